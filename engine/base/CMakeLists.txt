@@ -1,0 +1,1 @@
+target_sources(parlor_engine PRIVATE cpu.cpp mapped_file.cpp memory.cpp process.cpp thread_pool.cpp)

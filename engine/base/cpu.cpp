@@ -1,0 +1,66 @@
+#include "engine/base/cpu.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <fstream>
+#include <set>
+#include <string>
+#include <thread>
+#include <vector>
+
+namespace parlor {
+namespace {
+
+std::vector<int> allowedCpus() {
+    cpu_set_t allowed;
+    const bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+    const int count = known ? CPU_SETSIZE : static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+    std::vector<int> cpus;
+    for (int cpu = 0; cpu < count; ++cpu)
+        if (!known || CPU_ISSET(cpu, &allowed))
+            cpus.push_back(cpu);
+    return cpus;
+}
+
+} // namespace
+
+const CpuFeatures& cpuFeatures() {
+    static const CpuFeatures features = [] {
+        CpuFeatures found;
+#ifdef __x86_64__
+        // Every CPU with AVX2 and FMA has F16C, which Clang cannot ask for.
+        found.avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+        found.avx512 = found.avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+                       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+        found.avx512Vnni = found.avx512 && __builtin_cpu_supports("avx512vnni");
+        found.avx512Bf16 = found.avx512 && __builtin_cpu_supports("avx512bf16");
+#endif
+        return found;
+    }();
+    return features;
+}
+
+int logicalCores() {
+    return static_cast<int>(allowedCpus().size());
+}
+
+int physicalCores() {
+    std::set<std::string> cores;
+    for (const int cpu : allowedCpus()) {
+        std::string siblings = std::to_string(cpu);
+        std::ifstream("/sys/devices/system/cpu/cpu" + siblings + "/topology/thread_siblings_list") >> siblings;
+        cores.insert(siblings);
+    }
+    return static_cast<int>(cores.size());
+}
+
+void relaxCpu() {
+#ifdef __x86_64__
+    __builtin_ia32_pause();
+#else
+    std::this_thread::yield();
+#endif
+}
+
+} // namespace parlor

@@ -1,0 +1,24 @@
+#pragma once
+
+namespace parlor {
+
+/// What the CPU and the operating system both support.
+struct CpuFeatures {
+    bool avx2 = false;   ///< With FMA and F16C.
+    bool avx512 = false; ///< F, BW, DQ and VL.
+    bool avx512Vnni = false;
+    bool avx512Bf16 = false;
+};
+
+const CpuFeatures& cpuFeatures();
+
+/// The hardware threads that this process may run on.
+int logicalCores();
+
+/// The cores behind logicalCores(), with hyperthreads counted once.
+int physicalCores();
+
+/// One turn of a spin loop.
+void relaxCpu();
+
+} // namespace parlor

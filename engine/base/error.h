@@ -1,0 +1,19 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace parlor {
+
+/// A failure whose message is written for the user: it names the cause and, where it can, what to do.
+class Error : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// Thrown out of work whose stop token was triggered.
+class Cancelled : public Error {
+public:
+    Cancelled() : Error("Cancelled.") {}
+};
+
+} // namespace parlor

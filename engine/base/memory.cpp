@@ -1,0 +1,81 @@
+#include "engine/base/memory.h"
+
+#include "engine/base/fail.h"
+
+#include <malloc.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+#include <optional>
+
+namespace parlor {
+namespace {
+
+std::optional<std::uint64_t> numberAfter(const std::filesystem::path& file, std::string_view label) {
+    std::ifstream in(file);
+    std::string word;
+    while (word != label && in >> word) {
+    }
+    std::uint64_t number = 0;
+    return in >> number ? std::optional(number) : std::nullopt;
+}
+
+/// The tightest limit of the control groups (version 2) above this process, less what cannot be reclaimed.
+std::uint64_t roomInControlGroup() {
+    std::uint64_t room = std::numeric_limits<std::uint64_t>::max();
+    std::ifstream groups("/proc/self/cgroup");
+    for (std::string line; std::getline(groups, line);) {
+        if (!line.starts_with("0::/"))
+            continue;
+        for (std::filesystem::path group = line.substr(4);; group = group.parent_path()) {
+            const auto folder = "/sys/fs/cgroup" / group;
+            if (const auto limit = numberAfter(folder / "memory.max", ""))
+                room =
+                    std::min(room, *limit - std::min(*limit, numberAfter(folder / "memory.stat", "anon").value_or(0)));
+            if (group.empty())
+                break;
+        }
+    }
+    return room;
+}
+
+} // namespace
+
+Pages::Pages(std::size_t size, Use use) {
+    if (size == 0)
+        return;
+    void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (start == MAP_FAILED)
+        fail("There is not enough memory for another {}.", describeBytes(size));
+    madvise(start, size, use == Use::Dense ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+    data_ = start;
+    size_ = size;
+}
+
+Pages::~Pages() {
+    if (data_ != nullptr)
+        munmap(data_, size_);
+}
+
+std::uint64_t availableMemory() {
+    const auto kibibytes = numberAfter("/proc/meminfo", "MemAvailable:");
+    return kibibytes ? std::min(*kibibytes * 1024, roomInControlGroup()) : roomInControlGroup();
+}
+
+void trimHeap() {
+    malloc_trim(0);
+}
+
+std::string describeBytes(std::uint64_t bytes) {
+    const auto amount = static_cast<double>(bytes);
+    if (amount >= 1e9)
+        return fmt::format("{:.1f} GB", amount / 1e9);
+    if (amount >= 1e6)
+        return fmt::format("{:.0f} MB", amount / 1e6);
+    return amount >= 1e3 ? fmt::format("{:.0f} kB", amount / 1e3) : fmt::format("{} bytes", bytes);
+}
+
+} // namespace parlor

@@ -1,0 +1,1 @@
+target_sources(parlor_engine PRIVATE checkpoint.cpp gguf.cpp impostors.cpp listing.cpp metadata.cpp safetensors.cpp)

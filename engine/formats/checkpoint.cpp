@@ -1,0 +1,90 @@
+#include "engine/formats/checkpoint.h"
+
+#include "engine/base/fail.h"
+#include "engine/formats/gguf.h"
+#include "engine/formats/impostors.h"
+#include "engine/formats/listing.h"
+#include "engine/formats/safetensors.h"
+
+#include <set>
+
+namespace parlor {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool isHuggingFaceFolder(const fs::path& folder) {
+    return fs::exists(folder / "config.json") || fs::exists(folder / "tokenizer.json") ||
+           fs::exists(folder / "adapter_config.json");
+}
+
+std::vector<fs::path> weightFiles(const fs::path& folder) {
+    const Metadata shardOfTensor = Metadata::read(folder / "model.safetensors.index.json").child("weight_map");
+    std::set<fs::path> shards;
+    for (const std::string& tensor : shardOfTensor.keys())
+        shards.insert(folder / fs::path(shardOfTensor.get<std::string>(tensor)).filename());
+    // As in transformers, a whole file wins over an index.
+    if (fs::exists(folder / "model.safetensors"))
+        return {folder / "model.safetensors"};
+    for (const fs::path& shard : shards)
+        if (!fs::exists(shard))
+            fail("{} is incomplete: its part {} is missing. Download that file into the folder.", folder.string(),
+                 shard.filename().string());
+    return shards.empty() ? filesWithExtension(folder, ".safetensors") : std::vector(shards.begin(), shards.end());
+}
+
+Checkpoint openFolder(const fs::path& folder, Contents contents) {
+    Checkpoint checkpoint;
+    checkpoint.format = Checkpoint::Format::Folder;
+    checkpoint.path = folder;
+    checkpoint.config = Metadata::read(folder / "config.json");
+    if (contents == Contents::TextOnly)
+        return checkpoint;
+
+    if (!fs::exists(folder / "config.json")) {
+        if (fs::exists(folder / "adapter_config.json"))
+            refuseAdapter(folder);
+        fail("{} has no config.json. Download it from the model's page into this folder.", folder.string());
+    }
+    const auto files = weightFiles(folder);
+    if (files.empty())
+        refuseFolderWithoutWeights(folder);
+    for (const fs::path& file : files)
+        readSafetensors(*checkpoint.files.emplace_back(std::make_unique<MappedFile>(file)), checkpoint);
+    return checkpoint;
+}
+
+Checkpoint openDirectory(const fs::path& folder, Contents contents) {
+    const auto ggufModels = ggufModelsIn(folder);
+    // GGUF repositories often carry a config.json too.
+    if (isHuggingFaceFolder(folder) && (ggufModels.empty() || !filesWithExtension(folder, ".safetensors").empty()))
+        return openFolder(folder, contents);
+    if (ggufModels.size() == 1)
+        return openGguf(ggufModels.front(), contents);
+    if (!ggufModels.empty())
+        fail("{} holds {} GGUF models. Open one of them, such as {}.", folder.string(), ggufModels.size(),
+             ggufModels.front().filename().string());
+    fail("{} holds no model: it has neither a GGUF file nor config.json with safetensors weights.", folder.string());
+}
+
+} // namespace
+
+Checkpoint openCheckpoint(const fs::path& path, Contents contents) try {
+    // Links are not resolved: in a Hugging Face cache they lead to nameless blobs, away from the file's neighbours.
+    const fs::path absolute = path.empty() ? path : fs::absolute(path);
+    if (!fs::exists(absolute))
+        fail("{} does not exist.", path.string());
+    if (fs::is_directory(absolute))
+        return openDirectory(absolute.has_filename() ? absolute : absolute.parent_path(), contents);
+
+    const MappedFile file(absolute);
+    if (file.text().starts_with(ggufMagic) || hasExtension(absolute, ".gguf"))
+        return openGguf(absolute, contents);
+    if (isHuggingFaceFolder(absolute.parent_path()))
+        return openFolder(absolute.parent_path(), contents);
+    refuseFile(file);
+} catch (const fs::filesystem_error& error) {
+    fail("{} cannot be read: {}.", error.path1().string(), error.code().message());
+}
+
+} // namespace parlor

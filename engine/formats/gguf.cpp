@@ -1,0 +1,228 @@
+#include "engine/formats/gguf.h"
+
+#include "engine/base/arithmetic.h"
+#include "engine/base/fail.h"
+#include "engine/formats/impostors.h"
+#include "engine/formats/listing.h"
+
+#include <nlohmann/json.hpp>
+
+#include <bit>
+#include <cstring>
+
+namespace parlor {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+
+enum class ValueType : std::uint32_t { U8, I8, U16, I16, U32, I32, F32, Bool, String, Array, U64, I64, F64 };
+
+constexpr std::size_t maxDimensions = 4;
+constexpr std::uint64_t maxCount = 1U << 22;      ///< Of keys, of tensors, and of an array's items.
+constexpr std::uint64_t maxElements = 1ULL << 40; ///< Of a tensor. Keeps every size far from overflow.
+
+std::string ggmlTypeName(std::uint32_t id) {
+    static const std::map<std::uint32_t, std::string_view> names{
+        {0, "F32"},      {1, "F16"},     {2, "Q4_0"},     {3, "Q4_1"},   {6, "Q5_0"},    {7, "Q5_1"},   {8, "Q8_0"},
+        {9, "Q8_1"},     {10, "Q2_K"},   {11, "Q3_K"},    {12, "Q4_K"},  {13, "Q5_K"},   {14, "Q6_K"},  {15, "Q8_K"},
+        {16, "IQ2_XXS"}, {17, "IQ2_XS"}, {18, "IQ3_XXS"}, {19, "IQ1_S"}, {20, "IQ4_NL"}, {21, "IQ3_S"}, {22, "IQ2_S"},
+        {23, "IQ4_XS"},  {24, "I8"},     {25, "I16"},     {26, "I32"},   {27, "I64"},    {28, "F64"},   {29, "IQ1_M"},
+        {30, "BF16"},    {34, "TQ1_0"},  {35, "TQ2_0"},   {39, "MXFP4"}, {40, "NVFP4"},  {41, "Q1_0"}};
+    const auto found = names.find(id);
+    return found != names.end() ? std::string(found->second) : fmt::format("GGML type {}", id);
+}
+
+/// Reads one file's header into a checkpoint, checking every length against the file's size.
+class Reader {
+public:
+    Reader(const MappedFile& file, Checkpoint& checkpoint) : file_(file), checkpoint_(checkpoint) {}
+
+    Metadata read(Contents contents) {
+        readVersion();
+        const auto tensorCount = count();
+        const Metadata keys = readKeys(count());
+        const auto alignment = keys.get<std::int64_t>("general.alignment", 32);
+        if (alignment <= 0 || !std::has_single_bit(static_cast<std::uint64_t>(alignment)))
+            damaged("its alignment is not a power of two");
+        if (contents == Contents::Everything)
+            readTensors(tensorCount, alignment);
+        return keys;
+    }
+
+private:
+    [[noreturn]] void damaged(std::string_view how) const {
+        fail("{} is damaged: {}. Download it again.", file_.path().string(), how);
+    }
+
+    std::string_view take(std::uint64_t size) {
+        if (size > maxElements)
+            damaged("it has an impossible length");
+        if (size > file_.bytes().size() - position_)
+            refuseIncomplete(file_, position_ + size);
+        position_ += size;
+        return file_.text().substr(position_ - size, size);
+    }
+
+    template <typename T>
+    T number() {
+        T value;
+        std::memcpy(&value, take(sizeof value).data(), sizeof value);
+        return value;
+    }
+
+    std::string_view string() { return take(number<std::uint64_t>()); }
+
+    std::uint64_t count() {
+        const auto value = number<std::uint64_t>();
+        if (value > maxCount)
+            damaged("it has an impossible count");
+        return value;
+    }
+
+    void readVersion() {
+        if (!ggufMagic.starts_with(file_.text().substr(0, ggufMagic.size())))
+            refuseFile(file_);
+        take(ggufMagic.size());
+        const auto version = number<std::uint32_t>();
+        if (version >= 1U << 24)
+            fail("{} is a GGUF file for big-endian computers. Download the ordinary one.", file_.path().string());
+        if (version != 2 && version != 3)
+            fail("{} is GGUF version {}, and Parlor reads versions 2 and 3.", file_.path().string(), version);
+    }
+
+    Json scalar(ValueType type) {
+        // clang-format off
+        switch (type) {
+        case ValueType::U8: return number<std::uint8_t>();
+        case ValueType::I8: return number<std::int8_t>();
+        case ValueType::U16: return number<std::uint16_t>();
+        case ValueType::I16: return number<std::int16_t>();
+        case ValueType::U32: return number<std::uint32_t>();
+        case ValueType::I32: return number<std::int32_t>();
+        case ValueType::U64: return number<std::uint64_t>();
+        case ValueType::I64: return number<std::int64_t>();
+        case ValueType::F32: return number<float>();
+        case ValueType::F64: return number<double>();
+        case ValueType::Bool: return number<std::uint8_t>() != 0;
+        case ValueType::String: return string();
+        default: damaged("its header has a value of an unknown type");
+        }
+        // clang-format on
+    }
+
+    Metadata readKeys(std::uint64_t keyCount) {
+        Json keys = Json::object();
+        while (keyCount-- > 0) {
+            const std::string key(string());
+            if (const auto type = number<ValueType>(); type != ValueType::Array) {
+                keys[key] = scalar(type);
+            } else if (const auto itemType = number<ValueType>(); itemType == ValueType::String) {
+                std::vector<std::string_view> items(count());
+                std::ranges::generate(items, [this] { return string(); });
+                checkpoint_.stringLists.emplace(key, std::move(items));
+            } else {
+                Json::array_t items(count());
+                std::ranges::generate(items, [&] { return scalar(itemType); });
+                keys[key] = std::move(items);
+            }
+        }
+        return {std::move(keys), file_.path().string()};
+    }
+
+    /// Reads a tensor's shape and type, and returns its size in bytes: 0 for an unknown type.
+    std::uint64_t describe(std::string_view name, StoredTensor& tensor) {
+        const auto dimensions = number<std::uint32_t>();
+        if (dimensions > maxDimensions)
+            damaged(fmt::format("the tensor {} has {} dimensions", name, dimensions));
+        std::uint64_t elements = 1;
+        for (std::uint32_t i = 0; i < dimensions; ++i) {
+            const auto extent = number<std::uint64_t>();
+            if (extent == 0 || extent > maxElements / elements)
+                damaged(fmt::format("the tensor {} has an impossible shape", name));
+            elements *= extent;
+            tensor.shape.insert(tensor.shape.begin(), extent);
+        }
+        tensor.typeName = ggmlTypeName(number<std::uint32_t>());
+        tensor.type = weightTypeNamed(tensor.typeName);
+        tensor.file = &file_;
+        if (!tensor.type)
+            return 0;
+        if ((tensor.shape.empty() ? 1 : tensor.shape.back()) % traits(*tensor.type).blockSize != 0)
+            damaged(fmt::format("the rows of {} are not whole {} blocks", name, tensor.typeName));
+        return rowBytes(*tensor.type, elements);
+    }
+
+    void readTensors(std::uint64_t tensorCount, std::uint64_t alignment) {
+        struct Place {
+            StoredTensor* tensor;
+            std::uint64_t size;
+            std::uint64_t offset;
+        };
+        std::vector<Place> places;
+        std::uint64_t dataSize = 0;
+        while (tensorCount-- > 0) {
+            const std::string_view name = string();
+            const auto [entry, isNew] = checkpoint_.tensors.try_emplace(std::string(name));
+            if (!isNew)
+                damaged(fmt::format("it has two tensors named {}", name));
+            const Place place{&entry->second, describe(name, entry->second), number<std::uint64_t>()};
+            if (place.offset > maxElements * sizeof(float))
+                damaged(fmt::format("the tensor {} has an impossible offset", name));
+            dataSize = std::max(dataSize, place.offset + place.size);
+            places.push_back(place);
+        }
+        const std::uint64_t dataStart = roundUp(position_, alignment);
+        if (!places.empty() && dataStart + dataSize > file_.bytes().size())
+            refuseIncomplete(file_, dataStart + dataSize);
+        for (const Place& place : places)
+            place.tensor->bytes = file_.bytes().subspan(dataStart + place.offset, place.size);
+    }
+
+    const MappedFile& file_;
+    Checkpoint& checkpoint_;
+    std::size_t position_ = 0;
+};
+
+Metadata addFile(const fs::path& path, Contents contents, Checkpoint& checkpoint) {
+    return Reader(*checkpoint.files.emplace_back(std::make_unique<MappedFile>(path)), checkpoint).read(contents);
+}
+
+fs::path existingPart(const fs::path& anyPart, std::int64_t number, std::int64_t parts) {
+    const auto part = splitPart(anyPart, number);
+    if (!part)
+        fail("{} is one of a model's {} parts, and the others cannot be found from its name. The names must end like "
+             "-00001-of-{:05}.gguf.",
+             anyPart.string(), parts, parts);
+    if (!fs::exists(*part))
+        fail("{} is one of a model's {} parts, and {} is missing. Download it into the same folder.", anyPart.string(),
+             parts, part->filename().string());
+    return *part;
+}
+
+} // namespace
+
+Checkpoint openGguf(const fs::path& path, Contents contents) {
+    Checkpoint checkpoint;
+    checkpoint.path = path;
+    checkpoint.config = addFile(path, contents, checkpoint);
+
+    if (const auto parts = checkpoint.config.get<std::int64_t>("split.count", 1); parts > 1) {
+        // Only the first part has the model's keys.
+        checkpoint = {};
+        checkpoint.path = existingPart(path, 1, parts);
+        checkpoint.config = addFile(checkpoint.path, contents, checkpoint);
+        for (std::int64_t number = 2; number <= parts && contents == Contents::Everything; ++number)
+            addFile(existingPart(path, number, parts), contents, checkpoint);
+    }
+
+    const auto kind = checkpoint.config.get<std::string>("general.type", "model");
+    if (kind == "adapter")
+        refuseAdapter(path);
+    if (kind == "mmproj" || checkpoint.config.get<std::string>("general.architecture", "") == "clip")
+        fail("{} is an image projector (mmproj) that goes with a model, and not the model itself.{}", path.string(),
+             suggestNeighbour(path));
+    return checkpoint;
+}
+
+} // namespace parlor

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "engine/formats/checkpoint.h"
+
+namespace parlor {
+
+inline constexpr std::string_view ggufMagic = "GGUF";
+
+/// Reads a GGUF file of version 2 or 3, with the other parts of a split one.
+Checkpoint openGguf(const std::filesystem::path& path, Contents contents);
+
+} // namespace parlor

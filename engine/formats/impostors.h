@@ -1,0 +1,24 @@
+#pragma once
+
+#include "engine/base/mapped_file.h"
+
+#include <cstdint>
+#include <string>
+
+/// Errors that say what a file is, when it is not the model that the user took it for.
+namespace parlor {
+
+/// Throws if the file is a Git LFS pointer or a web page saved in a download's place.
+void refusePlaceholder(const MappedFile& file);
+
+/// For a file that is neither GGUF nor part of a Hugging Face folder.
+[[noreturn]] void refuseFile(const MappedFile& file);
+
+[[noreturn]] void refuseIncomplete(const MappedFile& file, std::uint64_t neededBytes);
+[[noreturn]] void refuseAdapter(const std::filesystem::path& path);
+[[noreturn]] void refuseFolderWithoutWeights(const std::filesystem::path& folder);
+
+/// " Try name.gguf in the same folder.", or nothing.
+std::string suggestNeighbour(const std::filesystem::path& path);
+
+} // namespace parlor

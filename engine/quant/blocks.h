@@ -1,0 +1,85 @@
+#pragma once
+
+#include "engine/quant/half.h"
+
+#include <cstddef>
+#include <cstdint>
+
+/// GGUF's quantised blocks, byte for byte. `low` holds four bits of each code, and `high` the rest.
+namespace parlor {
+
+/// weight = scale × code
+struct BlockQ8_0 {
+    static constexpr std::size_t size = 32;
+    Half scale;
+    std::int8_t codes[32];
+};
+
+/// weight = scale × (code − 8). Byte i holds code i, and code i + 16 in its upper half.
+struct BlockQ4_0 {
+    static constexpr std::size_t size = 32;
+    Half scale;
+    std::uint8_t low[16];
+};
+
+/// weight = scale × code + offset
+struct BlockQ4_1 {
+    static constexpr std::size_t size = 32;
+    Half scale;
+    Half offset;
+    std::uint8_t low[16];
+};
+
+/// weight = scale × (code − 16). Bit i of `high` is code i's fifth bit.
+struct BlockQ5_0 {
+    static constexpr std::size_t size = 32;
+    Half scale;
+    std::uint8_t high[4];
+    std::uint8_t low[16];
+};
+
+/// weight = scale × code + offset
+struct BlockQ5_1 {
+    static constexpr std::size_t size = 32;
+    Half scale;
+    Half offset;
+    std::uint8_t high[4];
+    std::uint8_t low[16];
+};
+
+/// Eight groups of 32: weight = scale × group's scale × code − minScale × group's min.
+///
+/// Groups 0 to 3 have their six-bit scales in bytes 0 to 3 of `groups`, and their mins in bytes 4 to 7. Groups 4 to 7
+/// have four bits of each in bytes 8 to 11, and the other two on top of those first eight bytes. Each 32 bytes of `low`
+/// hold an even group, and the next one in their upper halves.
+struct BlockQ4_K {
+    static constexpr std::size_t size = 256;
+    Half scale;
+    Half minScale;
+    std::uint8_t groups[12];
+    std::uint8_t low[128];
+};
+
+/// As Q4_K. Bit g of high[i] is the fifth bit of code i in group g.
+struct BlockQ5_K {
+    static constexpr std::size_t size = 256;
+    Half scale;
+    Half minScale;
+    std::uint8_t groups[12];
+    std::uint8_t high[32];
+    std::uint8_t low[128];
+};
+
+/// Sixteen groups of 16: weight = scale × group's scale × (code − 32).
+///
+/// Each half of the block is four runs of 32 codes. Its 64 bytes of `low` hold runs 0 and 1, and runs 2 and 3 in their
+/// upper halves; its 32 bytes of `high` hold two bits of each run.
+struct BlockQ6_K {
+    static constexpr std::size_t size = 256;
+    std::uint8_t low[128];
+    std::uint8_t high[64];
+    std::int8_t groupScales[16];
+    Half scale;
+};
+
+} // namespace parlor

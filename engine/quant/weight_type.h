@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+
+namespace parlor {
+
+enum class WeightType { F32, F16, BF16, Q8_0, Q4_0, Q4_1, Q5_0, Q5_1, Q4_K, Q5_K, Q6_K };
+inline constexpr std::size_t weightTypeCount = static_cast<std::size_t>(WeightType::Q6_K) + 1;
+
+/// `count` is a whole number of blocks. The blocks may start at any byte.
+using Decoder = void (*)(const std::byte* blocks, std::size_t count, float* values);
+using Encoder = void (*)(const float* values, std::size_t count, std::byte* blocks);
+
+struct WeightTraits {
+    std::string_view name;
+    std::size_t blockSize; ///< Weights in a block.
+    std::size_t blockBytes;
+    Decoder decode;
+    Encoder encode = nullptr; ///< Only for the types that Parlor writes.
+};
+
+const WeightTraits& traits(WeightType type);
+std::optional<WeightType> weightTypeNamed(std::string_view name);
+bool isQuantized(WeightType type);
+std::size_t rowBytes(WeightType type, std::size_t weights);
+
+} // namespace parlor

@@ -1,0 +1,106 @@
+#pragma once
+
+#include "engine/base/error.h"
+#include "engine/base/token.h"
+#include "engine/decode/sampling.h"
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+namespace parlor {
+
+/// Call first in main(). Where OpenBLAS has guessed the wrong kernels for this CPU, which it does as it loads, this
+/// starts the program again in place with the right ones.
+void prepareProcess(char** argv);
+
+enum class Compute { Auto, Blas, Avx2, Avx512 };
+enum class CacheType { F16, F32 };
+enum class Quantization { None, Q8_0 };
+
+struct LoadOptions {
+    Compute compute = Compute::Auto;
+    int threads = 0;                            ///< 0 is defaultThreads().
+    Quantization quantize = Quantization::None; ///< Applies to float weights.
+    /// Called on the loading thread, with a fraction from 0 to 1.
+    std::function<void(double)> onProgress = nullptr;
+    std::stop_token stop = {};
+};
+
+struct ModelInfo {
+    std::filesystem::path path; ///< Absolute: the GGUF file (its first part), or the folder.
+    std::string name;
+    std::string architecture;
+    std::string weightType; ///< The type that holds most of the weights, such as "Q4_K".
+    std::uint64_t parameters = 0;
+    std::uint64_t weightBytes = 0;
+    int layers = 0;
+    int vocabulary = 0;
+    int trainedContext = 0;
+    int defaultContext = 0;
+    Sampling recommended;             ///< The model's own values where it has them, and Parlor's elsewhere.
+    std::vector<std::string> notices; ///< What the user should know, such as that there is no chat template.
+};
+
+/// A model that has been checked through (files, shapes, tokenizer and template) with no weight read, so that it takes
+/// little time and memory. Throws an Error that names the cause if the model would not run.
+class ModelFile {
+public:
+    explicit ModelFile(const std::filesystem::path& path);
+
+    const ModelInfo& info() const;
+
+    /// The memory that a full cache of `context` tokens takes.
+    std::uint64_t cacheBytes(int context, CacheType type = CacheType::F16) const;
+
+    struct Contents;
+
+private:
+    friend class Engine;
+    std::shared_ptr<const Contents> contents_;
+};
+
+/// A loaded model and the threads that run it. Use it and its sessions from one thread at a time.
+class Engine {
+public:
+    /// Throws Cancelled if `options.stop` is triggered.
+    explicit Engine(const ModelFile& file, const LoadOptions& options = {});
+    ~Engine();
+    Engine(const Engine&) = delete;
+    Engine& operator=(const Engine&) = delete;
+
+    const ModelFile& file() const;
+    const ModelInfo& info() const { return file().info(); }
+
+    /// The back end in use: never Auto.
+    Compute compute() const;
+    /// For people, such as "AVX-512 VNNI" or "OpenBLAS (Haswell)".
+    std::string computeDescription() const;
+
+    int threads() const;
+    /// Applies from the next step of any session. 0 is defaultThreads().
+    void setThreads(int threads);
+
+    /// The tokens of a text to be continued, with the start token that the model expects. No control token is parsed.
+    std::vector<Token> tokenizePrompt(std::string_view text) const;
+
+    struct State;
+
+private:
+    friend class Session;
+    std::unique_ptr<State> state_;
+};
+
+/// One for each physical core that this process may use.
+int defaultThreads();
+
+/// The most threads that an Engine runs.
+int maxThreads();
+
+/// Bytes that can be had without swapping. The page cache counts as free.
+std::uint64_t freeMemory();
+
+} // namespace parlor

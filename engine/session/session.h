@@ -1,0 +1,94 @@
+#pragma once
+
+#include "engine/session/engine.h"
+#include "engine/text/message.h"
+
+#include <chrono>
+#include <optional>
+#include <span>
+
+namespace parlor {
+
+struct SessionOptions {
+    int context = 0; ///< The cache's capacity in tokens; 0 is the model's defaultContext.
+    int batch = 0;   ///< Tokens a forward call; 0 is the engine's choice.
+    CacheType cache = CacheType::F16;
+};
+
+struct ReplyOptions {
+    static constexpr int defaultMaxTokens = 2048;
+
+    Sampling sampling = {};
+    int maxTokens = defaultMaxTokens;
+    bool ignoreEnd = false; ///< Go on past the model's end tokens.
+};
+
+struct ChatOptions {
+    /// What a template that prints the date takes as now. Keep it fixed for a chat, or its cache is lost at midnight.
+    std::chrono::system_clock::time_point now = std::chrono::system_clock::now();
+};
+
+/// More reasons may be added.
+enum class StopReason { End, Length, ContextFull, Stopped };
+
+/// What one call of Session::step() did.
+struct Step {
+    std::optional<Token> token;     ///< Empty while the prompt is read, and for the end token.
+    std::string text;               ///< Whole UTF-8 characters; may be empty.
+    std::optional<StopReason> stop; ///< Set on the reply's last step, which may also carry a token and text.
+};
+
+/// The reply under way, or the last one.
+struct ReplyProgress {
+    std::vector<Token> prompt;
+    int reusedTokens = 0; ///< The start of the prompt, found in the cache.
+    int readTokens = 0;   ///< Reaches prompt.size() - reusedTokens.
+    int replyTokens = 0;
+    double prefillTokensPerSecond = 0;
+    double decodeTokensPerSecond = 0; ///< Over the time spent inside step().
+    std::vector<std::string> notices; ///< Such as that the system prompt was folded into the first message.
+};
+
+/// One conversation's cache, and the reply being made from it. The engine must outlive it.
+class Session {
+public:
+    /// Throws an Error if the cache cannot fit in memory.
+    explicit Session(Engine& engine, const SessionOptions& options = {});
+    ~Session();
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+
+    /// Starts the reply to a conversation, in place of any under way. Only what the cache lacks will be read. Throws an
+    /// Error, with the cache untouched, if the template refuses the messages or the prompt exceeds the context.
+    void startChat(std::span<const Message> messages, const ReplyOptions& options, const ChatOptions& chat = {});
+
+    /// Likewise for tokens, which are used as they are.
+    void startCompletion(std::span<const Token> prompt, const ReplyOptions& options);
+
+    /// Reads one batch of the prompt, or makes one token. `stop` is also checked between layers, and ends the reply
+    /// with StopReason::Stopped; what was read before stays in the cache.
+    Step step(const std::stop_token& stop = {});
+
+    /// Applies from the next step.
+    void setSampling(const Sampling& sampling);
+
+    const ReplyProgress& progress() const;
+
+    enum class Logits { None, Last, All };
+    using LogitsSink = std::function<void(std::span<const float> row)>;
+
+    /// Appends tokens to the cache, ending any reply, and hands the wanted rows of logits to `sink` in order.
+    void evaluate(std::span<const Token> tokens, Logits wanted, const LogitsSink& sink = nullptr);
+
+    /// Empties the cache, and ends any reply.
+    void clear();
+
+    int usedTokens() const;
+    int capacity() const;
+
+private:
+    class State;
+    std::unique_ptr<State> state_;
+};
+
+} // namespace parlor

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+namespace parlor {
+
+struct Message {
+    std::string role; ///< "system", "user" or "assistant".
+    std::string content;
+};
+
+} // namespace parlor

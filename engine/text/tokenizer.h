@@ -1,0 +1,52 @@
+#pragma once
+
+#include "engine/base/token.h"
+#include "engine/text/marked_text.h"
+
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace parlor {
+
+struct Checkpoint;
+
+/// A model's own tokenizer. It is immutable, cheap to copy, safe to share between threads, and outlives its checkpoint.
+class Tokenizer {
+public:
+    /// Throws an Error that names what is missing or unsupported.
+    explicit Tokenizer(const Checkpoint& checkpoint);
+
+    std::size_t size() const;
+
+    /// Plain text: no control token is parsed, and no BOS is added.
+    std::vector<Token> encode(std::string_view text) const;
+
+    /// A rendered template, tokenised as one text. A control token is parsed only where none of its spelling is
+    /// literal.
+    std::vector<Token> encode(const MarkedText& text) const;
+
+    /// The bytes that a token stands for, which may be part of a character. Empty for a control token or an unknown id.
+    std::string_view bytes(Token token) const;
+
+    /// A token as the vocabulary spells it, such as "<|im_end|>".
+    std::string_view spelling(Token token) const;
+
+    bool isControl(Token token) const;
+
+    /// Whether the token ends a reply: any of the model's end-of-text and end-of-turn tokens.
+    bool endsReply(Token token) const;
+
+    std::optional<Token> bos() const;
+    std::optional<Token> eos() const;
+
+    /// Whether a plain prompt starts with BOS.
+    bool addsBos() const;
+
+private:
+    struct Parts;
+    std::shared_ptr<const Parts> parts_;
+};
+
+} // namespace parlor

@@ -1,0 +1,20 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+add_subdirectory(support)
+
+# parlor_add_test(name [REAL_MODEL] [SOURCES ...] [LIBRARIES ...]) builds name_test.cpp as a Qt Test program.
+# REAL_MODEL has the test model downloaded first.
+function(parlor_add_test name)
+    cmake_parse_arguments(ARG "REAL_MODEL" "" "SOURCES;LIBRARIES" ${ARGN})
+    add_executable(${name}_test ${name}_test.cpp ${ARG_SOURCES})
+    set_target_properties(${name}_test PROPERTIES AUTOMOC ON)
+    target_link_libraries(${name}_test PRIVATE parlor_test_support ${ARG_LIBRARIES})
+    add_test(NAME ${name} COMMAND ${name}_test)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+    if(ARG_REAL_MODEL)
+        set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED real_model)
+    endif()
+endfunction()
+
+add_subdirectory(engine)

@@ -1,0 +1,19 @@
+if(DEFINED ENV{XDG_CACHE_HOME})
+    set(cache_home $ENV{XDG_CACHE_HOME})
+else()
+    set(cache_home $ENV{HOME}/.cache)
+endif()
+set(PARLOR_TEST_MODEL ${cache_home}/parlor-tests/SmolLM2-135M-Instruct CACHE PATH "Where the tests keep their real model")
+set(PARLOR_PUBLIC_DATA ${PROJECT_SOURCE_DIR}/../shared/public CACHE PATH "Optional vocabularies/ and chat-templates/")
+
+add_library(parlor_test_support STATIC test_data.cpp)
+target_link_libraries(parlor_test_support PUBLIC parlor_engine Qt6::Test)
+target_compile_definitions(parlor_test_support PRIVATE
+    PARLOR_TESTS_DIR="${PROJECT_SOURCE_DIR}/tests"
+    PARLOR_TEST_MODEL="${PARLOR_TEST_MODEL}"
+    PARLOR_PUBLIC_DATA="${PARLOR_PUBLIC_DATA}")
+
+add_test(NAME fetch_real_model
+    COMMAND ${CMAKE_COMMAND} -D FOLDER=${PARLOR_TEST_MODEL} -P ${CMAKE_CURRENT_SOURCE_DIR}/fetch_real_model.cmake)
+set_tests_properties(fetch_real_model PROPERTIES
+    FIXTURES_SETUP real_model SKIP_REGULAR_EXPRESSION "SKIP" TIMEOUT 1800)

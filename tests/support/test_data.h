@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+
+namespace parlor::test {
+
+/// A committed file under tests/reference/data/.
+std::filesystem::path referenceData(const std::filesystem::path& name);
+
+/// A file of the optional public test data, which may not exist.
+std::filesystem::path publicData(const std::filesystem::path& name);
+
+/// The folder of SmolLM2-135M-Instruct.
+std::filesystem::path realModel();
+bool hasRealModel();
+
+std::string readFile(const std::filesystem::path& file);
+void writeFile(const std::filesystem::path& file, std::string_view bytes);
+
+/// The message of the Error that `action` throws; empty if it throws none.
+std::string errorFrom(const std::function<void()>& action);
+
+} // namespace parlor::test
+
+#define SKIP_WITHOUT_REAL_MODEL()                                                                                      \
+    if (!parlor::test::hasRealModel())                                                                                 \
+    QSKIP("SmolLM2-135M-Instruct has not been downloaded")
+
+/// Checks that a std::string holds another, and prints it if not.
+#define VERIFY_CONTAINS(text, part)                                                                                    \
+    do {                                                                                                               \
+        const std::string wholeText = (text);                                                                          \
+        QVERIFY2(wholeText.find(part) != std::string::npos, ("In: " + wholeText).c_str());                             \
+    } while (false)
