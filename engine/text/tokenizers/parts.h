@@ -1,0 +1,30 @@
+#pragma once
+
+#include "engine/text/tokenizers/added_tokens.h"
+#include "engine/text/tokenizers/bpe.h"
+
+namespace parlor {
+
+struct Checkpoint;
+
+/// A tokenizer, whichever format it came from. Text goes through the stages in the order of the members.
+struct TokenizerParts {
+    Vocabulary vocabulary;
+
+    AddedTokens rawTokens;
+    std::vector<Normalizer> normalizers;
+    AddedTokens normalizedTokens; ///< None of them is reserved.
+    std::vector<PreTokenizer> preTokenizers;
+    Bpe bpe;
+
+    std::optional<Token> bos;
+    std::optional<Token> eos;
+    std::vector<Token> replyEnds;
+    bool addsBos = false;
+    bool addsSpace = false;
+};
+
+TokenizerParts readGgufTokenizer(const Checkpoint& checkpoint);
+TokenizerParts readFolderTokenizer(const Checkpoint& checkpoint);
+
+} // namespace parlor

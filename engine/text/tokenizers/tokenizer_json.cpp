@@ -1,0 +1,115 @@
+#include "engine/text/tokenizers/tokenizer_json.h"
+
+#include "engine/base/fail.h"
+#include "engine/formats/impostors.h"
+#include "engine/text/tokenizers/vocabulary.h"
+
+#include <nlohmann/json.hpp>
+
+namespace parlor {
+namespace {
+
+using Json = nlohmann::json;
+using Event = Json::parse_event_t;
+
+/// Watches the parser, and takes model.vocab and model.merges out of the tree as they go by.
+class Collector {
+public:
+    Collector(TokenizerJson& result, const std::filesystem::path& file) : result_(result), file_(file) {}
+
+    bool keeps(int depth, Event event, const Json& value) {
+        if (event == Event::key && depth == 1)
+            inModel_ = value == "model";
+        if (event == Event::key && depth == 2)
+            list_ = value == "vocab" ? List::Vocabulary : value == "merges" ? List::Merges : List::None;
+        if (!inModel_ || list_ == List::None || depth < 3)
+            return true;
+        return list_ == List::Vocabulary ? takeVocabulary(depth, event, value) : takeMerge(depth, event, value);
+    }
+
+private:
+    enum class List { None, Vocabulary, Merges };
+
+    /// Other kinds of model have a list of lists here, and are refused later by name.
+    bool takeVocabulary(int depth, Event event, const Json& value) {
+        if (depth == 3 && event == Event::key) {
+            result_.vocabulary.push_back(append(value.get_ref<const std::string&>(), 0));
+        } else if (depth == 3 && event == Event::value && !result_.vocabulary.empty()) {
+            if (!value.is_number_unsigned() || value >= Vocabulary::maxSize)
+                fail("{} is damaged: a token has the id {}.", file_.string(), value.dump());
+            result_.vocabulary.back().number = value.get<Token>();
+        }
+        return false;
+    }
+
+    /// A merge is written "a b" or ["a", "b"].
+    bool takeMerge(int depth, Event event, const Json& value) {
+        if (event == Event::array_start && depth == 3) {
+            sides_.clear();
+            return true;
+        }
+        if (event == Event::value && value.is_string() && depth == 4) {
+            sides_.push_back(value.get<std::string>());
+        } else if (event == Event::value && value.is_string() && depth == 3) {
+            const std::string_view pair = value.get_ref<const std::string&>();
+            const std::size_t space = pair.find(' ', 1);
+            addMerge(pair.substr(0, space), space < pair.size() ? pair.substr(space + 1) : "");
+        } else if (event == Event::array_end && sides_.size() == 2) {
+            addMerge(sides_[0], sides_[1]);
+        } else {
+            refuseMerge();
+        }
+        return false;
+    }
+
+    void addMerge(std::string_view left, std::string_view right) {
+        if (left.empty() || right.empty())
+            refuseMerge();
+        result_.merges.push_back(append(left, static_cast<std::int32_t>(left.size())));
+        result_.merges.back().size += append(right, 0).size;
+    }
+
+    [[noreturn]] void refuseMerge() const {
+        fail("{} is damaged: merge {} is not a pair.", file_.string(), result_.merges.size() + 1);
+    }
+
+    TokenizerJson::Item append(std::string_view text, std::int32_t number) {
+        result_.text += text;
+        return {result_.text.size() - text.size(), static_cast<std::uint32_t>(text.size()), number};
+    }
+
+    TokenizerJson& result_;
+    const std::filesystem::path& file_;
+    bool inModel_ = false;
+    List list_ = List::None;
+    std::vector<std::string> sides_;
+};
+
+} // namespace
+
+TokenizerJson::TokenizerJson(const std::filesystem::path& file) {
+    const MappedFile mapped(file);
+    Collector collector(*this, file);
+    try {
+        const auto keeps = [&](int depth, Event event, Json& value) { return collector.keeps(depth, event, value); };
+        rest = Metadata(Json::parse(mapped.text(), keeps), file.string());
+    } catch (const Json::exception& error) {
+        refusePlaceholder(mapped);
+        const std::string_view reason = error.what();
+        fail("{} is not valid JSON: {}", file.string(), reason.substr(reason.find(']') + 2));
+    }
+}
+
+std::vector<Metadata> objectsIn(const Metadata& parent, std::string_view key) {
+    std::vector<Metadata> objects;
+    if (!parent.has(key))
+        return objects;
+    for (const Json& item : *parent.json().find(key)) {
+        if (!item.is_object())
+            fail("In {}, \"{}\" is not a list of objects.", parent.source(), key);
+        objects.emplace_back(item, parent.source());
+    }
+    return objects;
+}
+
+} // namespace parlor
