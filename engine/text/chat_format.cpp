@@ -1,0 +1,218 @@
+#include "engine/text/chat_format.h"
+
+#include "engine/base/fail.h"
+#include "engine/text/jinja/json.h"
+#include "engine/text/jinja/template.h"
+#include "engine/text/prompt_layout.h"
+#include "engine/text/template_source.h"
+#include "engine/text/turns.h"
+
+#include <algorithm>
+
+namespace parlor {
+namespace {
+
+using jinja::Entries;
+using jinja::Items;
+using jinja::Text;
+using jinja::Value;
+
+/// The variables by which templates switch thinking, most usual first.
+constexpr const char* thinkingSwitches[] = {"enable_thinking", "thinking"};
+
+bool contains(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+}
+
+std::string_view withoutBom(std::string_view source) {
+    return source.substr(source.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
+/// A plain word counts as the template's own, so that '<|' + role + '|>' makes a control token.
+Text roleText(std::string_view role) {
+    const bool isPlain = std::ranges::all_of(role, [](char c) { return (c >= 'a' && c <= 'z') || c == '_'; });
+    return Text(role, isPlain ? jinja::fromTemplate : jinja::fromOutside);
+}
+
+Value chunk(std::string_view type, const Text& text) {
+    return Value(Entries{{Text("type"), Text(type)}, {Text(type), text}});
+}
+
+Value toValue(const Turn& turn, bool takesChunks) {
+    const Value role = roleText(turn.role);
+    if (turn.thinking.empty())
+        return Value(Entries{{Text("role"), role}, {Text("content"), turn.content}});
+    if (takesChunks) {
+        const Items chunks = {chunk("thinking", turn.thinking), chunk("text", turn.content)};
+        return Value(Entries{{Text("role"), role}, {Text("content"), chunks}});
+    }
+    const Value thinking = turn.thinking;
+    return Value(Entries{{Text("thinking"), thinking},
+                         {Text("role"), role},
+                         {Text("content"), turn.content},
+                         {Text("reasoning"), thinking},
+                         {Text("reasoning_content"), thinking}});
+}
+
+/// Published templates look through all the messages, or copy all their text, for each message.
+jinja::Limits limitsFor(std::span<const Turn> turns) {
+    std::size_t bytes = 0;
+    for (const Turn& turn : turns)
+        bytes += turn.content.size() + turn.thinking.size();
+    jinja::Limits limits;
+    limits.steps += 16 * bytes + turns.size() * (32 * turns.size() + bytes / 4);
+    limits.textBytes += 8 * bytes;
+    limits.memory += 64 * bytes;
+    return limits;
+}
+
+/// Whether the text of a user's or a system message is nowhere in the output.
+bool losesText(const Text& output, std::span<const Turn> turns, std::size_t messageCount) {
+    std::vector<bool> isShown(messageCount);
+    for (const Text::Mark& mark : output.marks())
+        if (mark.origin >= 0)
+            isShown[mark.origin] = true;
+    return std::ranges::any_of(turns, [&](const Turn& turn) {
+        return turn.role != "assistant" && !turn.content.empty() && !isShown[turn.content.marks().front().origin];
+    });
+}
+
+} // namespace
+
+struct ChatFormat::Parts {
+    Parts(std::string_view source, const SpecialTokens& tokens, bool fallback)
+        : chatTemplate(withoutBom(source)), isFallback(fallback), isChatMl(contains(source, "<|im_end|>")),
+          takesChunks(contains(source, "[THINK]") && contains(source, "'thinking'")) {
+        for (const auto& [name, spelling] : tokens)
+            defaults[name] = Text(spelling);
+        defaults["tools"] = defaults["documents"] = nullptr;
+        for (const char* name : thinkingSwitches)
+            if (thinkingSwitch.empty() && contains(source, name) && changesPrompt(name))
+                thinkingSwitch = name;
+    }
+
+    bool changesPrompt(const std::string& variable) const try {
+        const Turn turns[] = {{"user", Text("Hello")}};
+        jinja::Variables on = defaults;
+        jinja::Variables off = defaults;
+        on[variable] = true;
+        off[variable] = false;
+        return render(turns, on, {}).view() != render(turns, off, {}).view();
+    } catch (const Error&) {
+        return false; // The first real conversation reports it.
+    }
+
+    jinja::Variables variablesFor(const TemplateOptions& options) const {
+        jinja::Variables variables = defaults;
+        if (!options.variables.empty()) {
+            const Value given =
+                jinja::parseJson(options.variables, jinja::fromOutside, "The text of the template's variables");
+            if (!given.isDict())
+                fail(R"(The template's variables must be a JSON object, such as {{"reasoning_effort": "low"}}.)");
+            for (const auto& [name, value] : given.entries()) {
+                const bool spellsToken = name.view().ends_with("_token") && value.isString();
+                variables[std::string(name.view())] = spellsToken ? Text(value.view()) : value;
+            }
+        }
+        if (options.thinking && !thinkingSwitch.empty())
+            variables[thinkingSwitch] = *options.thinking;
+        return variables;
+    }
+
+    Text render(std::span<const Turn> turns, jinja::Variables variables, Time now, bool startsReply = true) const {
+        if (turns.empty())
+            fail("The conversation has no messages.");
+        Items messages;
+        for (const Turn& turn : turns)
+            messages.push_back(toValue(turn, takesChunks));
+        variables["messages"] = std::move(messages);
+        variables["add_generation_prompt"] = startsReply;
+        return chatTemplate.render(variables, now, limitsFor(turns));
+    }
+
+    /// Empty if the template refuses the turns.
+    std::optional<Text> tryRender(std::span<const Turn> turns, const jinja::Variables& variables, Time now,
+                                  bool startsReply = true) const try {
+        return render(turns, variables, now, startsReply);
+    } catch (const jinja::Runaway&) {
+        throw;
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+
+    /// Whether the template would lose a turn whatever its text. It may well consume one, as SmolLM3's does "/think".
+    bool ignoresTurn(std::vector<Turn> turns, const jinja::Variables& variables, Time now) const {
+        for (std::size_t index = 0; index < turns.size(); ++index)
+            if (!turns[index].content.empty())
+                turns[index].content = Text("Hello", static_cast<jinja::Origin>(index));
+        const auto output = tryRender(turns, variables, now);
+        return output && losesText(*output, turns, turns.size());
+    }
+
+    /// The first arrangement that the template takes whole, with its text; failing that, the conversation as given.
+    std::pair<Arrangement, Text> arrange(std::span<const Message> messages, const jinja::Variables& variables,
+                                         Time now) const {
+        Arrangement arrangement = arrangeAsGiven(messages);
+        for (int attempt = 0; attempt < 3 && !messages.empty(); ++attempt) {
+            if (attempt > 0)
+                arrangement = attempt == 1 ? alternateRoles(arrangement) : foldSystemPrompt(std::move(arrangement));
+            auto text = tryRender(arrangement.turns, variables, now);
+            if (text && !(losesText(*text, arrangement.turns, messages.size()) &&
+                          ignoresTurn(arrangement.turns, variables, now)))
+                return {std::move(arrangement), std::move(*text)};
+        }
+        arrangement = arrangeAsGiven(messages);
+        Text text = render(arrangement.turns, variables, now);
+        arrangement.notices.emplace_back("The chat template leaves out some of the messages.");
+        return {std::move(arrangement), std::move(text)};
+    }
+
+    jinja::Template chatTemplate;
+    bool isFallback;
+    bool isChatMl;
+    bool takesChunks; ///< Mistral's templates read thinking from a list in the message's content.
+    jinja::Variables defaults;
+    std::string thinkingSwitch;
+};
+
+ChatFormat::ChatFormat(const Checkpoint& checkpoint, const Tokenizer& tokenizer, std::string_view source) {
+    const std::string chosen = source.empty() ? readChatTemplate(checkpoint) : std::string(source);
+    const bool isBlank = withoutBom(chosen).find_first_not_of(" \t\r\n") == std::string_view::npos;
+    parts_ = std::make_shared<const Parts>(isBlank ? fallbackChatTemplate(tokenizer) : chosen,
+                                           readSpecialTokens(checkpoint, tokenizer), isBlank);
+}
+
+ChatFormat::ChatFormat(std::string_view source, std::string bosToken, std::string eosToken)
+    : parts_(std::make_shared<const Parts>(
+          source, SpecialTokens{{"bos_token", std::move(bosToken)}, {"eos_token", std::move(eosToken)}}, false)) {}
+
+bool ChatFormat::isFallback() const {
+    return parts_->isFallback;
+}
+
+bool ChatFormat::canToggleThinking() const {
+    return !parts_->thinkingSwitch.empty();
+}
+
+std::string ChatFormat::render(std::span<const Message> messages, Time now, const TemplateOptions& options) const {
+    return std::string(parts_->render(arrangeAsGiven(messages).turns, parts_->variablesFor(options), now).view());
+}
+
+ChatPrompt ChatFormat::prompt(std::span<const Message> messages, const Tokenizer& tokenizer, Time now,
+                              const TemplateOptions& options) const {
+    const jinja::Variables variables = parts_->variablesFor(options);
+    auto [arrangement, text] = parts_->arrange(messages, variables, now);
+    const auto history = parts_->tryRender(arrangement.turns, variables, now, false);
+
+    ChatPrompt prompt = layOutPrompt(text, history ? history->view() : text.view(), messages, tokenizer);
+    if (prompt.tokens.empty())
+        fail("The chat template makes an empty prompt.");
+    prompt.notices = std::move(arrangement.notices);
+    if (parts_->isFallback)
+        prompt.notices.emplace_back("This model has no chat template, so ChatML is used as a fallback.");
+    if (parts_->isChatMl && !tokenizer.endsReply(tokenizer.find("<|im_end|>").value_or(-1)))
+        prompt.endTexts = {"<|im_end|>", "<|im_start|>"};
+    return prompt;
+}
+
+} // namespace parlor

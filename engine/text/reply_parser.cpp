@@ -1,0 +1,187 @@
+#include "engine/text/reply_parser.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace parlor {
+
+/// How a family of models sets its thinking apart.
+struct ReplyParser::Style {
+    std::string_view open;
+    std::string_view close;
+    /// A channel has a header after `open`, up to this. Channels are only recognised by their tokens.
+    std::string_view headerEnd = {};
+    std::string_view thinkingChannel = {}; ///< Any other channel is part of the answer.
+
+    bool isChannel() const { return !headerEnd.empty(); }
+};
+
+namespace {
+
+constexpr std::string_view whiteSpace = " \t\r\n";
+
+bool isBlank(std::string_view text) {
+    return text.find_first_not_of(whiteSpace) == std::string_view::npos;
+}
+
+std::optional<Token> findStructural(const Tokenizer& tokenizer, std::string_view spelling) {
+    const auto token = tokenizer.find(spelling);
+    return token && (tokenizer.isControl(*token) || tokenizer.isMarker(*token)) ? token : std::nullopt;
+}
+
+} // namespace
+
+ReplyParser::ReplyParser(const Tokenizer& tokenizer, const ChatPrompt& prompt) {
+    static constexpr Style styles[] = {
+        {"<think>", "</think>"},
+        {"[THINK]", "[/THINK]"},                               // Mistral
+        {"<|channel>", "<channel|>", "\n", "thought"},         // Gemma 4
+        {"<|channel|>", "<|end|>", "<|message|>", "analysis"}, // gpt-oss
+        {"<|start|>", "<|end|>", "<|message|>", "analysis"},   // gpt-oss, where the header starts with a role
+    };
+    for (const Style& style : styles) {
+        if (style.isChannel() && !(findStructural(tokenizer, style.open) && findStructural(tokenizer, style.close)))
+            continue;
+        addMarker(tokenizer, style.open, Action::Open, &style);
+        addMarker(tokenizer, style.close, Action::Close, &style);
+        if (style.isChannel())
+            addMarker(tokenizer, style.headerEnd, Action::EndHeader, &style);
+    }
+    readGenerationPrompt(tokenizer, std::span(prompt.tokens).subspan(prompt.generationStart));
+    for (const std::string& text : prompt.endTexts)
+        addMarker(tokenizer, text, Action::End, nullptr);
+}
+
+void ReplyParser::addMarker(const Tokenizer& tokenizer, std::string_view text, Action action, const Style* style) {
+    const auto token = findStructural(tokenizer, text);
+    markers_.push_back({std::string(text), token, token && tokenizer.isControl(*token), action, style});
+}
+
+void ReplyParser::readGenerationPrompt(const Tokenizer& tokenizer, std::span<const Token> tokens) {
+    std::string text;
+    for (const Token token : tokens)
+        text += tokenizer.isControl(token) ? tokenizer.spelling(token) : tokenizer.bytes(token);
+
+    // The text from the last opening marker on is read as if the model had written it.
+    std::string_view rest;
+    for (const Marker& marker : markers_) {
+        const std::size_t at = marker.action == Action::Open ? text.rfind(marker.text) : std::string::npos;
+        if (at != std::string::npos && (rest.empty() || text.size() - at < rest.size()))
+            rest = std::string_view(text).substr(at);
+    }
+    std::vector<Marker> spelt = markers_;
+    for (Marker& marker : spelt)
+        marker.token.reset();
+    std::swap(markers_, spelt);
+    finish(rest);
+    markers_ = std::move(spelt);
+    hasThought_ = false;
+}
+
+ReplyDelta ReplyParser::push(Token token, std::string_view text) {
+    const auto isThisToken = [&](const Marker& marker) { return marker.token == token; };
+    const auto first = std::ranges::find_if(markers_, isThisToken);
+    if (first == markers_.end()) {
+        unscanned_ += text;
+        scan(false);
+        return std::exchange(delta_, {});
+    }
+    const std::size_t spelt = text.ends_with(first->text) ? first->text.size() : 0;
+    unscanned_ += text.substr(0, text.size() - spelt);
+    scan(true);
+    const auto marker = std::ranges::find_if(markers_, [&](const Marker& m) { return isThisToken(m) && applies(m); });
+    if (marker != markers_.end())
+        apply(*marker);
+    else
+        write(text.substr(text.size() - spelt));
+    return std::exchange(delta_, {});
+}
+
+ReplyDelta ReplyParser::finish(std::string_view text) {
+    unscanned_ += text;
+    scan(true);
+    if (part_ == Part::Start && !style_)
+        delta_.answer += std::exchange(held_, {});
+    return std::exchange(delta_, {});
+}
+
+bool ReplyParser::applies(const Marker& marker) const {
+    if (part_ == Part::Ended)
+        return false;
+    switch (marker.action) {
+    case Action::Open:
+        // An answer may talk about a tag that it can show.
+        return part_ == Part::Start || (part_ == Part::Answer && (marker.isControl || marker.style->isChannel())) ||
+               (part_ == Part::Thinking && marker.style == style_ && !hasThought_);
+    case Action::EndHeader:
+        return part_ == Part::Header && marker.style == style_;
+    case Action::Close:
+        return part_ == Part::Start || (marker.style == style_ && (part_ != Part::Answer || style_->isChannel()));
+    case Action::End:
+        break;
+    }
+    return true;
+}
+
+void ReplyParser::apply(const Marker& marker) {
+    switch (marker.action) {
+    case Action::Open:
+        part_ = marker.style->isChannel() ? Part::Header : Part::Thinking;
+        break;
+    case Action::EndHeader:
+        part_ = held_.find(style_->thinkingChannel) != std::string::npos ? Part::Thinking : Part::Answer;
+        break;
+    case Action::Close:
+        part_ = Part::Start;
+        break;
+    case Action::End:
+        part_ = Part::Ended;
+        delta_.ends = true;
+        break;
+    }
+    style_ = marker.style;
+    // A second block of thinking is a new paragraph of the first.
+    held_ = part_ == Part::Thinking && hasThought_ ? "\n\n" : "";
+}
+
+void ReplyParser::scan(bool isComplete) {
+    std::string_view rest = unscanned_;
+    while (!rest.empty()) {
+        const Marker* found = nullptr;
+        bool mayBegin = false;
+        for (const Marker& marker : markers_) {
+            if (marker.token || !applies(marker))
+                continue;
+            found = rest.starts_with(marker.text) ? &marker : found;
+            mayBegin |= marker.text.starts_with(rest);
+        }
+        if (found)
+            apply(*found);
+        else if (mayBegin && !isComplete)
+            break;
+        else
+            write(rest.substr(0, 1));
+        rest.remove_prefix(found ? found->text.size() : 1);
+    }
+    unscanned_.erase(0, unscanned_.size() - rest.size());
+}
+
+void ReplyParser::write(std::string_view text) {
+    if (part_ == Part::Answer) {
+        delta_.answer += text;
+    } else if (part_ == Part::Header || (part_ != Part::Ended && isBlank(text))) {
+        held_ += text;
+    } else if (part_ == Part::Thinking) {
+        delta_.thinking.append(std::exchange(hasThought_, true) ? held_ : "").append(text);
+        held_.clear();
+    } else if (part_ == Part::Start) {
+        // After thinking, only the indentation of the answer's first line is kept.
+        const std::size_t lineBreak = held_.rfind('\n');
+        const std::size_t dropped = !style_ ? 0 : lineBreak == std::string::npos ? held_.size() : lineBreak + 1;
+        delta_.answer.append(held_, dropped).append(text);
+        held_.clear();
+        part_ = Part::Answer;
+    }
+}
+
+} // namespace parlor

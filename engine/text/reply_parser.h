@@ -1,0 +1,58 @@
+#pragma once
+
+#include "engine/text/chat_format.h"
+
+namespace parlor {
+
+/// What some tokens add to a reply. Both texts are whole UTF-8 characters, and may be empty.
+struct ReplyDelta {
+    std::string thinking;
+    std::string answer;
+    bool ends = false; ///< One of the prompt's endTexts came: the reply is over.
+};
+
+/// Splits a reply into its thinking and its answer as it is generated. It drops the markers and the white space around
+/// the thinking. Where the vocabulary has a token for a marker, the same spelling from other tokens stays text.
+class ReplyParser {
+public:
+    /// The prompt tells whether the template has opened the thinking itself.
+    ReplyParser(const Tokenizer& tokenizer, const ChatPrompt& prompt);
+
+    /// Takes each generated token, control tokens too, with the whole characters that it completed.
+    ReplyDelta push(Token token, std::string_view text);
+
+    /// Gives what was held back in case it began a marker, and `text`, which the detokenizer may have held likewise.
+    ReplyDelta finish(std::string_view text = {});
+
+    bool isThinking() const { return part_ == Part::Thinking; }
+
+private:
+    enum class Part { Start, Header, Thinking, Answer, Ended };
+    enum class Action { Open, EndHeader, Close, End };
+    struct Style;
+
+    struct Marker {
+        std::string text;
+        std::optional<Token> token; ///< Empty if it can only be spelt.
+        bool isControl;
+        Action action;
+        const Style* style;
+    };
+
+    void addMarker(const Tokenizer& tokenizer, std::string_view text, Action action, const Style* style);
+    void readGenerationPrompt(const Tokenizer& tokenizer, std::span<const Token> tokens);
+    bool applies(const Marker& marker) const;
+    void apply(const Marker& marker);
+    void scan(bool isComplete);
+    void write(std::string_view text);
+
+    std::vector<Marker> markers_;
+    Part part_ = Part::Start;
+    const Style* style_ = nullptr; ///< Of the latest opening marker.
+    std::string unscanned_;        ///< Text that may be the start of a marker.
+    std::string held_;             ///< A header, or white space that may turn out to border the thinking.
+    bool hasThought_ = false;      ///< The thinking has begun, after any white space.
+    ReplyDelta delta_;
+};
+
+} // namespace parlor

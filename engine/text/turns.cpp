@@ -1,0 +1,70 @@
+#include "engine/text/turns.h"
+
+namespace parlor {
+namespace {
+
+void appendParagraph(jinja::Text& text, const jinja::Text& paragraph) {
+    text.append(text.empty() || paragraph.empty() ? "" : "\n\n").append(paragraph);
+}
+
+} // namespace
+
+bool isSystemRole(std::string_view role) {
+    return role == "system" || role == "developer";
+}
+
+Arrangement arrangeAsGiven(std::span<const Message> messages) {
+    Arrangement given;
+    for (const Message& message : messages) {
+        const auto origin = static_cast<jinja::Origin>(given.turns.size());
+        given.turns.push_back(
+            {message.role, jinja::Text(message.content, origin), jinja::Text(message.thinking, origin)});
+    }
+    return given;
+}
+
+Arrangement alternateRoles(const Arrangement& given) {
+    Arrangement result;
+    std::vector<Turn>& turns = result.turns;
+    jinja::Text system;
+    bool hasMoved = false;
+    bool hasJoined = false;
+    for (const Turn& turn : given.turns) {
+        if (isSystemRole(turn.role)) {
+            hasMoved |= !turns.empty() || !system.empty();
+            appendParagraph(system, turn.content);
+        } else if (turn.role == "assistant" && turn.content.empty()) {
+            continue; // A reply that was stopped before its answer.
+        } else if (!turns.empty() && turns.back().role == turn.role) {
+            hasJoined = true;
+            appendParagraph(turns.back().content, turn.content);
+            appendParagraph(turns.back().thinking, turn.thinking);
+        } else {
+            turns.push_back(turn);
+        }
+    }
+    if (turns.empty() || turns.front().role != "user")
+        turns.insert(turns.begin(), {"user", {}});
+    if (!system.empty())
+        turns.insert(turns.begin(), {"system", std::move(system)});
+
+    if (hasMoved)
+        result.notices.emplace_back(
+            "This model takes one system prompt, so the system messages were joined at the start.");
+    if (hasJoined)
+        result.notices.emplace_back("This model needs turns that alternate, so messages in a row were joined.");
+    return result;
+}
+
+Arrangement foldSystemPrompt(Arrangement alternating) {
+    std::vector<Turn>& turns = alternating.turns;
+    if (isSystemRole(turns.front().role)) {
+        appendParagraph(turns[0].content, turns[1].content);
+        turns[1].content = std::move(turns[0].content);
+        turns.erase(turns.begin());
+        alternating.notices.emplace_back("This model takes no system prompt, so it was folded into the first message.");
+    }
+    return alternating;
+}
+
+} // namespace parlor
