@@ -33,7 +33,7 @@ void AddedTokens::split(std::string_view text, const std::vector<bool>& literal,
             continue;
         }
         const auto& [spelling, added] = *found;
-        std::string_view before = text.substr(done, at - done);
+        std::string_view before = text.substr(done, std::max(at, done) - done);
         const std::size_t start = std::exchange(at, at + spelling.size());
         if (added.wholeWord && !isWholeWord(text, start, at))
             continue;
@@ -42,9 +42,8 @@ void AddedTokens::split(std::string_view text, const std::vector<bool>& literal,
         if (!before.empty())
             sink(before);
         tokens.push_back(added.token);
-        if (added.stripsRight)
-            at = text.size() - withoutLeadingSpace(text.substr(at)).size();
-        done = at;
+        // As in the reference, stripped white space is still searched for tokens.
+        done = added.stripsRight ? text.size() - withoutLeadingSpace(text.substr(std::max(at, done))).size() : at;
     }
     if (done < text.size())
         sink(text.substr(done));

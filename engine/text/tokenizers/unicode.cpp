@@ -64,7 +64,8 @@ bool isWhiteSpace(char32_t code) {
 
 bool isWordCharacter(char32_t code) {
     const auto category = utf8proc_category(static_cast<utf8proc_int32_t>(code));
-    return (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NL) || category == UTF8PROC_CATEGORY_PC;
+    return (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NL) || category == UTF8PROC_CATEGORY_PC ||
+           code == U'\u200C' || code == U'\u200D';
 }
 
 std::string_view withoutLeadingSpace(std::string_view text) {
