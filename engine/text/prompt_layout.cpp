@@ -94,9 +94,13 @@ private:
 
     /// Just after the last end of a turn in a range of tokens, and after its line break. A first token is BOS.
     std::optional<std::size_t> turnStart(std::size_t begin, std::size_t end) const {
-        for (std::size_t after = end; after > std::max<std::size_t>(begin, 1); --after)
-            if (endsTurn(tokens_[after - 1]))
-                return after + (after < end && tokenizer_.bytes(tokens_[after]) == "\n" ? 1 : 0);
+        for (std::size_t after = end; after > std::max<std::size_t>(begin, 1); --after) {
+            if (!endsTurn(tokens_[after - 1]))
+                continue;
+            while (after < end && (tokenizer_.bytes(tokens_[after]) == "\n" || tokenizer_.bytes(tokens_[after]) == " "))
+                ++after;
+            return after;
+        }
         return std::nullopt;
     }
 

@@ -9,11 +9,10 @@ namespace parlor {
 struct ReplyParser::Style {
     std::string_view open;
     std::string_view close;
-    /// A channel has a header after `open`, up to this. Channels are only recognised by their tokens.
-    std::string_view headerEnd = {};
+    Part opens = Part::Thinking;
+    std::string_view familyToken = {};     ///< If set, the style is only for vocabularies with this token.
+    std::string_view headerEnd = {};       ///< Ends the header that names a channel.
     std::string_view thinkingChannel = {}; ///< Any other channel is part of the answer.
-
-    bool isChannel() const { return !headerEnd.empty(); }
 };
 
 namespace {
@@ -34,17 +33,21 @@ std::optional<Token> findStructural(const Tokenizer& tokenizer, std::string_view
 ReplyParser::ReplyParser(const Tokenizer& tokenizer, const ChatPrompt& prompt) {
     static constexpr Style styles[] = {
         {"<think>", "</think>"},
-        {"[THINK]", "[/THINK]"},                               // Mistral
-        {"<|channel>", "<channel|>", "\n", "thought"},         // Gemma 4
-        {"<|channel|>", "<|end|>", "<|message|>", "analysis"}, // gpt-oss
-        {"<|start|>", "<|end|>", "<|message|>", "analysis"},   // gpt-oss, where the header starts with a role
+        {"[THINK]", "[/THINK]"},
+        // Granite wraps the answer that follows its thinking.
+        {"<response>", "</response>", Part::Answer, "<|start_of_role|>"},
+        // Gemma 4
+        {"<|channel>", "<channel|>", Part::Header, "<|channel>", "\n", "thought"},
+        // gpt-oss, whose headers start with a role or with the channel.
+        {"<|start|>", "<|end|>", Part::Header, "<|channel|>", "<|message|>", "analysis"},
+        {"<|channel|>", "<|end|>", Part::Header, "<|channel|>", "<|message|>", "analysis"},
     };
     for (const Style& style : styles) {
-        if (style.isChannel() && !(findStructural(tokenizer, style.open) && findStructural(tokenizer, style.close)))
+        if (!style.familyToken.empty() && !findStructural(tokenizer, style.familyToken))
             continue;
         addMarker(tokenizer, style.open, Action::Open, &style);
         addMarker(tokenizer, style.close, Action::Close, &style);
-        if (style.isChannel())
+        if (style.opens == Part::Header)
             addMarker(tokenizer, style.headerEnd, Action::EndHeader, &style);
     }
     readGenerationPrompt(tokenizer, std::span(prompt.tokens).subspan(prompt.generationStart));
@@ -110,13 +113,19 @@ bool ReplyParser::applies(const Marker& marker) const {
         return false;
     switch (marker.action) {
     case Action::Open:
+        if (marker.style->opens == Part::Answer)
+            return part_ == Part::Start && style_ != nullptr;
         // An answer may talk about a tag that it can show.
-        return part_ == Part::Start || (part_ == Part::Answer && (marker.isControl || marker.style->isChannel())) ||
+        return part_ == Part::Start ||
+               (part_ == Part::Answer && (marker.isControl || marker.style->opens == Part::Header)) ||
                (part_ == Part::Thinking && marker.style == style_ && !hasThought_);
     case Action::EndHeader:
         return part_ == Part::Header && marker.style == style_;
     case Action::Close:
-        return part_ == Part::Start || (marker.style == style_ && (part_ != Part::Answer || style_->isChannel()));
+        // Some models start with a closing tag, to skip their thinking.
+        if (marker.style->opens == Part::Thinking)
+            return part_ == Part::Start || (part_ == Part::Thinking && marker.style == style_);
+        return marker.style == style_;
     case Action::End:
         break;
     }
@@ -126,7 +135,7 @@ bool ReplyParser::applies(const Marker& marker) const {
 void ReplyParser::apply(const Marker& marker) {
     switch (marker.action) {
     case Action::Open:
-        part_ = marker.style->isChannel() ? Part::Header : Part::Thinking;
+        part_ = marker.style->opens;
         break;
     case Action::EndHeader:
         part_ = held_.find(style_->thinkingChannel) != std::string::npos ? Part::Thinking : Part::Answer;

@@ -1,1 +1,7 @@
 parlor_add_test(tokenizer REAL_MODEL)
+
+add_library(parlor_chat_support STATIC chat_support.cpp)
+target_link_libraries(parlor_chat_support PUBLIC parlor_test_support)
+parlor_add_test(jinja LIBRARIES parlor_chat_support)
+parlor_add_test(chat_format REAL_MODEL LIBRARIES parlor_chat_support)
+parlor_add_test(reply_parser LIBRARIES parlor_chat_support)
