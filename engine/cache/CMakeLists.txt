@@ -1,0 +1,1 @@
+target_sources(parlor_engine PRIVATE cache.cpp key_value_cache.cpp ring.cpp)

@@ -1,0 +1,3 @@
+target_sources(parlor_engine PRIVATE recommended.cpp sampler.cpp)
+# -O2 leaves its scan of the vocabulary scalar.
+set_source_files_properties(sampler.cpp TARGET_DIRECTORY parlor_engine PROPERTIES COMPILE_OPTIONS -O3)

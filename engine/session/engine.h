@@ -41,6 +41,7 @@ struct ModelInfo {
     int vocabulary = 0;
     int trainedContext = 0;
     int defaultContext = 0;
+    bool canToggleThinking = false;   ///< Whether its template heeds ChatOptions::thinking.
     Sampling recommended;             ///< The model's own values where it has them, and Parlor's elsewhere.
     std::vector<std::string> notices; ///< What the user should know, such as that there is no chat template.
 };
@@ -49,7 +50,12 @@ struct ModelInfo {
 /// little time and memory. Throws an Error that names the cause if the model would not run.
 class ModelFile {
 public:
-    explicit ModelFile(const std::filesystem::path& path);
+    enum class Use {
+        Text,
+        Tokens, ///< The model need not have a tokenizer that Parlor can run.
+    };
+
+    explicit ModelFile(const std::filesystem::path& path, Use use = Use::Text);
 
     const ModelInfo& info() const;
 
@@ -73,7 +79,8 @@ public:
     Engine& operator=(const Engine&) = delete;
 
     const ModelFile& file() const;
-    const ModelInfo& info() const { return file().info(); }
+    /// The file's, with any notices from loading.
+    const ModelInfo& info() const;
 
     /// The back end in use: never Auto.
     Compute compute() const;

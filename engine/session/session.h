@@ -13,6 +13,8 @@ struct SessionOptions {
     int context = 0; ///< The cache's capacity in tokens; 0 is the model's defaultContext.
     int batch = 0;   ///< Tokens a forward call; 0 is the engine's choice.
     CacheType cache = CacheType::F16;
+    /// Tokens that stay at the cache's start when it wraps, up to half of it. Unset: the system prompt, and at least 4.
+    std::optional<int> sinks = std::nullopt;
 };
 
 struct ReplyOptions {
@@ -21,11 +23,16 @@ struct ReplyOptions {
     Sampling sampling = {};
     int maxTokens = defaultMaxTokens;
     bool ignoreEnd = false; ///< Go on past the model's end tokens.
+    /// When the cache is full, forget the oldest tokens after the sinks and go on, rather than end the reply.
+    bool wrap = false;
 };
 
 struct ChatOptions {
     /// What a template that prints the date takes as now. Keep it fixed for a chat, or its cache is lost at midnight.
     std::chrono::system_clock::time_point now = std::chrono::system_clock::now();
+    std::optional<bool> thinking = std::nullopt; ///< Unset leaves it to the template.
+    std::string templateSource = {};             ///< Jinja, in place of the model's own.
+    std::string templateVariables = {};          ///< A JSON object.
 };
 
 /// More reasons may be added.
@@ -35,15 +42,19 @@ enum class StopReason { End, Length, ContextFull, Stopped };
 struct Step {
     std::optional<Token> token;     ///< Empty while the prompt is read, and for the end token.
     std::string text;               ///< Whole UTF-8 characters; may be empty.
+    std::string thinking;           ///< In a chat, the model's thinking comes here and not in `text`.
     std::optional<StopReason> stop; ///< Set on the reply's last step, which may also carry a token and text.
 };
 
 /// The reply under way, or the last one.
 struct ReplyProgress {
-    std::vector<Token> prompt;
-    int reusedTokens = 0; ///< The start of the prompt, found in the cache.
-    int readTokens = 0;   ///< Reaches prompt.size() - reusedTokens.
+    std::vector<Token> prompt; ///< As the model sees it.
+    int reusedTokens = 0;      ///< The start of the prompt, found in the cache.
+    int readTokens = 0;        ///< Reaches prompt.size() - reusedTokens.
     int replyTokens = 0;
+    /// Once the cache has wrapped, the index of the first message after the system prompt that the model still sees
+    /// whole; the reply counts as one more message. 0 while nothing is forgotten.
+    int firstRememberedMessage = 0;
     double prefillTokensPerSecond = 0;
     double decodeTokensPerSecond = 0; ///< Over the time spent inside step().
     std::vector<std::string> notices; ///< Such as that the system prompt was folded into the first message.
@@ -59,7 +70,8 @@ public:
     Session& operator=(const Session&) = delete;
 
     /// Starts the reply to a conversation, in place of any under way. Only what the cache lacks will be read. Throws an
-    /// Error, with the cache untouched, if the template refuses the messages or the prompt exceeds the context.
+    /// Error, with the cache untouched, if the template refuses the messages or the prompt exceeds a context that may
+    /// not wrap.
     void startChat(std::span<const Message> messages, const ReplyOptions& options, const ChatOptions& chat = {});
 
     /// Likewise for tokens, which are used as they are.
@@ -77,13 +89,17 @@ public:
     enum class Logits { None, Last, All };
     using LogitsSink = std::function<void(std::span<const float> row)>;
 
-    /// Appends tokens to the cache, ending any reply, and hands the wanted rows of logits to `sink` in order.
+    /// Appends tokens to the cache, which wraps if need be, ending any reply, and hands the wanted rows of logits to
+    /// `sink` in order.
     void evaluate(std::span<const Token> tokens, Logits wanted, const LogitsSink& sink = nullptr);
 
     /// Empties the cache, and ends any reply.
     void clear();
 
+    /// At most capacity().
     int usedTokens() const;
+    /// The part of usedTokens() that wrapping keeps.
+    int pinnedTokens() const;
     int capacity() const;
 
 private:

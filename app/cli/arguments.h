@@ -1,0 +1,63 @@
+#pragma once
+
+#include "engine/session/session.h"
+
+namespace parlor::cli {
+
+/// Sampling values from the command line, which replace the model's recommended ones.
+struct SamplingArguments {
+    std::optional<float> temperature;
+    std::optional<int> topK;
+    std::optional<float> topP;
+    std::optional<float> minP;
+    std::optional<float> repeatPenalty;
+    std::optional<int> repeatLastN;
+    std::optional<float> presencePenalty;
+    std::optional<float> frequencyPenalty;
+    std::optional<std::uint64_t> seed;
+};
+
+/// Every command's arguments. main.cpp says which command takes which, and what each means.
+struct Arguments {
+    std::string model;
+    std::string file;
+    bool json = false;
+    bool verbose = false;
+
+    int threads = 0;
+    Compute compute = Compute::Auto;
+    bool exact = false;
+    Quantization quantize = Quantization::None;
+    SessionOptions session;
+
+    std::optional<std::string> prompt;
+    std::string messagesFile;
+    std::string tokensFile;
+    std::string outFile;
+    std::string system;
+    int maxTokens = ReplyOptions::defaultMaxTokens;
+    bool ignoreEos = false;
+    SamplingArguments sampling;
+
+    std::string templateFile;
+    std::string templateVariables;
+    std::optional<bool> thinking;
+    std::string bos;
+    std::string eos;
+
+    int promptTokens = 512;
+    int decodedTokens = 128;
+    int depth = 0;
+    int runs = 5;
+};
+
+void bench(const Arguments& arguments);
+void chat(const Arguments& arguments);
+void generate(const Arguments& arguments);
+void inspect(const Arguments& arguments);
+void logits(const Arguments& arguments);
+void perplexity(const Arguments& arguments);
+void renderTemplate(const Arguments& arguments);
+void tokenize(const Arguments& arguments);
+
+} // namespace parlor::cli

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "engine/base/token.h"
+#include "engine/text/message.h"
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <functional>
+#include <vector>
+
+/// The commands' input and output. A name of "-" is standard input, and every Error names the file.
+namespace parlor::cli {
+
+/// Without a byte-order mark.
+std::string readText(const std::string& name);
+
+std::vector<Token> readTokens(const std::string& name);
+std::vector<Message> readMessages(const std::string& name);
+
+/// Calls `encode` on the file's text.
+std::vector<Token> encodeFile(const std::string& name,
+                              const std::function<std::vector<Token>(std::string_view)>& encode);
+
+void printJson(const nlohmann::ordered_json& value);
+
+} // namespace parlor::cli

@@ -1,0 +1,50 @@
+#include "app/cli/files.h"
+#include "app/cli/model_options.h"
+#include "engine/base/arithmetic.h"
+#include "engine/base/fail.h"
+
+#include <nlohmann/json.hpp>
+
+#include <fstream>
+#include <iostream>
+
+namespace parlor::cli {
+namespace {
+
+/// Version 1.0 of NumPy's format: a magic string, a length, and a Python dictionary padded to 64 bytes.
+std::string npyHeader(std::size_t rows, std::size_t columns) {
+    constexpr std::string_view magic{"\x93NUMPY\x01\x00", 8};
+    std::string fields = fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}", rows, columns);
+    const std::size_t lead = magic.size() + 2;
+    fields.resize(roundUp(lead + fields.size() + 1, 64) - lead, ' ');
+    fields.back() = '\n';
+    return std::string(magic) + static_cast<char>(fields.size()) + '\0' + fields;
+}
+
+} // namespace
+
+void logits(const Arguments& arguments) {
+    const std::vector<Token> tokens = readTokens(arguments.tokensFile);
+    const auto engine = loadEngine(arguments, ModelFile::Use::Tokens);
+    Session session(*engine, sessionOptions(arguments, tokens.size()));
+    const int vocabulary = engine->info().vocabulary;
+
+    // Opened at the first row, so that a bad token leaves an older file whole.
+    std::ofstream file;
+    std::ostream& out = arguments.outFile == "-" ? std::cout : file;
+    bool begun = false;
+    session.evaluate(tokens, Session::Logits::All, [&](std::span<const float> row) {
+        if (!std::exchange(begun, true)) {
+            if (&out == &file)
+                file.open(arguments.outFile, std::ios::binary);
+            out << npyHeader(tokens.size(), vocabulary);
+        }
+        if (!out.write(reinterpret_cast<const char*>(row.data()), static_cast<std::streamsize>(row.size_bytes()))
+                 .flush())
+            fail("{} cannot be written: {}.", arguments.outFile, std::generic_category().message(errno));
+    });
+    if (arguments.json && &out == &file)
+        printJson({{"tokens", tokens.size()}, {"vocabulary", vocabulary}});
+}
+
+} // namespace parlor::cli

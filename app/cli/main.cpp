@@ -1,0 +1,220 @@
+#include "app/cli/arguments.h"
+
+#include <CLI/CLI.hpp>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include <iostream>
+
+namespace parlor::cli {
+namespace {
+
+constexpr int failure = 1;
+constexpr int wrongUsage = 2;
+
+using Command = void (*)(const Arguments&);
+
+/// The grammar of the command line. It is all here because CLI11 is slow to compile.
+class Parser {
+public:
+    Parser() {
+        app_.set_version_flag("--version", "parlor-cli " PARLOR_VERSION);
+        app_.require_subcommand(1);
+        addChat();
+        addGenerate();
+        addLogits();
+        addTokenize();
+        addTemplate();
+        addPerplexity();
+        addBench();
+        addInspect();
+    }
+
+    int run(int argc, char** argv) {
+        try {
+            app_.parse(argc, argv);
+        } catch (const CLI::ParseError& error) {
+            return app_.exit(error) == 0 ? 0 : wrongUsage;
+        }
+        spdlog::set_default_logger(spdlog::stderr_logger_mt("parlor"));
+        spdlog::set_level(given_.verbose ? spdlog::level::info : spdlog::level::warn);
+        chosen_(given_);
+        if (!std::cout.flush())
+            throw Error("Standard output cannot be written.");
+        return 0;
+    }
+
+private:
+    void addChat() {
+        CLI::App& command = addModelCommand("chat", "Chat in the terminal", chat);
+        command.add_option("--system", given_.system, "The system prompt");
+        addReplyOptions(command);
+    }
+
+    void addGenerate() {
+        CLI::App& command = addModelCommand("generate", "Write one reply or completion", generate);
+        CLI::App* input = command.add_option_group("Input")->require_option(1);
+        input->add_option("--prompt", given_.prompt, "Text to continue, with no chat template");
+        addMessages(*input);
+        addTokens(*input);
+        command.add_flag("--ignore-eos", given_.ignoreEos, "Go on past the model's end tokens");
+        addReplyOptions(command);
+        addJson(command);
+    }
+
+    void addLogits() {
+        CLI::App& command = addModelCommand("logits", "Write each token's logits as a NumPy array", logits);
+        addTokens(command)->required();
+        command.add_option("--out", given_.outFile, "The .npy file: float32 [tokens, vocabulary]")->required();
+        addEngineOptions(command);
+        addJson(command);
+    }
+
+    void addTokenize() {
+        CLI::App& command = addModelCommand("tokenize", "Print a text's token ids", tokenize);
+        addTextFile(command);
+        addJson(command);
+    }
+
+    void addTemplate() {
+        CLI::App& command = addCommand("template", "Print the prompt that a chat template renders", renderTemplate);
+        CLI::App* source = command.add_option_group("Source")->require_option(1, 2);
+        addModel(*source);
+        addTemplateFile(*source);
+        command.add_option("--bos", given_.bos, "The template's bos_token, without a model");
+        command.add_option("--eos", given_.eos, "The template's eos_token, without a model");
+        addMessages(command)->required();
+        addTemplateOptions(command);
+        addJson(command);
+    }
+
+    void addPerplexity() {
+        CLI::App& command = addModelCommand("perplexity", "Measure how well the model predicts a text", perplexity);
+        addTextFile(command);
+        addEngineOptions(command);
+        addJson(command);
+    }
+
+    void addBench() {
+        CLI::App& command = addModelCommand("bench", "Time prompt reading and decoding", bench);
+        addCount(command, "-p", given_.promptTokens, 0, "Prompt tokens; 0 skips that test")->capture_default_str();
+        addCount(command, "-n", given_.decodedTokens, 0, "Decoded tokens; 0 skips that test")->capture_default_str();
+        addCount(command, "-d", given_.depth, 0, "Tokens already in the cache")->capture_default_str();
+        addCount(command, "-r", given_.runs, 1, "Runs, of which the median counts")->capture_default_str();
+        addEngineOptions(command);
+        addJson(command);
+    }
+
+    void addInspect() {
+        CLI::App& command = addModelCommand("inspect", "Say whether a model runs, and the memory it needs", inspect);
+        addCacheSize(command);
+        addJson(command);
+    }
+
+    CLI::App& addCommand(const char* name, const char* description, Command action) {
+        CLI::App* command = app_.add_subcommand(name, description)->callback([this, action] { chosen_ = action; });
+        command->add_flag("-v,--verbose", given_.verbose, "Log to standard error");
+        return *command;
+    }
+
+    CLI::App& addModelCommand(const char* name, const char* description, Command action) {
+        CLI::App& command = addCommand(name, description, action);
+        addModel(command)->required();
+        return command;
+    }
+
+    CLI::Option* addModel(CLI::App& to) {
+        return to.add_option("MODEL", given_.model, "A GGUF file, a Hugging Face folder, or any file in such a folder");
+    }
+    CLI::Option* addMessages(CLI::App& to) {
+        return to.add_option("--messages", given_.messagesFile,
+                             "A JSON array of role and content; - is standard input");
+    }
+    CLI::Option* addTokens(CLI::App& to) {
+        return to.add_option("--tokens", given_.tokensFile, "A JSON array of token ids; - is standard input");
+    }
+    void addTextFile(CLI::App& to) {
+        to.add_option("FILE", given_.file, "UTF-8 text; - is standard input")->required();
+    }
+    void addTemplateFile(CLI::App& to) {
+        to.add_option("--template", given_.templateFile, "A Jinja file, in place of the model's chat template");
+    }
+    void addJson(CLI::App& to) { to.add_flag("--json", given_.json, "Print one JSON value"); }
+
+    template <typename Count>
+    static CLI::Option* addCount(CLI::App& to, const char* name, Count& count, int least, const char* description) {
+        return to.add_option(name, count, description)->check(CLI::Range(least, 1 << 30).description(""));
+    }
+
+    template <typename Field, typename Value = Field>
+    static CLI::Option* addChoice(CLI::App& to, const char* name, Field& field, std::map<std::string, Value> choices,
+                                  const char* description) {
+        const auto choose = [&field, choices](const std::string& choice) { field = choices.at(choice); };
+        return to.add_option_function<std::string>(name, choose, description)
+            ->transform(CLI::IsMember(choices, CLI::ignore_case));
+    }
+
+    CLI::Option* addCacheSize(CLI::App& to) {
+        addCount(to, "--context", given_.session.context, 1, "The cache's capacity in tokens");
+        return addChoice(to, "--kv", given_.session.cache, {{"f16", CacheType::F16}, {"f32", CacheType::F32}},
+                         "The cache's type (default f16)");
+    }
+
+    void addEngineOptions(CLI::App& to) {
+        to.add_option("-t,--threads", given_.threads, "Threads (default: one for each physical core)")
+            ->check(CLI::Range(1, maxThreads()));
+        addCacheSize(to);
+        addCount(to, "--sinks", given_.session.sinks, 0, "Tokens pinned at the cache's start when it wraps");
+        to.add_option("--batch", given_.session.batch, "Tokens a forward call")->check(CLI::Range(1, 1 << 16));
+        to.add_flag("--exact", given_.exact, "OpenBLAS with a float32 cache, whatever --kernels and --kv say");
+        addChoice(
+            to, "--kernels", given_.compute,
+            {{"auto", Compute::Auto}, {"blas", Compute::Blas}, {"avx2", Compute::Avx2}, {"avx512", Compute::Avx512}},
+            "The back end");
+        addChoice(to, "--quantize", given_.quantize, {{"q8_0", Quantization::Q8_0}},
+                  "Quantise float weights while loading");
+    }
+
+    void addTemplateOptions(CLI::App& to) {
+        addChoice<std::optional<bool>, bool>(to, "--thinking", given_.thinking, {{"on", true}, {"off", false}},
+                                             "Where the template allows a choice");
+        to.add_option("--template-variables", given_.templateVariables, "Values for the template, as a JSON object");
+    }
+
+    void addReplyOptions(CLI::App& to) {
+        addCount(to, "--max-tokens", given_.maxTokens, 0, "The reply's length limit")->capture_default_str();
+        addTemplateFile(to);
+        addTemplateOptions(to);
+        addEngineOptions(to);
+
+        CLI::App& group = *to.add_option_group("Sampling", "The defaults are the model's own, where it has them");
+        SamplingArguments& sampling = given_.sampling;
+        group.add_option("--temperature", sampling.temperature, "0 is greedy")->check(CLI::Range(0.0, 100.0));
+        addCount(group, "--top-k", sampling.topK, 0, "0 is off");
+        group.add_option("--top-p", sampling.topP, "1 is off")->check(CLI::Range(0.0, 1.0));
+        group.add_option("--min-p", sampling.minP, "0 is off")->check(CLI::Range(0.0, 1.0));
+        group.add_option("--repeat-penalty", sampling.repeatPenalty, "1 is off")->check(CLI::Range(0.01, 100.0));
+        addCount(group, "--repeat-last-n", sampling.repeatLastN, -1, "The tokens that penalties look at; -1 is all");
+        group.add_option("--presence-penalty", sampling.presencePenalty, "0 is off")->check(CLI::Range(-100.0, 100.0));
+        group.add_option("--frequency-penalty", sampling.frequencyPenalty, "0 is off")
+            ->check(CLI::Range(-100.0, 100.0));
+        group.add_option("--seed", sampling.seed, "The same seed gives the same text");
+    }
+
+    CLI::App app_{"Parlor's engine without its window, for scripts, benchmarks and checks.", "parlor-cli"};
+    Arguments given_;
+    Command chosen_ = nullptr;
+};
+
+} // namespace
+} // namespace parlor::cli
+
+int main(int argc, char** argv) {
+    try {
+        parlor::prepareProcess(argv);
+        return parlor::cli::Parser().run(argc, argv);
+    } catch (const std::exception& error) {
+        std::cerr << "parlor-cli: " << error.what() << '\n';
+        return parlor::cli::failure;
+    }
+}

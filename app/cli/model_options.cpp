@@ -1,0 +1,55 @@
+#include "app/cli/model_options.h"
+
+#include "app/cli/files.h"
+
+#include <iostream>
+
+namespace parlor::cli {
+
+std::unique_ptr<Engine> loadEngine(const Arguments& arguments, ModelFile::Use use) {
+    auto engine = std::make_unique<Engine>(ModelFile(arguments.model, use),
+                                           LoadOptions{.compute = arguments.exact ? Compute::Blas : arguments.compute,
+                                                       .threads = arguments.threads,
+                                                       .quantize = arguments.quantize});
+    printNotices(engine->info().notices);
+    return engine;
+}
+
+SessionOptions sessionOptions(const Arguments& arguments, std::size_t defaultContext) {
+    SessionOptions options = arguments.session;
+    if (options.context == 0)
+        options.context = static_cast<int>(defaultContext);
+    if (arguments.exact)
+        options.cache = CacheType::F32;
+    return options;
+}
+
+ReplyOptions replyOptions(const Arguments& arguments, const ModelInfo& model) {
+    const SamplingArguments& given = arguments.sampling;
+    const Sampling& usual = model.recommended;
+    return {.sampling = {.temperature = given.temperature.value_or(usual.temperature),
+                         .topK = given.topK.value_or(usual.topK),
+                         .topP = given.topP.value_or(usual.topP),
+                         .minP = given.minP.value_or(usual.minP),
+                         .repeatPenalty = given.repeatPenalty.value_or(usual.repeatPenalty),
+                         .repeatLastN = given.repeatLastN.value_or(usual.repeatLastN),
+                         .presencePenalty = given.presencePenalty.value_or(usual.presencePenalty),
+                         .frequencyPenalty = given.frequencyPenalty.value_or(usual.frequencyPenalty),
+                         .seed = given.seed},
+            .maxTokens = arguments.maxTokens,
+            .ignoreEnd = arguments.ignoreEos,
+            .wrap = true};
+}
+
+ChatOptions chatOptions(const Arguments& arguments) {
+    return {.thinking = arguments.thinking,
+            .templateSource = arguments.templateFile.empty() ? "" : readText(arguments.templateFile),
+            .templateVariables = arguments.templateVariables};
+}
+
+void printNotices(const std::vector<std::string>& notices) {
+    for (const std::string& notice : notices)
+        std::cerr << "Note: " << notice << '\n';
+}
+
+} // namespace parlor::cli

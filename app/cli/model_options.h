@@ -1,0 +1,19 @@
+#pragma once
+
+#include "app/cli/arguments.h"
+
+/// The engine's options, from the command line's.
+namespace parlor::cli {
+
+/// Prints the model's notices.
+std::unique_ptr<Engine> loadEngine(const Arguments& arguments, ModelFile::Use use = ModelFile::Use::Text);
+
+/// `defaultContext` applies without --context; 0 is the model's.
+SessionOptions sessionOptions(const Arguments& arguments, std::size_t defaultContext = 0);
+
+ReplyOptions replyOptions(const Arguments& arguments, const ModelInfo& model);
+ChatOptions chatOptions(const Arguments& arguments);
+
+void printNotices(const std::vector<std::string>& notices);
+
+} // namespace parlor::cli

@@ -1,0 +1,102 @@
+#include "engine/cache/cache.h"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+namespace parlor {
+namespace {
+
+constexpr std::size_t snapshotBudget = 64'000'000; ///< The newest snapshot may exceed it alone.
+constexpr std::size_t maxSnapshots = 8;
+
+} // namespace
+
+Cache::Cache(std::vector<std::unique_ptr<LayerCache>> layers, const CacheOptions& options)
+    : layers_(std::move(layers)), options_(options) {
+    for (const auto& layer : layers_)
+        if (layer)
+            present_.push_back(layer.get());
+}
+
+void Cache::setSinks(std::size_t sinks) {
+    sinks = std::min(sinks, options_.capacity / 2);
+    if (sinks == sinks_)
+        return;
+    if (furthest_ > options_.capacity)
+        rewind(0);
+    sinks_ = sinks;
+    for (LayerCache* layer : present_)
+        layer->setSinks(sinks);
+}
+
+Interval Cache::stage(std::size_t tokens) {
+    if (tokens > options_.batch)
+        throw std::logic_error("The batch is longer than the cache was made for.");
+    const Interval positions{length_, length_ + tokens};
+    staged_ = tokens;
+    furthest_ = std::max(furthest_, positions.end);
+    for (LayerCache* layer : present_)
+        layer->stage(positions);
+    keepSnapshotsInBudget();
+    return positions;
+}
+
+void Cache::commit() {
+    for (LayerCache* layer : present_)
+        layer->commit();
+    length_ += std::exchange(staged_, 0);
+}
+
+std::size_t Cache::reachable(std::size_t length) const {
+    length = std::min(length, length_);
+    if (std::ranges::all_of(present_, [&](const LayerCache* layer) { return layer->canRewind(length); }))
+        return length;
+    const auto later = std::ranges::upper_bound(snapshots_, length);
+    return later == snapshots_.begin() ? 0 : *std::prev(later);
+}
+
+void Cache::rewind(std::size_t length) {
+    if (reachable(length) != length)
+        throw std::logic_error("The cache cannot go back to that length.");
+    while (!snapshots_.empty() && snapshots_.back() > length)
+        dropSnapshot(snapshots_.size() - 1);
+    for (LayerCache* layer : present_)
+        layer->rewind(length);
+    length_ = length;
+    staged_ = 0;
+    if (length == 0)
+        furthest_ = 0;
+}
+
+bool Cache::rewindsWithinBatch() const {
+    return std::ranges::all_of(present_, &LayerCache::rewindsWithinBatch);
+}
+
+void Cache::takeSnapshot(std::size_t length) {
+    if (length == 0 || reachable(length) != length || (!snapshots_.empty() && snapshots_.back() >= length))
+        return;
+    snapshots_.push_back(length);
+    for (LayerCache* layer : present_)
+        layer->takeSnapshot(length);
+    keepSnapshotsInBudget();
+}
+
+void Cache::dropSnapshot(std::size_t index) {
+    for (LayerCache* layer : present_)
+        layer->dropSnapshot(snapshots_[index]);
+    snapshots_.erase(snapshots_.begin() + static_cast<std::ptrdiff_t>(index));
+}
+
+void Cache::keepSnapshotsInBudget() {
+    while (snapshots_.size() > 1) {
+        std::size_t bytes = 0;
+        for (const LayerCache* layer : present_)
+            bytes += layer->snapshotBytes();
+        if (bytes <= snapshotBudget && snapshots_.size() <= maxSnapshots)
+            return;
+        dropSnapshot(0);
+    }
+}
+
+} // namespace parlor

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "engine/cache/layer_cache.h"
+
+#include <memory>
+#include <vector>
+
+namespace parlor {
+
+/// All the layers' memory of one sequence. A batch is staged, then committed; a stage that is not committed, as after
+/// Stop, leaves the cache as it was.
+class Cache {
+public:
+    /// A layer that keeps nothing of its own has a null entry.
+    Cache(std::vector<std::unique_ptr<LayerCache>> layers, const CacheOptions& options);
+
+    const CacheOptions& options() const { return options_; }
+    LayerCache& layer(std::size_t index) { return *layers_.at(index); }
+
+    /// Tokens committed, including those that the ring has since forgotten.
+    std::size_t length() const { return length_; }
+
+    std::size_t sinks() const { return sinks_; }
+    /// At most half the capacity. A change empties a cache that has wrapped, since it changes what was seen.
+    void setSinks(std::size_t sinks);
+
+    /// Returns the positions of the next `tokens` tokens.
+    Interval stage(std::size_t tokens);
+    void commit();
+
+    /// The longest length up to `length` that rewind() can reach: that length itself, a snapshot's, or 0.
+    std::size_t reachable(std::size_t length) const;
+    void rewind(std::size_t length);
+
+    /// Whether every length within the latest batch is reachable. Recurrent state has only its end.
+    bool rewindsWithinBatch() const;
+
+    /// Keeps a length that is reachable now so, for as long as the snapshots' budget allows.
+    void takeSnapshot(std::size_t length);
+
+private:
+    void dropSnapshot(std::size_t index);
+    void keepSnapshotsInBudget();
+
+    std::vector<std::unique_ptr<LayerCache>> layers_;
+    std::vector<LayerCache*> present_;
+    CacheOptions options_;
+    std::size_t length_ = 0;
+    std::size_t staged_ = 0;
+    std::size_t furthest_ = 0; ///< The end of the furthest stage since the cache was last empty.
+    std::size_t sinks_ = 0;
+    std::vector<std::size_t> snapshots_; ///< Their lengths, rising.
+};
+
+} // namespace parlor

@@ -1,0 +1,122 @@
+#include "engine/cache/key_value_cache.h"
+
+#include "engine/base/arithmetic.h"
+#include "engine/kernels/kernels.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace parlor {
+namespace {
+
+constexpr std::size_t pageSlots = KeyValueCache::pageSlots;
+
+Ring ringFor(const KeyValueShape& shape, const CacheOptions& options) {
+    const std::size_t capacity = shape.window > 0 ? std::min(shape.window, options.capacity) : options.capacity;
+    return {.capacity = capacity, .slots = roundUp(capacity + options.batch - 1, pageSlots)};
+}
+
+std::size_t strideOf(const KeyValueShape& shape) {
+    return roundUp(shape.valueWidth, TileProduct::columnMultiple);
+}
+
+template <std::size_t Bytes>
+void storeColumn(const std::byte* key, std::size_t width, std::byte* column) {
+    for (std::size_t i = 0; i < width; ++i)
+        std::memcpy(column + i * pageSlots * Bytes, key + i * Bytes, Bytes);
+}
+
+} // namespace
+
+KeyValueCache::KeyValueCache(const KeyValueShape& shape, const CacheOptions& options)
+    : shape_(shape), type_(options.type), numberBytes_(rowBytes(options.type, 1)),
+      isWindow_(shape.window > 0 && shape.window < options.capacity), ring_(ringFor(shape, options)),
+      memory_(bytesFor(shape, options)) {}
+
+std::size_t KeyValueCache::bytesFor(const KeyValueShape& shape, const CacheOptions& options) {
+    return shape.heads * ringFor(shape, options).slots * rowBytes(options.type, shape.keyWidth + strideOf(shape));
+}
+
+std::size_t KeyValueCache::valueStride() const {
+    return strideOf(shape_);
+}
+
+std::size_t KeyValueCache::keysAt(std::size_t head, std::size_t page) const {
+    return (head * ring_.slots + page * pageSlots) * shape_.keyWidth * numberBytes_;
+}
+
+std::size_t KeyValueCache::valuesAt(std::size_t head, std::size_t slot) const {
+    return keysAt(shape_.heads, 0) + (head * ring_.slots + slot) * valueStride() * numberBytes_;
+}
+
+void KeyValueCache::store(std::size_t token, std::size_t head, const std::byte* key, const std::byte* value) {
+    if (token >= staged_.size() || head >= shape_.heads)
+        std::terminate(); // A bug, on a pool thread that cannot throw.
+    const std::size_t slot = ring_.slotOf(staged_.begin + token);
+    std::byte* column = memory_.data() + keysAt(head, slot / pageSlots) + slot % pageSlots * numberBytes_;
+    (numberBytes_ == 2 ? storeColumn<2> : storeColumn<4>)(key, shape_.keyWidth, column);
+    std::memcpy(memory_.data() + valuesAt(head, slot), value, shape_.valueWidth * numberBytes_);
+}
+
+void KeyValueCache::setSinks(std::size_t sinks) {
+    ring_.sinks = isWindow_ ? 0 : sinks;
+}
+
+void KeyValueCache::stage(Interval positions) {
+    staged_ = positions;
+    written_ = std::max(written_, positions.end);
+    if (!snapshots_.empty())
+        for (std::size_t position = std::max(positions.begin, ring_.slots); position < positions.end; ++position)
+            savePage(ring_.slotOf(position) / pageSlots);
+}
+
+bool KeyValueCache::stillHolds(std::size_t length) const {
+    return length <= ring_.sinks || ring_.oldestHeld(written_) <= ring_.recentSeenFrom(length).begin;
+}
+
+bool KeyValueCache::canRewind(std::size_t length) const {
+    return stillHolds(length) || snapshots_.contains(length);
+}
+
+void KeyValueCache::rewind(std::size_t length) {
+    staged_ = {};
+    if (length <= ring_.sinks) {
+        written_ = length;
+    } else if (!stillHolds(length)) {
+        const Snapshot& snapshot = snapshots_.at(length);
+        for (const auto& [page, saved] : snapshot.pages)
+            forEachPiece(page, [from = saved.data()](std::byte* piece, std::size_t size) mutable {
+                std::memcpy(piece, from, size);
+                from += size;
+            });
+        written_ = snapshot.written;
+    }
+}
+
+void KeyValueCache::takeSnapshot(std::size_t length) {
+    snapshots_.try_emplace(length, Snapshot{.written = written_, .pages = {}});
+}
+
+std::size_t KeyValueCache::snapshotBytes() const {
+    std::size_t pages = 0;
+    for (const auto& [length, snapshot] : snapshots_)
+        pages += snapshot.pages.size();
+    return pages * memory_.size() / (ring_.slots / pageSlots);
+}
+
+void KeyValueCache::savePage(std::size_t page) {
+    for (auto& [length, snapshot] : snapshots_)
+        if (auto& saved = snapshot.pages[page]; saved.empty())
+            forEachPiece(page,
+                         [&](std::byte* piece, std::size_t size) { saved.insert(saved.end(), piece, piece + size); });
+}
+
+template <typename Visit>
+void KeyValueCache::forEachPiece(std::size_t page, Visit visit) {
+    for (std::size_t head = 0; head < shape_.heads; ++head) {
+        visit(memory_.data() + keysAt(head, page), pageSlots * shape_.keyWidth * numberBytes_);
+        visit(memory_.data() + valuesAt(head, page * pageSlots), pageSlots * valueStride() * numberBytes_);
+    }
+}
+
+} // namespace parlor

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "engine/base/memory.h"
+#include "engine/cache/layer_cache.h"
+
+#include <map>
+#include <vector>
+
+namespace parlor {
+
+struct KeyValueShape {
+    std::size_t heads;
+    std::size_t keyWidth; ///< 0 for a latent cache, whose values serve as keys too.
+    std::size_t valueWidth;
+    std::size_t window = 0; ///< 0 for none.
+};
+
+/// An attention layer's keys and values, in a ring of slots. Each head has its own run of pages:
+///
+///     keys    [keyWidth][pageSlots]      transposed, so that a vector holds one dimension of many slots
+///     values  [pageSlots][valueStride]
+class KeyValueCache final : public LayerCache {
+public:
+    static constexpr std::size_t pageSlots = 64;
+
+    KeyValueCache(const KeyValueShape& shape, const CacheOptions& options);
+    static std::size_t bytesFor(const KeyValueShape& shape, const CacheOptions& options);
+
+    const KeyValueShape& shape() const { return shape_; }
+    const Ring& ring() const { return ring_; }
+    WeightType type() const { return type_; }
+    std::size_t valueStride() const;
+
+    /// Stores a head's key and value, already in the cache's type, for a token of the staged batch. This is the only
+    /// way to write, and the ring picks the slot, so the cache cannot be overrun.
+    void store(std::size_t token, std::size_t head, const std::byte* key, const std::byte* value);
+
+    const std::byte* keys(std::size_t head, std::size_t page) const { return memory_.data() + keysAt(head, page); }
+    const std::byte* values(std::size_t head, std::size_t slot) const { return memory_.data() + valuesAt(head, slot); }
+
+    void setSinks(std::size_t sinks) override;
+    void stage(Interval positions) override;
+    bool canRewind(std::size_t length) const override;
+    bool rewindsWithinBatch() const override { return true; }
+    void rewind(std::size_t length) override;
+    void takeSnapshot(std::size_t length) override;
+    void dropSnapshot(std::size_t length) override { snapshots_.erase(length); }
+    std::size_t snapshotBytes() const override;
+
+private:
+    /// Only the pages that the ring has overwritten since.
+    struct Snapshot {
+        std::size_t written;
+        std::map<std::size_t, std::vector<std::byte>> pages;
+    };
+
+    std::size_t keysAt(std::size_t head, std::size_t page) const;
+    std::size_t valuesAt(std::size_t head, std::size_t slot) const;
+    bool stillHolds(std::size_t length) const;
+    void savePage(std::size_t page);
+    template <typename Visit>
+    void forEachPiece(std::size_t page, Visit visit);
+
+    KeyValueShape shape_;
+    WeightType type_;
+    std::size_t numberBytes_;
+    bool isWindow_;
+    Ring ring_;
+    Pages memory_;
+    Interval staged_;
+    std::size_t written_ = 0; ///< The furthest that the ring has turned; rewinding does not bring back what it lost.
+    std::map<std::size_t, Snapshot> snapshots_;
+};
+
+} // namespace parlor

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+
+namespace parlor {
+
+/// A half-open range of positions, slots or rows.
+struct Interval {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+
+    std::size_t size() const { return end > begin ? end - begin : 0; }
+};
+
+/// Which earlier positions a position sees, and the slot that each is kept in.
+///
+/// With capacity C and S sinks, position p sees the first S positions and the latest C − S, itself included. The ring
+/// has spare slots beyond C, so a batch is written where it belongs at once, over positions that none of it sees:
+///
+///     slots:  │ sinks │ … newest │ staged batch │ forgotten │ oldest seen … │
+struct Ring {
+    std::size_t capacity;
+    std::size_t slots; ///< At least the capacity plus the longest batch, less one.
+    std::size_t sinks = 0;
+
+    std::size_t slotOf(std::size_t position) const;
+
+    Interval sinksSeenFrom(std::size_t position) const;
+    Interval recentSeenFrom(std::size_t position) const;
+
+    /// The oldest position past the sinks that is still held, once `written` positions have been.
+    std::size_t oldestHeld(std::size_t written) const;
+};
+
+} // namespace parlor

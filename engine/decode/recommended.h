@@ -1,0 +1,11 @@
+#pragma once
+
+#include "engine/decode/sampling.h"
+#include "engine/formats/checkpoint.h"
+
+namespace parlor {
+
+/// The values in generation_config.json or GGUF's general.sampling keys, and Parlor's defaults for the rest.
+Sampling recommendedSampling(const Checkpoint& checkpoint);
+
+} // namespace parlor

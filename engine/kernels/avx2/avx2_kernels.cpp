@@ -1,0 +1,90 @@
+#include "engine/kernels/simd/table.h"
+#include "engine/kernels/tuned_tables.h"
+
+#include <immintrin.h>
+
+namespace parlor {
+namespace {
+
+using simd::load;
+using simd::store;
+
+/// The members are described in avx512_kernels.cpp.
+struct Avx2 {
+    static constexpr std::size_t lanes = 8;
+    using Floats = float __attribute__((vector_size(32)));
+    using Ints = std::int32_t __attribute__((vector_size(32)));
+    using Words = std::uint32_t __attribute__((vector_size(32)));
+
+    static constexpr std::size_t tileTokens = 4;
+    static constexpr std::size_t directTokens = 3;
+    static constexpr std::size_t floatTokens = 2;
+    static constexpr std::size_t tileVectors = 2;
+
+    /// AVX2 multiplies bytes into 16-bit sums of two products, which saturate.
+    template <int Bits, std::size_t Steps>
+    struct ByteDot {
+        /// Whole bytes would overflow even one such sum, so their signs move over to the inputs.
+        static constexpr bool isSigned = Bits == 8;
+        /// Small codes can stay in 16 bits through all the steps.
+        static constexpr bool staysShort = ((1 << Bits) - 1) * 127 * 2 * Steps <= 32767;
+
+        struct Codes {
+            __m256i magnitudes;
+            __m256i signs;
+        };
+
+        static Ints begin(Ints /*start*/) { return Ints{}; }
+        static Codes prepare(Words codes) {
+            const auto centred = __m256i(codes ^ 0x80808080U);
+            return {isSigned ? _mm256_abs_epi8(centred) : __m256i(codes), centred};
+        }
+        static Ints add(Ints sums, Codes codes, Ints inputs) {
+            const auto bytes = isSigned ? _mm256_sign_epi8(__m256i(inputs), codes.signs) : __m256i(inputs);
+            const __m256i pairs = _mm256_maddubs_epi16(codes.magnitudes, bytes);
+            sums = staysShort ? Ints(_mm256_add_epi16(__m256i(sums), pairs)) : sums + widen(pairs);
+            // Without this, g++ computes all the products first and spills them.
+            asm("" : "+x"(sums));
+            return sums;
+        }
+        static Ints end(Ints sums, Ints start) {
+            return isSigned ? sums : (staysShort ? widen(__m256i(sums)) : sums) + start;
+        }
+        static Ints widen(__m256i pairs) { return Ints(_mm256_madd_epi16(pairs, _mm256_set1_epi16(1))); }
+    };
+
+    static Floats loadHalves(const void* from) { return _mm256_cvtph_ps(load<__m128i>(from)); }
+    static void storeHalves(void* to, Floats values) { store(to, _mm256_cvtps_ph(values, _MM_FROUND_TO_NEAREST_INT)); }
+    static Floats lowHalves(Words words) { return _mm256_cvtph_ps(narrow(words & 0xFFFFU)); }
+
+    static Words loadShorts(const void* from) { return Words(_mm256_cvtepu16_epi32(load<__m128i>(from))); }
+    static void storeShorts(void* to, Words values) { store(to, narrow(values)); }
+    static void storeBytes(void* to, Ints values) {
+        const __m128i shorts = narrow(Words(values) & 0xFFU);
+        store(to, _mm_cvtsi128_si64(_mm_packus_epi16(shorts, shorts)));
+    }
+
+    static Ints round(Floats values) { return Ints(_mm256_cvtps_epi32(values)); }
+    static auto sum(auto values) {
+        return reduce(values, [](auto a, auto b) { return a + b; });
+    }
+    static auto largest(auto values) {
+        return reduce(values, [](auto a, auto b) { return simd::larger(a, b); });
+    }
+
+private:
+    static __m128i narrow(Words values) {
+        return _mm_packus_epi32(_mm256_castsi256_si128(__m256i(values)), _mm256_extracti128_si256(__m256i(values), 1));
+    }
+    static auto reduce(auto values, auto combine) {
+        values = combine(values, __builtin_shufflevector(values, values, 4, 5, 6, 7, 0, 1, 2, 3));
+        values = combine(values, __builtin_shufflevector(values, values, 2, 3, 0, 1, 6, 7, 4, 5));
+        return combine(values, __builtin_shufflevector(values, values, 1, 0, 3, 2, 5, 4, 7, 6))[0];
+    }
+};
+
+} // namespace
+
+constinit const Kernels avx2Table = simd::makeTable<Avx2, false>("AVX2");
+
+} // namespace parlor

@@ -1,0 +1,74 @@
+#include "engine/kernels/simd/table.h"
+#include "engine/kernels/tuned_tables.h"
+
+// g++ 12 takes the deliberately undefined values inside its own intrinsics for mistakes (GCC bug 105593).
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+#include <immintrin.h>
+
+namespace parlor {
+namespace {
+
+using simd::load;
+using simd::store;
+
+struct Avx512 {
+    static constexpr std::size_t lanes = 16;
+    using Floats = float __attribute__((vector_size(64)));
+    using Ints = std::int32_t __attribute__((vector_size(64)));
+    using Words = std::uint32_t __attribute__((vector_size(64)));
+
+    static constexpr std::size_t tileTokens = 6;   ///< With expanded weights.
+    static constexpr std::size_t directTokens = 4; ///< With packed weights, which need registers for unpacking.
+    static constexpr std::size_t floatTokens = 4;  ///< With four rows of float weights.
+    static constexpr std::size_t tileVectors = 4;  ///< Across an attention tile of six rows.
+
+    /// In each lane, `start` plus `Steps` times four products of an unsigned code of `Bits` bits and a signed byte.
+    /// `start` takes away the codes' zero; it is given at both ends, to be used where it costs least.
+    template <int Bits, std::size_t Steps>
+    struct ByteDot {
+        static Ints begin(Ints start) { return start; }
+        static Words prepare(Words codes) { return codes; }
+        static Ints add(Ints sums, Words codes, Ints inputs) {
+            // g++ 12 copies the sums to another register and back around the intrinsic.
+            asm("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(codes), "v"(inputs));
+            return sums;
+        }
+        static Ints end(Ints sums, Ints /*start*/) { return sums; }
+    };
+
+    /// In each lane, the sum plus two products of BF16 numbers.
+    static Floats addPairProducts(Floats sums, Words a, Words b) {
+        return _mm512_dpbf16_ps(sums, __m512bh(a), __m512bh(b));
+    }
+
+    /// a0 b0 a1 b1 …, over two vectors.
+    static void zip(Words a, Words b, Words& low, Words& high) {
+        low = __builtin_shufflevector(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+        high = __builtin_shufflevector(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
+    }
+
+    static Floats loadHalves(const void* from) { return _mm512_cvtph_ps(load<__m256i>(from)); }
+    static void storeHalves(void* to, Floats values) { store(to, _mm512_cvtps_ph(values, _MM_FROUND_TO_NEAREST_INT)); }
+    /// The halves in the lower 16 bits of each lane.
+    static Floats lowHalves(Words words) { return _mm512_cvtph_ps(_mm512_cvtepi32_epi16(__m512i(words))); }
+
+    static Words loadShorts(const void* from) { return Words(_mm512_cvtepu16_epi32(load<__m256i>(from))); }
+    static void storeShorts(void* to, Words values) { store(to, _mm512_cvtepi32_epi16(__m512i(values))); }
+    static void storeBytes(void* to, Ints values) { store(to, _mm512_cvtepi32_epi8(__m512i(values))); }
+
+    static Ints round(Floats values) { return Ints(_mm512_cvtps_epi32(values)); }
+    static float sum(Floats values) { return _mm512_reduce_add_ps(values); }
+    static float largest(Floats values) { return _mm512_reduce_max_ps(values); }
+    static std::int32_t largest(Ints values) { return _mm512_reduce_max_epi32(__m512i(values)); }
+    static std::int32_t sum(Ints values) { return _mm512_reduce_add_epi32(__m512i(values)); }
+};
+
+} // namespace
+
+constinit const Kernels avx512Table = simd::makeTable<Avx512, false>("AVX-512 VNNI");
+constinit const Kernels avx512Bf16Table = simd::makeTable<Avx512, true>("AVX-512 VNNI and BF16");
+
+} // namespace parlor

@@ -1,0 +1,99 @@
+#include "engine/kernels/blas/blas_product.h"
+#include "engine/kernels/blas/openblas.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <numbers>
+
+namespace parlor {
+namespace {
+
+bool isAlignedF32(WeightType type, const std::byte* data) {
+    return type == WeightType::F32 && reinterpret_cast<std::uintptr_t>(data) % alignof(float) == 0;
+}
+
+void multiply(const Matrix& weights, const Inputs& inputs, const Outputs& outputs, std::byte* scratch) {
+    multiplyOnBlas(weights, inputs, outputs, scratch, decodeRow);
+}
+
+Product productFor(const Matrix& /*weights*/, std::size_t tokens) {
+    return {InputForm::Floats, tokens == 1 ? 32 : maxTaskRows, multiply};
+}
+
+void convert(const Inputs& floats, std::size_t count, InputForm /*form*/, const TokenRows<std::byte>& converted) {
+    for (std::size_t token = 0; token < floats.tokens; ++token)
+        std::memcpy(converted.data + token * converted.stride, floats.data + token * floats.stride,
+                    count * sizeof(float));
+}
+
+void encodeHalves(const float* values, std::size_t count, std::byte* halves) {
+    traits(WeightType::F16).encode(values, count, halves);
+}
+
+void multiplyTile(const TileProduct& product, std::byte* scratch) {
+    const auto* right = reinterpret_cast<const float*>(product.right);
+    if (product.rightType != WeightType::F32) {
+        auto* decoded = reinterpret_cast<float*>(scratch);
+        traits(product.rightType).decode(product.right, product.depth * product.rightStride, decoded);
+        right = decoded;
+    }
+    openblas::multiply({product.left, product.leftStride}, {right, product.rightStride}, false, product.rows,
+                       product.columns, product.depth, product.outputs);
+}
+
+float exponentiate(float* scores, std::size_t count, float& peak) {
+    peak = std::max(peak, *std::max_element(scores, scores + count));
+    double sum = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+        scores[i] = std::exp(scores[i] - peak);
+        sum += scores[i];
+    }
+    return static_cast<float>(sum);
+}
+
+float silu(float x) {
+    return x / (1 + std::exp(-x));
+}
+
+float gelu(float x) {
+    constexpr float rootOfTwoOverPi = std::numbers::sqrt2_v<float> * std::numbers::inv_sqrtpi_v<float>;
+    return 0.5F * x * (1 + std::tanh(rootOfTwoOverPi * (x + 0.044715F * x * x * x)));
+}
+
+void gate(Activation activation, float* gates, const float* ups, std::size_t count) {
+    for (std::size_t i = 0; i < count; ++i)
+        gates[i] = (activation == Activation::Silu ? silu(gates[i]) : gelu(gates[i])) * ups[i];
+}
+
+} // namespace
+
+void multiplyOnBlas(const Matrix& weights, const Inputs& inputs, const Outputs& outputs, std::byte* scratch,
+                    RowDecoder decode) {
+    const auto* activations = reinterpret_cast<const float*>(inputs.data);
+    const std::size_t stride = inputs.stride / sizeof(float);
+    if (isAlignedF32(weights.type, weights.data)) {
+        openblas::multiply({activations, stride}, {reinterpret_cast<const float*>(weights.data), weights.columns}, true,
+                           inputs.tokens, weights.rows, weights.columns, outputs);
+        return;
+    }
+    constexpr std::size_t panelColumns = 768; // Whole blocks of every type, in a panel that L2 can hold.
+    auto* panel = reinterpret_cast<float*>(scratch);
+    for (std::size_t top = 0; top < weights.rows; top += maxTaskRows) {
+        const std::size_t rows = std::min(maxTaskRows, weights.rows - top);
+        for (std::size_t first = 0; first < weights.columns; first += panelColumns) {
+            const std::size_t columns = std::min(panelColumns, weights.columns - first);
+            for (std::size_t row = 0; row < rows; ++row)
+                decode(weights, top + row, first, columns, panel + row * columns);
+            openblas::multiply({activations + first, stride}, {panel, columns}, true, inputs.tokens, rows, columns,
+                               {outputs.data + top, outputs.stride, outputs.accumulate || first > 0});
+        }
+    }
+}
+
+const Kernels& blasKernels() {
+    static constexpr Kernels table{"OpenBLAS", 0, productFor, convert, encodeHalves, multiplyTile, exponentiate, gate};
+    return table;
+}
+
+} // namespace parlor

@@ -1,0 +1,29 @@
+#include "engine/kernels/kernels.h"
+
+#include "engine/base/cpu.h"
+#include "engine/kernels/tuned_tables.h"
+
+namespace parlor {
+
+std::size_t productScratchBytes(std::size_t columns) {
+    // OpenBLAS's panel of decoded weights, or a tuned tile's rows both packed and expanded.
+    return (std::size_t{1} << 20) + 128 * columns;
+}
+
+const Kernels* avx2Kernels() {
+#ifdef __x86_64__
+    if (cpuFeatures().avx2)
+        return &avx2Table;
+#endif
+    return nullptr;
+}
+
+const Kernels* avx512Kernels() {
+#ifdef __x86_64__
+    if (cpuFeatures().avx512Vnni)
+        return cpuFeatures().avx512Bf16 ? &avx512Bf16Table : &avx512Table;
+#endif
+    return nullptr;
+}
+
+} // namespace parlor

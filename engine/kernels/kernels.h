@@ -1,0 +1,95 @@
+#pragma once
+
+#include "engine/kernels/matrix.h"
+
+#include <cstdint>
+
+namespace parlor {
+
+/// 32 activations in 8 bits: value = scale × code.
+struct InputBlock {
+    static constexpr std::size_t size = 32;
+    std::int8_t codes[32];
+    float scale;
+    float total;             ///< The sum of the values, for weights with an offset.
+    std::int32_t negatedSum; ///< Of the codes, for weights that are stored above their zero.
+    std::int32_t negatedHalves[2];
+};
+
+/// How a product wants its activations.
+enum class InputForm { Floats, Blocks, BFloat16 };
+
+/// A row for each token, `stride` bytes apart.
+template <typename Byte>
+struct TokenRows {
+    Byte* data;
+    std::size_t stride;
+    std::size_t tokens;
+};
+using Inputs = TokenRows<const std::byte>;
+
+struct Outputs {
+    float* data;
+    std::size_t stride;      ///< Floats from one token's to the next.
+    bool accumulate = false; ///< Add to what is there.
+};
+
+/// outputs[token][row] = Σ weights[row][i] × inputs[token][i], on the calling thread.
+struct Product {
+    InputForm form;
+    std::size_t taskRows; ///< A good number of rows for one call: a multiple of 32.
+    void (*multiply)(const Matrix& weights, const Inputs& inputs, const Outputs& outputs, std::byte* scratch);
+};
+
+inline constexpr std::size_t maxTaskRows = 256;
+
+/// What Product::multiply needs as scratch, aligned to a cache line.
+std::size_t productScratchBytes(std::size_t columns);
+
+/// outputs[m][n] = Σ left[m][k] × right[k][n]: attention's queries by a page of keys, or its weights by one of values.
+struct TileProduct {
+    static constexpr std::size_t columnMultiple = 16;
+
+    const float* left;
+    std::size_t leftStride;
+    const std::byte* right;
+    std::size_t rightStride;
+    WeightType rightType; ///< F16 or F32.
+    std::size_t rows;
+    std::size_t depth;
+    std::size_t columns;
+    Outputs outputs;
+};
+
+enum class Activation { Silu, Gelu };
+
+/// One back end's operations.
+struct Kernels {
+    const char* name;
+    std::size_t panelRows; ///< How its products want quantised weights packed; 0 for not at all.
+
+    Product (*productFor)(const Matrix& weights, std::size_t tokens);
+
+    /// Puts `count` floats of each token into the form that a product wants.
+    void (*convert)(const Inputs& floats, std::size_t count, InputForm form, const TokenRows<std::byte>& converted);
+
+    void (*encodeHalves)(const float* values, std::size_t count, std::byte* halves);
+
+    void (*multiplyTile)(const TileProduct& product, std::byte* scratch);
+
+    /// Raises `peak` to the largest score, replaces each score by exp(score − peak), and returns their sum. `count` is
+    /// a multiple of 16, and a score may be −∞.
+    float (*exponentiate)(float* scores, std::size_t count, float& peak);
+
+    /// gates[i] = activation(gates[i]) × ups[i]. `count` is a multiple of 16.
+    void (*gate)(Activation activation, float* gates, const float* ups, std::size_t count);
+};
+
+/// Runs every weight type on any CPU, with float32 activations.
+const Kernels& blasKernels();
+
+/// Null where the CPU lacks the instructions.
+const Kernels* avx2Kernels();
+const Kernels* avx512Kernels();
+
+} // namespace parlor

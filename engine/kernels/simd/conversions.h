@@ -1,0 +1,69 @@
+#pragma once
+
+#include "engine/kernels/simd/vector.h"
+
+/// Floats into the forms that products and the cache take.
+namespace parlor::simd {
+
+template <typename V>
+PARLOR_INLINE void quantizeBlock(const std::byte* floats, InputBlock& block) {
+    using Ints = typename V::Ints;
+    using Floats = typename V::Floats;
+    constexpr std::size_t vectors = InputBlock::size / V::lanes;
+
+    // Magnitudes order as their bits do, and a NaN comes out on top, so that it reaches the scale and the result.
+    Ints magnitudes{};
+    PARLOR_UNROLL
+    for (std::size_t i = 0; i < vectors; ++i)
+        magnitudes = larger(magnitudes, load<Ints>(floats + i * sizeof(Ints)) & 0x7FFFFFFF);
+    const float largest = __builtin_bit_cast(float, V::largest(magnitudes));
+    const float inverse = largest > 1e-30F ? 127 / largest : 0;
+
+    // One sum across the lanes serves both halves: the second half's codes go in the upper 16 bits.
+    Ints sums{};
+    PARLOR_UNROLL
+    for (std::size_t i = 0; i < vectors; ++i) {
+        const Ints codes = V::round(load<Floats>(floats + i * sizeof(Floats)) * inverse);
+        V::storeBytes(block.codes + i * V::lanes, codes);
+        sums -= i < vectors / 2 ? codes : codes << 16;
+    }
+    const std::int32_t both = V::sum(sums);
+    block.negatedHalves[0] = static_cast<std::int16_t>(both);
+    block.negatedHalves[1] = (both - block.negatedHalves[0]) >> 16;
+    block.negatedSum = block.negatedHalves[0] + block.negatedHalves[1];
+    block.scale = largest * (1.0F / 127);
+    block.total = -block.scale * static_cast<float>(block.negatedSum);
+}
+
+/// Rounds to nearest, ties to even.
+template <typename V>
+PARLOR_INLINE void storeBFloat16(std::byte* to, typename V::Words bits) {
+    V::storeShorts(to, (bits + 0x7FFFU + ((bits >> 16) & 1U)) >> 16);
+}
+
+template <typename V>
+void convert(const Inputs& floats, std::size_t count, InputForm form, const TokenRows<std::byte>& converted) {
+    for (std::size_t token = 0; token < floats.tokens; ++token) {
+        const std::byte* from = floats.data + token * floats.stride;
+        std::byte* to = converted.data + token * converted.stride;
+        if (form == InputForm::Blocks) {
+            for (std::size_t i = 0; i < count / InputBlock::size; ++i)
+                quantizeBlock<V>(from + i * InputBlock::size * sizeof(float), reinterpret_cast<InputBlock*>(to)[i]);
+        } else if (form == InputForm::BFloat16) {
+            for (std::size_t i = 0; i < count; i += V::lanes)
+                storeBFloat16<V>(to + 2 * i, load<typename V::Words>(from + 4 * i));
+        } else {
+            std::memcpy(to, from, count * sizeof(float));
+        }
+    }
+}
+
+template <typename V>
+void encodeHalves(const float* values, std::size_t count, std::byte* halves) {
+    std::size_t i = 0;
+    for (; i + V::lanes <= count; i += V::lanes)
+        V::storeHalves(halves + 2 * i, load<typename V::Floats>(values + i));
+    traits(WeightType::F16).encode(values + i, count - i, halves + 2 * i);
+}
+
+} // namespace parlor::simd

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "engine/kernels/simd/vector.h"
+
+/// The softmax and the gates.
+namespace parlor::simd {
+
+/// e^x to about 2e-7 of its value. It is exactly 0 below −80, and stays at e^88 above 88.
+template <typename V>
+PARLOR_INLINE typename V::Floats exp(typename V::Floats x) {
+    using Floats = typename V::Floats;
+    const auto ceiling = broadcast<Floats>(88.0F);
+    x = ceiling < x ? ceiling : x;
+
+    // x = n ln 2 + r, with ln 2 in two parts so that the first product is exact. Adding 1.5 × 2^23 rounds to an
+    // integer.
+    const Floats shifted = x * 1.44269504F + 0x1.8p23F;
+    const Floats n = shifted - 0x1.8p23F;
+    const Floats r = x - n * 0.693359375F + n * 2.12194440e-4F;
+    const Floats series =
+        1.0F + r * (1.0F + r * (0.5F + r * (1.0F / 6 + r * (1.0F / 24 + r * (1.0F / 120 + r * (1.0F / 720))))));
+    const auto twoToN = __builtin_bit_cast(Floats, (__builtin_bit_cast(typename V::Words, shifted) + 127U) << 23);
+    // Stopping short of the subnormal numbers also keeps the products that follow fast.
+    return x < -80.0F ? Floats{} : series * twoToN;
+}
+
+template <typename V>
+float exponentiate(float* scores, std::size_t count, float& peak) {
+    using Floats = typename V::Floats;
+    auto peaks = broadcast<Floats>(peak);
+    for (std::size_t i = 0; i < count; i += V::lanes)
+        peaks = larger(peaks, load<Floats>(scores + i));
+    const float top = peak = V::largest(peaks);
+
+    Floats sums{};
+    for (std::size_t i = 0; i < count; i += V::lanes) {
+        const Floats weights = exp<V>(load<Floats>(scores + i) - top);
+        store(scores + i, weights);
+        sums += weights;
+    }
+    return V::sum(sums);
+}
+
+template <typename V>
+void gate(Activation activation, float* gates, const float* ups, std::size_t count) {
+    using Floats = typename V::Floats;
+    // Both are x × sigmoid(a x + b x³), since 1 + tanh(y) = 2 sigmoid(2y).
+    const float a = activation == Activation::Silu ? 1 : 1.59576912F;
+    const float b = activation == Activation::Silu ? 0 : 1.59576912F * 0.044715F;
+    for (std::size_t i = 0; i < count; i += V::lanes) {
+        const auto x = load<Floats>(gates + i);
+        store(gates + i, x * load<Floats>(ups + i) / (1.0F + exp<V>(x * (-a - b * x * x))));
+    }
+}
+
+} // namespace parlor::simd

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "engine/kernels/blas/blas_product.h"
+#include "engine/kernels/simd/vector.h"
+
+/// Products with F32, F16 and BF16 weights, which are read straight from the mapped file.
+namespace parlor::simd {
+
+/// The first `count` lanes from memory, and zeros after them.
+template <typename V, WeightType Type>
+PARLOR_INLINE typename V::Floats loadSome(const std::byte* numbers, std::size_t count) {
+    if (count >= V::lanes) [[likely]]
+        return loadNumbers<V, Type>(numbers);
+    std::byte padded[V::lanes * numberBytes<Type>] = {};
+    std::memcpy(padded, numbers, count * numberBytes<Type>);
+    return loadNumbers<V, Type>(padded);
+}
+
+/// The dot products of four rows with a few tokens. Meanwhile the next four are prefetched, in order.
+template <typename V, WeightType Type, std::size_t Tokens>
+[[gnu::noinline]] void dotRows(const Matrix& weights, const Inputs& inputs, std::size_t firstToken,
+                               const Outputs& outputs) {
+    constexpr std::size_t tileRows = 4;
+    constexpr std::size_t vectorBytes = V::lanes * numberBytes<Type>;
+    const std::size_t stride = weights.columns * numberBytes<Type>;
+    const std::byte* const input = inputs.data + firstToken * inputs.stride;
+
+    for (std::size_t top = 0; top < weights.rows; top += tileRows) {
+        const std::byte* rows[tileRows];
+        PARLOR_UNROLL
+        for (std::size_t row = 0; row < tileRows; ++row)
+            rows[row] = weights.data + smaller(top + row, weights.rows - 1) * stride;
+        const std::byte* upcoming = rows[0] + tileRows * stride;
+
+        typename V::Floats sums[Tokens][tileRows] = {};
+        const auto add = [&](std::size_t column, std::size_t count) __attribute__((always_inline)) {
+            PARLOR_UNROLL
+            for (std::size_t row = 0; row < tileRows; ++row) {
+                const auto numbers = loadSome<V, Type>(rows[row] + column * numberBytes<Type>, count);
+                PARLOR_UNROLL
+                for (std::size_t token = 0; token < Tokens; ++token)
+                    sums[token][row] +=
+                        numbers * loadSome<V, WeightType::F32>(input + token * inputs.stride + column * 4, count);
+            }
+        };
+        std::size_t column = 0;
+        for (; column + V::lanes <= weights.columns; column += V::lanes, upcoming += tileRows * vectorBytes) {
+            prefetch<tileRows * vectorBytes>(upcoming);
+            add(column, V::lanes);
+        }
+        if (column < weights.columns)
+            add(column, weights.columns - column);
+
+        PARLOR_UNROLL
+        for (std::size_t token = 0; token < Tokens; ++token) {
+            float* output = outputs.data + (firstToken + token) * outputs.stride + top;
+            PARLOR_UNROLL
+            for (std::size_t row = 0; row < tileRows; ++row)
+                if (top + row < weights.rows)
+                    output[row] = V::sum(sums[token][row]) + (outputs.accumulate ? output[row] : 0);
+        }
+    }
+}
+
+/// For decoding and other short batches.
+template <typename V, WeightType Type>
+void multiplyFloats(const Matrix& weights, const Inputs& inputs, const Outputs& outputs, std::byte* /*scratch*/) {
+    for (std::size_t token = 0; token < inputs.tokens; token += V::floatTokens)
+        withConstant<V::floatTokens>(inputs.tokens - token, [&]<std::size_t Tokens>() {
+            dotRows<V, Type, Tokens>(weights, inputs, token, outputs);
+        });
+}
+
+template <typename V, WeightType Type>
+void decodeNumbers(const Matrix& matrix, std::size_t row, std::size_t first, std::size_t count, float* values) {
+    const std::byte* numbers = matrix.data + (row * matrix.columns + first) * numberBytes<Type>;
+    for (std::size_t i = 0; i < count; i += V::lanes) {
+        __builtin_prefetch(numbers + (2 * matrix.columns + i) * numberBytes<Type>);
+        emit<V>(values + i, loadSome<V, Type>(numbers + i * numberBytes<Type>, count - i), count - i, false);
+    }
+}
+
+/// For prompts.
+template <typename V, WeightType Type>
+void multiplyFloatsOnBlas(const Matrix& weights, const Inputs& inputs, const Outputs& outputs, std::byte* scratch) {
+    multiplyOnBlas(weights, inputs, outputs, scratch, decodeNumbers<V, Type>);
+}
+
+} // namespace parlor::simd

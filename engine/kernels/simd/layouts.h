@@ -1,0 +1,149 @@
+#pragma once
+
+#include "engine/kernels/simd/vector.h"
+#include "engine/quant/blocks.h"
+
+/// How to read each quantised type out of a packed block (packing.h), for as many rows at once as a vector has lanes.
+///
+/// Every type is seen the same way: weight = scale × (code − zero) + offset, with unsigned codes. A block is runs of 32
+/// weights, a run is eight steps of four, and a group of 16 or 32 weights shares a scale and an offset.
+namespace parlor::simd {
+
+struct CodeFormat {
+    int bits; ///< Every code is below 2^bits.
+    int zero; ///< 0 or a power of two.
+    std::size_t groupSize;
+    bool hasOffset;
+};
+
+/// A panel is two vectors wide.
+template <typename V>
+inline constexpr std::size_t panelRows = 2 * V::lanes;
+
+/// One side of a packed block.
+template <typename V, typename BlockType>
+struct PackedBlock {
+    using Block = BlockType;
+    using Words = typename V::Words;
+    using Floats = typename V::Floats;
+    static constexpr std::size_t runs = Block::size / InputBlock::size;
+    static constexpr std::size_t bytes = sizeof(Block) * panelRows<V>;
+
+    const std::byte* data;
+    std::size_t firstRow;
+
+    /// The word at a block's byte `offset`, of every row.
+    PARLOR_INLINE Words word(std::size_t offset) const {
+        return load<Words>(data + offset * panelRows<V> + 4 * firstRow);
+    }
+
+    /// `count` bits from `shift` up, of each byte of a word.
+    PARLOR_INLINE Words bitsOfBytes(std::size_t offset, std::size_t shift, unsigned count) const {
+        return (word(offset) >> shift) & (((1U << count) - 1) * 0x01010101U);
+    }
+
+    /// The half at `offset`, which has a word of its own or shares one.
+    PARLOR_INLINE Floats half(std::size_t offset) const {
+        if constexpr (sizeof(Block) % 4 == 2)
+            return V::loadHalves(data + offset * panelRows<V> + 2 * firstRow);
+        else
+            return V::lowHalves(word(offset / 4 * 4) >> (offset % 4 * 8));
+    }
+
+    /// The byte at `offset` of every row, in the lowest eight bits of its lane.
+    PARLOR_INLINE Words byte(std::size_t offset) const { return (word(offset / 4 * 4) >> (offset % 4 * 8)) & 255U; }
+};
+
+template <typename V>
+struct LayoutQ8_0 : PackedBlock<V, BlockQ8_0> {
+    static constexpr CodeFormat format{.bits = 8, .zero = 128, .groupSize = 32, .hasOffset = false};
+
+    PARLOR_INLINE auto codes(std::size_t /*run*/, std::size_t step) const {
+        return this->word(offsetof(BlockQ8_0, codes) + 4 * step) ^ 0x80808080U;
+    }
+    PARLOR_INLINE auto scale(std::size_t /*group*/) const { return this->half(offsetof(BlockQ8_0, scale)); }
+};
+
+/// Q4_0, Q4_1, Q5_0 and Q5_1.
+template <typename V, typename Block>
+struct LayoutOfNibbles : PackedBlock<V, Block> {
+    static constexpr int bits = requires(Block block) { block.high; } ? 5 : 4;
+    static constexpr bool hasOffset = requires(Block block) { block.offset; };
+    static constexpr CodeFormat format{bits, hasOffset ? 0 : 1 << (bits - 1), 32, hasOffset};
+
+    PARLOR_INLINE auto codes(std::size_t /*run*/, std::size_t step) const {
+        auto codes = this->bitsOfBytes(offsetof(Block, low) + step % 4 * 4, step / 4 * 4, 4);
+        if constexpr (bits == 5) {
+            // The product spreads four neighbouring bits over four bytes.
+            const auto high = (this->word(offsetof(Block, high)) >> (4 * step)) & 15U;
+            codes |= (high * 0x02040810U) & 0x10101010U;
+        }
+        return codes;
+    }
+    PARLOR_INLINE auto scale(std::size_t /*group*/) const { return this->half(offsetof(Block, scale)); }
+    PARLOR_INLINE auto offset(std::size_t /*group*/) const { return this->half(offsetof(Block, offset)); }
+};
+
+/// Q4_K and Q5_K.
+template <typename V, typename Block>
+struct LayoutWithMins : PackedBlock<V, Block> {
+    static constexpr int bits = requires(Block block) { block.high; } ? 5 : 4;
+    static constexpr CodeFormat format{.bits = bits, .zero = 0, .groupSize = 32, .hasOffset = true};
+
+    PARLOR_INLINE auto codes(std::size_t run, std::size_t step) const {
+        auto codes = this->bitsOfBytes(offsetof(Block, low) + run / 2 * 32 + 4 * step, run % 2 * 4, 4);
+        if constexpr (bits == 5)
+            codes |= this->bitsOfBytes(offsetof(Block, high) + 4 * step, run, 1) << 4;
+        return codes;
+    }
+    PARLOR_INLINE auto scale(std::size_t group) const { return this->half(offsetof(Block, scale)) * sixBits(group, 0); }
+    PARLOR_INLINE auto offset(std::size_t group) const {
+        return -this->half(offsetof(Block, minScale)) * sixBits(group, 4);
+    }
+
+    /// A group's scale (`which` is 0) or min (4).
+    PARLOR_INLINE auto sixBits(std::size_t group, std::size_t which) const {
+        constexpr std::size_t start = offsetof(Block, groups);
+        const auto four = group < 4
+                              ? this->bitsOfBytes(start + which, 0, 6)
+                              : this->bitsOfBytes(start + 8, which, 4) | this->bitsOfBytes(start + which, 6, 2) << 4;
+        return toFloats<V>((four >> (group % 4 * 8)) & 255U);
+    }
+};
+
+template <typename V>
+struct LayoutQ6_K : PackedBlock<V, BlockQ6_K> {
+    static constexpr CodeFormat format{.bits = 6, .zero = 32, .groupSize = 16, .hasOffset = false};
+
+    PARLOR_INLINE auto codes(std::size_t run, std::size_t step) const {
+        const std::size_t low = offsetof(BlockQ6_K, low) + run / 4 * 64 + run % 2 * 32 + 4 * step;
+        const std::size_t high = offsetof(BlockQ6_K, high) + run / 4 * 32 + 4 * step;
+        return this->bitsOfBytes(low, run / 2 % 2 * 4, 4) | this->bitsOfBytes(high, run % 4 * 2, 2) << 4;
+    }
+    PARLOR_INLINE auto scale(std::size_t group) const {
+        const auto onTop = this->word(offsetof(BlockQ6_K, groupScales) + group / 4 * 4) << (24 - group % 4 * 8);
+        return this->half(offsetof(BlockQ6_K, scale)) * toFloats<V>(__builtin_bit_cast(typename V::Ints, onTop) >> 24);
+    }
+};
+
+template <CodeFormat Format>
+struct ExpandedBlock {
+    static constexpr std::size_t size = 32;
+    static constexpr std::size_t groups = size / Format.groupSize;
+    std::uint8_t codes[size];
+    float factors[Format.hasOffset ? 2 * groups : groups]; ///< The scales, then the offsets.
+};
+
+/// What any type becomes before a long batch: a byte a code and a float a scale, so that reading it costs one load.
+template <typename V, CodeFormat Format>
+struct LayoutExpanded : PackedBlock<V, ExpandedBlock<Format>> {
+    static constexpr CodeFormat format = Format;
+
+    PARLOR_INLINE auto codes(std::size_t /*run*/, std::size_t step) const { return this->word(4 * step); }
+    PARLOR_INLINE auto scale(std::size_t group) const {
+        return __builtin_bit_cast(typename V::Floats, this->word(32 + 4 * group));
+    }
+    PARLOR_INLINE auto offset(std::size_t group) const { return scale(ExpandedBlock<Format>::groups + group); }
+};
+
+} // namespace parlor::simd

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "engine/kernels/simd/attention_tile.h"
+#include "engine/kernels/simd/bfloat16_product.h"
+#include "engine/kernels/simd/conversions.h"
+#include "engine/kernels/simd/exponentials.h"
+#include "engine/kernels/simd/float_product.h"
+#include "engine/kernels/simd/quantized_product.h"
+
+namespace parlor::simd {
+
+template <typename V, typename Layout>
+inline constexpr Product quantizedProduct{InputForm::Blocks, 32, multiplyQuantized<V, Layout>};
+
+template <typename V, WeightType Type>
+Product floatProduct(std::size_t tokens) {
+    if (tokens <= shortBatch)
+        return {InputForm::Floats, 32, multiplyFloats<V, Type>};
+    return {InputForm::Floats, maxTaskRows, multiplyFloatsOnBlas<V, Type>};
+}
+
+template <typename V, bool HasBFloat16>
+Product productFor(const Matrix& weights, std::size_t tokens) {
+    switch (weights.type) {
+    case WeightType::F32:
+        return floatProduct<V, WeightType::F32>(tokens);
+    case WeightType::F16:
+        return floatProduct<V, WeightType::F16>(tokens);
+    case WeightType::BF16:
+        if constexpr (HasBFloat16)
+            if (tokens > shortBatch && weights.columns % bfloat16ColumnMultiple<V> == 0)
+                return {InputForm::BFloat16, 32, multiplyBFloat16<V>};
+        return floatProduct<V, WeightType::BF16>(tokens);
+    case WeightType::Q8_0:
+        return quantizedProduct<V, LayoutQ8_0<V>>;
+    case WeightType::Q4_0:
+        return quantizedProduct<V, LayoutOfNibbles<V, BlockQ4_0>>;
+    case WeightType::Q4_1:
+        return quantizedProduct<V, LayoutOfNibbles<V, BlockQ4_1>>;
+    case WeightType::Q5_0:
+        return quantizedProduct<V, LayoutOfNibbles<V, BlockQ5_0>>;
+    case WeightType::Q5_1:
+        return quantizedProduct<V, LayoutOfNibbles<V, BlockQ5_1>>;
+    case WeightType::Q4_K:
+        return quantizedProduct<V, LayoutWithMins<V, BlockQ4_K>>;
+    case WeightType::Q5_K:
+        return quantizedProduct<V, LayoutWithMins<V, BlockQ5_K>>;
+    case WeightType::Q6_K:
+        return quantizedProduct<V, LayoutQ6_K<V>>;
+    }
+    return blasKernels().productFor(weights, tokens);
+}
+
+template <typename V, bool HasBFloat16>
+constexpr Kernels makeTable(const char* name) {
+    return {.name = name,
+            .panelRows = panelRows<V>,
+            .productFor = productFor<V, HasBFloat16>,
+            .convert = convert<V>,
+            .encodeHalves = encodeHalves<V>,
+            .multiplyTile = multiplyAttentionTile<V>,
+            .exponentiate = exponentiate<V>,
+            .gate = gate<V>};
+}
+
+} // namespace parlor::simd

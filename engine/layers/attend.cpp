@@ -1,0 +1,243 @@
+#include "engine/layers/attend.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace parlor {
+namespace {
+
+constexpr std::size_t pageSlots = KeyValueCache::pageSlots;
+constexpr std::size_t spanSlots = 4 * pageSlots; ///< Scored between two steps of the softmax.
+constexpr std::size_t tileRows = 48;             ///< Queries that share a pass over the keys.
+constexpr std::size_t decodingTasks = 32;
+
+/// Softmax sums for a tile's queries, over the slots seen so far: results = Σ exp(score − peak) × value, and total is
+/// the same sum without the value.
+struct Sums {
+    Rows results;
+    float* peaks;
+    float* totals;
+
+    static std::size_t floatsFor(std::size_t rows, std::size_t stride) { return rows * (stride + 2); }
+    Sums(float* room, std::size_t rows, std::size_t stride)
+        : results{room, rows, stride, stride}, peaks(room + rows * stride), totals(peaks + rows) {}
+
+    void clear() const {
+        std::fill_n(results.data, results.tokens * results.stride, 0.0F);
+        std::fill_n(peaks, results.tokens, std::numeric_limits<float>::lowest());
+        std::fill_n(totals, results.tokens, 0.0F);
+    }
+
+    void raisePeak(std::size_t row, float peak) const {
+        if (peak <= peaks[row])
+            return;
+        if (totals[row] != 0) {
+            const float shrink = std::exp(peaks[row] - peak);
+            totals[row] *= shrink;
+            for (float& value : results[row])
+                value *= shrink;
+        }
+        peaks[row] = peak;
+    }
+
+    void merge(const Sums& other) const {
+        for (std::size_t row = 0; row < results.tokens; ++row) {
+            raisePeak(row, other.peaks[row]);
+            const float weight = std::exp(other.peaks[row] - peaks[row]);
+            totals[row] += weight * other.totals[row];
+            for (std::size_t i = 0; i < results.width; ++i)
+                results[row][i] += weight * other.results[row][i];
+        }
+    }
+};
+
+/// The queries of one key head's group, for a few positions. A row is a position and a head, with heads running
+/// fastest.
+class Tile {
+public:
+    Tile(const Kernels& kernels, const KeyValueCache& cache, const AttendOptions& options, std::size_t keyHead,
+         Interval positions)
+        : kernels_(kernels), cache_(cache), options_(options), keyHead_(keyHead), positions_(positions),
+          group_(options.heads / cache.shape().heads) {}
+
+    std::size_t rows() const { return positions_.size() * group_; }
+
+    /// Sums over one of `splits` equal shares of what the tile sees. `room` holds the queries and a span's scores.
+    void sum(const Queries& queries, std::size_t split, std::size_t splits, const Sums& sums, float* room,
+             std::byte* scratch) const {
+        const Rows scores{room, rows(), spanSlots, spanSlots};
+        const Rows rotated{room + rows() * spanSlots, rows(), queryWidth(cache_), queryWidth(cache_)};
+        Ring ring = cache_.ring();
+        if (positions_.end <= ring.capacity)
+            ring.sinks = 0; // Nothing is forgotten yet, so they are positions like any other.
+
+        const auto add = [&](Interval seen, bool areSinks) {
+            for (std::size_t row = 0; row < rows() && seen.size() > 0; ++row) {
+                const std::size_t position = positionOf(row);
+                queries.write(position, headOf(row), areSinks ? std::min(position, ring.capacity - 1) : position,
+                              rotated[row].data());
+            }
+            while (seen.size() > 0) {
+                const std::size_t slot = cache_.ring().slotOf(seen.begin);
+                const std::size_t count = std::min({seen.size(), spanSlots - slot % pageSlots, ring.slots - slot});
+                const Span span{{seen.begin, seen.begin + count}, {slot, slot + count}};
+                score(span, rotated, scores, scratch);
+                for (std::size_t row = 0; row < rows(); ++row)
+                    weigh(span, areSinks ? ring.sinksSeenFrom(positionOf(row)) : ring.recentSeenFrom(positionOf(row)),
+                          scores[row].data(), sums, row);
+                addValues(span, scores, sums, scratch);
+                seen.begin += count;
+            }
+        };
+
+        sums.clear();
+        if (split == 0)
+            add(ring.sinksSeenFrom(positions_.end - 1), true);
+        const Interval recent{ring.recentSeenFrom(positions_.begin).begin, positions_.end};
+        const std::size_t share = roundUp(divideUp(recent.size(), splits), pageSlots);
+        add({recent.begin + split * share, std::min(recent.end, recent.begin + (split + 1) * share)}, false);
+    }
+
+    void finish(const Sums& sums, const Rows& results, std::size_t firstPosition) const {
+        for (std::size_t row = 0; row < rows(); ++row) {
+            float total = sums.totals[row];
+            if (!options_.sinkLogits.empty())
+                total += std::exp(options_.sinkLogits[headOf(row)] - sums.peaks[row]);
+            const float share = 1 / total;
+            float* result = results[positionOf(row) - firstPosition].data() + headOf(row) * options_.resultWidth;
+            for (std::size_t i = 0; i < options_.resultWidth; ++i)
+                result[i] = sums.results[row][i] * share;
+        }
+    }
+
+    static std::size_t queryWidth(const KeyValueCache& cache) {
+        return cache.shape().keyWidth > 0 ? cache.shape().keyWidth : cache.valueStride();
+    }
+
+private:
+    /// Positions that lie in consecutive slots. Their scores are laid out from the start of the first slot's page.
+    struct Span {
+        Interval positions;
+        Interval slots;
+
+        std::size_t firstColumn() const { return slots.begin % pageSlots; }
+    };
+
+    std::size_t positionOf(std::size_t row) const { return positions_.begin + row / group_; }
+    std::size_t headOf(std::size_t row) const { return keyHead_ * group_ + row % group_; }
+
+    void score(const Span& span, const Rows& queries, const Rows& scores, std::byte* scratch) const {
+        const std::size_t firstPage = span.slots.begin / pageSlots;
+        for (std::size_t page = firstPage; page * pageSlots < span.slots.end; ++page)
+            kernels_.multiplyTile({.left = queries.data,
+                                   .leftStride = queries.stride,
+                                   .right = cache_.keys(keyHead_, page),
+                                   .rightStride = pageSlots,
+                                   .rightType = cache_.type(),
+                                   .rows = rows(),
+                                   .depth = queries.width,
+                                   .columns = pageSlots,
+                                   .outputs = {scores.data + (page - firstPage) * pageSlots, scores.stride}},
+                                  scratch);
+    }
+
+    /// Turns one row's scores into weights: 0 for the positions that it does not see.
+    void weigh(const Span& span, Interval seen, float* scores, const Sums& sums, std::size_t row) const {
+        const auto columnOf = [&](std::size_t position) {
+            return span.firstColumn() + std::clamp(position, span.positions.begin, span.positions.end) -
+                   span.positions.begin;
+        };
+        const std::size_t first = columnOf(seen.begin);
+        const std::size_t end = std::max(first, columnOf(seen.end));
+        const std::size_t columns = roundUp(columnOf(span.positions.end), TileProduct::columnMultiple);
+        if (const float cap = options_.softCap; cap > 0)
+            for (std::size_t i = first; i < end; ++i)
+                scores[i] = cap * std::tanh(scores[i] / cap);
+        std::fill(scores, scores + first, -std::numeric_limits<float>::infinity());
+        std::fill(scores + end, scores + columns, -std::numeric_limits<float>::infinity());
+
+        float peak = sums.peaks[row];
+        const float total = kernels_.exponentiate(scores, columns, peak);
+        sums.raisePeak(row, peak);
+        sums.totals[row] += total;
+    }
+
+    void addValues(const Span& span, const Rows& weights, const Sums& sums, std::byte* scratch) const {
+        // A page at a time, which stays in L1 for all the rows.
+        for (std::size_t done = 0; done < span.slots.size(); done += pageSlots)
+            kernels_.multiplyTile({.left = weights.data + span.firstColumn() + done,
+                                   .leftStride = weights.stride,
+                                   .right = cache_.values(keyHead_, span.slots.begin + done),
+                                   .rightStride = cache_.valueStride(),
+                                   .rightType = cache_.type(),
+                                   .rows = rows(),
+                                   .depth = std::min(pageSlots, span.slots.size() - done),
+                                   .columns = sums.results.width,
+                                   .outputs = sums.results.accumulate()},
+                                  scratch);
+    }
+
+    const Kernels& kernels_;
+    const KeyValueCache& cache_;
+    const AttendOptions& options_;
+    std::size_t keyHead_;
+    Interval positions_;
+    std::size_t group_;
+};
+
+} // namespace
+
+void attend(Workspace& workspace, const KeyValueCache& cache, const Queries& queries, Interval positions,
+            const AttendOptions& options, const Rows& results) {
+    const std::size_t keyHeads = cache.shape().heads;
+    const std::size_t group = options.heads / keyHeads;
+    const std::size_t tileTokens = std::min(positions.size(), divideUp(tileRows, group));
+    const std::size_t tilesPerHead = divideUp(positions.size(), tileTokens);
+    const std::size_t tiles = keyHeads * tilesPerHead;
+    const auto tileAt = [&](std::size_t index) {
+        const std::size_t first = positions.begin + index % tilesPerHead * tileTokens;
+        return Tile(workspace.kernels, cache, options, index / tilesPerHead,
+                    {first, std::min(positions.end, first + tileTokens)});
+    };
+
+    // Decoding has few tiles, so the context is split too: by its length alone, for the same result on any threads.
+    const std::size_t context = std::min(positions.end, cache.ring().capacity);
+    const std::size_t splits =
+        tilesPerHead > 1 ? 1 : std::min(divideUp(context, spanSlots), divideUp(decodingTasks, tiles));
+
+    const Workspace::Scope scope(workspace);
+    const std::size_t rows = tileTokens * group;
+    const std::size_t stride = roundUp(options.resultWidth, TileProduct::columnMultiple);
+    const Rows rooms = workspace.takeForWorkers(rows * (spanSlots + Tile::queryWidth(cache)));
+    const Rows sumRooms =
+        workspace.takeRows(splits > 1 ? tiles * splits : workspace.pool().size(), Sums::floatsFor(rows, stride));
+    workspace.reserveScratch(2 * std::max(stride, Tile::queryWidth(cache)));
+
+    workspace.pool().forEach(tiles * splits, [&](std::size_t task, std::size_t worker) {
+        const Tile tile = tileAt(task / splits);
+        const Sums sums(sumRooms[splits > 1 ? task : worker].data(), tile.rows(), stride);
+        tile.sum(queries, task % splits, splits, sums, rooms[worker].data(), workspace.scratch(worker));
+        if (splits == 1)
+            tile.finish(sums, results, positions.begin);
+    });
+    if (splits == 1)
+        return;
+    workspace.pool().forEach(tiles, [&](std::size_t index, std::size_t) {
+        const Sums sums(sumRooms[index * splits].data(), rows, stride);
+        for (std::size_t split = 1; split < splits; ++split)
+            sums.merge(Sums(sumRooms[index * splits + split].data(), rows, stride));
+        tileAt(index).finish(sums, results, positions.begin);
+    });
+}
+
+const std::byte* encodeForCache(const Kernels& kernels, const KeyValueCache& cache, std::span<const float> numbers,
+                                float* room) {
+    if (cache.type() == WeightType::F32)
+        return std::as_bytes(numbers).data();
+    auto* halves = reinterpret_cast<std::byte*>(room);
+    kernels.encodeHalves(numbers.data(), numbers.size(), halves);
+    return halves;
+}
+
+} // namespace parlor

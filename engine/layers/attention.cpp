@@ -1,0 +1,118 @@
+#include "engine/layers/attention.h"
+
+#include "engine/layers/attend.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace parlor {
+namespace {
+
+/// Copies one head, through the norm if that is one for each head.
+void takeHead(std::span<const float> head, const std::optional<Norm>& norm, float* to) {
+    if (norm && norm->weights.size() == head.size())
+        norm->apply(head, to);
+    else
+        std::ranges::copy(head, to);
+}
+
+void normAcrossHeads(Workspace& workspace, const std::optional<Norm>& norm, const Rows& rows, std::size_t headWidth) {
+    if (norm && norm->weights.size() != headWidth)
+        workspace.forEachToken(rows.tokens,
+                               [&](std::size_t token, std::size_t) { norm->apply(rows[token], rows[token].data()); });
+}
+
+class ProjectedQueries final : public Queries {
+public:
+    ProjectedQueries(const Attention& attention, const MixerPass& pass, const Rows& rows)
+        : attention_(attention), pass_(pass), rows_(rows) {}
+
+    void write(std::size_t position, std::size_t head, std::size_t rotatedTo, float* query) const override {
+        const AttentionSpec& spec = attention_.spec;
+        const auto row = rows_[position - pass_.positions.begin];
+        takeHead(row.subspan(head * (row.size() / spec.heads), spec.headWidth), attention_.queryNorm, query);
+        if (pass_.rotations != nullptr)
+            pass_.rotations->rotate(rotatedTo, query);
+        for (const float scale = spec.scale; float& value : std::span(query, spec.headWidth))
+            value *= scale;
+    }
+
+private:
+    const Attention& attention_;
+    const MixerPass& pass_;
+    Rows rows_;
+};
+
+void gateResults(Workspace& workspace, const AttentionSpec& spec, const Rows& queries, const Rows& results) {
+    workspace.forEachToken(results.tokens, [&](std::size_t token, std::size_t) {
+        for (std::size_t head = 0; head < spec.heads; ++head) {
+            const float* gates = queries[token].data() + (2 * head + 1) * spec.headWidth;
+            float* result = results[token].data() + head * spec.headWidth;
+            for (std::size_t i = 0; i < spec.headWidth; ++i)
+                result[i] /= 1 + std::exp(-gates[i]);
+        }
+    });
+}
+
+} // namespace
+
+std::unique_ptr<LayerCache> Attention::makeCache(const CacheOptions& options) const {
+    return spec.ownsCache ? std::make_unique<KeyValueCache>(cacheShape(), options) : nullptr;
+}
+
+std::size_t Attention::cacheBytes(const CacheOptions& options) const {
+    return spec.ownsCache ? KeyValueCache::bytesFor(cacheShape(), options) : 0;
+}
+
+void Attention::run(const MixerPass& pass, const Source& source, const Outputs& outputs) const {
+    Workspace& workspace = pass.workspace;
+    const Workspace::Scope scope(workspace);
+    const std::size_t queryWidth = spec.heads * spec.headWidth * (spec.hasOutputGate ? 2 : 1);
+    const std::size_t keyWidth = spec.keyValueHeads * spec.headWidth;
+
+    const Rows projected = multiply(workspace, queryKeyValue, source);
+    if (spec.ownsCache)
+        remember(pass, projected.columns(queryWidth, keyWidth),
+                 projected.columns(projected.width - keyWidth, keyWidth));
+    if (pass.outputTokens == 0)
+        return;
+
+    const Rows queries = projected.columns(0, queryWidth);
+    normAcrossHeads(workspace, queryNorm, queries, spec.headWidth);
+    const Rows results = workspace.takeRows(pass.outputTokens, spec.heads * spec.headWidth);
+    attend(workspace, static_cast<const KeyValueCache&>(pass.cache), ProjectedQueries(*this, pass, queries),
+           {pass.positions.end - pass.outputTokens, pass.positions.end},
+           {.heads = spec.heads, .resultWidth = spec.headWidth, .softCap = spec.softCap, .sinkLogits = sinkLogits},
+           results);
+    if (spec.hasOutputGate)
+        gateResults(workspace, spec, queries.last(pass.outputTokens), results);
+    multiply(workspace, output, Source{results}, outputs);
+}
+
+void Attention::remember(const MixerPass& pass, const Rows& keys, const Rows& values) const {
+    Workspace& workspace = pass.workspace;
+    const Workspace::Scope scope(workspace);
+    auto& cache = static_cast<KeyValueCache&>(pass.cache);
+    const std::size_t width = spec.headWidth;
+    const std::size_t chunks = divideUp(keys.tokens, KeyValueCache::pageSlots);
+    const Rows rooms = workspace.takeForWorkers(3 * width);
+
+    normAcrossHeads(workspace, keyNorm, keys, width);
+    // By head, as attend() goes, so that a thread finds what it wrote in its own cache.
+    workspace.pool().forEach(spec.keyValueHeads * chunks, [&](std::size_t task, std::size_t worker) {
+        const std::size_t head = task / chunks;
+        const std::size_t first = task % chunks * KeyValueCache::pageSlots;
+        float* key = rooms[worker].data();
+        float* value = key + width;
+        for (std::size_t token = first; token < std::min(keys.tokens, first + KeyValueCache::pageSlots); ++token) {
+            takeHead(keys[token].subspan(head * width, width), keyNorm, key);
+            takeHead(values[token].subspan(head * width, width), valueNorm, value);
+            if (pass.rotations != nullptr)
+                pass.rotations->rotate(pass.positions.begin + token, key);
+            const std::byte* encoded = encodeForCache(workspace.kernels, cache, {key, 2 * width}, value + width);
+            cache.store(token, head, encoded, encoded + rowBytes(cache.type(), width));
+        }
+    });
+}
+
+} // namespace parlor

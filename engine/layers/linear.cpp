@@ -1,0 +1,119 @@
+#include "engine/layers/linear.h"
+
+namespace parlor {
+namespace {
+
+std::size_t bytesIn(InputForm form, std::size_t values) {
+    if (form == InputForm::Blocks)
+        return values / InputBlock::size * sizeof(InputBlock);
+    return values * (form == InputForm::BFloat16 ? 2 : sizeof(float));
+}
+
+void multiplyWithBias(Workspace& workspace, std::size_t worker, const Matrix& weights, const float* bias,
+                      const ProductInput& input, const Outputs& outputs) {
+    const Product product = workspace.kernels.productFor(weights, input.tokens());
+    product.multiply(weights, input.in(product.form), outputs, workspace.scratch(worker));
+    if (bias == nullptr)
+        return;
+    for (std::size_t token = 0; token < input.tokens(); ++token)
+        for (std::size_t row = 0; row < weights.rows; ++row)
+            outputs.data[token * outputs.stride + row] += bias[row];
+}
+
+const float* biasFrom(const Linear& linear, std::size_t row) {
+    return linear.bias.empty() ? nullptr : linear.bias.data() + row;
+}
+
+} // namespace
+
+std::size_t Linear::rows() const {
+    std::size_t count = 0;
+    for (const Matrix& part : parts)
+        count += part.rows;
+    return count;
+}
+
+ProductInput::ProductInput(Workspace& workspace, std::size_t tokens, Readers readers)
+    : kernels_(&workspace.kernels), tokens_(tokens) {
+    for (const Linear* reader : readers) {
+        workspace.reserveScratch(reader->columns());
+        for (const Matrix& part : reader->parts) {
+            const InputForm form = kernels_->productFor(part, tokens).form;
+            if (auto& rows = forms_[static_cast<std::size_t>(form)]; rows.data == nullptr) {
+                const Rows room = workspace.takeRows(tokens, divideUp(bytesIn(form, part.columns), sizeof(float)));
+                rows = {reinterpret_cast<std::byte*>(room.data), room.stride * sizeof(float), tokens};
+            }
+        }
+    }
+}
+
+ProductInput::ProductInput(Workspace& workspace, const Source& source, Readers readers)
+    : ProductInput(workspace, source.rows.tokens, readers) {
+    const Workspace::Scope scope(workspace);
+    const Rows normed = workspace.takeForWorkers(source.rows.width);
+    workspace.forEachToken(tokens_, [&](std::size_t token, std::size_t worker) {
+        std::span<float> row = source.rows[token];
+        if (source.norm != nullptr) {
+            source.norm->apply(row, normed[worker].data());
+            row = normed[worker];
+        }
+        write({row.data(), 1, row.size(), 0}, token, 0);
+    });
+}
+
+Inputs ProductInput::in(InputForm form) const {
+    const auto& rows = forms_[static_cast<std::size_t>(form)];
+    return {rows.data, rows.stride, tokens_};
+}
+
+void ProductInput::write(const Rows& values, std::size_t token, std::size_t column) const {
+    for (const InputForm form : {InputForm::Floats, InputForm::Blocks, InputForm::BFloat16})
+        if (const auto& rows = forms_[static_cast<std::size_t>(form)]; rows.data != nullptr)
+            kernels_->convert(values.asInputs(), values.width, form,
+                              {rows.data + token * rows.stride + bytesIn(form, column), rows.stride, values.tokens});
+}
+
+std::size_t rowsPerTask(Workspace& workspace, const Matrix& matrix, std::size_t tokens) {
+    const std::size_t most = workspace.kernels.productFor(matrix, tokens).taskRows;
+    const std::size_t tasks = roundUp(divideUp(matrix.rows, most), workspace.pool().size());
+    return roundUp(divideUp(matrix.rows, tasks), InputBlock::size);
+}
+
+void multiplyRows(Workspace& workspace, std::size_t worker, const Linear& linear, Interval rows,
+                  const ProductInput& input, const Outputs& outputs) {
+    multiplyWithBias(workspace, worker, sliceRows(linear.parts.front(), rows.begin, rows.size()),
+                     biasFrom(linear, rows.begin), input, outputs);
+}
+
+void multiply(Workspace& workspace, const Linear& linear, const ProductInput& input, const Outputs& outputs) {
+    const std::size_t taskRows = rowsPerTask(workspace, linear.parts.front(), input.tokens());
+    std::size_t tasks = 0;
+    for (const Matrix& part : linear.parts)
+        tasks += divideUp(part.rows, taskRows);
+
+    workspace.pool().forEach(tasks, [&](std::size_t task, std::size_t worker) {
+        const Matrix* part = linear.parts.data();
+        std::size_t partStart = 0;
+        for (; task * taskRows >= part->rows; ++part) {
+            task -= divideUp(part->rows, taskRows);
+            partStart += part->rows;
+        }
+        const std::size_t first = task * taskRows;
+        multiplyWithBias(workspace, worker, sliceRows(*part, first, std::min(taskRows, part->rows - first)),
+                         biasFrom(linear, partStart + first), input,
+                         {outputs.data + partStart + first, outputs.stride, outputs.accumulate});
+    });
+}
+
+void multiply(Workspace& workspace, const Linear& linear, const Source& source, const Outputs& outputs) {
+    const Workspace::Scope scope(workspace);
+    multiply(workspace, linear, ProductInput(workspace, source, {&linear}), outputs);
+}
+
+Rows multiply(Workspace& workspace, const Linear& linear, const Source& source) {
+    const Rows result = workspace.takeRows(source.rows.tokens, linear.rows());
+    multiply(workspace, linear, source, result.overwrite());
+    return result;
+}
+
+} // namespace parlor

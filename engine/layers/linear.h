@@ -1,0 +1,64 @@
+#pragma once
+
+#include "engine/cache/ring.h"
+#include "engine/layers/norm.h"
+#include "engine/layers/workspace.h"
+
+#include <array>
+
+namespace parlor {
+
+/// y = W x + b. Several matrices that read the same input, such as Q, K and V, are parts of one product; each part
+/// keeps its own weight type, and their outputs lie side by side.
+struct Linear {
+    std::vector<Matrix> parts;
+    std::vector<float> bias = {}; ///< Empty for none.
+
+    std::size_t rows() const;
+    std::size_t columns() const { return parts.front().columns; }
+};
+
+/// A block's input, with the norm that comes before the block. Norming and converting are then one pass over a row.
+struct Source {
+    Rows rows;
+    const Norm* norm = nullptr;
+};
+
+/// Activations in each form that their readers' products want, such as 8-bit blocks.
+class ProductInput {
+public:
+    using Readers = std::initializer_list<const Linear*>;
+
+    /// Takes room from the workspace, to be filled by write().
+    ProductInput(Workspace& workspace, std::size_t tokens, Readers readers);
+
+    /// Takes room, and fills it from `source`.
+    ProductInput(Workspace& workspace, const Source& source, Readers readers);
+
+    std::size_t tokens() const { return tokens_; }
+    Inputs in(InputForm form) const;
+
+    /// `column` is a multiple of 32. Threads may write different places at once.
+    void write(const Rows& values, std::size_t token, std::size_t column) const;
+
+private:
+    const Kernels* kernels_;
+    std::size_t tokens_;
+    std::array<TokenRows<std::byte>, 3> forms_{};
+};
+
+/// Runs a product on all threads.
+void multiply(Workspace& workspace, const Linear& linear, const ProductInput& input, const Outputs& outputs);
+void multiply(Workspace& workspace, const Linear& linear, const Source& source, const Outputs& outputs);
+
+/// Takes rows from the workspace for the result.
+Rows multiply(Workspace& workspace, const Linear& linear, const Source& source);
+
+/// Runs some rows of a one-part product on the calling worker. `outputs` starts at the first of them.
+void multiplyRows(Workspace& workspace, std::size_t worker, const Linear& linear, Interval rows,
+                  const ProductInput& input, const Outputs& outputs);
+
+/// The rows to give each task, so that the tasks divide evenly among the threads.
+std::size_t rowsPerTask(Workspace& workspace, const Matrix& matrix, std::size_t tokens);
+
+} // namespace parlor

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "engine/kernels/kernels.h"
+
+#include <span>
+
+namespace parlor {
+
+/// A view of activations: a row for each token.
+struct Rows {
+    float* data = nullptr;
+    std::size_t tokens = 0;
+    std::size_t width = 0;
+    std::size_t stride = 0;
+
+    std::span<float> operator[](std::size_t token) const { return {data + token * stride, width}; }
+
+    Rows last(std::size_t count) const { return {data + (tokens - count) * stride, count, width, stride}; }
+    Rows columns(std::size_t first, std::size_t count) const { return {data + first, tokens, count, stride}; }
+
+    Inputs asInputs() const { return {reinterpret_cast<const std::byte*>(data), stride * sizeof(float), tokens}; }
+    Outputs overwrite() const { return {data, stride, false}; }
+    Outputs accumulate() const { return {data, stride, true}; }
+};
+
+} // namespace parlor

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "engine/formats/checkpoint.h"
+#include "engine/model/spec.h"
+
+namespace parlor {
+
+/// Asks the checkpoint's family for its spec. Throws an Error that names an unknown architecture.
+ModelSpec readSpec(const Checkpoint& checkpoint);
+
+} // namespace parlor

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "engine/base/token.h"
+#include "engine/cache/cache.h"
+#include "engine/model/model.h"
+
+#include <stop_token>
+
+namespace parlor {
+
+/// What one sequence of tokens adds to a model: its cache, and its positions' rotations.
+class Sequence {
+public:
+    Sequence(const Model& model, const CacheOptions& options);
+    static std::size_t cacheBytes(const Model& model, const CacheOptions& options);
+
+    Cache cache;
+
+    /// Stages the next batch in the cache, and returns its positions.
+    Interval stage(Workspace& workspace, std::size_t tokens);
+    const Rotations* rotationsFor(std::size_t layer) const { return layerRotations_[layer]; }
+
+private:
+    std::vector<std::unique_ptr<Rotations>> rotations_; ///< One for each distinct RoPE.
+    std::vector<const Rotations*> layerRotations_;
+};
+
+struct Batch {
+    std::span<const Token> tokens; ///< Each is in the vocabulary.
+    /// Room for as many rows as are wanted, which are those of the last tokens. May be empty.
+    std::span<float> logits;
+};
+
+/// Runs a batch through the model, and leaves it staged in the cache for the caller to commit. Reading a prompt and
+/// decoding a token are the same call. Returns false if `stop` ended it between two layers.
+bool forward(const Model& model, Sequence& sequence, Workspace& workspace, const Batch& batch,
+             const std::stop_token& stop);
+
+} // namespace parlor

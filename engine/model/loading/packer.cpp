@@ -1,0 +1,84 @@
+#include "engine/model/loading/packer.h"
+
+#include "engine/base/error.h"
+#include "engine/kernels/packing.h"
+
+namespace parlor {
+namespace {
+
+constexpr std::size_t taskRows = 32;          ///< Whole panels, for every back end.
+constexpr std::size_t stepBytes = 16'000'000; ///< Of the file, between two looks at the stop token.
+
+} // namespace
+
+Matrix Packer::place(const Matrix& stored, const MappedFile& file) {
+    if (options_.leaveMapped)
+        return stored;
+
+    Matrix placed = stored;
+    if (options_.quantize && !isQuantized(stored.type) && stored.columns % traits(WeightType::Q8_0).blockSize == 0)
+        placed.type = WeightType::Q8_0;
+    if (isQuantized(placed.type))
+        placed.panelRows = workspace_.kernels.panelRows;
+    const bool moves = placed.type != stored.type || placed.panelRows != 0;
+    std::byte* memory = moves ? allocate(packedBytes(placed, std::max<std::size_t>(placed.panelRows, 1))) : nullptr;
+
+    const std::size_t storedStride = rowBytes(stored.type, stored.columns);
+    const std::size_t stepRows = roundUp(divideUp(stepBytes, storedStride), taskRows);
+    for (std::size_t first = 0; first < stored.rows; first += stepRows) {
+        if (options_.stop.stop_requested())
+            throw Cancelled();
+        const Matrix step = sliceRows(stored, first, std::min(stepRows, stored.rows - first));
+        const std::span bytes(step.data, step.rows * storedStride);
+        file.preload(bytes);
+        if (moves) {
+            convert(step, placed, memory + first * rowBytes(placed.type, placed.columns));
+            file.release(bytes);
+        }
+        doneBytes_ += bytes.size();
+        if (options_.onProgress)
+            options_.onProgress(
+                std::min(1.0, static_cast<double>(doneBytes_) / static_cast<double>(options_.fileBytes)));
+    }
+    if (moves)
+        placed.data = memory;
+    return placed;
+}
+
+std::byte* Packer::allocate(std::size_t bytes) {
+    // One piece as a rule, with the matrices in the order of their use, so that prefetching runs from one into the
+    // next.
+    bytes = roundUp(bytes, 64);
+    if (memory_.empty() || used_ + bytes > memory_.back().size()) {
+        const std::uint64_t remaining = options_.fileBytes - std::min(options_.fileBytes, doneBytes_);
+        memory_.emplace_back(roundUp(bytes + remaining, std::size_t{1} << 21), Pages::Use::Dense);
+        used_ = 0;
+    }
+    return memory_.back().data() + std::exchange(used_, used_ + bytes);
+}
+
+void Packer::convert(const Matrix& stored, const Matrix& placed, std::byte* to) {
+    const Workspace::Scope scope(workspace_);
+    const std::size_t stride = rowBytes(placed.type, placed.columns);
+    const bool quantizes = placed.type != stored.type;
+    const Rows rooms = workspace_.takeForWorkers(quantizes ? stored.columns + divideUp(taskRows * stride, 4) : 0);
+
+    workspace_.pool().forEach(divideUp(stored.rows, taskRows), [&](std::size_t task, std::size_t worker) {
+        Matrix rows = sliceRows(stored, task * taskRows, std::min(taskRows, stored.rows - task * taskRows));
+        std::byte* destination = to + task * taskRows * stride;
+        if (quantizes) {
+            float* values = rooms[worker].data();
+            std::byte* blocks =
+                placed.panelRows == 0 ? destination : reinterpret_cast<std::byte*>(values + rows.columns);
+            for (std::size_t row = 0; row < rows.rows; ++row) {
+                decodeRow(rows, row, 0, rows.columns, values);
+                traits(placed.type).encode(values, rows.columns, blocks + row * stride);
+            }
+            rows = {placed.type, rows.rows, rows.columns, blocks};
+        }
+        if (placed.panelRows != 0)
+            pack(rows, placed.panelRows, destination);
+    });
+}
+
+} // namespace parlor

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "engine/layers/rope.h"
+#include "engine/model/loading/config.h"
+
+namespace parlor {
+
+/// What a family uses where its configuration is silent.
+struct RopeDefaults {
+    double theta = 10000;
+    double rotatedShare = 1;
+    bool truncateYarn = true;
+};
+
+/// RoPE and its scaling for heads of `headWidth`, from rope_parameters, or rope_theta with rope_scaling, or GGUF's keys
+/// and tensors. `layerType` picks among parameters that are given for each type of layer.
+Rope readRope(const Config& config, std::size_t headWidth, const RopeDefaults& defaults = {},
+              std::string_view layerType = {});
+
+/// RoPE without scaling.
+Rope plainRope(double theta, std::size_t dimensions);
+
+/// The object that holds the scaling's parameters.
+Config ropeParameters(const Config& config, std::string_view layerType = {});
+
+/// How much YaRN sharpens attention in a context that is stretched by `factor`.
+double yarnGain(double factor, double strength = 1);
+
+} // namespace parlor

@@ -1,0 +1,141 @@
+#include "engine/model/loading/tensor_reader.h"
+
+#include "engine/base/fail.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace parlor {
+namespace {
+
+/// Parts of the names of tensors that play no part in text, or that RoPE's settings have already read.
+constexpr std::string_view knownExtras[] = {"inv_freq", "rope_freqs.", "rope_factors_",          "vision",
+                                            "visual.",  "audio",       "multi_modal_projector.", "mtp.",
+                                            ".nextn."};
+
+std::string rootOf(const Checkpoint& checkpoint) {
+    for (const char* root : {"model.language_model.", "language_model.model.", "model."}) {
+        const auto next = checkpoint.tensors.lower_bound(std::string(root) + "layers.");
+        if (next != checkpoint.tensors.end() && next->first.starts_with(std::string(root) + "layers."))
+            return root;
+    }
+    return {};
+}
+
+/// Formats disagree on dimensions of one.
+TensorReader::Shape squeezed(TensorReader::Shape shape) {
+    std::erase(shape, 1);
+    return shape;
+}
+
+} // namespace
+
+TensorReader::Stored TensorReader::Stored::rows(std::size_t first, std::size_t count) const {
+    Stored part{sliceRows(matrix, first, count), file, {}};
+    if (!bias.empty())
+        part.bias.assign(bias.data() + first, bias.data() + first + count);
+    return part;
+}
+
+TensorReader::TensorReader(const Checkpoint& checkpoint, const ModelSpec& spec, Place place)
+    : checkpoint_(checkpoint), spec_(spec), place_(std::move(place)), root_(rootOf(checkpoint)) {
+    enterLayer(std::nullopt);
+}
+
+void TensorReader::enterLayer(std::optional<std::size_t> layer) {
+    if (layer)
+        prefixes_ = {fmt::format("{}{}.{}.", root_, isGguf() ? "blk" : "layers", *layer)};
+    else
+        prefixes_ = {root_, "", "language_model."};
+}
+
+std::optional<std::string> TensorReader::find(Names names) const {
+    for (const std::string_view name : names)
+        for (const std::string& prefix : prefixes_)
+            for (const char* suffix : {".weight", ""})
+                if (std::string whole = prefix + std::string(name) + suffix; checkpoint_.tensors.contains(whole))
+                    return whole;
+    return std::nullopt;
+}
+
+std::string TensorReader::require(Names names) const {
+    if (auto name = find(names))
+        return *name;
+    fail("{} has no tensor {}{}, which the model needs.", checkpoint_.path.string(), prefixes_.front(),
+         isGguf() || names.size() == 1 ? names.begin()[0] : names.begin()[1]);
+}
+
+const StoredTensor& TensorReader::take(const std::string& name, const Shape& shape) {
+    const StoredTensor& tensor = checkpoint_.tensors.at(name);
+    if (!tensor.type)
+        fail("{} stores {} as {}, which Parlor cannot run. Download the model as {} instead.",
+             checkpoint_.path.string(), name, tensor.typeName,
+             isGguf() ? "Q4_K_M or Q8_0" : "BF16 safetensors or as GGUF");
+    if (squeezed(tensor.shape) != squeezed(shape) || shape.back() % traits(*tensor.type).blockSize != 0)
+        fail("In {}, the tensor {} has the shape {}, but the model's settings call for {}.", checkpoint_.path.string(),
+             name, tensor.shape, shape);
+    used_.insert(name);
+    return tensor;
+}
+
+std::vector<float> TensorReader::decode(const std::string& name, const Shape& shape) {
+    const StoredTensor& tensor = take(name, shape);
+    std::vector<float> values(std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies()));
+    traits(tensor.type.value()).decode(tensor.bytes.data(), values.size(), values.data());
+    return values;
+}
+
+TensorReader::Stored TensorReader::stored(Names names, std::size_t rows, std::size_t columns) {
+    const std::string name = require(names);
+    const StoredTensor& tensor = take(name, {rows, columns});
+    const std::string biasName = name.substr(0, name.rfind(".weight")) + ".bias";
+    return {.matrix = {tensor.type.value(), rows, columns, tensor.bytes.data()},
+            .file = tensor.file,
+            .bias = checkpoint_.tensors.contains(biasName) ? decode(biasName, {rows}) : std::vector<float>()};
+}
+
+Linear TensorReader::linear(const std::vector<Stored>& parts) const {
+    Linear linear;
+    for (const Stored& part : parts) {
+        if (!part.bias.empty()) {
+            linear.bias.resize(linear.rows());
+            linear.bias.insert(linear.bias.end(), part.bias.begin(), part.bias.end());
+        }
+        linear.parts.push_back(place_(part.matrix, *part.file));
+    }
+    if (!linear.bias.empty())
+        linear.bias.resize(linear.rows());
+    return linear;
+}
+
+std::vector<float> TensorReader::floats(Names names, const Shape& shape) {
+    return decode(require(names), shape);
+}
+
+Norm TensorReader::norm(Names names, std::size_t width) {
+    Norm norm{floats(names, {width}), spec_.normEpsilon};
+    for (float& weight : norm.weights)
+        weight += spec_.normOffset;
+    return norm;
+}
+
+void TensorReader::ignore(Names names) {
+    if (auto name = find(names))
+        used_.insert(*name);
+}
+
+void TensorReader::refuseUnused() const {
+    for (const auto& [name, tensor] : checkpoint_.tensors) {
+        const std::string_view whole = name;
+        const auto isPart = [whole](std::string_view extra) { return whole.find(extra) != std::string_view::npos; };
+        if (!used_.contains(name) && std::ranges::none_of(knownExtras, isPart))
+            fail(
+                "{} has the tensor {}, which is no part of the {} architecture that Parlor knows. Without it the model "
+                "would give wrong answers.",
+                checkpoint_.path.string(), name, spec_.architecture);
+    }
+}
+
+} // namespace parlor

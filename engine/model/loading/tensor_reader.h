@@ -1,0 +1,67 @@
+#pragma once
+
+#include "engine/formats/checkpoint.h"
+#include "engine/layers/linear.h"
+#include "engine/model/spec.h"
+
+#include <functional>
+#include <set>
+
+namespace parlor {
+
+/// Hands out a checkpoint's tensors by their role, checks their shapes, and notices the ones that nobody asked for.
+class TensorReader {
+public:
+    /// The spellings of a role, without ".weight": GGUF's first, then transformers'. The first that exists is used.
+    using Names = std::initializer_list<std::string_view>;
+    using Shape = std::vector<std::size_t>;
+    /// Gives a matrix its final place, as Packer does.
+    using Place = std::function<Matrix(const Matrix&, const MappedFile&)>;
+
+    /// A projection that is still in its file.
+    struct Stored {
+        Matrix matrix;
+        const MappedFile* file;
+        std::vector<float> bias; ///< Empty for none.
+
+        Stored rows(std::size_t first, std::size_t count) const;
+    };
+
+    TensorReader(const Checkpoint& checkpoint, const ModelSpec& spec, Place place);
+
+    bool isGguf() const { return checkpoint_.format == Checkpoint::Format::Gguf; }
+
+    /// From here on, names are those of a layer; without one, those of the whole model.
+    void enterLayer(std::optional<std::size_t> layer);
+
+    bool has(Names names) const { return find(names).has_value(); }
+
+    /// With its bias, if the file has one.
+    Stored stored(Names names, std::size_t rows, std::size_t columns);
+
+    Linear linear(const std::vector<Stored>& parts) const;
+    Linear linear(Names names, std::size_t rows, std::size_t columns) { return linear({stored(names, rows, columns)}); }
+
+    std::vector<float> floats(Names names, const Shape& shape);
+    Norm norm(Names names, std::size_t width);
+
+    /// For a tensor that is known to play no part.
+    void ignore(Names names);
+    /// Throws an Error that names a tensor which was neither read nor ignored.
+    void refuseUnused() const;
+
+private:
+    std::optional<std::string> find(Names names) const;
+    std::string require(Names names) const;
+    const StoredTensor& take(const std::string& name, const Shape& shape);
+    std::vector<float> decode(const std::string& name, const Shape& shape);
+
+    const Checkpoint& checkpoint_;
+    const ModelSpec& spec_;
+    Place place_;
+    std::string root_; ///< Before the text model's names, such as "model." or "model.language_model.".
+    std::vector<std::string> prefixes_;
+    std::set<std::string, std::less<>> used_;
+};
+
+} // namespace parlor

@@ -1,0 +1,127 @@
+#include "engine/base/fail.h"
+#include "engine/decode/recommended.h"
+#include "engine/model/families/families.h"
+#include "engine/model/forward.h"
+#include "engine/model/loading/build_model.h"
+#include "engine/session/internals.h"
+
+#include <algorithm>
+
+namespace parlor {
+namespace {
+
+constexpr int defaultBatch = 256;
+constexpr int longestDefaultContext = 8192;
+constexpr int shortestDefaultContext = 1024;
+
+std::string nameOf(const Checkpoint& checkpoint) {
+    const std::filesystem::path& path = checkpoint.path;
+    if (checkpoint.format == Checkpoint::Format::Gguf)
+        return path.stem().string(); // general.name is often a folder's name or a hash.
+    // A Hugging Face cache keeps a model in models--owner--name/snapshots/hash.
+    const std::string repository = path.parent_path().parent_path().filename().string();
+    if (path.parent_path().filename() == "snapshots" && repository.starts_with("models--"))
+        return repository.substr(repository.rfind("--") + 2);
+    return (path / "").lexically_normal().parent_path().filename().string();
+}
+
+/// The longest whose cache leaves most of the memory beside the weights free.
+int defaultContextFor(const ModelFile::Contents& contents) {
+    const std::uint64_t available = availableMemory();
+    const std::uint64_t budget = (available - std::min(available, contents.matrixBytes)) / 2;
+    int context = longestDefaultContext;
+    while (context > shortestDefaultContext &&
+           Sequence::cacheBytes(contents.mapped, cacheOptionsFor(context, 0, CacheType::F16)) > budget)
+        context /= 2;
+    return std::min(context, contents.info.trainedContext);
+}
+
+void describe(ModelFile::Contents& contents) {
+    const ModelSpec& spec = contents.mapped.spec;
+    ModelInfo& info = contents.info;
+    info.path = contents.checkpoint.path;
+    info.name = nameOf(contents.checkpoint);
+    info.architecture = spec.architecture;
+    info.layers = static_cast<int>(spec.layers.size());
+    info.vocabulary = static_cast<int>(spec.vocabulary);
+    info.trainedContext = static_cast<int>(spec.trainedContext);
+    info.defaultContext = defaultContextFor(contents);
+    info.recommended = recommendedSampling(contents.checkpoint);
+}
+
+void checkWeights(ModelFile::Contents& contents) {
+    std::map<WeightType, std::uint64_t> weightsOfType;
+    const auto count = [&](const Matrix& matrix) {
+        weightsOfType[matrix.type] += matrix.rows * matrix.columns;
+        contents.info.parameters += matrix.rows * matrix.columns;
+        contents.info.weightBytes += matrix.rows * rowBytes(matrix.type, matrix.columns);
+        return matrix;
+    };
+    contents.mapped = buildModel(contents.checkpoint, readSpec(contents.checkpoint),
+                                 [&](const Matrix& matrix, const MappedFile&) { return count(matrix); });
+    contents.matrixBytes = contents.info.weightBytes;
+    if (!contents.mapped.spec.tiedOutput)
+        count(contents.mapped.embedding);
+    const auto commonest = std::ranges::max_element(weightsOfType, {}, [](const auto& entry) { return entry.second; });
+    contents.info.weightType = traits(commonest->first).name;
+}
+
+void readText(ModelFile::Contents& contents, ModelFile::Use use) {
+    try {
+        const Tokenizer& tokenizer = contents.tokenizer.emplace(contents.checkpoint);
+        const ChatFormat& format = contents.chatFormat.emplace(contents.checkpoint, tokenizer);
+        contents.info.canToggleThinking = format.canToggleThinking();
+        if (format.isFallback())
+            contents.info.notices.emplace_back("This model has no chat template, so Parlor uses ChatML as a fallback. "
+                                               "It may be a base model, which continues text and does not chat.");
+    } catch (const Error& error) {
+        // A broken template leaves plain completion, or a template of the user's.
+        if (!contents.tokenizer && use == ModelFile::Use::Text)
+            throw;
+        contents.textError = error.what();
+        if (contents.tokenizer)
+            contents.info.notices.push_back(contents.textError);
+    }
+}
+
+} // namespace
+
+ModelFile::ModelFile(const std::filesystem::path& path, Use use) {
+    auto contents = std::make_shared<Contents>();
+    contents->checkpoint = openCheckpoint(path);
+    checkWeights(*contents);
+    describe(*contents);
+    readText(*contents, use);
+    contents_ = std::move(contents);
+    trimHeap();
+}
+
+const ModelInfo& ModelFile::info() const {
+    return contents_->info;
+}
+
+std::uint64_t ModelFile::cacheBytes(int context, CacheType type) const {
+    return Sequence::cacheBytes(contents_->mapped, cacheOptionsFor(context, 0, type));
+}
+
+const Tokenizer& ModelFile::Contents::requireTokenizer() const {
+    if (!tokenizer)
+        throw Error(textError);
+    return *tokenizer;
+}
+
+const ChatFormat& ModelFile::Contents::requireChatFormat() const {
+    if (!chatFormat)
+        throw Error(textError);
+    return *chatFormat;
+}
+
+CacheOptions cacheOptionsFor(int context, int batch, CacheType type) {
+    if (context < 1 || batch < 0)
+        fail("A context of {} tokens with batches of {} is impossible.", context, batch);
+    return {.capacity = static_cast<std::size_t>(context),
+            .batch = static_cast<std::size_t>(batch > 0 ? batch : defaultBatch),
+            .type = type == CacheType::F16 ? WeightType::F16 : WeightType::F32};
+}
+
+} // namespace parlor

@@ -1,0 +1,265 @@
+#include "engine/session/session.h"
+
+#include "engine/base/fail.h"
+#include "engine/decode/sampler.h"
+#include "engine/model/forward.h"
+#include "engine/session/internals.h"
+#include "engine/session/reply_text.h"
+#include "engine/session/transcript.h"
+
+#include <algorithm>
+#include <random>
+
+namespace parlor {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::size_t fewestSinks = 4;
+
+struct Reply {
+    ReplyOptions options;
+    std::uint64_t ownSeed = std::random_device()();
+    std::optional<ReplyText> text = {};
+    std::size_t snapshotAt = 0; ///< Where the generation prompt starts: many templates rewrite all that follows.
+    std::vector<std::size_t> messageDistances =
+        {}; ///< From each message's start to the prompt's end; then the reply's.
+    double readingSeconds = 0;
+    double decodingSeconds = 0;
+    int decodingSteps = 0;
+};
+
+CacheOptions affordableCache(const Engine::State& engine, const SessionOptions& options) {
+    const int context = options.context != 0 ? options.context : engine.info.defaultContext;
+    const CacheOptions cache = cacheOptionsFor(context, options.batch, options.cache);
+    const std::uint64_t needed = Sequence::cacheBytes(engine.model, cache);
+    if (const std::uint64_t available = availableMemory(); needed > available)
+        fail("A context of {} tokens needs {} for its cache, and only {} of memory is free. Choose a shorter context.",
+             context, describeBytes(needed), describeBytes(available));
+    return cache;
+}
+
+} // namespace
+
+class Session::State {
+public:
+    State(Engine::State& owner, const SessionOptions& options)
+        : engine(owner), sequence(engine.model, affordableCache(engine, options)), sinks(options.sinks) {
+        pin(0);
+    }
+
+    Engine::State& engine;
+    Sequence sequence;
+    Cache& cache = sequence.cache;
+    std::optional<int> sinks;
+    Transcript transcript{cache};
+    std::optional<Reply> reply;
+    ReplyProgress progress;
+
+    void checkVocabulary(std::span<const Token> tokens) const {
+        for (const Token token : tokens)
+            if (token < 0 || token >= engine.info.vocabulary)
+                fail("The token {} is outside the model's vocabulary of {}.", token, engine.info.vocabulary);
+    }
+
+    void check(std::span<const Token> prompt, const ReplyOptions& options) const {
+        checkSampling(options.sampling);
+        checkVocabulary(prompt);
+        if (prompt.empty())
+            fail("The prompt is empty.");
+        if (!options.wrap && prompt.size() > cache.options().capacity)
+            fail("The conversation has {} tokens, and the context holds {}. Raise the context length, or start a new "
+                 "chat.",
+                 prompt.size(), cache.options().capacity);
+    }
+
+    void pin(std::size_t systemTokens) {
+        cache.setSinks(sinks ? static_cast<std::size_t>(std::max(*sinks, 0)) : std::max(systemTokens, fewestSinks));
+    }
+
+    /// Once the transcript has become the prompt.
+    Reply& beginReply(const ReplyOptions& options, const ChatPrompt* chat) {
+        progress = {};
+        progress.prompt = transcript.tokens();
+        progress.reusedTokens = static_cast<int>(cache.length());
+        Reply& started = reply.emplace(Reply{.options = options});
+        if (engine.contents.tokenizer)
+            started.text.emplace(*engine.contents.tokenizer, chat);
+        return started;
+    }
+
+    /// Reads the next `count` unread tokens. Returns the logits of the last `logitRows`, or nothing if it was stopped.
+    std::optional<std::span<float>> read(std::size_t count, std::size_t logitRows, const std::stop_token& stop) {
+        logits_.resize(logitRows * engine.model.spec.vocabulary);
+        if (!forward(engine.model, sequence, engine.workspace, {transcript.unread().first(count), logits_}, stop))
+            return std::nullopt;
+        cache.commit();
+        return logits_;
+    }
+
+    Step advance(Reply& current, const std::stop_token& stop) {
+        const Clock::time_point started = Clock::now();
+        const std::size_t before = cache.length();
+        const std::size_t unread = transcript.unread().size();
+        std::size_t count = std::min(unread, cache.options().batch);
+        if (before < current.snapshotAt && !cache.rewindsWithinBatch())
+            count = std::min(count, current.snapshotAt - before);
+
+        Step step;
+        const auto logits = read(count, count == unread ? 1 : 0, stop);
+        if (!logits) {
+            step.stop = StopReason::Stopped;
+            return step;
+        }
+        if (before <= current.snapshotAt && current.snapshotAt <= cache.length())
+            cache.takeSnapshot(current.snapshotAt);
+        if (count == unread)
+            choose(current, *logits, step);
+
+        const double seconds = std::chrono::duration<double>(Clock::now() - started).count();
+        if (before < progress.prompt.size()) {
+            progress.readTokens += static_cast<int>(count);
+            progress.prefillTokensPerSecond = progress.readTokens / (current.readingSeconds += seconds);
+        } else {
+            progress.decodeTokensPerSecond = ++current.decodingSteps / (current.decodingSeconds += seconds);
+        }
+        noteWhatIsForgotten(current);
+        return step;
+    }
+
+    void noteWhatIsForgotten(const Reply& current) {
+        const auto remembered = transcript.remembered();
+        if (!remembered)
+            return;
+        const auto isForgotten = [&](std::size_t distance) { return distance + progress.replyTokens > *remembered; };
+        const auto& distances = current.messageDistances;
+        progress.firstRememberedMessage =
+            static_cast<int>(std::ranges::partition_point(distances, isForgotten) - distances.begin());
+    }
+
+private:
+    void choose(Reply& current, std::span<float> logits, Step& step) {
+        const ReplyOptions& options = current.options;
+        if (options.maxTokens <= 0) {
+            step.stop = StopReason::Length;
+            return;
+        }
+        const Token token =
+            Sampler::pick(sampler_.candidates(logits, transcript.tokens(), options.sampling),
+                          randomAt(options.sampling.seed.value_or(current.ownSeed), progress.replyTokens));
+        const auto& tokenizer = engine.contents.tokenizer;
+        if (!options.ignoreEnd && tokenizer && tokenizer->endsReply(token)) {
+            step.stop = StopReason::End;
+            return;
+        }
+        step.token = token;
+        transcript.append({&token, 1});
+        ++progress.replyTokens;
+        if (current.text && current.text->add(token, step) && !options.ignoreEnd)
+            step.stop = StopReason::End;
+        else if (progress.replyTokens >= options.maxTokens)
+            step.stop = StopReason::Length;
+        else if (!options.wrap && cache.length() >= cache.options().capacity)
+            step.stop = StopReason::ContextFull;
+    }
+
+    Sampler sampler_;
+    std::vector<float> logits_;
+};
+
+Session::Session(Engine& engine, const SessionOptions& options)
+    : state_(std::make_unique<State>(*engine.state_, options)) {}
+
+Session::~Session() = default;
+
+void Session::startChat(std::span<const Message> messages, const ReplyOptions& options, const ChatOptions& chat) {
+    const ModelFile::Contents& contents = state_->engine.contents;
+    const Tokenizer& tokenizer = contents.requireTokenizer();
+    const ChatFormat format = chat.templateSource.empty()
+                                  ? contents.requireChatFormat()
+                                  : ChatFormat(contents.checkpoint, tokenizer, chat.templateSource);
+    const ChatPrompt prompt =
+        format.prompt(messages, tokenizer, chat.now, {.thinking = chat.thinking, .variables = chat.templateVariables});
+    state_->check(prompt.tokens, options);
+
+    state_->pin(prompt.systemTokens);
+    state_->transcript.becomeChat(prompt, tokenizer);
+    Reply& reply = state_->beginReply(options, &prompt);
+    const std::size_t length = state_->transcript.tokens().size();
+    reply.snapshotAt = length - std::clamp<std::size_t>(prompt.tokens.size() - prompt.generationStart, 1, length);
+    for (const std::size_t start : prompt.messageStarts)
+        reply.messageDistances.push_back(prompt.tokens.size() - start);
+    reply.messageDistances.push_back(0);
+    state_->noteWhatIsForgotten(reply);
+
+    auto& notices = state_->progress.notices = prompt.notices;
+    if (options.wrap && !state_->sinks && prompt.systemTokens > state_->cache.sinks())
+        notices.push_back(
+            fmt::format("The system prompt has {} tokens, and only its first {} are kept once the context "
+                        "is full. Raise the context length to keep all of it.",
+                        prompt.systemTokens, state_->cache.sinks()));
+}
+
+void Session::startCompletion(std::span<const Token> prompt, const ReplyOptions& options) {
+    state_->check(prompt, options);
+    state_->pin(0);
+    state_->transcript.become({prompt.begin(), prompt.end()});
+    state_->beginReply(options, nullptr);
+}
+
+Step Session::step(const std::stop_token& stop) {
+    // Held here for the step, so that an exception ends the reply too.
+    std::optional<Reply> reply = std::exchange(state_->reply, std::nullopt);
+    if (!reply)
+        fail("No reply is under way.");
+    Step step = state_->advance(*reply, stop);
+    if (!step.stop)
+        state_->reply = std::move(reply);
+    else if (reply->text)
+        reply->text->finish(step);
+    return step;
+}
+
+void Session::setSampling(const Sampling& sampling) {
+    checkSampling(sampling);
+    if (state_->reply)
+        state_->reply->options.sampling = sampling;
+}
+
+const ReplyProgress& Session::progress() const {
+    return state_->progress;
+}
+
+void Session::evaluate(std::span<const Token> tokens, Logits wanted, const LogitsSink& sink) {
+    state_->checkVocabulary(tokens);
+    state_->reply.reset();
+    state_->transcript.dropUnread();
+    state_->transcript.append(tokens);
+    const std::size_t vocabulary = state_->engine.model.spec.vocabulary;
+    while (const std::size_t unread = state_->transcript.unread().size()) {
+        const std::size_t count = std::min(unread, state_->cache.options().batch);
+        const std::size_t rows = wanted == Logits::All ? count : wanted == Logits::Last && count == unread ? 1 : 0;
+        const std::span<float> logits = state_->read(count, rows, {}).value_or(std::span<float>());
+        for (std::size_t row = 0; row < rows && sink; ++row)
+            sink(logits.subspan(row * vocabulary, vocabulary));
+    }
+}
+
+void Session::clear() {
+    state_->reply.reset();
+    state_->transcript.clear();
+}
+
+int Session::usedTokens() const {
+    return std::min(static_cast<int>(state_->cache.length()), capacity());
+}
+
+int Session::pinnedTokens() const {
+    return std::min(static_cast<int>(state_->cache.sinks()), usedTokens());
+}
+
+int Session::capacity() const {
+    return static_cast<int>(state_->cache.options().capacity);
+}
+
+} // namespace parlor

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "engine/cache/cache.h"
+#include "engine/text/chat_format.h"
+
+namespace parlor {
+
+/// The tokens that a cache has read, followed by those that it has yet to read. It finds how much of a new prompt the
+/// cache already holds, and winds the cache back to there.
+class Transcript {
+public:
+    explicit Transcript(Cache& cache) : cache_(cache) {}
+
+    const std::vector<Token>& tokens() const { return tokens_; }
+    std::span<const Token> unread() const { return std::span(tokens_).subspan(cache_.length()); }
+
+    void append(std::span<const Token> tokens) { tokens_.insert(tokens_.end(), tokens.begin(), tokens.end()); }
+    void dropUnread() { tokens_.resize(cache_.length()); }
+    void clear();
+
+    /// Makes the transcript these very tokens. At least the last is left unread, for its logits.
+    void become(std::vector<Token> tokens);
+
+    /// Likewise, with two liberties that save reading. A reply keeps the tokens that the model chose, where the
+    /// tokenizer would have split the same text otherwise. And where more than a whole cache would have to be read, the
+    /// oldest messages after the sinks are left out.
+    void becomeChat(const ChatPrompt& prompt, const Tokenizer& tokenizer);
+
+    /// How many of the latest tokens the model still sees, besides the sinks; empty while it sees them all.
+    std::optional<std::size_t> remembered() const;
+
+private:
+    std::size_t reusable(std::span<const Token> tokens) const;
+    std::vector<Token> respell(std::span<const Token> tokens, const Tokenizer& tokenizer) const;
+    void adopt(std::vector<Token> tokens);
+
+    Cache& cache_;
+    std::vector<Token> tokens_;
+    std::vector<Token> omitted_; ///< Left out of the chat, right after the sinks.
+};
+
+} // namespace parlor
