@@ -1,0 +1,46 @@
+#pragma once
+
+#include "app/inference/requests.h"
+
+#include <QObject>
+#include <QtQmlIntegration/qqmlintegration.h>
+
+#include <deque>
+
+namespace parlor::app {
+
+/// The figures that are always in view.
+class Gauges : public QObject {
+    Q_OBJECT
+    QML_ELEMENT
+    QML_UNCREATABLE("Owned by Chat")
+
+    Q_PROPERTY(double tokensPerSecond READ tokensPerSecond NOTIFY changed)
+    Q_PROPERTY(int usedTokens READ usedTokens NOTIFY changed)
+    Q_PROPERTY(int promptTokens READ promptTokens NOTIFY changed)
+    Q_PROPERTY(int readTokens READ readTokens NOTIFY changed)
+    Q_PROPERTY(bool writing READ isWriting NOTIFY changed)
+
+public:
+    /// Over the latest second or so while a reply streams, so that a change of threads shows; then over all of it.
+    double tokensPerSecond() const { return tokensPerSecond_; }
+    int usedTokens() const { return usedTokens_; }
+    int promptTokens() const { return stats_.promptTokens; }
+    int readTokens() const { return stats_.readTokens; }
+    bool isWriting() const { return stats_.replyTokens > 0; }
+
+    void showProgress(const ReplyStats& stats, int usedTokens);
+    void showResult(const ReplyStats& stats);
+    void showCache(int usedTokens);
+
+signals:
+    void changed();
+
+private:
+    std::deque<ReplyStats> recent_;
+    ReplyStats stats_;
+    double tokensPerSecond_ = 0;
+    int usedTokens_ = 0;
+};
+
+} // namespace parlor::app

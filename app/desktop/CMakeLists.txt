@@ -1,0 +1,35 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Concurrent DBus Network Quick)
+find_package(QCoro6 REQUIRED COMPONENTS Core)
+
+# Everything of the window but main(), as one static QML module that the program and the tests share.
+set(app ${PROJECT_SOURCE_DIR}/app)
+set(folders content conversation desktop inference library settings)
+list(TRANSFORM folders PREPEND ${app}/)
+list(TRANSFORM folders APPEND /*.h OUTPUT_VARIABLE header_patterns)
+list(TRANSFORM folders APPEND /*.cpp OUTPUT_VARIABLE source_patterns)
+file(GLOB sources CONFIGURE_DEPENDS ${header_patterns} ${source_patterns})
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
+
+file(GLOB_RECURSE qml_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/qml/*.qml)
+foreach(file IN LISTS qml_files)
+    file(RELATIVE_PATH alias ${PROJECT_SOURCE_DIR}/qml ${file})
+    set_source_files_properties(${file} PROPERTIES QT_RESOURCE_ALIAS ${alias})
+endforeach()
+set_source_files_properties(${PROJECT_SOURCE_DIR}/qml/Theme.qml PROPERTIES QT_QML_SINGLETON_TYPE ON)
+
+set(CMAKE_AUTOMOC ON)
+qt_add_library(parlor_app STATIC ${sources})
+# NO_CACHEGEN: compiling each QML file to C++ would double the build, and Qt keeps a cache of its own on disk.
+qt_add_qml_module(parlor_app URI Parlor VERSION 1.0 RESOURCE_PREFIX /qt/qml NO_CACHEGEN
+    OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/qml/Parlor IMPORT_PATH ${PROJECT_BINARY_DIR}/qml
+    DEPENDENCIES QtQuick QML_FILES ${qml_files})
+
+file(GLOB_RECURSE resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/*)
+qt_add_resources(parlor_app resources PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${resources})
+
+# The generated type registration includes each header by its bare name.
+target_include_directories(parlor_app PRIVATE ${folders})
+target_link_libraries(parlor_app PUBLIC parlor_engine Qt6::Concurrent Qt6::DBus Qt6::Network Qt6::Quick QCoro6::Core)
+
+add_executable(parlor main.cpp)
+target_link_libraries(parlor PRIVATE parlor_app parlor_appplugin)

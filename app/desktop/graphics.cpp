@@ -1,0 +1,57 @@
+#include "app/desktop/graphics.h"
+
+#include <QDir>
+#include <QFontDatabase>
+#include <QFontInfo>
+#include <QGuiApplication>
+#include <QIcon>
+#include <QOffscreenSurface>
+#include <QOpenGLContext>
+#include <QOpenGLFunctions>
+#include <QQuickWindow>
+
+namespace parlor::app {
+namespace {
+
+bool hasRealGpu() {
+#ifdef Q_OS_LINUX
+    // Asking OpenGL would load Mesa's emulator, which is slow and large, only to learn its name.
+    if (QDir("/dev/dri").entryList({"renderD*"}, QDir::System).isEmpty() && !QFile::exists("/dev/nvidiactl"))
+        return false;
+#endif
+    QOffscreenSurface surface;
+    surface.create();
+    QOpenGLContext context;
+    if (!context.create() || !context.makeCurrent(&surface))
+        return false;
+    const QByteArray renderer(reinterpret_cast<const char*>(context.functions()->glGetString(GL_RENDERER)));
+    return !renderer.contains("llvmpipe") && !renderer.contains("softpipe");
+}
+
+/// Emulated OpenGL costs several times what Qt's software renderer does, on the cores that the engine needs.
+void chooseRenderer() {
+    if (qEnvironmentVariableIsSet("QT_QUICK_BACKEND") || qEnvironmentVariableIsSet("QSG_RHI_BACKEND"))
+        return;
+    const bool gpu = hasRealGpu();
+    if (!gpu)
+        QQuickWindow::setGraphicsApi(QSGRendererInterface::Software);
+    qInfo("Drawing with the %s", gpu ? "GPU" : "software renderer");
+}
+
+void chooseFont() {
+    QFont font = QGuiApplication::font();
+    // Some emoji are monochrome unless their font is named.
+    font.setFamilies({QFontDatabase::hasFamily("Inter") ? "Inter" : QFontInfo(font).family(), "Noto Color Emoji"});
+    QGuiApplication::setFont(font);
+    QQuickWindow::setTextRenderType(QQuickWindow::NativeTextRendering);
+}
+
+} // namespace
+
+void setUpGraphics() {
+    chooseRenderer();
+    chooseFont();
+    QGuiApplication::setWindowIcon(QIcon(":/icons/parlor.svg"));
+}
+
+} // namespace parlor::app

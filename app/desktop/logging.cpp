@@ -1,0 +1,47 @@
+#include "app/desktop/logging.h"
+
+#include <QFile>
+#include <QString>
+
+#include <spdlog/sinks/rotating_file_sink.h>
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/spdlog.h>
+
+namespace parlor::app {
+namespace {
+
+constexpr std::size_t bytesPerFile = 1 << 20;
+constexpr std::size_t olderFiles = 3;
+
+void logQtMessage(QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
+    auto level = spdlog::level::err;
+    if (type == QtDebugMsg || type == QtInfoMsg)
+        level = spdlog::level::info;
+    else if (type == QtWarningMsg)
+        level = spdlog::level::warn;
+    spdlog::log(level, "{}", message.toStdString());
+}
+
+} // namespace
+
+void startLogging(const QString& folder) {
+    const auto terminal = std::make_shared<spdlog::sinks::stderr_color_sink_mt>();
+    terminal->set_level(spdlog::level::warn);
+    const auto logger = std::make_shared<spdlog::logger>("", terminal);
+    try {
+        const std::string file = QFile::encodeName(folder + "/parlor.log").toStdString();
+        logger->sinks().push_back(
+            std::make_shared<spdlog::sinks::rotating_file_sink_mt>(file, bytesPerFile, olderFiles));
+    } catch (const spdlog::spdlog_ex& error) {
+        logger->warn("There will be no log file: {}", error.what());
+    }
+    // Lines are few, and the last ones matter most after a crash.
+    logger->flush_on(spdlog::level::info);
+    spdlog::set_default_logger(logger);
+    qInstallMessageHandler(logQtMessage);
+    // spdlog's logger is gone by the time that Qt's own statics are destroyed.
+    std::atexit([] { qInstallMessageHandler(nullptr); });
+    spdlog::info("Parlor {} on Qt {}", PARLOR_VERSION, qVersion());
+}
+
+} // namespace parlor::app

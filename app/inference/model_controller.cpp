@@ -1,0 +1,201 @@
+#include "app/inference/model_controller.h"
+
+#include "app/inference/engine_thread.h"
+#include "app/settings/settings.h"
+#include "engine/base/memory.h"
+
+#include <QCoro/QCoroFuture>
+#include <QDir>
+#include <QLocale>
+#include <QPointer>
+
+namespace parlor::app {
+namespace {
+
+QString toQString(const std::filesystem::path& path) {
+    return QString::fromStdU16String(path.u16string());
+}
+
+QString describeParameters(std::uint64_t parameters) {
+    const auto count = static_cast<double>(parameters);
+    if (count >= 1e9)
+        return QLocale().toString(count / 1e9, 'f', 1) + u'B';
+    return count >= 1e6 ? QLocale().toString(count / 1e6, 'f', 0) + u'M' : QLocale().toString(count, 'f', 0);
+}
+
+} // namespace
+
+ModelController::ModelController(EngineThread& engine, Settings& settings) : engine_(engine), settings_(settings) {
+    const auto applyThreads = [this] { engine_.setThreads(settings_.threads()->integer()); };
+    applyThreads();
+    connect(settings.threads(), &NumberSetting::valueChanged, this, applyThreads);
+    connect(settings.context(), &NumberSetting::edited, this, &ModelController::applySetup);
+    connect(&settings, &Settings::blasOnlyChanged, this, &ModelController::applySetup);
+    connect(&engine, &EngineThread::idle, this, &ModelController::applySetup);
+    connect(&engine, &EngineThread::loadProgressed, this, [this](LoadProgress progress) {
+        progress_ = progress;
+        emit progressChanged();
+    });
+}
+
+ModelController::~ModelController() {
+    cancel();
+    // Quitting in mid-load is no crash.
+    if (isLoading())
+        settings_.setModelBeingLoaded({});
+}
+
+void ModelController::open(const QString& path) {
+    load(QFileInfo(path).absoluteFilePath(), Change::Model);
+}
+
+void ModelController::openUrl(const QUrl& url) {
+    if (url.isLocalFile())
+        open(url.toLocalFile());
+    else
+        setProblem(tr("%1 is not a file on this computer. Download it first, then open it.").arg(url.toString()));
+}
+
+void ModelController::cancel() {
+    stop_.request_stop();
+}
+
+void ModelController::unload() {
+    cancel();
+    follow(engine_.unload(), Change::Model);
+}
+
+void ModelController::reopenLast() {
+    const QString crashed = settings_.modelBeingLoaded();
+    const QString last = settings_.lastModel();
+    if (crashed == last)
+        settings_.setLastModel({});
+    settings_.setModelBeingLoaded({});
+    if (!last.isEmpty() && last != crashed)
+        open(last);
+    if (!crashed.isEmpty())
+        setProblem(tr("Parlor closed unexpectedly while loading %1, so it was not opened again.").arg(crashed));
+    emit modelChanged();
+}
+
+QFuture<void> ModelController::settled() {
+    if (pendingRequests_ == 0)
+        return QtFuture::makeReadyFuture();
+    if (!settled_)
+        settled_.emplace().start();
+    return settled_->future();
+}
+
+void ModelController::load(const QString& path, Change change) {
+    cancel();
+    stop_ = {};
+    setProblem({});
+    progress_ = {};
+    emit progressChanged();
+    const QString fileName = QDir(path).dirName();
+    setLoadingName(fileName.isEmpty() ? path : fileName);
+    settings_.setModelBeingLoaded(path);
+    follow(engine_.load({path.toStdU16String(), wantedSetup(), stop_.get_token()}), change);
+}
+
+QCoro::Task<> ModelController::follow(QFuture<ModelResult> request, Change change) {
+    const QPointer self(this);
+    ++pendingRequests_;
+    const ModelResult result = co_await request;
+    if (!self)
+        co_return;
+
+    adopt(result.model);
+    if (result.outcome == ModelResult::Outcome::Failed)
+        setProblem(result.error);
+    if (change == Change::Setup && result.outcome != ModelResult::Outcome::Done && result.model) {
+        // The panel goes back to showing what is in use.
+        const ModelSetup kept = result.model->setup;
+        settings_.setBlasOnly(kept.compute == Compute::Blas);
+        settings_.context()->choose(kept.context > 0 ? std::optional<double>(kept.context) : std::nullopt);
+    }
+    if (--pendingRequests_ > 0)
+        co_return;
+
+    settings_.setModelBeingLoaded({});
+    setLoadingName({});
+    applySetup();
+    if (pendingRequests_ == 0 && settled_) {
+        settled_->finish();
+        settled_.reset();
+    }
+}
+
+void ModelController::adopt(std::optional<LoadedModel> model) {
+    const bool isAnother = model && (!model_ || model_->info.path != model->info.path);
+    if (!model)
+        setNotice({});
+    if (model && isAnother) {
+        settings_.setLastModel(toQString(model->info.path));
+        settings_.adoptDefaults(model->info);
+        QStringList notices;
+        for (const std::string& notice : model->info.notices)
+            notices << QString::fromStdString(notice);
+        setNotice(notices.join(u'\n'));
+    }
+    model_ = std::move(model);
+    emit modelChanged();
+}
+
+/// Waits for a reply under way, which would otherwise be lost with its cache.
+void ModelController::applySetup() {
+    if (!model_ || pendingRequests_ > 0 || engine_.isReplying())
+        return;
+    const ModelSetup wanted = wantedSetup();
+    if (wanted.compute != model_->setup.compute)
+        load(toQString(model_->info.path), Change::Setup);
+    else if (wanted.context != model_->setup.context)
+        follow(engine_.resize(wanted.context), Change::Setup);
+}
+
+ModelSetup ModelController::wantedSetup() const {
+    return {settings_.blasOnly() ? Compute::Blas : Compute::Auto,
+            static_cast<int>(settings_.context()->chosen().value_or(0))};
+}
+
+QString ModelController::name() const {
+    return model_ ? QString::fromStdString(model_->info.name) : QString();
+}
+
+QString ModelController::summary() const {
+    if (!model_)
+        return {};
+    const ModelInfo& info = model_->info;
+    return tr("%1 parameters · %2 · %3")
+        .arg(describeParameters(info.parameters), QString::fromStdString(info.weightType),
+             QString::fromStdString(describeBytes(info.weightBytes)));
+}
+
+QString ModelController::cacheSize() const {
+    return model_ ? QString::fromStdString(describeBytes(model_->cacheBytes)) : QString();
+}
+
+QString ModelController::lastPath() const {
+    return settings_.lastModel();
+}
+
+QString ModelController::lastName() const {
+    return QFileInfo(lastPath()).fileName();
+}
+
+void ModelController::setProblem(const QString& problem) {
+    if (std::exchange(problem_, problem) != problem)
+        emit problemChanged();
+}
+
+void ModelController::setNotice(const QString& notice) {
+    if (std::exchange(notice_, notice) != notice)
+        emit noticeChanged();
+}
+
+void ModelController::setLoadingName(const QString& name) {
+    if (std::exchange(loadingName_, name) != name)
+        emit loadingChanged();
+}
+
+} // namespace parlor::app

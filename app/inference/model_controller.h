@@ -1,0 +1,104 @@
+#pragma once
+
+#include "app/inference/requests.h"
+
+#include <QCoro/QCoroTask>
+#include <QFuture>
+#include <QObject>
+#include <QPromise>
+#include <QUrl>
+#include <QtQmlIntegration/qqmlintegration.h>
+
+namespace parlor::app {
+
+class EngineThread;
+class Settings;
+
+/// The window's model: opens and unloads it, and keeps it in step with the settings.
+class ModelController : public QObject {
+    Q_OBJECT
+    QML_ELEMENT
+    QML_UNCREATABLE("Passed in by the application")
+
+    Q_PROPERTY(bool loaded READ isLoaded NOTIFY modelChanged)
+    Q_PROPERTY(QString name READ name NOTIFY modelChanged)
+    Q_PROPERTY(QString summary READ summary NOTIFY modelChanged)
+    Q_PROPERTY(QString compute READ compute NOTIFY modelChanged)
+    Q_PROPERTY(int capacity READ capacity NOTIFY modelChanged)
+    Q_PROPERTY(QString cacheSize READ cacheSize NOTIFY modelChanged)
+    Q_PROPERTY(QString lastPath READ lastPath NOTIFY modelChanged)
+    Q_PROPERTY(QString lastName READ lastName NOTIFY modelChanged)
+
+    Q_PROPERTY(bool loading READ isLoading NOTIFY loadingChanged)
+    Q_PROPERTY(QString loadingName MEMBER loadingName_ NOTIFY loadingChanged)
+    Q_PROPERTY(bool restoring READ isRestoring NOTIFY progressChanged)
+    Q_PROPERTY(double progress READ progress NOTIFY progressChanged)
+
+    Q_PROPERTY(QString problem READ problem WRITE setProblem NOTIFY problemChanged)
+    Q_PROPERTY(QString notice READ notice WRITE setNotice NOTIFY noticeChanged)
+
+public:
+    ModelController(EngineThread& engine, Settings& settings);
+    ~ModelController() override;
+
+    /// Takes a file or a folder, in place of any load under way.
+    Q_INVOKABLE void open(const QString& path);
+    Q_INVOKABLE void openUrl(const QUrl& url);
+    Q_INVOKABLE void cancel();
+    Q_INVOKABLE void unload();
+
+    /// Opens the model of the last run, unless that run died while loading it.
+    void reopenLast();
+
+    /// Finishes once nothing is being loaded or resized.
+    QFuture<void> settled();
+
+    bool isLoaded() const { return model_.has_value(); }
+    QString name() const;
+    /// Such as "135M parameters · Q8_0 · 145 MB".
+    QString summary() const;
+    QString compute() const { return model_ ? model_->computeDescription : QString(); }
+    int capacity() const { return model_ ? model_->capacity : 0; }
+    QString cacheSize() const;
+    QString lastPath() const;
+    QString lastName() const;
+
+    bool isLoading() const { return !loadingName_.isEmpty(); }
+    bool isRestoring() const { return progress_.restoring; }
+    double progress() const { return progress_.fraction; }
+
+    QString problem() const { return problem_; }
+    void setProblem(const QString& problem);
+    QString notice() const { return notice_; }
+    void setNotice(const QString& notice);
+
+signals:
+    void modelChanged();
+    void loadingChanged();
+    void progressChanged();
+    void problemChanged();
+    void noticeChanged();
+
+private:
+    enum class Change { Model, Setup };
+
+    void load(const QString& path, Change change);
+    QCoro::Task<> follow(QFuture<ModelResult> request, Change change);
+    void adopt(std::optional<LoadedModel> model);
+    void applySetup();
+    ModelSetup wantedSetup() const;
+    void setLoadingName(const QString& name);
+
+    EngineThread& engine_;
+    Settings& settings_;
+    std::optional<LoadedModel> model_;
+    int pendingRequests_ = 0;
+    std::optional<QPromise<void>> settled_;
+    std::stop_source stop_;
+    QString loadingName_;
+    LoadProgress progress_;
+    QString problem_;
+    QString notice_;
+};
+
+} // namespace parlor::app

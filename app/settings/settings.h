@@ -1,0 +1,107 @@
+#pragma once
+
+#include "app/settings/number_setting.h"
+#include "engine/session/session.h"
+
+#include <QSettings>
+#include <QSize>
+
+namespace parlor::app {
+
+/// What the user has chosen, kept in an INI file as it changes.
+class Settings : public QObject {
+    Q_OBJECT
+    QML_ELEMENT
+    QML_UNCREATABLE("Passed in by the application")
+
+    Q_PROPERTY(parlor::app::NumberSetting* temperature READ temperature CONSTANT)
+    Q_PROPERTY(parlor::app::NumberSetting* topK READ topK CONSTANT)
+    Q_PROPERTY(parlor::app::NumberSetting* topP READ topP CONSTANT)
+    Q_PROPERTY(parlor::app::NumberSetting* minP READ minP CONSTANT)
+    Q_PROPERTY(parlor::app::NumberSetting* repeatPenalty READ repeatPenalty CONSTANT)
+    Q_PROPERTY(parlor::app::NumberSetting* repeatLastN READ repeatLastN CONSTANT)
+    Q_PROPERTY(parlor::app::NumberSetting* presencePenalty READ presencePenalty CONSTANT)
+    Q_PROPERTY(parlor::app::NumberSetting* frequencyPenalty READ frequencyPenalty CONSTANT)
+    Q_PROPERTY(parlor::app::NumberSetting* seed READ seed CONSTANT)
+    Q_PROPERTY(parlor::app::NumberSetting* replyLimit READ replyLimit CONSTANT)
+    Q_PROPERTY(parlor::app::NumberSetting* threads READ threads CONSTANT)
+    Q_PROPERTY(parlor::app::NumberSetting* context READ context CONSTANT)
+    Q_PROPERTY(int cores READ cores CONSTANT)
+    Q_PROPERTY(QString systemPrompt READ systemPrompt WRITE setSystemPrompt NOTIFY systemPromptChanged)
+    Q_PROPERTY(bool blasOnly READ blasOnly WRITE setBlasOnly NOTIFY blasOnlyChanged)
+    Q_PROPERTY(Appearance appearance READ appearance WRITE setAppearance NOTIFY appearanceChanged)
+    Q_PROPERTY(QSize windowSize READ windowSize WRITE setWindowSize NOTIFY windowSizeChanged)
+
+public:
+    static constexpr int formatVersion = 1;
+
+    enum Appearance { System, Light, Dark };
+    Q_ENUM(Appearance)
+
+    /// A file in a later format is left alone, and one beside it is used.
+    explicit Settings(const QString& file);
+
+    NumberSetting* temperature() { return &temperature_; }
+    NumberSetting* topK() { return &topK_; }
+    NumberSetting* topP() { return &topP_; }
+    NumberSetting* minP() { return &minP_; }
+    NumberSetting* repeatPenalty() { return &repeatPenalty_; }
+    NumberSetting* repeatLastN() { return &repeatLastN_; }
+    NumberSetting* presencePenalty() { return &presencePenalty_; }
+    NumberSetting* frequencyPenalty() { return &frequencyPenalty_; }
+    NumberSetting* seed() { return &seed_; }
+    NumberSetting* replyLimit() { return &replyLimit_; }
+    NumberSetting* threads() { return &threads_; }
+    NumberSetting* context() { return &context_; }
+    static int cores();
+
+    /// Makes the model's own values the defaults.
+    void adoptDefaults(const ModelInfo& model);
+    Sampling sampling() const;
+
+    QString systemPrompt() const;
+    void setSystemPrompt(const QString& prompt);
+    bool blasOnly() const;
+    void setBlasOnly(bool only);
+    Appearance appearance() const;
+    void setAppearance(Appearance appearance);
+    QSize windowSize() const;
+    void setWindowSize(QSize size);
+
+    QString lastModel() const;
+    void setLastModel(const QString& path);
+
+    /// On the disk before the setter returns, so that the next start knows of a crash.
+    QString modelBeingLoaded() const;
+    void setModelBeingLoaded(const QString& path);
+
+signals:
+    void samplingChanged();
+    void systemPromptChanged();
+    void blasOnlyChanged();
+    void appearanceChanged();
+    void windowSizeChanged();
+
+private:
+    void setSamplingDefaults(const Sampling& sampling);
+    /// Returns whether that changed anything.
+    bool store(const char* key, const QVariant& value);
+
+    static constexpr double mostTokens = 1 << 30;
+
+    QSettings store_;
+    NumberSetting temperature_{store_, "sampling/temperature", {0, 2, 2}, 0};
+    NumberSetting topK_{store_, "sampling/topK", {0, 1000}, 0};
+    NumberSetting topP_{store_, "sampling/topP", {0.01, 1, 2}, 0};
+    NumberSetting minP_{store_, "sampling/minP", {0, 1, 2}, 0};
+    NumberSetting repeatPenalty_{store_, "sampling/repeatPenalty", {0.5, 2, 2}, 0};
+    NumberSetting repeatLastN_{store_, "sampling/repeatLastN", {-1, mostTokens}, 0};
+    NumberSetting presencePenalty_{store_, "sampling/presencePenalty", {-2, 2, 2}, 0};
+    NumberSetting frequencyPenalty_{store_, "sampling/frequencyPenalty", {-2, 2, 2}, 0};
+    NumberSetting seed_{store_, "sampling/seed", {0, 0xFFFFFFFF}, 0};
+    NumberSetting replyLimit_{store_, "chat/replyLimit", {1, mostTokens}, ReplyOptions::defaultMaxTokens};
+    NumberSetting threads_{store_, "engine/threads", {1, 1.0 * maxThreads()}, 1.0 * defaultThreads()};
+    NumberSetting context_{store_, "engine/context", {32, mostTokens}, 4096};
+};
+
+} // namespace parlor::app

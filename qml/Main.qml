@@ -1,0 +1,151 @@
+import QtQuick
+import QtQuick.Controls.Basic
+import QtQuick.Layouts
+import Parlor
+
+ApplicationWindow {
+    id: window
+
+    required property Settings settings
+    required property ModelController models
+    required property Chat chat
+    required property Catalogue catalogue
+    required property SystemTheme systemTheme
+
+    property bool settingsOpen: false
+
+    function toggleSettings(): void {
+        settingsOpen = !settingsOpen;
+        if (settingsOpen)
+            settingsPanel.takeFocus();
+        else
+            page.focusComposer();
+    }
+
+    function startNewChat(): void {
+        chat.startNew();
+        page.focusComposer();
+    }
+
+    minimumWidth: 680
+    minimumHeight: 480
+    title: "Parlor"
+    color: Theme.background
+    font.pixelSize: Theme.bodySize
+    visible: true
+
+    Component.onCompleted: {
+        width = settings.windowSize.width;
+        height = settings.windowSize.height;
+    }
+    onClosing: {
+        if (visibility === Window.Windowed)
+            settings.windowSize = Qt.size(width, height);
+    }
+
+    header: TopBar {
+        models: window.models
+        settingsOpen: window.settingsOpen
+        onOpenRequested: picker.open()
+        onCatalogueRequested: catalogueDialog.open()
+        onNewChatRequested: window.startNewChat()
+        onSettingsToggled: window.toggleSettings()
+    }
+
+    footer: StatusBar {
+        chat: window.chat
+        models: window.models
+        catalogue: window.catalogue
+    }
+
+    Binding {
+        target: Theme
+        property: "dark"
+        value: window.settings.appearance === Settings.System ? window.systemTheme.dark
+                                                              : window.settings.appearance === Settings.Dark
+    }
+
+    RowLayout {
+        anchors.fill: parent
+        spacing: 0
+
+        ChatPage {
+            id: page
+
+            Layout.fillWidth: true
+            Layout.fillHeight: true
+            focus: true
+            chat: window.chat
+            models: window.models
+            catalogue: window.catalogue
+            onOpenRequested: picker.open()
+        }
+
+        SettingsPanel {
+            id: settingsPanel
+
+            Layout.preferredWidth: 312
+            Layout.fillHeight: true
+            visible: window.settingsOpen
+            settings: window.settings
+            models: window.models
+        }
+    }
+
+    ModelDropArea {
+        anchors.fill: parent
+        onModelDropped: location => window.models.openUrl(location)
+    }
+
+    ModelPicker {
+        id: picker
+
+        lastModel: window.models.lastPath
+        onPicked: path => window.models.open(path)
+        onClosed: page.focusComposer()
+    }
+
+    CatalogueDialog {
+        id: catalogueDialog
+
+        catalogue: window.catalogue
+        models: window.models
+        onClosed: page.focusComposer()
+    }
+
+    Shortcut {
+        sequence: "Ctrl+O"
+        onActivated: picker.open()
+    }
+
+    Shortcut {
+        sequence: "Ctrl+N"
+        onActivated: window.startNewChat()
+    }
+
+    Shortcut {
+        sequence: "Ctrl+,"
+        onActivated: window.toggleSettings()
+    }
+
+    Shortcut {
+        sequence: "Ctrl+Q"
+        context: Qt.ApplicationShortcut
+        onActivated: window.close()
+    }
+
+    Shortcut {
+        sequence: "Esc"
+        enabled: window.chat.replying || window.models.loading || window.settingsOpen
+        onActivated: {
+            if (page.activeFocus && window.chat.replying)
+                window.chat.stop();
+            else if (page.activeFocus && window.models.loading)
+                window.models.cancel();
+            else if (window.settingsOpen)
+                window.toggleSettings();
+            else
+                page.focusComposer();
+        }
+    }
+}

@@ -1,0 +1,78 @@
+import QtQuick
+import QtQuick.Layouts
+import Parlor
+
+Rectangle {
+    id: bar
+
+    required property Chat chat
+    required property ModelController models
+    required property Catalogue catalogue
+
+    readonly property Gauges gauges: chat.gauges
+
+    implicitHeight: 32
+    color: Theme.panel
+
+    Rule {
+        width: parent.width
+    }
+
+    RowLayout {
+        anchors.fill: parent
+        anchors.leftMargin: 20
+        anchors.rightMargin: 20
+        spacing: 8
+
+        Icon {
+            name: "bolt"
+            size: 14
+            color: bar.chat.replying ? Theme.accent : Theme.muted
+        }
+
+        Caption {
+            objectName: "speedGauge"
+            Layout.preferredWidth: 120
+            color: bar.chat.replying ? Theme.text : Theme.muted
+            text: qsTr("%1 tokens/s").arg(bar.gauges.tokensPerSecond > 0
+                                          ? bar.gauges.tokensPerSecond.toLocaleString(Qt.locale(), "f", 1) : "–")
+        }
+
+        Caption {
+            Layout.fillWidth: true
+            text: bar.catalogue.downloading ? qsTr("Downloading · %1").arg(bar.catalogue.progressText) : ""
+            horizontalAlignment: Text.AlignHCenter
+            wrapMode: Text.NoWrap
+            elide: Text.ElideRight
+        }
+
+        Caption {
+            text: qsTr("Context")
+        }
+
+        Meter {
+            Layout.preferredWidth: 120
+            value: bar.models.loaded ? bar.gauges.usedTokens / bar.models.capacity : 0
+            fillColor: value > 0.9 ? Theme.caution : Theme.accent
+            Accessible.name: qsTr("Context in use")
+        }
+
+        Caption {
+            objectName: "cacheGauge"
+            // As wide as when full, so that the bar holds still while the count grows.
+            Layout.preferredWidth: fullCache.advanceWidth + 4
+            horizontalAlignment: Text.AlignRight
+            wrapMode: Text.NoWrap
+            text: bar.models.loaded ? qsTr("%L1 / %L2 tokens").arg(bar.gauges.usedTokens).arg(bar.models.capacity)
+                                    : qsTr("No model")
+
+            TextMetrics {
+                id: fullCache
+
+                font.pixelSize: Theme.smallSize
+                text: bar.models.loaded ? qsTr("%L1 / %L2 tokens").arg(bar.models.capacity).arg(bar.models.capacity)
+                                        : qsTr("No model")
+            }
+        }
+    }
+}

@@ -1,0 +1,101 @@
+import QtQuick
+import QtQuick.Layouts
+import Parlor
+
+FocusScope {
+    id: page
+
+    required property Chat chat
+    required property ModelController models
+    required property Catalogue catalogue
+
+    readonly property int columnWidth: Math.min(Theme.readingWidth, width - 2 * Theme.margin)
+
+    signal openRequested
+
+    function focusComposer(): void {
+        composer.forceActiveFocus();
+    }
+
+    // Keys that reach the page: paging, and typing after a click on a message.
+    Keys.onPressed: event => {
+        if (event.key === Qt.Key_PageUp || event.key === Qt.Key_PageDown) {
+            transcript.turnPage(event.key === Qt.Key_PageUp ? -1 : 1);
+            event.accepted = true;
+        } else if (!composer.activeFocus && event.text > " " && event.key !== Qt.Key_Delete) {
+            composer.type(event.text);
+            event.accepted = true;
+        }
+    }
+
+    Item {
+        width: parent.width
+        anchors.top: parent.top
+        anchors.bottom: bottom.top
+        anchors.bottomMargin: 6
+
+        Transcript {
+            id: transcript
+
+            anchors.fill: parent
+            chat: page.chat
+            waitingForModel: page.models.loading
+            columnWidth: page.columnWidth
+        }
+
+        Welcome {
+            anchors.fill: parent
+            visible: transcript.empty
+            models: page.models
+            catalogue: page.catalogue
+            columnWidth: page.columnWidth
+            onOpenRequested: page.openRequested()
+        }
+    }
+
+    ColumnLayout {
+        id: bottom
+
+        x: Math.round((page.width - width) / 2)
+        anchors.bottom: parent.bottom
+        anchors.bottomMargin: 16
+        width: page.columnWidth
+        spacing: 8
+
+        Banner {
+            objectName: "modelProblem"
+            Layout.fillWidth: true
+            problem: true
+            text: page.models.problem
+            onDismissed: page.models.problem = ""
+        }
+
+        Banner {
+            Layout.fillWidth: true
+            problem: true
+            text: page.chat.problem
+            onDismissed: page.chat.problem = ""
+        }
+
+        Banner {
+            Layout.fillWidth: true
+            text: page.models.notice
+            onDismissed: page.models.notice = ""
+        }
+
+        LoadingCard {
+            Layout.fillWidth: true
+            visible: page.models.loading
+            models: page.models
+        }
+
+        Composer {
+            id: composer
+
+            Layout.fillWidth: true
+            focus: true
+            chat: page.chat
+            maximumHeight: Math.round(page.height * 0.4)
+        }
+    }
+}

@@ -1,0 +1,82 @@
+import QtQuick
+import QtQuick.Controls.Basic
+import Parlor
+
+FocusScope {
+    id: composer
+
+    required property Chat chat
+    required property int maximumHeight
+
+    function type(text: string): void {
+        input.forceActiveFocus();
+        input.insert(input.cursorPosition, text);
+    }
+
+    function enter(modifiers: int): void {
+        if (input.preeditText !== "") {
+            Qt.inputMethod.commit(); // qmllint disable
+        } else if (modifiers & Qt.ShiftModifier) {
+            input.remove(input.selectionStart, input.selectionEnd);
+            input.insert(input.cursorPosition, "\n");
+        } else {
+            chat.send();
+        }
+    }
+
+    implicitHeight: Math.min(Math.max(input.implicitHeight + 2, 52), maximumHeight)
+
+    Card {
+        anchors.fill: parent
+        radius: 16
+        border.color: input.activeFocus ? Theme.faint : Theme.outline
+    }
+
+    Flickable {
+        anchors.fill: parent
+        anchors.margins: 1
+        anchors.rightMargin: 46
+        boundsBehavior: Flickable.StopAtBounds
+        clip: true
+
+        ScrollBar.vertical: ThinScrollBar {}
+
+        TextArea.flickable: TextBox {
+            id: input
+
+            objectName: "composer"
+            padding: 15
+            leftPadding: 16
+            focus: true
+            font.pixelSize: Theme.readingSize
+            placeholderText: qsTr("Write a message…")
+            Accessible.name: qsTr("Message")
+            onTextChanged: composer.chat.draft = text
+            Keys.onReturnPressed: event => composer.enter(event.modifiers)
+            Keys.onEnterPressed: event => composer.enter(event.modifiers)
+        }
+    }
+
+    PushButton {
+        anchors.right: parent.right
+        anchors.bottom: parent.bottom
+        anchors.margins: 10
+        radius: 10
+        highlighted: true
+        enabled: composer.chat.replying || composer.chat.draft.trim() !== ""
+        iconName: composer.chat.replying ? "stop" : "up"
+        hint: composer.chat.replying ? qsTr("Stop (Esc)") : qsTr("Send (Enter)")
+        onClicked: composer.chat.replying ? composer.chat.stop() : composer.chat.send()
+    }
+
+    Connections {
+        target: composer.chat
+
+        function onDraftChanged(): void {
+            if (input.text !== composer.chat.draft) {
+                input.text = composer.chat.draft;
+                input.cursorPosition = input.length;
+            }
+        }
+    }
+}

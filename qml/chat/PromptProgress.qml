@@ -1,0 +1,35 @@
+import QtQuick
+import Parlor
+
+// Stands in for a reply until its first word.
+Column {
+    id: progress
+
+    required property Gauges gauges
+    required property bool waitingForModel
+
+    readonly property bool isLong: visible && !gauges.writing && gauges.promptTokens > 128
+
+    function activity(): string {
+        if (isLong)
+            return qsTr("Reading… %L1 of %L2 tokens").arg(gauges.readTokens).arg(gauges.promptTokens);
+        if (gauges.writing)
+            return qsTr("Thinking…");
+        return waitingForModel ? qsTr("Waiting for the model…") : qsTr("Reading…");
+    }
+
+    spacing: 8
+
+    PlainLabel {
+        objectName: "promptProgress"
+        color: Theme.muted
+        text: progress.activity()
+    }
+
+    Meter {
+        width: 220
+        visible: progress.isLong
+        value: progress.isLong ? progress.gauges.readTokens / progress.gauges.promptTokens : 0
+        Accessible.name: qsTr("Prompt read")
+    }
+}

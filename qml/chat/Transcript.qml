@@ -1,0 +1,86 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Controls.Basic
+import Parlor
+
+Item {
+    id: transcript
+
+    required property Chat chat
+    required property bool waitingForModel
+    required property int columnWidth
+
+    readonly property bool empty: list.count === 0
+    // The view stays at the end until the user scrolls away from it.
+    property bool following: true
+
+    function turnPage(direction: int): void {
+        scroller.scrollBy(direction * list.height * 0.85);
+    }
+
+    function noteScroll(): void {
+        following = list.originY + list.contentHeight - list.height - list.contentY < 8;
+    }
+
+    function follow(): void {
+        if (following && !scrollBar.pressed && !list.moving)
+            list.positionViewAtEnd();
+    }
+
+    function resumeFollowing(): void {
+        following = true;
+        follow();
+    }
+
+    ListView {
+        id: list
+
+        objectName: "transcript"
+        anchors.fill: parent
+        model: transcript.chat.messages
+        clip: true
+        pixelAligned: true
+        boundsBehavior: Flickable.StopAtBounds
+        currentIndex: -1
+        cacheBuffer: 2000
+
+        onContentHeightChanged: transcript.follow()
+        onHeightChanged: transcript.follow()
+        onCountChanged: transcript.resumeFollowing()
+        onContentYChanged: {
+            if (scrollBar.pressed || moving)
+                transcript.noteScroll();
+        }
+
+        delegate: MessageView {
+            width: list.width
+            columnWidth: transcript.columnWidth
+            gauges: transcript.chat.gauges
+            waitingForModel: transcript.waitingForModel
+        }
+
+        ScrollBar.vertical: ThinScrollBar {
+            id: scrollBar
+        }
+    }
+
+    WheelScroller {
+        id: scroller
+
+        view: list
+        onScrolled: transcript.noteScroll()
+    }
+
+    PushButton {
+        objectName: "latestButton"
+        anchors.horizontalCenter: parent.horizontalCenter
+        anchors.bottom: parent.bottom
+        anchors.bottomMargin: 12
+        visible: !transcript.following
+        radius: 16
+        iconName: "down"
+        hint: qsTr("Go to the latest")
+        onClicked: transcript.resumeFollowing()
+    }
+}

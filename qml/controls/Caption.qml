@@ -1,0 +1,8 @@
+import QtQuick
+import Parlor
+
+PlainLabel {
+    color: Theme.muted
+    font.pixelSize: Theme.smallSize
+    wrapMode: Text.Wrap
+}

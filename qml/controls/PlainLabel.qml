@@ -1,0 +1,11 @@
+import QtQuick
+import Parlor
+
+// Never markup: much of what the window shows comes from a file, a model or the user.
+Text {
+    textFormat: Text.PlainText
+    color: Theme.text
+    font.pixelSize: Theme.bodySize
+    Accessible.role: Accessible.StaticText
+    Accessible.name: text
+}

@@ -1,0 +1,16 @@
+import QtQuick
+import QtQuick.Controls.Basic
+import Parlor
+
+Menu {
+    padding: 5
+    margins: 8
+    modal: true
+    focus: true
+    dim: false
+
+    background: Card {
+        implicitWidth: 220
+        radius: 10
+    }
+}

@@ -1,0 +1,26 @@
+import QtQuick
+import QtQuick.Controls.Basic
+import Parlor
+
+TextArea {
+    id: box
+
+    padding: 9
+    leftPadding: padding
+    textFormat: TextEdit.PlainText
+    wrapMode: TextEdit.Wrap
+    persistentSelection: menu.open
+    color: Theme.text
+    placeholderTextColor: Theme.muted
+    selectionColor: Theme.selection
+    selectedTextColor: Theme.text
+
+    // Tab moves on, as everywhere else in the window.
+    Keys.onTabPressed: nextItemInFocusChain(true).forceActiveFocus(Qt.TabFocusReason)
+
+    TextMenu {
+        id: menu
+
+        editor: box
+    }
+}

@@ -1,0 +1,54 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import Parlor
+
+// Gives the text around it a menu on the right button. The menu is made on first use, since a chat has many texts.
+MouseArea {
+    id: area
+
+    required property TextEdit editor
+    property bool open: false
+    property PopupMenu menu
+
+    anchors.fill: parent
+    acceptedButtons: Qt.RightButton
+    cursorShape: Qt.IBeamCursor
+
+    onClicked: {
+        open = true;
+        menu = menu ?? menuComponent.createObject(area);
+        menu.popup();
+    }
+
+    Component {
+        id: menuComponent
+
+        PopupMenu {
+            onClosed: area.open = false
+
+            MenuAction {
+                text: qsTr("Copy")
+                keys: qsTr("Ctrl+C")
+                enabled: area.editor.selectedText !== ""
+                onTriggered: area.editor.copy()
+            }
+
+            MenuAction {
+                text: qsTr("Paste")
+                keys: qsTr("Ctrl+V")
+                enabled: area.editor.canPaste
+                onTriggered: area.editor.paste()
+            }
+
+            MenuAction {
+                text: qsTr("Select all")
+                keys: qsTr("Ctrl+A")
+                onTriggered: {
+                    area.editor.forceActiveFocus();
+                    area.editor.selectAll();
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,29 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Layouts
+import Parlor
+
+GridLayout {
+    id: cards
+
+    required property Catalogue catalogue
+
+    signal openRequested(string path)
+
+    columns: parent.width > 520 ? 2 : 1
+    columnSpacing: 12
+    rowSpacing: 12
+
+    Repeater {
+        model: cards.catalogue
+
+        CatalogueCard {
+            Layout.fillWidth: true
+            Layout.fillHeight: true
+            Layout.preferredWidth: 1
+            catalogue: cards.catalogue
+            onOpenRequested: cards.openRequested(path)
+        }
+    }
+}

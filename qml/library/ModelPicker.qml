@@ -1,0 +1,190 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Controls.Basic
+import QtQuick.Layouts
+import Parlor
+
+Sheet {
+    id: picker
+
+    required property string lastModel
+
+    // A typed path, the selected row, or else the folder in view if it is a model.
+    readonly property string target: location.text !== browser.folder ? location.text
+                                   : list.currentIndex >= 0 ? browser.pathAt(list.currentIndex)
+                                   : browser.folderIsModel ? browser.folder : ""
+
+    signal picked(string path)
+
+    function activateTarget(): void {
+        if (target !== "")
+            browser.activate(target);
+    }
+
+    function editLocation(): void {
+        location.forceActiveFocus();
+        location.selectAll();
+    }
+
+    width: Math.min(760, parent.width - 2 * Theme.margin)
+    height: Math.min(520, parent.height - 2 * Theme.margin)
+    title: qsTr("Open model")
+
+    onAboutToShow: browser.browseNear(lastModel)
+    onOpened: editLocation()
+
+    ModelBrowser {
+        id: browser
+
+        onFolderChanged: {
+            location.text = folder;
+            list.currentIndex = -1;
+        }
+        onPicked: path => {
+            picker.close();
+            picker.picked(path);
+        }
+    }
+
+    GridLayout {
+        anchors.fill: parent
+        columns: 2
+        columnSpacing: 14
+        rowSpacing: 10
+
+        Shortcut {
+            sequence: "Ctrl+L"
+            enabled: picker.visible
+            onActivated: picker.editLocation()
+        }
+
+        Shortcut {
+            sequence: "Alt+Up"
+            enabled: picker.visible
+            onActivated: browser.goUp()
+        }
+
+        Column {
+            Layout.rowSpan: 2
+            Layout.preferredWidth: 150
+            Layout.alignment: Qt.AlignTop
+            spacing: 2
+
+            Repeater {
+                model: browser.places
+
+                PickerRow {
+                    required property var modelData
+
+                    width: 150
+                    label: modelData.name
+                    iconName: modelData.icon
+                    highlighted: modelData.path === browser.folder
+                    onClicked: browser.browse(modelData.path)
+                }
+            }
+        }
+
+        RowLayout {
+            spacing: 8
+
+            PushButton {
+                iconName: "up"
+                hint: qsTr("Parent folder (Alt+Up)")
+                onClicked: browser.goUp()
+            }
+
+            LineField {
+                id: location
+
+                Layout.fillWidth: true
+                Accessible.name: qsTr("Path")
+                onAccepted: picker.activateTarget()
+                Keys.onDownPressed: {
+                    text = browser.folder;
+                    list.forceActiveFocus();
+                    list.incrementCurrentIndex();
+                }
+            }
+        }
+
+        Card {
+            Layout.fillWidth: true
+            Layout.fillHeight: true
+            radius: Theme.radius
+            border.color: list.activeFocus ? Theme.faint : Theme.outline
+
+            ListView {
+                id: list
+
+                anchors.fill: parent
+                anchors.margins: 5
+                model: browser
+                clip: true
+                activeFocusOnTab: true
+                boundsBehavior: Flickable.StopAtBounds
+                highlightMoveDuration: 0
+                Keys.onReturnPressed: picker.activateTarget()
+                Keys.onEnterPressed: picker.activateTarget()
+
+                ScrollBar.vertical: ThinScrollBar {}
+
+                delegate: PickerRow {
+                    required property int index
+                    required property string name
+                    required property string detail
+                    required property bool isModel
+
+                    objectName: "pickerEntry"
+                    width: list.width
+                    label: name
+                    aside: detail
+                    iconName: isModel ? "model" : "folder"
+                    iconColor: isModel ? Theme.accent : Theme.muted
+                    highlighted: ListView.isCurrentItem
+                    onDoubleClicked: picker.activateTarget()
+                    onPressed: {
+                        location.text = browser.folder;
+                        list.currentIndex = index;
+                        list.forceActiveFocus();
+                    }
+                }
+            }
+
+            WheelScroller {
+                view: list
+            }
+
+            Caption {
+                anchors.centerIn: parent
+                visible: list.count === 0
+                text: browser.folderIsModel ? qsTr("This folder is a model. Choose Open.") : qsTr("No models here.")
+            }
+        }
+
+        RowLayout {
+            Layout.columnSpan: 2
+            Layout.topMargin: 4
+            spacing: 8
+
+            Caption {
+                Layout.fillWidth: true
+                text: qsTr("Choose a GGUF file or a Hugging Face folder, or type its path.")
+            }
+
+            PushButton {
+                label: qsTr("Cancel")
+                onClicked: picker.close()
+            }
+
+            PushButton {
+                objectName: "pickButton"
+                label: qsTr("Open")
+                highlighted: true
+                enabled: picker.target !== ""
+                onClicked: picker.activateTarget()
+            }
+        }
+    }
+}

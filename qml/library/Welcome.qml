@@ -1,0 +1,93 @@
+import QtQuick
+import QtQuick.Controls.Basic
+import QtQuick.Layouts
+import Parlor
+
+// What an empty chat shows: ways to get a model, or that one is ready.
+Flickable {
+    id: welcome
+
+    required property ModelController models
+    required property Catalogue catalogue
+    required property int columnWidth
+
+    readonly property bool needsModel: !models.loaded && !models.loading
+
+    signal openRequested
+
+    contentHeight: Math.max(height, column.height + 32)
+    boundsBehavior: Flickable.StopAtBounds
+    clip: true
+
+    ScrollBar.vertical: ThinScrollBar {}
+
+    ColumnLayout {
+        id: column
+
+        x: Math.round((welcome.width - width) / 2)
+        y: Math.round((welcome.contentHeight - height) / 2)
+        width: Math.min(welcome.columnWidth, 640)
+        spacing: 8
+
+        Image {
+            Layout.alignment: Qt.AlignHCenter
+            Layout.bottomMargin: 6
+            visible: !welcome.needsModel || welcome.height > 430
+            source: "qrc:/icons/parlor.svg"
+            sourceSize.width: 72
+            sourceSize.height: 72
+        }
+
+        PlainLabel {
+            Layout.alignment: Qt.AlignHCenter
+            text: welcome.needsModel ? qsTr("Welcome to Parlor") : qsTr("What shall we talk about?")
+            font.pixelSize: Theme.titleSize
+            font.weight: Font.DemiBold
+        }
+
+        PlainLabel {
+            Layout.fillWidth: true
+            text: welcome.needsModel ? qsTr("Choose a model to talk with. It runs here, and what you say stays here.")
+                                     : qsTr("Everything you say stays on this computer.")
+            color: Theme.muted
+            horizontalAlignment: Text.AlignHCenter
+            wrapMode: Text.Wrap
+        }
+
+        CatalogueCards {
+            Layout.fillWidth: true
+            Layout.topMargin: 16
+            visible: welcome.needsModel
+            catalogue: welcome.catalogue
+            onOpenRequested: path => welcome.models.open(path)
+        }
+
+        Row {
+            Layout.alignment: Qt.AlignHCenter
+            Layout.topMargin: 12
+            visible: welcome.needsModel
+            spacing: 8
+
+            PushButton {
+                label: qsTr("Open model…")
+                iconName: "folder"
+                onClicked: welcome.openRequested()
+            }
+
+            PushButton {
+                width: Math.min(implicitWidth, column.width - 160)
+                visible: welcome.models.lastPath !== ""
+                label: qsTr("Reopen %1").arg(welcome.models.lastName)
+                iconName: "reset"
+                onClicked: welcome.models.open(welcome.models.lastPath)
+            }
+        }
+
+        Caption {
+            Layout.fillWidth: true
+            visible: welcome.needsModel
+            text: qsTr("Or drop a GGUF file or a Hugging Face folder on this window.")
+            horizontalAlignment: Text.AlignHCenter
+        }
+    }
+}

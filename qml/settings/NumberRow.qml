@@ -1,0 +1,122 @@
+import QtQuick
+import QtQuick.Layouts
+import Parlor
+
+// A number to type or slide, with a line that explains it and a way back to its default.
+ColumnLayout {
+    id: row
+
+    required property NumberSetting setting
+    required property string label
+    required property string explanation
+
+    // Without a step there is no slider. On a doubling one, each step doubles the value.
+    property real step: 0
+    property bool doubling: false
+    property real from: setting.minimum
+    property real to: setting.maximum
+    // Shown in place of the default, where there is none.
+    property string placeholder
+
+    function takeFocus(): void {
+        field.forceActiveFocus(Qt.TabFocusReason);
+    }
+
+    function showValue(): void {
+        field.text = placeholder && !setting.chosen ? "" : setting.text;
+        field.edited = false;
+        field.invalid = false;
+    }
+
+    function commit(): void {
+        if (!field.edited)
+            return;
+        if (setting.enter(field.text))
+            showValue();
+        else
+            field.invalid = true;
+    }
+
+    spacing: 2
+
+    Component.onCompleted: showValue()
+
+    Connections {
+        target: row.setting
+
+        function onChanged(): void {
+            row.showValue();
+        }
+    }
+
+    RowLayout {
+        spacing: 4
+
+        PlainLabel {
+            Layout.fillWidth: true
+            text: row.label
+            font.weight: Font.Medium
+        }
+
+        PushButton {
+            implicitHeight: 28
+            visible: row.setting.chosen
+            flat: true
+            focusPolicy: Qt.NoFocus
+            iconName: "reset"
+            hint: qsTr("Reset to %1").arg(row.placeholder || row.setting.defaultText)
+            onClicked: row.setting.reset()
+        }
+
+        LineField {
+            id: field
+
+            property bool edited: false
+
+            objectName: row.label
+            implicitWidth: 76
+            implicitHeight: 28
+            horizontalAlignment: TextInput.AlignRight
+            placeholderText: row.placeholder
+            inputMethodHints: Qt.ImhFormattedNumbersOnly
+            Accessible.name: row.label
+            Accessible.description: row.explanation
+            onTextEdited: edited = true
+            onEditingFinished: row.commit()
+            onActiveFocusChanged: {
+                if (activeFocus)
+                    selectAll();
+            }
+        }
+    }
+
+    ValueSlider {
+        Layout.fillWidth: true
+        visible: row.step > 0
+        from: row.doubling ? Math.log2(row.from) : row.from
+        to: row.doubling ? Math.ceil(Math.log2(row.to)) : row.to
+        value: row.doubling ? Math.log2(row.setting.value) : row.setting.value
+        stepSize: row.step
+        Accessible.name: row.label
+
+        // A doubling value is costly to apply, so it waits for the release.
+        onMoved: {
+            if (!row.doubling)
+                row.setting.set(value);
+            else
+                field.text = String(Math.min(2 ** Math.round(value), row.to));
+        }
+        onPressedChanged: {
+            if (row.doubling && !pressed) {
+                row.setting.set(2 ** Math.round(value));
+                row.showValue();
+            }
+        }
+    }
+
+    Caption {
+        Layout.fillWidth: true
+        text: field.invalid ? row.setting.rangeHint : row.explanation
+        color: field.invalid ? Theme.danger : Theme.muted
+    }
+}

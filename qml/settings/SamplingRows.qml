@@ -1,0 +1,68 @@
+import QtQuick
+import QtQuick.Layouts
+import Parlor
+
+ColumnLayout {
+    id: rows
+
+    required property Settings settings
+
+    spacing: 16
+
+    NumberRow {
+        setting: rows.settings.topK
+        label: qsTr("Top-k")
+        explanation: qsTr("Picks among this many likeliest tokens. 0 is off.")
+        step: 1
+        to: 200
+    }
+
+    NumberRow {
+        setting: rows.settings.topP
+        label: qsTr("Top-p")
+        explanation: qsTr("Keeps the likeliest tokens that add up to this probability. 1 is off.")
+        step: 0.01
+    }
+
+    NumberRow {
+        setting: rows.settings.minP
+        label: qsTr("Min-p")
+        explanation: qsTr("Drops tokens under this share of the best one's probability. 0 is off.")
+        step: 0.01
+    }
+
+    NumberRow {
+        setting: rows.settings.repeatPenalty
+        label: qsTr("Repeat penalty")
+        explanation: qsTr("Makes recent tokens less likely. 1 is off.")
+        step: 0.01
+        from: 1
+    }
+
+    NumberRow {
+        setting: rows.settings.presencePenalty
+        label: qsTr("Presence penalty")
+        explanation: qsTr("Steers away from tokens used at all. 0 is off.")
+        step: 0.05
+    }
+
+    NumberRow {
+        setting: rows.settings.frequencyPenalty
+        label: qsTr("Frequency penalty")
+        explanation: qsTr("Steers away from tokens used often. 0 is off.")
+        step: 0.05
+    }
+
+    NumberRow {
+        setting: rows.settings.repeatLastN
+        label: qsTr("Penalty window")
+        explanation: qsTr("How many of the latest tokens the penalties look at. −1 is all.")
+    }
+
+    NumberRow {
+        setting: rows.settings.seed
+        label: qsTr("Seed")
+        explanation: qsTr("The same seed gives the same reply again.")
+        placeholder: qsTr("Random")
+    }
+}
