@@ -20,7 +20,7 @@ Json = dict[str, Any]
 
 HERE = Path(__file__).parent
 NOW = datetime(2025, 3, 5, 14, 7, 9)
-SPECIAL_TOKENS = {"bos_token": "<s>", "eos_token": "</s>"}
+SPECIAL_TOKENS: Json = {"bos_token": "<s>", "eos_token": "</s>"}
 
 SNIPPET_VARIABLES: Json = {
     "text": "Héllo 世界🎄",

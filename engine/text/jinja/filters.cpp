@@ -153,12 +153,9 @@ Entries withKeys(const Value& value, const Value& path, const Value& caseSensiti
     return keyed;
 }
 
-Value sortByKey(Entries keyed, bool isReversed) {
-    std::stable_sort(keyed.begin(), keyed.end(), [&](const auto& a, const auto& b) {
-        return std::is_lt(isReversed ? compare(b.first, a.first) : compare(a.first, b.first));
-    });
+Value sortByKey(const Entries& keyed, bool isReversed) {
     Items items;
-    for (auto& entry : keyed)
+    for (auto& entry : sortedByKey(keyed, isReversed))
         items.push_back(std::move(entry.second));
     return items;
 }

@@ -7,7 +7,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
 #include <cmath>
 
 namespace parlor::jinja {
@@ -57,7 +56,7 @@ struct Writer {
         if (value.isString())
             writeString(value.text());
         else if (value.isDict())
-            writeDict(value.entries(), depth);
+            writeDict(sortsKeys ? sortedByKey(value.entries()) : value.entries(), depth);
         else if (value.isList() && (value.listKind() == ListKind::List || value.listKind() == ListKind::Tuple))
             writeList(value.items(), depth);
         else
@@ -103,10 +102,7 @@ struct Writer {
         out.append("]");
     }
 
-    void writeDict(Entries entries, int depth) {
-        if (sortsKeys)
-            std::stable_sort(entries.begin(), entries.end(),
-                             [](const auto& a, const auto& b) { return std::is_lt(compare(a.first, b.first)); });
+    void writeDict(const Entries& entries, int depth) {
         out.append("{");
         for (const auto& entry : entries) {
             startItem(&entry == entries.data(), depth + 1);

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <list>
 
 namespace parlor::jinja {
 namespace {
@@ -40,7 +41,7 @@ double calculate(Operator operation, double left, double right) {
     double rest = std::fmod(left, right);
     if (rest != 0 && (rest < 0) != (right < 0))
         rest += right;
-    return operation == Operator::Modulo ? rest : std::round((left - rest) / right);
+    return operation == Operator::Modulo ? std::copysign(rest, right) : std::round((left - rest) / right);
 }
 
 Integer calculate(Operator operation, Integer left, Integer right) {
@@ -252,6 +253,16 @@ void assign(Entries& entries, const Value& key, Value value) {
         entries.emplace_back(key, std::move(value));
     else
         found->second = std::move(value);
+}
+
+Entries sortedByKey(const Entries& entries, bool isReversed) {
+    // A list's sort is safe even where a NaN breaks the order.
+    std::list<Entries::value_type> sorted(entries.begin(), entries.end());
+    sorted.sort([&](const auto& a, const auto& b) {
+        return !equal(a.first, b.first) &&
+               std::is_lt(isReversed ? compare(b.first, a.first) : compare(a.first, b.first));
+    });
+    return {sorted.begin(), sorted.end()};
 }
 
 Value getAttribute(const Value& value, std::string_view name) {

@@ -41,6 +41,9 @@ const Value* lookUp(const Entries& entries, const Value& key);
 const Value* lookUp(const Entries& entries, std::string_view key);
 void assign(Entries& entries, const Value& key, Value value);
 
+/// A stable sort.
+Entries sortedByKey(const Entries& entries, bool isReversed = false);
+
 /// `value.name`, which prefers a method to an entry. The name must outlive the result.
 Value getAttribute(const Value& value, std::string_view name);
 
