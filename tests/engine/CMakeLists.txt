@@ -1,1 +1,3 @@
+add_subdirectory(quant)
+add_subdirectory(kernels)
 add_subdirectory(text)

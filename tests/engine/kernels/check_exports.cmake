@@ -1,0 +1,8 @@
+# An object built for an instruction set may export its tables and nothing else. The linker could pick a weak copy of an
+# inline function from it for the whole program, which would then crash on an older CPU.
+execute_process(COMMAND ${NM} --extern-only --defined-only --demangle ${OBJECT}
+    OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX REPLACE "[0-9a-f]+ [DR] parlor::[A-Za-z0-9]+Table\n" "" others "${symbols}")
+if(others STREQUAL symbols OR NOT others STREQUAL "")
+    message(FATAL_ERROR "${OBJECT} must export its tables alone, and exports:\n${symbols}")
+endif()

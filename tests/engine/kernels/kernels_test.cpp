@@ -1,0 +1,464 @@
+#include "engine/kernels/blas/openblas.h"
+#include "engine/kernels/packing.h"
+#include "engine/kernels/tuned_tables.h"
+#include "engine/quant/half.h"
+#include "tests/engine/kernels/plain_kernels.h"
+#include "tests/engine/kernels/samples.h"
+
+#include <QTest>
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <numbers>
+
+using namespace parlor;
+using namespace parlor::test;
+
+Q_DECLARE_METATYPE(const Kernels*)
+
+#define VERIFY_NEAR(actual, expected, tolerance)                                                                       \
+    QVERIFY2(std::abs((actual) - (expected)) <= (tolerance),                                                           \
+             fmt::format("{} is not within {} of {}", actual, tolerance, expected).c_str())
+
+/// Stops at the first failure, and says which case it was.
+#define VERIFY_CASE(check, ...)                                                                                        \
+    do {                                                                                                               \
+        check;                                                                                                         \
+        if (QTest::currentTestFailed())                                                                                \
+            QFAIL(fmt::format(__VA_ARGS__).c_str());                                                                   \
+    } while (false)
+
+namespace {
+
+/// The relative error of one operation on floats. A sum of n products errs by at most n times this, of their
+/// magnitudes.
+constexpr double rounding = 0x1p-24;
+constexpr float infinity = std::numeric_limits<float>::infinity();
+
+std::vector<const Kernels*> tablesOfThisCpu() {
+    std::vector tables{&blasKernels(), &plainTable, avx2Kernels(), avx512Kernels()};
+#ifdef __x86_64__
+    if (avx512Kernels() == &avx512Bf16Table)
+        tables.push_back(&avx512Table);
+#endif
+    std::erase(tables, nullptr);
+    return tables;
+}
+
+void addTables(bool tunedOnly = false) {
+    QTest::addColumn<const Kernels*>("kernels");
+    for (const Kernels* kernels : tablesOfThisCpu())
+        if (!tunedOnly || kernels != &blasKernels())
+            QTest::newRow(kernels->name) << kernels;
+}
+
+void addTablesAndTypes(bool quantizedOnly = false) {
+    QTest::addColumn<const Kernels*>("kernels");
+    QTest::addColumn<WeightType>("type");
+    for (const Kernels* kernels : tablesOfThisCpu())
+        for (std::size_t i = 0; i < weightTypeCount; ++i)
+            if (const auto type = static_cast<WeightType>(i); !quantizedOnly || isQuantized(type))
+                QTest::newRow(fmt::format("{}, {}", kernels->name, traits(type).name).c_str()) << kernels << type;
+}
+
+/// Rows of results, with guards around each that must stay as they are.
+class Results {
+public:
+    Results(std::size_t rows, std::size_t width, bool accumulate, std::mt19937& random)
+        : width_(width), accumulate_(accumulate), before_(randomFloats(random, guard + rows * (width + guard))) {
+        for (std::size_t row = 0; row < rows && !accumulate; ++row)
+            std::fill_n(&before_[index(row, 0)], width, NAN);
+        after_ = before_;
+    }
+
+    Outputs outputs() { return {&after_[guard], width_ + guard, accumulate_}; }
+
+    void checkSum(std::size_t row, std::size_t column, double sum, double magnitude, std::size_t roundings) const {
+        const double start = accumulate_ ? before_[index(row, column)] : 0;
+        VERIFY_NEAR(after_[index(row, column)], start + sum, roundings * rounding * (magnitude + std::abs(start)));
+    }
+
+    void checkGuards() const {
+        for (std::size_t start = 0; start < before_.size(); start += width_ + guard)
+            QVERIFY(std::equal(&before_[start], &before_[start] + guard, &after_[start]));
+    }
+
+private:
+    static constexpr std::size_t guard = 35;
+    std::size_t index(std::size_t row, std::size_t column) const { return guard + row * (width_ + guard) + column; }
+
+    std::size_t width_;
+    bool accumulate_;
+    std::vector<float> before_;
+    std::vector<float> after_;
+};
+
+/// Activations in the form that a product wants.
+class Converted {
+public:
+    Converted(const Kernels& kernels, InputForm form, std::span<const float> values, std::size_t columns)
+        : form_(form), tokens_(values.size() / columns), stride_(bytesFor(columns) + gap),
+          bytes_(tokens_ * stride_ - gap) {
+        kernels.convert({reinterpret_cast<const std::byte*>(values.data()), columns * sizeof(float), tokens_}, columns,
+                        form, {bytes_.data(), stride_, tokens_});
+    }
+
+    Inputs inputs() const { return {bytes_.data(), stride_, tokens_}; }
+
+    template <typename T>
+    const T* row(std::size_t token) const {
+        return reinterpret_cast<const T*>(bytes_.data() + token * stride_);
+    }
+
+    double value(std::size_t token, std::size_t column) const {
+        if (form_ != InputForm::Blocks)
+            return form_ == InputForm::Floats ? row<float>(token)[column] : toFloat(row<BFloat16>(token)[column]);
+        const InputBlock& block = row<InputBlock>(token)[column / InputBlock::size];
+        return double{block.scale} * block.codes[column % InputBlock::size];
+    }
+
+private:
+    static constexpr std::size_t gap = 12;
+    std::size_t bytesFor(std::size_t columns) const {
+        return form_ == InputForm::Blocks ? columns / InputBlock::size * sizeof(InputBlock)
+                                          : columns * (form_ == InputForm::Floats ? 4 : 2);
+    }
+
+    InputForm form_;
+    std::size_t tokens_;
+    std::size_t stride_;
+    Fenced bytes_;
+};
+
+struct ProductCase {
+    std::size_t rows;
+    std::size_t columns;
+    std::size_t tokens;
+    bool packed = false;
+    bool accumulate = false;
+    bool unaligned = false;
+    std::optional<std::byte> codes = std::nullopt; ///< All alike, and then with activations at their limits.
+};
+
+class ProductChecker {
+public:
+    ProductChecker(const Kernels& kernels, WeightType type) : kernels_(kernels), type_(type), blocks_(type) {}
+
+    void check(const ProductCase& c) {
+        VERIFY_CASE(multiplyAndCompare(c), "{} by {}, {} tokens, packed {}, accumulate {}, unaligned {}, codes {}",
+                    c.rows, c.columns, c.tokens, c.packed, c.accumulate, c.unaligned,
+                    c.codes ? std::to_integer<int>(*c.codes) : -1);
+    }
+
+private:
+    std::vector<float> activations(const ProductCase& c) {
+        std::vector<float> values = randomFloats(random_, c.tokens * c.columns);
+        // Tokens are all positive, all negative, and mixed, in turn.
+        for (std::size_t i = 0; i < values.size() && c.codes; ++i)
+            values[i] = std::array{1.0F, -1.0F, std::copysign(1.0F, values[i])}[i / c.columns % 3];
+        return values;
+    }
+
+    void multiplyAndCompare(const ProductCase& c) {
+        const std::size_t size = c.rows * rowBytes(type_, c.columns);
+        const Fenced stored(size, c.unaligned ? 1 : 0);
+        blocks_.fill({stored.data(), size}, c.codes);
+        std::vector<float> weights(c.rows * c.columns);
+        traits(type_).decode(stored.data(), weights.size(), weights.data());
+
+        Matrix matrix{type_, c.rows, c.columns, stored.data()};
+        const std::size_t panelRows = kernels_.panelRows > 0 ? kernels_.panelRows : 16; // OpenBLAS takes any.
+        const Fenced packed(packedBytes(matrix, panelRows));
+        if (c.packed && isQuantized(type_))
+            matrix = pack(matrix, panelRows, packed.data());
+
+        const Product product = kernels_.productFor(matrix, c.tokens);
+        QVERIFY(product.taskRows % 32 == 0 && product.taskRows <= maxTaskRows);
+        const Converted input(kernels_, product.form, activations(c), c.columns);
+        Results results(c.tokens, c.rows, c.accumulate, random_);
+        product.multiply(matrix, input.inputs(), results.outputs(), Fenced(productScratchBytes(c.columns)).data());
+
+        // Integer sums are exact, so blocks round only twice for each group of 16. But they sum a weight's scaled code
+        // and its offset apart, and those two may together have three times the magnitude of the largest weight.
+        const bool inBlocks = product.form == InputForm::Blocks;
+        const std::size_t roundings = inBlocks ? c.columns / 8 + 6 : c.columns + 2;
+        for (std::size_t i = 0; i < c.tokens * c.rows && !QTest::currentTestFailed(); ++i) {
+            double sum = 0;
+            double magnitude = 0;
+            for (std::size_t column = 0; column < c.columns; ++column) {
+                const double weight = weights[i % c.rows * c.columns + column];
+                const double value = input.value(i / c.rows, column);
+                sum += weight * value;
+                magnitude += std::abs((inBlocks ? 3 * BlockSource::largestWeight : weight) * value);
+            }
+            results.checkSum(i / c.rows, i % c.rows, sum, magnitude, roundings);
+        }
+        results.checkGuards();
+    }
+
+    const Kernels& kernels_;
+    WeightType type_;
+    BlockSource blocks_;
+    std::mt19937 random_;
+};
+
+void checkTile(const Kernels& kernels, TileProduct tile, bool accumulate, std::mt19937& random) {
+    tile.leftStride = tile.depth + 3;
+    tile.rightStride = tile.columns + 16;
+    const std::vector<float> left = randomFloats(random, tile.rows * tile.leftStride);
+    std::vector<float> right = randomFloats(random, tile.depth * tile.rightStride);
+    const Fenced stored(rowBytes(tile.rightType, right.size()));
+    traits(tile.rightType).encode(right.data(), right.size(), stored.data());
+    traits(tile.rightType).decode(stored.data(), right.size(), right.data());
+
+    Results results(tile.rows, tile.columns, accumulate, random);
+    tile.left = left.data();
+    tile.right = stored.data();
+    tile.outputs = results.outputs();
+    kernels.multiplyTile(tile, Fenced(productScratchBytes(0)).data());
+    for (std::size_t i = 0; i < tile.rows * tile.columns && !QTest::currentTestFailed(); ++i) {
+        double sum = 0;
+        double magnitude = 0;
+        for (std::size_t k = 0; k < tile.depth; ++k) {
+            const double term =
+                double{left[i / tile.columns * tile.leftStride + k]} * right[k * tile.rightStride + i % tile.columns];
+            sum += term;
+            magnitude += std::abs(term);
+        }
+        results.checkSum(i / tile.columns, i % tile.columns, sum, magnitude, tile.depth + 2);
+    }
+    results.checkGuards();
+}
+
+void checkBlock(const InputBlock& block, std::span<const float> values) {
+    const double largest = std::abs(std::ranges::max(values, {}, [](float value) { return std::abs(value); }));
+    VERIFY_NEAR(block.scale, largest / 127, 2 * rounding * largest / 127);
+    std::array<int, 2> sums{};
+    for (std::size_t i = 0; i < InputBlock::size; ++i) {
+        QVERIFY(block.codes[i] != -128);
+        VERIFY_NEAR(block.codes[i], largest > 0 ? values[i] / largest * 127 : 0, 0.5 + 2 * rounding * 127);
+        sums[i / 16] += block.codes[i];
+    }
+    QCOMPARE(block.negatedHalves[0], -sums[0]);
+    QCOMPARE(block.negatedHalves[1], -sums[1]);
+    QCOMPARE(block.negatedSum, -sums[0] - sums[1]);
+    QCOMPARE(block.total, block.scale * static_cast<float>(sums[0] + sums[1]));
+}
+
+} // namespace
+
+class KernelsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void productsEqualADoubleSum_data() { addTablesAndTypes(); }
+    void productsEqualADoubleSum() {
+        QFETCH(const Kernels*, kernels);
+        QFETCH(WeightType, type);
+        ProductChecker checker(*kernels, type);
+        const std::size_t block = traits(type).blockSize;
+        constexpr std::array<std::size_t, 11> rows{1, 3, 7, 9, 15, 16, 17, 31, 32, 33, 70};
+        const auto columns = block == 1 ? std::array<std::size_t, 5>{1, 23, 32, 96, 113}
+                                        : std::array{block, 2 * block, 3 * block, block, 5 * block};
+        // Batches up to 18 leave every remainder of every tile, on both sides of the change to long batches.
+        std::size_t turn = 0;
+        for (std::size_t tokens = 1; tokens <= 18; ++tokens)
+            for (std::size_t flags = 0; flags < 4 && !QTest::currentTestFailed(); ++flags, ++turn)
+                checker.check({.rows = rows[turn % rows.size()],
+                               .columns = columns[turn % columns.size()],
+                               .tokens = tokens,
+                               .packed = flags % 2 == 1,
+                               .accumulate = flags / 2 == 1,
+                               .unaligned = turn % 3 == 0});
+        // Past one of OpenBLAS's panels in each direction, and wide enough to need the scratch that grows.
+        checker.check({.rows = 259, .columns = 1024, .tokens = 1, .unaligned = true});
+        checker.check({.rows = 259, .columns = 1024, .tokens = 9, .packed = true, .accumulate = true});
+        checker.check({.rows = 2, .columns = 28672, .tokens = 9});
+        checker.check({.rows = 35, .columns = 256, .tokens = 67, .packed = true});
+    }
+
+    void integerSumsDoNotSaturate_data() { addTablesAndTypes(true); }
+    void integerSumsDoNotSaturate() {
+        QFETCH(const Kernels*, kernels);
+        QFETCH(WeightType, type);
+        ProductChecker checker(*kernels, type);
+        // The limits of unsigned codes, of signed bytes, and of nibbles that have a sign.
+        for (const int codes : {0x00, 0xFF, 0x7F, 0x80, 0x77, 0x88})
+            for (const std::size_t tokens : {3, 9})
+                checker.check({.rows = 33, .columns = 256, .tokens = tokens, .codes = std::byte(codes)});
+    }
+
+    void activationsBecomeBlocks_data() { addTables(true); }
+    void activationsBecomeBlocks() {
+        QFETCH(const Kernels*, kernels);
+        std::vector<float> values;
+        for (const float limit : {1e-20F, 1e-3F, 1.0F, 65504.0F, 1e30F})
+            std::ranges::copy(randomFloats(random_, 96, limit), std::back_inserter(values));
+        // Halves at opposite limits would carry into each other's sums.
+        for (const float first : {-3.0F, 0.0F, 3.0F})
+            for (const float second : {-3.0F, 0.0F, 3.0F}) {
+                values.insert(values.end(), 16, first);
+                values.insert(values.end(), 16, second);
+            }
+        const Converted converted(*kernels, InputForm::Blocks, values, 96);
+        for (std::size_t i = 0; i < values.size() / 32; ++i)
+            VERIFY_CASE(checkBlock(converted.row<InputBlock>(i / 3)[i % 3], {&values[32 * i], 32}), "Block {}", i);
+
+        for (const float bad : {NAN, -NAN, infinity}) {
+            values[21] = bad;
+            QVERIFY(!std::isfinite(Converted(*kernels, InputForm::Blocks, values, 96).value(0, 0)));
+        }
+    }
+
+    void activationsBecomeBFloat16_data() { addTables(true); }
+    void activationsBecomeBFloat16() {
+        QFETCH(const Kernels*, kernels);
+        std::vector<float> values = randomFloats(random_, 640, 100);
+        std::ranges::copy(std::array{1 + 0x1p-8F, 1 + 0x3p-8F, -1 - 0x1p-8F, 2 - 0x1p-9F, 0.0F}, values.begin());
+        values.back() = NAN;
+        const Converted converted(*kernels, InputForm::BFloat16, values, 64);
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            int exponent = 0;
+            const double eightBits = std::nearbyint(std::frexp(values[i], &exponent) * 256);
+            QCOMPARE(converted.value(i / 64, i % 64), std::ldexp(eightBits, exponent - 8));
+        }
+    }
+
+    void floatsAreCopied_data() { addTables(); }
+    void floatsAreCopied() {
+        QFETCH(const Kernels*, kernels);
+        const std::vector<float> values = randomFloats(random_, 3 * 23);
+        const Converted converted(*kernels, InputForm::Floats, values, 23);
+        for (std::size_t i = 0; i < values.size(); ++i)
+            QVERIFY(converted.value(i / 23, i % 23) == values[i]);
+    }
+
+    void halvesRoundAlike_data() { addTables(); }
+    void halvesRoundAlike() {
+        QFETCH(const Kernels*, kernels);
+        std::vector<float> values{infinity, -1e9F, 65520};
+        for (std::uint16_t bits = 0; bits < 0x7BFF; ++bits) {
+            const float tie = (toFloat(Half{bits}) + toFloat(Half{static_cast<std::uint16_t>(bits + 1)})) / 2;
+            values.insert(values.end(), {tie, -std::nextafter(tie, 0.0F), std::nextafter(tie, infinity)});
+        }
+        for (const std::size_t count : {std::size_t{1}, std::size_t{23}, values.size()}) {
+            const Fenced halves(2 * count);
+            kernels->encodeHalves(values.data(), count, halves.data());
+            for (std::size_t i = 0; i < count; ++i)
+                QCOMPARE(halves.data<Half>()[i].bits, toHalf(values[i]).bits);
+        }
+    }
+
+    void attentionTilesEqualADoubleSum_data() { addTables(); }
+    void attentionTilesEqualADoubleSum() {
+        QFETCH(const Kernels*, kernels);
+        TileProduct tile{};
+        std::size_t turn = 0;
+        for (tile.rows = 1; tile.rows <= 13; ++tile.rows)
+            for (const WeightType type : {WeightType::F16, WeightType::F32})
+                for (const bool accumulate : {false, true}) {
+                    tile.rightType = type;
+                    tile.depth = std::array{1, 7, 64}[++turn % 3];
+                    tile.columns = std::array{16, 48, 64, 80, 144}[turn % 5];
+                    VERIFY_CASE(checkTile(*kernels, tile, accumulate, random_), "{} by {} by {}, {}, accumulate {}",
+                                tile.rows, tile.depth, tile.columns, traits(type).name, accumulate);
+                }
+    }
+
+    void softmaxWeightsEqualExp_data() { addTables(); }
+    void softmaxWeightsEqualExp() {
+        QFETCH(const Kernels*, kernels);
+        for (const float spread : {1.0F, 20.0F, 100.0F, 1e30F})
+            for (const float earlierPeak : {-infinity, 0.0F, 25.0F})
+                for (const std::size_t count : {16, 48, 1024}) {
+                    std::vector<float> scores = randomFloats(random_, count, spread);
+                    scores[3] = scores[count - 1] = -infinity;
+                    const Fenced weights(count * sizeof(float));
+                    std::ranges::copy(scores, weights.data<float>());
+                    float peak = earlierPeak;
+                    const float total = kernels->exponentiate(weights.data<float>(), count, peak);
+                    QVERIFY(peak == std::max(earlierPeak, std::ranges::max(scores)));
+                    QVERIFY(weights.data<float>()[3] == 0);
+
+                    // The series errs by up to three roundings and its evaluation by five, and it is cut off at e^−80.
+                    double sum = 0;
+                    for (std::size_t i = 0; i < count; ++i) {
+                        const double expected = std::exp(double{scores[i] - peak});
+                        VERIFY_NEAR(weights.data<float>()[i], expected, 8 * rounding * expected + std::exp(-80.0));
+                        sum += weights.data<float>()[i];
+                    }
+                    VERIFY_NEAR(total, sum, count * rounding * sum);
+                }
+    }
+
+    void gatesEqualTheirFormulas_data() { addTables(); }
+    void gatesEqualTheirFormulas() {
+        QFETCH(const Kernels*, kernels);
+        for (const Activation activation : {Activation::Silu, Activation::Gelu})
+            for (const float spread : {1e-6F, 1.0F, 10.0F, 200.0F, 1e20F}) {
+                constexpr std::size_t count = 19 * 16;
+                const std::vector<float> inputs = randomFloats(random_, count, spread);
+                const std::vector<float> ups = randomFloats(random_, count, 5);
+                const Fenced gates(count * sizeof(float));
+                std::ranges::copy(inputs, gates.data<float>());
+                kernels->gate(activation, gates.data<float>(), ups.data(), count);
+                for (std::size_t i = 0; i < count; ++i) {
+                    const double x = inputs[i];
+                    const double share =
+                        activation == Activation::Silu
+                            ? 1 / (1 + std::exp(-x))
+                            : (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))) / 2;
+                    // Three operations follow the exponential, of whose error the share takes a quarter at most.
+                    VERIFY_NEAR(gates.data<float>()[i], x * share * ups[i], 6 * rounding * std::abs(x * ups[i]));
+                }
+            }
+    }
+
+    void packingKeepsEveryWeight() {
+        for (std::size_t i = 0; i < weightTypeCount; ++i) {
+            const auto type = static_cast<WeightType>(i);
+            if (!isQuantized(type))
+                continue;
+            std::vector<std::byte> bytes(37 * rowBytes(type, 768));
+            BlockSource(type).fill(bytes);
+            const Matrix stored{type, 37, 768, bytes.data()};
+            const Fenced room(packedBytes(stored, 16));
+            QCOMPARE(packedBytes(stored, 16), 48 * rowBytes(type, 768));
+            const Matrix lastPanels = sliceRows(pack(stored, 16, room.data()), 16, 21);
+            for (std::size_t row = 16; row < stored.rows; ++row) {
+                std::array<float, 768> expected{};
+                std::array<float, 512> actual{};
+                traits(type).decode(&bytes[row * rowBytes(type, 768)], expected.size(), expected.data());
+                decodeRow(lastPanels, row - 16, 256, actual.size(), actual.data());
+                QVERIFY2(std::equal(actual.begin(), actual.end(), &expected[256]), traits(type).name.data());
+            }
+        }
+    }
+
+    void openBlasGetsABetterCoreOnlyWhereItGuessedBadly() {
+        const auto better = [](const CpuFeatures& cpu, std::string_view chosen) {
+            return QString::fromStdString(openblas::betterCore(cpu, chosen).value_or("none"));
+        };
+        const CpuFeatures avx2{.avx2 = true};
+        const CpuFeatures avx512{.avx2 = true, .avx512 = true};
+        // Prescott is what OpenBLAS falls back to on a CPU newer than itself.
+        QCOMPARE(better(avx512, "Prescott"), "SkylakeX");
+        QCOMPARE(better(avx512, "Zen"), "SkylakeX");
+        QCOMPARE(better(avx512, "SkylakeX"), "none");
+        QCOMPARE(better(avx512, "Cooperlake"), "none");
+        QCOMPARE(better(avx2, "Prescott"), "Haswell");
+        QCOMPARE(better(avx2, "SkylakeX"), "Haswell");
+        QCOMPARE(better(avx2, "Haswell"), "none");
+        QCOMPARE(better(avx2, "Zen"), "none");
+        QCOMPARE(better({}, "Prescott"), "none");
+        QCOMPARE(better({}, "Sandybridge"), "none");
+    }
+
+private:
+    std::mt19937 random_;
+};
+
+QTEST_GUILESS_MAIN(KernelsTest)
+#include "kernels_test.moc"
