@@ -1,0 +1,50 @@
+"""The ring's rule as an attention function for transformers.
+
+With capacity C and S sinks, position p sees the first S tokens and the latest C - S, itself included. The sinks are
+scored by the query as if it stood at min(p, C - 1). A layer with a window under C keeps that window and has no sinks.
+"""
+
+from typing import Any
+
+import torch
+from transformers import AttentionInterface
+
+from .recipe import Run
+
+
+def turned(query: Any, angles: Any, start: int) -> Any:
+    """Rotates further the dimensions from `start`, which transformers holds as two halves."""
+    pairs = angles.shape[-1]
+    first, second = slice(start, start + pairs), slice(start + pairs, start + 2 * pairs)
+    result = query.clone()
+    result[..., first] = query[..., first] * angles.cos() - query[..., second] * angles.sin()
+    result[..., second] = query[..., second] * angles.cos() + query[..., first] * angles.sin()
+    return result
+
+
+def use_ring(model: Any, run: Run) -> None:
+    config = model.config.get_text_config()
+    rotary = model.get_decoder().rotary_emb
+
+    def attend(module: Any, query: Any, key: Any, value: Any, *_: Any, scaling: float, **options: Any) -> Any:
+        groups = query.shape[1] // key.shape[1]
+        key, value = key.repeat_interleave(groups, dim=1), value.repeat_interleave(groups, dim=1)
+        positions = torch.arange(query.shape[2])
+        age = positions[:, None] - positions
+        scores = query @ key.mT
+
+        window = options.get("sliding_window")
+        if window and window < run.context:
+            seen = age < window
+        else:
+            own = hasattr(rotary, "inv_freq")
+            frequencies = getattr(rotary, "inv_freq" if own else f"{config.layer_types[module.layer_idx]}_inv_freq")
+            angles = (positions.clamp(max=run.context - 1) - positions)[:, None] * frequencies.double()
+            held_back = turned(query, angles, start=getattr(config, "qk_nope_head_dim", 0))
+            scores[..., : run.sinks] = held_back @ key[:, :, : run.sinks].mT
+            seen = (positions < run.sinks) | (age < run.context - run.sinks)
+        weights = (scaling * scores).masked_fill(~seen | (age < 0), -torch.inf).softmax(-1)
+        return (weights @ value).transpose(1, 2).contiguous(), weights
+
+    AttentionInterface.register("ring", attend)
+    model.set_attn_implementation("ring")
