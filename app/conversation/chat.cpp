@@ -11,8 +11,10 @@
 namespace parlor::app {
 namespace {
 
-/// Each refresh draws a frame on a core that the engine is using.
-constexpr std::chrono::milliseconds refreshInterval(100);
+/// Each refresh draws a frame on a core that the engine is using, and costs more as the reply grows.
+std::chrono::milliseconds refreshInterval(qsizetype characters) {
+    return std::chrono::milliseconds(std::clamp<qsizetype>(characters / 30, 100, 400));
+}
 
 QString describe(const ReplyStats& stats) {
     if (stats.replyTokens < 2)
@@ -27,7 +29,6 @@ QString describe(const ReplyStats& stats) {
 Chat::Chat(EngineThread& engine, ModelController& models, Settings& settings)
     : engine_(engine), models_(models), settings_(settings) {
     refreshTimer_.setSingleShot(true);
-    refreshTimer_.setInterval(refreshInterval);
     connect(&refreshTimer_, &QTimer::timeout, this, &Chat::refresh);
     connect(&engine, &EngineThread::token, this, &Chat::receive);
     connect(&engine, &EngineThread::cacheChanged, &gauges_, &Gauges::showCache);
@@ -115,7 +116,7 @@ void Chat::receive(RequestId id, const TokenEvent& event) {
     if (isFirstToken)
         refresh();
     else if (!refreshTimer_.isActive())
-        refreshTimer_.start();
+        refreshTimer_.start(refreshInterval(messages_.messages().last().text.size()));
 }
 
 void Chat::refresh() {

@@ -23,6 +23,8 @@ SystemTheme::SystemTheme() {
     QDBusConnection bus = QDBusConnection::sessionBus();
     if (!bus.isConnected())
         return;
+    // QtDBus finds the slots' parameter types by name.
+    qRegisterMetaType<QDBusVariant>();
     bus.connect(service, path, interface, "SettingChanged", this, SLOT(readSetting(QString, QString, QDBusVariant)));
     QDBusMessage read = QDBusMessage::createMethodCall(service, path, interface, "Read");
     read << QString(schemeGroup) << QString(schemeKey);

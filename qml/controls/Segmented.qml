@@ -31,6 +31,7 @@ Rectangle {
                 required property int index
                 required property string modelData
 
+                objectName: modelData
                 width: Math.floor(row.width / segmented.options.length)
                 height: row.height
                 text: modelData

@@ -91,11 +91,13 @@ ColumnLayout {
     }
 
     ValueSlider {
+        objectName: row.label + " slider"
         Layout.fillWidth: true
         visible: row.step > 0
         from: row.doubling ? Math.log2(row.from) : row.from
         to: row.doubling ? Math.ceil(Math.log2(row.to)) : row.to
-        value: row.doubling ? Math.log2(row.setting.value) : row.setting.value
+        // Depends on `to`, or a value cut down by a shorter range would stay so in a longer one.
+        value: Math.min(to, row.doubling ? Math.log2(row.setting.value) : row.setting.value)
         stepSize: row.step
         Accessible.name: row.label
 
