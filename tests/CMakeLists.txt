@@ -18,3 +18,6 @@ function(parlor_add_test name)
 endfunction()
 
 add_subdirectory(engine)
+add_subdirectory(app)
+add_subdirectory(qml)
+add_subdirectory(desktop)

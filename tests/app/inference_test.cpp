@@ -1,0 +1,402 @@
+#include "app/conversation/chat.h"
+#include "app/inference/engine_thread.h"
+#include "app/inference/engine_worker.h"
+#include "app/inference/model_controller.h"
+#include "app/settings/settings.h"
+#include "tests/app/fixtures.h"
+
+#include <QAbstractItemModelTester>
+#include <QDir>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QSignalSpy>
+#include <QTemporaryDir>
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+using namespace parlor;
+using namespace parlor::app;
+using namespace parlor::test;
+
+namespace {
+
+constexpr int vastContext = 1 << 24;
+
+ReplyRequest hello(int tokens, const Sampling& sampling = {.temperature = 0}) {
+    return {{{"user", "Hello"}}, {.sampling = sampling, .maxTokens = tokens, .ignoreEnd = true}};
+}
+
+/// Runs a worker on this thread, where a test can act between any two steps.
+QStringList piecesOfReply(const std::function<void(EngineWorker&, int tokens)>& afterStep) {
+    EngineWorker worker;
+    QStringList pieces;
+    QObject::connect(&worker, &EngineWorker::token, [&](RequestId /*id*/, const TokenEvent& event) {
+        if (event.stats.replyTokens > pieces.size())
+            pieces << event.text;
+        afterStep(worker, event.stats.replyTokens);
+    });
+    QSignalSpy finished(&worker, &EngineWorker::replyFinished);
+    worker.load(1, {tinyModelFile().toStdString()});
+    worker.reply(2, hello(24));
+    finished.wait(patienceMs);
+    return pieces;
+}
+
+/// While it lives the process can have only 2 GB more, however much memory the machine has.
+class ScarceMemory {
+public:
+    ScarceMemory() {
+        getrlimit(RLIMIT_AS, &usual_);
+        const rlim_t inUse = contentsOf("/proc/self/statm").split(' ').first().toULongLong() * getpagesize();
+        const rlimit scarce{inUse + 2'000'000'000, usual_.rlim_max};
+        setrlimit(RLIMIT_AS, &scarce);
+    }
+    ~ScarceMemory() { setrlimit(RLIMIT_AS, &usual_); }
+
+private:
+    rlimit usual_{};
+};
+
+/// The window's objects, without the window.
+struct App {
+    explicit App(const QString& settingsFile) : settings(settingsFile) {}
+
+    Settings settings;
+    EngineThread engine;
+    ModelController models{engine, settings};
+    Chat chat{engine, models, settings};
+    QAbstractItemModelTester tester{chat.messages()};
+};
+
+} // namespace
+
+class InferenceTest : public QObject {
+    Q_OBJECT
+
+    std::unique_ptr<QTemporaryDir> home_;
+    std::unique_ptr<App> app_;
+
+    void start() {
+        app_.reset();
+        app_ = std::make_unique<App>(home_->filePath("settings.ini"));
+        app_->settings.temperature()->set(0);
+        app_->settings.replyLimit()->set(8);
+    }
+
+    void settle() {
+        const QFuture<void> settled = app_->models.settled();
+        WAIT_UNTIL(settled.isFinished() && !app_->chat.isReplying() && !app_->engine.isReplying());
+    }
+
+    void open(const QString& path) {
+        app_->models.open(path);
+        settle();
+    }
+
+    void send(const QString& text) {
+        app_->chat.setDraft(text);
+        app_->chat.send();
+    }
+
+    const QList<ChatMessage>& messages() const { return app_->chat.messages()->messages(); }
+
+    void verifyChatWorks() {
+        app_->chat.startNew();
+        send("Hello");
+        settle();
+        QCOMPARE(messages().size(), 2);
+        VERIFY_MENTIONS(messages()[1].note, "limit of 8 tokens");
+    }
+
+    /// The tiny model, with a context so long that its cache takes over 4 GB.
+    QString vastModel() const {
+        const QDir copy(home_->filePath("vast"));
+        for (const QFileInfo& file : QDir(tinyModelFolder()).entryInfoList({"*.json", "*.jinja", "*.safetensors"}))
+            saved(copy.filePath(file.fileName()), contentsOf(file.filePath()));
+        QJsonObject config = QJsonDocument::fromJson(contentsOf(copy.filePath("config.json"))).object();
+        config["max_position_embeddings"] = vastContext;
+        saved(copy.filePath("config.json"), QJsonDocument(config).toJson());
+        return copy.path();
+    }
+
+private slots:
+    void init() {
+        QTest::failOnWarning(QRegularExpression(".*"));
+        QLocale::setDefault(QLocale("en_US"));
+        app_.reset();
+        home_ = std::make_unique<QTemporaryDir>();
+        start();
+    }
+
+    void cleanupTestCase() { app_.reset(); }
+
+    void everyTokenIsSignalledBeforeTheResult() {
+        EngineThread& engine = app_->engine;
+        QMap<RequestId, QList<int>> counts;
+        connect(&engine, &EngineThread::token, [&](RequestId id, const TokenEvent& event) {
+            if (event.stats.replyTokens > counts[id].size())
+                counts[id] << event.stats.replyTokens;
+        });
+        engine.load({tinyModelFile().toStdString()});
+        const auto first = engine.reply(hello(4));
+        const auto second = engine.reply(hello(2));
+        WAIT_UNTIL(second.result.isFinished());
+        QCOMPARE(counts[first.id], (QList{1, 2, 3, 4}));
+        QCOMPARE(counts[second.id], (QList{1, 2}));
+        QCOMPARE(first.result.resultCount(), 1);
+        QCOMPARE(first.result.result().reason, StopReason::Length);
+    }
+
+    void everyRequestEndsOnce() {
+        auto engine = std::make_unique<EngineThread>();
+        std::stop_source stop;
+        stop.request_stop();
+        ReplyRequest unwanted = hello(4);
+        unwanted.stop = stop.get_token();
+
+        const auto early = engine->reply(hello(4));
+        WAIT_UNTIL(early.result.isFinished());
+        VERIFY_MENTIONS(early.result.result().error, "No model");
+
+        const auto cancelled = engine->load({.path = tinyModelFile().toStdString(), .stop = stop.get_token()});
+        engine->load({tinyModelFile().toStdString()});
+        const auto stopped = engine->reply(unwanted);
+        const auto atExit = engine->reply(hello(100));
+        engine.reset();
+        QCOMPARE(cancelled.result().outcome, ModelResult::Outcome::Cancelled);
+        QCOMPARE(stopped.result.result().reason, StopReason::Stopped);
+        QCOMPARE(atExit.result.resultCount(), 1);
+    }
+
+    void settingsApplyInMidReply() {
+        const QStringList greedy = piecesOfReply([](EngineWorker&, int) {});
+        QCOMPARE(greedy.size(), 24);
+
+        const QStringList heated = piecesOfReply([](EngineWorker& worker, int tokens) {
+            if (tokens == 8)
+                worker.setSampling(2, {.temperature = 100, .topK = 0, .topP = 1, .minP = 0, .seed = 1});
+        });
+        QCOMPARE(heated.mid(0, 8), greedy.mid(0, 8));
+        QVERIFY(heated.mid(8, 3) != greedy.mid(8, 3));
+
+        QCOMPARE(piecesOfReply([](EngineWorker& worker, int tokens) { worker.setThreads(1 + tokens % 2); }), greedy);
+    }
+
+    void aBadFileLeavesTheModelAndItsReply_data() {
+        QTest::addColumn<QByteArray>("bytes");
+        QTest::newRow("missing") << QByteArray();
+        QTest::newRow("cut short") << contentsOf(tinyModelFile()).chopped(1000);
+        QTest::newRow("not a model") << QByteArray("<!DOCTYPE html><html></html>");
+    }
+
+    void aBadFileLeavesTheModelAndItsReply() {
+        QFETCH(QByteArray, bytes);
+        const QString bad = home_->filePath("bad.gguf");
+        if (!bytes.isNull())
+            saved(bad, bytes);
+        open(tinyModelFile());
+        send("Hello");
+        open(bad);
+        VERIFY_MENTIONS(app_->models.problem(), "bad.gguf");
+        VERIFY_MENTIONS(messages().last().note, "limit of 8 tokens");
+        QCOMPARE(app_->settings.lastModel(), tinyModelFile());
+        verifyChatWorks();
+    }
+
+    void switching_data() {
+        QTest::addColumn<bool>("fitTogether");
+        QTest::addColumn<QString>("fate");
+        for (const char* fate : {"loads", "fails", "is cancelled"}) {
+            QTest::addRow("%s beside the old", fate) << true << fate;
+            QTest::addRow("%s in its place", fate) << false << fate;
+        }
+    }
+
+    void switching() {
+        QFETCH(bool, fitTogether);
+        QFETCH(QString, fate);
+        ModelSlot slot([&] { return fitTogether ? std::numeric_limits<std::uint64_t>::max() : 0; });
+        const ModelFile old(tinyModelFile().toStdString());
+        slot.setThreads(1);
+        slot.load(old, {.context = 100}, {}, [](LoadProgress) {});
+
+        const ModelFile next(vastModel().toStdString());
+        std::stop_source stop;
+        bool heldBoth = false;
+        bool restored = false;
+        const ScarceMemory scarce;
+        const std::string error = errorFrom([&] {
+            slot.load(next, {.context = fate == "fails" ? vastContext : 50}, stop.get_token(), [&](LoadProgress step) {
+                heldBoth |= slot.session() != nullptr;
+                restored |= step.restoring;
+                if (fate == "is cancelled")
+                    stop.request_stop();
+            });
+        });
+
+        const bool loads = fate == "loads";
+        QCOMPARE(error.empty(), loads);
+        QCOMPARE(heldBoth, fitTogether);
+        QCOMPARE(restored, !loads && !fitTogether);
+        const LoadedModel model = slot.describe().value_or(LoadedModel());
+        QCOMPARE(model.info.path, (loads ? next : old).info().path);
+        QCOMPARE(model.capacity, loads ? 50 : 100);
+    }
+
+    void aContextThatCannotFitKeepsTheOldOne() {
+        app_->settings.context()->set(200);
+        open(vastModel());
+        {
+            const ScarceMemory scarce;
+            app_->settings.context()->set(vastContext);
+            settle();
+        }
+        VERIFY_MENTIONS(app_->models.problem(), "memory");
+        QCOMPARE(app_->models.capacity(), 200);
+        QCOMPARE(app_->settings.context()->integer(), 200);
+        verifyChatWorks();
+    }
+
+    void contextAndComputeWaitForTheReply() {
+        open(tinyModelFile());
+        send("Hello");
+        app_->settings.context()->set(100);
+        app_->settings.setBlasOnly(true);
+        WAIT_UNTIL(app_->models.capacity() == 100);
+        settle();
+        VERIFY_MENTIONS(messages().last().note, "limit of 8 tokens");
+        VERIFY_MENTIONS(app_->models.compute(), "OpenBLAS");
+        QCOMPARE(app_->chat.gauges()->usedTokens(), 0);
+    }
+
+    void theLastModelIsReopenedFromAnOddPath() {
+        const QString link = home_->filePath("Модели/模型 #1 100%/é.GGUF");
+        QVERIFY(QDir().mkpath(QFileInfo(link).path()));
+        QVERIFY(QFile::link(saved(home_->filePath("blobs/5af571"), contentsOf(tinyModelFile())), link));
+        app_->models.openUrl(QUrl::fromLocalFile(link));
+        settle();
+        QCOMPARE(app_->models.problem(), "");
+
+        start();
+        app_->models.reopenLast();
+        verifyChatWorks();
+    }
+
+    void aModelThatCrashedIsNotReopened() {
+        open(tinyModelFile());
+        app_->models.open(tinyModelFile());
+        const QByteArray atTheCrash = contentsOf(home_->filePath("settings.ini"));
+
+        start();
+        app_->models.reopenLast();
+        QVERIFY2(app_->models.isLoading(), "Quitting while loading is no crash");
+
+        app_ = std::make_unique<App>(saved(home_->filePath("crashed.ini"), atTheCrash));
+        app_->models.reopenLast();
+        QVERIFY(!app_->models.isLoading());
+        VERIFY_MENTIONS(app_->models.problem(), "closed unexpectedly while loading " + tinyModelFile());
+    }
+
+    void aMessageWaitsForALoadingModel() {
+        app_->models.open(tinyModelFile());
+        send("Hello");
+        settle();
+        QCOMPARE(messages().size(), 2);
+        QVERIFY(!messages()[1].text.isEmpty());
+        VERIFY_MENTIONS(messages()[1].stats, "8 tokens · ");
+        QVERIFY(app_->chat.gauges()->usedTokens() > 8);
+    }
+
+    void aMessageThatCannotBeSentIsKept() {
+        send("Hello");
+        QCOMPARE(app_->chat.draft(), "Hello");
+        VERIFY_MENTIONS(app_->chat.problem(), "open a model first");
+
+        app_->settings.context()->set(100);
+        open(tinyModelFile());
+        const QString tooLong = QString("one two three ").repeated(200);
+        send(tooLong);
+        app_->chat.setDraft("Typed since");
+        settle();
+        QVERIFY(messages().isEmpty());
+        QCOMPARE(app_->chat.draft(), tooLong + "\n\nTyped since");
+        VERIFY_MENTIONS(app_->chat.problem(), "context");
+    }
+
+    void theSystemPromptIsSent() {
+        open(tinyModelFile());
+        verifyChatWorks();
+        const int without = app_->chat.gauges()->usedTokens();
+        app_->settings.setSystemPrompt(QString("Be brief. ").repeated(10));
+        verifyChatWorks();
+        QVERIFY(app_->chat.gauges()->usedTokens() > without + 10);
+    }
+
+    void aFullCacheSaysSo() {
+        app_->settings.context()->set(64);
+        app_->settings.replyLimit()->reset();
+        open(tinyModelFile());
+        send("Hello");
+        settle();
+        VERIFY_MENTIONS(messages().last().note, "The context is full");
+    }
+
+    void theChatGoesOnAfterAnEarlyStop() {
+        open(tinyModelFile());
+        send("Hello");
+        app_->chat.stop();
+        QVERIFY(!app_->chat.isReplying());
+        send("Again");
+        settle();
+        QCOMPARE(messages().size(), 4);
+        QCOMPARE(messages()[1].text, "");
+        QCOMPARE(messages()[1].note, "Stopped.");
+        VERIFY_MENTIONS(messages()[3].note, "limit of 8 tokens");
+    }
+
+    void noTokenReachesTheWrongChat() {
+        open(tinyModelFile());
+        verifyChatWorks();
+        const QString expected = messages()[1].text;
+
+        app_->chat.startNew();
+        send("Something else");
+        WAIT_UNTIL(!messages().last().text.isEmpty());
+        verifyChatWorks();
+        QCOMPARE(messages()[1].text, expected);
+    }
+
+    void unloadingAndQuittingInMidReply() {
+        open(tinyModelFile());
+        send("Hello");
+        app_->models.unload();
+        settle();
+        QVERIFY(!app_->models.isLoaded());
+        QVERIFY(!messages().last().streaming);
+        QCOMPARE(app_->chat.gauges()->usedTokens(), 0);
+
+        open(tinyModelFile());
+        send("Hello");
+        app_->models.open(tinyModelFolder());
+        start();
+        open(tinyModelFile());
+        verifyChatWorks();
+    }
+
+    void theSpeedGaugeFollowsTheLatestSecond() {
+        Gauges gauges;
+        ReplyStats stats{.replyTokens = 1};
+        for (const int rate : {100, 100, 100, 20, 20}) {
+            stats.replyTokens += rate;
+            stats.replySeconds += 1;
+            gauges.showProgress(stats, 0);
+            QCOMPARE(gauges.tokensPerSecond(), rate);
+        }
+        gauges.showResult(stats);
+        QCOMPARE(gauges.tokensPerSecond(), 68);
+    }
+};
+
+QTEST_GUILESS_MAIN(InferenceTest)
+#include "inference_test.moc"

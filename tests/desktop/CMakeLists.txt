@@ -1,0 +1,13 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Gui)
+find_program(XVFB_RUN xvfb-run)
+
+add_executable(desktop_test desktop_test.cpp)
+set_target_properties(desktop_test PROPERTIES AUTOMOC ON)
+target_link_libraries(desktop_test PRIVATE parlor_test_support Qt6::Gui)
+target_compile_definitions(desktop_test PRIVATE
+    PARLOR_PROGRAM="$<TARGET_FILE:parlor>" PARLOR_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+add_dependencies(desktop_test parlor)
+
+# On a display of its own, never the user's.
+add_test(NAME desktop COMMAND ${XVFB_RUN} --auto-servernum "--server-args=-screen 0 1280x800x24" $<TARGET_FILE:desktop_test>)
+set_tests_properties(desktop PROPERTIES FIXTURES_REQUIRED real_model TIMEOUT 600)

@@ -1,0 +1,307 @@
+#include "app/desktop/desktop.h"
+#include "tests/app/fixtures.h"
+#include "tests/app/mock_hub.h"
+
+#include <QClipboard>
+#include <QDir>
+#include <QMimeData>
+#include <QQmlComponent>
+#include <QQuickItem>
+#include <QQuickWindow>
+#include <QTemporaryDir>
+
+using namespace parlor::app;
+using namespace parlor::test;
+
+namespace {
+
+void collect(QQuickItem* item, const QString& name, QList<QQuickItem*>& found) {
+    if (item->objectName() == name && item->isVisible())
+        found << item;
+    for (QQuickItem* child : item->childItems())
+        collect(child, name, found);
+}
+
+} // namespace
+
+/// The whole QML over the real objects, off screen. Any warning fails a test.
+class WindowTest : public QObject {
+    Q_OBJECT
+
+    std::unique_ptr<QTemporaryDir> home_;
+    std::unique_ptr<MockHub> hub_;
+    std::unique_ptr<Desktop> desktop_;
+    QQuickWindow* window_ = nullptr;
+
+    Chat& chat() const { return desktop_->chat(); }
+    ModelController& models() const { return desktop_->models(); }
+    const QList<ChatMessage>& messages() const { return chat().messages()->messages(); }
+
+    /// Lets the queued work run, and lays everything out.
+    void draw() const {
+        for (int pass = 0; pass < 3; ++pass) {
+            QCoreApplication::processEvents();
+            window_->grabWindow();
+        }
+    }
+
+    QQuickItem* item(const QString& name, int index = 0) const {
+        draw();
+        QList<QQuickItem*> found;
+        collect(window_->contentItem(), name, found);
+        return found.value(index);
+    }
+
+    QString textOf(const QString& name, int index = 0) const {
+        const QQuickItem* found = item(name, index);
+        return found != nullptr ? found->property("text").toString() : "(no " + name + ")";
+    }
+
+    QPoint middleOf(const QQuickItem* target) const {
+        return target->mapToScene(target->boundingRect().center()).toPoint();
+    }
+
+    void click(const QString& name, int index = 0) const {
+        const QQuickItem* target = item(name, index);
+        QVERIFY2(target, qPrintable(name));
+        QTest::mouseClick(window_, Qt::LeftButton, {}, middleOf(target));
+    }
+
+    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) const { QTest::keyClick(window_, key, modifiers); }
+
+    void type(const QString& text) const {
+        for (const QChar character : text)
+            QTest::sendKeyEvent(QTest::Click, window_, Qt::Key_unknown, character, {});
+    }
+
+    void scrollWheel(int notches) const {
+        const QPoint at = middleOf(item("transcript"));
+        QWheelEvent wheel(at, window_->mapToGlobal(at), {}, {0, 120 * notches}, {}, {}, Qt::NoScrollPhase, false);
+        QCoreApplication::sendEvent(window_, &wheel);
+    }
+
+    void loadTinyModel() const {
+        models().open(tinyModelFile());
+        WAIT_UNTIL(models().isLoaded());
+    }
+
+    QString modelAtOddPath() const {
+        return saved(home_->filePath("Модели/模型 #1 100%/é.GGUF"), contentsOf(tinyModelFile()));
+    }
+
+public:
+    static void initMain() {
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+        qputenv("QT_QUICK_BACKEND", "software");
+        static const QTemporaryDir runtime;
+        qputenv("XDG_RUNTIME_DIR", runtime.path().toUtf8());
+        qputenv("QML_DISABLE_DISK_CACHE", "1");
+        qputenv("DBUS_SESSION_BUS_ADDRESS", "disabled:");
+    }
+
+private slots:
+    void init() {
+        QTest::failOnWarning(QRegularExpression(".*"));
+        QLocale::setDefault(QLocale("en_US"));
+        home_ = std::make_unique<QTemporaryDir>();
+        hub_ = std::make_unique<MockHub>();
+        for (const char* variable : {"HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"})
+            qputenv(variable, home_->path().toUtf8());
+        qputenv("HF_ENDPOINT", hub_->endpoint().toUtf8());
+
+        desktop_ = std::make_unique<Desktop>();
+        desktop_->settings().temperature()->set(0);
+        desktop_->settings().replyLimit()->set(8);
+        window_ = desktop_->show();
+        QVERIFY(window_);
+        QVERIFY(QTest::qWaitForWindowActive(window_, patienceMs));
+    }
+
+    void cleanup() { desktop_.reset(); }
+
+    void oneClickGetsAModel() {
+        hub_->files["Tiny-Q4_K_M.gguf"] = contentsOf(tinyModelFile());
+        draw();
+        QVERIFY2(hub_->requests.isEmpty(), "Nothing is fetched unasked");
+        click("catalogueButton");
+        WAIT_UNTIL(models().isLoaded());
+        QVERIFY(!item("catalogueButton"));
+    }
+
+    void enterSendsAndShiftEnterBreaksTheLine() {
+        loadTinyModel();
+        type("one");
+        press(Qt::Key_Return, Qt::ShiftModifier);
+        type("two");
+        QVERIFY(messages().isEmpty());
+        press(Qt::Key_Return);
+        QCOMPARE(messages().value(0).text, "one\ntwo");
+        WAIT_UNTIL(!chat().isReplying());
+
+        QCOMPARE(textOf("composer"), "");
+        VERIFY_MENTIONS(textOf("note"), "limit of 8 tokens");
+        QCOMPARE(textOf("cacheGauge"),
+                 QString("%L1 / %L2 tokens").arg(chat().gauges()->usedTokens()).arg(models().capacity()));
+        QCOMPARE(textOf("speedGauge"), QString("%L1 tokens/s").arg(chat().gauges()->tokensPerSecond(), 0, 'f', 1));
+
+        press(Qt::Key_N, Qt::ControlModifier);
+        QVERIFY(messages().isEmpty());
+        WAIT_UNTIL(textOf("cacheGauge").startsWith("0 / "));
+    }
+
+    void enterDoesNotSendWhileComposing() {
+        loadTinyModel();
+        type("in ");
+        QInputMethodEvent composing("とうきょう", {});
+        QCoreApplication::sendEvent(window_->focusObject(), &composing);
+        press(Qt::Key_Return);
+        QVERIFY(messages().isEmpty());
+
+        QInputMethodEvent committed;
+        committed.setCommitString("東京");
+        QCoreApplication::sendEvent(window_->focusObject(), &committed);
+        press(Qt::Key_Return);
+        QCOMPARE(messages().value(0).text, "in 東京");
+    }
+
+    void anUnsentMessageReturnsToTheComposer() {
+        models().open(home_->filePath("gone.gguf"));
+        chat().setDraft("Keep me");
+        chat().send();
+        WAIT_UNTIL(!chat().isReplying());
+        QCOMPARE(textOf("composer"), "Keep me");
+        VERIFY_MENTIONS(textOf("modelProblem"), "gone.gguf");
+    }
+
+    void textIsLiteralAndFetchesNothing() {
+        const QString text = QString(R"(<img src="%1/a.png"> ![x](%1/b.png) )").arg(hub_->endpoint()) +
+                             R"(<name> uses std::vector<int>, 2*3*4 costs $5 or $9, see `a\[0\]`)";
+        chat().messages()->append({.fromUser = true, .text = text});
+        chat().messages()->append({.text = text, .note = text});
+        models().setProblem(text);
+        for (const int index : {0, 1}) {
+            QQuickItem* body = item("messageText", index);
+            QMetaObject::invokeMethod(body, "selectAll");
+            QCOMPARE(body->property("selectedText"), text);
+        }
+        click("copyReply");
+        QCOMPARE(QGuiApplication::clipboard()->text(), text);
+
+        QQmlComponent remote(qmlEngine(window_), QUrl(hub_->endpoint() + "/Remote.qml"));
+        WAIT_UNTIL(remote.isError());
+        QCOMPARE(hub_->requests, QStringList());
+    }
+
+    void aSelectionHoldsWhileAReplyStreams() {
+        chat().messages()->append({.text = "first word", .streaming = true});
+        QQuickItem* body = item("messageText");
+        body->forceActiveFocus();
+        QMetaObject::invokeMethod(body, "select", Q_ARG(int, 6), Q_ARG(int, 10));
+        for (const char* piece : {" and", " more\r", "\n", "below"})
+            chat().messages()->extendLast(piece);
+        press(Qt::Key_C, Qt::ControlModifier);
+        QCOMPARE(QGuiApplication::clipboard()->text(), "word");
+        QCOMPARE(textOf("messageText"), "first word and more\nbelow");
+
+        type("typing goes on");
+        QCOMPARE(textOf("composer"), "typing goes on");
+    }
+
+    void theViewFollowsUnlessScrolledUp() {
+        chat().messages()->append({.fromUser = true, .text = "Count"});
+        chat().messages()->append({.streaming = true});
+        const QQuickItem* view = item("transcript");
+        const auto grow = [&] {
+            chat().messages()->extendLast(QString("A line\n").repeated(60));
+            draw();
+            return view->property("contentY").toDouble();
+        };
+        const double first = grow();
+        const double second = grow();
+        QVERIFY(second > first);
+        QVERIFY(view->property("atYEnd").toBool());
+
+        scrollWheel(3);
+        const double scrolled = view->property("contentY").toDouble();
+        QVERIFY(scrolled < second);
+        QCOMPARE(grow(), scrolled);
+
+        click("latestButton");
+        grow();
+        QVERIFY(view->property("atYEnd").toBool());
+    }
+
+    void aLongPromptShowsItsProgress() {
+        chat().messages()->append({.streaming = true});
+        chat().gauges()->showProgress({.promptTokens = 2000, .readTokens = 512}, 512);
+        QCOMPARE(textOf("promptProgress"), "Reading… 512 of 2,000 tokens");
+    }
+
+    void thePickerEntersAnOddFolder() {
+        const QString model = modelAtOddPath();
+        press(Qt::Key_O, Qt::ControlModifier);
+        press(Qt::Key_L, Qt::ControlModifier);
+        type("~/Модели");
+        press(Qt::Key_Return);
+        press(Qt::Key_Down);
+        press(Qt::Key_Return);
+        click("pickerEntry");
+        click("pickButton");
+        WAIT_UNTIL(!models().isLoading());
+        QCOMPARE(models().lastPath(), model);
+        QCOMPARE(window_->activeFocusItem(), item("composer"));
+    }
+
+    void aDroppedFileOpens() {
+        const QString model = modelAtOddPath();
+        QMimeData data;
+        data.setUrls({QUrl::fromLocalFile(model)});
+        const QPoint at = middleOf(item("transcript"));
+        QDragEnterEvent enter(at, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QCoreApplication::sendEvent(window_, &enter);
+        QDropEvent drop(at, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QCoreApplication::sendEvent(window_, &drop);
+        WAIT_UNTIL(!models().isLoading());
+        QCOMPARE(models().lastPath(), model);
+    }
+
+    void numbersAreTypedInTheUsersLocale() {
+        QLocale::setDefault(QLocale("fr_FR"));
+        const NumberSetting* temperature = desktop_->settings().temperature();
+        press(Qt::Key_Comma, Qt::ControlModifier);
+        type("35");
+        press(Qt::Key_Return);
+        QCOMPARE(temperature->value(), 0);
+        QVERIFY(item("Temperature")->property("invalid").toBool());
+
+        press(Qt::Key_A, Qt::ControlModifier);
+        type("0,35");
+        press(Qt::Key_Escape);
+        QCOMPARE(temperature->value(), 0.35);
+        QCOMPARE(window_->activeFocusItem(), item("composer"));
+    }
+
+    void thePanelAppliesWhatIsClicked() {
+        loadTinyModel();
+        press(Qt::Key_Comma, Qt::ControlModifier);
+        click("Temperature slider");
+        QCOMPARE(textOf("Temperature"), "1.00");
+
+        // Halfway from 512 to 4,096, in doublings.
+        click("Context length slider");
+        WAIT_UNTIL(models().capacity() == 1024 || models().capacity() == 2048);
+        QCOMPARE(textOf("Context length"), QString::number(models().capacity()));
+
+        click("OpenBLAS only");
+        WAIT_UNTIL(!models().isLoading());
+        VERIFY_MENTIONS(models().compute(), "OpenBLAS");
+
+        click("Dark");
+        QVERIFY(window_->color().lightnessF() < 0.2);
+        click("Light");
+        QVERIFY(window_->color().lightnessF() > 0.8);
+    }
+};
+
+QTEST_MAIN(WindowTest)
+#include "window_test.moc"
