@@ -1,0 +1,152 @@
+"""Runs clang-tidy on the project's sources in a finished build.
+
+Nearly all of clang-tidy's time goes on Qt's and the standard library's headers, once for each source. So sources are
+checked in batches, pasted into one file; a batch that fails is checked again a source at a time, and that verdict
+counts. A source that passed is remembered, and skipped until it, a header, a flag or the checks change.
+"""
+
+import argparse
+import hashlib
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "parlor-lint"
+CACHE_SECONDS = 30 * 24 * 3600
+TIDY = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
+BATCH_SIZE = 12
+
+# The name that an unindented line declares, unless it is qualified.
+DECLARATION = re.compile(
+    r"^(?!namespace|template|using namespace)(?=[a-zA-Z])[^(={;\n]*?[ *&>](\w+) ?(?:[(={;[]|: )", re.M
+)
+# What would change the meaning of the sources after it, or be checked differently among them.
+SOLITARY = re.compile(r"^#\s*(define|undef|pragma)|^int main\(", re.M)
+
+
+@dataclass
+class Source:
+    path: Path
+    flags: tuple[str, ...]
+    include_flags: tuple[str, ...]
+    stamp: Path
+
+    @cached_property
+    def text(self) -> str:
+        return self.path.read_text()
+
+    @cached_property
+    def names(self) -> set[str]:
+        # An alias may be repeated.
+        return set(DECLARATION.findall(re.sub(r"^using \w+ = .*", "", self.text, flags=re.M)))
+
+    def fits(self, batch: list["Source"]) -> bool:
+        if len(batch) >= BATCH_SIZE or SOLITARY.search(self.text) or SOLITARY.search(batch[0].text):
+            return False
+        return all(self.flags == other.flags and self.names.isdisjoint(other.names) for other in batch)
+
+
+@cache
+def digest(file: Path) -> str:
+    return hashlib.sha256(file.read_bytes()).hexdigest()
+
+
+def files_read(build: Path) -> dict[str, list[Path]]:
+    """For each object file, everything that the compiler read to make it."""
+    listing = subprocess.check_output(["ninja", "-C", build, "-t", "deps"], text=True)
+    records = [record.splitlines() for record in listing.split("\n\n") if record.strip()]
+    return {lines[0].split(": #deps")[0]: [build / line.strip() for line in lines[1:]] for lines in records}
+
+
+def read_sources(build: Path) -> list[Source]:
+    inputs = files_read(build)
+    version = subprocess.check_output([TIDY[0], "--version"], text=True)
+    setup = [version, digest(ROOT / ".clang-tidy"), digest(Path(__file__))]
+    sources = []
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        path = Path(entry["file"]).resolve()
+        if path.is_relative_to(build):
+            continue
+        words = shlex.split(entry["command"])
+        options, output = words[1 : words.index("-o")], words[words.index("-o") + 1]
+        # Warnings are the compiler's business, and clang does not know all of its options.
+        flags = tuple(option for option in options if not option.startswith(("-I", "-W")))
+        include_flags = (*(option for option in options if option.startswith("-I")), f"-iquote{path.parent}")
+        # A target that `all` leaves out has no record of its headers, and is never taken as unchanged.
+        contents = [digest(file) for file in inputs[output]] if output in inputs else [str(time.time())]
+        key = "\n".join([*setup, str(path), *flags, *contents]).replace(str(ROOT), "")
+        sources.append(Source(path, flags, include_flags, CACHE / hashlib.sha256(key.encode()).hexdigest()))
+    return sorted(sources, key=lambda source: source.path)
+
+
+def batched(sources: list[Source]) -> list[list[Source]]:
+    batches: list[list[Source]] = []
+    for source in sources:
+        batch = next((batch for batch in batches if source.fits(batch)), None)
+        if batch:
+            batch.append(source)
+        else:
+            batches.append([source])
+    return sorted(batches, key=len, reverse=True)
+
+
+def findings(batch: list[Source], build: Path) -> str:
+    """What clang-tidy objects to; empty if nothing."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = batch[0].path
+        if len(batch) > 1:
+            # Pasted and not included, since some checks look at the main file alone. Each test has a main().
+            file = Path(folder, "batch.cpp")
+            file.write_text("".join(f"#define main main{i}\n{one.text}\n#undef main\n" for i, one in enumerate(batch)))
+        include_flags = dict.fromkeys(flag for source in batch for flag in source.include_flags)
+        command = [*TIDY, str(file), "--", *batch[0].flags, *include_flags]
+        result = subprocess.run(command, cwd=build, capture_output=True, text=True)
+    if result.returncode != 0:
+        return result.stdout or result.stderr or f"clang-tidy ended with status {result.returncode} on {file}"
+    for source in batch:
+        source.stamp.touch()
+    return ""
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description="Runs clang-tidy on the project's sources.")
+    parser.add_argument("build", type=Path, help="an up-to-date build folder")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    arguments = parser.parse_args()
+    build = arguments.build.resolve()
+
+    CACHE.mkdir(parents=True, exist_ok=True)
+    for stamp in CACHE.iterdir():
+        if stamp.stat().st_mtime < time.time() - CACHE_SECONDS:
+            stamp.unlink()
+    sources = read_sources(build)
+    batches = batched([source for source in sources if not source.stamp.exists()])
+    print(f"{sum(map(len, batches))} of {len(sources)} sources to check, in {len(batches)} batches", flush=True)
+
+    failures = 0
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        while batches:
+            retries: list[list[Source]] = []
+            for batch, found in zip(batches, pool.map(lambda batch: findings(batch, build), batches), strict=True):
+                if found and len(batch) > 1:
+                    print(f"Checking {len(batch)} sources one by one, after: {found.splitlines()[0]}", flush=True)
+                    retries += [[source] for source in batch]
+                elif found:
+                    print(found, flush=True)
+                    failures += 1
+            batches = retries
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
