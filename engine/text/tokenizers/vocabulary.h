@@ -49,7 +49,7 @@ private:
         Token token = -1;
     };
 
-    std::size_t slotOf(std::string_view spelling, std::uint32_t hash) const;
+    std::size_t slotOf(std::string_view wanted, std::uint32_t hash) const;
 
     std::string text_;
     std::vector<Entry> entries_;
