@@ -61,7 +61,12 @@ struct TileProduct {
     Outputs outputs;
 };
 
-enum class Activation { Silu, Gelu };
+enum class Activation {
+    Silu,
+    Gelu, ///< With the tanh approximation.
+    Sigmoid,
+    ClampedSilu, ///< g × sigmoid(1.702 g) × (u + 1), with the gate g at most 7, and u within ±7.
+};
 
 /// One back end's operations.
 struct Kernels {
@@ -81,7 +86,7 @@ struct Kernels {
     /// a multiple of 16, and a score may be −∞.
     float (*exponentiate)(float* scores, std::size_t count, float& peak);
 
-    /// gates[i] = activation(gates[i]) × ups[i]. `count` is a multiple of 16.
+    /// gates[i] = activation(gates[i]) × ups[i]. `ups` may be null, for ones.
     void (*gate)(Activation activation, float* gates, const float* ups, std::size_t count);
 };
 

@@ -1,6 +1,7 @@
 #include "engine/kernels/packing.h"
 
 #include "engine/base/arithmetic.h"
+#include "engine/kernels/foreign_matrix.h"
 
 #include <array>
 #include <cstring>
@@ -22,6 +23,8 @@ void forEachField(const WeightTraits& type, Move move) {
         move(offset + (scaleLeads ? scaleBytes : 0), std::integral_constant<std::size_t, word>());
     if (scaleBytes == 2)
         move(scaleLeads ? 0 : wordBytes, std::integral_constant<std::size_t, 2>());
+    if (scaleBytes == 1)
+        move(0, std::integral_constant<std::size_t, 1>());
 }
 
 } // namespace
@@ -29,11 +32,25 @@ void forEachField(const WeightTraits& type, Move move) {
 Matrix sliceRows(const Matrix& matrix, std::size_t first, std::size_t count) {
     Matrix slice = matrix;
     slice.rows = count;
-    slice.data += first * rowBytes(matrix.type, matrix.columns);
+    if (matrix.foreign != nullptr)
+        slice.foreignRow += first;
+    else
+        slice.data += first * rowBytes(matrix.type, matrix.columns);
     return slice;
 }
 
+std::size_t storedBytes(const Matrix& matrix) {
+    if (matrix.foreign != nullptr)
+        return static_cast<std::size_t>(matrix.foreign->bytesPerWeight *
+                                        static_cast<double>(matrix.rows * matrix.columns));
+    return matrix.rows * rowBytes(matrix.type, matrix.columns);
+}
+
 void decodeRow(const Matrix& matrix, std::size_t row, std::size_t first, std::size_t count, float* values) {
+    if (matrix.foreign != nullptr) {
+        matrix.foreign->decode(matrix.foreignRow + row, first, count, values);
+        return;
+    }
     const WeightTraits& type = traits(matrix.type);
     const std::size_t panelRows = matrix.panelRows;
     if (panelRows == 0) {

@@ -128,6 +128,14 @@ private:
     std::size_t headOf(std::size_t row) const { return keyHead_ * group_ + row % group_; }
 
     void score(const Span& span, const Rows& queries, const Rows& scores, std::byte* scratch) const {
+        if (cache_.shape().keyWidth == 0) {
+            const Matrix latents{cache_.type(), span.slots.size(), queries.width,
+                                 cache_.values(keyHead_, span.slots.begin)};
+            // The product for one token suits any number of queries here, and takes them as floats.
+            kernels_.productFor(latents, 1)
+                .multiply(latents, queries.asInputs(), {scores.data + span.firstColumn(), scores.stride}, scratch);
+            return;
+        }
         const std::size_t firstPage = span.slots.begin / pageSlots;
         for (std::size_t page = firstPage; page * pageSlots < span.slots.end; ++page)
             kernels_.multiplyTile({.left = queries.data,

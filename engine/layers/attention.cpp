@@ -3,7 +3,6 @@
 #include "engine/layers/attend.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace parlor {
 namespace {
@@ -46,10 +45,10 @@ private:
 void gateResults(Workspace& workspace, const AttentionSpec& spec, const Rows& queries, const Rows& results) {
     workspace.forEachToken(results.tokens, [&](std::size_t token, std::size_t) {
         for (std::size_t head = 0; head < spec.heads; ++head) {
-            const float* gates = queries[token].data() + (2 * head + 1) * spec.headWidth;
+            float* gates = queries[token].data() + (2 * head + 1) * spec.headWidth;
             float* result = results[token].data() + head * spec.headWidth;
-            for (std::size_t i = 0; i < spec.headWidth; ++i)
-                result[i] /= 1 + std::exp(-gates[i]);
+            workspace.kernels.gate(Activation::Sigmoid, gates, result, spec.headWidth);
+            std::copy_n(gates, spec.headWidth, result);
         }
     });
 }

@@ -1,5 +1,7 @@
 #include "engine/layers/linear.h"
 
+#include <cstring>
+
 namespace parlor {
 namespace {
 
@@ -11,7 +13,7 @@ std::size_t bytesIn(InputForm form, std::size_t values) {
 
 void multiplyWithBias(Workspace& workspace, std::size_t worker, const Matrix& weights, const float* bias,
                       const ProductInput& input, const Outputs& outputs) {
-    const Product product = workspace.kernels.productFor(weights, input.tokens());
+    const Product product = workspace.kernels.productFor(weights, input.productTokens());
     product.multiply(weights, input.in(product.form), outputs, workspace.scratch(worker));
     if (bias == nullptr)
         return;
@@ -33,12 +35,12 @@ std::size_t Linear::rows() const {
     return count;
 }
 
-ProductInput::ProductInput(Workspace& workspace, std::size_t tokens, Readers readers)
-    : kernels_(&workspace.kernels), tokens_(tokens) {
+ProductInput::ProductInput(Workspace& workspace, std::size_t tokens, Readers readers, std::size_t sliceTokens)
+    : kernels_(&workspace.kernels), tokens_(tokens), productTokens_(sliceTokens > 0 ? sliceTokens : tokens) {
     for (const Linear* reader : readers) {
         workspace.reserveScratch(reader->columns());
         for (const Matrix& part : reader->parts) {
-            const InputForm form = kernels_->productFor(part, tokens).form;
+            const InputForm form = kernels_->productFor(part, productTokens_).form;
             if (auto& rows = forms_[static_cast<std::size_t>(form)]; rows.data == nullptr) {
                 const Rows room = workspace.takeRows(tokens, divideUp(bytesIn(form, part.columns), sizeof(float)));
                 rows = {reinterpret_cast<std::byte*>(room.data), room.stride * sizeof(float), tokens};
@@ -47,8 +49,8 @@ ProductInput::ProductInput(Workspace& workspace, std::size_t tokens, Readers rea
     }
 }
 
-ProductInput::ProductInput(Workspace& workspace, const Source& source, Readers readers)
-    : ProductInput(workspace, source.rows.tokens, readers) {
+ProductInput::ProductInput(Workspace& workspace, const Source& source, Readers readers, std::size_t sliceTokens)
+    : ProductInput(workspace, source.rows.tokens, readers, sliceTokens) {
     const Workspace::Scope scope(workspace);
     const Rows normed = workspace.takeForWorkers(source.rows.width);
     workspace.forEachToken(tokens_, [&](std::size_t token, std::size_t worker) {
@@ -59,6 +61,22 @@ ProductInput::ProductInput(Workspace& workspace, const Source& source, Readers r
         }
         write({row.data(), 1, row.size(), 0}, token, 0);
     });
+}
+
+ProductInput ProductInput::slice(Interval tokens) const {
+    ProductInput part = *this;
+    part.tokens_ = tokens.size();
+    for (auto& rows : part.forms_)
+        if (rows.data != nullptr)
+            rows.data += tokens.begin * rows.stride;
+    return part;
+}
+
+void ProductInput::copyRow(const ProductInput& other, std::size_t otherToken, std::size_t token) const {
+    for (std::size_t form = 0; form < forms_.size(); ++form)
+        if (const auto& rows = forms_[form]; rows.data != nullptr)
+            std::memcpy(rows.data + token * rows.stride, other.forms_[form].data + otherToken * rows.stride,
+                        rows.stride);
 }
 
 Inputs ProductInput::in(InputForm form) const {

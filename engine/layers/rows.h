@@ -15,8 +15,10 @@ struct Rows {
 
     std::span<float> operator[](std::size_t token) const { return {data + token * stride, width}; }
 
-    Rows last(std::size_t count) const { return {data + (tokens - count) * stride, count, width, stride}; }
-    Rows columns(std::size_t first, std::size_t count) const { return {data + first, tokens, count, stride}; }
+    Rows first(std::size_t count) const { return {data, count, width, stride}; }
+    Rows from(std::size_t token) const { return {data + token * stride, tokens - token, width, stride}; }
+    Rows last(std::size_t count) const { return from(tokens - count); }
+    Rows columns(std::size_t start, std::size_t count) const { return {data + start, tokens, count, stride}; }
 
     Inputs asInputs() const { return {reinterpret_cast<const std::byte*>(data), stride * sizeof(float), tokens}; }
     Outputs overwrite() const { return {data, stride, false}; }

@@ -14,20 +14,29 @@ std::vector<std::unique_ptr<LayerCache>> makeLayerCaches(const Model& model, con
     return caches;
 }
 
-void embed(const Model& model, Workspace& workspace, std::span<const Token> tokens, const Rows& hidden) {
-    workspace.forEachToken(tokens.size(), [&](std::size_t token, std::size_t) {
-        decodeRow(model.embedding, tokens[token], 0, hidden.width, hidden[token].data());
-        for (float& value : hidden[token])
-            value *= model.spec.embeddingScale;
-    });
+void scale(Workspace& workspace, const Rows& rows, float factor) {
+    if (factor != 1)
+        workspace.forEachToken(rows.tokens, [&](std::size_t token, std::size_t) {
+            for (float& value : rows[token])
+                value *= factor;
+        });
 }
 
-/// hidden += scale × normAfter(block(normBefore(input)))
+Rows embed(const Model& model, Workspace& workspace, std::span<const Token> tokens) {
+    const Rows hidden = workspace.takeRows(tokens.size(), model.spec.width);
+    workspace.forEachToken(tokens.size(), [&](std::size_t token, std::size_t) {
+        decodeRow(model.embedding, tokens[token], 0, hidden.width, hidden[token].data());
+    });
+    scale(workspace, hidden, model.spec.embeddingScale);
+    return hidden;
+}
+
+/// hidden += factor × normAfter(block(normBefore(input)))
 template <typename Block>
-void addResidual(Workspace& workspace, const NormsAround& norms, float scale, const Rows& input, const Rows& hidden,
+void addResidual(Workspace& workspace, const NormsAround& norms, float factor, const Rows& input, const Rows& hidden,
                  const Block& block) {
     const Source source{input, norms.before ? &*norms.before : nullptr};
-    if (!norms.after && scale == 1) {
+    if (!norms.after && factor == 1) {
         block(source, hidden.accumulate());
         return;
     }
@@ -38,19 +47,48 @@ void addResidual(Workspace& workspace, const NormsAround& norms, float scale, co
         if (norms.after)
             norms.after->apply(change[token], change[token].data());
         for (std::size_t i = 0; i < hidden.width; ++i)
-            hidden[token][i] += scale * change[token][i];
+            hidden[token][i] += factor * change[token][i];
     });
 }
 
-void runLayer(const Layer& layer, float residualScale, const MixerPass& pass, const Rows& hidden) {
+void feedForward(Workspace& workspace, const Layer& layer, const Source& source, const Outputs& outputs) {
+    const auto dense = [&](const Source& from, const Outputs& to) { layer.dense->run(workspace, from, to); };
+    const auto experts = [&](const Source& from, const Outputs& to) { layer.experts->run(workspace, from, to); };
+    if (!layer.experts || !layer.dense) {
+        layer.dense ? dense(source, outputs) : experts(source, outputs);
+        return;
+    }
+    // A norm follows their sum, so the outputs are never the hidden rows themselves.
+    const Rows sums{outputs.data, source.rows.tokens, source.rows.width, outputs.stride};
+    std::fill_n(sums.data, sums.tokens * sums.stride, 0.0F);
+    addResidual(workspace, layer.denseNorms, 1, source.rows, sums, dense);
+    addResidual(workspace, layer.expertNorms, 1, source.rows, sums, experts);
+}
+
+void runLayer(const Layer& layer, float residualScale, const MixerPass& pass, const Rows& hidden,
+              const Rows& embedding) {
     Workspace& workspace = pass.workspace;
     const Rows kept = hidden.last(pass.outputTokens);
     addResidual(workspace, layer.mixerNorms, residualScale, hidden, kept,
                 [&](const Source& source, const Outputs& outputs) { layer.mixer->run(pass, source, outputs); });
     if (kept.tokens == 0)
         return;
-    addResidual(workspace, layer.denseNorms, residualScale, kept, kept,
-                [&](const Source& source, const Outputs& outputs) { layer.dense.run(workspace, source, outputs); });
+    addResidual(workspace, layer.feedForwardNorms, residualScale, kept, kept,
+                [&](const Source& source, const Outputs& outputs) { feedForward(workspace, layer, source, outputs); });
+    if (const auto& gate = layer.embeddingGate)
+        addResidual(workspace, layer.embeddingGateNorms, residualScale, kept, kept,
+                    [&](const Source& source, const Outputs& outputs) {
+                        gate->run(workspace, source, embedding.last(kept.tokens), outputs);
+                    });
+    scale(workspace, kept, layer.outputScale);
+}
+
+/// From this layer on, a token whose logits are not wanted has nothing more to give.
+std::size_t lastLayerWithCache(const ModelSpec& spec) {
+    std::size_t index = spec.layers.size() - 1;
+    while (spec.layers[index].cacheOwner)
+        --index;
+    return index;
 }
 
 void computeLogits(const Model& model, Workspace& workspace, const Rows& hidden, std::span<float> logits) {
@@ -100,23 +138,28 @@ Interval Sequence::stage(Workspace& workspace, std::size_t tokens) {
 bool forward(const Model& model, Sequence& sequence, Workspace& workspace, const Batch& batch,
              const std::stop_token& stop) {
     const Workspace::Scope scope(workspace);
-    const std::size_t tokens = batch.tokens.size();
-    const std::size_t logitRows = batch.logits.size() / model.spec.vocabulary;
-    const Interval positions = sequence.stage(workspace, tokens);
+    const ModelSpec& spec = model.spec;
+    const std::size_t logitRows = batch.logits.size() / spec.vocabulary;
+    const std::size_t lastToRemember = lastLayerWithCache(spec);
+    const std::size_t end = sequence.stage(workspace, batch.tokens.size()).end;
 
-    const Rows hidden = workspace.takeRows(tokens, model.spec.width);
-    embed(model, workspace, batch.tokens, hidden);
-    for (std::size_t index = 0; index < model.layers.size(); ++index) {
+    Rows hidden = embed(model, workspace, batch.tokens);
+    const Rows layerEmbeddings =
+        model.layerEmbeddings ? model.layerEmbeddings->embed(workspace, batch.tokens, hidden) : Rows();
+    for (std::size_t index = 0; index < model.layers.size() && hidden.tokens > 0; ++index) {
         if (stop.stop_requested())
             return false;
-        // What leaves the last layer matters only where logits are wanted.
-        const std::size_t outputTokens = index + 1 < model.layers.size() ? tokens : logitRows;
-        runLayer(model.layers[index], model.spec.residualScale,
-                 {workspace, sequence.cache.layer(index), sequence.rotationsFor(index), positions, outputTokens},
-                 hidden);
+        const MixerPass pass{.workspace = workspace,
+                             .cache = sequence.cache.layer(spec.layers[index].cacheOwner.value_or(index)),
+                             .rotations = sequence.rotationsFor(index),
+                             .positions = {end - hidden.tokens, end},
+                             .outputTokens = index < lastToRemember ? hidden.tokens : logitRows};
+        runLayer(model.layers[index], spec.residualScale, pass, hidden,
+                 layerEmbeddings.columns(index * spec.layerEmbeddingWidth, spec.layerEmbeddingWidth));
+        hidden = hidden.last(pass.outputTokens);
     }
     if (logitRows > 0)
-        computeLogits(model, workspace, hidden.last(logitRows), batch.logits);
+        computeLogits(model, workspace, hidden, batch.logits);
     return true;
 }
 

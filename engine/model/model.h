@@ -1,6 +1,7 @@
 #pragma once
 
-#include "engine/layers/feed_forward.h"
+#include "engine/kernels/foreign_matrix.h"
+#include "engine/layers/layer_embedding.h"
 #include "engine/model/spec.h"
 
 namespace parlor {
@@ -13,8 +14,17 @@ struct NormsAround {
 struct Layer {
     std::unique_ptr<Mixer> mixer;
     NormsAround mixerNorms;
-    FeedForward dense;
+
+    std::optional<FeedForward> dense;
+    std::optional<Experts> experts;
+    NormsAround feedForwardNorms;
+    /// Where a layer has both feed-forwards, each has norms of its own too, and their results are summed.
     NormsAround denseNorms;
+    NormsAround expertNorms;
+
+    std::optional<LayerEmbeddingGate> embeddingGate;
+    NormsAround embeddingGateNorms;
+    float outputScale = 1;
 };
 
 /// A model's weights, which never change and which any number of sequences can share. The matrices are views of the
@@ -22,9 +32,11 @@ struct Layer {
 struct Model {
     ModelSpec spec;
     Matrix embedding;
+    std::optional<LayerEmbeddings> layerEmbeddings;
     std::vector<Layer> layers;
     Norm finalNorm;
     Linear output;
+    std::vector<std::unique_ptr<ForeignMatrix>> foreignMatrices; ///< That some of the matrices point to.
 };
 
 } // namespace parlor

@@ -1,6 +1,9 @@
 #pragma once
 
 #include "engine/layers/attention.h"
+#include "engine/layers/experts.h"
+#include "engine/layers/gated_delta.h"
+#include "engine/layers/latent_attention.h"
 
 #include <string>
 #include <variant>
@@ -10,9 +13,11 @@ namespace parlor {
 enum class NormPlacement { Before, After, Both };
 
 struct LayerSpec {
-    std::variant<AttentionSpec> mixer;
+    std::variant<AttentionSpec, LatentAttentionSpec, GatedDeltaSpec, ShortConvolutionSpec> mixer;
     std::optional<Rope> rope;
-    std::size_t denseUnits = 0; ///< The inner width of the feed-forward.
+    std::optional<std::size_t> cacheOwner = {}; ///< The earlier layer whose cache it reads, having none of its own.
+    std::size_t denseUnits = 0;                 ///< The inner width of the dense feed-forward; 0 for none.
+    std::optional<ExpertsSpec> experts = {};
     Activation activation = Activation::Silu;
     NormPlacement norms = NormPlacement::Before;
 
@@ -26,6 +31,9 @@ struct ModelSpec {
     std::size_t width = 0;
     std::size_t trainedContext = 0;
     std::vector<LayerSpec> layers;
+    std::size_t predictionLayers = 0;    ///< Multi-token prediction layers after those, which are not run.
+    std::size_t layerEmbeddingWidth = 0; ///< Of each layer's own embedding; 0 for none.
+    bool scalesLayers = false;           ///< Each layer's output has a learned factor.
 
     float normEpsilon = 0;
     float normOffset = 0; ///< Added to the stored weights of the norms.

@@ -82,4 +82,54 @@ struct BlockQ6_K {
     Half scale;
 };
 
+/// Sixteen groups of 16: weight = scale × group's scale × code − minScale × group's min. A byte of `groups` has the
+/// scale in its lower half, and the min in its upper. Each 32 bytes of `low` hold two bits of four runs of 32 codes.
+struct BlockQ2_K {
+    static constexpr std::size_t size = 256;
+    std::uint8_t groups[16];
+    std::uint8_t low[64];
+    Half scale;
+    Half minScale;
+};
+
+/// Sixteen groups of 16: weight = scale × (group's scale − 32) × (code − 4). `low` is as in Q2_K, and bit r of high[i]
+/// is the third bit of code i in run r. Group g has four bits in groupsLow[g mod 8], and two in groupsHigh[g mod 4].
+struct BlockQ3_K {
+    static constexpr std::size_t size = 256;
+    std::uint8_t high[32];
+    std::uint8_t low[64];
+    std::uint8_t groupsLow[8];
+    std::uint8_t groupsHigh[4];
+    Half scale;
+};
+
+inline constexpr std::int8_t nonLinearLevels[16] = {-127, -104, -83, -65, -49, -35, -22, -10,
+                                                    1,    13,   25,  38,  53,  69,  89,  113};
+
+/// weight = scale × nonLinearLevels[code], with `low` as in Q4_0.
+struct BlockIQ4_NL {
+    static constexpr std::size_t size = 32;
+    Half scale;
+    std::uint8_t low[16];
+};
+
+/// Eight groups like IQ4_NL's blocks, each with scale × (its own six bits − 32).
+struct BlockIQ4_XS {
+    static constexpr std::size_t size = 256;
+    Half scale;
+    std::uint8_t groupsHigh[2];
+    std::uint8_t groupsLow[4];
+    std::uint8_t low[128];
+};
+
+/// The four-bit floats E2M1, doubled to make them whole.
+inline constexpr std::int8_t doubledFp4Levels[16] = {0, 1, 2, 3, 4, 6, 8, 12, 0, -1, -2, -3, -4, -6, -8, -12};
+
+/// weight = 2^(exponent − 128) × doubledFp4Levels[code], with `low` as in Q4_0.
+struct BlockMXFP4 {
+    static constexpr std::size_t size = 32;
+    std::uint8_t exponent;
+    std::uint8_t low[16];
+};
+
 } // namespace parlor

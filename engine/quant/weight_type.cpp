@@ -69,6 +69,58 @@ void decodeBlock(const BlockQ6_K& block, float* values) {
     }
 }
 
+/// Two bits of code i in a group of 16, in Q2_K and Q3_K.
+int twoBits(const std::uint8_t* low, std::size_t group, std::size_t i) {
+    return (low[group / 8 * 32 + group % 2 * 16 + i] >> (group / 2 % 4 * 2)) & 3;
+}
+
+void decodeBlock(const BlockQ2_K& block, float* values) {
+    for (std::size_t group = 0; group < 16; ++group) {
+        const float scale = toFloat(block.scale) * static_cast<float>(block.groups[group] & 15);
+        const float min = toFloat(block.minScale) * static_cast<float>(block.groups[group] >> 4);
+        for (std::size_t i = 0; i < 16; ++i)
+            values[group * 16 + i] = scale * static_cast<float>(twoBits(block.low, group, i)) - min;
+    }
+}
+
+float sixBitScale(Half scale, int low, int high) {
+    return toFloat(scale) * static_cast<float>(((low & 15) | (high & 3) << 4) - 32);
+}
+
+void decodeBlock(const BlockQ3_K& block, float* values) {
+    for (std::size_t group = 0; group < 16; ++group) {
+        const float scale = sixBitScale(block.scale, block.groupsLow[group % 8] >> (group / 8 * 4),
+                                        block.groupsHigh[group % 4] >> (group / 4 * 2));
+        for (std::size_t i = 0; i < 16; ++i) {
+            const int third = (block.high[group % 2 * 16 + i] >> (group / 2)) & 1;
+            values[group * 16 + i] = scale * static_cast<float>((twoBits(block.low, group, i) | third << 2) - 4);
+        }
+    }
+}
+
+void decodeLevels(const std::uint8_t* low, const std::int8_t* levels, float scale, float* values) {
+    for (std::size_t i = 0; i < 16; ++i) {
+        values[i] = scale * static_cast<float>(levels[low[i] & 15]);
+        values[i + 16] = scale * static_cast<float>(levels[low[i] >> 4]);
+    }
+}
+
+void decodeBlock(const BlockIQ4_NL& block, float* values) {
+    decodeLevels(block.low, nonLinearLevels, toFloat(block.scale), values);
+}
+
+void decodeBlock(const BlockIQ4_XS& block, float* values) {
+    for (std::size_t group = 0; group < 8; ++group) {
+        const float scale = sixBitScale(block.scale, block.groupsLow[group / 2] >> (group % 2 * 4),
+                                        block.groupsHigh[group / 4] >> (group % 4 * 2));
+        decodeLevels(block.low + group * 16, nonLinearLevels, scale, values + group * 32);
+    }
+}
+
+void decodeBlock(const BlockMXFP4& block, float* values) {
+    decodeLevels(block.low, doubledFp4Levels, std::ldexp(1.0F, block.exponent - 128), values);
+}
+
 template <typename Block>
 void decodeBlocks(const std::byte* blocks, std::size_t count, float* values) {
     for (std::size_t i = 0; i < count / Block::size; ++i) {
@@ -102,6 +154,14 @@ void encodeF16(const float* values, std::size_t count, std::byte* numbers) {
     }
 }
 
+/// Cuts rather than rounds: it only writes back numbers that came from BF16.
+void encodeBF16(const float* values, std::size_t count, std::byte* numbers) {
+    for (std::size_t i = 0; i < count; ++i) {
+        const auto upper = static_cast<std::uint16_t>(std::bit_cast<std::uint32_t>(values[i]) >> 16);
+        std::memcpy(numbers + i * sizeof upper, &upper, sizeof upper);
+    }
+}
+
 void encodeQ8_0(const float* values, std::size_t count, std::byte* blocks) {
     for (const float* end = values + count; values != end; values += BlockQ8_0::size, blocks += sizeof(BlockQ8_0)) {
         // Magnitudes order as their bits do, and a NaN comes out on top, so that it reaches the scale.
@@ -130,7 +190,7 @@ constexpr WeightTraits blockTraits(std::string_view name, Encoder encode = nullp
 constexpr std::array<WeightTraits, weightTypeCount> table{
     WeightTraits{"F32", 1, sizeof(float), decodeF32, encodeF32},
     WeightTraits{"F16", 1, sizeof(Half), decodeNumbers<Half>, encodeF16},
-    WeightTraits{"BF16", 1, sizeof(BFloat16), decodeNumbers<BFloat16>},
+    WeightTraits{"BF16", 1, sizeof(BFloat16), decodeNumbers<BFloat16>, encodeBF16},
     blockTraits<BlockQ8_0>("Q8_0", encodeQ8_0),
     blockTraits<BlockQ4_0>("Q4_0"),
     blockTraits<BlockQ4_1>("Q4_1"),
@@ -139,6 +199,12 @@ constexpr std::array<WeightTraits, weightTypeCount> table{
     blockTraits<BlockQ4_K>("Q4_K"),
     blockTraits<BlockQ5_K>("Q5_K"),
     blockTraits<BlockQ6_K>("Q6_K"),
+    blockTraits<BlockQ2_K>("Q2_K"),
+    blockTraits<BlockQ3_K>("Q3_K"),
+    blockTraits<BlockIQ4_NL>("IQ4_NL"),
+    blockTraits<BlockIQ4_XS>("IQ4_XS"),
+    blockTraits<BlockMXFP4>("MXFP4"),
+
 };
 
 } // namespace

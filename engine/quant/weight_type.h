@@ -6,8 +6,25 @@
 
 namespace parlor {
 
-enum class WeightType { F32, F16, BF16, Q8_0, Q4_0, Q4_1, Q5_0, Q5_1, Q4_K, Q5_K, Q6_K };
-inline constexpr std::size_t weightTypeCount = static_cast<std::size_t>(WeightType::Q6_K) + 1;
+enum class WeightType {
+    F32,
+    F16,
+    BF16,
+    Q8_0,
+    Q4_0,
+    Q4_1,
+    Q5_0,
+    Q5_1,
+    Q4_K,
+    Q5_K,
+    Q6_K,
+    Q2_K,
+    Q3_K,
+    IQ4_NL,
+    IQ4_XS,
+    MXFP4
+};
+inline constexpr std::size_t weightTypeCount = static_cast<std::size_t>(WeightType::MXFP4) + 1;
 
 /// `count` is a whole number of blocks. The blocks may start at any byte.
 using Decoder = void (*)(const std::byte* blocks, std::size_t count, float* values);

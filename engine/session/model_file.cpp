@@ -50,11 +50,12 @@ void describe(ModelFile::Contents& contents) {
 }
 
 void checkWeights(ModelFile::Contents& contents) {
-    std::map<WeightType, std::uint64_t> weightsOfType;
+    std::map<std::string, std::uint64_t> weightsOfType;
     const auto count = [&](const Matrix& matrix) {
-        weightsOfType[matrix.type] += matrix.rows * matrix.columns;
+        weightsOfType[matrix.foreign != nullptr ? matrix.foreign->typeName : std::string(traits(matrix.type).name)] +=
+            matrix.rows * matrix.columns;
         contents.info.parameters += matrix.rows * matrix.columns;
-        contents.info.weightBytes += matrix.rows * rowBytes(matrix.type, matrix.columns);
+        contents.info.weightBytes += storedBytes(matrix);
         return matrix;
     };
     contents.mapped = buildModel(contents.checkpoint, readSpec(contents.checkpoint),
@@ -62,8 +63,10 @@ void checkWeights(ModelFile::Contents& contents) {
     contents.matrixBytes = contents.info.weightBytes;
     if (!contents.mapped.spec.tiedOutput)
         count(contents.mapped.embedding);
+    if (const auto& layerEmbeddings = contents.mapped.layerEmbeddings)
+        count(layerEmbeddings->table);
     const auto commonest = std::ranges::max_element(weightsOfType, {}, [](const auto& entry) { return entry.second; });
-    contents.info.weightType = traits(commonest->first).name;
+    contents.info.weightType = commonest->first;
 }
 
 void readText(ModelFile::Contents& contents, ModelFile::Use use) {

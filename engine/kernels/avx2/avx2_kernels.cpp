@@ -57,6 +57,13 @@ struct Avx2 {
     static void storeHalves(void* to, Floats values) { store(to, _mm256_cvtps_ph(values, _MM_FROUND_TO_NEAREST_INT)); }
     static Floats lowHalves(Words words) { return _mm256_cvtph_ps(narrow(words & 0xFFFFU)); }
 
+    static Words lookUp(simd::SixteenBytes table, Words indices) {
+        return Words(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(__m128i(table)), __m256i(indices)));
+    }
+
+    static Words loadBytes(const void* from) {
+        return Words(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(load<std::int64_t>(from))));
+    }
     static Words loadShorts(const void* from) { return Words(_mm256_cvtepu16_epi32(load<__m128i>(from))); }
     static void storeShorts(void* to, Words values) { store(to, narrow(values)); }
     static void storeBytes(void* to, Ints values) {

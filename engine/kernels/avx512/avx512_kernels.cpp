@@ -55,6 +55,12 @@ struct Avx512 {
     /// The halves in the lower 16 bits of each lane.
     static Floats lowHalves(Words words) { return _mm512_cvtph_ps(_mm512_cvtepi32_epi16(__m512i(words))); }
 
+    /// Each byte of `indices`, which is below 16, becomes that entry of the table.
+    static Words lookUp(simd::SixteenBytes table, Words indices) {
+        return Words(_mm512_shuffle_epi8(_mm512_broadcast_i32x4(__m128i(table)), __m512i(indices)));
+    }
+
+    static Words loadBytes(const void* from) { return Words(_mm512_cvtepu8_epi32(load<__m128i>(from))); }
     static Words loadShorts(const void* from) { return Words(_mm512_cvtepu16_epi32(load<__m256i>(from))); }
     static void storeShorts(void* to, Words values) { store(to, _mm512_cvtepi32_epi16(__m512i(values))); }
     static void storeBytes(void* to, Ints values) { store(to, _mm512_cvtepi32_epi8(__m512i(values))); }

@@ -52,8 +52,8 @@ float exponentiate(float* scores, std::size_t count, float& peak) {
     return static_cast<float>(sum);
 }
 
-float silu(float x) {
-    return x / (1 + std::exp(-x));
+float sigmoid(float x) {
+    return 1 / (1 + std::exp(-x));
 }
 
 float gelu(float x) {
@@ -61,9 +61,24 @@ float gelu(float x) {
     return 0.5F * x * (1 + std::tanh(rootOfTwoOverPi * (x + 0.044715F * x * x * x)));
 }
 
+float gated(Activation activation, float x, float up) {
+    switch (activation) {
+    case Activation::Silu:
+        return x * sigmoid(x) * up;
+    case Activation::Gelu:
+        return gelu(x) * up;
+    case Activation::Sigmoid:
+        return sigmoid(x) * up;
+    case Activation::ClampedSilu:
+        break;
+    }
+    x = std::min(x, 7.0F);
+    return x * sigmoid(1.702F * x) * (std::clamp(up, -7.0F, 7.0F) + 1);
+}
+
 void gate(Activation activation, float* gates, const float* ups, std::size_t count) {
     for (std::size_t i = 0; i < count; ++i)
-        gates[i] = (activation == Activation::Silu ? silu(gates[i]) : gelu(gates[i])) * ups[i];
+        gates[i] = gated(activation, gates[i], ups != nullptr ? ups[i] : 1);
 }
 
 } // namespace
@@ -72,7 +87,7 @@ void multiplyOnBlas(const Matrix& weights, const Inputs& inputs, const Outputs& 
                     RowDecoder decode) {
     const auto* activations = reinterpret_cast<const float*>(inputs.data);
     const std::size_t stride = inputs.stride / sizeof(float);
-    if (isAlignedF32(weights.type, weights.data)) {
+    if (weights.foreign == nullptr && isAlignedF32(weights.type, weights.data)) {
         openblas::multiply({activations, stride}, {reinterpret_cast<const float*>(weights.data), weights.columns}, true,
                            inputs.tokens, weights.rows, weights.columns, outputs);
         return;

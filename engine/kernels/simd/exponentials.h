@@ -41,16 +41,37 @@ float exponentiate(float* scores, std::size_t count, float& peak) {
     return V::sum(sums);
 }
 
+template <typename V, Activation Kind>
+void gateWith(float* gates, const float* ups, std::size_t count) {
+    using Floats = typename V::Floats;
+    const auto limit = broadcast<Floats>(7.0F);
+    for (std::size_t i = 0; i < count; i += V::lanes) {
+        const auto some = [&](const float* values) {
+            return loadSome<V, WeightType::F32>(reinterpret_cast<const std::byte*>(values + i), count - i);
+        };
+        Floats x = some(gates);
+        Floats factor = ups != nullptr ? some(ups) : broadcast<Floats>(1.0F);
+        // Each is a factor times a sigmoid, GELU too, since 1 + tanh(y) = 2 sigmoid(2y).
+        Floats logit = x;
+        if constexpr (Kind == Activation::Gelu)
+            logit = x * (1.59576912F + 1.59576912F * 0.044715F * x * x);
+        if constexpr (Kind == Activation::ClampedSilu) {
+            x = limit < x ? limit : x;
+            logit = 1.702F * x;
+            factor = larger(-limit, limit < factor ? limit : factor) + 1.0F;
+        }
+        if constexpr (Kind != Activation::Sigmoid)
+            factor *= x;
+        emit<V>(gates + i, factor / (1.0F + exp<V>(-logit)), count - i, false);
+    }
+}
+
 template <typename V>
 void gate(Activation activation, float* gates, const float* ups, std::size_t count) {
-    using Floats = typename V::Floats;
-    // Both are x × sigmoid(a x + b x³), since 1 + tanh(y) = 2 sigmoid(2y).
-    const float a = activation == Activation::Silu ? 1 : 1.59576912F;
-    const float b = activation == Activation::Silu ? 0 : 1.59576912F * 0.044715F;
-    for (std::size_t i = 0; i < count; i += V::lanes) {
-        const auto x = load<Floats>(gates + i);
-        store(gates + i, x * load<Floats>(ups + i) / (1.0F + exp<V>(x * (-a - b * x * x))));
-    }
+    constexpr decltype(&gateWith<V, Activation::Silu>) inOrder[] = {
+        gateWith<V, Activation::Silu>, gateWith<V, Activation::Gelu>, gateWith<V, Activation::Sigmoid>,
+        gateWith<V, Activation::ClampedSilu>};
+    inOrder[static_cast<std::size_t>(activation)](gates, ups, count);
 }
 
 } // namespace parlor::simd

@@ -6,16 +6,6 @@
 /// Products with F32, F16 and BF16 weights, which are read straight from the mapped file.
 namespace parlor::simd {
 
-/// The first `count` lanes from memory, and zeros after them.
-template <typename V, WeightType Type>
-PARLOR_INLINE typename V::Floats loadSome(const std::byte* numbers, std::size_t count) {
-    if (count >= V::lanes) [[likely]]
-        return loadNumbers<V, Type>(numbers);
-    std::byte padded[V::lanes * numberBytes<Type>] = {};
-    std::memcpy(padded, numbers, count * numberBytes<Type>);
-    return loadNumbers<V, Type>(padded);
-}
-
 /// The dot products of four rows with a few tokens. Meanwhile the next four are prefetched, in order.
 template <typename V, WeightType Type, std::size_t Tokens>
 [[gnu::noinline]] void dotRows(const Matrix& weights, const Inputs& inputs, std::size_t firstToken,

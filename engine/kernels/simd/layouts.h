@@ -126,6 +126,72 @@ struct LayoutQ6_K : PackedBlock<V, BlockQ6_K> {
     }
 };
 
+template <typename V>
+struct LayoutQ2_K : PackedBlock<V, BlockQ2_K> {
+    static constexpr CodeFormat format{.bits = 2, .zero = 0, .groupSize = 16, .hasOffset = true};
+
+    PARLOR_INLINE auto codes(std::size_t run, std::size_t step) const {
+        return this->bitsOfBytes(offsetof(BlockQ2_K, low) + run / 4 * 32 + 4 * step, run % 4 * 2, 2);
+    }
+    PARLOR_INLINE auto scale(std::size_t group) const {
+        return this->half(offsetof(BlockQ2_K, scale)) *
+               toFloats<V>(this->byte(offsetof(BlockQ2_K, groups) + group) & 15U);
+    }
+    PARLOR_INLINE auto offset(std::size_t group) const {
+        return -this->half(offsetof(BlockQ2_K, minScale)) *
+               toFloats<V>(this->byte(offsetof(BlockQ2_K, groups) + group) >> 4);
+    }
+};
+
+template <typename V>
+struct LayoutQ3_K : PackedBlock<V, BlockQ3_K> {
+    static constexpr CodeFormat format{.bits = 3, .zero = 4, .groupSize = 16, .hasOffset = false};
+
+    PARLOR_INLINE auto codes(std::size_t run, std::size_t step) const {
+        return this->bitsOfBytes(offsetof(BlockQ3_K, low) + run / 4 * 32 + 4 * step, run % 4 * 2, 2) |
+               this->bitsOfBytes(offsetof(BlockQ3_K, high) + 4 * step, run, 1) << 2;
+    }
+    PARLOR_INLINE auto scale(std::size_t group) const {
+        const auto low = (this->byte(offsetof(BlockQ3_K, groupsLow) + group % 8) >> (group / 8 * 4)) & 15U;
+        const auto high = (this->byte(offsetof(BlockQ3_K, groupsHigh) + group % 4) >> (group / 4 * 2)) & 3U;
+        return this->half(offsetof(BlockQ3_K, scale)) * toFloats<V>((low | high << 4) - 32U);
+    }
+};
+
+/// The types whose four bits pick one of sixteen `Levels`, raised here to be unsigned.
+template <typename V, typename Block, const std::int8_t (&Levels)[16], int Bits>
+struct LayoutOfLevels : PackedBlock<V, Block> {
+    static constexpr CodeFormat format{.bits = Bits, .zero = 1 << (Bits - 1), .groupSize = 32, .hasOffset = false};
+
+    PARLOR_INLINE auto codes(std::size_t run, std::size_t step) const {
+        const auto indices = this->bitsOfBytes(offsetof(Block, low) + run * 16 + step % 4 * 4, step / 4 * 4, 4);
+        return V::lookUp(load<SixteenBytes>(Levels) + static_cast<std::uint8_t>(format.zero), indices);
+    }
+};
+
+template <typename V>
+struct LayoutIQ4_NL : LayoutOfLevels<V, BlockIQ4_NL, nonLinearLevels, 8> {
+    PARLOR_INLINE auto scale(std::size_t /*group*/) const { return this->half(offsetof(BlockIQ4_NL, scale)); }
+};
+
+template <typename V>
+struct LayoutIQ4_XS : LayoutOfLevels<V, BlockIQ4_XS, nonLinearLevels, 8> {
+    PARLOR_INLINE auto scale(std::size_t group) const {
+        const auto low = (this->word(offsetof(BlockIQ4_XS, groupsLow)) >> (4 * group)) & 15U;
+        const auto high = (this->byte(offsetof(BlockIQ4_XS, groupsHigh) + group / 4) >> (group % 4 * 2)) & 3U;
+        return this->half(offsetof(BlockIQ4_XS, scale)) * toFloats<V>((low | high << 4) - 32U);
+    }
+};
+
+template <typename V>
+struct LayoutMXFP4 : LayoutOfLevels<V, BlockMXFP4, doubledFp4Levels, 5> {
+    PARLOR_INLINE auto scale(std::size_t /*group*/) const {
+        // 2^(exponent − 128), and 0 where that would be subnormal.
+        const auto exponents = V::loadBytes(this->data + this->firstRow);
+        return __builtin_bit_cast(typename V::Floats, (larger(exponents, broadcast<typename V::Words>(1U)) - 1U) << 23);
+    }
+};
+
 template <CodeFormat Format>
 struct ExpandedBlock {
     static constexpr std::size_t size = 32;

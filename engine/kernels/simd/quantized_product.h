@@ -59,7 +59,9 @@ PARLOR_INLINE void addGroup(const Layout (&sides)[2], std::size_t run, std::size
             const auto offset = sides[side].offset(run * parts + part);
             PARLOR_UNROLL
             for (std::size_t token = 0; token < Tokens; ++token)
-                sums[token][side] += offset * inputs[token]->total;
+                sums[token][side] += offset * (parts == 1 ? inputs[token]->total
+                                                          : -inputs[token]->scale *
+                                                                static_cast<float>(inputs[token]->negatedHalves[part]));
         }
     }
 }

@@ -21,6 +21,8 @@ Product floatProduct(std::size_t tokens) {
 
 template <typename V, bool HasBFloat16>
 Product productFor(const Matrix& weights, std::size_t tokens) {
+    if (weights.foreign != nullptr)
+        return blasKernels().productFor(weights, tokens);
     switch (weights.type) {
     case WeightType::F32:
         return floatProduct<V, WeightType::F32>(tokens);
@@ -47,6 +49,16 @@ Product productFor(const Matrix& weights, std::size_t tokens) {
         return quantizedProduct<V, LayoutWithMins<V, BlockQ5_K>>;
     case WeightType::Q6_K:
         return quantizedProduct<V, LayoutQ6_K<V>>;
+    case WeightType::Q2_K:
+        return quantizedProduct<V, LayoutQ2_K<V>>;
+    case WeightType::Q3_K:
+        return quantizedProduct<V, LayoutQ3_K<V>>;
+    case WeightType::IQ4_NL:
+        return quantizedProduct<V, LayoutIQ4_NL<V>>;
+    case WeightType::IQ4_XS:
+        return quantizedProduct<V, LayoutIQ4_XS<V>>;
+    case WeightType::MXFP4:
+        return quantizedProduct<V, LayoutMXFP4<V>>;
     }
     return blasKernels().productFor(weights, tokens);
 }

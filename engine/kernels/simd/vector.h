@@ -21,6 +21,8 @@ namespace parlor::simd {
 
 inline constexpr std::size_t cacheLine = 64;
 
+using SixteenBytes = std::uint8_t __attribute__((vector_size(16)));
+
 PARLOR_INLINE constexpr std::size_t smaller(std::size_t a, std::size_t b) {
     return a < b ? a : b;
 }
@@ -65,6 +67,16 @@ PARLOR_INLINE typename V::Floats loadNumbers(const std::byte* numbers) {
 
 template <WeightType Type>
 inline constexpr std::size_t numberBytes = Type == WeightType::F32 ? 4 : 2;
+
+/// The first `count` lanes from memory, and zeros after them.
+template <typename V, WeightType Type>
+PARLOR_INLINE typename V::Floats loadSome(const std::byte* numbers, std::size_t count) {
+    if (count >= V::lanes) [[likely]]
+        return loadNumbers<V, Type>(numbers);
+    std::byte padded[V::lanes * numberBytes<Type>] = {};
+    std::memcpy(padded, numbers, count * numberBytes<Type>);
+    return loadNumbers<V, Type>(padded);
+}
 
 /// Writes or adds the first `count` lanes of a result.
 template <typename V>

@@ -1,5 +1,6 @@
 #include "engine/model/families/common.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace parlor::families {
@@ -8,9 +9,11 @@ namespace {
 constexpr std::size_t maxLayers = 1024;
 constexpr std::size_t maxHeadWidth = 4096;
 
-Activation readActivation(const Config& config) {
+Activation readActivation(const Config& config, Activation usual) {
     const std::string_view key = config.has("hidden_activation") ? "hidden_activation" : "hidden_act";
-    const std::string name = config.text(key, "silu");
+    if (!config.has(key))
+        return usual;
+    const std::string name = config.text(key, "");
     if (name == "silu" || name == "swish")
         return Activation::Silu;
     if (name == "gelu_pytorch_tanh" || name == "gelu_new")
@@ -28,36 +31,38 @@ std::size_t readVocabulary(const Config& config) {
 
 } // namespace
 
-ModelSpec plainTransformer(const Config& config, const Defaults& defaults) {
+ModelSpec plainTransformer(const Config& config, Activation activation) {
     ModelSpec spec;
     spec.architecture = config.architecture();
     spec.vocabulary = readVocabulary(config);
     spec.width = config.size("hidden_size");
     spec.trainedContext = config.size("max_position_embeddings");
-    // A GGUF file that lost its epsilon does not say which model it came from, so no default is safe.
-    spec.normEpsilon = static_cast<float>(config.isGguf() ? config.number("rms_norm_eps")
-                                                          : config.number("rms_norm_eps", defaults.normEpsilon));
-    spec.tiedOutput = config.isGguf() ? !config.checkpoint().tensors.contains("output.weight")
-                                      : config.flag("tie_word_embeddings", defaults.tiedOutput);
+    spec.normEpsilon = static_cast<float>(config.withDefaults({{"rms_norm_eps", 1e-6}}).number("rms_norm_eps"));
+    spec.tiedOutput = config.isGguf() ? !config.hasTensor("output.weight") : config.flag("tie_word_embeddings");
 
     AttentionSpec attention;
     attention.heads = config.size("num_attention_heads");
-    attention.keyValueHeads = config.size("num_key_value_heads", attention.heads);
-    if (attention.heads % attention.keyValueHeads != 0)
-        config.refuse("num_key_value_heads", "which does not divide the number of heads");
-    attention.headWidth =
-        config.size("head_dim", defaults.headWidth > 0 ? defaults.headWidth : spec.width / attention.heads);
+    attention.headWidth = config.size("head_dim", spec.width / attention.heads);
     if (attention.headWidth == 0 || attention.headWidth > maxHeadWidth)
         config.refuse("head_dim", "and the heads have an impossible width");
     attention.scale = 1 / std::sqrt(static_cast<float>(attention.headWidth));
+    const Rope rope = readRope(config, attention.headWidth, "full_attention");
 
+    spec.predictionLayers = config.count("num_nextn_predict_layers");
+    const std::size_t skipped = config.isGguf() ? spec.predictionLayers : 0; // GGUF counts them among the layers.
     const std::size_t layers = config.size("num_hidden_layers");
-    if (layers > maxLayers)
+    if (layers <= skipped || layers + spec.predictionLayers > maxLayers)
         config.refuse("num_hidden_layers");
-    spec.layers.assign(layers, {.mixer = attention,
-                                .rope = readRope(config, attention.headWidth, defaults.rope),
-                                .denseUnits = config.size("intermediate_size"),
-                                .activation = readActivation(config)});
+    for (std::size_t layer = 0; layer < layers - skipped; ++layer) {
+        const auto count = [&](std::string_view name, std::size_t fallback) {
+            return config.has(name) ? config.countForLayer(name, layer) : fallback;
+        };
+        attention.keyValueHeads = count("num_key_value_heads", attention.heads);
+        spec.layers.push_back({.mixer = attention,
+                               .rope = rope,
+                               .denseUnits = count("intermediate_size", 0),
+                               .activation = readActivation(config, activation)});
+    }
     return spec;
 }
 
@@ -65,6 +70,44 @@ void followPermutedGgufRows(const Config& config, ModelSpec& spec) {
     for (LayerSpec& layer : spec.layers)
         if (config.isGguf() && layer.rope)
             layer.rope->pairing = Rope::Pairing::Adjacent;
+}
+
+std::optional<bool> listedAsSliding(const Config& config, std::size_t layer) {
+    constexpr std::string_view patternName = "attention.sliding_window_pattern";
+    if (!config.has(patternName))
+        return listedAs(config, layer, "sliding_attention");
+    const auto pattern = config.find<std::vector<bool>>(patternName).value_or(std::vector<bool>());
+    if (layer >= pattern.size())
+        config.refuse(patternName, "which has too few layers");
+    return pattern[layer];
+}
+
+std::optional<bool> listedAs(const Config& config, std::size_t layer, std::string_view other) {
+    const auto types = config.find<std::vector<std::string>>("layer_types");
+    if (!types)
+        return std::nullopt;
+    if (layer >= types->size() || ((*types)[layer] != other && (*types)[layer] != "full_attention"))
+        config.refuse("layer_types", "which does not give each layer a type that this family has");
+    return (*types)[layer] == other;
+}
+
+bool endsRun(std::size_t layer, std::size_t period) {
+    return (layer + 1) % period == 0;
+}
+
+ExpertsSpec plainExperts(const Config& config, std::string_view unitsName) {
+    const auto firstOf = [&](std::initializer_list<std::string_view> names) {
+        const auto* given = std::ranges::find_if(names, [&](std::string_view name) { return config.has(name); });
+        return config.size(given != names.end() ? *given : *names.begin());
+    };
+    return {.router = {.experts = firstOf({"num_experts", "num_local_experts", "n_routed_experts"}),
+                       .chosen = firstOf({"num_experts_per_tok", "top_k_experts"})},
+            .units = config.size(unitsName)};
+}
+
+void useExperts(LayerSpec& layer, const ExpertsSpec& experts) {
+    layer.denseUnits = 0;
+    layer.experts = experts;
 }
 
 } // namespace parlor::families

@@ -6,19 +6,26 @@
 /// What the families' files share.
 namespace parlor::families {
 
-/// What transformers uses for a family where its configuration is silent.
-struct Defaults {
-    double normEpsilon = 1e-6;
-    bool tiedOutput = false;
-    std::size_t headWidth = 0; ///< 0 divides the width among the heads.
-    RopeDefaults rope = {};
-};
-
-/// Llama's design, from the fields that all families share: equal layers of grouped-query attention with RoPE and a
-/// gated feed-forward, each after a norm. A family then changes what differs.
-ModelSpec plainTransformer(const Config& config, const Defaults& defaults = {});
+/// Llama's design, from the fields that all families have: layers of grouped-query attention with RoPE and a gated
+/// feed-forward, each after a norm. A family then changes what differs. `activation` applies where none is named.
+ModelSpec plainTransformer(const Config& config, Activation activation = Activation::Silu);
 
 /// For the families whose query and key rows the GGUF converter reorders, so that RoPE's pairs lie side by side.
 void followPermutedGgufRows(const Config& config, ModelSpec& spec);
+
+/// Whether layer_types (or GGUF's pattern) makes a layer a sliding one; empty if neither is given.
+std::optional<bool> listedAsSliding(const Config& config, std::size_t layer);
+
+/// Whether layer_types gives a layer the type `other`, where the only alternative is full attention.
+std::optional<bool> listedAs(const Config& config, std::size_t layer, std::string_view other);
+
+/// Whether a layer ends one of the runs of `period` layers.
+bool endsRun(std::size_t layer, std::size_t period);
+
+/// The count of experts, of chosen ones and of their units, with a normalised softmax router.
+ExpertsSpec plainExperts(const Config& config, std::string_view unitsName = "moe_intermediate_size");
+
+/// Replaces a layer's dense feed-forward.
+void useExperts(LayerSpec& layer, const ExpertsSpec& experts);
 
 } // namespace parlor::families

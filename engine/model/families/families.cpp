@@ -2,15 +2,9 @@
 
 #include "engine/base/fail.h"
 #include "engine/formats/impostors.h"
-#include "engine/model/families/common.h"
+#include "engine/model/families/list.h"
 
 #include <algorithm>
-
-namespace parlor::families {
-
-ModelSpec llama(const Config& config);
-
-} // namespace parlor::families
 
 namespace parlor {
 namespace {
@@ -23,11 +17,49 @@ struct Family {
 
 const std::vector<Family> knownFamilies{
     {"Llama", {"llama"}, families::llama},
+    {"Mistral", {"mistral"}, families::mistral},
+    {"Mixtral", {"mixtral"}, families::mixtral},
+    {"Qwen2", {"qwen2"}, families::qwen2},
+    {"Qwen3", {"qwen3"}, families::qwen3},
+    {"Qwen3-MoE", {"qwen3_moe", "qwen3moe"}, families::qwen3Moe},
+    {"Qwen3.5",
+     {"qwen3_5", "qwen3_5_text", "qwen3_5_moe", "qwen3_5_moe_text", "qwen35", "qwen35moe"},
+     families::qwen35},
+    {"Phi-3 and Phi-4", {"phi3"}, families::phi3},
+    {"Gemma 3", {"gemma3", "gemma3_text"}, families::gemma3},
+    {"Gemma 4", {"gemma4", "gemma4_text"}, families::gemma4},
+    {"OLMo 2", {"olmo2"}, families::olmo2},
+    {"EXAONE 4", {"exaone4"}, families::exaone4},
+    {"SmolLM3", {"smollm3"}, families::smolLm3},
+    {"Granite", {"granite"}, families::granite},
+    {"gpt-oss", {"gpt_oss", "gpt-oss", "gptoss"}, families::gptOss},
+    {"DeepSeek-V2 and V3", {"deepseek_v2", "deepseek_v3", "deepseek2"}, families::deepSeek},
+    {"LFM2", {"lfm2"}, families::lfm2},
 };
 
 bool makesEmbeddings(const Config& config) {
     return config.architecture().find("bert") != std::string::npos || config.count("pooling_type") > 0 ||
            (!config.isGguf() && std::filesystem::exists(config.checkpoint().path / "modules.json"));
+}
+
+/// What the tensors' shapes cannot show.
+void checkLayer(const Config& config, const LayerSpec& layer) {
+    if (const auto* attention = std::get_if<AttentionSpec>(&layer.mixer))
+        if (attention->keyValueHeads == 0 || attention->heads % attention->keyValueHeads != 0)
+            config.refuse("num_key_value_heads", "which does not divide the number of heads");
+    if (const auto* delta = std::get_if<GatedDeltaSpec>(&layer.mixer);
+        delta && delta->valueHeads % delta->keyHeads != 0)
+        config.refuse("linear_num_key_heads", "which does not divide the number of value heads");
+    if (!layer.experts) {
+        if (layer.denseUnits == 0)
+            config.refuse("intermediate_size", "but the model needs it");
+        return;
+    }
+    const RouterSpec& router = layer.experts->router;
+    if (router.experts % router.groups != 0 || router.chosenGroups > router.groups)
+        config.refuse("n_group", "which does not fit the number of experts");
+    if (router.chosen > router.experts / router.groups * router.chosenGroups)
+        config.refuse("num_experts_per_tok", "which is more than there are to choose from");
 }
 
 } // namespace
@@ -43,8 +75,12 @@ ModelSpec readSpec(const Checkpoint& checkpoint) {
 
     std::string names;
     for (const Family& family : knownFamilies) {
-        if (std::ranges::count(family.architectures, config.architecture()) > 0)
-            return family.readSpec(config);
+        if (std::ranges::count(family.architectures, config.architecture()) > 0) {
+            ModelSpec spec = family.readSpec(config);
+            for (const LayerSpec& layer : spec.layers)
+                checkLayer(config, layer);
+            return spec;
+        }
         names += (names.empty() ? "" : ", ") + std::string(family.name);
     }
     fail("{} has the architecture \"{}\", which Parlor cannot run. It runs these families: {}.", path,

@@ -1,43 +1,55 @@
 #include "engine/model/loading/build_model.h"
 
+#include "engine/model/loading/feed_forwards.h"
 #include "engine/model/loading/mixers.h"
 
 namespace parlor {
 namespace {
 
-FeedForward readDense(TensorReader& tensors, std::size_t width, const LayerSpec& spec) {
-    const std::size_t units = spec.denseUnits;
-    FeedForward dense;
-    dense.activation = spec.activation;
-    if (const TensorReader::Names gate{"ffn_gate", "mlp.gate_proj", "feed_forward.w1"}; tensors.has(gate)) {
-        dense.gate = tensors.linear(gate, units, width);
-        dense.up = tensors.linear({"ffn_up", "mlp.up_proj", "feed_forward.w3"}, units, width);
-    } else {
-        const auto fused = tensors.stored({"ffn_up", "mlp.gate_up_proj"}, 2 * units, width);
-        dense.gate = tensors.linear({fused.rows(0, units)});
-        dense.up = tensors.linear({fused.rows(units, units)});
-    }
-    dense.down = tensors.linear({"ffn_down", "mlp.down_proj", "feed_forward.w2"}, width, units);
-    return dense;
-}
-
-Layer readLayer(TensorReader& tensors, const ModelSpec& model, const LayerSpec& spec) {
-    Layer layer;
+void readNorms(TensorReader& tensors, const ModelSpec& model, const LayerSpec& spec, Layer& layer) {
     if (spec.norms != NormPlacement::After) {
         layer.mixerNorms.before = tensors.norm({"attn_norm", "input_layernorm", "operator_norm"}, model.width);
         // Where no norm follows attention, that name is given to the one before the feed-forward.
-        layer.denseNorms.before =
+        layer.feedForwardNorms.before =
             spec.norms == NormPlacement::Both
                 ? tensors.norm({"ffn_norm", "pre_feedforward_layernorm"}, model.width)
                 : tensors.norm({"ffn_norm", "post_attention_layernorm", "post_attention_norm"}, model.width);
     }
     if (spec.norms != NormPlacement::Before) {
         layer.mixerNorms.after = tensors.norm({"post_attention_norm", "post_attention_layernorm"}, model.width);
-        layer.denseNorms.after = tensors.norm({"post_ffw_norm", "post_feedforward_layernorm"}, model.width);
+        layer.feedForwardNorms.after = tensors.norm({"post_ffw_norm", "post_feedforward_layernorm"}, model.width);
     }
+    if (spec.denseUnits > 0 && spec.experts) {
+        layer.denseNorms = {std::exchange(layer.feedForwardNorms.before, std::nullopt),
+                            tensors.norm({"post_ffw_norm_1", "post_feedforward_layernorm_1"}, model.width)};
+        layer.expertNorms = {tensors.norm({"pre_ffw_norm_2", "pre_feedforward_layernorm_2"}, model.width),
+                             tensors.norm({"post_ffw_norm_2", "post_feedforward_layernorm_2"}, model.width)};
+    }
+}
+
+Layer readLayer(TensorReader& tensors, const ModelSpec& model, const LayerSpec& spec) {
+    Layer layer;
+    readNorms(tensors, model, spec, layer);
     layer.mixer = std::visit([&](const auto& mixer) { return readMixer(tensors, model, mixer); }, spec.mixer);
-    layer.dense = readDense(tensors, model.width, spec);
+    if (spec.denseUnits > 0)
+        layer.dense = readDense(tensors, model, spec);
+    if (spec.experts)
+        layer.experts = readExperts(tensors, model, *spec.experts, spec.activation);
+    if (const std::size_t width = model.layerEmbeddingWidth; width > 0) {
+        layer.embeddingGate = {tensors.linear({"inp_gate", "per_layer_input_gate"}, width, model.width),
+                               tensors.linear({"proj", "per_layer_projection"}, model.width, width), spec.activation};
+        layer.embeddingGateNorms.after = tensors.norm({"post_norm", "post_per_layer_input_norm"}, model.width);
+    }
+    if (model.scalesLayers)
+        layer.outputScale = tensors.floats({"layer_output_scale", "layer_scalar"}, {1}).front();
     return layer;
+}
+
+LayerEmbeddings readLayerEmbeddings(TensorReader& tensors, const ModelSpec& spec) {
+    const std::size_t width = spec.layers.size() * spec.layerEmbeddingWidth;
+    return {tensors.stored({"per_layer_token_embd", "embed_tokens_per_layer"}, spec.vocabulary, width).matrix,
+            tensors.linear({"per_layer_model_proj", "per_layer_model_projection"}, width, spec.width),
+            tensors.norm({"per_layer_proj_norm", "per_layer_projection_norm"}, spec.layerEmbeddingWidth)};
 }
 
 } // namespace
@@ -50,8 +62,12 @@ Model buildModel(const Checkpoint& checkpoint, const ModelSpec& spec, const Tens
         tensors.enterLayer(index);
         model.layers.push_back(readLayer(tensors, spec, spec.layers[index]));
     }
+    for (std::size_t extra = 0; extra < spec.predictionLayers; ++extra)
+        tensors.ignoreLayer(spec.layers.size() + extra);
 
     tensors.enterLayer(std::nullopt);
+    if (spec.layerEmbeddingWidth > 0)
+        model.layerEmbeddings = readLayerEmbeddings(tensors, spec);
     model.finalNorm = tensors.norm({"output_norm", "norm", "embedding_norm", "token_embd_norm"}, spec.width);
     const auto embedding = tensors.stored({"token_embd", "embed_tokens"}, spec.vocabulary, spec.width);
     const TensorReader::Names output{"output", "lm_head"};
@@ -64,6 +80,7 @@ Model buildModel(const Checkpoint& checkpoint, const ModelSpec& spec, const Tens
         model.embedding = embedding.matrix; // Stays in its file: a chat needs few of its rows.
     }
     tensors.refuseUnused();
+    model.foreignMatrices = tensors.takeForeignMatrices();
     return model;
 }
 

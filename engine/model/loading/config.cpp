@@ -26,6 +26,37 @@ const std::map<std::string_view, std::string_view> ggufKeys{
     {"original_max_position_embeddings", "rope.scaling.original_context_length"},
     {"beta_fast", "rope.scaling.yarn_beta_fast"},
     {"beta_slow", "rope.scaling.yarn_beta_slow"},
+    {"rope_local_base_freq", "rope.freq_base_swa"},
+    {"attention_multiplier", "attention.scale"},
+    {"embedding_multiplier", "embedding_scale"},
+    {"residual_multiplier", "residual_scale"},
+    {"logits_scaling", "logit_scale"},
+    {"num_nextn_predict_layers", "nextn_predict_layers"},
+    {"num_kv_shared_layers", "attention.shared_kv_layers"},
+    {"hidden_size_per_layer_input", "embedding_length_per_layer_input"},
+
+    {"num_experts", "expert_count"},
+    {"n_routed_experts", "expert_count"},
+    {"num_experts_per_tok", "expert_used_count"},
+    {"top_k_experts", "expert_used_count"},
+    {"moe_intermediate_size", "expert_feed_forward_length"},
+    {"shared_expert_intermediate_size", "expert_shared_feed_forward_length"},
+    {"n_shared_experts", "expert_shared_count"},
+    {"first_k_dense_replace", "leading_dense_block_count"},
+    {"n_group", "expert_group_count"},
+    {"topk_group", "expert_group_used_count"},
+    {"norm_topk_prob", "expert_weights_norm"},
+    {"routed_scaling_factor", "expert_weights_scale"},
+
+    {"q_lora_rank", "attention.q_lora_rank"},
+    {"kv_lora_rank", "attention.kv_lora_rank"},
+    {"qk_rope_head_dim", "rope.dimension_count"},
+
+    {"conv_L_cache", "shortconv.l_cache"},
+    {"linear_conv_kernel_dim", "ssm.conv_kernel"},
+    {"linear_key_head_dim", "ssm.state_size"},
+    {"linear_num_key_heads", "ssm.group_count"},
+    {"linear_num_value_heads", "ssm.time_step_rank"},
 };
 
 } // namespace
@@ -33,6 +64,9 @@ const std::map<std::string_view, std::string_view> ggufKeys{
 Config::Config(const Checkpoint& checkpoint) : checkpoint_(&checkpoint), values_(checkpoint.config) {
     architecture_ = values_.get<std::string>(isGguf() ? "general.architecture" : "model_type");
     if (values_.has("text_config")) {
+        // Whether the output is tied may be said on either level.
+        if (const auto tied = values_.find<bool>("tie_word_embeddings"))
+            defaults_ = {{{"tie_word_embeddings", *tied ? 1 : 0}}, values_.source()};
         values_ = values_.child("text_config");
         architecture_ = values_.get("model_type", architecture_);
     }
@@ -40,28 +74,45 @@ Config::Config(const Checkpoint& checkpoint) : checkpoint_(&checkpoint), values_
 
 Config Config::section(std::string_view name) const {
     Config nested = *this;
+    nested.defaults_ = {};
     if (!isGguf())
         nested.values_ = values_.child(name);
     return nested;
 }
 
-bool Config::isNull(std::string_view name) const {
-    return !has(name) && values_.json().contains(name);
+Config Config::withDefaults(std::initializer_list<std::pair<std::string_view, double>> defaults) const {
+    nlohmann::json all = defaults_.json();
+    for (const auto& [name, value] : defaults)
+        // A GGUF file without its epsilon was not written by the usual converter, and may lack more.
+        if (!isGguf() || name != "rms_norm_eps")
+            all.emplace(keyFor(name), value);
+    Config completed = *this;
+    completed.defaults_ = {std::move(all), values_.source()};
+    return completed;
+}
+
+const Metadata& Config::sourceOf(std::string_view name) const {
+    const std::string key = keyFor(name);
+    return values_.json().contains(key) || !defaults_.has(key) ? values_ : defaults_;
+}
+
+bool Config::flag(std::string_view name, bool fallback) const {
+    return &sourceOf(name) == &defaults_ ? number(name) != 0 : values_.get(keyFor(name), fallback);
 }
 
 std::size_t Config::size(std::string_view name) const {
-    const std::size_t value = checkedCount(name, values_.get<std::int64_t>(keyFor(name)));
+    const std::size_t value = checkedCount(name, sourceOf(name).get<std::int64_t>(keyFor(name)));
     if (value == 0)
         refuse(name, "which is impossible");
     return value;
 }
 
 std::size_t Config::count(std::string_view name, std::size_t fallback) const {
-    return checkedCount(name, values_.get(keyFor(name), static_cast<std::int64_t>(fallback)));
+    return checkedCount(name, sourceOf(name).get(keyFor(name), static_cast<std::int64_t>(fallback)));
 }
 
 std::size_t Config::countForLayer(std::string_view name, std::size_t layer) const {
-    const auto counts = values_.get<std::vector<std::int64_t>>(keyFor(name));
+    const auto counts = sourceOf(name).get<std::vector<std::int64_t>>(keyFor(name));
     if (counts.size() != 1 && layer >= counts.size())
         refuse(name, "which has too few layers");
     return checkedCount(name, counts[counts.size() == 1 ? 0 : layer]);
@@ -70,7 +121,8 @@ std::size_t Config::countForLayer(std::string_view name, std::size_t layer) cons
 void Config::refuse(std::string_view name, std::string_view why) const {
     const std::string key = keyFor(name);
     const std::string value =
-        has(name) ? values_.json()[key].dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) : "not set";
+        has(name) ? sourceOf(name).json()[key].dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)
+                  : "not set";
     fail("In {}, \"{}\" is {:.80}, {}.", values_.source(), key, value, why);
 }
 

@@ -16,16 +16,18 @@ public:
     /// model_type, or GGUF's general.architecture.
     const std::string& architecture() const { return architecture_; }
 
+    /// With what transformers uses for this family where its configuration is silent. A flag is 0 or 1.
+    Config withDefaults(std::initializer_list<std::pair<std::string_view, double>> defaults) const;
+
     /// A nested object. GGUF has none, so there it is the same flat list.
     Config section(std::string_view name) const;
 
-    bool has(std::string_view name) const { return values_.has(keyFor(name)); }
-    /// Whether config.json says null, which may mean something else than leaving the name out.
-    bool isNull(std::string_view name) const;
+    bool has(std::string_view name) const { return sourceOf(name).has(keyFor(name)); }
+    bool hasTensor(std::string_view name) const { return checkpoint_->tensors.contains(name); }
 
     template <typename T>
     std::optional<T> find(std::string_view name) const {
-        return values_.find<T>(keyFor(name));
+        return sourceOf(name).find<T>(keyFor(name));
     }
 
     /// A positive number of things.
@@ -36,9 +38,9 @@ public:
     /// A count that is given once, or for each layer.
     std::size_t countForLayer(std::string_view name, std::size_t layer) const;
 
-    double number(std::string_view name) const { return values_.get<double>(keyFor(name)); }
-    double number(std::string_view name, double fallback) const { return values_.get(keyFor(name), fallback); }
-    bool flag(std::string_view name, bool fallback) const { return values_.get(keyFor(name), fallback); }
+    double number(std::string_view name) const { return sourceOf(name).get<double>(keyFor(name)); }
+    double number(std::string_view name, double fallback) const { return find<double>(name).value_or(fallback); }
+    bool flag(std::string_view name, bool fallback = false) const;
     std::string text(std::string_view name, std::string fallback) const {
         return values_.get(keyFor(name), std::move(fallback));
     }
@@ -47,11 +49,14 @@ public:
     [[noreturn]] void refuse(std::string_view name, std::string_view why = "which Parlor does not support") const;
 
 private:
+    /// A null in config.json is a value, such as "no window", and so takes no default.
+    const Metadata& sourceOf(std::string_view name) const;
     std::string keyFor(std::string_view name) const;
     std::size_t checkedCount(std::string_view name, std::int64_t value) const;
 
     const Checkpoint* checkpoint_;
     Metadata values_;
+    Metadata defaults_;
     std::string architecture_;
 };
 

@@ -1,12 +1,16 @@
 #include "engine/model/loading/mixers.h"
 
+#include "engine/model/loading/foreign_formats.h"
+
+#include <cmath>
+
 namespace parlor {
 namespace {
 
 Linear readQueryKeyValue(TensorReader& tensors, std::size_t width, const AttentionSpec& spec) {
     const std::size_t queryRows = spec.heads * spec.headWidth * (spec.hasOutputGate ? 2 : 1);
     const std::size_t keyRows = spec.keyValueHeads * spec.headWidth;
-    if (const TensorReader::Names fused{"attn_qkv", "self_attn.qkv_proj"}; tensors.has(fused))
+    if (const TensorReader::Names fused{"attn_qkv", "self_attn.qkv_proj"}; tensors.hasMatrix(fused))
         return tensors.linear(fused, queryRows + 2 * keyRows, width);
 
     std::vector parts{tensors.stored({"attn_q", "self_attn.q_proj"}, queryRows, width)};
@@ -15,6 +19,34 @@ Linear readQueryKeyValue(TensorReader& tensors, std::size_t width, const Attenti
     if (spec.ownsCache && !spec.valuesAreKeys)
         parts.push_back(tensors.stored({"attn_v", "self_attn.v_proj"}, keyRows, width));
     return tensors.linear(parts);
+}
+
+void readLatentProjections(TensorReader& tensors, LatentAttention& attention) {
+    const LatentAttentionSpec& spec = attention.spec;
+    const std::size_t rank = spec.latentRank;
+    const std::size_t headRows = spec.plainWidth + spec.valueWidth;
+    const bool isSplit = tensors.has({"attn_k_b"});
+    const auto keys = isSplit ? tensors.stored({"attn_k_b"}, rank, spec.plainWidth, spec.heads)
+                              : tensors.stored({"attn_kv_b", "self_attn.kv_b_proj"}, spec.heads * headRows, rank);
+    for (std::size_t head = 0; head < spec.heads; ++head)
+        attention.queryToLatent.push_back(
+            tensors.linear({isSplit ? keys.rows(head * rank, rank)
+                                    : transpose(tensors, keys.rows(head * headRows, spec.plainWidth), {0, 1, rank})}));
+
+    const auto values = isSplit ? tensors.stored({"attn_v_b"}, spec.valueWidth, rank, spec.heads) : keys;
+    for (std::size_t head = 0; head < spec.heads; ++head)
+        attention.latentToValue.push_back(tensors.linear(
+            {values.rows(isSplit ? head * spec.valueWidth : head * headRows + spec.plainWidth, spec.valueWidth)}));
+    if (isSplit)
+        tensors.ignore({"attn_kv_b"}); // Some files carry both forms.
+}
+
+Convolution readConvolution(TensorReader& tensors, TensorReader::Names names, std::size_t channels, std::size_t taps) {
+    const std::vector<float> byChannel = tensors.floats(names, {channels, taps});
+    Convolution convolution{channels, taps, std::vector<float>(byChannel.size()), {}};
+    for (std::size_t i = 0; i < byChannel.size(); ++i)
+        convolution.weights[i % taps * channels + i / taps] = byChannel[i];
+    return convolution;
 }
 
 } // namespace
@@ -33,11 +65,68 @@ std::unique_ptr<Mixer> readMixer(TensorReader& tensors, const ModelSpec& model, 
             attention->keyNorm = tensors.norm({"attn_k_norm", "self_attn.k_norm", "self_attn.k_layernorm"},
                                               spec.headWidth * (eachHead ? 1 : spec.keyValueHeads));
     }
+    if (!spec.ownsCache) // Files may still carry what such a layer never uses.
+        for (const char* name :
+             {"attn_k", "attn_v", "attn_k_norm", "self_attn.k_proj", "self_attn.v_proj", "self_attn.k_norm"})
+            tensors.ignore({name});
     if (spec.normsValues)
         attention->valueNorm = Norm{std::vector(spec.headWidth, 1.0F), model.normEpsilon};
     if (spec.hasSinkLogits)
         attention->sinkLogits = tensors.floats({"attn_sinks", "self_attn.sinks"}, {spec.heads});
     return attention;
+}
+
+std::unique_ptr<Mixer> readMixer(TensorReader& tensors, const ModelSpec& model, const LatentAttentionSpec& spec) {
+    auto attention = std::make_unique<LatentAttention>();
+    attention->spec = spec;
+    const std::size_t queryRows = spec.heads * (spec.plainWidth + spec.rotatedWidth);
+    attention->input = tensors.linear(
+        {spec.queryRank > 0 ? tensors.stored({"attn_q_a", "self_attn.q_a_proj"}, spec.queryRank, model.width)
+                            : tensors.stored({"attn_q", "self_attn.q_proj"}, queryRows, model.width),
+         tensors.stored({"attn_kv_a_mqa", "self_attn.kv_a_proj_with_mqa"}, spec.latentRank + spec.rotatedWidth,
+                        model.width)});
+    if (spec.queryRank > 0) {
+        attention->queryNorm = {tensors.floats({"attn_q_a_norm", "self_attn.q_a_layernorm"}, {spec.queryRank}),
+                                spec.normEpsilon};
+        attention->queryUp = tensors.linear({"attn_q_b", "self_attn.q_b_proj"}, queryRows, spec.queryRank);
+    }
+    attention->latentNorm = {tensors.floats({"attn_kv_a_norm", "self_attn.kv_a_layernorm"}, {spec.latentRank}),
+                             spec.normEpsilon};
+    readLatentProjections(tensors, *attention);
+    attention->output = tensors.linear({"attn_output", "self_attn.o_proj"}, model.width, spec.heads * spec.valueWidth);
+    return attention;
+}
+
+std::unique_ptr<Mixer> readMixer(TensorReader& tensors, const ModelSpec& model, const GatedDeltaSpec& spec) {
+    auto delta = std::make_unique<GatedDelta>();
+    delta->spec = spec;
+    const std::size_t heads = spec.valueHeads;
+    delta->input =
+        tensors.linear({tensors.stored({"attn_qkv", "linear_attn.in_proj_qkv"}, spec.convolvedWidth(), model.width),
+                        tensors.stored({"attn_gate", "linear_attn.in_proj_z"}, heads * spec.valueWidth, model.width),
+                        tensors.stored({"ssm_beta", "linear_attn.in_proj_b"}, heads, model.width),
+                        tensors.stored({"ssm_alpha", "linear_attn.in_proj_a"}, heads, model.width)});
+    delta->convolution =
+        readConvolution(tensors, {"ssm_conv1d", "linear_attn.conv1d"}, spec.convolvedWidth(), spec.taps);
+    delta->decayRates = tensors.floats({"ssm_a", "linear_attn.A_log"}, {heads});
+    if (!tensors.isGguf())
+        for (float& rate : delta->decayRates)
+            rate = -std::exp(rate);
+    delta->decayBiases = tensors.floats({"ssm_dt.bias", "linear_attn.dt_bias"}, {heads});
+    // This norm's weights never have the model's offset.
+    delta->resultNorm = {tensors.floats({"ssm_norm", "linear_attn.norm"}, {spec.valueWidth}), model.normEpsilon};
+    delta->output = tensors.linear({"ssm_out", "linear_attn.out_proj"}, model.width, heads * spec.valueWidth);
+    return delta;
+}
+
+std::unique_ptr<Mixer> readMixer(TensorReader& tensors, const ModelSpec& model, const ShortConvolutionSpec& spec) {
+    auto mixer = std::make_unique<ShortConvolution>();
+    mixer->input = tensors.linear({"shortconv.in_proj", "conv.in_proj"}, 3 * model.width, model.width);
+    mixer->convolution = readConvolution(tensors, {"shortconv.conv", "conv.conv"}, model.width, spec.taps);
+    if (const TensorReader::Names bias{"shortconv.conv.bias", "conv.conv.bias"}; tensors.has(bias))
+        mixer->convolution.bias = tensors.floats(bias, {model.width});
+    mixer->output = tensors.linear({"shortconv.out_proj", "conv.out_proj"}, model.width, model.width);
+    return mixer;
 }
 
 } // namespace parlor

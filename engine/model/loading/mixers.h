@@ -2,9 +2,12 @@
 
 #include "engine/model/loading/tensor_reader.h"
 
-/// Each reads the current layer's mixer, for a model of the given width.
+/// Each reads the current layer's mixer.
 namespace parlor {
 
 std::unique_ptr<Mixer> readMixer(TensorReader& tensors, const ModelSpec& model, const AttentionSpec& spec);
+std::unique_ptr<Mixer> readMixer(TensorReader& tensors, const ModelSpec& model, const LatentAttentionSpec& spec);
+std::unique_ptr<Mixer> readMixer(TensorReader& tensors, const ModelSpec& model, const GatedDeltaSpec& spec);
+std::unique_ptr<Mixer> readMixer(TensorReader& tensors, const ModelSpec& model, const ShortConvolutionSpec& spec);
 
 } // namespace parlor

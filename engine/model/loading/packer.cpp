@@ -1,6 +1,7 @@
 #include "engine/model/loading/packer.h"
 
 #include "engine/base/error.h"
+#include "engine/kernels/foreign_matrix.h"
 #include "engine/kernels/packing.h"
 
 namespace parlor {
@@ -15,12 +16,15 @@ Matrix Packer::place(const Matrix& stored, const MappedFile& file) {
     if (options_.leaveMapped)
         return stored;
 
-    Matrix placed = stored;
+    Matrix placed{stored.type, stored.rows, stored.columns, stored.data};
     if (options_.quantize && !isQuantized(stored.type) && stored.columns % traits(WeightType::Q8_0).blockSize == 0)
         placed.type = WeightType::Q8_0;
+    const ForeignMatrix* foreign = stored.foreign;
+    if (foreign != nullptr && !foreign->gather && placed.type == stored.type)
+        return stored;
     if (isQuantized(placed.type))
         placed.panelRows = workspace_.kernels.panelRows;
-    const bool moves = placed.type != stored.type || placed.panelRows != 0;
+    const bool moves = placed.type != stored.type || placed.panelRows != 0 || foreign != nullptr;
     std::byte* memory = moves ? allocate(packedBytes(placed, std::max<std::size_t>(placed.panelRows, 1))) : nullptr;
 
     const std::size_t storedStride = rowBytes(stored.type, stored.columns);
@@ -29,17 +33,20 @@ Matrix Packer::place(const Matrix& stored, const MappedFile& file) {
         if (options_.stop.stop_requested())
             throw Cancelled();
         const Matrix step = sliceRows(stored, first, std::min(stepRows, stored.rows - first));
-        const std::span bytes(step.data, step.rows * storedStride);
-        file.preload(bytes);
-        if (moves) {
+        const std::span bytes(step.data, foreign == nullptr ? step.rows * storedStride : 0);
+        if (!bytes.empty())
+            file.preload(bytes);
+        if (moves)
             convert(step, placed, memory + first * rowBytes(placed.type, placed.columns));
+        if (moves && !bytes.empty())
             file.release(bytes);
-        }
-        doneBytes_ += bytes.size();
+        doneBytes_ += storedBytes(step);
         if (options_.onProgress)
             options_.onProgress(
                 std::min(1.0, static_cast<double>(doneBytes_) / static_cast<double>(options_.fileBytes)));
     }
+    if (foreign != nullptr)
+        foreign->release();
     if (moves)
         placed.data = memory;
     return placed;
@@ -61,16 +68,19 @@ void Packer::convert(const Matrix& stored, const Matrix& placed, std::byte* to) 
     const Workspace::Scope scope(workspace_);
     const std::size_t stride = rowBytes(placed.type, placed.columns);
     const bool quantizes = placed.type != stored.type;
-    const Rows rooms = workspace_.takeForWorkers(quantizes ? stored.columns + divideUp(taskRows * stride, 4) : 0);
+    const bool rewrites = quantizes || stored.foreign != nullptr;
+    const Rows rooms = workspace_.takeForWorkers(rewrites ? stored.columns + divideUp(taskRows * stride, 4) : 0);
 
     workspace_.pool().forEach(divideUp(stored.rows, taskRows), [&](std::size_t task, std::size_t worker) {
         Matrix rows = sliceRows(stored, task * taskRows, std::min(taskRows, stored.rows - task * taskRows));
         std::byte* destination = to + task * taskRows * stride;
-        if (quantizes) {
+        if (rewrites) {
             float* values = rooms[worker].data();
             std::byte* blocks =
                 placed.panelRows == 0 ? destination : reinterpret_cast<std::byte*>(values + rows.columns);
-            for (std::size_t row = 0; row < rows.rows; ++row) {
+            if (!quantizes)
+                rows.foreign->gather(rows.foreignRow, rows.rows, blocks);
+            for (std::size_t row = 0; quantizes && row < rows.rows; ++row) {
                 decodeRow(rows, row, 0, rows.columns, values);
                 traits(placed.type).encode(values, rows.columns, blocks + row * stride);
             }

@@ -14,14 +14,13 @@ constexpr double fullTurn = 2 * std::numbers::pi;
 /// Reads the scalings. Some parameters may stand either among the others or at the top of the configuration.
 class RopeReader {
 public:
-    RopeReader(const Config& config, std::string_view layerType, const RopeDefaults& defaults)
-        : config_(config), parameters_(ropeParameters(config, layerType)), defaults_(defaults),
-          theta_(eitherPlace("rope_theta", defaults.theta)) {}
+    RopeReader(const Config& config, std::string_view layerType)
+        : config_(config), parameters_(ropeParameters(config, layerType)), theta_(eitherPlace("rope_theta", 10000)) {}
 
     Rope read(std::size_t headWidth) const {
         const std::string_view typeKey = parameters_.has("rope_type") ? "rope_type" : "type";
         const std::string type = parameters_.text(typeKey, "default");
-        const auto share = eitherPlace("partial_rotary_factor", defaults_.rotatedShare);
+        const auto share = eitherPlace("partial_rotary_factor", 1);
         const std::size_t rotated =
             config_.size("rope.dimension_count", static_cast<std::size_t>(std::clamp(share, 0.0, 2.0) * headWidth));
         if (rotated > headWidth || rotated % 2 != 0 || !(theta_ > 0))
@@ -29,7 +28,7 @@ public:
                  config_.checkpoint().path.string(), rotated, headWidth, theta_);
 
         Rope rope = plainRope(theta_, type == "proportional" ? headWidth : rotated);
-        if (hasTensor("rope_factors_long.weight") || type == "longrope" || type == "su")
+        if (config_.hasTensor("rope_factors_long.weight") || type == "longrope" || parameters_.has("long_factor"))
             scaleAsLongRope(rope);
         else if (type == "linear")
             divide(rope.frequencies, std::vector(rope.frequencies.size(), parameters_.number("factor")));
@@ -44,7 +43,7 @@ public:
             parameters_.refuse(typeKey, "a RoPE scaling that Parlor does not support");
 
         // GGUF stores what Llama 3's and the proportional scaling divide by.
-        if (hasTensor("rope_freqs.weight"))
+        if (config_.hasTensor("rope_freqs.weight"))
             divide(rope.frequencies, tensor("rope_freqs.weight"));
         return rope;
     }
@@ -63,11 +62,9 @@ private:
         return parameters_.number("factor", config_.number("max_position_embeddings") / originalContext());
     }
 
-    bool hasTensor(std::string_view name) const { return config_.checkpoint().tensors.contains(name); }
-
     std::vector<double> tensor(std::string_view name) const {
         const auto found = config_.checkpoint().tensors.find(name);
-        if (!hasTensor(name) || found->second.type != WeightType::F32)
+        if (!config_.hasTensor(name) || found->second.type != WeightType::F32)
             fail("{} has no F32 tensor {}, which the model needs.", config_.checkpoint().path.string(), name);
         std::vector<float> values(found->second.bytes.size() / sizeof(float));
         traits(WeightType::F32).decode(found->second.bytes.data(), values.size(), values.data());
@@ -101,7 +98,7 @@ private:
         };
         double first = pairThatTurns(parameters_.number("beta_fast", 32));
         double last = pairThatTurns(parameters_.number("beta_slow", 1));
-        if (parameters_.flag("truncate", defaults_.truncateYarn)) {
+        if (parameters_.flag("truncate", config_.flag("truncate", true))) {
             first = std::floor(first);
             last = std::ceil(last);
         }
@@ -135,14 +132,13 @@ private:
 
     const Config& config_;
     Config parameters_;
-    RopeDefaults defaults_;
     double theta_;
 };
 
 } // namespace
 
-Rope readRope(const Config& config, std::size_t headWidth, const RopeDefaults& defaults, std::string_view layerType) {
-    return RopeReader(config, layerType, defaults).read(headWidth);
+Rope readRope(const Config& config, std::size_t headWidth, std::string_view layerType) {
+    return RopeReader(config, layerType).read(headWidth);
 }
 
 Rope plainRope(double theta, std::size_t dimensions) {

@@ -5,17 +5,9 @@
 
 namespace parlor {
 
-/// What a family uses where its configuration is silent.
-struct RopeDefaults {
-    double theta = 10000;
-    double rotatedShare = 1;
-    bool truncateYarn = true;
-};
-
 /// RoPE and its scaling for heads of `headWidth`, from rope_parameters, or rope_theta with rope_scaling, or GGUF's keys
 /// and tensors. `layerType` picks among parameters that are given for each type of layer.
-Rope readRope(const Config& config, std::size_t headWidth, const RopeDefaults& defaults = {},
-              std::string_view layerType = {});
+Rope readRope(const Config& config, std::size_t headWidth, std::string_view layerType = {});
 
 /// RoPE without scaling.
 Rope plainRope(double theta, std::size_t dimensions);

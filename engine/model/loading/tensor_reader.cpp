@@ -1,6 +1,7 @@
 #include "engine/model/loading/tensor_reader.h"
 
 #include "engine/base/fail.h"
+#include "engine/model/loading/foreign_formats.h"
 
 #include <fmt/ranges.h>
 
@@ -10,10 +11,11 @@
 namespace parlor {
 namespace {
 
-/// Parts of the names of tensors that play no part in text, or that RoPE's settings have already read.
-constexpr std::string_view knownExtras[] = {"inv_freq", "rope_freqs.", "rope_factors_",          "vision",
-                                            "visual.",  "audio",       "multi_modal_projector.", "mtp.",
-                                            ".nextn."};
+/// Parts of the names of tensors that play no part in text, that RoPE's settings have already read, or that only
+/// serve engines with 8-bit float activations.
+constexpr std::string_view knownExtras[] = {
+    "inv_freq", "rope_freqs.",  "rope_factors_", "vision",  "visual.", "audio", "multi_modal_projector.",
+    "mtp.",     ".input_scale", ".k_scale",      ".v_scale"};
 
 std::string rootOf(const Checkpoint& checkpoint) {
     for (const char* root : {"model.language_model.", "language_model.model.", "model."}) {
@@ -22,6 +24,10 @@ std::string rootOf(const Checkpoint& checkpoint) {
             return root;
     }
     return {};
+}
+
+std::size_t elementsOf(const TensorReader::Shape& shape) {
+    return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies());
 }
 
 /// Formats disagree on dimensions of one.
@@ -41,6 +47,7 @@ TensorReader::Stored TensorReader::Stored::rows(std::size_t first, std::size_t c
 
 TensorReader::TensorReader(const Checkpoint& checkpoint, const ModelSpec& spec, Place place)
     : checkpoint_(checkpoint), spec_(spec), place_(std::move(place)), root_(rootOf(checkpoint)) {
+    refuseUnknownQuantization(checkpoint);
     enterLayer(std::nullopt);
 }
 
@@ -73,27 +80,60 @@ const StoredTensor& TensorReader::take(const std::string& name, const Shape& sha
         fail("{} stores {} as {}, which Parlor cannot run. Download the model as {} instead.",
              checkpoint_.path.string(), name, tensor.typeName,
              isGguf() ? "Q4_K_M or Q8_0" : "BF16 safetensors or as GGUF");
-    if (squeezed(tensor.shape) != squeezed(shape) || shape.back() % traits(*tensor.type).blockSize != 0)
+    checkShape(name, shape);
+    used_.insert(name);
+    return tensor;
+}
+
+void TensorReader::checkShape(const std::string& name, const Shape& shape) const {
+    const StoredTensor& tensor = checkpoint_.tensors.at(name);
+    if (squeezed(tensor.shape) != squeezed(shape) ||
+        (tensor.type && shape.back() % traits(*tensor.type).blockSize != 0))
         fail("In {}, the tensor {} has the shape {}, but the model's settings call for {}.", checkpoint_.path.string(),
              name, tensor.shape, shape);
+}
+
+const StoredTensor& TensorReader::raw(Names names, std::string_view typeName, std::size_t elementBytes,
+                                      const Shape& shape) {
+    const std::string name = require(names);
+    const StoredTensor& tensor = checkpoint_.tensors.at(name);
+    checkShape(name, shape);
+    if (tensor.typeName != typeName || tensor.bytes.size() != elementsOf(shape) * elementBytes)
+        fail("In {}, the tensor {} is {} bytes of {}, where {} numbers of {} belong.", checkpoint_.path.string(), name,
+             tensor.bytes.size(), tensor.typeName, elementsOf(shape), typeName);
     used_.insert(name);
     return tensor;
 }
 
 std::vector<float> TensorReader::decode(const std::string& name, const Shape& shape) {
     const StoredTensor& tensor = take(name, shape);
-    std::vector<float> values(std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies()));
-    traits(tensor.type.value()).decode(tensor.bytes.data(), values.size(), values.data());
+    std::vector<float> values(elementsOf(shape));
+    traits(tensor.type.value_or(WeightType::F32)).decode(tensor.bytes.data(), values.size(), values.data());
     return values;
 }
 
-TensorReader::Stored TensorReader::stored(Names names, std::size_t rows, std::size_t columns) {
-    const std::string name = require(names);
-    const StoredTensor& tensor = take(name, {rows, columns});
-    const std::string biasName = name.substr(0, name.rfind(".weight")) + ".bias";
-    return {.matrix = {tensor.type.value(), rows, columns, tensor.bytes.data()},
-            .file = tensor.file,
-            .bias = checkpoint_.tensors.contains(biasName) ? decode(biasName, {rows}) : std::vector<float>()};
+bool TensorReader::hasMatrix(Names names) const {
+    return std::ranges::any_of(names,
+                               [&](std::string_view name) { return has({name, std::string(name) + ".qweight"}); });
+}
+
+TensorReader::Stored TensorReader::stored(Names names, std::size_t rows, std::size_t columns, std::size_t stack) {
+    const auto* found = std::ranges::find_if(names, [&](std::string_view name) { return hasMatrix({name}); });
+    const std::string name(found != names.end() ? *found : require(names));
+    std::optional<Stored> result = readSpreadMatrix(*this, name, {stack, rows, columns});
+    if (!result) {
+        const StoredTensor& tensor = numbers({name}, {stack, rows, columns});
+        result = {{tensor.type.value_or(WeightType::F32), stack * rows, columns, tensor.bytes.data()}, tensor.file, {}};
+    }
+    if (const auto bias = find({name + ".bias"}))
+        result->bias = decode(*bias, {stack, rows});
+    return *result;
+}
+
+TensorReader::Stored TensorReader::adopt(ForeignMatrix foreign, const Matrix& shape, const MappedFile* file) {
+    Matrix view{shape.type, shape.rows, shape.columns};
+    view.foreign = foreignMatrices_.emplace_back(std::make_unique<ForeignMatrix>(std::move(foreign))).get();
+    return {view, file, {}};
 }
 
 Linear TensorReader::linear(const std::vector<Stored>& parts) const {
@@ -124,6 +164,13 @@ Norm TensorReader::norm(Names names, std::size_t width) {
 void TensorReader::ignore(Names names) {
     if (auto name = find(names))
         used_.insert(*name);
+}
+
+void TensorReader::ignoreLayer(std::size_t layer) {
+    enterLayer(layer);
+    for (const auto& [name, tensor] : checkpoint_.tensors)
+        if (name.starts_with(prefixes_.front()))
+            used_.insert(name);
 }
 
 void TensorReader::refuseUnused() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/formats/checkpoint.h"
+#include "engine/kernels/foreign_matrix.h"
 #include "engine/layers/linear.h"
 #include "engine/model/spec.h"
 
@@ -35,9 +36,23 @@ public:
     void enterLayer(std::optional<std::size_t> layer);
 
     bool has(Names names) const { return find(names).has_value(); }
+    /// Also in the formats that spread a matrix over several tensors.
+    bool hasMatrix(Names names) const;
 
-    /// With its bias, if the file has one.
-    Stored stored(Names names, std::size_t rows, std::size_t columns);
+    /// With its bias, if the file has one. A stack of matrices comes as one, with `stack` × `rows` rows.
+    Stored stored(Names names, std::size_t rows, std::size_t columns, std::size_t stack = 1);
+
+    /// Keeps a foreign matrix for as long as the model lives, and returns a view of it.
+    Stored adopt(ForeignMatrix foreign, const Matrix& shape, const MappedFile* file);
+    std::vector<std::unique_ptr<ForeignMatrix>> takeForeignMatrices() { return std::move(foreignMatrices_); }
+
+    /// A tensor of a type that Parlor has no traits for.
+    const StoredTensor& raw(Names names, std::string_view typeName, std::size_t elementBytes, const Shape& shape);
+    /// Unchecked, and not counted as read.
+    const StoredTensor& peek(Names names) const { return checkpoint_.tensors.at(require(names)); }
+    /// A tensor of float numbers.
+    const StoredTensor& numbers(Names names, const Shape& shape) { return take(require(names), shape); }
+    const Checkpoint& checkpoint() const { return checkpoint_; }
 
     Linear linear(const std::vector<Stored>& parts) const;
     Linear linear(Names names, std::size_t rows, std::size_t columns) { return linear({stored(names, rows, columns)}); }
@@ -47,12 +62,14 @@ public:
 
     /// For a tensor that is known to play no part.
     void ignore(Names names);
+    void ignoreLayer(std::size_t layer);
     /// Throws an Error that names a tensor which was neither read nor ignored.
     void refuseUnused() const;
 
 private:
     std::optional<std::string> find(Names names) const;
     std::string require(Names names) const;
+    void checkShape(const std::string& name, const Shape& shape) const;
     const StoredTensor& take(const std::string& name, const Shape& shape);
     std::vector<float> decode(const std::string& name, const Shape& shape);
 
@@ -62,6 +79,7 @@ private:
     std::string root_; ///< Before the text model's names, such as "model." or "model.language_model.".
     std::vector<std::string> prefixes_;
     std::set<std::string, std::less<>> used_;
+    std::vector<std::unique_ptr<ForeignMatrix>> foreignMatrices_;
 };
 
 } // namespace parlor

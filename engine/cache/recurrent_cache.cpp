@@ -1,0 +1,26 @@
+#include "engine/cache/recurrent_cache.h"
+
+#include <algorithm>
+
+namespace parlor {
+
+void RecurrentCache::commit() {
+    before_.swap(after_);
+    length_ = stagedEnd_;
+}
+
+bool RecurrentCache::canRewind(std::size_t length) const {
+    return length == length_ || length == 0 || snapshots_.contains(length);
+}
+
+void RecurrentCache::rewind(std::size_t length) {
+    if (length == length_)
+        return;
+    if (length == 0)
+        std::ranges::fill(before_, 0.0F);
+    else
+        before_ = snapshots_.at(length);
+    length_ = length;
+}
+
+} // namespace parlor

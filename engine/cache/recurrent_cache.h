@@ -1,0 +1,39 @@
+#pragma once
+
+#include "engine/cache/layer_cache.h"
+
+#include <map>
+#include <span>
+#include <vector>
+
+namespace parlor {
+
+/// A state of fixed size that every token changes. A batch reads the committed state and writes a second one, so it can
+/// be abandoned; any earlier length needs a snapshot.
+class RecurrentCache final : public LayerCache {
+public:
+    explicit RecurrentCache(std::size_t size) : before_(size), after_(size) {}
+    static std::size_t bytesFor(std::size_t size) { return 2 * size * sizeof(float); }
+
+    std::span<const float> before() const { return before_; }
+    /// The staged batch must fill all of it.
+    std::span<float> after() { return after_; }
+
+    void stage(Interval positions) override { stagedEnd_ = positions.end; }
+    void commit() override;
+    bool canRewind(std::size_t length) const override;
+    bool rewindsWithinBatch() const override { return false; }
+    void rewind(std::size_t length) override;
+    void takeSnapshot(std::size_t length) override { snapshots_[length] = before_; }
+    void dropSnapshot(std::size_t length) override { snapshots_.erase(length); }
+    std::size_t snapshotBytes() const override { return snapshots_.size() * before_.size() * sizeof(float); }
+
+private:
+    std::vector<float> before_;
+    std::vector<float> after_;
+    std::size_t length_ = 0;
+    std::size_t stagedEnd_ = 0;
+    std::map<std::size_t, std::vector<float>> snapshots_;
+};
+
+} // namespace parlor

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+
+namespace parlor {
+
+/// Weights that their file does not keep as rows of blocks: they are transposed, or have their scales in other tensors.
+/// They can run where they are, on OpenBLAS.
+struct ForeignMatrix {
+    std::function<void(std::size_t row, std::size_t first, std::size_t count, float* values)> decode;
+
+    /// Writes rows as blocks of the matrix's type, for the tuned kernels. Null where no type holds them exactly.
+    std::function<void(std::size_t firstRow, std::size_t rows, std::byte* blocks)> gather = nullptr;
+
+    /// Lets go of the mapped pages that the other two have read.
+    std::function<void()> release = nullptr;
+
+    std::string typeName;
+    double bytesPerWeight;
+};
+
+} // namespace parlor

@@ -1,0 +1,61 @@
+#include "engine/layers/convolution.h"
+
+#include "engine/cache/recurrent_cache.h"
+
+#include <algorithm>
+
+namespace parlor {
+
+const float* Convolution::row(const Rows& inputs, std::span<const float> history, std::size_t index) const {
+    return index < taps - 1 ? history.data() + index * channels : inputs[index - (taps - 1)].data();
+}
+
+void Convolution::apply(const Rows& inputs, std::span<const float> history, std::size_t token, float* result) const {
+    if (bias.empty())
+        std::fill_n(result, channels, 0.0F);
+    else
+        std::ranges::copy(bias, result);
+    for (std::size_t tap = 0; tap < taps; ++tap) {
+        const float* input = row(inputs, history, token + tap);
+        const float* weight = weights.data() + tap * channels;
+        for (std::size_t i = 0; i < channels; ++i)
+            result[i] += weight[i] * input[i];
+    }
+}
+
+void Convolution::remember(const Rows& inputs, std::span<const float> history, std::span<float> nextHistory) const {
+    for (std::size_t index = 0; index < taps - 1; ++index)
+        std::copy_n(row(inputs, history, inputs.tokens + index), channels, nextHistory.data() + index * channels);
+}
+
+std::unique_ptr<LayerCache> ShortConvolution::makeCache(const CacheOptions& /*options*/) const {
+    return std::make_unique<RecurrentCache>(convolution.historySize());
+}
+
+std::size_t ShortConvolution::cacheBytes(const CacheOptions& /*options*/) const {
+    return RecurrentCache::bytesFor(convolution.historySize());
+}
+
+void ShortConvolution::run(const MixerPass& pass, const Source& source, const Outputs& outputs) const {
+    Workspace& workspace = pass.workspace;
+    const Workspace::Scope scope(workspace);
+    auto& cache = static_cast<RecurrentCache&>(pass.cache);
+    const std::size_t width = convolution.channels;
+
+    const Rows projected = multiply(workspace, input, source);
+    const Rows b = projected.columns(0, width);
+    const Rows c = projected.columns(width, width);
+    const Rows x = projected.columns(2 * width, width);
+    workspace.forEachToken(x.tokens, [&](std::size_t token, std::size_t) {
+        std::ranges::transform(b[token], x[token], x[token].begin(), std::multiplies());
+    });
+    workspace.forEachToken(x.tokens, [&](std::size_t token, std::size_t) {
+        convolution.apply(x, cache.before(), token, b[token].data());
+        std::ranges::transform(b[token], c[token], c[token].begin(), std::multiplies());
+    });
+    convolution.remember(x, cache.before(), cache.after());
+    if (pass.outputTokens > 0)
+        multiply(workspace, output, Source{c.last(pass.outputTokens)}, outputs);
+}
+
+} // namespace parlor

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "engine/layers/feed_forward.h"
+#include "engine/layers/router.h"
+
+#include <optional>
+
+namespace parlor {
+
+struct ExpertsSpec {
+    RouterSpec router;
+    std::size_t units = 0;       ///< The inner width of each expert.
+    std::size_t sharedUnits = 0; ///< Of the expert that every token goes through; 0 for none.
+    bool gatesShared = false;
+    bool routerHasOwnNorm = false;     ///< And a learned scale for each expert.
+    bool interleavesGateAndUp = false; ///< In a file's fused tensor.
+};
+
+/// A mixture of experts: each token goes through the few feed-forwards that a router picks. A batch's tokens are
+/// grouped by expert, so that each expert's weights are read once.
+struct Experts {
+    Router router;
+    Linear routerLogits;
+    std::optional<Norm> routerNorm;   ///< In place of the norm that the experts read through.
+    std::vector<FeedForward> experts; ///< All with the same weight types.
+    std::optional<FeedForward> shared;
+    std::optional<Linear> sharedGate; ///< One row: the logit of the shared expert's weight.
+
+    void run(Workspace& workspace, const Source& source, const Outputs& outputs) const;
+};
+
+} // namespace parlor

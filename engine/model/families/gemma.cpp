@@ -1,0 +1,32 @@
+#include "engine/model/families/gemma.h"
+
+#include <cmath>
+
+namespace parlor::families {
+
+ModelSpec gemmaTransformer(const Config& config) {
+    // Such a model sees the tokens that follow, and only makes embeddings. "vision" applies to pictures alone.
+    constexpr std::string_view bidirectional = "use_bidirectional_attention";
+    if (config.architecture().starts_with("gemma3") ? config.flag(bidirectional)
+                                                    : config.text(bidirectional, "") == "all")
+        config.refuse(bidirectional, "so this is an embedding model and cannot chat");
+
+    ModelSpec spec = plainTransformer(config, Activation::Gelu);
+    spec.embeddingScale = std::sqrt(static_cast<float>(spec.width));
+    spec.logitSoftCap = static_cast<float>(config.number("final_logit_softcapping", 0));
+    for (LayerSpec& layer : spec.layers) {
+        layer.norms = NormPlacement::Both;
+        layer.attention().queryKeyNorm = AttentionSpec::QueryKeyNorm::EachHead;
+    }
+    return spec;
+}
+
+void makeGemmaLayerLocal(const Config& config, LayerSpec& layer) {
+    AttentionSpec& attention = layer.attention();
+    attention.window = config.size("sliding_window");
+    layer.rope = !config.isGguf() && config.section("rope_parameters").has("sliding_attention")
+                     ? readRope(config, attention.headWidth, "sliding_attention")
+                     : plainRope(config.number("rope_local_base_freq", 10000), attention.headWidth);
+}
+
+} // namespace parlor::families

@@ -1,0 +1,79 @@
+#include "engine/model/families/gemma.h"
+#include "engine/model/families/list.h"
+
+#include <fmt/core.h>
+
+namespace parlor::families {
+namespace {
+
+/// Global layers have wider heads, and may have fewer of them. GGUF's plain keys are theirs already.
+void shapeGlobalLayer(const Config& config, std::size_t index, LayerSpec& layer) {
+    AttentionSpec& attention = layer.attention();
+    attention.valuesAreKeys = config.isGguf() ? !config.hasTensor(fmt::format("blk.{}.attn_v.weight", index))
+                                              : config.flag("attention_k_eq_v");
+    if (config.isGguf())
+        return;
+    if (config.has("per_layer_config")) {
+        const Config layers = config.section("per_layer_config");
+        const Config own = layers.section(fmt::format("{:0{}}", index, layers.has(std::to_string(index)) ? 1 : 2));
+        attention.headWidth = own.size("head_dim", attention.headWidth);
+        attention.keyValueHeads = own.size("num_key_value_heads", attention.keyValueHeads);
+    } else {
+        attention.headWidth = config.size("global_head_dim", 512);
+        if (attention.valuesAreKeys)
+            attention.keyValueHeads = config.size("num_global_key_value_heads", attention.keyValueHeads);
+    }
+    layer.rope = readRope(config, attention.headWidth, "full_attention");
+}
+
+/// The last layers read the cache of the latest earlier layer of their own kind.
+void shareCaches(const Config& config, ModelSpec& spec) {
+    const std::size_t owners = spec.layers.size() - std::min(spec.layers.size(), config.count("num_kv_shared_layers"));
+    for (std::size_t index = owners; index < spec.layers.size(); ++index) {
+        LayerSpec& layer = spec.layers[index];
+        AttentionSpec& attention = layer.attention();
+        for (std::size_t owner = 0; owner < owners; ++owner)
+            if (const AttentionSpec& other = spec.layers[owner].attention();
+                other.window == attention.window && other.headWidth == attention.headWidth &&
+                other.keyValueHeads == attention.keyValueHeads)
+                layer.cacheOwner = owner;
+        if (!layer.cacheOwner)
+            config.refuse("num_kv_shared_layers", "which leaves a layer with no cache to read");
+        attention.ownsCache = false;
+        if (config.flag("use_double_wide_mlp"))
+            layer.denseUnits *= 2;
+    }
+}
+
+} // namespace
+
+ModelSpec gemma4(const Config& given) {
+    const Config config = given.withDefaults(
+        {{"head_dim", 256}, {"tie_word_embeddings", 1}, {"sliding_window", 512}, {"hidden_size_per_layer_input", 256}});
+    if (!config.isGguf() && !config.has("rope_parameters"))
+        config.refuse("rope_parameters", "but the model needs it");
+    ModelSpec spec = gemmaTransformer(config);
+    spec.layerEmbeddingWidth = config.count("hidden_size_per_layer_input");
+    spec.scalesLayers = true;
+
+    for (std::size_t index = 0; index < spec.layers.size(); ++index) {
+        LayerSpec& layer = spec.layers[index];
+        AttentionSpec& attention = layer.attention();
+        attention.scale = 1;
+        attention.normsValues = true;
+        if (index + 1 < spec.layers.size() && listedAsSliding(config, index).value_or(!endsRun(index, 6))) {
+            attention.headWidth = config.size("attention.key_length_swa", attention.headWidth);
+            makeGemmaLayerLocal(config, layer);
+        } else {
+            shapeGlobalLayer(config, index, layer);
+        }
+        if (config.isGguf() ? config.count("num_experts") > 0 : config.flag("enable_moe_block")) {
+            layer.experts = plainExperts(config);
+            layer.experts->routerHasOwnNorm = true;
+        }
+    }
+    shareCaches(config, spec);
+    return spec;
+}
+
+} // namespace parlor::families

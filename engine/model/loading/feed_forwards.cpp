@@ -1,0 +1,162 @@
+#include "engine/model/loading/feed_forwards.h"
+
+#include "engine/base/fail.h"
+#include "engine/model/loading/foreign_formats.h"
+
+#include <cmath>
+
+namespace parlor {
+namespace {
+
+using Names = TensorReader::Names;
+using Stored = TensorReader::Stored;
+
+struct StoredExpert {
+    Stored gate;
+    Stored up;
+    Stored down;
+};
+
+/// Finds one expert's matrices, in each of the ways that files store them.
+class ExpertReader {
+public:
+    ExpertReader(TensorReader& tensors, std::size_t width, const ExpertsSpec& spec)
+        : tensors_(tensors), width_(width), units_(spec.units), count_(spec.router.experts),
+          interleaved_(spec.interleavesGateAndUp && !tensors.isGguf()) {}
+
+    StoredExpert read(std::size_t expert) {
+        const Names gates{"ffn_gate_exps", "mlp.switch_mlp.gate_proj", "block_sparse_moe.switch_mlp.gate_proj"};
+        const Names ups{"ffn_up_exps", "mlp.switch_mlp.up_proj", "block_sparse_moe.switch_mlp.up_proj"};
+        const Names fused{"ffn_gate_up_exps", "mlp.experts.gate_up_proj", "experts.gate_up_proj"};
+        const Names downs{"ffn_down_exps", "mlp.experts.down_proj", "experts.down_proj", "mlp.switch_mlp.down_proj",
+                          "block_sparse_moe.switch_mlp.down_proj"};
+        if (interleaved_)
+            return readInterleaved(expert);
+        if (!tensors_.hasMatrix(downs))
+            return {alone(expert, "gate", "w1", units_, width_), alone(expert, "up", "w3", units_, width_),
+                    alone(expert, "down", "w2", width_, units_)};
+
+        const bool isFused = tensors_.hasMatrix(fused);
+        if (!stacks_) {
+            const Stored first = isFused ? stack(fused, 2 * units_, width_) : stack(gates, units_, width_);
+            stacks_ = {first, isFused ? first : stack(ups, units_, width_), stack(downs, width_, units_)};
+        }
+        const std::size_t start = expert * units_ * (isFused ? 2 : 1);
+        return {stacks_->gate.rows(start, units_), stacks_->up.rows(start + (isFused ? units_ : 0), units_),
+                stacks_->down.rows(expert * width_, width_)};
+    }
+
+private:
+    Stored stack(Names names, std::size_t rows, std::size_t columns) {
+        return tensors_.stored(names, rows, columns, count_);
+    }
+
+    Stored alone(std::size_t expert, std::string_view role, std::string_view number, std::size_t rows,
+                 std::size_t columns) {
+        return tensors_.stored({fmt::format("ffn_{}.{}", role, expert),
+                                fmt::format("mlp.experts.{}.{}_proj", expert, role),
+                                fmt::format("block_sparse_moe.experts.{}.{}", expert, number)},
+                               rows, columns);
+    }
+
+    StoredExpert readInterleaved(std::size_t expert) {
+        const auto part = [&](const std::string& name, std::size_t allRows, std::size_t columns, RowChoice rows) {
+            const RowChoice inStack{expert * allRows + rows.first, rows.step, rows.count};
+            Stored matrix =
+                tensors_.has({name + "_blocks"})
+                    ? readMxfp4Rows(tensors_, name, {count_, allRows, columns}, inStack)
+                    : transpose(tensors_, stack({name}, columns, allRows).rows(expert * columns, columns), rows);
+            auto& biases = biases_[name];
+            if (biases.empty())
+                biases = tensors_.floats({name + "_bias"}, {count_, allRows});
+            for (std::size_t row = 0; row < rows.count; ++row)
+                matrix.bias.push_back(biases[inStack.first + row * rows.step]);
+            return matrix;
+        };
+        return {part("mlp.experts.gate_up_proj", 2 * units_, width_, {0, 2, units_}),
+                part("mlp.experts.gate_up_proj", 2 * units_, width_, {1, 2, units_}),
+                part("mlp.experts.down_proj", width_, units_, {0, 1, width_})};
+    }
+
+    TensorReader& tensors_;
+    std::size_t width_;
+    std::size_t units_;
+    std::size_t count_;
+    bool interleaved_;
+    std::optional<StoredExpert> stacks_;
+    std::map<std::string, std::vector<float>> biases_;
+};
+
+bool isStoredAlike(const Linear& a, const Linear& b) {
+    const Matrix& first = a.parts.front();
+    const Matrix& second = b.parts.front();
+    return first.type == second.type && (first.foreign == nullptr) == (second.foreign == nullptr);
+}
+
+void readRouter(TensorReader& tensors, const ModelSpec& model, const ExpertsSpec& spec, Experts& layer) {
+    const std::size_t count = spec.router.experts;
+    layer.router.spec = spec.router;
+    layer.routerLogits = tensors.linear(
+        {"ffn_gate_inp", "mlp.gate", "mlp.router", "router.proj", "block_sparse_moe.gate"}, count, model.width);
+    if (spec.router.hasChoiceBias)
+        layer.router.choiceBias = tensors.floats({"exp_probs_b.bias", "mlp.gate.e_score_correction_bias"}, {count});
+    if (spec.routerHasOwnNorm) {
+        Norm norm = tensors.norm({"ffn_gate_inp.scale", "router.scale"}, model.width);
+        for (float& weight : norm.weights)
+            weight /= std::sqrt(static_cast<float>(model.width));
+        layer.routerNorm = std::move(norm);
+        layer.router.expertScales = tensors.floats({"ffn_down_exps.scale", "router.per_expert_scale"}, {count});
+    }
+}
+
+FeedForward readShared(TensorReader& tensors, std::size_t width, std::size_t units, Activation activation) {
+    const auto part = [&](std::string_view role, std::size_t rows, std::size_t columns) {
+        return tensors.linear({fmt::format("ffn_{}_shexp", role), fmt::format("mlp.shared_experts.{}_proj", role),
+                               fmt::format("mlp.shared_expert.{}_proj", role)},
+                              rows, columns);
+    };
+    return {part("gate", units, width), part("up", units, width), part("down", width, units), activation};
+}
+
+} // namespace
+
+FeedForward readDense(TensorReader& tensors, const ModelSpec& model, const LayerSpec& layer) {
+    const std::size_t units = layer.denseUnits;
+    FeedForward dense;
+    dense.activation = layer.activation;
+    if (const Names gate{"ffn_gate", "mlp.gate_proj", "feed_forward.w1"}; tensors.hasMatrix(gate)) {
+        dense.gate = tensors.linear(gate, units, model.width);
+        dense.up = tensors.linear({"ffn_up", "mlp.up_proj", "feed_forward.w3"}, units, model.width);
+    } else {
+        const Stored fused = tensors.stored({"ffn_up", "mlp.gate_up_proj"}, 2 * units, model.width);
+        dense.gate = tensors.linear({fused.rows(0, units)});
+        dense.up = tensors.linear({fused.rows(units, units)});
+    }
+    dense.down = tensors.linear({"ffn_down", "mlp.down_proj", "feed_forward.w2"}, model.width, units);
+    return dense;
+}
+
+Experts readExperts(TensorReader& tensors, const ModelSpec& model, const ExpertsSpec& spec, Activation activation) {
+    Experts layer;
+    if (spec.sharedUnits > 0)
+        layer.shared = readShared(tensors, model.width, spec.sharedUnits, activation);
+    if (spec.gatesShared)
+        layer.sharedGate = tensors.linear({"ffn_gate_inp_shexp", "mlp.shared_expert_gate"}, 1, model.width);
+    readRouter(tensors, model, spec, layer);
+
+    ExpertReader reader(tensors, model.width, spec);
+    for (std::size_t index = 0; index < spec.router.experts; ++index) {
+        const StoredExpert stored = reader.read(index);
+        layer.experts.push_back(
+            {tensors.linear({stored.gate}), tensors.linear({stored.up}), tensors.linear({stored.down}), activation});
+        const FeedForward& first = layer.experts.front();
+        const FeedForward& last = layer.experts.back();
+        if (!isStoredAlike(first.gate, last.gate) || !isStoredAlike(first.up, last.up) ||
+            !isStoredAlike(first.down, last.down))
+            fail("{} stores the experts of one layer in different types, which Parlor cannot run.",
+                 tensors.checkpoint().path.string());
+    }
+    return layer;
+}
+
+} // namespace parlor
