@@ -166,6 +166,20 @@ private slots:
         VERIFY_MENTIONS(log(), model);
         quit();
     }
+
+    void startsFromItsDesktopEntry() {
+        if (QFileInfo(PARLOR_PROGRAM) != QFileInfo(PARLOR_SOURCE_DIR "/build/bin/parlor"))
+            QSKIP("The desktop entry starts the program in build/, and this is another build");
+        program_.setProcessEnvironment(environment());
+        program_.start(PARLOR_SOURCE_DIR "/packaging/desktop-entry", {"add"});
+        QVERIFY(program_.waitForFinished(patienceMs));
+        QCOMPARE(program_.exitCode(), 0);
+
+        start("gio", {"launch", home_->filePath(".local/share/applications/parlor.desktop"), tinyModelFile()});
+        WAIT_UNTIL(logged("Running "));
+        QCOMPARE(xdotool({"search", "--onlyvisible", "--class", "^parlor$"}), findWindow());
+        quit();
+    }
 };
 
 QTEST_MAIN(DesktopTest)
