@@ -17,6 +17,7 @@ function(parlor_add_test name)
     endif()
 endfunction()
 
+add_subdirectory(bench)
 add_subdirectory(engine)
 add_subdirectory(app)
 add_subdirectory(qml)

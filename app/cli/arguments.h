@@ -49,6 +49,7 @@ struct Arguments {
     int decodedTokens = 128;
     int depth = 0;
     int runs = 5;
+    bool profile = false;
 };
 
 void bench(const Arguments& arguments);

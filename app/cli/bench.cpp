@@ -11,10 +11,29 @@
 namespace parlor::cli {
 namespace {
 
+void printProfile(std::string_view title, const std::vector<OperationTime>& operations) {
+    OperationTime all{"all"};
+    for (const OperationTime& operation : operations) {
+        all.seconds += operation.seconds;
+        all.aloneSeconds += operation.aloneSeconds;
+        all.waitingSeconds += operation.waitingSeconds;
+    }
+    const auto print = [&](const OperationTime& operation) {
+        const double percent = 100 / all.seconds;
+        std::cerr << fmt::format("{:38}{:9.1f}{:8.1f}%{:11.1f}%{:8.1f}%\n", operation.name, operation.seconds * 1000,
+                                 operation.seconds * percent, operation.aloneSeconds * percent,
+                                 operation.waitingSeconds * percent);
+    };
+    std::cerr << fmt::format("{:38}{:>9}{:>9}{:>12}{:>9}\n", title, "ms", "share", "one thread", "waiting");
+    std::ranges::for_each(operations, print);
+    print(all);
+    std::cerr << '\n';
+}
+
 class Benchmark {
 public:
     Benchmark(Engine& engine, const Arguments& arguments)
-        : arguments_(arguments),
+        : engine_(engine), arguments_(arguments),
           session_(engine, sessionOptions(arguments, std::max({arguments.promptTokens, arguments.decodedTokens, 1}) +
                                                          static_cast<std::size_t>(arguments.depth))),
           anyToken_(0, engine.info().vocabulary - 1) {}
@@ -27,15 +46,25 @@ public:
         session_.clear();
         evaluate(tokens, Session::Logits::Last);
 
-        std::vector<double> speeds;
-        for (int run = 0; run < arguments_.runs; ++run) {
+        const auto prepare = [this] {
             session_.clear();
             evaluate(arguments_.depth, Session::Logits::None);
-            const auto start = std::chrono::steady_clock::now();
+        };
+        const auto work = [&] {
             for (int call = 0; call < calls; ++call)
                 evaluate(tokens, Session::Logits::Last);
+        };
+        std::vector<double> speeds;
+        for (int run = 0; run < arguments_.runs; ++run) {
+            prepare();
+            const auto start = std::chrono::steady_clock::now();
+            work();
             const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
             speeds.push_back(calls * tokens / time.count());
+        }
+        if (arguments_.profile) {
+            prepare();
+            printProfile(tokens > 1 ? "Prompt" : "Decoding", engine_.profile(work));
         }
         std::ranges::sort(speeds);
         return (speeds[speeds.size() / 2] + speeds[(speeds.size() - 1) / 2]) / 2;
@@ -48,6 +77,7 @@ private:
         session_.evaluate(tokens_, wanted);
     }
 
+    Engine& engine_;
     const Arguments& arguments_;
     Session session_;
     std::mt19937 random_;

@@ -101,6 +101,7 @@ private:
         addCount(command, "-n", given_.decodedTokens, 0, "Decoded tokens; 0 skips that test")->capture_default_str();
         addCount(command, "-d", given_.depth, 0, "Tokens already in the cache")->capture_default_str();
         addCount(command, "-r", given_.runs, 1, "Runs, of which the median counts")->capture_default_str();
+        command.add_flag("--profile", given_.profile, "Split one more run's time by operation, on standard error");
         addEngineOptions(command);
         addJson(command);
     }

@@ -1,6 +1,7 @@
 #include "engine/base/thread_pool.h"
 
 #include "engine/base/cpu.h"
+#include "engine/base/profile.h"
 
 #include <algorithm>
 #include <chrono>
@@ -44,6 +45,7 @@ void ThreadPool::run(std::size_t count, const void* task, Call call) {
             call(task, index, 0);
         return;
     }
+    const auto start = profile != nullptr ? Profile::Clock::now() : Profile::Clock::time_point();
     task_ = task;
     call_ = call;
     unfinished_.store(count, std::memory_order_relaxed);
@@ -56,6 +58,8 @@ void ThreadPool::run(std::size_t count, const void* task, Call call) {
     work(0);
     for (std::uint32_t left = unfinished_.load(std::memory_order_acquire); left != 0;)
         left = awaitChange(unfinished_, left, crowded_);
+    if (profile != nullptr)
+        profile->addJob(Profile::Clock::now() - start);
 }
 
 void ThreadPool::serve(std::size_t worker) {
@@ -69,6 +73,7 @@ void ThreadPool::serve(std::size_t worker) {
 
 void ThreadPool::work(std::size_t worker) {
     std::uint32_t done = 0;
+    Profile::Clock::time_point start;
     for (std::size_t step = 0; step < size(); ++step) {
         const bool own = step == 0;
         auto& tasks = shares_[(worker + step) % size()].tasks;
@@ -77,11 +82,15 @@ void ThreadPool::work(std::size_t worker) {
             if (!tasks.compare_exchange_weak(left, rest, std::memory_order_acquire))
                 continue;
             // Read only after the claim, which keeps the job from ending.
+            if (done == 0 && profile != nullptr)
+                start = Profile::Clock::now();
             call_(task_, own ? left.begin : rest.end, worker);
             ++done;
             left = rest;
         }
     }
+    if (done != 0 && profile != nullptr)
+        profile->addWork(Profile::Clock::now() - start);
     if (done != 0 && unfinished_.fetch_sub(done) == done && worker != 0)
         unfinished_.notify_one();
 }

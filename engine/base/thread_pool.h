@@ -8,6 +8,8 @@
 
 namespace parlor {
 
+class Profile;
+
 /// Runs all of the engine's parallel work. The calling thread is worker 0; one thread calls at a time.
 ///
 /// Each worker starts on a contiguous share of the tasks, which keeps its reads of the weights in one stream, and then
@@ -24,6 +26,9 @@ public:
     ThreadPool& operator=(const ThreadPool&) = delete;
 
     std::size_t size() const { return shares_.size(); }
+
+    /// While set, it is told how long jobs take and how long the threads work.
+    Profile* profile = nullptr;
 
     /// Calls `task(index, worker)` for each index below `count`, and returns when all have ended. A task must not
     /// throw.

@@ -214,7 +214,7 @@ void attend(Workspace& workspace, const KeyValueCache& cache, const Queries& que
     const std::size_t splits =
         tilesPerHead > 1 ? 1 : std::min(divideUp(context, spanSlots), divideUp(decodingTasks, tiles));
 
-    const Workspace::Scope scope(workspace);
+    const Workspace::Scope scope(workspace, "scores and sums");
     const std::size_t rows = tileTokens * group;
     const std::size_t stride = roundUp(options.resultWidth, TileProduct::columnMultiple);
     const Rows rooms = workspace.takeForWorkers(rows * (spanSlots + Tile::queryWidth(cache)));

@@ -65,7 +65,7 @@ std::size_t Attention::cacheBytes(const CacheOptions& options) const {
 
 void Attention::run(const MixerPass& pass, const Source& source, const Outputs& outputs) const {
     Workspace& workspace = pass.workspace;
-    const Workspace::Scope scope(workspace);
+    const Workspace::Scope scope(workspace, "attention");
     const std::size_t queryWidth = spec.heads * spec.headWidth * (spec.hasOutputGate ? 2 : 1);
     const std::size_t keyWidth = spec.keyValueHeads * spec.headWidth;
 
@@ -90,7 +90,7 @@ void Attention::run(const MixerPass& pass, const Source& source, const Outputs& 
 
 void Attention::remember(const MixerPass& pass, const Rows& keys, const Rows& values) const {
     Workspace& workspace = pass.workspace;
-    const Workspace::Scope scope(workspace);
+    const Workspace::Scope scope(workspace, "cache writes");
     auto& cache = static_cast<KeyValueCache&>(pass.cache);
     const std::size_t width = spec.headWidth;
     const std::size_t chunks = divideUp(keys.tokens, KeyValueCache::pageSlots);

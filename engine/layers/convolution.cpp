@@ -38,7 +38,7 @@ std::size_t ShortConvolution::cacheBytes(const CacheOptions& /*options*/) const 
 
 void ShortConvolution::run(const MixerPass& pass, const Source& source, const Outputs& outputs) const {
     Workspace& workspace = pass.workspace;
-    const Workspace::Scope scope(workspace);
+    const Workspace::Scope scope(workspace, "convolution");
     auto& cache = static_cast<RecurrentCache&>(pass.cache);
     const std::size_t width = convolution.channels;
 

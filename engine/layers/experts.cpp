@@ -52,7 +52,7 @@ Routes route(Workspace& workspace, const Experts& layer, const Rows& logits) {
 }
 
 void activate(Workspace& workspace, const Routes& routes, const ProductInput& input, const ProductInput& inner) {
-    const Workspace::Scope scope(workspace);
+    const Workspace::Scope scope(workspace, "gate and up");
     const FeedForward& any = *routes.groups.front().expert;
     const ProductInput gathered(workspace, routes.visits.size(), {&any.gate, &any.up}, input.productTokens());
     workspace.forEachToken(routes.visits.size(), [&](std::size_t visit, std::size_t) {
@@ -73,7 +73,7 @@ void activate(Workspace& workspace, const Routes& routes, const ProductInput& in
 
 /// A task sums some columns over all the experts, so that no two threads add to the same output.
 void addDown(Workspace& workspace, const Routes& routes, const ProductInput& inner, const Rows& sums) {
-    const Workspace::Scope scope(workspace);
+    const Workspace::Scope scope(workspace, "down");
     const Matrix& any = routes.groups.front().expert->down.parts.front();
     const std::size_t taskRows = rowsPerTask(workspace, any, inner.productTokens());
     const Rows tiles = workspace.takeForWorkers(routes.largestGroup * taskRows);
@@ -108,7 +108,7 @@ void addGatedShared(Workspace& workspace, const FeedForward& shared, const Linea
 } // namespace
 
 void Experts::run(Workspace& workspace, const Source& source, const Outputs& outputs) const {
-    const Workspace::Scope scope(workspace);
+    const Workspace::Scope scope(workspace, "experts");
     const std::size_t tokens = source.rows.tokens;
     const FeedForward& any = experts.front();
 

@@ -3,11 +3,12 @@
 namespace parlor {
 
 void FeedForward::run(Workspace& workspace, const Source& source, const Outputs& outputs) const {
-    const Workspace::Scope scope(workspace);
+    const Workspace::Scope scope(workspace, "feed-forward");
     const std::size_t tokens = source.rows.tokens;
     const ProductInput input(workspace, source, {&gate, &up});
     const ProductInput inner(workspace, tokens, {&down});
 
+    const Workspace::Scope activating(workspace, "gate and up");
     const std::size_t units = gate.rows();
     const std::size_t taskUnits = rowsPerTask(workspace, gate.parts.front(), tokens);
     const Rows tiles = workspace.takeForWorkers(2 * tokens * taskUnits);

@@ -131,7 +131,7 @@ std::size_t GatedDelta::cacheBytes(const CacheOptions& /*options*/) const {
 
 void GatedDelta::run(const MixerPass& pass, const Source& source, const Outputs& outputs) const {
     Workspace& workspace = pass.workspace;
-    const Workspace::Scope scope(workspace);
+    const Workspace::Scope scope(workspace, "gated delta");
     const Kernels& kernels = workspace.kernels;
     auto& cache = static_cast<RecurrentCache&>(pass.cache);
     const std::size_t tokens = source.rows.tokens;

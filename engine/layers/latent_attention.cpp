@@ -12,7 +12,7 @@ Rows multiplyEachHead(Workspace& workspace, const std::vector<Linear>& heads, co
     const std::size_t tokens = inputs.tokens;
     const std::size_t rows = heads.front().rows();
     const Rows results = workspace.takeRows(tokens, heads.size() * rows);
-    const Workspace::Scope scope(workspace);
+    const Workspace::Scope scope(workspace, "products");
     const ProductInput rooms(workspace, workspace.pool().size() * tokens, {heads.data()}, tokens);
     workspace.pool().forEach(heads.size(), [&](std::size_t head, std::size_t worker) {
         const ProductInput input = rooms.slice({worker * tokens, (worker + 1) * tokens});
@@ -58,7 +58,7 @@ std::size_t LatentAttention::cacheBytes(const CacheOptions& options) const {
 
 void LatentAttention::run(const MixerPass& pass, const Source& source, const Outputs& outputs) const {
     Workspace& workspace = pass.workspace;
-    const Workspace::Scope scope(workspace);
+    const Workspace::Scope scope(workspace, "latent attention");
     const std::size_t cachedWidth = cacheShape().valueWidth;
 
     const Rows projected = multiply(workspace, input, source);
@@ -79,7 +79,7 @@ void LatentAttention::run(const MixerPass& pass, const Source& source, const Out
 
 void LatentAttention::remember(const MixerPass& pass, const Rows& latents) const {
     Workspace& workspace = pass.workspace;
-    const Workspace::Scope scope(workspace);
+    const Workspace::Scope scope(workspace, "cache writes");
     auto& cache = static_cast<KeyValueCache&>(pass.cache);
     const Rows rooms = workspace.takeForWorkers(latents.width);
     workspace.forEachToken(latents.tokens, [&](std::size_t token, std::size_t worker) {

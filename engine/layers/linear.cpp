@@ -51,7 +51,7 @@ ProductInput::ProductInput(Workspace& workspace, std::size_t tokens, Readers rea
 
 ProductInput::ProductInput(Workspace& workspace, const Source& source, Readers readers, std::size_t sliceTokens)
     : ProductInput(workspace, source.rows.tokens, readers, sliceTokens) {
-    const Workspace::Scope scope(workspace);
+    const Workspace::Scope scope(workspace, "norm and convert");
     const Rows normed = workspace.takeForWorkers(source.rows.width);
     workspace.forEachToken(tokens_, [&](std::size_t token, std::size_t worker) {
         std::span<float> row = source.rows[token];
@@ -104,6 +104,7 @@ void multiplyRows(Workspace& workspace, std::size_t worker, const Linear& linear
 }
 
 void multiply(Workspace& workspace, const Linear& linear, const ProductInput& input, const Outputs& outputs) {
+    const Workspace::Scope scope(workspace, "products");
     const std::size_t taskRows = rowsPerTask(workspace, linear.parts.front(), input.tokens());
     std::size_t tasks = 0;
     for (const Matrix& part : linear.parts)

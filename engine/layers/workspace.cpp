@@ -1,5 +1,7 @@
 #include "engine/layers/workspace.h"
 
+#include "engine/base/profile.h"
+
 namespace parlor {
 
 Workspace::Workspace(const Kernels& table, int threads)
@@ -8,6 +10,19 @@ Workspace::Workspace(const Kernels& table, int threads)
 void Workspace::setThreads(int threads) {
     if (static_cast<std::size_t>(threads) != pool_->size())
         pool_ = std::make_unique<ThreadPool>(threads);
+}
+
+Workspace::Scope::Scope(Workspace& workspace, const char* operation)
+    : workspace_(workspace), taken_(workspace.taken_),
+      profile_(operation != nullptr ? workspace.pool().profile : nullptr) {
+    if (profile_ != nullptr)
+        profile_->enter(operation);
+}
+
+Workspace::Scope::~Scope() {
+    workspace_.taken_ = taken_;
+    if (profile_ != nullptr)
+        profile_->leave();
 }
 
 std::byte* Workspace::takeBytes(std::size_t size) {

@@ -22,17 +22,18 @@ public:
     ThreadPool& pool() { return *pool_; }
     void setThreads(int threads);
 
-    /// Returns the buffers that were taken during its life.
+    /// Returns the buffers that were taken during its life. With a name, it is also an operation in the profile.
     class Scope {
     public:
-        explicit Scope(Workspace& workspace) : workspace_(workspace), taken_(workspace.taken_) {}
-        ~Scope() { workspace_.taken_ = taken_; }
+        explicit Scope(Workspace& workspace, const char* operation = nullptr);
+        ~Scope();
         Scope(const Scope&) = delete;
         Scope& operator=(const Scope&) = delete;
 
     private:
         Workspace& workspace_;
         std::size_t taken_;
+        Profile* profile_;
     };
 
     /// Holds whatever it last held.

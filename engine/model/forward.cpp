@@ -92,6 +92,7 @@ std::size_t lastLayerWithCache(const ModelSpec& spec) {
 }
 
 void computeLogits(const Model& model, Workspace& workspace, const Rows& hidden, std::span<float> logits) {
+    const Workspace::Scope scope(workspace, "logits");
     const ModelSpec& spec = model.spec;
     multiply(workspace, model.output, Source{hidden, &model.finalNorm}, {logits.data(), spec.vocabulary});
     if (spec.logitScale == 1 && spec.logitSoftCap == 0)

@@ -1,6 +1,7 @@
 #include "engine/base/cpu.h"
 #include "engine/base/fail.h"
 #include "engine/base/process.h"
+#include "engine/base/profile.h"
 #include "engine/kernels/blas/openblas.h"
 #include "engine/model/loading/build_model.h"
 #include "engine/model/loading/packer.h"
@@ -8,6 +9,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace parlor {
@@ -103,6 +105,23 @@ std::vector<Token> Engine::tokenizePrompt(std::string_view text) const {
     if (const auto bos = tokenizer.bos(); bos && tokenizer.addsBos())
         tokens.insert(tokens.begin(), *bos);
     return tokens;
+}
+
+std::vector<OperationTime> Engine::profile(const std::function<void()>& work) {
+    Profile profile;
+    state_->workspace.pool().profile = &profile;
+    const auto detach = [](State* state) { state->workspace.pool().profile = nullptr; };
+    const std::unique_ptr<State, decltype(detach)> attached(state_.get());
+    work();
+
+    const auto seconds = [](Profile::Clock::duration time) { return std::chrono::duration<double>(time).count(); };
+    std::vector<OperationTime> operations;
+    for (const auto& [name, time] : profile.times())
+        operations.push_back({fmt::format("{}{}{}", name.first, name.second.empty() ? "" : ": ", name.second),
+                              seconds(time.total), seconds(time.total - time.parallel),
+                              seconds(time.parallel - time.worked / threads())});
+    std::ranges::sort(operations, std::greater(), &OperationTime::seconds);
+    return operations;
 }
 
 int defaultThreads() {

@@ -69,6 +69,14 @@ private:
     std::shared_ptr<const Contents> contents_;
 };
 
+/// Where some of the engine's time went. The names are for people, and may change.
+struct OperationTime {
+    std::string name;
+    double seconds = 0;
+    double aloneSeconds = 0;   ///< The part that ran on one thread.
+    double waitingSeconds = 0; ///< What a thread spent, on average, waiting for the others during the rest.
+};
+
 /// A loaded model and the threads that run it. Use it and its sessions from one thread at a time.
 class Engine {
 public:
@@ -93,6 +101,9 @@ public:
 
     /// The tokens of a text to be continued, with the start token that the model expects. No control token is parsed.
     std::vector<Token> tokenizePrompt(std::string_view text) const;
+
+    /// Runs `work`, which must not change the threads, and says where its time went, longest first.
+    std::vector<OperationTime> profile(const std::function<void()>& work);
 
     struct State;
 
