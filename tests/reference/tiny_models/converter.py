@@ -1,4 +1,4 @@
-"""Runs llama.cpp's converter in this process. Only its vocabulary step is replaced."""
+"""Runs llama.cpp's converter in this process. Its vocabulary step is replaced, for want of a known tokenizer."""
 
 import importlib
 import json
@@ -6,9 +6,28 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 from unittest import mock
 
-from .recipe import Recipe
+from .recipe import Json, Recipe
+
+
+def keep_latent_unsplit(model: Any, config: Json) -> None:
+    """Undoes the converter's split of kv_b, and the keys that came with it."""
+    modify_tensors, set_parameters, writer = model.modify_tensors, model.set_gguf_parameters, model.gguf_writer
+
+    def modify(tensor: Any, name: str, layer: int | None) -> Any:
+        return [(model.map_tensor_name(name), tensor)] if "kv_b_proj" in name else modify_tensors(tensor, name, layer)
+
+    def set_older_parameters() -> None:
+        set_parameters()
+        for key in ("key_length_mla", "value_length_mla"):
+            del writer.kv_data[0][f"deepseek2.attention.{key}"]
+        writer.add_head_count_kv(config["num_attention_heads"])
+        writer.add_key_length(config["qk_nope_head_dim"] + config["qk_rope_head_dim"])
+        writer.add_value_length(config["v_head_dim"])
+
+    model.modify_tensors, model.set_gguf_parameters = modify, set_older_parameters
 
 
 class Converter:
@@ -31,6 +50,8 @@ class Converter:
             kind = self.conversion.get_model_class(recipe.config["architectures"][0])
             file_type = self.gguf.LlamaFileType[f"MOSTLY_{recipe.gguf}"]
             model = kind(source, file_type, folder / "model.gguf", eager=True, hparams=settings)
+            if recipe.unsplit_latent:
+                keep_latent_unsplit(model, recipe.config)
             vocabulary = model._set_vocab_gpt2 if recipe.tokenizer else model._set_vocab_none
             # The converter knows a pre-tokenizer by a hash of its vocabulary.
             with mock.patch.multiple(model, set_vocab=vocabulary, get_vocab_base_pre=lambda _: "gpt-2"):

@@ -10,13 +10,12 @@ import torch
 import transformers
 from safetensors.torch import load_file, save_file
 
-from .recipe import Recipe
+from .mxfp4 import with_packed_experts, with_unpacked_experts
+from .recipe import Recipe, Tensors
 from .tokenizer import write_tokenizer
 from .weights import randomise
 
-Tensors = dict[str, Any]
-
-KEPT_IN_FLOAT32 = ("A_log", "e_score_correction_bias")
+NOT_BFLOAT16 = ("A_log", "e_score_correction_bias", "_blocks", "_scales")
 
 
 def is_vision(name: str) -> bool:
@@ -54,7 +53,7 @@ def saved_tensors(model: Any, folder: Path, original_names: bool) -> Tensors:
 
 
 def write_tensors(tensors: Tensors, folder: Path) -> None:
-    stored = {name: value if name.endswith(KEPT_IN_FLOAT32) else value.bfloat16() for name, value in tensors.items()}
+    stored = {name: value if name.endswith(NOT_BFLOAT16) else value.bfloat16() for name, value in tensors.items()}
     save_file(stored, folder / "model.safetensors", metadata={"format": "pt"})
 
 
@@ -70,6 +69,8 @@ def write_folder(recipe: Recipe, folder: Path) -> None:
     randomise(model, exact_in_q8=recipe.gguf == "Q8_0")
     with tempfile.TemporaryDirectory() as scratch:
         tensors = saved_tensors(model, Path(scratch), original_names=True)
+        if recipe.is_mxfp4:
+            tensors = with_packed_experts(tensors)
         write_tensors(tensors | prediction_layer(recipe, tensors), folder)
         shutil.copy(Path(scratch) / "config.json", resaved)
         if recipe.resave_weights:
@@ -77,8 +78,15 @@ def write_folder(recipe: Recipe, folder: Path) -> None:
 
 
 def read_folder(recipe: Recipe, folder: Path) -> Any:
+    source: dict[str, Any] = {"pretrained_model_name_or_path": folder}
+    if recipe.is_mxfp4:
+        # transformers' own MXFP4 loader needs more packages, so only its decoder is used.
+        config = transformers.AutoConfig.from_pretrained(folder)
+        del config.quantization_config
+        tensors = with_unpacked_experts(load_file(folder / "model.safetensors"))
+        source = {"pretrained_model_name_or_path": None, "config": config, "state_dict": tensors}
     model, report = model_class(recipe).from_pretrained(
-        folder,
+        **source,
         dtype=torch.float32,
         attn_implementation="eager",
         experts_implementation="eager",

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 Json = dict[str, Any]
+Tensors = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,13 @@ class Recipe:
     config: Json  # As the family's published config.json spells it.
     runs: tuple[Run, ...] = (Run(),)
     gguf: str | None = "BF16"  # None where GGUF drops a field that this checkpoint is there to test.
+    unsplit_latent: bool = False  # The GGUF file has DeepSeek's kv_b whole, as older ones do.
     tokenizer: bool = False
     resave_weights: bool = False  # Also keep the tensors under the names that they have inside transformers.
+
+    @property
+    def is_mxfp4(self) -> bool:
+        return "quantization_config" in self.config
 
     @property
     def text_config(self) -> Json:

@@ -401,6 +401,7 @@ LATENT_BLOCKS: Json = {
 
 DEEPSEEKS = [
     Recipe("deepseek_v2_lite", deepseek(2, 0.707, V2_LITE), resave_weights=True),
+    Recipe("deepseek_v2_unsplit", deepseek(2, 0.707, V2_LITE | {"num_hidden_layers": 2}), unsplit_latent=True),
     Recipe("deepseek_v2", deepseek(2, 0.707, {"topk_method": "group_limited_greedy", "routed_scaling_factor": 3.0})),
     Recipe("deepseek_v3", deepseek(3, 1.0, V3 | CHAT), runs=RING),
     Recipe("deepseek_v3_q8", deepseek(3, 1.0, V3 | BLOCKS | LATENT_BLOCKS), gguf="Q8_0"),
@@ -426,6 +427,7 @@ GPT_OSS: Json = {
         "truncate": False,
     },
 }
+MXFP4: Json = {"intermediate_size": 32, "quantization_config": {"quant_method": "mxfp4"}}
 EXAONE4: Json = {"head_dim": 10, "rope_scaling": LLAMA3_ROPE}
 
 OTHERS = [
@@ -475,6 +477,7 @@ OTHERS = [
         ),
     ),
     Recipe("gpt_oss", config("GptOssForCausalLM", "gpt_oss", GPT_OSS)),
+    Recipe("gpt_oss_mxfp4", config("GptOssForCausalLM", "gpt_oss", GPT_OSS | BLOCKS | MXFP4)),
 ]
 
 RECIPES = LLAMAS + MISTRALS + QWENS + HYBRIDS + PHIS + GEMMAS + DEEPSEEKS + OTHERS

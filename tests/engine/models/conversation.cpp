@@ -1,0 +1,98 @@
+#include "tests/engine/models/conversation.h"
+
+#include "engine/formats/checkpoint.h"
+
+#include <algorithm>
+#include <array>
+#include <random>
+
+namespace parlor::test {
+namespace {
+
+ModelFile prepared(const ModelCopy& copy, const std::function<void(const ModelCopy&)>& prepare) {
+    copy.addTokenizer();
+    if (prepare)
+        prepare(copy);
+    return ModelFile(copy.path());
+}
+
+} // namespace
+
+FinishedReply finishReply(Session& session, const std::stop_token& stop) {
+    FinishedReply reply;
+    while (true) {
+        const Step step = session.step(stop);
+        if (step.token)
+            reply.tokens.push_back(*step.token);
+        reply.text += step.text;
+        if (step.stop) {
+            reply.stop = *step.stop;
+            return reply;
+        }
+    }
+}
+
+Conversation::Conversation(const std::string& model, int context, int batch,
+                           const std::function<void(const ModelCopy&)>& prepare)
+    : copy(model), engine(prepared(copy, prepare), {.compute = Compute::Blas, .threads = 1}),
+      tokenizer(openCheckpoint(copy.path())),
+      session(engine, {.context = context, .batch = batch, .cache = CacheType::F32}) {}
+
+void Conversation::start() {
+    session.startChat(messages, options, chat);
+}
+
+FinishedReply Conversation::reply() {
+    start();
+    return finishReply(session);
+}
+
+FinishedReply Conversation::ask(const std::string& question) {
+    messages.push_back({"user", question});
+    FinishedReply answer = reply();
+    messages.push_back({"assistant", answer.text});
+    return answer;
+}
+
+std::string Conversation::spell(std::span<const Token> tokens) const {
+    std::string text;
+    for (const Token token : tokens)
+        text += tokenizer.isControl(token) ? tokenizer.spelling(token) : tokenizer.bytes(token);
+    return text;
+}
+
+double Conversation::errorAgainstColdRead(const FinishedReply& latest) {
+    std::vector<Token> read = progress().prompt;
+    read.resize(progress().reusedTokens + progress().readTokens);
+    // The newest token is chosen and not yet read.
+    if (!latest.tokens.empty())
+        read.insert(read.end(), latest.tokens.begin(), latest.tokens.end() - 1);
+
+    constexpr std::array<Token, 3> probe{11, 47, 29};
+    const std::vector<Row> warm = logitsOf(session, probe);
+    Session cold(engine, {.context = session.capacity(), .cache = CacheType::F32, .sinks = session.pinnedTokens()});
+    cold.evaluate(read, Session::Logits::None);
+    return largestError(warm, logitsOf(cold, probe));
+}
+
+void allowOnlyWords(const ModelCopy& copy) {
+    const Tokenizer tokenizer(openCheckpoint(copy.path()));
+    const auto isLetter = [](char byte) { return byte == ' ' || (byte >= 'a' && byte <= 'z'); };
+    copy.editTensors("lm_head", [&](std::span<float> weights) {
+        const std::size_t width = weights.size() / tokenizer.size();
+        for (std::size_t token = 0; token < tokenizer.size(); ++token)
+            if (const auto bytes = tokenizer.bytes(static_cast<Token>(token));
+                bytes.empty() || !std::ranges::all_of(bytes, isLetter))
+                std::ranges::fill(weights.subspan(token * width, width), 0);
+    });
+}
+
+std::string digits(std::size_t count, unsigned seed) {
+    std::mt19937 random(seed);
+    std::string text(count, '0');
+    for (char& digit : text)
+        digit = static_cast<char>('0' + random() % 10);
+    return text;
+}
+
+} // namespace parlor::test

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "engine/text/tokenizer.h"
+#include "tests/engine/models/model_copy.h"
+#include "tests/engine/models/reference_run.h"
+
+namespace parlor::test {
+
+struct FinishedReply {
+    std::vector<Token> tokens;
+    std::string text;
+    StopReason stop = StopReason::End;
+};
+
+FinishedReply finishReply(Session& session, const std::stop_token& stop = {});
+
+/// A chat with a tiny checkpoint in exact mode, which can compare its cache with a cold read of the same tokens.
+class Conversation {
+public:
+    /// `prepare` edits the checkpoint before it is loaded.
+    Conversation(const std::string& model, int context, int batch,
+                 const std::function<void(const ModelCopy&)>& prepare = nullptr);
+
+    void start();
+    /// Starts and finishes a reply, which is not added to the messages.
+    FinishedReply reply();
+    /// Adds a question and its reply to the messages.
+    FinishedReply ask(const std::string& question);
+
+    const ReplyProgress& progress() const { return session.progress(); }
+    int promptTokens() const { return static_cast<int>(progress().prompt.size()); }
+    std::string spell(std::span<const Token> tokens) const;
+
+    /// Appends a few tokens to the cache, and returns how far their logits are from those of a new session.
+    double errorAgainstColdRead(const FinishedReply& latest);
+
+    ModelCopy copy;
+    Engine engine;
+    Tokenizer tokenizer;
+    Session session;
+    std::vector<Message> messages;
+    ReplyOptions options{.sampling = {.temperature = 0}, .maxTokens = 12, .ignoreEnd = true, .wrap = true};
+    ChatOptions chat;
+};
+
+/// Leaves an untied model only words to say, so that its replies survive being text and never end.
+void allowOnlyWords(const ModelCopy& copy);
+
+/// Text that takes exactly one token for each character, and differs with the seed.
+std::string digits(std::size_t count, unsigned seed = 0);
+
+} // namespace parlor::test

@@ -1,0 +1,380 @@
+#include "engine/model/families/families.h"
+#include "engine/model/forward.h"
+#include "engine/model/loading/build_model.h"
+#include "tests/engine/models/model_copy.h"
+#include "tests/engine/models/reference_run.h"
+#include "tests/support/test_data.h"
+
+#include <QTest>
+
+using namespace parlor;
+using namespace parlor::test;
+
+namespace {
+
+namespace fs = std::filesystem;
+
+using SwitchOff = std::function<void(ModelSpec&)>;
+
+/// A mechanism that is switched off must miss by far more than the tolerance.
+constexpr double clearMiss = 10 * exactTolerance;
+
+void addEachModelAndFormat(std::string_view suffix = "") {
+    QTest::addColumn<std::string>("model");
+    QTest::addColumn<fs::path>("path");
+    for (const std::string& model : tinyModels()) {
+        if (!model.ends_with(suffix))
+            continue;
+        QTest::addRow("%s", model.c_str()) << model << tinyModel(model);
+        if (const fs::path gguf = tinyModel(model) / "model.gguf"; fs::exists(gguf))
+            QTest::addRow("%s.gguf", model.c_str()) << model << gguf;
+    }
+}
+
+void addPatchColumns() {
+    QTest::addColumn<std::string>("model");
+    QTest::addColumn<std::string>("patch");
+}
+
+void addPatch(const char* name, const std::string& model, const std::string& patch) {
+    QTest::addRow("%s: %s", model.c_str(), name) << model << patch;
+}
+
+double errorOf(const fs::path& path, const std::string& model) {
+    const ReferenceRun run = referenceRun(model);
+    return largestError(logitsOf(path, run), run.logits);
+}
+
+bool hasExperts(const std::string& model) {
+    return readFile(tinyModel(model) / "config.json").find("experts") != std::string::npos;
+}
+
+std::vector<Compute> tunedComputes() {
+    std::vector<Compute> computes;
+    if (avx2Kernels() != nullptr)
+        computes.push_back(Compute::Avx2);
+    if (avx512Kernels() != nullptr)
+        computes.push_back(Compute::Avx512);
+    return computes;
+}
+
+/// Runs a spec with every matrix left in its file, as a model larger than memory is.
+std::vector<Row> mappedLogits(const Checkpoint& checkpoint, const ModelSpec& spec, const ReferenceRun& run,
+                              const Kernels& kernels = blasKernels()) {
+    const Model model = buildModel(checkpoint, spec, [](const Matrix& matrix, const MappedFile&) { return matrix; });
+    Workspace workspace(kernels, 1);
+    Sequence sequence(model, {.capacity = run.tokens.size(), .batch = 512, .type = WeightType::F32});
+    std::vector<float> logits(run.tokens.size() * spec.vocabulary);
+    forward(model, sequence, workspace, {run.tokens, logits}, {});
+    std::vector<Row> rows;
+    rows.reserve(run.positions.size());
+    for (const std::size_t position : run.positions)
+        rows.emplace_back(&logits[position * spec.vocabulary], logits.data() + (position + 1) * spec.vocabulary);
+    return rows;
+}
+
+} // namespace
+
+class FamiliesTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void exactModeMatchesTransformers_data() { addEachModelAndFormat(); }
+
+    void exactModeMatchesTransformers() {
+        QFETCH(std::string, model);
+        QFETCH(fs::path, path);
+        double worst = 0;
+        for (const ReferenceRun& run : referenceRuns(model)) {
+            for (const int batch : {1, 7, 64, 512}) {
+                const Setup setup{.batch = batch, .threads = batch == 64 ? 3 : 1};
+                const double error = largestError(logitsOf(path, run, setup), run.logits);
+                QVERIFY2(error < exactTolerance,
+                         qPrintable(QString::asprintf("%s, batch %d: %.1e", run.name.c_str(), batch, error)));
+                worst = std::max(worst, error);
+            }
+        }
+        qInfo("%.1e", worst);
+    }
+
+    void tunedKernelsStayCloseToExactMode_data() { addEachModelAndFormat(); }
+
+    void tunedKernelsStayCloseToExactMode() {
+        QFETCH(std::string, model);
+        QFETCH(fs::path, path);
+        if (tunedComputes().empty())
+            QSKIP("This CPU has no tuned kernels");
+        // They round activations to 8 bits: to bfloat16, or to integers in blocks that share a scale.
+        const bool isQuantised = model.ends_with("_q8") || model.ends_with("_mxfp4");
+        const double typical = isQuantised ? 0.03 : 0.01;
+        for (const ReferenceRun& run : referenceRuns(model)) {
+            const std::vector<Row> exact = logitsOf(path, run);
+            for (const Compute compute : tunedComputes()) {
+                for (const int batch : {1, 7, 512}) {
+                    const auto quantize = isQuantised ? Quantization::Q8_0 : Quantization::None;
+                    const auto errors =
+                        rowErrors(logitsOf(path, run, {compute, CacheType::F16, quantize, batch}), exact);
+                    QCOMPARE_LT(errors[errors.size() / 2], typical);
+                    // That is enough to send a few tokens to another expert.
+                    QCOMPARE_LT(hasExperts(model) ? errors[errors.size() * 8 / 10] : errors.back(), 5 * typical);
+                }
+            }
+        }
+    }
+
+    void quantisingWhileLoadingKeepsWeightsThatAreExactInQ8_data() { addEachModelAndFormat("_q8"); }
+
+    void quantisingWhileLoadingKeepsWeightsThatAreExactInQ8() {
+        QFETCH(std::string, model);
+        QFETCH(fs::path, path);
+        const ReferenceRun run = referenceRun(model);
+        VERIFY_CLOSE(logitsOf(path, run, {.quantize = Quantization::Q8_0}), run.logits);
+    }
+
+    void mappedWeightsEqualPackedOnes_data() { addEachModelAndFormat("_q8"); }
+
+    void mappedWeightsEqualPackedOnes() {
+        QFETCH(std::string, model);
+        QFETCH(fs::path, path);
+        const ReferenceRun run = referenceRun(model);
+        const Checkpoint checkpoint = openCheckpoint(path);
+        VERIFY_CLOSE(mappedLogits(checkpoint, readSpec(checkpoint), run), run.logits);
+        if (checkpoint.format != Checkpoint::Format::Gguf)
+            return; // The folder's float weights are never packed.
+        for (const Compute compute : tunedComputes()) {
+            const Kernels& kernels = *(compute == Compute::Avx2 ? avx2Kernels() : avx512Kernels());
+            VERIFY_CLOSE(mappedLogits(checkpoint, readSpec(checkpoint), run, kernels),
+                         logitsOf(path, run, {.compute = compute}));
+        }
+    }
+
+    void readsWhatTransformers5Saves_data() {
+        QTest::addColumn<std::string>("model");
+        for (const std::string& model : tinyModels())
+            QTest::addRow("%s", model.c_str()) << model;
+    }
+
+    void readsWhatTransformers5Saves() {
+        QFETCH(std::string, model);
+        const ModelCopy copy(model);
+        copy.useResavedFiles();
+        const ReferenceRun run = referenceRuns(model).front();
+        VERIFY_CLOSE(logitsOf(copy.path(), run), run.logits);
+    }
+
+    void otherSpellingsGiveTheSameLogits_data() {
+        addPatchColumns();
+        addPatch("type for rope_type", "llama3", R"({"rope_scaling": {"rope_type": null, "type": "llama3"}})");
+        addPatch("su for longrope", "phi3", R"({"rope_scaling": {"type": "su"}})");
+        addPatch("a window that no layer has", "qwen2",
+                 R"({"use_sliding_window": true, "layer_types": ["full_attention", "full_attention"]})");
+        addPatch("an attention cap, which transformers ignores", "gemma3_text", R"({"attn_logit_softcapping": 1.0})");
+        addPatch("published defaults left out", "gemma3",
+                 R"({"rope_theta": null, "rope_local_base_freq": null, "rms_norm_eps": null,
+                     "hidden_activation": null, "tie_word_embeddings": null})");
+        addPatch("norm_topk_prob, which transformers ignores", "deepseek_v2", R"({"norm_topk_prob": true})");
+        addPatch("layers from their interval", "qwen35", R"({"layer_types": null})");
+        addPatch("layers from their interval", "smollm3", R"({"no_rope_layers": null})");
+    }
+
+    void otherSpellingsGiveTheSameLogits() {
+        QFETCH(std::string, model);
+        QFETCH(std::string, patch);
+        const ModelCopy copy(model);
+        copy.patchConfig(patch);
+        QCOMPARE_LT(errorOf(copy.path(), model), exactTolerance);
+    }
+
+    void readsAConfigWithAByteOrderMarkAndCrlf() {
+        const ModelCopy copy("llama3");
+        const QByteArray config = QByteArray::fromStdString(readFile(copy.path() / "config.json"));
+        writeFile(copy.path() / "config.json", ("\xEF\xBB\xBF" + QByteArray(config).replace("\n", "\r\n")).data());
+        QCOMPARE_LT(errorOf(copy.path(), "llama3"), exactTolerance);
+    }
+
+    void refusesAnUnknownRopeByName() {
+        const ModelCopy copy("llama3");
+        copy.patchConfig(R"({"rope_scaling": {"rope_type": "spiral"}})");
+        VERIFY_CONTAINS(errorFrom([&] { errorOf(copy.path(), "llama3"); }), "spiral");
+    }
+
+    void readsUnalignedTensors() {
+        for (const char* model : {"llama3", "qwen35_moe", "deepseek_v3"}) {
+            for (const std::size_t remainder : {1, 2, 7}) {
+                const ModelCopy copy(model);
+                copy.misalignTensors(remainder);
+                const ReferenceRun run = referenceRun(model);
+                VERIFY_CLOSE(logitsOf(copy.path(), run), run.logits);
+                for (const Compute compute : tunedComputes())
+                    VERIFY_CLOSE(logitsOf(copy.path(), run, {.compute = compute, .batch = 1}), run.logits);
+            }
+        }
+    }
+
+    void namesTheEpsilonThatAGgufLacks() {
+        const ModelCopy copy("gemma3");
+        const fs::path gguf = copy.path() / "model.gguf";
+        std::string bytes = readFile(gguf);
+        bytes.at(bytes.find("layer_norm_rms_epsilon")) = '_';
+        writeFile(gguf, bytes);
+        VERIFY_CONTAINS(errorFrom([&] { errorOf(gguf, "gemma3"); }), "gemma3.attention.layer_norm_rms_epsilon");
+    }
+
+    void aWindowHoldsAcrossItsEdgeAndAnEdit() {
+        const ReferenceRun run = referenceRun("gemma3");
+        QCOMPARE(run.positions.size(), run.tokens.size());
+        Engine engine(ModelFile(tinyModel("gemma3"), ModelFile::Use::Tokens), {.compute = Compute::Blas, .threads = 1});
+        for (const int batch : {1, 7, 64}) {
+            Session session(engine, {.context = 256, .batch = batch, .cache = CacheType::F32});
+            const auto read = [&](std::span<const Token> prompt) {
+                session.startCompletion(prompt, {.maxTokens = 0});
+                while (!session.step().stop) {
+                }
+            };
+            for (const std::size_t length : {15, 16, 17, 50, 140}) {
+                for (const std::size_t edited : {std::size_t{3}, length - 3}) {
+                    std::vector<Token> draft = run.tokens;
+                    draft[edited] = (draft[edited] + 1) % 61;
+                    read(std::span(draft).first(length));
+                    read(std::span(run.tokens).first(length - 1));
+                    VERIFY_CLOSE(logitsOf(session, std::span(run.tokens).subspan(length - 1, 1)),
+                                 {run.logits[length - 1]});
+                }
+            }
+        }
+    }
+
+    void theRingsSinksAndSizeShow() {
+        for (const char* model : {"llama_one_layer", "qwen3", "gemma3_text", "deepseek_v3", "qwen35", "lfm2"}) {
+            ReferenceRun run = referenceRun(model, "ring");
+            --run.sinks;
+            QCOMPARE_GT(largestError(logitsOf(tinyModel(model), run), run.logits), clearMiss);
+            ++run.sinks;
+            ++run.context;
+            QCOMPARE_GT(largestError(logitsOf(tinyModel(model), run), run.logits), clearMiss);
+        }
+    }
+
+    void eachSettingShows_data() {
+        addPatchColumns();
+        addPatch("the norms' epsilon", "llama", R"({"rms_norm_eps": 1e-5})");
+        addPatch("RoPE's base", "falcon3", R"({"rope_theta": null})");
+        addPatch("Llama 3 scaling", "llama3", R"({"rope_scaling": null})");
+        addPatch("the window", "mistral_window", R"({"sliding_window": 20})");
+        addPatch("YaRN", "qwen2", R"({"rope_scaling": null})");
+        addPatch("YaRN's gain", "qwen2", R"({"rope_scaling": {"attention_factor": 1.0}})");
+        addPatch("an unused window", "qwen2", R"({"use_sliding_window": true})");
+        addPatch("LongRoPE", "phi3", R"({"rope_scaling": null})");
+        addPatch("LongRoPE's gain", "phi3", R"({"rope_scaling": {"attention_factor": 1.0}})");
+        addPatch("LongRoPE's long factors", "phi3", R"({"rope_scaling": {"long_factor": [1, 1, 1, 1, 1, 1]}})");
+        addPatch("the window", "phi3", R"({"sliding_window": null})");
+        addPatch("partial RoPE", "qwen35", R"({"rope_parameters": {"partial_rotary_factor": 1.0}})");
+        addPatch("layers without RoPE", "smollm3", R"({"no_rope_layers": [1, 1, 1, 1, 1]})");
+        addPatch("the window", "exaone4", R"({"sliding_window": 20})");
+        addPatch("the attention scale", "granite", R"({"attention_multiplier": 0.408})");
+        addPatch("the embedding scale", "granite", R"({"embedding_multiplier": 1.0})");
+        addPatch("the residual scale", "granite", R"({"residual_multiplier": 1.0})");
+        addPatch("the logit scale", "granite", R"({"logits_scaling": 1.0})");
+        addPatch("linear scaling", "gemma3", R"({"rope_scaling": null})");
+        addPatch("the local base", "gemma3", R"({"rope_local_base_freq": 1000000.0})");
+        addPatch("the window", "gemma3", R"({"sliding_window": 17})");
+        addPatch("the GELU gate", "gemma3", R"({"hidden_activation": "silu"})");
+        addPatch("the query scale", "gemma3_text", R"({"query_pre_attn_scalar": 10})");
+        addPatch("the soft cap", "gemma3_text", R"({"final_logit_softcapping": null})");
+        addPatch("the soft cap", "gemma4", R"({"final_logit_softcapping": null})");
+        addPatch("proportional RoPE", "gemma4", R"({"rope_parameters": {"full_attention": {"rope_type": "default"}}})");
+        addPatch("the experts' number", "mixtral", R"({"num_experts_per_tok": 3})");
+        addPatch("normalised weights", "qwen3_moe", R"({"norm_topk_prob": false})");
+        addPatch("untruncated YaRN", "gpt_oss", R"({"rope_scaling": {"truncate": true}})");
+        addPatch("the window", "gpt_oss", R"({"sliding_window": 20})");
+        addPatch("YaRN's softmax scale", "deepseek_v2_lite",
+                 R"({"rope_scaling": {"mscale": 1e-6, "mscale_all_dim": 1e-6}})");
+        addPatch("group-limited choice", "deepseek_v2", R"({"topk_method": "greedy"})");
+        addPatch("scaled weights", "deepseek_v2", R"({"routed_scaling_factor": 1.0})");
+        addPatch("group-limited choice", "deepseek_v3", R"({"topk_group": 4})");
+        addPatch("normalised weights", "deepseek_v3", R"({"norm_topk_prob": false})");
+    }
+
+    void eachSettingShows() {
+        QFETCH(std::string, model);
+        QFETCH(std::string, patch);
+        const ModelCopy copy(model);
+        copy.patchConfig(patch);
+        QCOMPARE_GT(errorOf(copy.path(), model), clearMiss);
+    }
+
+    void eachTensorShows_data() {
+        QTest::addColumn<std::string>("model");
+        QTest::addColumn<std::string>("part");
+        QTest::addColumn<float>("neutral");
+        const auto add = [](const std::string& model, float neutral, std::initializer_list<std::string> parts) {
+            for (const std::string& part : parts)
+                QTest::addRow("%s: %s", model.c_str(), part.c_str()) << model << part << neutral;
+        };
+        add("qwen2", 0, {"q_proj.bias", "k_proj.bias", "v_proj.bias"});
+        add("qwen3", 1, {"q_norm", "k_norm", "input_layernorm"});
+        add("olmo2", 1, {"q_norm", "k_norm", "post_attention_layernorm", "post_feedforward_layernorm"});
+        add("gemma3", 0, {"q_norm", "pre_feedforward_layernorm", "post_feedforward_layernorm"});
+        add("gemma4", 0, {"embed_tokens_per_layer", "per_layer_model_projection"});
+        add("gemma4", 1, {"layer_scalar", "per_layer_projection_norm", "post_per_layer_input_norm"});
+        add("gemma4_moe", 1, {"router.scale", "per_expert_scale", "layernorm_1", "pre_feedforward_layernorm_2"});
+        add("gpt_oss", -1000, {"sinks"});
+        add("gpt_oss", 0, {"router.bias", "o_proj.bias", "gate_up_proj_bias", "down_proj_bias"});
+        add("deepseek_v3", 0, {"e_score_correction_bias", "shared_experts.down_proj"});
+        add("deepseek_v3", 1, {"q_a_layernorm", "kv_a_layernorm"});
+        add("qwen35", -1000, {"A_log"});
+        add("qwen35", 0, {"dt_bias", "in_proj_a", "in_proj_b"});
+        add("qwen35", 1, {"linear_attn.norm", "conv1d"});
+        add("qwen35_moe", 0, {"shared_expert_gate"});
+        add("lfm2", 1, {"conv.conv"});
+    }
+
+    void eachTensorShows() {
+        QFETCH(std::string, model);
+        QFETCH(std::string, part);
+        QFETCH(float, neutral);
+        const ModelCopy copy(model);
+        copy.editTensors(part, [&](std::span<float> values) { std::ranges::fill(values, neutral); });
+        QCOMPARE_GT(errorOf(copy.path(), model), clearMiss);
+    }
+
+    /// These come with the family or the format, so no edit of a file can switch them off.
+    void eachFixedMechanismShows_data() {
+        QTest::addColumn<std::string>("model");
+        QTest::addColumn<SwitchOff>("switchOff");
+        const auto add = [](const char* name, const std::string& model, const SwitchOff& switchOff) {
+            QTest::addRow("%s: %s", model.c_str(), name) << model << switchOff;
+        };
+        add("permuted rows", "llama", [](auto& spec) { spec.layers[0].rope->pairing = Rope::Pairing::Halves; });
+        add("adjacent pairs", "deepseek_v2", [](auto& spec) { spec.layers[0].rope->pairing = Rope::Pairing::Halves; });
+        add("the global layer's lack of RoPE", "exaone4",
+            [](auto& spec) { spec.layers[3].rope = spec.layers[0].rope; });
+        add("norms with their 1 added", "gemma3", [](auto& spec) { spec.normOffset = 1; });
+        add("the embedding scale", "gemma3", [](auto& spec) { spec.embeddingScale = 1; });
+        add("the values' norm", "gemma4", [](auto& spec) { spec.layers[0].attention().normsValues = false; });
+        add("the shared cache's owner", "gemma4", [](auto& spec) { spec.layers[4].cacheOwner = 0; });
+        add("the clamped gate", "gpt_oss", [](auto& spec) { spec.layers[0].activation = Activation::Silu; });
+        add("the sigmoid router", "deepseek_v3",
+            [](auto& spec) { spec.layers[1].experts->router.score = RouterSpec::Score::Softmax; });
+        add("a group's best two", "deepseek_v3", [](auto& spec) { spec.layers[1].experts->router.groupLeaders = 1; });
+        add("a group's best one", "deepseek_v2", [](auto& spec) { spec.layers[1].experts->router.groupLeaders = 2; });
+        add("the latent norms' epsilon", "deepseek_v2",
+            [](auto& spec) { std::get<LatentAttentionSpec>(spec.layers[0].mixer).normEpsilon = spec.normEpsilon; });
+        add("reordered value heads", "qwen35",
+            [](auto& spec) { std::get<GatedDeltaSpec>(spec.layers[0].mixer).keyHeadsRepeat = false; });
+    }
+
+    void eachFixedMechanismShows() {
+        QFETCH(std::string, model);
+        QFETCH(SwitchOff, switchOff);
+        const ReferenceRun run = referenceRun(model);
+        const Checkpoint checkpoint = openCheckpoint(tinyModel(model) / "model.gguf");
+        ModelSpec spec = readSpec(checkpoint);
+        VERIFY_CLOSE(mappedLogits(checkpoint, spec, run), run.logits);
+        switchOff(spec);
+        QCOMPARE_GT(largestError(mappedLogits(checkpoint, spec, run), run.logits), clearMiss);
+    }
+};
+
+QTEST_APPLESS_MAIN(FamiliesTest)
+#include "families_test.moc"
