@@ -5,6 +5,8 @@ SelectableText {
     id: body
 
     property alias source: document.source
+    /// Whether `source` is Markdown. Otherwise it is shown literally.
+    property bool markdown: false
 
     objectName: "messageText"
     font.pixelSize: Theme.readingSize
