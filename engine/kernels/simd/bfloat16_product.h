@@ -19,7 +19,8 @@ void interleavePairs(const Matrix& weights, std::size_t top, typename V::Words* 
         PARLOR_UNROLL
         for (std::size_t row = 0; row < V::lanes; ++row) {
             const std::byte* from = weights.data + smaller(top + row, weights.rows - 1) * stride + 4 * pair;
-            __builtin_prefetch(from + 4 * cacheLine);
+            // The next side's rows, in the order of their addresses.
+            prefetch<4 * V::lanes>(weights.data + (top + V::lanes) * stride + 4 * (pair + row) * V::lanes);
             square[row] = load<Words>(from);
         }
         // Zipping the two halves of a square log2(lanes) times transposes it.

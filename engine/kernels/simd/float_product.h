@@ -6,7 +6,7 @@
 /// Products with F32, F16 and BF16 weights, which are read straight from the mapped file.
 namespace parlor::simd {
 
-/// The dot products of four rows with a few tokens. Meanwhile the next four are prefetched, in order.
+/// The dot products of four rows with a few tokens. Meanwhile later rows are prefetched, in order.
 template <typename V, WeightType Type, std::size_t Tokens>
 [[gnu::noinline]] void dotRows(const Matrix& weights, const Inputs& inputs, std::size_t firstToken,
                                const Outputs& outputs) {
@@ -20,7 +20,7 @@ template <typename V, WeightType Type, std::size_t Tokens>
         PARLOR_UNROLL
         for (std::size_t row = 0; row < tileRows; ++row)
             rows[row] = weights.data + smaller(top + row, weights.rows - 1) * stride;
-        const std::byte* upcoming = rows[0] + tileRows * stride;
+        const std::byte* upcoming = rows[0] + tileRows * stride + prefetchDistance / 2;
 
         typename V::Floats sums[Tokens][tileRows] = {};
         const auto add = [&](std::size_t column, std::size_t count) __attribute__((always_inline)) {
@@ -65,7 +65,7 @@ template <typename V, WeightType Type>
 void decodeNumbers(const Matrix& matrix, std::size_t row, std::size_t first, std::size_t count, float* values) {
     const std::byte* numbers = matrix.data + (row * matrix.columns + first) * numberBytes<Type>;
     for (std::size_t i = 0; i < count; i += V::lanes) {
-        __builtin_prefetch(numbers + (2 * matrix.columns + i) * numberBytes<Type>);
+        prefetch<cacheLine>(numbers + (4 * matrix.columns + i) * numberBytes<Type>);
         emit<V>(values + i, loadSome<V, Type>(numbers + i * numberBytes<Type>, count - i), count - i, false);
     }
 }

@@ -37,9 +37,12 @@ struct PackedBlock {
         return load<Words>(data + offset * panelRows<V> + 4 * firstRow);
     }
 
-    /// `count` bits from `shift` up, of each byte of a word.
-    PARLOR_INLINE Words bitsOfBytes(std::size_t offset, std::size_t shift, unsigned count) const {
-        return (word(offset) >> shift) & (((1U << count) - 1) * 0x01010101U);
+    /// In each byte of a word, `count` bits from bit `from` up, moved to bit `to`.
+    PARLOR_INLINE Words bitsOfBytes(std::size_t offset, std::size_t from, unsigned count, unsigned to = 0) const {
+        const std::uint32_t mask = (((1U << count) - 1) << to) * 0x01010101U;
+        if (__builtin_constant_p(from))
+            return (from >= to ? word(offset) >> (from - to) : word(offset) << (to - from)) & mask;
+        return (word(offset) >> from << to) & mask;
     }
 
     /// The half at `offset`, which has a word of its own or shares one.
@@ -93,7 +96,7 @@ struct LayoutWithMins : PackedBlock<V, Block> {
     PARLOR_INLINE auto codes(std::size_t run, std::size_t step) const {
         auto codes = this->bitsOfBytes(offsetof(Block, low) + run / 2 * 32 + 4 * step, run % 2 * 4, 4);
         if constexpr (bits == 5)
-            codes |= this->bitsOfBytes(offsetof(Block, high) + 4 * step, run, 1) << 4;
+            codes |= this->bitsOfBytes(offsetof(Block, high) + 4 * step, run, 1, 4);
         return codes;
     }
     PARLOR_INLINE auto scale(std::size_t group) const { return this->half(offsetof(Block, scale)) * sixBits(group, 0); }
@@ -106,7 +109,7 @@ struct LayoutWithMins : PackedBlock<V, Block> {
         constexpr std::size_t start = offsetof(Block, groups);
         const auto four = group < 4
                               ? this->bitsOfBytes(start + which, 0, 6)
-                              : this->bitsOfBytes(start + 8, which, 4) | this->bitsOfBytes(start + which, 6, 2) << 4;
+                              : this->bitsOfBytes(start + 8, which, 4) | this->bitsOfBytes(start + which, 6, 2, 4);
         return toFloats<V>((four >> (group % 4 * 8)) & 255U);
     }
 };
@@ -118,7 +121,7 @@ struct LayoutQ6_K : PackedBlock<V, BlockQ6_K> {
     PARLOR_INLINE auto codes(std::size_t run, std::size_t step) const {
         const std::size_t low = offsetof(BlockQ6_K, low) + run / 4 * 64 + run % 2 * 32 + 4 * step;
         const std::size_t high = offsetof(BlockQ6_K, high) + run / 4 * 32 + 4 * step;
-        return this->bitsOfBytes(low, run / 2 % 2 * 4, 4) | this->bitsOfBytes(high, run % 4 * 2, 2) << 4;
+        return this->bitsOfBytes(low, run / 2 % 2 * 4, 4) | this->bitsOfBytes(high, run % 4 * 2, 2, 4);
     }
     PARLOR_INLINE auto scale(std::size_t group) const {
         const auto onTop = this->word(offsetof(BlockQ6_K, groupScales) + group / 4 * 4) << (24 - group % 4 * 8);
@@ -149,7 +152,7 @@ struct LayoutQ3_K : PackedBlock<V, BlockQ3_K> {
 
     PARLOR_INLINE auto codes(std::size_t run, std::size_t step) const {
         return this->bitsOfBytes(offsetof(BlockQ3_K, low) + run / 4 * 32 + 4 * step, run % 4 * 2, 2) |
-               this->bitsOfBytes(offsetof(BlockQ3_K, high) + 4 * step, run, 1) << 2;
+               this->bitsOfBytes(offsetof(BlockQ3_K, high) + 4 * step, run, 1, 2);
     }
     PARLOR_INLINE auto scale(std::size_t group) const {
         const auto low = (this->byte(offsetof(BlockQ3_K, groupsLow) + group % 8) >> (group / 8 * 4)) & 15U;

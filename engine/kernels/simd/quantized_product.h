@@ -16,8 +16,18 @@ namespace parlor::simd {
 /// Up to this many tokens, unpacking the weights for each tile costs less than expanding them once.
 inline constexpr std::size_t shortBatch = 8;
 
+/// Fetches one step's share of the weights to come. Panels follow one another, so this runs on into the next.
+template <typename Layout>
+PARLOR_INLINE void prefetchStep(const std::byte* block, std::size_t run, std::size_t step) {
+    constexpr std::size_t runBytes = Layout::bytes / Layout::runs;
+    constexpr std::size_t lines = (runBytes + cacheLine - 1) / cacheLine;
+    PARLOR_UNROLL
+    for (std::size_t line = step * lines / 8; line < (step + 1) * lines / 8; ++line)
+        prefetch<cacheLine>(block + prefetchDistance + run * runBytes + line * cacheLine);
+}
+
 /// Adds one group of a run to a tile's sums.
-template <typename V, typename Layout, std::size_t Tokens>
+template <typename V, bool Prefetch, typename Layout, std::size_t Tokens>
 PARLOR_INLINE void addGroup(const Layout (&sides)[2], std::size_t run, std::size_t part,
                             const InputBlock* const (&inputs)[Tokens], typename V::Floats (&sums)[Tokens][2]) {
     using Ints = typename V::Ints;
@@ -37,6 +47,8 @@ PARLOR_INLINE void addGroup(const Layout (&sides)[2], std::size_t run, std::size
 
     PARLOR_UNROLL
     for (std::size_t step = part * steps; step < (part + 1) * steps; ++step) {
+        if constexpr (Prefetch)
+            prefetchStep<Layout>(sides[0].data, run, step);
         const auto first = Dot::prepare(sides[0].codes(run, step));
         const auto second = Dot::prepare(sides[1].codes(run, step));
         PARLOR_UNROLL
@@ -66,16 +78,6 @@ PARLOR_INLINE void addGroup(const Layout (&sides)[2], std::size_t run, std::size
     }
 }
 
-/// How far ahead of their use weights are fetched from memory. Panels follow one another, so this runs on into the
-/// next.
-inline constexpr std::size_t prefetchDistance = 3072;
-
-template <typename Layout>
-PARLOR_INLINE void prefetchRun(const std::byte* block, std::size_t run) {
-    constexpr std::size_t runBytes = Layout::bytes / Layout::runs;
-    prefetch<runBytes>(block + run * runBytes + prefetchDistance);
-}
-
 template <typename V, typename Layout, std::size_t Tokens, bool Prefetch>
 [[gnu::noinline]] void multiplyTile(const Matrix& panel, const Inputs& inputs, std::size_t firstToken,
                                     const Outputs& outputs) {
@@ -88,16 +90,25 @@ template <typename V, typename Layout, std::size_t Tokens, bool Prefetch>
     const std::byte* const end = panel.data + panel.columns / Layout::Block::size * Layout::bytes;
     for (const std::byte* block = panel.data; block != end; block += Layout::bytes) {
         const Layout sides[2] = {{{block, 0}}, {{block, V::lanes}}};
-#pragma GCC unroll 2
-        for (std::size_t run = 0; run < Layout::runs; ++run) {
-            if constexpr (Prefetch)
-                prefetchRun<Layout>(block, run);
+        const auto addRun = [&](std::size_t run) __attribute__((always_inline)) {
             PARLOR_UNROLL
             for (std::size_t part = 0; part < InputBlock::size / Layout::format.groupSize; ++part)
-                addGroup<V>(sides, run, part, input, sums);
+                addGroup<V, Prefetch>(sides, run, part, input, sums);
             PARLOR_UNROLL
             for (std::size_t token = 0; token < Tokens; ++token)
                 ++input[token];
+            // Keeps the compiler from holding a word for a later run, which spills registers.
+            asm volatile("" ::: "memory");
+        };
+        // Unpacking bounds a lone token, and is cheaper where each run's shifts are constants.
+        if constexpr (Tokens == 1) {
+            PARLOR_UNROLL
+            for (std::size_t run = 0; run < Layout::runs; ++run)
+                addRun(run);
+        } else {
+#pragma GCC unroll 2
+            for (std::size_t run = 0; run < Layout::runs; ++run)
+                addRun(run);
         }
     }
     emitTile<V>(sums, panel.rows, outputs, firstToken);
@@ -125,10 +136,11 @@ void expand(const Matrix& panel, std::byte* expanded) {
         const Layout first{{block, 0}};
         const Layout second{{block, V::lanes}};
         for (std::size_t run = 0; run < Layout::runs; ++run) {
-            prefetchRun<Layout>(block, run);
             PARLOR_UNROLL
-            for (std::size_t step = 0; step < 8; ++step)
+            for (std::size_t step = 0; step < 8; ++step) {
+                prefetchStep<Layout>(block, run, step);
                 append(first.codes(run, step), second.codes(run, step));
+            }
             for (std::size_t group = run * groups; group < (run + 1) * groups; ++group)
                 append(first.scale(group), second.scale(group));
             if constexpr (Layout::format.hasOffset)

@@ -104,12 +104,16 @@ PARLOR_INLINE void emitTile(const typename V::Floats (&sums)[Tokens][2], std::si
     }
 }
 
-/// Asks for bytes that will be read soon. They may lie past the end of an allocation.
+/// Further than any packed block is long, since a block's fields are not read in order.
+inline constexpr std::size_t prefetchDistance = 16384;
+
+/// Asks for bytes that will be read soon, which may lie past the end of an allocation. They go to L2: requests for L1
+/// take up its few slots for misses, and halve the speed.
 template <std::size_t Bytes>
 PARLOR_INLINE void prefetch(const std::byte* start) {
     PARLOR_UNROLL
     for (std::size_t offset = 0; offset < Bytes; offset += cacheLine)
-        __builtin_prefetch(start + offset);
+        __builtin_prefetch(start + offset, 0, 2);
 }
 
 /// Calls `body.operator()<N>()` with `count`, from 1 to Most, as the constant N.
