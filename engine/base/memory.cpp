@@ -6,7 +6,6 @@
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <fstream>
 #include <limits>
 #include <optional>
@@ -24,14 +23,14 @@ std::optional<std::uint64_t> numberAfter(const std::filesystem::path& file, std:
 }
 
 /// The tightest limit of the control groups (version 2) above this process, less what cannot be reclaimed.
-std::uint64_t roomInControlGroup() {
+std::uint64_t roomInControlGroup(const std::filesystem::path& root) {
     std::uint64_t room = std::numeric_limits<std::uint64_t>::max();
-    std::ifstream groups("/proc/self/cgroup");
+    std::ifstream groups(root / "proc/self/cgroup");
     for (std::string line; std::getline(groups, line);) {
         if (!line.starts_with("0::/"))
             continue;
         for (std::filesystem::path group = line.substr(4);; group = group.parent_path()) {
-            const auto folder = "/sys/fs/cgroup" / group;
+            const auto folder = root / "sys/fs/cgroup" / group;
             if (const auto limit = numberAfter(folder / "memory.max", ""))
                 room =
                     std::min(room, *limit - std::min(*limit, numberAfter(folder / "memory.stat", "anon").value_or(0)));
@@ -60,9 +59,9 @@ Pages::~Pages() {
         munmap(data_, size_);
 }
 
-std::uint64_t availableMemory() {
-    const auto kibibytes = numberAfter("/proc/meminfo", "MemAvailable:");
-    return kibibytes ? std::min(*kibibytes * 1024, roomInControlGroup()) : roomInControlGroup();
+std::uint64_t availableMemory(const std::filesystem::path& root) {
+    const auto kibibytes = numberAfter(root / "proc/meminfo", "MemAvailable:");
+    return kibibytes ? std::min(*kibibytes * 1024, roomInControlGroup(root)) : roomInControlGroup(root);
 }
 
 void trimHeap() {
@@ -71,9 +70,9 @@ void trimHeap() {
 
 std::string describeBytes(std::uint64_t bytes) {
     const auto amount = static_cast<double>(bytes);
-    if (amount >= 1e9)
+    if (amount >= 999.5e6)
         return fmt::format("{:.1f} GB", amount / 1e9);
-    if (amount >= 1e6)
+    if (amount >= 999.5e3)
         return fmt::format("{:.0f} MB", amount / 1e6);
     return amount >= 1e3 ? fmt::format("{:.0f} kB", amount / 1e3) : fmt::format("{} bytes", bytes);
 }

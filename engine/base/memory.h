@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <utility>
 
@@ -37,7 +38,8 @@ private:
 };
 
 /// Bytes that can be had without swapping, within this process's control group. The page cache counts as free.
-std::uint64_t availableMemory();
+/// `root` holds the system's proc and sys folders.
+std::uint64_t availableMemory(const std::filesystem::path& root = "/");
 
 /// Hands the heap's free pages back to the system.
 void trimHeap();

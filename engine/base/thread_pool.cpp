@@ -1,10 +1,12 @@
 #include "engine/base/thread_pool.h"
 
 #include "engine/base/cpu.h"
+#include "engine/base/fail.h"
 #include "engine/base/profile.h"
 
 #include <algorithm>
 #include <chrono>
+#include <system_error>
 
 namespace parlor {
 namespace {
@@ -29,11 +31,20 @@ std::uint32_t awaitChange(const std::atomic<std::uint32_t>& value, std::uint32_t
 } // namespace
 
 ThreadPool::ThreadPool(int threads) : shares_(std::clamp(threads, 1, maxThreads)), crowded_(threads > logicalCores()) {
-    for (std::size_t worker = 1; worker < size(); ++worker)
-        threads_.emplace_back([this, worker] { serve(worker); });
+    try {
+        for (std::size_t worker = 1; worker < size(); ++worker)
+            threads_.emplace_back([this, worker] { serve(worker); });
+    } catch (const std::system_error& error) {
+        close(); // Or joining the threads that did start would never end.
+        fail("The system cannot start {} threads ({}). Choose fewer.", size(), error.what());
+    }
 }
 
 ThreadPool::~ThreadPool() {
+    close();
+}
+
+void ThreadPool::close() {
     closing_ = true;
     ++job_;
     job_.notify_all();

@@ -50,6 +50,7 @@ private:
         std::atomic<Range> tasks;
     };
 
+    void close();
     void run(std::size_t count, const void* task, Call call);
     void serve(std::size_t worker);
     void work(std::size_t worker);

@@ -1,5 +1,7 @@
 #include "engine/decode/recommended.h"
 
+#include <algorithm>
+
 namespace parlor {
 
 Sampling recommendedSampling(const Checkpoint& checkpoint) {
@@ -13,7 +15,8 @@ Sampling recommendedSampling(const Checkpoint& checkpoint) {
 
     Sampling sampling;
     read(sampling.temperature, "temperature", "temp", 0, 100);
-    read(sampling.topK, "top_k", "top_k", 0, 1e9);
+    read(sampling.topK, "top_k", "top_k", -1, 1e9);
+    sampling.topK = std::max(sampling.topK, 0); // vLLM's "off" is −1.
     read(sampling.topP, "top_p", "top_p", 0, 1);
     read(sampling.minP, "min_p", "min_p", 0, 1);
     read(sampling.repeatPenalty, "repetition_penalty", "penalty_repeat", 0.01, 100);

@@ -18,19 +18,38 @@ bool isHuggingFaceFolder(const fs::path& folder) {
            fs::exists(folder / "adapter_config.json");
 }
 
-std::vector<fs::path> weightFiles(const fs::path& folder) {
+bool hasSafetensors(const fs::path& folder) {
+    return !filesWithExtension(folder, ".safetensors").empty();
+}
+
+/// The files that the index lists; without one, those that are here and the other parts that their names imply.
+std::set<fs::path> expectedShards(const fs::path& folder) {
     const Metadata shardOfTensor = Metadata::read(folder / "model.safetensors.index.json").child("weight_map");
     std::set<fs::path> shards;
     for (const std::string& tensor : shardOfTensor.keys())
         shards.insert(folder / fs::path(shardOfTensor.get<std::string>(tensor)).filename());
+    if (!shards.empty())
+        return shards;
+
+    for (const fs::path& file : filesWithExtension(folder, ".safetensors")) {
+        shards.insert(file);
+        for (std::int64_t number = 1; number <= partCount(file); ++number)
+            shards.insert(splitPart(file, number).value_or(file));
+    }
+    shards.erase(folder / "adapter_model.safetensors");
+    return shards;
+}
+
+std::set<fs::path> weightFiles(const fs::path& folder) {
     // As in transformers, a whole file wins over an index.
     if (fs::exists(folder / "model.safetensors"))
         return {folder / "model.safetensors"};
+    auto shards = expectedShards(folder);
     for (const fs::path& shard : shards)
         if (!fs::exists(shard))
             fail("{} is incomplete: its part {} is missing. Download that file into the folder.", folder.string(),
                  shard.filename().string());
-    return shards.empty() ? filesWithExtension(folder, ".safetensors") : std::vector(shards.begin(), shards.end());
+    return shards;
 }
 
 Checkpoint openFolder(const fs::path& folder, Contents contents) {
@@ -41,12 +60,11 @@ Checkpoint openFolder(const fs::path& folder, Contents contents) {
     if (contents == Contents::TextOnly)
         return checkpoint;
 
-    if (!fs::exists(folder / "config.json")) {
-        if (fs::exists(folder / "adapter_config.json"))
-            refuseAdapter(folder);
-        fail("{} has no config.json. Download it from the model's page into this folder.", folder.string());
-    }
     const auto files = weightFiles(folder);
+    if (files.empty() && fs::exists(folder / "adapter_config.json"))
+        refuseAdapter(folder);
+    if (!fs::exists(folder / "config.json"))
+        fail("{} has no config.json. Download it from the model's page into this folder.", folder.string());
     if (files.empty())
         refuseFolderWithoutWeights(folder);
     for (const fs::path& file : files)
@@ -57,7 +75,7 @@ Checkpoint openFolder(const fs::path& folder, Contents contents) {
 Checkpoint openDirectory(const fs::path& folder, Contents contents) {
     const auto ggufModels = ggufModelsIn(folder);
     // GGUF repositories often carry a config.json too.
-    if (isHuggingFaceFolder(folder) && (ggufModels.empty() || !filesWithExtension(folder, ".safetensors").empty()))
+    if (isHuggingFaceFolder(folder) && (ggufModels.empty() || hasSafetensors(folder)))
         return openFolder(folder, contents);
     if (ggufModels.size() == 1)
         return openGguf(ggufModels.front(), contents);
@@ -80,9 +98,13 @@ Checkpoint openCheckpoint(const fs::path& path, Contents contents) try {
     const MappedFile file(absolute);
     if (file.text().starts_with(ggufMagic) || hasExtension(absolute, ".gguf"))
         return openGguf(absolute, contents);
-    if (isHuggingFaceFolder(absolute.parent_path()))
-        return openFolder(absolute.parent_path(), contents);
-    refuseFile(file);
+    const fs::path folder = absolute.parent_path();
+    if (!isHuggingFaceFolder(folder))
+        refuseFile(file);
+    if (contents == Contents::TextOnly || hasSafetensors(folder))
+        return openFolder(folder, contents);
+    refuseOtherFormat(file);
+    return openDirectory(folder, contents);
 } catch (const fs::filesystem_error& error) {
     fail("{} cannot be read: {}.", error.path1().string(), error.code().message());
 }

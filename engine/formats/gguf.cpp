@@ -200,6 +200,12 @@ fs::path existingPart(const fs::path& anyPart, std::int64_t number, std::int64_t
     return *part;
 }
 
+/// "model", "adapter", "mmproj" and so on. Older projectors have only their architecture to say so.
+std::string kindOf(const Metadata& keys) {
+    return keys.get<std::string>("general.architecture", "") == "clip" ? "mmproj"
+                                                                       : keys.get<std::string>("general.type", "model");
+}
+
 } // namespace
 
 Checkpoint openGguf(const fs::path& path, Contents contents) {
@@ -216,13 +222,26 @@ Checkpoint openGguf(const fs::path& path, Contents contents) {
             addFile(existingPart(path, number, parts), contents, checkpoint);
     }
 
-    const auto kind = checkpoint.config.get<std::string>("general.type", "model");
+    const auto kind = kindOf(checkpoint.config);
     if (kind == "adapter")
         refuseAdapter(path);
-    if (kind == "mmproj" || checkpoint.config.get<std::string>("general.architecture", "") == "clip")
+    if (kind == "mmproj")
         fail("{} is an image projector (mmproj) that goes with a model, and not the model itself.{}", path.string(),
              suggestNeighbour(path));
     return checkpoint;
+}
+
+bool holdsTextModel(const fs::path& path) try {
+    // Refusing a file of another kind would search its neighbours in turn.
+    const MappedFile file(path);
+    if (!file.text().starts_with(ggufMagic))
+        return false;
+    Checkpoint checkpoint;
+    const Metadata keys = Reader(file, checkpoint).read(Contents::Everything);
+    const auto pooling = keys.get<std::int64_t>(keys.get<std::string>("general.architecture") + ".pooling_type", 0);
+    return kindOf(keys) == "model" && pooling == 0 && (!checkpoint.tensors.empty() || partCount(path) > 1);
+} catch (const Error&) {
+    return false;
 }
 
 } // namespace parlor

@@ -9,4 +9,7 @@ inline constexpr std::string_view ggufMagic = "GGUF";
 /// Reads a GGUF file of version 2 or 3, with the other parts of a split one.
 Checkpoint openGguf(const std::filesystem::path& path, Contents contents);
 
+/// Whether a file is whole GGUF, and not an adapter, an image projector, an embedding model or a vocabulary alone.
+bool holdsTextModel(const std::filesystem::path& path);
+
 } // namespace parlor

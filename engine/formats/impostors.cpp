@@ -1,6 +1,7 @@
 #include "engine/formats/impostors.h"
 
 #include "engine/base/fail.h"
+#include "engine/formats/gguf.h"
 #include "engine/formats/listing.h"
 
 #include <algorithm>
@@ -22,8 +23,7 @@ void refusePlaceholder(const MappedFile& file) {
                  file.path().string());
 }
 
-void refuseFile(const MappedFile& file) {
-    refusePlaceholder(file);
+void refuseOtherFormat(const MappedFile& file) {
     const fs::path& path = file.path();
     const std::string_view text = file.text();
     for (const std::string_view magic : {"lmgg", "fmgg", "tjgg"})
@@ -34,6 +34,12 @@ void refuseFile(const MappedFile& file) {
     if (zipOrPickle && (hasExtension(path, ".bin") || hasExtension(path, ".pth") || hasExtension(path, ".pt")))
         fail("{} is a PyTorch file, which Parlor does not read. Download the model as GGUF or safetensors.{}",
              path.string(), suggestNeighbour(path));
+}
+
+void refuseFile(const MappedFile& file) {
+    refusePlaceholder(file);
+    refuseOtherFormat(file);
+    const fs::path& path = file.path();
     if (hasExtension(path, ".safetensors"))
         fail("{} holds weights alone. Put the model's config.json, tokenizer.json and tokenizer_config.json beside it.",
              path.string());
@@ -62,7 +68,7 @@ void refuseFolderWithoutWeights(const fs::path& folder) {
 
 std::string suggestNeighbour(const fs::path& path) {
     for (const fs::path& neighbour : ggufModelsIn(path.parent_path()))
-        if (neighbour != path)
+        if (neighbour != path && holdsTextModel(neighbour))
             return fmt::format(" Try {} in the same folder.", neighbour.filename().string());
     return {};
 }

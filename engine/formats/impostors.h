@@ -11,6 +11,9 @@ namespace parlor {
 /// Throws if the file is a Git LFS pointer or a web page saved in a download's place.
 void refusePlaceholder(const MappedFile& file);
 
+/// Throws if the file holds weights in the old GGML format or in PyTorch's.
+void refuseOtherFormat(const MappedFile& file);
+
 /// For a file that is neither GGUF nor part of a Hugging Face folder.
 [[noreturn]] void refuseFile(const MappedFile& file);
 
@@ -18,7 +21,7 @@ void refusePlaceholder(const MappedFile& file);
 [[noreturn]] void refuseAdapter(const std::filesystem::path& path);
 [[noreturn]] void refuseFolderWithoutWeights(const std::filesystem::path& folder);
 
-/// " Try name.gguf in the same folder.", or nothing.
+/// " Try name.gguf in the same folder.", if there is another that holds a whole text model; or nothing.
 std::string suggestNeighbour(const std::filesystem::path& path);
 
 } // namespace parlor

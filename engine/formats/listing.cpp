@@ -33,6 +33,11 @@ std::optional<fs::path> splitPart(const fs::path& anyPart, std::int64_t number) 
     return anyPart.parent_path() / (stem + anyPart.extension().string());
 }
 
+std::int64_t partCount(const fs::path& anyPart) {
+    const std::string stem = anyPart.stem().string();
+    return splitPart(anyPart, 1) ? std::stoi(stem.substr(stem.rfind('-') + 1)) : 0;
+}
+
 std::vector<fs::path> ggufModelsIn(const fs::path& folder) {
     auto files = filesWithExtension(folder, ".gguf");
     std::erase_if(files, [](const fs::path& file) {

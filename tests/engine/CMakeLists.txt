@@ -1,5 +1,8 @@
+add_subdirectory(base)
 add_subdirectory(quant)
+add_subdirectory(formats)
 add_subdirectory(kernels)
 add_subdirectory(text)
+add_subdirectory(decode)
 add_test(NAME include_order COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/include_order_test.sh)
 add_subdirectory(models)

@@ -30,7 +30,8 @@ std::string readFile(const fs::path& file) {
 }
 
 void writeFile(const fs::path& file, std::string_view bytes) {
-    fs::create_directories(file.parent_path());
+    fs::create_directories(fs::absolute(file).parent_path());
+    fs::remove(file); // Writing over a file makes ext4 wait for the disk.
     std::ofstream(file, std::ios::binary) << bytes;
 }
 

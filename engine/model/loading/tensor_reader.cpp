@@ -90,7 +90,7 @@ void TensorReader::checkShape(const std::string& name, const Shape& shape) const
     if (squeezed(tensor.shape) != squeezed(shape) ||
         (tensor.type && shape.back() % traits(*tensor.type).blockSize != 0))
         fail("In {}, the tensor {} has the shape {}, but the model's settings call for {}.", checkpoint_.path.string(),
-             name, tensor.shape, shape);
+             name, squeezed(tensor.shape), squeezed(shape));
 }
 
 const StoredTensor& TensorReader::raw(Names names, std::string_view typeName, std::size_t elementBytes,

@@ -1,0 +1,106 @@
+#include "engine/base/cpu.h"
+#include "engine/base/memory.h"
+#include "engine/base/thread_pool.h"
+#include "tests/support/test_data.h"
+
+#include <QTemporaryDir>
+#include <QTest>
+
+#include <algorithm>
+#include <latch>
+
+using namespace parlor;
+using namespace parlor::test;
+using namespace std::chrono_literals;
+
+class BaseTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void poolRunsEveryTaskOnce_data() {
+        QTest::addColumn<int>("threads");
+        QTest::newRow("one thread") << 1;
+        QTest::newRow("two") << 2;
+        QTest::newRow("more than there are cores") << logicalCores() + 5;
+    }
+    void poolRunsEveryTaskOnce() {
+        QFETCH(int, threads);
+        ThreadPool pool(threads);
+        std::vector<std::thread::id> owners(pool.size());
+        owners[0] = std::this_thread::get_id();
+        std::atomic<bool> workerWasShared = false;
+        for (std::size_t job = 0; job < 20'000; ++job) {
+            std::vector<int> runs(job % 1000 == 0 ? 10'007 : job % 13);
+            pool.forEach(runs.size(), [&](std::size_t index, std::size_t worker) {
+                ++runs.at(index);
+                const auto owner = std::exchange(owners.at(worker), std::this_thread::get_id());
+                if (owner != std::thread::id() && owner != owners[worker])
+                    workerWasShared = true;
+            });
+            QVERIFY(std::ranges::all_of(runs, [](int count) { return count == 1; }));
+        }
+        QVERIFY(!workerWasShared);
+    }
+
+    void othersTakeOverFromABusyWorker() {
+        ThreadPool pool(3);
+        for (const std::size_t slow : {0, 10, 29}) {
+            std::latch others(29);
+            std::atomic<bool> slowHasEnded = false;
+            pool.forEach(30, [&](std::size_t index, std::size_t /*worker*/) {
+                if (index != slow)
+                    return others.count_down();
+                others.wait();
+                std::this_thread::sleep_for(5ms); // Until the caller has stopped spinning.
+                slowHasEnded = true;
+            });
+            QVERIFY(slowHasEnded);
+        }
+    }
+
+    void sleepingWorkersAllWake() {
+        ThreadPool pool(4);
+        for (int job = 0; job < 20; ++job) {
+            std::this_thread::sleep_for(job * 200us);
+            std::latch everyone(4);
+            std::vector<int> tasksOfWorker(4);
+            pool.forEach(4, [&](std::size_t /*index*/, std::size_t worker) {
+                ++tasksOfWorker.at(worker);
+                everyone.arrive_and_wait();
+            });
+            QCOMPARE(tasksOfWorker, std::vector(4, 1));
+        }
+    }
+
+    void poolSizeStaysInItsLimits() {
+        QCOMPARE(ThreadPool(0).size(), 1U);
+        QCOMPARE(ThreadPool(-3).size(), 1U);
+        QCOMPARE(ThreadPool(100'000).size(), std::size_t{ThreadPool::maxThreads});
+    }
+
+    void pageCacheCountsAsFreeMemory() {
+        const QTemporaryDir folder;
+        const std::filesystem::path root = folder.path().toStdString();
+        writeFile(root / "proc/meminfo", "MemTotal: 8000 kB\nMemFree: 10 kB\nMemAvailable: 7000 kB\nCached: 6990 kB\n");
+        QCOMPARE(availableMemory(root), 7000U * 1024);
+
+        // A container whose limit is on the group above this process's, and is all but used up by the page cache.
+        writeFile(root / "proc/self/cgroup", "0::/box/app\n");
+        writeFile(root / "sys/fs/cgroup/box/app/memory.max", "max\n");
+        writeFile(root / "sys/fs/cgroup/box/memory.max", "4000000\n");
+        writeFile(root / "sys/fs/cgroup/box/memory.current", "3999000\n");
+        writeFile(root / "sys/fs/cgroup/box/memory.stat", "anon 1000000\nfile 2999000\n");
+        QCOMPARE(availableMemory(root), 3'000'000U);
+    }
+
+    void bytesAreDescribedInTheirNearestUnit() {
+        const auto described = [](std::uint64_t bytes) { return QString::fromStdString(describeBytes(bytes)); };
+        QCOMPARE(described(999), "999 bytes");
+        QCOMPARE(described(999'900), "1 MB");
+        QCOMPARE(described(269'060'552), "269 MB");
+        QCOMPARE(described(999'900'000), "1.0 GB");
+    }
+};
+
+QTEST_GUILESS_MAIN(BaseTest)
+#include "base_test.moc"

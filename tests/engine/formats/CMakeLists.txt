@@ -1,0 +1,1 @@
+parlor_add_test(model_files)
