@@ -14,10 +14,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-std::string label(const std::string& name) {
-    return name == "-" ? "Standard input" : name;
-}
-
 Json readArray(const std::string& name, std::string_view ofWhat) {
     try {
         Json value = Json::parse(readText(name));
@@ -32,10 +28,14 @@ Json readArray(const std::string& name, std::string_view ofWhat) {
 
 } // namespace
 
+std::string label(const std::string& name) {
+    return name == "-" ? "Standard input" : name;
+}
+
 std::string readText(const std::string& name) {
     std::ifstream file;
     if (name != "-") {
-        if (std::filesystem::is_directory(name))
+        if (std::error_code unreadable; std::filesystem::is_directory(name, unreadable))
             fail("{} is a folder, not a file.", name);
         file.open(name, std::ios::binary);
         if (!file)
@@ -51,12 +51,18 @@ std::vector<Token> readTokens(const std::string& name) {
     std::vector<Token> tokens;
     for (const Json& item : readArray(name, "token ids")) {
         if (!item.is_number_unsigned() || item > std::numeric_limits<Token>::max())
-            fail("{}: item {} is not a token id.", label(name), tokens.size() + 1);
+            fail("{}: item {} is not a token id, which is a whole number such as 42.", label(name), tokens.size() + 1);
         tokens.push_back(item.get<Token>());
     }
     if (tokens.empty())
         fail("{} holds no tokens.", label(name));
     return tokens;
+}
+
+void checkVocabulary(const std::string& name, const std::vector<Token>& tokens, int vocabulary) {
+    for (const Token token : tokens)
+        if (token >= vocabulary)
+            fail("{}: the token {} is outside the model's vocabulary of {}.", label(name), token, vocabulary);
 }
 
 std::vector<Message> readMessages(const std::string& name) {

@@ -11,10 +11,14 @@
 /// The commands' input and output. A name of "-" is standard input, and every Error names the file.
 namespace parlor::cli {
 
+/// What a message calls the file.
+std::string label(const std::string& name);
+
 /// Without a byte-order mark.
 std::string readText(const std::string& name);
 
 std::vector<Token> readTokens(const std::string& name);
+void checkVocabulary(const std::string& name, const std::vector<Token>& tokens, int vocabulary);
 std::vector<Message> readMessages(const std::string& name);
 
 /// Calls `encode` on the file's text.

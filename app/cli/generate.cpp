@@ -14,10 +14,11 @@ void generate(const Arguments& arguments) {
     const ChatOptions chat = chatOptions(arguments);
 
     const auto engine = loadEngine(arguments, tokens.empty() ? ModelFile::Use::Text : ModelFile::Use::Tokens);
+    checkVocabulary(arguments.tokensFile, tokens, engine->info().vocabulary);
     Session session(*engine, sessionOptions(arguments));
     const ReplyOptions options = replyOptions(arguments, engine->info());
     if (!messages.empty())
-        session.startChat(messages, options, chat);
+        namingTemplateFile(arguments, [&] { session.startChat(messages, options, chat); });
     else
         session.startCompletion(arguments.prompt ? engine->tokenizePrompt(*arguments.prompt) : tokens, options);
     const ReplyProgress& progress = session.progress();

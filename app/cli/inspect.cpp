@@ -52,9 +52,9 @@ void inspect(const Arguments& arguments) {
         std::cout << fmt::format("{:<14}{}\n", label, value);
     };
     print("Model", info.name);
-    print("Architecture",
-          fmt::format("{}, {} layers, {:.0f} million parameters, {} tokens in its vocabulary", info.architecture,
-                      info.layers, static_cast<double>(info.parameters) / 1e6, info.vocabulary));
+    print("Architecture", fmt::format("{}, {} layers, {:.{}f} million parameters, {} tokens in its vocabulary",
+                                      info.architecture, info.layers, static_cast<double>(info.parameters) / 1e6,
+                                      info.parameters < 10'000'000 ? 1 : 0, info.vocabulary));
     print("Weights", fmt::format("{}, mostly {}", describeBytes(info.weightBytes), info.weightType));
     print("Cache", fmt::format("{} for {} tokens (trained for {})", describeBytes(cacheBytes), session.context,
                                info.trainedContext));

@@ -28,20 +28,20 @@ void logits(const Arguments& arguments) {
     const auto engine = loadEngine(arguments, ModelFile::Use::Tokens);
     Session session(*engine, sessionOptions(arguments, tokens.size()));
     const int vocabulary = engine->info().vocabulary;
+    checkVocabulary(arguments.tokensFile, tokens, vocabulary);
 
-    // Opened at the first row, so that a bad token leaves an older file whole.
-    std::ofstream file;
-    std::ostream& out = arguments.outFile == "-" ? std::cout : file;
-    bool begun = false;
-    session.evaluate(tokens, Session::Logits::All, [&](std::span<const float> row) {
-        if (!std::exchange(begun, true)) {
-            if (&out == &file)
-                file.open(arguments.outFile, std::ios::binary);
-            out << npyHeader(tokens.size(), vocabulary);
-        }
-        if (!out.write(reinterpret_cast<const char*>(row.data()), static_cast<std::streamsize>(row.size_bytes()))
-                 .flush())
+    const auto checkWritten = [&](std::ostream& out) {
+        if (!out.flush())
             fail("{} cannot be written: {}.", arguments.outFile, std::generic_category().message(errno));
+    };
+    std::ofstream file;
+    if (arguments.outFile != "-")
+        file.open(arguments.outFile, std::ios::binary);
+    std::ostream& out = arguments.outFile == "-" ? std::cout : file;
+    checkWritten(out << npyHeader(tokens.size(), vocabulary));
+    session.evaluate(tokens, Session::Logits::All, [&](std::span<const float> row) {
+        checkWritten(
+            out.write(reinterpret_cast<const char*>(row.data()), static_cast<std::streamsize>(row.size_bytes())));
     });
     if (arguments.json && &out == &file)
         printJson({{"tokens", tokens.size()}, {"vocabulary", vocabulary}});

@@ -19,7 +19,7 @@ class Parser {
 public:
     Parser() {
         app_.set_version_flag("--version", "parlor-cli " PARLOR_VERSION);
-        app_.require_subcommand(1);
+        app_.require_subcommand(0, 1);
         addChat();
         addGenerate();
         addLogits();
@@ -35,6 +35,10 @@ public:
             app_.parse(argc, argv);
         } catch (const CLI::ParseError& error) {
             return app_.exit(error) == 0 ? 0 : wrongUsage;
+        }
+        if (chosen_ == nullptr) {
+            std::cerr << app_.help();
+            return wrongUsage;
         }
         spdlog::set_default_logger(spdlog::stderr_logger_mt("parlor"));
         spdlog::set_level(given_.verbose ? spdlog::level::info : spdlog::level::warn);
@@ -199,7 +203,10 @@ private:
         group.add_option("--presence-penalty", sampling.presencePenalty, "0 is off")->check(CLI::Range(-100.0, 100.0));
         group.add_option("--frequency-penalty", sampling.frequencyPenalty, "0 is off")
             ->check(CLI::Range(-100.0, 100.0));
-        group.add_option("--seed", sampling.seed, "The same seed gives the same text");
+        group.add_option("--seed", sampling.seed, "The same seed gives the same text")
+            ->check([](const std::string& seed) {
+                return seed.starts_with('-') ? "A seed is 0 or more. For a random one, leave the option out." : "";
+            });
     }
 
     CLI::App app_{"Parlor's engine without its window, for scripts, benchmarks and checks.", "parlor-cli"};

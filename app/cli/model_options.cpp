@@ -1,6 +1,7 @@
 #include "app/cli/model_options.h"
 
 #include "app/cli/files.h"
+#include "engine/base/fail.h"
 
 #include <iostream>
 
@@ -42,9 +43,23 @@ ReplyOptions replyOptions(const Arguments& arguments, const ModelInfo& model) {
 }
 
 ChatOptions chatOptions(const Arguments& arguments) {
-    return {.thinking = arguments.thinking,
-            .templateSource = arguments.templateFile.empty() ? "" : readText(arguments.templateFile),
-            .templateVariables = arguments.templateVariables};
+    ChatOptions options{.thinking = arguments.thinking, .templateVariables = arguments.templateVariables};
+    if (!arguments.templateFile.empty()) {
+        options.templateSource = readText(arguments.templateFile);
+        if (options.templateSource.empty())
+            fail("{} is empty, and so holds no template.", label(arguments.templateFile));
+    }
+    return options;
+}
+
+void namingTemplateFile(const Arguments& arguments, const std::function<void()>& render) {
+    try {
+        render();
+    } catch (const Error& error) {
+        if (arguments.templateFile.empty())
+            throw;
+        fail("With the template {}: {}", arguments.templateFile, error.what());
+    }
 }
 
 void printNotices(const std::vector<std::string>& notices) {

@@ -14,6 +14,9 @@ SessionOptions sessionOptions(const Arguments& arguments, std::size_t defaultCon
 ReplyOptions replyOptions(const Arguments& arguments, const ModelInfo& model);
 ChatOptions chatOptions(const Arguments& arguments);
 
+/// Calls `render`, and puts the name of any --template file before the message of its Error.
+void namingTemplateFile(const Arguments& arguments, const std::function<void()>& render);
+
 void printNotices(const std::vector<std::string>& notices);
 
 } // namespace parlor::cli

@@ -26,7 +26,7 @@ void perplexity(const Arguments& arguments) {
     const auto engine = loadEngine(arguments);
     const auto tokens = encodeFile(arguments.file, [&](std::string_view text) { return engine->tokenizePrompt(text); });
     if (tokens.size() < 2)
-        fail("{} is too short: perplexity needs at least two tokens.", arguments.file);
+        fail("{} is too short: perplexity needs at least two tokens.", label(arguments.file));
 
     Session session(*engine,
                     sessionOptions(arguments, std::min<std::size_t>(tokens.size(), engine->info().defaultContext)));

@@ -26,14 +26,10 @@ void renderTemplate(const Arguments& arguments) {
     const std::vector<Message> messages = readMessages(arguments.messagesFile);
     const ChatOptions chat = chatOptions(arguments);
     std::string text;
-    try {
+    namingTemplateFile(arguments, [&] {
         text = formatFor(arguments, chat.templateSource)
                    .render(messages, chat.now, {.thinking = chat.thinking, .variables = chat.templateVariables});
-    } catch (const Error& error) {
-        if (arguments.templateFile.empty())
-            throw;
-        throw Error(arguments.templateFile + ": " + error.what());
-    }
+    });
     if (arguments.json)
         printJson(text);
     else

@@ -1,0 +1,95 @@
+#include "app/cli/line_editor.h"
+
+#include "engine/base/terminal.h"
+
+#include <algorithm>
+#include <clocale>
+#include <csignal>
+#include <iostream>
+
+namespace parlor::cli {
+namespace {
+
+// On request, a terminal puts marks around whatever is pasted.
+constexpr const char* markPastes = "\033[?2004h";
+constexpr const char* stopMarkingPastes = "\033[?2004l";
+constexpr const char* pasteStart = "\033[200~";
+constexpr std::wstring_view pasteEnd = L"\033[201~";
+
+/// No keyboard has this key. Pushing it is the only way for a command to call libedit's own.
+constexpr const char* sendKey = "\033[999~";
+
+const char* prompt(EditLine* /*editor*/) {
+    return "> ";
+}
+
+unsigned char paste(EditLine* editor, int /*key*/) {
+    std::wstring text;
+    for (wchar_t next = 0; !text.ends_with(pasteEnd); text += next)
+        if (el_wgetc(editor, &next) != 1)
+            return CC_ERROR;
+    text.resize(text.size() - pasteEnd.size());
+    std::ranges::replace(text, L'\r', L'\n');
+    el_winsertstr(editor, text.c_str());
+    return CC_REFRESH;
+}
+
+/// Where pastes are not marked, a line break with more right behind it was pasted.
+unsigned char enter(EditLine* editor, int /*key*/) {
+    if (moreInputFollows())
+        el_insertstr(editor, "\n");
+    else
+        el_push(editor, sendKey);
+    return CC_REFRESH;
+}
+
+unsigned char suspend(EditLine* /*editor*/, int /*key*/) {
+    std::raise(SIGTSTP);
+    std::cout << markPastes << std::flush;
+    return CC_REDISPLAY;
+}
+
+} // namespace
+
+LineEditor::LineEditor() {
+    std::setlocale(LC_CTYPE, "C.UTF-8"); // In the locale of a bare container, libedit drops all but ASCII.
+    editor_.reset(el_init("parlor-cli", stdin, stdout, stderr));
+    EditLine* editor = editor_.get();
+    HistEvent event;
+    history(history_.get(), &event, H_SETSIZE, 1000);
+    el_set(editor, EL_HIST, history, history_.get());
+    el_set(editor, EL_PROMPT, prompt);
+    el_set(editor, EL_EDITOR, "emacs");
+    el_set(editor, EL_SIGNAL, 1);
+    // Ctrl+C becomes an ordinary key, so that one which comes too late for a reply does not end the chat.
+    el_set(editor, EL_SETTY, "-d", "-isig", nullptr);
+    el_set(editor, EL_ADDFN, "suspend", "Return to the shell", suspend);
+    el_set(editor, EL_ADDFN, "paste", "Insert pasted text", paste);
+    el_set(editor, EL_ADDFN, "enter", "Send the message", enter);
+    for (const auto& [key, command] : {std::pair{pasteStart, "paste"},
+                                       {"\n", "enter"},
+                                       {"\r", "enter"},
+                                       {sendKey, "ed-newline"},
+                                       {"\t", "ed-insert"},
+                                       {"^C", "em-kill-line"},
+                                       {"^Z", "suspend"},
+                                       {"\033[3~", "ed-delete-next-char"}})
+        el_set(editor, EL_BIND, key, command, nullptr);
+}
+
+std::optional<std::string> LineEditor::read() {
+    std::cout << '\n' << markPastes << std::flush;
+    int count = 0;
+    const char* line = el_gets(editor_.get(), &count);
+    std::cout << stopMarkingPastes << (line == nullptr ? "\n" : "") << std::flush;
+    if (line == nullptr)
+        return std::nullopt;
+
+    std::string text = line;
+    text.resize(text.find_last_not_of('\n') + 1);
+    if (HistEvent event; !text.empty())
+        history(history_.get(), &event, H_ENTER, text.c_str());
+    return text;
+}
+
+} // namespace parlor::cli
