@@ -247,6 +247,30 @@ void checkBlock(const InputBlock& block, std::span<const float> values) {
     QCOMPARE(block.total, block.scale * static_cast<float>(sums[0] + sums[1]));
 }
 
+/// Each activation lets a share of something through: that share, and the whole.
+std::pair<double, double> gateFormula(Activation activation, double x, double up) {
+    const auto sigmoid = [](double logit) { return 1 / (1 + std::exp(-logit)); };
+    if (activation == Activation::Gelu)
+        return {(1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))) / 2, x * up};
+    if (activation == Activation::ClampedSilu)
+        return {sigmoid(1.702 * std::min(x, 7.0)), std::min(x, 7.0) * (std::clamp(up, -7.0, 7.0) + 1)};
+    return {sigmoid(x), activation == Activation::Silu ? x * up : up};
+}
+
+void checkGate(const Kernels& kernels, Activation activation, std::span<const float> inputs, bool withUps,
+               std::mt19937& random) {
+    const Fenced gates(inputs.size_bytes());
+    const Fenced ups(inputs.size_bytes());
+    std::ranges::copy(inputs, gates.data<float>());
+    std::ranges::copy(randomFloats(random, inputs.size(), 10), ups.data<float>());
+    kernels.gate(activation, gates.data<float>(), withUps ? ups.data<float>() : nullptr, inputs.size());
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+        const auto [share, whole] = gateFormula(activation, inputs[i], withUps ? ups.data<float>()[i] : 1);
+        // Four operations, and the exponential's eight roundings, of which the share takes a quarter at most.
+        VERIFY_NEAR(gates.data<float>()[i], share * whole, 6 * rounding * std::abs(whole));
+    }
+}
+
 } // namespace
 
 class KernelsTest : public QObject {
@@ -396,24 +420,14 @@ private slots:
     void gatesEqualTheirFormulas_data() { addTables(); }
     void gatesEqualTheirFormulas() {
         QFETCH(const Kernels*, kernels);
-        for (const Activation activation : {Activation::Silu, Activation::Gelu})
-            for (const float spread : {1e-6F, 1.0F, 10.0F, 200.0F, 1e20F}) {
-                constexpr std::size_t count = 19 * 16;
-                const std::vector<float> inputs = randomFloats(random_, count, spread);
-                const std::vector<float> ups = randomFloats(random_, count, 5);
-                const Fenced gates(count * sizeof(float));
-                std::ranges::copy(inputs, gates.data<float>());
-                kernels->gate(activation, gates.data<float>(), ups.data(), count);
-                for (std::size_t i = 0; i < count; ++i) {
-                    const double x = inputs[i];
-                    const double share =
-                        activation == Activation::Silu
-                            ? 1 / (1 + std::exp(-x))
-                            : (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))) / 2;
-                    // Three operations follow the exponential, of whose error the share takes a quarter at most.
-                    VERIFY_NEAR(gates.data<float>()[i], x * share * ups[i], 6 * rounding * std::abs(x * ups[i]));
-                }
-            }
+        for (const auto activation : {Activation::Silu, Activation::Gelu, Activation::Sigmoid, Activation::ClampedSilu})
+            for (const float spread : {1e-6F, 1.0F, 10.0F, 200.0F, 1e20F})
+                for (const std::size_t count : {1, 32, 307})
+                    for (const bool withUps : {true, false})
+                        VERIFY_CASE(
+                            checkGate(*kernels, activation, randomFloats(random_, count, spread), withUps, random_),
+                            "Activation {}, {} gates up to {}, ups {}", static_cast<int>(activation), count, spread,
+                            withUps);
     }
 
     void packingKeepsEveryWeight() {

@@ -18,7 +18,7 @@ struct Plain {
     using Ints = std::int32_t __attribute__((vector_size(64)));
     using Words = std::uint32_t __attribute__((vector_size(64)));
     using Shorts = std::uint16_t __attribute__((vector_size(32)));
-    using Bytes = std::int8_t __attribute__((vector_size(16)));
+    using Bytes = simd::SixteenBytes;
 
     static constexpr std::size_t tileTokens = 6;
     static constexpr std::size_t directTokens = 4;
@@ -57,6 +57,14 @@ struct Plain {
         return fromLanes<Floats>([&](std::size_t i) { return toFloat(Half{static_cast<std::uint16_t>(words[i])}); });
     }
 
+    static Words lookUp(Bytes table, Words indices) {
+        Words entries{};
+        for (int shift = 0; shift < 32; shift += 8)
+            entries |= fromLanes<Words>([&](std::size_t i) { return table[indices[i] >> shift & 255U]; }) << shift;
+        return entries;
+    }
+
+    static Words loadBytes(const void* from) { return __builtin_convertvector(load<Bytes>(from), Words); }
     static Words loadShorts(const void* from) { return __builtin_convertvector(load<Shorts>(from), Words); }
     static void storeShorts(void* to, Words values) { store(to, __builtin_convertvector(values, Shorts)); }
     static void storeBytes(void* to, Ints values) { store(to, __builtin_convertvector(values, Bytes)); }

@@ -29,7 +29,8 @@ class WeightTypeTest : public QObject {
 private slots:
     void decodesAsTheGgufPackageDoes_data() {
         QTest::addColumn<QString>("name");
-        for (const char* name : {"F32", "F16", "BF16", "Q8_0", "Q4_0", "Q4_1", "Q5_0", "Q5_1", "Q4_K", "Q5_K", "Q6_K"})
+        for (const char* name : {"F32", "F16", "BF16", "Q8_0", "Q4_0", "Q4_1", "Q5_0", "Q5_1", "Q4_K", "Q5_K", "Q6_K",
+                                 "Q2_K", "Q3_K", "IQ4_NL", "IQ4_XS", "MXFP4"})
             QTest::newRow(name) << name;
     }
     void decodesAsTheGgufPackageDoes() {
