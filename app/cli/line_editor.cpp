@@ -78,6 +78,7 @@ LineEditor::LineEditor() {
 }
 
 std::optional<std::string> LineEditor::read() {
+    el_set(editor_.get(), EL_PREP_TERM, 1); // Or keys that came right after the prompt would bypass the editor.
     std::cout << '\n' << markPastes << std::flush;
     int count = 0;
     const char* line = el_gets(editor_.get(), &count);

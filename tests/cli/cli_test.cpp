@@ -182,7 +182,7 @@ private slots:
     }
 
     void benchSkipsASizeOfZero() {
-        const QJsonValue prompt = cli("bench model -p 20 -n 0 -d 5 -r 2 --kernels blas --json").json();
+        const QJsonValue prompt = cli("bench model -p 20 -n 0 -d 5 -r 2 --kernels blas --profile --json").json();
         QCOMPARE(prompt["kernels"], "blas");
         QVERIFY(prompt["prefill_tokens_per_second"].toDouble() > 0);
         QCOMPARE(prompt["decode_tokens_per_second"], 0);
