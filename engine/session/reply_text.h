@@ -12,6 +12,9 @@ public:
     /// With a chat's prompt, the thinking is told from the answer; without, the tokens continue a text.
     ReplyText(const Tokenizer& tokenizer, const ChatPrompt* chat);
 
+    /// Carries on from a chat's unfinished reply. Returns the tokens of what it has so far, to follow the prompt.
+    std::vector<Token> resume(const Tokenizer& tokenizer, const Message& reply);
+
     /// Returns whether the text itself has ended the reply.
     bool add(Token token, Step& step);
     void finish(Step& step);

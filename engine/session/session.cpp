@@ -78,14 +78,11 @@ public:
     }
 
     /// Once the transcript has become the prompt.
-    Reply& beginReply(const ReplyOptions& options, const ChatPrompt* chat) {
+    Reply& beginReply(const ReplyOptions& options, std::optional<ReplyText> text) {
         progress = {};
         progress.prompt = transcript.tokens();
         progress.reusedTokens = static_cast<int>(cache.length());
-        Reply& started = reply.emplace(Reply{.options = options});
-        if (engine.contents.tokenizer)
-            started.text.emplace(*engine.contents.tokenizer, chat);
-        return started;
+        return reply.emplace(Reply{.options = options, .text = std::move(text)});
     }
 
     /// Reads the next `count` unread tokens. Returns the logits of the last `logitRows`, or nothing if it was stopped.
@@ -178,18 +175,24 @@ void Session::startChat(std::span<const Message> messages, const ReplyOptions& o
     const ChatFormat format = chat.templateSource.empty()
                                   ? contents.requireChatFormat()
                                   : ChatFormat(contents.checkpoint, tokenizer, chat.templateSource);
-    const ChatPrompt prompt =
-        format.prompt(messages, tokenizer, chat.now, {.thinking = chat.thinking, .variables = chat.templateVariables});
+    if (chat.continuesLast && (messages.empty() || messages.back().role != "assistant"))
+        fail("Only a reply can be continued, and the last message is not one.");
+    ChatPrompt prompt = format.prompt(messages.first(messages.size() - (chat.continuesLast ? 1 : 0)), tokenizer,
+                                      chat.now, {.thinking = chat.thinking, .variables = chat.templateVariables});
+    ReplyText text(tokenizer, &prompt);
+    const std::vector<Token> written =
+        chat.continuesLast ? text.resume(tokenizer, messages.back()) : std::vector<Token>();
+    prompt.tokens.insert(prompt.tokens.end(), written.begin(), written.end());
     state_->check(prompt.tokens, options);
 
     state_->pin(prompt.systemTokens);
     state_->transcript.becomeChat(prompt, tokenizer);
-    Reply& reply = state_->beginReply(options, &prompt);
+    Reply& reply = state_->beginReply(options, std::move(text));
     const std::size_t length = state_->transcript.tokens().size();
     reply.snapshotAt = length - std::clamp<std::size_t>(prompt.tokens.size() - prompt.generationStart, 1, length);
     for (const std::size_t start : prompt.messageStarts)
         reply.messageDistances.push_back(prompt.tokens.size() - start);
-    reply.messageDistances.push_back(0);
+    reply.messageDistances.push_back(written.size());
     state_->noteWhatIsForgotten(reply);
 
     auto& notices = state_->progress.notices = prompt.notices;
@@ -204,7 +207,10 @@ void Session::startCompletion(std::span<const Token> prompt, const ReplyOptions&
     state_->check(prompt, options);
     state_->pin(0);
     state_->transcript.become({prompt.begin(), prompt.end()});
-    state_->beginReply(options, nullptr);
+    std::optional<ReplyText> text;
+    if (const auto& tokenizer = state_->engine.contents.tokenizer)
+        text.emplace(*tokenizer, nullptr);
+    state_->beginReply(options, std::move(text));
 }
 
 Step Session::step(const std::stop_token& stop) {

@@ -33,6 +33,8 @@ struct ChatOptions {
     std::optional<bool> thinking = std::nullopt; ///< Unset leaves it to the template.
     std::string templateSource = {};             ///< Jinja, in place of the model's own.
     std::string templateVariables = {};          ///< A JSON object.
+    /// The last message is a reply that was cut short, in its thinking if it has no content. The steps add to it.
+    bool continuesLast = false;
 };
 
 /// More reasons may be added.
