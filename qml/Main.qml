@@ -76,6 +76,7 @@ ApplicationWindow {
             Layout.fillHeight: true
             focus: true
             chat: window.chat
+            settings: window.settings
             models: window.models
             catalogue: window.catalogue
             onOpenRequested: picker.open()

@@ -51,10 +51,26 @@ Rectangle {
         }
 
         Meter {
+            objectName: "fillMeter"
             Layout.preferredWidth: 120
             value: bar.models.loaded ? bar.gauges.usedTokens / bar.models.capacity : 0
-            fillColor: value > 0.9 ? Theme.caution : Theme.accent
-            Accessible.name: qsTr("Context in use")
+            pinned: bar.models.loaded ? bar.gauges.pinnedTokens / bar.models.capacity : 0
+            Accessible.name: fillHint.text
+
+            HoverHandler {
+                id: fillHover
+
+                margin: 12
+            }
+
+            Hint {
+                id: fillHint
+
+                visible: fillHover.hovered && bar.models.loaded
+                text: qsTr("%L1 pinned · %L2 used · %L3 free").arg(bar.gauges.pinnedTokens)
+                      .arg(bar.gauges.usedTokens - bar.gauges.pinnedTokens)
+                      .arg(bar.models.capacity - bar.gauges.usedTokens)
+            }
         }
 
         Caption {

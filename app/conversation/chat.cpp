@@ -63,6 +63,19 @@ void Chat::send() {
     answer(turn_->stop.get_token());
 }
 
+void Chat::continueReply() {
+    ChatMessage reply = messages_.messages().value(messages_.rowCount() - 1);
+    if (turn_ || !reply.unfinished)
+        return;
+    turn_ = std::make_unique<Turn>();
+    turn_->continues = true;
+    turn_->earlierThinking = reply.thinkingSeconds;
+    messages_.replaceLast(
+        {.text = reply.text, .thinking = reply.thinking, .thinkingSeconds = reply.thinkingSeconds, .streaming = true});
+    emit replyingChanged();
+    answer(turn_->stop.get_token());
+}
+
 QCoro::Task<> Chat::answer(std::stop_token stop) {
     const QPointer self(this);
     const QFuture<void> settled = models_.settled();
@@ -71,7 +84,15 @@ QCoro::Task<> Chat::answer(std::stop_token stop) {
         co_return;
 
     turn_->limit = settings_.replyLimit()->integer();
-    const EngineThread::Reply reply = engine_.reply({history(), {settings_.sampling(), turn_->limit}, options_, stop});
+    ReplyRequest request{
+        history(), {.sampling = settings_.sampling(), .maxTokens = turn_->limit, .wrap = true}, options_, stop};
+    turn_->systemMessages = request.messages.front().role == "system" ? 1 : 0;
+    request.chat.continuesLast = turn_->continues;
+    request.chat.templateSource = settings_.chatTemplate()->source().toStdString();
+    request.chat.templateVariables = settings_.chatTemplate()->variables().trimmed().toStdString();
+    if (models_.canToggleThinking())
+        request.chat.thinking = settings_.thinking() || !messages_.messages().last().thinking.isEmpty();
+    const EngineThread::Reply reply = engine_.reply(std::move(request));
     turn_->id = reply.id;
     const ReplyResult result = co_await reply.result;
     if (self && !stop.stop_requested())
@@ -90,6 +111,7 @@ void Chat::startNew() {
     messages_.removeLast(messages_.rowCount());
     options_ = {};
     noticesGiven_.clear();
+    setFirstRemembered(0);
     setProblem({});
     gauges_.showResult({});
     engine_.clearCache();
@@ -101,8 +123,9 @@ std::vector<Message> Chat::history() const {
     if (const QString prompt = settings_.systemPrompt(); !prompt.trimmed().isEmpty())
         history.push_back({"system", prompt.toStdString()});
     for (const ChatMessage& message : messages_.messages()) {
-        if (!message.streaming)
-            history.push_back({message.fromUser ? "user" : "assistant", message.text.toStdString()});
+        if (!message.streaming || turn_->continues)
+            history.push_back(
+                {message.fromUser ? "user" : "assistant", message.text.toStdString(), message.thinking.toStdString()});
     }
     return history;
 }
@@ -112,7 +135,8 @@ void Chat::receive(RequestId id, const TokenEvent& event) {
         return;
     TokenEvent& unshown = turn_->unshown;
     const bool isFirstToken = unshown.stats.replyTokens == 0 && event.stats.replyTokens > 0;
-    unshown = {unshown.text + event.text, event.stats, event.usedTokens};
+    unshown = {unshown.text + event.text, unshown.thinking + event.thinking, event.stats, event.fill,
+               event.firstRememberedMessage};
     if (isFirstToken)
         refresh();
     else if (!refreshTimer_.isActive())
@@ -122,17 +146,35 @@ void Chat::receive(RequestId id, const TokenEvent& event) {
 void Chat::refresh() {
     refreshTimer_.stop();
     TokenEvent& unshown = turn_->unshown;
-    messages_.extendLast(std::exchange(unshown.text, {}));
-    gauges_.showProgress(unshown.stats, unshown.usedTokens);
+    ChatMessage reply = messages_.messages().last();
+    reply.text += std::exchange(unshown.text, {});
+    if (!unshown.thinking.isEmpty())
+        reply.thinkingSeconds = turn_->earlierThinking + unshown.stats.replySeconds;
+    reply.thinking += std::exchange(unshown.thinking, {});
+    messages_.replaceLast(reply);
+    if (unshown.stats.promptTokens == 0)
+        return;
+    gauges_.showProgress(unshown.stats, unshown.fill);
+    setFirstRemembered(std::max(unshown.firstRememberedMessage - turn_->systemMessages, 0));
+}
+
+void Chat::setFirstRemembered(int row) {
+    if (std::exchange(firstRemembered_, row) != row)
+        emit memoryChanged();
 }
 
 void Chat::finish(const ReplyResult& result) {
-    refreshTimer_.stop();
-    messages_.extendLast(turn_->unshown.text);
-    if (!result.reason && messages_.messages().last().text.isEmpty())
+    refresh();
+    ChatMessage reply = messages_.messages().last();
+    if (!result.reason && reply.text.isEmpty() && reply.thinking.isEmpty()) {
         takeBack(result.error);
-    else
-        messages_.finishLast(describe(result.stats), noteFor(result));
+    } else {
+        reply.streaming = false;
+        reply.unfinished = result.reason != StopReason::End;
+        reply.stats = describe(result.stats);
+        reply.note = noteFor(result);
+        messages_.replaceLast(reply);
+    }
     gauges_.showResult(result.stats);
     turn_.reset();
     emit replyingChanged();
@@ -157,8 +199,6 @@ QString Chat::noteFor(const ReplyResult& result) {
         notes << tr("Stopped.");
     else if (result.reason == StopReason::Length)
         notes << tr("The reply reached its limit of %L1 tokens. You can raise it in Settings.").arg(turn_->limit);
-    else if (result.reason == StopReason::ContextFull)
-        notes << tr("The context is full. Start a new chat, or raise the context length in Settings.");
     return notes.join(u'\n');
 }
 

@@ -24,6 +24,7 @@ class Chat : public QObject {
     Q_PROPERTY(parlor::app::Gauges* gauges READ gauges CONSTANT)
     Q_PROPERTY(QString draft READ draft WRITE setDraft NOTIFY draftChanged)
     Q_PROPERTY(bool replying READ isReplying NOTIFY replyingChanged)
+    Q_PROPERTY(int firstRemembered READ firstRemembered NOTIFY memoryChanged)
     Q_PROPERTY(QString problem READ problem WRITE setProblem NOTIFY problemChanged)
 
 public:
@@ -34,11 +35,16 @@ public:
     Q_INVOKABLE void send();
     /// Ends the reply at once, without waiting for the engine.
     Q_INVOKABLE void stop();
+    /// Adds to the last reply.
+    Q_INVOKABLE void continueReply();
     Q_INVOKABLE void startNew();
 
     MessageList* messages() { return &messages_; }
     Gauges* gauges() { return &gauges_; }
     bool isReplying() const { return turn_ != nullptr; }
+
+    /// The first row that the model still sees whole, which may be past the last. 0 while nothing is forgotten.
+    int firstRemembered() const { return firstRemembered_; }
 
     QString draft() const { return draft_; }
     void setDraft(const QString& draft);
@@ -48,6 +54,7 @@ public:
 signals:
     void draftChanged();
     void replyingChanged();
+    void memoryChanged();
     void problemChanged();
 
 private:
@@ -56,13 +63,17 @@ private:
         std::stop_source stop;
         RequestId id = 0;
         int limit = 0;
-        TokenEvent unshown; ///< The steps since the last refresh, merged.
+        bool continues = false;
+        int systemMessages = 0;
+        double earlierThinking = 0; ///< Seconds, before it was continued.
+        TokenEvent unshown;         ///< The steps since the last refresh, merged.
     };
 
     QCoro::Task<> answer(std::stop_token stop);
     std::vector<Message> history() const;
     void receive(RequestId id, const TokenEvent& event);
     void refresh();
+    void setFirstRemembered(int row);
     void finish(const ReplyResult& result);
     void takeBack(const QString& error);
     QString noteFor(const ReplyResult& result);
@@ -76,6 +87,7 @@ private:
     std::set<std::string> noticesGiven_;
     std::unique_ptr<Turn> turn_;
     QTimer refreshTimer_;
+    int firstRemembered_ = 0;
     QString draft_;
     QString problem_;
 };

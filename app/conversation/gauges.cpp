@@ -7,9 +7,9 @@ constexpr double windowSeconds = 1;
 
 } // namespace
 
-void Gauges::showProgress(const ReplyStats& stats, int usedTokens) {
+void Gauges::showProgress(const ReplyStats& stats, CacheFill fill) {
     stats_ = stats;
-    usedTokens_ = usedTokens;
+    fill_ = fill;
     if (stats.replyTokens > 0) {
         recent_.push_back(stats);
         while (recent_.size() > 2 && stats.replySeconds - recent_[1].replySeconds >= windowSeconds)
@@ -28,8 +28,8 @@ void Gauges::showResult(const ReplyStats& stats) {
     emit changed();
 }
 
-void Gauges::showCache(int usedTokens) {
-    usedTokens_ = usedTokens;
+void Gauges::showCache(CacheFill fill) {
+    fill_ = fill;
     emit changed();
 }
 

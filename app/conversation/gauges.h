@@ -17,6 +17,7 @@ class Gauges : public QObject {
 
     Q_PROPERTY(double tokensPerSecond READ tokensPerSecond NOTIFY changed)
     Q_PROPERTY(int usedTokens READ usedTokens NOTIFY changed)
+    Q_PROPERTY(int pinnedTokens READ pinnedTokens NOTIFY changed)
     Q_PROPERTY(int promptTokens READ promptTokens NOTIFY changed)
     Q_PROPERTY(int readTokens READ readTokens NOTIFY changed)
     Q_PROPERTY(bool writing READ isWriting NOTIFY changed)
@@ -24,14 +25,15 @@ class Gauges : public QObject {
 public:
     /// Over the latest second or so while a reply streams, so that a change of threads shows; then over all of it.
     double tokensPerSecond() const { return tokensPerSecond_; }
-    int usedTokens() const { return usedTokens_; }
+    int usedTokens() const { return fill_.used; }
+    int pinnedTokens() const { return fill_.pinned; }
     int promptTokens() const { return stats_.promptTokens; }
     int readTokens() const { return stats_.readTokens; }
     bool isWriting() const { return stats_.replyTokens > 0; }
 
-    void showProgress(const ReplyStats& stats, int usedTokens);
+    void showProgress(const ReplyStats& stats, CacheFill fill);
     void showResult(const ReplyStats& stats);
-    void showCache(int usedTokens);
+    void showCache(CacheFill fill);
 
 signals:
     void changed();
@@ -40,7 +42,7 @@ private:
     std::deque<ReplyStats> recent_;
     ReplyStats stats_;
     double tokensPerSecond_ = 0;
-    int usedTokens_ = 0;
+    CacheFill fill_;
 };
 
 } // namespace parlor::app

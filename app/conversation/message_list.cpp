@@ -21,13 +21,26 @@ QVariant MessageList::data(const QModelIndex& index, int role) const {
         return message.stats;
     case Note:
         return message.note;
+    case Thinking:
+        return message.thinking;
+    case ThinkingSeconds:
+        return message.thinkingSeconds;
+    case Unfinished:
+        return message.unfinished;
     default:
         return {};
     }
 }
 
 QHash<int, QByteArray> MessageList::roleNames() const {
-    return {{FromUser, "fromUser"}, {Text, "text"}, {Streaming, "streaming"}, {Stats, "stats"}, {Note, "note"}};
+    return {{FromUser, "fromUser"},
+            {Text, "text"},
+            {Streaming, "streaming"},
+            {Stats, "stats"},
+            {Note, "note"},
+            {Thinking, "thinking"},
+            {ThinkingSeconds, "thinkingSeconds"},
+            {Unfinished, "unfinished"}};
 }
 
 void MessageList::append(const ChatMessage& message) {
@@ -43,12 +56,9 @@ void MessageList::extendLast(const QString& text) {
     lastChanged({Text});
 }
 
-void MessageList::finishLast(const QString& stats, const QString& note) {
-    ChatMessage& last = messages_.last();
-    last.streaming = false;
-    last.stats = stats;
-    last.note = note;
-    lastChanged({Streaming, Stats, Note});
+void MessageList::replaceLast(const ChatMessage& message) {
+    messages_.last() = message;
+    lastChanged({});
 }
 
 void MessageList::removeLast(int count) {

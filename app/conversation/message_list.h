@@ -8,7 +8,10 @@ namespace parlor::app {
 struct ChatMessage {
     bool fromUser = false;
     QString text = {};
+    QString thinking = {};
+    double thinkingSeconds = 0;
     bool streaming = false;
+    bool unfinished = false;
     QString stats = {}; ///< Such as "212 tokens · 48.1 tokens/s".
     QString note = {};  ///< What the user should know, such as why a reply was cut short.
 };
@@ -20,7 +23,7 @@ class MessageList : public QAbstractListModel {
     QML_UNCREATABLE("Owned by Chat")
 
 public:
-    enum Role { FromUser = Qt::UserRole, Text, Streaming, Stats, Note };
+    enum Role { FromUser = Qt::UserRole, Text, Streaming, Stats, Note, Thinking, ThinkingSeconds, Unfinished };
 
     int rowCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;
@@ -30,7 +33,7 @@ public:
 
     void append(const ChatMessage& message);
     void extendLast(const QString& text);
-    void finishLast(const QString& stats, const QString& note);
+    void replaceLast(const ChatMessage& message);
     void removeLast(int count);
 
 private:

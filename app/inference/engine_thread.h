@@ -46,7 +46,7 @@ signals:
     /// Once for each step of a reply.
     void token(parlor::app::RequestId id, const parlor::app::TokenEvent& event);
     /// The cache's fill after anything but a step.
-    void cacheChanged(int usedTokens);
+    void cacheChanged(parlor::app::CacheFill fill);
     /// The last reply has ended.
     void idle();
 

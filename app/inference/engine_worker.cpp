@@ -13,6 +13,10 @@ double seconds(std::chrono::steady_clock::duration span) {
     return std::chrono::duration<double>(span).count();
 }
 
+CacheFill fillOf(const Session& session) {
+    return {session.usedTokens(), session.pinnedTokens()};
+}
+
 const char* describe(std::optional<StopReason> reason) {
     if (!reason)
         return "failed";
@@ -156,7 +160,8 @@ std::optional<StopReason> EngineWorker::advance(Reply& reply) {
     stats.promptTokens = static_cast<int>(progress.prompt.size()) - progress.reusedTokens;
     stats.readTokens = progress.readTokens;
     stats.replyTokens = progress.replyTokens;
-    emit token(reply.id, {QString::fromStdString(made.text), stats, session->usedTokens()});
+    emit token(reply.id, {QString::fromStdString(made.text), QString::fromStdString(made.thinking), stats,
+                          fillOf(*session), progress.firstRememberedMessage});
     return made.stop;
 }
 
@@ -183,7 +188,7 @@ void EngineWorker::stopReplies() {
 
 void EngineWorker::reportCache() {
     const Session* session = slot_.session();
-    emit cacheChanged(session != nullptr ? session->usedTokens() : 0);
+    emit cacheChanged(session != nullptr ? fillOf(*session) : CacheFill());
 }
 
 } // namespace parlor::app

@@ -35,7 +35,7 @@ signals:
     void modelFinished(parlor::app::RequestId id, const parlor::app::ModelResult& result);
     void token(parlor::app::RequestId id, const parlor::app::TokenEvent& event);
     void replyFinished(parlor::app::RequestId id, const parlor::app::ReplyResult& result);
-    void cacheChanged(int usedTokens);
+    void cacheChanged(parlor::app::CacheFill fill);
 
 private:
     using Clock = std::chrono::steady_clock;

@@ -25,6 +25,7 @@ class ModelController : public QObject {
     Q_PROPERTY(QString summary READ summary NOTIFY modelChanged)
     Q_PROPERTY(QString compute READ compute NOTIFY modelChanged)
     Q_PROPERTY(int capacity READ capacity NOTIFY modelChanged)
+    Q_PROPERTY(bool canToggleThinking READ canToggleThinking NOTIFY modelChanged)
     Q_PROPERTY(QString cacheSize READ cacheSize NOTIFY modelChanged)
     Q_PROPERTY(QString lastPath READ lastPath NOTIFY modelChanged)
     Q_PROPERTY(QString lastName READ lastName NOTIFY modelChanged)
@@ -59,6 +60,7 @@ public:
     QString summary() const;
     QString compute() const { return model_ ? model_->computeDescription : QString(); }
     int capacity() const { return model_ ? model_->capacity : 0; }
+    bool canToggleThinking() const { return model_ && model_->info.canToggleThinking; }
     QString cacheSize() const;
     QString lastPath() const;
     QString lastName() const;

@@ -63,11 +63,18 @@ struct ReplyStats {
     double tokensPerSecond() const { return replySeconds > 0 ? (replyTokens - 1) / replySeconds : 0; }
 };
 
+struct CacheFill {
+    int used = 0;
+    int pinned = 0; ///< The part of `used` that is never forgotten.
+};
+
 /// One step of a reply: a batch of the prompt, or a token.
 struct TokenEvent {
     QString text;
+    QString thinking;
     ReplyStats stats;
-    int usedTokens = 0;
+    CacheFill fill;
+    int firstRememberedMessage = 0; ///< As in ReplyProgress.
 };
 
 /// The final event of a reply.

@@ -9,6 +9,7 @@ namespace {
 namespace key {
 constexpr auto version = "version";
 constexpr auto systemPrompt = "chat/systemPrompt";
+constexpr auto thinking = "chat/thinking";
 constexpr auto compute = "engine/compute";
 constexpr auto appearance = "window/appearance";
 constexpr auto windowSize = "window/size";
@@ -21,6 +22,10 @@ QString usableFile(const QString& file) {
         return file;
     qWarning("%s is from a later version of Parlor, and is left alone", qUtf8Printable(file));
     return QString("%1.v%2").arg(file, QString::number(Settings::formatVersion));
+}
+
+QString modelGroup(const ModelInfo& model) {
+    return "models/" + QByteArray::fromStdString(model.path.string()).toPercentEncoding();
 }
 
 } // namespace
@@ -39,6 +44,7 @@ int Settings::cores() {
 
 void Settings::adoptDefaults(const ModelInfo& model) {
     setSamplingDefaults(model.recommended);
+    chatTemplate_.setGroup(modelGroup(model));
     context_.setMaximum(model.trainedContext);
     context_.setDefault(model.defaultContext);
 }
@@ -74,6 +80,15 @@ QString Settings::systemPrompt() const {
 void Settings::setSystemPrompt(const QString& prompt) {
     if (store(key::systemPrompt, prompt))
         emit systemPromptChanged();
+}
+
+bool Settings::thinking() const {
+    return store_.value(key::thinking, true).toBool();
+}
+
+void Settings::setThinking(bool thinking) {
+    if (store(key::thinking, thinking))
+        emit thinkingChanged();
 }
 
 bool Settings::blasOnly() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/settings/number_setting.h"
+#include "app/settings/template_setting.h"
 #include "engine/session/session.h"
 
 #include <QSettings>
@@ -28,6 +29,8 @@ class Settings : public QObject {
     Q_PROPERTY(parlor::app::NumberSetting* context READ context CONSTANT)
     Q_PROPERTY(int cores READ cores CONSTANT)
     Q_PROPERTY(QString systemPrompt READ systemPrompt WRITE setSystemPrompt NOTIFY systemPromptChanged)
+    Q_PROPERTY(bool thinking READ thinking WRITE setThinking NOTIFY thinkingChanged)
+    Q_PROPERTY(parlor::app::TemplateSetting* chatTemplate READ chatTemplate CONSTANT)
     Q_PROPERTY(bool blasOnly READ blasOnly WRITE setBlasOnly NOTIFY blasOnlyChanged)
     Q_PROPERTY(Appearance appearance READ appearance WRITE setAppearance NOTIFY appearanceChanged)
     Q_PROPERTY(QSize windowSize READ windowSize WRITE setWindowSize NOTIFY windowSizeChanged)
@@ -61,6 +64,10 @@ public:
 
     QString systemPrompt() const;
     void setSystemPrompt(const QString& prompt);
+    /// For models that can be told whether to think.
+    bool thinking() const;
+    void setThinking(bool thinking);
+    TemplateSetting* chatTemplate() { return &chatTemplate_; }
     bool blasOnly() const;
     void setBlasOnly(bool only);
     Appearance appearance() const;
@@ -78,6 +85,7 @@ public:
 signals:
     void samplingChanged();
     void systemPromptChanged();
+    void thinkingChanged();
     void blasOnlyChanged();
     void appearanceChanged();
     void windowSizeChanged();
@@ -90,6 +98,7 @@ private:
     static constexpr double mostTokens = 1 << 30;
 
     QSettings store_;
+    TemplateSetting chatTemplate_{store_};
     NumberSetting temperature_{store_, "sampling/temperature", {0, 2, 2}, 0};
     NumberSetting topK_{store_, "sampling/topK", {0, 1000}, 0};
     NumberSetting topP_{store_, "sampling/topP", {0.01, 1, 2}, 0};

@@ -6,6 +6,7 @@ FocusScope {
     id: page
 
     required property Chat chat
+    required property Settings settings
     required property ModelController models
     required property Catalogue catalogue
 
@@ -95,6 +96,8 @@ FocusScope {
             Layout.fillWidth: true
             focus: true
             chat: page.chat
+            settings: page.settings
+            canToggleThinking: page.models.canToggleThinking
             maximumHeight: Math.round(page.height * 0.4)
         }
     }

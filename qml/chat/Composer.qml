@@ -6,6 +6,8 @@ FocusScope {
     id: composer
 
     required property Chat chat
+    required property Settings settings
+    required property bool canToggleThinking
     required property int maximumHeight
 
     function type(text: string): void {
@@ -35,7 +37,7 @@ FocusScope {
     Flickable {
         anchors.fill: parent
         anchors.margins: 1
-        anchors.rightMargin: 46
+        anchors.rightMargin: think.visible ? 50 + think.width : 46
         boundsBehavior: Flickable.StopAtBounds
         clip: true
 
@@ -55,6 +57,23 @@ FocusScope {
             Keys.onReturnPressed: event => composer.enter(event.modifiers)
             Keys.onEnterPressed: event => composer.enter(event.modifiers)
         }
+    }
+
+    PushButton {
+        id: think
+
+        objectName: "think"
+        anchors.right: parent.right
+        anchors.rightMargin: 48
+        anchors.bottom: parent.bottom
+        anchors.bottomMargin: 10
+        visible: composer.canToggleThinking
+        flat: true
+        checked: composer.settings.thinking
+        iconName: "bulb"
+        label: checked ? qsTr("Thinking on") : qsTr("Thinking off")
+        hint: qsTr("Thinking first is slower, and better for hard questions")
+        onClicked: composer.settings.thinking = !composer.settings.thinking
     }
 
     PushButton {

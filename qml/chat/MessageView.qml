@@ -5,14 +5,19 @@ import Parlor
 Item {
     id: message
 
+    required property int index
     required property bool fromUser
     required property string text
     required property bool streaming
     required property string stats
     required property string note
+    required property string thinking
+    required property real thinkingSeconds
+    required property bool unfinished
 
     required property int columnWidth
-    required property Gauges gauges
+    required property Chat chat
+    required property bool isLast
     required property bool waitingForModel
 
     readonly property int inset: fromUser ? 14 : 0
@@ -31,6 +36,21 @@ Item {
         topPadding: message.fromUser ? 20 : 0
         bottomPadding: message.fromUser ? 20 : 8
         spacing: 6
+
+        MemoryMark {
+            width: parent.width
+            row: message.index
+            isLast: message.isLast
+            firstRemembered: message.chat.firstRemembered
+        }
+
+        ThinkingFold {
+            width: parent.width
+            visible: message.thinking !== ""
+            source: message.thinking
+            seconds: message.thinkingSeconds
+            underWay: message.streaming && message.text === ""
+        }
 
         Item {
             width: parent.width
@@ -52,6 +72,7 @@ Item {
                     x: message.inset
                     y: message.fromUser ? 11 : 0
                     width: message.fromUser ? Math.round(column.width * 0.8) : column.width
+                    markdown: !message.fromUser
                     source: message.text
                 }
             }
@@ -67,8 +88,8 @@ Item {
         }
 
         PromptProgress {
-            visible: message.streaming && message.text === ""
-            gauges: message.gauges
+            visible: message.streaming && message.text === "" && message.thinking === ""
+            gauges: message.chat.gauges
             waitingForModel: message.waitingForModel
         }
 
@@ -78,7 +99,6 @@ Item {
             spacing: 8
 
             Icon {
-                Layout.alignment: Qt.AlignTop
                 name: "info"
                 color: Theme.caution
             }
@@ -89,6 +109,14 @@ Item {
                 text: message.note
                 color: Theme.muted
                 wrapMode: Text.Wrap
+            }
+
+            PushButton {
+                objectName: "continue"
+                implicitHeight: 28
+                visible: message.unfinished && message.isLast
+                label: qsTr("Continue")
+                onClicked: message.chat.continueReply()
             }
         }
 

@@ -14,7 +14,7 @@ Column {
         if (isLong)
             return qsTr("Reading… %L1 of %L2 tokens").arg(gauges.readTokens).arg(gauges.promptTokens);
         if (gauges.writing)
-            return qsTr("Thinking…");
+            return qsTr("Writing…");
         return waitingForModel ? qsTr("Waiting for the model…") : qsTr("Reading…");
     }
 

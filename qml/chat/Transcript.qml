@@ -56,7 +56,8 @@ Item {
         delegate: MessageView {
             width: list.width
             columnWidth: transcript.columnWidth
-            gauges: transcript.chat.gauges
+            chat: transcript.chat
+            isLast: index === list.count - 1
             waitingForModel: transcript.waitingForModel
         }
 

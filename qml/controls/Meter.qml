@@ -6,7 +6,8 @@ Rectangle {
     id: meter
 
     property real value
-    property color fillColor: Theme.accent
+    // The start of the value, in a colour of its own.
+    property real pinned
 
     implicitWidth: 160
     implicitHeight: 6
@@ -18,7 +19,15 @@ Rectangle {
         width: Math.max(height, Math.round(Math.min(meter.value, 1) * meter.width))
         height: meter.height
         radius: meter.radius
-        color: meter.fillColor
+        color: Theme.accent
         visible: meter.value > 0
+    }
+
+    Rectangle {
+        width: Math.max(height, Math.round(meter.pinned * meter.width))
+        height: meter.height
+        radius: meter.radius
+        color: Theme.caution
+        visible: meter.pinned > 0
     }
 }

@@ -73,8 +73,8 @@ Rectangle {
                 setting: panel.settings.context
                 label: qsTr("Context length")
                 explanation: panel.models.loaded
-                             ? qsTr("Tokens that a chat can hold. %1 when full.").arg(panel.models.cacheSize)
-                             : qsTr("Tokens that a chat can hold.")
+                             ? qsTr("Tokens that the model remembers. %1 when full.").arg(panel.models.cacheSize)
+                             : qsTr("Tokens that the model remembers.")
                 step: 1
                 doubling: true
                 from: Math.min(512, to / 4)
@@ -87,31 +87,11 @@ Rectangle {
                 explanation: qsTr("The most tokens in one reply.")
             }
 
-            ColumnLayout {
-                spacing: 8
-
-                Name {
-                    text: qsTr("System prompt")
-                }
-
-                TextBox {
-                    id: systemPrompt
-
-                    Layout.fillWidth: true
-                    Layout.minimumHeight: 68
-                    placeholderText: qsTr("How should the model behave?")
-                    Accessible.name: qsTr("System prompt")
-                    Component.onCompleted: text = panel.settings.systemPrompt
-                    onTextChanged: {
-                        if (panel.visible)
-                            panel.settings.systemPrompt = text;
-                    }
-
-                    background: Card {
-                        radius: Theme.radius
-                        border.color: systemPrompt.activeFocus ? Theme.accent : Theme.outline
-                    }
-                }
+            TextRow {
+                label: qsTr("System prompt")
+                placeholder: qsTr("How should the model behave?")
+                value: panel.settings.systemPrompt
+                onEdited: text => panel.settings.systemPrompt = text
             }
 
             ColumnLayout {
@@ -172,6 +152,11 @@ Rectangle {
 
             SamplingRows {
                 settings: panel.settings
+            }
+
+            TemplateRows {
+                visible: panel.models.loaded
+                setting: panel.settings.chatTemplate
             }
         }
     }

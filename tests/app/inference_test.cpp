@@ -313,15 +313,14 @@ private slots:
         QCOMPARE(app_->chat.draft(), "Hello");
         VERIFY_MENTIONS(app_->chat.problem(), "open a model first");
 
-        app_->settings.context()->set(100);
         open(tinyModelFile());
-        const QString tooLong = QString("one two three ").repeated(200);
-        send(tooLong);
+        app_->settings.chatTemplate()->setSource("{{ raise_exception('Refused') }}");
+        send("Hello");
         app_->chat.setDraft("Typed since");
         settle();
         QVERIFY(messages().isEmpty());
-        QCOMPARE(app_->chat.draft(), tooLong + "\n\nTyped since");
-        VERIFY_MENTIONS(app_->chat.problem(), "context");
+        QCOMPARE(app_->chat.draft(), "Hello\n\nTyped since");
+        VERIFY_MENTIONS(app_->chat.problem(), "Refused");
     }
 
     void theSystemPromptIsSent() {
@@ -333,13 +332,108 @@ private slots:
         QVERIFY(app_->chat.gauges()->usedTokens() > without + 10);
     }
 
-    void aFullCacheSaysSo() {
+    void whatIsForgottenIsMarked() {
+        app_->settings.context()->set(256);
+        app_->settings.setSystemPrompt("Be brief.");
+        open(tinyModelFile());
+        send("The key is under the mat.");
+        settle();
+        QCOMPARE(app_->chat.firstRemembered(), 0);
+        const int pinned = app_->chat.gauges()->pinnedTokens();
+        QVERIFY(pinned > 4 && pinned < app_->chat.gauges()->usedTokens());
+
+        send(QString("one two three ").repeated(150));
+        settle();
+        QCOMPARE(app_->chat.firstRemembered(), 3);
+        QCOMPARE(app_->chat.gauges()->usedTokens(), 256);
+        QCOMPARE(app_->chat.gauges()->pinnedTokens(), pinned);
+
+        send("Where is the key?");
+        settle();
+        QCOMPARE(app_->chat.firstRemembered(), 3);
+        VERIFY_MENTIONS(messages().last().note, "limit of 8 tokens");
+    }
+
+    void aReplyOutlastsTheContextAndEndsAtItsLimit() {
         app_->settings.context()->set(64);
-        app_->settings.replyLimit()->reset();
+        app_->settings.replyLimit()->set(80);
         open(tinyModelFile());
         send("Hello");
         settle();
-        VERIFY_MENTIONS(messages().last().note, "The context is full");
+        VERIFY_MENTIONS(messages().last().note, "limit of 80 tokens");
+        QCOMPARE(app_->chat.firstRemembered(), 2);
+    }
+
+    void aContinuedReplyIsTheWholeReply() {
+        SKIP_WITHOUT_REAL_MODEL();
+        const ModelFile file(realModel());
+        Engine engine(file, {.threads = 1});
+        Session session(engine, {.context = 256});
+        const auto write = [&](Message& reply, int tokens, const ChatOptions& options) {
+            std::vector<Message> chat{{"user", "Count to ten."}};
+            if (options.continuesLast)
+                chat.push_back(reply);
+            session.startChat(chat, {.sampling = {.temperature = 0}, .maxTokens = tokens, .ignoreEnd = true}, options);
+            for (Step step; !step.stop;) {
+                step = session.step();
+                reply.content += step.text;
+                reply.thinking += step.thinking;
+            }
+        };
+        // The second template opens the thinking itself.
+        for (const std::string source :
+             {"",
+              "{{ messages[0].content }}{% if add_generation_prompt %}<|im_start|><think>\nOne, two, thr{% endif %}"}) {
+            Message whole{"assistant", ""};
+            Message parts = whole;
+            write(whole, 8, {.templateSource = source});
+            write(parts, 4, {.templateSource = source});
+            write(parts, 4, {.templateSource = source, .continuesLast = true});
+            QCOMPARE(session.progress().readTokens, 1);
+            QCOMPARE(whole.thinking.empty(), source.empty());
+            QCOMPARE(parts.content, whole.content);
+            QCOMPARE(parts.thinking, whole.thinking);
+
+            Message answering{"assistant", "One, two,", "sum first"};
+            write(answering, 2, {.templateSource = source, .continuesLast = true});
+            QCOMPARE(answering.thinking, "sum first");
+            QVERIFY(answering.content != "One, two,");
+        }
+    }
+
+    void thinkingIsContinuedInOneBlock() {
+        open(tinyModelFile());
+        app_->settings.chatTemplate()->setSource("{{ messages[-1].content }}{{ '<think>' if add_generation_prompt }}");
+        send("Hello");
+        settle();
+        const QString begun = messages()[1].thinking;
+        QVERIFY(!begun.isEmpty());
+
+        app_->settings.context()->set(300);
+        app_->chat.continueReply();
+        settle();
+        QCOMPARE(messages().size(), 2);
+        QVERIFY(messages()[1].thinking.startsWith(begun) && messages()[1].thinking != begun);
+        QCOMPARE(messages()[1].text, "");
+    }
+
+    void eachModelKeepsItsTemplate() {
+        TemplateSetting& setting = *app_->settings.chatTemplate();
+        open(tinyModelFile());
+        setting.setSource("{% if %}");
+        QVERIFY(!setting.sourceProblem().isEmpty());
+        setting.setVariables("[1]");
+        VERIFY_MENTIONS(setting.variablesProblem(), "JSON object");
+        setting.setSource("{{ raise_exception(reason) }}");
+        setting.setVariables(R"({"reason": "Not today"})");
+        QCOMPARE(setting.sourceProblem() + setting.variablesProblem(), "");
+
+        open(tinyModelFolder());
+        verifyChatWorks();
+        open(tinyModelFile());
+        send("Hello");
+        settle();
+        VERIFY_MENTIONS(app_->chat.problem(), "Not today");
     }
 
     void theChatGoesOnAfterAnEarlyStop() {
@@ -390,7 +484,7 @@ private slots:
         for (const int rate : {100, 100, 100, 20, 20}) {
             stats.replyTokens += rate;
             stats.replySeconds += 1;
-            gauges.showProgress(stats, 0);
+            gauges.showProgress(stats, {});
             QCOMPARE(gauges.tokensPerSecond(), rate);
         }
         gauges.showResult(stats);

@@ -231,9 +231,29 @@ private slots:
         QVERIFY(view->property("atYEnd").toBool());
     }
 
+    void thinkingFoldsAndContinuesPastTheContext() {
+        desktop_->settings().context()->set(32);
+        loadTinyModel();
+        desktop_->settings().chatTemplate()->setSource(
+            "{{ messages[-1].content }}{{ '<think>' if add_generation_prompt }}");
+        type("Hello");
+        press(Qt::Key_Return);
+        WAIT_UNTIL(!chat().isReplying());
+        QVERIFY(!item("thinkingText") && !item("memoryMark"));
+        click("thinkingFold");
+        QVERIFY(item("thinkingText"));
+
+        desktop_->settings().replyLimit()->set(32);
+        click("continue");
+        WAIT_UNTIL(!chat().isReplying());
+        VERIFY_MENTIONS(textOf("memoryMark"), "inside this reply");
+        VERIFY_MENTIONS(textOf("note"), "limit of 32 tokens");
+        QCOMPARE(item("fillMeter")->property("pinned"), 4 / 32.0);
+    }
+
     void aLongPromptShowsItsProgress() {
         chat().messages()->append({.streaming = true});
-        chat().gauges()->showProgress({.promptTokens = 2000, .readTokens = 512}, 512);
+        chat().gauges()->showProgress({.promptTokens = 2000, .readTokens = 512}, {});
         QCOMPARE(textOf("promptProgress"), "Reading… 512 of 2,000 tokens");
     }
 
