@@ -47,8 +47,10 @@ Engine::Engine(const ModelFile& file, const LoadOptions& options)
     const ModelFile::Contents& contents = state_->contents;
     const bool quantize = options.quantize == Quantization::Q8_0;
     const std::uint64_t available = availableMemory();
-    // Quantising roughly halves 16-bit weights.
-    const bool fits = contents.matrixBytes / (quantize ? 2 : 1) < available;
+    // Quantising roughly halves 16-bit weights. Packed ones cannot be paged out, so some room must be left.
+    constexpr std::uint64_t headroom = 300'000'000;
+    const std::uint64_t needed = contents.matrixBytes / (quantize ? 2 : 1);
+    const bool fits = needed + std::min(needed, headroom) < available;
     if (!fits)
         state_->info.notices.push_back(
             fmt::format("The model takes {} and only {} of memory is free, so it is read from the disk as it runs and "

@@ -26,6 +26,7 @@ const std::vector<Family> knownFamilies{
      {"qwen3_5", "qwen3_5_text", "qwen3_5_moe", "qwen3_5_moe_text", "qwen35", "qwen35moe"},
      families::qwen35},
     {"Phi-3 and Phi-4", {"phi3"}, families::phi3},
+    {"Gemma 2", {"gemma2"}, families::gemma2},
     {"Gemma 3", {"gemma3", "gemma3_text"}, families::gemma3},
     {"Gemma 4", {"gemma4", "gemma4_text"}, families::gemma4},
     {"OLMo 2", {"olmo2"}, families::olmo2},

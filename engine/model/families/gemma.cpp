@@ -7,8 +7,8 @@ namespace parlor::families {
 ModelSpec gemmaTransformer(const Config& config) {
     // Such a model sees the tokens that follow, and only makes embeddings. "vision" applies to pictures alone.
     constexpr std::string_view bidirectional = "use_bidirectional_attention";
-    if (config.architecture().starts_with("gemma3") ? config.flag(bidirectional)
-                                                    : config.text(bidirectional, "") == "all")
+    if (config.architecture().starts_with("gemma4") ? config.text(bidirectional, "") == "all"
+                                                    : config.flag(bidirectional))
         config.refuse(bidirectional, "so this is an embedding model and cannot chat");
 
     ModelSpec spec = plainTransformer(config, Activation::Gelu);
@@ -19,6 +19,16 @@ ModelSpec gemmaTransformer(const Config& config) {
         layer.attention().queryKeyNorm = AttentionSpec::QueryKeyNorm::EachHead;
     }
     return spec;
+}
+
+void scaleAsEarlierGemmas(const Config& config, ModelSpec& spec, std::size_t layersOf27B) {
+    spec.normOffset = config.isGguf() ? 0 : 1;
+    const AttentionSpec any = spec.layers.front().attention();
+    const std::size_t published = spec.layers.size() == layersOf27B ? spec.width / any.heads : any.headWidth;
+    const double scalar =
+        config.number("query_pre_attn_scalar", config.isGguf() ? static_cast<double>(published) : 256);
+    for (LayerSpec& layer : spec.layers)
+        layer.attention().scale = static_cast<float>(1 / std::sqrt(scalar));
 }
 
 void makeGemmaLayerLocal(const Config& config, LayerSpec& layer) {

@@ -1,8 +1,6 @@
 #include "engine/model/families/gemma.h"
 #include "engine/model/families/list.h"
 
-#include <cmath>
-
 namespace parlor::families {
 
 ModelSpec gemma3(const Config& given) {
@@ -19,22 +17,15 @@ ModelSpec gemma3(const Config& given) {
                                               {"sliding_window", 4096},
                                               {"rope_theta", 1e6}});
     ModelSpec spec = gemmaTransformer(config);
-    spec.normOffset = config.isGguf() ? 0 : 1;
+    scaleAsEarlierGemmas(config, spec, 62);
 
-    // GGUF drops this. It is the heads' width in every published size but 27B, which has 62 layers.
-    const AttentionSpec any = spec.layers.front().attention();
-    const std::size_t published = spec.layers.size() == 62 ? spec.width / any.heads : any.headWidth;
-    const double scalar =
-        config.number("query_pre_attn_scalar", config.isGguf() ? static_cast<double>(published) : 256);
-    // So is the window, where no layer has one.
+    // GGUF drops the window where no layer has one.
     const bool hasWindows = !given.isGguf() || given.has("sliding_window");
     const std::size_t period = config.size("sliding_window_pattern", config.size("_sliding_window_pattern", 6));
 
     for (std::size_t index = 0; index < spec.layers.size(); ++index) {
-        LayerSpec& layer = spec.layers[index];
-        layer.attention().scale = static_cast<float>(1 / std::sqrt(scalar));
         if (hasWindows && listedAsSliding(config, index).value_or(!endsRun(index, period)))
-            makeGemmaLayerLocal(config, layer);
+            makeGemmaLayerLocal(config, spec.layers[index]);
     }
     return spec;
 }

@@ -13,6 +13,7 @@ ModelSpec qwen3(const Config& config);
 ModelSpec qwen3Moe(const Config& config);
 ModelSpec qwen35(const Config& config);
 ModelSpec phi3(const Config& config);
+ModelSpec gemma2(const Config& config);
 ModelSpec gemma3(const Config& config);
 ModelSpec gemma4(const Config& config);
 ModelSpec olmo2(const Config& config);

@@ -281,6 +281,7 @@ private slots:
         addPatch("the GELU gate", "gemma3", R"({"hidden_activation": "silu"})");
         addPatch("the query scale", "gemma3_text", R"({"query_pre_attn_scalar": 10})");
         addPatch("the soft cap", "gemma3_text", R"({"final_logit_softcapping": null})");
+        addPatch("the scores' soft cap", "gemma2", R"({"attn_logit_softcapping": null})");
         addPatch("the soft cap", "gemma4", R"({"final_logit_softcapping": null})");
         addPatch("proportional RoPE", "gemma4", R"({"rope_parameters": {"full_attention": {"rope_type": "default"}}})");
         addPatch("the experts' number", "mixtral", R"({"num_experts_per_tok": 3})");

@@ -282,6 +282,21 @@ GEMMAS = [
         resave_weights=True,
     ),
     Recipe(
+        "gemma2",
+        config(
+            "Gemma2ForCausalLM",
+            "gemma2",
+            GEMMA3
+            | {
+                "num_hidden_layers": 3,
+                "query_pre_attn_scalar": 10,
+                "rope_theta": 10000.0,  # GGUF drops it.
+                "attn_logit_softcapping": 1.5,
+                "final_logit_softcapping": 3.0,
+            },
+        ),
+    ),
+    Recipe(
         "gemma3_text",
         config(
             "Gemma3ForCausalLM",
