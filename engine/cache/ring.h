@@ -1,16 +1,10 @@
 #pragma once
 
+#include "engine/base/interval.h"
+
 #include <cstddef>
 
 namespace parlor {
-
-/// A half-open range of positions, slots or rows.
-struct Interval {
-    std::size_t begin = 0;
-    std::size_t end = 0;
-
-    std::size_t size() const { return end > begin ? end - begin : 0; }
-};
 
 /// Which earlier positions a position sees, and the slot that each is kept in.
 ///

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <cstddef>
+#include "engine/base/interval.h"
+
 #include <functional>
 #include <string>
 
@@ -9,7 +10,9 @@ namespace parlor {
 /// Weights that their file does not keep as rows of blocks: they are transposed, or have their scales in other tensors.
 /// They can run where they are, on OpenBLAS.
 struct ForeignMatrix {
-    std::function<void(std::size_t row, std::size_t first, std::size_t count, float* values)> decode;
+    /// Writes a part of the matrix, row after row. Several rows at once are much quicker where the file is transposed.
+    using Decode = std::function<void(Interval rows, Interval columns, float* values)>;
+    Decode decode;
 
     /// Writes rows as blocks of the matrix's type, for the tuned kernels. Null where no type holds them exactly.
     std::function<void(std::size_t firstRow, std::size_t rows, std::byte* blocks)> gather = nullptr;

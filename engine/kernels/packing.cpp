@@ -48,7 +48,7 @@ std::size_t storedBytes(const Matrix& matrix) {
 
 void decodeRow(const Matrix& matrix, std::size_t row, std::size_t first, std::size_t count, float* values) {
     if (matrix.foreign != nullptr) {
-        matrix.foreign->decode(matrix.foreignRow + row, first, count, values);
+        matrix.foreign->decode({matrix.foreignRow + row, matrix.foreignRow + row + 1}, {first, first + count}, values);
         return;
     }
     const WeightTraits& type = traits(matrix.type);

@@ -1,5 +1,6 @@
 #include "engine/kernels/blas/blas_product.h"
 #include "engine/kernels/blas/openblas.h"
+#include "engine/kernels/foreign_matrix.h"
 
 #include <algorithm>
 #include <cmath>
@@ -98,8 +99,11 @@ void multiplyOnBlas(const Matrix& weights, const Inputs& inputs, const Outputs& 
         const std::size_t rows = std::min(maxTaskRows, weights.rows - top);
         for (std::size_t first = 0; first < weights.columns; first += panelColumns) {
             const std::size_t columns = std::min(panelColumns, weights.columns - first);
-            for (std::size_t row = 0; row < rows; ++row)
-                decode(weights, top + row, first, columns, panel + row * columns);
+            if (const std::size_t start = weights.foreignRow + top; weights.foreign != nullptr)
+                weights.foreign->decode({start, start + rows}, {first, first + columns}, panel);
+            else
+                for (std::size_t row = 0; row < rows; ++row)
+                    decode(weights, top + row, first, columns, panel + row * columns);
             openblas::multiply({activations + first, stride}, {panel, columns}, true, inputs.tokens, rows, columns,
                                {outputs.data + top, outputs.stride, outputs.accumulate || first > 0});
         }

@@ -22,15 +22,21 @@ class ExpertReader {
 public:
     ExpertReader(TensorReader& tensors, std::size_t width, const ExpertsSpec& spec)
         : tensors_(tensors), width_(width), units_(spec.units), count_(spec.router.experts),
-          interleaved_(spec.interleavesGateAndUp && !tensors.isGguf()) {}
+          interleaved_(spec.interleavesGateAndUp) {}
 
     StoredExpert read(std::size_t expert) {
-        const Names gates{"ffn_gate_exps", "mlp.switch_mlp.gate_proj", "block_sparse_moe.switch_mlp.gate_proj"};
-        const Names ups{"ffn_up_exps", "mlp.switch_mlp.up_proj", "block_sparse_moe.switch_mlp.up_proj"};
+        const Names gates{"ffn_gate_exps", "mlp.switch_mlp.gate_proj", "block_sparse_moe.switch_mlp.gate_proj",
+                          "experts.switch_glu.gate_proj", "mlp.experts.gate_proj"};
+        const Names ups{"ffn_up_exps", "mlp.switch_mlp.up_proj", "block_sparse_moe.switch_mlp.up_proj",
+                        "experts.switch_glu.up_proj", "mlp.experts.up_proj"};
         const Names fused{"ffn_gate_up_exps", "mlp.experts.gate_up_proj", "experts.gate_up_proj"};
-        const Names downs{"ffn_down_exps", "mlp.experts.down_proj", "experts.down_proj", "mlp.switch_mlp.down_proj",
-                          "block_sparse_moe.switch_mlp.down_proj"};
-        if (interleaved_)
+        const Names downs{"ffn_down_exps",
+                          "mlp.experts.down_proj",
+                          "experts.down_proj",
+                          "mlp.switch_mlp.down_proj",
+                          "block_sparse_moe.switch_mlp.down_proj",
+                          "experts.switch_glu.down_proj"};
+        if (interleaved_ && !tensors_.hasMatrix(gates) && !tensors_.isGguf()) // Converters take them apart.
             return readInterleaved(expert);
         if (!tensors_.hasMatrix(downs))
             return {alone(expert, "gate", "w1", units_, width_), alone(expert, "up", "w3", units_, width_),

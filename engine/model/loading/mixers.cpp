@@ -25,15 +25,17 @@ void readLatentProjections(TensorReader& tensors, LatentAttention& attention) {
     const LatentAttentionSpec& spec = attention.spec;
     const std::size_t rank = spec.latentRank;
     const std::size_t headRows = spec.plainWidth + spec.valueWidth;
-    const bool isSplit = tensors.has({"attn_k_b"});
-    const auto keys = isSplit ? tensors.stored({"attn_k_b"}, rank, spec.plainWidth, spec.heads)
+    const TensorReader::Names splitKeys{"attn_k_b", "self_attn.embed_q"};
+    const bool isSplit = tensors.has(splitKeys);
+    const auto keys = isSplit ? tensors.stored(splitKeys, rank, spec.plainWidth, spec.heads)
                               : tensors.stored({"attn_kv_b", "self_attn.kv_b_proj"}, spec.heads * headRows, rank);
     for (std::size_t head = 0; head < spec.heads; ++head)
         attention.queryToLatent.push_back(
             tensors.linear({isSplit ? keys.rows(head * rank, rank)
                                     : transpose(tensors, keys.rows(head * headRows, spec.plainWidth), {0, 1, rank})}));
 
-    const auto values = isSplit ? tensors.stored({"attn_v_b"}, spec.valueWidth, rank, spec.heads) : keys;
+    const auto values =
+        isSplit ? tensors.stored({"attn_v_b", "self_attn.unembed_out"}, spec.valueWidth, rank, spec.heads) : keys;
     for (std::size_t head = 0; head < spec.heads; ++head)
         attention.latentToValue.push_back(tensors.linear(
             {values.rows(isSplit ? head * spec.valueWidth : head * headRows + spec.plainWidth, spec.valueWidth)}));

@@ -17,9 +17,11 @@ Matrix Packer::place(const Matrix& stored, const MappedFile& file) {
         return stored;
 
     Matrix placed{stored.type, stored.rows, stored.columns, stored.data};
-    if (options_.quantize && !isQuantized(stored.type) && stored.columns % traits(WeightType::Q8_0).blockSize == 0)
-        placed.type = WeightType::Q8_0;
     const ForeignMatrix* foreign = stored.foreign;
+    // A 4-bit matrix that decodes to floats would double in size.
+    const bool isWide = !isQuantized(stored.type) && (foreign == nullptr || foreign->bytesPerWeight >= 1);
+    if (options_.quantize && isWide && stored.columns % traits(WeightType::Q8_0).blockSize == 0)
+        placed.type = WeightType::Q8_0;
     if (foreign != nullptr && !foreign->gather && placed.type == stored.type)
         return stored;
     if (isQuantized(placed.type))

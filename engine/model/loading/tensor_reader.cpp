@@ -14,8 +14,8 @@ namespace {
 /// Parts of the names of tensors that play no part in text, that RoPE's settings have already read, or that only
 /// serve engines with 8-bit float activations.
 constexpr std::string_view knownExtras[] = {
-    "inv_freq", "rope_freqs.",  "rope_factors_", "vision",  "visual.", "audio", "multi_modal_projector.",
-    "mtp.",     ".input_scale", ".k_scale",      ".v_scale"};
+    "inv_freq", "rope_freqs.",  "rope_factors_", "vision",   "visual.",  "audio",     "multi_modal_projector.",
+    "mtp.",     ".input_scale", ".k_scale",      ".v_scale", ".q_scale", ".kv_scale", "activation_scale"};
 
 std::string rootOf(const Checkpoint& checkpoint) {
     for (const char* root : {"model.language_model.", "language_model.model.", "model."}) {
@@ -162,8 +162,10 @@ Norm TensorReader::norm(Names names, std::size_t width) {
 }
 
 void TensorReader::ignore(Names names) {
-    if (auto name = find(names))
-        used_.insert(*name);
+    for (const std::string_view name : names)
+        for (const char* part : {"", ".scales", ".biases", ".weight_scale", ".weight_scale_inv"})
+            if (auto whole = find({std::string(name) + part}))
+                used_.insert(*whole);
 }
 
 void TensorReader::ignoreLayer(std::size_t layer) {

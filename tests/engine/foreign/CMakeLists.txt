@@ -1,0 +1,1 @@
+parlor_add_test(foreign_formats LIBRARIES parlor_model_support)

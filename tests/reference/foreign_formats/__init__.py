@@ -1,0 +1,1 @@
+"""Quantises a checkpoint with each format's own library."""
