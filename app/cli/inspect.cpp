@@ -40,6 +40,7 @@ void inspect(const Arguments& arguments) {
                    {"parameters", info.parameters},
                    {"layers", info.layers},
                    {"vocabulary", info.vocabulary},
+                   {"has_chat_template", info.hasChatTemplate},
                    {"trained_context", info.trainedContext},
                    {"context", session.context},
                    {"weight_bytes", info.weightBytes},
@@ -58,6 +59,7 @@ void inspect(const Arguments& arguments) {
     print("Weights", fmt::format("{}, mostly {}", describeBytes(info.weightBytes), info.weightType));
     print("Cache", fmt::format("{} for {} tokens (trained for {})", describeBytes(cacheBytes), session.context,
                                info.trainedContext));
+    print("Template", info.hasChatTemplate ? "Its own" : "None");
     print("Sampling",
           fmt::format("temperature {:g}, top-k {}, top-p {:g}, min-p {:g}, repeat penalty {:g}", sampling.temperature,
                       sampling.topK, sampling.topP, sampling.minP, sampling.repeatPenalty));

@@ -41,9 +41,10 @@ struct ModelInfo {
     int vocabulary = 0;
     int trainedContext = 0;
     int defaultContext = 0;
+    bool hasChatTemplate = false;     ///< Without one, chats use ChatML, and each says so in a notice.
     bool canToggleThinking = false;   ///< Whether its template heeds ChatOptions::thinking.
     Sampling recommended;             ///< The model's own values where it has them, and Parlor's elsewhere.
-    std::vector<std::string> notices; ///< What the user should know, such as that there is no chat template.
+    std::vector<std::string> notices; ///< What the user should know, such as that the model will be slow.
 };
 
 /// A model that has been checked through (files, shapes, tokenizer and template) with no weight read, so that it takes

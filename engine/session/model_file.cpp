@@ -74,9 +74,7 @@ void readText(ModelFile::Contents& contents, ModelFile::Use use) {
         const Tokenizer& tokenizer = contents.tokenizer.emplace(contents.checkpoint);
         const ChatFormat& format = contents.chatFormat.emplace(contents.checkpoint, tokenizer);
         contents.info.canToggleThinking = format.canToggleThinking();
-        if (format.isFallback())
-            contents.info.notices.emplace_back("This model has no chat template, so Parlor uses ChatML as a fallback. "
-                                               "It may be a base model, which continues text and does not chat.");
+        contents.info.hasChatTemplate = !format.isFallback();
     } catch (const Error& error) {
         // A broken template leaves plain completion, or a template of the user's.
         if (!contents.tokenizer && use == ModelFile::Use::Text)
