@@ -8,7 +8,6 @@
 #include <nlohmann/json.hpp>
 
 #include <bit>
-#include <cstring>
 
 namespace parlor {
 namespace {
@@ -67,7 +66,7 @@ private:
     template <typename T>
     T number() {
         T value;
-        std::memcpy(&value, take(sizeof value).data(), sizeof value);
+        take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
         return value;
     }
 

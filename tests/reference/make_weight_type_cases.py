@@ -4,14 +4,14 @@ from pathlib import Path
 
 import gguf
 import numpy as np
+from gguf import GGMLQuantizationType
 from numpy.typing import NDArray
 
 OUT = Path(__file__).parent / "data" / "weight_types.gguf"
 NAMES = "F32 F16 BF16 Q8_0 Q4_0 Q4_1 Q5_0 Q5_1 Q4_K Q5_K Q6_K Q2_K Q3_K IQ4_NL IQ4_XS MXFP4"
-Type = gguf.GGMLQuantizationType
 
 
-def random_block(random: np.random.Generator, kind: Type) -> NDArray[np.uint8]:
+def random_block(random: np.random.Generator, kind: GGMLQuantizationType) -> NDArray[np.uint8]:
     """Any bytes that decode to finite values, so that scales of every size and sign occur."""
     while True:
         block = random.integers(0, 256, gguf.GGML_QUANT_SIZES[kind][1], dtype=np.uint8)
@@ -32,16 +32,18 @@ def main() -> None:
     random = np.random.default_rng(0)
     writer = gguf.GGUFWriter(OUT, "none")
     for name in NAMES.split():
-        kind = Type[name]
+        kind = GGMLQuantizationType[name]
         block_size = gguf.GGML_QUANT_SIZES[kind][0]
         blocks = np.stack([random_block(random, kind) for _ in range(min(32, 1024 // block_size))])
-        if kind == Type.MXFP4:
+        if kind == GGMLQuantizationType.MXFP4:
             blocks[:3, 0] = [0, 1, 2]  # The smallest exponents, which give subnormal scales.
         writer.add_tensor(name, blocks, raw_dtype=kind)
         writer.add_tensor(f"{name}.values", gguf.dequantize(blocks, kind))
     values = encoder_input(random)
     writer.add_tensor("encoder.input", values)
-    writer.add_tensor("encoder.output", gguf.quantize(values, Type.Q8_0), raw_dtype=Type.Q8_0)
+    writer.add_tensor(
+        "encoder.output", gguf.quantize(values, GGMLQuantizationType.Q8_0), raw_dtype=GGMLQuantizationType.Q8_0
+    )
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
