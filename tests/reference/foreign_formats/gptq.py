@@ -6,7 +6,7 @@ import torch
 from gptqmodel.nn_modules.qlinear.torch import TorchLinear
 from gptqmodel.quantization import QuantizeConfig, Quantizer
 from gptqmodel.utils.model import convert_gptq_v1_to_v2_format_module, convert_gptq_v2_to_v1_format_module
-from tiny_models.folder import Tensors
+from tiny_models.recipe import Tensors
 
 from .quantized import Quantized, projections
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from tiny_models.folder import Tensors, is_vision
-from tiny_models.recipe import Json
+from tiny_models.folder import is_vision
+from tiny_models.recipe import Json, Tensors
 
 
 @dataclass
