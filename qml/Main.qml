@@ -9,10 +9,21 @@ ApplicationWindow {
     required property Settings settings
     required property ModelController models
     required property Chat chat
+    required property ChatList chats
     required property Catalogue catalogue
     required property SystemTheme systemTheme
 
     property bool settingsOpen: false
+
+    // A narrow window has room for one panel.
+    readonly property bool crowded: settingsOpen && width < 1000
+
+    function showSidebar(shown: bool): void {
+        settings.sidebarOpen = shown;
+        if (shown && crowded)
+            settingsOpen = false;
+        page.focusComposer();
+    }
 
     function toggleSettings(): void {
         settingsOpen = !settingsOpen;
@@ -46,7 +57,8 @@ ApplicationWindow {
     header: TopBar {
         models: window.models
         settingsOpen: window.settingsOpen
-        onOpenRequested: picker.open()
+        onSidebarToggled: window.showSidebar(!sidebar.visible)
+        onOpenRequested: picker.choose(false)
         onCatalogueRequested: catalogueDialog.open()
         onNewChatRequested: window.startNewChat()
         onSettingsToggled: window.toggleSettings()
@@ -69,6 +81,17 @@ ApplicationWindow {
         anchors.fill: parent
         spacing: 0
 
+        Sidebar {
+            id: sidebar
+
+            Layout.preferredWidth: window.width < 1000 ? 208 : 248
+            Layout.fillHeight: true
+            visible: window.settings.sidebarOpen && !window.crowded
+            chats: window.chats
+            onImportRequested: picker.choose(true)
+            onFinished: page.focusComposer()
+        }
+
         ChatPage {
             id: page
 
@@ -76,10 +99,11 @@ ApplicationWindow {
             Layout.fillHeight: true
             focus: true
             chat: window.chat
+            chats: window.chats
             settings: window.settings
             models: window.models
             catalogue: window.catalogue
-            onOpenRequested: picker.open()
+            onOpenRequested: picker.choose(false)
         }
 
         SettingsPanel {
@@ -95,14 +119,19 @@ ApplicationWindow {
 
     ModelDropArea {
         anchors.fill: parent
-        onModelDropped: location => window.models.openUrl(location)
+        onModelDropped: location => {
+            if (window.chats.isChatFile(location))
+                window.chats.importChat(location);
+            else
+                window.models.openUrl(location);
+        }
     }
 
     ModelPicker {
         id: picker
 
         lastModel: window.models.lastPath
-        onPicked: path => window.models.open(path)
+        onPicked: path => findsChats ? window.chats.importFile(path) : window.models.open(path)
         onClosed: page.focusComposer()
     }
 
@@ -116,12 +145,25 @@ ApplicationWindow {
 
     Shortcut {
         sequence: "Ctrl+O"
-        onActivated: picker.open()
+        onActivated: picker.choose(false)
     }
 
     Shortcut {
         sequence: "Ctrl+N"
         onActivated: window.startNewChat()
+    }
+
+    Shortcut {
+        sequence: "Ctrl+B"
+        onActivated: window.showSidebar(!sidebar.visible)
+    }
+
+    Shortcut {
+        sequence: "Ctrl+K"
+        onActivated: {
+            window.showSidebar(true);
+            sidebar.focusSearch();
+        }
     }
 
     Shortcut {

@@ -8,6 +8,7 @@ Item {
     required property ModelController models
     required property bool settingsOpen
 
+    signal sidebarToggled
     signal openRequested
     signal catalogueRequested
     signal newChatRequested
@@ -20,6 +21,13 @@ Item {
         anchors.leftMargin: 10
         anchors.rightMargin: 10
         spacing: 4
+
+        PushButton {
+            flat: true
+            iconName: "sidebar"
+            hint: qsTr("Show or hide the chats (Ctrl+B)")
+            onClicked: bar.sidebarToggled()
+        }
 
         PushButton {
             id: modelButton

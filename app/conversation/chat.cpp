@@ -1,210 +1,199 @@
 #include "app/conversation/chat.h"
 
+#include "app/conversation/chat_store.h"
 #include "app/inference/engine_thread.h"
 #include "app/inference/model_controller.h"
 #include "app/settings/settings.h"
 
-#include <QCoro/QCoroFuture>
-#include <QLocale>
-#include <QPointer>
+#include <QFileInfo>
 
 namespace parlor::app {
 namespace {
 
-/// Each refresh draws a frame on a core that the engine is using, and costs more as the reply grows.
-std::chrono::milliseconds refreshInterval(qsizetype characters) {
-    return std::chrono::milliseconds(std::clamp<qsizetype>(characters / 30, 100, 400));
-}
-
-QString describe(const ReplyStats& stats) {
-    if (stats.replyTokens < 2)
-        return {};
-    const QLocale locale;
-    return Chat::tr("%1 tokens · %2 tokens/s")
-        .arg(locale.toString(stats.replyTokens), locale.toString(stats.tokensPerSecond(), 'f', 1));
+ChatMessage awaitedReply() {
+    return {.state = ReplyState::Waiting};
 }
 
 } // namespace
 
-Chat::Chat(EngineThread& engine, ModelController& models, Settings& settings)
-    : engine_(engine), models_(models), settings_(settings) {
-    refreshTimer_.setSingleShot(true);
-    connect(&refreshTimer_, &QTimer::timeout, this, &Chat::refresh);
-    connect(&engine, &EngineThread::token, this, &Chat::receive);
-    connect(&engine, &EngineThread::cacheChanged, &gauges_, &Gauges::showCache);
+Chat::Chat(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store)
+    : engine_(engine), models_(models), settings_(settings), store_(store), replies_(engine, models, settings, store) {
+    connect(&replies_, &ReplyQueue::replyChanged, &messages_, &MessageList::update);
+    connect(&replies_, &ReplyQueue::changed, this, &Chat::replyingChanged);
+    connect(&store.database(), &ChatDatabase::failed, this, &Chat::setProblem);
+    connect(&settings, &Settings::chatValueEdited, this, &Chat::keepValue);
+    connect(&models, &ModelController::chosen, this, &Chat::useLoadedModel);
+    connect(&models, &ModelController::modelChanged, this, [this] {
+        if (id() == 0)
+            showDefaults();
+        emit modelChanged();
+    });
     connect(&models, &ModelController::loadingChanged, this, [this] {
         if (models_.isLoading())
             setProblem({});
     });
-    connect(&settings, &Settings::samplingChanged, this, [this] {
-        if (turn_)
-            engine_.setSampling(turn_->id, settings_.sampling());
-    });
-}
-
-Chat::~Chat() {
-    if (turn_)
-        turn_->stop.request_stop();
-}
-
-void Chat::send() {
-    if (turn_ || draft_.trimmed().isEmpty())
-        return;
-    if (!models_.isLoaded() && !models_.isLoading()) {
-        setProblem(tr("Download or open a model first. Your message will wait here."));
-        return;
-    }
-    setProblem({});
-    turn_ = std::make_unique<Turn>();
-    messages_.append({.fromUser = true, .text = draft_});
-    messages_.append({.streaming = true});
-    setDraft({});
-    emit replyingChanged();
-    answer(turn_->stop.get_token());
-}
-
-void Chat::continueReply() {
-    ChatMessage reply = messages_.messages().value(messages_.rowCount() - 1);
-    if (turn_ || !reply.unfinished)
-        return;
-    turn_ = std::make_unique<Turn>();
-    turn_->continues = true;
-    turn_->earlierThinking = reply.thinkingSeconds;
-    messages_.replaceLast(
-        {.text = reply.text, .thinking = reply.thinking, .thinkingSeconds = reply.thinkingSeconds, .streaming = true});
-    emit replyingChanged();
-    answer(turn_->stop.get_token());
-}
-
-QCoro::Task<> Chat::answer(std::stop_token stop) {
-    const QPointer self(this);
-    const QFuture<void> settled = models_.settled();
-    co_await settled;
-    if (!self || stop.stop_requested())
-        co_return;
-
-    turn_->limit = settings_.replyLimit()->integer();
-    ReplyRequest request{
-        history(), {.sampling = settings_.sampling(), .maxTokens = turn_->limit, .wrap = true}, options_, stop};
-    turn_->systemMessages = request.messages.front().role == "system" ? 1 : 0;
-    request.chat.continuesLast = turn_->continues;
-    request.chat.templateSource = settings_.chatTemplate()->source().toStdString();
-    request.chat.templateVariables = settings_.chatTemplate()->variables().trimmed().toStdString();
-    if (models_.canToggleThinking())
-        request.chat.thinking = settings_.thinking() || !messages_.messages().last().thinking.isEmpty();
-    const EngineThread::Reply reply = engine_.reply(std::move(request));
-    turn_->id = reply.id;
-    const ReplyResult result = co_await reply.result;
-    if (self && !stop.stop_requested())
-        finish(result);
-}
-
-void Chat::stop() {
-    if (!turn_)
-        return;
-    turn_->stop.request_stop();
-    finish({.reason = StopReason::Stopped, .stats = turn_->unshown.stats});
+    startNew();
 }
 
 void Chat::startNew() {
-    stop();
-    messages_.removeLast(messages_.rowCount());
-    options_ = {};
-    noticesGiven_.clear();
-    setFirstRemembered(0);
+    auto chat = std::make_shared<Conversation>();
+    chat->draft = settings_.newChatDraft();
+    show(std::move(chat));
+    showDefaults();
+    if (replies_.isEmpty()) {
+        gauges()->showResult({});
+        engine_.clearCache();
+    }
+}
+
+void Chat::open(ChatId chat, MessageId message) {
+    if (chat != id()) {
+        std::shared_ptr<Conversation> opened = replies_.find(chat);
+        if (!opened) {
+            auto loaded = store_.load(chat);
+            if (!loaded)
+                return;
+            opened = std::make_shared<Conversation>(std::move(*loaded));
+        }
+        show(std::move(opened));
+        settings_.showChatValues(chat_->values);
+    }
+    if (!chat_->contains(message))
+        return;
+    if (messages_.rowOf(message) < 0)
+        turnTo(message);
+    emit messageFound(messages_.rowOf(message));
+}
+
+void Chat::show(std::shared_ptr<Conversation> chat) {
+    chat_ = std::move(chat);
+    messages_.show(*chat_);
     setProblem({});
-    gauges_.showResult({});
-    engine_.clearCache();
-}
-
-/// An empty reply stays in, because some templates demand that the roles alternate.
-std::vector<Message> Chat::history() const {
-    std::vector<Message> history;
-    if (const QString prompt = settings_.systemPrompt(); !prompt.trimmed().isEmpty())
-        history.push_back({"system", prompt.toStdString()});
-    for (const ChatMessage& message : messages_.messages()) {
-        if (!message.streaming || turn_->continues)
-            history.push_back(
-                {message.fromUser ? "user" : "assistant", message.text.toStdString(), message.thinking.toStdString()});
-    }
-    return history;
-}
-
-void Chat::receive(RequestId id, const TokenEvent& event) {
-    if (!turn_ || turn_->id != id)
-        return;
-    TokenEvent& unshown = turn_->unshown;
-    const bool isFirstToken = unshown.stats.replyTokens == 0 && event.stats.replyTokens > 0;
-    unshown = {unshown.text + event.text, unshown.thinking + event.thinking, event.stats, event.fill,
-               event.firstRememberedMessage};
-    if (isFirstToken)
-        refresh();
-    else if (!refreshTimer_.isActive())
-        refreshTimer_.start(refreshInterval(messages_.messages().last().text.size()));
-}
-
-void Chat::refresh() {
-    refreshTimer_.stop();
-    TokenEvent& unshown = turn_->unshown;
-    ChatMessage reply = messages_.messages().last();
-    reply.text += std::exchange(unshown.text, {});
-    if (!unshown.thinking.isEmpty())
-        reply.thinkingSeconds = turn_->earlierThinking + unshown.stats.replySeconds;
-    reply.thinking += std::exchange(unshown.thinking, {});
-    messages_.replaceLast(reply);
-    if (unshown.stats.promptTokens == 0)
-        return;
-    gauges_.showProgress(unshown.stats, unshown.fill);
-    setFirstRemembered(std::max(unshown.firstRememberedMessage - turn_->systemMessages, 0));
-}
-
-void Chat::setFirstRemembered(int row) {
-    if (std::exchange(firstRemembered_, row) != row)
-        emit memoryChanged();
-}
-
-void Chat::finish(const ReplyResult& result) {
-    refresh();
-    ChatMessage reply = messages_.messages().last();
-    if (!result.reason && reply.text.isEmpty() && reply.thinking.isEmpty()) {
-        takeBack(result.error);
-    } else {
-        reply.streaming = false;
-        reply.unfinished = result.reason != StopReason::End;
-        reply.stats = describe(result.stats);
-        reply.note = noteFor(result);
-        messages_.replaceLast(reply);
-    }
-    gauges_.showResult(result.stats);
-    turn_.reset();
+    emit chatChanged();
+    emit draftChanged();
     emit replyingChanged();
+    emit modelChanged();
+    emit endWanted();
 }
 
-void Chat::takeBack(const QString& error) {
-    const QString unsent = messages_.messages().at(messages_.rowCount() - 2).text;
-    messages_.removeLast(2);
-    setDraft(draft_.isEmpty() ? unsent : unsent + "\n\n" + draft_);
-    setProblem(tr("Your message was not sent. %1").arg(error));
+void Chat::showDefaults() {
+    settings_.showChatValues(settings_.defaultsFor(models_.path()));
+    chat_->values = settings_.chatValues();
 }
 
-QString Chat::noteFor(const ReplyResult& result) {
-    QStringList notes;
-    for (const std::string& notice : result.notices) {
-        if (noticesGiven_.insert(notice).second)
-            notes << QString::fromStdString(notice);
+void Chat::keepValue(const QString& name) {
+    chat_->values = settings_.chatValues();
+    store_.save(*chat_);
+    settings_.keepAsDefault(chat_->model.isEmpty() ? models_.path() : chat_->model, name);
+    if (name != systemPromptName)
+        replies_.applySampling();
+}
+
+void Chat::send() {
+    if (draft().trimmed().isEmpty() || !hasModel())
+        return;
+    const bool isNew = id() == 0;
+    if (isNew) {
+        chat_->title = titleFrom(draft());
+        chat_->templateTime = QDateTime::currentSecsSinceEpoch();
+        chat_->model = models_.isLoading() ? QString() : models_.path();
     }
-    if (!result.reason)
-        notes << tr("The reply failed. %1").arg(result.error);
-    else if (result.reason == StopReason::Stopped)
-        notes << tr("Stopped.");
-    else if (result.reason == StopReason::Length)
-        notes << tr("The reply reached its limit of %L1 tokens. You can raise it in Settings.").arg(turn_->limit);
-    return notes.join(u'\n');
+    if (!grow(chat_->leaf, {{.fromUser = true, .text = draft()}, awaitedReply()}))
+        return;
+    setDraft({});
+    if (isNew) {
+        settings_.setNewChatDraft({});
+        emit chatChanged();
+    }
+}
+
+void Chat::stop() {
+    replies_.stop(id());
+}
+
+void Chat::abandon(ChatId chat) {
+    while (replies_.find(chat))
+        replies_.stop(chat);
+    if (chat == id())
+        startNew();
+}
+
+void Chat::continueReply() {
+    if (!chat_->contains(chat_->leaf) || !chat_->at(chat_->leaf).isUnfinished() || !hasModel())
+        return;
+    replies_.add(chat_, chat_->leaf);
+    emit endWanted();
+}
+
+bool Chat::edit(int row, const QString& text) {
+    const ChatMessage old = messages_.messages().value(row);
+    if (old.id == 0 || text.trimmed().isEmpty())
+        return false;
+    if (old.fromUser)
+        return hasModel() && grow(old.parent, {{.fromUser = true, .text = text}, awaitedReply()});
+    return grow(
+        old.parent,
+        {{.text = text, .thinking = old.thinking, .details = {.thinkingSeconds = old.details.thinkingSeconds}}});
+}
+
+void Chat::regenerate(int row) {
+    const ChatMessage old = messages_.messages().value(row);
+    if (old.id != 0 && !old.fromUser && hasModel())
+        grow(old.parent, {awaitedReply()});
+}
+
+void Chat::stepBranch(int row, int step) {
+    const ChatMessage shown = messages_.messages().value(row);
+    const QList<MessageId> siblings = chat_->childrenOf(shown.parent);
+    const MessageId sibling = siblings.value(siblings.indexOf(shown.id) + step);
+    if (shown.id == 0 || sibling == 0)
+        return;
+    turnTo(sibling);
+    emit branchStepped(row);
+}
+
+void Chat::turnTo(MessageId message) {
+    chat_->leaf = chat_->newestLeafUnder(message);
+    store_.save(*chat_);
+    messages_.show(*chat_);
+}
+
+bool Chat::hasModel() {
+    const bool has = models_.isLoaded() || models_.isLoading() || !chat_->model.isEmpty();
+    setProblem(has ? QString() : tr("Download or open a model first. Your message will wait here."));
+    return has;
+}
+
+bool Chat::grow(MessageId parent, const QList<ChatMessage>& messages) {
+    if (!store_.append(*chat_, parent, messages))
+        return false;
+    messages_.show(*chat_);
+    if (messages.last().isPending())
+        replies_.add(chat_, chat_->leaf);
+    emit endWanted();
+    return true;
+}
+
+QString Chat::awaitedModel() const {
+    return chat_->model == models_.path() ? QString() : QFileInfo(chat_->model).fileName();
+}
+
+void Chat::useLoadedModel() {
+    if (id() == 0)
+        return;
+    chat_->model = models_.path();
+    store_.save(*chat_);
+    emit modelChanged();
 }
 
 void Chat::setDraft(const QString& draft) {
-    if (std::exchange(draft_, draft) != draft)
-        emit draftChanged();
+    if (std::exchange(chat_->draft, draft) == draft)
+        return;
+    if (id() == 0)
+        settings_.setNewChatDraft(draft);
+    else
+        store_.save(*chat_);
+    emit draftChanged();
 }
 
 void Chat::setProblem(const QString& problem) {

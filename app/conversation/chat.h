@@ -1,20 +1,11 @@
 #pragma once
 
-#include "app/conversation/gauges.h"
 #include "app/conversation/message_list.h"
-
-#include <QCoro/QCoroTask>
-#include <QTimer>
-
-#include <set>
+#include "app/conversation/reply_queue.h"
 
 namespace parlor::app {
 
-class EngineThread;
-class ModelController;
-class Settings;
-
-/// The conversation in the window: sends the draft, and streams the reply into the list of messages.
+/// The chat in view, and what the user can do to it. Rows are those of messages().
 class Chat : public QObject {
     Q_OBJECT
     QML_ELEMENT
@@ -24,71 +15,74 @@ class Chat : public QObject {
     Q_PROPERTY(parlor::app::Gauges* gauges READ gauges CONSTANT)
     Q_PROPERTY(QString draft READ draft WRITE setDraft NOTIFY draftChanged)
     Q_PROPERTY(bool replying READ isReplying NOTIFY replyingChanged)
-    Q_PROPERTY(int firstRemembered READ firstRemembered NOTIFY memoryChanged)
+    Q_PROPERTY(QString awaitedModel READ awaitedModel NOTIFY modelChanged)
     Q_PROPERTY(QString problem READ problem WRITE setProblem NOTIFY problemChanged)
 
 public:
-    Chat(EngineThread& engine, ModelController& models, Settings& settings);
-    ~Chat() override;
+    Chat(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store);
 
-    /// Waits for a model that is loading. A message that cannot be sent goes back into the draft.
+    Q_INVOKABLE void startNew();
+    /// Loads no model. With a message, shows a branch that has it.
+    void open(ChatId chat, MessageId message = 0);
+
+    /// The reply waits for any before it, and for a model that is loading.
     Q_INVOKABLE void send();
-    /// Ends the reply at once, without waiting for the engine.
     Q_INVOKABLE void stop();
+    /// Stops every reply of a chat, and leaves it if it is in view.
+    void abandon(ChatId chat);
     /// Adds to the last reply.
     Q_INVOKABLE void continueReply();
-    Q_INVOKABLE void startNew();
 
+    /// These two start a branch beside the row's. An edit of the user's message is answered. Returns whether the
+    /// text was taken.
+    Q_INVOKABLE bool edit(int row, const QString& text);
+    Q_INVOKABLE void regenerate(int row);
+    /// Shows the row's next or previous sibling.
+    Q_INVOKABLE void stepBranch(int row, int step);
+
+    /// The name of the chat's model, if that is not the loaded one.
+    QString awaitedModel() const;
+    Q_INVOKABLE void useLoadedModel();
+
+    /// 0 until its first message is sent.
+    ChatId id() const { return chat_->id; }
     MessageList* messages() { return &messages_; }
-    Gauges* gauges() { return &gauges_; }
-    bool isReplying() const { return turn_ != nullptr; }
+    Gauges* gauges() { return replies_.gauges(); }
+    bool isReplying() const { return replies_.find(id()) != nullptr; }
+    bool isAnyChatReplying() const { return !replies_.isEmpty(); }
 
-    /// The first row that the model still sees whole, which may be past the last. 0 while nothing is forgotten.
-    int firstRemembered() const { return firstRemembered_; }
-
-    QString draft() const { return draft_; }
+    QString draft() const { return chat_->draft; }
     void setDraft(const QString& draft);
     QString problem() const { return problem_; }
     void setProblem(const QString& problem);
 
 signals:
+    void chatChanged();
     void draftChanged();
     void replyingChanged();
-    void memoryChanged();
+    void modelChanged();
     void problemChanged();
 
-private:
-    /// The reply under way.
-    struct Turn {
-        std::stop_source stop;
-        RequestId id = 0;
-        int limit = 0;
-        bool continues = false;
-        int systemMessages = 0;
-        double earlierThinking = 0; ///< Seconds, before it was continued.
-        TokenEvent unshown;         ///< The steps since the last refresh, merged.
-    };
+    /// Where the view should go.
+    void endWanted();
+    void branchStepped(int row);
+    void messageFound(int row);
 
-    QCoro::Task<> answer(std::stop_token stop);
-    std::vector<Message> history() const;
-    void receive(RequestId id, const TokenEvent& event);
-    void refresh();
-    void setFirstRemembered(int row);
-    void finish(const ReplyResult& result);
-    void takeBack(const QString& error);
-    QString noteFor(const ReplyResult& result);
+private:
+    void show(std::shared_ptr<Conversation> chat);
+    void showDefaults();
+    void keepValue(const QString& name);
+    bool hasModel();
+    bool grow(MessageId parent, const QList<ChatMessage>& messages);
+    void turnTo(MessageId message);
 
     EngineThread& engine_;
     ModelController& models_;
     Settings& settings_;
+    ChatStore& store_;
+    std::shared_ptr<Conversation> chat_;
     MessageList messages_;
-    Gauges gauges_;
-    ChatOptions options_;
-    std::set<std::string> noticesGiven_;
-    std::unique_ptr<Turn> turn_;
-    QTimer refreshTimer_;
-    int firstRemembered_ = 0;
-    QString draft_;
+    ReplyQueue replies_;
     QString problem_;
 };
 

@@ -15,18 +15,24 @@ QVariant MessageList::data(const QModelIndex& index, int role) const {
         return message.fromUser;
     case Text:
         return message.text;
-    case Streaming:
-        return message.streaming;
-    case Stats:
-        return message.stats;
-    case Note:
-        return message.note;
     case Thinking:
         return message.thinking;
     case ThinkingSeconds:
-        return message.thinkingSeconds;
+        return message.details.thinkingSeconds;
+    case Waiting:
+        return message.state == ReplyState::Waiting;
+    case Streaming:
+        return message.isPending();
     case Unfinished:
-        return message.unfinished;
+        return message.isUnfinished();
+    case Stats:
+        return statsOf(message);
+    case Note:
+        return noteOn(message);
+    case Branch:
+        return static_cast<int>(siblings_[index.row()].indexOf(message.id));
+    case Branches:
+        return static_cast<int>(siblings_[index.row()].size());
     default:
         return {};
     }
@@ -35,43 +41,87 @@ QVariant MessageList::data(const QModelIndex& index, int role) const {
 QHash<int, QByteArray> MessageList::roleNames() const {
     return {{FromUser, "fromUser"},
             {Text, "text"},
-            {Streaming, "streaming"},
-            {Stats, "stats"},
-            {Note, "note"},
             {Thinking, "thinking"},
             {ThinkingSeconds, "thinkingSeconds"},
-            {Unfinished, "unfinished"}};
+            {Waiting, "waiting"},
+            {Streaming, "streaming"},
+            {Unfinished, "unfinished"},
+            {Stats, "stats"},
+            {Note, "note"},
+            {Branch, "branch"},
+            {Branches, "branches"}};
 }
 
-void MessageList::append(const ChatMessage& message) {
-    beginInsertRows({}, rowCount(), rowCount());
-    messages_ << message;
-    endInsertRows();
+int MessageList::rowOf(MessageId message) const {
+    const auto found = std::ranges::find(messages_, message, &ChatMessage::id);
+    return found == messages_.end() ? -1 : static_cast<int>(found - messages_.begin());
 }
 
-void MessageList::extendLast(const QString& text) {
-    if (text.isEmpty())
+void MessageList::show(const Conversation& chat) {
+    const QList<ChatMessage> branch = chat.branch(chat.leaf);
+    const auto shared = static_cast<int>(
+        std::ranges::mismatch(branch, messages_, {}, &ChatMessage::id, &ChatMessage::id).in1 - branch.begin());
+    if (shared < rowCount()) {
+        beginRemoveRows({}, shared, rowCount() - 1);
+        messages_.resize(shared);
+        siblings_.resize(shared);
+        endRemoveRows();
+    }
+    if (shared < branch.size()) {
+        beginInsertRows({}, shared, static_cast<int>(branch.size()) - 1);
+        for (const ChatMessage& message : branch.mid(shared)) {
+            messages_ << message;
+            siblings_.append(chat.childrenOf(message.parent));
+        }
+        endInsertRows();
+    }
+    findMemory();
+}
+
+void MessageList::update(const ChatMessage& message) {
+    const int row = rowOf(message.id);
+    if (row < 0)
         return;
-    messages_.last().text += text;
-    lastChanged({Text});
+    messages_[row] = message;
+    emit dataChanged(index(row), index(row));
+    findMemory();
 }
 
-void MessageList::replaceLast(const ChatMessage& message) {
-    messages_.last() = message;
-    lastChanged({});
+void MessageList::findMemory() {
+    int row = 0;
+    for (const ChatMessage& message : std::as_const(messages_))
+        if (message.details.firstRemembered >= 0)
+            row = message.details.firstRemembered;
+    if (std::exchange(firstRemembered_, row) != row)
+        emit memoryChanged();
 }
 
-void MessageList::removeLast(int count) {
-    if (count == 0)
-        return;
-    beginRemoveRows({}, rowCount() - count, rowCount() - 1);
-    messages_.resize(rowCount() - count);
-    endRemoveRows();
+QString statsOf(const ChatMessage& reply) {
+    const ReplyDetails& details = reply.details;
+    if (reply.isPending() || details.tokens == 0)
+        return {};
+    QStringList parts{details.model, details.tokens == 1 ? MessageList::tr("1 token")
+                                                         : MessageList::tr("%L1 tokens").arg(details.tokens)};
+    if (details.tokensPerSecond > 0)
+        parts << MessageList::tr("%L1 tokens/s").arg(details.tokensPerSecond, 0, 'f', 1);
+    parts << MessageList::tr("%L1 s to first token").arg(details.firstTokenSeconds, 0, 'f', 1);
+    if (reply.state == ReplyState::Complete)
+        parts << MessageList::tr("finished");
+    return parts.join(" · ");
 }
 
-void MessageList::lastChanged(const QList<int>& roles) {
-    const QModelIndex last = index(rowCount() - 1);
-    emit dataChanged(last, last, roles);
+QString noteOn(const ChatMessage& reply) {
+    QStringList notes = reply.details.notices.split(u'\n', Qt::SkipEmptyParts);
+    if (reply.state == ReplyState::Failed)
+        notes << MessageList::tr("The reply failed. %1").arg(reply.details.error);
+    else if (reply.state == ReplyState::Stopped)
+        notes << MessageList::tr("Stopped.");
+    else if (reply.state == ReplyState::Interrupted)
+        notes << MessageList::tr("Parlor closed before this reply ended.");
+    else if (reply.state == ReplyState::Limit)
+        notes << MessageList::tr("The reply reached its limit of %L1 tokens. You can raise it in Settings.")
+                     .arg(reply.details.limit);
+    return notes.join(u'\n');
 }
 
 } // namespace parlor::app

@@ -1,45 +1,63 @@
 #pragma once
 
+#include "app/conversation/conversation.h"
+
 #include <QAbstractListModel>
 #include <QtQmlIntegration/qqmlintegration.h>
 
 namespace parlor::app {
 
-struct ChatMessage {
-    bool fromUser = false;
-    QString text = {};
-    QString thinking = {};
-    double thinkingSeconds = 0;
-    bool streaming = false;
-    bool unfinished = false;
-    QString stats = {}; ///< Such as "212 tokens · 48.1 tokens/s".
-    QString note = {};  ///< What the user should know, such as why a reply was cut short.
-};
-
-/// The messages in view, oldest first. Only the GUI thread touches it.
+/// The branch in view, oldest first.
 class MessageList : public QAbstractListModel {
     Q_OBJECT
     QML_ELEMENT
     QML_UNCREATABLE("Owned by Chat")
 
+    Q_PROPERTY(int firstRemembered READ firstRemembered NOTIFY memoryChanged)
+
 public:
-    enum Role { FromUser = Qt::UserRole, Text, Streaming, Stats, Note, Thinking, ThinkingSeconds, Unfinished };
+    enum Role {
+        FromUser = Qt::UserRole,
+        Text,
+        Thinking,
+        ThinkingSeconds,
+        Waiting,
+        Streaming,
+        Unfinished,
+        Stats,
+        Note,
+        Branch,
+        Branches
+    };
 
     int rowCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;
     QHash<int, QByteArray> roleNames() const override;
 
     const QList<ChatMessage>& messages() const { return messages_; }
+    /// -1 if it is not in view.
+    int rowOf(MessageId message) const;
+    /// The first row that the model still sees whole, which may be past the last. 0 while nothing is forgotten.
+    int firstRemembered() const { return firstRemembered_; }
 
-    void append(const ChatMessage& message);
-    void extendLast(const QString& text);
-    void replaceLast(const ChatMessage& message);
-    void removeLast(int count);
+    /// Keeps the rows that the two branches share.
+    void show(const Conversation& chat);
+    void update(const ChatMessage& message);
+
+signals:
+    void memoryChanged();
 
 private:
-    void lastChanged(const QList<int>& roles);
+    void findMemory();
 
     QList<ChatMessage> messages_;
+    QList<QList<MessageId>> siblings_;
+    int firstRemembered_ = 0;
 };
+
+/// Such as "SmolLM2 · 212 tokens · 48.1 tokens/s · 0.3 s to first token · finished".
+QString statsOf(const ChatMessage& reply);
+/// What the user should know, such as why a reply was cut short.
+QString noteOn(const ChatMessage& reply);
 
 } // namespace parlor::app

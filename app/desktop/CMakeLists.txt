@@ -1,4 +1,4 @@
-find_package(Qt6 6.4 REQUIRED COMPONENTS Concurrent DBus Network Quick)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Concurrent DBus Network Quick Sql)
 find_package(QCoro6 REQUIRED COMPONENTS Core)
 
 # Everything of the window but main(), as one static QML module that the program and the tests share.
@@ -29,7 +29,8 @@ qt_add_resources(parlor_app resources PREFIX / BASE ${PROJECT_SOURCE_DIR}/resour
 
 # The generated type registration includes each header by its bare name.
 target_include_directories(parlor_app PRIVATE ${folders})
-target_link_libraries(parlor_app PUBLIC parlor_engine Qt6::Concurrent Qt6::DBus Qt6::Network Qt6::Quick QCoro6::Core)
+target_link_libraries(parlor_app PUBLIC parlor_engine Qt6::Concurrent Qt6::DBus Qt6::Network Qt6::Quick Qt6::Sql
+    QCoro6::Core)
 
 add_executable(parlor main.cpp)
 target_link_libraries(parlor PRIVATE parlor_app parlor_appplugin)

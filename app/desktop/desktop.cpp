@@ -1,6 +1,7 @@
 #include "app/desktop/desktop.h"
 
 #include "app/desktop/icon_provider.h"
+#include "app/desktop/reply_notifier.h"
 #include "app/library/model_browser.h"
 
 #include <QNetworkAccessManager>
@@ -35,12 +36,16 @@ public:
 
 } // namespace
 
+QString dataFolder() {
+    return QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation);
+}
+
 Desktop::Desktop()
     : settings_(QStandardPaths::writableLocation(QStandardPaths::AppConfigLocation) + "/settings.ini"),
-      catalogue_(":/catalogue.json", hubEndpoint(), modelsFolder()) {
+      store_(dataFolder() + "/chats.sqlite"), catalogue_(":/catalogue.json", hubEndpoint(), modelsFolder()) {
     QObject::connect(&catalogue_, &Catalogue::downloaded, &models_, [this](const QString& path) {
         // A download may end at any time, and must not cut a reply short.
-        if (chat_.isReplying())
+        if (chat_.isAnyChatReplying())
             models_.setNotice(Catalogue::tr("The download has finished. Open it from “Get a model”."));
         else
             models_.open(path);
@@ -48,6 +53,13 @@ Desktop::Desktop()
 }
 
 Desktop::~Desktop() = default;
+
+void Desktop::open(const QUrl& location) {
+    if (ChatList::isChatFile(location))
+        chats_.importChat(location);
+    else
+        models_.openUrl(location);
+}
 
 QQuickWindow* Desktop::show() {
     static NoNetworkFactory noNetwork;
@@ -58,10 +70,14 @@ QQuickWindow* Desktop::show() {
     qml_->setInitialProperties({{"settings", QVariant::fromValue(&settings_)},
                                 {"models", QVariant::fromValue(&models_)},
                                 {"chat", QVariant::fromValue(&chat_)},
+                                {"chats", QVariant::fromValue(&chats_)},
                                 {"catalogue", QVariant::fromValue(&catalogue_)},
                                 {"systemTheme", QVariant::fromValue(&systemTheme_)}});
     qml_->load(QUrl("qrc:/qt/qml/Parlor/Main.qml"));
-    return qobject_cast<QQuickWindow*>(qml_->rootObjects().value(0));
+    auto* window = qobject_cast<QQuickWindow*>(qml_->rootObjects().value(0));
+    if (window != nullptr)
+        notifyOfLongReplies(engine_, *window);
+    return window;
 }
 
 } // namespace parlor::app

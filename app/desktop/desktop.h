@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/conversation/chat.h"
+#include "app/conversation/chat_list.h"
 #include "app/desktop/system_theme.h"
 #include "app/inference/engine_thread.h"
 #include "app/inference/model_controller.h"
@@ -12,6 +13,9 @@ class QQuickWindow;
 
 namespace parlor::app {
 
+/// Where the chats and the logs are kept.
+QString dataFolder();
+
 /// The application's objects, each after those that it depends on, and the window that shows them.
 class Desktop {
 public:
@@ -21,15 +25,21 @@ public:
     /// Returns null if the QML could not be loaded, which has then been logged.
     QQuickWindow* show();
 
+    /// Takes a model, or a chat to import.
+    void open(const QUrl& location);
+
     Settings& settings() { return settings_; }
     ModelController& models() { return models_; }
     Chat& chat() { return chat_; }
+    ChatList& chats() { return chats_; }
 
 private:
     Settings settings_;
     EngineThread engine_;
     ModelController models_{engine_, settings_};
-    Chat chat_{engine_, models_, settings_};
+    ChatStore store_;
+    Chat chat_{engine_, models_, settings_, store_};
+    ChatList chats_{store_, chat_};
     Catalogue catalogue_;
     SystemTheme systemTheme_;
     std::unique_ptr<QQmlApplicationEngine> qml_;

@@ -1,13 +1,16 @@
 #include "app/desktop/desktop.h"
 #include "app/desktop/graphics.h"
 #include "app/desktop/logging.h"
+#include "app/desktop/single_instance.h"
 #include "engine/session/engine.h"
 
 #include <QCommandLineParser>
+#include <QFileInfo>
 #include <QGuiApplication>
-#include <QStandardPaths>
+#include <QQuickWindow>
 
 #include <clocale>
+#include <cstdio>
 
 using namespace parlor::app;
 
@@ -26,18 +29,38 @@ int main(int argc, char** argv) {
     parser.setApplicationDescription("Chat with language models on your own computer.");
     parser.addHelpOption();
     parser.addVersionOption();
-    parser.addPositionalArgument("MODEL", "A GGUF file or a Hugging Face folder to open.", "[MODEL]");
+    parser.addPositionalArgument("MODEL", "A GGUF file or a Hugging Face folder to open, or a chat to import.",
+                                 "[MODEL]");
     parser.process(application);
 
-    startLogging(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + "/logs");
+    const QString file = parser.positionalArguments().value(0);
+    const QUrl location =
+        file.isEmpty() || file.contains("://") ? QUrl(file) : QUrl::fromLocalFile(QFileInfo(file).absoluteFilePath());
+    SingleInstance instance(dataFolder());
+    if (!instance.isFirst()) {
+        if (instance.handOver(location))
+            return EXIT_SUCCESS;
+        std::fputs("Parlor is already running, and does not answer. Close it, and try again.\n", stderr);
+        return EXIT_FAILURE;
+    }
+
+    startLogging(dataFolder() + "/logs");
     setUpGraphics();
 
     Desktop desktop;
-    if (const QString model = parser.positionalArguments().value(0); model.isEmpty())
+    if (location.isEmpty() || ChatList::isChatFile(location))
         desktop.models().reopenLast();
-    else if (model.contains("://"))
-        desktop.models().openUrl(model);
-    else
-        desktop.models().open(model);
-    return desktop.show() != nullptr ? QGuiApplication::exec() : EXIT_FAILURE;
+    if (!location.isEmpty())
+        desktop.open(location);
+    QQuickWindow* window = desktop.show();
+    if (window == nullptr)
+        return EXIT_FAILURE;
+    QObject::connect(&instance, &SingleInstance::launchedAgain, window, [&](const QUrl& handed) {
+        if (!handed.isEmpty())
+            desktop.open(handed);
+        window->setWindowStates(window->windowStates() & ~Qt::WindowMinimized);
+        window->raise();
+        window->requestActivate();
+    });
+    return QGuiApplication::exec();
 }

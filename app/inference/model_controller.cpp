@@ -46,7 +46,11 @@ ModelController::~ModelController() {
 }
 
 void ModelController::open(const QString& path) {
-    load(QFileInfo(path).absoluteFilePath(), Change::Model);
+    load(QFileInfo(path).absoluteFilePath(), Change::Choice);
+}
+
+void ModelController::openAgain(const QString& path) {
+    load(path, Change::Model);
 }
 
 void ModelController::openUrl(const QUrl& url) {
@@ -72,7 +76,7 @@ void ModelController::reopenLast() {
         settings_.setLastModel({});
     settings_.setModelBeingLoaded({});
     if (!last.isEmpty() && last != crashed)
-        open(last);
+        openAgain(last);
     if (!crashed.isEmpty())
         setProblem(tr("Parlor closed unexpectedly while loading %1, so it was not opened again.").arg(crashed));
     emit modelChanged();
@@ -106,6 +110,8 @@ QCoro::Task<> ModelController::follow(QFuture<ModelResult> request, Change chang
         co_return;
 
     adopt(result.model);
+    if (change == Change::Choice && result.outcome == ModelResult::Outcome::Done)
+        emit chosen();
     if (result.outcome == ModelResult::Outcome::Failed)
         setProblem(result.error);
     if (change == Change::Setup && result.outcome != ModelResult::Outcome::Done && result.model) {
@@ -160,6 +166,10 @@ ModelSetup ModelController::wantedSetup() const {
 
 QString ModelController::name() const {
     return model_ ? QString::fromStdString(model_->info.name) : QString();
+}
+
+QString ModelController::path() const {
+    return model_ ? toQString(model_->info.path) : QString();
 }
 
 QString ModelController::summary() const {

@@ -48,6 +48,8 @@ public:
     Q_INVOKABLE void cancel();
     Q_INVOKABLE void unload();
 
+    /// Opens a model that was used before, which is not a new choice of the user's.
+    void openAgain(const QString& path);
     /// Opens the model of the last run, unless that run died while loading it.
     void reopenLast();
 
@@ -56,6 +58,8 @@ public:
 
     bool isLoaded() const { return model_.has_value(); }
     QString name() const;
+    QString path() const;
+    Sampling recommended() const { return model_ ? model_->info.recommended : Sampling(); }
     /// Such as "135M parameters · Q8_0 · 145 MB".
     QString summary() const;
     QString compute() const { return model_ ? model_->computeDescription : QString(); }
@@ -76,13 +80,15 @@ public:
 
 signals:
     void modelChanged();
+    /// The model that open() was asked for has loaded.
+    void chosen();
     void loadingChanged();
     void progressChanged();
     void problemChanged();
     void noticeChanged();
 
 private:
-    enum class Change { Model, Setup };
+    enum class Change { Choice, Model, Setup };
 
     void load(const QString& path, Change change);
     QCoro::Task<> follow(QFuture<ModelResult> request, Change change);

@@ -48,7 +48,11 @@ QString ModelBrowser::pathAt(int row) const {
 }
 
 bool ModelBrowser::folderIsModel() const {
-    return !folder_.isEmpty() && isModelFolder(folder_);
+    return !folder_.isEmpty() && isPickable(folder_);
+}
+
+bool ModelBrowser::isPickable(const QString& folder) const {
+    return !findsChats_ && isModelFolder(folder);
 }
 
 QVariantList ModelBrowser::places() {
@@ -72,10 +76,11 @@ void ModelBrowser::browse(const QString& folder) {
     folder_ = QDir::cleanPath(folder);
     entries_.clear();
     const auto kinds = QDir::AllDirs | QDir::Files | QDir::NoDotAndDotDot;
-    for (const QFileInfo& file : QDir(folder_).entryInfoList({"*.gguf"}, kinds, QDir::DirsFirst | QDir::IgnoreCase)) {
+    for (const QFileInfo& file :
+         QDir(folder_).entryInfoList({findsChats_ ? "*.json" : "*.gguf"}, kinds, QDir::DirsFirst | QDir::IgnoreCase)) {
         if (file.isFile())
             entries_ << Entry{file.fileName(), true, QString::fromStdString(describeBytes(file.size()))};
-        else if (isModelFolder(file.filePath()))
+        else if (isPickable(file.filePath()))
             entries_ << Entry{file.fileName(), true, tr("Model folder")};
         else
             entries_ << Entry{file.fileName(), false, {}};
@@ -98,7 +103,7 @@ void ModelBrowser::activate(const QString& location) {
     if (path == "~" || path.startsWith("~/"))
         path.replace(0, 1, QDir::homePath());
     path = QDir(folder_).absoluteFilePath(path);
-    if (QFileInfo(path).isDir() && !isModelFolder(path))
+    if (QFileInfo(path).isDir() && !isPickable(path))
         browse(path);
     else
         emit picked(path);

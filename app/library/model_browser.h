@@ -11,6 +11,8 @@ class ModelBrowser : public QAbstractListModel {
     Q_OBJECT
     QML_ELEMENT
 
+    /// Lists JSON files instead of models, from the next folder on.
+    Q_PROPERTY(bool findsChats MEMBER findsChats_ NOTIFY findsChatsChanged)
     Q_PROPERTY(QString folder READ folder NOTIFY folderChanged)
     Q_PROPERTY(bool folderIsModel READ folderIsModel NOTIFY folderChanged)
     /// Each has a name, an icon and a path.
@@ -40,16 +42,20 @@ public:
     Q_INVOKABLE void activate(const QString& location);
 
 signals:
+    void findsChatsChanged();
     void folderChanged();
     void picked(const QString& path);
 
 private:
+    bool isPickable(const QString& folder) const;
+
     struct Entry {
         QString name;
         bool isModel = false;
         QString detail;
     };
 
+    bool findsChats_ = false;
     QString folder_;
     QList<Entry> entries_;
 };

@@ -20,10 +20,19 @@ std::optional<double> parse(const QString& text, QLocale locale, bool whole) {
 
 NumberSetting::NumberSetting(QSettings& store, QString key, Range range, double defaultValue)
     : store_(store), key_(std::move(key)), range_(range), default_(defaultValue) {
+    chosen_ = stored();
+}
+
+std::optional<double> NumberSetting::stored() const {
     bool valid = false;
-    const double stored = store_.value(key_).toDouble(&valid);
-    if (valid && holds(stored))
-        chosen_ = stored;
+    const double number = store_.value(key_).toDouble(&valid);
+    return valid && holds(number) ? std::optional(number) : std::nullopt;
+}
+
+void NumberSetting::show(std::optional<double> value) {
+    const double oldValue = this->value();
+    chosen_ = value;
+    announce(oldValue);
 }
 
 QString NumberSetting::rangeHint() const {

@@ -53,6 +53,13 @@ public:
     /// false, with no change, for anything else or for a number out of range.
     Q_INVOKABLE bool enter(const QString& text);
 
+    /// The last part of its key.
+    QString name() const { return key_.section(u'/', -1); }
+    /// The user's latest choice, in whichever chat.
+    std::optional<double> stored() const;
+    /// Takes a chat's own choice, without storing it.
+    void show(std::optional<double> value);
+
     void setDefault(double value);
     /// A larger choice is kept, and holds again once there is room for it.
     void setMaximum(double maximum);

@@ -1,5 +1,6 @@
 #include "app/settings/settings.h"
 
+#include <QJsonDocument>
 #include <QMetaEnum>
 #include <QThread>
 
@@ -10,6 +11,10 @@ namespace key {
 constexpr auto version = "version";
 constexpr auto systemPrompt = "chat/systemPrompt";
 constexpr auto thinking = "chat/thinking";
+constexpr auto newChatDraft = "chat/draft";
+constexpr auto presets = "chat/presets";
+constexpr auto modelValues = "/values";
+constexpr auto sidebarOpen = "window/sidebar";
 constexpr auto compute = "engine/compute";
 constexpr auto appearance = "window/appearance";
 constexpr auto windowSize = "window/size";
@@ -24,8 +29,12 @@ QString usableFile(const QString& file) {
     return QString("%1.v%2").arg(file, QString::number(Settings::formatVersion));
 }
 
-QString modelGroup(const ModelInfo& model) {
-    return "models/" + QByteArray::fromStdString(model.path.string()).toPercentEncoding();
+QString modelGroup(const QString& path) {
+    return "models/" + path.toUtf8().toPercentEncoding();
+}
+
+std::optional<double> numberIn(const QJsonObject& values, const QString& name) {
+    return values[name].isDouble() ? std::optional(values[name].toDouble()) : std::nullopt;
 }
 
 } // namespace
@@ -33,9 +42,9 @@ QString modelGroup(const ModelInfo& model) {
 Settings::Settings(const QString& file) : store_(usableFile(file), QSettings::IniFormat) {
     store(key::version, QString::number(formatVersion));
     setSamplingDefaults({});
-    for (const NumberSetting* setting :
-         {&temperature_, &topK_, &topP_, &minP_, &repeatPenalty_, &repeatLastN_, &presencePenalty_, &frequencyPenalty_})
-        connect(setting, &NumberSetting::valueChanged, this, &Settings::samplingChanged);
+    systemPrompt_ = store_.value(key::systemPrompt).toString();
+    for (const NumberSetting* setting : chatNumbers_)
+        connect(setting, &NumberSetting::edited, this, [this, setting] { emit chatValueEdited(setting->name()); });
 }
 
 int Settings::cores() {
@@ -44,7 +53,7 @@ int Settings::cores() {
 
 void Settings::adoptDefaults(const ModelInfo& model) {
     setSamplingDefaults(model.recommended);
-    chatTemplate_.setGroup(modelGroup(model));
+    chatTemplate_.setGroup(modelGroup(QString::fromStdU16String(model.path.u16string())));
     context_.setMaximum(model.trainedContext);
     context_.setDefault(model.defaultContext);
 }
@@ -60,26 +69,73 @@ void Settings::setSamplingDefaults(const Sampling& sampling) {
     frequencyPenalty_.setDefault(sampling.frequencyPenalty);
 }
 
-Sampling Settings::sampling() const {
-    const auto real = [](const NumberSetting& setting) { return static_cast<float>(setting.value()); };
-    return {.temperature = real(temperature_),
-            .topK = topK_.integer(),
-            .topP = real(topP_),
-            .minP = real(minP_),
-            .repeatPenalty = real(repeatPenalty_),
-            .repeatLastN = repeatLastN_.integer(),
-            .presencePenalty = real(presencePenalty_),
-            .frequencyPenalty = real(frequencyPenalty_),
-            .seed = std::optional<std::uint64_t>(seed_.chosen())};
+QJsonObject Settings::chatValues() const {
+    QJsonObject values{{systemPromptName, systemPrompt_}};
+    for (const NumberSetting* setting : chatNumbers_)
+        if (const auto chosen = setting->chosen())
+            values[setting->name()] = *chosen;
+    return values;
 }
 
-QString Settings::systemPrompt() const {
-    return store_.value(key::systemPrompt).toString();
+void Settings::showChatValues(const QJsonObject& values) {
+    for (NumberSetting* setting : chatNumbers_)
+        setting->show(numberIn(values, setting->name()));
+    systemPrompt_ = systemPromptIn(values);
+    emit systemPromptChanged();
+}
+
+QJsonObject Settings::defaultsFor(const QString& model) const {
+    if (const QString own = modelGroup(model) + key::modelValues; store_.contains(own))
+        return storedObject(own);
+    QJsonObject values{{systemPromptName, store_.value(key::systemPrompt).toString()}};
+    for (const NumberSetting* setting : chatNumbers_)
+        if (const auto stored = setting->stored())
+            values[setting->name()] = *stored;
+    return values;
+}
+
+void Settings::keepAsDefault(const QString& model, const QString& name) {
+    if (model.isEmpty())
+        return;
+    QJsonObject values = defaultsFor(model);
+    // A number that is not chosen is undefined, which removes it.
+    values.insert(name, chatValues().value(name));
+    storeObject(modelGroup(model) + key::modelValues, values);
+}
+
+QStringList Settings::presets() const {
+    return storedObject(key::presets).keys();
+}
+
+void Settings::savePreset(const QString& name) {
+    if (name.trimmed().isEmpty())
+        return;
+    QJsonObject all = storedObject(key::presets);
+    all.insert(name.trimmed(), chatValues());
+    storeObject(key::presets, all);
+    emit presetsChanged();
+}
+
+void Settings::applyPreset(const QString& name) {
+    const QJsonObject values = storedObject(key::presets).value(name).toObject();
+    for (NumberSetting* setting : chatNumbers_)
+        setting->choose(numberIn(values, setting->name()));
+    setSystemPrompt(systemPromptIn(values));
+}
+
+void Settings::removePreset(const QString& name) {
+    QJsonObject all = storedObject(key::presets);
+    all.remove(name);
+    storeObject(key::presets, all);
+    emit presetsChanged();
 }
 
 void Settings::setSystemPrompt(const QString& prompt) {
-    if (store(key::systemPrompt, prompt))
-        emit systemPromptChanged();
+    if (std::exchange(systemPrompt_, prompt) == prompt)
+        return;
+    store(key::systemPrompt, prompt);
+    emit systemPromptChanged();
+    emit chatValueEdited(systemPromptName);
 }
 
 bool Settings::thinking() const {
@@ -120,6 +176,23 @@ void Settings::setWindowSize(QSize size) {
         emit windowSizeChanged();
 }
 
+bool Settings::isSidebarOpen() const {
+    return store_.value(key::sidebarOpen, true).toBool();
+}
+
+void Settings::setSidebarOpen(bool open) {
+    if (store(key::sidebarOpen, open))
+        emit sidebarOpenChanged();
+}
+
+QString Settings::newChatDraft() const {
+    return store_.value(key::newChatDraft).toString();
+}
+
+void Settings::setNewChatDraft(const QString& draft) {
+    store(key::newChatDraft, draft);
+}
+
 QString Settings::lastModel() const {
     return store_.value(key::lastModel).toString();
 }
@@ -137,6 +210,14 @@ void Settings::setModelBeingLoaded(const QString& path) {
     store_.sync();
     if (store_.status() == QSettings::AccessError)
         qWarning("The settings could not be saved in %s", qUtf8Printable(store_.fileName()));
+}
+
+QJsonObject Settings::storedObject(const QString& key) const {
+    return QJsonDocument::fromJson(store_.value(key).toString().toUtf8()).object();
+}
+
+void Settings::storeObject(const QString& key, const QJsonObject& object) {
+    store_.setValue(key, QString::fromUtf8(QJsonDocument(object).toJson(QJsonDocument::Compact)));
 }
 
 bool Settings::store(const char* key, const QVariant& value) {

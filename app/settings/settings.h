@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/settings/chat_values.h"
 #include "app/settings/number_setting.h"
 #include "app/settings/template_setting.h"
 #include "engine/session/session.h"
@@ -31,6 +32,8 @@ class Settings : public QObject {
     Q_PROPERTY(QString systemPrompt READ systemPrompt WRITE setSystemPrompt NOTIFY systemPromptChanged)
     Q_PROPERTY(bool thinking READ thinking WRITE setThinking NOTIFY thinkingChanged)
     Q_PROPERTY(parlor::app::TemplateSetting* chatTemplate READ chatTemplate CONSTANT)
+    Q_PROPERTY(QStringList presets READ presets NOTIFY presetsChanged)
+    Q_PROPERTY(bool sidebarOpen READ isSidebarOpen WRITE setSidebarOpen NOTIFY sidebarOpenChanged)
     Q_PROPERTY(bool blasOnly READ blasOnly WRITE setBlasOnly NOTIFY blasOnlyChanged)
     Q_PROPERTY(Appearance appearance READ appearance WRITE setAppearance NOTIFY appearanceChanged)
     Q_PROPERTY(QSize windowSize READ windowSize WRITE setWindowSize NOTIFY windowSizeChanged)
@@ -60,9 +63,20 @@ public:
 
     /// Makes the model's own values the defaults.
     void adoptDefaults(const ModelInfo& model);
-    Sampling sampling() const;
 
-    QString systemPrompt() const;
+    /// Those of the chat in view; see chat_values.h.
+    QJsonObject chatValues() const;
+    void showChatValues(const QJsonObject& values);
+    /// What a new chat starts with: the latest choices made with that model or, failing that, with any.
+    QJsonObject defaultsFor(const QString& model) const;
+    void keepAsDefault(const QString& model, const QString& name);
+
+    QStringList presets() const;
+    Q_INVOKABLE void savePreset(const QString& name);
+    Q_INVOKABLE void applyPreset(const QString& name);
+    Q_INVOKABLE void removePreset(const QString& name);
+
+    QString systemPrompt() const { return systemPrompt_; }
     void setSystemPrompt(const QString& prompt);
     /// For models that can be told whether to think.
     bool thinking() const;
@@ -75,6 +89,13 @@ public:
     QSize windowSize() const;
     void setWindowSize(QSize size);
 
+    bool isSidebarOpen() const;
+    void setSidebarOpen(bool open);
+
+    /// The draft of a chat that has no message yet.
+    QString newChatDraft() const;
+    void setNewChatDraft(const QString& draft);
+
     QString lastModel() const;
     void setLastModel(const QString& path);
 
@@ -83,7 +104,9 @@ public:
     void setModelBeingLoaded(const QString& path);
 
 signals:
-    void samplingChanged();
+    void chatValueEdited(const QString& name);
+    void presetsChanged();
+    void sidebarOpenChanged();
     void systemPromptChanged();
     void thinkingChanged();
     void blasOnlyChanged();
@@ -92,6 +115,8 @@ signals:
 
 private:
     void setSamplingDefaults(const Sampling& sampling);
+    QJsonObject storedObject(const QString& key) const;
+    void storeObject(const QString& key, const QJsonObject& object);
     /// Returns whether that changed anything.
     bool store(const char* key, const QVariant& value);
 
@@ -111,6 +136,10 @@ private:
     NumberSetting replyLimit_{store_, "chat/replyLimit", {1, mostTokens}, ReplyOptions::defaultMaxTokens};
     NumberSetting threads_{store_, "engine/threads", {1, 1.0 * maxThreads()}, 1.0 * defaultThreads()};
     NumberSetting context_{store_, "engine/context", {32, mostTokens}, 4096};
+    const QList<NumberSetting*> chatNumbers_{
+        &temperature_,      &topK_, &topP_,      &minP_, &repeatPenalty_, &repeatLastN_, &presencePenalty_,
+        &frequencyPenalty_, &seed_, &replyLimit_};
+    QString systemPrompt_;
 };
 
 } // namespace parlor::app

@@ -6,6 +6,7 @@ FocusScope {
     id: page
 
     required property Chat chat
+    required property ChatList chats
     required property Settings settings
     required property ModelController models
     required property Catalogue catalogue
@@ -42,6 +43,7 @@ FocusScope {
             chat: page.chat
             waitingForModel: page.models.loading
             columnWidth: page.columnWidth
+            onEditEnded: page.focusComposer()
         }
 
         Welcome {
@@ -82,6 +84,37 @@ FocusScope {
             Layout.fillWidth: true
             text: page.models.notice
             onDismissed: page.models.notice = ""
+        }
+
+        Banner {
+            Layout.fillWidth: true
+            problem: true
+            text: page.chats.problem
+            onDismissed: page.chats.problem = ""
+        }
+
+        Banner {
+            Layout.fillWidth: true
+            text: page.chats.notice
+            onDismissed: page.chats.notice = ""
+        }
+
+        RowLayout {
+            visible: page.chat.awaitedModel !== "" && !page.models.loading
+
+            Caption {
+                objectName: "awaitedModel"
+                Layout.fillWidth: true
+                Layout.leftMargin: 4
+                text: qsTr("This chat uses %1, which loads when you send.").arg(page.chat.awaitedModel)
+            }
+
+            PushButton {
+                implicitHeight: 28
+                visible: page.models.loaded
+                label: qsTr("Use the loaded model")
+                onClicked: page.chat.useLoadedModel()
+            }
         }
 
         LoadingCard {

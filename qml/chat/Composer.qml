@@ -10,9 +10,22 @@ FocusScope {
     required property bool canToggleThinking
     required property int maximumHeight
 
+    // Until then the empty field must not replace a saved draft.
+    property bool ready: false
+
+    readonly property bool stops: chat.replying && chat.draft.trim() === ""
+
     function type(text: string): void {
         input.forceActiveFocus();
         input.insert(input.cursorPosition, text);
+    }
+
+    function showDraft(): void {
+        if (input.text !== chat.draft) {
+            input.text = chat.draft;
+            input.cursorPosition = input.length;
+        }
+        ready = true;
     }
 
     function enter(modifiers: int): void {
@@ -53,7 +66,11 @@ FocusScope {
             font.pixelSize: Theme.readingSize
             placeholderText: qsTr("Write a message…")
             Accessible.name: qsTr("Message")
-            onTextChanged: composer.chat.draft = text
+            Component.onCompleted: composer.showDraft()
+            onTextChanged: {
+                if (composer.ready)
+                    composer.chat.draft = text;
+            }
             Keys.onReturnPressed: event => composer.enter(event.modifiers)
             Keys.onEnterPressed: event => composer.enter(event.modifiers)
         }
@@ -83,19 +100,16 @@ FocusScope {
         radius: 10
         highlighted: true
         enabled: composer.chat.replying || composer.chat.draft.trim() !== ""
-        iconName: composer.chat.replying ? "stop" : "up"
-        hint: composer.chat.replying ? qsTr("Stop (Esc)") : qsTr("Send (Enter)")
-        onClicked: composer.chat.replying ? composer.chat.stop() : composer.chat.send()
+        iconName: composer.stops ? "stop" : "up"
+        hint: composer.stops ? qsTr("Stop (Esc)") : qsTr("Send (Enter)")
+        onClicked: composer.stops ? composer.chat.stop() : composer.chat.send()
     }
 
     Connections {
         target: composer.chat
 
         function onDraftChanged(): void {
-            if (input.text !== composer.chat.draft) {
-                input.text = composer.chat.draft;
-                input.cursorPosition = input.length;
-            }
+            composer.showDraft();
         }
     }
 }

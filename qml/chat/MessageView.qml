@@ -8,19 +8,37 @@ Item {
     required property int index
     required property bool fromUser
     required property string text
-    required property bool streaming
-    required property string stats
-    required property string note
     required property string thinking
     required property real thinkingSeconds
+    required property bool waiting
+    required property bool streaming
     required property bool unfinished
+    required property string stats
+    required property string note
+    required property int branch
+    required property int branches
 
     required property int columnWidth
     required property Chat chat
     required property bool isLast
+    required property bool found
     required property bool waitingForModel
 
+    property bool editing: false
+
     readonly property int inset: fromUser ? 14 : 0
+    readonly property bool blank: text === "" && thinking === ""
+
+    signal editEnded
+
+    // An edit that is taken replaces this item, so nothing follows it.
+    function endEdit(edited: string): void {
+        editEnded();
+        if (edited === text)
+            editing = false;
+        else
+            chat.edit(index, edited);
+    }
 
     implicitHeight: column.height
 
@@ -28,20 +46,32 @@ Item {
         id: hover
     }
 
+    Rectangle {
+        objectName: "foundMark"
+        anchors.fill: column
+        anchors.leftMargin: -12
+        anchors.rightMargin: -12
+        anchors.topMargin: message.fromUser ? 4 : -6
+        anchors.bottomMargin: 4
+        visible: message.found
+        radius: Theme.cardRadius
+        color: Theme.accentSoft
+    }
+
     Column {
         id: column
 
         x: Math.round((message.width - width) / 2)
         width: message.columnWidth
-        topPadding: message.fromUser ? 20 : 0
-        bottomPadding: message.fromUser ? 20 : 8
-        spacing: 6
+        topPadding: message.fromUser ? 16 : 0
+        bottomPadding: 4
+        spacing: 4
 
         MemoryMark {
             width: parent.width
             row: message.index
             isLast: message.isLast
-            firstRemembered: message.chat.firstRemembered
+            firstRemembered: message.chat.messages.firstRemembered
         }
 
         ThinkingFold {
@@ -55,7 +85,7 @@ Item {
         Item {
             width: parent.width
             height: bubble.height
-            visible: message.text !== ""
+            visible: message.text !== "" && !message.editing
 
             Rectangle {
                 id: bubble
@@ -76,20 +106,27 @@ Item {
                     source: message.text
                 }
             }
+        }
 
-            CopyButton {
-                anchors.right: bubble.left
-                anchors.rightMargin: 6
-                anchors.bottom: bubble.bottom
-                anchors.bottomMargin: 6
-                visible: message.fromUser && hover.hovered
-                source: message.text
+        Loader {
+            width: parent.width
+            active: message.editing
+            visible: active
+
+            // qmllint disable unqualified
+            sourceComponent: MessageEditor {
+                original: message.text
+                fromUser: message.fromUser
+                onAccepted: text => message.endEdit(text)
+                onRejected: message.endEdit(message.text)
             }
+            // qmllint enable unqualified
         }
 
         PromptProgress {
-            visible: message.streaming && message.text === "" && message.thinking === ""
+            visible: message.streaming && message.blank
             gauges: message.chat.gauges
+            queued: message.waiting
             waitingForModel: message.waitingForModel
         }
 
@@ -115,28 +152,26 @@ Item {
                 objectName: "continue"
                 implicitHeight: 28
                 visible: message.unfinished && message.isLast
-                label: qsTr("Continue")
+                label: message.blank ? qsTr("Try again") : qsTr("Continue")
                 onClicked: message.chat.continueReply()
             }
         }
 
         // Takes its room while the reply streams, so that the text holds still when it ends.
-        Row {
-            x: -6
-            height: 28
-            visible: !message.fromUser && message.text !== ""
-            spacing: 2
-
-            CopyButton {
-                objectName: "copyReply"
-                visible: !message.streaming
-                source: message.text
-            }
-
-            Caption {
-                anchors.verticalCenter: parent.verticalCenter
-                text: message.stats
-            }
+        MessageActions {
+            x: message.fromUser ? 0 : -6
+            width: parent.width
+            visible: !message.editing
+            chat: message.chat
+            row: message.index
+            fromUser: message.fromUser
+            source: message.text
+            stats: message.stats
+            branch: message.branch
+            branches: message.branches
+            streaming: message.streaming
+            hovered: hover.hovered
+            onEditRequested: message.editing = true
         }
     }
 }

@@ -6,11 +6,14 @@ Column {
     id: progress
 
     required property Gauges gauges
+    required property bool queued
     required property bool waitingForModel
 
-    readonly property bool isLong: visible && !gauges.writing && gauges.promptTokens > 128
+    readonly property bool isLong: visible && !queued && !gauges.writing && gauges.promptTokens > 128
 
     function activity(): string {
+        if (queued)
+            return qsTr("Waiting its turn…");
         if (isLong)
             return qsTr("Reading… %L1 of %L2 tokens").arg(gauges.readTokens).arg(gauges.promptTokens);
         if (gauges.writing)

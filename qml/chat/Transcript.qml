@@ -14,6 +14,10 @@ Item {
     readonly property bool empty: list.count === 0
     // The view stays at the end until the user scrolls away from it.
     property bool following: true
+    // The message that a search led to.
+    property int foundRow: -1
+
+    signal editEnded
 
     function turnPage(direction: int): void {
         scroller.scrollBy(direction * list.height * 0.85);
@@ -33,6 +37,13 @@ Item {
         follow();
     }
 
+    function reveal(row: int, mode: int): void {
+        following = false;
+        list.forceLayout();
+        list.positionViewAtIndex(row, mode);
+        noteScroll();
+    }
+
     ListView {
         id: list
 
@@ -47,7 +58,7 @@ Item {
 
         onContentHeightChanged: transcript.follow()
         onHeightChanged: transcript.follow()
-        onCountChanged: transcript.resumeFollowing()
+        onCountChanged: transcript.follow()
         onContentYChanged: {
             if (scrollBar.pressed || moving)
                 transcript.noteScroll();
@@ -57,12 +68,33 @@ Item {
             width: list.width
             columnWidth: transcript.columnWidth
             chat: transcript.chat
+            found: index === transcript.foundRow
             isLast: index === list.count - 1
             waitingForModel: transcript.waitingForModel
+            onEditEnded: transcript.editEnded()
         }
 
         ScrollBar.vertical: ThinScrollBar {
             id: scrollBar
+        }
+    }
+
+    Connections {
+        target: transcript.chat
+
+        function onEndWanted(): void {
+            transcript.foundRow = -1;
+            transcript.resumeFollowing();
+        }
+
+        function onBranchStepped(row: int): void {
+            transcript.foundRow = -1;
+            transcript.reveal(row, ListView.Contain);
+        }
+
+        function onMessageFound(row: int): void {
+            transcript.foundRow = row;
+            transcript.reveal(row, ListView.Beginning);
         }
     }
 

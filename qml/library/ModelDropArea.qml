@@ -33,7 +33,7 @@ DropArea {
             }
 
             PlainLabel {
-                text: qsTr("Drop to open the model")
+                text: qsTr("Drop a model to open, or a chat to import")
                 font.pixelSize: Theme.readingSize
                 font.weight: Font.DemiBold
             }

@@ -9,6 +9,8 @@ Sheet {
     id: picker
 
     required property string lastModel
+    // Whether it picks a chat to import instead.
+    property alias findsChats: browser.findsChats
 
     // A typed path, the selected row, or else the folder in view if it is a model.
     readonly property string target: location.text !== browser.folder ? location.text
@@ -16,6 +18,11 @@ Sheet {
                                    : browser.folderIsModel ? browser.folder : ""
 
     signal picked(string path)
+
+    function choose(chats: bool): void {
+        findsChats = chats;
+        open();
+    }
 
     function activateTarget(): void {
         if (target !== "")
@@ -29,9 +36,9 @@ Sheet {
 
     width: Math.min(760, parent.width - 2 * Theme.margin)
     height: Math.min(520, parent.height - 2 * Theme.margin)
-    title: qsTr("Open model")
+    title: findsChats ? qsTr("Import a chat") : qsTr("Open model")
 
-    onAboutToShow: browser.browseNear(lastModel)
+    onAboutToShow: browser.browseNear(findsChats ? "" : lastModel)
     onOpened: editLocation()
 
     ModelBrowser {
@@ -78,6 +85,7 @@ Sheet {
                     required property var modelData
 
                     width: 150
+                    visible: !picker.findsChats || iconName !== "model"
                     label: modelData.name
                     iconName: modelData.icon
                     highlighted: modelData.path === browser.folder
@@ -140,7 +148,7 @@ Sheet {
                     width: list.width
                     label: name
                     aside: detail
-                    iconName: isModel ? "model" : "folder"
+                    iconName: !isModel ? "folder" : picker.findsChats ? "chat" : "model"
                     iconColor: isModel ? Theme.accent : Theme.muted
                     highlighted: ListView.isCurrentItem
                     onDoubleClicked: picker.activateTarget()
@@ -159,7 +167,8 @@ Sheet {
             Caption {
                 anchors.centerIn: parent
                 visible: list.count === 0
-                text: browser.folderIsModel ? qsTr("This folder is a model. Choose Open.") : qsTr("No models here.")
+                text: browser.folderIsModel ? qsTr("This folder is a model. Choose Open.")
+                      : picker.findsChats ? qsTr("No JSON files here.") : qsTr("No models here.")
             }
         }
 
@@ -170,7 +179,8 @@ Sheet {
 
             Caption {
                 Layout.fillWidth: true
-                text: qsTr("Choose a GGUF file or a Hugging Face folder, or type its path.")
+                text: picker.findsChats ? qsTr("Choose a JSON export of Parlor's, or an OpenAI-style list of messages.")
+                                        : qsTr("Choose a GGUF file or a Hugging Face folder, or type its path.")
             }
 
             PushButton {

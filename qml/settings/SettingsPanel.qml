@@ -154,6 +154,10 @@ Rectangle {
                 settings: panel.settings
             }
 
+            PresetRows {
+                settings: panel.settings
+            }
+
             TemplateRows {
                 visible: panel.models.loaded
                 setting: panel.settings.chatTemplate

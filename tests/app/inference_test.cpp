@@ -1,16 +1,10 @@
-#include "app/conversation/chat.h"
-#include "app/inference/engine_thread.h"
 #include "app/inference/engine_worker.h"
-#include "app/inference/model_controller.h"
-#include "app/settings/settings.h"
-#include "tests/app/fixtures.h"
+#include "tests/app/chat_fixture.h"
 
-#include <QAbstractItemModelTester>
 #include <QDir>
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QSignalSpy>
-#include <QTemporaryDir>
 
 #include <sys/resource.h>
 #include <unistd.h>
@@ -58,55 +52,17 @@ private:
     rlimit usual_{};
 };
 
-/// The window's objects, without the window.
-struct App {
-    explicit App(const QString& settingsFile) : settings(settingsFile) {}
-
-    Settings settings;
-    EngineThread engine;
-    ModelController models{engine, settings};
-    Chat chat{engine, models, settings};
-    QAbstractItemModelTester tester{chat.messages()};
-};
-
 } // namespace
 
-class InferenceTest : public QObject {
+class InferenceTest : public QObject, ChatFixture {
     Q_OBJECT
-
-    std::unique_ptr<QTemporaryDir> home_;
-    std::unique_ptr<App> app_;
-
-    void start() {
-        app_.reset();
-        app_ = std::make_unique<App>(home_->filePath("settings.ini"));
-        app_->settings.temperature()->set(0);
-        app_->settings.replyLimit()->set(8);
-    }
-
-    void settle() {
-        const QFuture<void> settled = app_->models.settled();
-        WAIT_UNTIL(settled.isFinished() && !app_->chat.isReplying() && !app_->engine.isReplying());
-    }
-
-    void open(const QString& path) {
-        app_->models.open(path);
-        settle();
-    }
-
-    void send(const QString& text) {
-        app_->chat.setDraft(text);
-        app_->chat.send();
-    }
-
-    const QList<ChatMessage>& messages() const { return app_->chat.messages()->messages(); }
 
     void verifyChatWorks() {
         app_->chat.startNew();
         send("Hello");
         settle();
         QCOMPARE(messages().size(), 2);
-        VERIFY_MENTIONS(messages()[1].note, "limit of 8 tokens");
+        VERIFY_MENTIONS(noteOn(messages()[1]), "limit of 8 tokens");
     }
 
     /// The tiny model, with a context so long that its cache takes over 4 GB.
@@ -121,14 +77,7 @@ class InferenceTest : public QObject {
     }
 
 private slots:
-    void init() {
-        QTest::failOnWarning(QRegularExpression(".*"));
-        QLocale::setDefault(QLocale("en_US"));
-        app_.reset();
-        home_ = std::make_unique<QTemporaryDir>();
-        start();
-    }
-
+    void init() { startAfresh(); }
     void cleanupTestCase() { app_.reset(); }
 
     void everyTokenIsSignalledBeforeTheResult() {
@@ -199,7 +148,7 @@ private slots:
         send("Hello");
         open(bad);
         VERIFY_MENTIONS(app_->models.problem(), "bad.gguf");
-        VERIFY_MENTIONS(messages().last().note, "limit of 8 tokens");
+        VERIFY_MENTIONS(noteOn(messages().last()), "limit of 8 tokens");
         QCOMPARE(app_->settings.lastModel(), tinyModelFile());
         verifyChatWorks();
     }
@@ -265,7 +214,7 @@ private slots:
         app_->settings.setBlasOnly(true);
         WAIT_UNTIL(app_->models.capacity() == 100);
         settle();
-        VERIFY_MENTIONS(messages().last().note, "limit of 8 tokens");
+        VERIFY_MENTIONS(noteOn(messages().last()), "limit of 8 tokens");
         VERIFY_MENTIONS(app_->models.compute(), "OpenBLAS");
         QCOMPARE(app_->chat.gauges()->usedTokens(), 0);
     }
@@ -292,7 +241,8 @@ private slots:
         app_->models.reopenLast();
         QVERIFY2(app_->models.isLoading(), "Quitting while loading is no crash");
 
-        app_ = std::make_unique<App>(saved(home_->filePath("crashed.ini"), atTheCrash));
+        app_ =
+            std::make_unique<App>(saved(home_->filePath("crashed.ini"), atTheCrash), home_->filePath("other.sqlite"));
         app_->models.reopenLast();
         QVERIFY(!app_->models.isLoading());
         VERIFY_MENTIONS(app_->models.problem(), "closed unexpectedly while loading " + tinyModelFile());
@@ -304,7 +254,7 @@ private slots:
         settle();
         QCOMPARE(messages().size(), 2);
         QVERIFY(!messages()[1].text.isEmpty());
-        VERIFY_MENTIONS(messages()[1].stats, "8 tokens · ");
+        VERIFY_MENTIONS(statsOf(messages()[1]), "8 tokens · ");
         QVERIFY(app_->chat.gauges()->usedTokens() > 8);
     }
 
@@ -318,9 +268,9 @@ private slots:
         send("Hello");
         app_->chat.setDraft("Typed since");
         settle();
-        QVERIFY(messages().isEmpty());
-        QCOMPARE(app_->chat.draft(), "Hello\n\nTyped since");
-        VERIFY_MENTIONS(app_->chat.problem(), "Refused");
+        QCOMPARE(messages().first().text, "Hello");
+        QCOMPARE(app_->chat.draft(), "Typed since");
+        VERIFY_MENTIONS(noteOn(messages().last()), "Refused");
     }
 
     void theSystemPromptIsSent() {
@@ -338,20 +288,20 @@ private slots:
         open(tinyModelFile());
         send("The key is under the mat.");
         settle();
-        QCOMPARE(app_->chat.firstRemembered(), 0);
+        QCOMPARE(app_->chat.messages()->firstRemembered(), 0);
         const int pinned = app_->chat.gauges()->pinnedTokens();
         QVERIFY(pinned > 4 && pinned < app_->chat.gauges()->usedTokens());
 
         send(QString("one two three ").repeated(150));
         settle();
-        QCOMPARE(app_->chat.firstRemembered(), 3);
+        QCOMPARE(app_->chat.messages()->firstRemembered(), 3);
         QCOMPARE(app_->chat.gauges()->usedTokens(), 256);
         QCOMPARE(app_->chat.gauges()->pinnedTokens(), pinned);
 
         send("Where is the key?");
         settle();
-        QCOMPARE(app_->chat.firstRemembered(), 3);
-        VERIFY_MENTIONS(messages().last().note, "limit of 8 tokens");
+        QCOMPARE(app_->chat.messages()->firstRemembered(), 3);
+        VERIFY_MENTIONS(noteOn(messages().last()), "limit of 8 tokens");
     }
 
     void aReplyOutlastsTheContextAndEndsAtItsLimit() {
@@ -360,8 +310,8 @@ private slots:
         open(tinyModelFile());
         send("Hello");
         settle();
-        VERIFY_MENTIONS(messages().last().note, "limit of 80 tokens");
-        QCOMPARE(app_->chat.firstRemembered(), 2);
+        VERIFY_MENTIONS(noteOn(messages().last()), "limit of 80 tokens");
+        QCOMPARE(app_->chat.messages()->firstRemembered(), 2);
     }
 
     void aContinuedReplyIsTheWholeReply() {
@@ -433,7 +383,7 @@ private slots:
         open(tinyModelFile());
         send("Hello");
         settle();
-        VERIFY_MENTIONS(app_->chat.problem(), "Not today");
+        VERIFY_MENTIONS(noteOn(messages().last()), "Not today");
     }
 
     void theChatGoesOnAfterAnEarlyStop() {
@@ -445,8 +395,8 @@ private slots:
         settle();
         QCOMPARE(messages().size(), 4);
         QCOMPARE(messages()[1].text, "");
-        QCOMPARE(messages()[1].note, "Stopped.");
-        VERIFY_MENTIONS(messages()[3].note, "limit of 8 tokens");
+        QCOMPARE(noteOn(messages()[1]), "Stopped.");
+        VERIFY_MENTIONS(noteOn(messages()[3]), "limit of 8 tokens");
     }
 
     void noTokenReachesTheWrongChat() {
@@ -467,7 +417,7 @@ private slots:
         app_->models.unload();
         settle();
         QVERIFY(!app_->models.isLoaded());
-        QVERIFY(!messages().last().streaming);
+        QVERIFY(!messages().last().isPending());
         QCOMPARE(app_->chat.gauges()->usedTokens(), 0);
 
         open(tinyModelFile());

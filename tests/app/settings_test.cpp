@@ -15,6 +15,10 @@ class SettingsTest : public QObject {
 
     QString file() const { return home_->filePath("settings.ini"); }
 
+    static Sampling samplingOf(const Settings& settings, const Sampling& recommended = {}) {
+        return replyOptionsFrom(settings.chatValues(), recommended).sampling;
+    }
+
 private slots:
     void init() {
         QTest::failOnWarning(QRegularExpression(".*"));
@@ -37,8 +41,8 @@ private slots:
         }
         // Under another name, since QSettings remembers the files that this process has read.
         Settings again(saved(home_->filePath("copy.ini"), contentsOf(file())));
-        QCOMPARE(again.sampling().temperature, 0.35F);
-        QCOMPARE(again.sampling().seed, 4'294'967'295U);
+        QCOMPARE(samplingOf(again).temperature, 0.35F);
+        QCOMPARE(samplingOf(again).seed, 4'294'967'295U);
         QCOMPARE(again.context()->integer(), 2048);
         QCOMPARE(again.systemPrompt(), prompt);
         QVERIFY(again.blasOnly());
@@ -50,22 +54,24 @@ private slots:
 
     void samplingFollowsTheModelUntilChanged() {
         Settings settings(file());
-        QCOMPARE(settings.sampling(), Sampling());
+        QCOMPARE(samplingOf(settings), Sampling());
 
         ModelInfo model;
         model.recommended = {.temperature = 0.6F, .topK = 20, .topP = 0.9F, .repeatPenalty = 1.1F};
         settings.adoptDefaults(model);
-        QCOMPARE(settings.sampling(), model.recommended);
+        QCOMPARE(samplingOf(settings, model.recommended), model.recommended);
 
-        const QSignalSpy changes(&settings, &Settings::samplingChanged);
+        QCOMPARE(settings.topK()->integer(), 20);
+
+        const QSignalSpy changes(&settings, &Settings::chatValueEdited);
         settings.temperature()->set(1.25);
         QCOMPARE(changes.size(), 1);
 
         model.recommended = {.temperature = 0.2F, .topK = 5};
         settings.adoptDefaults(model);
-        QCOMPARE(settings.sampling(), (Sampling{.temperature = 1.25F, .topK = 5}));
+        QCOMPARE(samplingOf(settings, model.recommended), (Sampling{.temperature = 1.25F, .topK = 5}));
         settings.temperature()->reset();
-        QCOMPARE(settings.sampling(), model.recommended);
+        QCOMPARE(samplingOf(settings, model.recommended), model.recommended);
     }
 
     void aLongContextWaitsForAModelThatHasIt() {
@@ -105,7 +111,7 @@ private slots:
             return;
         VERIFY_MENTIONS(contentsOf(file()), "temperature=0.35\n");
         Settings again(file());
-        QCOMPARE(again.sampling().temperature, 0.35F);
+        QCOMPARE(samplingOf(again).temperature, 0.35F);
         QCOMPARE(again.temperature()->text(), shown);
     }
 
@@ -121,7 +127,7 @@ private slots:
     void damagedValuesGiveTheDefaults() {
         Settings settings(saved(file(), "[sampling]\ntemperature=hot\ntopK=-3\n[engine]\nthreads=0\n"
                                         "[window]\nappearance=Plaid\nsize=wide\n"));
-        QCOMPARE(settings.sampling(), Sampling());
+        QCOMPARE(samplingOf(settings), Sampling());
         QCOMPARE(settings.threads()->integer(), defaultThreads());
         QCOMPARE(settings.appearance(), Settings::System);
         QVERIFY(!settings.windowSize().isEmpty());

@@ -13,10 +13,10 @@ using namespace parlor::test;
 namespace {
 
 // Parts of the window at its first size. With no window manager it sits in the screen's corner.
-const QRect transcriptArea(0, 150, 1080, 480);
+const QRect transcriptArea(250, 150, 830, 480);
 const QRect speedGaugeArea(36, 710, 130, 28);
 const QRect cacheGaugeArea(800, 710, 280, 28);
-const QPoint sendButton(874, 666);
+const QPoint sendButton(998, 666);
 
 QString xdotool(const QStringList& arguments) {
     QProcess tool;
@@ -164,6 +164,38 @@ private slots:
         start(PARLOR_PROGRAM, {model});
         WAIT_UNTIL(logged("Running "));
         VERIFY_MENTIONS(log(), model);
+        quit();
+    }
+
+    void aSecondLaunchHandsOverItsFile() {
+        start(PARLOR_PROGRAM);
+        const QString model = saved(home_->filePath("模型 #1 100%.gguf"), contentsOf(tinyModelFile()));
+        QProcess second;
+        second.setProcessEnvironment(environment());
+        second.setWorkingDirectory(home_->path());
+        second.start(PARLOR_PROGRAM, {QFileInfo(model).fileName()});
+        QVERIFY(second.waitForFinished(patienceMs));
+        QCOMPARE(second.exitCode(), 0);
+        WAIT_UNTIL(logged("Running "));
+        VERIFY_MENTIONS(log(), model);
+        quit();
+    }
+
+    void aChatSurvivesAKill() {
+        start(PARLOR_PROGRAM, {tinyModelFile()});
+        WAIT_UNTIL(logged("Running "));
+        enter("Plan a picnic");
+        WAIT_UNTIL(logged("Reply "));
+        program_.kill();
+        WAIT_UNTIL(findWindow().isEmpty() && program_.state() == QProcess::NotRunning);
+
+        start(PARLOR_PROGRAM);
+        // The first chat's menu, and its last item but one.
+        for (const char* keys : {"ctrl+k", "Down", "space", "Down", "Down", "Down", "Down", "Return"})
+            press(keys);
+        const QString exported = home_->filePath("Downloads/Plan a picnic.json");
+        WAIT_UNTIL(QFile::exists(exported));
+        VERIFY_MENTIONS(contentsOf(exported), R"("content": "Plan a picnic")");
         quit();
     }
 

@@ -32,6 +32,7 @@ class WindowTest : public QObject {
     std::unique_ptr<MockHub> hub_;
     std::unique_ptr<Desktop> desktop_;
     QQuickWindow* window_ = nullptr;
+    Conversation staged_;
 
     Chat& chat() const { return desktop_->chat(); }
     ModelController& models() const { return desktop_->models(); }
@@ -80,6 +81,23 @@ class WindowTest : public QObject {
         QCoreApplication::sendEvent(window_, &wheel);
     }
 
+    /// Puts a message in view, with no model or store behind it.
+    void stage(ChatMessage message) {
+        message.parent = staged_.leaf;
+        message.id = ++staged_.leaf;
+        staged_.add(message);
+        chat().messages()->show(staged_);
+    }
+
+    void extendStaged(const QString& text) {
+        staged_.at(staged_.leaf).text += text;
+        chat().messages()->update(staged_.at(staged_.leaf));
+    }
+
+    void import(const QByteArray& json) const {
+        desktop_->open(QUrl::fromLocalFile(saved(home_->filePath("chat.json"), json)));
+    }
+
     void loadTinyModel() const {
         models().open(tinyModelFile());
         WAIT_UNTIL(models().isLoaded());
@@ -104,6 +122,7 @@ private slots:
         QTest::failOnWarning(QRegularExpression(".*"));
         QLocale::setDefault(QLocale("en_US"));
         home_ = std::make_unique<QTemporaryDir>();
+        staged_ = {};
         hub_ = std::make_unique<MockHub>();
         for (const char* variable : {"HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"})
             qputenv(variable, home_->path().toUtf8());
@@ -164,20 +183,24 @@ private slots:
         QCOMPARE(messages().value(0).text, "in 東京");
     }
 
-    void anUnsentMessageReturnsToTheComposer() {
+    void anUnansweredMessageCanBeTriedAgain() {
         models().open(home_->filePath("gone.gguf"));
         chat().setDraft("Keep me");
         chat().send();
         WAIT_UNTIL(!chat().isReplying());
-        QCOMPARE(textOf("composer"), "Keep me");
         VERIFY_MENTIONS(textOf("modelProblem"), "gone.gguf");
+        loadTinyModel();
+        click("continue");
+        WAIT_UNTIL(!chat().isReplying());
+        QCOMPARE(messages().value(0).text, "Keep me");
+        VERIFY_MENTIONS(textOf("stats", 1), "8 tokens");
     }
 
     void textIsLiteralAndFetchesNothing() {
         const QString text = QString(R"(<img src="%1/a.png"> ![x](%1/b.png) )").arg(hub_->endpoint()) +
                              R"(<name> uses std::vector<int>, 2*3*4 costs $5 or $9, see `a\[0\]`)";
-        chat().messages()->append({.fromUser = true, .text = text});
-        chat().messages()->append({.text = text, .note = text});
+        stage({.fromUser = true, .text = text});
+        stage({.text = text, .details = {.notices = text}});
         models().setProblem(text);
         for (const int index : {0, 1}) {
             QQuickItem* body = item("messageText", index);
@@ -193,12 +216,12 @@ private slots:
     }
 
     void aSelectionHoldsWhileAReplyStreams() {
-        chat().messages()->append({.text = "first word", .streaming = true});
+        stage({.text = "first word", .state = ReplyState::Streaming});
         QQuickItem* body = item("messageText");
         body->forceActiveFocus();
         QMetaObject::invokeMethod(body, "select", Q_ARG(int, 6), Q_ARG(int, 10));
         for (const char* piece : {" and", " more\r", "\n", "below"})
-            chat().messages()->extendLast(piece);
+            extendStaged(piece);
         press(Qt::Key_C, Qt::ControlModifier);
         QCOMPARE(QGuiApplication::clipboard()->text(), "word");
         QCOMPARE(textOf("messageText"), "first word and more\nbelow");
@@ -208,11 +231,11 @@ private slots:
     }
 
     void theViewFollowsUnlessScrolledUp() {
-        chat().messages()->append({.fromUser = true, .text = "Count"});
-        chat().messages()->append({.streaming = true});
+        stage({.fromUser = true, .text = "Count"});
+        stage({.state = ReplyState::Streaming});
         const QQuickItem* view = item("transcript");
         const auto grow = [&] {
-            chat().messages()->extendLast(QString("A line\n").repeated(60));
+            extendStaged(QString("A line\n").repeated(60));
             draw();
             return view->property("contentY").toDouble();
         };
@@ -251,8 +274,83 @@ private slots:
         QCOMPARE(item("fillMeter")->property("pinned"), 4 / 32.0);
     }
 
+    void thinkingCanBeSwitchedOff() {
+        loadTinyModel();
+        QVERIFY(!item("think"));
+        const QDir thinker(home_->filePath("thinker"));
+        for (const QFileInfo& file : QDir(tinyModelFolder()).entryInfoList({"*.json", "*.safetensors"}))
+            saved(thinker.filePath(file.fileName()), contentsOf(file.filePath()));
+        saved(thinker.filePath("chat_template.jinja"),
+              "{{ messages[-1].content }}{{ '<think>' if add_generation_prompt and enable_thinking }}");
+        models().open(thinker.path());
+        for (const bool thinks : {true, false}) {
+            type("Hello");
+            press(Qt::Key_Return);
+            WAIT_UNTIL(!chat().isReplying());
+            QCOMPARE(messages().last().thinking.isEmpty(), !thinks);
+            QCOMPARE(messages().last().text.isEmpty(), thinks);
+            click("think");
+        }
+    }
+
+    void anAnswerIsEditedAndCopiedWithoutItsThinking() {
+        import(R"([{"role": "user", "content": "4 + 5"},
+                   {"role": "assistant", "content": "Nine", "reasoning_content": "sum first"}])");
+        click("edit", 1);
+        press(Qt::Key_A, Qt::ControlModifier);
+        type("Ten");
+        press(Qt::Key_Return);
+        click("copyReply");
+        QCOMPARE(QGuiApplication::clipboard()->text(), "Ten");
+        QVERIFY(item("thinkingFold"));
+        QCOMPARE(textOf("branchNumber"), "2 / 2");
+        QCOMPARE(window_->activeFocusItem(), item("composer"));
+
+        click("previousBranch");
+        QCOMPARE(messages().last().text, "Nine");
+        loadTinyModel();
+        click("regenerate");
+        QCOMPARE(textOf("branchNumber"), "3 / 3");
+    }
+
+    void theSidebarRenamesDeletesAndUndoes() {
+        saved(home_->filePath("чат #1.json"), R"([{"role": "user", "content": "Hello"}])");
+        click("import");
+        draw();
+        type("чат #1.json");
+        press(Qt::Key_Return);
+        click("chatMenu");
+        click("rename");
+        draw();
+        type("Greeting");
+        press(Qt::Key_Return);
+        QCOMPARE(textOf("chatTitle"), "Greeting");
+
+        press(Qt::Key_K, Qt::ControlModifier);
+        press(Qt::Key_Down);
+        press(Qt::Key_Backspace);
+        QVERIFY(!item("chatTitle") && messages().isEmpty());
+        click("undoDelete");
+        QCOMPARE(textOf("chatTitle"), "Greeting");
+        QCOMPARE(messages().size(), 1);
+    }
+
+    void aSearchJumpsToTheMessage() {
+        const QByteArray filler = QByteArray(R"({"role": "user", "content": "Filler"},)").repeated(40);
+        import("[" + filler + R"({"role": "assistant", "content": "A needle"},)" + filler.chopped(1) + "]");
+        press(Qt::Key_N, Qt::ControlModifier);
+        press(Qt::Key_K, Qt::ControlModifier);
+        type("needle");
+        press(Qt::Key_Return);
+        const QQuickItem* mark = item("foundMark");
+        QVERIFY(mark);
+        const QQuickItem* view = item("transcript");
+        QVERIFY(view->contains(view->mapFromScene(middleOf(mark))));
+        QCOMPARE(mark->parentItem()->property("text"), "A needle");
+    }
+
     void aLongPromptShowsItsProgress() {
-        chat().messages()->append({.streaming = true});
+        stage({.state = ReplyState::Streaming});
         chat().gauges()->showProgress({.promptTokens = 2000, .readTokens = 512}, {});
         QCOMPARE(textOf("promptProgress"), "Reading… 512 of 2,000 tokens");
     }

@@ -1,0 +1,140 @@
+#include "app/conversation/chat_files.h"
+
+#include "engine/base/fail.h"
+
+#include <QDateTime>
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QStringDecoder>
+
+namespace parlor::app {
+namespace {
+
+constexpr auto formatName = "parlor-chat";
+constexpr int formatVersion = 1;
+
+QJsonObject parseObject(const QByteArray& bytes) {
+    QStringDecoder decoder(QStringDecoder::encodingForData(bytes).value_or(QStringDecoder::Utf8));
+    const QString text = decoder(bytes);
+    if (decoder.hasError())
+        fail("It is not UTF-8 text. Save it as UTF-8, and try again.");
+    QJsonParseError error;
+    const QJsonDocument document = QJsonDocument::fromJson(text.toUtf8(), &error);
+    if (document.isNull())
+        fail("It is not valid JSON: {} at byte {}.", error.errorString().toStdString(), error.offset);
+    return document.isArray() ? QJsonObject{{"messages", document.array()}} : document.object();
+}
+
+QString textOf(const QJsonValue& content, qint64 number) {
+    if (content.isString())
+        return content.toString();
+    if (!content.isArray())
+        fail("Message {} has no text.", number);
+    QStringList parts;
+    for (const QJsonValue part : content.toArray()) {
+        if (!part["text"].isString())
+            fail("Message {} has a part of type \"{}\", and only text can be imported.", number,
+                 part["type"].toString().toStdString());
+        parts << part["text"].toString();
+    }
+    return parts.join("\n\n");
+}
+
+ChatMessage parseMessage(const QJsonValue& json, qint64 number) {
+    const QString role = json["role"].toString();
+    if (role != "user" && role != "assistant")
+        fail("Message {} has the role \"{}\", where only system, user and assistant can be imported.", number,
+             role.toStdString());
+    ChatMessage message{.id = number,
+                        .fromUser = role == "user",
+                        .text = textOf(json["content"], number),
+                        .thinking = json["reasoning_content"].toString(),
+                        .state = replyStateNamed(role == "user" ? QString() : json["state"].toString()),
+                        .details = ReplyDetails::fromJson(json["details"].toObject())};
+    if (message.isPending())
+        message.state = ReplyState::Interrupted;
+    return message;
+}
+
+} // namespace
+
+QByteArray toMarkdown(const Conversation& chat) {
+    QStringList blocks{"# " + chat.title};
+    if (const QString prompt = chat.values["systemPrompt"].toString(); !prompt.isEmpty())
+        blocks << "## System" << prompt;
+    for (const ChatMessage& message : chat.branch(chat.leaf)) {
+        const QString model = message.details.model;
+        blocks << "## " + (message.fromUser ? "You" : model.isEmpty() ? "Assistant" : model);
+        if (!message.thinking.isEmpty())
+            blocks << "<details><summary>Thinking</summary>" << message.thinking << "</details>";
+        blocks << message.text;
+    }
+    return blocks.join("\n\n").toUtf8() + '\n';
+}
+
+QByteArray toJson(const Conversation& chat) {
+    QJsonArray messages;
+    for (const auto& [id, message] : chat.messages()) {
+        QJsonObject json{{"id", id},
+                         {"parent", message.parent},
+                         {"role", message.fromUser ? "user" : "assistant"},
+                         {"content", message.text}};
+        if (!message.fromUser) {
+            json["reasoning_content"] = message.thinking;
+            json["state"] = nameOf(message.state);
+            json["details"] = message.details.toJson();
+        }
+        messages << json;
+    }
+    return QJsonDocument(QJsonObject{{"format", formatName},
+                                     {"version", formatVersion},
+                                     {"title", chat.title},
+                                     {"model", chat.model},
+                                     {"settings", chat.values},
+                                     {"templateTime", chat.templateTime},
+                                     {"leaf", chat.leaf},
+                                     {"messages", messages}})
+        .toJson();
+}
+
+Conversation parseChat(const QByteArray& bytes) {
+    const QJsonObject json = parseObject(bytes);
+    const bool isOurs = json["format"].toString() == formatName;
+    if (isOurs && json["version"].toInt() > formatVersion)
+        fail("It is from a later version of Parlor.");
+
+    Conversation chat;
+    QHash<qint64, MessageId> ids;
+    QStringList systemPrompts;
+    qint64 number = 0;
+    for (const QJsonValue entry : json["messages"].toArray()) {
+        ++number;
+        if (const QString role = entry["role"].toString(); role == "system" || role == "developer") {
+            systemPrompts << textOf(entry["content"], number);
+            continue;
+        }
+        ChatMessage message = parseMessage(entry, number);
+        const qint64 parent = entry["parent"].toInteger();
+        if (isOurs && parent != 0 && !ids.contains(parent))
+            fail("Message {} follows a message that is not before it in the file.", number);
+        message.parent = isOurs ? ids.value(parent) : chat.leaf;
+        chat.leaf = ids[entry["id"].toInteger(-1)] = message.id;
+        chat.add(message);
+    }
+    if (chat.leaf == 0)
+        fail("It has no list of messages, each with a role and a content.");
+
+    chat.title = json["title"].toString(titleFrom(chat.messages().begin()->second.text)).simplified();
+    chat.templateTime = QDateTime::currentSecsSinceEpoch();
+    if (isOurs) {
+        chat.model = json["model"].toString();
+        chat.values = json["settings"].toObject();
+        chat.templateTime = std::clamp<qint64>(json["templateTime"].toInteger(), 0, chat.templateTime);
+        chat.leaf = chat.newestLeafUnder(ids.value(json["leaf"].toInteger()));
+    }
+    if (!systemPrompts.isEmpty())
+        chat.values["systemPrompt"] = systemPrompts.join("\n\n");
+    return chat;
+}
+
+} // namespace parlor::app

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "app/conversation/conversation.h"
+
+namespace parlor::app {
+
+/// The branch in view, for people.
+QByteArray toMarkdown(const Conversation& chat);
+
+/// Every branch, with the chat's settings.
+QByteArray toJson(const Conversation& chat);
+
+/// Reads what toJson() wrote, or a list of messages as OpenAI's API takes them. Throws an Error that names the cause.
+Conversation parseChat(const QByteArray& bytes);
+
+} // namespace parlor::app

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <QHash>
+#include <QJsonObject>
+#include <QList>
+
+namespace parlor::app {
+
+/// Both are never used again, and 0 is none.
+using ChatId = qint64;
+using MessageId = qint64;
+
+/// How far a reply has come. What a person wrote is Written.
+enum class ReplyState { Written, Waiting, Streaming, Complete, Limit, Stopped, Failed, Interrupted };
+
+/// As the database and exported files spell it.
+QString nameOf(ReplyState state);
+ReplyState replyStateNamed(const QString& name);
+
+struct ReplyDetails {
+    QString model = {};
+    int tokens = 0;
+    double tokensPerSecond = 0;
+    double firstTokenSeconds = 0;
+    double thinkingSeconds = 0;
+    int limit = 0;
+    /// The first row of the branch that the model still saw whole; 0 if it forgot nothing, and -1 if unknown.
+    int firstRemembered = -1;
+    QString notices = {};
+    QString error = {};
+
+    QJsonObject toJson() const;
+    static ReplyDetails fromJson(const QJsonObject& json);
+};
+
+struct ChatMessage {
+    MessageId id = 0;
+    MessageId parent = 0;
+    bool fromUser = false;
+    QString text = {};
+    QString thinking = {};
+    ReplyState state = ReplyState::Written;
+    ReplyDetails details = {};
+
+    bool isPending() const { return state == ReplyState::Waiting || state == ReplyState::Streaming; }
+    bool isUnfinished() const { return !isPending() && state != ReplyState::Written && state != ReplyState::Complete; }
+};
+
+/// A chat and the tree of its messages. An edit or another reply is a sibling of the message that it stands in for.
+class Conversation {
+public:
+    ChatId id = 0;
+    QString title;
+    QString model;           ///< A path.
+    QJsonObject values;      ///< As Settings::chatValues().
+    qint64 templateTime = 0; ///< Seconds since 1970. Fixed, so that a template that prints the date keeps its prompt.
+    QString draft;
+    MessageId leaf = 0; ///< The end of the branch in view.
+
+    /// After its parent, and after its older siblings.
+    void add(const ChatMessage& message);
+    bool contains(MessageId message) const { return messages_.contains(message); }
+    ChatMessage& at(MessageId message) { return messages_.at(message); }
+    const std::map<MessageId, ChatMessage>& messages() const { return messages_; }
+
+    QList<MessageId> childrenOf(MessageId parent) const { return children_.value(parent); }
+    MessageId newestLeafUnder(MessageId message) const;
+    /// From the first message to `last`.
+    QList<ChatMessage> branch(MessageId last) const;
+
+private:
+    std::map<MessageId, ChatMessage> messages_;
+    QHash<MessageId, QList<MessageId>> children_;
+};
+
+/// One line from the start of a message.
+QString titleFrom(const QString& text);
+
+} // namespace parlor::app

@@ -1,0 +1,208 @@
+#include "app/conversation/reply_queue.h"
+
+#include "app/conversation/chat_store.h"
+#include "app/inference/engine_thread.h"
+#include "app/inference/model_controller.h"
+#include "app/settings/settings.h"
+
+#include <QCoro/QCoroFuture>
+#include <QPointer>
+
+namespace parlor::app {
+namespace {
+
+/// Each refresh draws a frame on a core that the engine is using, and costs more as the reply grows.
+std::chrono::milliseconds refreshInterval(qsizetype characters) {
+    return std::chrono::milliseconds(std::clamp<qsizetype>(characters / 30, 100, 400));
+}
+
+ReplyState stateAfter(std::optional<StopReason> reason) {
+    if (!reason)
+        return ReplyState::Failed;
+    if (reason == StopReason::Length)
+        return ReplyState::Limit;
+    return reason == StopReason::End ? ReplyState::Complete : ReplyState::Stopped;
+}
+
+} // namespace
+
+ReplyQueue::ReplyQueue(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store)
+    : engine_(engine), models_(models), settings_(settings), store_(store) {
+    refreshTimer_.setSingleShot(true);
+    connect(&refreshTimer_, &QTimer::timeout, this, &ReplyQueue::refresh);
+    connect(&engine, &EngineThread::token, this, &ReplyQueue::receive);
+    connect(&engine, &EngineThread::cacheChanged, &gauges_, &Gauges::showCache);
+}
+
+ReplyQueue::~ReplyQueue() {
+    turn_.stop.request_stop();
+    disconnect();
+    if (!jobs_.empty())
+        refresh();
+}
+
+void ReplyQueue::add(std::shared_ptr<Conversation> chat, MessageId reply) {
+    ChatMessage& message = chat->at(reply);
+    message.state = ReplyState::Waiting;
+    publish(message);
+    jobs_.push_back({std::move(chat), reply});
+    if (jobs_.size() == 1)
+        startNext();
+    emit changed();
+}
+
+void ReplyQueue::stop(ChatId chat) {
+    const auto job = std::ranges::find(jobs_, chat, [](const Job& each) { return each.chat->id; });
+    if (job == jobs_.end())
+        return;
+    if (job == jobs_.begin()) {
+        turn_.stop.request_stop();
+        finish({.reason = StopReason::Stopped, .stats = turn_.unshown.stats});
+        return;
+    }
+    ChatMessage& reply = job->chat->at(job->reply);
+    reply.state = ReplyState::Stopped;
+    publish(reply);
+    jobs_.erase(job);
+    emit changed();
+}
+
+void ReplyQueue::applySampling() {
+    if (turn_.id != 0)
+        engine_.setSampling(turn_.id, replyOptionsFrom(jobs_.front().chat->values, models_.recommended()).sampling);
+}
+
+std::shared_ptr<Conversation> ReplyQueue::find(ChatId chat) const {
+    const auto job = std::ranges::find(jobs_, chat, [](const Job& each) { return each.chat->id; });
+    return job != jobs_.end() ? job->chat : nullptr;
+}
+
+void ReplyQueue::startNext() {
+    turn_ = {};
+    if (jobs_.empty())
+        return;
+    ChatMessage& reply = current();
+    reply.state = ReplyState::Streaming;
+    turn_.earlier = reply.details;
+    publish(reply);
+    write(turn_.stop.get_token());
+}
+
+QCoro::Task<> ReplyQueue::write(std::stop_token stop) {
+    const QPointer self(this);
+    const std::shared_ptr<Conversation> chat = jobs_.front().chat;
+    QFuture<void> settled = models_.settled();
+    co_await settled;
+    if (!self || stop.stop_requested())
+        co_return;
+
+    if (chat->model.isEmpty()) {
+        chat->model = models_.path();
+        store_.save(*chat);
+    } else if (chat->model != models_.path()) {
+        models_.openAgain(chat->model);
+        settled = models_.settled();
+        co_await settled;
+        if (!self || stop.stop_requested())
+            co_return;
+        if (chat->model != models_.path()) {
+            finish({.error = tr("%1 was not loaded. Choose a model for this chat, and try again.").arg(chat->model)});
+            co_return;
+        }
+    }
+
+    ReplyRequest wanted = request();
+    turn_.systemMessages = !wanted.messages.empty() && wanted.messages.front().role == "system" ? 1 : 0;
+    current().details.model = models_.name();
+    current().details.limit = wanted.options.maxTokens;
+    const EngineThread::Reply reply = engine_.reply(std::move(wanted));
+    turn_.id = reply.id;
+    const ReplyResult result = co_await reply.result;
+    if (self && !stop.stop_requested())
+        finish(result);
+}
+
+ReplyRequest ReplyQueue::request() const {
+    const Conversation& chat = *jobs_.front().chat;
+    const ChatMessage& reply = current();
+    ReplyRequest request{{}, replyOptionsFrom(chat.values, models_.recommended()), {}, turn_.stop.get_token()};
+    request.options.wrap = true;
+
+    ChatOptions& options = request.chat;
+    options.now = std::chrono::system_clock::from_time_t(chat.templateTime);
+    options.continuesLast = !reply.text.isEmpty() || !reply.thinking.isEmpty();
+    options.templateSource = settings_.chatTemplate()->source().toStdString();
+    options.templateVariables = settings_.chatTemplate()->variables().toStdString();
+    // A reply is continued as it was begun.
+    if (models_.canToggleThinking())
+        options.thinking = options.continuesLast ? !reply.thinking.isEmpty() : settings_.thinking();
+
+    if (const QString prompt = systemPromptIn(chat.values); !prompt.trimmed().isEmpty())
+        request.messages.push_back({"system", prompt.toStdString()});
+    // An empty reply stays in, because some templates demand that the roles alternate.
+    for (const ChatMessage& message : chat.branch(options.continuesLast ? reply.id : reply.parent))
+        request.messages.push_back(
+            {message.fromUser ? "user" : "assistant", message.text.toStdString(), message.thinking.toStdString()});
+    return request;
+}
+
+void ReplyQueue::receive(RequestId id, const TokenEvent& event) {
+    if (turn_.id != id)
+        return;
+    TokenEvent& unshown = turn_.unshown;
+    const bool isFirstToken = unshown.stats.replyTokens == 0 && event.stats.replyTokens > 0;
+    unshown = {unshown.text + event.text, unshown.thinking + event.thinking, event.stats, event.fill,
+               event.firstRememberedMessage};
+    if (isFirstToken)
+        refresh();
+    else if (!refreshTimer_.isActive())
+        refreshTimer_.start(refreshInterval(current().text.size() + current().thinking.size()));
+}
+
+void ReplyQueue::refresh() {
+    refreshTimer_.stop();
+    TokenEvent& unshown = turn_.unshown;
+    const ReplyStats& stats = unshown.stats;
+    if (stats.promptTokens == 0)
+        return;
+    ChatMessage& reply = current();
+    ReplyDetails& details = reply.details;
+    details.tokens = turn_.earlier.tokens + stats.replyTokens;
+    details.firstRemembered = std::max(unshown.firstRememberedMessage - turn_.systemMessages, 0);
+    if (stats.replyTokens > 1)
+        details.tokensPerSecond = stats.tokensPerSecond();
+    if (turn_.earlier.tokens == 0)
+        details.firstTokenSeconds = stats.promptSeconds;
+    if (!unshown.thinking.isEmpty())
+        details.thinkingSeconds = turn_.earlier.thinkingSeconds + stats.replySeconds;
+    reply.text += std::exchange(unshown.text, {});
+    reply.thinking += std::exchange(unshown.thinking, {});
+    publish(reply);
+    gauges_.showProgress(stats, unshown.fill);
+}
+
+void ReplyQueue::finish(const ReplyResult& result) {
+    refresh();
+    ChatMessage& reply = current();
+    reply.state = stateAfter(result.reason);
+    reply.details.error = result.error;
+    const QList<ChatMessage> branch = jobs_.front().chat->branch(reply.id);
+    for (const std::string& text : result.notices) {
+        const QString notice = QString::fromStdString(text);
+        const auto gaveIt = [&](const ChatMessage& message) { return message.details.notices.contains(notice); };
+        if (std::ranges::none_of(branch, gaveIt))
+            reply.details.notices += notice + u'\n';
+    }
+    publish(reply);
+    gauges_.showResult(result.stats);
+    jobs_.pop_front();
+    startNext();
+    emit changed();
+}
+
+void ReplyQueue::publish(const ChatMessage& reply) {
+    store_.save(reply);
+    emit replyChanged(reply);
+}
+
+} // namespace parlor::app

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "app/conversation/conversation.h"
+#include "app/conversation/gauges.h"
+
+#include <QCoro/QCoroTask>
+#include <QTimer>
+
+#include <deque>
+
+namespace parlor::app {
+
+class ChatStore;
+class EngineThread;
+class ModelController;
+class Settings;
+
+/// Writes the replies of every chat, one at a time and whichever chat is in view, and saves them as they stream.
+class ReplyQueue : public QObject {
+    Q_OBJECT
+
+public:
+    ReplyQueue(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store);
+    ~ReplyQueue() override;
+
+    /// Loads the chat's model when its turn comes. A reply that has some text is continued.
+    void add(std::shared_ptr<Conversation> chat, MessageId reply);
+    /// Ends the chat's first reply at once, without waiting for the engine.
+    void stop(ChatId chat);
+    /// Hands the chat's sampling values to the reply under way.
+    void applySampling();
+
+    bool isEmpty() const { return jobs_.empty(); }
+    /// Null unless a reply of that chat is under way or waiting.
+    std::shared_ptr<Conversation> find(ChatId chat) const;
+    Gauges* gauges() { return &gauges_; }
+
+signals:
+    void changed();
+    void replyChanged(const parlor::app::ChatMessage& reply);
+
+private:
+    struct Job {
+        std::shared_ptr<Conversation> chat;
+        MessageId reply = 0;
+    };
+
+    /// The first job, which is under way.
+    struct Turn {
+        std::stop_source stop;
+        RequestId id = 0;
+        int systemMessages = 0;
+        ReplyDetails earlier; ///< From before it was continued.
+        TokenEvent unshown;   ///< The steps since the last refresh, merged.
+    };
+
+    ChatMessage& current() const { return jobs_.front().chat->at(jobs_.front().reply); }
+    void startNext();
+    QCoro::Task<> write(std::stop_token stop);
+    ReplyRequest request() const;
+    void receive(RequestId id, const TokenEvent& event);
+    void refresh();
+    void finish(const ReplyResult& result);
+    void publish(const ChatMessage& reply);
+
+    EngineThread& engine_;
+    ModelController& models_;
+    Settings& settings_;
+    ChatStore& store_;
+    Gauges gauges_;
+    std::deque<Job> jobs_;
+    Turn turn_;
+    QTimer refreshTimer_;
+};
+
+} // namespace parlor::app

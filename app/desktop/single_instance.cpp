@@ -1,0 +1,50 @@
+#include "app/desktop/single_instance.h"
+
+#include <QCryptographicHash>
+#include <QDir>
+#include <QLocalSocket>
+#include <QStandardPaths>
+#include <QThread>
+
+namespace parlor::app {
+
+SingleInstance::SingleInstance(const QString& dataFolder)
+    : lock_(dataFolder + "/window.lock"),
+      socketName_(QStandardPaths::writableLocation(QStandardPaths::RuntimeLocation) + "/parlor-" +
+                  QCryptographicHash::hash(dataFolder.toUtf8(), QCryptographicHash::Sha1).toHex().left(12)) {
+    QDir().mkpath(dataFolder);
+    // The lock of a process that has died is still taken over.
+    lock_.setStaleLockTime(0);
+    isFirst_ = lock_.tryLock(0) || lock_.error() != QLockFile::LockFailedError;
+    if (!isFirst_)
+        return;
+    QLocalServer::removeServer(socketName_);
+    connect(&server_, &QLocalServer::newConnection, this, &SingleInstance::accept);
+    server_.listen(socketName_);
+}
+
+bool SingleInstance::handOver(const QUrl& location) const {
+    // The first may hold the lock, and not be listening yet.
+    for (int attempt = 0; attempt < 30; ++attempt) {
+        QLocalSocket socket;
+        socket.connectToServer(socketName_);
+        if (socket.waitForConnected()) {
+            socket.write(location.toEncoded() + '\n');
+            return socket.waitForBytesWritten();
+        }
+        QThread::msleep(100);
+    }
+    return false;
+}
+
+void SingleInstance::accept() {
+    while (QLocalSocket* socket = server_.nextPendingConnection()) {
+        connect(socket, &QLocalSocket::disconnected, socket, &QObject::deleteLater);
+        connect(socket, &QLocalSocket::readyRead, this, [this, socket] {
+            if (socket->canReadLine())
+                emit launchedAgain(QUrl::fromEncoded(socket->readLine().trimmed()));
+        });
+    }
+}
+
+} // namespace parlor::app

@@ -1,0 +1,96 @@
+import QtQuick
+import QtQuick.Layouts
+import Parlor
+
+// The row under a message.
+RowLayout {
+    id: actions
+
+    required property Chat chat
+    required property int row
+    required property bool fromUser
+    required property string source
+    required property string stats
+    required property int branch
+    required property int branches
+    required property bool streaming
+    required property bool hovered
+
+    // The buttons under the user's own messages keep their room, and stay within reach of the keyboard.
+    readonly property bool revealed: !fromUser || hovered || copy.activeFocus || edit.activeFocus
+
+    signal editRequested
+
+    component Tool: PushButton {
+        implicitHeight: 28
+        flat: true
+    }
+
+    height: 28
+    spacing: 0
+    layoutDirection: fromUser ? Qt.RightToLeft : Qt.LeftToRight
+
+    Row {
+        visible: actions.branches > 1
+
+        Tool {
+            objectName: "previousBranch"
+            iconName: "chevron-left"
+            hint: qsTr("Previous version")
+            enabled: actions.branch > 0
+            onClicked: actions.chat.stepBranch(actions.row, -1)
+        }
+
+        Caption {
+            objectName: "branchNumber"
+            anchors.verticalCenter: parent.verticalCenter
+            text: qsTr("%L1 / %L2").arg(actions.branch + 1).arg(actions.branches)
+        }
+
+        Tool {
+            objectName: "nextBranch"
+            iconName: "chevron-right"
+            hint: qsTr("Next version")
+            enabled: actions.branch < actions.branches - 1
+            onClicked: actions.chat.stepBranch(actions.row, 1)
+        }
+    }
+
+    Row {
+        visible: !actions.streaming
+        opacity: actions.revealed ? 1 : 0
+
+        CopyButton {
+            id: copy
+
+            objectName: actions.fromUser ? "copyMessage" : "copyReply"
+            source: actions.source
+        }
+
+        Tool {
+            id: edit
+
+            objectName: "edit"
+            iconName: "pencil"
+            hint: qsTr("Edit")
+            onClicked: actions.editRequested()
+        }
+
+        Tool {
+            objectName: "regenerate"
+            visible: !actions.fromUser
+            iconName: "reset"
+            hint: qsTr("Regenerate")
+            onClicked: actions.chat.regenerate(actions.row)
+        }
+    }
+
+    Caption {
+        objectName: "stats"
+        Layout.fillWidth: true
+        Layout.leftMargin: 6
+        text: actions.stats
+        maximumLineCount: 2
+        elide: Text.ElideRight
+    }
+}

@@ -1,0 +1,70 @@
+import QtQuick
+import QtQuick.Layouts
+import Parlor
+
+Card {
+    id: editor
+
+    required property string original
+    required property bool fromUser
+
+    signal accepted(string text)
+    signal rejected
+
+    function enter(event: var): void {
+        if (input.preeditText !== "" || (event.modifiers & Qt.ShiftModifier))
+            event.accepted = false;
+        else
+            accepted(input.text);
+    }
+
+    implicitHeight: input.height + buttons.height + 10
+    radius: 16
+    border.color: Theme.accent
+
+    Component.onCompleted: {
+        input.text = original;
+        input.cursorPosition = input.length;
+        input.forceActiveFocus();
+    }
+
+    TextBox {
+        id: input
+
+        objectName: "messageEditor"
+        width: parent.width
+        padding: 14
+        font.pixelSize: Theme.readingSize
+        Accessible.name: qsTr("Edit the message")
+        Keys.onShortcutOverride: event => event.accepted = event.key === Qt.Key_Escape
+        Keys.onEscapePressed: editor.rejected()
+        Keys.onReturnPressed: event => editor.enter(event)
+        Keys.onEnterPressed: event => editor.enter(event)
+    }
+
+    RowLayout {
+        id: buttons
+
+        x: 14
+        y: input.height
+        width: parent.width - 24
+
+        Caption {
+            Layout.fillWidth: true
+            text: qsTr("The earlier version is kept.")
+        }
+
+        PushButton {
+            flat: true
+            label: qsTr("Cancel")
+            onClicked: editor.rejected()
+        }
+
+        PushButton {
+            highlighted: true
+            enabled: input.text.trim() !== ""
+            label: editor.fromUser ? qsTr("Send") : qsTr("Save")
+            onClicked: editor.accepted(input.text)
+        }
+    }
+}

@@ -1,0 +1,75 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Layouts
+import Parlor
+
+ColumnLayout {
+    id: rows
+
+    required property Settings settings
+
+    function save(): void {
+        settings.savePreset(name.text);
+        name.clear();
+    }
+
+    spacing: 8
+
+    PlainLabel {
+        text: qsTr("Presets")
+        font.weight: Font.Medium
+    }
+
+    Repeater {
+        model: rows.settings.presets
+
+        RowLayout {
+            id: preset
+
+            required property string modelData
+
+            spacing: 4
+
+            PushButton {
+                objectName: "preset"
+                Layout.fillWidth: true
+                label: preset.modelData
+                hint: qsTr("Use it in this chat")
+                onClicked: rows.settings.applyPreset(preset.modelData)
+            }
+
+            PushButton {
+                flat: true
+                iconName: "trash"
+                hint: qsTr("Delete the preset")
+                onClicked: rows.settings.removePreset(preset.modelData)
+            }
+        }
+    }
+
+    RowLayout {
+        spacing: 4
+
+        LineField {
+            id: name
+
+            objectName: "presetName"
+            Layout.fillWidth: true
+            placeholderText: qsTr("Name a new preset")
+            Accessible.name: placeholderText
+            onAccepted: rows.save()
+        }
+
+        PushButton {
+            enabled: name.text.trim() !== ""
+            label: Array.from(rows.settings.presets).includes(name.text.trim()) ? qsTr("Replace") : qsTr("Save")
+            onClicked: rows.save()
+        }
+    }
+
+    Caption {
+        Layout.fillWidth: true
+        text: qsTr("Keeps the system prompt, reply limit and sampling values.")
+    }
+}

@@ -1,0 +1,48 @@
+import QtQuick
+import Parlor
+
+PopupMenu {
+    id: menu
+
+    required property ChatList chats
+    property int row
+    property bool pinned
+
+    signal renameRequested
+
+    MenuAction {
+        objectName: "rename"
+        text: qsTr("Rename")
+        iconName: "pencil"
+        keys: qsTr("F2")
+        // After the menu has closed, and has handed the focus back.
+        onTriggered: Qt.callLater(menu.renameRequested) // qmllint disable
+    }
+
+    MenuAction {
+        objectName: "pin"
+        text: menu.pinned ? qsTr("Unpin") : qsTr("Pin")
+        iconName: "pin"
+        onTriggered: menu.chats.setPinned(menu.row, !menu.pinned)
+    }
+
+    MenuAction {
+        text: qsTr("Export as Markdown")
+        iconName: "download"
+        onTriggered: menu.chats.exportChat(menu.row, ChatList.Markdown)
+    }
+
+    MenuAction {
+        objectName: "exportJson"
+        text: qsTr("Export as JSON")
+        iconName: "download"
+        onTriggered: menu.chats.exportChat(menu.row, ChatList.Json)
+    }
+
+    MenuAction {
+        text: qsTr("Delete")
+        iconName: "trash"
+        keys: qsTr("Del")
+        onTriggered: menu.chats.remove(menu.row)
+    }
+}

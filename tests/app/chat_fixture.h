@@ -1,0 +1,70 @@
+#pragma once
+
+#include "app/conversation/chat.h"
+#include "app/conversation/chat_list.h"
+#include "app/inference/engine_thread.h"
+#include "app/inference/model_controller.h"
+#include "app/settings/settings.h"
+#include "tests/app/fixtures.h"
+
+#include <QAbstractItemModelTester>
+#include <QTemporaryDir>
+
+namespace parlor::test {
+
+/// The window's objects, without the window.
+struct App {
+    App(const QString& settingsFile, const QString& chatsFile) : settings(settingsFile), store(chatsFile) {}
+
+    app::Settings settings;
+    app::ChatStore store;
+    app::EngineThread engine;
+    app::ModelController models{engine, settings};
+    app::Chat chat{engine, models, settings, store};
+    app::ChatList chats{store, chat};
+    QAbstractItemModelTester messagesTester{chat.messages()};
+    QAbstractItemModelTester chatsTester{&chats};
+};
+
+/// An App in a home of its own, whose replies are greedy and 8 tokens long.
+class ChatFixture {
+protected:
+    void startAfresh() {
+        QTest::failOnWarning(QRegularExpression(".*"));
+        QLocale::setDefault(QLocale("en_US"));
+        app_.reset();
+        home_ = std::make_unique<QTemporaryDir>();
+        for (const char* variable : {"HOME", "XDG_CONFIG_HOME"})
+            qputenv(variable, home_->path().toUtf8());
+        start();
+    }
+
+    void start(const QString& chatsFile = "chats.sqlite") {
+        app_.reset();
+        app_ = std::make_unique<App>(home_->filePath("settings.ini"), home_->filePath(chatsFile));
+        app_->settings.temperature()->set(0);
+        app_->settings.replyLimit()->set(8);
+    }
+
+    void settle() {
+        const QFuture<void> settled = app_->models.settled();
+        WAIT_UNTIL(settled.isFinished() && !app_->chat.isAnyChatReplying() && !app_->engine.isReplying());
+    }
+
+    void open(const QString& path) {
+        app_->models.open(path);
+        settle();
+    }
+
+    void send(const QString& text) {
+        app_->chat.setDraft(text);
+        app_->chat.send();
+    }
+
+    const QList<app::ChatMessage>& messages() const { return app_->chat.messages()->messages(); }
+
+    std::unique_ptr<QTemporaryDir> home_;
+    std::unique_ptr<App> app_;
+};
+
+} // namespace parlor::test
