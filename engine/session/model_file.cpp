@@ -16,8 +16,11 @@ constexpr int shortestDefaultContext = 1024;
 
 std::string nameOf(const Checkpoint& checkpoint) {
     const std::filesystem::path& path = checkpoint.path;
-    if (checkpoint.format == Checkpoint::Format::Gguf)
-        return path.stem().string(); // general.name is often a folder's name or a hash.
+    if (checkpoint.format == Checkpoint::Format::Gguf) {
+        // general.name is often a folder's name or a hash.
+        const std::string stem = path.stem().string();
+        return checkpoint.files.size() > 1 ? stem.substr(0, stem.rfind("-00001-of-")) : stem;
+    }
     // A Hugging Face cache keeps a model in models--owner--name/snapshots/hash.
     const std::string repository = path.parent_path().parent_path().filename().string();
     if (path.parent_path().filename() == "snapshots" && repository.starts_with("models--"))
