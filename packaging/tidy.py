@@ -25,13 +25,17 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "parl
 CACHE_SECONDS = 30 * 24 * 3600
 TIDY = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
 BATCH_SIZE = 12
+# Flags that differ between targets and make no difference to a check.
+INCIDENTAL_FLAGS = ("-O", "-fPI", "-DQT_TESTCASE_")
 
 # The name that an unindented line declares, unless it is qualified.
 DECLARATION = re.compile(
     r"^(?!namespace|template|using namespace)(?=[a-zA-Z])[^(={;\n]*?[ *&>](\w+) ?(?:[(={;[]|: )", re.M
 )
+MACRO = re.compile(r"^#\s*define (\w+)", re.M)
+ALIAS = re.compile(r"^using (\w+) = (.*);", re.M)
 # What would change the meaning of the sources after it, or be checked differently among them.
-SOLITARY = re.compile(r"^#\s*(define|undef|pragma)|^int main\(", re.M)
+SOLITARY = re.compile(r"^#\s*(define \w+( \d+)?$|undef|pragma (?!GCC unroll|omp simd))|^int main\(", re.M)
 
 
 @dataclass
@@ -46,14 +50,23 @@ class Source:
         return self.path.read_text()
 
     @cached_property
-    def names(self) -> set[str]:
-        # An alias may be repeated.
-        return set(DECLARATION.findall(re.sub(r"^using \w+ = .*", "", self.text, flags=re.M)))
+    def names(self) -> dict[str, str]:
+        """What each name declared here means. Only an alias can mean the same in two sources."""
+        return dict.fromkeys(DECLARATION.findall(self.text), str(self.path)) | dict(ALIAS.findall(self.text))
+
+    def pasted(self, index: int) -> str:
+        """The text as part of a batch, where each test's main() needs a name of its own and macros must not leak."""
+        undefine = "".join(f"#undef {macro}\n" for macro in ["main", *MACRO.findall(self.text)])
+        return f"#define main main{index}\n{self.text}\n{undefine}"
+
+    def agrees_with(self, other: "Source") -> bool:
+        clashes = any(other.names.get(name, meaning) != meaning for name, meaning in self.names.items())
+        return not clashes and all(flag.startswith(INCIDENTAL_FLAGS) for flag in {*self.flags} ^ {*other.flags})
 
     def fits(self, batch: list["Source"]) -> bool:
         if len(batch) >= BATCH_SIZE or SOLITARY.search(self.text) or SOLITARY.search(batch[0].text):
             return False
-        return all(self.flags == other.flags and self.names.isdisjoint(other.names) for other in batch)
+        return all(self.agrees_with(other) for other in batch)
 
 
 @cache
@@ -72,7 +85,7 @@ def read_sources(build: Path) -> list[Source]:
     inputs = files_read(build)
     version = subprocess.check_output([TIDY[0], "--version"], text=True)
     setup = [version, digest(ROOT / ".clang-tidy"), digest(Path(__file__))]
-    sources = []
+    sources: dict[Path, Source] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         path = Path(entry["file"]).resolve()
         if path.is_relative_to(build):
@@ -85,8 +98,8 @@ def read_sources(build: Path) -> list[Source]:
         # A target that `all` leaves out has no record of its headers, and is never taken as unchanged.
         contents = [digest(file) for file in inputs[output]] if output in inputs else [str(time.time())]
         key = "\n".join([*setup, str(path), *flags, *contents]).replace(str(ROOT), "")
-        sources.append(Source(path, flags, include_flags, CACHE / hashlib.sha256(key.encode()).hexdigest()))
-    return sorted(sources, key=lambda source: source.path)
+        sources[path] = Source(path, flags, include_flags, CACHE / hashlib.sha256(key.encode()).hexdigest())
+    return [sources[path] for path in sorted(sources)]
 
 
 def batched(sources: list[Source]) -> list[list[Source]]:
@@ -105,9 +118,9 @@ def findings(batch: list[Source], build: Path) -> str:
     with tempfile.TemporaryDirectory() as folder:
         file = batch[0].path
         if len(batch) > 1:
-            # Pasted and not included, since some checks look at the main file alone. Each test has a main().
+            # Pasted and not included, since some checks look at the main file alone.
             file = Path(folder, "batch.cpp")
-            file.write_text("".join(f"#define main main{i}\n{one.text}\n#undef main\n" for i, one in enumerate(batch)))
+            file.write_text("".join(source.pasted(index) for index, source in enumerate(batch)))
         include_flags = dict.fromkeys(flag for source in batch for flag in source.include_flags)
         command = [*TIDY, str(file), "--", *batch[0].flags, *include_flags]
         result = subprocess.run(command, cwd=build, capture_output=True, text=True)
