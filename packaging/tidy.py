@@ -43,6 +43,7 @@ class Source:
     path: Path
     flags: tuple[str, ...]
     include_flags: tuple[str, ...]
+    uses_qt: bool  # Qt defines common words, such as emit, as macros.
     stamp: Path
 
     @cached_property
@@ -60,7 +61,9 @@ class Source:
         return f"#define main main{index}\n{self.text}\n{undefine}"
 
     def agrees_with(self, other: "Source") -> bool:
-        clashes = any(other.names.get(name, meaning) != meaning for name, meaning in self.names.items())
+        clashes = self.uses_qt != other.uses_qt or any(
+            other.names.get(name, meaning) != meaning for name, meaning in self.names.items()
+        )
         return not clashes and all(flag.startswith(INCIDENTAL_FLAGS) for flag in {*self.flags} ^ {*other.flags})
 
     def fits(self, batch: list["Source"]) -> bool:
@@ -98,7 +101,8 @@ def read_sources(build: Path) -> list[Source]:
         # A target that `all` leaves out has no record of its headers, and is never taken as unchanged.
         contents = [digest(file) for file in inputs[output]] if output in inputs else [str(time.time())]
         key = "\n".join([*setup, str(path), *flags, *contents]).replace(str(ROOT), "")
-        sources[path] = Source(path, flags, include_flags, CACHE / hashlib.sha256(key.encode()).hexdigest())
+        uses_qt = any("QtCore" in file.parts for file in inputs.get(output, []))
+        sources[path] = Source(path, flags, include_flags, uses_qt, CACHE / hashlib.sha256(key.encode()).hexdigest())
     return [sources[path] for path in sorted(sources)]
 
 
