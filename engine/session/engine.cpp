@@ -47,9 +47,11 @@ Engine::Engine(const ModelFile& file, const LoadOptions& options)
     const ModelFile::Contents& contents = state_->contents;
     const bool quantize = options.quantize == Quantization::Q8_0;
     const std::uint64_t available = availableMemory();
-    // Quantising roughly halves 16-bit weights. Packed ones cannot be paged out, so some room must be left.
+    // Packed weights cannot be paged out, so some room must be left.
     constexpr std::uint64_t headroom = 300'000'000;
-    const std::uint64_t needed = contents.matrixBytes / (quantize ? 2 : 1);
+    const std::uint64_t needed =
+        quantize ? std::min<std::uint64_t>(contents.matrixBytes, rowBytes(WeightType::Q8_0, state_->info.parameters))
+                 : contents.matrixBytes;
     const bool fits = needed + std::min(needed, headroom) < available;
     if (!fits)
         state_->info.notices.push_back(

@@ -1,2 +1,5 @@
 add_executable(kernel_bench kernel_bench.cpp ceilings.cpp)
 target_link_libraries(kernel_bench PRIVATE parlor_engine)
+
+add_executable(stop_bench stop_bench.cpp)
+target_link_libraries(stop_bench PRIVATE parlor_engine)
