@@ -75,7 +75,8 @@ std::vector<Message> readMessages(const std::string& name) {
                 fail("{}: message {} needs a \"{}\" that is a string.", label(name), messages.size() + 1, key);
             return {};
         };
-        messages.push_back({text("role", true), text("content", true), text("reasoning_content", false)});
+        messages.push_back({text("role", true), text("content", true),
+                            text(item.contains("thinking") ? "thinking" : "reasoning_content", false)});
     }
     if (messages.empty())
         fail("{} holds no messages.", label(name));

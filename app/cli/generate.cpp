@@ -34,6 +34,8 @@ void generate(const Arguments& arguments) {
                {"tokens", reply.tokens},
                {"prompt_tokens", progress.prompt},
                {"stop_reason", nameOf(reply.reason)},
+               {"context", session.capacity()},
+               {"forgotten_tokens", progress.forgottenTokens},
                {"drafted_tokens", 0},
                {"accepted_tokens", 0},
                {"prefill_tokens_per_second", progress.prefillTokensPerSecond},

@@ -1,5 +1,6 @@
 #include "app/cli/files.h"
 #include "app/cli/model_options.h"
+#include "engine/base/fail.h"
 #include "engine/base/memory.h"
 
 #include <fmt/core.h>
@@ -13,7 +14,13 @@ namespace {
 /// The reason goes to standard error with status 1, as for any bad input, and into the JSON too.
 ModelFile openOrExplain(const Arguments& arguments) {
     try {
-        return ModelFile(arguments.model);
+        ModelFile file(arguments.model);
+        const SessionOptions& session = arguments.session;
+        if (session.context > 0 && file.cacheBytes(session.context, session.cache) > freeMemory())
+            fail("{} cannot run with a context of {} tokens: its cache needs {}, and only {} of memory is free.",
+                 arguments.model, session.context, describeBytes(file.cacheBytes(session.context, session.cache)),
+                 describeBytes(freeMemory()));
+        return file;
     } catch (const Error& error) {
         if (arguments.json)
             printJson({{"runs", false}, {"reason", error.what()}});

@@ -152,8 +152,8 @@ private:
     }
 
     template <typename Field, typename Value = Field>
-    static CLI::Option* addChoice(CLI::App& to, const char* name, Field& field, std::map<std::string, Value> choices,
-                                  const char* description) {
+    static CLI::Option* addChoice(CLI::App& to, const char* name, Field& field,
+                                  const std::map<std::string, Value>& choices, const char* description) {
         const auto choose = [&field, choices](const std::string& choice) { field = choices.at(choice); };
         return to.add_option_function<std::string>(name, choose, description)
             ->transform(CLI::IsMember(choices, CLI::ignore_case));

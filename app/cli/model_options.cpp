@@ -38,8 +38,7 @@ ReplyOptions replyOptions(const Arguments& arguments, const ModelInfo& model) {
                          .frequencyPenalty = given.frequencyPenalty.value_or(usual.frequencyPenalty),
                          .seed = given.seed},
             .maxTokens = arguments.maxTokens,
-            .ignoreEnd = arguments.ignoreEos,
-            .wrap = true};
+            .ignoreEnd = arguments.ignoreEos};
 }
 
 ChatOptions chatOptions(const Arguments& arguments) {

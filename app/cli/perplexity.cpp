@@ -40,7 +40,7 @@ void perplexity(const Arguments& arguments) {
     if (std::isnan(result))
         fail("The output of {} is not a number. Its file may be damaged.", arguments.model);
     if (arguments.json)
-        printJson({{"perplexity", result}, {"tokens", scored}});
+        printJson({{"perplexity", result}, {"tokens", scored}, {"context", session.capacity()}});
     else
         std::cout << fmt::format("Perplexity {:.4f} over {} tokens\n", result, scored);
 }

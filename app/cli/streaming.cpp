@@ -2,37 +2,42 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
 #include <csignal>
 #include <iostream>
+#include <thread>
 
 namespace parlor::cli {
 namespace {
 
-volatile std::sig_atomic_t interrupted = 0;
+std::atomic<bool> interrupted = false;
 
 /// Catches the first Ctrl+C while it lives. A second one ends the program as usual.
 class Interruption {
 public:
     Interruption() {
-        interrupted = 0;
+        interrupted = false;
         previous_ = std::signal(SIGINT, [](int signal) {
-            interrupted = 1;
+            interrupted = true;
             std::signal(signal, SIG_DFL);
+        });
+        // A signal's handler may not request a stop itself, and a batch can take seconds.
+        watcher_ = std::jthread([this](const std::stop_token& finished) {
+            while (!finished.stop_requested() && !interrupted)
+                std::this_thread::sleep_for(std::chrono::milliseconds(10));
+            source_.request_stop();
         });
     }
     ~Interruption() { std::signal(SIGINT, previous_); }
     Interruption(const Interruption&) = delete;
     Interruption& operator=(const Interruption&) = delete;
 
-    std::stop_token token() {
-        if (interrupted != 0)
-            source_.request_stop();
-        return source_.get_token();
-    }
+    std::stop_token token() const { return source_.get_token(); }
 
 private:
     void (*previous_)(int);
     std::stop_source source_;
+    std::jthread watcher_;
 };
 
 } // namespace
@@ -64,7 +69,7 @@ void printSummary(const Session& session, StopReason reason) {
     std::cerr << fmt::format("[read {} tokens at {:.0f}/s, wrote {} at {:.1f}/s, cache {}/{}{}{}]\n",
                              progress.readTokens, progress.prefillTokensPerSecond, progress.replyTokens,
                              progress.decodeTokensPerSecond, session.usedTokens(), session.capacity(),
-                             progress.firstRememberedMessage > 0 ? ", the oldest text is forgotten" : "",
+                             progress.forgottenTokens > 0 ? ", the oldest text is forgotten" : "",
                              reason == StopReason::Length    ? ", ended by --max-tokens"
                              : reason == StopReason::Stopped ? ", stopped"
                                                              : "");

@@ -12,6 +12,12 @@ int capacityFor(const ModelInfo& info, int context) {
     return context > 0 ? std::min(context, info.trainedContext) : info.defaultContext;
 }
 
+/// The default is left to the engine, which shortens it where memory is short rather than refuse.
+std::unique_ptr<Session> sessionFor(Engine& engine, int context) {
+    return std::make_unique<Session>(engine,
+                                     SessionOptions{.context = std::min(context, engine.info().trainedContext)});
+}
+
 LoadOptions reportingTo(const ModelSlot::ProgressSink& sink, bool restoring, const std::stop_token& stop = {}) {
     sink({restoring, 0});
     return {.onProgress = [&sink, restoring](double fraction) { sink({restoring, fraction}); }, .stop = stop};
@@ -23,7 +29,8 @@ ModelSlot::ModelSlot(MemoryProbe probe) : freeMemory_(std::move(probe)) {}
 
 void ModelSlot::load(const ModelFile& file, const ModelSetup& setup, const std::stop_token& stop,
                      const ProgressSink& sink) {
-    const auto needed = file.info().weightBytes + file.cacheBytes(capacityFor(file.info(), setup.context));
+    const auto needed =
+        file.info().weightBytes + std::max(memoryHeadroom, file.cacheBytes(capacityFor(file.info(), setup.context)));
     if (!running_ || needed <= freeMemory_()) {
         running_ = start(file, setup, reportingTo(sink, false, stop));
         trimHeap();
@@ -55,17 +62,15 @@ std::unique_ptr<ModelSlot::Running> ModelSlot::start(const ModelFile& file, cons
     running->engine = std::make_unique<Engine>(file, options);
     if (options.stop.stop_requested())
         throw Cancelled();
-    running->session =
-        std::make_unique<Session>(*running->engine, SessionOptions{.context = capacityFor(file.info(), setup.context)});
+    running->session = sessionFor(*running->engine, setup.context);
     return running;
 }
 
 void ModelSlot::resize(int context) {
     if (!running_)
         return;
-    const int capacity = capacityFor(running_->engine->info(), context);
-    if (capacity != running_->session->capacity())
-        running_->session = std::make_unique<Session>(*running_->engine, SessionOptions{.context = capacity});
+    if (capacityFor(running_->engine->info(), context) != running_->session->capacity())
+        running_->session = sessionFor(*running_->engine, context);
     running_->setup.context = context;
 }
 

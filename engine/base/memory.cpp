@@ -4,6 +4,7 @@
 
 #include <malloc.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
@@ -62,6 +63,10 @@ Pages::~Pages() {
 std::uint64_t availableMemory(const std::filesystem::path& root) {
     const auto kibibytes = numberAfter(root / "proc/meminfo", "MemAvailable:");
     return kibibytes ? std::min(*kibibytes * 1024, roomInControlGroup(root)) : roomInControlGroup(root);
+}
+
+std::uint64_t installedMemory() {
+    return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
 }
 
 void trimHeap() {

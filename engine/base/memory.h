@@ -41,6 +41,8 @@ private:
 /// `root` holds the system's proc and sys folders.
 std::uint64_t availableMemory(const std::filesystem::path& root = "/");
 
+std::uint64_t installedMemory();
+
 /// Hands the heap's free pages back to the system.
 void trimHeap();
 

@@ -48,11 +48,10 @@ Engine::Engine(const ModelFile& file, const LoadOptions& options)
     const bool quantize = options.quantize == Quantization::Q8_0;
     const std::uint64_t available = availableMemory();
     // Packed weights cannot be paged out, so some room must be left.
-    constexpr std::uint64_t headroom = 300'000'000;
     const std::uint64_t needed =
         quantize ? std::min<std::uint64_t>(contents.matrixBytes, rowBytes(WeightType::Q8_0, state_->info.parameters))
                  : contents.matrixBytes;
-    const bool fits = needed + std::min(needed, headroom) < available;
+    const bool fits = needed + std::min(needed, memoryHeadroom) < available;
     if (!fits)
         state_->info.notices.push_back(
             fmt::format("The model takes {} and only {} of memory is free, so it is read from the disk as it runs and "

@@ -119,6 +119,9 @@ int defaultThreads();
 /// The most threads that an Engine runs.
 int maxThreads();
 
+/// An Engine reads the weights from the disk as it runs, unless this much memory is free beside them.
+inline constexpr std::uint64_t memoryHeadroom = 300'000'000;
+
 /// Bytes that can be had without swapping. The page cache counts as free.
 std::uint64_t freeMemory();
 

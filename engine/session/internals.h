@@ -18,6 +18,9 @@ struct ModelFile::Contents {
     std::optional<ChatFormat> chatFormat;
     std::string textError; ///< Why one of those two is missing.
 
+    /// Halves `longest` until its cache takes at most `bytes`, but not to a length too short for a chat.
+    int contextWithin(std::uint64_t bytes, int longest, CacheType type) const;
+
     const Tokenizer& requireTokenizer() const;
     const ChatFormat& requireChatFormat() const;
 };

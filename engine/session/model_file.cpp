@@ -28,15 +28,12 @@ std::string nameOf(const Checkpoint& checkpoint) {
     return (path / "").lexically_normal().parent_path().filename().string();
 }
 
-/// The longest whose cache leaves most of the memory beside the weights free.
+/// By the installed memory and not by what is free, so that it is the same each time, and with another model loaded.
 int defaultContextFor(const ModelFile::Contents& contents) {
-    const std::uint64_t available = availableMemory();
-    const std::uint64_t budget = (available - std::min(available, contents.matrixBytes)) / 2;
-    int context = longestDefaultContext;
-    while (context > shortestDefaultContext &&
-           Sequence::cacheBytes(contents.mapped, cacheOptionsFor(context, 0, CacheType::F16)) > budget)
-        context /= 2;
-    return std::min(context, contents.info.trainedContext);
+    const std::uint64_t installed = installedMemory();
+    const std::uint64_t budget = (installed - std::min(installed, contents.matrixBytes)) / 4;
+    return contents.contextWithin(budget, std::min(longestDefaultContext, contents.info.trainedContext),
+                                  CacheType::F16);
 }
 
 void describe(ModelFile::Contents& contents) {
@@ -106,6 +103,13 @@ const ModelInfo& ModelFile::info() const {
 
 std::uint64_t ModelFile::cacheBytes(int context, CacheType type) const {
     return Sequence::cacheBytes(contents_->mapped, cacheOptionsFor(context, 0, type));
+}
+
+int ModelFile::Contents::contextWithin(std::uint64_t bytes, int longest, CacheType type) const {
+    while (longest >= 2 * shortestDefaultContext &&
+           Sequence::cacheBytes(mapped, cacheOptionsFor(longest, 0, type)) > bytes)
+        longest /= 2;
+    return longest;
 }
 
 const Tokenizer& ModelFile::Contents::requireTokenizer() const {

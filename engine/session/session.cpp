@@ -16,6 +16,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t fewestSinks = 4;
+constexpr std::size_t mostLogitBytes = 64'000'000;
 
 struct Reply {
     ReplyOptions options;
@@ -30,10 +31,13 @@ struct Reply {
 };
 
 CacheOptions affordableCache(const Engine::State& engine, const SessionOptions& options) {
-    const int context = options.context != 0 ? options.context : engine.info.defaultContext;
+    const std::uint64_t available = availableMemory();
+    const int context = options.context != 0
+                            ? options.context
+                            : engine.contents.contextWithin(available, engine.info.defaultContext, options.cache);
     const CacheOptions cache = cacheOptionsFor(context, options.batch, options.cache);
     const std::uint64_t needed = Sequence::cacheBytes(engine.model, cache);
-    if (const std::uint64_t available = availableMemory(); needed > available)
+    if (needed > available)
         fail("A context of {} tokens needs {} for its cache, and only {} of memory is free. Choose a shorter context.",
              context, describeBytes(needed), describeBytes(available));
     return cache;
@@ -128,6 +132,7 @@ public:
         const auto remembered = transcript.remembered();
         if (!remembered)
             return;
+        progress.forgottenTokens = static_cast<int>(transcript.forgotten());
         const auto isForgotten = [&](std::size_t distance) { return distance + progress.replyTokens > *remembered; };
         const auto& distances = current.messageDistances;
         progress.firstRememberedMessage =
@@ -242,8 +247,10 @@ void Session::evaluate(std::span<const Token> tokens, Logits wanted, const Logit
     state_->transcript.dropUnread();
     state_->transcript.append(tokens);
     const std::size_t vocabulary = state_->engine.model.spec.vocabulary;
+    const std::size_t mostRows = divideUp(mostLogitBytes, vocabulary * sizeof(float));
     while (const std::size_t unread = state_->transcript.unread().size()) {
-        const std::size_t count = std::min(unread, state_->cache.options().batch);
+        const std::size_t count =
+            std::min({unread, state_->cache.options().batch, wanted == Logits::All ? mostRows : unread});
         const std::size_t rows = wanted == Logits::All ? count : wanted == Logits::Last && count == unread ? 1 : 0;
         const std::span<float> logits = state_->read(count, rows, {}).value_or(std::span<float>());
         for (std::size_t row = 0; row < rows && sink; ++row)

@@ -10,7 +10,7 @@
 namespace parlor {
 
 struct SessionOptions {
-    int context = 0; ///< The cache's capacity in tokens; 0 is the model's defaultContext.
+    int context = 0; ///< The cache's capacity in tokens; 0 is the model's default, or less if memory is short.
     int batch = 0;   ///< Tokens a forward call; 0 is the engine's choice.
     CacheType cache = CacheType::F16;
     /// Tokens that stay at the cache's start when it wraps, up to half of it. Unset: the system prompt, and at least 4.
@@ -24,7 +24,7 @@ struct ReplyOptions {
     int maxTokens = defaultMaxTokens;
     bool ignoreEnd = false; ///< Go on past the model's end tokens.
     /// When the cache is full, forget the oldest tokens after the sinks and go on, rather than end the reply.
-    bool wrap = false;
+    bool wrap = true;
 };
 
 struct ChatOptions {
@@ -57,6 +57,7 @@ struct ReplyProgress {
     /// Once the cache has wrapped, the index of the first message after the system prompt that the model still sees
     /// whole; the reply counts as one more message. 0 while nothing is forgotten.
     int firstRememberedMessage = 0;
+    int forgottenTokens = 0;
     double prefillTokensPerSecond = 0;
     double decodeTokensPerSecond = 0; ///< Over the time spent inside step().
     std::vector<std::string> notices; ///< Such as that the system prompt was folded into the first message.

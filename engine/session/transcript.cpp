@@ -62,6 +62,10 @@ std::optional<std::size_t> Transcript::remembered() const {
     return std::min(tokens_.size(), capacity) - cache_.sinks();
 }
 
+std::size_t Transcript::forgotten() const {
+    return omitted_.size() + tokens_.size() - std::min(tokens_.size(), cache_.options().capacity);
+}
+
 std::size_t Transcript::reusable(std::span<const Token> tokens) const {
     const auto shared = std::ranges::mismatch(tokens.first(tokens.size() - 1), tokens_).in2 - tokens_.begin();
     return cache_.reachable(static_cast<std::size_t>(shared));

@@ -29,6 +29,9 @@ public:
     /// How many of the latest tokens the model still sees, besides the sinks; empty while it sees them all.
     std::optional<std::size_t> remembered() const;
 
+    /// How many tokens it no longer sees, or never read.
+    std::size_t forgotten() const;
+
 private:
     std::size_t reusable(std::span<const Token> tokens) const;
     std::vector<Token> respell(std::span<const Token> tokens, const Tokenizer& tokenizer) const;

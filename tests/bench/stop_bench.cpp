@@ -20,7 +20,7 @@ double longestStop(Session& session, std::size_t promptTokens) {
     std::mt19937 random;
     Clock::duration longest{};
     for (int trial = 0; trial < 10; ++trial) {
-        session.startCompletion(prompt, {.ignoreEnd = true, .wrap = true});
+        session.startCompletion(prompt, {.ignoreEnd = true});
         std::stop_source stop;
         Clock::time_point asked;
         std::jthread user([&, delay = std::chrono::milliseconds(50 + random() % 300)] {

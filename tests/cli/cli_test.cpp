@@ -192,6 +192,13 @@ private slots:
         QVERIFY(decoding["decode_tokens_per_second"].toDouble() > 0);
     }
 
+    void generateSaysWhatItForgot() {
+        const QJsonValue reply =
+            cli("generate model --prompt hello --context 16 --max-tokens 40 --ignore-eos --json").json();
+        QCOMPARE(reply["context"], 16);
+        QCOMPARE(reply["forgotten_tokens"].toInt(), reply["prompt_tokens"].toArray().size() + 40 - 16);
+    }
+
     void inspectSaysWhetherAModelRuns() {
         const QJsonValue model = cli("inspect model/model.gguf --context 1024 --kv f32 --json").json();
         QCOMPARE(model["runs"], true);
@@ -202,6 +209,10 @@ private slots:
         constexpr int entries = 1024 * 2 * 2 * 16 * 2 * 4;
         QVERIFY(model["cache_bytes"].toInt() >= entries && model["cache_bytes"].toInt() < 1.5 * entries);
         VERIFY_CONTAINS(cli("inspect model").out.toStdString(), "Yes: it needs");
+
+        const QJsonValue vast = cli("inspect model --context 1000000000 --json").json();
+        QCOMPARE(vast["runs"], false);
+        VERIFY_CONTAINS(vast["reason"].toString().toStdString(), "its cache needs");
 
         const Result refusal = cli("inspect text.txt --json");
         QCOMPARE(refusal.status, 1);

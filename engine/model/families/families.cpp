@@ -33,7 +33,7 @@ const std::vector<Family> knownFamilies{
     {"EXAONE 4", {"exaone4"}, families::exaone4},
     {"SmolLM3", {"smollm3"}, families::smolLm3},
     {"Granite", {"granite"}, families::granite},
-    {"gpt-oss", {"gpt_oss", "gpt-oss", "gptoss"}, families::gptOss},
+    {"gpt-oss", {"gpt_oss", "gpt-oss"}, families::gptOss},
     {"DeepSeek-V2 and V3", {"deepseek_v2", "deepseek_v3", "deepseek2"}, families::deepSeek},
     {"LFM2", {"lfm2"}, families::lfm2},
 };
@@ -73,6 +73,12 @@ ModelSpec readSpec(const Checkpoint& checkpoint) {
              suggestNeighbour(checkpoint.path));
     if (checkpoint.tensors.empty())
         fail("{} holds no weights.{}", path, suggestNeighbour(checkpoint.path));
+
+    if (config.architecture() == "gptoss")
+        fail("{} is Ollama's own form of gpt-oss, which lays its weights out otherwise and leaves out settings. "
+             "Download "
+             "the model as a GGUF file from Hugging Face instead.",
+             path);
 
     std::string names;
     for (const Family& family : knownFamilies) {

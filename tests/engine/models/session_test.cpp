@@ -246,7 +246,7 @@ private slots:
 
     void aReplyWithNoEndStopsAtTheDefaultLimit() {
         Conversation talk("llama", 64, 16, allowOnlyWords);
-        talk.options = {.sampling = {.temperature = 0}, .wrap = true};
+        talk.options = {.sampling = {.temperature = 0}};
         const FinishedReply reply = talk.ask("hello");
         QCOMPARE(reply.stop, StopReason::Length);
         QCOMPARE(reply.tokens.size(), std::size_t{ReplyOptions::defaultMaxTokens});
