@@ -1,60 +1,78 @@
 #include "app/content/message_document.h"
 
-#include <QTextCursor>
+#include <QScopedValueRollback>
 
 namespace parlor::app {
-namespace {
 
-constexpr double lineGap = 4;
-
-/// A document takes a carriage return for a line break, so CR LF split between two tokens would count twice.
-QString withoutReturns(QString text) {
-    return text.remove(u'\r');
+MessageDocument::MessageDocument(QObject* parent) : QObject(parent) {
+    codeCards_.setSourceModel(&backdrops_);
+    codeCards_.setFilterRole(backdrops_.roleNames().key("kind"));
+    codeCards_.setFilterFixedString(QString::number(Backdrops::CodeCard));
 }
 
-} // namespace
-
-void MessageDocument::setTarget(QQuickTextDocument* target) {
-    if (target_ == target)
-        return;
-    target_ = target;
+void MessageDocument::componentComplete() {
+    connect(this, &MessageDocument::setupChanged, this, [this] {
+        emit aboutToEdit();
+        rewrite();
+    });
     rewrite();
-    emit targetChanged();
 }
 
 void MessageDocument::setSource(const QString& source) {
     if (source_ == source)
         return;
     const QString shown = std::exchange(source_, source);
-    if (source.startsWith(shown))
+    if (writer_ && source.startsWith(shown)) {
+        emit aboutToEdit();
         append(source.mid(shown.size()));
-    else
+    } else if (writer_) {
         rewrite();
+    }
     emit sourceChanged();
+}
+
+int MessageDocument::roomAbove() const {
+    const Blocks& blocks = stream_.blocks();
+    return !blocks.isEmpty() && blocks.first().shape.kind == Shape::Code ? writer_->style().codeHeader() : 0;
+}
+
+int MessageDocument::roomBelow() const {
+    const Blocks& blocks = stream_.blocks();
+    return !blocks.isEmpty() && blocks.last().shape.kind == Shape::Code ? writer_->style().codePadding() : 0;
+}
+
+QString MessageDocument::codeAt(int firstBlock) const {
+    const Blocks& blocks = stream_.blocks();
+    QStringList lines;
+    for (qsizetype i = firstBlock; i < blocks.size() && (i == firstBlock || !blocks[i].shape.opens); ++i)
+        lines << blocks[i].code();
+    return lines.join(u'\n');
+}
+
+void MessageDocument::measure() {
+    if (writer_ && !editing_)
+        backdrops_.measure(stream_.blocks(), *writer_);
 }
 
 void MessageDocument::rewrite() {
     if (!target_)
         return;
-    QTextDocument* document = target_->textDocument();
-    document->setUndoRedoEnabled(false);
-    QTextCursor cursor(document);
-    cursor.select(QTextCursor::Document);
-    cursor.removeSelectedText();
-    QTextBlockFormat format;
-    format.setLineHeight(lineGap, QTextBlockFormat::LineDistanceHeight);
-    cursor.setBlockFormat(format);
-    cursor.insertText(withoutReturns(source_));
+    codeColours_.reset();
+    stream_ = BlockStream(markdown_);
+    writer_ = std::make_unique<DocumentWriter>(target_->textDocument(), TextStyle{textSize_, colours_});
+    codeColours_ = std::make_unique<CodeColours>(stream_.blocks(), *writer_);
+    append(source_);
 }
 
 void MessageDocument::append(const QString& text) {
-    if (!target_)
-        return;
-    emit aboutToGrow();
-    QTextCursor cursor(target_->textDocument());
-    cursor.movePosition(QTextCursor::End);
-    cursor.insertText(withoutReturns(text));
-    emit grown();
+    {
+        const QScopedValueRollback guard(editing_, true);
+        const qsizetype unchanged = stream_.append(text);
+        writer_->write(stream_.blocks(), unchanged);
+        codeColours_->update(unchanged);
+    }
+    measure();
+    emit edited();
 }
 
 } // namespace parlor::app

@@ -1,41 +1,76 @@
 #pragma once
 
-#include <QPointer>
+#include "app/content/backdrops.h"
+#include "app/content/block_stream.h"
+#include "app/content/code_colours.h"
+
+#include <QQmlParserStatus>
 #include <QQuickTextDocument>
-#include <QtQmlIntegration/qqmlintegration.h>
+#include <QSortFilterProxyModel>
+#include <memory>
 
 namespace parlor::app {
 
-/// Keeps a TextEdit's document showing a message, literally. What a reply adds is appended, so that only its last
-/// paragraph is laid out again and a selection survives.
-class MessageDocument : public QObject {
+/// Keeps a TextEdit's document showing a message, as Markdown or literally. As a reply grows only its end is parsed
+/// and laid out again.
+class MessageDocument : public QObject, public QQmlParserStatus {
     Q_OBJECT
+    Q_INTERFACES(QQmlParserStatus)
     QML_ELEMENT
 
-    Q_PROPERTY(QQuickTextDocument* target READ target WRITE setTarget NOTIFY targetChanged)
+    Q_PROPERTY(QQuickTextDocument* target MEMBER target_ NOTIFY setupChanged)
+    Q_PROPERTY(bool markdown MEMBER markdown_ NOTIFY setupChanged)
+    Q_PROPERTY(int textSize MEMBER textSize_ NOTIFY setupChanged)
+    Q_PROPERTY(QVariantMap colours MEMBER colours_ NOTIFY setupChanged)
     Q_PROPERTY(QString source READ source WRITE setSource NOTIFY sourceChanged)
+    Q_PROPERTY(parlor::app::Backdrops* backdrops READ backdrops CONSTANT)
+    /// Those of the backdrops that are behind code.
+    Q_PROPERTY(QAbstractItemModel* codeCards READ codeCards CONSTANT)
+    /// What the card of code that starts or ends the message needs outside the document.
+    Q_PROPERTY(int roomAbove READ roomAbove NOTIFY edited)
+    Q_PROPERTY(int roomBelow READ roomBelow NOTIFY edited)
 
 public:
-    using QObject::QObject;
+    explicit MessageDocument(QObject* parent = nullptr);
 
-    QQuickTextDocument* target() const { return target_; }
-    void setTarget(QQuickTextDocument* target);
     QString source() const { return source_; }
     void setSource(const QString& source);
+    Backdrops* backdrops() { return &backdrops_; }
+    QAbstractItemModel* codeCards() { return &codeCards_; }
+    int roomAbove() const;
+    int roomBelow() const;
+
+    /// The piece of code that starts at a backdrop's `firstBlock`.
+    Q_INVOKABLE QString codeAt(int firstBlock) const;
+    /// Moves the backdrops to where the text now is.
+    Q_INVOKABLE void measure();
+
+    void classBegin() override {}
+    void componentComplete() override;
 
 signals:
-    void targetChanged();
+    void setupChanged();
     void sourceChanged();
-    /// Around each addition, which would otherwise stretch a selection that touches the end.
-    void aboutToGrow();
-    void grown();
+    /// Around each edit that a selection should outlast.
+    void aboutToEdit();
+    void edited();
 
 private:
     void rewrite();
     void append(const QString& text);
 
-    QPointer<QQuickTextDocument> target_;
+    QQuickTextDocument* target_ = nullptr;
+    bool markdown_ = false;
+    int textSize_ = TextStyle().size;
+    QVariantMap colours_;
     QString source_;
+
+    bool editing_ = false;
+    BlockStream stream_;
+    std::unique_ptr<DocumentWriter> writer_;
+    std::unique_ptr<CodeColours> codeColours_;
+    Backdrops backdrops_;
+    QSortFilterProxyModel codeCards_;
 };
 
 } // namespace parlor::app

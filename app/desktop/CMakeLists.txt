@@ -1,5 +1,7 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Concurrent DBus Network Quick Sql)
 find_package(QCoro6 REQUIRED COMPONENTS Core)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(md4c REQUIRED IMPORTED_TARGET md4c)
 
 # Everything of the window but main(), as one static QML module that the program and the tests share.
 set(app ${PROJECT_SOURCE_DIR}/app)
@@ -31,6 +33,8 @@ qt_add_resources(parlor_app resources PREFIX / BASE ${PROJECT_SOURCE_DIR}/resour
 target_include_directories(parlor_app PRIVATE ${folders})
 target_link_libraries(parlor_app PUBLIC parlor_engine Qt6::Concurrent Qt6::DBus Qt6::Network Qt6::Quick Qt6::Sql
     QCoro6::Core)
+
+target_link_libraries(parlor_app PRIVATE PkgConfig::md4c)
 
 add_executable(parlor main.cpp)
 target_link_libraries(parlor PRIVATE parlor_app parlor_appplugin)

@@ -1,3 +1,5 @@
+pragma ComponentBehavior: Bound
+
 import QtQuick
 import Parlor
 
@@ -6,27 +8,104 @@ SelectableText {
 
     property alias source: document.source
     /// Whether `source` is Markdown. Otherwise it is shown literally.
-    property bool markdown: false
+    property alias markdown: document.markdown
 
     objectName: "messageText"
     font.pixelSize: Theme.readingSize
+    topPadding: document.roomAbove
+    bottomPadding: document.roomBelow
+    tabStopDistance: font.pixelSize * 2.1
     Accessible.role: Accessible.StaticText
+
+    onContentSizeChanged: document.measure()
+    onWidthChanged: document.measure()
+    onLinkActivated: link => Qt.openUrlExternally(link)
 
     MessageDocument {
         id: document
 
-        property int start
-        property int end
+        // The selection before an edit.
+        property int anchor
+        property int cursor
+        property string selected
+
+        // Closing a mark such as ** moves the words after it back, and the selection goes with them.
+        function shiftOfSelection(): int {
+            for (let shift = 0; shift <= Math.min(anchor, cursor, 12); ++shift) {
+                if (body.getText(anchor - shift, cursor - shift) === selected)
+                    return shift;
+            }
+            return 0;
+        }
 
         target: body.textDocument
+        textSize: body.font.pixelSize
+        colours: ({
+                "muted": Theme.muted,
+                "link": Theme.accent,
+                "chip": Theme.bubble,
+                "comment": Theme.dark ? "#8d9194" : "#77736b",
+                "keyword": Theme.dark ? "#d9a0e8" : "#9339a8",
+                "string": Theme.dark ? "#8fd0a0" : "#26753a",
+                "number": Theme.dark ? "#f0ab78" : "#ad4f10",
+                "name": Theme.dark ? "#86b9f2" : "#1f5fb5",
+                "type": Theme.dark ? "#e3c57d" : "#86620a"
+            })
 
-        onAboutToGrow: {
-            start = body.selectionStart;
-            end = body.selectionEnd;
+        onAboutToEdit: {
+            cursor = body.cursorPosition;
+            anchor = cursor === body.selectionStart ? body.selectionEnd : body.selectionStart;
+            selected = anchor === cursor ? "" : body.getText(anchor, cursor);
         }
-        onGrown: {
-            if (start !== end && body.selectionEnd !== end)
-                body.select(start, end);
+        onEdited: {
+            if (selected !== "" && body.getText(body.selectionStart, body.selectionEnd) !== selected) {
+                const shift = shiftOfSelection();
+                body.select(Math.min(anchor - shift, body.length), Math.min(cursor - shift, body.length));
+            }
+            selected = "";
         }
+    }
+
+    Item {
+        y: body.topPadding
+        z: -1
+
+        Repeater {
+            model: document.backdrops
+
+            delegate: Backdrop {}
+        }
+    }
+
+    // Above the text, which would take their clicks.
+    Repeater {
+        model: document.codeCards
+
+        delegate: CodeHeader {
+            y: body.topPadding + area.y
+            height: Math.round(body.font.pixelSize * 2.25)
+            onCopyRequested: Clipboard.copy(document.codeAt(firstBlock))
+        }
+    }
+
+    MouseArea {
+        anchors.fill: parent
+        visible: body.hoveredLink !== ""
+        acceptedButtons: Qt.NoButton
+        cursorShape: Qt.PointingHandCursor
+    }
+
+    HoverHandler {
+        id: pointer
+    }
+
+    Hint {
+        objectName: "linkAddress"
+        x: Math.max(0, Math.min(pointer.point.position.x, body.width - width))
+        y: pointer.point.position.y + 20
+        width: Math.min(implicitWidth, body.width)
+        delay: 150
+        text: body.hoveredLink
+        visible: text !== ""
     }
 }

@@ -1,0 +1,1 @@
+parlor_add_test(content LIBRARIES parlor_app parlor_appplugin)

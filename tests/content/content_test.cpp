@@ -1,0 +1,291 @@
+#include "app/content/markdown.h"
+#include "app/content/maths.h"
+#include "app/content/message_document.h"
+#include "app/desktop/graphics.h"
+#include "app/desktop/icon_provider.h"
+
+#include <QAbstractItemModelTester>
+#include <QClipboard>
+#include <QDesktopServices>
+#include <QQmlComponent>
+#include <QQmlEngine>
+#include <QQmlExtensionPlugin>
+#include <QQuickItem>
+#include <QQuickWindow>
+#include <QRandomGenerator>
+#include <QStandardPaths>
+#include <QTcpServer>
+#include <QTest>
+#include <QTextBlock>
+
+Q_IMPORT_QML_PLUGIN(ParlorPlugin)
+
+using namespace parlor::app;
+
+namespace {
+
+QString sample() {
+    QFile file(QFINDTESTDATA("sample.md"));
+    return file.open(QIODevice::ReadOnly) ? QString::fromUtf8(file.readAll()) : QString();
+}
+
+QString writtenAtOnce(const QString& text) {
+    BlockStream stream(true);
+    stream.append(text);
+    QTextDocument document;
+    DocumentWriter(&document, {}).write(stream.blocks(), 0);
+    return document.toHtml();
+}
+
+QQuickItem* childNamed(QQuickItem* item, const QString& name) {
+    if (item->objectName() == name)
+        return item;
+    for (QQuickItem* child : item->childItems()) {
+        if (QQuickItem* found = childNamed(child, name))
+            return found;
+    }
+    return nullptr;
+}
+
+} // namespace
+
+/// A MessageText alone in a window, off screen. Any warning fails a test.
+class ContentTest : public QObject {
+    Q_OBJECT
+
+    std::unique_ptr<QQmlEngine> engine_;
+    std::unique_ptr<QQuickWindow> window_;
+    QQuickItem* body_ = nullptr;
+    QList<QUrl> opened_;
+
+    void show(const QString& source) { body_->setProperty("source", source); }
+    void extend(const QString& text) { show(body_->property("source").toString() + text); }
+    QTextDocument* document() { return body_->property("textDocument").value<QQuickTextDocument*>()->textDocument(); }
+    QString shown() { return document()->toPlainText(); }
+    int positionOf(const QString& text) { return int(shown().indexOf(text)); }
+
+    void select(const QString& text) {
+        const int start = positionOf(text);
+        QMetaObject::invokeMethod(body_, "select", Q_ARG(int, start), Q_ARG(int, start + int(text.size())));
+    }
+
+    QString copied() {
+        QMetaObject::invokeMethod(body_, "copy");
+        return QGuiApplication::clipboard()->text();
+    }
+
+    QPoint pointOf(const QString& text) {
+        QRectF place;
+        QMetaObject::invokeMethod(body_, "positionToRectangle", Q_RETURN_ARG(QRectF, place),
+                                  Q_ARG(int, positionOf(text) + 1));
+        return body_->mapToScene(place.center()).toPoint();
+    }
+
+    QColor colourOf(const QString& text) {
+        const QTextBlock block = document()->findBlock(positionOf(text));
+        for (const QTextLayout::FormatRange& range : block.layout()->formats()) {
+            if (block.position() + range.start == positionOf(text) && range.length == text.size())
+                return range.format.foreground().color();
+        }
+        return {};
+    }
+
+public:
+    static void initMain() { qputenv("QT_QPA_PLATFORM", "offscreen"); }
+
+public slots:
+    void open(const QUrl& url) { opened_ << url; }
+
+private slots:
+    void initTestCase() {
+        qputenv("QT_QUICK_BACKEND", "software");
+        setUpGraphics();
+        for (const char* scheme : {"http", "https", "file"})
+            QDesktopServices::setUrlHandler(scheme, this, "open");
+        engine_ = std::make_unique<QQmlEngine>();
+        engine_->addImportPath("qrc:/qt/qml");
+        engine_->addImageProvider("icon", new IconProvider);
+    }
+
+    void init() {
+        QTest::failOnWarning(QRegularExpression("^(?!This plugin does not support)"));
+        QQmlComponent component(engine_.get());
+        component.setData("import QtQuick; import Parlor\n"
+                          "Window { property bool dark; width: 700; height: 900; visible: true\n"
+                          "onDarkChanged: Theme.dark = dark; MessageText { width: 700; markdown: true } }",
+                          QUrl("qrc:/Test.qml"));
+        window_.reset(qobject_cast<QQuickWindow*>(component.create()));
+        QVERIFY2(window_, qPrintable(component.errorString()));
+        QVERIFY(QTest::qWaitForWindowExposed(window_.get()));
+        body_ = childNamed(window_->contentItem(), "messageText");
+        new QAbstractItemModelTester(body_->findChild<MessageDocument*>()->backdrops(), body_);
+        opened_.clear();
+    }
+
+    void cleanup() { window_.reset(); }
+
+    void cleanupTestCase() {
+        engine_.reset();
+        for (const char* scheme : {"http", "https", "file"})
+            QDesktopServices::unsetUrlHandler(scheme);
+    }
+
+    void markdownIsShown_data() {
+        QTest::addColumn<QString>("source");
+        QTest::addColumn<QString>("expected");
+        const auto same = [](const char* name, const char* text) { QTest::newRow(name) << text << text; };
+        same("prices", "$5 or $9, $5-$9, US$5 and 7$, $HOME/$USER");
+        same("arithmetic", "2*3*4, a*b*c, 2**3 or x**2, ~5 to ~10");
+        same("html", "<div>\n<b>one<br>two</b> <!-- three -->");
+        same("unfinished", "\\frac{1}{2 and $x^");
+        QTest::newRow("marks") << "# A\n**b** *c* `d` ~~e~~ &lt;&#x1F600;" << "A\nb c d e <😀";
+        QTest::newRow("bold price") << "**$5** or **$9**" << "$5 or $9";
+        QTest::newRow("lists") << "3. a\n3. b\n   - c\n- [x] d" << "3.\ta\n4.\tb\n◦\tc\n✓\td";
+        QTest::newRow("maths") << "$a_1$, \\(é^2\\), $ x = 1 $\n\\[\n\\pi\n\\]\nend" << "a₁, é², x = 1\nπ\nend";
+        QTest::newRow("maths in code") << "`$a_1$`\n```\n\\(x\\) 2*3\n\n```" << "$a_1$\n\\(x\\) 2*3\n";
+        QTest::newRow("escapes") << "\\[1\\] \\$a\\$" << "[1] $a$";
+        QTest::newRow("CR LF") << "a\r\n\r\nb" << "a\nb";
+        QTest::newRow("frame marks") << "a\uFDD0b\uFDD2" << "a\uFFFDb\uFFFD";
+    }
+
+    void markdownIsShown() {
+        QFETCH(QString, source);
+        show(source);
+        QTEST(shown(), "expected");
+    }
+
+    void mathsIsReadable() {
+        QCOMPARE(readableMaths(uR"(\frac{-b \pm \sqrt{b^2 - 4ac}}{2a})"), "(−b ± √(b² − 4ac))/(2a)");
+        QCOMPARE(readableMaths(uR"(\sum_{i=1}^{n} x_i \in \mathbb{R})"), "∑ᵢ₌₁ⁿ xᵢ ∈ ℝ");
+        QCOMPARE(readableMaths(uR"(e^{i\pi} \text{ at } 90^\circ)"), "e^(iπ) at 90°");
+        QCOMPARE(readableMaths(uR"(\begin{bmatrix}1 & 2 \\ 3 & 4\end{bmatrix})"), "[1 2; 3 4]");
+        QCOMPARE(readableMaths(uR"(\unknown{a}{b})"), R"(\unknown{a}{b})");
+        QVERIFY(readableMaths(QString(100'000, u'{') + u'x').endsWith(u'x'));
+    }
+
+    void nothingVanishes() {
+        const QString text = R"(<name> uses std::vector<int>, 2*3*4 costs $5 or $9, see `a\[0\]`)";
+        show(text);
+        QCOMPARE(shown(), QString(text).remove(u'`'));
+        body_->setProperty("markdown", false);
+        extend("\n\n# **a**\n");
+        QCOMPARE(shown(), text + "\n\n# **a**\n");
+    }
+
+    void anImageIsAPlaceholder() {
+        QTcpServer server;
+        QVERIFY(server.listen(QHostAddress::LocalHost));
+        const QString address = QString("http://127.0.0.1:%1/a.png").arg(server.serverPort());
+        const QString tag = "<img src=\"" + address + "\">";
+        show("![a cat](" + address + ") " + tag);
+        window_->grabWindow();
+        QTest::qWait(200);
+        QCOMPARE(shown(), "[Image: a cat] " + tag);
+        QVERIFY(!server.hasPendingConnections());
+    }
+
+    void aCellHoldsTwoLines() {
+        const Blocks blocks = parseMarkdown("| a | b |\n|-|-|\n| one<br>two | `one<br>two` |");
+        QCOMPARE(blocks.size(), 1);
+        QCOMPARE(blocks[0].cells.value(2).value(0).text, "one\u2028two");
+        QCOMPARE(blocks[0].cells.value(3).value(0).text, "one<br>two");
+    }
+
+    void onlyWebLinksOpenAndOnlyOnAClick() {
+        show("[site](https://example.org/?a=1&amp;b=2) and [local](file:///notes.txt)");
+        QCOMPARE(shown(), "site and local (file:///notes.txt)");
+        QTest::mouseMove(window_.get(), pointOf("and"));
+        QTest::mouseMove(window_.get(), pointOf("site"));
+        const auto* hint = body_->findChild<QObject*>("linkAddress");
+        QTRY_VERIFY(hint->property("visible").toBool());
+        QCOMPARE(hint->property("text"), "https://example.org/?a=1&b=2");
+        QVERIFY(opened_.isEmpty());
+        for (const char* word : {"site", "local"})
+            QTest::mouseClick(window_.get(), Qt::LeftButton, {}, pointOf(word));
+        QCOMPARE(opened_, {QUrl("https://example.org/?a=1&b=2")});
+    }
+
+    void codeIsCopiedAsTyped() {
+        show("```make\nall:\n\techo $a$ <b>\n\nend:\n```\nAfter");
+        const QQuickItem* button = childNamed(body_, "copyCode");
+        QTest::mouseClick(window_.get(), Qt::LeftButton, {},
+                          button->mapToScene(button->boundingRect().center()).toPoint());
+        QCOMPARE(QGuiApplication::clipboard()->text(), "all:\n\techo $a$ <b>\n\nend:");
+    }
+
+    void codeIsColouredInTheTheme() {
+        if (QStandardPaths::locate(QStandardPaths::GenericDataLocation, "javascript/highlight.js/highlight.min.js")
+                .isEmpty())
+            QSKIP("highlight.js is not installed");
+        for (const QChar letter : QString("```nonesuch\nwhile\n```\n```python\nx = 1 < 2 and 'a'\nreturn\n```\nEnd"))
+            extend(letter);
+        QTRY_VERIFY_WITH_TIMEOUT(colourOf("return").isValid(), 30'000);
+        const QColor light = colourOf("return");
+        QCOMPARE(colourOf("and"), light);
+        QVERIFY(colourOf("'a'").isValid() && colourOf("'a'") != light);
+        QVERIFY(!colourOf("while").isValid());
+        select("return");
+        window_->setProperty("dark", true);
+        QTRY_VERIFY_WITH_TIMEOUT(colourOf("return").lightness() > light.lightness(), 30'000);
+        QCOMPARE(copied(), "return");
+    }
+
+    void aSelectionHoldsWhileAReplyStreams() {
+        show("First\n\nA **bold word");
+        select("word");
+        for (int token = 0; token < 20; ++token)
+            extend(token == 5 ? "**" : token == 10 ? "\n\n" : " more");
+        QVERIFY(!shown().contains(u'*'));
+        QCOMPARE(copied(), "word");
+    }
+
+    void aSelectionRunsAcrossProseAndCode() {
+        show(QString("Some *prose*.\n\n```\nsome\n  code\n```\n").repeated(60));
+        QMetaObject::invokeMethod(body_, "selectAll");
+        QCOMPARE(copied(), QString("Some prose.\nsome\n  code\n").repeated(60).chopped(1));
+    }
+
+    void streamingGivesTheSameDocument() {
+        const QStringList lines =
+            sample().split(u'\n') + QStringList{"", "", "", "===", "    code", "-", "[the article]"};
+        QVERIFY(lines.size() > 40);
+        QRandomGenerator random(4);
+        for (int round = 0; round < 60; ++round) {
+            QStringList shuffled = lines;
+            if (round % 6 != 0)
+                std::shuffle(shuffled.begin(), shuffled.end(), random);
+            const QString text =
+                shuffled.join(u'\n') + (round % 5 == 0 ? "\n\n[the article]: https://example.org" : "");
+            BlockStream stream(true);
+            QTextDocument document;
+            DocumentWriter writer(&document, {});
+            for (qsizetype at = 0, size = 0; at < text.size(); at += size) {
+                size = random.bounded(1, 3 + round);
+                writer.write(stream.blocks(), stream.append(text.mid(at, size)));
+            }
+            QVERIFY2(stream.blocks() == parseMarkdown(text), qPrintable(text));
+            QCOMPARE(document.toHtml(), writtenAtOnce(text));
+        }
+    }
+
+    void onlyTheEndIsDoneAgain() {
+        BlockStream stream(true);
+        stream.append(sample().repeated(10) + "\nA paragraph\n");
+        QCOMPARE(stream.openLength(), 12);
+
+        for (const QString& text :
+             {QString("A sentence. ").repeated(2000), "```\n" + QString("code\n").repeated(2000)}) {
+            show(text);
+            int touched = 0;
+            const auto watch = connect(document(), &QTextDocument::contentsChange, this,
+                                       [&](int, int removed, int added) { touched += removed + added; });
+            extend("more");
+            disconnect(watch);
+            QVERIFY(touched > 0 && touched < 20);
+            QVERIFY(document()->lastBlock().length() < 2100);
+        }
+    }
+};
+
+QTEST_MAIN(ContentTest)
+#include "content_test.moc"
