@@ -5,6 +5,8 @@
 namespace parlor::app {
 
 MessageDocument::MessageDocument(QObject* parent) : QObject(parent) {
+    pause_.setSingleShot(true);
+    connect(&pause_, &QTimer::timeout, this, &MessageDocument::catchUp);
     codeCards_.setSourceModel(&backdrops_);
     codeCards_.setFilterRole(backdrops_.roleNames().key("kind"));
     codeCards_.setFilterFixedString(QString::number(Backdrops::CodeCard));
@@ -21,10 +23,10 @@ void MessageDocument::componentComplete() {
 void MessageDocument::setSource(const QString& source) {
     if (source_ == source)
         return;
-    const QString shown = std::exchange(source_, source);
-    if (writer_ && source.startsWith(shown)) {
-        emit aboutToEdit();
-        append(source.mid(shown.size()));
+    const QString before = std::exchange(source_, source);
+    if (writer_ && source.startsWith(before)) {
+        if (!pause_.isActive())
+            catchUp();
     } else if (writer_) {
         rewrite();
     }
@@ -61,10 +63,23 @@ void MessageDocument::rewrite() {
     stream_ = BlockStream(markdown_);
     writer_ = std::make_unique<DocumentWriter>(target_->textDocument(), TextStyle{textSize_, colours_});
     codeColours_ = std::make_unique<CodeColours>(stream_.blocks(), *writer_);
+    pause_.stop();
     append(source_);
 }
 
+void MessageDocument::catchUp() {
+    if (shownLength_ == source_.size())
+        return;
+    emit aboutToEdit();
+    append(source_.mid(shownLength_));
+    // Qt Quick visits all of a text to draw a frame, so a long one is drawn less often to cost no more.
+    const qsizetype milliseconds = source_.size() / 90 + stream_.blocks().size() / 2;
+    if (milliseconds > 100)
+        pause_.start(int(std::min<qsizetype>(milliseconds, 1000)));
+}
+
 void MessageDocument::append(const QString& text) {
+    shownLength_ = source_.size();
     {
         const QScopedValueRollback guard(editing_, true);
         const qsizetype unchanged = stream_.append(text);

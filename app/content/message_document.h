@@ -57,6 +57,7 @@ signals:
 
 private:
     void rewrite();
+    void catchUp();
     void append(const QString& text);
 
     QQuickTextDocument* target_ = nullptr;
@@ -64,6 +65,8 @@ private:
     int textSize_ = TextStyle().size;
     QVariantMap colours_;
     QString source_;
+    qsizetype shownLength_ = 0;
+    QTimer pause_;
 
     bool editing_ = false;
     BlockStream stream_;

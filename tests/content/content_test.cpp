@@ -280,6 +280,7 @@ private slots:
             const auto watch = connect(document(), &QTextDocument::contentsChange, this,
                                        [&](int, int removed, int added) { touched += removed + added; });
             extend("more");
+            QTRY_VERIFY(shown().endsWith("more"));
             disconnect(watch);
             QVERIFY(touched > 0 && touched < 20);
             QVERIFY(document()->lastBlock().length() < 2100);
