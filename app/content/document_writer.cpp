@@ -96,7 +96,8 @@ void DocumentWriter::append(const Block& block) {
         cursor_.setBlockFormat(plainLine());
         cursor_.setBlockCharFormat({});
     } else {
-        if (!onEmptyLine)
+        // The line after a table ignores its top margin, which code needs for its card.
+        if (!onEmptyLine || (index > 0 && shape.kind == Shape::Code))
             cursor_.insertBlock();
         formatLine(index);
         written_.last().start = cursor_.position();
