@@ -150,7 +150,7 @@ private:
         static const Table accents = tableOf("hat=\u0302 widehat=\u0302 bar=\u0304 overline=\u0305 vec=\u20d7 "
                                              "dot=\u0307 ddot=\u0308 tilde=\u0303 not=\u0338");
         const auto letters = std::find_if_not(rest_.begin(), rest_.end(), [](QChar c) { return c.isLetter(); });
-        const QString name = take(std::max<qsizetype>(letters - rest_.begin(), 1));
+        QString name = take(std::max<qsizetype>(letters - rest_.begin(), 1));
         if (symbols().contains(name))
             return symbols()[name];
         if (accents.contains(name))
