@@ -205,7 +205,8 @@ private slots:
         for (const int index : {0, 1}) {
             QQuickItem* body = item("messageText", index);
             QMetaObject::invokeMethod(body, "selectAll");
-            QCOMPARE(body->property("selectedText"), text);
+            const QString shown = QString(text).replace(QRegularExpression(R"(!\[x\]\S+)"), "[Image: x]").remove(u'`');
+            QCOMPARE(body->property("selectedText"), index == 0 ? text : shown);
         }
         click("copyReply");
         QCOMPARE(QGuiApplication::clipboard()->text(), text);
