@@ -233,8 +233,8 @@ Step Session::step(const std::stop_token& stop) {
 
 void Session::setSampling(const Sampling& sampling) {
     checkSampling(sampling);
-    if (state_->reply)
-        state_->reply->options.sampling = sampling;
+    if (std::optional<Reply>& reply = state_->reply)
+        reply->options.sampling = sampling;
 }
 
 const ReplyProgress& Session::progress() const {

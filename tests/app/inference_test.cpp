@@ -304,6 +304,17 @@ private slots:
         VERIFY_MENTIONS(noteOn(messages().last()), "limit of 8 tokens");
     }
 
+    void aSystemPromptThatCannotAllStaySaysSoOnce() {
+        app_->settings.context()->set(64);
+        app_->settings.setSystemPrompt(QString("Be brief. ").repeated(20));
+        open(tinyModelFile());
+        send("Hello");
+        send("Again");
+        settle();
+        VERIFY_MENTIONS(noteOn(messages()[1]), "only its first 32 are kept");
+        QVERIFY(!noteOn(messages()[3]).contains("system prompt"));
+    }
+
     void aReplyOutlastsTheContextAndEndsAtItsLimit() {
         app_->settings.context()->set(64);
         app_->settings.replyLimit()->set(80);
