@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <system_error>
 
 namespace parlor {
@@ -58,7 +59,12 @@ void MappedFile::preload(std::span<const std::byte> part) const {
 }
 
 void MappedFile::release(std::span<const std::byte> part) const {
-    advise(bytes_, part, MADV_DONTNEED);
+    // Reading a page maps its neighbours too, up to a huge page's worth, and they may have been released already.
+    constexpr std::size_t margin = std::size_t{1} << 21;
+    const auto offset = static_cast<std::size_t>(part.data() - bytes_.data());
+    const std::size_t begin = offset - std::min(offset, margin);
+    const std::size_t end = std::min(bytes_.size(), offset + part.size() + margin);
+    advise(bytes_, bytes_.subspan(begin, end - begin), MADV_DONTNEED);
 }
 
 } // namespace parlor

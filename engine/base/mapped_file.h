@@ -22,7 +22,7 @@ public:
     /// Reads a part from the disk now, rather than at its first use.
     void preload(std::span<const std::byte> part) const;
 
-    /// Stops holding a part in this process's memory. It stays readable.
+    /// Stops holding a part, and a little around it, in this process's memory. It stays readable.
     void release(std::span<const std::byte> part) const;
 
 private:
