@@ -18,6 +18,9 @@ struct ModelFile::Contents {
     std::optional<ChatFormat> chatFormat;
     std::string textError; ///< Why one of those two is missing.
 
+    /// `batch` 0 is the engine's choice.
+    CacheOptions cacheOptions(int context, int batch, CacheType type) const;
+
     /// Halves `longest` until its cache takes at most `bytes`, but not to a length too short for a chat.
     int contextWithin(std::uint64_t bytes, int longest, CacheType type) const;
 
@@ -33,8 +36,5 @@ struct Engine::State {
     std::vector<Pages> packedWeights = {};
     Model model = {};
 };
-
-/// `batch` 0 is the engine's choice.
-CacheOptions cacheOptionsFor(int context, int batch, CacheType type);
 
 } // namespace parlor

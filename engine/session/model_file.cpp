@@ -10,7 +10,8 @@
 namespace parlor {
 namespace {
 
-constexpr int defaultBatch = 256;
+constexpr int denseBatch = 256;
+constexpr int expertBatch = 512; ///< Each expert sees only a few of a batch's tokens, to spread its unpacking over.
 constexpr int longestDefaultContext = 8192;
 constexpr int shortestDefaultContext = 1024;
 
@@ -102,12 +103,12 @@ const ModelInfo& ModelFile::info() const {
 }
 
 std::uint64_t ModelFile::cacheBytes(int context, CacheType type) const {
-    return Sequence::cacheBytes(contents_->mapped, cacheOptionsFor(context, 0, type));
+    return Sequence::cacheBytes(contents_->mapped, contents_->cacheOptions(context, 0, type));
 }
 
 int ModelFile::Contents::contextWithin(std::uint64_t bytes, int longest, CacheType type) const {
     while (longest >= 2 * shortestDefaultContext &&
-           Sequence::cacheBytes(mapped, cacheOptionsFor(longest, 0, type)) > bytes)
+           Sequence::cacheBytes(mapped, cacheOptions(longest, 0, type)) > bytes)
         longest /= 2;
     return longest;
 }
@@ -124,11 +125,13 @@ const ChatFormat& ModelFile::Contents::requireChatFormat() const {
     return *chatFormat;
 }
 
-CacheOptions cacheOptionsFor(int context, int batch, CacheType type) {
+CacheOptions ModelFile::Contents::cacheOptions(int context, int batch, CacheType type) const {
     if (context < 1 || batch < 0)
         fail("A context of {} tokens with batches of {} is impossible.", context, batch);
     return {.capacity = static_cast<std::size_t>(context),
-            .batch = static_cast<std::size_t>(batch > 0 ? batch : defaultBatch),
+            .batch = static_cast<std::size_t>(batch > 0                           ? batch
+                                              : mapped.spec.layers.back().experts ? expertBatch
+                                                                                  : denseBatch),
             .type = type == CacheType::F16 ? WeightType::F16 : WeightType::F32};
 }
 

@@ -35,7 +35,7 @@ CacheOptions affordableCache(const Engine::State& engine, const SessionOptions& 
     const int context = options.context != 0
                             ? options.context
                             : engine.contents.contextWithin(available, engine.info.defaultContext, options.cache);
-    const CacheOptions cache = cacheOptionsFor(context, options.batch, options.cache);
+    const CacheOptions cache = engine.contents.cacheOptions(context, options.batch, options.cache);
     const std::uint64_t needed = Sequence::cacheBytes(engine.model, cache);
     if (needed > available)
         fail("A context of {} tokens needs {} for its cache, and only {} of memory is free. Choose a shorter context.",
