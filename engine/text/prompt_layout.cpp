@@ -71,7 +71,8 @@ public:
             if (mark.origin < 0)
                 continue;
             const std::size_t first = tokenAt(mark.begin);
-            const std::size_t start = turnStart(previousEnd, first).value_or(previousEnd == 0 ? 0 : first);
+            const std::size_t start =
+                turnStart(previousEnd, first).value_or(previousEnd == 0 ? openingAfterUnclosedTurn(first) : first);
             prompt.messageStarts[mark.origin] = std::min(prompt.messageStarts[mark.origin], start);
             previousEnd = tokenAt(mark.end - 1) + 1;
 
@@ -102,6 +103,14 @@ private:
             return after;
         }
         return std::nullopt;
+    }
+
+    /// SmolLM3 never closes its own system turn, so the next begins where the same control token opens it. 0 otherwise.
+    std::size_t openingAfterUnclosedTurn(std::size_t end) const {
+        for (std::size_t index = std::min(end, tokens_.size()); index-- > 1;)
+            if (tokenizer_.isControl(tokens_[index]))
+                return tokens_[index] == tokens_.front() ? index : 0;
+        return 0;
     }
 
     const Text& text_;

@@ -210,6 +210,10 @@ private slots:
         const ChatPrompt prompt = own.prompt({{"user", "Hi"}});
         QCOMPARE(own.show(std::span(prompt.tokens).first(prompt.systemTokens)), "«<|system|>»Own«</s>»");
 
+        const TinyModel unclosed = modelWith("<|user|>Own" + turns);
+        const ChatPrompt open = unclosed.prompt({{"user", "Hi"}});
+        QCOMPARE(unclosed.show(std::span(open.tokens).first(open.systemTokens)), "«<|user|>»Own");
+
         const TinyModel late = modelWith("{% set messages = messages[1:] + messages[:1] %}" + turns);
         QCOMPARE(late.prompt({{"system", "Be"}, {"user", "Hi"}}).systemTokens, 0U);
     }
