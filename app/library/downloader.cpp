@@ -9,8 +9,9 @@
 #include <QNetworkAccessManager>
 #include <QNetworkReply>
 #include <QPointer>
-#include <QStorageInfo>
 #include <QtConcurrentRun>
+
+#include <filesystem>
 
 namespace parlor::app {
 namespace {
@@ -112,7 +113,9 @@ void Downloader::prepare(const HubModel& model, const QList<HubFile>& files) {
         QFile::remove(file.filePath());
 
     const qint64 needed = progress_.total - progress_.received;
-    const qint64 available = QStorageInfo(stage).bytesAvailable();
+    // Not QStorageInfo, which knows nothing where the mount table lacks the folder, as in a chroot. A failure gives -1.
+    std::error_code unknown;
+    const auto available = static_cast<qint64>(std::filesystem::space(QDir(stage).filesystemPath(), unknown).available);
     if (available >= 0 && needed > available)
         refuse(tr("The download needs %1, and the disk with %2 has only %3 free.")
                    .arg(QString::fromStdString(describeBytes(needed)), folder_,
