@@ -18,7 +18,7 @@ fs::path sample(const fs::path& name) {
     return referenceData("files" / name);
 }
 
-std::vector<float> logitsOf(const fs::path& model) {
+std::vector<float> flatLogitsOf(const fs::path& model) {
     Engine engine(ModelFile(model, ModelFile::Use::Tokens), {.threads = 1});
     std::vector<float> logits;
     Session(engine, {.context = 8}).evaluate(std::vector{1, 5, 9}, Session::Logits::Last, [&](auto row) {
@@ -57,7 +57,7 @@ private slots:
         for (const char* part : {"split-00001-of-00003.gguf", "split-00002-of-00003.gguf", "split-00003-of-00003.gguf"})
             copy(part);
         const fs::path second = folder_ / "split-00002-of-00003.gguf";
-        QCOMPARE(logitsOf(second), logitsOf(sample("whole.gguf")));
+        QCOMPARE(flatLogitsOf(second), logitsOf(sample("whole.gguf")));
         QCOMPARE(openCheckpoint(folder_).path, folder_ / "split-00001-of-00003.gguf");
 
         fs::remove(folder_ / "split-00003-of-00003.gguf");
@@ -68,13 +68,13 @@ private slots:
 
     void anyFileOpensAShardedFolder() {
         const fs::path model = copy("sharded");
-        const auto expected = logitsOf(sample("whole"));
-        QCOMPARE(logitsOf(model), expected);
-        QCOMPARE(logitsOf(model / ""), expected);
+        const auto expected = flatLogitsOf(sample("whole"));
+        QCOMPARE(flatLogitsOf(model), expected);
+        QCOMPARE(flatLogitsOf(model / ""), expected);
         for (const fs::path& file : fs::directory_iterator(model))
-            QCOMPARE(logitsOf(file), expected);
+            QCOMPARE(flatLogitsOf(file), expected);
         fs::remove(model / "model.safetensors.index.json");
-        QCOMPARE(logitsOf(model), expected);
+        QCOMPARE(flatLogitsOf(model), expected);
     }
 
     void aMissingShardIsNamed() {
@@ -169,7 +169,7 @@ private slots:
     void anyPathLoads() {
         const fs::path file = folder_ / "Модели" / "模型 #1 100% {}" / "é.GGUF";
         writeFile(file, readFile(sample("whole.gguf")));
-        QCOMPARE(logitsOf(file), logitsOf(sample("whole.gguf")));
+        QCOMPARE(flatLogitsOf(file), logitsOf(sample("whole.gguf")));
         QCOMPARE(openCheckpoint(file.parent_path()).path, file);
         QVERIFY(fs::equivalent(openCheckpoint(fs::relative(file)).path, file));
         QVERIFY(openCheckpoint(fs::relative(file)).path.is_absolute());
@@ -186,7 +186,7 @@ private slots:
         }
         const ModelInfo info = ModelFile(snapshot / "config.json", ModelFile::Use::Tokens).info();
         QCOMPARE(info.name, "minute");
-        QCOMPARE(logitsOf(info.path), logitsOf(sample("whole")));
+        QCOMPARE(flatLogitsOf(info.path), logitsOf(sample("whole")));
     }
 
     void whatCannotRunIsNamed() {
@@ -237,7 +237,7 @@ private slots:
                 corrupt[random() % header] = trial % 2 == 0 ? likelyTrouble[random() % 8] : static_cast<char>(random());
             writeFile(file, corrupt);
             // Any other exception passes through errorFrom(), and fails the test.
-            refused += errorFrom([&] { logitsOf(file); }).empty() ? 0 : 1;
+            refused += errorFrom([&] { flatLogitsOf(file); }).empty() ? 0 : 1;
         }
         QVERIFY(refused > 0 && refused < trials);
     }
