@@ -57,7 +57,7 @@ private slots:
         for (const char* part : {"split-00001-of-00003.gguf", "split-00002-of-00003.gguf", "split-00003-of-00003.gguf"})
             copy(part);
         const fs::path second = folder_ / "split-00002-of-00003.gguf";
-        QCOMPARE(flatLogitsOf(second), logitsOf(sample("whole.gguf")));
+        QCOMPARE(flatLogitsOf(second), flatLogitsOf(sample("whole.gguf")));
         QCOMPARE(openCheckpoint(folder_).path, folder_ / "split-00001-of-00003.gguf");
 
         fs::remove(folder_ / "split-00003-of-00003.gguf");
@@ -169,7 +169,7 @@ private slots:
     void anyPathLoads() {
         const fs::path file = folder_ / "Модели" / "模型 #1 100% {}" / "é.GGUF";
         writeFile(file, readFile(sample("whole.gguf")));
-        QCOMPARE(flatLogitsOf(file), logitsOf(sample("whole.gguf")));
+        QCOMPARE(flatLogitsOf(file), flatLogitsOf(sample("whole.gguf")));
         QCOMPARE(openCheckpoint(file.parent_path()).path, file);
         QVERIFY(fs::equivalent(openCheckpoint(fs::relative(file)).path, file));
         QVERIFY(openCheckpoint(fs::relative(file)).path.is_absolute());
@@ -186,7 +186,7 @@ private slots:
         }
         const ModelInfo info = ModelFile(snapshot / "config.json", ModelFile::Use::Tokens).info();
         QCOMPARE(info.name, "minute");
-        QCOMPARE(flatLogitsOf(info.path), logitsOf(sample("whole")));
+        QCOMPARE(flatLogitsOf(info.path), flatLogitsOf(sample("whole")));
     }
 
     void whatCannotRunIsNamed() {
