@@ -55,10 +55,11 @@ void CodeColours::receive() {
     cursor.endEditBlock();
 
     // Code that is still growing is coloured from its start each time, which must leave the CPU to the model.
+    // A millisecond a line at most counts, since the first answer also waits for the script to load.
     if (done_ > requestedAt_ + lines.size() - 1 && done_ < blocks_.size())
         requestNext();
     else
-        rest_.start(int(std::clamp<qint64>(clock_.elapsed() * 40, 250, 3000)));
+        rest_.start(int(std::clamp<qint64>(std::min<qint64>(clock_.elapsed(), lines.size()) * 40, 250, 3000)));
 }
 
 void CodeColours::paint(qsizetype index, const QList<CodeToken>& tokens) {
