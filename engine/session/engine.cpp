@@ -51,12 +51,13 @@ Engine::Engine(const ModelFile& file, const LoadOptions& options)
     const std::uint64_t needed =
         quantize ? std::min<std::uint64_t>(contents.matrixBytes, rowBytes(WeightType::Q8_0, state_->info.parameters))
                  : contents.matrixBytes;
-    const bool fits = needed + std::min(needed, memoryHeadroom) < available;
+    const std::uint64_t neededWithRoom = needed + std::min(needed, memoryHeadroom);
+    const bool fits = neededWithRoom < available;
     if (!fits)
         state_->info.notices.push_back(
-            fmt::format("The model takes {} and only {} of memory is free, so it is read from the disk as it runs and "
+            fmt::format("The model needs {} and only {} of memory is free, so it is read from the disk as it runs and "
                         "will be slow. A smaller model or quantisation would be much faster.",
-                        describeBytes(contents.matrixBytes), describeBytes(available)));
+                        describeBytes(neededWithRoom), describeBytes(available)));
 
     Packer packer(state_->workspace, {.fileBytes = contents.matrixBytes,
                                       .quantize = quantize,
