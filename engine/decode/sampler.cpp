@@ -1,8 +1,11 @@
 #include "engine/decode/sampler.h"
 
+#include "engine/base/arithmetic.h"
 #include "engine/base/fail.h"
+#include "engine/kernels/kernels.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -24,6 +27,11 @@ double totalWeight(std::span<const Candidate> candidates) {
 
 [[noreturn]] void refuseLogits() {
     fail("The model's output is not a number (NaN or infinity). Its file may be damaged: download it again.");
+}
+
+const Kernels& fastestKernels() {
+    const Kernels* tuned = avx512Kernels() != nullptr ? avx512Kernels() : avx2Kernels();
+    return tuned != nullptr ? *tuned : blasKernels();
 }
 
 std::uint64_t splitMix(std::uint64_t x) {
@@ -54,30 +62,67 @@ double randomAt(std::uint64_t seed, std::uint64_t position) {
     return static_cast<double>(splitMix(splitMix(seed) ^ position) >> 11) * 0x1p-53;
 }
 
+Sampler::Sampler() : Sampler(fastestKernels()) {}
+
+Token Sampler::choose(std::span<float> logits, std::span<const Token> history, const Sampling& sampling,
+                      double random) {
+    penalize(logits, history, sampling);
+    // With no filter, `random` falls on the last of the likeliest tokens that add up to it.
+    const bool isUnfiltered = sampling.topK == 0 && sampling.topP == 1 && sampling.minP == 0;
+    const Token token = isUnfiltered ? filter(logits, sampling, random).back().token
+                                     : pick(filter(logits, sampling, sampling.topP), random);
+    for (const Candidate& before : penalized_)
+        logits[before.token] = before.weight;
+    return token;
+}
+
+Odds Sampler::odds(std::span<const float> logits, Token chosen, std::size_t alternatives) {
+    const float peak = rank(logits, std::max<std::size_t>(alternatives, 1));
+    const double logTotal = peak + std::log(sumOfWeights(logits, peak, 1));
+    const auto entry = [&](Token token) { return Odds::Entry{token, static_cast<float>(logits[token] - logTotal)}; };
+    Odds result{entry(chosen), {}};
+    for (const Candidate& candidate : std::span(candidates_).first(std::min(alternatives, candidates_.size())))
+        result.likeliest.push_back(entry(candidate.token));
+    return result;
+}
+
 std::span<const Candidate> Sampler::candidates(std::span<float> logits, std::span<const Token> history,
                                                const Sampling& sampling) {
     penalize(logits, history, sampling);
-    const bool greedy = sampling.temperature == 0;
-    keepLargest(logits, greedy ? 1 : sampling.topK > 0 ? sampling.topK : logits.size());
-    const auto likeliest = std::ranges::min_element(candidates_, isLikelier);
-    if (likeliest == candidates_.end() || std::isinf(likeliest->weight))
-        refuseLogits();
+    return filter(logits, sampling, sampling.topP);
+}
 
-    for (const float peak = likeliest->weight; Candidate & candidate : candidates_)
-        candidate.weight = greedy ? 1 : std::exp((candidate.weight - peak) / sampling.temperature);
-    const double total = totalWeight(candidates_);
+std::span<const Candidate> Sampler::filter(std::span<const float> logits, const Sampling& sampling, double share) {
+    if (sampling.temperature == 0) {
+        rank(logits, 1);
+        candidates_.front().weight = 1;
+        return candidates_;
+    }
 
-    // Each filter keeps a run of the likeliest, so the cheap cuts can come first and leave little to sort. The tokens
-    // under the second cut weigh less, all together, than the tail that top-p drops.
-    const double tail = (1 - sampling.topP) * total;
-    const auto least = std::max(sampling.minP, static_cast<float>(tail / static_cast<double>(candidates_.size() + 1)));
-    std::erase_if(candidates_, [least](const Candidate& c) { return c.weight < least || c.weight == 0; });
-    std::ranges::sort(candidates_, isLikelier);
+    // Each filter keeps a run of the likeliest. Without top-k, a few are ranked, and more only if the run outlasts
+    // them.
+    constexpr std::size_t fewest = 64;
+    double total = 0;
+    for (std::size_t count = sampling.topK > 0 ? sampling.topK : fewest;; count *= 8) {
+        const float peak = rank(logits, count);
+        for (Candidate& candidate : candidates_)
+            candidate.weight = std::exp((candidate.weight - peak) / sampling.temperature);
+        const bool hasAll = sampling.topK > 0 || count >= logits.size();
+        if (hasAll)
+            total = totalWeight(candidates_);
+        else if (total == 0 && share < 1)
+            total = sumOfWeights(logits, peak, sampling.temperature);
 
-    std::size_t kept = 1;
-    for (double sum = candidates_[0].weight; kept < candidates_.size() && sum < total - tail; ++kept)
-        sum += candidates_[kept].weight;
-    return std::span(candidates_).first(kept);
+        const auto passes = [&](float weight) { return weight > 0 && weight >= sampling.minP; };
+        std::size_t kept = 1;
+        for (double sum = 1; kept < candidates_.size() && (share == 1 || sum < share * total); ++kept) {
+            if (!passes(candidates_[kept].weight))
+                break;
+            sum += candidates_[kept].weight;
+        }
+        if (hasAll || kept < count)
+            return std::span(candidates_).first(kept);
+    }
 }
 
 Token Sampler::pick(std::span<const Candidate> candidates, double random) {
@@ -91,6 +136,7 @@ Token Sampler::pick(std::span<const Candidate> candidates, double random) {
 }
 
 void Sampler::penalize(std::span<float> logits, std::span<const Token> history, const Sampling& sampling) {
+    penalized_.clear();
     if (sampling.repeatPenalty == 1 && sampling.presencePenalty == 0 && sampling.frequencyPenalty == 0)
         return;
     if (sampling.repeatLastN >= 0)
@@ -100,10 +146,35 @@ void Sampler::penalize(std::span<float> logits, std::span<const Token> history, 
     for (auto first = recent_.begin(); first != recent_.end();) {
         const auto end = std::upper_bound(first, recent_.end(), *first);
         float& logit = logits[*first];
+        penalized_.push_back({*first, logit});
         logit = logit > 0 ? logit / sampling.repeatPenalty : logit * sampling.repeatPenalty;
         logit -= sampling.presencePenalty + sampling.frequencyPenalty * static_cast<float>(end - first);
         first = end;
     }
+}
+
+float Sampler::rank(std::span<const float> logits, std::size_t count) {
+    keepLargest(logits, count);
+    std::ranges::sort(candidates_, isLikelier);
+    if (candidates_.empty() || std::isinf(candidates_.front().weight))
+        refuseLogits();
+    return candidates_.front().weight;
+}
+
+double Sampler::sumOfWeights(std::span<const float> logits, float peak, float temperature) const {
+    constexpr std::size_t lanes = 16;
+    alignas(64) std::array<float, 1024> scores{};
+    const float scale = std::min(1 / temperature, std::numeric_limits<float>::max());
+    double sum = 0;
+    for (std::size_t first = 0; first < logits.size(); first += scores.size()) {
+        const auto some = logits.subspan(first, std::min(scores.size(), logits.size() - first));
+        const std::size_t padded = divideUp(some.size(), lanes) * lanes;
+        std::ranges::transform(some, scores.begin(), [=](float logit) { return (logit - peak) * scale; });
+        std::fill(scores.begin() + some.size(), scores.begin() + padded, -std::numeric_limits<float>::infinity());
+        float zero = 0;
+        sum += kernels_.exponentiate(scores.data(), padded, zero);
+    }
+    return sum;
 }
 
 void Sampler::keepLargest(std::span<const float> logits, std::size_t count) {

@@ -1,12 +1,14 @@
 #pragma once
 
-#include "engine/base/token.h"
+#include "engine/decode/odds.h"
 #include "engine/decode/sampling.h"
 
 #include <span>
 #include <vector>
 
 namespace parlor {
+
+struct Kernels;
 
 /// Throws an Error that names a value which is out of its range.
 void checkSampling(const Sampling& sampling);
@@ -22,6 +24,15 @@ public:
         float weight;
     };
 
+    /// With the fastest exponentials that the CPU has, whichever back end runs the model.
+    Sampler();
+    explicit Sampler(const Kernels& kernels) : kernels_(kernels) {}
+
+    /// What pick() takes from candidates(), without ranking more tokens than that needs. `logits` end as they began.
+    Token choose(std::span<float> logits, std::span<const Token> history, const Sampling& sampling, double random);
+
+    Odds odds(std::span<const float> logits, Token chosen, std::size_t alternatives);
+
     /// The tokens that may follow `history`, likeliest first, with weights in proportion to their probabilities. The
     /// penalties are applied to `logits` in place. Throws an Error if a logit is not a number.
     std::span<const Candidate> candidates(std::span<float> logits, std::span<const Token> history,
@@ -32,10 +43,17 @@ public:
 
 private:
     void penalize(std::span<float> logits, std::span<const Token> history, const Sampling& sampling);
+    /// `share` takes the place of top-p.
+    std::span<const Candidate> filter(std::span<const float> logits, const Sampling& sampling, double share);
+    /// Makes the likeliest the candidates, in order, with their logits as weights. Returns the largest.
+    float rank(std::span<const float> logits, std::size_t count);
     void keepLargest(std::span<const float> logits, std::size_t count);
+    double sumOfWeights(std::span<const float> logits, float peak, float temperature) const;
 
+    const Kernels& kernels_;
     std::vector<Candidate> candidates_;
     std::vector<Token> recent_;
+    std::vector<Candidate> penalized_; ///< With the logits that they had before.
 };
 
 } // namespace parlor

@@ -71,8 +71,19 @@ std::vector<Token> ReplyText::resume(const Tokenizer& tokenizer, const Message& 
 }
 
 bool ReplyText::add(Token token, Step& step) {
+    thinkingTokens_ += parser_ && parser_->isThinking() ? 1 : 0;
     const std::string text = detokenizer_.push(token);
     return write(parser_ ? parser_->push(token, text) : asAnswer(text), step);
+}
+
+std::vector<Token> ReplyText::endOfThinking(const Tokenizer& tokenizer) const {
+    const std::string close(parser_ ? parser_->awaitedClose() : "");
+    if (close.empty() || detokenizer_.isMidCharacter())
+        return {};
+    const Frame frame = frameFor(tokenizer);
+    const std::string usual = std::string(frame.afterThinking) + frame.beforeAnswer;
+    // A template may use other markers than its vocabulary's family does.
+    return tokenizer.encode(MarkedText{{usual.find(close) != std::string::npos ? usual : "\n" + close + "\n\n"}});
 }
 
 void ReplyText::finish(Step& step) {

@@ -19,9 +19,15 @@ public:
     bool add(Token token, Step& step);
     void finish(Step& step);
 
+    int thinkingTokens() const { return thinkingTokens_; }
+
+    /// What the model would write to end its thinking and start the answer. Empty unless it could do so here.
+    std::vector<Token> endOfThinking(const Tokenizer& tokenizer) const;
+
 private:
     Detokenizer detokenizer_;
     std::optional<ReplyParser> parser_;
+    int thinkingTokens_ = 0;
 };
 
 } // namespace parlor

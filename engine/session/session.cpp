@@ -8,6 +8,7 @@
 #include "engine/session/transcript.h"
 
 #include <algorithm>
+#include <deque>
 #include <random>
 
 namespace parlor {
@@ -24,7 +25,10 @@ struct Reply {
     std::optional<ReplyText> text = {};
     std::size_t snapshotAt = 0; ///< Where the generation prompt starts: many templates rewrite all that follows.
     std::vector<std::size_t> messageDistances =
-        {}; ///< From each message's start to the prompt's end; then the reply's.
+        {};                          ///< From each message's start to the prompt's end; then the reply's.
+    std::size_t givenTokens = 0;     ///< Of ChatOptions::replyStart.
+    bool isGivenWhole = false;       ///< They end the reply.
+    std::deque<Token> dictated = {}; ///< The next steps' tokens, which need no forward pass.
     double readingSeconds = 0;
     double decodingSeconds = 0;
     int decodingSteps = 0;
@@ -69,6 +73,8 @@ public:
     void check(std::span<const Token> prompt, const ReplyOptions& options) const {
         checkSampling(options.sampling);
         checkVocabulary(prompt);
+        if (options.alternatives.value_or(0) < 0)
+            fail("The number of alternatives cannot be negative.");
         if (prompt.empty())
             fail("The prompt is empty.");
         if (!options.wrap && prompt.size() > cache.options().capacity)
@@ -99,6 +105,12 @@ public:
     }
 
     Step advance(Reply& current, const std::stop_token& stop) {
+        Step step;
+        if (current.isGivenWhole)
+            step.stop = StopReason::End;
+        if (step.stop || (progress.replyTokens > 0 && dictate(current, step)))
+            return step;
+
         const Clock::time_point started = Clock::now();
         const std::size_t before = cache.length();
         const std::size_t unread = transcript.unread().size();
@@ -106,7 +118,6 @@ public:
         if (before < current.snapshotAt && !cache.rewindsWithinBatch())
             count = std::min(count, current.snapshotAt - before);
 
-        Step step;
         const auto logits = read(count, count == unread ? 1 : 0, stop);
         if (!logits) {
             step.stop = StopReason::Stopped;
@@ -140,20 +151,43 @@ public:
     }
 
 private:
+    /// Gives the next token of the marker that ends the thinking, if that is due. Its tokens wait in the transcript,
+    /// and the next forward pass reads them in one batch.
+    bool dictate(Reply& current, Step& step) {
+        const auto& budget = current.options.thinkingBudget;
+        if (current.dictated.empty() && current.text && budget && current.text->thinkingTokens() >= *budget) {
+            const std::vector<Token> tokens = current.text->endOfThinking(engine.contents.requireTokenizer());
+            current.dictated.assign(tokens.begin(), tokens.end());
+        }
+        if (current.dictated.empty())
+            return false;
+        accept(current, current.dictated.front(), step);
+        current.dictated.pop_front();
+        return true;
+    }
+
     void choose(Reply& current, std::span<float> logits, Step& step) {
         const ReplyOptions& options = current.options;
         if (options.maxTokens <= 0) {
             step.stop = StopReason::Length;
             return;
         }
-        const Token token =
-            Sampler::pick(sampler_.candidates(logits, transcript.tokens(), options.sampling),
-                          randomAt(options.sampling.seed.value_or(current.ownSeed), progress.replyTokens));
-        const auto& tokenizer = engine.contents.tokenizer;
-        if (!options.ignoreEnd && tokenizer && tokenizer->endsReply(token)) {
-            step.stop = StopReason::End;
+        if (dictate(current, step))
             return;
-        }
+        const double random =
+            randomAt(options.sampling.seed.value_or(current.ownSeed), current.givenTokens + progress.replyTokens);
+        const Token token = sampler_.choose(logits, transcript.tokens(), options.sampling, random);
+        if (options.alternatives)
+            step.odds = sampler_.odds(logits, token, *options.alternatives);
+        const auto& tokenizer = engine.contents.tokenizer;
+        if (!options.ignoreEnd && tokenizer && tokenizer->endsReply(token))
+            step.stop = StopReason::End;
+        else
+            accept(current, token, step);
+    }
+
+    void accept(Reply& current, Token token, Step& step) {
+        const ReplyOptions& options = current.options;
         step.token = token;
         transcript.append({&token, 1});
         ++progress.replyTokens;
@@ -161,7 +195,7 @@ private:
             step.stop = StopReason::End;
         else if (progress.replyTokens >= options.maxTokens)
             step.stop = StopReason::Length;
-        else if (!options.wrap && cache.length() >= cache.options().capacity)
+        else if (!options.wrap && transcript.tokens().size() > cache.options().capacity)
             step.stop = StopReason::ContextFull;
     }
 
@@ -182,17 +216,25 @@ void Session::startChat(std::span<const Message> messages, const ReplyOptions& o
                                   : ChatFormat(contents.checkpoint, tokenizer, chat.templateSource);
     if (chat.continuesLast && (messages.empty() || messages.back().role != "assistant"))
         fail("Only a reply can be continued, and the last message is not one.");
+    if (chat.continuesLast && !chat.replyStart.empty())
+        fail("A reply can go on from its text or from its tokens, and not from both.");
     ChatPrompt prompt = format.prompt(messages.first(messages.size() - (chat.continuesLast ? 1 : 0)), tokenizer,
                                       chat.now, {.thinking = chat.thinking, .variables = chat.templateVariables});
     ReplyText text(tokenizer, &prompt);
-    const std::vector<Token> written =
-        chat.continuesLast ? text.resume(tokenizer, messages.back()) : std::vector<Token>();
+    const std::vector<Token> written = chat.continuesLast ? text.resume(tokenizer, messages.back()) : chat.replyStart;
     prompt.tokens.insert(prompt.tokens.end(), written.begin(), written.end());
     state_->check(prompt.tokens, options);
+    Step given;
+    bool isGivenWhole = false;
+    for (const Token token : chat.replyStart)
+        isGivenWhole |= text.add(token, given) || tokenizer.endsReply(token);
 
     state_->pin(prompt.systemTokens);
-    state_->transcript.becomeChat(prompt, tokenizer);
+    state_->transcript.becomeChat(prompt, tokenizer, chat.replyStart.size());
     Reply& reply = state_->beginReply(options, std::move(text));
+    reply.givenTokens = chat.replyStart.size();
+    reply.isGivenWhole = isGivenWhole && !options.ignoreEnd;
+    state_->progress.replyStart = {"assistant", std::move(given.text), std::move(given.thinking)};
     const std::size_t length = state_->transcript.tokens().size();
     reply.snapshotAt = length - std::clamp<std::size_t>(prompt.tokens.size() - prompt.generationStart, 1, length);
     for (const std::size_t start : prompt.messageStarts)
@@ -237,8 +279,26 @@ void Session::setSampling(const Sampling& sampling) {
         reply->options.sampling = sampling;
 }
 
+void Session::endThinking() {
+    if (std::optional<Reply>& reply = state_->reply)
+        reply->options.thinkingBudget = 0;
+}
+
 const ReplyProgress& Session::progress() const {
     return state_->progress;
+}
+
+std::string Session::spell(std::span<const Token> tokens) const {
+    const Tokenizer& tokenizer = state_->engine.contents.requireTokenizer();
+    std::string text;
+    for (const Token token : tokens)
+        text += tokenizer.isControl(token) ? tokenizer.spelling(token) : tokenizer.bytes(token);
+    return text;
+}
+
+bool Session::thinksByDefault() const {
+    const auto& format = state_->engine.contents.chatFormat;
+    return format && format->thinksByDefault();
 }
 
 void Session::evaluate(std::span<const Token> tokens, Logits wanted, const LogitsSink& sink) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/decode/odds.h"
 #include "engine/session/engine.h"
 #include "engine/text/message.h"
 
@@ -25,6 +26,10 @@ struct ReplyOptions {
     bool ignoreEnd = false; ///< Go on past the model's end tokens.
     /// When the cache is full, forget the oldest tokens after the sinks and go on, rather than end the reply.
     bool wrap = true;
+    /// If set, the steps report their Odds, with this many of the likeliest tokens.
+    std::optional<int> alternatives = std::nullopt;
+    /// Once a chat's reply has this many tokens of thinking, it is ended as by Session::endThinking().
+    std::optional<int> thinkingBudget = std::nullopt;
 };
 
 struct ChatOptions {
@@ -35,6 +40,9 @@ struct ChatOptions {
     std::string templateVariables = {};          ///< A JSON object.
     /// The last message is a reply that was cut short, in its thinking if it has no content. The steps add to it.
     bool continuesLast = false;
+    /// The reply's first tokens, as earlier steps gave or offered them. They are read with the prompt, and the steps
+    /// add to them. Not together with `continuesLast`.
+    std::vector<Token> replyStart = {};
 };
 
 /// More reasons may be added.
@@ -46,6 +54,8 @@ struct Step {
     std::string text;               ///< Whole UTF-8 characters; may be empty.
     std::string thinking;           ///< In a chat, the model's thinking comes here and not in `text`.
     std::optional<StopReason> stop; ///< Set on the reply's last step, which may also carry a token and text.
+    /// If asked for, whenever the model chose a token, the end token too. Those that end its thinking for it have none.
+    std::optional<Odds> odds;
 };
 
 /// The reply under way, or the last one.
@@ -61,6 +71,7 @@ struct ReplyProgress {
     double prefillTokensPerSecond = 0;
     double decodeTokensPerSecond = 0; ///< Over the time spent inside step().
     std::vector<std::string> notices; ///< Such as that the system prompt was folded into the first message.
+    Message replyStart;               ///< The text and thinking of ChatOptions::replyStart, which no step repeats.
 };
 
 /// One conversation's cache, and the reply being made from it. The engine must outlive it.
@@ -87,7 +98,18 @@ public:
     /// Applies from the next step.
     void setSampling(const Sampling& sampling);
 
+    /// Has the model answer now: the next steps give the marker that closes its thinking, as if it had chosen that.
+    /// It holds for the rest of the reply, so it also ends thinking that has yet to begin.
+    void endThinking();
+
     const ReplyProgress& progress() const;
+
+    /// The bytes of some tokens, such as progress().prompt, with control tokens spelt out. A token may hold only part
+    /// of a character.
+    std::string spell(std::span<const Token> tokens) const;
+
+    /// Whether the model's own template asks for thinking when ChatOptions::thinking is unset.
+    bool thinksByDefault() const;
 
     enum class Logits { None, Last, All };
     using LogitsSink = std::function<void(std::span<const float> row)>;

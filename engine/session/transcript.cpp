@@ -34,7 +34,7 @@ void Transcript::become(std::vector<Token> tokens) {
     adopt(std::move(tokens));
 }
 
-void Transcript::becomeChat(const ChatPrompt& prompt, const Tokenizer& tokenizer) {
+void Transcript::becomeChat(const ChatPrompt& prompt, const Tokenizer& tokenizer, std::size_t exactTokens) {
     const std::span<const Token> whole = prompt.tokens;
     const std::size_t capacity = cache_.options().capacity;
     const std::size_t sinks = std::min(cache_.sinks(), whole.size());
@@ -42,7 +42,7 @@ void Transcript::becomeChat(const ChatPrompt& prompt, const Tokenizer& tokenizer
     const bool staysOmitted = whole.size() > std::max(capacity, sinks + omitted_.size()) &&
                               std::ranges::equal(omitted_, whole.subspan(sinks, omitted_.size()));
     Interval gap{sinks, sinks + (staysOmitted ? omitted_.size() : 0)};
-    std::vector<Token> tokens = respell(without(whole, gap), tokenizer);
+    std::vector<Token> tokens = respell(without(whole, gap), tokenizer, exactTokens);
 
     if (tokens.size() - reusable(tokens) > capacity) {
         gap.end = std::max(sinks, startOfNewest(prompt, capacity - sinks));
@@ -71,10 +71,12 @@ std::size_t Transcript::reusable(std::span<const Token> tokens) const {
     return cache_.reachable(static_cast<std::size_t>(shared));
 }
 
-std::vector<Token> Transcript::respell(std::span<const Token> tokens, const Tokenizer& tokenizer) const {
+std::vector<Token> Transcript::respell(std::span<const Token> tokens, const Tokenizer& tokenizer,
+                                       std::size_t exactTokens) const {
     // Walks both in step. `agreed` is the last point where they have spelt the same and both are between tokens.
-    std::array<std::span<const Token>, 2> rest{std::span(tokens_).first(cache_.length()),
-                                               tokens.first(tokens.size() - 1)};
+    std::array<std::span<const Token>, 2> rest{
+        std::span(tokens_).first(cache_.length()),
+        tokens.first(tokens.size() - std::clamp<std::size_t>(exactTokens, 1, tokens.size()))};
     std::array<std::string_view, 2> unmatched;
     auto agreed = rest;
     const auto isPlain = [&](Token token) { return !tokenizer.bytes(token).empty() && !tokenizer.isMarker(token); };

@@ -23,8 +23,8 @@ public:
 
     /// Likewise, with two liberties that save reading. A reply keeps the tokens that the model chose, where the
     /// tokenizer would have split the same text otherwise. And where more than a whole cache would have to be read, the
-    /// oldest messages after the sinks are left out.
-    void becomeChat(const ChatPrompt& prompt, const Tokenizer& tokenizer);
+    /// oldest messages after the sinks are left out. The last `exactTokens` stay as they are.
+    void becomeChat(const ChatPrompt& prompt, const Tokenizer& tokenizer, std::size_t exactTokens);
 
     /// How many of the latest tokens the model still sees, besides the sinks; empty while it sees them all.
     std::optional<std::size_t> remembered() const;
@@ -34,7 +34,8 @@ public:
 
 private:
     std::size_t reusable(std::span<const Token> tokens) const;
-    std::vector<Token> respell(std::span<const Token> tokens, const Tokenizer& tokenizer) const;
+    std::vector<Token> respell(std::span<const Token> tokens, const Tokenizer& tokenizer,
+                               std::size_t exactTokens) const;
     void adopt(std::vector<Token> tokens);
 
     Cache& cache_;

@@ -87,17 +87,19 @@ struct ChatFormat::Parts {
             defaults[name] = Text(spelling);
         defaults["tools"] = defaults["documents"] = nullptr;
         for (const char* name : thinkingSwitches)
-            if (thinkingSwitch.empty() && contains(source, name) && changesPrompt(name))
+            if (thinkingSwitch.empty() && contains(source, name) && differsFromOff(name, true))
                 thinkingSwitch = name;
+        thinksByDefault = !thinkingSwitch.empty() && differsFromOff(thinkingSwitch, std::nullopt);
     }
 
-    bool changesPrompt(const std::string& variable) const try {
+    bool differsFromOff(const std::string& variable, std::optional<bool> value) const try {
         const Turn turns[] = {{"user", Text("Hello")}};
-        jinja::Variables on = defaults;
+        jinja::Variables other = defaults;
         jinja::Variables off = defaults;
-        on[variable] = true;
+        if (value)
+            other[variable] = *value;
         off[variable] = false;
-        return render(turns, on, {}).view() != render(turns, off, {}).view();
+        return render(turns, other, {}).view() != render(turns, off, {}).view();
     } catch (const Error&) {
         return false; // The first real conversation reports it.
     }
@@ -173,6 +175,7 @@ struct ChatFormat::Parts {
     bool takesChunks; ///< Mistral's templates read thinking from a list in the message's content.
     jinja::Variables defaults;
     std::string thinkingSwitch;
+    bool thinksByDefault = false;
 };
 
 ChatFormat::ChatFormat(const Checkpoint& checkpoint, const Tokenizer& tokenizer, std::string_view source) {
@@ -192,6 +195,10 @@ bool ChatFormat::isFallback() const {
 
 bool ChatFormat::canToggleThinking() const {
     return !parts_->thinkingSwitch.empty();
+}
+
+bool ChatFormat::thinksByDefault() const {
+    return parts_->thinksByDefault;
 }
 
 std::string ChatFormat::render(std::span<const Message> messages, Time now, const TemplateOptions& options) const {

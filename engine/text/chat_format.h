@@ -47,6 +47,9 @@ public:
     /// Whether TemplateOptions::thinking changes the prompt.
     bool canToggleThinking() const;
 
+    /// Whether leaving TemplateOptions::thinking unset gives another prompt than turning it off.
+    bool thinksByDefault() const;
+
     /// Exactly what transformers renders, with the generation prompt. Throws an Error if the template raises one.
     std::string render(std::span<const Message> messages, Time now, const TemplateOptions& options = {}) const;
 

@@ -16,6 +16,8 @@ public:
     /// could complete become U+FFFD, as in transformers.
     std::string push(Token token);
 
+    bool isMidCharacter() const { return !pending_.empty(); }
+
     /// Ends the text. A character that was cut short is dropped, so nothing is left to return.
     std::string finish();
 

@@ -108,6 +108,10 @@ ReplyDelta ReplyParser::finish(std::string_view text) {
     return std::exchange(delta_, {});
 }
 
+std::string_view ReplyParser::awaitedClose() const {
+    return isThinking() && unscanned_.empty() ? style_->close : std::string_view();
+}
+
 bool ReplyParser::applies(const Marker& marker) const {
     if (part_ == Part::Ended)
         return false;

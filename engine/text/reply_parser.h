@@ -26,6 +26,9 @@ public:
 
     bool isThinking() const { return part_ == Part::Thinking; }
 
+    /// The marker that would end the thinking. Empty outside it, and while the model may be spelling a marker itself.
+    std::string_view awaitedClose() const;
+
 private:
     enum class Part { Start, Header, Thinking, Answer, Ended };
     enum class Action { Open, EndHeader, Close, End };

@@ -1,5 +1,6 @@
 #include "engine/decode/recommended.h"
 #include "engine/decode/sampler.h"
+#include "engine/kernels/kernels.h"
 #include "tests/support/test_data.h"
 
 #include <QJsonArray>
@@ -10,6 +11,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <random>
 
 using namespace parlor;
 using namespace parlor::test;
@@ -131,6 +133,30 @@ private slots:
         QCOMPARE(Sampler::pick(candidates, 0.5), 3);
         QCOMPARE(Sampler::pick(candidates, 0.874), 3);
         QCOMPARE(Sampler::pick(candidates, std::nextafter(1.0, 0.0)), 9);
+    }
+
+    void aWideChoiceIsTheSameWithoutRankingEveryToken() {
+        constexpr int size = 5003;
+        std::vector<float> logits(size);
+        std::ranges::generate(logits, [random = std::mt19937()]() mutable { return (random() % 12000) / 1000.0F; });
+        const std::vector<float> before = logits;
+        const std::vector<Token> history{3, 3, 4000};
+        for (const Kernels* kernels : {&blasKernels(), avx2Kernels(), avx512Kernels()}) {
+            if (kernels == nullptr)
+                continue;
+            Sampler sampler(*kernels);
+            for (const auto& [topP, minP] : {std::pair{1.0F, 0.0F}, {0.9F, 0.0F}, {1.0F, 0.1F}}) {
+                Sampling open{.temperature = 0.8F, .topK = 0, .topP = topP, .minP = minP, .repeatPenalty = 2};
+                Sampling ranked = open;
+                ranked.topK = size;
+                for (const double random : {0.0, 0.05, 0.4, 0.8, 0.97}) {
+                    std::vector<float> copy = before;
+                    QCOMPARE(sampler.choose(logits, history, open, random),
+                             Sampler::pick(sampler_.candidates(copy, history, ranked), random));
+                    QVERIFY(logits == before);
+                }
+            }
+        }
     }
 
     void neighbouringSeedsAndPositionsAreIndependent() {
