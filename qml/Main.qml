@@ -9,6 +9,7 @@ ApplicationWindow {
     required property Settings settings
     required property ModelController models
     required property Chat chat
+    required property Draft draft
     required property ChatList chats
     required property Catalogue catalogue
     required property SystemTheme systemTheme
@@ -99,6 +100,7 @@ ApplicationWindow {
             Layout.fillHeight: true
             focus: true
             chat: window.chat
+            draft: window.draft
             chats: window.chats
             settings: window.settings
             models: window.models

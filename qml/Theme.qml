@@ -23,6 +23,8 @@ QtObject {
     readonly property color accentText: dark ? "#0b241f" : "#ffffff"
     readonly property color accentSoft: dark ? "#203833" : "#e1f0eb"
     readonly property color selection: dark ? "#2f6156" : "#b9e0d5"
+    readonly property color match: dark ? "#38ffd23c" : "#48ffd000"
+    readonly property color currentMatch: dark ? "#60ff9a1f" : "#60ff9500"
     readonly property color danger: dark ? "#f29a8d" : "#b23a2a"
     readonly property color dangerSoft: dark ? "#382422" : "#fbebe7"
     readonly property color caution: dark ? "#e5b55e" : "#b57510"

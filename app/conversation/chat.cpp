@@ -38,6 +38,7 @@ Chat::Chat(EngineThread& engine, ModelController& models, Settings& settings, Ch
 void Chat::startNew() {
     auto chat = std::make_shared<Conversation>();
     chat->draft = settings_.newChatDraft();
+    chat->draftAttachments = store_.draftAttachments(0);
     show(std::move(chat));
     showDefaults();
     if (replies_.isEmpty()) {
@@ -71,6 +72,7 @@ void Chat::show(std::shared_ptr<Conversation> chat) {
     setProblem({});
     emit chatChanged();
     emit draftChanged();
+    emit attachmentsChanged();
     emit replyingChanged();
     emit modelChanged();
     emit endWanted();
@@ -90,18 +92,24 @@ void Chat::keepValue(const QString& name) {
 }
 
 void Chat::send() {
-    if (draft().trimmed().isEmpty() || !hasModel())
+    const bool hasText = !draft().trimmed().isEmpty();
+    if ((!hasText && attachments().isEmpty()) || !hasModel())
         return;
+    ChatMessage message{.fromUser = true, .text = hasText ? draft() : QString()};
+    for (const Attachment& attachment : attachments())
+        message.attachments << attachment.chosenPart();
     const bool isNew = id() == 0;
     if (isNew) {
-        chat_->title = titleFrom(draft());
+        chat_->title = titleFrom(hasText ? draft() : attachments().first().name);
         chat_->templateTime = QDateTime::currentSecsSinceEpoch();
         chat_->model = models_.isLoading() ? QString() : models_.path();
     }
-    if (!grow(chat_->leaf, {{.fromUser = true, .text = draft()}, awaitedReply()}))
+    if (!grow(chat_->leaf, {message, awaitedReply()}))
         return;
     setDraft({});
+    setAttachments({});
     if (isNew) {
+        store_.saveDraftAttachments(0, {});
         settings_.setNewChatDraft({});
         emit chatChanged();
     }
@@ -127,10 +135,11 @@ void Chat::continueReply() {
 
 bool Chat::edit(int row, const QString& text) {
     const ChatMessage old = messages_.messages().value(row);
-    if (old.id == 0 || text.trimmed().isEmpty())
+    if (old.id == 0 || (text.trimmed().isEmpty() && old.attachments.isEmpty()))
         return false;
     if (old.fromUser)
-        return hasModel() && grow(old.parent, {{.fromUser = true, .text = text}, awaitedReply()});
+        return hasModel() &&
+               grow(old.parent, {{.fromUser = true, .text = text, .attachments = old.attachments}, awaitedReply()});
     return grow(
         old.parent,
         {{.text = text, .thinking = old.thinking, .details = {.thinkingSeconds = old.details.thinkingSeconds}}});
@@ -194,6 +203,13 @@ void Chat::setDraft(const QString& draft) {
     else
         store_.save(*chat_);
     emit draftChanged();
+}
+
+void Chat::setAttachments(const Attachments& attachments) {
+    if (std::exchange(chat_->draftAttachments, attachments) == attachments)
+        return;
+    store_.saveDraftAttachments(id(), attachments);
+    emit attachmentsChanged();
 }
 
 void Chat::setProblem(const QString& problem) {

@@ -33,8 +33,8 @@ public:
     /// Adds to the last reply.
     Q_INVOKABLE void continueReply();
 
-    /// These two start a branch beside the row's. An edit of the user's message is answered. Returns whether the
-    /// text was taken.
+    /// These two start a branch beside the row's. An edit of the user's message keeps its attachments, and is
+    /// answered. Returns whether the text was taken.
     Q_INVOKABLE bool edit(int row, const QString& text);
     Q_INVOKABLE void regenerate(int row);
     /// Shows the row's next or previous sibling.
@@ -46,6 +46,8 @@ public:
 
     /// 0 until its first message is sent.
     ChatId id() const { return chat_->id; }
+    /// A path.
+    QString model() const { return chat_->model; }
     MessageList* messages() { return &messages_; }
     Gauges* gauges() { return replies_.gauges(); }
     bool isReplying() const { return replies_.find(id()) != nullptr; }
@@ -53,12 +55,16 @@ public:
 
     QString draft() const { return chat_->draft; }
     void setDraft(const QString& draft);
+    /// The draft's.
+    Attachments attachments() const { return chat_->draftAttachments; }
+    void setAttachments(const Attachments& attachments);
     QString problem() const { return problem_; }
     void setProblem(const QString& problem);
 
 signals:
     void chatChanged();
     void draftChanged();
+    void attachmentsChanged();
     void replyingChanged();
     void modelChanged();
     void problemChanged();

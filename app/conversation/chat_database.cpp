@@ -5,12 +5,14 @@
 #include <QSqlError>
 #include <QUuid>
 
+#include <span>
+
 namespace parlor::app {
 namespace {
 
 // Times are in milliseconds since 1970, but for template_time. A released statement is never changed: a later version
 // adds statements that bring an older file up to date.
-constexpr const char* schema[] = {
+constexpr const char* version1[] = {
     R"(CREATE TABLE chats (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         uid TEXT NOT NULL DEFAULT (lower(hex(randomblob(16)))), -- names the chat's files outside the database
@@ -60,6 +62,26 @@ constexpr const char* schema[] = {
         INSERT INTO search (search, rowid, content) VALUES ('delete', old.id, old.content);
     END)",
 };
+
+constexpr const char* version2[] = {
+    // Version 1 kept nothing in it.
+    "DROP TABLE attachments",
+    R"(CREATE TABLE attachments (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        chat INTEGER REFERENCES chats ON DELETE CASCADE, -- null in the draft of a chat that has not begun
+        message INTEGER, -- null while it belongs to the draft
+        name TEXT,
+        details TEXT, -- a JSON object
+        content TEXT))",
+    "CREATE INDEX attachments_by_chat ON attachments (chat)",
+    // A word under three characters is found by the trigrams that start with it. None starts in the last two
+    // characters of a message, so those have an index of their own.
+    "CREATE VIRTUAL TABLE trigrams USING fts5vocab (search, instance)",
+    "CREATE INDEX messages_by_ending ON messages (lower(substr(content, -2))) WHERE NOT pending",
+    "CREATE INDEX messages_by_last ON messages (lower(substr(content, -1))) WHERE NOT pending",
+};
+
+constexpr std::array<std::span<const char* const>, ChatDatabase::schemaVersion> versions{version1, version2};
 
 bool meansDamage(const QSqlError& error) {
     constexpr int corrupt = 11;
@@ -115,10 +137,10 @@ ChatDatabase::Opening ChatDatabase::open(const QString& name) {
     for (const char* pragma : {"journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "secure_delete = ON"})
         run(QString("PRAGMA ") + pragma);
     const bool ready = error_.isEmpty() && transact([&] {
-                           if (version == 0) {
-                               for (const char* statement : schema)
+                           for (int done = std::max(version, 0); done < schemaVersion; ++done) {
+                               for (const char* statement : versions[done])
                                    run(statement);
-                               run(QString("PRAGMA user_version = %1").arg(schemaVersion));
+                               run(QString("PRAGMA user_version = %1").arg(done + 1));
                            }
                            run("UPDATE messages SET state = 'interrupted' WHERE pending");
                            run("DELETE FROM chats WHERE deleted");

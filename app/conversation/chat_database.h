@@ -14,7 +14,7 @@ class ChatDatabase : public QObject {
     Q_OBJECT
 
 public:
-    static constexpr int schemaVersion = 1;
+    static constexpr int schemaVersion = 2;
 
     explicit ChatDatabase(QString file);
     ~ChatDatabase() override;

@@ -51,9 +51,22 @@ ChatMessage parseMessage(const QJsonValue& json, qint64 number) {
                         .thinking = json["reasoning_content"].toString(),
                         .state = replyStateNamed(role == "user" ? QString() : json["state"].toString()),
                         .details = ReplyDetails::fromJson(json["details"].toObject())};
+    for (const QJsonValue attached : json["attachments"].toArray()) {
+        if (!attached["content"].isString())
+            fail("Message {} has an attachment without text.", number);
+        message.attachments << Attachment::from(attached["name"].toString(), attached["content"].toString(),
+                                                attached["details"].toObject());
+    }
     if (message.isPending())
         message.state = ReplyState::Interrupted;
     return message;
+}
+
+QString fenced(const QString& text) {
+    QString fence = "```";
+    while (text.contains(fence))
+        fence += fence;
+    return fence + u'\n' + text + u'\n' + fence;
 }
 
 } // namespace
@@ -67,6 +80,9 @@ QByteArray toMarkdown(const Conversation& chat) {
         blocks << "## " + (message.fromUser ? "You" : model.isEmpty() ? "Assistant" : model);
         if (!message.thinking.isEmpty())
             blocks << "<details><summary>Thinking</summary>" << message.thinking << "</details>";
+        for (const Attachment& attachment : message.attachments)
+            blocks << "<details><summary>" + attachment.name.simplified().toHtmlEscaped() + "</summary>"
+                   << fenced(attachment.promptText()) << "</details>";
         blocks << message.text;
     }
     return blocks.join("\n\n").toUtf8() + '\n';
@@ -84,6 +100,12 @@ QByteArray toJson(const Conversation& chat) {
             json["state"] = nameOf(message.state);
             json["details"] = message.details.toJson();
         }
+        QJsonArray attachments;
+        for (const Attachment& attachment : message.attachments)
+            attachments << QJsonObject{
+                {"name", attachment.name}, {"content", attachment.text}, {"details", attachment.details()}};
+        if (!attachments.isEmpty())
+            json["attachments"] = attachments;
         messages << json;
     }
     return QJsonDocument(QJsonObject{{"format", formatName},

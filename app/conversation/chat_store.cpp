@@ -5,8 +5,6 @@
 namespace parlor::app {
 namespace {
 
-constexpr int mostResults = 100;
-
 QString toText(const QJsonObject& json) {
     return QString::fromUtf8(QJsonDocument(json).toJson(QJsonDocument::Compact));
 }
@@ -19,77 +17,14 @@ qint64 now() {
     return QDateTime::currentMSecsSinceEpoch();
 }
 
-ChatEntry entryAt(const QSqlQuery& row) {
-    return {row.value(0).toLongLong(), row.value(1).toString(), row.value(2).toBool(),
-            QDateTime::fromMSecsSinceEpoch(row.value(3).toLongLong())};
-}
-
-QString excerptOf(const QString& text, const QString& word) {
-    constexpr qsizetype lead = 20;
-    const qsizetype found = text.indexOf(word, 0, Qt::CaseInsensitive);
-    if (found <= lead)
-        return text.left(160).simplified();
-    const qsizetype space = text.indexOf(u' ', found - lead);
-    const qsizetype start = space >= 0 && space < found ? space : found - lead / 2;
-    return u'…' + text.mid(text[start].isLowSurrogate() ? start + 1 : start, 160).simplified();
+Attachment attachmentAt(const QSqlQuery& row) {
+    return Attachment::from(row.value(0).toString(), row.value(1).toString(), toObject(row.value(2)));
 }
 
 } // namespace
 
 ChatStore::~ChatStore() {
     database_.run("DELETE FROM chats WHERE deleted");
-}
-
-QList<ChatEntry> ChatStore::list() {
-    QList<ChatEntry> entries;
-    QSqlQuery rows = database_.run(
-        "SELECT id, title, pinned, updated FROM chats WHERE NOT deleted ORDER BY pinned DESC, updated DESC, id DESC");
-    while (rows.next())
-        entries << entryAt(rows);
-    return entries;
-}
-
-QList<ChatEntry> ChatStore::search(const QString& text) {
-    const QStringList words = text.simplified().split(u' ', Qt::SkipEmptyParts).mid(0, 50);
-    if (words.isEmpty())
-        return {};
-    // The index knows no word under three characters, so the text itself is scanned for those.
-    QStringList phrases;
-    QString scans;
-    QVariantList values;
-    for (QString word : words) {
-        if (word.toUcs4().size() >= 3) {
-            phrases << u'"' + word.replace("\"", "\"\"") + u'"';
-        } else {
-            scans += " AND m.content LIKE ? ESCAPE '!'";
-            values << QString(u'%' + word.replace("!", "!!").replace("%", "!%").replace("_", "!_") + u'%');
-        }
-    }
-    const bool usesIndex = !phrases.isEmpty();
-    if (usesIndex)
-        values.prepend(phrases.join(u' '));
-    QSqlQuery rows = database_.run(
-        QString(
-            "SELECT c.id, c.title, c.pinned, c.updated, m.id, m.content FROM %1 CROSS JOIN chats c ON c.id = m.chat "
-            "WHERE NOT c.deleted %2 ORDER BY %3 DESC LIMIT %4")
-            .arg(usesIndex ? "search(?) s CROSS JOIN messages m ON m.id = s.rowid" : "messages m", scans,
-                 usesIndex ? "s.rowid" : "m.id", QString::number(mostResults)),
-        values);
-    QList<ChatEntry> found;
-    QSet<ChatId> chats;
-    while (rows.next()) {
-        ChatEntry& entry = found.emplace_back(entryAt(rows));
-        entry.message = rows.value(4).toLongLong();
-        entry.excerpt = excerptOf(rows.value(5).toString(), words.first());
-        chats << entry.chat;
-    }
-
-    QList<ChatEntry> titled = list();
-    titled.removeIf([&](const ChatEntry& entry) {
-        const auto isInTitle = [&](const QString& word) { return entry.title.contains(word, Qt::CaseInsensitive); };
-        return chats.contains(entry.chat) || !std::ranges::all_of(words, isInTitle);
-    });
-    return titled.mid(0, mostResults) + found;
 }
 
 std::optional<Conversation> ChatStore::load(ChatId id) {
@@ -116,6 +51,12 @@ std::optional<Conversation> ChatStore::load(ChatId id) {
                   .thinking = row.value(4).toString(),
                   .state = replyStateNamed(row.value(5).toString()),
                   .details = ReplyDetails::fromJson(toObject(row.value(6)))});
+
+    row = database_.run("SELECT name, content, details, message FROM attachments WHERE chat = ? ORDER BY id", {id});
+    while (row.next()) {
+        const MessageId message = row.value(3).toLongLong();
+        (chat.contains(message) ? chat.at(message).attachments : chat.draftAttachments) << attachmentAt(row);
+    }
     return chat;
 }
 
@@ -165,13 +106,40 @@ ChatId ChatStore::insert(const Conversation& chat) {
 }
 
 MessageId ChatStore::insert(ChatId chat, const ChatMessage& message) {
-    return database_
-        .run("INSERT INTO messages (chat, parent, created, role, state, details, content, thinking) "
-             "VALUES (?, nullif(?, 0), ?, ?, ?, ?, ?, ?)",
-             {chat, message.parent, now(), message.fromUser ? "user" : "assistant", nameOf(message.state),
-              toText(message.details.toJson()), message.text, message.thinking})
-        .lastInsertId()
-        .toLongLong();
+    const MessageId id =
+        database_
+            .run("INSERT INTO messages (chat, parent, created, role, state, details, content, thinking) "
+                 "VALUES (?, nullif(?, 0), ?, ?, ?, ?, ?, ?)",
+                 {chat, message.parent, now(), message.fromUser ? "user" : "assistant", nameOf(message.state),
+                  toText(message.details.toJson()), message.text, message.thinking})
+            .lastInsertId()
+            .toLongLong();
+    insert(chat, id, message.attachments);
+    return id;
+}
+
+void ChatStore::insert(ChatId chat, MessageId message, const Attachments& attachments) {
+    for (const Attachment& attachment : attachments)
+        database_.run("INSERT INTO attachments (chat, message, name, details, content) "
+                      "VALUES (nullif(?, 0), nullif(?, 0), ?, ?, ?)",
+                      {chat, message, attachment.name, toText(attachment.details()), attachment.text});
+}
+
+Attachments ChatStore::draftAttachments(ChatId chat) {
+    Attachments attachments;
+    QSqlQuery row = database_.run(
+        "SELECT name, content, details FROM attachments WHERE chat IS nullif(?, 0) AND message IS NULL ORDER BY id",
+        {chat});
+    while (row.next())
+        attachments << attachmentAt(row);
+    return attachments;
+}
+
+void ChatStore::saveDraftAttachments(ChatId chat, const Attachments& attachments) {
+    database_.transact([&] {
+        database_.run("DELETE FROM attachments WHERE chat IS nullif(?, 0) AND message IS NULL", {chat});
+        insert(chat, 0, attachments);
+    });
 }
 
 void ChatStore::save(const Conversation& chat) {

@@ -1,23 +1,11 @@
 #pragma once
 
 #include "app/conversation/chat_database.h"
-#include "app/conversation/conversation.h"
-
-#include <QDateTime>
+#include "app/conversation/chat_search.h"
 
 #include <optional>
 
 namespace parlor::app {
-
-/// A chat in the sidebar, or a message that a search found in one.
-struct ChatEntry {
-    ChatId chat = 0;
-    QString title;
-    bool pinned = false;
-    QDateTime updated;
-    MessageId message = 0;
-    QString excerpt = {};
-};
 
 /// Every chat, as it is kept on the disk.
 class ChatStore : public QObject {
@@ -29,10 +17,8 @@ public:
 
     const ChatDatabase& database() const { return database_; }
 
-    /// Pinned chats first, and then the latest.
-    QList<ChatEntry> list();
-    /// The titles and the latest messages that hold every word of `text`, which has no operators.
-    QList<ChatEntry> search(const QString& text);
+    QList<ChatEntry> list() { return listChats(database_); }
+    QList<ChatEntry> search(const QString& text) { return searchChats(database_, text); }
     std::optional<Conversation> load(ChatId id);
 
     /// Adds messages, each the child of the one before, and makes the last the leaf. A chat without an id is created.
@@ -40,9 +26,13 @@ public:
     bool append(Conversation& chat, MessageId parent, QList<ChatMessage> messages);
     /// Stores a whole chat under new ids. Returns 0 on failure.
     ChatId addCopy(const Conversation& chat);
-    /// All but its title and its messages.
+    /// All but its title, its messages and its attachments.
     void save(const Conversation& chat);
     void save(const ChatMessage& reply);
+
+    /// Chat 0 is the one that has not begun.
+    Attachments draftAttachments(ChatId chat);
+    void saveDraftAttachments(ChatId chat, const Attachments& attachments);
 
     void rename(ChatId id, const QString& title);
     void setPinned(ChatId id, bool pinned);
@@ -55,6 +45,7 @@ signals:
 private:
     ChatId insert(const Conversation& chat);
     MessageId insert(ChatId chat, const ChatMessage& message);
+    void insert(ChatId chat, MessageId message, const Attachments& attachments);
 
     ChatDatabase database_;
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "app/content/attachments/attachment.h"
+
 #include <QHash>
 #include <QJsonObject>
 #include <QList>
@@ -41,6 +43,7 @@ struct ChatMessage {
     QString thinking = {};
     ReplyState state = ReplyState::Written;
     ReplyDetails details = {};
+    Attachments attachments = {};
 
     bool isPending() const { return state == ReplyState::Waiting || state == ReplyState::Streaming; }
     bool isUnfinished() const { return !isPending() && state != ReplyState::Written && state != ReplyState::Complete; }
@@ -55,6 +58,7 @@ public:
     QJsonObject values;      ///< As Settings::chatValues().
     qint64 templateTime = 0; ///< Seconds since 1970. Fixed, so that a template that prints the date keeps its prompt.
     QString draft;
+    Attachments draftAttachments;
     MessageId leaf = 0; ///< The end of the branch in view.
 
     /// After its parent, and after its older siblings.

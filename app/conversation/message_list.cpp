@@ -33,6 +33,8 @@ QVariant MessageList::data(const QModelIndex& index, int role) const {
         return static_cast<int>(siblings_[index.row()].indexOf(message.id));
     case Branches:
         return static_cast<int>(siblings_[index.row()].size());
+    case Attached:
+        return toVariants(message.attachments);
     default:
         return {};
     }
@@ -49,7 +51,8 @@ QHash<int, QByteArray> MessageList::roleNames() const {
             {Stats, "stats"},
             {Note, "note"},
             {Branch, "branch"},
-            {Branches, "branches"}};
+            {Branches, "branches"},
+            {Attached, "attachments"}};
 }
 
 int MessageList::rowOf(MessageId message) const {

@@ -27,7 +27,8 @@ public:
         Stats,
         Note,
         Branch,
-        Branches
+        Branches,
+        Attached
     };
 
     int rowCount(const QModelIndex& parent = {}) const override;

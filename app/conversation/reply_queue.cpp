@@ -141,8 +141,9 @@ ReplyRequest ReplyQueue::request() const {
         request.messages.push_back({"system", prompt.toStdString()});
     // An empty reply stays in, because some templates demand that the roles alternate.
     for (const ChatMessage& message : chat.branch(options.continuesLast ? reply.id : reply.parent))
-        request.messages.push_back(
-            {message.fromUser ? "user" : "assistant", message.text.toStdString(), message.thinking.toStdString()});
+        request.messages.push_back({message.fromUser ? "user" : "assistant",
+                                    promptText(message.attachments, message.text).toStdString(),
+                                    message.thinking.toStdString()});
     return request;
 }
 

@@ -5,7 +5,7 @@ pkg_check_modules(md4c REQUIRED IMPORTED_TARGET md4c)
 
 # Everything of the window but main(), as one static QML module that the program and the tests share.
 set(app ${PROJECT_SOURCE_DIR}/app)
-set(folders content conversation desktop inference library settings)
+set(folders content content/attachments conversation desktop inference library settings)
 list(TRANSFORM folders PREPEND ${app}/)
 list(TRANSFORM folders APPEND /*.h OUTPUT_VARIABLE header_patterns)
 list(TRANSFORM folders APPEND /*.cpp OUTPUT_VARIABLE source_patterns)

@@ -70,6 +70,7 @@ QQuickWindow* Desktop::show() {
     qml_->setInitialProperties({{"settings", QVariant::fromValue(&settings_)},
                                 {"models", QVariant::fromValue(&models_)},
                                 {"chat", QVariant::fromValue(&chat_)},
+                                {"draft", QVariant::fromValue(&draft_)},
                                 {"chats", QVariant::fromValue(&chats_)},
                                 {"catalogue", QVariant::fromValue(&catalogue_)},
                                 {"systemTheme", QVariant::fromValue(&systemTheme_)}});

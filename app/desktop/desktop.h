@@ -2,6 +2,7 @@
 
 #include "app/conversation/chat.h"
 #include "app/conversation/chat_list.h"
+#include "app/conversation/draft.h"
 #include "app/desktop/system_theme.h"
 #include "app/inference/engine_thread.h"
 #include "app/inference/model_controller.h"
@@ -31,6 +32,7 @@ public:
     Settings& settings() { return settings_; }
     ModelController& models() { return models_; }
     Chat& chat() { return chat_; }
+    Draft& draft() { return draft_; }
     ChatList& chats() { return chats_; }
 
 private:
@@ -39,6 +41,7 @@ private:
     ModelController models_{engine_, settings_};
     ChatStore store_;
     Chat chat_{engine_, models_, settings_, store_};
+    Draft draft_{chat_, models_, settings_};
     ChatList chats_{store_, chat_};
     Catalogue catalogue_;
     SystemTheme systemTheme_;

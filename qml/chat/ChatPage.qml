@@ -6,6 +6,7 @@ FocusScope {
     id: page
 
     required property Chat chat
+    required property Draft draft
     required property ChatList chats
     required property Settings settings
     required property ModelController models
@@ -30,9 +31,17 @@ FocusScope {
         }
     }
 
+    FindBar {
+        id: findBar
+
+        width: parent.width
+        messages: page.chat.messages
+        onClosed: page.focusComposer()
+    }
+
     Item {
         width: parent.width
-        anchors.top: parent.top
+        anchors.top: findBar.bottom
         anchors.bottom: bottom.top
         anchors.bottomMargin: 6
 
@@ -41,6 +50,7 @@ FocusScope {
 
             anchors.fill: parent
             chat: page.chat
+            finder: findBar.finder
             waitingForModel: page.models.loading
             columnWidth: page.columnWidth
             onEditEnded: page.focusComposer()
@@ -129,6 +139,7 @@ FocusScope {
             Layout.fillWidth: true
             focus: true
             chat: page.chat
+            draft: page.draft
             settings: page.settings
             canToggleThinking: page.models.canToggleThinking
             maximumHeight: Math.round(page.height * 0.4)

@@ -6,6 +6,7 @@ FocusScope {
     id: composer
 
     required property Chat chat
+    required property Draft draft
     required property Settings settings
     required property bool canToggleThinking
     required property int maximumHeight
@@ -13,7 +14,8 @@ FocusScope {
     // Until then the empty field must not replace a saved draft.
     property bool ready: false
 
-    readonly property bool stops: chat.replying && chat.draft.trim() === ""
+    readonly property bool blank: chat.draft.trim() === "" && !chips.filled
+    readonly property bool stops: chat.replying && blank
 
     function type(text: string): void {
         input.forceActiveFocus();
@@ -35,21 +37,46 @@ FocusScope {
             input.remove(input.selectionStart, input.selectionEnd);
             input.insert(input.cursorPosition, "\n");
         } else {
-            chat.send();
+            draft.send();
         }
     }
 
-    implicitHeight: Math.min(Math.max(input.implicitHeight + 2, 52), maximumHeight)
+    implicitHeight: field.anchors.topMargin + Math.min(Math.max(input.implicitHeight + 2, 52), maximumHeight) - 1
+
+    SizeWarning {
+        id: warning
+
+        width: parent.width
+        draft: composer.draft
+        onAnswered: input.forceActiveFocus()
+    }
 
     Card {
+        id: card
+
         anchors.fill: parent
+        anchors.topMargin: warning.visible ? warning.height + 8 : 0
         radius: 16
         border.color: input.activeFocus ? Theme.faint : Theme.outline
     }
 
+    AttachmentChips {
+        id: chips
+
+        x: 10
+        y: card.y + 10
+        width: parent.width - 20
+        attachments: composer.draft.attachments
+        draft: composer.draft
+        onFinished: input.forceActiveFocus()
+    }
+
     Flickable {
+        id: field
+
         anchors.fill: parent
         anchors.margins: 1
+        anchors.topMargin: chips.filled ? chips.y + chips.height : card.y + 1
         anchors.rightMargin: think.visible ? 50 + think.width : 46
         boundsBehavior: Flickable.StopAtBounds
         clip: true
@@ -71,6 +98,7 @@ FocusScope {
                 if (composer.ready)
                     composer.chat.draft = text;
             }
+            Keys.onPressed: event => event.accepted = event.matches(StandardKey.Paste) && composer.draft.paste()
             Keys.onReturnPressed: event => composer.enter(event.modifiers)
             Keys.onEnterPressed: event => composer.enter(event.modifiers)
         }
@@ -99,10 +127,10 @@ FocusScope {
         anchors.margins: 10
         radius: 10
         highlighted: true
-        enabled: composer.chat.replying || composer.chat.draft.trim() !== ""
+        enabled: composer.chat.replying || !composer.blank
         iconName: composer.stops ? "stop" : "up"
         hint: composer.stops ? qsTr("Stop (Esc)") : qsTr("Send (Enter)")
-        onClicked: composer.stops ? composer.chat.stop() : composer.chat.send()
+        onClicked: composer.stops ? composer.chat.stop() : composer.draft.send()
     }
 
     Connections {

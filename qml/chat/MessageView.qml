@@ -17,9 +17,11 @@ Item {
     required property string note
     required property int branch
     required property int branches
+    required property var attachments
 
     required property int columnWidth
     required property Chat chat
+    required property ChatFinder finder
     required property bool isLast
     required property bool found
     required property bool waitingForModel
@@ -38,6 +40,12 @@ Item {
             editing = false;
         else
             chat.edit(index, edited);
+    }
+
+    // How far down the match in view is.
+    function matchTop(): real {
+        column.forceLayout();
+        return body.mapToItem(message, 0, marks.currentTop()).y;
     }
 
     implicitHeight: column.height
@@ -82,6 +90,11 @@ Item {
             underWay: message.streaming && message.text === ""
         }
 
+        AttachmentChips {
+            width: parent.width
+            attachments: message.attachments
+        }
+
         Item {
             width: parent.width
             height: bubble.height
@@ -104,6 +117,14 @@ Item {
                     width: message.fromUser ? Math.round(column.width * 0.8) : column.width
                     markdown: !message.fromUser
                     source: message.text
+
+                    FindMarks {
+                        id: marks
+
+                        editor: body
+                        finder: message.finder
+                        row: message.index
+                    }
                 }
             }
         }

@@ -8,6 +8,7 @@ Item {
     id: transcript
 
     required property Chat chat
+    required property ChatFinder finder
     required property bool waitingForModel
     required property int columnWidth
 
@@ -44,6 +45,17 @@ Item {
         noteScroll();
     }
 
+    function revealMatch(): void {
+        following = false;
+        if (!list.itemAtIndex(finder.row))
+            list.positionViewAtIndex(finder.row, ListView.Beginning);
+        const message = list.itemAtIndex(finder.row) as MessageView;
+        const offset = message ? message.y + message.matchTop() - list.contentY : 0;
+        if (offset < 24 || offset > list.height - 72)
+            scroller.scrollBy(offset - list.height / 3);
+        noteScroll();
+    }
+
     ListView {
         id: list
 
@@ -68,6 +80,7 @@ Item {
             width: list.width
             columnWidth: transcript.columnWidth
             chat: transcript.chat
+            finder: transcript.finder
             found: index === transcript.foundRow
             isLast: index === list.count - 1
             waitingForModel: transcript.waitingForModel
@@ -95,6 +108,15 @@ Item {
         function onMessageFound(row: int): void {
             transcript.foundRow = row;
             transcript.reveal(row, ListView.Beginning);
+        }
+    }
+
+    Connections {
+        target: transcript.finder
+
+        function onMoved(): void {
+            transcript.foundRow = -1;
+            transcript.revealMatch();
         }
     }
 

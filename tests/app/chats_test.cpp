@@ -380,7 +380,7 @@ private slots:
 
     void aNewerFileIsLeftAlone() {
         app_.reset();
-        runSql("PRAGMA user_version = 2");
+        runSql("PRAGMA user_version = 1000");
         const QByteArray newer = contentsOf(chatsFile());
         start();
         VERIFY_MENTIONS(chats().problem(), "later version");

@@ -1,0 +1,277 @@
+#include "app/conversation/draft.h"
+
+#include "app/content/attachments/reader.h"
+#include "app/conversation/chat.h"
+#include "app/inference/model_controller.h"
+#include "app/settings/settings.h"
+
+#include <QClipboard>
+#include <QCoro/QCoroFuture>
+#include <QGuiApplication>
+#include <QMimeData>
+#include <QPointer>
+#include <QtConcurrent/QtConcurrentRun>
+
+namespace parlor::app {
+namespace {
+
+/// What a message may take, which leaves some room for the template's own tokens.
+int roomIn(int context) {
+    return context - std::min(context / 16, 64);
+}
+
+/// No context is shorter unless the user has made it so.
+constexpr int leastUsualContext = 2048;
+
+} // namespace
+
+Draft::Draft(Chat& chat, ModelController& models, Settings& settings)
+    : chat_(chat), models_(models), settings_(settings) {
+    connect(&chat, &Chat::attachmentsChanged, this, &Draft::attachmentsChanged);
+    connect(&chat, &Chat::draftChanged, this, &Draft::holdBack);
+    connect(&chat, &Chat::chatChanged, this, [this] {
+        holdBack();
+        collect();
+    });
+    connect(&models, &ModelController::modelChanged, this, [this] {
+        counter_.setModel(models_.path());
+        dismissWarning();
+        recount();
+    });
+    connect(&models, &ModelController::loadingChanged, this, &Draft::sendIfReady);
+    counter_.setModel(models.path());
+    recount();
+}
+
+Draft::~Draft() {
+    for (Reading& reading : readings_)
+        reading.stop.request_stop();
+}
+
+QVariantList Draft::attachments() const {
+    return toVariants(chat_.attachments());
+}
+
+QStringList Draft::reading() const {
+    QStringList names;
+    for (const Reading& reading : readings_)
+        if (reading.chat == chat_.id())
+            names << reading.name;
+    return names;
+}
+
+void Draft::attach(const QUrl& location) {
+    if (reading().isEmpty())
+        chat_.setProblem({});
+    holdBack();
+    if (location.isLocalFile())
+        read(location.toLocalFile());
+    else
+        refuse(location.toDisplayString(), tr("It is not a file on this computer. Download it first."));
+}
+
+bool Draft::paste() {
+    const QMimeData* data = QGuiApplication::clipboard()->mimeData();
+    if (data == nullptr)
+        return false;
+    if (const QList<QUrl> files = data->urls(); !files.isEmpty() && std::ranges::all_of(files, &QUrl::isLocalFile)) {
+        for (const QUrl& file : files)
+            attach(file);
+        return true;
+    }
+    // A spreadsheet offers its cells as a picture too.
+    if (!data->hasImage() || !data->text().isEmpty())
+        return false;
+    chat_.setProblem({});
+    refuse(tr("What you pasted"), pictureRefusal());
+    return true;
+}
+
+QCoro::Task<> Draft::read(QString path) {
+    const QPointer self(this);
+    Reading& reading = readings_.emplace_back(Reading{chat_.id(), QUrl::fromLocalFile(path).fileName()});
+    const std::stop_token stop = reading.stop.get_token();
+    emit readingChanged();
+    const QFuture<Outcome> future = QtConcurrent::run([path, stop]() -> Outcome {
+        try {
+            return {.attachment = readAttachment(path, stop)};
+        } catch (const std::exception& error) {
+            return {.refusal = QString::fromUtf8(error.what())};
+        }
+    });
+    const Outcome outcome = co_await future;
+    if (!self || stop.stop_requested())
+        co_return;
+    reading.outcome = outcome;
+    collect();
+}
+
+void Draft::collect() {
+    Attachments attachments = chat_.attachments();
+    for (;;) {
+        const auto next = std::ranges::find(readings_, chat_.id(), &Reading::chat);
+        if (next == readings_.end())
+            break;
+        const std::optional<Outcome> outcome = next->outcome;
+        if (!outcome)
+            break;
+        const auto isSame = [&](const Attachment& other) {
+            return other.name == outcome->attachment.name && other.text == outcome->attachment.text;
+        };
+        if (!outcome->refusal.isEmpty())
+            refuse(next->name, outcome->refusal);
+        else if (std::ranges::none_of(attachments, isSame))
+            attachments << outcome->attachment;
+        readings_.erase(next);
+    }
+    chat_.setAttachments(attachments);
+    emit readingChanged();
+    recount();
+    sendIfReady();
+}
+
+void Draft::refuse(const QString& name, const QString& reason) {
+    holdBack();
+    const QString problem = tr("%1 was not attached. %2").arg(name, reason);
+    chat_.setProblem(chat_.problem().isEmpty() ? problem : chat_.problem() + u'\n' + problem);
+}
+
+void Draft::cancelReading(int index) {
+    const auto found = std::ranges::find_if(
+        readings_, [&](const Reading& reading) { return reading.chat == chat_.id() && index-- == 0; });
+    if (found == readings_.end())
+        return;
+    found->stop.request_stop();
+    readings_.erase(found);
+    holdBack();
+    collect();
+}
+
+void Draft::remove(int index) {
+    Attachments attachments = chat_.attachments();
+    if (index < 0 || index >= attachments.size())
+        return;
+    attachments.removeAt(index);
+    holdBack();
+    chat_.setAttachments(attachments);
+}
+
+QString Draft::choosePages(int index, const QString& choice) {
+    Attachments attachments = chat_.attachments();
+    if (index < 0 || index >= attachments.size())
+        return {};
+    Attachment& attachment = attachments[index];
+    const auto pages = parsePages(choice, attachment.pageCount);
+    if (!pages)
+        return tr("Give pages from 1 to %1, such as 1-3, 7.").arg(attachment.pageCount);
+    const QString chosen = pages->size() == attachment.pageCount ? QString() : describePages(*pages);
+    if (std::exchange(attachment.pages, chosen) == chosen)
+        return {};
+    if (attachment.chosenPart().text.trimmed().isEmpty())
+        return tr("Those pages have no text.");
+    attachment.tokens = 0;
+    holdBack();
+    chat_.setAttachments(attachments);
+    recount();
+    return {};
+}
+
+void Draft::send() {
+    sendWanted_ = !reading().isEmpty() || !chat_.attachments().isEmpty() || !chat_.draft().trimmed().isEmpty();
+    sendIfReady();
+    emit waitingChanged();
+}
+
+void Draft::sendAnyway() {
+    holdBack();
+    chat_.send();
+}
+
+void Draft::sendIfReady() {
+    if (!sendWanted_ || !reading().isEmpty())
+        return;
+    const bool hasContext = models_.isLoaded() && !models_.isLoading() && chat_.awaitedModel().isEmpty();
+    const int context =
+        hasContext ? models_.capacity() : static_cast<int>(settings_.context()->chosen().value_or(leastUsualContext));
+    // No token is shorter than a byte, so most messages need no counting.
+    const QString text = systemPromptIn(settings_.chatValues()) + chat_.draft();
+    if (chat_.attachments().isEmpty() && text.toUtf8().size() <= roomIn(context)) {
+        sendAnyway();
+    } else if (hasContext) {
+        recount();
+    } else if (models_.isLoading()) {
+        return;
+    } else if (chat_.awaitedModel().isEmpty()) {
+        // The chat says that it needs a model.
+        sendAnyway();
+    } else if (std::exchange(loadTried_, true)) {
+        holdBack();
+    } else {
+        models_.openAgain(chat_.model());
+    }
+}
+
+void Draft::recount() {
+    countIsStale_ = true;
+    if (!counting_)
+        count();
+}
+
+QCoro::Task<> Draft::count() {
+    const QPointer self(this);
+    counting_ = true;
+    while (std::exchange(countIsStale_, false) && (sendWanted_ || !chat_.attachments().isEmpty())) {
+        Attachments attachments = chat_.attachments();
+        const QString text = chat_.draft();
+        QStringList texts{systemPromptIn(settings_.chatValues()), text};
+        for (const Attachment& attachment : std::as_const(attachments))
+            texts << attachment.promptText();
+        const QFuture<TokenCounts> future = counter_.count(texts);
+        const TokenCounts counts = co_await future;
+        if (!self)
+            co_return;
+        countIsStale_ |= attachments != chat_.attachments();
+        if (countIsStale_)
+            continue;
+
+        for (qsizetype i = 0; i < attachments.size(); ++i) {
+            attachments[i].tokens = counts.tokens[i + 2];
+            attachments[i].tokensEstimated = counts.estimated;
+        }
+        chat_.setAttachments(attachments);
+        if (sendWanted_ && reading().isEmpty() && !models_.isLoading() && chat_.awaitedModel().isEmpty())
+            sendOrWarn(std::reduce(counts.tokens.begin() + 1, counts.tokens.end()), counts.tokens[0]);
+    }
+    counting_ = false;
+}
+
+void Draft::sendOrWarn(int messageTokens, int systemTokens) {
+    const int context = models_.capacity();
+    if (messageTokens + systemTokens <= roomIn(context)) {
+        sendAnyway();
+        return;
+    }
+    holdBack();
+    const QString counts =
+        systemTokens > 0 ? tr("This message has %L1 tokens, the system prompt has %L2, and the context holds %L3.")
+                               .arg(messageTokens)
+                               .arg(systemTokens)
+                         : tr("This message has %L1 tokens, and the context holds %L2.").arg(messageTokens);
+    setWarning(counts.arg(context) + u' ' +
+               tr("The model would forget its start. Shorten it, choose fewer pages, or raise the context length in "
+                  "Settings."));
+}
+
+void Draft::holdBack() {
+    if (std::exchange(sendWanted_, false))
+        emit waitingChanged();
+    loadTried_ = false;
+    dismissWarning();
+}
+
+void Draft::setWarning(const QString& warning) {
+    if (std::exchange(warning_, warning) != warning)
+        emit warningChanged();
+}
+
+} // namespace parlor::app

@@ -1,0 +1,102 @@
+#pragma once
+
+#include "app/content/attachments/token_counter.h"
+#include "app/conversation/conversation.h"
+
+#include <QCoro/QCoroTask>
+#include <QUrl>
+#include <QtQmlIntegration/qqmlintegration.h>
+
+#include <list>
+#include <stop_token>
+
+namespace parlor::app {
+
+class Chat;
+class ModelController;
+class Settings;
+
+/// The unsent message of the chat in view: reads its files, counts its tokens, and sends it once it is known to fit.
+class Draft : public QObject {
+    Q_OBJECT
+    QML_ELEMENT
+    QML_UNCREATABLE("Passed in by the application")
+
+    /// Each is an Attachment.
+    Q_PROPERTY(QVariantList attachments READ attachments NOTIFY attachmentsChanged)
+    /// The names of the files that are being read.
+    Q_PROPERTY(QStringList reading READ reading NOTIFY readingChanged)
+    /// Whether the message goes once its files are read and its model's context is known. An edit calls that off.
+    Q_PROPERTY(bool waiting READ isWaiting NOTIFY waitingChanged)
+    /// Why the message was held back.
+    Q_PROPERTY(QString warning READ warning NOTIFY warningChanged)
+
+public:
+    Draft(Chat& chat, ModelController& models, Settings& settings);
+    ~Draft() override;
+
+    /// Returns at once. A refusal becomes the chat's problem.
+    Q_INVOKABLE void attach(const QUrl& location);
+    Q_INVOKABLE void attachFile(const QString& path) { attach(QUrl::fromLocalFile(path)); }
+    /// Takes the clipboard's files, and refuses its picture. Returns false if there is just text to paste.
+    Q_INVOKABLE bool paste();
+    Q_INVOKABLE void remove(int index);
+    Q_INVOKABLE void cancelReading(int index);
+    /// Returns what is wrong with the choice, if anything.
+    Q_INVOKABLE QString choosePages(int index, const QString& choice);
+
+    /// Waits for the files that are being read. A message larger than the context stays, with a warning.
+    Q_INVOKABLE void send();
+    Q_INVOKABLE void sendAnyway();
+    Q_INVOKABLE void dismissWarning() { setWarning({}); }
+
+    QVariantList attachments() const;
+    QStringList reading() const;
+    QString warning() const { return warning_; }
+    bool isWaiting() const { return sendWanted_; }
+    /// Whether anything is being read or counted.
+    bool isBusy() const { return !reading().isEmpty() || counting_; }
+
+signals:
+    void attachmentsChanged();
+    void readingChanged();
+    void waitingChanged();
+    void warningChanged();
+
+private:
+    struct Outcome {
+        Attachment attachment = {};
+        QString refusal = {};
+    };
+
+    /// Its outcome waits for those before it, and for its chat to be in view.
+    struct Reading {
+        ChatId chat = 0;
+        QString name;
+        std::stop_source stop = {};
+        std::optional<Outcome> outcome = {};
+    };
+
+    QCoro::Task<> read(QString path);
+    void collect();
+    void refuse(const QString& name, const QString& reason);
+    void recount();
+    QCoro::Task<> count();
+    void sendIfReady();
+    void sendOrWarn(int messageTokens, int systemTokens);
+    void holdBack();
+    void setWarning(const QString& warning);
+
+    Chat& chat_;
+    ModelController& models_;
+    Settings& settings_;
+    TokenCounter counter_;
+    std::list<Reading> readings_;
+    bool counting_ = false;
+    bool countIsStale_ = false;
+    bool sendWanted_ = false;
+    bool loadTried_ = false; ///< Whether the chat's model was opened to learn its context.
+    QString warning_;
+};
+
+} // namespace parlor::app

@@ -1,0 +1,81 @@
+import QtQuick
+import QtQuick.Controls.Basic
+import QtQuick.Layouts
+import Parlor
+
+AbstractButton {
+    id: chip
+
+    required property string name
+    required property string summary
+    required property bool removable
+    required property real maximumWidth
+    property string caution
+
+    signal removed
+
+    width: Math.min(Math.ceil(implicitWidth), maximumWidth, 26 * Theme.bodySize)
+    padding: 6
+    horizontalPadding: 10
+    hoverEnabled: true
+    focusPolicy: Qt.TabFocus
+    Accessible.name: name + " " + summary + " " + caution
+
+    Keys.onReturnPressed: clicked()
+    Keys.onDeletePressed: {
+        if (removable)
+            removed();
+    }
+
+    contentItem: RowLayout {
+        spacing: 8
+
+        Icon {
+            name: chip.caution ? "warning" : "document"
+            size: 20
+            color: chip.caution ? Theme.caution : Theme.accent
+        }
+
+        ColumnLayout {
+            spacing: 0
+
+            PlainLabel {
+                Layout.fillWidth: true
+                text: chip.name
+                font.weight: Font.Medium
+                maximumLineCount: 1
+                elide: Text.ElideMiddle
+                Accessible.ignored: true
+            }
+
+            Caption {
+                objectName: "attachmentSummary"
+                Layout.fillWidth: true
+                text: chip.summary
+                wrapMode: Text.NoWrap
+                elide: Text.ElideMiddle
+                Accessible.ignored: true
+            }
+        }
+
+        PushButton {
+            objectName: "removeAttachment"
+            implicitHeight: 24
+            visible: chip.removable
+            flat: true
+            iconName: "close"
+            hint: qsTr("Remove %1").arg(chip.name)
+            onClicked: chip.removed()
+        }
+    }
+
+    background: Card {
+        radius: 10
+        color: chip.hovered ? Theme.bubble : Theme.panel
+
+        FocusRing {
+            radius: 13
+            visible: chip.visualFocus
+        }
+    }
+}

@@ -1,0 +1,79 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import Parlor
+
+// The files of a message. Those of a draft can be changed.
+Flow {
+    id: chips
+
+    required property var attachments
+    property Draft draft: null
+
+    readonly property var reading: draft ? draft.reading : []
+    readonly property bool filled: attachments.length + reading.length > 0
+    // Made on first use, since a chat has many messages.
+    property AttachmentSheet sheet
+
+    // The user is done with the chips.
+    signal finished
+
+    function show(index: int): void {
+        sheet = sheet ?? sheetComponent.createObject(chips);
+        sheet.show(index);
+    }
+
+    // A sent message's keep to its side.
+    x: draft ? 0 : (width - implicitWidth) * (effectiveLayoutDirection === Qt.RightToLeft ? -1 : 1)
+    visible: filled
+    spacing: 6
+
+    Repeater {
+        model: chips.attachments
+
+        delegate: AttachmentChip {
+            required property int index
+            required property var modelData
+
+            objectName: "attachment"
+            maximumWidth: chips.width
+            name: modelData.name
+            summary: modelData.summary || qsTr("Counting…")
+            caution: modelData.caution
+            removable: chips.draft !== null
+            onClicked: chips.show(index)
+            onRemoved: {
+                chips.finished();
+                chips.draft.remove(index);
+            }
+        }
+    }
+
+    Repeater {
+        model: chips.reading
+
+        delegate: AttachmentChip {
+            required property int index
+            required property string modelData
+
+            maximumWidth: chips.width
+            name: modelData
+            summary: qsTr("Reading…")
+            removable: true
+            onRemoved: {
+                chips.finished();
+                chips.draft.cancelReading(index);
+            }
+        }
+    }
+
+    Component {
+        id: sheetComponent
+
+        AttachmentSheet {
+            attachments: chips.attachments
+            draft: chips.draft
+            onClosed: chips.finished()
+        }
+    }
+}
