@@ -17,7 +17,7 @@ ApplicationWindow {
     property bool settingsOpen: false
 
     // A narrow window has room for one panel.
-    readonly property bool crowded: settingsOpen && width < 1000
+    readonly property bool crowded: settingsOpen && width < Theme.scaled(1000)
 
     function showSidebar(shown: bool): void {
         settings.sidebarOpen = shown;
@@ -45,6 +45,8 @@ ApplicationWindow {
     color: Theme.background
     font.pixelSize: Theme.bodySize
     visible: true
+    LayoutMirroring.enabled: Application.layoutDirection === Qt.RightToLeft
+    LayoutMirroring.childrenInherit: true
 
     Component.onCompleted: {
         width = settings.windowSize.width;
@@ -69,6 +71,7 @@ ApplicationWindow {
         chat: window.chat
         models: window.models
         catalogue: window.catalogue
+        onShortcutsRequested: viewShortcuts.showList()
     }
 
     Binding {
@@ -85,7 +88,7 @@ ApplicationWindow {
         Sidebar {
             id: sidebar
 
-            Layout.preferredWidth: window.width < 1000 ? 208 : 248
+            Layout.preferredWidth: Theme.scaled(window.width < 1000 ? 208 : 248)
             Layout.fillHeight: true
             visible: window.settings.sidebarOpen && !window.crowded
             chats: window.chats
@@ -111,7 +114,7 @@ ApplicationWindow {
         SettingsPanel {
             id: settingsPanel
 
-            Layout.preferredWidth: 312
+            Layout.preferredWidth: Theme.scaled(312)
             Layout.fillHeight: true
             visible: window.settingsOpen
             settings: window.settings
@@ -143,6 +146,13 @@ ApplicationWindow {
         catalogue: window.catalogue
         models: window.models
         onClosed: page.focusComposer()
+    }
+
+    ViewShortcuts {
+        id: viewShortcuts
+
+        textSize: window.settings.textSize
+        onListClosed: page.focusComposer()
     }
 
     Shortcut {

@@ -11,7 +11,9 @@ Rectangle {
 
     readonly property Gauges gauges: chat.gauges
 
-    implicitHeight: 32
+    signal shortcutsRequested
+
+    implicitHeight: Theme.controlHeight
     color: Theme.panel
 
     Rule {
@@ -21,7 +23,7 @@ Rectangle {
     RowLayout {
         anchors.fill: parent
         anchors.leftMargin: 20
-        anchors.rightMargin: 20
+        anchors.rightMargin: 8
         spacing: 8
 
         Icon {
@@ -32,7 +34,8 @@ Rectangle {
 
         Caption {
             objectName: "speedGauge"
-            Layout.preferredWidth: 120
+            Layout.preferredWidth: Theme.scaled(88)
+            wrapMode: Text.NoWrap
             color: bar.chat.replying ? Theme.text : Theme.muted
             text: qsTr("%1 tokens/s").arg(bar.gauges.tokensPerSecond > 0
                                           ? bar.gauges.tokensPerSecond.toLocaleString(Qt.locale(), "f", 1) : "–")
@@ -55,7 +58,8 @@ Rectangle {
             Layout.preferredWidth: 120
             value: bar.models.loaded ? bar.gauges.usedTokens / bar.models.capacity : 0
             pinned: bar.models.loaded ? bar.gauges.pinnedTokens / bar.models.capacity : 0
-            Accessible.name: fillHint.text
+            Accessible.name: qsTr("Context")
+            Accessible.description: fillHint.text
 
             HoverHandler {
                 id: fillHover
@@ -89,6 +93,15 @@ Rectangle {
                 text: bar.models.loaded ? qsTr("%L1 / %L2 tokens").arg(bar.models.capacity).arg(bar.models.capacity)
                                         : qsTr("No model")
             }
+        }
+
+        PushButton {
+            objectName: "showShortcuts"
+            implicitHeight: Theme.scaled(26)
+            flat: true
+            iconName: "keyboard"
+            hint: qsTr("Keyboard shortcuts (F1)")
+            onClicked: bar.shortcutsRequested()
         }
     }
 }

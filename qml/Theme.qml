@@ -4,6 +4,12 @@ import QtQuick
 
 QtObject {
     property bool dark: false
+    // The size of messages. The controls grow half as fast, so that a small window still holds them.
+    property real textScale: 1
+
+    function scaled(pixels: real): int {
+        return Math.round(pixels * (1 + textScale) / 2);
+    }
 
     readonly property color background: dark ? "#1a1b1d" : "#fbfaf8"
     readonly property color panel: dark ? "#1f2123" : "#f5f3f0"
@@ -28,15 +34,19 @@ QtObject {
     readonly property color danger: dark ? "#f29a8d" : "#b23a2a"
     readonly property color dangerSoft: dark ? "#382422" : "#fbebe7"
     readonly property color caution: dark ? "#e5b55e" : "#b57510"
+    // Behind a token, from a little doubt to the most.
+    readonly property var doubts: dark ? ["#33341f", "#54471c", "#7a4519", "#992f2c"]
+                                       : ["#fbf3cf", "#fbde94", "#f9b877", "#f28f82"]
 
-    readonly property int smallSize: 12
-    readonly property int bodySize: 13
-    readonly property int readingSize: 15
-    readonly property int titleSize: 24
+    readonly property int smallSize: scaled(12)
+    readonly property int bodySize: scaled(13)
+    readonly property int readingSize: Math.round(15 * textScale)
+    readonly property int headingSize: scaled(15)
+    readonly property int titleSize: scaled(24)
 
     readonly property int radius: 8
     readonly property int cardRadius: 12
-    readonly property int controlHeight: 32
+    readonly property int controlHeight: scaled(32)
     readonly property int margin: 24
-    readonly property int readingWidth: 720
+    readonly property int readingWidth: scaled(720)
 }

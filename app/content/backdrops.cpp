@@ -50,7 +50,9 @@ void Backdrops::measure(const Blocks& blocks, const DocumentWriter& writer) {
             if (i > 0 && blocks[i - 1].shape.nesting.startsWith(quote))
                 continue;
             const QRectF area = span(i, [&](const Shape& next) { return next.nesting.startsWith(quote); });
-            rows.append({QuoteBar, QRectF(writer.style().indentOf(quote.chopped(1)), area.top(), 3, area.height())});
+            const double indent = writer.style().indentOf(quote.chopped(1));
+            const double left = writer.isRightToLeft(i) ? area.right() - indent - 3 : indent;
+            rows.append({QuoteBar, QRectF(left, area.top(), 3, area.height())});
         }
         if (shape.kind == Shape::Code && shape.opens) {
             rows.append({CodeCard, span(i, [](const Shape& next) { return !next.opens; }), shape.language, i});

@@ -3,6 +3,7 @@
 #include <QTextDocument>
 #include <QTextTable>
 #include <array>
+#include <optional>
 
 namespace parlor::app {
 namespace {
@@ -25,6 +26,20 @@ int lengthOf(const Runs& runs) {
     for (const Run& run : runs)
         length += int(run.text.size());
     return length;
+}
+
+/// By the first letter of a line, outside code and formulas. Empty if it has none.
+std::optional<bool> runsRightToLeft(const Block& block) {
+    if (block.shape.kind == Shape::Code || block.shape.kind == Shape::Formula)
+        return false;
+    for (const Run& run : block.runs) {
+        if (run.style & (Run::Code | Run::Maths))
+            continue;
+        for (const QChar character : run.text)
+            if (character.isLetter())
+                return character.direction() == QChar::DirR || character.direction() == QChar::DirAL;
+    }
+    return std::nullopt;
 }
 
 } // namespace
@@ -123,8 +138,14 @@ void DocumentWriter::formatLine(qsizetype index) {
     if (shape.kind == Shape::Code) {
         format.setLeftMargin(format.leftMargin() + style_.codePadding());
         format.setRightMargin(style_.codePadding());
-        format.setLayoutDirection(Qt::LeftToRight);
     }
+    format.setLayoutDirection(isRightToLeft(index) ? Qt::RightToLeft : Qt::LeftToRight);
+    if (isRightToLeft(index)) {
+        format.setRightMargin(format.leftMargin());
+        format.setLeftMargin(0);
+    }
+    format.setAlignment(Qt::AlignAbsolute |
+                        (isRightToLeft(style_.oneSided ? 0 : index) ? Qt::AlignRight : Qt::AlignLeft));
     if (shape.kind == Shape::Formula)
         format.setAlignment(Qt::AlignHCenter);
     cursor_.setBlockFormat(format);
@@ -134,10 +155,15 @@ void DocumentWriter::formatLine(qsizetype index) {
 void DocumentWriter::amendLast(const Block& block) {
     Written& last = written_.last();
     cursor_.movePosition(QTextCursor::End);
-    if (block.shape.kind == Shape::Table)
+    if (block.shape.kind == Shape::Table) {
         amendTable(last.block, block);
-    else
+    } else {
         amendRuns(last.block.runs, block.runs, formatOf(block.shape));
+        const qsizetype index = written_.size() - 1;
+        const bool rightToLeft = runsRightToLeft(block).value_or(index > 0 && isRightToLeft(index - 1));
+        if (std::exchange(last.rightToLeft, rightToLeft) != rightToLeft)
+            formatLine(index);
+    }
     last.block = block;
     last.end = document()->characterCount() - 1;
 }

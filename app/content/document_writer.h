@@ -12,6 +12,8 @@ struct TextStyle {
     int size = 15;
     /// By name: muted, link, chip, and each kind of token in code.
     QVariantMap colours = {};
+    /// Whether every line keeps to the side that the first starts from, as in a bubble that fits its text.
+    bool oneSided = false;
 
     QColor colour(const QString& name) const { return colours.value(name).value<QColor>(); }
     int indentOf(const QByteArray& nesting) const;
@@ -33,6 +35,7 @@ public:
     QTextDocument* document() const { return cursor_.document(); }
     /// A table's is that of its first cell.
     QTextBlock textBlock(qsizetype index) const;
+    bool isRightToLeft(qsizetype index) const { return written_[index].rightToLeft; }
 
 private:
     struct Written {
@@ -40,6 +43,7 @@ private:
         int start;
         int end;
         QTextTable* table = nullptr;
+        bool rightToLeft = false;
     };
 
     void truncate(qsizetype count);

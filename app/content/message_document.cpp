@@ -61,7 +61,7 @@ void MessageDocument::rewrite() {
         return;
     codeColours_.reset();
     stream_ = BlockStream(markdown_);
-    writer_ = std::make_unique<DocumentWriter>(target_->textDocument(), TextStyle{textSize_, colours_});
+    writer_ = std::make_unique<DocumentWriter>(target_->textDocument(), TextStyle{textSize_, colours_, !markdown_});
     codeColours_ = std::make_unique<CodeColours>(stream_.blocks(), *writer_);
     pause_.stop();
     append(source_);

@@ -29,6 +29,8 @@ class MessageDocument : public QObject, public QQmlParserStatus {
     /// What the card of code that starts or ends the message needs outside the document.
     Q_PROPERTY(int roomAbove READ roomAbove NOTIFY edited)
     Q_PROPERTY(int roomBelow READ roomBelow NOTIFY edited)
+    /// Of the first line.
+    Q_PROPERTY(bool rightToLeft READ isRightToLeft NOTIFY edited)
 
 public:
     explicit MessageDocument(QObject* parent = nullptr);
@@ -39,6 +41,7 @@ public:
     QAbstractItemModel* codeCards() { return &codeCards_; }
     int roomAbove() const;
     int roomBelow() const;
+    bool isRightToLeft() const { return !stream_.blocks().isEmpty() && writer_->isRightToLeft(0); }
 
     /// The piece of code that starts at a backdrop's `firstBlock`.
     Q_INVOKABLE QString codeAt(int firstBlock) const;

@@ -27,6 +27,8 @@ qt_add_qml_module(parlor_app URI Parlor VERSION 1.0 RESOURCE_PREFIX /qt/qml NO_C
     DEPENDENCIES QtQuick QML_FILES ${qml_files})
 
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/*)
+list(FILTER resources EXCLUDE REGEX "\\.ts$")
+include(${app}/settings/translations.cmake)
 qt_add_resources(parlor_app resources PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${resources})
 
 # The generated type registration includes each header by its bare name.

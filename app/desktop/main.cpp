@@ -2,6 +2,7 @@
 #include "app/desktop/graphics.h"
 #include "app/desktop/logging.h"
 #include "app/desktop/single_instance.h"
+#include "app/settings/translation.h"
 #include "engine/session/engine.h"
 
 #include <QCommandLineParser>
@@ -46,6 +47,7 @@ int main(int argc, char** argv) {
 
     startLogging(dataFolder() + "/logs");
     setUpGraphics();
+    installTranslation();
 
     Desktop desktop;
     if (location.isEmpty() || ChatList::isChatFile(location))

@@ -10,7 +10,8 @@ namespace {
 namespace key {
 constexpr auto version = "version";
 constexpr auto systemPrompt = "chat/systemPrompt";
-constexpr auto thinking = "chat/thinking";
+constexpr auto thinking = "/thinking";
+constexpr auto thinkingOfAnyModel = "chat/thinking"; ///< Only earlier versions write it.
 constexpr auto newChatDraft = "chat/draft";
 constexpr auto presets = "chat/presets";
 constexpr auto modelValues = "/values";
@@ -51,9 +52,12 @@ int Settings::cores() {
     return QThread::idealThreadCount();
 }
 
-void Settings::adoptDefaults(const ModelInfo& model) {
+void Settings::adoptDefaults(const ModelInfo& model, bool thinksByDefault) {
     setSamplingDefaults(model.recommended);
-    chatTemplate_.setGroup(modelGroup(QString::fromStdU16String(model.path.u16string())));
+    modelGroup_ = modelGroup(QString::fromStdU16String(model.path.u16string()));
+    chatTemplate_.setGroup(modelGroup_);
+    thinksByDefault_ = thinksByDefault;
+    emit thinkingChanged();
     context_.setMaximum(model.trainedContext);
     context_.setDefault(model.defaultContext);
 }
@@ -139,12 +143,12 @@ void Settings::setSystemPrompt(const QString& prompt) {
 }
 
 bool Settings::thinking() const {
-    return store_.value(key::thinking, true).toBool();
+    return store_.value(modelGroup_ + key::thinking, store_.value(key::thinkingOfAnyModel, thinksByDefault_)).toBool();
 }
 
 void Settings::setThinking(bool thinking) {
-    if (store(key::thinking, thinking))
-        emit thinkingChanged();
+    store_.setValue(modelGroup_ + key::thinking, thinking);
+    emit thinkingChanged();
 }
 
 bool Settings::blasOnly() const {

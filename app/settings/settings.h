@@ -26,6 +26,8 @@ class Settings : public QObject {
     Q_PROPERTY(parlor::app::NumberSetting* frequencyPenalty READ frequencyPenalty CONSTANT)
     Q_PROPERTY(parlor::app::NumberSetting* seed READ seed CONSTANT)
     Q_PROPERTY(parlor::app::NumberSetting* replyLimit READ replyLimit CONSTANT)
+    Q_PROPERTY(parlor::app::NumberSetting* thinkingBudget READ thinkingBudget CONSTANT)
+    Q_PROPERTY(parlor::app::NumberSetting* textSize READ textSize CONSTANT)
     Q_PROPERTY(parlor::app::NumberSetting* threads READ threads CONSTANT)
     Q_PROPERTY(parlor::app::NumberSetting* context READ context CONSTANT)
     Q_PROPERTY(int cores READ cores CONSTANT)
@@ -57,12 +59,15 @@ public:
     NumberSetting* frequencyPenalty() { return &frequencyPenalty_; }
     NumberSetting* seed() { return &seed_; }
     NumberSetting* replyLimit() { return &replyLimit_; }
+    NumberSetting* thinkingBudget() { return &thinkingBudget_; }
+    /// In percent.
+    NumberSetting* textSize() { return &textSize_; }
     NumberSetting* threads() { return &threads_; }
     NumberSetting* context() { return &context_; }
     static int cores();
 
     /// Makes the model's own values the defaults.
-    void adoptDefaults(const ModelInfo& model);
+    void adoptDefaults(const ModelInfo& model, bool thinksByDefault = true);
 
     /// Those of the chat in view; see chat_values.h.
     QJsonObject chatValues() const;
@@ -78,7 +83,7 @@ public:
 
     QString systemPrompt() const { return systemPrompt_; }
     void setSystemPrompt(const QString& prompt);
-    /// For models that can be told whether to think.
+    /// For models that can be told whether to think. It is the template's default until chosen for the model.
     bool thinking() const;
     void setThinking(bool thinking);
     TemplateSetting* chatTemplate() { return &chatTemplate_; }
@@ -134,12 +139,16 @@ private:
     NumberSetting frequencyPenalty_{store_, "sampling/frequencyPenalty", {-2, 2, 2}, 0};
     NumberSetting seed_{store_, "sampling/seed", {0, 0xFFFFFFFF}, 0};
     NumberSetting replyLimit_{store_, "chat/replyLimit", {1, mostTokens}, ReplyOptions::defaultMaxTokens};
+    NumberSetting thinkingBudget_{store_, "chat/thinkingBudget", {0, mostTokens}, 0};
+    NumberSetting textSize_{store_, "window/textSize", {80, 200}, 100};
     NumberSetting threads_{store_, "engine/threads", {1, 1.0 * maxThreads()}, 1.0 * defaultThreads()};
     NumberSetting context_{store_, "engine/context", {32, mostTokens}, 4096};
     const QList<NumberSetting*> chatNumbers_{
-        &temperature_,      &topK_, &topP_,      &minP_, &repeatPenalty_, &repeatLastN_, &presencePenalty_,
-        &frequencyPenalty_, &seed_, &replyLimit_};
+        &temperature_,      &topK_, &topP_,       &minP_,          &repeatPenalty_, &repeatLastN_, &presencePenalty_,
+        &frequencyPenalty_, &seed_, &replyLimit_, &thinkingBudget_};
     QString systemPrompt_;
+    QString modelGroup_ = "models/none";
+    bool thinksByDefault_ = false;
 };
 
 } // namespace parlor::app

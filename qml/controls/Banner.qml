@@ -20,7 +20,8 @@ Rectangle {
     Accessible.name: text
 
     RowLayout {
-        x: 14
+        anchors.left: parent.left
+        anchors.leftMargin: 14
         width: parent.width - 20
         spacing: 10
 
@@ -38,6 +39,7 @@ Rectangle {
             Layout.alignment: Qt.AlignTop
             Layout.topMargin: 12
             text: banner.text
+            Accessible.ignored: true
         }
 
         PushButton {

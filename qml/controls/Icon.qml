@@ -6,7 +6,9 @@ Image {
     property int size: 16
     property color color: Theme.muted
 
+    // Arrows that point along the text, and the sidebar's place, turn with it.
+    mirror: LayoutMirroring.enabled && ["chevron-left", "chevron-right", "sidebar"].includes(name)
     source: name ? "image://icon/" + name + "/" + String(color).slice(1) : ""
-    sourceSize.width: size
-    sourceSize.height: size
+    sourceSize.width: Theme.scaled(size)
+    sourceSize.height: Theme.scaled(size)
 }

@@ -13,6 +13,7 @@ MenuItem {
     horizontalPadding: 10
     verticalPadding: 0
     hoverEnabled: true
+    Accessible.name: text
 
     contentItem: RowLayout {
         spacing: 10

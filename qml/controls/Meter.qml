@@ -16,6 +16,7 @@ Rectangle {
     Accessible.role: Accessible.ProgressBar
 
     Rectangle {
+        anchors.left: parent.left
         width: Math.max(height, Math.round(Math.min(meter.value, 1) * meter.width))
         height: meter.height
         radius: meter.radius
@@ -24,6 +25,7 @@ Rectangle {
     }
 
     Rectangle {
+        anchors.left: parent.left
         width: Math.max(height, Math.round(meter.pinned * meter.width))
         height: meter.height
         radius: meter.radius

@@ -10,7 +10,7 @@ Menu {
     dim: false
 
     background: Card {
-        implicitWidth: 220
+        implicitWidth: Theme.scaled(220)
         radius: 10
     }
 }

@@ -24,6 +24,10 @@ Button {
     hoverEnabled: true
     focusPolicy: Qt.TabFocus
     Accessible.name: label || hint
+    Accessible.description: label ? hint : ""
+
+    Keys.onReturnPressed: clicked()
+    Keys.onEnterPressed: clicked()
 
     contentItem: RowLayout {
         spacing: 7
@@ -77,6 +81,6 @@ Button {
 
     Hint {
         text: button.hint
-        visible: button.hovered && !button.down && button.hint !== ""
+        visible: (button.hovered || (button.visualFocus && !button.label)) && !button.down && button.hint !== ""
     }
 }

@@ -38,6 +38,7 @@ Rectangle {
                 checked: index === segmented.current
                 focusPolicy: Qt.TabFocus
                 Accessible.role: Accessible.RadioButton
+                Accessible.name: modelData
                 onClicked: segmented.chosen(index)
 
                 contentItem: PlainLabel {

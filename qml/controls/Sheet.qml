@@ -32,7 +32,7 @@ Dialog {
             PlainLabel {
                 Layout.fillWidth: true
                 text: sheet.title
-                font.pixelSize: Theme.readingSize
+                font.pixelSize: Theme.headingSize
                 font.weight: Font.DemiBold
             }
 

@@ -17,6 +17,7 @@ TextArea {
 
     // Tab moves on, as everywhere else in the window.
     Keys.onTabPressed: nextItemInFocusChain(true).forceActiveFocus(Qt.TabFocusReason)
+    Keys.onBacktabPressed: nextItemInFocusChain(false).forceActiveFocus(Qt.BacktabFocusReason)
 
     TextMenu {
         id: menu

@@ -9,6 +9,7 @@ ScrollBar {
     minimumSize: 0.06
     hoverEnabled: true
     visible: size < 1
+    Accessible.name: qsTr("Scroll bar")
 
     background: null
 

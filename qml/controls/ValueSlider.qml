@@ -15,7 +15,7 @@ Slider {
         y: (slider.height - height) / 2
         width: slider.width
         height: 4
-        value: slider.visualPosition
+        value: slider.position
         Accessible.ignored: true
     }
 

@@ -15,6 +15,34 @@ Item {
         scrolled();
     }
 
+    // Returns whether the key is one that scrolls.
+    function scrollByKey(key: int): bool {
+        const distances = {
+            [Qt.Key_Up]: -40,
+            [Qt.Key_Down]: 40,
+            [Qt.Key_PageUp]: -0.85 * view.height,
+            [Qt.Key_PageDown]: 0.85 * view.height,
+            [Qt.Key_Home]: -view.contentHeight,
+            [Qt.Key_End]: view.contentHeight
+        };
+        if (key in distances)
+            scrollBy(distances[key]);
+        return key in distances;
+    }
+
+    // Brings an item into sight, if it is in the view: as much of it as fits.
+    function reveal(item: Item, margin: real): void {
+        let ancestor = item;
+        while (ancestor && ancestor !== view.contentItem)
+            ancestor = ancestor.parent;
+        if (!ancestor)
+            return;
+        const top = item.mapToItem(view, 0, 0).y - margin;
+        const below = top + item.height + 2 * margin - view.height;
+        if (top < 0 !== below > 0)
+            scrollBy(top < 0 ? Math.max(top, below) : Math.min(top, below));
+    }
+
     parent: view
     anchors.fill: parent
 

@@ -49,24 +49,11 @@ ColumnLayout {
         }
     }
 
-    RowLayout {
-        spacing: 4
-
-        PlainLabel {
-            Layout.fillWidth: true
-            text: row.label
-            font.weight: Font.Medium
-        }
-
-        PushButton {
-            implicitHeight: 28
-            visible: row.setting.chosen
-            flat: true
-            focusPolicy: Qt.NoFocus
-            iconName: "reset"
-            hint: qsTr("Reset to %1").arg(row.placeholder || row.setting.defaultText)
-            onClicked: row.setting.reset()
-        }
+    SettingHeader {
+        label: row.label
+        chosen: row.setting.chosen
+        defaultText: row.placeholder || row.setting.defaultText
+        onResetRequested: row.setting.reset()
 
         LineField {
             id: field
@@ -74,8 +61,8 @@ ColumnLayout {
             property bool edited: false
 
             objectName: row.label
-            implicitWidth: 76
-            implicitHeight: 28
+            implicitWidth: Theme.scaled(76)
+            implicitHeight: Theme.scaled(28)
             horizontalAlignment: TextInput.AlignRight
             placeholderText: row.placeholder
             inputMethodHints: Qt.ImhFormattedNumbersOnly

@@ -70,6 +70,6 @@ ColumnLayout {
 
     Caption {
         Layout.fillWidth: true
-        text: qsTr("Keeps the system prompt, reply limit and sampling values.")
+        text: qsTr("Keeps the system prompt, limits and sampling values.")
     }
 }

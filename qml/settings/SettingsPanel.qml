@@ -16,23 +16,9 @@ Rectangle {
         view.contentY = 0;
     }
 
-    function reveal(item: Item): void {
-        let ancestor = item;
-        while (ancestor && ancestor !== column)
-            ancestor = ancestor.parent;
-        if (!ancestor)
-            return;
-        const top = item.mapToItem(view, 0, 0).y;
-        scroller.scrollBy(Math.min(top - 40, 0) + Math.max(top + 100 - view.height, 0));
-    }
-
-    component Name: PlainLabel {
-        font.weight: Font.Medium
-    }
-
     color: Theme.panel
 
-    onFocusedChanged: reveal(focused)
+    onFocusedChanged: scroller.reveal(focused, 56)
 
     Flickable {
         id: view
@@ -87,47 +73,42 @@ Rectangle {
                 explanation: qsTr("The most tokens in one reply.")
             }
 
+            NumberRow {
+                setting: panel.settings.thinkingBudget
+                label: qsTr("Thinking budget")
+                explanation: qsTr("After this many tokens of thinking, the model must answer.")
+                placeholder: qsTr("No limit")
+            }
+
             TextRow {
                 label: qsTr("System prompt")
+                explanation: qsTr("The model reads it before the chat.")
                 placeholder: qsTr("How should the model behave?")
                 value: panel.settings.systemPrompt
                 onEdited: text => panel.settings.systemPrompt = text
             }
 
-            ColumnLayout {
-                spacing: 8
-
-                Name {
-                    text: qsTr("Compute")
-                }
-
-                Segmented {
-                    Layout.fillWidth: true
-                    options: [qsTr("Auto"), qsTr("OpenBLAS only")]
-                    current: panel.settings.blasOnly ? 1 : 0
-                    onChosen: index => panel.settings.blasOnly = index === 1
-                }
-
-                Caption {
-                    Layout.fillWidth: true
-                    text: panel.models.loaded ? qsTr("In use: %1").arg(panel.models.compute)
-                                              : qsTr("Auto picks the fastest code for this CPU.")
-                }
+            ChoiceRow {
+                label: qsTr("Compute")
+                explanation: panel.models.loaded ? qsTr("Auto picks the fastest code. In use: %1").arg(panel.models.compute)
+                                                 : qsTr("Auto picks the fastest code for this CPU.")
+                options: [qsTr("Auto"), qsTr("OpenBLAS only")]
+                current: panel.settings.blasOnly ? 1 : 0
+                onChosen: index => panel.settings.blasOnly = index === 1
             }
 
-            ColumnLayout {
-                spacing: 8
+            ChoiceRow {
+                label: qsTr("Appearance")
+                explanation: qsTr("System follows your desktop's choice.")
+                options: [qsTr("System"), qsTr("Light"), qsTr("Dark")]
+                current: panel.settings.appearance
+                onChosen: index => panel.settings.appearance = index
+            }
 
-                Name {
-                    text: qsTr("Appearance")
-                }
-
-                Segmented {
-                    Layout.fillWidth: true
-                    options: [qsTr("System"), qsTr("Light"), qsTr("Dark")]
-                    current: panel.settings.appearance
-                    onChosen: index => panel.settings.appearance = index
-                }
+            NumberRow {
+                setting: panel.settings.textSize
+                label: qsTr("Text size")
+                explanation: qsTr("In percent. Ctrl++ and Ctrl+− change it too.")
             }
 
             Rule {
@@ -138,9 +119,9 @@ Rectangle {
             ColumnLayout {
                 spacing: 4
 
-                Name {
+                PlainLabel {
                     text: qsTr("Sampling")
-                    font.pixelSize: Theme.readingSize
+                    font.pixelSize: Theme.headingSize
                     font.weight: Font.DemiBold
                 }
 
@@ -172,6 +153,7 @@ Rectangle {
     }
 
     Rule {
+        anchors.left: parent.left
         height: parent.height
     }
 }

@@ -19,7 +19,7 @@ ColumnLayout {
 
         PlainLabel {
             text: qsTr("Template")
-            font.pixelSize: Theme.readingSize
+            font.pixelSize: Theme.headingSize
             font.weight: Font.DemiBold
         }
 
@@ -31,6 +31,7 @@ ColumnLayout {
 
     TextRow {
         label: qsTr("Chat template")
+        explanation: qsTr("Turns the messages into the prompt.")
         placeholder: qsTr("Paste a Jinja template")
         value: rows.setting.source
         problem: rows.setting.sourceProblem
@@ -39,6 +40,7 @@ ColumnLayout {
 
     TextRow {
         label: qsTr("Template variables")
+        explanation: qsTr("Values that the template reads, as JSON.")
         placeholder: '{"reasoning_effort": "low"}'
         value: rows.setting.variables
         problem: rows.setting.variablesProblem

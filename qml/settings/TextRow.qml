@@ -9,21 +9,24 @@ ColumnLayout {
 
     required property string label
     required property string value
+    required property string explanation
     property string placeholder
     property string problem
 
     signal edited(string text)
 
-    spacing: 8
+    spacing: 4
 
     onValueChanged: {
         if (box.text.trim() !== value.trim())
             box.text = value;
     }
 
-    PlainLabel {
-        text: row.label
-        font.weight: Font.Medium
+    SettingHeader {
+        label: row.label
+        chosen: row.value !== ""
+        // As an edit, which Ctrl+Z in the box takes back.
+        onResetRequested: box.remove(0, box.length)
     }
 
     Card {
@@ -46,6 +49,7 @@ ColumnLayout {
                 objectName: row.label
                 placeholderText: row.placeholder
                 Accessible.name: row.label
+                Accessible.description: row.explanation
                 Component.onCompleted: text = row.value
                 onTextChanged: {
                     if (row.visible && text !== row.value)
@@ -57,8 +61,7 @@ ColumnLayout {
 
     Caption {
         Layout.fillWidth: true
-        visible: text !== ""
-        text: row.problem
-        color: Theme.danger
+        text: row.problem || row.explanation
+        color: row.problem ? Theme.danger : Theme.muted
     }
 }

@@ -1,0 +1,96 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Layouts
+import Parlor
+
+Sheet {
+    id: sheet
+
+    // Each is a heading, and then pairs of an action and its keys.
+    readonly property var groups: [
+        [qsTr("Writing"),
+         [qsTr("Send"), qsTr("Enter")],
+         [qsTr("Start a new line"), qsTr("Shift+Enter")],
+         [qsTr("Stop the reply, or leave a panel"), qsTr("Esc")]],
+        [qsTr("Reading"),
+         [qsTr("Scroll the chat"), qsTr("Page Up, Page Down")],
+         [qsTr("Larger or smaller text"), qsTr("Ctrl++, Ctrl+−")],
+         [qsTr("Normal text"), qsTr("Ctrl+0")]],
+        [qsTr("Chats"),
+         [qsTr("New chat"), qsTr("Ctrl+N")],
+         [qsTr("Search the chats"), qsTr("Ctrl+K")],
+         [qsTr("Show or hide the chats"), qsTr("Ctrl+B")],
+         [qsTr("In the list: rename, delete, undo"), qsTr("F2, Del, Ctrl+Z")],
+         [qsTr("In the list: pin or export"), qsTr("Space")]],
+        [qsTr("Window"),
+         [qsTr("Go to the next or previous control"), qsTr("Tab, Shift+Tab")],
+         [qsTr("Open a model"), qsTr("Ctrl+O")],
+         [qsTr("Settings"), qsTr("Ctrl+,")],
+         [qsTr("This list"), qsTr("F1, Ctrl+/")],
+         [qsTr("Quit"), qsTr("Ctrl+Q")]]
+    ]
+
+    title: qsTr("Keyboard shortcuts")
+    width: Math.min(Theme.scaled(480), parent.width - 48)
+    height: Math.min(implicitHeight, parent.height - 48)
+    rightPadding: 6
+    leftPadding: 6
+
+    contentItem: ScrollingPage {
+        objectName: "shortcuts"
+        implicitHeight: contentHeight
+        contentHeight: column.height
+        Accessible.name: sheet.title
+
+        Column {
+            id: column
+
+            x: 14
+            width: parent.width - 28
+            spacing: 14
+
+            Repeater {
+                model: sheet.visible ? sheet.groups : []
+
+                Column {
+                    id: group
+
+                    required property var modelData
+
+                    width: column.width
+                    spacing: 6
+
+                    Caption {
+                        width: parent.width
+                        text: group.modelData[0]
+                        font.weight: Font.DemiBold
+                    }
+
+                    Repeater {
+                        model: group.modelData.slice(1)
+
+                        RowLayout {
+                            id: line
+
+                            required property var modelData
+
+                            width: group.width
+
+                            PlainLabel {
+                                Layout.fillWidth: true
+                                text: line.modelData[0]
+                                wrapMode: Text.Wrap
+                            }
+
+                            PlainLabel {
+                                text: line.modelData[1]
+                                color: Theme.muted
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
