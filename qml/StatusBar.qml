@@ -41,6 +41,14 @@ Rectangle {
                                           ? bar.gauges.tokensPerSecond.toLocaleString(Qt.locale(), "f", 1) : "–")
         }
 
+        Sparkline {
+            objectName: "speedGraph"
+            values: bar.gauges.speeds
+            capacity: bar.gauges.mostSpeeds
+            color: bar.chat.replying ? Theme.accent : Theme.outline
+            Accessible.name: qsTr("Tokens a second, over the latest seconds")
+        }
+
         Caption {
             Layout.fillWidth: true
             text: bar.catalogue.downloading ? qsTr("Downloading · %1").arg(bar.catalogue.progressText) : ""

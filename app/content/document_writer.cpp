@@ -133,7 +133,9 @@ void DocumentWriter::formatLine(qsizetype index) {
     if (!shape.marker.isEmpty()) {
         const int hang = style_.indentOf({1, Shape::inList});
         format.setTextIndent(-hang);
-        format.setTabPositions({QTextOption::Tab(hang, QTextOption::LeftTab)});
+        // Qt takes the two kinds of tab for each other in a right-to-left line.
+        format.setTabPositions(
+            {QTextOption::Tab(hang, isRightToLeft(index) ? QTextOption::RightTab : QTextOption::LeftTab)});
     }
     if (shape.kind == Shape::Code) {
         format.setLeftMargin(format.leftMargin() + style_.codePadding());

@@ -151,6 +151,29 @@ void Chat::regenerate(int row) {
         grow(old.parent, {awaitedReply()});
 }
 
+void Chat::branchFrom(int row, int token, int choice) {
+    const auto record = tokensOf(row);
+    if (!record || record->model != chat_->model)
+        return;
+    RatedToken turn = record->tokens.value(token);
+    const QList<TokenChoice> choices = turn.choices();
+    if (choice < 0 || choice >= choices.size())
+        return;
+    turn.chosen = choices[choice];
+    const TokenRecord start{
+        .model = record->model, .thinking = record->thinking, .tokens = record->tokens.first(token) << turn};
+    ChatMessage reply = awaitedReply();
+    reply.details.tokens = token + 1;
+    // The reply that it stands in for may still be under way, and would keep it waiting out of sight.
+    if (messages_.messages()[row].isPending())
+        stop();
+    grow(messages_.messages()[row].parent, {reply}, &start);
+}
+
+std::shared_ptr<const TokenRecord> Chat::tokensOf(int row) const {
+    return replies_.tokensOf(messages_.messages().value(row).id);
+}
+
 void Chat::stepBranch(int row, int step) {
     const ChatMessage shown = messages_.messages().value(row);
     const QList<MessageId> siblings = chat_->childrenOf(shown.parent);
@@ -173,9 +196,11 @@ bool Chat::hasModel() {
     return has;
 }
 
-bool Chat::grow(MessageId parent, const QList<ChatMessage>& messages) {
+bool Chat::grow(MessageId parent, const QList<ChatMessage>& messages, const TokenRecord* start) {
     if (!store_.append(*chat_, parent, messages))
         return false;
+    if (start != nullptr)
+        store_.saveTokens(chat_->leaf, start->toBytes());
     messages_.show(*chat_);
     if (messages.last().isPending())
         replies_.add(chat_, chat_->leaf);
@@ -193,6 +218,13 @@ void Chat::useLoadedModel() {
     chat_->model = models_.path();
     store_.save(*chat_);
     emit modelChanged();
+}
+
+void Chat::chooseModel(const QString& path) {
+    if (path == models_.path())
+        useLoadedModel();
+    else
+        models_.open(path);
 }
 
 void Chat::setDraft(const QString& draft) {

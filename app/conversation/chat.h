@@ -30,6 +30,7 @@ public:
     Q_INVOKABLE void stop();
     /// Stops every reply of a chat, and leaves it if it is in view.
     void abandon(ChatId chat);
+    Q_INVOKABLE void answerNow() { replies_.answerNow(id()); }
     /// Adds to the last reply.
     Q_INVOKABLE void continueReply();
 
@@ -37,12 +38,18 @@ public:
     /// answered. Returns whether the text was taken.
     Q_INVOKABLE bool edit(int row, const QString& text);
     Q_INVOKABLE void regenerate(int row);
+    /// Starts a reply beside the row's, with its tokens up to `token` and then one of that token's choices(). Only the
+    /// model that wrote them can.
+    Q_INVOKABLE void branchFrom(int row, int token, int choice);
+    std::shared_ptr<const TokenRecord> tokensOf(int row) const;
     /// Shows the row's next or previous sibling.
     Q_INVOKABLE void stepBranch(int row, int step);
 
     /// The name of the chat's model, if that is not the loaded one.
     QString awaitedModel() const;
     Q_INVOKABLE void useLoadedModel();
+    /// Loads it, and the chat then uses it.
+    void chooseModel(const QString& path);
 
     /// 0 until its first message is sent.
     ChatId id() const { return chat_->id; }
@@ -79,7 +86,7 @@ private:
     void showDefaults();
     void keepValue(const QString& name);
     bool hasModel();
-    bool grow(MessageId parent, const QList<ChatMessage>& messages);
+    bool grow(MessageId parent, const QList<ChatMessage>& messages, const TokenRecord* start = nullptr);
     void turnTo(MessageId message);
 
     EngineThread& engine_;

@@ -152,6 +152,15 @@ void ChatStore::save(const ChatMessage& reply) {
                   {nameOf(reply.state), toText(reply.details.toJson()), reply.text, reply.thinking, reply.id});
 }
 
+QByteArray ChatStore::tokensOf(MessageId reply) {
+    QSqlQuery row = database_.run("SELECT tokens FROM messages WHERE id = ?", {reply});
+    return row.next() ? row.value(0).toByteArray() : QByteArray();
+}
+
+void ChatStore::saveTokens(MessageId reply, const QByteArray& record) {
+    database_.run("UPDATE messages SET tokens = ? WHERE id = ?", {record, reply});
+}
+
 void ChatStore::rename(ChatId id, const QString& title) {
     database_.run("UPDATE chats SET title = ? WHERE id = ?", {title, id});
     emit listChanged();

@@ -30,6 +30,10 @@ public:
     void save(const Conversation& chat);
     void save(const ChatMessage& reply);
 
+    /// A reply's TokenRecord. It is large, so it is read only when it is wanted.
+    QByteArray tokensOf(MessageId reply);
+    void saveTokens(MessageId reply, const QByteArray& record);
+
     /// Chat 0 is the one that has not begun.
     Attachments draftAttachments(ChatId chat);
     void saveDraftAttachments(ChatId chat, const Attachments& attachments);

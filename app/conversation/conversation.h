@@ -45,6 +45,7 @@ struct ChatMessage {
     ReplyDetails details = {};
     Attachments attachments = {};
 
+    qsizetype length() const { return thinking.size() + text.size(); }
     bool isPending() const { return state == ReplyState::Waiting || state == ReplyState::Streaming; }
     bool isUnfinished() const { return !isPending() && state != ReplyState::Written && state != ReplyState::Complete; }
 };

@@ -4,6 +4,7 @@ namespace parlor::app {
 namespace {
 
 constexpr double windowSeconds = 1;
+constexpr double sampleSeconds = 0.5;
 
 } // namespace
 
@@ -11,6 +12,11 @@ void Gauges::showProgress(const ReplyStats& stats, CacheFill fill) {
     stats_ = stats;
     fill_ = fill;
     if (stats.replyTokens > 0) {
+        if (recent_.empty()) {
+            clearSpeeds();
+            sampled_ = stats;
+        }
+        sampleSpeed();
         recent_.push_back(stats);
         while (recent_.size() > 2 && stats.replySeconds - recent_[1].replySeconds >= windowSeconds)
             recent_.pop_front();
@@ -22,10 +28,28 @@ void Gauges::showProgress(const ReplyStats& stats, CacheFill fill) {
 }
 
 void Gauges::showResult(const ReplyStats& stats) {
+    if (stats.replyTokens == 0)
+        clearSpeeds();
     recent_.clear();
     stats_ = {};
     tokensPerSecond_ = stats.tokensPerSecond();
     emit changed();
+}
+
+void Gauges::sampleSpeed() {
+    const double seconds = stats_.replySeconds - sampled_.replySeconds;
+    if (seconds < sampleSeconds)
+        return;
+    speeds_ << (stats_.replyTokens - sampled_.replyTokens) / seconds;
+    if (speeds_.size() > mostSpeeds())
+        speeds_.removeFirst();
+    sampled_ = stats_;
+    emit speedsChanged();
+}
+
+void Gauges::clearSpeeds() {
+    speeds_.clear();
+    emit speedsChanged();
 }
 
 void Gauges::showCache(CacheFill fill) {

@@ -3,6 +3,7 @@
 #include "app/inference/requests.h"
 
 #include <QObject>
+#include <QVariant>
 #include <QtQmlIntegration/qqmlintegration.h>
 
 #include <deque>
@@ -21,8 +22,13 @@ class Gauges : public QObject {
     Q_PROPERTY(int promptTokens READ promptTokens NOTIFY changed)
     Q_PROPERTY(int readTokens READ readTokens NOTIFY changed)
     Q_PROPERTY(bool writing READ isWriting NOTIFY changed)
+    Q_PROPERTY(QVariantList speeds READ speeds NOTIFY speedsChanged)
+    Q_PROPERTY(int mostSpeeds READ mostSpeeds CONSTANT)
 
 public:
+    /// Tokens a second in each of the latest half seconds of the reply under way, or of the last one.
+    QVariantList speeds() const { return speeds_; }
+    static int mostSpeeds() { return 30; }
     /// Over the latest second or so while a reply streams, so that a change of threads shows; then over all of it.
     double tokensPerSecond() const { return tokensPerSecond_; }
     int usedTokens() const { return fill_.used; }
@@ -37,8 +43,14 @@ public:
 
 signals:
     void changed();
+    void speedsChanged();
 
 private:
+    void sampleSpeed();
+    void clearSpeeds();
+
+    QVariantList speeds_;
+    ReplyStats sampled_; ///< Where the next of them starts.
     std::deque<ReplyStats> recent_;
     ReplyStats stats_;
     double tokensPerSecond_ = 0;

@@ -37,8 +37,10 @@ ReplyQueue::ReplyQueue(EngineThread& engine, ModelController& models, Settings& 
 ReplyQueue::~ReplyQueue() {
     turn_.stop.request_stop();
     disconnect();
-    if (!jobs_.empty())
-        refresh();
+    if (jobs_.empty())
+        return;
+    refresh();
+    saveRecord();
 }
 
 void ReplyQueue::add(std::shared_ptr<Conversation> chat, MessageId reply) {
@@ -70,6 +72,18 @@ void ReplyQueue::stop(ChatId chat) {
 void ReplyQueue::applySampling() {
     if (turn_.id != 0)
         engine_.setSampling(turn_.id, replyOptionsFrom(jobs_.front().chat->values, models_.recommended()).sampling);
+}
+
+void ReplyQueue::answerNow(ChatId chat) {
+    if (turn_.id != 0 && jobs_.front().chat->id == chat)
+        engine_.endThinking(turn_.id);
+}
+
+std::shared_ptr<const TokenRecord> ReplyQueue::tokensOf(MessageId reply) const {
+    if (turn_.record && jobs_.front().reply == reply)
+        return turn_.record;
+    auto stored = TokenRecord::fromBytes(store_.tokensOf(reply));
+    return stored ? std::make_shared<TokenRecord>(std::move(*stored)) : nullptr;
 }
 
 std::shared_ptr<Conversation> ReplyQueue::find(ChatId chat) const {
@@ -111,6 +125,7 @@ QCoro::Task<> ReplyQueue::write(std::stop_token stop) {
         }
     }
 
+    turn_.record = recordToAddTo();
     ReplyRequest wanted = request();
     turn_.systemMessages = !wanted.messages.empty() && wanted.messages.front().role == "system" ? 1 : 0;
     current().details.model = models_.name();
@@ -122,20 +137,49 @@ QCoro::Task<> ReplyQueue::write(std::stop_token stop) {
         finish(result);
 }
 
+std::shared_ptr<TokenRecord> ReplyQueue::recordToAddTo() const {
+    const ChatMessage& reply = current();
+    const auto kept = tokensOf(reply.id);
+    if (kept && kept->model == models_.path() && !kept->tokens.isEmpty() && kept->characters == reply.length())
+        return std::make_shared<TokenRecord>(*kept);
+    if (reply.length() > 0)
+        return nullptr;
+    auto fresh = std::make_shared<TokenRecord>(TokenRecord{.model = models_.path()});
+    if (models_.canToggleThinking())
+        fresh->thinking = settings_.thinking();
+    return fresh;
+}
+
+/// Only as a reply ends: SQLite writes a row whole, so a record in it would slow each save of the text.
+void ReplyQueue::saveRecord() {
+    if (!turn_.record)
+        return;
+    turn_.record->characters = current().length();
+    store_.saveTokens(current().id, turn_.record->toBytes());
+}
+
 ReplyRequest ReplyQueue::request() const {
     const Conversation& chat = *jobs_.front().chat;
     const ChatMessage& reply = current();
     ReplyRequest request{{}, replyOptionsFrom(chat.values, models_.recommended()), {}, turn_.stop.get_token()};
     request.options.wrap = true;
+    request.options.alternatives = TokenRecord::alternatives;
 
     ChatOptions& options = request.chat;
     options.now = std::chrono::system_clock::from_time_t(chat.templateTime);
-    options.continuesLast = !reply.text.isEmpty() || !reply.thinking.isEmpty();
     options.templateSource = settings_.chatTemplate()->source().toStdString();
     options.templateVariables = settings_.chatTemplate()->variables().toStdString();
     // A reply is continued as it was begun.
-    if (models_.canToggleThinking())
-        options.thinking = options.continuesLast ? !reply.thinking.isEmpty() : settings_.thinking();
+    if (turn_.record) {
+        options.thinking = turn_.record->thinking;
+        for (const RatedToken& token : std::as_const(turn_.record->tokens)) {
+            options.replyStart.push_back(token.chosen.token);
+            request.startSpelling += token.chosen.spelling;
+        }
+    } else {
+        options.continuesLast = true;
+        options.thinking = !reply.thinking.isEmpty();
+    }
 
     if (const QString prompt = systemPromptIn(chat.values); !prompt.trimmed().isEmpty())
         request.messages.push_back({"system", prompt.toStdString()});
@@ -150,6 +194,14 @@ ReplyRequest ReplyQueue::request() const {
 void ReplyQueue::receive(RequestId id, const TokenEvent& event) {
     if (turn_.id != id)
         return;
+    if (turn_.record && event.opening) {
+        turn_.record->prompt = event.opening->prompt;
+        current().text = event.opening->text;
+        current().thinking = event.opening->thinking;
+    }
+    if (turn_.record && event.rated)
+        turn_.record->tokens << *event.rated;
+
     TokenEvent& unshown = turn_.unshown;
     const bool isFirstToken = unshown.stats.replyTokens == 0 && event.stats.replyTokens > 0;
     unshown = {unshown.text + event.text, unshown.thinking + event.thinking, event.stats, event.fill,
@@ -157,7 +209,7 @@ void ReplyQueue::receive(RequestId id, const TokenEvent& event) {
     if (isFirstToken)
         refresh();
     else if (!refreshTimer_.isActive())
-        refreshTimer_.start(refreshInterval(current().text.size() + current().thinking.size()));
+        refreshTimer_.start(refreshInterval(current().length()));
 }
 
 void ReplyQueue::refresh() {
@@ -172,7 +224,7 @@ void ReplyQueue::refresh() {
     details.firstRemembered = std::max(unshown.firstRememberedMessage - turn_.systemMessages, 0);
     if (stats.replyTokens > 1)
         details.tokensPerSecond = stats.tokensPerSecond();
-    if (turn_.earlier.tokens == 0)
+    if (turn_.earlier.firstTokenSeconds == 0)
         details.firstTokenSeconds = stats.promptSeconds;
     if (!unshown.thinking.isEmpty())
         details.thinkingSeconds = turn_.earlier.thinkingSeconds + stats.replySeconds;
@@ -184,6 +236,7 @@ void ReplyQueue::refresh() {
 
 void ReplyQueue::finish(const ReplyResult& result) {
     refresh();
+    saveRecord();
     ChatMessage& reply = current();
     reply.state = stateAfter(result.reason);
     reply.details.error = result.error;

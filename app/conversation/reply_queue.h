@@ -23,12 +23,17 @@ public:
     ReplyQueue(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store);
     ~ReplyQueue() override;
 
-    /// Loads the chat's model when its turn comes. A reply that has some text is continued.
+    /// Loads the chat's model when its turn comes. A reply that has some text or some tokens is continued.
     void add(std::shared_ptr<Conversation> chat, MessageId reply);
     /// Ends the chat's first reply at once, without waiting for the engine.
     void stop(ChatId chat);
     /// Hands the chat's sampling values to the reply under way.
     void applySampling();
+    /// Ends the thinking of the chat's reply, if it is the one under way.
+    void answerNow(ChatId chat);
+
+    /// Null if none were kept. Those of the reply under way grow with it.
+    std::shared_ptr<const TokenRecord> tokensOf(MessageId reply) const;
 
     bool isEmpty() const { return jobs_.empty(); }
     /// Null unless a reply of that chat is under way or waiting.
@@ -50,13 +55,16 @@ private:
         std::stop_source stop;
         RequestId id = 0;
         int systemMessages = 0;
-        ReplyDetails earlier; ///< From before it was continued.
-        TokenEvent unshown;   ///< The steps since the last refresh, merged.
+        ReplyDetails earlier;                ///< From before it was continued.
+        TokenEvent unshown;                  ///< The steps since the last refresh, merged.
+        std::shared_ptr<TokenRecord> record; ///< Null if the reply goes on from text that it has no tokens for.
     };
 
     ChatMessage& current() const { return jobs_.front().chat->at(jobs_.front().reply); }
     void startNext();
     QCoro::Task<> write(std::stop_token stop);
+    std::shared_ptr<TokenRecord> recordToAddTo() const;
+    void saveRecord();
     ReplyRequest request() const;
     void receive(RequestId id, const TokenEvent& event);
     void refresh();

@@ -81,6 +81,10 @@ void EngineThread::setSampling(RequestId id, const Sampling& sampling) {
     post([this, id, sampling] { worker_->setSampling(id, sampling); });
 }
 
+void EngineThread::endThinking(RequestId id) {
+    post([this, id] { worker_->endThinking(id); });
+}
+
 void EngineThread::setThreads(int threads) {
     post([this, threads] { worker_->setThreads(threads); });
 }

@@ -34,8 +34,9 @@ public:
     Reply reply(ReplyRequest request);
     bool isReplying() const { return !replies_.empty(); }
 
-    /// These two apply from the next step.
+    /// These three apply from the next step.
     void setSampling(RequestId id, const Sampling& sampling);
+    void endThinking(RequestId id);
     void setThreads(int threads);
 
     /// Stops any reply.

@@ -6,6 +6,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <cmath>
+
 namespace parlor::app {
 namespace {
 
@@ -15,6 +17,27 @@ double seconds(std::chrono::steady_clock::duration span) {
 
 CacheFill fillOf(const Session& session) {
     return {session.usedTokens(), session.pinnedTokens()};
+}
+
+std::optional<RatedToken> ratedTokenOf(const Step& step, const Session& session) {
+    const auto spelt = [&](const Odds::Entry& entry) {
+        return TokenChoice{entry.token, std::exp(entry.logProbability),
+                           QByteArray::fromStdString(session.spell({&entry.token, 1}))};
+    };
+    if (!step.odds)
+        return step.token ? std::optional(RatedToken{spelt({*step.token, 0})}) : std::nullopt;
+    RatedToken rated{spelt(step.odds->chosen)};
+    std::ranges::transform(step.odds->likeliest, std::back_inserter(rated.likeliest), spelt);
+    return rated;
+}
+
+ReplyOpening start(Session& session, const ReplyRequest& request) {
+    if (session.spell(request.chat.replyStart) != request.startSpelling.toStdString())
+        fail("The model's file has changed since this reply was written. Regenerate the reply.");
+    session.startChat(request.messages, request.options, request.chat);
+    const ReplyProgress& progress = session.progress();
+    return {QByteArray::fromStdString(session.spell(progress.prompt)),
+            QString::fromStdString(progress.replyStart.content), QString::fromStdString(progress.replyStart.thinking)};
 }
 
 const char* describe(std::optional<StopReason> reason) {
@@ -98,6 +121,15 @@ void EngineWorker::setSampling(RequestId id, const Sampling& sampling) {
                  sampling.temperature);
 }
 
+void EngineWorker::endThinking(RequestId id) {
+    const auto reply = std::ranges::find(replies_, id, &Reply::id);
+    if (reply == replies_.end())
+        return;
+    reply->request.options.thinkingBudget = 0;
+    if (reply->started)
+        slot_.session()->endThinking();
+}
+
 void EngineWorker::setThreads(int threads) {
     try {
         slot_.setThreads(threads);
@@ -139,12 +171,13 @@ std::optional<StopReason> EngineWorker::advance(Reply& reply) {
 
     // Starting is a step of its own, so that the prompt's length is known before its first batch is read.
     Step made;
+    std::optional<ReplyOpening> opening;
     if (reply.started) {
         session->setSampling(request.options.sampling);
         made = session->step(request.stop);
     } else {
         reply.startTime = Clock::now();
-        session->startChat(request.messages, request.options, request.chat);
+        opening = start(*session, request);
         reply.started = true;
     }
 
@@ -161,7 +194,7 @@ std::optional<StopReason> EngineWorker::advance(Reply& reply) {
     stats.readTokens = progress.readTokens;
     stats.replyTokens = progress.replyTokens;
     emit token(reply.id, {QString::fromStdString(made.text), QString::fromStdString(made.thinking), stats,
-                          fillOf(*session), progress.firstRememberedMessage});
+                          fillOf(*session), progress.firstRememberedMessage, opening, ratedTokenOf(made, *session)});
     return made.stop;
 }
 

@@ -24,6 +24,7 @@ public:
     /// Replies are made in the order that they were asked for.
     void reply(RequestId id, ReplyRequest request);
     void setSampling(RequestId id, const Sampling& sampling);
+    void endThinking(RequestId id);
     void setThreads(int threads);
     void clearCache();
 

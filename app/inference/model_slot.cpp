@@ -94,7 +94,8 @@ std::optional<LoadedModel> ModelSlot::describe() const {
                        .setup = running_->setup,
                        .computeDescription = QString::fromStdString(engine.computeDescription()),
                        .capacity = capacity,
-                       .cacheBytes = engine.file().cacheBytes(capacity)};
+                       .cacheBytes = engine.file().cacheBytes(capacity),
+                       .thinksByDefault = running_->session->thinksByDefault()};
 }
 
 } // namespace parlor::app

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/inference/token_record.h"
 #include "engine/session/session.h"
 
 #include <QString>
@@ -34,6 +35,7 @@ struct LoadedModel {
     QString computeDescription;
     int capacity = 0;
     std::uint64_t cacheBytes = 0;
+    bool thinksByDefault = false;
 };
 
 /// The final event of a request that loads, resizes or unloads.
@@ -50,6 +52,8 @@ struct ReplyRequest {
     ReplyOptions options = {};
     ChatOptions chat = {};
     std::stop_token stop = {};
+    /// What the tokens of `chat.replyStart` stood for when they were recorded.
+    QByteArray startSpelling = {};
 };
 
 /// Times are by the wall clock, so they include whatever else the machine did between steps.
@@ -68,13 +72,23 @@ struct CacheFill {
     int pinned = 0; ///< The part of `used` that is never forgotten.
 };
 
+/// What a reply starts from.
+struct ReplyOpening {
+    QByteArray prompt;
+    /// As ReplyProgress::replyStart.
+    QString text;
+    QString thinking;
+};
+
 /// One step of a reply: a batch of the prompt, or a token.
 struct TokenEvent {
     QString text;
     QString thinking;
     ReplyStats stats;
     CacheFill fill;
-    int firstRememberedMessage = 0; ///< As in ReplyProgress.
+    int firstRememberedMessage = 0;           ///< As in ReplyProgress.
+    std::optional<ReplyOpening> opening = {}; ///< In the first event.
+    std::optional<RatedToken> rated = {};     ///< The end token too.
 };
 
 /// The final event of a reply.

@@ -10,6 +10,9 @@ Item {
 
     signal copyRequested
 
+    // Code runs from left to right in any language.
+    LayoutMirroring.enabled: false
+    LayoutMirroring.childrenInherit: true
     x: area.x
     width: area.width
 

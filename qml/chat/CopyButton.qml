@@ -4,7 +4,7 @@ import Parlor
 PushButton {
     required property string source
 
-    implicitHeight: 28
+    implicitHeight: Theme.scaled(28)
     flat: true
     iconName: copied.running ? "check" : "copy"
     hint: copied.running ? qsTr("Copied") : qsTr("Copy")

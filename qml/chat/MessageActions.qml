@@ -15,18 +15,21 @@ RowLayout {
     required property int branches
     required property bool streaming
     required property bool hovered
+    required property bool thinking
+    required property bool inside
 
     // The buttons under the user's own messages keep their room, and stay within reach of the keyboard.
     readonly property bool revealed: !fromUser || hovered || copy.activeFocus || edit.activeFocus
 
     signal editRequested
+    signal insideToggled
 
     component Tool: PushButton {
-        implicitHeight: 28
+        implicitHeight: Theme.scaled(28)
         flat: true
     }
 
-    height: 28
+    height: Theme.scaled(28)
     spacing: 0
     layoutDirection: fromUser ? Qt.RightToLeft : Qt.LeftToRight
 
@@ -83,6 +86,26 @@ RowLayout {
             hint: qsTr("Regenerate")
             onClicked: actions.chat.regenerate(actions.row)
         }
+    }
+
+    Tool {
+        objectName: "lookInside"
+        visible: !actions.fromUser && (!actions.streaming || actions.inside)
+        checked: actions.inside
+        iconName: "eye"
+        hint: actions.inside ? qsTr("Back to the reply (Ctrl+I)") : qsTr("Look inside (Ctrl+I)")
+        onClicked: actions.insideToggled()
+    }
+
+    // Under the thinking, where a view that follows it stays.
+    Tool {
+        objectName: "answerNow"
+        Layout.leftMargin: 6
+        visible: actions.thinking
+        flat: false
+        label: qsTr("Answer now")
+        hint: qsTr("End the thinking (Ctrl+.)")
+        onClicked: actions.chat.answerNow()
     }
 
     Caption {

@@ -9,17 +9,28 @@ SelectableText {
     property alias source: document.source
     /// Whether `source` is Markdown. Otherwise it is shown literally.
     property alias markdown: document.markdown
+    readonly property alias rightToLeft: document.rightToLeft
+    readonly property string linkAtCursor: cursorVisible ? linkAt(cursorRectangle.x + 1, cursorRectangle.y + 4) : ""
 
     objectName: "messageText"
     font.pixelSize: Theme.readingSize
     topPadding: document.roomAbove
     bottomPadding: document.roomBelow
     tabStopDistance: font.pixelSize * 2.1
+    activeFocusOnTab: true
+    selectByKeyboard: true
     Accessible.role: Accessible.StaticText
+    Accessible.name: markdown ? qsTr("Reply") : qsTr("Your message")
 
     onContentSizeChanged: document.measure()
     onWidthChanged: document.measure()
     onLinkActivated: link => Qt.openUrlExternally(link)
+    onActiveFocusChanged: cursorVisible = activeFocus && !pointer.hovered
+    Keys.onPressed: event => {
+        event.accepted = event.key === Qt.Key_Return && linkAtCursor !== "";
+        if (event.accepted)
+            linkActivated(linkAtCursor);
+    }
 
     MessageDocument {
         id: document
@@ -100,12 +111,14 @@ SelectableText {
     }
 
     Hint {
+        readonly property var beside: body.hoveredLink ? pointer.point.position : body.cursorRectangle
+
         objectName: "linkAddress"
-        x: Math.max(0, Math.min(pointer.point.position.x, body.width - width))
-        y: pointer.point.position.y + 20
+        x: Math.max(0, Math.min(beside.x, body.width - width))
+        y: beside.y + 20
         width: Math.min(implicitWidth, body.width)
         delay: 150
-        text: body.hoveredLink
+        text: body.hoveredLink || body.linkAtCursor
         visible: text !== ""
     }
 }

@@ -24,6 +24,7 @@ Item {
     required property ChatFinder finder
     required property bool isLast
     required property bool found
+    required property bool inside
     required property bool waitingForModel
 
     property bool editing: false
@@ -32,6 +33,17 @@ Item {
     readonly property bool blank: text === "" && thinking === ""
 
     signal editEnded
+    signal insideToggled
+    signal branchRequested(int token, int choice)
+    signal revealRequested(Item item)
+
+    function startEdit(): void {
+        editing = true;
+    }
+
+    function focusInside(): void {
+        (insideLoader.item as InsideView)?.takeFocus();
+    }
 
     // An edit that is taken replaces this item, so nothing follows it.
     function endEdit(edited: string): void {
@@ -84,7 +96,7 @@ Item {
 
         ThinkingFold {
             width: parent.width
-            visible: message.thinking !== ""
+            visible: message.thinking !== "" && !insideLoader.active
             source: message.thinking
             seconds: message.thinkingSeconds
             underWay: message.streaming && message.text === ""
@@ -98,7 +110,7 @@ Item {
         Item {
             width: parent.width
             height: bubble.height
-            visible: message.text !== "" && !message.editing
+            visible: message.text !== "" && !message.editing && !insideLoader.active
 
             Rectangle {
                 id: bubble
@@ -112,7 +124,8 @@ Item {
                 MessageText {
                     id: body
 
-                    x: message.inset
+                    // The text keeps to one side of its room, and the bubble is cut to fit it.
+                    x: message.fromUser && rightToLeft ? bubble.width - message.inset - width : message.inset
                     y: message.fromUser ? 11 : 0
                     width: message.fromUser ? Math.round(column.width * 0.8) : column.width
                     markdown: !message.fromUser
@@ -127,6 +140,23 @@ Item {
                     }
                 }
             }
+        }
+
+        Loader {
+            id: insideLoader
+
+            width: parent.width
+            active: message.inside && !message.fromUser && !message.editing
+            visible: active
+
+            // qmllint disable unqualified
+            sourceComponent: InsideView {
+                chat: message.chat
+                row: message.index
+                onBranchRequested: (token, choice) => message.branchRequested(token, choice)
+                onRevealRequested: item => message.revealRequested(item)
+            }
+            // qmllint enable unqualified
         }
 
         Loader {
@@ -145,6 +175,7 @@ Item {
         }
 
         PromptProgress {
+            width: parent.width
             visible: message.streaming && message.blank
             gauges: message.chat.gauges
             queued: message.waiting
@@ -171,7 +202,7 @@ Item {
 
             PushButton {
                 objectName: "continue"
-                implicitHeight: 28
+                implicitHeight: Theme.scaled(28)
                 visible: message.unfinished && message.isLast
                 label: message.blank ? qsTr("Try again") : qsTr("Continue")
                 onClicked: message.chat.continueReply()
@@ -180,7 +211,8 @@ Item {
 
         // Takes its room while the reply streams, so that the text holds still when it ends.
         MessageActions {
-            x: message.fromUser ? 0 : -6
+            anchors.left: parent.left
+            anchors.leftMargin: message.fromUser ? 0 : -6
             width: parent.width
             visible: !message.editing
             chat: message.chat
@@ -192,7 +224,10 @@ Item {
             branches: message.branches
             streaming: message.streaming
             hovered: hover.hovered
-            onEditRequested: message.editing = true
+            thinking: message.streaming && !message.waiting && message.thinking !== "" && message.text === ""
+            inside: message.inside
+            onInsideToggled: message.insideToggled()
+            onEditRequested: message.startEdit()
         }
     }
 }

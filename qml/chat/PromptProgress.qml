@@ -25,11 +25,13 @@ Column {
 
     PlainLabel {
         objectName: "promptProgress"
+        anchors.left: parent.left
         color: Theme.muted
         text: progress.activity()
     }
 
     Meter {
+        anchors.left: parent.left
         width: 220
         visible: progress.isLong
         value: progress.isLong ? progress.gauges.readTokens / progress.gauges.promptTokens : 0

@@ -20,8 +20,9 @@ Column {
 
     PushButton {
         objectName: "thinkingFold"
-        x: -10
-        implicitHeight: 28
+        anchors.left: parent.left
+        anchors.leftMargin: -10
+        implicitHeight: Theme.scaled(28)
         flat: true
         iconName: "bulb"
         opensMenu: true
@@ -31,6 +32,7 @@ Column {
     }
 
     Row {
+        width: parent.width
         visible: fold.open
         bottomPadding: 6
         spacing: 14
@@ -48,6 +50,7 @@ Column {
             width: fold.width - 16
             opacity: 0.7
             markdown: true
+            Accessible.name: qsTr("Thinking")
             source: fold.open ? fold.source : ""
         }
     }

@@ -17,8 +17,39 @@ Item {
     property bool following: true
     // The message that a search led to.
     property int foundRow: -1
+    // The reply that shows its tokens. It stays so for that row's other versions.
+    property int insideRow: -1
+
+    readonly property Item focused: Window.activeFocusItem
 
     signal editEnded
+
+    function lookInside(row: int): void {
+        insideRow = row;
+        list.forceLayout();
+        (list.itemAtIndex(row) as MessageView)?.focusInside();
+    }
+
+    function toggleInside(row: int): void {
+        if (row !== insideRow) {
+            lookInside(row);
+        } else {
+            insideRow = -1;
+            editEnded();
+        }
+    }
+
+    function branchFrom(row: int, token: int, choice: int): void {
+        chat.branchFrom(row, token, choice);
+        lookInside(row);
+    }
+
+    // For the keys that act on the end of the chat.
+    function fromEnd(rows: int): MessageView {
+        const row = Math.max(list.count - 1 - rows, 0);
+        reveal(row, ListView.Contain);
+        return list.itemAtIndex(row) as MessageView;
+    }
 
     function turnPage(direction: int): void {
         scroller.scrollBy(direction * list.height * 0.85);
@@ -56,6 +87,29 @@ Item {
         noteScroll();
     }
 
+    // What Tab reaches comes into sight. A text that is clicked holds still.
+    onFocusedChanged: {
+        if (!hover.hovered || !(focused instanceof TextEdit))
+            scroller.reveal(focused, 8);
+    }
+
+    HoverHandler {
+        id: hover
+    }
+
+    ReplyShortcuts {
+        enabled: !transcript.empty
+        chat: transcript.chat
+        lastRow: list.count - 1
+        onInsideToggled: {
+            if (transcript.insideRow < 0)
+                transcript.resumeFollowing();
+            transcript.toggleInside(transcript.insideRow < 0 ? lastRow : transcript.insideRow);
+        }
+        onEditRequested: transcript.fromEnd(1)?.startEdit()
+        onCopyRequested: Clipboard.copy(transcript.fromEnd(0)?.text ?? "")
+    }
+
     ListView {
         id: list
 
@@ -82,9 +136,13 @@ Item {
             chat: transcript.chat
             finder: transcript.finder
             found: index === transcript.foundRow
+            inside: index === transcript.insideRow
             isLast: index === list.count - 1
             waitingForModel: transcript.waitingForModel
             onEditEnded: transcript.editEnded()
+            onInsideToggled: transcript.toggleInside(index)
+            onBranchRequested: (token, choice) => transcript.branchFrom(index, token, choice)
+            onRevealRequested: item => scroller.reveal(item, 24)
         }
 
         ScrollBar.vertical: ThinScrollBar {
@@ -95,7 +153,13 @@ Item {
     Connections {
         target: transcript.chat
 
+        function onChatChanged(): void {
+            transcript.insideRow = -1;
+        }
+
         function onEndWanted(): void {
+            if (transcript.insideRow >= list.count)
+                transcript.insideRow = -1;
             transcript.foundRow = -1;
             transcript.resumeFollowing();
         }
@@ -116,6 +180,7 @@ Item {
 
         function onMoved(): void {
             transcript.foundRow = -1;
+            transcript.insideRow = -1;
             transcript.revealMatch();
         }
     }

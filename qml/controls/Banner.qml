@@ -39,7 +39,8 @@ Rectangle {
             Layout.alignment: Qt.AlignTop
             Layout.topMargin: 12
             text: banner.text
-            Accessible.ignored: true
+            Accessible.role: Accessible.StaticText
+            Accessible.name: text
         }
 
         PushButton {

@@ -15,6 +15,8 @@ TextEdit {
     // Holds the selection while the menu has the focus.
     persistentSelection: menu.open
 
+    ShortcutPassage {}
+
     TextMenu {
         id: menu
 

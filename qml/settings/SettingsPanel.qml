@@ -90,8 +90,9 @@ Rectangle {
 
             ChoiceRow {
                 label: qsTr("Compute")
-                explanation: panel.models.loaded ? qsTr("Auto picks the fastest code. In use: %1").arg(panel.models.compute)
-                                                 : qsTr("Auto picks the fastest code for this CPU.")
+                explanation: panel.models.loaded
+                             ? qsTr("Auto picks the fastest code. In use: %1").arg(panel.models.compute)
+                             : qsTr("Auto picks the fastest code for this CPU.")
                 options: [qsTr("Auto"), qsTr("OpenBLAS only")]
                 current: panel.settings.blasOnly ? 1 : 0
                 onChosen: index => panel.settings.blasOnly = index === 1

@@ -13,8 +13,22 @@ Sheet {
          [qsTr("Send"), qsTr("Enter")],
          [qsTr("Start a new line"), qsTr("Shift+Enter")],
          [qsTr("Stop the reply, or leave a panel"), qsTr("Esc")]],
+        [qsTr("The last reply"),
+         [qsTr("End the thinking, and answer now"), qsTr("Ctrl+.")],
+         [qsTr("Regenerate"), qsTr("Ctrl+R")],
+         [qsTr("Continue"), qsTr("Alt+C")],
+         [qsTr("Previous or next version"), qsTr("Alt+Left, Alt+Right")],
+         [qsTr("Copy"), qsTr("Ctrl+Shift+C")],
+         [qsTr("Edit the message before it"), qsTr("Alt+E")],
+         [qsTr("Look inside"), qsTr("Ctrl+I")]],
+        [qsTr("Inside a reply"),
+         [qsTr("Pick a token"), qsTr("Left, Right")],
+         [qsTr("Pick a doubtful token"), qsTr("Ctrl+Left, Ctrl+Right")],
+         [qsTr("Pick an alternative, and branch"), qsTr("Up, Down, Enter")]],
         [qsTr("Reading"),
          [qsTr("Scroll the chat"), qsTr("Page Up, Page Down")],
+         [qsTr("Find in the chat"), qsTr("Ctrl+F")],
+         [qsTr("Next or previous match"), qsTr("F3, Shift+F3")],
          [qsTr("Larger or smaller text"), qsTr("Ctrl++, Ctrl+−")],
          [qsTr("Normal text"), qsTr("Ctrl+0")]],
         [qsTr("Chats"),
@@ -26,6 +40,7 @@ Sheet {
         [qsTr("Window"),
          [qsTr("Go to the next or previous control"), qsTr("Tab, Shift+Tab")],
          [qsTr("Open a model"), qsTr("Ctrl+O")],
+         [qsTr("There: type a path, go up a folder"), qsTr("Ctrl+L, Alt+Up")],
          [qsTr("Settings"), qsTr("Ctrl+,")],
          [qsTr("This list"), qsTr("F1, Ctrl+/")],
          [qsTr("Quit"), qsTr("Ctrl+Q")]]
@@ -37,8 +52,9 @@ Sheet {
     rightPadding: 6
     leftPadding: 6
 
-    contentItem: ScrollingPage {
+    ScrollingPage {
         objectName: "shortcuts"
+        anchors.fill: parent
         implicitHeight: contentHeight
         contentHeight: column.height
         Accessible.name: sheet.title
@@ -84,6 +100,7 @@ Sheet {
                             }
 
                             PlainLabel {
+                                objectName: "shortcutKeys"
                                 text: line.modelData[1]
                                 color: Theme.muted
                             }

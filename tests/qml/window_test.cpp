@@ -275,7 +275,7 @@ private slots:
         QCOMPARE(item("fillMeter")->property("pinned"), 4 / 32.0);
     }
 
-    void thinkingCanBeSwitchedOff() {
+    void thinkingCanBeSwitchedOn() {
         loadTinyModel();
         QVERIFY(!item("think"));
         const QDir thinker(home_->filePath("thinker"));
@@ -284,7 +284,7 @@ private slots:
         saved(thinker.filePath("chat_template.jinja"),
               "{{ messages[-1].content }}{{ '<think>' if add_generation_prompt and enable_thinking }}");
         models().open(thinker.path());
-        for (const bool thinks : {true, false}) {
+        for (const bool thinks : {false, true}) {
             type("Hello");
             press(Qt::Key_Return);
             WAIT_UNTIL(!chat().isReplying());
@@ -402,6 +402,7 @@ private slots:
 
     void thePanelAppliesWhatIsClicked() {
         loadTinyModel();
+        window_->resize(1080, 1000);
         press(Qt::Key_Comma, Qt::ControlModifier);
         click("Temperature slider");
         QCOMPARE(textOf("Temperature"), "1.00");

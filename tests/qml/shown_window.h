@@ -1,0 +1,111 @@
+#pragma once
+
+#include "app/desktop/desktop.h"
+#include "tests/app/fixtures.h"
+#include "tests/engine/models/conversation.h"
+
+#include <QQuickItem>
+#include <QQuickWindow>
+#include <QTemporaryDir>
+
+namespace parlor::test {
+
+/// The whole QML over the real objects, off screen, with replies that are greedy and 8 tokens long. Any warning fails a
+/// test.
+class ShownWindow {
+public:
+    static void initMain() {
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+        qputenv("QT_QUICK_BACKEND", "software");
+        static const QTemporaryDir runtime;
+        qputenv("XDG_RUNTIME_DIR", runtime.path().toUtf8());
+        qputenv("QML_DISABLE_DISK_CACHE", "1");
+        qputenv("DBUS_SESSION_BUS_ADDRESS", "disabled:");
+    }
+
+protected:
+    void showAfresh() {
+        QTest::failOnWarning(QRegularExpression(".*"));
+        QLocale::setDefault(QLocale("en_US"));
+        home_ = std::make_unique<QTemporaryDir>();
+        for (const char* variable : {"HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"})
+            qputenv(variable, home_->path().toUtf8());
+        words_ = std::make_unique<ModelCopy>("llama");
+        allowOnlyWords(*words_);
+        show();
+    }
+
+    /// A tiny model that never ends a reply, and writes no script that the fonts might lack.
+    QString wordsModel() const { return QString::fromStdString(words_->path().string()); }
+
+    void show() {
+        desktop_.reset();
+        desktop_ = std::make_unique<app::Desktop>();
+        settings().temperature()->set(0);
+        settings().replyLimit()->set(8);
+        window_ = desktop_->show();
+        QVERIFY(window_);
+        QVERIFY(QTest::qWaitForWindowActive(window_, patienceMs));
+    }
+
+    app::Chat& chat() const { return desktop_->chat(); }
+    app::Settings& settings() const { return desktop_->settings(); }
+    const QList<app::ChatMessage>& messages() const { return chat().messages()->messages(); }
+
+    /// Once the queued work has run, and everything is laid out.
+    QList<QQuickItem*> visibleItems() const {
+        for (int pass = 0; pass < 3; ++pass) {
+            QCoreApplication::processEvents();
+            QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+            window_->grabWindow();
+        }
+        QList<QQuickItem*> items{window_->contentItem()};
+        for (qsizetype next = 0; next < items.size(); ++next)
+            items += items[next]->childItems();
+        items.removeIf([](const QQuickItem* each) { return !each->isVisible(); });
+        return items;
+    }
+
+    QQuickItem* item(const QString& name, int index = 0) const {
+        QList<QQuickItem*> items = visibleItems();
+        items.removeIf([&](const QQuickItem* each) { return each->objectName() != name; });
+        return items.value(index);
+    }
+
+    QString textOf(const QString& name) const {
+        const QQuickItem* found = item(name);
+        return found != nullptr ? found->property("text").toString() : "(no " + name + ")";
+    }
+
+    static QRectF areaOf(const QQuickItem* target) { return target->mapRectToScene(target->boundingRect()); }
+
+    void click(const QString& name, int index = 0) const {
+        const QQuickItem* target = item(name, index);
+        QVERIFY2(target, qPrintable(name));
+        QTest::mouseClick(window_, Qt::LeftButton, {}, areaOf(target).center().toPoint());
+    }
+
+    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) const {
+        visibleItems();
+        QTest::keyClick(window_, key, modifiers);
+    }
+
+    void open(const QString& model) const {
+        desktop_->models().open(model);
+        WAIT_UNTIL(desktop_->models().path() == model);
+    }
+
+    void send(const QString& text) const {
+        chat().setDraft(text);
+        chat().send();
+    }
+
+    void awaitReply() const { WAIT_UNTIL(!chat().isReplying()); }
+
+    std::unique_ptr<QTemporaryDir> home_;
+    std::unique_ptr<ModelCopy> words_;
+    std::unique_ptr<app::Desktop> desktop_;
+    QQuickWindow* window_ = nullptr;
+};
+
+} // namespace parlor::test
