@@ -125,7 +125,9 @@ ApplicationWindow {
     ModelDropArea {
         anchors.fill: parent
         onModelDropped: location => {
-            if (window.chats.isChatFile(location))
+            if (window.draft.isDocument(location))
+                window.draft.attach(location);
+            else if (window.chats.isChatFile(location))
                 window.chats.importChat(location);
             else
                 window.models.openUrl(location);

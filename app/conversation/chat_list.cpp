@@ -4,7 +4,7 @@
 #include "app/conversation/chat_files.h"
 #include "engine/base/fail.h"
 
-#include <QDir>
+#include <QFile>
 #include <QRegularExpression>
 #include <QSaveFile>
 #include <QStandardPaths>
@@ -14,15 +14,6 @@ namespace {
 
 bool isSameRow(const ChatEntry& a, const ChatEntry& b) {
     return a.chat == b.chat && a.message == b.message;
-}
-
-QString unusedFile(const QDir& folder, QString title, const QString& extension) {
-    title = title.replace(QRegularExpression(R"([^\p{L}\p{M}\p{N}-]+)"), " ").left(60).trimmed();
-    const QString name = title.isEmpty() ? ChatList::tr("Chat") : title;
-    QString file = folder.filePath(name + extension);
-    for (int copy = 2; QFileInfo::exists(file); ++copy)
-        file = folder.filePath(QString("%1 (%2)%3").arg(name, QString::number(copy), extension));
-    return file;
 }
 
 } // namespace
@@ -138,20 +129,25 @@ void ChatList::undoRemove() {
     emit deletedChanged();
 }
 
-QString ChatList::exportChat(int row, Format format) {
-    const auto chat = store_.load(entries_.value(row).chat);
-    if (!chat)
-        return {};
-    const QDir folder(QStandardPaths::writableLocation(QStandardPaths::DownloadLocation));
-    folder.mkpath(".");
-    QSaveFile file(unusedFile(folder, chat->title, format == Json ? ".json" : ".md"));
-    if (!file.open(QIODevice::WriteOnly) || file.write(format == Json ? toJson(*chat) : toMarkdown(*chat)) < 0 ||
-        !file.commit()) {
-        setProblem(tr("%1 could not be written: %2.").arg(file.fileName(), file.errorString()));
-        return {};
-    }
-    setNotice(tr("The chat was exported to %1").arg(file.fileName()));
-    return file.fileName();
+QString ChatList::exportName(int row, Format format) const {
+    static const QRegularExpression unsafe(R"([^\p{L}\p{M}\p{N}-]+)");
+    const QString name = entries_.value(row).title.replace(unsafe, " ").left(60).trimmed();
+    return (name.isEmpty() ? tr("Chat") : name) + (format == Json ? ".json" : ".md");
+}
+
+QString ChatList::exportFolder() {
+    return QStandardPaths::writableLocation(QStandardPaths::DownloadLocation);
+}
+
+void ChatList::exportChat(qint64 chat, Format format, const QString& path) {
+    const auto whole = store_.load(chat);
+    if (!whole)
+        return;
+    QSaveFile file(path);
+    const bool written = file.open(QIODevice::WriteOnly) &&
+                         file.write(format == Json ? toJson(*whole) : toMarkdown(*whole)) >= 0 && file.commit();
+    setProblem(written ? QString() : tr("%1 could not be written: %2.").arg(path, file.errorString()));
+    setNotice(written ? tr("The chat was exported to %1").arg(path) : QString());
 }
 
 void ChatList::importChat(const QUrl& location) try {

@@ -42,8 +42,12 @@ public:
     /// Brings back the latest of the chats deleted since the start.
     Q_INVOKABLE void undoRemove();
 
-    /// Writes a new file in the downloads folder, and returns its path.
-    Q_INVOKABLE QString exportChat(int row, parlor::app::ChatList::Format format);
+    /// The rows may move while the user chooses a file, so an export takes the chat itself.
+    Q_INVOKABLE qint64 chatAt(int row) const { return entries_.value(row).chat; }
+    /// A file name made from the row's title.
+    Q_INVOKABLE QString exportName(int row, parlor::app::ChatList::Format format) const;
+    Q_INVOKABLE static QString exportFolder();
+    Q_INVOKABLE void exportChat(qint64 chat, parlor::app::ChatList::Format format, const QString& path);
     Q_INVOKABLE void importChat(const QUrl& location);
     Q_INVOKABLE void importFile(const QString& path) { importChat(QUrl::fromLocalFile(path)); }
     /// By its name, as opposed to a part of a model.

@@ -2,11 +2,13 @@
 
 #include "app/content/attachments/reader.h"
 #include "app/conversation/chat.h"
+#include "app/conversation/chat_list.h"
 #include "app/inference/model_controller.h"
 #include "app/settings/settings.h"
 
 #include <QClipboard>
 #include <QCoro/QCoroFuture>
+#include <QDir>
 #include <QGuiApplication>
 #include <QMimeData>
 #include <QPointer>
@@ -58,6 +60,22 @@ QStringList Draft::reading() const {
         if (reading.chat == chat_.id())
             names << reading.name;
     return names;
+}
+
+bool Draft::isDocument(const QUrl& location) {
+    static const QStringList modelSuffixes{"gguf", "ggml", "safetensors", "bin", "pt", "pth", "onnx"};
+    const QFileInfo info(location.toLocalFile());
+    const QString suffix = info.suffix().toLower();
+    if (!info.isFile() || modelSuffixes.contains(suffix))
+        return false;
+    if (suffix == "json" && !ChatList::isChatFile(location))
+        return info.dir().entryList({"*.safetensors"}, QDir::Files).isEmpty();
+    QFile file(info.filePath());
+    const QByteArray start = file.open(QIODevice::ReadOnly) ? file.read(1 << 20) : QByteArray();
+    const bool isChat =
+        start.contains("\"parlor-chat\"") || (start.contains("\"role\"") && start.contains("\"content\""));
+    // JSON that is not UTF-8 could not be attached, but may be imported.
+    return suffix == "json" ? !isChat && !start.contains('\0') : !start.startsWith("GGUF");
 }
 
 void Draft::attach(const QUrl& location) {

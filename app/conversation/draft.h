@@ -35,6 +35,8 @@ public:
     Draft(Chat& chat, ModelController& models, Settings& settings);
     ~Draft() override;
 
+    /// Whether a dropped file is to be attached, as opposed to a model or a chat to import.
+    Q_INVOKABLE static bool isDocument(const QUrl& location);
     /// Returns at once. A refusal becomes the chat's problem.
     Q_INVOKABLE void attach(const QUrl& location);
     Q_INVOKABLE void attachFile(const QString& path) { attach(QUrl::fromLocalFile(path)); }

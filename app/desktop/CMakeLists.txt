@@ -1,7 +1,8 @@
-find_package(Qt6 6.4 REQUIRED COMPONENTS Concurrent DBus Network Quick Sql)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Concurrent DBus Network Pdf Quick Sql)
 find_package(QCoro6 REQUIRED COMPONENTS Core)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(md4c REQUIRED IMPORTED_TARGET md4c)
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET GLOBAL libzip)
 
 # Everything of the window but main(), as one static QML module that the program and the tests share.
 set(app ${PROJECT_SOURCE_DIR}/app)
@@ -37,6 +38,7 @@ target_link_libraries(parlor_app PUBLIC parlor_engine Qt6::Concurrent Qt6::DBus 
     QCoro6::Core)
 
 target_link_libraries(parlor_app PRIVATE PkgConfig::md4c)
+target_link_libraries(parlor_app PRIVATE Qt6::Pdf PkgConfig::libzip)
 
 add_executable(parlor main.cpp)
 target_link_libraries(parlor PRIVATE parlor_app parlor_appplugin)

@@ -67,6 +67,20 @@ Flow {
         }
     }
 
+    Repeater {
+        model: chips.draft ? chips.attachments : []
+
+        delegate: Caption {
+            required property var modelData
+
+            objectName: "attachmentCaution"
+            width: chips.width
+            leftPadding: 4
+            visible: modelData.caution !== ""
+            text: qsTr("%1: %2").arg(modelData.name).arg(modelData.caution)
+        }
+    }
+
     Component {
         id: sheetComponent
 

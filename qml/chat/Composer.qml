@@ -30,6 +30,11 @@ FocusScope {
         ready = true;
     }
 
+    function send(): void {
+        brief.restart();
+        draft.send();
+    }
+
     function enter(modifiers: int): void {
         if (input.preeditText !== "") {
             Qt.inputMethod.commit(); // qmllint disable
@@ -37,7 +42,7 @@ FocusScope {
             input.remove(input.selectionStart, input.selectionEnd);
             input.insert(input.cursorPosition, "\n");
         } else {
-            draft.send();
+            send();
         }
     }
 
@@ -51,24 +56,55 @@ FocusScope {
         onAnswered: input.forceActiveFocus()
     }
 
+    Caption {
+        id: wait
+
+        width: parent.width
+        leftPadding: 4
+        visible: composer.draft.waiting && !brief.running
+        text: qsTr("The message will be sent once it is known to fit the context, unless you change it.")
+
+        // Most waits are too short to mention.
+        Timer {
+            id: brief
+
+            interval: 400
+        }
+    }
+
     Card {
         id: card
 
         anchors.fill: parent
-        anchors.topMargin: warning.visible ? warning.height + 8 : 0
+        anchors.topMargin: warning.visible ? warning.height + 8 : wait.visible ? wait.height + 6 : 0
         radius: 16
         border.color: input.activeFocus ? Theme.faint : Theme.outline
     }
 
-    AttachmentChips {
-        id: chips
+    Flickable {
+        id: shelf
 
-        x: 10
-        y: card.y + 10
-        width: parent.width - 20
-        attachments: composer.draft.attachments
-        draft: composer.draft
-        onFinished: input.forceActiveFocus()
+        anchors.top: card.top
+        anchors.topMargin: 6
+        width: parent.width
+        height: Math.min(contentHeight, composer.maximumHeight / 2)
+        contentHeight: chips.height + 8
+        visible: chips.filled
+        boundsBehavior: Flickable.StopAtBounds
+        clip: true
+
+        ScrollBar.vertical: ThinScrollBar {}
+
+        AttachmentChips {
+            id: chips
+
+            x: 10
+            y: 4
+            width: shelf.width - 20
+            attachments: composer.draft.attachments
+            draft: composer.draft
+            onFinished: input.forceActiveFocus()
+        }
     }
 
     Flickable {
@@ -76,7 +112,8 @@ FocusScope {
 
         anchors.fill: parent
         anchors.margins: 1
-        anchors.topMargin: chips.filled ? chips.y + chips.height : card.y + 1
+        anchors.topMargin: chips.filled ? shelf.y + shelf.height - 6 : card.y + 1
+        anchors.leftMargin: attach.width + 10
         anchors.rightMargin: think.visible ? 50 + think.width : 46
         boundsBehavior: Flickable.StopAtBounds
         clip: true
@@ -88,7 +125,8 @@ FocusScope {
 
             objectName: "composer"
             padding: 15
-            leftPadding: 16
+            leftPadding: 4
+            rightPadding: 4
             focus: true
             font.pixelSize: Theme.readingSize
             placeholderText: qsTr("Write a message…")
@@ -102,6 +140,16 @@ FocusScope {
             Keys.onReturnPressed: event => composer.enter(event.modifiers)
             Keys.onEnterPressed: event => composer.enter(event.modifiers)
         }
+    }
+
+    AttachButton {
+        id: attach
+
+        anchors.left: parent.left
+        anchors.bottom: parent.bottom
+        anchors.margins: 10
+        draft: composer.draft
+        onFinished: input.forceActiveFocus()
     }
 
     PushButton {
@@ -130,7 +178,7 @@ FocusScope {
         enabled: composer.chat.replying || !composer.blank
         iconName: composer.stops ? "stop" : "up"
         hint: composer.stops ? qsTr("Stop (Esc)") : qsTr("Send (Enter)")
-        onClicked: composer.stops ? composer.chat.stop() : composer.draft.send()
+        onClicked: composer.stops ? composer.chat.stop() : composer.send()
     }
 
     Connections {

@@ -10,7 +10,8 @@ DropArea {
     onDropped: drop => {
         // As a copy, so that a file manager never takes the drop for a move.
         drop.accept(Qt.CopyAction);
-        modelDropped(drop.urls[0]);
+        for (const location of drop.urls)
+            modelDropped(location);
     }
 
     Card {
@@ -33,7 +34,7 @@ DropArea {
             }
 
             PlainLabel {
-                text: qsTr("Drop a model to open, or a chat to import")
+                text: qsTr("Drop files to attach, a model to open, or a chat to import")
                 font.pixelSize: Theme.readingSize
                 font.weight: Font.DemiBold
             }

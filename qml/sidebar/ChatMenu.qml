@@ -9,6 +9,7 @@ PopupMenu {
     property bool pinned
 
     signal renameRequested
+    signal exportRequested(int format)
 
     MenuAction {
         objectName: "rename"
@@ -27,16 +28,16 @@ PopupMenu {
     }
 
     MenuAction {
-        text: qsTr("Export as Markdown")
+        text: qsTr("Export as Markdown…")
         iconName: "download"
-        onTriggered: menu.chats.exportChat(menu.row, ChatList.Markdown)
+        onTriggered: Qt.callLater(menu.exportRequested, ChatList.Markdown) // qmllint disable
     }
 
     MenuAction {
         objectName: "exportJson"
-        text: qsTr("Export as JSON")
+        text: qsTr("Export as JSON…")
         iconName: "download"
-        onTriggered: menu.chats.exportChat(menu.row, ChatList.Json)
+        onTriggered: Qt.callLater(menu.exportRequested, ChatList.Json) // qmllint disable
     }
 
     MenuAction {

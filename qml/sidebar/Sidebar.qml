@@ -188,6 +188,14 @@ Rectangle {
 
         chats: sidebar.chats
         onRenameRequested: sidebar.rowAt(row)?.startRenaming()
+        onExportRequested: format => exporter.ask(row, format)
+    }
+
+    Exporter {
+        id: exporter
+
+        chats: sidebar.chats
+        onFinished: sidebar.finished()
     }
 
     Connections {

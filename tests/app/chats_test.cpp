@@ -307,11 +307,12 @@ private slots:
         chat().edit(1, "Edited");
         chat().stepBranch(1, -1);
         const QStringList said = texts();
-        const QString markdown = chats().exportChat(0, ChatList::Markdown);
-        QCOMPARE(markdown, home_->filePath("Downloads/Hello world.md"));
+        QCOMPARE(chats().exportName(0, ChatList::Markdown), "Hello world.md");
+        const QString markdown = home_->filePath("chat.md");
+        chats().exportChat(chats().chatAt(0), ChatList::Markdown, markdown);
         VERIFY_MENTIONS(contentsOf(markdown), "## You\n\n../Hello/world\n\n## " + app_->models.name());
-        const QString json = chats().exportChat(0, ChatList::Json);
-        QVERIFY(chats().exportChat(0, ChatList::Json) != json);
+        const QString json = home_->filePath("export.json");
+        chats().exportChat(chats().chatAt(0), ChatList::Json, json);
 
         app_->settings.setSystemPrompt({});
         import(contentsOf(json));

@@ -6,3 +6,12 @@ target_link_libraries(stop_bench PRIVATE parlor_engine)
 
 add_executable(sampler_bench sampler_bench.cpp)
 target_link_libraries(sampler_bench PRIVATE parlor_engine)
+
+add_executable(chats_bench chats_bench.cpp)
+target_link_libraries(chats_bench PRIVATE parlor_app parlor_appplugin)
+
+add_executable(kill_bench kill_bench.cpp)
+target_link_libraries(kill_bench PRIVATE parlor_app)
+
+add_executable(read_attachment read_attachment.cpp)
+target_link_libraries(read_attachment PRIVATE parlor_app)

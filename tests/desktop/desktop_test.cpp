@@ -191,9 +191,9 @@ private slots:
 
         start(PARLOR_PROGRAM);
         // The first chat's menu, and its last item but one.
-        for (const char* keys : {"ctrl+k", "Down", "space", "Down", "Down", "Down", "Down", "Return"})
+        for (const char* keys : {"ctrl+k", "Down", "space", "Down", "Down", "Down", "Down", "Return", "Return"})
             press(keys);
-        const QString exported = home_->filePath("Downloads/Plan a picnic.json");
+        const QString exported = home_->filePath("Plan a picnic.json");
         WAIT_UNTIL(QFile::exists(exported));
         VERIFY_MENTIONS(contentsOf(exported), R"("content": "Plan a picnic")");
         quit();

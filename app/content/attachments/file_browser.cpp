@@ -1,0 +1,71 @@
+#include "app/content/attachments/file_browser.h"
+
+#include "engine/base/memory.h"
+
+#include <QDir>
+#include <QStandardPaths>
+#include <QUrl>
+
+namespace parlor::app {
+
+int FileBrowser::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(entries_.size());
+}
+
+QVariant FileBrowser::data(const QModelIndex& index, int role) const {
+    if (!index.isValid())
+        return {};
+    const QFileInfo& entry = entries_[index.row()];
+    switch (role) {
+    case Name:
+        return entry.fileName();
+    case IsFolder:
+        return entry.isDir();
+    case Size:
+        return entry.isDir() ? QString() : QString::fromStdString(describeBytes(entry.size()));
+    default:
+        return {};
+    }
+}
+
+QHash<int, QByteArray> FileBrowser::roleNames() const {
+    return {{Name, "name"}, {IsFolder, "isFolder"}, {Size, "size"}};
+}
+
+QVariantList FileBrowser::places() {
+    QVariantList places;
+    const auto add = [&places](const QString& name, const QString& icon, const QString& path) {
+        if (QFileInfo(path).isDir())
+            places << QVariantMap{{"name", name}, {"icon", icon}, {"path", QDir::cleanPath(path)}};
+    };
+    add(tr("Home"), "home", QDir::homePath());
+    add(tr("Desktop"), "folder", QStandardPaths::writableLocation(QStandardPaths::DesktopLocation));
+    add(tr("Documents"), "document", QStandardPaths::writableLocation(QStandardPaths::DocumentsLocation));
+    add(tr("Downloads"), "download", QStandardPaths::writableLocation(QStandardPaths::DownloadLocation));
+    add(tr("Computer"), "computer", QDir::rootPath());
+    return places;
+}
+
+QString FileBrowser::resolve(const QString& location) const {
+    QString path = location.startsWith("file://") ? QUrl(location).toLocalFile() : location;
+    if (path == "~" || path.startsWith("~/"))
+        path.replace(0, 1, QDir::homePath());
+    // To Qt, a name that starts with a colon is a resource.
+    return QDir::cleanPath(QDir(folder_).absoluteFilePath(path.startsWith(u':') ? "./" + path : path));
+}
+
+FileBrowser::Kind FileBrowser::kindOf(const QString& location) const {
+    const QFileInfo info(resolve(location));
+    return info.isDir() ? Folder : info.exists() ? File : Absent;
+}
+
+void FileBrowser::browse(const QString& location) {
+    beginResetModel();
+    folder_ = kindOf(location) == Folder ? resolve(location) : QDir::homePath();
+    entries_ = QDir(folder_).entryInfoList(QDir::Dirs | QDir::Files | QDir::NoDotAndDotDot,
+                                           QDir::DirsFirst | QDir::IgnoreCase);
+    endResetModel();
+    emit folderChanged();
+}
+
+} // namespace parlor::app

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <QAbstractListModel>
+#include <QFileInfo>
+#include <QtQmlIntegration/qqmlintegration.h>
+
+namespace parlor::app {
+
+/// One folder's entries, to choose files from or to save among. The dialog of Qt Quick 6.4 has no field for the name
+/// of a new file, and does not enter a folder with "#" in its name.
+class FileBrowser : public QAbstractListModel {
+    Q_OBJECT
+    QML_ELEMENT
+
+    Q_PROPERTY(QString folder READ folder NOTIFY folderChanged)
+    /// Each has a name, an icon and a path.
+    Q_PROPERTY(QVariantList places READ places CONSTANT)
+
+public:
+    enum Role { Name = Qt::UserRole, IsFolder, Size };
+    enum Kind { Absent, File, Folder };
+    Q_ENUM(Kind)
+
+    using QAbstractListModel::QAbstractListModel;
+
+    int rowCount(const QModelIndex& parent = {}) const override;
+    QVariant data(const QModelIndex& index, int role) const override;
+    QHash<int, QByteArray> roleNames() const override;
+
+    QString folder() const { return folder_; }
+    static QVariantList places();
+    Q_INVOKABLE QString nameAt(int row) const { return entries_.value(row).fileName(); }
+
+    /// These take a path, which may be relative to the folder or start with "~", or a file URL.
+    Q_INVOKABLE QString resolve(const QString& location) const;
+    Q_INVOKABLE parlor::app::FileBrowser::Kind kindOf(const QString& location) const;
+    /// Shows the home folder if there is no such folder.
+    Q_INVOKABLE void browse(const QString& location);
+
+signals:
+    void folderChanged();
+
+private:
+    QString folder_;
+    QFileInfoList entries_;
+};
+
+} // namespace parlor::app

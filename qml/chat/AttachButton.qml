@@ -1,0 +1,44 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import Parlor
+
+PushButton {
+    id: button
+
+    required property Draft draft
+
+    // Made on first use, to keep the launch short.
+    property FileSheet sheet
+
+    signal finished
+
+    function choose(): void {
+        sheet = sheet ?? sheetComponent.createObject(button);
+        sheet.choose("~", "");
+    }
+
+    objectName: "attach"
+    flat: true
+    radius: 10
+    iconName: "paperclip"
+    hint: qsTr("Attach files (Ctrl+Shift+O)")
+    onClicked: choose()
+
+    Shortcut {
+        sequence: "Ctrl+Shift+O"
+        onActivated: button.choose()
+    }
+
+    Component {
+        id: sheetComponent
+
+        FileSheet {
+            title: qsTr("Attach files")
+            action: qsTr("Attach")
+            advice: qsTr("Text, source code, PDF, DOCX or ODT. Hold Ctrl to choose several.")
+            onPicked: path => button.draft.attachFile(path)
+            onClosed: button.finished()
+        }
+    }
+}

@@ -1,0 +1,223 @@
+pragma ComponentBehavior: Bound
+
+import QtQuick
+import QtQuick.Controls.Basic
+import QtQuick.Layouts
+import Parlor
+
+// Chooses files to read or, if it `saves`, the place of a new one.
+Sheet {
+    id: sheet
+
+    required property string action
+    property string advice
+    property bool saves: false
+
+    // The names of the rows that are chosen, while none is typed.
+    property var chosen: []
+    property bool replaces: false
+
+    signal picked(string path)
+
+    // Starts in the folder of the last time, if there was one.
+    function choose(folder: string, fileName: string): void {
+        browser.browse(browser.folder || folder);
+        typed.text = fileName;
+        open();
+        typed.forceActiveFocus();
+        typed.select(0, fileName.lastIndexOf("."));
+    }
+
+    function select(row: int, adds: bool): void {
+        const entry = browser.nameAt(row);
+        const others = adds && !saves ? chosen.filter(each => each !== entry) : [];
+        list.currentIndex = row;
+        chosen = adds && chosen.includes(entry) ? others : others.concat([entry]);
+        if (!saves || browser.kindOf(entry) === FileBrowser.File)
+            typed.text = saves ? entry : "";
+    }
+
+    function activate(): void {
+        const targets = chosen.length > 0 ? chosen : typed.text !== "" ? [typed.text] : [];
+        const paths = targets.map(target => browser.resolve(target));
+        const files = paths.filter(path => browser.kindOf(path) !== FileBrowser.Folder);
+        if (paths.length === 1 && files.length === 0) {
+            if (chosen.length === 0)
+                typed.clear();
+            browser.browse(paths[0]);
+        } else if (saves && files.length > 0 && !replaces && browser.kindOf(files[0]) === FileBrowser.File) {
+            replaces = true;
+        } else if (files.length > 0) {
+            close();
+            files.forEach(path => picked(path));
+        }
+    }
+
+    width: Math.min(760, parent.width - 2 * Theme.margin)
+    height: Math.min(520, parent.height - 2 * Theme.margin)
+
+    FileBrowser {
+        id: browser
+
+        onFolderChanged: {
+            sheet.chosen = [];
+            sheet.replaces = false;
+            list.currentIndex = -1;
+        }
+    }
+
+    GridLayout {
+        anchors.fill: parent
+        columns: 2
+        columnSpacing: 14
+        rowSpacing: 10
+
+        Shortcut {
+            sequence: "Alt+Up"
+            enabled: sheet.visible
+            onActivated: browser.browse("..")
+        }
+
+        Column {
+            Layout.rowSpan: 3
+            Layout.alignment: Qt.AlignTop
+            spacing: 2
+
+            Repeater {
+                model: browser.places
+
+                PickerRow {
+                    required property var modelData
+
+                    width: 11 * Theme.bodySize
+                    focusPolicy: Qt.TabFocus
+                    label: modelData.name
+                    iconName: modelData.icon
+                    highlighted: visualFocus || modelData.path === browser.folder
+                    onClicked: browser.browse(modelData.path)
+                }
+            }
+        }
+
+        RowLayout {
+            spacing: 10
+
+            PushButton {
+                iconName: "up"
+                hint: qsTr("Parent folder (Alt+Up)")
+                onClicked: browser.browse("..")
+            }
+
+            PlainLabel {
+                Layout.fillWidth: true
+                text: browser.folder
+                elide: Text.ElideLeft
+            }
+        }
+
+        Card {
+            Layout.fillWidth: true
+            Layout.fillHeight: true
+            radius: Theme.radius
+            border.color: list.activeFocus ? Theme.faint : Theme.outline
+
+            ListView {
+                id: list
+
+                anchors.fill: parent
+                anchors.margins: 5
+                model: browser
+                clip: true
+                activeFocusOnTab: true
+                boundsBehavior: Flickable.StopAtBounds
+                highlightMoveDuration: 0
+                Accessible.role: Accessible.List
+                Accessible.name: qsTr("Files")
+                Keys.onReturnPressed: sheet.activate()
+                Keys.onEnterPressed: sheet.activate()
+                Keys.onUpPressed: event => sheet.select(Math.max(currentIndex - 1, 0), event.modifiers & Qt.ShiftModifier)
+                Keys.onDownPressed: event => sheet.select(Math.min(currentIndex + 1, count - 1),
+                                                          event.modifiers & Qt.ShiftModifier)
+
+                ScrollBar.vertical: ThinScrollBar {}
+
+                delegate: PickerRow {
+                    id: entry
+
+                    required property int index
+                    required property string name
+                    required property string size
+                    required property bool isFolder
+
+                    objectName: "fileEntry"
+                    width: list.width
+                    label: name
+                    aside: size
+                    iconName: isFolder ? "folder" : "document"
+                    highlighted: sheet.chosen.includes(name)
+
+                    MouseArea {
+                        anchors.fill: parent
+                        onDoubleClicked: sheet.activate()
+                        onPressed: mouse => {
+                            sheet.select(entry.index, mouse.modifiers & (Qt.ControlModifier | Qt.ShiftModifier));
+                            list.forceActiveFocus();
+                        }
+                    }
+                }
+            }
+
+            WheelScroller {
+                view: list
+            }
+
+            Caption {
+                anchors.centerIn: parent
+                visible: list.count === 0
+                text: qsTr("Nothing here.")
+            }
+        }
+
+        LineField {
+            id: typed
+
+            objectName: "fileName"
+            Layout.fillWidth: true
+            placeholderText: qsTr("A name or a path")
+            Accessible.name: qsTr("File name")
+            onTextChanged: sheet.replaces = false
+            onTextEdited: sheet.chosen = []
+            onAccepted: sheet.activate()
+            Keys.onDownPressed: {
+                list.forceActiveFocus();
+                sheet.select(0, false);
+            }
+        }
+
+        RowLayout {
+            Layout.columnSpan: 2
+            Layout.topMargin: 4
+            spacing: 8
+
+            Caption {
+                objectName: "fileAdvice"
+                Layout.fillWidth: true
+                text: sheet.replaces ? qsTr("There is a file of that name already. Replace it?") : sheet.advice
+                color: sheet.replaces ? Theme.danger : Theme.muted
+            }
+
+            PushButton {
+                label: qsTr("Cancel")
+                onClicked: sheet.close()
+            }
+
+            PushButton {
+                objectName: "fileAction"
+                label: sheet.replaces ? qsTr("Replace") : sheet.action
+                highlighted: true
+                enabled: sheet.chosen.length > 0 || typed.text !== ""
+                onClicked: sheet.activate()
+            }
+        }
+    }
+}

@@ -1,0 +1,279 @@
+#include "app/content/attachments/file_browser.h"
+#include "app/conversation/draft.h"
+#include "engine/formats/checkpoint.h"
+#include "engine/text/tokenizer.h"
+#include "tests/app/chat_fixture.h"
+
+#include <QJsonDocument>
+#include <QRandomGenerator>
+#include <QSignalSpy>
+
+using namespace parlor;
+using namespace parlor::app;
+using namespace parlor::test;
+
+/// Attachments through a chat's life, and the parts of the database that came with them.
+class AttachmentsTest : public QObject, ChatFixture {
+    Q_OBJECT
+
+    std::unique_ptr<Draft> draft_;
+    const QString samples_ = QString::fromStdString(referenceData("attachments").string());
+    const QJsonObject note_ = QJsonDocument::fromJson(contentsOf(samples_ + "/note.json")).object();
+
+    Chat& chat() const { return app_->chat; }
+    QString noteFile() const { return saved(home_->filePath("note.txt"), note_["text"].toString().toUtf8()); }
+
+    void restart() {
+        draft_.reset();
+        start();
+        draft_ = std::make_unique<Draft>(app_->chat, app_->models, app_->settings);
+    }
+
+    void rest() {
+        settle();
+        WAIT_UNTIL(!draft_->isBusy());
+        settle();
+    }
+
+    void attach(const QString& path) {
+        draft_->attachFile(path);
+        rest();
+    }
+
+    void ask(const QString& text) {
+        chat().setDraft(text);
+        draft_->send();
+        rest();
+    }
+
+private slots:
+    void init() {
+        startAfresh();
+        restart();
+    }
+
+    void cleanup() { draft_.reset(); }
+
+    void tokensAreEstimatedUntilAModelIsLoaded() {
+        attach(noteFile());
+        VERIFY_MENTIONS(chat().attachments().value(0).summary(), "estimate");
+        open(tinyModelFile());
+        rest();
+        QCOMPARE(chat().attachments().value(0).summary(), QString("%1 tokens").arg(note_["tokens"].toInt()));
+    }
+
+    void theModelReadsTheAttachmentAndThenTheMessage() {
+        open(tinyModelFile());
+        const QSignalSpy steps(&app_->engine, &EngineThread::token);
+        const auto promptTokens = [&] { return steps.last()[1].value<TokenEvent>().stats.promptTokens; };
+        ask(note_["prompt"].toString() + "\n\nWhen?");
+        const int typedTokens = promptTokens();
+        const QString typedReply = messages().last().text;
+
+        chat().startNew();
+        draft_->attachFile(noteFile());
+        ask("When?");
+        QCOMPARE(messages().first().text, "When?");
+        QCOMPARE(promptTokens(), typedTokens);
+        QCOMPARE(messages().last().text, typedReply);
+    }
+
+    void anAttachmentNeverHoldsAControlToken() {
+        const Tokenizer tokenizer(openCheckpoint(tinyModelFile().toStdString()));
+        QString spellings;
+        for (Token token = 0; token < static_cast<Token>(tokenizer.size()); ++token)
+            if (tokenizer.isControl(token))
+                spellings += QString::fromUtf8(tokenizer.spelling(token));
+        Engine engine{ModelFile(tinyModelFile().toStdString())};
+        const auto controlsIn = [&](const QString& text) {
+            Session session(engine);
+            const Message message{"user", text.toStdString()};
+            session.startChat({&message, 1}, {});
+            return std::ranges::count_if(session.progress().prompt,
+                                         [&](Token each) { return tokenizer.isControl(each); });
+        };
+        QVERIFY(controlsIn("Hello") > 0);
+        QCOMPARE(controlsIn(promptText({{spellings, spellings}}, "Hello")), controlsIn("Hello"));
+    }
+
+    void eachDraftKeepsItsFilesThroughARestart() {
+        open(tinyModelFile());
+        attach(noteFile());
+        ask({});
+        const ChatId first = chat().id();
+        QCOMPARE(app_->store.list().first().title, "note.txt");
+        attach(samples_ + "/partly_scanned.pdf");
+        QCOMPARE(draft_->choosePages(0, "4 3"), "");
+        chat().startNew();
+        QVERIFY(chat().attachments().isEmpty());
+        attach(samples_ + "/report.odt");
+
+        restart();
+        QCOMPARE(chat().attachments().size(), 1);
+        QCOMPARE(chat().attachments().first().name, "report.odt");
+        chat().open(first);
+        QCOMPARE(chat().attachments().size(), 1);
+        QCOMPARE(chat().attachments().first().pages, "3-4");
+        QCOMPARE(messages().first().attachments.value(0).text, note_["text"].toString());
+    }
+
+    void attachmentsOutlastEditsAndExports() {
+        open(tinyModelFile());
+        attach(samples_ + "/partly_scanned.pdf");
+        VERIFY_MENTIONS(draft_->choosePages(0, "5"), "1 to 4");
+        VERIFY_MENTIONS(draft_->choosePages(0, "2"), "no text");
+        draft_->choosePages(0, "3");
+        ask("How much?");
+        const Attachments sent = messages().first().attachments;
+        QVERIFY(sent.value(0).tokens > 0);
+        chat().regenerate(1);
+        QVERIFY(chat().edit(0, "And for two?"));
+        rest();
+
+        const QString markdown = home_->filePath("chat.md");
+        app_->chats.exportChat(chat().id(), ChatList::Markdown, markdown);
+        VERIFY_MENTIONS(contentsOf(markdown), "[Page 3]\nThe fare is 5 €.");
+        const QString json = home_->filePath("chat.json");
+        app_->chats.exportChat(chat().id(), ChatList::Json, json);
+        QVERIFY2(!contentsOf(json).contains("Dogs"), "A page that was left out is not kept");
+        restart();
+        app_->chats.importFile(json);
+        QCOMPARE(messages().value(0).text, "And for two?");
+        QCOMPARE(messages().value(0).attachments, sent);
+        chat().stepBranch(0, -1);
+        QCOMPARE(messages().value(0).attachments, sent);
+
+        app_->chats.exportChat(chat().id(), ChatList::Json, home_->filePath("absent/chat.json"));
+        VERIFY_MENTIONS(app_->chats.problem(), "could not be written");
+    }
+
+    void aMessageLargerThanTheContextWaits() {
+        app_->settings.context()->set(32);
+        open(tinyModelFile());
+        draft_->attachFile(noteFile());
+        ask({});
+        QVERIFY(messages().isEmpty());
+        VERIFY_MENTIONS(draft_->warning(),
+                        QString("has %1 tokens, and the context holds 32").arg(note_["tokens"].toInt()));
+        draft_->sendAnyway();
+        QCOMPARE(messages().size(), 2);
+        QCOMPARE(draft_->warning(), "");
+        rest();
+
+        // The chat's model is loaded first, to count with.
+        const ChatId id = chat().id();
+        restart();
+        chat().open(id);
+        ask(note_["prompt"].toString());
+        VERIFY_MENTIONS(draft_->warning(), QString("has %1 tokens").arg(note_["tokens"].toInt()));
+        ask("Hi");
+        QCOMPARE(messages().size(), 4);
+    }
+
+    void aRefusedFileHoldsItsMessageBack() {
+        open(tinyModelFile());
+        draft_->attachFile(samples_ + "/scanned.pdf");
+        draft_->attachFile(noteFile());
+        draft_->attachFile(home_->filePath("note.txt"));
+        draft_->attachFile(home_->path());
+        ask("What do they say?");
+        QVERIFY(messages().isEmpty());
+        QCOMPARE(chat().attachments().size(), 1);
+        VERIFY_MENTIONS(chat().problem(), "scanned.pdf was not attached");
+        VERIFY_MENTIONS(chat().problem(), "folder");
+    }
+
+    void aFileGoesToTheChatThatItWasGivenTo() {
+        open(tinyModelFile());
+        ask("Hello");
+        const ChatId first = chat().id();
+        draft_->attachFile(noteFile());
+        chat().startNew();
+        draft_->attachFile(samples_ + "/report.odt");
+        draft_->cancelReading(0);
+        attach(samples_ + "/report.docx");
+        QCOMPARE(chat().attachments().size(), 1);
+        QCOMPARE(chat().attachments().first().name, "report.docx");
+        chat().open(first);
+        rest();
+        QCOMPARE(chat().attachments().value(0).name, "note.txt");
+    }
+
+    void modelsAndChatsAreNotDocuments() {
+        const auto isDocument = [](const QString& path) { return Draft::isDocument(QUrl::fromLocalFile(path)); };
+        QVERIFY(isDocument(noteFile()));
+        QVERIFY(isDocument(saved(home_->filePath("config.json"), "{}")));
+        QVERIFY(isDocument(saved(home_->filePath("users.json"), R"([{"role": "cook"}])")));
+        QVERIFY(!isDocument(saved(home_->filePath("chat.json"), R"([{"role": "user", "content": "Hi"}])")));
+        QVERIFY(!isDocument(saved(home_->filePath("sha256-12ab"), contentsOf(tinyModelFile()))));
+        QVERIFY(!isDocument(tinyModelFolder()));
+        QVERIFY(!isDocument(tinyModelFolder() + "/config.json"));
+    }
+
+    void theBrowserEntersAnyFolder() {
+        FileBrowser browser;
+        const QAbstractItemModelTester tester(&browser);
+        const QString file = saved(home_->filePath("#1 100%/:é.txt"), "Tea");
+        browser.browse("~/absent");
+        QCOMPARE(browser.folder(), home_->path());
+        browser.browse("#1 100%");
+        QCOMPARE(browser.resolve(browser.nameAt(0)), file);
+    }
+
+    void aFirstVersionDatabaseIsBroughtUpToDate() {
+        open(tinyModelFile());
+        ask("Off to 東京");
+        draft_.reset();
+        app_.reset();
+        {
+            ChatDatabase database(home_->filePath("chats.sqlite"));
+            for (const char* statement :
+                 {"DROP TABLE trigrams", "DROP INDEX messages_by_ending", "DROP INDEX messages_by_last",
+                  "DROP TABLE attachments", "CREATE TABLE attachments (chat INTEGER NOT NULL)",
+                  "PRAGMA user_version = 1"})
+                database.run(statement);
+        }
+        restart();
+        attach(noteFile());
+        QCOMPARE(app_->chats.problem() + chat().problem(), "");
+        chat().open(app_->store.search("東京").value(0).chat);
+        QCOMPARE(messages().value(0).text, "Off to 東京");
+    }
+
+    /// Beyond the latest messages, which are simply read.
+    void shortWordsAreFoundWhereverTheyAre() {
+        const QString letters = "abcdeABяЯ東京%_\"   ";
+        QRandomGenerator random(1);
+        const auto randomText = [&](int length) {
+            QString text;
+            while (text.size() < length)
+                text += letters[random.bounded(letters.size())];
+            return text;
+        };
+        Conversation old{};
+        for (int id = 1; id <= 2400; ++id)
+            old.add({id, id - 1, true, id <= 300 ? randomText(random.bounded(1, 30)) : "zzz"});
+        const auto stored = app_->store.load(app_->store.addCopy(old)).value_or(Conversation());
+
+        qsizetype matches = 0;
+        for (int i = 0; i < 300; ++i) {
+            const QStringList words = randomText(random.bounded(1, 7)).split(u' ', Qt::SkipEmptyParts);
+            QList<MessageId> expected;
+            for (const auto& [id, message] : stored.messages()) {
+                const QString& text = message.text;
+                const auto isThere = [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); };
+                if (!words.isEmpty() && std::ranges::all_of(words, isThere))
+                    expected.prepend(id);
+            }
+            QList<MessageId> found;
+            for (const ChatEntry& entry : app_->store.search(words.join(u' ')))
+                found << entry.message;
+            QVERIFY2(found == expected.mid(0, 100), qPrintable(words.join(u' ')));
+            matches += found.size();
+        }
+        QVERIFY(matches > 1000);
+    }
+};
+
+QTEST_GUILESS_MAIN(AttachmentsTest)
+#include "attachments_test.moc"

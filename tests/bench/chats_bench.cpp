@@ -1,0 +1,134 @@
+// chats_bench FOLDER: fills FOLDER with 5,000 chats of 20 messages, unless they are there already, and times the window
+// on them, off screen. Each time ends with a drawn frame.
+
+#include "app/desktop/desktop.h"
+
+#include <QDir>
+#include <QElapsedTimer>
+#include <QGuiApplication>
+#include <QQuickWindow>
+
+#include <fmt/core.h>
+#include <random>
+#include <spdlog/spdlog.h>
+
+using namespace parlor::app;
+
+namespace {
+
+constexpr int chatCount = 5000;
+constexpr int messagesEach = 20;
+constexpr int repeats = 9;
+
+/// Text whose words follow Zipf's law: a few English ones first, and then 50,000 made of English's letters.
+class Writer {
+public:
+    Writer() {
+        const QString letters =
+            "eeeeeeeeeeeetttttttttaaaaaaaaooooooooiiiiiiinnnnnnnsssssshhhhhhrrrrrrddddllllcccuuummwwffggyyppbvk";
+        std::vector<double> weights;
+        while (words_.size() < 50'000) {
+            QString& word = words_.emplace_back(3 + random_() % 8, u' ');
+            for (QChar& letter : word)
+                letter = letters[static_cast<qsizetype>(random_() % letters.size())];
+        }
+        for (qsizetype rank = 1; rank <= words_.size(); ++rank)
+            weights.push_back(1.0 / static_cast<double>(rank));
+        rank_ = {weights.begin(), weights.end()};
+    }
+
+    QString sentences(int count) {
+        QString text;
+        for (int i = 0; i < count * 12; ++i)
+            text += words_[rank_(random_)] + (i % 12 < 11 ? " " : i % 48 < 47 ? ". " : ".\n\n");
+        return text.trimmed();
+    }
+
+private:
+    std::mt19937 random_;
+    QStringList words_{"the", "of", "and", "to", "a", "in", "is", "that", "for", "with"};
+    std::discrete_distribution<int> rank_;
+};
+
+void fill() {
+    ChatStore store(dataFolder() + "/chats.sqlite");
+    Writer writer;
+    const qsizetype present = store.list().size();
+    for (int number = 0; number < chatCount; ++number) {
+        Conversation chat;
+        for (int id = 1; id <= messagesEach; ++id) {
+            const bool fromUser = id % 2 == 1;
+            const QString rare = number < 3 && id == 1 ? " Xylophone QZ 東京" : "";
+            chat.add({id, id - 1, fromUser, writer.sentences(fromUser ? 2 : 10) + rare});
+        }
+        chat.leaf = messagesEach;
+        chat.title = titleFrom(chat.at(1).text);
+        if (number >= present)
+            store.addCopy(chat);
+    }
+}
+
+/// `work` returns a count to show.
+void report(const QString& name, const std::function<void()>& prepare, const std::function<qsizetype(int)>& work) {
+    std::vector<double> times;
+    qsizetype count = 0;
+    for (int run = 0; run < repeats; ++run) {
+        prepare();
+        QElapsedTimer timer;
+        timer.start();
+        count = work(run);
+        times.push_back(static_cast<double>(timer.nsecsElapsed()) / 1e6);
+    }
+    std::ranges::sort(times);
+    fmt::print("{:<28} {:>6} {:>9.1f} {:>9.1f}\n", name.toStdString(), count, times[repeats / 2], times.back());
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    if (argc != 2) {
+        fmt::print(stderr, "Usage: chats_bench FOLDER\n");
+        return EXIT_FAILURE;
+    }
+    for (const char* variable : {"HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"})
+        qputenv(variable, QDir(argv[1]).absolutePath().toUtf8());
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    qputenv("QT_QUICK_BACKEND", "software");
+    const QGuiApplication application(argc, argv);
+    spdlog::set_level(spdlog::level::warn);
+    fill();
+
+    fmt::print("{:<28} {:>6} {:>9} {:>9}\n", "", "rows", "median ms", "worst ms");
+    report(
+        "open the file and list", [] {}, [](int) { return ChatStore(dataFolder() + "/chats.sqlite").list().size(); });
+
+    Desktop desktop;
+    QQuickWindow* window = desktop.show();
+    ChatList& chats = desktop.chats();
+    const auto draw = [window] {
+        QCoreApplication::processEvents();
+        window->grabWindow();
+    };
+    const auto clear = [&] {
+        chats.setQuery({});
+        draw();
+    };
+    report("switch of chat", clear, [&](int run) {
+        chats.open(run * chatCount / repeats);
+        draw();
+        return desktop.chat().messages()->rowCount();
+    });
+    for (const QString query : {"the", "the and with", "xylophone", "quixotic", "the quixotic", "e", "of", "qz", "東京",
+                                "jq", "j", "the jq", "the qz", "of jq", "of quixotic"})
+        report("search: " + query, clear, [&](int) {
+            chats.setQuery(query);
+            draw();
+            return chats.rowCount();
+        });
+    report(
+        "clear the search", [&] { chats.setQuery("the"); },
+        [&](int) {
+            clear();
+            return chats.rowCount();
+        });
+}
