@@ -22,13 +22,8 @@ PushButton {
     flat: true
     radius: 10
     iconName: "paperclip"
-    hint: qsTr("Attach files (Ctrl+Shift+O)")
+    hint: qsTr("Attach files")
     onClicked: choose()
-
-    Shortcut {
-        sequence: "Ctrl+Shift+O"
-        onActivated: button.choose()
-    }
 
     Component {
         id: sheetComponent

@@ -46,7 +46,8 @@ FocusScope {
         }
     }
 
-    implicitHeight: field.anchors.topMargin + Math.min(Math.max(input.implicitHeight + 2, 52), maximumHeight) - 1
+    implicitHeight: field.anchors.topMargin - 1
+                    + Math.min(Math.max(input.implicitHeight + 2, Theme.controlHeight + 20), maximumHeight)
 
     SizeWarning {
         id: warning
@@ -114,7 +115,7 @@ FocusScope {
         anchors.margins: 1
         anchors.topMargin: chips.filled ? shelf.y + shelf.height - 6 : card.y + 1
         anchors.leftMargin: attach.width + 10
-        anchors.rightMargin: think.visible ? 50 + think.width : 46
+        anchors.rightMargin: Theme.controlHeight + (think.visible ? 18 + think.width : 14)
         boundsBehavior: Flickable.StopAtBounds
         clip: true
 
@@ -157,7 +158,7 @@ FocusScope {
 
         objectName: "think"
         anchors.right: parent.right
-        anchors.rightMargin: 48
+        anchors.rightMargin: Theme.controlHeight + 16
         anchors.bottom: parent.bottom
         anchors.bottomMargin: 10
         visible: composer.canToggleThinking

@@ -31,8 +31,10 @@ Column {
     Accessible.name: title
 
     Caption {
+        width: row.width
         visible: text !== ""
         leftPadding: 10
+        rightPadding: 10
         topPadding: 12
         bottomPadding: 4
         text: row.heading
@@ -60,7 +62,8 @@ Column {
         ColumnLayout {
             id: labels
 
-            x: 10
+            anchors.left: parent.left
+            anchors.leftMargin: 10
             anchors.verticalCenter: parent.verticalCenter
             width: parent.width - (more.visible ? 42 : 20)
             spacing: 2

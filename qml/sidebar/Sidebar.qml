@@ -47,7 +47,8 @@ Rectangle {
 
             objectName: "search"
             Layout.fillWidth: true
-            leftPadding: 32
+            leftPadding: LayoutMirroring.enabled ? 9 : 32
+            rightPadding: LayoutMirroring.enabled ? 32 : 9
             placeholderText: qsTr("Search chats")
             Accessible.name: placeholderText
             onTextChanged: pause.restart()
@@ -66,7 +67,8 @@ Rectangle {
             }
 
             Icon {
-                x: 9
+                anchors.left: parent.left
+                anchors.leftMargin: 9
                 anchors.verticalCenter: parent.verticalCenter
                 name: "search"
             }

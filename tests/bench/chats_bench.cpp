@@ -7,6 +7,7 @@
 #include <QElapsedTimer>
 #include <QGuiApplication>
 #include <QQuickWindow>
+#include <QTemporaryDir>
 
 #include <fmt/core.h>
 #include <random>
@@ -93,6 +94,8 @@ int main(int argc, char** argv) {
     for (const char* variable : {"HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"})
         qputenv(variable, QDir(argv[1]).absolutePath().toUtf8());
     qputenv("QT_QPA_PLATFORM", "offscreen");
+    const QTemporaryDir runtime;
+    qputenv("XDG_RUNTIME_DIR", runtime.path().toUtf8());
     qputenv("QT_QUICK_BACKEND", "software");
     const QGuiApplication application(argc, argv);
     spdlog::set_level(spdlog::level::warn);

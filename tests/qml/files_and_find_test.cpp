@@ -1,0 +1,194 @@
+#include "tests/qml/shown_window.h"
+
+#include <QClipboard>
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QMimeData>
+#include <QQmlEngine>
+#include <QQmlIncubationController>
+
+using namespace parlor::app;
+using namespace parlor::test;
+
+/// Attaching, exporting and finding, by the mouse and the keyboard.
+class FilesAndFindTest : public QObject, public ShownWindow {
+    Q_OBJECT
+
+    const QString pdf_ = QString::fromStdString(referenceData("attachments/partly_scanned.pdf").string());
+
+    void type(const QString& text) const {
+        visibleItems();
+        for (const QChar character : text)
+            QTest::sendKeyEvent(QTest::Click, window_, Qt::Key_unknown, character, {});
+    }
+
+    void enter(const QString& text) const {
+        type(text);
+        press(Qt::Key_Return);
+    }
+
+    void awaitFiles() const { WAIT_UNTIL(!desktop_->draft().isBusy()); }
+
+    QStringList attached() const {
+        awaitFiles();
+        QStringList names;
+        for (const Attachment& attachment : chat().attachments())
+            names << attachment.name;
+        return names;
+    }
+
+    void import(const QStringList& texts) const {
+        QJsonArray list;
+        for (const QString& text : texts)
+            list << QJsonObject{{"role", list.size() % 2 == 0 ? "user" : "assistant"}, {"content", text}};
+        desktop_->chats().importFile(saved(home_->filePath("chat.json"), QJsonDocument(list).toJson()));
+    }
+
+    /// Empty unless the present match is in view.
+    QString markedText() const {
+        const QQuickItem* mark = item("currentMatch");
+        if (mark == nullptr || !areaOf(item("transcript")).contains(areaOf(mark).center()))
+            return {};
+        QQuickItem* editor = mark->parentItem()->parentItem();
+        const auto positionAt = [&](qreal x) {
+            const QPointF point = mark->mapToItem(editor, {x, mark->height() / 2});
+            int position = 0;
+            QMetaObject::invokeMethod(editor, "positionAt", Q_RETURN_ARG(int, position), Q_ARG(qreal, point.x()),
+                                      Q_ARG(qreal, point.y()));
+            return position;
+        };
+        QString text;
+        QMetaObject::invokeMethod(editor, "getText", Q_RETURN_ARG(QString, text), Q_ARG(int, positionAt(1)),
+                                  Q_ARG(int, positionAt(mark->width() - 1)));
+        return text;
+    }
+
+private slots:
+    void init() { showAfresh(); }
+    void cleanup() { desktop_.reset(); }
+
+    void pagesOfAPdfAreChosenAndSent() {
+        open(wordsModel());
+        click("attach");
+        enter(pdf_);
+        awaitFiles();
+        VERIFY_MENTIONS(textOf("attachmentCaution"), "Page 2 has no text");
+        click("attachment");
+        VERIFY_MENTIONS(textOf("extractedText"), "Dogs travel free.");
+        enter("9");
+        VERIFY_MENTIONS(textOf("pagesFault"), "1 to 4");
+        press(Qt::Key_Backspace);
+        enter("3");
+        QVERIFY(!item("attachmentCaution"));
+
+        enter("How much?");
+        WAIT_UNTIL(messages().size() == 2);
+        QVERIFY(!item("removeAttachment"));
+        VERIFY_MENTIONS(textOf("attachmentSummary"), "Page 3 of 4");
+        click("attachment");
+        VERIFY_MENTIONS(textOf("extractedText"), "The fare is");
+        QVERIFY(!item("pages"));
+    }
+
+    void severalFilesAreChosenByKeyboard() {
+        saved(home_->filePath("#1/a.txt"), "One");
+        saved(home_->filePath("#1/b.txt"), "Two");
+        press(Qt::Key_Tab);
+        press(Qt::Key_Space);
+        enter("#1");
+        press(Qt::Key_Down);
+        press(Qt::Key_Down, Qt::ShiftModifier);
+        press(Qt::Key_Return);
+        QCOMPARE(attached(), QStringList({"a.txt", "b.txt"}));
+        click("removeAttachment");
+        QCOMPARE(attached(), QStringList({"b.txt"}));
+        QCOMPARE(window_->activeFocusItem(), item("composer"));
+    }
+
+    void droppedFilesAreAttached() {
+        const QString name = "<img src=\"a.png\"> #1 100%2.txt";
+        QMimeData data;
+        data.setUrls({QUrl::fromLocalFile(pdf_), QUrl::fromLocalFile(saved(home_->filePath(name), "Tea"))});
+        const QPoint at = areaOf(item("composer")).center().toPoint();
+        QDragEnterEvent enter(at, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QCoreApplication::sendEvent(window_, &enter);
+        QDropEvent drop(at, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QCoreApplication::sendEvent(window_, &drop);
+        QCOMPARE(attached(), QStringList({"partly_scanned.pdf", name}));
+        QVERIFY(item("attachment", 1));
+    }
+
+    void pastingTakesFilesAndTextAndRefusesPictures() {
+        QClipboard& clipboard = *QGuiApplication::clipboard();
+        auto* files = new QMimeData;
+        files->setUrls({QUrl::fromLocalFile(pdf_)});
+        clipboard.setMimeData(files);
+        press(Qt::Key_V, Qt::ControlModifier);
+        QCOMPARE(attached(), QStringList({"partly_scanned.pdf"}));
+        clipboard.setImage(window_->grabWindow());
+        press(Qt::Key_V, Qt::ControlModifier);
+        VERIFY_MENTIONS(chat().problem(), "picture");
+        clipboard.setText("Tea");
+        press(Qt::Key_V, Qt::ControlModifier);
+        QCOMPARE(chat().draft(), "Tea");
+    }
+
+    void aLongMessageIsSentOnlyOnRequest() {
+        settings().context()->set(32);
+        open(wordsModel());
+        enter(QString("Tea for two. ").repeated(20));
+        WAIT_UNTIL(item("sizeWarning"));
+        QVERIFY(messages().isEmpty());
+        click("sendAnyway");
+        QCOMPARE(messages().size(), 2);
+        QVERIFY(!item("sizeWarning"));
+    }
+
+    void anExportAsksBeforeItReplacesAFile() {
+        import({"Plan a picnic"});
+        const QString file = saved(home_->filePath("Trips/mine.json"), "Precious");
+        click("chatMenu");
+        click("exportJson");
+        QCOMPARE(textOf("fileName"), "Plan a picnic.json");
+        enter("Trips/mine");
+        VERIFY_MENTIONS(textOf("fileAdvice"), "Replace");
+        QCOMPARE(contentsOf(file), "Precious");
+        click("fileAction");
+        VERIFY_MENTIONS(contentsOf(file), "Plan a picnic");
+    }
+
+    void findGoesToEachMatchAsItIsShown() {
+        const QString filler = QString("Nothing here.\n\n").repeated(60);
+        QStringList texts(60, "Nothing here.");
+        texts[0] = "Which FERRY?";
+        texts[31] = filler + "The **Fer**ry, [not this](https://ferry.example)\n\n" + filler +
+                    "| a | b |\n|-|-|\n| c | a ferrY |\n\n" + filler + "```\nx = fErry\n```";
+        import(texts);
+        press(Qt::Key_F, Qt::ControlModifier);
+        type("ferry");
+        WAIT_UNTIL(textOf("findCount") == "1 of 4");
+        for (const char* match : {"FERRY", "Ferry", "ferrY", "fErry"}) {
+            QCOMPARE(markedText(), match);
+            press(Qt::Key_Return);
+        }
+        QCOMPARE(markedText(), "FERRY");
+        press(Qt::Key_Return, Qt::ShiftModifier);
+        QCOMPARE(textOf("findCount"), "4 of 4");
+        QCOMPARE(markedText(), "fErry");
+
+        // Qt 6.4's ListView warns as it closes if a row was removed while its item was still being made.
+        WAIT_UNTIL(item("transcript") && qmlEngine(window_)->incubationController()->incubatingObjectCount() == 0);
+        import({"A ferry"});
+        WAIT_UNTIL(textOf("findCount") == "1 of 1");
+        type("(");
+        WAIT_UNTIL(textOf("findCount") == "No matches");
+        press(Qt::Key_Backspace);
+        WAIT_UNTIL(item("currentMatch"));
+        press(Qt::Key_Escape);
+        QVERIFY(!item("currentMatch"));
+        QCOMPARE(window_->activeFocusItem(), item("composer"));
+    }
+};
+
+QTEST_MAIN(FilesAndFindTest)
+#include "files_and_find_test.moc"
