@@ -82,6 +82,8 @@ ColumnLayout {
         id: tokens
 
         Layout.fillWidth: true
+        Layout.topMargin: 4
+        Layout.bottomMargin: 8
         inspector: inspector
         onBranchRequested: (token, choice) => view.branchRequested(token, choice)
         onRevealRequested: item => view.revealRequested(item)
@@ -117,5 +119,6 @@ ColumnLayout {
         id: promptSheet
 
         inspector: inspector
+        onClosed: view.takeFocus()
     }
 }

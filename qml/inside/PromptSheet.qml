@@ -35,6 +35,7 @@ Sheet {
 
                 anchors.fill: parent
                 anchors.margins: 4
+                anchors.topMargin: 10
                 clip: true
                 focus: true
                 activeFocusOnTab: true
