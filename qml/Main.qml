@@ -88,7 +88,7 @@ ApplicationWindow {
         Sidebar {
             id: sidebar
 
-            Layout.preferredWidth: Theme.scaled(window.width < 1000 ? 208 : 248)
+            Layout.preferredWidth: Math.min(Theme.scaled(window.width < 1000 ? 208 : 248), Math.round(window.width / 3))
             Layout.fillHeight: true
             visible: window.settings.sidebarOpen && !window.crowded
             chats: window.chats
@@ -114,7 +114,7 @@ ApplicationWindow {
         SettingsPanel {
             id: settingsPanel
 
-            Layout.preferredWidth: Theme.scaled(312)
+            Layout.preferredWidth: Math.min(Theme.scaled(312), Math.round(window.width / 2))
             Layout.fillHeight: true
             visible: window.settingsOpen
             settings: window.settings

@@ -36,8 +36,12 @@ ColumnLayout {
         spacing: 4
 
         Caption {
+            Layout.fillWidth: true
+            Layout.maximumWidth: Math.ceil(implicitWidth)
             Layout.rightMargin: 2
             text: qsTr("Probability under")
+            wrapMode: Text.NoWrap
+            elide: Text.ElideRight
         }
 
         Repeater {
