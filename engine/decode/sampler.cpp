@@ -8,6 +8,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace parlor {
 namespace {
@@ -23,6 +24,23 @@ double totalWeight(std::span<const Candidate> candidates) {
     for (const Candidate& candidate : candidates)
         total += candidate.weight;
     return total;
+}
+
+/// Moves to the front, unsorted, a few more of the likeliest candidates than add up to `weight`. Returns how many.
+std::size_t gatherLikeliest(std::span<Candidate> candidates, double weight) {
+    std::size_t needed = 0;
+    while (candidates.size() > 64) {
+        const std::size_t half = candidates.size() / 2;
+        std::ranges::nth_element(candidates, candidates.begin() + static_cast<std::ptrdiff_t>(half), isLikelier);
+        if (const double likelier = totalWeight(candidates.first(half)); likelier >= weight) {
+            candidates = candidates.first(half);
+        } else {
+            candidates = candidates.subspan(half);
+            weight -= likelier;
+            needed += half;
+        }
+    }
+    return needed + candidates.size();
 }
 
 [[noreturn]] void refuseLogits() {
@@ -99,30 +117,41 @@ std::span<const Candidate> Sampler::filter(std::span<const float> logits, const 
         return candidates_;
     }
 
-    // Each filter keeps a run of the likeliest. Without top-k, a few are ranked, and more only if the run outlasts
-    // them.
-    constexpr std::size_t fewest = 64;
-    double total = 0;
-    for (std::size_t count = sampling.topK > 0 ? sampling.topK : fewest;; count *= 8) {
-        const float peak = rank(logits, count);
-        for (Candidate& candidate : candidates_)
+    const float peak = rank(logits, std::max(sampling.topK, 1));
+    const auto weigh = [&](std::size_t first) {
+        for (Candidate& candidate : std::span(candidates_).subspan(first))
             candidate.weight = std::exp((candidate.weight - peak) / sampling.temperature);
-        const bool hasAll = sampling.topK > 0 || count >= logits.size();
-        if (hasAll)
-            total = totalWeight(candidates_);
-        else if (total == 0 && share < 1)
-            total = sumOfWeights(logits, peak, sampling.temperature);
-
-        const auto passes = [&](float weight) { return weight > 0 && weight >= sampling.minP; };
-        std::size_t kept = 1;
-        for (double sum = 1; kept < candidates_.size() && (share == 1 || sum < share * total); ++kept) {
-            if (!passes(candidates_[kept].weight))
+    };
+    const auto passes = [&](float weight) { return weight > 0 && weight >= sampling.minP; };
+    double wanted = std::numeric_limits<double>::infinity();
+    if (sampling.topK > 0) {
+        weigh(0);
+        wanted = share < 1 ? share * totalWeight(candidates_) : wanted;
+    } else {
+        // Each filter keeps a run of the likeliest, so tokens are taken a band of logits at a time until the run ends.
+        wanted = share < 1 ? share * sumOfWeights(logits, peak, sampling.temperature) : wanted;
+        candidates_.clear();
+        float above = std::numeric_limits<float>::infinity();
+        double sum = 0;
+        for (float depth = 3;; depth += 2) {
+            const std::size_t first = candidates_.size();
+            const float below = peak - depth * sampling.temperature;
+            addBand(logits, below, std::exchange(above, below));
+            weigh(first);
+            const auto band = std::span(candidates_).subspan(first);
+            const double before = std::exchange(sum, sum + totalWeight(band));
+            if (sum >= wanted)
+                candidates_.resize(first + gatherLikeliest(band, wanted - before));
+            if (sum >= wanted || candidates_.size() == logits.size() || !passes(std::exp(-depth)))
                 break;
-            sum += candidates_[kept].weight;
         }
-        if (hasAll || kept < count)
-            return std::span(candidates_).first(kept);
+        std::ranges::sort(candidates_, isLikelier);
     }
+
+    std::size_t kept = 1;
+    for (double sum = 1; kept < candidates_.size() && sum < wanted && passes(candidates_[kept].weight); ++kept)
+        sum += candidates_[kept].weight;
+    return std::span(candidates_).first(kept);
 }
 
 Token Sampler::pick(std::span<const Candidate> candidates, double random) {
@@ -159,6 +188,25 @@ float Sampler::rank(std::span<const float> logits, std::size_t count) {
     if (candidates_.empty() || std::isinf(candidates_.front().weight))
         refuseLogits();
     return candidates_.front().weight;
+}
+
+void Sampler::addBand(std::span<const float> logits, float from, float until) {
+    constexpr std::size_t chunk = 32;
+    const auto isInBand = [=](float logit) {
+        return static_cast<int>(logit >= from) & static_cast<int>(logit < until);
+    };
+    for (std::size_t first = 0; first < logits.size(); first += chunk) {
+        const auto some = logits.subspan(first, std::min(chunk, logits.size() - first));
+        int found = 0;
+        for (const float logit : some)
+            found += isInBand(logit);
+        for (std::size_t i = 0; found > 0; ++i) {
+            if (isInBand(some[i]) != 0) {
+                candidates_.push_back({static_cast<Token>(first + i), some[i]});
+                --found;
+            }
+        }
+    }
 }
 
 double Sampler::sumOfWeights(std::span<const float> logits, float peak, float temperature) const {

@@ -48,6 +48,8 @@ private:
     /// Makes the likeliest the candidates, in order, with their logits as weights. Returns the largest.
     float rank(std::span<const float> logits, std::size_t count);
     void keepLargest(std::span<const float> logits, std::size_t count);
+    /// Appends the tokens with logits in [from, until).
+    void addBand(std::span<const float> logits, float from, float until);
     double sumOfWeights(std::span<const float> logits, float peak, float temperature) const;
 
     const Kernels& kernels_;
