@@ -71,11 +71,17 @@ QTextCharFormat TokenWriter::formatOf(const RatedToken& token) const {
 QString labelOf(const QByteArray& spelling) {
     if (spelling.isEmpty() || !spelling.isValidUtf8())
         return u'<' + QString::fromLatin1(spelling.toHex(' ').toUpper()) + u'>';
-    return QString::fromUtf8(spelling)
-        .replace(u' ', u'␣')
-        .replace(u'\n', u'↵')
-        .replace(u'\r', u'␍')
-        .replace(u'\t', u'⇥');
+    static const QHash<char32_t, QChar> signs{{U' ', u'␣'}, {U'\n', u'↵'}, {U'\r', u'␍'}, {U'\t', u'⇥'}};
+    QString label;
+    for (const char32_t character : QString::fromUtf8(spelling).toStdU32String()) {
+        if (signs.contains(character))
+            label += signs.value(character);
+        else if (QChar::isPrint(character) && !QChar::isSpace(character))
+            label += QString::fromUcs4(&character, 1);
+        else
+            label += QString::asprintf("<U+%04X>", static_cast<unsigned>(character));
+    }
+    return label;
 }
 
 } // namespace parlor::app

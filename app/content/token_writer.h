@@ -47,7 +47,7 @@ private:
     int leastLikely_ = -1; ///< Of the tokens since the last span.
 };
 
-/// A token alone, with its white space made visible, or its bytes if they are not whole characters.
+/// A token alone, with its invisible characters made visible, or its bytes if they are not whole characters.
 QString labelOf(const QByteArray& spelling);
 
 } // namespace parlor::app

@@ -8,9 +8,16 @@ void ReplyInspector::componentComplete() {
     connect(this, &ReplyInspector::setupChanged, this, &ReplyInspector::restart);
     connect(chat_, &Chat::modelChanged, this, &ReplyInspector::changed);
     connect(chat_->messages(), &MessageList::dataChanged, this, [this](const QModelIndex& index) {
-        if (index.row() == row_)
+        if (index.row() != row_)
+            return;
+        // A frame of coloured text is costly, and more so as it grows, so a reply under way is drawn less often.
+        if (!record_ || !index.data(MessageList::Streaming).toBool())
             catchUp();
+        else if (!pause_.isActive())
+            pause_.start(std::min(200 + places(), 2000));
     });
+    pause_.setSingleShot(true);
+    connect(&pause_, &QTimer::timeout, this, &ReplyInspector::catchUp);
     restart();
 }
 
@@ -22,6 +29,7 @@ void ReplyInspector::restart() {
 void ReplyInspector::catchUp() {
     if (chat_ == nullptr || target_ == nullptr)
         return;
+    pause_.stop();
     const auto before = std::exchange(record_, chat_->tokensOf(row_));
     if (!writer_ || before != record_) {
         QList<QColor> doubts;

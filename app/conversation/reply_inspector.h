@@ -70,6 +70,7 @@ private:
 
     std::shared_ptr<const TokenRecord> record_;
     std::unique_ptr<TokenWriter> writer_;
+    QTimer pause_;
 };
 
 } // namespace parlor::app

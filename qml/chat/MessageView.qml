@@ -129,7 +129,7 @@ Item {
                     y: message.fromUser ? 11 : 0
                     width: message.fromUser ? Math.round(column.width * 0.8) : column.width
                     markdown: !message.fromUser
-                    source: message.text
+                    source: insideLoader.active ? "" : message.text
 
                     FindMarks {
                         id: marks

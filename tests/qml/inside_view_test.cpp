@@ -48,6 +48,7 @@ private slots:
         QCOMPARE(colours, (QList<QBrush>{Qt::NoBrush, Qt::blue, Qt::green, Qt::red, Qt::yellow}));
         QCOMPARE(owners, (QList{0, 1, 2, 3, 6}));
         QCOMPARE(labelOf(" a\n"), "␣a↵");
+        QCOMPARE(labelOf("\u00A0é\u200B"), "<U+00A0>é<U+200B>");
         QCOMPARE(labelOf("\xF0\x9F"), "<F0 9F>");
     }
 
