@@ -140,6 +140,7 @@ private slots:
         press("ctrl+comma");
         enter("0.35");
         WAIT_UNTIL(logged(R"(goes on from token [1-9]\d* at temperature 0\.35)"));
+        press("Tab"); // To the button that resets the threads.
         press("Tab");
         enter("1");
         WAIT_UNTIL(logged("Threads: 1"));
