@@ -1,2 +1,3 @@
+add_subdirectory(library/core)
 add_subdirectory(cli)
 add_subdirectory(desktop)

@@ -11,7 +11,7 @@ ApplicationWindow {
     required property Chat chat
     required property Draft draft
     required property ChatList chats
-    required property Catalogue catalogue
+    required property Library library
     required property SystemTheme systemTheme
 
     property bool settingsOpen: false
@@ -61,8 +61,7 @@ ApplicationWindow {
         models: window.models
         settingsOpen: window.settingsOpen
         onSidebarToggled: window.showSidebar(!sidebar.visible)
-        onOpenRequested: picker.choose(false)
-        onCatalogueRequested: catalogueDialog.open()
+        onLibraryRequested: libraryDialog.open()
         onNewChatRequested: window.startNewChat()
         onSettingsToggled: window.toggleSettings()
     }
@@ -70,7 +69,7 @@ ApplicationWindow {
     footer: StatusBar {
         chat: window.chat
         models: window.models
-        catalogue: window.catalogue
+        catalogue: window.library.catalogue
         onShortcutsRequested: viewShortcuts.showList()
     }
 
@@ -107,8 +106,8 @@ ApplicationWindow {
             chats: window.chats
             settings: window.settings
             models: window.models
-            catalogue: window.catalogue
-            onOpenRequested: picker.choose(false)
+            catalogue: window.library.catalogue
+            onOpenRequested: libraryDialog.open()
         }
 
         SettingsPanel {
@@ -142,11 +141,12 @@ ApplicationWindow {
         onClosed: page.focusComposer()
     }
 
-    CatalogueDialog {
-        id: catalogueDialog
+    LibraryDialog {
+        id: libraryDialog
 
-        catalogue: window.catalogue
+        library: window.library
         models: window.models
+        onFileRequested: picker.choose(false)
         onClosed: page.focusComposer()
     }
 
@@ -159,7 +159,7 @@ ApplicationWindow {
 
     Shortcut {
         sequence: "Ctrl+O"
-        onActivated: picker.choose(false)
+        onActivated: libraryDialog.open()
     }
 
     Shortcut {

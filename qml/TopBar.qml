@@ -9,8 +9,7 @@ Item {
     required property bool settingsOpen
 
     signal sidebarToggled
-    signal openRequested
-    signal catalogueRequested
+    signal libraryRequested
     signal newChatRequested
     signal settingsToggled
 
@@ -30,42 +29,15 @@ Item {
         }
 
         PushButton {
-            id: modelButton
-
+            objectName: "modelButton"
             Layout.maximumWidth: bar.width * 0.45
             flat: true
             label: bar.models.loaded ? bar.models.name : qsTr("Choose a model")
             iconName: "model"
             opensMenu: true
             font.weight: Font.DemiBold
-            checked: menu.visible
-            onClicked: menu.open()
-
-            PopupMenu {
-                id: menu
-
-                y: modelButton.height + 4
-
-                MenuAction {
-                    text: qsTr("Open model…")
-                    iconName: "folder"
-                    keys: qsTr("Ctrl+O")
-                    onTriggered: bar.openRequested()
-                }
-
-                MenuAction {
-                    text: qsTr("Get a model…")
-                    iconName: "download"
-                    onTriggered: bar.catalogueRequested()
-                }
-
-                MenuAction {
-                    text: qsTr("Unload")
-                    iconName: "eject"
-                    enabled: bar.models.loaded
-                    onTriggered: bar.models.unload()
-                }
-            }
+            hint: qsTr("Switch or get a model (Ctrl+O)")
+            onClicked: bar.libraryRequested()
         }
 
         Caption {

@@ -6,3 +6,8 @@ add_executable(parlor-cli
     main.cpp files.cpp line_editor.cpp model_options.cpp streaming.cpp
     bench.cpp chat.cpp generate.cpp inspect.cpp logits.cpp perplexity.cpp template.cpp tokenize.cpp)
 target_link_libraries(parlor-cli PRIVATE parlor_engine CLI11::CLI11 PkgConfig::LIBEDIT)
+
+# Apart, so that only these commands are compiled with Qt.
+add_library(parlor_cli_library STATIC list.cpp pull.cpp rm.cpp)
+target_link_libraries(parlor_cli_library PRIVATE parlor_library)
+target_link_libraries(parlor-cli PRIVATE parlor_cli_library)

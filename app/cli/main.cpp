@@ -1,4 +1,5 @@
 #include "app/cli/arguments.h"
+#include "app/cli/library.h"
 
 #include <CLI/CLI.hpp>
 #include <spdlog/sinks/stdout_sinks.h>
@@ -28,6 +29,7 @@ public:
         addPerplexity();
         addBench();
         addInspect();
+        addLibraryCommands();
     }
 
     int run(int argc, char** argv) {
@@ -114,6 +116,20 @@ private:
         CLI::App& command = addModelCommand("inspect", "Say whether a model runs, and the memory it needs", inspect);
         addCacheSize(command);
         addJson(command);
+    }
+
+    void addLibraryCommands() {
+        CLI::App& pulling = addCommand("pull", "Download a model from the hub, and print its path", nullptr);
+        pulling.add_option("MODEL", given_.model, "OWNER/REPO, OWNER/REPO:QUANT, or a link")->required();
+        const CLI::Option* force = pulling.add_flag("--force")->description("Even if it will not run or fit");
+        pulling.callback([this, force] { chosen_ = *force ? pullAnyway : pull; });
+        addJson(pulling);
+
+        addJson(addCommand("list", "List the models on this computer", list));
+
+        CLI::App& removing = addCommand("rm", "Delete a model that Parlor has downloaded", removeDownload);
+        removing.add_option("NAME", given_.model, "As list shows it, or its path")->required();
+        addJson(removing);
     }
 
     CLI::App& addCommand(const char* name, const char* description, Command action) {

@@ -2,7 +2,6 @@
 
 #include "app/desktop/icon_provider.h"
 #include "app/desktop/reply_notifier.h"
-#include "app/library/model_browser.h"
 
 #include <QNetworkAccessManager>
 #include <QNetworkRequest>
@@ -42,11 +41,13 @@ QString dataFolder() {
 
 Desktop::Desktop()
     : settings_(QStandardPaths::writableLocation(QStandardPaths::AppConfigLocation) + "/settings.ini"),
-      store_(dataFolder() + "/chats.sqlite"), catalogue_(":/catalogue.json", hubEndpoint(), modelsFolder()) {
-    QObject::connect(&catalogue_, &Catalogue::downloaded, &models_, [this](const QString& path) {
-        // A download may end at any time, and must not cut a reply short.
-        if (chat_.isAnyChatReplying())
-            models_.setNotice(Catalogue::tr("The download has finished. Open it from “Get a model”."));
+      store_(dataFolder() + "/chats.sqlite") {
+    QObject::connect(&models_, &ModelController::modelChanged, &library_,
+                     [this] { library_.local()->setCurrent(models_.path()); });
+    QObject::connect(&library_, &Library::downloaded, &models_, [this](const QString& path) {
+        // A download may end at any time, and must not take the place of a model in use.
+        if (models_.isLoaded() || models_.isLoading())
+            models_.setNotice(Library::tr("The download has finished. Open it from the library (Ctrl+O)."));
         else
             models_.open(path);
     });
@@ -72,7 +73,7 @@ QQuickWindow* Desktop::show() {
                                 {"chat", QVariant::fromValue(&chat_)},
                                 {"draft", QVariant::fromValue(&draft_)},
                                 {"chats", QVariant::fromValue(&chats_)},
-                                {"catalogue", QVariant::fromValue(&catalogue_)},
+                                {"library", QVariant::fromValue(&library_)},
                                 {"systemTheme", QVariant::fromValue(&systemTheme_)}});
     qml_->load(QUrl("qrc:/qt/qml/Parlor/Main.qml"));
     auto* window = qobject_cast<QQuickWindow*>(qml_->rootObjects().value(0));

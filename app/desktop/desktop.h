@@ -6,7 +6,7 @@
 #include "app/desktop/system_theme.h"
 #include "app/inference/engine_thread.h"
 #include "app/inference/model_controller.h"
-#include "app/library/catalogue.h"
+#include "app/library/library.h"
 #include "app/settings/settings.h"
 
 class QQmlApplicationEngine;
@@ -34,6 +34,7 @@ public:
     Chat& chat() { return chat_; }
     Draft& draft() { return draft_; }
     ChatList& chats() { return chats_; }
+    Library& library() { return library_; }
 
 private:
     Settings settings_;
@@ -43,7 +44,7 @@ private:
     Chat chat_{engine_, models_, settings_, store_};
     Draft draft_{chat_, models_, settings_};
     ChatList chats_{store_, chat_};
-    Catalogue catalogue_;
+    Library library_;
     SystemTheme systemTheme_;
     std::unique_ptr<QQmlApplicationEngine> qml_;
 };

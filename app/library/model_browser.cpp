@@ -1,5 +1,6 @@
 #include "app/library/model_browser.h"
 
+#include "app/library/core/library_settings.h"
 #include "engine/base/memory.h"
 
 #include <QDir>
@@ -14,10 +15,6 @@ bool isModelFolder(const QDir& folder) {
 }
 
 } // namespace
-
-QString modelsFolder() {
-    return QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + "/models";
-}
 
 int ModelBrowser::rowCount(const QModelIndex& parent) const {
     return parent.isValid() ? 0 : static_cast<int>(entries_.size());
@@ -52,7 +49,7 @@ bool ModelBrowser::folderIsModel() const {
 }
 
 bool ModelBrowser::isPickable(const QString& folder) const {
-    return !findsChats_ && isModelFolder(folder);
+    return !findsChats_ && !findsFolders_ && isModelFolder(folder);
 }
 
 QVariantList ModelBrowser::places() {
@@ -61,12 +58,9 @@ QVariantList ModelBrowser::places() {
         if (QFileInfo(path).isDir())
             places << QVariantMap{{"name", name}, {"icon", icon}, {"path", QDir::cleanPath(path)}};
     };
-    const QString cache = QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation);
     add(tr("Home"), "home", QDir::homePath());
     add(tr("Downloads"), "download", QStandardPaths::writableLocation(QStandardPaths::DownloadLocation));
-    add("Parlor", "model", modelsFolder());
-    add("Hugging Face", "model", qEnvironmentVariable("HF_HOME", cache + "/huggingface") + "/hub");
-    add("LM Studio", "model", QDir::homePath() + "/.lmstudio/models");
+    add("Parlor", "model", LibrarySettings().downloadFolder());
     add(tr("Computer"), "computer", QDir::rootPath());
     return places;
 }
@@ -75,7 +69,7 @@ void ModelBrowser::browse(const QString& folder) {
     beginResetModel();
     folder_ = QDir::cleanPath(folder);
     entries_.clear();
-    const auto kinds = QDir::AllDirs | QDir::Files | QDir::NoDotAndDotDot;
+    const auto kinds = QDir::AllDirs | QDir::NoDotAndDotDot | (findsFolders_ ? QDir::Dirs : QDir::Files);
     for (const QFileInfo& file :
          QDir(folder_).entryInfoList({findsChats_ ? "*.json" : "*.gguf"}, kinds, QDir::DirsFirst | QDir::IgnoreCase)) {
         if (file.isFile())
@@ -99,14 +93,22 @@ void ModelBrowser::goUp() {
 }
 
 void ModelBrowser::activate(const QString& location) {
-    QString path = location.startsWith("file://") ? QUrl(location).toLocalFile() : location;
-    if (path == "~" || path.startsWith("~/"))
-        path.replace(0, 1, QDir::homePath());
-    path = QDir(folder_).absoluteFilePath(path);
+    const QString path = pathOf(location);
     if (QFileInfo(path).isDir() && !isPickable(path))
         browse(path);
     else
         emit picked(path);
+}
+
+void ModelBrowser::pick(const QString& location) {
+    emit picked(pathOf(location));
+}
+
+QString ModelBrowser::pathOf(const QString& location) const {
+    QString path = location.startsWith("file://") ? QUrl(location).toLocalFile() : location;
+    if (path == "~" || path.startsWith("~/"))
+        path.replace(0, 1, QDir::homePath());
+    return QDir(folder_).absoluteFilePath(path);
 }
 
 } // namespace parlor::app

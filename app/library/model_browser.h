@@ -13,6 +13,8 @@ class ModelBrowser : public QAbstractListModel {
 
     /// Lists JSON files instead of models, from the next folder on.
     Q_PROPERTY(bool findsChats MEMBER findsChats_ NOTIFY findsChatsChanged)
+    /// Lists folders alone.
+    Q_PROPERTY(bool findsFolders MEMBER findsFolders_ NOTIFY findsFoldersChanged)
     Q_PROPERTY(QString folder READ folder NOTIFY folderChanged)
     Q_PROPERTY(bool folderIsModel READ folderIsModel NOTIFY folderChanged)
     /// Each has a name, an icon and a path.
@@ -40,14 +42,18 @@ public:
     /// Enters a plain folder, and reports anything else as picked. Takes a path, which may be relative or start with
     /// "~", or a file URL.
     Q_INVOKABLE void activate(const QString& location);
+    /// Reports even a plain folder as picked.
+    Q_INVOKABLE void pick(const QString& location);
 
 signals:
+    void findsFoldersChanged();
     void findsChatsChanged();
     void folderChanged();
     void picked(const QString& path);
 
 private:
     bool isPickable(const QString& folder) const;
+    QString pathOf(const QString& location) const;
 
     struct Entry {
         QString name;
@@ -56,11 +62,9 @@ private:
     };
 
     bool findsChats_ = false;
+    bool findsFolders_ = false;
     QString folder_;
     QList<Entry> entries_;
 };
-
-/// Where downloaded models are kept.
-QString modelsFolder();
 
 } // namespace parlor::app

@@ -11,9 +11,8 @@ Card {
     required property string summary
     required property string size
     required property string path
-    required property bool partial
-    required property bool active
-    required property string problem
+    required property int phase
+    required property string warning
 
     required property Catalogue catalogue
 
@@ -39,7 +38,7 @@ Card {
         PlainLabel {
             Layout.fillWidth: true
             text: card.name
-            font.pixelSize: Theme.readingSize
+            font.pixelSize: Theme.headingSize
             font.weight: Font.DemiBold
             elide: Text.ElideRight
         }
@@ -47,8 +46,8 @@ Card {
         PlainLabel {
             Layout.fillWidth: true
             Layout.fillHeight: true
-            text: card.problem || card.summary
-            color: card.problem ? Theme.danger : Theme.muted
+            text: card.warning || card.summary
+            color: card.warning ? Theme.caution : Theme.muted
             wrapMode: Text.Wrap
             lineHeight: 1.15
         }
@@ -58,39 +57,21 @@ Card {
             Layout.fillHeight: false
             spacing: 12
 
-            ColumnLayout {
-                spacing: 6
-
-                Caption {
-                    Layout.fillWidth: true
-                    text: card.active ? card.catalogue.progressText : card.path ? qsTr("Downloaded") : card.size
-                }
-
-                Meter {
-                    Layout.fillWidth: true
-                    visible: card.active
-                    value: card.catalogue.progress
-                    Accessible.name: qsTr("Downloaded so far")
-                }
+            OfferProgress {
+                downloads: card.catalogue.downloads
+                phase: card.phase
+                size: card.size
             }
 
-            PushButton {
+            OfferButton {
                 objectName: "catalogueButton"
-                highlighted: card.recommended && !card.active
-                enabled: card.active || card.path !== "" || !card.catalogue.downloading
-                iconName: card.active || card.path ? "" : "download"
-                label: card.active ? qsTr("Cancel") : card.path ? qsTr("Open")
-                                                    : card.partial ? qsTr("Resume") : qsTr("Download")
-                Accessible.description: card.name
-
-                onClicked: {
-                    if (card.active)
-                        card.catalogue.cancel();
-                    else if (card.path)
-                        card.openRequested();
-                    else
-                        card.catalogue.download(card.index);
-                }
+                offers: card.catalogue
+                row: card.index
+                phase: card.phase
+                warned: card.warning !== ""
+                recommended: card.recommended
+                Accessible.description: card.name + " " + card.warning
+                onOpenRequested: card.openRequested()
             }
         }
     }

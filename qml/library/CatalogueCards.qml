@@ -4,6 +4,7 @@ import QtQuick
 import QtQuick.Layouts
 import Parlor
 
+// The catalogue's entries that have a label.
 GridLayout {
     id: cards
 
@@ -22,6 +23,7 @@ GridLayout {
             Layout.fillWidth: true
             Layout.fillHeight: true
             Layout.preferredWidth: 1
+            visible: label !== ""
             catalogue: cards.catalogue
             onOpenRequested: cards.openRequested(path)
         }

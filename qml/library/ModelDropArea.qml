@@ -35,7 +35,7 @@ DropArea {
 
             PlainLabel {
                 text: qsTr("Drop files to attach, a model to open, or a chat to import")
-                font.pixelSize: Theme.readingSize
+                font.pixelSize: Theme.headingSize
                 font.weight: Font.DemiBold
             }
         }

@@ -11,11 +11,13 @@ Sheet {
     required property string lastModel
     // Whether it picks a chat to import instead.
     property alias findsChats: browser.findsChats
+    // Whether it picks any folder instead.
+    property alias findsFolders: browser.findsFolders
 
-    // A typed path, the selected row, or else the folder in view if it is a model.
+    // A typed path, the selected row, or else the folder in view if it can be picked.
     readonly property string target: location.text !== browser.folder ? location.text
                                    : list.currentIndex >= 0 ? browser.pathAt(list.currentIndex)
-                                   : browser.folderIsModel ? browser.folder : ""
+                                   : findsFolders || browser.folderIsModel ? browser.folder : ""
 
     signal picked(string path)
 
@@ -36,7 +38,7 @@ Sheet {
 
     width: Math.min(760, parent.width - 2 * Theme.margin)
     height: Math.min(520, parent.height - 2 * Theme.margin)
-    title: findsChats ? qsTr("Import a chat") : qsTr("Open model")
+    title: findsFolders ? qsTr("Choose a folder") : findsChats ? qsTr("Import a chat") : qsTr("Open model")
 
     onAboutToShow: browser.browseNear(findsChats ? "" : lastModel)
     onOpened: editLocation()
@@ -167,7 +169,8 @@ Sheet {
             Caption {
                 anchors.centerIn: parent
                 visible: list.count === 0
-                text: browser.folderIsModel ? qsTr("This folder is a model. Choose Open.")
+                text: picker.findsFolders ? qsTr("No folders here.")
+                      : browser.folderIsModel ? qsTr("This folder is a model. Choose Open.")
                       : picker.findsChats ? qsTr("No JSON files here.") : qsTr("No models here.")
             }
         }
@@ -179,8 +182,9 @@ Sheet {
 
             Caption {
                 Layout.fillWidth: true
-                text: picker.findsChats ? qsTr("Choose a JSON export of Parlor's, or an OpenAI-style list of messages.")
-                                        : qsTr("Choose a GGUF file or a Hugging Face folder, or type its path.")
+                text: picker.findsFolders ? qsTr("Go to the folder or type its path, then choose it.")
+                    : picker.findsChats ? qsTr("Choose a JSON export of Parlor's, or an OpenAI-style list of messages.")
+                    : qsTr("Choose a GGUF file or a Hugging Face folder, or type its path.")
             }
 
             PushButton {
@@ -190,10 +194,10 @@ Sheet {
 
             PushButton {
                 objectName: "pickButton"
-                label: qsTr("Open")
+                label: picker.findsFolders ? qsTr("Choose") : qsTr("Open")
                 highlighted: true
                 enabled: picker.target !== ""
-                onClicked: picker.activateTarget()
+                onClicked: picker.findsFolders ? browser.pick(picker.target) : picker.activateTarget()
             }
         }
     }

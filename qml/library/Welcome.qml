@@ -12,6 +12,7 @@ Flickable {
     required property int columnWidth
 
     readonly property bool needsModel: !models.loaded && !models.loading
+    readonly property bool hasOwnModels: catalogue.local.usableCount > 0
 
     signal openRequested
 
@@ -32,7 +33,7 @@ Flickable {
         Image {
             Layout.alignment: Qt.AlignHCenter
             Layout.bottomMargin: 6
-            visible: !welcome.needsModel || welcome.height > 430
+            visible: !welcome.needsModel || welcome.height > 480
             source: "qrc:/icons/parlor.svg"
             sourceSize.width: 72
             sourceSize.height: 72
@@ -54,10 +55,28 @@ Flickable {
             wrapMode: Text.Wrap
         }
 
+        Card {
+            Layout.fillWidth: true
+            Layout.topMargin: 16
+            // Half a row shows that there are more.
+            Layout.preferredHeight: Math.min(own.contentHeight, (welcome.height > 560 ? 4.5 : 3.5) * Theme.scaled(54)) + 10
+            visible: welcome.needsModel && welcome.hasOwnModels
+            border.color: own.activeFocus ? Theme.accent : Theme.outline
+
+            LocalRows {
+                id: own
+
+                anchors.fill: parent
+                anchors.margins: 5
+                local: welcome.catalogue.local
+                models: welcome.models
+            }
+        }
+
         CatalogueCards {
             Layout.fillWidth: true
             Layout.topMargin: 16
-            visible: welcome.needsModel
+            visible: welcome.needsModel && !welcome.hasOwnModels
             catalogue: welcome.catalogue
             onOpenRequested: path => welcome.models.open(path)
         }
@@ -69,8 +88,9 @@ Flickable {
             spacing: 8
 
             PushButton {
-                label: qsTr("Open model…")
-                iconName: "folder"
+                objectName: "moreModels"
+                label: qsTr("More models…")
+                iconName: "model"
                 onClicked: welcome.openRequested()
             }
 

@@ -1,12 +1,16 @@
-#include "app/library/catalogue.h"
-#include "app/library/model_browser.h"
-#include "tests/app/fixtures.h"
-#include "tests/app/mock_hub.h"
+#include "app/library/core/prospects.h"
+#include "engine/base/memory.h"
+#include "tests/app/library_fixture.h"
 
-#include <QAbstractItemModelTester>
-#include <QDir>
+#include <QDirIterator>
+#include <QJsonDocument>
+#include <QScopeGuard>
 #include <QSignalSpy>
-#include <QTemporaryDir>
+#include <QStandardPaths>
+
+#include <sys/resource.h>
+
+#include <csignal>
 
 using namespace parlor::app;
 using namespace parlor::test;
@@ -15,7 +19,8 @@ namespace {
 
 constexpr int starter = 0;
 constexpr int quickTry = 1;
-constexpr auto starterFile = "Llama-3.2-3B-Instruct-Q4_K_M.gguf";
+constexpr auto starterFile = "Qwen3-4B-Instruct-2507-Q4_K_M.gguf";
+constexpr auto starterRepository = "unsloth/Qwen3-4B-Instruct-2507-GGUF";
 
 QByteArray weights() {
     QByteArray bytes;
@@ -24,117 +29,262 @@ QByteArray weights() {
     return bytes;
 }
 
+QByteArray listingOf(const QString& file, qint64 bytes) {
+    return QJsonDocument(QJsonArray{QJsonObject{{"type", "file"}, {"path", file}, {"size", bytes}, {"oid", "00"}}})
+        .toJson();
+}
+
+QStringList filesUnder(const QString& folder) {
+    QStringList names;
+    for (QDirIterator files(folder, QDir::Files | QDir::Hidden, QDirIterator::Subdirectories); files.hasNext();)
+        names << files.nextFileInfo().fileName();
+    names.sort();
+    return names;
+}
+
 } // namespace
 
-class LibraryTest : public QObject {
+class LibraryTest : public QObject, LibraryFixture {
     Q_OBJECT
 
-    std::unique_ptr<QTemporaryDir> folder_;
-    std::unique_ptr<MockHub> hub_;
-    std::unique_ptr<Catalogue> catalogue_;
-
-    void restart() {
-        catalogue_.reset();
-        catalogue_ = std::make_unique<Catalogue>(":/catalogue.json", hub_->endpoint(), folder_->path());
-        new QAbstractItemModelTester(catalogue_.get(), catalogue_.get());
-    }
-
-    QString role(Catalogue::Role role, int row = starter) const { return catalogue_->index(row).data(role).toString(); }
+    QString role(OfferList::Role role, int row = starter) const { return column(catalogue(), role).value(row); }
 
     void download(int row = starter) {
-        catalogue_->download(row);
-        WAIT_UNTIL(!catalogue_->isDownloading());
+        catalogue()->download(row);
+        settle();
+    }
+
+    void find(const QString& text) {
+        library_->hub()->find(text);
+        settle();
     }
 
     qint64 partialBytes() const {
-        const QDir stage(folder_->filePath("bartowski/Llama-3.2-3B-Instruct-GGUF-Q4_K_M.partial"));
+        const QDir stage(library_->downloadFolder() + u'/' + starterRepository + "-Q4_K_M.partial");
         return stage.entryInfoList(QDir::Files).value(0).size();
     }
 
     void startAndHang() {
         hub_->hangAfter = 100'000;
-        catalogue_->download(starter);
+        catalogue()->download(starter);
         WAIT_UNTIL(partialBytes() == 100'000);
         hub_->hangAfter = -1;
     }
 
+    void removeAndSettle(const std::function<void()>& remove) {
+        const QSignalSpy reported(library_.get(), &Library::problemChanged);
+        remove();
+        WAIT_UNTIL(!reported.isEmpty());
+        settle();
+    }
+
 private slots:
     void init() {
-        QTest::failOnWarning(QRegularExpression(".*"));
-        folder_ = std::make_unique<QTemporaryDir>(QDir::tempPath() + "/模型 #1 100% XXXXXX");
-        hub_ = std::make_unique<MockHub>();
+        setUp();
         hub_->files = {{starterFile, weights()},
-                       {"Llama-3.2-3B-Instruct-Q4_K_S.gguf", "another"},
-                       {"Llama-3.2-3B-Instruct-IQ4_K_M.gguf", "another"},
-                       {"mmproj-Llama-Q4_K_M.gguf", "a projector"},
-                       {"old/Llama-Q4_K_M.gguf", "in a subfolder"},
+                       {"Qwen3-4B-Instruct-2507-Q4_K_S.gguf", "another"},
+                       {"Qwen3-4B-Instruct-2507-IQ2_M.gguf", "tiny"},
+                       {"mmproj-Q4_K_M.gguf", "a projector"},
+                       {"old/Qwen-Q4_K_M.gguf", "in a subfolder"},
                        {"README.md", "words"},
                        {"config.json", "{}"},
                        {"tokenizer.json", "[]"},
                        {"model.safetensors", weights()}};
-        restart();
+    }
+
+    void cleanup() { library_.reset(); }
+
+    void readsNamesAndLinks_data() {
+        QTest::addColumn<QString>("expected");
+        const auto row = [](const char* text, const char* expected) { QTest::newRow(text) << expected; };
+        row(" a/b.c-GGUF\n", "a/b.c-GGUF  main");
+        row("a/b:q8_0", "a/b q8_0 main");
+        row("hf.co/a/b:Q4_K_M", "a/b Q4_K_M main");
+        row("https://huggingface.co/a/b/?library=x#top", "a/b  main");
+        row("https://huggingface.co/a/b/tree/main", "a/b  main");
+        row("https://huggingface.co/a/b/tree/main/Q8_0/", "a/b Q8_0 main");
+        row("https://huggingface.co/a/b/blob/main/README.md", "a/b  main");
+        row("https://huggingface.co/a/b/blob/main/model.safetensors", "a/b safetensors main");
+        row("https://huggingface.co/a/b/resolve/refs%2Fpr%2F1/x/m%20n.gguf?download=true", "a/b x/m n.gguf refs/pr/1");
+        row("https://mirror.invalid/hub/a/b", "a/b  main");
+        row("a/b@v2:Q8_0", "a/b Q8_0 v2");
+        for (const char* other : {"qwen 4b", "../b", "a/..", "/a/b", "https://elsewhere.invalid/a/b",
+                                  "https://huggingface.co/datasets/a/b"})
+            row(other, "");
+    }
+
+    void readsNamesAndLinks() {
+        const auto model = parseHubModel(QTest::currentDataTag(), "https://mirror.invalid/hub");
+        QTEST(model ? QStringList({model->repository, model->variant, model->revision}).join(u' ') : "", "expected");
+    }
+
+    void knowsWhichQuantizationsRun() {
+        for (const char* name :
+             {"Q4_K_M", "UD-Q4_K_XL", "Q6_K", "Q8_0", "IQ4_XS", "FP16", "BF16", "MXFP4_MOE", "safetensors"})
+            QVERIFY2(canDecode(name), name);
+        for (const char* name : {"IQ2_M", "UD-IQ1_S", "IQ3_XXS", "TQ1_0", "Q4_0_4_4", "NVFP4"})
+            QVERIFY2(!canDecode(name), name);
+    }
+
+    void hasNothingAgainstAnyFamilyThatRuns() {
+        const QFileInfoList folders =
+            QFileInfo(tinyModelFolder()).dir().entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot);
+        QVERIFY(folders.size() > 20);
+        for (const QFileInfo& folder : folders) {
+            const QJsonObject config = QJsonDocument::fromJson(contentsOf(folder.filePath() + "/config.json")).object();
+            QCOMPARE(obstacleIn({{"config", config}}, false), "");
+        }
     }
 
     void fetchesOnlyTheChosenQuantization() {
-        const QSignalSpy downloaded(catalogue_.get(), &Catalogue::downloaded);
+        const QSignalSpy downloaded(library_.get(), &Library::downloaded);
         download();
-        QCOMPARE(role(Catalogue::Problem), "");
+        QCOMPARE(role(OfferList::Problem), "");
         QCOMPARE(downloaded.size(), 1);
-        QCOMPARE(downloaded[0][0], role(Catalogue::Path));
-        QCOMPARE(contentsOf(role(Catalogue::Path)), weights());
-        QCOMPARE(catalogue_->progress(), 1.0);
+        QCOMPARE(downloaded[0][0], role(OfferList::Path));
+        QCOMPARE(contentsOf(role(OfferList::Path)), weights());
+        QCOMPARE(catalogue()->downloads()->progress(), 1.0);
+        const QString repository = starterRepository;
         QCOMPARE(hub_->requests,
-                 (QStringList{"/api/models/bartowski/Llama-3.2-3B-Instruct-GGUF/tree/main",
-                              "/bartowski/Llama-3.2-3B-Instruct-GGUF/resolve/main/" + QString(starterFile),
-                              "/storage/" + QString(starterFile)}));
+                 (QStringList{"/api/models/" + repository + "/tree/main?recursive=true", "/api/models/" + repository,
+                              '/' + repository + "/resolve/main/" + starterFile, "/storage/" + QString(starterFile)}));
     }
 
-    void fetchesAFolder() {
-        download(quickTry);
-        const QDir model(role(Catalogue::Path, quickTry));
+    void fetchesAFolderAfterAnotherDownload() {
+        catalogue()->download(starter);
+        catalogue()->download(quickTry);
+        QCOMPARE(role(OfferList::Phase, quickTry).toInt(), Downloads::Waiting);
+        QCOMPARE(library_->unfinished()->rowCount(), 2);
+        settle();
+        const QDir model(role(OfferList::Path, quickTry));
         QCOMPARE(model.entryList(QDir::Files), (QStringList{"config.json", "model.safetensors", "tokenizer.json"}));
         QCOMPARE(contentsOf(model.filePath("model.safetensors")), weights());
         restart();
-        QCOMPARE(role(Catalogue::Path, quickTry), model.path());
+        QCOMPARE(role(OfferList::Path, quickTry), model.path());
+        QCOMPARE(role(OfferList::Phase).toInt(), Downloads::Finished);
     }
 
-    void resumesAfterABreak_data() {
+    void searchesAndOffersEachQuantization() {
+        hub_->searchResults = {QJsonObject{{"id", "a/Chat-GGUF"}, {"downloads", 12345}, {"likes", 6}},
+                               QJsonObject{{"id", "a/Embed-GGUF"}, {"pipeline_tag", "feature-extraction"}}};
+        find(" c++ & 模型 ");
+        QCOMPARE(
+            hub_->requests,
+            QStringList{"/api/models?search=c%2B%2B%20%26%20%E6%A8%A1%E5%9E%8B&filter=gguf&sort=downloads&limit=50"});
+        QCOMPARE(column(library_->hub(), HubBrowser::Name), QStringList{"a/Chat-GGUF"});
+        QCOMPARE(column(library_->hub(), HubBrowser::Popularity), QStringList{"12,345 downloads · 6 likes"});
+
+        library_->hub()->openResult(0);
+        settle();
+        QCOMPARE(column(variants(), OfferList::Name),
+                 (QStringList{"Q4_K_M", "Q4_K_S", "old_Qwen-Q4_K_M", "safetensors", "IQ2_M"}));
+        QCOMPARE(column(variants(), OfferList::Warning),
+                 (QStringList{"", "", "", "", "Parlor cannot run IQ2_M weights."}));
+        library_->hub()->goBack();
+        QCOMPARE(library_->hub()->view(), HubBrowser::Results);
+
+        hub_->listingStatus = 403;
+        find("qwen");
+        VERIFY_MENTIONS(library_->hub()->problem(), "could not be searched (HTTP 403)");
+    }
+
+    void aLinkFetchesEveryPartAcrossPages() {
+        hub_->pageSize = 2;
+        const QStringList parts{"é #1-Q8_0-00001-of-00002.gguf", "é #1-Q8_0-00002-of-00002.gguf"};
+        for (const QString& part : parts)
+            hub_->files["Q8_0/" + part] = part.toUtf8();
+        hub_->files["F16/lacks-a-part-F16-00001-of-00002.gguf"] = "half";
+        find("https://huggingface.co/a/b/blob/main/Q8_0/" + QUrl::toPercentEncoding(parts[1]));
+        QVERIFY(!column(variants(), OfferList::Name).contains("F16"));
+        variants()->download(0);
+        settle();
+        const QFileInfo first(column(variants(), OfferList::Path).value(0));
+        QCOMPARE(first.fileName(), parts[0]);
+        QCOMPARE(contentsOf(first.dir().filePath(parts[1])), parts[1].toUtf8());
+        QCOMPARE(localNames(), QStringList{"é #1-Q8_0"});
+    }
+
+    void warnsBeforeAnyWeightsAreFetched_data() {
+        QTest::addColumn<int>("row");
+        QTest::addColumn<QByteArray>("description");
+        QTest::addColumn<QByteArray>("listing");
+        const auto row = [](const char* warning, int entry, const QByteArray& description,
+                            const QByteArray& listing = {}) {
+            QTest::newRow(warning) << entry << description << listing;
+        };
+        row("of memory", starter, "{}", listingOf(starterFile, 10 * static_cast<qint64>(parlor::installedMemory())));
+        row("“mamba”", starter, R"({"gguf": {"architecture": "mamba"}})");
+        row("“gpt2”", quickTry, R"({"config": {"model_type": "gpt2"}})");
+        row("embedding model", starter, R"({"pipeline_tag": "sentence-similarity"})");
+        row("awq", quickTry, R"({"config": {"model_type": "llama", "quantization_config": {"quant_method": "awq"}}})");
+    }
+
+    void warnsBeforeAnyWeightsAreFetched() {
+        QFETCH(int, row);
+        QFETCH(QByteArray, description);
+        QFETCH(QByteArray, listing);
+        hub_->description = QJsonDocument::fromJson(description).object();
+        hub_->listing = listing;
+        download(row);
+        VERIFY_MENTIONS(role(OfferList::Warning, row), QTest::currentDataTag());
+        QCOMPARE(hub_->requests.filter("/resolve/"), QStringList());
+        QVERIFY(!QFileInfo::exists(library_->downloadFolder()));
+
+        hub_->listing = {};
+        download(row);
+        QCOMPARE(role(OfferList::Phase, row).toInt(), Downloads::Finished);
+    }
+
+    void goesOnByItselfAfterABreak_data() {
         QTest::addColumn<bool>("ignoreRanges");
         QTest::newRow("with a range") << false;
         QTest::newRow("from a server without ranges") << true;
     }
 
-    void resumesAfterABreak() {
+    void goesOnByItselfAfterABreak() {
         QFETCH(bool, ignoreRanges);
         startAndHang();
-        hub_->hangUp();
-        WAIT_UNTIL(!catalogue_->isDownloading());
-        VERIFY_MENTIONS(role(Catalogue::Problem), "what has arrived is kept");
-        QCOMPARE(role(Catalogue::Path), "");
-
         hub_->ignoreRanges = ignoreRanges;
-        download();
+        hub_->hangUp();
+        settle();
         QCOMPARE(hub_->weightOffsets, (QList<qint64>{0, 100'000}));
-        QCOMPARE(contentsOf(role(Catalogue::Path)), weights());
-        QCOMPARE(catalogue_->progress(), 1.0);
+        QCOMPARE(contentsOf(role(OfferList::Path)), weights());
+        QCOMPARE(catalogue()->downloads()->progress(), 1.0);
     }
 
-    void cancelKeepsWhatArrived() {
+    void resumesFromHalfway() {
+        hub_->cutAt = weights().size() / 2;
+        download();
+        VERIFY_MENTIONS(role(OfferList::Problem), "What has arrived is kept");
+        QCOMPARE(localNames(), QStringList());
+
+        const qint64 half = std::exchange(hub_->cutAt, -1);
+        download();
+        QCOMPARE(hub_->weightOffsets.last(), half);
+        QCOMPARE(contentsOf(role(OfferList::Path)), weights());
+    }
+
+    void aPausedDownloadCanBeDeleted() {
         startAndHang();
-        catalogue_->cancel();
-        WAIT_UNTIL(!catalogue_->isDownloading());
-        QCOMPARE(role(Catalogue::Problem), "");
-        QCOMPARE(role(Catalogue::Path), "");
-        QCOMPARE(role(Catalogue::Partial), "true");
+        catalogue()->pause(starter);
+        settle();
+        QCOMPARE(role(OfferList::Problem), "");
+        QCOMPARE(role(OfferList::Phase).toInt(), Downloads::Paused);
         QCOMPARE(partialBytes(), 100'000);
+        QCOMPARE(role(OfferList::Size), "100 kB of 239 kB");
+        removeAndSettle([this] { library_->removeUnfinished(0); });
+        QCOMPARE(library_->unfinished()->rowCount(), 0);
+        QVERIFY(QDir(library_->downloadFolder()).isEmpty());
     }
 
     void resumesAfterQuitting() {
         startAndHang();
         restart();
-        download();
+        QCOMPARE(column(library_->unfinished(), OfferList::Name), QStringList{starterRepository + QString(":Q4_K_M")});
+        library_->unfinished()->download(0);
+        settle();
         QCOMPARE(hub_->weightOffsets, (QList<qint64>{0, 100'000}));
-        QCOMPARE(contentsOf(role(Catalogue::Path)), weights());
+        QCOMPARE(contentsOf(role(OfferList::Path)), weights());
     }
 
     void startsAgainIfTheFileHasChanged() {
@@ -142,71 +292,130 @@ private slots:
         restart();
         hub_->files[starterFile].prepend("new");
         download();
-        QCOMPARE(contentsOf(role(Catalogue::Path)), "new" + weights());
-        QCOMPARE(QFileInfo(role(Catalogue::Path)).dir().entryList(QDir::Files), QStringList{starterFile});
+        QCOMPARE(contentsOf(role(OfferList::Path)), "new" + weights());
+        QCOMPARE(QFileInfo(role(OfferList::Path)).dir().entryList(QDir::Files), QStringList{starterFile});
+    }
+
+    void twoProgramsDoNotWriteOneFile() {
+        startAndHang();
+        Library other;
+        other.catalogue()->download(starter);
+        WAIT_UNTIL(!other.catalogue()->isDownloading());
+        VERIFY_MENTIONS(column(other.catalogue(), OfferList::Problem).first(), "being downloaded already");
+        QCOMPARE(partialBytes(), 100'000);
+        catalogue()->pause(starter);
+        settle();
     }
 
     void failuresLeaveNoModel_data() {
         using Fault = std::function<void(MockHub&)>;
-        QTest::addColumn<QString>("message");
         QTest::addColumn<Fault>("fault");
-        const auto row = [](const char* message, const Fault& fault) { QTest::newRow(message) << message << fault; };
-        row("HTTP 401", [](MockHub& hub) { hub.listingStatus = 401; });
-        row("HTTP 404", [](MockHub& hub) { hub.listingStatus = 404; });
-        row("gated", [](MockHub& hub) { hub.status = 403; });
-        row("in a few minutes", [](MockHub& hub) { hub.status = 429; });
+        const auto row = [](const char* message, const Fault& fault) { QTest::newRow(message) << fault; };
+        row("(HTTP 401). Check the name. If the model is private", [](MockHub& hub) { hub.listingStatus = 401; });
+        row("The hub has no unsloth/", [](MockHub& hub) { hub.listingStatus = 404; });
+        row("is gated (HTTP 401)", [](MockHub& hub) { hub.gateToken = "secret"; });
+        row("(HTTP 429). Try again in a few minutes", [](MockHub& hub) { hub.status = 429; });
         row("HTTP 503", [](MockHub& hub) { hub.status = 503; });
         row("sign-in page", [](MockHub& hub) { hub.listing = "<html>Welcome to the hotel</html>"; });
-        row("no Q4_K_M weights", [](MockHub& hub) { hub.listing = "[]"; });
+        row("neither GGUF nor safetensors", [](MockHub& hub) { hub.listing = listingOf("pytorch_model.bin", 9); });
+        row("no Q4_K_M weights. It has Q8_0.", [](MockHub& hub) { hub.listing = listingOf("a.q8_0.gguf", 9); });
         row("hash is wrong", [](MockHub& hub) { hub.wrongBytes = weights().replace(9, 1, "x"); });
         row("than it had listed", [](MockHub& hub) { hub.wrongBytes = weights() + "x"; });
         row("cut short", [](MockHub& hub) { hub.wrongBytes = weights().left(10); });
-        row("The download needs 9000000.0 GB", [](MockHub& hub) {
-            hub.listing = R"([{"type": "file", "path": "a-Q4_K_M.gguf", "size": 9000000000000000, "oid": "00"}])";
-        });
+        row("in a circle", [](MockHub& hub) { hub.redirectTo = starterFile; });
+        row("not secure", [](MockHub& hub) { hub.redirectTo = QUrl::fromLocalFile(tinyModelFile()).toEncoded(); });
     }
 
     void failuresLeaveNoModel() {
-        QFETCH(QString, message);
         QFETCH(std::function<void(MockHub&)>, fault);
         fault(*hub_);
         download();
-        VERIFY_MENTIONS(role(Catalogue::Problem), message);
-        QCOMPARE(role(Catalogue::Path), "");
+        VERIFY_MENTIONS(role(OfferList::Problem), QTest::currentDataTag());
+        QCOMPARE(role(OfferList::Path), "");
+        QCOMPARE(localNames(), QStringList());
 
         hub_->listingStatus = hub_->status = 200;
-        hub_->listing = hub_->wrongBytes = {};
+        hub_->listing = hub_->wrongBytes = hub_->gateToken = {};
+        hub_->redirectTo = {};
         download();
-        QCOMPARE(role(Catalogue::Problem), "");
-        QCOMPARE(contentsOf(role(Catalogue::Path)), weights());
+        QCOMPARE(role(OfferList::Problem), "");
+        QCOMPARE(contentsOf(role(OfferList::Path)), weights());
     }
 
-    void browserListsFoldersAndModels() {
-        saved(folder_->filePath("é.GGUF"), "1234");
-        saved(folder_->filePath("notes.txt"), "no model");
-        saved(folder_->filePath("plain/a.gguf"), "");
-        saved(folder_->filePath("Smol/config.json"), "{}");
-        saved(folder_->filePath("Smol/model.safetensors"), "");
+    void checksTheFreeSpaceFirst() {
+        hub_->listing = listingOf(starterFile, 9'000'000'000'000'000);
+        download();
+        download();
+        VERIFY_MENTIONS(role(OfferList::Problem), "The download needs 9000000.0 GB");
+        QCOMPARE(hub_->weightOffsets.size(), 0);
+        QVERIFY(QDir(library_->downloadFolder()).isEmpty());
+    }
 
-        ModelBrowser browser;
-        const QAbstractItemModelTester tester(&browser);
-        const QSignalSpy picked(&browser, &ModelBrowser::picked);
-        browser.browseNear(folder_->filePath("é.GGUF"));
-        QStringList rows;
-        for (int row = 0; row < browser.rowCount(); ++row)
-            rows << browser.index(row).data(ModelBrowser::Name).toString() + ": " +
-                        browser.index(row).data(ModelBrowser::Detail).toString();
-        QCOMPARE(rows, (QStringList{"plain: ", "Smol: Model folder", "é.GGUF: 4 bytes"}));
+    void aDiskThatFillsUpKeepsWhatArrived() {
+        {
+            // Writes fail past this size, as they do on a full disk.
+            rlimit limit{};
+            getrlimit(RLIMIT_FSIZE, &limit);
+            const rlimit tight{100'000, limit.rlim_max};
+            std::signal(SIGXFSZ, SIG_IGN);
+            setrlimit(RLIMIT_FSIZE, &tight);
+            const auto restore = qScopeGuard([&limit] { setrlimit(RLIMIT_FSIZE, &limit); });
+            download();
+        }
+        VERIFY_MENTIONS(role(OfferList::Problem), "If the disk is full");
+        QCOMPARE(localNames(), QStringList());
+        download();
+        QCOMPARE(hub_->weightOffsets, (QList<qint64>{0, 100'000}));
+        QCOMPARE(contentsOf(role(OfferList::Path)), weights());
+    }
 
-        browser.activate("plain");
-        QCOMPARE(browser.folder(), folder_->filePath("plain"));
-        QVERIFY(picked.isEmpty());
-        browser.goUp();
-        browser.activate("Smol");
-        browser.activate(QUrl::fromLocalFile(folder_->filePath("é.GGUF")).toEncoded());
-        QCOMPARE(picked.size(), 2);
-        QCOMPARE(picked[0][0], folder_->filePath("Smol"));
-        QCOMPARE(picked[1][0], folder_->filePath("é.GGUF"));
+    void theTokenGoesToTheHubAlone() {
+        hub_->gateToken = "hf_secret";
+        library_->setToken(" hf_secret\n");
+        restart();
+        download();
+        QCOMPARE(contentsOf(role(OfferList::Path)), weights());
+        QCOMPARE(hub_->hubTokens, QStringList(3, "hf_secret"));
+        QCOMPARE(hub_->storageTokens, QStringList());
+
+        const QFile stored(QStandardPaths::locate(QStandardPaths::AppConfigLocation, "hub-token"));
+        QCOMPARE(stored.permissions(), QFile::ReadOwner | QFile::WriteOwner | QFile::ReadUser | QFile::WriteUser);
+        library_->setToken("two words");
+        VERIFY_MENTIONS(library_->property("problem").toString(), "not an access token");
+        library_->setToken("");
+        QVERIFY(!stored.exists());
+    }
+
+    void deletesOnlyWhatItDownloaded() {
+        home_->putModel(".lmstudio/models/unsloth/Theirs/a.gguf");
+        library_->setDownloadFolder(home_->filePath(".lmstudio/models"));
+        download();
+        saved(QFileInfo(role(OfferList::Path)).dir().filePath("notes.txt"), "mine");
+        library_->setDownloadFolder("");
+        restart();
+        QCOMPARE(column(local(), LocalModels::Removable), (QStringList{"false", "true"}));
+
+        library_->removeLocal(0);
+        removeAndSettle([this] { library_->removeLocal(1); });
+        QCOMPARE(filesUnder(home_->filePath(".lmstudio")), (QStringList{"a.gguf", "notes.txt"}));
+        QCOMPARE(role(OfferList::Phase).toInt(), Downloads::Absent);
+    }
+
+    void neverDownloadsOverSomeoneElsesFolder() {
+        const QString theirs = home_->put("shared/HuggingFaceTB/SmolLM2-135M-Instruct/config.json", "theirs");
+        library_->setDownloadFolder(home_->filePath("shared"));
+        download(quickTry);
+        VERIFY_MENTIONS(role(OfferList::Problem, quickTry), "files that Parlor did not download");
+        QCOMPARE(contentsOf(theirs), "theirs");
+    }
+
+    void knowsADownloadFromBeforeReceipts() {
+        const QString model =
+            saved(library_->downloadFolder() + "/bartowski/Llama-3.2-3B-Instruct-GGUF-Q4_K_M/a.gguf", "a");
+        restart();
+        QVERIFY(column(catalogue(), OfferList::Path).contains(model));
+        removeAndSettle([this] { library_->removeLocal(0); });
+        QVERIFY(QDir(library_->downloadFolder()).isEmpty());
     }
 };
 

@@ -1,11 +1,10 @@
 #include "tests/app/mock_hub.h"
 
 #include <QCryptographicHash>
-#include <QJsonArray>
 #include <QJsonDocument>
-#include <QJsonObject>
 #include <QRegularExpression>
 #include <QTcpSocket>
+#include <QUrlQuery>
 
 namespace parlor::test {
 namespace {
@@ -30,17 +29,25 @@ void send(QTcpSocket& socket, int status, const QByteArray& body, const QString&
     socket.disconnectFromHost();
 }
 
+QString tokenIn(const QString& request) {
+    return QRegularExpression(R"((?i)authorization: Bearer (\S+))").match(request).captured(1);
+}
+
+QJsonObject entryFor(const QString& name, const QByteArray& bytes) {
+    QJsonObject entry{{"type", "file"}, {"path", name}, {"size", bytes.size()}, {"oid", blobId(bytes)}};
+    if (isWeights(name)) {
+        const QString hash = QCryptographicHash::hash(bytes, QCryptographicHash::Sha256).toHex();
+        entry["lfs"] = QJsonObject{{"oid", hash}, {"size", bytes.size()}, {"pointerSize", 134}};
+        entry["oid"] = blobId("a pointer");
+    }
+    return entry;
+}
+
 } // namespace
 
 MockHub::MockHub() {
-    listen(QHostAddress::LocalHost);
-    connect(this, &QTcpServer::newConnection, this, [this] {
-        QTcpSocket* socket = nextPendingConnection();
-        connect(socket, &QTcpSocket::readyRead, this, [this, socket] {
-            if (socket->peek(socket->bytesAvailable()).endsWith("\r\n\r\n"))
-                answer(*socket, socket->readAll());
-        });
-    });
+    serve(*this, hubTokens);
+    serve(storage_, storageTokens);
 }
 
 QString MockHub::endpoint() const {
@@ -52,20 +59,67 @@ void MockHub::hangUp() {
         socket->close();
 }
 
+void MockHub::serve(QTcpServer& server, QStringList& tokens) {
+    server.listen(QHostAddress::LocalHost);
+    connect(&server, &QTcpServer::newConnection, this, [this, &server, &tokens] {
+        QTcpSocket* socket = server.nextPendingConnection();
+        connect(socket, &QTcpSocket::readyRead, this, [this, socket, &tokens] {
+            if (!socket->peek(socket->bytesAvailable()).endsWith("\r\n\r\n"))
+                return;
+            const QString request = socket->readAll();
+            if (!tokenIn(request).isEmpty())
+                tokens << tokenIn(request);
+            answer(*socket, request);
+        });
+    });
+}
+
 void MockHub::answer(QTcpSocket& socket, const QString& request) {
-    const QString path = request.section(u' ', 1, 1);
-    const QString name = path.section(u'/', -1);
-    requests << path;
-    if (path.startsWith("/api/models/") && path.endsWith("/tree/main"))
-        send(socket, listingStatus, listing.isEmpty() ? list() : listing);
+    requests << request.section(u' ', 1, 1);
+    const QUrl url(requests.last());
+    const QString path = url.path();
+    if (request.startsWith("CONNECT"))
+        send(socket, 502, "No tunnels");
+    else if (path == "/api/models")
+        send(socket, listingStatus, QJsonDocument(searchResults).toJson());
+    else if (path.startsWith("/api/models/") && path.contains("/tree/"))
+        sendListing(socket, url);
+    else if (path.startsWith("/api/models/"))
+        send(socket, description.isEmpty() ? 404 : 200, QJsonDocument(description).toJson());
     else if (path.startsWith("/storage/"))
-        sendWeights(socket, name, request);
-    else if (!path.contains("/resolve/main/") || !files.contains(name))
-        send(socket, 404, "Not found");
-    else if (isWeights(name))
-        send(socket, 302, "Found. Redirecting", "Location: " + endpoint() + "/storage/" + name + "\r\n");
+        sendWeights(socket, path.section(u'/', 2), request);
     else
-        send(socket, 200, files[name]);
+        sendFile(socket, url.path(QUrl::FullyEncoded).section("/resolve/", 1).section(u'/', 1), request);
+}
+
+void MockHub::sendListing(QTcpSocket& socket, const QUrl& url) const {
+    const QUrlQuery query(url);
+    QList<QJsonObject> entries{{{"type", "directory"}, {"path", "config.json"}, {"size", 0}, {"oid", "00"}}};
+    for (auto file = files.begin(); file != files.end(); ++file)
+        if (query.queryItemValue("recursive") == "true" || !file.key().contains(u'/'))
+            entries << entryFor(file.key(), *file);
+
+    const qsizetype start = query.queryItemValue("cursor").toInt();
+    QJsonArray page;
+    for (const QJsonObject& entry : entries.mid(start, pageSize))
+        page << entry;
+    const QString next = "Link: <" + endpoint() + url.path() +
+                         "?recursive=true&cursor=" + QString::number(start + pageSize) + ">; rel=\"next\"\r\n";
+    send(socket, listingStatus, listing.isEmpty() ? QJsonDocument(page).toJson() : listing,
+         start + pageSize < entries.size() ? next : QString());
+}
+
+void MockHub::sendFile(QTcpSocket& socket, const QString& name, const QString& request) const {
+    const QString path = QUrl::fromPercentEncoding(name.toUtf8());
+    const QString stored = "http://127.0.0.1:" + QString::number(storage_.serverPort()) + "/storage/" + name;
+    if (!files.contains(path))
+        send(socket, 404, "Not found", "X-Error-Code: EntryNotFound\r\n");
+    else if (!isWeights(path))
+        send(socket, 200, files[path]);
+    else if (!gateToken.isEmpty() && tokenIn(request) != gateToken)
+        send(socket, 401, "Restricted", "X-Error-Code: GatedRepo\r\nWWW-Authenticate: Bearer realm=\"hub\"\r\n");
+    else
+        send(socket, 302, "Found", "Location: " + (redirectTo.isEmpty() ? stored : redirectTo) + "\r\n");
 }
 
 void MockHub::sendWeights(QTcpSocket& socket, const QString& name, const QString& request) {
@@ -81,23 +135,10 @@ void MockHub::sendWeights(QTcpSocket& socket, const QString& name, const QString
     const QString range =
         QString("Content-Range: bytes %1-%2/%3\r\n").arg(start).arg(whole.size() - 1).arg(whole.size());
     sendHead(socket, start > 0 ? 206 : 200, body.size(), start > 0 ? range : QString());
-    socket.write(hangAfter < 0 ? body : body.left(hangAfter));
+    const QByteArray arrives = cutAt < 0 ? body : whole.left(cutAt).mid(start);
+    socket.write(hangAfter < 0 ? arrives : arrives.left(hangAfter));
     if (hangAfter < 0)
         socket.disconnectFromHost();
-}
-
-QByteArray MockHub::list() const {
-    QJsonArray entries{QJsonObject{{"type", "directory"}, {"path", "config.json"}, {"size", 0}, {"oid", "00"}}};
-    for (auto file = files.begin(); file != files.end(); ++file) {
-        QJsonObject entry{{"type", "file"}, {"path", file.key()}, {"size", file->size()}, {"oid", blobId(*file)}};
-        if (isWeights(file.key())) {
-            const QString hash = QCryptographicHash::hash(*file, QCryptographicHash::Sha256).toHex();
-            entry["lfs"] = QJsonObject{{"oid", hash}, {"size", file->size()}, {"pointerSize", 134}};
-            entry["oid"] = blobId("a pointer");
-        }
-        entries << entry;
-    }
-    return QJsonDocument(entries).toJson();
 }
 
 } // namespace parlor::test

@@ -1,0 +1,81 @@
+#include "app/cli/arguments.h"
+#include "app/cli/files.h"
+#include "app/cli/library.h"
+#include "app/cli/library_application.h"
+#include "app/library/core/downloader.h"
+#include "app/library/core/library_settings.h"
+#include "engine/base/fail.h"
+#include "engine/base/terminal.h"
+
+#include <QElapsedTimer>
+
+#include <nlohmann/json.hpp>
+
+#include <iostream>
+
+namespace parlor::cli {
+namespace {
+
+/// One line that rewrites itself for a person, and a line now and then for a log.
+class ProgressLine {
+public:
+    ProgressLine() = default;
+    ~ProgressLine() { std::cerr << (rewrites_ && sinceShown_.isValid() ? "\r\033[K" : ""); }
+    ProgressLine(const ProgressLine&) = delete;
+    ProgressLine& operator=(const ProgressLine&) = delete;
+
+    void show(const app::DownloadProgress& progress) {
+        const bool lastCheck = progress.checking && progress.received == progress.total;
+        if (sinceShown_.isValid() && !sinceShown_.hasExpired(rewrites_ ? 200 : 5000) && !(rewrites_ && lastCheck))
+            return;
+        sinceShown_.start();
+        const std::string line =
+            fmt::format("{:3.0f}%  {}", 100 * progress.fraction(), progress.describe().toStdString());
+        std::cerr << (rewrites_ ? "\r\033[K" + line : line + '\n');
+    }
+
+private:
+    bool rewrites_ = inputIsTerminal();
+    QElapsedTimer sinceShown_;
+};
+
+app::DownloadResult downloadWithProgress(const Arguments& arguments, bool despiteWarning) {
+    const app::LibrarySettings settings;
+    app::HubClient hub(app::hubEndpoint(), settings);
+    const auto model = app::parseHubModel(QString::fromStdString(arguments.model), hub.endpoint());
+    if (!model)
+        fail("\"{}\" is neither OWNER/REPO, OWNER/REPO:QUANT nor a link to a model on the hub.", arguments.model);
+
+    ProgressLine line;
+    const app::DownloadRequest request{*model, settings.downloadFolder(), despiteWarning,
+                                       [&line](const app::DownloadProgress& progress) { line.show(progress); }};
+    return QCoro::waitFor(app::download(&hub, request));
+}
+
+void pull(const Arguments& arguments, bool despiteWarning) {
+    const LibraryApplication application;
+    const app::DownloadResult result = downloadWithProgress(arguments, despiteWarning);
+    const std::string name = result.model.id().toStdString();
+    if (!result.warning.isEmpty())
+        fail("Warning: {} was not downloaded. {} To download it anyway, add --force.", name,
+             result.warning.toStdString());
+    if (!result.error.isEmpty())
+        throw Error(result.error.toStdString());
+
+    if (arguments.json)
+        printJson({{"name", name}, {"path", result.path.toStdString()}});
+    else
+        std::cout << result.path.toStdString() << '\n';
+}
+
+} // namespace
+
+void pull(const Arguments& arguments) {
+    pull(arguments, false);
+}
+
+void pullAnyway(const Arguments& arguments) {
+    pull(arguments, true);
+}
+
+} // namespace parlor::cli

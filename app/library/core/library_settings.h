@@ -1,0 +1,41 @@
+#pragma once
+
+#include <QStringList>
+
+class QVariant;
+
+namespace parlor::app {
+
+/// Where downloads go unless the user says otherwise.
+QString defaultDownloadFolder();
+
+/// The user's folders and access token. They are read from the disk at each use, so that the window and parlor-cli
+/// agree. A setter throws an Error if it cannot save.
+class LibrarySettings {
+public:
+    static constexpr int formatVersion = 1;
+
+    LibrarySettings();
+
+    QString downloadFolder() const;
+    /// An empty one is the default. Earlier downloads stay where they are, and in the library.
+    void setDownloadFolder(const QString& folder);
+
+    QStringList addedFolders() const;
+    void addFolder(const QString& folder);
+    void removeFolder(const QString& folder);
+
+    /// HF_TOKEN, or else the stored one.
+    QString token() const;
+    static bool tokenIsFromEnvironment();
+    /// An empty one deletes its file.
+    void setToken(const QString& token);
+
+private:
+    void store(const QString& key, const QVariant& value);
+
+    QString file_;
+    QString tokenFile_;
+};
+
+} // namespace parlor::app

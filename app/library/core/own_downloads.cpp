@@ -1,0 +1,96 @@
+#include "app/library/core/own_downloads.h"
+
+#include "app/library/core/library_settings.h"
+#include "app/library/core/support.h"
+
+#include <QCoreApplication>
+#include <QDir>
+#include <QJsonArray>
+#include <QLockFile>
+#include <QSaveFile>
+
+namespace parlor::app {
+namespace {
+
+struct OwnDownloads {
+    Q_DECLARE_TR_FUNCTIONS(OwnDownloads)
+};
+
+constexpr auto receiptName = ".parlor-download.json";
+constexpr int receiptVersion = 1;
+
+/// The two models that Parlor offered before it wrote receipts.
+std::optional<OwnDownload> earlyDownload(const QDir& folder) {
+    for (const HubModel& model : {HubModel{"bartowski/Llama-3.2-3B-Instruct-GGUF", "Q4_K_M"},
+                                  HubModel{"HuggingFaceTB/SmolLM2-135M-Instruct", safetensorsVariant}})
+        if (folder.path().endsWith(model.folderName()) &&
+            folder.path() == defaultDownloadFolder() + u'/' + model.folderName() &&
+            !folder.entryList({"*.gguf", "*.safetensors"}).isEmpty())
+            return OwnDownload{model, folder.path(),
+                               folder.entryList({"*.gguf", "*.safetensors", "*.json"}, QDir::Files, QDir::Name)};
+    return std::nullopt;
+}
+
+} // namespace
+
+QString OwnDownload::modelPath() const {
+    return model.variant == safetensorsVariant ? folder : QDir(folder).filePath(files.value(0));
+}
+
+std::optional<OwnDownload> readReceipt(const QString& folder) {
+    const QJsonObject receipt = jsonObjectIn(QDir(folder).filePath(receiptName));
+    if (receipt["version"] != receiptVersion)
+        return receipt.isEmpty() ? earlyDownload(folder) : std::nullopt;
+    OwnDownload download{
+        .model = {receipt["repository"].toString(), receipt["variant"].toString(), receipt["revision"].toString()},
+        .folder = folder,
+        .files = {},
+        .bytes = receipt["bytes"].toInteger()};
+    download.finished = !folder.endsWith(download.model.folderName() + unfinishedSuffix);
+    for (const QJsonValue file : receipt["files"].toArray())
+        download.files << QFileInfo(file.toString()).fileName();
+    for (const QFileInfo& part : QDir(folder).entryInfoList({"*.part"}, QDir::Files))
+        download.arrivedBytes += part.size();
+    return download;
+}
+
+void writeReceipt(const OwnDownload& download) {
+    const QJsonObject receipt{
+        {"version", receiptVersion},         {"repository", download.model.repository},
+        {"variant", download.model.variant}, {"revision", download.model.revision},
+        {"bytes", download.bytes},           {"files", QJsonArray::fromStringList(download.files)}};
+    QSaveFile file(QDir(download.folder).filePath(receiptName));
+    if (!file.open(QIODevice::WriteOnly) || file.write(QJsonDocument(receipt).toJson()) < 0 || !file.commit())
+        refuse(OwnDownloads::tr("Could not write in %1: %2.").arg(download.folder, file.errorString()));
+}
+
+std::unique_ptr<QLockFile> lockDownload(const QString& folder) {
+    auto lock = std::make_unique<QLockFile>(folder + ".lock");
+    // A download takes as long as it takes. A dead process's lock is still broken.
+    lock->setStaleLockTime(0);
+    if (!lock->tryLock(0) && lock->error() == QLockFile::LockFailedError)
+        refuse(
+            OwnDownloads::tr("%1 is being downloaded already. Wait for that, or stop it.").arg(QDir(folder).dirName()));
+    return lock;
+}
+
+void deleteDownload(const OwnDownload& download) {
+    const QDir folder(download.folder);
+    auto lock = lockDownload(download.finished ? download.folder : download.folder.chopped(unfinishedSuffix.size()));
+    QStringList names = download.files;
+    if (!download.finished)
+        names += folder.entryList({"*.part"}, QDir::Files);
+    // The receipt goes last, so that what could not be deleted stays Parlor's.
+    for (const QString& name : names << receiptName)
+        if (QFile file(folder.filePath(name)); file.exists() && !file.remove())
+            refuse(OwnDownloads::tr("%1 could not be deleted: %2.").arg(file.fileName(), file.errorString()));
+    lock.reset();
+
+    // These go only if they are empty.
+    QDir().rmdir(download.folder);
+    if (const QDir owner = QFileInfo(download.folder).dir();
+        download.model.repository.startsWith(owner.dirName() + u'/'))
+        QDir().rmdir(owner.path());
+}
+
+} // namespace parlor::app

@@ -1,0 +1,85 @@
+#include "app/library/core/places.h"
+
+#include "app/library/core/library_settings.h"
+#include "app/library/core/support.h"
+
+#include <QDir>
+#include <QStandardPaths>
+
+namespace parlor::app {
+namespace {
+
+QString location(QStandardPaths::StandardLocation kind) {
+    return QStandardPaths::writableLocation(kind);
+}
+
+QString variableOr(const char* name, const QString& fallback) {
+    QString value = qEnvironmentVariable(name);
+    if (value.startsWith("~/"))
+        value.replace(0, 1, QDir::homePath());
+    return value.isEmpty() ? fallback : value;
+}
+
+QString huggingFaceCache() {
+    const QString home =
+        variableOr("HF_HOME", variableOr("XDG_CACHE_HOME", QDir::homePath() + "/.cache") + "/huggingface");
+    return variableOr("HF_HUB_CACHE", variableOr("HUGGINGFACE_HUB_CACHE", home + "/hub"));
+}
+
+QStringList lmStudioFolders() {
+    QStringList homes{QDir::homePath() + "/.lmstudio", QDir::homePath() + "/.cache/lm-studio"};
+    if (QFile pointer(QDir::homePath() + "/.lmstudio-home-pointer"); pointer.open(QIODevice::ReadOnly))
+        homes.prepend(QString::fromUtf8(pointer.readLine()).trimmed().remove(u'"'));
+    QStringList folders;
+    for (const QString& home : homes)
+        if (!home.isEmpty())
+            folders << jsonObjectIn(home + "/settings.json")["downloadsFolder"].toString() << home + "/models";
+    return folders;
+}
+
+QStringList janFolders() {
+    QStringList homes{QDir::homePath() + "/jan"};
+    for (const auto kind : {QStandardPaths::GenericDataLocation, QStandardPaths::GenericConfigLocation}) {
+        const QString app = location(kind) + "/Jan";
+        homes << jsonObjectIn(app + "/settings.json")["data_folder"].toString(app + "/data");
+    }
+    QStringList folders;
+    for (const QString& home : homes)
+        folders << home + "/llamacpp/models" << home + "/models";
+    return folders;
+}
+
+QStringList ollamaFolders() {
+    if (const QString chosen = variableOr("OLLAMA_MODELS", {}); !chosen.isEmpty())
+        return {chosen};
+    // The second is the system service's.
+    return {QDir::homePath() + "/.ollama/models", "/usr/share/ollama/.ollama/models"};
+}
+
+} // namespace
+
+QList<Place> placesToLook(const LibrarySettings& settings) {
+    QList<Place> places;
+    QStringList seen;
+    const auto add = [&](const QString& source, const QStringList& folders,
+                         Place::Owner owner = Place::Owner::OtherApp) {
+        for (const QString& folder : folders) {
+            const QFileInfo info(folder);
+            if (info.isDir() && !seen.contains(info.canonicalFilePath())) {
+                seen << info.canonicalFilePath();
+                places << Place{source, QDir::cleanPath(info.absoluteFilePath()), owner};
+            }
+        }
+    };
+    add("LM Studio", lmStudioFolders());
+    add("Jan", janFolders());
+    add("Ollama", ollamaFolders());
+    add("Hugging Face", {huggingFaceCache()});
+    add("llama.cpp", {variableOr("LLAMA_CACHE", location(QStandardPaths::GenericCacheLocation) + "/llama.cpp")});
+    add("Parlor", {defaultDownloadFolder(), settings.downloadFolder()}, Place::Owner::Parlor);
+    for (const QString& folder : settings.addedFolders())
+        places << Place{QDir(folder).dirName(), folder, Place::Owner::User};
+    return places;
+}
+
+} // namespace parlor::app

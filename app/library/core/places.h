@@ -1,0 +1,23 @@
+#pragma once
+
+#include <QList>
+#include <QString>
+
+namespace parlor::app {
+
+class LibrarySettings;
+
+/// A folder to look for models in.
+struct Place {
+    enum class Owner { Parlor, OtherApp, User };
+
+    QString source; ///< The app's name, or that of a folder which the user added.
+    QString folder;
+    Owner owner = Owner::OtherApp;
+};
+
+/// Parlor's folders, those of other apps by their settings and environment variables, and the user's. Only the user's
+/// may be missing.
+QList<Place> placesToLook(const LibrarySettings& settings);
+
+} // namespace parlor::app

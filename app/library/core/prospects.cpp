@@ -1,0 +1,101 @@
+#include "app/library/core/prospects.h"
+
+#include "app/library/core/hub.h"
+#include "app/library/core/support.h"
+#include "app/library/core/variants.h"
+#include "engine/model/families/families.h"
+#include "engine/model/loading/foreign_formats.h"
+#include "engine/session/engine.h"
+
+#include <QCoreApplication>
+#include <QRegularExpression>
+
+#include <nlohmann/json.hpp>
+
+namespace parlor::app {
+namespace {
+
+struct Prospects {
+    Q_DECLARE_TR_FUNCTIONS(Prospects)
+};
+
+/// Stands for a model with nothing but these settings, so that the engine alone decides what it runs.
+Checkpoint standIn(const QJsonObject& settings) {
+    Checkpoint checkpoint;
+    checkpoint.path = "It";
+    checkpoint.config = {nlohmann::json::parse(QJsonDocument(settings).toJson().toStdString()), "It"};
+    checkpoint.tensors.emplace("weights", StoredTensor());
+    return checkpoint;
+}
+
+QString refusalOf(const std::function<void()>& check) {
+    try {
+        check();
+        return {};
+    } catch (const Error& error) {
+        return QString::fromUtf8(error.what());
+    }
+}
+
+bool isKnown(const QString& architecture) {
+    // A family that the engine knows gets further, to the first setting that the stand-in lacks.
+    const QString refusal = refusalOf([&] { readSpec(standIn({{"general.architecture", architecture}})); });
+    return !refusal.contains("has the architecture") && !refusal.contains("embedding model");
+}
+
+} // namespace
+
+Fit fitOf(qint64 weightBytes, qint64 heldBytes) {
+    const std::uint64_t needed = weightBytes + memoryHeadroom;
+    if (needed > installedMemory())
+        return Fit::TooLarge;
+    return needed > freeMemory() + heldBytes ? Fit::Tight : Fit::Fits;
+}
+
+QString describeFit(Fit fit) {
+    if (fit == Fit::TooLarge)
+        return Prospects::tr("Larger than the memory");
+    return fit == Fit::Tight ? Prospects::tr("Needs more free memory") : Prospects::tr("Fits in memory");
+}
+
+bool canDecode(const QString& variant) {
+    // Q4_K_M is a mix around the type Q4_K. Q4_0_4_4 is not Q4_0.
+    static const QRegularExpression trimmings(R"(^UD-|(?<=_K)_[A-Z]+$|(?<=_[01])_L$|_MOE$|(?<=^F)P)");
+    const QString type = quantizationIn(variant).remove(trimmings);
+    return type.isEmpty() || weightTypeNamed(type.toStdString());
+}
+
+QString obstacleIn(const QJsonObject& description, bool isGguf) {
+    const QString task = description["pipeline_tag"].toString();
+    if (task == "feature-extraction" || task == "sentence-similarity")
+        return Prospects::tr("It is an embedding model: it turns text into vectors for search, and cannot chat.");
+
+    const QJsonObject config = description["config"].toObject();
+    const QString architecture = (isGguf ? description["gguf"]["architecture"] : config["model_type"]).toString();
+    // A multimodal wrapper may hold a text model of another name, which the description leaves out.
+    const bool mayWrap = !isGguf && task == "image-text-to-text";
+    if (!architecture.isEmpty() && !mayWrap && !isKnown(architecture))
+        return Prospects::tr("Parlor cannot run its architecture, “%1”.").arg(architecture);
+    if (isGguf)
+        return {};
+
+    // The description may leave out what a container holds, too.
+    const QJsonValue method = config["quantization_config"]["quant_method"];
+    if (method == "compressed-tensors" && !config["quantization_config"]["format"].isString())
+        return {};
+    return refusalOf([&] { refuseUnknownQuantization(standIn(config)); });
+}
+
+QString warningFor(const QString& variant, qint64 bytes, const QJsonObject& description) {
+    QStringList warnings{obstacleIn(description, variant != safetensorsVariant)};
+    if (!canDecode(variant))
+        warnings << Prospects::tr("Parlor cannot run %1 weights.").arg(quantizationIn(variant));
+    if (fitOf(bytes) == Fit::TooLarge)
+        warnings << Prospects::tr(
+                        "It takes %1, and this computer has %2 of memory, so it would run from the disk, very "
+                        "slowly.")
+                        .arg(describeSize(bytes), describeSize(static_cast<qint64>(installedMemory())));
+    return warnings.join(u' ').trimmed();
+}
+
+} // namespace parlor::app

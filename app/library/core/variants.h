@@ -1,0 +1,46 @@
+#pragma once
+
+#include <QList>
+#include <QString>
+
+class QJsonArray;
+
+/// Sorts a repository's files into the models that they make.
+namespace parlor::app {
+
+struct HubFile {
+    enum class Hash { Sha256, GitBlob };
+
+    QString path; ///< Within the repository.
+    qint64 size = 0;
+    Hash kind = Hash::Sha256;
+    QByteArray hash; ///< In hexadecimal.
+
+    /// What it is called on this computer, where a model has no subfolders.
+    QString name() const { return path.section(u'/', -1); }
+};
+
+/// One quantisation with all of its parts, or the safetensors with their settings and tokenizer.
+struct Variant {
+    QString name; ///< Unique in its repository, and safe in a path.
+    QList<HubFile> files;
+
+    qint64 bytes() const;
+};
+
+/// "Q4_K_M" for "Qwen3-4B-q4_k_m.gguf"; empty if the name does not say.
+QString quantizationIn(const QString& fileName);
+
+/// Whether the name is that of a GGUF file which goes with a model, such as an image projector.
+bool namesAnAccessory(const QString& fileName);
+
+/// From the hub's listing of a repository. Smallest first.
+QList<Variant> variantsIn(const QJsonArray& listing);
+
+/// The one that has `choice` as its name, as a file or as a folder. Null if there is none.
+const Variant* findVariant(const QList<Variant>& variants, const QString& choice);
+
+/// The best trade of size for quality, out of at least one.
+const Variant& usualVariant(const QList<Variant>& variants);
+
+} // namespace parlor::app

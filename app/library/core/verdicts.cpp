@@ -1,0 +1,92 @@
+#include "app/library/core/verdicts.h"
+
+#include "app/library/core/support.h"
+#include "app/library/core/variants.h"
+#include "engine/session/engine.h"
+
+#include <QDir>
+#include <QLocale>
+#include <QRegularExpression>
+#include <QSaveFile>
+#include <QStandardPaths>
+
+namespace parlor::app {
+namespace {
+
+/// The entries are those of one version of the program.
+constexpr auto cacheVersion = "1 " PARLOR_VERSION;
+
+QString keyOf(const FoundModel& model) {
+    return QString("%1 %2 ").arg(model.bytes).arg(model.changed) + model.path;
+}
+
+Verdict askTheEngine(const FoundModel& model) {
+    // The name tells Q4_K_M from Q4_K_S, which the tensors' commonest type does not.
+    const bool isFolder = QFileInfo(model.path).isDir();
+    Verdict verdict{.quantization = isFolder ? QString() : quantizationIn(model.name)};
+    try {
+        const ModelFile file(model.path.toStdU16String());
+        const ModelInfo& info = file.info();
+        verdict.architecture = QString::fromStdString(info.architecture);
+        if (verdict.quantization.isEmpty())
+            verdict.quantization = QString::fromStdString(info.weightType);
+        verdict.parameters = static_cast<qint64>(info.parameters);
+        verdict.weightBytes = static_cast<qint64>(info.weightBytes);
+    } catch (const std::exception& error) {
+        // The model's row stands for its path, and has no room for a list.
+        static const QRegularExpression advice(R"( (Try [^/]+ in the same folder|It runs these families: .*)\.$)");
+        static const QRegularExpression accessory(
+            "^It (is an embedding model|is an image projector|is a LoRA adapter|holds no weights)");
+        verdict.problem = QString::fromUtf8(error.what()).remove(advice);
+        if (verdict.problem.startsWith(model.path + u' '))
+            verdict.problem.replace(0, model.path.size(), "It");
+        verdict.problem.replace(model.path + u'/', "").replace(model.path, "this model");
+        verdict.isAccessory = !model.download && verdict.problem.contains(accessory);
+    }
+    return verdict;
+}
+
+} // namespace
+
+Verdicts::Verdicts() : file_(QStandardPaths::writableLocation(QStandardPaths::CacheLocation) + "/library.json") {
+    if (const QJsonObject cache = jsonObjectIn(file_); cache["version"] == cacheVersion)
+        stored_ = cache["models"].toObject();
+}
+
+std::optional<Verdict> Verdicts::recall(const FoundModel& model) const {
+    const QJsonValue entry = stored_[keyOf(model)];
+    if (!entry.isObject())
+        return std::nullopt;
+    return Verdict{entry["architecture"].toString(), entry["quantization"].toString(), entry["parameters"].toInteger(),
+                   entry["weightBytes"].toInteger(), entry["problem"].toString(),      entry["isAccessory"].toBool()};
+}
+
+Verdict Verdicts::judge(const FoundModel& model) {
+    // A refusal is quick, and its cause may have passed.
+    const auto recalled = recall(model);
+    Verdict verdict = recalled && recalled->runs() ? *recalled : askTheEngine(model);
+    judged_[keyOf(model)] = QJsonObject{{"architecture", verdict.architecture}, {"quantization", verdict.quantization},
+                                        {"parameters", verdict.parameters},     {"weightBytes", verdict.weightBytes},
+                                        {"problem", verdict.problem},           {"isAccessory", verdict.isAccessory}};
+    return verdict;
+}
+
+void Verdicts::save() const {
+    if (judged_ == stored_)
+        return;
+    QDir().mkpath(QFileInfo(file_).path());
+    if (QSaveFile file(file_); file.open(QIODevice::WriteOnly)) {
+        file.write(QJsonDocument(QJsonObject{{"version", cacheVersion}, {"models", judged_}}).toJson());
+        file.commit();
+    }
+}
+
+QString describeParameterCount(qint64 parameters) {
+    const auto count = static_cast<double>(parameters);
+    if (count >= 999.5e6)
+        return QLocale().toString(count / 1e9, 'f', 1) + u'B';
+    return count >= 1e6 ? QLocale().toString(count / 1e6, 'f', 0) + u'M'
+                        : QLocale().toString(count / 1e3, 'f', 0) + u'K';
+}
+
+} // namespace parlor::app

@@ -1,0 +1,93 @@
+#include "app/library/library.h"
+
+#include <QCoro/QCoroFuture>
+#include <QPointer>
+#include <QUrl>
+#include <QtConcurrentRun>
+
+namespace parlor::app {
+namespace {
+
+QString problemOf(const std::function<void()>& action) {
+    try {
+        action();
+        return {};
+    } catch (const Error& error) {
+        return QString::fromUtf8(error.what());
+    }
+}
+
+} // namespace
+
+Library::Library() {
+    connect(&local_, &LocalModels::found, &downloads_, &Downloads::adopt);
+    connect(&downloads_, &Downloads::changed, this, &Library::listUnfinished);
+    connect(&downloads_, &Downloads::ended, this, [this](const QString& path, const QString& problem) {
+        local_.refresh();
+        if (!path.isEmpty())
+            emit downloaded(path);
+        if (!problem.isEmpty())
+            emit downloadFailed(problem);
+    });
+    local_.refresh();
+}
+
+void Library::removeLocal(int row) {
+    if (const auto download = local_.downloadAt(row))
+        remove(*download);
+}
+
+void Library::removeUnfinished(int row) {
+    if (const auto state = downloads_.stateOf(unfinished_.modelAt(row)); state.remains)
+        remove(*state.remains);
+}
+
+QCoro::Task<> Library::remove(OwnDownload download) {
+    const QPointer self(this);
+    const QFuture<QString> deleting =
+        QtConcurrent::run([download] { return problemOf([&] { deleteDownload(download); }); });
+    const QString problem = co_await deleting;
+    if (self)
+        report(problem);
+}
+
+void Library::setDownloadFolder(const QString& folder) {
+    change([&] { settings_.setDownloadFolder(folder); });
+}
+
+void Library::addFolder(const QString& folder) {
+    change([&] { settings_.addFolder(folder); });
+}
+
+void Library::removeFolder(const QString& folder) {
+    change([&] { settings_.removeFolder(folder); });
+}
+
+void Library::setToken(const QString& token) {
+    change([&] { settings_.setToken(token); });
+}
+
+QString Library::hubHost() const {
+    return QUrl(client_.endpoint()).host();
+}
+
+void Library::change(const std::function<void()>& setting) {
+    report(problemOf(setting));
+    emit settingsChanged();
+}
+
+/// Whatever came of an action, the lists may be out of date.
+void Library::report(const QString& problem) {
+    problem_ = problem;
+    emit problemChanged();
+    local_.refresh();
+}
+
+void Library::listUnfinished() {
+    QList<Offer> offers;
+    for (const Downloads::State& state : downloads_.unfinished())
+        offers << Offer{state.model, state.model.id()};
+    unfinished_.setOffers(offers);
+}
+
+} // namespace parlor::app

@@ -1,0 +1,186 @@
+#include "app/library/local_models.h"
+
+#include "app/library/core/prospects.h"
+#include "app/library/core/support.h"
+
+#include <QDir>
+#include <QStandardPaths>
+
+namespace parlor::app {
+namespace {
+
+QString linkFor(const FoundModel& model) {
+    return QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + "/links/" + model.source + u'/' +
+           QString(model.name).replace(u'/', u'-') + ".gguf";
+}
+
+} // namespace
+
+QString LocalModels::Row::facts() const {
+    const Verdict known = verdict.value_or(Verdict());
+    QStringList facts{known.architecture, known.parameters > 0 ? describeParameterCount(known.parameters) : QString(),
+                      known.quantization, describeSize(model.bytes), model.source};
+    facts.removeAll("");
+    return facts.join(" · ");
+}
+
+LocalModels::LocalModels(const LibrarySettings& settings) : settings_(settings) {
+    thread_.setMaxThreadCount(1);
+}
+
+LocalModels::~LocalModels() {
+    stop_.request_stop();
+}
+
+int LocalModels::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(rows_.size());
+}
+
+QVariant LocalModels::data(const QModelIndex& index, int role) const {
+    if (!index.isValid())
+        return {};
+    const Row& row = rows_[index.row()];
+    const Verdict verdict = row.verdict.value_or(Verdict());
+    switch (role) {
+    case Name:
+        return row.model.name;
+    case Facts:
+        return row.facts();
+    case Location:
+        return row.model.path;
+    case Status:
+        if (!row.verdict)
+            return tr("Checking…");
+        return verdict.runs() ? describeFit(fitOf(verdict.weightBytes, currentBytes_)) : tr("Does not run");
+    case Fits:
+        return fitOf(verdict.weightBytes, currentBytes_) == Fit::Fits;
+    case Problem:
+        return verdict.problem;
+    case Current:
+        return isCurrent(row);
+    case Removable:
+        return row.model.download.has_value();
+    default:
+        return {};
+    }
+}
+
+QHash<int, QByteArray> LocalModels::roleNames() const {
+    return {{Name, "name"}, {Facts, "facts"},     {Location, "location"}, {Status, "status"},
+            {Fits, "fits"}, {Problem, "problem"}, {Current, "current"},   {Removable, "removable"}};
+}
+
+void LocalModels::refresh() {
+    stop_.request_stop();
+    stop_ = {};
+    searching_ = true;
+    emit changed();
+    thread_.start([this, stop = stop_.get_token()] { search(stop); });
+}
+
+/// Runs on the other thread, and touches this object only through post().
+void LocalModels::search(const std::stop_token& stop) {
+    const QList<Place> places = placesToLook(settings_);
+    const Findings findings = discoverModels(places, stop);
+    Verdicts verdicts;
+    QList<Row> rows;
+    for (const FoundModel& model : findings.models)
+        rows << Row{model, verdicts.recall(model)};
+    post(stop, [this, places, findings, rows] {
+        places_ = places;
+        all_ = rows;
+        showRows();
+        emit placesChanged();
+        emit found(findings);
+    });
+
+    for (qsizetype at = 0; at < rows.size() && !stop.stop_requested(); ++at) {
+        if (const Verdict verdict = verdicts.judge(rows[at].model); verdict != rows[at].verdict) {
+            post(stop, [this, at, verdict] {
+                all_[at].verdict = verdict;
+                showRows();
+            });
+        }
+    }
+    if (!stop.stop_requested())
+        verdicts.save();
+    post(stop, [this] {
+        searching_ = false;
+        emit changed();
+    });
+}
+
+void LocalModels::post(const std::stop_token& stop, const std::function<void()>& update) {
+    QMetaObject::invokeMethod(this, [stop, update] {
+        if (!stop.stop_requested())
+            update();
+    });
+}
+
+void LocalModels::showRows() {
+    const QStringList words = filter_.split(u' ', Qt::SkipEmptyParts);
+    QList<Row> rows;
+    currentBytes_ = 0;
+    for (const Row& row : std::as_const(all_)) {
+        if (row.verdict && isCurrent(row))
+            currentBytes_ = row.verdict->weightBytes;
+        const QString text = row.model.name + u' ' + row.facts();
+        const auto appears = [&text](const QString& word) { return text.contains(word, Qt::CaseInsensitive); };
+        if (!(row.verdict && row.verdict->isAccessory) && std::ranges::all_of(words, appears))
+            rows << row;
+    }
+    std::ranges::stable_partition(rows, &Row::isUsable);
+
+    const auto path = [](const Row& row) { return row.model.path; };
+    if (!std::ranges::equal(rows, rows_, {}, path, path)) {
+        beginResetModel();
+        rows_ = rows;
+        endResetModel();
+    } else if (!rows.isEmpty()) {
+        rows_ = rows;
+        emit dataChanged(index(0), index(rowCount() - 1));
+    }
+    emit changed();
+}
+
+QString LocalModels::pathToOpen(int row) const {
+    const FoundModel model = rows_.value(row).model;
+    if (!model.hasMuteName)
+        return model.path;
+    const QFileInfo link(linkFor(model));
+    if (link.symLinkTarget() == model.path)
+        return link.filePath();
+    QDir().mkpath(link.path());
+    if (link.isSymLink())
+        QFile::remove(link.filePath());
+    return QFile::link(model.path, link.filePath()) ? link.filePath() : model.path;
+}
+
+bool LocalModels::isCurrent(const Row& row) const {
+    return row.model.path == current_ || (row.model.hasMuteName && linkFor(row.model) == current_);
+}
+
+void LocalModels::setCurrent(const QString& path) {
+    if (std::exchange(current_, path) != path)
+        showRows();
+}
+
+void LocalModels::setFilter(const QString& filter) {
+    if (std::exchange(filter_, filter) != filter)
+        showRows();
+}
+
+int LocalModels::usableCount() const {
+    return static_cast<int>(std::ranges::count_if(all_, &Row::isUsable));
+}
+
+QVariantList LocalModels::places() const {
+    QVariantList places;
+    for (const Place& place : places_)
+        if (place.owner != Place::Owner::Parlor)
+            places << QVariantMap{
+                {"source", place.source}, {"folder", place.folder}, {"removable", place.owner == Place::Owner::User}};
+    return places;
+}
+
+} // namespace parlor::app

@@ -1,0 +1,135 @@
+#include "engine/base/memory.h"
+#include "tests/app/mock_hub.h"
+#include "tests/app/temporary_home.h"
+
+#include <QJsonDocument>
+#include <QProcess>
+
+using namespace parlor::test;
+
+/// parlor-cli pull, list and rm from outside, against a hub in this process.
+class CliLibraryTest : public QObject {
+    Q_OBJECT
+
+    std::unique_ptr<TemporaryHome> home_;
+    std::unique_ptr<MockHub> hub_;
+    QString out_;
+    QString err_;
+
+    /// Returns the exit status.
+    int cli(const QStringList& arguments) {
+        QProcess process;
+        process.start(PARLOR_CLI, arguments);
+        const bool ended = QTest::qWaitFor([&] { return process.state() == QProcess::NotRunning; }, patienceMs);
+        out_ = process.readAllStandardOutput();
+        err_ = process.readAllStandardError();
+        return ended && process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1;
+    }
+
+    QJsonDocument json() const { return QJsonDocument::fromJson(out_.toUtf8()); }
+
+private slots:
+    void init() {
+        home_ = std::make_unique<TemporaryHome>();
+        hub_ = std::make_unique<MockHub>();
+        hub_->files = {{"Tiny-Q4_K_M.gguf", contentsOf(tinyModelFile())}, {"Tiny-Q8_0.gguf", "not a model"}};
+        qputenv("HF_ENDPOINT", hub_->endpoint().toUtf8());
+    }
+
+    void pullsListsAndDeletes() {
+        QCOMPARE(cli({"pull", "a/Tiny"}), 0);
+        const QString path = out_.trimmed();
+        QVERIFY(path.startsWith(home_->filePath(".local/share/parlor/models/")));
+        QCOMPARE(contentsOf(path), contentsOf(tinyModelFile()));
+        QCOMPARE(cli({"pull", "a/Tiny:q4_k_m", "--json"}), 0);
+        QCOMPARE(json().object(), (QJsonObject{{"name", "a/Tiny:Q4_K_M"}, {"path", path}}));
+        QCOMPARE(hub_->weightOffsets.size(), 1);
+        QCOMPARE(cli({"pull", "a/Tiny:Q8_0"}), 0);
+
+        hub_->requests.clear();
+        QCOMPARE(cli({"list", "--json"}), 0);
+        QCOMPARE(json().array().size(), 2);
+        QCOMPARE(json()[0]["name"], "a/Tiny:Q4_K_M");
+        QCOMPARE(json()[0]["architecture"], "llama");
+        QCOMPARE(json()[0]["fits_in_memory"], true);
+        QCOMPARE(json()[1]["runs"], false);
+
+        QCOMPARE(cli({"rm", "a/Tiny"}), 1);
+        VERIFY_MENTIONS(err_, "2 downloads are called a/Tiny");
+        QCOMPARE(cli({"rm", "a/Tiny:Q4_K_M", "--json"}), 0);
+        QCOMPARE(json()["path"], path);
+        QCOMPARE(cli({"rm", "a/Tiny"}), 0);
+        QVERIFY(QDir(home_->filePath(".local/share/parlor/models")).isEmpty());
+        QCOMPARE(hub_->requests, QStringList());
+    }
+
+    void leavesAnotherAppsModel() {
+        const QString theirs = home_->putModel(".lmstudio/models/a/b/Theirs.gguf");
+        QCOMPARE(cli({"list"}), 0);
+        VERIFY_MENTIONS(out_, theirs);
+        for (const QString& name : {QString("Theirs"), theirs}) {
+            QCOMPARE(cli({"rm", name}), 1);
+            VERIFY_MENTIONS(err_, "was found in LM Studio");
+        }
+        QVERIFY(QFile::exists(theirs));
+    }
+
+    void aCutPullResumes() {
+        hub_->cutAt = 5000;
+        QCOMPARE(cli({"pull", "a/Tiny"}), 1);
+        QCOMPARE(cli({"list", "--json"}), 0);
+        QCOMPARE(out_, "[]\n");
+        VERIFY_MENTIONS(err_, "a/Tiny:Q4_K_M is unfinished");
+        hub_->cutAt = -1;
+        QCOMPARE(cli({"pull", "a/Tiny"}), 0);
+        QCOMPARE(hub_->weightOffsets.last(), 5000);
+    }
+
+    void warnsOfAModelTenTimesTheMemory() {
+        hub_->listing = R"([{"type": "file", "path": "Tiny-Q4_K_M.gguf", "oid": "00", "size": )" +
+                        QByteArray::number(static_cast<qint64>(10 * parlor::installedMemory())) + "}]";
+        QCOMPARE(cli({"pull", "a/Tiny"}), 1);
+        VERIFY_MENTIONS(err_, "of memory");
+        QCOMPARE(hub_->requests.filter("/resolve/"), QStringList());
+    }
+
+    void forceOverridesAWarning() {
+        hub_->description = {{"gguf", QJsonObject{{"architecture", "mamba"}}}};
+        QCOMPARE(cli({"pull", "a/Tiny"}), 1);
+        VERIFY_MENTIONS(err_, "--force");
+        QCOMPARE(cli({"pull", "a/Tiny", "--force"}), 0);
+    }
+
+    void takesTheTokenFromTheEnvironmentAndNeverShowsIt() {
+        hub_->gateToken = "hf_secret";
+        qputenv("HF_TOKEN", "hf_wrong");
+        QCOMPARE(cli({"pull", "-v", "a/Tiny"}), 1);
+        QVERIFY(err_.contains("is gated") && !err_.contains("hf_wrong"));
+        qputenv("HF_TOKEN", "hf_secret");
+        QCOMPARE(cli({"pull", "-v", "a/Tiny"}), 0);
+        QVERIFY(!(out_ + err_).contains("hf_secret"));
+    }
+
+    void goesThroughAProxy() {
+        // Qt sends nothing for the loopback interface to a proxy, and this reserved name is no one's.
+        qputenv("http_proxy", hub_->endpoint().toUtf8());
+        qputenv("https_proxy", hub_->endpoint().toUtf8());
+        qputenv("HF_ENDPOINT", "http://hub.invalid");
+        QCOMPARE(cli({"pull", "a/Tiny"}), 0);
+        QCOMPARE(hub_->requests.first(), "http://hub.invalid/api/models/a/Tiny/tree/main?recursive=true");
+        qputenv("HF_ENDPOINT", "https://hub.invalid");
+        QCOMPARE(cli({"pull", "a/Tiny"}), 1);
+        QCOMPARE(hub_->requests.last(), "hub.invalid:443");
+    }
+
+    void refusesWhatIsNotAName() {
+        QCOMPARE(cli({"pull", "../../etc"}), 1);
+        VERIFY_MENTIONS(err_, "neither OWNER/REPO");
+        QCOMPARE(cli({"pull"}), 2);
+        QCOMPARE(cli({"rm", "nothing"}), 1);
+        QCOMPARE(hub_->requests, QStringList());
+    }
+};
+
+QTEST_GUILESS_MAIN(CliLibraryTest)
+#include "cli_library_test.moc"

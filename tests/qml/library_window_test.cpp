@@ -1,0 +1,171 @@
+#include "app/desktop/desktop.h"
+#include "tests/app/mock_hub.h"
+#include "tests/app/temporary_home.h"
+
+#include <QQuickItem>
+#include <QQuickWindow>
+
+using namespace parlor::app;
+using namespace parlor::test;
+
+/// The library's pages over the real objects, off screen. Any warning fails a test.
+class LibraryWindowTest : public QObject {
+    Q_OBJECT
+
+    std::unique_ptr<TemporaryHome> home_;
+    std::unique_ptr<MockHub> hub_;
+    std::unique_ptr<Desktop> desktop_;
+    QQuickWindow* window_ = nullptr;
+
+    ModelController& models() const { return desktop_->models(); }
+    Library& library() const { return desktop_->library(); }
+
+    void launch() {
+        desktop_ = std::make_unique<Desktop>();
+        window_ = desktop_->show();
+        QVERIFY(window_);
+        QVERIFY(QTest::qWaitForWindowActive(window_, patienceMs));
+        settle();
+    }
+
+    void settle() const {
+        WAIT_UNTIL(!library().local()->isSearching() && !library().hub()->isBusy() &&
+                   !library().catalogue()->isDownloading() && !models().isLoading());
+        for (int pass = 0; pass < 3; ++pass) {
+            QCoreApplication::processEvents();
+            window_->grabWindow();
+        }
+    }
+
+    /// The first visible one, in a dialog if any has one.
+    QQuickItem* item(const QString& name) const {
+        settle();
+        QList<QQuickItem*> pending = window_->contentItem()->childItems();
+        std::ranges::stable_sort(pending, std::greater(), &QQuickItem::z);
+        while (!pending.isEmpty()) {
+            QQuickItem* next = pending.takeFirst();
+            if (next->isVisible() && next->objectName() == name)
+                return next;
+            pending = next->childItems() + pending;
+        }
+        return nullptr;
+    }
+
+    void click(const QString& name) const {
+        const QQuickItem* target = item(name);
+        QVERIFY2(target, qPrintable(name));
+        QTest::mouseClick(window_, Qt::LeftButton, {}, target->mapToScene(target->boundingRect().center()).toPoint());
+        settle();
+    }
+
+    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) const {
+        QTest::keyClick(window_, key, modifiers);
+        settle();
+    }
+
+    void type(const QString& text) const {
+        for (const QChar character : text)
+            QTest::sendKeyEvent(QTest::Click, window_, Qt::Key_unknown, character, {});
+    }
+
+public:
+    static void initMain() {
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+        qputenv("QT_QUICK_BACKEND", "software");
+        static const QTemporaryDir runtime;
+        qputenv("XDG_RUNTIME_DIR", runtime.path().toUtf8());
+        qputenv("QML_DISABLE_DISK_CACHE", "1");
+        qputenv("DBUS_SESSION_BUS_ADDRESS", "disabled:");
+    }
+
+private slots:
+    void init() {
+        QTest::failOnWarning(QRegularExpression(".*"));
+        home_ = std::make_unique<TemporaryHome>();
+        hub_ = std::make_unique<MockHub>();
+        qputenv("HF_ENDPOINT", hub_->endpoint().toUtf8());
+    }
+
+    void cleanup() { desktop_.reset(); }
+
+    void theWelcomePageOffersLmStudiosModels() {
+        const QString first = home_->putModel(".lmstudio/models/a/b/<img src=a.png>.gguf");
+        home_->putModel(".lmstudio/models/a/b/Second-1.gguf");
+        const QString last = home_->putModel(".lmstudio/models/a/b/Second-2.gguf");
+        launch();
+        QVERIFY(!item("catalogueButton"));
+        click("localModel");
+        QCOMPARE(models().path(), first);
+
+        press(Qt::Key_O, Qt::ControlModifier);
+        type("sec");
+        press(Qt::Key_Down);
+        press(Qt::Key_Return);
+        QCOMPARE(models().path(), last);
+        QCOMPARE(window_->activeFocusItem(), item("composer"));
+
+        click("modelButton");
+        QCOMPARE(library().local()->rowCount(), 3);
+        QVERIFY(!item("deleteModel"));
+        click("unloadModel");
+        WAIT_UNTIL(!models().isLoaded());
+        QCOMPARE(hub_->requests, QStringList());
+    }
+
+    void searchesDownloadsAndDeletes() {
+        hub_->searchResults = {QJsonObject{{"id", "a/Tiny-GGUF"}}};
+        hub_->files = {{"Tiny-Q4_K_M.gguf", contentsOf(tinyModelFile())}, {"Tiny-Q2_K.gguf", "smaller"}};
+        launch();
+        click("moreModels");
+        type("tiny");
+        settle();
+        QCOMPARE(hub_->requests, QStringList());
+        press(Qt::Key_Return);
+        click("hubResult");
+        click("offerButton");
+        QCOMPARE(models().name(), "Tiny-Q4_K_M");
+
+        const QString path = models().path();
+        click("modelButton");
+        click("deleteModel");
+        QVERIFY(QFile::exists(path));
+        click("confirmDelete");
+        WAIT_UNTIL(!models().isLoaded() && library().local()->rowCount() == 0);
+        QVERIFY(!QFile::exists(path));
+    }
+
+    void aFailureIsToldWithTheLibraryClosed() {
+        hub_->listingStatus = 429;
+        launch();
+        click("catalogueButton");
+        VERIFY_MENTIONS(models().problem(), "HTTP 429");
+    }
+
+    void setsTheFoldersAndTheToken() {
+        home_->putModel("mine/a.gguf");
+        QVERIFY(QDir(home_->path()).mkdir("big"));
+        launch();
+        click("modelButton");
+        click("Folders and token");
+        click("addFolder");
+        type("~/mine");
+        click("pickButton");
+        QCOMPARE(library().local()->rowCount(), 1);
+        click("changeDownloadFolder");
+        type("big");
+        click("pickButton");
+        QCOMPARE(library().downloadFolder(), home_->filePath("big"));
+        click("removeFolder");
+        QCOMPARE(library().local()->rowCount(), 0);
+
+        click("hubToken");
+        type("hf_secret");
+        press(Qt::Key_Return);
+        QCOMPARE(LibrarySettings().token(), "hf_secret");
+        click("forgetToken");
+        QVERIFY(!library().hasToken());
+    }
+};
+
+QTEST_MAIN(LibraryWindowTest)
+#include "library_window_test.moc"
