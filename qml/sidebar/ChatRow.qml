@@ -27,6 +27,8 @@ Column {
         field.forceActiveFocus();
     }
 
+    // A column has no height until it has a width, and the list would make a row for every chat to fill itself.
+    height: Math.max(implicitHeight, Theme.controlHeight)
     Accessible.role: Accessible.ListItem
     Accessible.name: title
 

@@ -53,8 +53,10 @@ private:
 
 void fill() {
     ChatStore store(dataFolder() + "/chats.sqlite");
-    Writer writer;
     const qsizetype present = store.list().size();
+    if (present >= chatCount)
+        return;
+    Writer writer;
     for (int number = 0; number < chatCount; ++number) {
         Conversation chat;
         for (int id = 1; id <= messagesEach; ++id) {
@@ -105,6 +107,8 @@ int main(int argc, char** argv) {
     report(
         "open the file and list", [] {}, [](int) { return ChatStore(dataFolder() + "/chats.sqlite").list().size(); });
 
+    QElapsedTimer launch;
+    launch.start();
     Desktop desktop;
     QQuickWindow* window = desktop.show();
     ChatList& chats = desktop.chats();
@@ -112,6 +116,8 @@ int main(int argc, char** argv) {
         QCoreApplication::processEvents();
         window->grabWindow();
     };
+    draw();
+    fmt::print("{:<28} {:>6} {:>9}\n", "make the window, once", chats.rowCount(), launch.elapsed());
     const auto clear = [&] {
         chats.setQuery({});
         draw();

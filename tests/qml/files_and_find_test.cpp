@@ -157,6 +157,23 @@ private slots:
         VERIFY_MENTIONS(contentsOf(file), "Plan a picnic");
     }
 
+    void onlyTheChatsInViewAreGivenRows() {
+        desktop_.reset();
+        {
+            ChatStore store(dataFolder() + "/chats.sqlite");
+            for (int i = 0; i < 300; ++i)
+                store.addCopy({});
+        }
+        desktop_ = std::make_unique<Desktop>();
+        window_ = desktop_->show();
+        // Before any event, which would delete those that are out of view.
+        QList<QQuickItem*> items{window_->contentItem()};
+        for (qsizetype next = 0; next < items.size(); ++next)
+            items += items[next]->childItems();
+        QVERIFY(std::ranges::count(items, "chatRow", &QQuickItem::objectName) < 100);
+        QVERIFY(item("chatRow", 5));
+    }
+
     void findGoesToEachMatchAsItIsShown() {
         const QString filler = QString("Nothing here.\n\n").repeated(60);
         QStringList texts(60, "Nothing here.");
