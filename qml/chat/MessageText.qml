@@ -19,7 +19,9 @@ SelectableText {
     tabStopDistance: font.pixelSize * 2.1
     activeFocusOnTab: true
     selectByKeyboard: true
-    Accessible.role: Accessible.StaticText
+    // As static text, only its name would be read out.
+    Accessible.role: Accessible.EditableText
+    Accessible.readOnly: true
     Accessible.name: markdown ? qsTr("Reply") : qsTr("Your message")
 
     onContentSizeChanged: document.measure()
