@@ -39,8 +39,8 @@ Sheet {
          [qsTr("In the list: pin or export"), qsTr("Space")]],
         [qsTr("Window"),
          [qsTr("Go to the next or previous control"), qsTr("Tab, Shift+Tab")],
-         [qsTr("Open a model"), qsTr("Ctrl+O")],
-         [qsTr("There: type a path, go up a folder"), qsTr("Ctrl+L, Alt+Up")],
+         [qsTr("Choose a model"), qsTr("Ctrl+O")],
+         [qsTr("Picking a file: type a path, go up"), qsTr("Ctrl+L, Alt+Up")],
          [qsTr("Settings"), qsTr("Ctrl+,")],
          [qsTr("This list"), qsTr("F1, Ctrl+/")],
          [qsTr("Quit"), qsTr("Ctrl+Q")]]

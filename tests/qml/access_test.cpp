@@ -96,8 +96,8 @@ private slots:
         fillTheWindow();
         QCOMPARE_GT(std::ranges::count_if(visibleItems(), isControl), 60);
         VERIFY_ALL_NAMED();
-        for (const QKeyCombination keys :
-             {Qt::ControlModifier | Qt::Key_F, Qt::ControlModifier | Qt::Key_Slash, Qt::AltModifier | Qt::Key_E}) {
+        for (const QKeyCombination keys : {Qt::ControlModifier | Qt::Key_O, Qt::ControlModifier | Qt::Key_F,
+                                           Qt::ControlModifier | Qt::Key_Slash, Qt::AltModifier | Qt::Key_E}) {
             const auto before = visibleItems();
             press(keys.key(), keys.keyboardModifiers());
             QVERIFY(visibleItems() != before);

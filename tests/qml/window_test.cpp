@@ -310,6 +310,9 @@ private slots:
         click("previousBranch");
         QCOMPARE(messages().last().text, "Nine");
         loadTinyModel();
+        // An imported chat has no settings, and random bytes may spell a script that no font has.
+        desktop_->settings().temperature()->set(0);
+        desktop_->settings().replyLimit()->set(8);
         click("regenerate");
         QCOMPARE(textOf("branchNumber"), "3 / 3");
     }
