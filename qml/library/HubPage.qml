@@ -108,6 +108,7 @@ ColumnLayout {
             activeFocusOnTab: true
             Accessible.role: Accessible.List
             Accessible.name: qsTr("Search results")
+            onCountChanged: currentIndex = 0
             Keys.onReturnPressed: open(currentIndex)
             Keys.onEnterPressed: open(currentIndex)
 

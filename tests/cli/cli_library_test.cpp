@@ -87,7 +87,7 @@ private slots:
 
     void warnsOfAModelTenTimesTheMemory() {
         hub_->listing = R"([{"type": "file", "path": "Tiny-Q4_K_M.gguf", "oid": "00", "size": )" +
-                        QByteArray::number(static_cast<qint64>(10 * parlor::installedMemory())) + "}]";
+                        QByteArray::number(10 * static_cast<qint64>(parlor::installedMemory())) + "}]";
         QCOMPARE(cli({"pull", "a/Tiny"}), 1);
         VERIFY_MENTIONS(err_, "of memory");
         QCOMPARE(hub_->requests.filter("/resolve/"), QStringList());

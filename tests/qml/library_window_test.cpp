@@ -121,7 +121,9 @@ private slots:
         settle();
         QCOMPARE(hub_->requests, QStringList());
         press(Qt::Key_Return);
-        click("hubResult");
+        QVERIFY(item("hubResult"));
+        press(Qt::Key_Down);
+        press(Qt::Key_Return);
         click("offerButton");
         QCOMPARE(models().name(), "Tiny-Q4_K_M");
 
