@@ -136,15 +136,16 @@ ChatDatabase::Opening ChatDatabase::open(const QString& name) {
 
     for (const char* pragma : {"journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "secure_delete = ON"})
         run(QString("PRAGMA ") + pragma);
-    const bool ready = error_.isEmpty() && transact([&] {
-                           for (int done = std::max(version, 0); done < schemaVersion; ++done) {
-                               for (const char* statement : versions[done])
-                                   run(statement);
-                               run(QString("PRAGMA user_version = %1").arg(done + 1));
-                           }
-                           run("UPDATE messages SET state = 'interrupted' WHERE pending");
-                           run("DELETE FROM chats WHERE deleted");
-                       });
+    const auto prepare = [&] {
+        for (int done = std::max(version, 0); done < schemaVersion; ++done) {
+            for (const char* statement : versions[done])
+                run(statement);
+            run(QString("PRAGMA user_version = %1").arg(done + 1));
+        }
+        run("UPDATE messages SET state = 'interrupted' WHERE pending");
+        run("DELETE FROM chats WHERE deleted");
+    };
+    const bool ready = error_.isEmpty() && transact(prepare);
     return ready ? Opening::Done : isDamaged_ ? Opening::Damaged : Opening::Failed;
 }
 

@@ -213,15 +213,15 @@ void Draft::sendIfReady() {
         hasContext ? models_.capacity() : static_cast<int>(settings_.context()->chosen().value_or(leastUsualContext));
     // No token is shorter than a byte, so most messages need no counting.
     const QString text = systemPromptIn(settings_.chatValues()) + chat_.draft();
-    if (chat_.attachments().isEmpty() && text.toUtf8().size() <= roomIn(context)) {
+    const bool surelyFits = chat_.attachments().isEmpty() && text.toUtf8().size() <= roomIn(context);
+    // The chat then says that it needs one.
+    const bool lacksModel = !models_.isLoaded() && !models_.isLoading() && chat_.awaitedModel().isEmpty();
+    if (surelyFits || lacksModel) {
         sendAnyway();
     } else if (hasContext) {
         recount();
     } else if (models_.isLoading()) {
         return;
-    } else if (chat_.awaitedModel().isEmpty()) {
-        // The chat says that it needs a model.
-        sendAnyway();
     } else if (std::exchange(loadTried_, true)) {
         holdBack();
     } else {
