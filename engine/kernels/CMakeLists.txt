@@ -1,6 +1,6 @@
 pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET GLOBAL openblas)
 target_link_libraries(parlor_engine PRIVATE PkgConfig::OPENBLAS)
-target_sources(parlor_engine PRIVATE kernels.cpp packing.cpp blas/blas_kernels.cpp blas/openblas.cpp)
+target_sources(parlor_engine PRIVATE kernels.cpp matrix.cpp blas/blas_kernels.cpp blas/openblas.cpp)
 
 # Only these files are built for more than baseline x86-64. Their tables are chosen at run time.
 function(parlor_add_instruction_set name)

@@ -71,7 +71,13 @@ enum class Activation {
 /// One back end's operations.
 struct Kernels {
     const char* name;
-    std::size_t panelRows; ///< How its products want quantised weights packed; 0 for not at all.
+    std::size_t panelRows; ///< Rows that are packed together; 0 if its products read quantised weights as they are.
+
+    /// Rewrites a quantised matrix for the products, in as many bytes once its rows are rounded up to whole panels.
+    void (*pack)(const Matrix& matrix, std::byte* packed);
+
+    /// Decodes a whole row, packed or not.
+    void (*readRow)(const Matrix& matrix, std::size_t row, float* values);
 
     Product (*productFor)(const Matrix& weights, std::size_t tokens);
 

@@ -3,6 +3,7 @@
 #include "engine/base/arithmetic.h"
 #include "engine/base/memory.h"
 #include "engine/base/thread_pool.h"
+#include "engine/layers/read_ahead.h"
 #include "engine/layers/rows.h"
 
 #include <memory>
@@ -18,6 +19,7 @@ public:
     Workspace(const Kernels& table, int threads);
 
     const Kernels& kernels;
+    ReadAhead readAhead;
 
     ThreadPool& pool() { return *pool_; }
     void setThreads(int threads);

@@ -25,7 +25,7 @@ void scale(Workspace& workspace, const Rows& rows, float factor) {
 Rows embed(const Model& model, Workspace& workspace, std::span<const Token> tokens) {
     const Rows hidden = workspace.takeRows(tokens.size(), model.spec.width);
     workspace.forEachToken(tokens.size(), [&](std::size_t token, std::size_t) {
-        decodeRow(model.embedding, tokens[token], 0, hidden.width, hidden[token].data());
+        workspace.kernels.readRow(model.embedding, tokens[token], hidden[token].data());
     });
     scale(workspace, hidden, model.spec.embeddingScale);
     return hidden;
@@ -155,8 +155,11 @@ bool forward(const Model& model, Sequence& sequence, Workspace& workspace, const
                              .rotations = sequence.rotationsFor(index),
                              .positions = {end - hidden.tokens, end},
                              .outputTokens = index < lastToRemember ? hidden.tokens : logitRows};
+        const auto start = ReadAhead::Clock::now();
         runLayer(model.layers[index], spec.residualScale, pass, hidden,
                  layerEmbeddings.columns(index * spec.layerEmbeddingWidth, spec.layerEmbeddingWidth));
+        if (batch.tokens.size() == 1 && pass.outputTokens == 1)
+            workspace.readAhead.record(index, ReadAhead::Clock::now() - start);
         hidden = hidden.last(pass.outputTokens);
     }
     if (logitRows > 0)

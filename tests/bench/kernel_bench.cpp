@@ -4,7 +4,6 @@
 
 #include "engine/base/memory.h"
 #include "engine/kernels/kernels.h"
-#include "engine/kernels/packing.h"
 #include "engine/session/engine.h"
 #include "tests/bench/ceilings.h"
 
@@ -34,7 +33,7 @@ public:
     }
 
     void product(WeightType type) {
-        Matrix matrix{type, 512, columns, weights_.data(), isQuantized(type) ? kernels_.panelRows : 0};
+        Matrix matrix{type, 512, columns, weights_.data(), isQuantized(type)};
         const InputForm form = kernels_.productFor(matrix, promptTokens).form;
         const double ceiling = form == InputForm::Blocks     ? ceilings_.int8
                                : form == InputForm::BFloat16 ? ceilings_.bfloat16

@@ -17,7 +17,7 @@ struct Avx2 {
     using Words = std::uint32_t __attribute__((vector_size(32)));
 
     static constexpr std::size_t tileTokens = 4;
-    static constexpr std::size_t directTokens = 3;
+    static constexpr std::size_t packedTokens = 4;
     static constexpr std::size_t floatTokens = 2;
     static constexpr std::size_t tileVectors = 2;
 
@@ -52,6 +52,14 @@ struct Avx2 {
         }
         static Ints widen(__m256i pairs) { return Ints(_mm256_madd_epi16(pairs, _mm256_set1_epi16(1))); }
     };
+
+    static void zipFours(Words a, Words b, Words& low, Words& high) {
+        low = Words(_mm256_unpacklo_epi32(__m256i(a), __m256i(b)));
+        high = Words(_mm256_unpackhi_epi32(__m256i(a), __m256i(b)));
+    }
+    static Words loadFours(const std::byte* from, std::size_t stride) {
+        return Words(_mm256_set_m128i(load<__m128i>(from + stride), load<__m128i>(from)));
+    }
 
     static Floats loadHalves(const void* from) { return _mm256_cvtph_ps(load<__m128i>(from)); }
     static void storeHalves(void* to, Floats values) { store(to, _mm256_cvtps_ph(values, _MM_FROUND_TO_NEAREST_INT)); }

@@ -21,7 +21,7 @@ struct Avx512 {
     using Words = std::uint32_t __attribute__((vector_size(64)));
 
     static constexpr std::size_t tileTokens = 6;   ///< With expanded weights.
-    static constexpr std::size_t directTokens = 4; ///< With packed weights, which need registers for unpacking.
+    static constexpr std::size_t packedTokens = 8; ///< With packed weights, which need registers for unpacking.
     static constexpr std::size_t floatTokens = 4;  ///< With four rows of float weights.
     static constexpr std::size_t tileVectors = 4;  ///< Across an attention tile of six rows.
 
@@ -48,6 +48,20 @@ struct Avx512 {
     static void zip(Words a, Words b, Words& low, Words& high) {
         low = __builtin_shufflevector(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
         high = __builtin_shufflevector(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
+    }
+
+    /// The same within each four lanes.
+    static void zipFours(Words a, Words b, Words& low, Words& high) {
+        low = Words(_mm512_unpacklo_epi32(__m512i(a), __m512i(b)));
+        high = Words(_mm512_unpackhi_epi32(__m512i(a), __m512i(b)));
+    }
+
+    /// Each four lanes from an address of their own, `stride` bytes apart.
+    static Words loadFours(const std::byte* from, std::size_t stride) {
+        __m512i words = _mm512_castsi128_si512(load<__m128i>(from));
+        words = _mm512_inserti32x4(words, load<__m128i>(from + stride), 1);
+        words = _mm512_inserti32x4(words, load<__m128i>(from + 2 * stride), 2);
+        return Words(_mm512_inserti32x4(words, load<__m128i>(from + 3 * stride), 3));
     }
 
     static Floats loadHalves(const void* from) { return _mm512_cvtph_ps(load<__m256i>(from)); }

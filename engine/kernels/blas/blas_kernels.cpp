@@ -14,6 +14,10 @@ bool isAlignedF32(WeightType type, const std::byte* data) {
     return type == WeightType::F32 && reinterpret_cast<std::uintptr_t>(data) % alignof(float) == 0;
 }
 
+void readRow(const Matrix& matrix, std::size_t row, float* values) {
+    decodeRow(matrix, row, 0, matrix.columns, values);
+}
+
 void multiply(const Matrix& weights, const Inputs& inputs, const Outputs& outputs, std::byte* scratch) {
     multiplyOnBlas(weights, inputs, outputs, scratch, decodeRow);
 }
@@ -111,7 +115,16 @@ void multiplyOnBlas(const Matrix& weights, const Inputs& inputs, const Outputs& 
 }
 
 const Kernels& blasKernels() {
-    static constexpr Kernels table{"OpenBLAS", 0, productFor, convert, encodeHalves, multiplyTile, exponentiate, gate};
+    static constexpr Kernels table{.name = "OpenBLAS",
+                                   .panelRows = 0,
+                                   .pack = nullptr,
+                                   .readRow = readRow,
+                                   .productFor = productFor,
+                                   .convert = convert,
+                                   .encodeHalves = encodeHalves,
+                                   .multiplyTile = multiplyTile,
+                                   .exponentiate = exponentiate,
+                                   .gate = gate};
     return table;
 }
 

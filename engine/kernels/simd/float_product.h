@@ -20,10 +20,10 @@ template <typename V, WeightType Type, std::size_t Tokens>
         PARLOR_UNROLL
         for (std::size_t row = 0; row < tileRows; ++row)
             rows[row] = weights.data + smaller(top + row, weights.rows - 1) * stride;
-        const std::byte* upcoming = rows[0] + tileRows * stride + prefetchDistance / 2;
+        const std::byte* upcoming = rows[0] + tileRows * stride + weights.readAhead;
 
         typename V::Floats sums[Tokens][tileRows] = {};
-        const auto add = [&](std::size_t column, std::size_t count) __attribute__((always_inline)) {
+        const auto add = [&](std::size_t column, std::size_t count) PARLOR_INLINE_LAMBDA {
             PARLOR_UNROLL
             for (std::size_t row = 0; row < tileRows; ++row) {
                 const auto numbers = loadSome<V, Type>(rows[row] + column * numberBytes<Type>, count);
@@ -52,9 +52,38 @@ template <typename V, WeightType Type, std::size_t Tokens>
     }
 }
 
+/// For one token: a row at a time, so that the weights are one stream.
+template <typename V, WeightType Type>
+void dotEachRow(const Matrix& weights, const std::byte* input, const Outputs& outputs) {
+    constexpr std::size_t chains = 4;
+    const std::byte* numbers = weights.data;
+    for (std::size_t row = 0; row < weights.rows; ++row, numbers += weights.columns * numberBytes<Type>) {
+        const auto product = [&](std::size_t column, std::size_t count) PARLOR_INLINE_LAMBDA {
+            return loadSome<V, Type>(numbers + column * numberBytes<Type>, count) *
+                   loadSome<V, WeightType::F32>(input + column * sizeof(float), count);
+        };
+        typename V::Floats sums[chains] = {};
+        std::size_t column = 0;
+        while (column + chains * V::lanes <= weights.columns) {
+            prefetch<chains * V::lanes * numberBytes<Type>>(numbers + column * numberBytes<Type> + weights.readAhead);
+            PARLOR_UNROLL
+            for (std::size_t chain = 0; chain < chains; ++chain, column += V::lanes)
+                sums[chain] += product(column, V::lanes);
+        }
+        for (; column < weights.columns; column += V::lanes)
+            sums[0] += product(column, weights.columns - column);
+        outputs.data[row] =
+            V::sum(sums[0] + sums[1] + sums[2] + sums[3]) + (outputs.accumulate ? outputs.data[row] : 0);
+    }
+}
+
 /// For decoding and other short batches.
 template <typename V, WeightType Type>
 void multiplyFloats(const Matrix& weights, const Inputs& inputs, const Outputs& outputs, std::byte* /*scratch*/) {
+    if (inputs.tokens == 1) {
+        dotEachRow<V, Type>(weights, inputs.data, outputs);
+        return;
+    }
     for (std::size_t token = 0; token < inputs.tokens; token += V::floatTokens)
         withConstant<V::floatTokens>(inputs.tokens - token, [&]<std::size_t Tokens>() {
             dotRows<V, Type, Tokens>(weights, inputs, token, outputs);

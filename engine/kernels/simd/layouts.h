@@ -1,12 +1,15 @@
 #pragma once
 
-#include "engine/kernels/simd/vector.h"
+#include "engine/kernels/simd/planes.h"
 #include "engine/quant/blocks.h"
 
-/// How to read each quantised type out of a packed block (packing.h), for as many rows at once as a vector has lanes.
+#include <type_traits>
+
+/// How to read each quantised type's fields, for as many rows at once as a vector has lanes. Packing reads the codes,
+/// once; products read the scales and offsets, which packing leaves as they are.
 ///
-/// Every type is seen the same way: weight = scale × (code − zero) + offset, with unsigned codes. A block is runs of 32
-/// weights, a run is eight steps of four, and a group of 16 or 32 weights shares a scale and an offset.
+/// Every type is seen the same way: weight = scale × (code − zero) + offset, with unsigned codes. A group of 16 or 32
+/// weights shares a scale and an offset.
 namespace parlor::simd {
 
 struct CodeFormat {
@@ -16,67 +19,81 @@ struct CodeFormat {
     bool hasOffset;
 };
 
-/// A panel is two vectors wide.
-template <typename V>
-inline constexpr std::size_t panelRows = 2 * V::lanes;
+template <typename Block>
+consteval std::size_t endOfCodes() {
+    if constexpr (std::is_same_v<Block, BlockQ6_K>)
+        return offsetof(Block, high) + sizeof(Block::high);
+    else if constexpr (requires { Block::low; })
+        return offsetof(Block, low) + sizeof(Block::low);
+    else
+        return sizeof(Block);
+}
 
-/// One side of a packed block.
-template <typename V, typename BlockType>
-struct PackedBlock {
+/// One side of a panel's block, in which each word, and the one shorter field that some types have, lies beside that of
+/// the other rows.
+template <typename V, typename BlockType, std::size_t StoredBits>
+struct InterleavedBlock {
     using Block = BlockType;
     using Words = typename V::Words;
     using Floats = typename V::Floats;
+    static constexpr std::size_t storedBits = StoredBits;
     static constexpr std::size_t runs = Block::size / InputBlock::size;
     static constexpr std::size_t bytes = sizeof(Block) * panelRows<V>;
+    static constexpr std::size_t runBytes = InputBlock::size * StoredBits / 8 * panelRows<V>;
+    static constexpr std::size_t scalesBytes = bytes - runs * runBytes;
 
     const std::byte* data;
     std::size_t firstRow;
 
-    /// The word at a block's byte `offset`, of every row.
-    PARLOR_INLINE Words word(std::size_t offset) const {
-        return load<Words>(data + offset * panelRows<V> + 4 * firstRow);
+    /// Where the field at a block's byte `offset` starts. What follows the codes in the file comes first.
+    PARLOR_INLINE static std::size_t placeOf(std::size_t offset) {
+        constexpr std::size_t end = endOfCodes<Block>();
+        return (offset < end ? offset + sizeof(Block) - end : offset - end) * panelRows<V>;
     }
 
-    /// In each byte of a word, `count` bits from bit `from` up, moved to bit `to`.
-    PARLOR_INLINE Words bitsOfBytes(std::size_t offset, std::size_t from, unsigned count, unsigned to = 0) const {
-        const std::uint32_t mask = (((1U << count) - 1) << to) * 0x01010101U;
-        if (__builtin_constant_p(from))
-            return (from >= to ? word(offset) >> (from - to) : word(offset) << (to - from)) & mask;
-        return (word(offset) >> from << to) & mask;
+    PARLOR_INLINE Words word(std::size_t offset) const { return load<Words>(data + placeOf(offset) + 4 * firstRow); }
+
+    PARLOR_INLINE Words bits(std::size_t offset, std::size_t from, std::size_t count, std::size_t to = 0) const {
+        return bitsOfBytes(word(offset), from, count, to);
     }
 
     /// The half at `offset`, which has a word of its own or shares one.
     PARLOR_INLINE Floats half(std::size_t offset) const {
         if constexpr (sizeof(Block) % 4 == 2)
-            return V::loadHalves(data + offset * panelRows<V> + 2 * firstRow);
+            return V::loadHalves(data + placeOf(offset) + 2 * firstRow);
         else
             return V::lowHalves(word(offset / 4 * 4) >> (offset % 4 * 8));
     }
 
     /// The byte at `offset` of every row, in the lowest eight bits of its lane.
     PARLOR_INLINE Words byte(std::size_t offset) const { return (word(offset / 4 * 4) >> (offset % 4 * 8)) & 255U; }
+
+    /// The codes that stored bits stand for.
+    PARLOR_INLINE static Words levels(Words stored) { return stored; }
 };
 
 template <typename V>
-struct LayoutQ8_0 : PackedBlock<V, BlockQ8_0> {
+struct LayoutQ8_0 : InterleavedBlock<V, BlockQ8_0, 8> {
     static constexpr CodeFormat format{.bits = 8, .zero = 128, .groupSize = 32, .hasOffset = false};
 
-    PARLOR_INLINE auto codes(std::size_t /*run*/, std::size_t step) const {
+    PARLOR_INLINE auto fileCodes(std::size_t /*run*/, std::size_t step) const {
         return this->word(offsetof(BlockQ8_0, codes) + 4 * step) ^ 0x80808080U;
     }
     PARLOR_INLINE auto scale(std::size_t /*group*/) const { return this->half(offsetof(BlockQ8_0, scale)); }
 };
 
+template <typename Block>
+inline constexpr int fourOrFive = requires { Block::high; } ? 5 : 4;
+
 /// Q4_0, Q4_1, Q5_0 and Q5_1.
 template <typename V, typename Block>
-struct LayoutOfNibbles : PackedBlock<V, Block> {
-    static constexpr int bits = requires(Block block) { block.high; } ? 5 : 4;
+struct LayoutOfNibbles : InterleavedBlock<V, Block, fourOrFive<Block>> {
     static constexpr bool hasOffset = requires(Block block) { block.offset; };
-    static constexpr CodeFormat format{bits, hasOffset ? 0 : 1 << (bits - 1), 32, hasOffset};
+    static constexpr CodeFormat format{fourOrFive<Block>, hasOffset ? 0 : 1 << (fourOrFive<Block> - 1), 32, hasOffset};
 
-    PARLOR_INLINE auto codes(std::size_t /*run*/, std::size_t step) const {
-        auto codes = this->bitsOfBytes(offsetof(Block, low) + step % 4 * 4, step / 4 * 4, 4);
-        if constexpr (bits == 5) {
+    PARLOR_INLINE auto fileCodes(std::size_t /*run*/, std::size_t step) const {
+        auto codes = this->bits(offsetof(Block, low) + step % 4 * 4, step / 4 * 4, 4);
+        if constexpr (format.bits == 5) {
             // The product spreads four neighbouring bits over four bytes.
             const auto high = (this->word(offsetof(Block, high)) >> (4 * step)) & 15U;
             codes |= (high * 0x02040810U) & 0x10101010U;
@@ -89,14 +106,13 @@ struct LayoutOfNibbles : PackedBlock<V, Block> {
 
 /// Q4_K and Q5_K.
 template <typename V, typename Block>
-struct LayoutWithMins : PackedBlock<V, Block> {
-    static constexpr int bits = requires(Block block) { block.high; } ? 5 : 4;
-    static constexpr CodeFormat format{.bits = bits, .zero = 0, .groupSize = 32, .hasOffset = true};
+struct LayoutWithMins : InterleavedBlock<V, Block, fourOrFive<Block>> {
+    static constexpr CodeFormat format{.bits = fourOrFive<Block>, .zero = 0, .groupSize = 32, .hasOffset = true};
 
-    PARLOR_INLINE auto codes(std::size_t run, std::size_t step) const {
-        auto codes = this->bitsOfBytes(offsetof(Block, low) + run / 2 * 32 + 4 * step, run % 2 * 4, 4);
-        if constexpr (bits == 5)
-            codes |= this->bitsOfBytes(offsetof(Block, high) + 4 * step, run, 1, 4);
+    PARLOR_INLINE auto fileCodes(std::size_t run, std::size_t step) const {
+        auto codes = this->bits(offsetof(Block, low) + run / 2 * 32 + 4 * step, run % 2 * 4, 4);
+        if constexpr (format.bits == 5)
+            codes |= this->bits(offsetof(Block, high) + 4 * step, run, 1, 4);
         return codes;
     }
     PARLOR_INLINE auto scale(std::size_t group) const { return this->half(offsetof(Block, scale)) * sixBits(group, 0); }
@@ -107,21 +123,20 @@ struct LayoutWithMins : PackedBlock<V, Block> {
     /// A group's scale (`which` is 0) or min (4).
     PARLOR_INLINE auto sixBits(std::size_t group, std::size_t which) const {
         constexpr std::size_t start = offsetof(Block, groups);
-        const auto four = group < 4
-                              ? this->bitsOfBytes(start + which, 0, 6)
-                              : this->bitsOfBytes(start + 8, which, 4) | this->bitsOfBytes(start + which, 6, 2, 4);
+        const auto four = group < 4 ? this->bits(start + which, 0, 6)
+                                    : this->bits(start + 8, which, 4) | this->bits(start + which, 6, 2, 4);
         return toFloats<V>((four >> (group % 4 * 8)) & 255U);
     }
 };
 
 template <typename V>
-struct LayoutQ6_K : PackedBlock<V, BlockQ6_K> {
+struct LayoutQ6_K : InterleavedBlock<V, BlockQ6_K, 6> {
     static constexpr CodeFormat format{.bits = 6, .zero = 32, .groupSize = 16, .hasOffset = false};
 
-    PARLOR_INLINE auto codes(std::size_t run, std::size_t step) const {
+    PARLOR_INLINE auto fileCodes(std::size_t run, std::size_t step) const {
         const std::size_t low = offsetof(BlockQ6_K, low) + run / 4 * 64 + run % 2 * 32 + 4 * step;
         const std::size_t high = offsetof(BlockQ6_K, high) + run / 4 * 32 + 4 * step;
-        return this->bitsOfBytes(low, run / 2 % 2 * 4, 4) | this->bitsOfBytes(high, run % 4 * 2, 2, 4);
+        return this->bits(low, run / 2 % 2 * 4, 4) | this->bits(high, run % 4 * 2, 2, 4);
     }
     PARLOR_INLINE auto scale(std::size_t group) const {
         const auto onTop = this->word(offsetof(BlockQ6_K, groupScales) + group / 4 * 4) << (24 - group % 4 * 8);
@@ -130,11 +145,11 @@ struct LayoutQ6_K : PackedBlock<V, BlockQ6_K> {
 };
 
 template <typename V>
-struct LayoutQ2_K : PackedBlock<V, BlockQ2_K> {
+struct LayoutQ2_K : InterleavedBlock<V, BlockQ2_K, 2> {
     static constexpr CodeFormat format{.bits = 2, .zero = 0, .groupSize = 16, .hasOffset = true};
 
-    PARLOR_INLINE auto codes(std::size_t run, std::size_t step) const {
-        return this->bitsOfBytes(offsetof(BlockQ2_K, low) + run / 4 * 32 + 4 * step, run % 4 * 2, 2);
+    PARLOR_INLINE auto fileCodes(std::size_t run, std::size_t step) const {
+        return this->bits(offsetof(BlockQ2_K, low) + run / 4 * 32 + 4 * step, run % 4 * 2, 2);
     }
     PARLOR_INLINE auto scale(std::size_t group) const {
         return this->half(offsetof(BlockQ2_K, scale)) *
@@ -147,12 +162,12 @@ struct LayoutQ2_K : PackedBlock<V, BlockQ2_K> {
 };
 
 template <typename V>
-struct LayoutQ3_K : PackedBlock<V, BlockQ3_K> {
+struct LayoutQ3_K : InterleavedBlock<V, BlockQ3_K, 3> {
     static constexpr CodeFormat format{.bits = 3, .zero = 4, .groupSize = 16, .hasOffset = false};
 
-    PARLOR_INLINE auto codes(std::size_t run, std::size_t step) const {
-        return this->bitsOfBytes(offsetof(BlockQ3_K, low) + run / 4 * 32 + 4 * step, run % 4 * 2, 2) |
-               this->bitsOfBytes(offsetof(BlockQ3_K, high) + 4 * step, run, 1, 2);
+    PARLOR_INLINE auto fileCodes(std::size_t run, std::size_t step) const {
+        return this->bits(offsetof(BlockQ3_K, low) + run / 4 * 32 + 4 * step, run % 4 * 2, 2) |
+               this->bits(offsetof(BlockQ3_K, high) + 4 * step, run, 1, 2);
     }
     PARLOR_INLINE auto scale(std::size_t group) const {
         const auto low = (this->byte(offsetof(BlockQ3_K, groupsLow) + group % 8) >> (group / 8 * 4)) & 15U;
@@ -163,11 +178,13 @@ struct LayoutQ3_K : PackedBlock<V, BlockQ3_K> {
 
 /// The types whose four bits pick one of sixteen `Levels`, raised here to be unsigned.
 template <typename V, typename Block, const std::int8_t (&Levels)[16], int Bits>
-struct LayoutOfLevels : PackedBlock<V, Block> {
+struct LayoutOfLevels : InterleavedBlock<V, Block, 4> {
     static constexpr CodeFormat format{.bits = Bits, .zero = 1 << (Bits - 1), .groupSize = 32, .hasOffset = false};
 
-    PARLOR_INLINE auto codes(std::size_t run, std::size_t step) const {
-        const auto indices = this->bitsOfBytes(offsetof(Block, low) + run * 16 + step % 4 * 4, step / 4 * 4, 4);
+    PARLOR_INLINE auto fileCodes(std::size_t run, std::size_t step) const {
+        return this->bits(offsetof(Block, low) + run * 16 + step % 4 * 4, step / 4 * 4, 4);
+    }
+    PARLOR_INLINE static auto levels(typename V::Words indices) {
         return V::lookUp(load<SixteenBytes>(Levels) + static_cast<std::uint8_t>(format.zero), indices);
     }
 };
@@ -193,26 +210,6 @@ struct LayoutMXFP4 : LayoutOfLevels<V, BlockMXFP4, doubledFp4Levels, 5> {
         const auto exponents = V::loadBytes(this->data + this->firstRow);
         return __builtin_bit_cast(typename V::Floats, (larger(exponents, broadcast<typename V::Words>(1U)) - 1U) << 23);
     }
-};
-
-template <CodeFormat Format>
-struct ExpandedBlock {
-    static constexpr std::size_t size = 32;
-    static constexpr std::size_t groups = size / Format.groupSize;
-    std::uint8_t codes[size];
-    float factors[Format.hasOffset ? 2 * groups : groups]; ///< The scales, then the offsets.
-};
-
-/// What any type becomes before a long batch: a byte a code and a float a scale, so that reading it costs one load.
-template <typename V, CodeFormat Format>
-struct LayoutExpanded : PackedBlock<V, ExpandedBlock<Format>> {
-    static constexpr CodeFormat format = Format;
-
-    PARLOR_INLINE auto codes(std::size_t /*run*/, std::size_t step) const { return this->word(4 * step); }
-    PARLOR_INLINE auto scale(std::size_t group) const {
-        return __builtin_bit_cast(typename V::Floats, this->word(32 + 4 * group));
-    }
-    PARLOR_INLINE auto offset(std::size_t group) const { return scale(ExpandedBlock<Format>::groups + group); }
 };
 
 } // namespace parlor::simd

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "engine/kernels/packing.h"
-#include "engine/kernels/simd/layouts.h"
+#include "engine/kernels/simd/packing.h"
 
 /// Quantised weights times 8-bit activations.
 ///
@@ -13,158 +12,122 @@
 ///     sums    │ row 0              │ row 1              │ …
 namespace parlor::simd {
 
-/// Up to this many tokens, unpacking the weights for each tile costs less than expanding them once.
-inline constexpr std::size_t shortBatch = 8;
-
-/// Fetches one step's share of the weights to come. Panels follow one another, so this runs on into the next.
-template <typename Layout>
-PARLOR_INLINE void prefetchStep(const std::byte* block, std::size_t run, std::size_t step) {
-    constexpr std::size_t runBytes = Layout::bytes / Layout::runs;
-    constexpr std::size_t lines = (runBytes + cacheLine - 1) / cacheLine;
-    PARLOR_UNROLL
-    for (std::size_t line = step * lines / 8; line < (step + 1) * lines / 8; ++line)
-        prefetch<cacheLine>(block + prefetchDistance + run * runBytes + line * cacheLine);
-}
-
-/// Adds one group of a run to a tile's sums.
-template <typename V, bool Prefetch, typename Layout, std::size_t Tokens>
-PARLOR_INLINE void addGroup(const Layout (&sides)[2], std::size_t run, std::size_t part,
-                            const InputBlock* const (&inputs)[Tokens], typename V::Floats (&sums)[Tokens][2]) {
-    using Ints = typename V::Ints;
-    constexpr CodeFormat format = Layout::format;
-    constexpr std::size_t parts = InputBlock::size / format.groupSize;
-    constexpr std::size_t steps = format.groupSize / 4;
-    using Dot = typename V::template ByteDot<format.bits, steps>;
-
-    // Σ (code − zero) × a = Σ code × a − zero × Σ a
-    const auto negatedSum = [&](std::size_t token) {
-        return broadcast<Ints>(parts == 1 ? inputs[token]->negatedSum : inputs[token]->negatedHalves[part]);
-    };
-    Ints dots[Tokens][2];
-    PARLOR_UNROLL
-    for (std::size_t token = 0; token < Tokens; ++token)
-        dots[token][0] = dots[token][1] = Dot::begin(negatedSum(token) * format.zero);
-
-    PARLOR_UNROLL
-    for (std::size_t step = part * steps; step < (part + 1) * steps; ++step) {
-        if constexpr (Prefetch)
-            prefetchStep<Layout>(sides[0].data, run, step);
-        const auto first = Dot::prepare(sides[0].codes(run, step));
-        const auto second = Dot::prepare(sides[1].codes(run, step));
+template <typename V, CodeFormat Format, std::size_t Tokens>
+class Tile {
+public:
+    PARLOR_INLINE Tile(const Inputs& inputs, std::size_t firstToken) {
         PARLOR_UNROLL
-        for (std::size_t token = 0; token < Tokens; ++token) {
-            const auto four = broadcast<Ints>(load<std::int32_t>(inputs[token]->codes + 4 * step));
-            dots[token][0] = Dot::add(dots[token][0], first, four);
-            dots[token][1] = Dot::add(dots[token][1], second, four);
-        }
+        for (std::size_t token = 0; token < Tokens; ++token)
+            inputs_[token] = reinterpret_cast<const InputBlock*>(inputs.data + (firstToken + token) * inputs.stride);
     }
 
-    PARLOR_UNROLL
-    for (std::size_t side = 0; side < 2; ++side) {
-        const auto scale = sides[side].scale(run * parts + part);
+    PARLOR_INLINE void addRun(const Factors<V, Format>& factors, const auto& readCodes) {
         PARLOR_UNROLL
-        for (std::size_t token = 0; token < Tokens; ++token) {
-            const auto dot = toFloats<V>(Dot::end(dots[token][side], negatedSum(token) * format.zero));
-            sums[token][side] += dot * (scale * inputs[token]->scale);
-        }
-        if constexpr (format.hasOffset) {
-            const auto offset = sides[side].offset(run * parts + part);
-            PARLOR_UNROLL
-            for (std::size_t token = 0; token < Tokens; ++token)
-                sums[token][side] += offset * (parts == 1 ? inputs[token]->total
-                                                          : -inputs[token]->scale *
-                                                                static_cast<float>(inputs[token]->negatedHalves[part]));
-        }
+        for (std::size_t group = 0; group < groups; ++group)
+            addGroup(group, factors, readCodes);
+        PARLOR_UNROLL
+        for (std::size_t token = 0; token < Tokens; ++token)
+            ++inputs_[token];
     }
-}
 
-template <typename V, typename Layout, std::size_t Tokens, bool Prefetch>
-[[gnu::noinline]] void multiplyTile(const Matrix& panel, const Inputs& inputs, std::size_t firstToken,
-                                    const Outputs& outputs) {
     typename V::Floats sums[Tokens][2] = {};
-    const InputBlock* input[Tokens];
-    PARLOR_UNROLL
-    for (std::size_t token = 0; token < Tokens; ++token)
-        input[token] = reinterpret_cast<const InputBlock*>(inputs.data + (firstToken + token) * inputs.stride);
 
-    const std::byte* const end = panel.data + panel.columns / Layout::Block::size * Layout::bytes;
-    for (const std::byte* block = panel.data; block != end; block += Layout::bytes) {
-        const Layout sides[2] = {{{block, 0}}, {{block, V::lanes}}};
-        const auto addRun = [&](std::size_t run) __attribute__((always_inline)) {
-            PARLOR_UNROLL
-            for (std::size_t part = 0; part < InputBlock::size / Layout::format.groupSize; ++part)
-                addGroup<V, Prefetch>(sides, run, part, input, sums);
-            PARLOR_UNROLL
-            for (std::size_t token = 0; token < Tokens; ++token)
-                ++input[token];
-            // Keeps the compiler from holding a word for a later run, which spills registers.
-            asm volatile("" ::: "memory");
-        };
-        // Unpacking bounds a lone token, and is cheaper where each run's shifts are constants.
-        if constexpr (Tokens == 1) {
-            PARLOR_UNROLL
-            for (std::size_t run = 0; run < Layout::runs; ++run)
-                addRun(run);
-        } else {
-#pragma GCC unroll 2
-            for (std::size_t run = 0; run < Layout::runs; ++run)
-                addRun(run);
-        }
+private:
+    using Ints = typename V::Ints;
+    static constexpr std::size_t groups = InputBlock::size / Format.groupSize;
+    static constexpr std::size_t steps = runSteps / groups;
+    using Dot = typename V::template ByteDot<Format.bits, steps>;
+
+    /// Σ (code − zero) × a = Σ code × a − zero × Σ a
+    PARLOR_INLINE Ints lessZero(std::size_t token, std::size_t group) const {
+        return broadcast<Ints>(groups == 1 ? inputs_[token]->negatedSum : inputs_[token]->negatedHalves[group]) *
+               Format.zero;
     }
-    emitTile<V>(sums, panel.rows, outputs, firstToken);
-}
 
-template <typename V, typename Layout, std::size_t MostTokens, bool Prefetch>
-void multiplyPanel(const Matrix& panel, const Inputs& inputs, const Outputs& outputs) {
-    for (std::size_t token = 0; token < inputs.tokens; token += MostTokens)
-        withConstant<MostTokens>(inputs.tokens - token, [&]<std::size_t Tokens>() {
-            multiplyTile<V, Layout, Tokens, Prefetch>(panel, inputs, token, outputs);
-        });
-}
+    PARLOR_INLINE float total(std::size_t token, std::size_t group) const {
+        const InputBlock& input = *inputs_[token];
+        return groups == 1 ? input.total : -input.scale * static_cast<float>(input.negatedHalves[group]);
+    }
 
-/// Rewrites a panel in the expanded layout.
-template <typename V, typename Layout>
-void expand(const Matrix& panel, std::byte* expanded) {
-    constexpr std::size_t groups = InputBlock::size / Layout::format.groupSize;
-    const auto append = [&](auto first, auto second) {
-        store(expanded, first);
-        store(expanded + sizeof first, second);
-        expanded += 2 * sizeof first;
-    };
-    const std::byte* const end = panel.data + panel.columns / Layout::Block::size * Layout::bytes;
-    for (const std::byte* block = panel.data; block != end; block += Layout::bytes) {
-        const Layout first{{block, 0}};
-        const Layout second{{block, V::lanes}};
-        for (std::size_t run = 0; run < Layout::runs; ++run) {
+    PARLOR_INLINE void addGroup(std::size_t group, const Factors<V, Format>& factors, const auto& readCodes) {
+        Ints dots[Tokens][2];
+        PARLOR_UNROLL
+        for (std::size_t token = 0; token < Tokens; ++token)
+            dots[token][0] = dots[token][1] = Dot::begin(lessZero(token, group));
+
+        PARLOR_UNROLL
+        for (std::size_t step = group * steps; step < (group + 1) * steps; ++step) {
+            typename V::Words codes[2];
+            readCodes(step, codes);
+            const auto first = Dot::prepare(codes[0]);
+            const auto second = Dot::prepare(codes[1]);
             PARLOR_UNROLL
-            for (std::size_t step = 0; step < 8; ++step) {
-                prefetchStep<Layout>(block, run, step);
-                append(first.codes(run, step), second.codes(run, step));
+            for (std::size_t token = 0; token < Tokens; ++token) {
+                const auto four = broadcast<Ints>(load<std::int32_t>(inputs_[token]->codes + 4 * step));
+                dots[token][0] = Dot::add(dots[token][0], first, four);
+                dots[token][1] = Dot::add(dots[token][1], second, four);
             }
-            for (std::size_t group = run * groups; group < (run + 1) * groups; ++group)
-                append(first.scale(group), second.scale(group));
-            if constexpr (Layout::format.hasOffset)
-                for (std::size_t group = run * groups; group < (run + 1) * groups; ++group)
-                    append(first.offset(group), second.offset(group));
+        }
+
+        PARLOR_UNROLL
+        for (std::size_t token = 0; token < Tokens; ++token) {
+            PARLOR_UNROLL
+            for (std::size_t side = 0; side < 2; ++side) {
+                const auto dot = toFloats<V>(Dot::end(dots[token][side], lessZero(token, group)));
+                sums[token][side] += dot * (factors.scale(group, side) * inputs_[token]->scale);
+                if constexpr (Format.hasOffset)
+                    sums[token][side] += factors.offset(group, side) * total(token, group);
+            }
         }
     }
+
+    const InputBlock* inputs_[Tokens];
+};
+
+/// A short batch unpacks the weights in registers, on their way from memory.
+template <typename V, typename Layout, std::size_t Tokens>
+[[gnu::noinline]] void multiplyPacked(const Matrix& panel, const Inputs& inputs, const Outputs& outputs) {
+    Tile<V, Layout::format, Tokens> tile(inputs, 0);
+    forEachRun<V, Layout>(panel, [&](const auto& factors, const auto& readCodes)
+                                     PARLOR_INLINE_LAMBDA { tile.addRun(factors, readCodes); });
+    emitTile<V>(tile.sums, panel.rows, outputs, 0);
+}
+
+template <typename V, CodeFormat Format, std::size_t Tokens>
+[[gnu::noinline]] void multiplyExpanded(const Matrix& panel, const ExpandedRun<V, Format>* runs, const Inputs& inputs,
+                                        std::size_t firstToken, const Outputs& outputs) {
+    Tile<V, Format, Tokens> tile(inputs, firstToken);
+    for (const auto* end = runs + panel.columns / InputBlock::size; runs != end; ++runs)
+        tile.addRun(runs->factors, [&](std::size_t step, typename V::Words(&codes)[2]) PARLOR_INLINE_LAMBDA {
+            codes[0] = runs->codes[step][0];
+            codes[1] = runs->codes[step][1];
+        });
+    emitTile<V>(tile.sums, panel.rows, outputs, firstToken);
 }
 
 template <typename V, typename Layout>
 void multiplyQuantized(const Matrix& weights, const Inputs& inputs, const Outputs& outputs, std::byte* scratch) {
     for (std::size_t top = 0; top < weights.rows; top += panelRows<V>) {
         Matrix panel = sliceRows(weights, top, smaller(panelRows<V>, weights.rows - top));
-        if (panel.panelRows == 0)
-            panel = pack(panel, panelRows<V>, scratch + 64 * weights.columns);
+        if (!panel.packed) {
+            std::byte* packed = scratch + 64 * weights.columns;
+            pack<V, Layout>(panel, packed);
+            panel.data = packed;
+        }
         const Outputs panelOutputs{outputs.data + top, outputs.stride, outputs.accumulate};
 
-        if (inputs.tokens <= shortBatch) {
-            multiplyPanel<V, Layout, V::directTokens, true>(panel, inputs, panelOutputs);
-        } else {
-            expand<V, Layout>(panel, scratch);
-            panel.data = scratch;
-            multiplyPanel<V, LayoutExpanded<V, Layout::format>, V::tileTokens, false>(panel, inputs, panelOutputs);
+        if (inputs.tokens <= V::packedTokens) {
+            withConstant<V::packedTokens>(inputs.tokens, [&]<std::size_t Tokens>() {
+                multiplyPacked<V, Layout, Tokens>(panel, inputs, panelOutputs);
+            });
+            continue;
         }
+        auto* runs = reinterpret_cast<ExpandedRun<V, Layout::format>*>(scratch);
+        expand<V, Layout>(panel, runs);
+        for (std::size_t token = 0; token < inputs.tokens; token += V::tileTokens)
+            withConstant<V::tileTokens>(inputs.tokens - token, [&]<std::size_t Tokens>() {
+                multiplyExpanded<V, Layout::format, Tokens>(panel, runs, inputs, token, panelOutputs);
+            });
     }
 }
 

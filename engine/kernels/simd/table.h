@@ -9,8 +9,69 @@
 
 namespace parlor::simd {
 
+/// What a quantised type has.
+struct QuantizedKernels {
+    void (*pack)(const Matrix& matrix, std::byte* packed);
+    void (*decodePackedRow)(const Matrix& matrix, std::size_t row, float* values);
+    Product product;
+};
+
 template <typename V, typename Layout>
-inline constexpr Product quantizedProduct{InputForm::Blocks, 32, multiplyQuantized<V, Layout>};
+inline constexpr QuantizedKernels kernelsOf{
+    pack<V, Layout>, decodePackedRow<V, Layout>, {InputForm::Blocks, 32, multiplyQuantized<V, Layout>}};
+
+template <typename V>
+QuantizedKernels quantizedKernels(WeightType type) {
+    switch (type) {
+    case WeightType::Q8_0:
+        return kernelsOf<V, LayoutQ8_0<V>>;
+    case WeightType::Q4_0:
+        return kernelsOf<V, LayoutOfNibbles<V, BlockQ4_0>>;
+    case WeightType::Q4_1:
+        return kernelsOf<V, LayoutOfNibbles<V, BlockQ4_1>>;
+    case WeightType::Q5_0:
+        return kernelsOf<V, LayoutOfNibbles<V, BlockQ5_0>>;
+    case WeightType::Q5_1:
+        return kernelsOf<V, LayoutOfNibbles<V, BlockQ5_1>>;
+    case WeightType::Q4_K:
+        return kernelsOf<V, LayoutWithMins<V, BlockQ4_K>>;
+    case WeightType::Q5_K:
+        return kernelsOf<V, LayoutWithMins<V, BlockQ5_K>>;
+    case WeightType::Q6_K:
+        return kernelsOf<V, LayoutQ6_K<V>>;
+    case WeightType::Q2_K:
+        return kernelsOf<V, LayoutQ2_K<V>>;
+    case WeightType::Q3_K:
+        return kernelsOf<V, LayoutQ3_K<V>>;
+    case WeightType::IQ4_NL:
+        return kernelsOf<V, LayoutIQ4_NL<V>>;
+    case WeightType::IQ4_XS:
+        return kernelsOf<V, LayoutIQ4_XS<V>>;
+    case WeightType::MXFP4:
+        return kernelsOf<V, LayoutMXFP4<V>>;
+    case WeightType::F32:
+    case WeightType::F16:
+    case WeightType::BF16:
+        break;
+    }
+    return {};
+}
+
+template <typename V>
+void packAny(const Matrix& matrix, std::byte* packed) {
+    quantizedKernels<V>(matrix.type).pack(matrix, packed);
+}
+
+template <typename V>
+void readRow(const Matrix& matrix, std::size_t row, float* values) {
+    if (matrix.packed)
+        quantizedKernels<V>(matrix.type).decodePackedRow(matrix, row, values);
+    else
+        decodeRow(matrix, row, 0, matrix.columns, values);
+}
+
+/// Up to this many tokens, float weights are multiplied as they lie.
+inline constexpr std::size_t shortBatch = 8;
 
 template <typename V, WeightType Type>
 Product floatProduct(std::size_t tokens) {
@@ -33,40 +94,17 @@ Product productFor(const Matrix& weights, std::size_t tokens) {
             if (tokens > shortBatch && weights.columns % bfloat16ColumnMultiple<V> == 0)
                 return {InputForm::BFloat16, 32, multiplyBFloat16<V>};
         return floatProduct<V, WeightType::BF16>(tokens);
-    case WeightType::Q8_0:
-        return quantizedProduct<V, LayoutQ8_0<V>>;
-    case WeightType::Q4_0:
-        return quantizedProduct<V, LayoutOfNibbles<V, BlockQ4_0>>;
-    case WeightType::Q4_1:
-        return quantizedProduct<V, LayoutOfNibbles<V, BlockQ4_1>>;
-    case WeightType::Q5_0:
-        return quantizedProduct<V, LayoutOfNibbles<V, BlockQ5_0>>;
-    case WeightType::Q5_1:
-        return quantizedProduct<V, LayoutOfNibbles<V, BlockQ5_1>>;
-    case WeightType::Q4_K:
-        return quantizedProduct<V, LayoutWithMins<V, BlockQ4_K>>;
-    case WeightType::Q5_K:
-        return quantizedProduct<V, LayoutWithMins<V, BlockQ5_K>>;
-    case WeightType::Q6_K:
-        return quantizedProduct<V, LayoutQ6_K<V>>;
-    case WeightType::Q2_K:
-        return quantizedProduct<V, LayoutQ2_K<V>>;
-    case WeightType::Q3_K:
-        return quantizedProduct<V, LayoutQ3_K<V>>;
-    case WeightType::IQ4_NL:
-        return quantizedProduct<V, LayoutIQ4_NL<V>>;
-    case WeightType::IQ4_XS:
-        return quantizedProduct<V, LayoutIQ4_XS<V>>;
-    case WeightType::MXFP4:
-        return quantizedProduct<V, LayoutMXFP4<V>>;
+    default:
+        return quantizedKernels<V>(weights.type).product;
     }
-    return blasKernels().productFor(weights, tokens);
 }
 
 template <typename V, bool HasBFloat16>
 constexpr Kernels makeTable(const char* name) {
     return {.name = name,
             .panelRows = panelRows<V>,
+            .pack = packAny<V>,
+            .readRow = readRow<V>,
             .productFor = productFor<V, HasBFloat16>,
             .convert = convert<V>,
             .encodeHalves = encodeHalves<V>,

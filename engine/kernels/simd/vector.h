@@ -8,7 +8,7 @@
 ///
 ///   lanes                      the 32-bit lanes of a vector
 ///   Floats, Ints, Words        GCC vectors of float, int32 and uint32, which bring the arithmetic operators
-///   tileTokens, directTokens,  the sizes of register tiles, chosen to fill its registers
+///   tileTokens, packedTokens,  the sizes of register tiles, chosen to fill its registers
 ///   floatTokens, tileVectors
 ///   and the few operations that operators cannot spell: see avx512/avx512_kernels.cpp.
 ///
@@ -17,6 +17,7 @@
 namespace parlor::simd {
 
 #define PARLOR_INLINE [[gnu::always_inline]] inline
+#define PARLOR_INLINE_LAMBDA __attribute__((always_inline))
 #define PARLOR_UNROLL _Pragma("GCC unroll 16")
 
 inline constexpr std::size_t cacheLine = 64;
@@ -104,8 +105,14 @@ PARLOR_INLINE void emitTile(const typename V::Floats (&sums)[Tokens][2], std::si
     }
 }
 
-/// Further than any packed block is long, since a block's fields are not read in order.
-inline constexpr std::size_t prefetchDistance = 16384;
+/// A load that the compiler keeps in its place among others like it.
+template <typename T>
+PARLOR_INLINE T loadInOrder(const void* from) {
+    struct [[gnu::packed, gnu::may_alias]] Unaligned {
+        T value;
+    };
+    return static_cast<const volatile Unaligned*>(from)->value;
+}
 
 /// Asks for bytes that will be read soon, which may lie past the end of an allocation. They go to L2: requests for L1
 /// take up its few slots for misses, and halve the speed.

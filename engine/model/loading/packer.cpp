@@ -2,7 +2,6 @@
 
 #include "engine/base/error.h"
 #include "engine/kernels/foreign_matrix.h"
-#include "engine/kernels/packing.h"
 
 namespace parlor {
 namespace {
@@ -24,10 +23,12 @@ Matrix Packer::place(const Matrix& stored, const MappedFile& file) {
         placed.type = WeightType::Q8_0;
     if (foreign != nullptr && !foreign->gather && placed.type == stored.type)
         return stored;
-    if (isQuantized(placed.type))
-        placed.panelRows = workspace_.kernels.panelRows;
-    const bool moves = placed.type != stored.type || placed.panelRows != 0 || foreign != nullptr;
-    std::byte* memory = moves ? allocate(packedBytes(placed, std::max<std::size_t>(placed.panelRows, 1))) : nullptr;
+    const std::size_t panelRows = workspace_.kernels.panelRows;
+    placed.packed = isQuantized(placed.type) && panelRows != 0;
+    const bool moves = placed.type != stored.type || placed.packed || foreign != nullptr;
+    std::byte* memory =
+        moves ? allocate(roundUp(placed.rows, placed.packed ? panelRows : 1) * rowBytes(placed.type, placed.columns))
+              : nullptr;
 
     const std::size_t storedStride = rowBytes(stored.type, stored.columns);
     const std::size_t stepRows = roundUp(divideUp(stepBytes, storedStride), taskRows);
@@ -78,8 +79,7 @@ void Packer::convert(const Matrix& stored, const Matrix& placed, std::byte* to) 
         std::byte* destination = to + task * taskRows * stride;
         if (rewrites) {
             float* values = rooms[worker].data();
-            std::byte* blocks =
-                placed.panelRows == 0 ? destination : reinterpret_cast<std::byte*>(values + rows.columns);
+            std::byte* blocks = placed.packed ? reinterpret_cast<std::byte*>(values + rows.columns) : destination;
             if (!quantizes)
                 rows.foreign->gather(rows.foreignRow, rows.rows, blocks);
             for (std::size_t row = 0; quantizes && row < rows.rows; ++row) {
@@ -88,8 +88,8 @@ void Packer::convert(const Matrix& stored, const Matrix& placed, std::byte* to) 
             }
             rows = {placed.type, rows.rows, rows.columns, blocks};
         }
-        if (placed.panelRows != 0)
-            pack(rows, placed.panelRows, destination);
+        if (placed.packed)
+            workspace_.kernels.pack(rows, destination);
     });
 }
 

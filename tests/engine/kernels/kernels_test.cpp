@@ -1,5 +1,5 @@
+#include "engine/base/arithmetic.h"
 #include "engine/kernels/blas/openblas.h"
-#include "engine/kernels/packing.h"
 #include "engine/kernels/tuned_tables.h"
 #include "engine/quant/half.h"
 #include "tests/engine/kernels/plain_kernels.h"
@@ -132,6 +132,15 @@ private:
     Fenced bytes_;
 };
 
+std::size_t packedBytes(const Kernels& kernels, const Matrix& matrix) {
+    return roundUp(matrix.rows, std::max<std::size_t>(kernels.panelRows, 1)) * rowBytes(matrix.type, matrix.columns);
+}
+
+Matrix pack(const Kernels& kernels, const Matrix& matrix, std::byte* packed) {
+    kernels.pack(matrix, packed);
+    return {matrix.type, matrix.rows, matrix.columns, packed, true};
+}
+
 struct ProductCase {
     std::size_t rows;
     std::size_t columns;
@@ -169,10 +178,9 @@ private:
         traits(type_).decode(stored.data(), weights.size(), weights.data());
 
         Matrix matrix{type_, c.rows, c.columns, stored.data()};
-        const std::size_t panelRows = kernels_.panelRows > 0 ? kernels_.panelRows : 16; // OpenBLAS takes any.
-        const Fenced packed(packedBytes(matrix, panelRows));
-        if (c.packed && isQuantized(type_))
-            matrix = pack(matrix, panelRows, packed.data());
+        const Fenced packed(packedBytes(kernels_, matrix));
+        if (c.packed && isQuantized(type_) && kernels_.pack != nullptr)
+            matrix = pack(kernels_, matrix, packed.data());
 
         const Product product = kernels_.productFor(matrix, c.tokens);
         QVERIFY(product.taskRows % 32 == 0 && product.taskRows <= maxTaskRows);
@@ -430,23 +438,24 @@ private slots:
                             withUps);
     }
 
+    void packingKeepsEveryWeight_data() { addTables(true); }
     void packingKeepsEveryWeight() {
+        QFETCH(const Kernels*, kernels);
         for (std::size_t i = 0; i < weightTypeCount; ++i) {
             const auto type = static_cast<WeightType>(i);
             if (!isQuantized(type))
                 continue;
-            std::vector<std::byte> bytes(37 * rowBytes(type, 768));
+            std::vector<std::byte> bytes(69 * rowBytes(type, 768));
             BlockSource(type).fill(bytes);
-            const Matrix stored{type, 37, 768, bytes.data()};
-            const Fenced room(packedBytes(stored, 16));
-            QCOMPARE(packedBytes(stored, 16), 48 * rowBytes(type, 768));
-            const Matrix lastPanels = sliceRows(pack(stored, 16, room.data()), 16, 21);
-            for (std::size_t row = 16; row < stored.rows; ++row) {
+            const Matrix stored{type, 69, 768, bytes.data()};
+            const Fenced room(packedBytes(*kernels, stored));
+            const Matrix lastPanels = sliceRows(pack(*kernels, stored, room.data()), 32, 37);
+            for (std::size_t row = 32; row < stored.rows; ++row) {
                 std::array<float, 768> expected{};
-                std::array<float, 512> actual{};
+                std::array<float, 768> actual{};
                 traits(type).decode(&bytes[row * rowBytes(type, 768)], expected.size(), expected.data());
-                decodeRow(lastPanels, row - 16, 256, actual.size(), actual.data());
-                QVERIFY2(std::equal(actual.begin(), actual.end(), &expected[256]), traits(type).name.data());
+                kernels->readRow(lastPanels, row - 32, actual.data());
+                QVERIFY2(actual == expected, traits(type).name.data());
             }
         }
     }

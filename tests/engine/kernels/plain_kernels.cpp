@@ -21,7 +21,7 @@ struct Plain {
     using Bytes = simd::SixteenBytes;
 
     static constexpr std::size_t tileTokens = 6;
-    static constexpr std::size_t directTokens = 4;
+    static constexpr std::size_t packedTokens = 8;
     static constexpr std::size_t floatTokens = 4;
     static constexpr std::size_t tileVectors = 4;
 
@@ -47,6 +47,16 @@ struct Plain {
             low[i] = (i % 2 == 0 ? a : b)[i / 2];
             high[i] = (i % 2 == 0 ? a : b)[(lanes + i) / 2];
         }
+    }
+
+    static void zipFours(Words a, Words b, Words& low, Words& high) {
+        for (std::size_t i = 0; i < lanes; ++i) {
+            low[i] = (i % 2 == 0 ? a : b)[i / 4 * 4 + i % 4 / 2];
+            high[i] = (i % 2 == 0 ? a : b)[i / 4 * 4 + i % 4 / 2 + 2];
+        }
+    }
+    static Words loadFours(const std::byte* from, std::size_t stride) {
+        return fromLanes<Words>([&](std::size_t i) { return load<std::uint32_t>(from + i / 4 * stride + i % 4 * 4); });
     }
 
     static Floats loadHalves(const void* from) { return lowHalves(loadShorts(from)); }

@@ -1,0 +1,167 @@
+#pragma once
+
+#include "engine/kernels/simd/layouts.h"
+
+/// From the file's blocks to packed panels (planes.h), and from those to what products and lookups read.
+namespace parlor::simd {
+
+/// Within each four lanes, makes vector i hold lane i of each of the four.
+template <typename V>
+PARLOR_INLINE void transposeFours(typename V::Words (&words)[4]) {
+    PARLOR_UNROLL
+    for (int round = 0; round < 2; ++round) {
+        typename V::Words zipped[4];
+        V::zipFours(words[0], words[2], zipped[0], zipped[1]);
+        V::zipFours(words[1], words[3], zipped[2], zipped[3]);
+        PARLOR_UNROLL
+        for (std::size_t i = 0; i < 4; ++i)
+            words[i] = zipped[i];
+    }
+}
+
+/// Lays each field of a block beside that of the panel's other rows, as a Layout reads it.
+template <typename V, typename Layout>
+PARLOR_INLINE void interleave(const std::byte* from, std::size_t stride, std::byte* to) {
+    // What does not fill a word is the scale: first in the small blocks, and last in the large ones.
+    constexpr std::size_t scaleBytes = sizeof(typename Layout::Block) % 4;
+    constexpr std::size_t wordBytes = sizeof(typename Layout::Block) - scaleBytes;
+    constexpr std::size_t firstWord = Layout::runs == 1 ? scaleBytes : 0;
+    constexpr std::size_t scaleOffset = Layout::runs == 1 ? 0 : wordBytes;
+
+    if constexpr (scaleBytes > 0) {
+        PARLOR_UNROLL
+        for (std::size_t row = 0; row < panelRows<V>; ++row)
+            std::memcpy(to + Layout::placeOf(scaleOffset) + row * scaleBytes, from + row * stride + scaleOffset,
+                        scaleBytes);
+    }
+    for (std::size_t done = 0; done < wordBytes; done += 16) {
+        const std::size_t offset = firstWord + smaller(done, wordBytes - 16);
+        for (std::size_t top = 0; top < panelRows<V>; top += V::lanes) {
+            typename V::Words words[4];
+            PARLOR_UNROLL
+            for (std::size_t i = 0; i < 4; ++i)
+                words[i] = V::loadFours(from + (top + i) * stride + offset, 4 * stride);
+            transposeFours<V>(words);
+            PARLOR_UNROLL
+            for (std::size_t i = 0; i < 4; ++i)
+                store(to + Layout::placeOf(offset + 4 * i) + 4 * top, words[i]);
+        }
+    }
+}
+
+template <typename V, typename Layout>
+[[gnu::noinline]] void packBlock(const std::byte* from, std::size_t stride, std::byte* to) {
+    alignas(cacheLine) std::byte fields[Layout::bytes];
+    interleave<V, Layout>(from, stride, fields);
+    std::memcpy(to, fields, Layout::scalesBytes);
+    for (std::size_t top = 0; top < panelRows<V>; top += V::lanes) {
+        const Layout side{{fields, top}};
+        for (std::size_t run = 0; run < Layout::runs; ++run)
+            writePlanes<V, Layout::storedBits>(to + Layout::scalesBytes + run * Layout::runBytes + 4 * top,
+                                               [&](std::size_t step)
+                                                   PARLOR_INLINE_LAMBDA { return side.fileCodes(run, step); });
+    }
+}
+
+/// Zero rows fill the last panel.
+template <typename V, typename Layout>
+void pack(const Matrix& matrix, std::byte* to) {
+    constexpr std::size_t blockBytes = sizeof(typename Layout::Block);
+    const std::size_t stride = matrix.columns / Layout::Block::size * blockBytes;
+    for (std::size_t top = 0; top < matrix.rows; top += panelRows<V>) {
+        const std::byte* panel = matrix.data + top * stride;
+        for (std::size_t offset = 0; offset < stride; offset += blockBytes, to += Layout::bytes) {
+            if (top + panelRows<V> <= matrix.rows) {
+                prefetch<Layout::bytes>(panel + (stride + offset) * panelRows<V>);
+                packBlock<V, Layout>(panel + offset, stride, to);
+                continue;
+            }
+            std::byte padded[panelRows<V>][blockBytes] = {};
+            for (std::size_t row = 0; top + row < matrix.rows; ++row)
+                std::memcpy(padded[row], panel + row * stride + offset, blockBytes);
+            packBlock<V, Layout>(padded[0], blockBytes, to);
+        }
+    }
+}
+
+/// A run's scales and offsets, for each of its groups and each side of the panel.
+template <typename V, CodeFormat Format>
+struct Factors {
+    static constexpr std::size_t groups = InputBlock::size / Format.groupSize;
+    typename V::Floats values[Format.hasOffset ? 2 * groups : groups][2];
+
+    PARLOR_INLINE auto scale(std::size_t group, std::size_t side) const { return values[group][side]; }
+    PARLOR_INLINE auto offset(std::size_t group, std::size_t side) const { return values[groups + group][side]; }
+};
+
+/// Calls `visit(factors, readCodes)` for each run of a packed panel. It must call `readCodes(step, codes)` for each
+/// step in turn.
+template <typename V, typename Layout>
+PARLOR_INLINE void forEachRun(const Matrix panel, const auto& visit) {
+    using RunFactors = Factors<V, Layout::format>;
+    const std::byte* block = panel.data;
+    for (std::size_t column = 0; column < panel.columns; column += Layout::Block::size, block += Layout::bytes) {
+        prefetch<Layout::scalesBytes>(block + panel.readAhead);
+        PARLOR_UNROLL
+        for (std::size_t line = 0; line < Layout::scalesBytes; line += cacheLine)
+            loadInOrder<char>(block + line);
+        RunFactors factors[Layout::runs];
+        PARLOR_UNROLL
+        for (std::size_t group = 0; group < Layout::runs * RunFactors::groups; ++group) {
+            PARLOR_UNROLL
+            for (std::size_t side = 0; side < 2; ++side) {
+                const Layout layout{{block, side * V::lanes}};
+                auto& values = factors[group / RunFactors::groups].values;
+                values[group % RunFactors::groups][side] = layout.scale(group);
+                if constexpr (Layout::format.hasOffset)
+                    values[group % RunFactors::groups + RunFactors::groups][side] = layout.offset(group);
+            }
+        }
+        PlaneReader<V, Layout::storedBits> planes(block + Layout::scalesBytes, panel.readAhead);
+        for (const RunFactors& runFactors : factors)
+            visit(runFactors, [&](std::size_t step, typename V::Words(&codes)[2]) PARLOR_INLINE_LAMBDA {
+                planes.read(step, codes);
+                codes[0] = Layout::levels(codes[0]);
+                codes[1] = Layout::levels(codes[1]);
+            });
+    }
+}
+
+/// What a run of any type becomes before a long batch: a byte a code and a float a scale, so that each costs one load.
+template <typename V, CodeFormat Format>
+struct ExpandedRun {
+    typename V::Words codes[runSteps][2];
+    Factors<V, Format> factors;
+};
+
+template <typename V, typename Layout>
+void expand(const Matrix& panel, ExpandedRun<V, Layout::format>* runs) {
+    forEachRun<V, Layout>(panel, [&](const auto& factors, const auto& readCodes) PARLOR_INLINE_LAMBDA {
+        PARLOR_UNROLL
+        for (std::size_t step = 0; step < runSteps; ++step)
+            readCodes(step, runs->codes[step]);
+        runs++->factors = factors;
+    });
+}
+
+template <typename V, typename Layout>
+void decodePackedRow(const Matrix& matrix, std::size_t row, float* values) {
+    constexpr CodeFormat format = Layout::format;
+    const std::size_t side = row / V::lanes % 2;
+    const std::size_t lane = row % V::lanes;
+    Matrix block = sliceRows(matrix, row - row % panelRows<V>, 1);
+    block.columns = Layout::Block::size;
+    for (std::size_t column = 0; column < matrix.columns; column += block.columns, block.data += Layout::bytes) {
+        ExpandedRun<V, format> runs[Layout::runs];
+        expand<V, Layout>(block, runs);
+        for (const auto& run : runs)
+            for (std::size_t i = 0; i < InputBlock::size; ++i, ++values) {
+                const auto code = static_cast<int>(run.codes[i / 4][side][lane] >> (i % 4 * 8) & 255U);
+                *values = run.factors.scale(i / format.groupSize, side)[lane] * static_cast<float>(code - format.zero);
+                if constexpr (format.hasOffset)
+                    *values += run.factors.offset(i / format.groupSize, side)[lane];
+            }
+    }
+}
+
+} // namespace parlor::simd

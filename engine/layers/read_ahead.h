@@ -1,0 +1,39 @@
+#pragma once
+
+#include "engine/kernels/matrix.h"
+
+#include <chrono>
+#include <vector>
+
+namespace parlor {
+
+/// Chooses by trial how far ahead decoding prefetches. Left to itself, a CPU's own prefetcher can read a third faster
+/// than ours, or a third slower: it depends on the CPU, and on what else runs on the core at that moment.
+///
+/// Now and then a layer runs with the other distance, and is compared with its time for the token before.
+class ReadAhead {
+public:
+    using Clock = std::chrono::steady_clock;
+
+    static constexpr std::size_t near = 1024; ///< Behind the CPU's prefetcher, which then leads.
+    static constexpr std::size_t far = Matrix::farAhead;
+
+    /// For the work under way.
+    std::size_t distance() const { return isNear_ != isTrial() ? near : far; }
+
+    /// Reports a layer's time for one token, at distance().
+    void record(std::size_t layer, Clock::duration time);
+
+private:
+    static constexpr unsigned trialPeriod = 19; ///< A prime, so that the trials move through the layers.
+    static constexpr int winsToSwitch = 3;
+
+    bool isTrial() const { return turn_ == trialPeriod - 1; }
+
+    std::vector<Clock::duration> times_;
+    unsigned turn_ = 0;
+    int wins_ = 0; ///< The other distance's lead.
+    bool isNear_ = false;
+};
+
+} // namespace parlor
