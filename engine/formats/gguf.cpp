@@ -225,8 +225,7 @@ Checkpoint openGguf(const fs::path& path, Contents contents) {
     if (kind == "adapter")
         refuseAdapter(path);
     if (kind == "mmproj")
-        fail("{} is an image projector (mmproj) that goes with a model, and not the model itself.{}", path.string(),
-             suggestNeighbour(path));
+        refuseAccessory(path, "is an image projector (mmproj) that goes with a model, and not the model itself.");
     return checkpoint;
 }
 

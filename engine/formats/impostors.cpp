@@ -52,10 +52,13 @@ void refuseIncomplete(const MappedFile& file, std::uint64_t neededBytes) {
          file.path().string(), file.bytes().size(), neededBytes);
 }
 
+void refuseAccessory(const fs::path& path, const std::string& verdict) {
+    throw WrongKind(WrongKind::Kind::Accessory, path, verdict, suggestNeighbour(path));
+}
+
 void refuseAdapter(const fs::path& path) {
-    fail("{} is a LoRA adapter: changes to a model, and not a model itself. Download a version with the adapter merged "
-         "in.{}",
-         path.string(), suggestNeighbour(path));
+    refuseAccessory(path, "is a LoRA adapter: changes to a model, and not a model itself. Download a version with the "
+                          "adapter merged in.");
 }
 
 void refuseFolderWithoutWeights(const fs::path& folder) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/error.h"
 #include "engine/base/mapped_file.h"
 
 #include <cstdint>
@@ -7,6 +8,26 @@
 
 /// Errors that say what a file is, when it is not the model that the user took it for.
 namespace parlor {
+
+/// A whole file of a kind that Parlor does not chat with. The message is its path, the verdict and the advice.
+class WrongKind : public Error {
+public:
+    enum class Kind {
+        Accessory, ///< An adapter, an image projector, an embedding model or a vocabulary alone.
+        UnknownFamily,
+    };
+
+    WrongKind(Kind kind, const std::filesystem::path& path, const std::string& verdict, const std::string& advice)
+        : Error(path.string() + ' ' + verdict + advice), kind_(kind), verdict_(verdict) {}
+
+    Kind kind() const { return kind_; }
+    /// Such as "holds no weights."
+    const std::string& verdict() const { return verdict_; }
+
+private:
+    Kind kind_;
+    std::string verdict_;
+};
 
 /// Throws if the file is a Git LFS pointer or a web page saved in a download's place.
 void refusePlaceholder(const MappedFile& file);
@@ -18,6 +39,7 @@ void refuseOtherFormat(const MappedFile& file);
 [[noreturn]] void refuseFile(const MappedFile& file);
 
 [[noreturn]] void refuseIncomplete(const MappedFile& file, std::uint64_t neededBytes);
+[[noreturn]] void refuseAccessory(const std::filesystem::path& path, const std::string& verdict);
 [[noreturn]] void refuseAdapter(const std::filesystem::path& path);
 [[noreturn]] void refuseFolderWithoutWeights(const std::filesystem::path& folder);
 

@@ -3,6 +3,7 @@
 #include "app/library/core/hub.h"
 #include "app/library/core/support.h"
 #include "app/library/core/variants.h"
+#include "engine/formats/impostors.h"
 #include "engine/model/families/families.h"
 #include "engine/model/loading/foreign_formats.h"
 #include "engine/session/engine.h"
@@ -28,19 +29,16 @@ Checkpoint standIn(const QJsonObject& settings) {
     return checkpoint;
 }
 
-QString refusalOf(const std::function<void()>& check) {
-    try {
-        check();
-        return {};
-    } catch (const Error& error) {
-        return QString::fromUtf8(error.what());
-    }
-}
-
 bool isKnown(const QString& architecture) {
-    // A family that the engine knows gets further, to the first setting that the stand-in lacks.
-    const QString refusal = refusalOf([&] { readSpec(standIn({{"general.architecture", architecture}})); });
-    return !refusal.contains("has the architecture") && !refusal.contains("embedding model");
+    try {
+        readSpec(standIn({{"general.architecture", architecture}}));
+        return true;
+    } catch (const WrongKind&) {
+        return false;
+    } catch (const Error&) {
+        // A family that the engine knows gets further, to the first setting that the stand-in lacks.
+        return true;
+    }
 }
 
 } // namespace
@@ -83,7 +81,12 @@ QString obstacleIn(const QJsonObject& description, bool isGguf) {
     const QJsonValue method = config["quantization_config"]["quant_method"];
     if (method == "compressed-tensors" && !config["quantization_config"]["format"].isString())
         return {};
-    return refusalOf([&] { refuseUnknownQuantization(standIn(config)); });
+    try {
+        refuseUnknownQuantization(standIn(config));
+        return {};
+    } catch (const Error& error) {
+        return QString::fromUtf8(error.what());
+    }
 }
 
 QString warningFor(const QString& variant, qint64 bytes, const QJsonObject& description) {

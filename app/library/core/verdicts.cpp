@@ -2,11 +2,11 @@
 
 #include "app/library/core/support.h"
 #include "app/library/core/variants.h"
+#include "engine/formats/impostors.h"
 #include "engine/session/engine.h"
 
 #include <QDir>
 #include <QLocale>
-#include <QRegularExpression>
 #include <QSaveFile>
 #include <QStandardPaths>
 
@@ -32,16 +32,15 @@ Verdict askTheEngine(const FoundModel& model) {
             verdict.quantization = QString::fromStdString(info.weightType);
         verdict.parameters = static_cast<qint64>(info.parameters);
         verdict.weightBytes = static_cast<qint64>(info.weightBytes);
+    } catch (const WrongKind& error) {
+        // The model's row stands for its path, and has no room for advice.
+        verdict.problem = "It " + QString::fromStdString(error.verdict());
+        verdict.isAccessory = !model.download && error.kind() == WrongKind::Kind::Accessory;
     } catch (const std::exception& error) {
-        // The model's row stands for its path, and has no room for a list.
-        static const QRegularExpression advice(R"( (Try [^/]+ in the same folder|It runs these families: .*)\.$)");
-        static const QRegularExpression accessory(
-            "^It (is an embedding model|is an image projector|is a LoRA adapter|holds no weights)");
-        verdict.problem = QString::fromUtf8(error.what()).remove(advice);
+        verdict.problem = QString::fromUtf8(error.what());
         if (verdict.problem.startsWith(model.path + u' '))
             verdict.problem.replace(0, model.path.size(), "It");
         verdict.problem.replace(model.path + u'/', "").replace(model.path, "this model");
-        verdict.isAccessory = !model.download && verdict.problem.contains(accessory);
     }
     return verdict;
 }

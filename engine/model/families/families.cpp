@@ -69,10 +69,10 @@ ModelSpec readSpec(const Checkpoint& checkpoint) {
     const Config config(checkpoint);
     const std::string path = checkpoint.path.string();
     if (makesEmbeddings(config))
-        fail("{} is an embedding model: it turns text into vectors for search, and cannot chat.{}", path,
-             suggestNeighbour(checkpoint.path));
+        refuseAccessory(checkpoint.path,
+                        "is an embedding model: it turns text into vectors for search, and cannot chat.");
     if (checkpoint.tensors.empty())
-        fail("{} holds no weights.{}", path, suggestNeighbour(checkpoint.path));
+        refuseAccessory(checkpoint.path, "holds no weights.");
 
     if (config.architecture() == "gptoss")
         fail("{} is Ollama's own form of gpt-oss, which lays its weights out otherwise and leaves out settings. "
@@ -90,8 +90,9 @@ ModelSpec readSpec(const Checkpoint& checkpoint) {
         }
         names += (names.empty() ? "" : ", ") + std::string(family.name);
     }
-    fail("{} has the architecture \"{}\", which Parlor cannot run. It runs these families: {}.", path,
-         config.architecture(), names);
+    throw WrongKind(WrongKind::Kind::UnknownFamily, checkpoint.path,
+                    fmt::format("has the architecture \"{}\", which Parlor cannot run.", config.architecture()),
+                    fmt::format(" It runs these families: {}.", names));
 }
 
 } // namespace parlor
