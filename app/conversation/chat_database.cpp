@@ -37,7 +37,7 @@ constexpr const char* version1[] = {
         details TEXT, -- a JSON object
         content TEXT,
         thinking TEXT,
-        tokens BLOB -- a reply's tokens and their alternatives, in a format that `details` names
+        tokens BLOB -- a reply's tokens and their alternatives, as a TokenRecord
         ))",
     "CREATE INDEX messages_by_chat ON messages (chat)",
     "CREATE INDEX pending_messages ON messages (id) WHERE pending",

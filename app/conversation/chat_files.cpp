@@ -62,6 +62,12 @@ ChatMessage parseMessage(const QJsonValue& json, qint64 number) {
     return message;
 }
 
+/// Empty for none. A tool that rewrites JSON may have turned the number into a string.
+QString idIn(const QJsonValue& json) {
+    const QString id = json.toVariant().toString();
+    return id == "0" ? QString() : id;
+}
+
 QString fenced(const QString& text) {
     QString fence = "```";
     while (text.contains(fence))
@@ -126,7 +132,7 @@ Conversation parseChat(const QByteArray& bytes) {
         fail("It is from a later version of Parlor.");
 
     Conversation chat;
-    QHash<qint64, MessageId> ids;
+    QHash<QString, MessageId> ids;
     QStringList systemPrompts;
     qint64 number = 0;
     for (const QJsonValue entry : json["messages"].toArray()) {
@@ -136,11 +142,13 @@ Conversation parseChat(const QByteArray& bytes) {
             continue;
         }
         ChatMessage message = parseMessage(entry, number);
-        const qint64 parent = entry["parent"].toInteger();
-        if (isOurs && parent != 0 && !ids.contains(parent))
+        const QString parent = idIn(entry["parent"]);
+        if (isOurs && !parent.isEmpty() && !ids.contains(parent))
             fail("Message {} follows a message that is not before it in the file.", number);
         message.parent = isOurs ? ids.value(parent) : chat.leaf;
-        chat.leaf = ids[entry["id"].toInteger(-1)] = message.id;
+        chat.leaf = message.id;
+        if (const QString id = idIn(entry["id"]); !id.isEmpty())
+            ids[id] = message.id;
         chat.add(message);
     }
     if (chat.leaf == 0)
@@ -152,7 +160,7 @@ Conversation parseChat(const QByteArray& bytes) {
         chat.model = json["model"].toString();
         chat.values = json["settings"].toObject();
         chat.templateTime = std::clamp<qint64>(json["templateTime"].toInteger(), 0, chat.templateTime);
-        chat.leaf = chat.newestLeafUnder(ids.value(json["leaf"].toInteger()));
+        chat.leaf = chat.newestLeafUnder(ids.value(idIn(json["leaf"])));
     }
     if (!systemPrompts.isEmpty())
         chat.values["systemPrompt"] = systemPrompts.join("\n\n");

@@ -78,6 +78,7 @@ void ChatFinder::setMessages(MessageList* messages) {
         connect(messages, &MessageList::dataChanged, this, searchSoon);
         connect(messages, &MessageList::rowsInserted, this, searchSoon);
         connect(messages, &MessageList::rowsRemoved, this, searchSoon);
+        connect(messages, &MessageList::modelReset, this, searchSoon);
     }
     emit messagesChanged();
 }

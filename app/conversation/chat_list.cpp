@@ -16,6 +16,16 @@ bool isSameRow(const ChatEntry& a, const ChatEntry& b) {
     return a.chat == b.chat && a.message == b.message;
 }
 
+Conversation readChat(const QString& path) {
+    constexpr qint64 mostBytes = 256 << 20;
+    QFile file(path);
+    if (!file.open(QIODevice::ReadOnly))
+        fail("{}.", file.errorString().toStdString());
+    if (file.size() > mostBytes)
+        fail("It is too large to be a chat.");
+    return parseChat(file.read(file.size()));
+}
+
 } // namespace
 
 ChatList::ChatList(ChatStore& store, Chat& chat)
@@ -150,20 +160,16 @@ void ChatList::exportChat(qint64 chat, Format format, const QString& path) {
     setNotice(written ? tr("The chat was exported to %1").arg(path) : QString());
 }
 
-void ChatList::importChat(const QUrl& location) try {
-    constexpr qint64 mostBytes = 256 << 20;
-    QFile file(location.toLocalFile());
-    if (!file.open(QIODevice::ReadOnly))
-        fail("{}.", file.errorString().toStdString());
-    if (file.size() > mostBytes)
-        fail("It is too large to be a chat.");
-    const Conversation chat = parseChat(file.read(file.size()));
-    setProblem({});
-    setQuery({});
-    if (const ChatId id = store_.addCopy(chat); id != 0)
-        chat_.open(id);
-} catch (const Error& error) {
-    setProblem(tr("%1 could not be imported. %2").arg(location.fileName(), QString::fromUtf8(error.what())));
+void ChatList::importChat(const QUrl& location) {
+    try {
+        const Conversation chat = readChat(location.toLocalFile());
+        setProblem({});
+        setQuery({});
+        if (const ChatId id = store_.addCopy(chat); id != 0)
+            chat_.open(id);
+    } catch (const Error& error) {
+        setProblem(tr("%1 could not be imported. %2").arg(location.fileName(), QString::fromUtf8(error.what())));
+    }
 }
 
 bool ChatList::isChatFile(const QUrl& location) {

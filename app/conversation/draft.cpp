@@ -37,7 +37,7 @@ Draft::Draft(Chat& chat, ModelController& models, Settings& settings)
     });
     connect(&models, &ModelController::modelChanged, this, [this] {
         counter_.setModel(models_.path());
-        dismissWarning();
+        setWarning({});
         recount();
     });
     connect(&models, &ModelController::loadingChanged, this, &Draft::sendIfReady);
@@ -195,14 +195,35 @@ QString Draft::choosePages(int index, const QString& choice) {
 }
 
 void Draft::send() {
+    edit_.reset();
     sendWanted_ = !reading().isEmpty() || !chat_.attachments().isEmpty() || !chat_.draft().trimmed().isEmpty();
     sendIfReady();
     emit waitingChanged();
 }
 
-void Draft::sendAnyway() {
+void Draft::sendEdit(int row, const QString& text) {
     holdBack();
-    chat_.send();
+    edit_ = chat_.messages()->messages().value(row);
+    edit_->text = text;
+    sendWanted_ = true;
+    if (edit_->fromUser)
+        sendIfReady();
+    else
+        sendAnyway();
+    emit waitingChanged();
+}
+
+void Draft::sendAnyway() {
+    const ChatMessage message = outgoing();
+    holdBack();
+    if (message.id == 0)
+        chat_.send();
+    else
+        chat_.edit(chat_.messages()->rowOf(message.id), message.text);
+}
+
+ChatMessage Draft::outgoing() const {
+    return edit_.value_or(ChatMessage{.text = chat_.draft(), .attachments = chat_.attachments()});
 }
 
 void Draft::sendIfReady() {
@@ -212,8 +233,9 @@ void Draft::sendIfReady() {
     const int context =
         hasContext ? models_.capacity() : static_cast<int>(settings_.context()->chosen().value_or(leastUsualContext));
     // No token is shorter than a byte, so most messages need no counting.
-    const QString text = systemPromptIn(settings_.chatValues()) + chat_.draft();
-    const bool surelyFits = chat_.attachments().isEmpty() && text.toUtf8().size() <= roomIn(context);
+    const ChatMessage message = outgoing();
+    const QString text = systemPromptIn(settings_.chatValues()) + message.text;
+    const bool surelyFits = message.attachments.isEmpty() && text.toUtf8().size() <= roomIn(context);
     // The chat then says that it needs one.
     const bool lacksModel = !models_.isLoaded() && !models_.isLoading() && chat_.awaitedModel().isEmpty();
     if (surelyFits || lacksModel) {
@@ -240,7 +262,7 @@ QCoro::Task<> Draft::count() {
     counting_ = true;
     while (std::exchange(countIsStale_, false) && (sendWanted_ || !chat_.attachments().isEmpty())) {
         Attachments attachments = chat_.attachments();
-        const QString text = chat_.draft();
+        const QString text = edit_ ? promptText(edit_->attachments, edit_->text) : chat_.draft();
         QStringList texts{systemPromptIn(settings_.chatValues()), text};
         for (const Attachment& attachment : std::as_const(attachments))
             texts << attachment.promptText();
@@ -258,7 +280,8 @@ QCoro::Task<> Draft::count() {
         }
         chat_.setAttachments(attachments);
         if (sendWanted_ && reading().isEmpty() && !models_.isLoading() && chat_.awaitedModel().isEmpty())
-            sendOrWarn(std::reduce(counts.tokens.begin() + 1, counts.tokens.end()), counts.tokens[0]);
+            sendOrWarn(edit_ ? counts.tokens[1] : std::reduce(counts.tokens.begin() + 1, counts.tokens.end()),
+                       counts.tokens[0]);
     }
     counting_ = false;
 }
@@ -269,7 +292,9 @@ void Draft::sendOrWarn(int messageTokens, int systemTokens) {
         sendAnyway();
         return;
     }
+    const auto edit = edit_;
     holdBack();
+    edit_ = edit;
     const QString counts =
         systemTokens > 0 ? tr("This message has %L1 tokens, the system prompt has %L2, and the context holds %L3.")
                                .arg(messageTokens)
@@ -284,7 +309,8 @@ void Draft::holdBack() {
     if (std::exchange(sendWanted_, false))
         emit waitingChanged();
     loadTried_ = false;
-    dismissWarning();
+    edit_.reset();
+    setWarning({});
 }
 
 void Draft::setWarning(const QString& warning) {

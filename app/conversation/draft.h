@@ -49,8 +49,11 @@ public:
 
     /// Waits for the files that are being read. A message larger than the context stays, with a warning.
     Q_INVOKABLE void send();
+    /// Likewise for a new version of the message in a row, which leaves the draft as it is.
+    Q_INVOKABLE void sendEdit(int row, const QString& text);
     Q_INVOKABLE void sendAnyway();
-    Q_INVOKABLE void dismissWarning() { setWarning({}); }
+    /// Calls off a message that waits, and its warning.
+    Q_INVOKABLE void holdBack();
 
     QVariantList attachments() const;
     QStringList reading() const;
@@ -84,9 +87,9 @@ private:
     void refuse(const QString& name, const QString& reason);
     void recount();
     QCoro::Task<> count();
+    ChatMessage outgoing() const;
     void sendIfReady();
     void sendOrWarn(int messageTokens, int systemTokens);
-    void holdBack();
     void setWarning(const QString& warning);
 
     Chat& chat_;
@@ -97,7 +100,8 @@ private:
     bool counting_ = false;
     bool countIsStale_ = false;
     bool sendWanted_ = false;
-    bool loadTried_ = false; ///< Whether the chat's model was opened to learn its context.
+    std::optional<ChatMessage> edit_; ///< What is to be sent in place of the draft, with the id of its old version.
+    bool loadTried_ = false;          ///< Whether the chat's model was opened to learn its context.
     QString warning_;
 };
 

@@ -64,18 +64,27 @@ void MessageList::show(const Conversation& chat) {
     const QList<ChatMessage> branch = chat.branch(chat.leaf);
     const auto shared = static_cast<int>(
         std::ranges::mismatch(branch, messages_, {}, &ChatMessage::id, &ChatMessage::id).in1 - branch.begin());
-    if (shared < rowCount()) {
+    const auto adopt = [&] {
+        for (const ChatMessage& message : branch.mid(rowCount())) {
+            messages_ << message;
+            siblings_.append(chat.childrenOf(message.parent));
+        }
+    };
+    if (shared == 0) {
+        beginResetModel();
+        messages_.clear();
+        siblings_.clear();
+        adopt();
+        endResetModel();
+    } else if (shared < rowCount()) {
         beginRemoveRows({}, shared, rowCount() - 1);
         messages_.resize(shared);
         siblings_.resize(shared);
         endRemoveRows();
     }
-    if (shared < branch.size()) {
-        beginInsertRows({}, shared, static_cast<int>(branch.size()) - 1);
-        for (const ChatMessage& message : branch.mid(shared)) {
-            messages_ << message;
-            siblings_.append(chat.childrenOf(message.parent));
-        }
+    if (rowCount() < branch.size()) {
+        beginInsertRows({}, rowCount(), static_cast<int>(branch.size()) - 1);
+        adopt();
         endInsertRows();
     }
     findMemory();

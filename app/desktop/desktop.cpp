@@ -7,6 +7,7 @@
 #include <QNetworkRequest>
 #include <QQmlApplicationEngine>
 #include <QQmlExtensionPlugin>
+#include <QQmlIncubationController>
 #include <QQmlNetworkAccessManagerFactory>
 #include <QQuickWindow>
 #include <QStandardPaths>
@@ -56,7 +57,9 @@ Desktop::Desktop()
 Desktop::~Desktop() = default;
 
 void Desktop::open(const QUrl& location) {
-    if (ChatList::isChatFile(location))
+    if (Draft::isDocument(location))
+        draft_.attach(location);
+    else if (ChatList::isChatFile(location))
         chats_.importChat(location);
     else
         models_.openUrl(location);
@@ -76,6 +79,11 @@ QQuickWindow* Desktop::show() {
                                 {"library", QVariant::fromValue(&library_)},
                                 {"systemTheme", QVariant::fromValue(&systemTheme_)}});
     qml_->load(QUrl("qrc:/qt/qml/Parlor/Main.qml"));
+    // Qt 6.4's ListView loses track of an item that it is making in the background if rows go meanwhile.
+    QObject::connect(chat_.messages(), &MessageList::rowsAboutToBeRemoved, qml_.get(), [this] {
+        if (QQmlIncubationController* items = qml_->incubationController())
+            items->incubateFor(1000);
+    });
     auto* window = qobject_cast<QQuickWindow*>(qml_->rootObjects().value(0));
     if (window != nullptr)
         notifyOfLongReplies(engine_, *window);

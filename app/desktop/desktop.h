@@ -26,10 +26,11 @@ public:
     /// Returns null if the QML could not be loaded, which has then been logged.
     QQuickWindow* show();
 
-    /// Takes a model, or a chat to import.
+    /// Takes a model, a document to attach, or a chat to import.
     void open(const QUrl& location);
 
     Settings& settings() { return settings_; }
+    EngineThread& engine() { return engine_; }
     ModelController& models() { return models_; }
     Chat& chat() { return chat_; }
     Draft& draft() { return draft_; }

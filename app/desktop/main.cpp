@@ -30,8 +30,8 @@ int main(int argc, char** argv) {
     parser.setApplicationDescription("Chat with language models on your own computer.");
     parser.addHelpOption();
     parser.addVersionOption();
-    parser.addPositionalArgument("MODEL", "A GGUF file or a Hugging Face folder to open, or a chat to import.",
-                                 "[MODEL]");
+    parser.addPositionalArgument(
+        "FILE", "A GGUF file or a Hugging Face folder to open, a document to attach, or a chat to import.", "[FILE]");
     parser.process(application);
 
     const QString file = parser.positionalArguments().value(0);
@@ -50,7 +50,7 @@ int main(int argc, char** argv) {
     installTranslation();
 
     Desktop desktop;
-    if (location.isEmpty() || ChatList::isChatFile(location))
+    if (location.isEmpty() || Draft::isDocument(location) || ChatList::isChatFile(location))
         desktop.models().reopenLast();
     if (!location.isEmpty())
         desktop.open(location);

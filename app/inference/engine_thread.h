@@ -58,7 +58,7 @@ private:
     template <typename Job>
     void post(Job job);
 
-    QThread thread_;
+    QThread thread_{this};
     EngineWorker* worker_;
     RequestId lastId_ = 0;
     Promises<ModelResult> modelChanges_;

@@ -22,8 +22,13 @@ PushButton {
     flat: true
     radius: 10
     iconName: "paperclip"
-    hint: qsTr("Attach files")
+    hint: qsTr("Attach files (Alt+A)")
     onClicked: choose()
+
+    Shortcut {
+        sequence: "Alt+A"
+        onActivated: button.choose()
+    }
 
     Component {
         id: sheetComponent

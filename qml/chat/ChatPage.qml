@@ -50,6 +50,7 @@ FocusScope {
 
             anchors.fill: parent
             chat: page.chat
+            draft: page.draft
             finder: findBar.finder
             waitingForModel: page.models.loading
             columnWidth: page.columnWidth

@@ -125,6 +125,7 @@ FocusScope {
             id: input
 
             objectName: "composer"
+            draft: composer.draft
             padding: 15
             leftPadding: 4
             rightPadding: 4

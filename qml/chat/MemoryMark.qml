@@ -18,7 +18,6 @@ RowLayout {
     }
 
     height: 32
-    visible: firstRemembered > 0 && (firstRemembered === row || (isLast && firstRemembered > row))
     spacing: 10
 
     Rule {

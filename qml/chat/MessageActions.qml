@@ -1,3 +1,5 @@
+// qmllint disable unqualified
+
 import QtQuick
 import QtQuick.Layouts
 import Parlor
@@ -33,29 +35,31 @@ RowLayout {
     spacing: 0
     layoutDirection: fromUser ? Qt.RightToLeft : Qt.LeftToRight
 
-    Row {
-        visible: actions.branches > 1
+    OnDemand {
+        active: actions.branches > 1
 
-        Tool {
-            objectName: "previousBranch"
-            iconName: "chevron-left"
-            hint: qsTr("Previous version")
-            enabled: actions.branch > 0
-            onClicked: actions.chat.stepBranch(actions.row, -1)
-        }
+        sourceComponent: Row {
+            Tool {
+                objectName: "previousBranch"
+                iconName: "chevron-left"
+                hint: qsTr("Previous version")
+                enabled: actions.branch > 0
+                onClicked: actions.chat.stepBranch(actions.row, -1)
+            }
 
-        Caption {
-            objectName: "branchNumber"
-            anchors.verticalCenter: parent.verticalCenter
-            text: qsTr("%L1 / %L2").arg(actions.branch + 1).arg(actions.branches)
-        }
+            Caption {
+                objectName: "branchNumber"
+                anchors.verticalCenter: parent.verticalCenter
+                text: qsTr("%L1 / %L2").arg(actions.branch + 1).arg(actions.branches)
+            }
 
-        Tool {
-            objectName: "nextBranch"
-            iconName: "chevron-right"
-            hint: qsTr("Next version")
-            enabled: actions.branch < actions.branches - 1
-            onClicked: actions.chat.stepBranch(actions.row, 1)
+            Tool {
+                objectName: "nextBranch"
+                iconName: "chevron-right"
+                hint: qsTr("Next version")
+                enabled: actions.branch < actions.branches - 1
+                onClicked: actions.chat.stepBranch(actions.row, 1)
+            }
         }
     }
 
@@ -79,33 +83,42 @@ RowLayout {
             onClicked: actions.editRequested()
         }
 
-        Tool {
-            objectName: "regenerate"
-            visible: !actions.fromUser
-            iconName: "reset"
-            hint: qsTr("Regenerate")
-            onClicked: actions.chat.regenerate(actions.row)
+        OnDemand {
+            active: !actions.fromUser
+
+            sourceComponent: Tool {
+                objectName: "regenerate"
+                iconName: "reset"
+                hint: qsTr("Regenerate")
+                onClicked: actions.chat.regenerate(actions.row)
+            }
         }
     }
 
-    Tool {
-        objectName: "lookInside"
-        visible: !actions.fromUser && (!actions.streaming || actions.inside)
-        checked: actions.inside
-        iconName: "eye"
-        hint: actions.inside ? qsTr("Back to the reply (Ctrl+I)") : qsTr("Look inside (Ctrl+I)")
-        onClicked: actions.insideToggled()
+    OnDemand {
+        active: !actions.fromUser && (!actions.streaming || actions.inside)
+
+        sourceComponent: Tool {
+            objectName: "lookInside"
+            checked: actions.inside
+            iconName: "eye"
+            hint: actions.inside ? qsTr("Back to the reply (Ctrl+I)") : qsTr("Look inside (Ctrl+I)")
+            onClicked: actions.insideToggled()
+        }
     }
 
     // Under the thinking, where a view that follows it stays.
-    Tool {
-        objectName: "answerNow"
+    OnDemand {
         Layout.leftMargin: 6
-        visible: actions.thinking
-        flat: false
-        label: qsTr("Answer now")
-        hint: qsTr("End the thinking (Ctrl+.)")
-        onClicked: actions.chat.answerNow()
+        active: actions.thinking
+
+        sourceComponent: Tool {
+            objectName: "answerNow"
+            flat: false
+            label: qsTr("Answer now")
+            hint: qsTr("End the thinking (Ctrl+.)")
+            onClicked: actions.chat.answerNow()
+        }
     }
 
     Caption {

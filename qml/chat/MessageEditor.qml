@@ -10,6 +10,7 @@ Card {
 
     signal accepted(string text)
     signal rejected
+    signal changed
 
     function enter(event: var): void {
         if (input.preeditText !== "" || (event.modifiers & Qt.ShiftModifier))
@@ -36,6 +37,7 @@ Card {
         padding: 14
         font.pixelSize: Theme.readingSize
         Accessible.name: qsTr("Edit the message")
+        onTextChanged: editor.changed()
         Keys.onShortcutOverride: event => event.accepted = event.key === Qt.Key_Escape
         Keys.onEscapePressed: editor.rejected()
         Keys.onReturnPressed: event => editor.enter(event)
@@ -45,7 +47,8 @@ Card {
     RowLayout {
         id: buttons
 
-        x: 14
+        anchors.left: parent.left
+        anchors.leftMargin: 14
         y: input.height
         width: parent.width - 24
 

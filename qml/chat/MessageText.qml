@@ -1,4 +1,4 @@
-pragma ComponentBehavior: Bound
+// qmllint disable unqualified
 
 import QtQuick
 import Parlor
@@ -112,15 +112,19 @@ SelectableText {
         id: pointer
     }
 
-    Hint {
-        readonly property var beside: body.hoveredLink ? pointer.point.position : body.cursorRectangle
+    Loader {
+        active: body.hoveredLink !== "" || body.linkAtCursor !== ""
+        onLoaded: (item as Hint).open()
 
-        objectName: "linkAddress"
-        x: Math.max(0, Math.min(beside.x, body.width - width))
-        y: beside.y + 20
-        width: Math.min(implicitWidth, body.width)
-        delay: 150
-        text: body.hoveredLink || body.linkAtCursor
-        visible: text !== ""
+        sourceComponent: Hint {
+            readonly property var beside: body.hoveredLink ? pointer.point.position : body.cursorRectangle
+
+            objectName: "linkAddress"
+            x: Math.max(0, Math.min(beside.x, body.width - width))
+            y: beside.y + 20
+            width: Math.min(implicitWidth, body.width)
+            delay: 150
+            text: body.hoveredLink || body.linkAtCursor
+        }
     }
 }

@@ -1,5 +1,6 @@
+// qmllint disable unqualified
+
 import QtQuick
-import QtQuick.Layouts
 import Parlor
 
 Item {
@@ -21,6 +22,7 @@ Item {
 
     required property int columnWidth
     required property Chat chat
+    required property Draft draft
     required property ChatFinder finder
     required property bool isLast
     required property bool found
@@ -28,9 +30,14 @@ Item {
     required property bool waitingForModel
 
     property bool editing: false
+    property bool unfolded: false
 
     readonly property int inset: fromUser ? 14 : 0
     readonly property bool blank: text === "" && thinking === ""
+
+    // Laying out a megabyte would hold up the window for seconds.
+    readonly property int longestShown: fromUser ? 6000 : 60000
+    readonly property bool folded: text.length > longestShown && !unfolded && !streaming && finder.row !== index
 
     signal editEnded
     signal insideToggled
@@ -51,7 +58,7 @@ Item {
         if (edited === text)
             editing = false;
         else
-            chat.edit(index, edited);
+            draft.sendEdit(index, edited);
     }
 
     // How far down the match in view is.
@@ -61,6 +68,8 @@ Item {
     }
 
     implicitHeight: column.height
+
+    onStreamingChanged: unfolded = true
 
     HoverHandler {
         id: hover
@@ -87,24 +96,38 @@ Item {
         bottomPadding: 4
         spacing: 4
 
-        MemoryMark {
+        OnDemand {
+            readonly property int firstRemembered: message.chat.messages.firstRemembered
+
             width: parent.width
-            row: message.index
-            isLast: message.isLast
-            firstRemembered: message.chat.messages.firstRemembered
+            active: firstRemembered > 0
+                    && (firstRemembered === message.index || (message.isLast && firstRemembered > message.index))
+
+            sourceComponent: MemoryMark {
+                row: message.index
+                isLast: message.isLast
+                firstRemembered: message.chat.messages.firstRemembered
+            }
         }
 
-        ThinkingFold {
+        OnDemand {
             width: parent.width
-            visible: message.thinking !== "" && !insideLoader.active
-            source: message.thinking
-            seconds: message.thinkingSeconds
-            underWay: message.streaming && message.text === ""
+            active: message.thinking !== "" && !insideLoader.active
+
+            sourceComponent: ThinkingFold {
+                source: message.thinking
+                seconds: message.thinkingSeconds
+                underWay: message.streaming && message.text === ""
+            }
         }
 
-        AttachmentChips {
+        OnDemand {
             width: parent.width
-            attachments: message.attachments
+            active: message.attachments.length > 0
+
+            sourceComponent: AttachmentChips {
+                attachments: message.attachments
+            }
         }
 
         Item {
@@ -129,7 +152,8 @@ Item {
                     y: message.fromUser ? 11 : 0
                     width: message.fromUser ? Math.round(column.width * 0.8) : column.width
                     markdown: !message.fromUser
-                    source: insideLoader.active ? "" : message.text
+                    source: insideLoader.active ? "" : message.folded ? message.text.slice(0, message.longestShown) + "…"
+                                                                      : message.text
 
                     FindMarks {
                         id: marks
@@ -142,70 +166,67 @@ Item {
             }
         }
 
-        Loader {
+        OnDemand {
+            anchors.right: parent.right
+            active: message.folded && !message.editing && !insideLoader.active
+
+            sourceComponent: PushButton {
+                objectName: "unfold"
+                implicitHeight: Theme.scaled(28)
+                label: qsTr("Show all %L1 characters").arg(message.text.length)
+                onClicked: message.unfolded = true
+            }
+        }
+
+        OnDemand {
             id: insideLoader
 
             width: parent.width
             active: message.inside && !message.fromUser && !message.editing
-            visible: active
 
-            // qmllint disable unqualified
             sourceComponent: InsideView {
                 chat: message.chat
                 row: message.index
                 onBranchRequested: (token, choice) => message.branchRequested(token, choice)
                 onRevealRequested: item => message.revealRequested(item)
             }
-            // qmllint enable unqualified
         }
 
-        Loader {
+        OnDemand {
             width: parent.width
             active: message.editing
-            visible: active
 
-            // qmllint disable unqualified
             sourceComponent: MessageEditor {
                 original: message.text
                 fromUser: message.fromUser
                 onAccepted: text => message.endEdit(text)
-                onRejected: message.endEdit(message.text)
+                onChanged: message.draft.holdBack()
+                onRejected: {
+                    message.draft.holdBack();
+                    message.endEdit(message.text);
+                }
             }
-            // qmllint enable unqualified
         }
 
-        PromptProgress {
+        OnDemand {
             width: parent.width
-            visible: message.streaming && message.blank
-            gauges: message.chat.gauges
-            queued: message.waiting
-            waitingForModel: message.waitingForModel
+            active: message.streaming && message.blank
+
+            sourceComponent: PromptProgress {
+                gauges: message.chat.gauges
+                queued: message.waiting
+                waitingForModel: message.waitingForModel
+            }
         }
 
-        RowLayout {
+        OnDemand {
             width: parent.width
-            visible: message.note !== ""
-            spacing: 8
+            active: message.note !== ""
 
-            Icon {
-                name: "info"
-                color: Theme.caution
-            }
-
-            PlainLabel {
-                objectName: "note"
-                Layout.fillWidth: true
+            sourceComponent: ReplyNote {
                 text: message.note
-                color: Theme.muted
-                wrapMode: Text.Wrap
-            }
-
-            PushButton {
-                objectName: "continue"
-                implicitHeight: Theme.scaled(28)
-                visible: message.unfinished && message.isLast
-                label: message.blank ? qsTr("Try again") : qsTr("Continue")
-                onClicked: message.chat.continueReply()
+                action: !message.unfinished || !message.isLast ? "" : message.blank ? qsTr("Try again") : qsTr("Continue")
+                onTriggered: message.chat.continueReply()
             }
         }
 

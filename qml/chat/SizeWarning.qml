@@ -52,7 +52,7 @@ Card {
             hint: qsTr("Dismiss")
             onClicked: {
                 warning.answered();
-                warning.draft.dismissWarning();
+                warning.draft.holdBack();
             }
         }
     }

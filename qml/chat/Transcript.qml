@@ -8,6 +8,7 @@ Item {
     id: transcript
 
     required property Chat chat
+    required property Draft draft
     required property ChatFinder finder
     required property bool waitingForModel
     required property int columnWidth
@@ -134,6 +135,7 @@ Item {
             width: list.width
             columnWidth: transcript.columnWidth
             chat: transcript.chat
+            draft: transcript.draft
             finder: transcript.finder
             found: index === transcript.foundRow
             inside: index === transcript.insideRow
@@ -172,6 +174,22 @@ Item {
         function onMessageFound(row: int): void {
             transcript.foundRow = row;
             transcript.reveal(row, ListView.Beginning);
+        }
+    }
+
+    // Left to itself, the list would fill a screen with the new chat's first messages before it went to the last.
+    Connections {
+        target: transcript.chat.messages
+
+        function onModelAboutToBeReset(): void {
+            list.model = null;
+        }
+
+        function onModelReset(): void {
+            list.displayMarginEnd = -list.height;
+            list.model = transcript.chat.messages;
+            list.positionViewAtEnd();
+            list.displayMarginEnd = 0;
         }
     }
 

@@ -1,3 +1,5 @@
+// qmllint disable unqualified
+
 import QtQuick
 import QtQuick.Controls.Basic
 import QtQuick.Layouts
@@ -79,8 +81,13 @@ Button {
         }
     }
 
-    Hint {
-        text: button.hint
-        visible: (button.hovered || (button.visualFocus && !button.label)) && !button.down && button.hint !== ""
+    Loader {
+        anchors.fill: parent
+        active: (button.hovered || (button.visualFocus && !button.label)) && !button.down && button.hint !== ""
+        onLoaded: (item as Hint).open()
+
+        sourceComponent: Hint {
+            text: button.hint
+        }
     }
 }

@@ -5,6 +5,8 @@ import Parlor
 TextArea {
     id: box
 
+    property alias draft: menu.draft
+
     padding: 9
     leftPadding: padding
     textFormat: TextEdit.PlainText

@@ -8,6 +8,8 @@ MouseArea {
     id: area
 
     required property TextEdit editor
+    // A draft takes the files on the clipboard, which a text cannot.
+    property Draft draft: null
     property bool open: false
     property PopupMenu menu
 
@@ -35,10 +37,14 @@ MouseArea {
             }
 
             MenuAction {
+                objectName: "paste"
                 text: qsTr("Paste")
                 keys: qsTr("Ctrl+V")
-                enabled: area.editor.canPaste
-                onTriggered: area.editor.paste()
+                enabled: area.editor.canPaste || area.draft !== null
+                onTriggered: {
+                    if (!area.draft?.paste())
+                        area.editor.paste();
+                }
             }
 
             MenuAction {

@@ -135,6 +135,8 @@ Sheet {
                 activeFocusOnTab: true
                 boundsBehavior: Flickable.StopAtBounds
                 highlightMoveDuration: 0
+                Accessible.role: Accessible.List
+                Accessible.name: qsTr("Files")
                 Keys.onReturnPressed: picker.activateTarget()
                 Keys.onEnterPressed: picker.activateTarget()
 

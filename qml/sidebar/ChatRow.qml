@@ -67,7 +67,7 @@ Column {
             anchors.left: parent.left
             anchors.leftMargin: 10
             anchors.verticalCenter: parent.verticalCenter
-            width: parent.width - (more.visible ? 42 : 20)
+            width: parent.width - (more.visible ? more.width + 14 : 20)
             spacing: 2
 
             PlainLabel {
@@ -92,8 +92,8 @@ Column {
             objectName: "chatMenu"
             anchors.right: parent.right
             anchors.rightMargin: 2
-            y: 2
-            implicitHeight: 28
+            anchors.verticalCenter: parent.verticalCenter
+            implicitHeight: Theme.scaled(28)
             visible: row.excerpt === "" && (row.isOpen || mouse.containsMouse || hovered)
             focusPolicy: Qt.NoFocus
             flat: true

@@ -29,7 +29,7 @@ Rectangle {
     }
 
     function showMenu(row: int, beside: Item): void {
-        const corner = beside.mapToItem(sidebar, 0, beside.height);
+        const corner = beside.mapToItem(sidebar, LayoutMirroring.enabled ? beside.width - menu.width : 0, beside.height);
         menu.row = row;
         menu.pinned = rowAt(row).pinned;
         menu.popup(sidebar, corner.x, corner.y);
@@ -47,8 +47,8 @@ Rectangle {
 
             objectName: "search"
             Layout.fillWidth: true
-            leftPadding: LayoutMirroring.enabled ? 9 : 32
-            rightPadding: LayoutMirroring.enabled ? 32 : 9
+            leftPadding: LayoutMirroring.enabled ? 9 : lens.width + 16
+            rightPadding: LayoutMirroring.enabled ? lens.width + 16 : 9
             placeholderText: qsTr("Search chats")
             Accessible.name: placeholderText
             onTextChanged: pause.restart()
@@ -67,6 +67,8 @@ Rectangle {
             }
 
             Icon {
+                id: lens
+
                 anchors.left: parent.left
                 anchors.leftMargin: 9
                 anchors.verticalCenter: parent.verticalCenter
@@ -145,7 +147,7 @@ Rectangle {
         Card {
             Layout.fillWidth: true
             Layout.topMargin: 6
-            implicitHeight: 40
+            implicitHeight: Theme.controlHeight + 8
             visible: sidebar.chats.canUndo
             radius: 10
 

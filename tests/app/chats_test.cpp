@@ -356,6 +356,16 @@ private slots:
         QCOMPARE(app_->settings.systemPrompt(), problem.isEmpty() ? "Be brief." : "");
     }
 
+    void idsMayBeStrings() {
+        import(R"({"format": "parlor-chat", "leaf": "3", "messages": [
+            {"id": "1", "parent": "0", "role": "user", "content": "Hi"},
+            {"id": 3, "parent": "1", "role": "assistant", "content": "Chosen"},
+            {"id": "b", "parent": 1, "role": "assistant", "content": "Other"}]})");
+        QCOMPARE(texts(), QStringList({"Hi", "Chosen"}));
+        app_->chat.stepBranch(1, 1);
+        QCOMPARE(texts(), QStringList({"Hi", "Other"}));
+    }
+
     void aDamagedFileIsSetAside_data() {
         QTest::addColumn<int>("soundBytes");
         QTest::newRow("from the start") << 0;

@@ -11,13 +11,15 @@ namespace parlor::test {
 /// tokens or proxies.
 class TemporaryHome : public QTemporaryDir {
 public:
-    TemporaryHome() : QTemporaryDir(QDir::tempPath() + "/模型 #1 100% XXXXXX") {
+    TemporaryHome() : QTemporaryDir(QDir::tempPath() + "/模型 #1 100% XXXXXX") { adopt(path()); }
+
+    static void adopt(const QString& folder) {
         for (const char* variable : {"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE",
                                      "HUGGINGFACE_HUB_CACHE", "HF_TOKEN", "LLAMA_CACHE", "http_proxy", "https_proxy",
                                      "no_proxy", "XDG_CURRENT_DESKTOP", "DESKTOP_SESSION"})
             qunsetenv(variable);
-        qputenv("HOME", path().toUtf8());
-        qputenv("OLLAMA_MODELS", filePath(".ollama/models").toUtf8());
+        qputenv("HOME", folder.toUtf8());
+        qputenv("OLLAMA_MODELS", folder.toUtf8() + "/.ollama/models");
     }
 
     /// Each returns the file's path.

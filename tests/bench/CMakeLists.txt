@@ -10,6 +10,11 @@ target_link_libraries(sampler_bench PRIVATE parlor_engine)
 add_executable(chats_bench chats_bench.cpp)
 target_link_libraries(chats_bench PRIVATE parlor_app parlor_appplugin)
 
+add_executable(window_bench window_bench.cpp)
+target_link_libraries(window_bench PRIVATE parlor_app parlor_appplugin Qt6::Test)
+target_compile_definitions(window_bench PRIVATE PARLOR_PROGRAM="$<TARGET_FILE:parlor>")
+add_dependencies(window_bench parlor)
+
 add_executable(kill_bench kill_bench.cpp)
 target_link_libraries(kill_bench PRIVATE parlor_app)
 

@@ -119,6 +119,7 @@ private slots:
         QVERIFY(QTest::qWaitForWindowExposed(window_.get()));
         body_ = childNamed(window_->contentItem(), "messageText");
         new QAbstractItemModelTester(body_->findChild<MessageDocument*>()->backdrops(), body_);
+        new QAbstractItemModelTester(body_->findChild<MessageDocument*>()->codeCards(), body_);
         opened_.clear();
     }
 

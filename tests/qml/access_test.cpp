@@ -84,7 +84,7 @@ private slots:
     void init() { showAfresh(); }
 
     void cleanup() {
-        desktop_.reset();
+        close();
         qDeleteAll(qApp->findChildren<QTranslator*>());
         QGuiApplication::setLayoutDirection(Qt::LeftToRight);
     }
@@ -96,14 +96,23 @@ private slots:
         fillTheWindow();
         QCOMPARE_GT(std::ranges::count_if(visibleItems(), isControl), 60);
         VERIFY_ALL_NAMED();
-        for (const QKeyCombination keys : {Qt::ControlModifier | Qt::Key_O, Qt::ControlModifier | Qt::Key_F,
-                                           Qt::ControlModifier | Qt::Key_Slash, Qt::AltModifier | Qt::Key_E}) {
+        for (const QKeyCombination keys :
+             {Qt::ControlModifier | Qt::Key_O, Qt::ControlModifier | Qt::Key_F, Qt::ControlModifier | Qt::Key_Slash,
+              Qt::AltModifier | Qt::Key_E, Qt::AltModifier | Qt::Key_A}) {
             const auto before = visibleItems();
             press(keys.key(), keys.keyboardModifiers());
             QVERIFY(visibleItems() != before);
             VERIFY_ALL_NAMED();
             press(Qt::Key_Escape);
         }
+        press(Qt::Key_O, Qt::ControlModifier);
+        for (const char* page : {"Get a model", "Folders and token", "addFolder"}) {
+            click(page);
+            VERIFY_ALL_NAMED();
+        }
+        QVERIFY(item("pickButton"));
+        press(Qt::Key_Escape);
+        press(Qt::Key_Escape);
         press(Qt::Key_I, Qt::ControlModifier);
         press(Qt::Key_Right);
         QVERIFY(item("alternative"));

@@ -4,8 +4,8 @@
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QMimeData>
-#include <QQmlEngine>
-#include <QQmlIncubationController>
+#include <QQuickTextDocument>
+#include <QSignalSpy>
 
 using namespace parlor::app;
 using namespace parlor::test;
@@ -15,19 +15,6 @@ class FilesAndFindTest : public QObject, public ShownWindow {
     Q_OBJECT
 
     const QString pdf_ = QString::fromStdString(referenceData("attachments/partly_scanned.pdf").string());
-
-    void type(const QString& text) const {
-        visibleItems();
-        for (const QChar character : text)
-            QTest::sendKeyEvent(QTest::Click, window_, Qt::Key_unknown, character, {});
-    }
-
-    void enter(const QString& text) const {
-        type(text);
-        press(Qt::Key_Return);
-    }
-
-    void awaitFiles() const { WAIT_UNTIL(!desktop_->draft().isBusy()); }
 
     QStringList attached() const {
         awaitFiles();
@@ -65,7 +52,7 @@ class FilesAndFindTest : public QObject, public ShownWindow {
 
 private slots:
     void init() { showAfresh(); }
-    void cleanup() { desktop_.reset(); }
+    void cleanup() { close(); }
 
     void pagesOfAPdfAreChosenAndSent() {
         open(wordsModel());
@@ -93,8 +80,7 @@ private slots:
     void severalFilesAreChosenByKeyboard() {
         saved(home_->filePath("#1/a.txt"), "One");
         saved(home_->filePath("#1/b.txt"), "Two");
-        press(Qt::Key_Tab);
-        press(Qt::Key_Space);
+        press(Qt::Key_A, Qt::AltModifier);
         enter("#1");
         press(Qt::Key_Down);
         press(Qt::Key_Down, Qt::ShiftModifier);
@@ -118,12 +104,21 @@ private slots:
         QVERIFY(item("attachment", 1));
     }
 
+    void aDocumentNamedAtLaunchIsAttached() {
+        desktop_->open(QUrl::fromLocalFile(pdf_));
+        QCOMPARE(attached(), QStringList({"partly_scanned.pdf"}));
+    }
+
     void pastingTakesFilesAndTextAndRefusesPictures() {
         QClipboard& clipboard = *QGuiApplication::clipboard();
         auto* files = new QMimeData;
         files->setUrls({QUrl::fromLocalFile(pdf_)});
         clipboard.setMimeData(files);
         press(Qt::Key_V, Qt::ControlModifier);
+        QCOMPARE(attached(), QStringList({"partly_scanned.pdf"}));
+        click("removeAttachment");
+        QTest::mouseClick(window_, Qt::RightButton, {}, areaOf(item("composer")).center().toPoint());
+        click("paste");
         QCOMPARE(attached(), QStringList({"partly_scanned.pdf"}));
         clipboard.setImage(window_->grabWindow());
         press(Qt::Key_V, Qt::ControlModifier);
@@ -142,6 +137,82 @@ private slots:
         click("sendAnyway");
         QCOMPARE(messages().size(), 2);
         QVERIFY(!item("sizeWarning"));
+    }
+
+    void aLongEditIsSentOnlyOnRequest() {
+        settings().context()->set(32);
+        open(wordsModel());
+        send("Tea");
+        awaitReply();
+        type("Unsent");
+        press(Qt::Key_E, Qt::AltModifier);
+        const QString more = QString(" for two.").repeated(20);
+        enter(more);
+        WAIT_UNTIL(item("sizeWarning"));
+        QCOMPARE(messages().first().text, "Tea");
+        click("sendAnyway");
+        QCOMPARE(messages().first().text, "Tea" + more);
+        QCOMPARE(chat().draft(), "Unsent");
+    }
+
+    /// The times are in window_bench.
+    void aHugeChatCostsOnlyWhatIsInView() {
+        QStringList texts(2000, "Nothing here.");
+        texts[1998] = QString("A megabyte of words.\n").repeated(50'000);
+        import(texts);
+        open(wordsModel());
+        qsizetype made = 0;
+        qsizetype laidOut = 0;
+        for (const QQuickItem* each : visibleItems()) {
+            made += each->objectName() == "messageText" ? 1 : 0;
+            laidOut += each->objectName() == "messageText" ? each->property("length").toInt() : 0;
+        }
+        QCOMPARE_LT(made, 100);
+        QCOMPARE_LT(laidOut, 10'000);
+        QVERIFY(item("unfold"));
+
+        const QSignalSpy changes(chat().messages(), &MessageList::dataChanged);
+        const QSignalSpy resets(chat().messages(), &MessageList::modelReset);
+        type("Typing");
+        QCOMPARE(chat().draft(), "Typing");
+        QCOMPARE(changes.size() + resets.size(), 0);
+    }
+
+    void aFoldedMessageOpensForAClickOrAMatch() {
+        import({QString("Nothing here. ").repeated(500) + "A ferry"});
+        QVERIFY(!textOf("messageText").contains("ferry"));
+        press(Qt::Key_F, Qt::ControlModifier);
+        type("ferry");
+        WAIT_UNTIL(markedText() == "ferry");
+        press(Qt::Key_Escape);
+        chat().startNew();
+        desktop_->chats().open(0);
+        click("unfold");
+        QVERIFY(textOf("messageText").endsWith("A ferry"));
+    }
+
+    void aLongReplyIsWrittenOnceAndStopsAtOnce() {
+        constexpr int tokens = 10'000;
+        settings().context()->set(64);
+        settings().replyLimit()->set(1'000'000);
+        settings().temperature()->set(2);
+        open(wordsModel());
+        send("Hello");
+        WAIT_UNTIL(item("messageText", 1));
+        qsizetype touched = 0;
+        for (const int index : {0, 1})
+            connect(item("messageText", index)->property("textDocument").value<QQuickTextDocument*>()->textDocument(),
+                    &QTextDocument::contentsChange, window_,
+                    [&touched](int, int removed, int added) { touched += removed + added; });
+        const QSignalSpy refreshes(chat().messages(), &MessageList::dataChanged);
+        WAIT_UNTIL(messages().last().details.tokens >= tokens);
+        QTest::keyClick(window_, Qt::Key_Escape);
+        QCOMPARE(messages().last().state, ReplyState::Stopped);
+        QCOMPARE_GT(touched, 0);
+        // Writing it all for each refresh would touch it as many times.
+        QCOMPARE_GT(refreshes.size(), 2);
+        QCOMPARE_LT(touched, messages().last().length() * 3 / 2);
+        close();
     }
 
     void anExportAsksBeforeItReplacesAFile() {
@@ -193,8 +264,6 @@ private slots:
         QCOMPARE(textOf("findCount"), "4 of 4");
         QCOMPARE(markedText(), "fErry");
 
-        // Qt 6.4's ListView warns as it closes if a row was removed while its item was still being made.
-        WAIT_UNTIL(item("transcript") && qmlEngine(window_)->incubationController()->incubatingObjectCount() == 0);
         import({"A ferry"});
         WAIT_UNTIL(textOf("findCount") == "1 of 1");
         type("(");

@@ -23,7 +23,7 @@ class InsideViewTest : public QObject, public ShownWindow {
 
 private slots:
     void init() { showAfresh(); }
-    void cleanup() { desktop_.reset(); }
+    void cleanup() { close(); }
 
     void coloursEachTokenByItsProbability() {
         const auto rated = [](const char* spelling, float probability) {

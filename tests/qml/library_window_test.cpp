@@ -80,13 +80,16 @@ public:
 
 private slots:
     void init() {
-        QTest::failOnWarning(QRegularExpression(".*"));
+        failOnAnyWarning();
         home_ = std::make_unique<TemporaryHome>();
         hub_ = std::make_unique<MockHub>();
         qputenv("HF_ENDPOINT", hub_->endpoint().toUtf8());
     }
 
-    void cleanup() { desktop_.reset(); }
+    void cleanup() {
+        failOnAnyWarning();
+        desktop_.reset();
+    }
 
     void theWelcomePageOffersLmStudiosModels() {
         const QString first = home_->putModel(".lmstudio/models/a/b/<img src=a.png>.gguf");

@@ -25,7 +25,7 @@ public:
 
 protected:
     void showAfresh() {
-        QTest::failOnWarning(QRegularExpression(".*"));
+        failOnAnyWarning();
         QLocale::setDefault(QLocale("en_US"));
         home_ = std::make_unique<QTemporaryDir>();
         for (const char* variable : {"HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"})
@@ -33,6 +33,11 @@ protected:
         words_ = std::make_unique<ModelCopy>("llama");
         allowOnlyWords(*words_);
         show();
+    }
+
+    void close() {
+        failOnAnyWarning();
+        desktop_.reset();
     }
 
     /// A tiny model that never ends a reply, and writes no script that the fonts might lack.
@@ -89,6 +94,19 @@ protected:
         visibleItems();
         QTest::keyClick(window_, key, modifiers);
     }
+
+    void type(const QString& text) const {
+        visibleItems();
+        for (const QChar character : text)
+            QTest::sendKeyEvent(QTest::Click, window_, Qt::Key_unknown, character, {});
+    }
+
+    void enter(const QString& text) const {
+        type(text);
+        press(Qt::Key_Return);
+    }
+
+    void awaitFiles() const { WAIT_UNTIL(!desktop_->draft().isBusy()); }
 
     void open(const QString& model) const {
         desktop_->models().open(model);

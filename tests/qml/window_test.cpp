@@ -119,7 +119,7 @@ public:
 
 private slots:
     void init() {
-        QTest::failOnWarning(QRegularExpression(".*"));
+        failOnAnyWarning();
         QLocale::setDefault(QLocale("en_US"));
         home_ = std::make_unique<QTemporaryDir>();
         staged_ = {};
@@ -136,7 +136,10 @@ private slots:
         QVERIFY(QTest::qWaitForWindowActive(window_, patienceMs));
     }
 
-    void cleanup() { desktop_.reset(); }
+    void cleanup() {
+        failOnAnyWarning();
+        desktop_.reset();
+    }
 
     void oneClickGetsAModel() {
         hub_->files["Tiny-Q4_K_M.gguf"] = contentsOf(tinyModelFile());

@@ -1,0 +1,213 @@
+// xvfb-run window_bench MODEL: what the window costs on the software renderer, at launch, while idle, while a reply
+// streams, and in a huge chat. Any model will do, since the benchmark writes the replies in its place.
+
+#include "app/desktop/desktop.h"
+#include "app/desktop/graphics.h"
+#include "tests/bench/window_support.h"
+
+#include <QGuiApplication>
+#include <QProcess>
+#include <QQuickWindow>
+#include <QRegularExpression>
+#include <QSemaphore>
+#include <QTemporaryDir>
+#include <QTest>
+
+#include <spdlog/spdlog.h>
+
+using namespace parlor::app;
+using namespace parlor::bench;
+
+namespace {
+
+constexpr int tokensPerSecond = 50;
+
+void wait(int milliseconds) {
+    QEventLoop loop;
+    QTimer::singleShot(milliseconds, &loop, &QEventLoop::quit);
+    loop.exec();
+}
+
+void waitUntil(const std::function<bool()>& done) {
+    if (!QTest::qWaitFor(done, 60'000))
+        qFatal("The window did not answer");
+}
+
+QString contentsOf(const QString& path) {
+    QFile file(path);
+    return file.open(QIODevice::ReadOnly) ? file.readAll() : QString();
+}
+
+/// The real program, up to the moment that a typed letter has been saved as the draft.
+void timeLaunch(const QString& home) {
+    QProcess program;
+    const QString settings = home + "/parlor/settings.ini";
+    const auto quit = [&] {
+        program.kill();
+        program.waitForFinished();
+        QFile::remove(settings);
+    };
+    report("launch to typing (MB)", quit, [&](int) {
+        program.start(PARLOR_PROGRAM, {});
+        waitUntil([&] {
+            QProcess::execute("xdotool", {"search", "--onlyvisible", "--name", "^Parlor$", "windowfocus", "key",
+                                          "--delay", "0", "--window", "0", "q"});
+            return contentsOf(settings).contains("=q");
+        });
+        const QString status = contentsOf(QString("/proc/%1/status").arg(program.processId()));
+        return QRegularExpression(R"(VmHWM:\s*(\d+))").match(status).captured(1).toInt() / 1024;
+    });
+    quit();
+}
+
+/// Of every thread of this process.
+void reportCpu(const QString& name, int seconds) {
+    const std::clock_t start = std::clock();
+    wait(seconds * 1000);
+    const double used = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+    fmt::print("{:<28} {:>5.1f}% of a core\n", name.toStdString(), 100 * used / seconds);
+}
+
+/// Sends a message, holds the engine still, and signals the reply's tokens in its place.
+class StandIn : public QObject {
+public:
+    explicit StandIn(Desktop& desktop) : engine_(desktop.engine()) {
+        connect(&engine_, &EngineThread::token, this, [this](RequestId id) { id_ = id; });
+        desktop.chat().setDraft("Go on.");
+        desktop.chat().send();
+        waitUntil([this] { return id_ != 0; });
+        auto* holder = new QObject;
+        holder->moveToThread(engine_.findChild<QThread*>());
+        QMetaObject::invokeMethod(holder, [holder, gate = gate_] {
+            gate->acquire();
+            holder->deleteLater();
+        });
+        pace_.setTimerType(Qt::PreciseTimer);
+        connect(&pace_, &QTimer::timeout, this, &StandIn::writeToken);
+        pace_.start(1000 / tokensPerSecond);
+    }
+
+    ~StandIn() override { gate_->release(); }
+
+    void writeWords(int count) {
+        for (int words = 0; words < count;)
+            words += static_cast<int>(writeToken().count(u' '));
+    }
+
+private:
+    QString writeToken() {
+        if (unwritten_.isEmpty())
+            unwritten_ = "\n\n## " + writer_.sentences(1) + "\n\n" + writer_.sentences(8) + "\n\n- **Item** " +
+                         writer_.sentences(1) + "\n- `item` " + writer_.sentences(1);
+        QString text = unwritten_.left(4);
+        unwritten_.remove(0, 4);
+        ++tokens_;
+        const ReplyStats stats{
+            .promptTokens = 1, .replyTokens = tokens_, .replySeconds = 1.0 * tokens_ / tokensPerSecond};
+        const parlor::app::TokenChoice choice{0, 0.5, text.toUtf8()};
+        emit engine_.token(id_, {.text = text,
+                                 .thinking = {},
+                                 .stats = stats,
+                                 .fill = {tokens_ % 4096},
+                                 .rated = RatedToken{choice, {choice, choice, choice, choice, choice}}});
+        return text;
+    }
+
+    EngineThread& engine_;
+    std::shared_ptr<QSemaphore> gate_ = std::make_shared<QSemaphore>();
+    RequestId id_ = 0;
+    QTimer pace_;
+    Writer writer_;
+    QString unwritten_;
+    int tokens_ = 0;
+};
+
+ChatId storeHugeChat(const QString& model) {
+    Writer writer;
+    Conversation chat;
+    chat.title = "Huge";
+    chat.model = model;
+    for (int id = 1; id <= 2000; ++id)
+        chat.add({id, id - 1, id % 2 == 1, writer.sentences(id == 1999 ? 14'000 : 5)});
+    chat.leaf = 2000;
+    return ChatStore(dataFolder() + "/chats.sqlite").addCopy(chat);
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    if (argc != 2) {
+        fmt::print(stderr, "Usage: xvfb-run window_bench MODEL\n");
+        return EXIT_FAILURE;
+    }
+    const QTemporaryDir home;
+    for (const char* variable : {"HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR"})
+        qputenv(variable, home.path().toUtf8());
+    qputenv("QT_QPA_PLATFORM", "xcb");
+    qputenv("QT_QUICK_BACKEND", "software");
+    const QGuiApplication application(argc, argv);
+    spdlog::set_level(spdlog::level::warn);
+    setUpGraphics();
+
+    fmt::print("{:<28} {:>6} {:>9} {:>9}\n", "", "count", "median ms", "worst ms");
+    timeLaunch(home.path());
+
+    const QString model = QFileInfo(argv[1]).absoluteFilePath();
+    const ChatId huge = storeHugeChat(model);
+    Desktop desktop;
+    Chat& chat = desktop.chat();
+    QQuickWindow* window = desktop.show();
+    window->requestActivate();
+    desktop.models().open(model);
+    waitUntil([&] { return desktop.models().isLoaded() && window->isActive(); });
+    desktop.settings().replyLimit()->set(1'000'000);
+    const auto draw = [window] {
+        QCoreApplication::processEvents();
+        window->grabWindow();
+    };
+    const auto timeTyping = [&](const QString& name) {
+        report(
+            name, [] { wait(50); },
+            [&](int) {
+                QTest::keyClick(window, Qt::Key_A);
+                draw();
+                return chat.draft().size();
+            });
+        chat.setDraft({});
+    };
+    const auto timeStop = [&](const QString& name) {
+        QElapsedTimer timer;
+        timer.start();
+        QTest::keyClick(window, Qt::Key_Escape);
+        draw();
+        fmt::print("{:<28} {:>6} {:>9}\n", name.toStdString(), chat.messages()->messages().last().details.tokens,
+                   timer.elapsed());
+    };
+
+    wait(1000);
+    reportCpu("idle", 3);
+    {
+        StandIn reply(desktop);
+        wait(1000);
+        reportCpu("a reply's start", 5);
+        reply.writeWords(5000);
+        wait(2000);
+        reportCpu("5,000 words in", 5);
+        reply.writeWords(1500);
+        wait(2000);
+        timeTyping("typing in that reply");
+        timeStop("Stop, once (tokens)");
+    }
+    report(
+        "open 2,000 messages, 1 MB", [&] { chat.startNew(); },
+        [&](int) {
+            chat.open(huge);
+            draw();
+            return chat.messages()->rowCount();
+        });
+    const StandIn reply(desktop);
+    wait(1000);
+    reportCpu("a reply in that chat", 5);
+    timeTyping("typing in that reply");
+    timeStop("Stop, once (tokens)");
+}
