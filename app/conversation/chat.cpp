@@ -14,12 +14,21 @@ ChatMessage awaitedReply() {
     return {.state = ReplyState::Waiting};
 }
 
+/// Changes those that are read whole.
+Attachments usedAs(Attachments attachments, Attachment::Use use) {
+    for (Attachment& attachment : attachments)
+        if (attachment.use == Attachment::Use::Whole)
+            attachment.use = use;
+    return attachments;
+}
+
 } // namespace
 
 Chat::Chat(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store)
     : engine_(engine), models_(models), settings_(settings), store_(store), replies_(engine, models, settings, store) {
     connect(&replies_, &ReplyQueue::replyChanged, &messages_, &MessageList::update);
     connect(&replies_, &ReplyQueue::changed, this, &Chat::replyingChanged);
+    connect(&replies_, &ReplyQueue::partAdded, this, [this] { messages_.show(*chat_); });
     connect(&store.database(), &ChatDatabase::failed, this, &Chat::setProblem);
     connect(&settings, &Settings::chatValueEdited, this, &Chat::keepValue);
     connect(&models, &ModelController::chosen, this, &Chat::useLoadedModel);
@@ -91,12 +100,12 @@ void Chat::keepValue(const QString& name) {
         replies_.applySampling();
 }
 
-void Chat::send() {
+void Chat::send(Attachment::Use use) {
     const bool hasText = !draft().trimmed().isEmpty();
     if ((!hasText && attachments().isEmpty()) || !hasModel())
         return;
     ChatMessage message{.fromUser = true, .text = hasText ? draft() : QString()};
-    for (const Attachment& attachment : attachments())
+    for (const Attachment& attachment : usedAs(attachments(), use))
         message.attachments << attachment.chosenPart();
     const bool isNew = id() == 0;
     if (isNew) {
@@ -127,22 +136,39 @@ void Chat::abandon(ChatId chat) {
 }
 
 void Chat::continueReply() {
-    if (!chat_->contains(chat_->leaf) || !chat_->at(chat_->leaf).isUnfinished() || !hasModel())
+    const ChatMessage last = messages_.messages().value(messages_.rowCount() - 1);
+    if (last.isUnfinished() && hasModel())
+        replies_.add(chat_, last.id);
+    else if (last.hasNextPart() && !last.isPending() && hasModel())
+        replies_.addNextPart(chat_, last.id);
+    else
         return;
-    replies_.add(chat_, chat_->leaf);
     emit endWanted();
 }
 
-bool Chat::edit(int row, const QString& text) {
+void Chat::searchForgottenDocuments() {
+    for (const ChatMessage& shown : messages_.messages().mid(0, messages_.firstRemembered())) {
+        ChatMessage& message = chat_->at(shown.id);
+        message.attachments = usedAs(shown.attachments, Attachment::Use::Passages);
+        if (message.attachments == shown.attachments)
+            continue;
+        store_.saveAttachments(id(), message);
+        messages_.update(message);
+    }
+}
+
+bool Chat::edit(int row, const QString& text, Attachment::Use use) {
     const ChatMessage old = messages_.messages().value(row);
     if (old.id == 0 || (text.trimmed().isEmpty() && old.attachments.isEmpty()))
         return false;
     if (old.fromUser)
         return hasModel() &&
-               grow(old.parent, {{.fromUser = true, .text = text, .attachments = old.attachments}, awaitedReply()});
-    return grow(
-        old.parent,
-        {{.text = text, .thinking = old.thinking, .details = {.thinkingSeconds = old.details.thinkingSeconds}}});
+               grow(old.parent,
+                    {{.fromUser = true, .text = text, .attachments = usedAs(old.attachments, use)}, awaitedReply()});
+    return grow(old.parent, {{.text = text,
+                              .thinking = old.thinking,
+                              .details = {.thinkingSeconds = old.details.thinkingSeconds},
+                              .attachments = old.attachments}});
 }
 
 void Chat::regenerate(int row) {
@@ -164,6 +190,7 @@ void Chat::branchFrom(int row, int token, int choice) {
         .model = record->model, .thinking = record->thinking, .tokens = record->tokens.first(token) << turn};
     ChatMessage reply = awaitedReply();
     reply.details.tokens = token + 1;
+    reply.attachments = messages_.messages()[row].attachments;
     // The reply that it stands in for may still be under way, and would keep it waiting out of sight.
     if (messages_.messages()[row].isPending())
         stop();

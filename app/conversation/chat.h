@@ -26,17 +26,19 @@ public:
     void open(ChatId chat, MessageId message = 0);
 
     /// The reply waits for any before it, and for a model that is loading.
-    Q_INVOKABLE void send();
+    void send(Attachment::Use use = Attachment::Use::Whole);
     Q_INVOKABLE void stop();
     /// Stops every reply of a chat, and leaves it if it is in view.
     void abandon(ChatId chat);
     Q_INVOKABLE void answerNow() { replies_.answerNow(id()); }
-    /// Adds to the last reply.
+    /// Adds to the last reply, or goes on to the next part of its document.
     Q_INVOKABLE void continueReply();
+    /// From now on, each question gets passages of the attachments that the model has forgotten.
+    Q_INVOKABLE void searchForgottenDocuments();
 
     /// These two start a branch beside the row's. An edit of the user's message keeps its attachments, and is
-    /// answered. Returns whether the text was taken.
-    Q_INVOKABLE bool edit(int row, const QString& text);
+    /// answered; `use` is for those that were read whole. Returns whether the text was taken.
+    bool edit(int row, const QString& text, Attachment::Use use = Attachment::Use::Whole);
     Q_INVOKABLE void regenerate(int row);
     /// Starts a reply beside the row's, with its tokens up to `token` and then one of that token's choices(). Only the
     /// model that wrote them can.
@@ -57,6 +59,7 @@ public:
     QString model() const { return chat_->model; }
     MessageList* messages() { return &messages_; }
     Gauges* gauges() { return replies_.gauges(); }
+    const TokenCounter& counter() const { return replies_.counter(); }
     bool isReplying() const { return replies_.find(id()) != nullptr; }
     bool isAnyChatReplying() const { return !replies_.isEmpty(); }
 

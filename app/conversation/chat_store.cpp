@@ -152,6 +152,13 @@ void ChatStore::save(const ChatMessage& reply) {
                   {nameOf(reply.state), toText(reply.details.toJson()), reply.text, reply.thinking, reply.id});
 }
 
+void ChatStore::saveAttachments(ChatId chat, const ChatMessage& message) {
+    database_.transact([&] {
+        database_.run("DELETE FROM attachments WHERE chat = ? AND message = ?", {chat, message.id});
+        insert(chat, message.id, message.attachments);
+    });
+}
+
 QByteArray ChatStore::tokensOf(MessageId reply) {
     QSqlQuery row = database_.run("SELECT tokens FROM messages WHERE id = ?", {reply});
     return row.next() ? row.value(0).toByteArray() : QByteArray();

@@ -29,6 +29,7 @@ public:
     /// All but its title, its messages and its attachments.
     void save(const Conversation& chat);
     void save(const ChatMessage& reply);
+    void saveAttachments(ChatId chat, const ChatMessage& message);
 
     /// A reply's TokenRecord. It is large, so it is read only when it is wanted.
     QByteArray tokensOf(MessageId reply);

@@ -43,8 +43,11 @@ struct ChatMessage {
     QString thinking = {};
     ReplyState state = ReplyState::Written;
     ReplyDetails details = {};
-    Attachments attachments = {};
+    Attachments attachments = {}; ///< A reply's are the excerpts that it was given.
 
+    /// From 1, for a reply to one part of a document. The parts' replies follow each other.
+    int part() const { return fromUser || attachments.isEmpty() ? 0 : attachments.first().part; }
+    bool hasNextPart() const { return part() > 0 && attachments.first().next > 0; }
     qsizetype length() const { return thinking.size() + text.size(); }
     bool isPending() const { return state == ReplyState::Waiting || state == ReplyState::Streaming; }
     bool isUnfinished() const { return !isPending() && state != ReplyState::Written && state != ReplyState::Complete; }

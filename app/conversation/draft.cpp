@@ -17,11 +17,6 @@
 namespace parlor::app {
 namespace {
 
-/// What a message may take, which leaves some room for the template's own tokens.
-int roomIn(int context) {
-    return context - std::min(context / 16, 64);
-}
-
 /// No context is shorter unless the user has made it so.
 constexpr int leastUsualContext = 2048;
 
@@ -36,12 +31,11 @@ Draft::Draft(Chat& chat, ModelController& models, Settings& settings)
         collect();
     });
     connect(&models, &ModelController::modelChanged, this, [this] {
-        counter_.setModel(models_.path());
-        setWarning({});
+        awaitsContext_ = false;
+        dropWarning();
         recount();
     });
     connect(&models, &ModelController::loadingChanged, this, &Draft::sendIfReady);
-    counter_.setModel(models.path());
     recount();
 }
 
@@ -213,13 +207,27 @@ void Draft::sendEdit(int row, const QString& text) {
     emit waitingChanged();
 }
 
-void Draft::sendAnyway() {
+void Draft::sendBy(int way) {
+    if (!oversize_ || !ways().value(way).toMap()["possible"].toBool())
+        return;
+    if (way != Oversize::LargerContext) {
+        sendAs(way == Oversize::Parts ? Attachment::Use::Parts : Attachment::Use::Passages);
+        return;
+    }
+    // The message is counted again once the engine has answered, since the memory may not allow it.
+    settings_.context()->set(oversize_->largerContext());
+    sendWanted_ = awaitsContext_ = true;
+    dropWarning();
+    emit waitingChanged();
+}
+
+void Draft::sendAs(Attachment::Use use) {
     const ChatMessage message = outgoing();
     holdBack();
     if (message.id == 0)
-        chat_.send();
+        chat_.send(use);
     else
-        chat_.edit(chat_.messages()->rowOf(message.id), message.text);
+        chat_.edit(chat_.messages()->rowOf(message.id), message.text, use);
 }
 
 ChatMessage Draft::outgoing() const {
@@ -235,7 +243,7 @@ void Draft::sendIfReady() {
     // No token is shorter than a byte, so most messages need no counting.
     const ChatMessage message = outgoing();
     const QString text = systemPromptIn(settings_.chatValues()) + message.text;
-    const bool surelyFits = message.attachments.isEmpty() && text.toUtf8().size() <= roomIn(context);
+    const bool surelyFits = message.attachments.isEmpty() && text.toUtf8().size() <= Room{context}.left();
     // The chat then says that it needs one.
     const bool lacksModel = !models_.isLoaded() && !models_.isLoading() && chat_.awaitedModel().isEmpty();
     if (surelyFits || lacksModel) {
@@ -262,11 +270,12 @@ QCoro::Task<> Draft::count() {
     counting_ = true;
     while (std::exchange(countIsStale_, false) && (sendWanted_ || !chat_.attachments().isEmpty())) {
         Attachments attachments = chat_.attachments();
-        const QString text = edit_ ? promptText(edit_->attachments, edit_->text) : chat_.draft();
-        QStringList texts{systemPromptIn(settings_.chatValues()), text};
+        const ChatMessage message = outgoing();
+        QStringList texts{systemPromptIn(settings_.chatValues()), message.text,
+                          edit_ ? promptText(edit_->attachments, {}) : QString()};
         for (const Attachment& attachment : std::as_const(attachments))
             texts << attachment.promptText();
-        const QFuture<TokenCounts> future = counter_.count(texts);
+        const QFuture<TokenCounts> future = chat_.counter().count(texts);
         const TokenCounts counts = co_await future;
         if (!self)
             co_return;
@@ -275,46 +284,46 @@ QCoro::Task<> Draft::count() {
             continue;
 
         for (qsizetype i = 0; i < attachments.size(); ++i) {
-            attachments[i].tokens = counts.tokens[i + 2];
+            attachments[i].tokens = counts.tokens[i + 3];
             attachments[i].tokensEstimated = counts.estimated;
         }
         chat_.setAttachments(attachments);
-        if (sendWanted_ && reading().isEmpty() && !models_.isLoading() && chat_.awaitedModel().isEmpty())
-            sendOrWarn(edit_ ? counts.tokens[1] : std::reduce(counts.tokens.begin() + 1, counts.tokens.end()),
-                       counts.tokens[0]);
+        if (sendWanted_ && !awaitsContext_ && reading().isEmpty() && !models_.isLoading() &&
+            chat_.awaitedModel().isEmpty())
+            sendOrWarn({.documentTokens =
+                            edit_ ? counts.tokens[2] : std::reduce(counts.tokens.begin() + 3, counts.tokens.end()),
+                        .textTokens = counts.tokens[1],
+                        .systemTokens = counts.tokens[0],
+                        .earlierTokens = chat_.id() == 0 ? 0 : chat_.gauges()->usedTokens(),
+                        .context = models_.capacity(),
+                        .longestContext = static_cast<int>(settings_.context()->maximum()),
+                        .hasQuestion = !message.text.trimmed().isEmpty()});
     }
     counting_ = false;
 }
 
-void Draft::sendOrWarn(int messageTokens, int systemTokens) {
-    const int context = models_.capacity();
-    if (messageTokens + systemTokens <= roomIn(context)) {
+void Draft::sendOrWarn(const Oversize& size) {
+    if (size.fits()) {
         sendAnyway();
         return;
     }
     const auto edit = edit_;
     holdBack();
     edit_ = edit;
-    const QString counts =
-        systemTokens > 0 ? tr("This message has %L1 tokens, the system prompt has %L2, and the context holds %L3.")
-                               .arg(messageTokens)
-                               .arg(systemTokens)
-                         : tr("This message has %L1 tokens, and the context holds %L2.").arg(messageTokens);
-    setWarning(counts.arg(context) + u' ' +
-               tr("The model would forget its start. Shorten it, choose fewer pages, or raise the context length in "
-                  "Settings."));
+    oversize_ = size;
+    emit warningChanged();
 }
 
 void Draft::holdBack() {
     if (std::exchange(sendWanted_, false))
         emit waitingChanged();
-    loadTried_ = false;
+    loadTried_ = awaitsContext_ = false;
     edit_.reset();
-    setWarning({});
+    dropWarning();
 }
 
-void Draft::setWarning(const QString& warning) {
-    if (std::exchange(warning_, warning) != warning)
+void Draft::dropWarning() {
+    if (std::exchange(oversize_, std::nullopt))
         emit warningChanged();
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "app/content/attachments/token_counter.h"
-#include "app/conversation/conversation.h"
+#include "app/conversation/oversize.h"
 
 #include <QCoro/QCoroTask>
 #include <QUrl>
@@ -30,6 +29,8 @@ class Draft : public QObject {
     Q_PROPERTY(bool waiting READ isWaiting NOTIFY waitingChanged)
     /// Why the message was held back.
     Q_PROPERTY(QString warning READ warning NOTIFY warningChanged)
+    /// As Oversize::ways(), while there is a warning.
+    Q_PROPERTY(QVariantList ways READ ways NOTIFY warningChanged)
 
 public:
     Draft(Chat& chat, ModelController& models, Settings& settings);
@@ -51,13 +52,16 @@ public:
     Q_INVOKABLE void send();
     /// Likewise for a new version of the message in a row, which leaves the draft as it is.
     Q_INVOKABLE void sendEdit(int row, const QString& text);
-    Q_INVOKABLE void sendAnyway();
+    Q_INVOKABLE void sendAnyway() { sendAs(Attachment::Use::Whole); }
+    /// Takes one of the ways().
+    Q_INVOKABLE void sendBy(int way);
     /// Calls off a message that waits, and its warning.
     Q_INVOKABLE void holdBack();
 
     QVariantList attachments() const;
     QStringList reading() const;
-    QString warning() const { return warning_; }
+    QString warning() const { return oversize_ ? oversize_->warning() : QString(); }
+    QVariantList ways() const { return oversize_ ? oversize_->ways(models_) : QVariantList(); }
     bool isWaiting() const { return sendWanted_; }
     /// Whether anything is being read or counted.
     bool isBusy() const { return !reading().isEmpty() || counting_; }
@@ -89,20 +93,21 @@ private:
     QCoro::Task<> count();
     ChatMessage outgoing() const;
     void sendIfReady();
-    void sendOrWarn(int messageTokens, int systemTokens);
-    void setWarning(const QString& warning);
+    void sendOrWarn(const Oversize& size);
+    void sendAs(Attachment::Use use);
+    void dropWarning();
 
     Chat& chat_;
     ModelController& models_;
     Settings& settings_;
-    TokenCounter counter_;
     std::list<Reading> readings_;
     bool counting_ = false;
     bool countIsStale_ = false;
     bool sendWanted_ = false;
     std::optional<ChatMessage> edit_; ///< What is to be sent in place of the draft, with the id of its old version.
     bool loadTried_ = false;          ///< Whether the chat's model was opened to learn its context.
-    QString warning_;
+    bool awaitsContext_ = false;
+    std::optional<Oversize> oversize_;
 };
 
 } // namespace parlor::app

@@ -24,7 +24,7 @@ QVariant MessageList::data(const QModelIndex& index, int role) const {
     case Streaming:
         return message.isPending();
     case Unfinished:
-        return message.isUnfinished();
+        return message.isUnfinished() || (message.hasNextPart() && !message.isPending());
     case Stats:
         return statsOf(message);
     case Note:
@@ -104,8 +104,23 @@ void MessageList::findMemory() {
     for (const ChatMessage& message : std::as_const(messages_))
         if (message.details.firstRemembered >= 0)
             row = message.details.firstRemembered;
-    if (std::exchange(firstRemembered_, row) != row)
-        emit memoryChanged();
+    QStringList forgotten;
+    for (int above = 0; above < std::min(row, rowCount()); ++above)
+        for (const Attachment& attachment : messages_.at(above).attachments)
+            if (attachment.use == Attachment::Use::Whole)
+                forgotten << attachment.name;
+    if (firstRemembered_ == row && forgottenDocuments_ == forgotten)
+        return;
+    firstRemembered_ = row;
+    forgottenDocuments_ = forgotten;
+    emit memoryChanged();
+}
+
+QString MessageList::partsUpTo(int row) const {
+    QStringList texts;
+    for (; messages_.value(row).part() > 0; --row)
+        texts.prepend(messages_[row].text);
+    return texts.join("\n\n");
 }
 
 QString statsOf(const ChatMessage& reply) {

@@ -14,6 +14,8 @@ class MessageList : public QAbstractListModel {
     QML_UNCREATABLE("Owned by Chat")
 
     Q_PROPERTY(int firstRemembered READ firstRemembered NOTIFY memoryChanged)
+    /// The names of the attachments that the model has read whole, and has since forgotten at least the start of.
+    Q_PROPERTY(QStringList forgottenDocuments READ forgottenDocuments NOTIFY memoryChanged)
 
 public:
     enum Role {
@@ -40,6 +42,9 @@ public:
     int rowOf(MessageId message) const;
     /// The first row that the model still sees whole, which may be past the last. 0 while nothing is forgotten.
     int firstRemembered() const { return firstRemembered_; }
+    QStringList forgottenDocuments() const { return forgottenDocuments_; }
+    /// The replies to the parts of a document, up to a row's.
+    Q_INVOKABLE QString partsUpTo(int row) const;
 
     /// Keeps the rows that the two branches share.
     void show(const Conversation& chat);
@@ -54,6 +59,7 @@ private:
     QList<ChatMessage> messages_;
     QList<QList<MessageId>> siblings_;
     int firstRemembered_ = 0;
+    QStringList forgottenDocuments_;
 };
 
 /// Such as "SmolLM2 · 212 tokens · 48.1 tokens/s · 0.3 s to first token · finished".

@@ -1,12 +1,14 @@
 #include "app/conversation/reply_queue.h"
 
 #include "app/conversation/chat_store.h"
+#include "app/conversation/prompt.h"
 #include "app/inference/engine_thread.h"
 #include "app/inference/model_controller.h"
 #include "app/settings/settings.h"
 
 #include <QCoro/QCoroFuture>
 #include <QPointer>
+#include <QtConcurrent/QtConcurrentRun>
 
 namespace parlor::app {
 namespace {
@@ -32,6 +34,7 @@ ReplyQueue::ReplyQueue(EngineThread& engine, ModelController& models, Settings& 
     connect(&refreshTimer_, &QTimer::timeout, this, &ReplyQueue::refresh);
     connect(&engine, &EngineThread::token, this, &ReplyQueue::receive);
     connect(&engine, &EngineThread::cacheChanged, &gauges_, &Gauges::showCache);
+    connect(&models, &ModelController::modelChanged, this, [this] { counter_.setModel(models_.path()); });
 }
 
 ReplyQueue::~ReplyQueue() {
@@ -51,6 +54,19 @@ void ReplyQueue::add(std::shared_ptr<Conversation> chat, MessageId reply) {
     if (jobs_.size() == 1)
         startNext();
     emit changed();
+}
+
+void ReplyQueue::addNextPart(const std::shared_ptr<Conversation>& chat, MessageId reply) {
+    const MessageId inView = chat->leaf;
+    if (!store_.append(*chat, reply, {{.state = ReplyState::Waiting}}))
+        return;
+    const MessageId added = chat->leaf;
+    if (inView != reply) {
+        chat->leaf = inView;
+        store_.save(*chat);
+    }
+    emit partAdded();
+    add(chat, added);
 }
 
 void ReplyQueue::stop(ChatId chat) {
@@ -125,9 +141,16 @@ QCoro::Task<> ReplyQueue::write(std::stop_token stop) {
         }
     }
 
+    if (current().attachments.isEmpty() && !largeDocumentsIn(chat->branch(current().id)).isEmpty()) {
+        co_await findExcerpts(stop);
+        if (!self || stop.stop_requested())
+            co_return;
+    }
+
     turn_.record = recordToAddTo();
-    ReplyRequest wanted = request();
-    turn_.systemMessages = !wanted.messages.empty() && wanted.messages.front().role == "system" ? 1 : 0;
+    Prompt prompt = promptFor(chat->branch(current().id), systemPromptIn(chat->values));
+    turn_.rows = prompt.rows;
+    ReplyRequest wanted = request(std::move(prompt.messages));
     current().details.model = models_.name();
     current().details.limit = wanted.options.maxTokens;
     const EngineThread::Reply reply = engine_.reply(std::move(wanted));
@@ -135,6 +158,31 @@ QCoro::Task<> ReplyQueue::write(std::stop_token stop) {
     const ReplyResult result = co_await reply.result;
     if (self && !stop.stop_requested())
         finish(result);
+}
+
+QCoro::Task<> ReplyQueue::findExcerpts(std::stop_token stop) {
+    using Outcome = std::pair<Attachments, QString>;
+    const QPointer self(this);
+    const std::shared_ptr<Conversation> chat = jobs_.front().chat;
+    const QFuture<Outcome> future =
+        QtConcurrent::run([branch = chat->branch(current().id), systemPrompt = systemPromptIn(chat->values),
+                           context = models_.capacity(), count = counter_.function()]() -> Outcome {
+            try {
+                return {chooseExcerpts(branch, systemPrompt, context, count), {}};
+            } catch (const std::exception& error) {
+                return {{}, QString::fromUtf8(error.what())};
+            }
+        });
+    const Outcome outcome = co_await future;
+    if (!self || stop.stop_requested())
+        co_return;
+    current().attachments = outcome.first;
+    store_.saveAttachments(chat->id, current());
+    publish(current());
+    if (!outcome.second.isEmpty()) {
+        turn_.stop.request_stop();
+        finish({.error = outcome.second});
+    }
 }
 
 std::shared_ptr<TokenRecord> ReplyQueue::recordToAddTo() const {
@@ -158,10 +206,11 @@ void ReplyQueue::saveRecord() {
     store_.saveTokens(current().id, turn_.record->toBytes());
 }
 
-ReplyRequest ReplyQueue::request() const {
+ReplyRequest ReplyQueue::request(std::vector<Message> messages) const {
     const Conversation& chat = *jobs_.front().chat;
     const ChatMessage& reply = current();
-    ReplyRequest request{{}, replyOptionsFrom(chat.values, models_.recommended()), {}, turn_.stop.get_token()};
+    ReplyRequest request{
+        std::move(messages), replyOptionsFrom(chat.values, models_.recommended()), {}, turn_.stop.get_token()};
     request.options.wrap = true;
     request.options.alternatives = TokenRecord::alternatives;
 
@@ -171,6 +220,7 @@ ReplyRequest ReplyQueue::request() const {
     options.templateVariables = settings_.chatTemplate()->variables().toStdString();
     // A reply is continued as it was begun.
     if (turn_.record) {
+        request.messages.pop_back();
         options.thinking = turn_.record->thinking;
         for (const RatedToken& token : std::as_const(turn_.record->tokens)) {
             options.replyStart.push_back(token.chosen.token);
@@ -180,14 +230,6 @@ ReplyRequest ReplyQueue::request() const {
         options.continuesLast = true;
         options.thinking = !reply.thinking.isEmpty();
     }
-
-    if (const QString prompt = systemPromptIn(chat.values); !prompt.trimmed().isEmpty())
-        request.messages.push_back({"system", prompt.toStdString()});
-    // An empty reply stays in, because some templates demand that the roles alternate.
-    for (const ChatMessage& message : chat.branch(options.continuesLast ? reply.id : reply.parent))
-        request.messages.push_back({message.fromUser ? "user" : "assistant",
-                                    promptText(message.attachments, message.text).toStdString(),
-                                    message.thinking.toStdString()});
     return request;
 }
 
@@ -221,7 +263,8 @@ void ReplyQueue::refresh() {
     ChatMessage& reply = current();
     ReplyDetails& details = reply.details;
     details.tokens = turn_.earlier.tokens + stats.replyTokens;
-    details.firstRemembered = std::max(unshown.firstRememberedMessage - turn_.systemMessages, 0);
+    if (!turn_.rows.isEmpty())
+        details.firstRemembered = turn_.rows.value(unshown.firstRememberedMessage, turn_.rows.last());
     if (stats.replyTokens > 1)
         details.tokensPerSecond = stats.tokensPerSecond();
     if (turn_.earlier.firstTokenSeconds == 0)
@@ -249,6 +292,11 @@ void ReplyQueue::finish(const ReplyResult& result) {
     }
     publish(reply);
     gauges_.showResult(result.stats);
+    // A message that the user has sent meanwhile takes the next part's place.
+    if (const auto chat = jobs_.front().chat;
+        (reply.state == ReplyState::Complete || reply.state == ReplyState::Limit) && reply.hasNextPart() &&
+        chat->childrenOf(reply.id).isEmpty())
+        addNextPart(chat, reply.id);
     jobs_.pop_front();
     startNext();
     emit changed();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/content/attachments/token_counter.h"
 #include "app/conversation/conversation.h"
 #include "app/conversation/gauges.h"
 
@@ -25,6 +26,8 @@ public:
 
     /// Loads the chat's model when its turn comes. A reply that has some text or some tokens is continued.
     void add(std::shared_ptr<Conversation> chat, MessageId reply);
+    /// Adds the reply to the part after the one that `reply` had.
+    void addNextPart(const std::shared_ptr<Conversation>& chat, MessageId reply);
     /// Ends the chat's first reply at once, without waiting for the engine.
     void stop(ChatId chat);
     /// Hands the chat's sampling values to the reply under way.
@@ -39,9 +42,12 @@ public:
     /// Null unless a reply of that chat is under way or waiting.
     std::shared_ptr<Conversation> find(ChatId chat) const;
     Gauges* gauges() { return &gauges_; }
+    /// For the loaded model.
+    const TokenCounter& counter() const { return counter_; }
 
 signals:
     void changed();
+    void partAdded();
     void replyChanged(const parlor::app::ChatMessage& reply);
 
 private:
@@ -54,7 +60,7 @@ private:
     struct Turn {
         std::stop_source stop;
         RequestId id = 0;
-        int systemMessages = 0;
+        QList<int> rows;                     ///< As in Prompt.
         ReplyDetails earlier;                ///< From before it was continued.
         TokenEvent unshown;                  ///< The steps since the last refresh, merged.
         std::shared_ptr<TokenRecord> record; ///< Null if the reply goes on from text that it has no tokens for.
@@ -63,9 +69,10 @@ private:
     ChatMessage& current() const { return jobs_.front().chat->at(jobs_.front().reply); }
     void startNext();
     QCoro::Task<> write(std::stop_token stop);
+    QCoro::Task<> findExcerpts(std::stop_token stop);
     std::shared_ptr<TokenRecord> recordToAddTo() const;
     void saveRecord();
-    ReplyRequest request() const;
+    ReplyRequest request(std::vector<Message> messages) const;
     void receive(RequestId id, const TokenEvent& event);
     void refresh();
     void finish(const ReplyResult& result);
@@ -76,6 +83,7 @@ private:
     Settings& settings_;
     ChatStore& store_;
     Gauges gauges_;
+    TokenCounter counter_;
     std::deque<Job> jobs_;
     Turn turn_;
     QTimer refreshTimer_;

@@ -14,7 +14,7 @@ AbstractButton {
 
     signal removed
 
-    width: Math.min(Math.ceil(implicitWidth), maximumWidth, 26 * Theme.bodySize)
+    width: Math.min(Math.ceil(implicitWidth), maximumWidth)
     padding: 6
     horizontalPadding: 10
     hoverEnabled: true

@@ -9,6 +9,8 @@ Flow {
 
     required property var attachments
     property Draft draft: null
+    // What a reply was given, which keeps to its side and has room for the pages.
+    property bool cited: false
 
     readonly property var reading: draft ? draft.reading : []
     readonly property bool filled: attachments.length + reading.length > 0
@@ -24,7 +26,7 @@ Flow {
     }
 
     // A sent message's keep to its side.
-    x: draft ? 0 : (width - implicitWidth) * (effectiveLayoutDirection === Qt.RightToLeft ? -1 : 1)
+    x: draft || cited ? 0 : (width - implicitWidth) * (effectiveLayoutDirection === Qt.RightToLeft ? -1 : 1)
     visible: filled
     spacing: 6
 
@@ -35,8 +37,8 @@ Flow {
             required property int index
             required property var modelData
 
-            objectName: "attachment"
-            maximumWidth: chips.width
+            objectName: chips.cited ? "citation" : "attachment"
+            maximumWidth: chips.cited ? chips.width : Math.min(chips.width, 28 * Theme.bodySize)
             name: modelData.name
             summary: modelData.summary || qsTr("Counting…")
             caution: modelData.caution

@@ -147,7 +147,9 @@ Sheet {
         RowLayout {
             Caption {
                 Layout.fillWidth: true
-                text: qsTr("This is the text that the model reads. %1").arg(sheet.attachment?.summary ?? "")
+                text: (sheet.attachment?.searched ? qsTr("The model reads some of this text for each reply. %1")
+                                                  : qsTr("This is the text that the model reads. %1"))
+                      .arg(sheet.attachment?.summary ?? "")
             }
 
             PushButton {

@@ -121,10 +121,35 @@ FocusScope {
             }
 
             PushButton {
-                implicitHeight: 28
+                implicitHeight: Theme.scaled(28)
                 visible: page.models.loaded
                 label: qsTr("Use the loaded model")
                 onClicked: page.chat.useLoadedModel()
+            }
+        }
+
+        RowLayout {
+            visible: page.chat.messages.forgottenDocuments.length > 0
+
+            Caption {
+                objectName: "forgottenDocuments"
+                Layout.fillWidth: true
+                Layout.leftMargin: 4
+                text: qsTr("The model no longer remembers all of %1.").arg(page.chat.messages.forgottenDocuments.join(", "))
+                color: Theme.caution
+                maximumLineCount: 2
+                elide: Text.ElideRight
+            }
+
+            PushButton {
+                objectName: "usePassages"
+                implicitHeight: Theme.scaled(28)
+                label: qsTr("Use the best passages")
+                hint: qsTr("Give each question the passages that match it")
+                onClicked: {
+                    page.focusComposer();
+                    page.chat.searchForgottenDocuments();
+                }
             }
         }
 

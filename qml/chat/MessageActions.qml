@@ -19,6 +19,7 @@ RowLayout {
     required property bool hovered
     required property bool thinking
     required property bool inside
+    required property int part
 
     // The buttons under the user's own messages keep their room, and stay within reach of the keyboard.
     readonly property bool revealed: !fromUser || hovered || copy.activeFocus || edit.activeFocus
@@ -104,6 +105,16 @@ RowLayout {
             iconName: "eye"
             hint: actions.inside ? qsTr("Back to the reply (Ctrl+I)") : qsTr("Look inside (Ctrl+I)")
             onClicked: actions.insideToggled()
+        }
+    }
+
+    OnDemand {
+        active: actions.part > 1 && !actions.streaming
+
+        sourceComponent: Tool {
+            objectName: "copyParts"
+            label: qsTr("Copy parts 1–%L1").arg(actions.part)
+            onClicked: Clipboard.copy(actions.chat.messages.partsUpTo(actions.row))
         }
     }
 

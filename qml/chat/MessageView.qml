@@ -112,21 +112,22 @@ Item {
 
         OnDemand {
             width: parent.width
+            active: message.attachments.length > 0
+
+            sourceComponent: AttachmentChips {
+                attachments: message.attachments
+                cited: !message.fromUser
+            }
+        }
+
+        OnDemand {
+            width: parent.width
             active: message.thinking !== "" && !insideLoader.active
 
             sourceComponent: ThinkingFold {
                 source: message.thinking
                 seconds: message.thinkingSeconds
                 underWay: message.streaming && message.text === ""
-            }
-        }
-
-        OnDemand {
-            width: parent.width
-            active: message.attachments.length > 0
-
-            sourceComponent: AttachmentChips {
-                attachments: message.attachments
             }
         }
 
@@ -221,10 +222,10 @@ Item {
 
         OnDemand {
             width: parent.width
-            active: message.note !== ""
+            active: message.note !== "" || (message.unfinished && message.isLast)
 
             sourceComponent: ReplyNote {
-                text: message.note
+                text: message.note || qsTr("More parts are left.")
                 action: !message.unfinished || !message.isLast ? "" : message.blank ? qsTr("Try again") : qsTr("Continue")
                 onTriggered: message.chat.continueReply()
             }
@@ -247,6 +248,7 @@ Item {
             hovered: hover.hovered
             thinking: message.streaming && !message.waiting && message.thinking !== "" && message.text === ""
             inside: message.inside
+            part: message.fromUser ? 0 : message.attachments[0]?.part ?? 0
             onInsideToggled: message.insideToggled()
             onEditRequested: message.startEdit()
         }

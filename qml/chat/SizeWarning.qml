@@ -1,8 +1,10 @@
+pragma ComponentBehavior: Bound
+
 import QtQuick
 import QtQuick.Layouts
 import Parlor
 
-// Holds back a message that is larger than the context.
+// Holds back a message that is larger than the context, and offers the ways to send it.
 Card {
     id: warning
 
@@ -11,48 +13,68 @@ Card {
     signal answered
 
     visible: draft.warning !== ""
-    implicitHeight: row.implicitHeight + 20
+    implicitHeight: column.implicitHeight + 16
     border.color: Theme.caution
     Accessible.role: Accessible.AlertMessage
     Accessible.name: draft.warning
 
-    RowLayout {
-        id: row
+    ColumnLayout {
+        id: column
 
-        anchors.verticalCenter: parent.verticalCenter
-        anchors.left: parent.left
-        anchors.leftMargin: 14
-        width: parent.width - 20
-        spacing: 10
+        x: 6
+        y: 10
+        width: parent.width - 12
+        spacing: 0
 
-        Icon {
-            name: "warning"
-            color: Theme.caution
-        }
+        RowLayout {
+            Layout.leftMargin: 10
+            Layout.bottomMargin: 6
+            spacing: 10
 
-        PlainLabel {
-            objectName: "sizeWarning"
-            Layout.fillWidth: true
-            text: warning.draft.warning
-            wrapMode: Text.Wrap
-        }
+            Icon {
+                name: "warning"
+                color: Theme.caution
+            }
 
-        PushButton {
-            objectName: "sendAnyway"
-            label: qsTr("Send anyway")
-            onClicked: {
-                warning.answered();
-                warning.draft.sendAnyway();
+            PlainLabel {
+                objectName: "sizeWarning"
+                Layout.fillWidth: true
+                text: warning.draft.warning
+                wrapMode: Text.Wrap
+            }
+
+            PushButton {
+                objectName: "sendAnyway"
+                label: qsTr("Send anyway")
+                onClicked: {
+                    warning.answered();
+                    warning.draft.sendAnyway();
+                }
+            }
+
+            PushButton {
+                flat: true
+                iconName: "close"
+                hint: qsTr("Dismiss")
+                onClicked: {
+                    warning.answered();
+                    warning.draft.holdBack();
+                }
             }
         }
 
-        PushButton {
-            flat: true
-            iconName: "close"
-            hint: qsTr("Dismiss")
-            onClicked: {
-                warning.answered();
-                warning.draft.holdBack();
+        Repeater {
+            model: warning.draft.ways
+
+            WayRow {
+                required property int index
+
+                Layout.fillWidth: true
+                iconName: ["sliders", "search", "document"][index]
+                onClicked: {
+                    warning.answered();
+                    warning.draft.sendBy(index);
+                }
             }
         }
     }

@@ -14,11 +14,28 @@ QList<int> chosenPages(const Attachment& attachment) {
     return parsePages(attachment.pages, attachment.pageCount).value_or(QList<int>());
 }
 
+const QStringList& useNames() {
+    static const QStringList names{"whole", "passages", "parts", "excerpt"};
+    return names;
+}
+
+bool holdsPassages(const Attachment& attachment) {
+    return attachment.use == Attachment::Use::Excerpt && attachment.part == 0;
+}
+
 } // namespace
 
 QString Attachment::summary() const {
     QStringList parts;
-    if (pageCount > 0 && pages.isEmpty())
+    if (part > 0)
+        parts << Text::tr("Part %L1").arg(part);
+    else if (use != Use::Whole)
+        parts << (use == Use::Parts      ? Text::tr("Part by part")
+                  : use == Use::Passages ? Text::tr("Searched")
+                                         : Text::tr("Passages"));
+    if (!lines.isEmpty())
+        parts << Text::tr("Lines %1").arg(lines);
+    else if (pageCount > 0 && pages.isEmpty())
         parts << (pageCount == 1 ? Text::tr("1 page") : Text::tr("%L1 pages").arg(pageCount));
     else if (pageCount > 0)
         parts << (chosenPages(*this).size() == 1 ? Text::tr("Page %1 of %L2") : Text::tr("Pages %1 of %L2"))
@@ -86,7 +103,16 @@ Attachment Attachment::chosenPart() const {
 }
 
 QJsonObject Attachment::details() const {
-    return {{"pageCount", pageCount}, {"pages", pages}, {"tokens", tokens}, {"tokensEstimated", tokensEstimated}};
+    QJsonObject json{
+        {"pageCount", pageCount}, {"pages", pages}, {"tokens", tokens}, {"tokensEstimated", tokensEstimated}};
+    if (use != Use::Whole)
+        json["use"] = useNames()[static_cast<int>(use)];
+    if (use == Use::Excerpt) {
+        json["lines"] = lines;
+        json["part"] = part;
+        json["next"] = next;
+    }
+    return json;
 }
 
 Attachment Attachment::from(const QString& name, const QString& text, const QJsonObject& details) {
@@ -97,7 +123,11 @@ Attachment Attachment::from(const QString& name, const QString& text, const QJso
             .pageCount = pageCount,
             .pages = parsePages(pages, pageCount) ? pages : QString(),
             .tokens = details["tokens"].toInt(),
-            .tokensEstimated = details["tokensEstimated"].toBool()};
+            .tokensEstimated = details["tokensEstimated"].toBool(),
+            .use = static_cast<Use>(std::max<qsizetype>(useNames().indexOf(details["use"].toString()), 0)),
+            .lines = details["lines"].toString(),
+            .part = details["part"].toInt(),
+            .next = std::max<qint64>(details["next"].toInteger(), 0)};
 }
 
 QVariantList toVariants(const Attachments& attachments) {
@@ -110,7 +140,10 @@ QVariantList toVariants(const Attachments& attachments) {
 QString promptText(const Attachments& attachments, const QString& text) {
     QStringList parts;
     for (const Attachment& attachment : attachments)
-        parts << attachment.promptText();
+        if (!attachment.isSearched())
+            parts << attachment.promptText();
+    if (std::ranges::any_of(attachments, holdsPassages))
+        parts << "Those are passages from a longer text. Cite the page or lines that you use.";
     if (!text.isEmpty())
         parts << text;
     return parts.join("\n\n");

@@ -50,6 +50,13 @@ void TokenCounter::setModel(const QString& model) {
     }
 }
 
+CountTokens TokenCounter::function() const {
+    return [source = source_](const QString& text) {
+        const auto tokens = source ? source->count({text}) : std::nullopt;
+        return tokens ? tokens->first() : estimate(text);
+    };
+}
+
 QFuture<TokenCounts> TokenCounter::count(const QStringList& texts) const {
     return QtConcurrent::run([source = source_, texts] {
         if (const auto tokens = source ? source->count(texts) : std::nullopt)

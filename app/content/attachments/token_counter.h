@@ -3,6 +3,7 @@
 #include <QFuture>
 #include <QStringList>
 
+#include <functional>
 #include <memory>
 
 namespace parlor::app {
@@ -12,6 +13,9 @@ struct TokenCounts {
     bool estimated = false;
 };
 
+/// For the thread pool.
+using CountTokens = std::function<int(const QString&)>;
+
 /// Counts tokens in the thread pool. It reads the model's tokenizer for itself, when first asked, so that a long
 /// document never holds up a reply on the engine thread.
 class TokenCounter {
@@ -20,6 +24,7 @@ public:
     void setModel(const QString& model);
 
     QFuture<TokenCounts> count(const QStringList& texts) const;
+    CountTokens function() const;
 
 private:
     struct Source;

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "app/conversation/prompt.h"
+
+#include <QCoreApplication>
+
+namespace parlor::app {
+
+class ModelController;
+
+/// A message that does not fit in the context, and the ways to send it all the same.
+struct Oversize {
+    Q_DECLARE_TR_FUNCTIONS(Oversize)
+
+public:
+    enum Way { LargerContext, Passages, Parts };
+
+    int documentTokens = 0;
+    int textTokens = 0;
+    int systemTokens = 0;
+    int earlierTokens = 0; ///< Of the chat, which a new context reads again.
+    int context = 0;
+    int longestContext = 0; ///< What the model was trained for.
+    bool hasQuestion = false;
+
+    bool fits() const { return room().left() >= documentTokens; }
+    Room room() const { return {context, textTokens + systemTokens}; }
+    /// With room for a reply.
+    int largerContext() const;
+
+    QString warning() const;
+    /// By Way, each with a `title`, a `detail`, a predicted `time` and whether it is `possible`.
+    QVariantList ways(const ModelController& models) const;
+};
+
+} // namespace parlor::app
