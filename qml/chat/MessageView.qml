@@ -46,6 +46,8 @@ Item {
 
     function startEdit(): void {
         editing = true;
+        column.forceLayout();
+        revealRequested(editorLoader);
     }
 
     function focusInside(): void {
@@ -194,6 +196,8 @@ Item {
         }
 
         OnDemand {
+            id: editorLoader
+
             width: parent.width
             active: message.editing
 

@@ -63,6 +63,7 @@ Rectangle {
             Keys.onShortcutOverride: event => event.accepted = event.key === Qt.Key_Escape
             Keys.onEscapePressed: {
                 clear();
+                sidebar.chats.query = "";
                 sidebar.finished();
             }
 

@@ -100,6 +100,7 @@ class FirstDayTest : public QObject, public ShownWindow {
         clickIn(0, "edit");
         press(Qt::Key_A, Qt::ControlModifier);
         type("What do dogs pay?");
+        QVERIFY(areaOf(item("transcript")).contains(areaOf(item("messageEditor"))));
         picture("edit");
         press(Qt::Key_Return);
         awaitMessages(2);

@@ -195,7 +195,7 @@ private slots:
         constexpr int tokens = 10'000;
         settings().context()->set(64);
         settings().replyLimit()->set(1'000'000);
-        settings().temperature()->set(2);
+        settings().threads()->set(1);
         open(wordsModel());
         send("Hello");
         WAIT_UNTIL(item("messageText", 1));
@@ -205,7 +205,7 @@ private slots:
                     &QTextDocument::contentsChange, window_,
                     [&touched](int, int removed, int added) { touched += removed + added; });
         const QSignalSpy refreshes(chat().messages(), &MessageList::dataChanged);
-        WAIT_UNTIL(messages().last().details.tokens >= tokens);
+        WAIT_UNTIL(messages().last().details.tokens >= tokens || !chat().isReplying());
         QTest::keyClick(window_, Qt::Key_Escape);
         QCOMPARE(messages().last().state, ReplyState::Stopped);
         QCOMPARE_GT(touched, 0);

@@ -91,15 +91,15 @@ QStringList Attachment::sections() const {
 }
 
 Attachment Attachment::chosenPart() const {
-    Attachment part = *this;
+    Attachment chosen = *this;
     if (!pages.isEmpty()) {
         const QStringList texts = text.split(pageBreak);
         QStringList kept(pageCount);
         for (const int page : chosenPages(*this))
             kept[page - 1] = texts.value(page - 1);
-        part.text = kept.join(pageBreak);
+        chosen.text = kept.join(pageBreak);
     }
-    return part;
+    return chosen;
 }
 
 QJsonObject Attachment::details() const {
