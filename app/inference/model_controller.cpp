@@ -138,7 +138,7 @@ void ModelController::adopt(std::optional<LoadedModel> model) {
         setNotice({});
     if (model && isAnother) {
         settings_.setLastModel(toQString(model->info.path));
-        settings_.adoptDefaults(model->info, model->thinksByDefault);
+        settings_.adoptDefaults(model->info);
         QStringList notices;
         for (const std::string& notice : model->info.notices)
             notices << QString::fromStdString(notice);

@@ -94,8 +94,7 @@ std::optional<LoadedModel> ModelSlot::describe() const {
                        .setup = running_->setup,
                        .computeDescription = QString::fromStdString(engine.computeDescription()),
                        .capacity = capacity,
-                       .cacheBytes = engine.file().cacheBytes(capacity),
-                       .thinksByDefault = running_->session->thinksByDefault()};
+                       .cacheBytes = engine.file().cacheBytes(capacity)};
 }
 
 } // namespace parlor::app

@@ -35,7 +35,6 @@ struct LoadedModel {
     QString computeDescription;
     int capacity = 0;
     std::uint64_t cacheBytes = 0;
-    bool thinksByDefault = false;
 };
 
 /// The final event of a request that loads, resizes or unloads.

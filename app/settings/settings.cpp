@@ -52,11 +52,11 @@ int Settings::cores() {
     return QThread::idealThreadCount();
 }
 
-void Settings::adoptDefaults(const ModelInfo& model, bool thinksByDefault) {
+void Settings::adoptDefaults(const ModelInfo& model) {
     setSamplingDefaults(model.recommended);
     modelGroup_ = modelGroup(QString::fromStdU16String(model.path.u16string()));
     chatTemplate_.setGroup(modelGroup_);
-    thinksByDefault_ = thinksByDefault;
+    thinksByDefault_ = model.thinksByDefault;
     emit thinkingChanged();
     context_.setMaximum(model.trainedContext);
     context_.setDefault(model.defaultContext);

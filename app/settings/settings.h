@@ -67,7 +67,7 @@ public:
     static int cores();
 
     /// Makes the model's own values the defaults.
-    void adoptDefaults(const ModelInfo& model, bool thinksByDefault = false);
+    void adoptDefaults(const ModelInfo& model);
 
     /// Those of the chat in view; see chat_values.h.
     QJsonObject chatValues() const;

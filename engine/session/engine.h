@@ -45,6 +45,7 @@ struct ModelInfo {
     bool canToggleThinking = false;   ///< Whether its template heeds ChatOptions::thinking.
     Sampling recommended;             ///< The model's own values where it has them, and Parlor's elsewhere.
     std::vector<std::string> notices; ///< What the user should know, such as that the model will be slow.
+    bool thinksByDefault = false;     ///< Whether its template asks for thinking when ChatOptions::thinking is unset.
 };
 
 /// A model that has been checked through (files, shapes, tokenizer and template) with no weight read, so that it takes

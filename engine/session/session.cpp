@@ -296,11 +296,6 @@ std::string Session::spell(std::span<const Token> tokens) const {
     return text;
 }
 
-bool Session::thinksByDefault() const {
-    const auto& format = state_->engine.contents.chatFormat;
-    return format && format->thinksByDefault();
-}
-
 void Session::evaluate(std::span<const Token> tokens, Logits wanted, const LogitsSink& sink) {
     state_->checkVocabulary(tokens);
     state_->reply.reset();

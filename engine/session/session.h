@@ -108,9 +108,6 @@ public:
     /// of a character.
     std::string spell(std::span<const Token> tokens) const;
 
-    /// Whether the model's own template asks for thinking when ChatOptions::thinking is unset.
-    bool thinksByDefault() const;
-
     enum class Logits { None, Last, All };
     using LogitsSink = std::function<void(std::span<const float> row)>;
 
