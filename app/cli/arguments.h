@@ -38,6 +38,8 @@ struct Arguments {
     int maxTokens = ReplyOptions::defaultMaxTokens;
     bool ignoreEos = false;
     SamplingArguments sampling;
+    bool speculate = true;
+    std::string draft;
 
     std::string templateFile;
     std::string templateVariables;

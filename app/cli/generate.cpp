@@ -36,8 +36,8 @@ void generate(const Arguments& arguments) {
                {"stop_reason", nameOf(reply.reason)},
                {"context", session.capacity()},
                {"forgotten_tokens", progress.forgottenTokens},
-               {"drafted_tokens", 0},
-               {"accepted_tokens", 0},
+               {"drafted_tokens", progress.draftedTokens},
+               {"accepted_tokens", progress.acceptedTokens},
                {"prefill_tokens_per_second", progress.prefillTokensPerSecond},
                {"decode_tokens_per_second", progress.decodeTokensPerSecond}});
 }

@@ -207,6 +207,9 @@ private:
         addTemplateFile(to);
         addTemplateOptions(to);
         addEngineOptions(to);
+        addChoice(to, "--speculate", given_.speculate, {{"auto", true}, {"off", false}},
+                  "Guess tokens ahead where that saves time (default auto)");
+        to.add_option("--draft", given_.draft, "A small model with the same vocabulary, to make the guesses");
 
         CLI::App& group = *to.add_option_group("Sampling", "The defaults are the model's own, where it has them");
         SamplingArguments& sampling = given_.sampling;

@@ -8,10 +8,15 @@
 namespace parlor::cli {
 
 std::unique_ptr<Engine> loadEngine(const Arguments& arguments, ModelFile::Use use) {
-    auto engine = std::make_unique<Engine>(ModelFile(arguments.model, use),
-                                           LoadOptions{.compute = arguments.exact ? Compute::Blas : arguments.compute,
-                                                       .threads = arguments.threads,
-                                                       .quantize = arguments.quantize});
+    const ModelFile file(arguments.model, use);
+    std::optional<ModelFile> draft;
+    if (arguments.speculate && !arguments.draft.empty())
+        draft.emplace(arguments.draft, ModelFile::Use::Tokens);
+    auto engine =
+        std::make_unique<Engine>(file, LoadOptions{.compute = arguments.exact ? Compute::Blas : arguments.compute,
+                                                   .threads = arguments.threads,
+                                                   .quantize = arguments.quantize,
+                                                   .draft = draft ? &*draft : nullptr});
     printNotices(engine->info().notices);
     return engine;
 }
@@ -38,7 +43,8 @@ ReplyOptions replyOptions(const Arguments& arguments, const ModelInfo& model) {
                          .frequencyPenalty = given.frequencyPenalty.value_or(usual.frequencyPenalty),
                          .seed = given.seed},
             .maxTokens = arguments.maxTokens,
-            .ignoreEnd = arguments.ignoreEos};
+            .ignoreEnd = arguments.ignoreEos,
+            .speculate = arguments.speculate};
 }
 
 ChatOptions chatOptions(const Arguments& arguments) {

@@ -3,14 +3,9 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <fstream>
-#include <set>
-#include <string>
 #include <thread>
-#include <vector>
 
 namespace parlor {
-namespace {
 
 std::vector<int> allowedCpus() {
     cpu_set_t allowed;
@@ -22,8 +17,6 @@ std::vector<int> allowedCpus() {
             cpus.push_back(cpu);
     return cpus;
 }
-
-} // namespace
 
 const CpuFeatures& cpuFeatures() {
     static const CpuFeatures features = [] {
@@ -43,16 +36,6 @@ const CpuFeatures& cpuFeatures() {
 
 int logicalCores() {
     return static_cast<int>(allowedCpus().size());
-}
-
-int physicalCores() {
-    std::set<std::string> cores;
-    for (const int cpu : allowedCpus()) {
-        std::string siblings = std::to_string(cpu);
-        std::ifstream("/sys/devices/system/cpu/cpu" + siblings + "/topology/thread_siblings_list") >> siblings;
-        cores.insert(siblings);
-    }
-    return static_cast<int>(cores.size());
 }
 
 void relaxCpu() {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 namespace parlor {
 
 /// What the CPU and the operating system both support.
@@ -13,10 +15,8 @@ struct CpuFeatures {
 const CpuFeatures& cpuFeatures();
 
 /// The hardware threads that this process may run on.
+std::vector<int> allowedCpus();
 int logicalCores();
-
-/// The cores behind logicalCores(), with hyperthreads counted once.
-int physicalCores();
 
 /// One turn of a spin loop.
 void relaxCpu();

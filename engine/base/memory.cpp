@@ -1,5 +1,6 @@
 #include "engine/base/memory.h"
 
+#include "engine/base/control_groups.h"
 #include "engine/base/fail.h"
 
 #include <malloc.h>
@@ -26,19 +27,9 @@ std::optional<std::uint64_t> numberAfter(const std::filesystem::path& file, std:
 /// The tightest limit of the control groups (version 2) above this process, less what cannot be reclaimed.
 std::uint64_t roomInControlGroup(const std::filesystem::path& root) {
     std::uint64_t room = std::numeric_limits<std::uint64_t>::max();
-    std::ifstream groups(root / "proc/self/cgroup");
-    for (std::string line; std::getline(groups, line);) {
-        if (!line.starts_with("0::/"))
-            continue;
-        for (std::filesystem::path group = line.substr(4);; group = group.parent_path()) {
-            const auto folder = root / "sys/fs/cgroup" / group;
-            if (const auto limit = numberAfter(folder / "memory.max", ""))
-                room =
-                    std::min(room, *limit - std::min(*limit, numberAfter(folder / "memory.stat", "anon").value_or(0)));
-            if (group.empty())
-                break;
-        }
-    }
+    for (const std::filesystem::path& group : controlGroups(root))
+        if (const auto limit = numberAfter(group / "memory.max", ""))
+            room = std::min(room, *limit - std::min(*limit, numberAfter(group / "memory.stat", "anon").value_or(0)));
     return room;
 }
 

@@ -2,15 +2,8 @@
 
 #include <algorithm>
 #include <stdexcept>
-#include <utility>
 
 namespace parlor {
-namespace {
-
-constexpr std::size_t snapshotBudget = 64'000'000; ///< The newest snapshot may exceed it alone.
-constexpr std::size_t maxSnapshots = 8;
-
-} // namespace
 
 Cache::Cache(std::vector<std::unique_ptr<LayerCache>> layers, const CacheOptions& options)
     : layers_(std::move(layers)), options_(options) {
@@ -25,6 +18,7 @@ void Cache::setSinks(std::size_t sinks) {
         return;
     if (furthest_ > options_.capacity)
         rewind(0);
+    ++revision_;
     sinks_ = sinks;
     for (LayerCache* layer : present_)
         layer->setSinks(sinks);
@@ -34,6 +28,7 @@ Interval Cache::stage(std::size_t tokens) {
     if (tokens > options_.batch)
         throw std::logic_error("The batch is longer than the cache was made for.");
     const Interval positions{length_, length_ + tokens};
+    ++revision_;
     staged_ = tokens;
     furthest_ = std::max(furthest_, positions.end);
     for (LayerCache* layer : present_)
@@ -42,10 +37,14 @@ Interval Cache::stage(std::size_t tokens) {
     return positions;
 }
 
-void Cache::commit() {
+void Cache::commit(std::size_t tokens) {
+    if (tokens > staged_)
+        throw std::logic_error("More tokens are committed than were staged.");
+    ++revision_;
+    length_ += tokens;
+    staged_ = 0;
     for (LayerCache* layer : present_)
-        layer->commit();
-    length_ += std::exchange(staged_, 0);
+        layer->commit(length_);
 }
 
 std::size_t Cache::reachable(std::size_t length) const {
@@ -63,6 +62,7 @@ void Cache::rewind(std::size_t length) {
         dropSnapshot(snapshots_.size() - 1);
     for (LayerCache* layer : present_)
         layer->rewind(length);
+    ++revision_;
     length_ = length;
     staged_ = 0;
     if (length == 0)
@@ -76,10 +76,39 @@ bool Cache::rewindsWithinBatch() const {
 void Cache::takeSnapshot(std::size_t length) {
     if (length == 0 || reachable(length) != length || (!snapshots_.empty() && snapshots_.back() >= length))
         return;
+    ++revision_;
     snapshots_.push_back(length);
     for (LayerCache* layer : present_)
         layer->takeSnapshot(length);
     keepSnapshotsInBudget();
+}
+
+void Cache::describe(Outline& outline) const {
+    for (const std::size_t number : {sinks_, length_, furthest_})
+        outline.put(number);
+    outline.putList(snapshots_);
+    for (const LayerCache* layer : present_)
+        layer->describe(length_, outline);
+}
+
+void Cache::adopt(Outline& outline) {
+    ++revision_;
+    setSinks(outline.take());
+    length_ = outline.take();
+    furthest_ = outline.take();
+    snapshots_ = outline.takeList<std::size_t>(length_ + 1);
+    for (LayerCache* layer : present_) {
+        for (const std::size_t length : snapshots_)
+            layer->takeSnapshot(length);
+        layer->adopt(length_, outline);
+    }
+}
+
+std::vector<Block> Cache::blocks() {
+    std::vector<Block> blocks;
+    for (LayerCache* layer : present_)
+        layer->listBlocks(length_, blocks);
+    return blocks;
 }
 
 void Cache::dropSnapshot(std::size_t index) {
@@ -93,7 +122,7 @@ void Cache::keepSnapshotsInBudget() {
         std::size_t bytes = 0;
         for (const LayerCache* layer : present_)
             bytes += layer->snapshotBytes();
-        if (bytes <= snapshotBudget && snapshots_.size() <= maxSnapshots)
+        if (bytes <= options_.snapshotBytes && snapshots_.size() <= maxSnapshots)
             return;
         dropSnapshot(0);
     }

@@ -11,6 +11,8 @@ namespace parlor {
 /// Stop, leaves the cache as it was.
 class Cache {
 public:
+    static constexpr std::size_t maxSnapshots = 8;
+
     /// A layer that keeps nothing of its own has a null entry.
     Cache(std::vector<std::unique_ptr<LayerCache>> layers, const CacheOptions& options);
 
@@ -26,7 +28,9 @@ public:
 
     /// Returns the positions of the next `tokens` tokens.
     Interval stage(std::size_t tokens);
-    void commit();
+    std::size_t staged() const { return staged_; }
+    /// Keeps the stage's first `tokens`, and drops the rest. Recurrent layers must have their state after just those.
+    void commit(std::size_t tokens);
 
     /// The longest length up to `length` that rewind() can reach: that length itself, a snapshot's, or 0.
     std::size_t reachable(std::size_t length) const;
@@ -37,6 +41,13 @@ public:
 
     /// Keeps a length that is reachable now so, for as long as the snapshots' budget allows.
     void takeSnapshot(std::size_t length);
+
+    void describe(Outline& outline) const;
+    /// For an empty cache. Filling its blocks() then brings back the one that was described.
+    void adopt(Outline& outline);
+    std::vector<Block> blocks();
+    /// Changes whenever the outline or the blocks may have.
+    std::uint64_t revision() const { return revision_; }
 
 private:
     void dropSnapshot(std::size_t index);
@@ -49,6 +60,7 @@ private:
     std::size_t staged_ = 0;
     std::size_t furthest_ = 0; ///< The end of the furthest stage since the cache was last empty.
     std::size_t sinks_ = 0;
+    std::uint64_t revision_ = 0;
     std::vector<std::size_t> snapshots_; ///< Their lengths, rising.
 };
 

@@ -101,7 +101,36 @@ std::size_t KeyValueCache::snapshotBytes() const {
     std::size_t pages = 0;
     for (const auto& [length, snapshot] : snapshots_)
         pages += snapshot.pages.size();
-    return pages * memory_.size() / (ring_.slots / pageSlots);
+    return pages * pageBytes();
+}
+
+void KeyValueCache::describe(std::size_t length, Outline& outline) const {
+    outline.put(worthSaving(length));
+    for (const auto& [taken, snapshot] : snapshots_) {
+        outline.put(snapshot.written);
+        outline.put(snapshot.pages.size());
+        for (const auto& [page, saved] : snapshot.pages)
+            outline.put(page);
+    }
+}
+
+void KeyValueCache::adopt(std::size_t /*length*/, Outline& outline) {
+    written_ = outline.take();
+    for (auto& [taken, snapshot] : snapshots_) {
+        snapshot.written = outline.take();
+        for (const std::size_t page : outline.takeList<std::size_t>(pageCount()))
+            snapshot.pages[page].resize(pageBytes());
+    }
+}
+
+void KeyValueCache::listBlocks(std::size_t length, std::vector<Block>& blocks) {
+    for (std::size_t page = 0; page < std::min(divideUp(worthSaving(length), pageSlots), pageCount()); ++page)
+        forEachPiece(page, [&block = blocks.emplace_back()](std::byte* piece, std::size_t size) {
+            block.emplace_back(piece, size);
+        });
+    for (auto& [taken, snapshot] : snapshots_)
+        for (auto& [page, saved] : snapshot.pages)
+            blocks.push_back({saved});
 }
 
 void KeyValueCache::savePage(std::size_t page) {

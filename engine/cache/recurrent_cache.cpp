@@ -4,9 +4,9 @@
 
 namespace parlor {
 
-void RecurrentCache::commit() {
+void RecurrentCache::commit(std::size_t end) {
     before_.swap(after_);
-    length_ = stagedEnd_;
+    length_ = end;
 }
 
 bool RecurrentCache::canRewind(std::size_t length) const {
@@ -21,6 +21,12 @@ void RecurrentCache::rewind(std::size_t length) {
     else
         before_ = snapshots_.at(length);
     length_ = length;
+}
+
+void RecurrentCache::listBlocks(std::size_t /*length*/, std::vector<Block>& blocks) {
+    blocks.push_back({std::as_writable_bytes(std::span(before_))});
+    for (auto& [taken, state] : snapshots_)
+        blocks.push_back({std::as_writable_bytes(std::span(state))});
 }
 
 } // namespace parlor

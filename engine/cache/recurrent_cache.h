@@ -9,7 +9,7 @@
 namespace parlor {
 
 /// A state of fixed size that every token changes. A batch reads the committed state and writes a second one, so it can
-/// be abandoned; any earlier length needs a snapshot.
+/// be abandoned; any earlier length needs a snapshot. A draft leaves its inputs here, to be replayed in part.
 class RecurrentCache final : public LayerCache {
 public:
     explicit RecurrentCache(std::size_t size) : before_(size), after_(size) {}
@@ -19,20 +19,25 @@ public:
     /// The staged batch must fill all of it.
     std::span<float> after() { return after_; }
 
-    void stage(Interval positions) override { stagedEnd_ = positions.end; }
-    void commit() override;
+    std::vector<float>& draftInputs() { return draftInputs_; }
+
+    void stage(Interval /*positions*/) override {}
+    void commit(std::size_t end) override;
     bool canRewind(std::size_t length) const override;
     bool rewindsWithinBatch() const override { return false; }
     void rewind(std::size_t length) override;
     void takeSnapshot(std::size_t length) override { snapshots_[length] = before_; }
     void dropSnapshot(std::size_t length) override { snapshots_.erase(length); }
     std::size_t snapshotBytes() const override { return snapshots_.size() * before_.size() * sizeof(float); }
+    void describe(std::size_t /*length*/, Outline& /*outline*/) const override {}
+    void adopt(std::size_t length, Outline& /*outline*/) override { length_ = length; }
+    void listBlocks(std::size_t length, std::vector<Block>& blocks) override;
 
 private:
     std::vector<float> before_;
     std::vector<float> after_;
+    std::vector<float> draftInputs_;
     std::size_t length_ = 0;
-    std::size_t stagedEnd_ = 0;
     std::map<std::size_t, std::vector<float>> snapshots_;
 };
 

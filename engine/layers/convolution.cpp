@@ -54,8 +54,16 @@ void ShortConvolution::run(const MixerPass& pass, const Source& source, const Ou
         std::ranges::transform(b[token], c[token], c[token].begin(), std::multiplies());
     });
     convolution.remember(x, cache.before(), cache.after());
+    if (pass.isDraft)
+        x.copyTo(cache.draftInputs());
     if (pass.outputTokens > 0)
         multiply(workspace, output, Source{c.last(pass.outputTokens)}, outputs);
+}
+
+void ShortConvolution::shorten(Workspace& /*workspace*/, LayerCache& cache, std::size_t tokens) const {
+    auto& state = static_cast<RecurrentCache&>(cache);
+    const Rows inputs{state.draftInputs().data(), tokens, convolution.channels, convolution.channels};
+    convolution.remember(inputs, state.before(), state.after());
 }
 
 } // namespace parlor

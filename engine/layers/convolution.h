@@ -36,6 +36,7 @@ public:
     std::unique_ptr<LayerCache> makeCache(const CacheOptions& options) const override;
     std::size_t cacheBytes(const CacheOptions& options) const override;
     void run(const MixerPass& pass, const Source& source, const Outputs& outputs) const override;
+    void shorten(Workspace& workspace, LayerCache& cache, std::size_t tokens) const override;
 };
 
 } // namespace parlor

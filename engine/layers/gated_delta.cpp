@@ -1,7 +1,5 @@
 #include "engine/layers/gated_delta.h"
 
-#include "engine/cache/recurrent_cache.h"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -132,11 +130,24 @@ std::size_t GatedDelta::cacheBytes(const CacheOptions& /*options*/) const {
 void GatedDelta::run(const MixerPass& pass, const Source& source, const Outputs& outputs) const {
     Workspace& workspace = pass.workspace;
     const Workspace::Scope scope(workspace, "gated delta");
-    const Kernels& kernels = workspace.kernels;
     auto& cache = static_cast<RecurrentCache&>(pass.cache);
-    const std::size_t tokens = source.rows.tokens;
-
     const Rows projected = multiply(workspace, input, source);
+    if (pass.isDraft)
+        projected.copyTo(cache.draftInputs());
+    const Rows results = advance(workspace, cache, projected);
+    if (pass.outputTokens > 0)
+        multiply(workspace, output, Source{results.last(pass.outputTokens)}, outputs);
+}
+
+void GatedDelta::shorten(Workspace& workspace, LayerCache& cache, std::size_t tokens) const {
+    const Workspace::Scope scope(workspace, "gated delta");
+    auto& state = static_cast<RecurrentCache&>(cache);
+    advance(workspace, state, {state.draftInputs().data(), tokens, input.rows(), input.rows()});
+}
+
+Rows GatedDelta::advance(Workspace& workspace, RecurrentCache& cache, const Rows& projected) const {
+    const Kernels& kernels = workspace.kernels;
+    const std::size_t tokens = projected.tokens;
     const Rows unmixed = projected.columns(0, spec.convolvedWidth());
     const Rows results = projected.columns(unmixed.width, spec.valueHeads * spec.valueWidth); // Their gates, so far.
     const Rows logits = projected.columns(unmixed.width + results.width, 2 * spec.valueHeads);
@@ -181,8 +192,7 @@ void GatedDelta::run(const MixerPass& pass, const Source& source, const Outputs&
             }
         }
     });
-    if (pass.outputTokens > 0)
-        multiply(workspace, output, Source{results.last(pass.outputTokens)}, outputs);
+    return results;
 }
 
 } // namespace parlor

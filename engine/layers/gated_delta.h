@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/cache/recurrent_cache.h"
 #include "engine/layers/convolution.h"
 
 namespace parlor {
@@ -32,8 +33,11 @@ public:
     std::unique_ptr<LayerCache> makeCache(const CacheOptions& options) const override;
     std::size_t cacheBytes(const CacheOptions& options) const override;
     void run(const MixerPass& pass, const Source& source, const Outputs& outputs) const override;
+    void shorten(Workspace& workspace, LayerCache& cache, std::size_t tokens) const override;
 
 private:
+    /// Writes the state after the projected tokens. Returns their results, which take the place of the gates.
+    Rows advance(Workspace& workspace, RecurrentCache& cache, const Rows& projected) const;
     std::size_t matrixSize() const;
     std::size_t stateSize() const { return spec.valueHeads * matrixSize() + convolution.historySize(); }
 };

@@ -3,6 +3,7 @@
 #include "engine/kernels/kernels.h"
 
 #include <span>
+#include <vector>
 
 namespace parlor {
 
@@ -19,6 +20,13 @@ struct Rows {
     Rows from(std::size_t token) const { return {data + token * stride, tokens - token, width, stride}; }
     Rows last(std::size_t count) const { return from(tokens - count); }
     Rows columns(std::size_t start, std::size_t count) const { return {data + start, tokens, count, stride}; }
+
+    /// With no gaps between the rows.
+    void copyTo(std::vector<float>& copy) const {
+        copy.clear();
+        for (std::size_t token = 0; token < tokens; ++token)
+            copy.insert(copy.end(), (*this)[token].begin(), (*this)[token].end());
+    }
 
     Inputs asInputs() const { return {reinterpret_cast<const std::byte*>(data), stride * sizeof(float), tokens}; }
     Outputs overwrite() const { return {data, stride, false}; }

@@ -154,7 +154,8 @@ bool forward(const Model& model, Sequence& sequence, Workspace& workspace, const
                              .cache = sequence.cache.layer(spec.layers[index].cacheOwner.value_or(index)),
                              .rotations = sequence.rotationsFor(index),
                              .positions = {end - hidden.tokens, end},
-                             .outputTokens = index < lastToRemember ? hidden.tokens : logitRows};
+                             .outputTokens = index < lastToRemember ? hidden.tokens : logitRows,
+                             .isDraft = batch.isDraft};
         const auto start = ReadAhead::Clock::now();
         runLayer(model.layers[index], spec.residualScale, pass, hidden,
                  layerEmbeddings.columns(index * spec.layerEmbeddingWidth, spec.layerEmbeddingWidth));
@@ -165,6 +166,14 @@ bool forward(const Model& model, Sequence& sequence, Workspace& workspace, const
     if (logitRows > 0)
         computeLogits(model, workspace, hidden, batch.logits);
     return true;
+}
+
+void commit(const Model& model, Sequence& sequence, Workspace& workspace, std::size_t tokens) {
+    if (tokens < sequence.cache.staged())
+        for (std::size_t index = 0; index < model.layers.size(); ++index)
+            if (!model.spec.layers[index].cacheOwner)
+                model.layers[index].mixer->shorten(workspace, sequence.cache.layer(index), tokens);
+    sequence.cache.commit(tokens);
 }
 
 } // namespace parlor

@@ -29,11 +29,15 @@ struct Batch {
     std::span<const Token> tokens; ///< Each is in the vocabulary.
     /// Room for as many rows as are wanted, which are those of the last tokens. May be empty.
     std::span<float> logits;
+    bool isDraft = false; ///< Perhaps only its first tokens will be committed.
 };
 
 /// Runs a batch through the model, and leaves it staged in the cache for the caller to commit. Reading a prompt and
 /// decoding a token are the same call. Returns false if `stop` ended it between two layers.
 bool forward(const Model& model, Sequence& sequence, Workspace& workspace, const Batch& batch,
              const std::stop_token& stop);
+
+/// Commits the first `tokens` of a staged draft.
+void commit(const Model& model, Sequence& sequence, Workspace& workspace, std::size_t tokens);
 
 } // namespace parlor

@@ -1,3 +1,4 @@
+#include "engine/base/cores.h"
 #include "engine/base/cpu.h"
 #include "engine/base/fail.h"
 #include "engine/base/process.h"
@@ -30,6 +31,29 @@ int threadCount(int wanted) {
     return std::min(wanted > 0 ? wanted : defaultThreads(), maxThreads());
 }
 
+/// A few tokens may differ, such as markers that one release has added: a wrong guess costs only time.
+void checkDraft(const ModelFile::Contents& main, const ModelFile::Contents& draft) {
+    bool alike = main.info.vocabulary == draft.info.vocabulary;
+    if (main.tokenizer && draft.tokenizer) {
+        const std::size_t size = std::max(main.tokenizer->size(), draft.tokenizer->size());
+        std::size_t different = 0;
+        for (Token token = 0; static_cast<std::size_t>(token) < size; ++token)
+            different += main.tokenizer->bytes(token) != draft.tokenizer->bytes(token) ? 1 : 0;
+        alike = different <= size / 100;
+    }
+    if (!alike)
+        fail("{} cannot draft for {}, because their vocabularies differ. Choose a small model of the same family.",
+             draft.info.path.string(), main.info.name);
+}
+
+DraftCosts typicalDraftCosts(const ModelInfo& main, const ModelFile* draft) {
+    // Each token of a batch goes to experts of its own, whose weights must be read too.
+    const bool hasExperts = main.activeBytes < main.weightBytes / 2;
+    const double share =
+        draft ? static_cast<double>(draft->info().activeBytes) / static_cast<double>(main.activeBytes) : 0;
+    return {.check = hasExperts ? 0.5 : 0.15, .guess = share};
+}
+
 } // namespace
 
 void prepareProcess(char** argv) {
@@ -45,12 +69,21 @@ Engine::Engine(const ModelFile& file, const LoadOptions& options)
                        .workspace = {kernelsFor(options.compute), threadCount(options.threads)}}) {
     openblas::check();
     const ModelFile::Contents& contents = state_->contents;
+    const ModelFile::Contents* draft = options.draft ? options.draft->contents_.get() : nullptr;
+    if (draft != nullptr)
+        checkDraft(contents, *draft);
+    setThreads(options.threads);
+    state_->quantize = options.quantize;
+    state_->info.defaultContext = contents.defaultContext(draft);
+    state_->draftMeter = DraftMeter(typicalDraftCosts(contents.info, options.draft));
+
     const bool quantize = options.quantize == Quantization::Q8_0;
     const std::uint64_t available = availableMemory();
+    const std::uint64_t fileBytes = contents.matrixBytes + (draft ? draft->matrixBytes : 0);
+    const std::uint64_t parameters = contents.info.parameters + (draft ? draft->info.parameters : 0);
     // Packed weights cannot be paged out, so some room must be left.
     const std::uint64_t needed =
-        quantize ? std::min<std::uint64_t>(contents.matrixBytes, rowBytes(WeightType::Q8_0, state_->info.parameters))
-                 : contents.matrixBytes;
+        quantize ? std::min<std::uint64_t>(fileBytes, rowBytes(WeightType::Q8_0, parameters)) : fileBytes;
     const std::uint64_t neededWithRoom = needed + std::min(needed, memoryHeadroom);
     const bool fits = neededWithRoom < available;
     if (!fits)
@@ -59,14 +92,17 @@ Engine::Engine(const ModelFile& file, const LoadOptions& options)
                         "will be slow. A smaller model or quantisation would be much faster.",
                         describeBytes(neededWithRoom), describeBytes(available)));
 
-    Packer packer(state_->workspace, {.fileBytes = contents.matrixBytes,
+    Packer packer(state_->workspace, {.fileBytes = fileBytes,
                                       .quantize = quantize,
                                       .leaveMapped = !fits,
                                       .onProgress = options.onProgress,
                                       .stop = options.stop});
-    state_->model =
-        buildModel(contents.checkpoint, contents.mapped.spec,
-                   [&](const Matrix& matrix, const MappedFile& from) { return packer.place(matrix, from); });
+    const auto place = [&](const Matrix& matrix, const MappedFile& from) { return packer.place(matrix, from); };
+    state_->model = buildModel(contents.checkpoint, contents.mapped.spec, place);
+    if (draft != nullptr) {
+        state_->draftFile = *options.draft;
+        state_->draft = buildModel(draft->checkpoint, draft->mapped.spec, place);
+    }
     state_->packedWeights = packer.takeMemory();
     spdlog::info("Loaded {} ({}, {}) on {}, {} threads; OpenBLAS core {}", info().name, info().architecture,
                  info().weightType, state_->workspace.kernels.name, threads(), openblas::coreName());
@@ -96,11 +132,17 @@ std::string Engine::computeDescription() const {
 }
 
 int Engine::threads() const {
-    return static_cast<int>(state_->workspace.pool().size());
+    return state_->threads;
 }
 
 void Engine::setThreads(int threads) {
+    setThreads(threads, threads);
+}
+
+void Engine::setThreads(int threads, int decodingThreads) {
     state_->workspace.setThreads(threadCount(threads));
+    state_->threads = threadCount(threads);
+    state_->decodingThreads = threadCount(decodingThreads);
 }
 
 std::vector<Token> Engine::tokenizePrompt(std::string_view text) const {
@@ -112,6 +154,8 @@ std::vector<Token> Engine::tokenizePrompt(std::string_view text) const {
 }
 
 std::vector<OperationTime> Engine::profile(const std::function<void()>& work) {
+    // The profile belongs to one pool, so all of the work must run on that one.
+    setThreads(threads());
     Profile profile;
     state_->workspace.pool().profile = &profile;
     const auto detach = [](State* state) { state->workspace.pool().profile = nullptr; };
@@ -129,7 +173,7 @@ std::vector<OperationTime> Engine::profile(const std::function<void()>& work) {
 }
 
 int defaultThreads() {
-    return std::min(physicalCores(), maxThreads());
+    return std::min(coreCounts().physical, maxThreads());
 }
 
 int maxThreads() {

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -21,6 +22,8 @@ enum class Compute { Auto, Blas, Avx2, Avx512 };
 enum class CacheType { F16, F32 };
 enum class Quantization { None, Q8_0 };
 
+class ModelFile;
+
 struct LoadOptions {
     Compute compute = Compute::Auto;
     int threads = 0;                            ///< 0 is defaultThreads().
@@ -28,6 +31,8 @@ struct LoadOptions {
     /// Called on the loading thread, with a fraction from 0 to 1.
     std::function<void(double)> onProgress = nullptr;
     std::stop_token stop = {};
+    /// A small model with the same vocabulary, for speculative decoding. It is loaded in the same way.
+    const ModelFile* draft = nullptr;
 };
 
 struct ModelInfo {
@@ -46,6 +51,17 @@ struct ModelInfo {
     Sampling recommended;             ///< The model's own values where it has them, and Parlor's elsewhere.
     std::vector<std::string> notices; ///< What the user should know, such as that the model will be slow.
     bool thinksByDefault = false;     ///< Whether its template asks for thinking when ChatOptions::thinking is unset.
+    std::uint64_t activeBytes = 0;    ///< The weights that one token reads, which set the speed of decoding.
+};
+
+/// The bytes that a model and one full session take.
+struct MemoryNeed {
+    std::uint64_t weights = 0;
+    std::uint64_t cache = 0;
+    std::uint64_t snapshots = 0;
+    std::uint64_t draft = 0; ///< The draft model's weights and cache.
+
+    std::uint64_t total() const { return weights + cache + snapshots + draft; }
 };
 
 /// A model that has been checked through (files, shapes, tokenizer and template) with no weight read, so that it takes
@@ -63,6 +79,7 @@ public:
 
     /// The memory that a full cache of `context` tokens takes.
     std::uint64_t cacheBytes(int context, CacheType type = CacheType::F16) const;
+    MemoryNeed memoryNeed(int context, CacheType type = CacheType::F16, const ModelFile* draft = nullptr) const;
 
     struct Contents;
 
@@ -77,6 +94,13 @@ struct OperationTime {
     double seconds = 0;
     double aloneSeconds = 0;   ///< The part that ran on one thread.
     double waitingSeconds = 0; ///< What a thread spent, on average, waiting for the others during the rest.
+};
+
+/// Work to be timed, apart from any session.
+struct Trial {
+    int threads = 1;
+    int tokens = 1; ///< In one batch of a prompt; 1 is decoding.
+    int depth = 0;  ///< Tokens before them.
 };
 
 /// A loaded model and the threads that run it. Use it and its sessions from one thread at a time.
@@ -100,6 +124,11 @@ public:
     int threads() const;
     /// Applies from the next step of any session. 0 is defaultThreads().
     void setThreads(int threads);
+    /// With another number for decoding, which waits for memory rather than for arithmetic.
+    void setThreads(int threads, int decodingThreads);
+
+    /// In seconds; empty if it was stopped.
+    std::optional<double> time(const Trial& trial, const std::stop_token& stop = {});
 
     /// The tokens of a text to be continued, with the start token that the model expects. No control token is parsed.
     std::vector<Token> tokenizePrompt(std::string_view text) const;
@@ -116,6 +145,9 @@ private:
 
 /// One for each physical core that this process may use.
 int defaultThreads();
+
+/// The numbers of threads that are worth a Trial on this machine, rising.
+std::vector<int> threadChoices();
 
 /// The most threads that an Engine runs.
 int maxThreads();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/decode/draft_costs.h"
 #include "engine/formats/checkpoint.h"
 #include "engine/model/model.h"
 #include "engine/session/engine.h"
@@ -13,6 +14,7 @@ struct ModelFile::Contents {
     Model mapped; ///< With every matrix still in its file.
     std::uint64_t matrixBytes = 0;
     ModelInfo info;
+    std::string identity; ///< Differs if any of the model's files does.
 
     std::optional<Tokenizer> tokenizer;
     std::optional<ChatFormat> chatFormat;
@@ -20,6 +22,9 @@ struct ModelFile::Contents {
 
     /// `batch` 0 is the engine's choice.
     CacheOptions cacheOptions(int context, int batch, CacheType type) const;
+
+    MemoryNeed memoryNeed(const CacheOptions& options, const Contents* draft) const;
+    int defaultContext(const Contents* draft) const;
 
     /// Halves `longest` until its cache takes at most `bytes`, but not to a length too short for a chat.
     int contextWithin(std::uint64_t bytes, int longest, CacheType type) const;
@@ -35,6 +40,20 @@ struct Engine::State {
     Workspace workspace;
     std::vector<Pages> packedWeights = {};
     Model model = {};
+    Quantization quantize = Quantization::None;
+    int threads = 1;
+    int decodingThreads = 1;
+
+    std::optional<ModelFile> draftFile = {};
+    std::optional<Model> draft = {};
+    DraftMeter draftMeter{};
+
+    /// `context` 0 is the default, or less if memory is short. Throws an Error if the cache cannot fit in memory.
+    CacheOptions affordableCache(int context, int batch, CacheType type) const;
 };
+
+inline double secondsSince(std::chrono::steady_clock::time_point start) {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
 
 } // namespace parlor

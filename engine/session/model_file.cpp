@@ -1,7 +1,6 @@
 #include "engine/base/fail.h"
 #include "engine/decode/recommended.h"
 #include "engine/model/families/families.h"
-#include "engine/model/forward.h"
 #include "engine/model/loading/build_model.h"
 #include "engine/session/internals.h"
 
@@ -9,11 +8,6 @@
 
 namespace parlor {
 namespace {
-
-constexpr int denseBatch = 256;
-constexpr int expertBatch = 512; ///< Each expert sees only a few of a batch's tokens, to spread its unpacking over.
-constexpr int longestDefaultContext = 8192;
-constexpr int shortestDefaultContext = 1024;
 
 std::string nameOf(const Checkpoint& checkpoint) {
     const std::filesystem::path& path = checkpoint.path;
@@ -29,12 +23,32 @@ std::string nameOf(const Checkpoint& checkpoint) {
     return (path / "").lexically_normal().parent_path().filename().string();
 }
 
-/// By the installed memory and not by what is free, so that it is the same each time, and with another model loaded.
-int defaultContextFor(const ModelFile::Contents& contents) {
-    const std::uint64_t installed = installedMemory();
-    const std::uint64_t budget = (installed - std::min(installed, contents.matrixBytes)) / 4;
-    return contents.contextWithin(budget, std::min(longestDefaultContext, contents.info.trainedContext),
-                                  CacheType::F16);
+std::string identityOf(const Checkpoint& checkpoint) {
+    const auto stamp = [](const std::filesystem::path& file) {
+        return fmt::format("{} bytes from {}, ", std::filesystem::file_size(file),
+                           std::filesystem::last_write_time(file).time_since_epoch().count());
+    };
+    std::string identity;
+    for (const auto& file : checkpoint.files)
+        identity += stamp(file->path());
+    if (checkpoint.format == Checkpoint::Format::Folder)
+        identity += stamp(checkpoint.path / "config.json");
+    return identity + checkpoint.path.string();
+}
+
+/// Of the experts that a token does not go through.
+std::uint64_t idleBytes(const Model& model) {
+    std::uint64_t bytes = 0;
+    for (const Layer& layer : model.layers) {
+        if (!layer.experts)
+            continue;
+        const RouterSpec& router = layer.experts->router.spec;
+        const FeedForward& expert = layer.experts->experts.front();
+        for (const Linear* linear : {&expert.gate, &expert.up, &expert.down})
+            for (const Matrix& part : linear->parts)
+                bytes += storedBytes(part) * (router.experts - router.chosen);
+    }
+    return bytes;
 }
 
 void describe(ModelFile::Contents& contents) {
@@ -46,7 +60,9 @@ void describe(ModelFile::Contents& contents) {
     info.layers = static_cast<int>(spec.layers.size());
     info.vocabulary = static_cast<int>(spec.vocabulary);
     info.trainedContext = static_cast<int>(spec.trainedContext);
-    info.defaultContext = defaultContextFor(contents);
+    info.defaultContext = contents.defaultContext(nullptr);
+    info.activeBytes = contents.matrixBytes - idleBytes(contents.mapped);
+    contents.identity = identityOf(contents.checkpoint);
     info.recommended = recommendedSampling(contents.checkpoint);
 }
 
@@ -103,17 +119,6 @@ const ModelInfo& ModelFile::info() const {
     return contents_->info;
 }
 
-std::uint64_t ModelFile::cacheBytes(int context, CacheType type) const {
-    return Sequence::cacheBytes(contents_->mapped, contents_->cacheOptions(context, 0, type));
-}
-
-int ModelFile::Contents::contextWithin(std::uint64_t bytes, int longest, CacheType type) const {
-    while (longest >= 2 * shortestDefaultContext &&
-           Sequence::cacheBytes(mapped, cacheOptions(longest, 0, type)) > bytes)
-        longest /= 2;
-    return longest;
-}
-
 const Tokenizer& ModelFile::Contents::requireTokenizer() const {
     if (!tokenizer)
         throw Error(textError);
@@ -124,16 +129,6 @@ const ChatFormat& ModelFile::Contents::requireChatFormat() const {
     if (!chatFormat)
         throw Error(textError);
     return *chatFormat;
-}
-
-CacheOptions ModelFile::Contents::cacheOptions(int context, int batch, CacheType type) const {
-    if (context < 1 || batch < 0)
-        fail("A context of {} tokens with batches of {} is impossible.", context, batch);
-    return {.capacity = static_cast<std::size_t>(context),
-            .batch = static_cast<std::size_t>(batch > 0                           ? batch
-                                              : mapped.spec.layers.back().experts ? expertBatch
-                                                                                  : denseBatch),
-            .type = type == CacheType::F16 ? WeightType::F16 : WeightType::F32};
 }
 
 } // namespace parlor

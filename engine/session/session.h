@@ -30,6 +30,8 @@ struct ReplyOptions {
     std::optional<int> alternatives = std::nullopt;
     /// Once a chat's reply has this many tokens of thinking, it is ended as by Session::endThinking().
     std::optional<int> thinkingBudget = std::nullopt;
+    /// Guess several tokens ahead where that saves time, and check them in one batch. The text is the same either way.
+    bool speculate = true;
 };
 
 struct ChatOptions {
@@ -72,6 +74,8 @@ struct ReplyProgress {
     double decodeTokensPerSecond = 0; ///< Over the time spent inside step().
     std::vector<std::string> notices; ///< Such as that the system prompt was folded into the first message.
     Message replyStart;               ///< The text and thinking of ChatOptions::replyStart, which no step repeats.
+    int draftedTokens = 0;
+    int acceptedTokens = 0; ///< Of the drafted ones: each saved a forward pass.
 };
 
 /// One conversation's cache, and the reply being made from it. The engine must outlive it.
@@ -90,6 +94,10 @@ public:
 
     /// Likewise for tokens, which are used as they are.
     void startCompletion(std::span<const Token> prompt, const ReplyOptions& options);
+
+    /// Like startChat(), for a conversation whose last message is still being written. The steps read what more typing
+    /// is unlikely to change, make no token, and end with StopReason::End.
+    void startReadingAhead(std::span<const Message> messages, const ChatOptions& chat = {});
 
     /// Reads one batch of the prompt, or makes one token. `stop` is also checked between layers, and ends the reply
     /// with StopReason::Stopped; what was read before stays in the cache.
@@ -117,6 +125,15 @@ public:
 
     /// Empties the cache, and ends any reply.
     void clear();
+
+    /// Writes some of the cache to a file, in a few milliseconds, and returns whether the file now has all of it. Call
+    /// it until then; the session may be used in between. Only what the file lacks is added. Throws an Error if the
+    /// file cannot be written, or would take more than `mostBytes`.
+    bool save(const std::filesystem::path& path, std::uint64_t mostBytes = UINT64_MAX);
+
+    /// Replaces the cache with a saved one. Returns false, with the cache empty, if it was stopped or there is no such
+    /// file. So it does if the file is damaged or was made with another model or other options, and deletes that file.
+    bool restore(const std::filesystem::path& path, const std::stop_token& stop = {});
 
     /// At most capacity().
     int usedTokens() const;

@@ -31,7 +31,7 @@ void Transcript::clear() {
 
 void Transcript::become(std::vector<Token> tokens) {
     omitted_.clear();
-    adopt(std::move(tokens));
+    replace(std::move(tokens));
 }
 
 void Transcript::becomeChat(const ChatPrompt& prompt, const Tokenizer& tokenizer, std::size_t exactTokens) {
@@ -52,7 +52,7 @@ void Transcript::becomeChat(const ChatPrompt& prompt, const Tokenizer& tokenizer
             gap.end = sinks + (staysOmitted ? omitted_.size() : 0);
     }
     omitted_.assign(whole.data() + gap.begin, whole.data() + gap.end);
-    adopt(std::move(tokens));
+    replace(std::move(tokens));
 }
 
 std::optional<std::size_t> Transcript::remembered() const {
@@ -64,6 +64,18 @@ std::optional<std::size_t> Transcript::remembered() const {
 
 std::size_t Transcript::forgotten() const {
     return omitted_.size() + tokens_.size() - std::min(tokens_.size(), cache_.options().capacity);
+}
+
+void Transcript::describe(Outline& outline) const {
+    outline.putList(std::span(tokens_).first(cache_.length()));
+    outline.putList(omitted_);
+}
+
+void Transcript::adopt(Outline& outline, std::size_t vocabulary) {
+    tokens_ = outline.takeList<Token>(vocabulary);
+    omitted_ = outline.takeList<Token>(vocabulary);
+    if (tokens_.size() != cache_.length())
+        throw Error("The saved cache does not fit its tokens.");
 }
 
 std::size_t Transcript::reusable(std::span<const Token> tokens) const {
@@ -98,7 +110,7 @@ std::vector<Token> Transcript::respell(std::span<const Token> tokens, const Toke
     return respelt;
 }
 
-void Transcript::adopt(std::vector<Token> tokens) {
+void Transcript::replace(std::vector<Token> tokens) {
     cache_.rewind(reusable(tokens));
     tokens_ = std::move(tokens);
 }

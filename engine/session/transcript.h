@@ -32,11 +32,15 @@ public:
     /// How many tokens it no longer sees, or never read.
     std::size_t forgotten() const;
 
+    /// For saving, after the cache. Only what has been read is kept.
+    void describe(Outline& outline) const;
+    void adopt(Outline& outline, std::size_t vocabulary);
+
 private:
     std::size_t reusable(std::span<const Token> tokens) const;
     std::vector<Token> respell(std::span<const Token> tokens, const Tokenizer& tokenizer,
                                std::size_t exactTokens) const;
-    void adopt(std::vector<Token> tokens);
+    void replace(std::vector<Token> tokens);
 
     Cache& cache_;
     std::vector<Token> tokens_;

@@ -4,6 +4,12 @@ target_link_libraries(kernel_bench PRIVATE parlor_engine)
 add_executable(stop_bench stop_bench.cpp)
 target_link_libraries(stop_bench PRIVATE parlor_engine)
 
+add_executable(draft_bench draft_bench.cpp)
+target_link_libraries(draft_bench PRIVATE parlor_engine)
+
+add_executable(restart_bench restart_bench.cpp)
+target_link_libraries(restart_bench PRIVATE parlor_engine)
+
 add_executable(sampler_bench sampler_bench.cpp)
 target_link_libraries(sampler_bench PRIVATE parlor_engine)
 

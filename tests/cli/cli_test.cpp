@@ -80,13 +80,21 @@ private slots:
         for (const char* field : {"prompt_tokens", "tokens", "text"})
             QCOMPARE(reply[field], expected_[reference][field]);
         QCOMPARE(reply["stop_reason"], "length");
-        QCOMPARE(reply["drafted_tokens"], 0);
-        QCOMPARE(reply["accepted_tokens"], 0);
+        QCOMPARE_GE(reply["drafted_tokens"].toInt(-1), reply["accepted_tokens"].toInt());
         QVERIFY(reply["prefill_tokens_per_second"].toDouble() > 0 && reply["decode_tokens_per_second"].toDouble() > 0);
 
         const Result plain = cli(command, toJson(expected_["messages"]));
         QCOMPARE(plain.status, 0);
         QCOMPARE(plain.out, reply["text"].toString().toUtf8() + '\n');
+    }
+
+    void generateGivesTheSameTextWithDrafts() {
+        const QString command = "generate model --exact --seed 1 --max-tokens 60 --ignore-eos --prompt Hello --json ";
+        const QJsonValue plain = cli(command + "--speculate off").json();
+        QCOMPARE(plain["drafted_tokens"], 0);
+        const QJsonValue drafted = cli(command + "--draft model").json();
+        QCOMPARE(drafted["tokens"], plain["tokens"]);
+        QCOMPARE_GT(drafted["accepted_tokens"].toInt(), 0);
     }
 
     void generateLeavesOutTheEndToken() {

@@ -1,3 +1,4 @@
+#include "engine/base/cores.h"
 #include "engine/base/cpu.h"
 #include "engine/base/memory.h"
 #include "engine/base/thread_pool.h"
@@ -8,6 +9,7 @@
 
 #include <algorithm>
 #include <latch>
+#include <numeric>
 
 using namespace parlor;
 using namespace parlor::test;
@@ -91,6 +93,27 @@ private slots:
         writeFile(root / "sys/fs/cgroup/box/memory.current", "3999000\n");
         writeFile(root / "sys/fs/cgroup/box/memory.stat", "anon 1000000\nfile 2999000\n");
         QCOMPARE(availableMemory(root), 3'000'000U);
+    }
+
+    void threadTrialsRespectCoresAffinityAndQuota() {
+        const QTemporaryDir folder;
+        const std::filesystem::path root = folder.path().toStdString();
+        // Six cores with two hyperthreads each, then eight efficiency cores.
+        std::vector<int> cpus(20);
+        std::iota(cpus.begin(), cpus.end(), 0);
+        for (const int cpu : cpus)
+            writeFile(root / ("sys/devices/system/cpu/cpu" + std::to_string(cpu)) / "topology/thread_siblings_list",
+                      cpu < 12 ? std::to_string(cpu & ~1) + "-" + std::to_string(cpu | 1) : std::to_string(cpu));
+        writeFile(root / "sys/devices/cpu_atom/cpus", "12,13-19\n");
+        const auto counts = [&](std::span<const int> allowed) { return threadCounts(coreCounts(allowed, root), 96); };
+        QCOMPARE(counts(cpus), (std::vector{6, 7, 14, 20}));
+        QCOMPARE(counts(std::span(cpus).first(4)), (std::vector{1, 2, 4}));
+        QCOMPARE(counts(std::span(cpus).last(4)), (std::vector{2, 4}));
+
+        writeFile(root / "proc/self/cgroup", "0::/box/app\n");
+        writeFile(root / "sys/fs/cgroup/box/app/cpu.max", "max 100000\n");
+        writeFile(root / "sys/fs/cgroup/box/cpu.max", "350000 100000\n");
+        QCOMPARE(counts(cpus), (std::vector{2, 4}));
     }
 
     void bytesAreDescribedInTheirNearestUnit() {

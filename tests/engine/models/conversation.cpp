@@ -2,6 +2,8 @@
 
 #include "engine/formats/checkpoint.h"
 
+#include <QTest>
+
 #include <algorithm>
 #include <array>
 #include <random>
@@ -73,6 +75,15 @@ double Conversation::errorAgainstColdRead(const FinishedReply& latest) {
     Session cold(engine, {.context = session.capacity(), .cache = CacheType::F32, .sinks = session.pinnedTokens()});
     cold.evaluate(read, Session::Logits::None);
     return largestError(warm, logitsOf(cold, probe));
+}
+
+void addEachKindOfCache() {
+    QTest::addColumn<std::string>("model");
+    QTest::addColumn<int>("context");
+    for (const char* model : {"qwen3", "gemma3_text", "deepseek_v3", "qwen35", "lfm2"}) {
+        QTest::addRow("%s", model) << std::string(model) << 1024;
+        QTest::addRow("%s, wrapped", model) << std::string(model) << 96;
+    }
 }
 
 void allowOnlyWords(const ModelCopy& copy) {

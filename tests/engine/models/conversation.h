@@ -43,6 +43,9 @@ public:
     ChatOptions chat;
 };
 
+/// The columns `model` and `context`, with rows for each kind of cache, with room and wrapped.
+void addEachKindOfCache();
+
 /// Leaves an untied model only words to say, so that its replies survive being text and never end.
 void allowOnlyWords(const ModelCopy& copy);
 

@@ -16,15 +16,6 @@ constexpr const char* thinkingTemplate =
     "{% for message in messages %}<|im_start|>{{ message.role }}\n{{ message.content }}<|im_end|>\n{% endfor %}"
     "{% if add_generation_prompt %}<|im_start|>assistant\n<think>\n{% endif %}";
 
-void addEachKindOfCache() {
-    QTest::addColumn<std::string>("model");
-    QTest::addColumn<int>("context");
-    for (const char* model : {"qwen3", "gemma3_text", "deepseek_v3", "qwen35", "lfm2"}) {
-        QTest::addRow("%s", model) << std::string(model) << 1024;
-        QTest::addRow("%s, wrapped", model) << std::string(model) << 96;
-    }
-}
-
 std::string chatMl(const std::vector<Message>& messages) {
     std::string text;
     for (const Message& message : messages)

@@ -1,0 +1,59 @@
+#include "engine/session/session_state.h"
+
+#include <spdlog/spdlog.h>
+
+namespace parlor {
+
+std::string Session::State::cacheKey() const {
+    const CacheOptions& options = cache.options();
+    return fmt::format("Parlor {}, layout {}; {}; {} kernels, quantisation {}; {} tokens of {} in batches of {}",
+                       PARLOR_VERSION, cacheLayoutVersion, engine.contents.identity, engine.workspace.kernels.name,
+                       static_cast<int>(engine.quantize), options.capacity, traits(options.type).name, options.batch);
+}
+
+bool Session::save(const std::filesystem::path& path, std::uint64_t mostBytes) {
+    State& state = *state_;
+    state.reader.settle();
+    // Unset for the call, so that the next one starts over after an exception.
+    const auto revision = std::exchange(state.revisionBeingSaved, std::nullopt);
+    const bool isOpen = state.file && state.file->path() == path && std::filesystem::exists(path);
+    CacheFile& file = isOpen ? *state.file : state.file.emplace(path, state.cacheKey());
+    if (!isOpen || revision != state.cache.revision()) {
+        Outline outline;
+        state.cache.describe(outline);
+        state.transcript.describe(outline);
+        file.beginWriting(std::move(outline), state.cache.blocks(), mostBytes);
+    }
+    if (file.writeSome()) {
+        state.file.reset();
+        return true;
+    }
+    state.revisionBeingSaved = state.cache.revision();
+    return false;
+}
+
+bool Session::restore(const std::filesystem::path& path, const std::stop_token& stop) {
+    State& state = *state_;
+    clear();
+    state.file.reset();
+    if (std::error_code unreadable; !std::filesystem::exists(path, unreadable))
+        return false;
+    try {
+        CacheFile file(path, state.cacheKey());
+        if (std::optional<Outline> outline = file.outline()) {
+            state.cache.adopt(*outline);
+            state.transcript.adopt(*outline, state.engine.model.spec.vocabulary);
+            state.engine.workspace.setThreads(state.engine.threads);
+            if (file.read(state.cache.blocks(), state.engine.workspace.pool(), stop))
+                return true;
+        }
+    } catch (const Error& error) {
+        spdlog::warn("{}", error.what());
+    }
+    clear();
+    if (std::error_code readOnly; !stop.stop_requested())
+        std::filesystem::remove(path, readOnly);
+    return false;
+}
+
+} // namespace parlor

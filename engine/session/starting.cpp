@@ -1,0 +1,114 @@
+#include "engine/base/fail.h"
+#include "engine/session/session_state.h"
+
+#include <algorithm>
+
+namespace parlor {
+namespace {
+
+constexpr std::size_t fewestSinks = 4;
+/// Before the generation prompt: the end of the turn, and the last words, which more typing may split otherwise.
+constexpr std::size_t unsettledTokens = 8;
+/// How far back a deletion may send a cache that cannot rewind, while a long message is read ahead.
+constexpr std::size_t snapshotSpacing = 256;
+
+} // namespace
+
+void Session::State::checkVocabulary(std::span<const Token> tokens) const {
+    for (const Token token : tokens)
+        if (token < 0 || token >= engine.info.vocabulary)
+            fail("The token {} is outside the model's vocabulary of {}.", token, engine.info.vocabulary);
+}
+
+void Session::State::check(std::span<const Token> prompt, const ReplyOptions& options) const {
+    checkSampling(options.sampling);
+    checkVocabulary(prompt);
+    if (options.alternatives.value_or(0) < 0)
+        fail("The number of alternatives cannot be negative.");
+    if (prompt.empty())
+        fail("The prompt is empty.");
+    if (!options.wrap && prompt.size() > cache.options().capacity)
+        fail("The conversation has {} tokens, and the context holds {}. Raise the context length, or start a new "
+             "chat.",
+             prompt.size(), cache.options().capacity);
+}
+
+void Session::State::pin(std::size_t systemTokens) {
+    cache.setSinks(sinks ? static_cast<std::size_t>(std::max(*sinks, 0)) : std::max(systemTokens, fewestSinks));
+}
+
+Reply& Session::State::beginReply(const ReplyOptions& options, std::optional<ReplyText> text) {
+    progress = {};
+    progress.prompt = transcript.tokens();
+    progress.reusedTokens = static_cast<int>(cache.length());
+    return reply.emplace(
+        Reply{.options = options, .drafter = Drafter(draftModel ? &*draftModel : nullptr), .text = std::move(text)});
+}
+
+void Session::startChat(std::span<const Message> messages, const ReplyOptions& options, const ChatOptions& chat) {
+    const ModelFile::Contents& contents = state_->engine.contents;
+    const Tokenizer& tokenizer = contents.requireTokenizer();
+    const ChatFormat format = chat.templateSource.empty()
+                                  ? contents.requireChatFormat()
+                                  : ChatFormat(contents.checkpoint, tokenizer, chat.templateSource);
+    if (chat.continuesLast && (messages.empty() || messages.back().role != "assistant"))
+        fail("Only a reply can be continued, and the last message is not one.");
+    if (chat.continuesLast && !chat.replyStart.empty())
+        fail("A reply can go on from its text or from its tokens, and not from both.");
+    ChatPrompt prompt = format.prompt(messages.first(messages.size() - (chat.continuesLast ? 1 : 0)), tokenizer,
+                                      chat.now, {.thinking = chat.thinking, .variables = chat.templateVariables});
+    ReplyText text(tokenizer, &prompt);
+    const std::vector<Token> written = chat.continuesLast ? text.resume(tokenizer, messages.back()) : chat.replyStart;
+    prompt.tokens.insert(prompt.tokens.end(), written.begin(), written.end());
+    state_->check(prompt.tokens, options);
+    Step given;
+    bool isGivenWhole = false;
+    for (const Token token : chat.replyStart)
+        isGivenWhole |= text.add(token, given) || tokenizer.endsReply(token);
+
+    state_->reader.settle();
+    state_->pin(prompt.systemTokens);
+    state_->transcript.becomeChat(prompt, tokenizer, chat.replyStart.size());
+    Reply& reply = state_->beginReply(options, std::move(text));
+    reply.givenTokens = chat.replyStart.size();
+    reply.isGivenWhole = isGivenWhole && !options.ignoreEnd;
+    state_->progress.replyStart = {"assistant", std::move(given.text), std::move(given.thinking)};
+    const std::size_t length = state_->transcript.tokens().size();
+    reply.snapshotAt = length - std::clamp<std::size_t>(prompt.tokens.size() - prompt.generationStart, 1, length);
+    for (const std::size_t start : prompt.messageStarts)
+        reply.messageDistances.push_back(prompt.tokens.size() - start);
+    reply.messageDistances.push_back(written.size());
+    state_->noteWhatIsForgotten(reply);
+
+    auto& notices = state_->progress.notices = prompt.notices;
+    if (options.wrap && !state_->sinks && prompt.systemTokens > state_->cache.sinks())
+        notices.push_back(
+            fmt::format("The system prompt has {} tokens, and only its first {} are kept once the context "
+                        "is full. Raise the context length to keep all of it.",
+                        prompt.systemTokens, state_->cache.sinks()));
+}
+
+void Session::startReadingAhead(std::span<const Message> messages, const ChatOptions& chat) {
+    startChat(messages, {}, chat);
+    if (std::optional<Reply>& reply = state_->reply) {
+        const std::size_t length = state_->transcript.tokens().size();
+        const std::size_t until = reply->snapshotAt - std::min(reply->snapshotAt, unsettledTokens);
+        const std::size_t message = length - std::min(length, reply->messageDistances.at(messages.size() - 1));
+        const std::size_t settled = until - std::min(until, message + snapshotSpacing / 4);
+        reply->readUntil = until;
+        reply->snapshotAt = message + settled / snapshotSpacing * snapshotSpacing;
+    }
+}
+
+void Session::startCompletion(std::span<const Token> prompt, const ReplyOptions& options) {
+    state_->check(prompt, options);
+    state_->reader.settle();
+    state_->pin(0);
+    state_->transcript.become({prompt.begin(), prompt.end()});
+    std::optional<ReplyText> text;
+    if (const auto& tokenizer = state_->engine.contents.tokenizer)
+        text.emplace(*tokenizer, nullptr);
+    state_->beginReply(options, std::move(text));
+}
+
+} // namespace parlor

@@ -1,0 +1,312 @@
+#include "tests/engine/models/conversation.h"
+#include "tests/support/test_data.h"
+
+#include <QTest>
+
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <random>
+
+using namespace parlor;
+using namespace parlor::test;
+namespace fs = std::filesystem;
+
+namespace {
+
+/// Opens the thinking itself, and leaves it out of earlier replies.
+constexpr const char* thinkingTemplate =
+    "{{ strftime_now('%d %B %Y') }}"
+    "{% for message in messages %}<|im_start|>{{ message.role }}\n{{ message.content }}<|im_end|>\n{% endfor %}"
+    "{% if add_generation_prompt %}<|im_start|>assistant\n<think>\n{% endif %}";
+
+void saveWhole(Session& session, const fs::path& file, std::uint64_t mostBytes = UINT64_MAX) {
+    while (!session.save(file, mostBytes)) {
+    }
+}
+
+int tokensIn(const Conversation& talk, std::string_view text) {
+    return static_cast<int>(talk.tokenizer.encode(text).size());
+}
+
+int generationPrompt(const Conversation& talk) {
+    return 1 + tokensIn(talk, "assistant\n<think>\n");
+}
+
+/// Runs `work` in a process whose files cannot grow beyond `bytes`. Writing further kills it or, as on a full disk,
+/// fails.
+int statusWithFileLimit(rlim_t bytes, bool kills, const std::function<int()>& work) {
+    const pid_t child = fork();
+    if (child == 0) {
+        std::signal(SIGXFSZ, kills ? [](int) { std::raise(SIGKILL); } : SIG_IGN);
+        const rlimit limit{bytes, bytes};
+        setrlimit(RLIMIT_FSIZE, &limit);
+        _exit(work());
+    }
+    int status = 0;
+    waitpid(child, &status, 0);
+    return status;
+}
+
+} // namespace
+
+class ReuseTest : public QObject {
+    Q_OBJECT
+
+    /// Leaves only the file of what the session held.
+    bool restart(Conversation& talk) const {
+        saveWhole(talk.session, file_);
+        talk.session.clear();
+        talk.session.evaluate(std::vector<Token>(150, 5), Session::Logits::None);
+        return talk.session.restore(file_);
+    }
+
+    QTemporaryDir folder_;
+    const fs::path file_ = folder_.filePath("chat.cache").toStdString();
+
+private slots:
+    void init() { fs::remove(file_); }
+
+    void onlyTheChangedTailIsRead_data() { addEachKindOfCache(); }
+
+    /// With a template that prints the date and drops earlier thinking, and a restart before each step.
+    void onlyTheChangedTailIsRead() {
+        QFETCH(std::string, model);
+        QFETCH(int, context);
+        Conversation talk(model, context, 16);
+        talk.chat = {.now = talk.chat.now - std::chrono::hours(24), .templateSource = thinkingTemplate};
+        talk.options.maxTokens = 150;
+        talk.messages = {{"user", digits(60)}};
+        talk.reply();
+
+        for (int turn = 0; turn < 3; ++turn) {
+            const int unchanged = talk.promptTokens() - generationPrompt(talk);
+            QVERIFY(restart(talk));
+            talk.messages.insert(talk.messages.end(), {{"assistant", "Nine"}, {"user", "Thanks"}});
+            const FinishedReply first = talk.reply();
+            QCOMPARE_GE(talk.progress().reusedTokens, unchanged);
+            QCOMPARE_LT(talk.errorAgainstColdRead(first), exactTolerance);
+
+            QVERIFY(restart(talk));
+            const FinishedReply regenerated = talk.reply();
+            QCOMPARE_LE(talk.progress().readTokens, generationPrompt(talk));
+            QCOMPARE(regenerated.tokens, first.tokens);
+            QCOMPARE_LT(talk.errorAgainstColdRead(regenerated), exactTolerance);
+
+            QVERIFY(restart(talk));
+            talk.messages.back().content = "Thank you";
+            const FinishedReply edited = talk.reply();
+            QCOMPARE_GE(talk.progress().reusedTokens, unchanged);
+            QCOMPARE_LT(talk.errorAgainstColdRead(edited), exactTolerance);
+        }
+    }
+
+    void aRestoredCacheActsAsTheOneThatWasSaved_data() { addEachKindOfCache(); }
+
+    void aRestoredCacheActsAsTheOneThatWasSaved() {
+        QFETCH(std::string, model);
+        QFETCH(int, context);
+        Conversation talk(model, context, 16);
+        std::mt19937 random(context);
+        auto& messages = talk.messages = {{"system", "Be brief."}};
+        for (unsigned turn = 0; turn < 9; ++turn)
+            messages.push_back({turn % 2 == 0 ? "user" : "assistant", digits(20, turn)});
+        for (int turn = 0; turn < 25; ++turn) {
+            saveWhole(talk.session, file_);
+            Session restored(talk.engine, {.context = context, .batch = 16, .cache = CacheType::F32});
+            QVERIFY(restored.restore(file_));
+
+            talk.options.maxTokens = static_cast<int>(1 + random() % 60);
+            const FinishedReply reply = talk.reply();
+            restored.startChat(messages, talk.options, talk.chat);
+            QCOMPARE(restored.progress().prompt, talk.progress().prompt);
+            QCOMPARE(restored.progress().reusedTokens, talk.progress().reusedTokens);
+            QCOMPARE(finishReply(restored).tokens, reply.tokens);
+            const std::vector<Token> probe{11, 47};
+            VERIFY_CLOSE(logitsOf(restored, probe), logitsOf(talk.session, probe));
+
+            if (const auto action = random() % 4; action < 2)
+                messages.insert(messages.end(), {{"assistant", reply.text}, {"user", digits(20, random())}});
+            else if (action == 2)
+                messages[messages.size() - 1 - random() % 4].content += "7";
+        }
+    }
+
+    void theFileIsPrivateAndGrowsByAppending() {
+        Conversation talk("llama", 2048, 16, allowOnlyWords);
+        talk.ask(digits(1000));
+        saveWhole(talk.session, file_);
+        QCOMPARE(fs::status(file_).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+        const std::string before = readFile(file_);
+        saveWhole(talk.session, file_);
+        QVERIFY(readFile(file_) == before);
+
+        talk.ask("more");
+        saveWhole(talk.session, file_);
+        const std::string after = readFile(file_);
+        constexpr std::size_t header = 64;
+        QVERIFY(after.substr(header).starts_with(before.substr(header)));
+        QCOMPARE_LT(after.size(), before.size() * 5 / 4);
+    }
+
+    void aWrappedCacheIsCompactedAndKeptWithinItsLimit() {
+        Conversation talk("llama", 256, 16);
+        const fs::path fresh = file_.string() + ".fresh";
+        const fs::path limited = file_.string() + ".limited";
+        for (unsigned turn = 0; turn < 40; ++turn) {
+            talk.session.evaluate(talk.tokenizer.encode(digits(100, turn)), Session::Logits::None);
+            fs::remove(fresh);
+            saveWhole(talk.session, fresh);
+            saveWhole(talk.session, file_);
+            QCOMPARE_LE(fs::file_size(file_), 3 * fs::file_size(fresh));
+            saveWhole(talk.session, limited, fs::file_size(fresh) + 1000);
+            QCOMPARE_LE(fs::file_size(limited), fs::file_size(fresh) + 1000);
+        }
+        VERIFY_CONTAINS(errorFrom([&] { talk.session.save(limited, 1000); }), "may take only 1 kB");
+        const std::vector<Token> probe{11, 47};
+        const std::vector<Row> expected = logitsOf(talk.session, probe);
+        for (const fs::path& file : {file_, limited}) {
+            QVERIFY(talk.session.restore(file));
+            QCOMPARE(logitsOf(talk.session, probe), expected);
+        }
+    }
+
+    void aSaveStartsOverWhenTheCacheChangesUnderIt() {
+        // The tiny models' caches are saved in one step.
+        SKIP_WITHOUT_REAL_MODEL();
+        Engine engine(ModelFile(realModel()), {.threads = 1});
+        Session session(engine, {.context = 512, .cache = CacheType::F32});
+        std::vector<Token> tokens(200, 100);
+        session.evaluate(tokens, Session::Logits::None);
+        QVERIFY(!session.save(file_));
+        tokens[195] = 200;
+        session.startCompletion(tokens, {.maxTokens = 1});
+        finishReply(session);
+        saveWhole(session, file_);
+
+        Session restored(engine, {.context = 512, .cache = CacheType::F32});
+        QVERIFY(restored.restore(file_));
+        const std::vector<Token> probe{11, 47};
+        QCOMPARE(logitsOf(restored, probe), logitsOf(session, probe));
+    }
+
+    void aStaleFileIsDropped() {
+        Conversation talk("llama", 256, 16);
+        talk.ask("hello");
+        const auto isTakenBy = [&](const LoadOptions& load, const SessionOptions& options) {
+            saveWhole(talk.session, file_);
+            Engine engine(ModelFile(talk.copy.path()), load);
+            Session session(engine, options);
+            return session.restore(file_) || fs::exists(file_) || session.usedTokens() > 0;
+        };
+        const LoadOptions exact{.compute = Compute::Blas};
+        const SessionOptions same{.context = 256, .batch = 16, .cache = CacheType::F32};
+        QVERIFY(isTakenBy(exact, same));
+        QVERIFY(!isTakenBy(exact, {.context = 255, .batch = 16, .cache = CacheType::F32}));
+        QVERIFY(!isTakenBy(exact, {.context = 256, .batch = 128, .cache = CacheType::F32}));
+        QVERIFY(!isTakenBy(exact, {.context = 256, .batch = 16}));
+        QVERIFY(!isTakenBy({.compute = Compute::Blas, .quantize = Quantization::Q8_0}, same));
+
+        const auto touch = [&](const char* name, int seconds) {
+            const fs::path file = talk.copy.path() / name;
+            fs::last_write_time(file, fs::last_write_time(file) + std::chrono::seconds(seconds));
+        };
+        for (const char* name : {"config.json", "model.safetensors"}) {
+            touch(name, 1);
+            QVERIFY(!isTakenBy(exact, same));
+            touch(name, -1);
+        }
+    }
+
+    void aDamagedFileIsDropped() {
+        Conversation talk("qwen35", 96, 16);
+        talk.messages = {{"user", digits(60)}};
+        talk.options.maxTokens = 100;
+        const FinishedReply expected = talk.reply();
+        saveWhole(talk.session, file_);
+        const std::string whole = readFile(file_);
+
+        std::vector<std::size_t> places{whole.size() - 1};
+        for (std::size_t place = 0; place < whole.size(); place += place < 64 ? 1 : whole.size() / 100)
+            places.push_back(place);
+        for (const std::size_t place : places) {
+            std::string flipped = whole;
+            flipped[place] ^= 0x40;
+            for (const std::string& damaged : {flipped, whole.substr(0, place)}) {
+                writeFile(file_, damaged);
+                QVERIFY2(!talk.session.restore(file_), std::to_string(place).c_str());
+                QVERIFY(!fs::exists(file_));
+            }
+        }
+        QCOMPARE(talk.reply().tokens, expected.tokens);
+        QCOMPARE(talk.progress().reusedTokens, 0);
+    }
+
+    void aWriteThatIsCutShortNeverYieldsAWrongCache_data() { addEachKindOfCache(); }
+
+    void aWriteThatIsCutShortNeverYieldsAWrongCache() {
+        QFETCH(std::string, model);
+        QFETCH(int, context);
+        Conversation talk(model, context, 16);
+        talk.ask(digits(60));
+        saveWhole(talk.session, file_);
+        const std::string earlier = readFile(file_);
+        talk.messages.push_back({"user", digits(50, 1)});
+        const FinishedReply expected = talk.reply();
+        saveWhole(talk.session, file_);
+        const std::string later = readFile(file_);
+        QCOMPARE_GT(later.size(), earlier.size());
+
+        for (std::size_t eighth = 0; eighth < 8; ++eighth) {
+            for (const bool kills : {true, false}) {
+                writeFile(file_, later);
+                QVERIFY(talk.session.restore(file_));
+                writeFile(file_, earlier);
+                const rlim_t limit = later.size() - 1 - (later.size() - earlier.size()) * eighth / 8;
+                const int status = statusWithFileLimit(limit, kills, [&] {
+                    return errorFrom([&] { saveWhole(talk.session, file_); }).find("cannot be written") ==
+                           std::string::npos;
+                });
+                QCOMPARE(status, kills ? SIGKILL : 0);
+                // A kill leaves the earlier cache, and a full disk gets its room back.
+                QCOMPARE(fs::file_size(file_), kills ? limit : 0);
+                QCOMPARE(talk.session.restore(file_), kills);
+                const FinishedReply reply = talk.reply();
+                QCOMPARE_LT(talk.errorAgainstColdRead(reply), exactTolerance);
+                if (kills)
+                    QCOMPARE(reply.tokens, expected.tokens);
+            }
+        }
+    }
+
+    void sendReadsLittleAfterReadingAhead_data() { addEachKindOfCache(); }
+
+    void sendReadsLittleAfterReadingAhead() {
+        QFETCH(std::string, model);
+        QFETCH(int, context);
+        Conversation talk(model, context, 16);
+        const int closingTokens = 2 + tokensIn(talk, "\n") + tokensIn(talk, "assistant\n");
+        const auto readAhead = [&](const std::string& draft) {
+            talk.messages.back().content = draft;
+            talk.session.startReadingAhead(talk.messages, talk.chat);
+            return finishReply(talk.session).tokens.empty() ? talk.progress().readTokens : -1;
+        };
+        talk.ask("hello");
+        talk.messages.push_back({"user", ""});
+        const std::string pasted = digits(context < 1000 ? 50 : 700);
+        QCOMPARE_GE(readAhead(pasted), std::ssize(pasted) - 8);
+        QCOMPARE(readAhead(pasted), 0);
+        QCOMPARE(readAhead(pasted + "0123456789012345"), 16);
+        // Deleting what has been read does not cost all of a long text.
+        QCOMPARE_LE(readAhead(pasted + "9"), 256 + 64);
+
+        const FinishedReply reply = talk.reply();
+        QCOMPARE_LE(talk.progress().readTokens, closingTokens + 8);
+        QCOMPARE_LT(talk.errorAgainstColdRead(reply), exactTolerance);
+    }
+};
+
+QTEST_APPLESS_MAIN(ReuseTest)
+#include "reuse_test.moc"
