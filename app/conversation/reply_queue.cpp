@@ -15,7 +15,7 @@ namespace {
 
 /// Each refresh draws a frame on a core that the engine is using, and costs more as the reply grows.
 std::chrono::milliseconds refreshInterval(qsizetype characters) {
-    return std::chrono::milliseconds(std::clamp<qsizetype>(characters / 30, 100, 400));
+    return std::chrono::milliseconds(std::min<qsizetype>(125 + characters / 50, 600));
 }
 
 ReplyState stateAfter(std::optional<StopReason> reason) {

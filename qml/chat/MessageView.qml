@@ -95,7 +95,7 @@ Item {
         x: Math.round((message.width - width) / 2)
         width: message.columnWidth
         topPadding: message.fromUser ? 16 : 0
-        bottomPadding: 4
+        bottomPadding: message.editing ? 16 : 4
         spacing: 4
 
         OnDemand {

@@ -186,10 +186,12 @@ Item {
         }
 
         function onModelReset(): void {
+            transcript.following = false;
             list.displayMarginEnd = -list.height;
             list.model = transcript.chat.messages;
-            list.positionViewAtEnd();
             list.displayMarginEnd = 0;
+            list.positionViewAtEnd();
+            transcript.following = true;
         }
     }
 

@@ -114,7 +114,7 @@ ColumnLayout {
 
         PushButton {
             objectName: "unloadModel"
-            Layout.maximumWidth: page.width / 2
+            Layout.maximumWidth: Theme.scaled(320)
             visible: page.models.loaded
             label: qsTr("Unload %1").arg(page.models.name)
             iconName: "eject"

@@ -46,6 +46,7 @@ void timeLaunch(const QString& home) {
         program.kill();
         program.waitForFinished();
         QFile::remove(settings);
+        QFile::remove(settings + ".lock");
     };
     report("launch to typing (MB)", quit, [&](int) {
         program.start(PARLOR_PROGRAM, {});
@@ -189,8 +190,11 @@ int main(int argc, char** argv) {
     {
         StandIn reply(desktop);
         wait(1000);
-        reportCpu("a reply's start", 5);
-        reply.writeWords(5000);
+        reportCpu("a reply's start", 4);
+        reply.writeWords(400);
+        wait(500);
+        reportCpu("500 words in", 4);
+        reply.writeWords(4400);
         wait(2000);
         reportCpu("5,000 words in", 5);
         reply.writeWords(1500);

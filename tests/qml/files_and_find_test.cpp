@@ -159,15 +159,15 @@ private slots:
     void aHugeChatCostsOnlyWhatIsInView() {
         QStringList texts(2000, "Nothing here.");
         texts[1998] = QString("A megabyte of words.\n").repeated(50'000);
+        const QSignalSpy made(item("transcript")->property("contentItem").value<QQuickItem*>(),
+                              &QQuickItem::childrenChanged);
         import(texts);
         open(wordsModel());
-        qsizetype made = 0;
         qsizetype laidOut = 0;
-        for (const QQuickItem* each : visibleItems()) {
-            made += each->objectName() == "messageText" ? 1 : 0;
+        for (const QQuickItem* each : visibleItems())
             laidOut += each->objectName() == "messageText" ? each->property("length").toInt() : 0;
-        }
-        QCOMPARE_LT(made, 100);
+        QCOMPARE_GT(made.size(), 0);
+        QCOMPARE_LT(made.size(), 100);
         QCOMPARE_LT(laidOut, 10'000);
         QVERIFY(item("unfold"));
 
