@@ -86,7 +86,16 @@ private:
 };
 
 const char* nameOf(Compute compute) {
-    return compute == Compute::Avx512 ? "avx512" : compute == Compute::Avx2 ? "avx2" : "blas";
+    switch (compute) {
+    case Compute::Avx512:
+        return "avx512";
+    case Compute::AvxVnni:
+        return "avxvnni";
+    case Compute::Avx2:
+        return "avx2";
+    default:
+        return "blas";
+    }
 }
 
 } // namespace

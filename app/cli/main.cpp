@@ -188,10 +188,13 @@ private:
         addCount(to, "--sinks", given_.session.sinks, 0, "Tokens pinned at the cache's start when it wraps");
         to.add_option("--batch", given_.session.batch, "Tokens a forward call")->check(CLI::Range(1, 1 << 16));
         to.add_flag("--exact", given_.exact, "OpenBLAS with a float32 cache, whatever --kernels and --kv say");
-        addChoice(
-            to, "--kernels", given_.compute,
-            {{"auto", Compute::Auto}, {"blas", Compute::Blas}, {"avx2", Compute::Avx2}, {"avx512", Compute::Avx512}},
-            "The back end");
+        addChoice(to, "--kernels", given_.compute,
+                  {{"auto", Compute::Auto},
+                   {"blas", Compute::Blas},
+                   {"avx2", Compute::Avx2},
+                   {"avxvnni", Compute::AvxVnni},
+                   {"avx512", Compute::Avx512}},
+                  "The back end");
         addChoice(to, "--quantize", given_.quantize, {{"q8_0", Quantization::Q8_0}},
                   "Quantise float weights while loading");
     }

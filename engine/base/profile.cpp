@@ -22,9 +22,10 @@ const std::map<Profile::Name, Profile::Time>& Profile::times() {
 void Profile::charge() {
     const Clock::time_point now = Clock::now();
     Time& time = times_[{running_.empty() ? "other" : running_.front(), running_.size() < 2 ? "" : running_.back()}];
-    time.total += now - std::exchange(charged_, now);
+    time.total += now - charged_;
     time.parallel += std::exchange(parallel_, {});
     time.worked += Clock::duration(worked_.exchange(0));
+    charged_ = Clock::now(); // The bookkeeping is no part of the pass.
 }
 
 } // namespace parlor

@@ -7,13 +7,21 @@ namespace parlor {
 
 std::size_t productScratchBytes(std::size_t columns) {
     // OpenBLAS's panel of decoded weights, or a tuned tile's rows both packed and expanded.
-    return (std::size_t{1} << 20) + 128 * columns;
+    return leastScratchBytes + 128 * columns;
 }
 
 const Kernels* avx2Kernels() {
 #ifdef __x86_64__
     if (cpuFeatures().avx2)
         return &avx2Table;
+#endif
+    return nullptr;
+}
+
+const Kernels* avxVnniKernels() {
+#ifdef __x86_64__
+    if (cpuFeatures().avxVnni)
+        return &avxVnniTable;
 #endif
     return nullptr;
 }

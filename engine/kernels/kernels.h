@@ -43,10 +43,14 @@ struct Product {
 
 inline constexpr std::size_t maxTaskRows = 256;
 
+inline constexpr std::size_t leastScratchBytes = std::size_t{1} << 20;
+
 /// What Product::multiply needs as scratch, aligned to a cache line.
 std::size_t productScratchBytes(std::size_t columns);
 
-/// outputs[m][n] = Σ left[m][k] × right[k][n]: attention's queries by a page of keys, or its weights by one of values.
+/// outputs[m][n] = Σ left[m][k] × right[k][n]: attention's queries by keys, or its weights by values.
+///
+/// Columns past `rightStride`, which is then a multiple of 64, go on in further pages of `depth` rows.
 struct TileProduct {
     static constexpr std::size_t columnMultiple = 16;
 
@@ -59,6 +63,7 @@ struct TileProduct {
     std::size_t depth;
     std::size_t columns;
     Outputs outputs;
+    bool rightIsTransposed = false; ///< It is right[n][k], and its stride is `depth`.
 };
 
 enum class Activation {
@@ -88,6 +93,12 @@ struct Kernels {
 
     void (*multiplyTile)(const TileProduct& product, std::byte* scratch);
 
+    float (*sumOfSquares)(const float* values, std::size_t count);
+
+    /// Writes values[i] × factor × weights[i] to `to`, or adds it. `weights` may be null, for ones.
+    void (*scale)(const float* values, std::size_t count, float factor, const float* weights, float* to,
+                  bool accumulate);
+
     /// Raises `peak` to the largest score, replaces each score by exp(score − peak), and returns their sum. `count` is
     /// a multiple of 16, and a score may be −∞.
     float (*exponentiate)(float* scores, std::size_t count, float& peak);
@@ -101,6 +112,7 @@ const Kernels& blasKernels();
 
 /// Null where the CPU lacks the instructions.
 const Kernels* avx2Kernels();
+const Kernels* avxVnniKernels();
 const Kernels* avx512Kernels();
 
 } // namespace parlor

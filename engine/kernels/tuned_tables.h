@@ -6,6 +6,7 @@
 namespace parlor {
 
 extern const Kernels avx2Table;
+extern const Kernels avxVnniTable;
 extern const Kernels avx512Table;
 extern const Kernels avx512Bf16Table;
 

@@ -9,19 +9,20 @@ namespace {
 
 constexpr std::size_t pageSlots = KeyValueCache::pageSlots;
 constexpr std::size_t spanSlots = 4 * pageSlots; ///< Scored between two steps of the softmax.
-constexpr std::size_t tileRows = 48;             ///< Queries that share a pass over the keys.
+constexpr std::size_t tileRows = 96;             ///< Queries that share a pass over the keys.
 constexpr std::size_t decodingTasks = 32;
 
 /// Softmax sums for a tile's queries, over the slots seen so far: results = Σ exp(score − peak) × value, and total is
 /// the same sum without the value.
 struct Sums {
+    const Kernels& kernels;
     Rows results;
     float* peaks;
     float* totals;
 
     static std::size_t floatsFor(std::size_t rows, std::size_t stride) { return rows * (stride + 2); }
-    Sums(float* room, std::size_t rows, std::size_t stride)
-        : results{room, rows, stride, stride}, peaks(room + rows * stride), totals(peaks + rows) {}
+    Sums(const Kernels& table, float* room, std::size_t rows, std::size_t stride)
+        : kernels(table), results{room, rows, stride, stride}, peaks(room + rows * stride), totals(peaks + rows) {}
 
     void clear() const {
         std::fill_n(results.data, results.tokens * results.stride, 0.0F);
@@ -35,8 +36,7 @@ struct Sums {
         if (totals[row] != 0) {
             const float shrink = std::exp(peaks[row] - peak);
             totals[row] *= shrink;
-            for (float& value : results[row])
-                value *= shrink;
+            kernels.scale(results[row].data(), results.width, shrink, nullptr, results[row].data(), false);
         }
         peaks[row] = peak;
     }
@@ -46,8 +46,7 @@ struct Sums {
             raisePeak(row, other.peaks[row]);
             const float weight = std::exp(other.peaks[row] - peaks[row]);
             totals[row] += weight * other.totals[row];
-            for (std::size_t i = 0; i < results.width; ++i)
-                results[row][i] += weight * other.results[row][i];
+            kernels.scale(other.results[row].data(), results.width, weight, nullptr, results[row].data(), true);
         }
     }
 };
@@ -104,10 +103,8 @@ public:
             float total = sums.totals[row];
             if (!options_.sinkLogits.empty())
                 total += std::exp(options_.sinkLogits[headOf(row)] - sums.peaks[row]);
-            const float share = 1 / total;
             float* result = results[positionOf(row) - firstPosition].data() + headOf(row) * options_.resultWidth;
-            for (std::size_t i = 0; i < options_.resultWidth; ++i)
-                result[i] = sums.results[row][i] * share;
+            kernels_.scale(sums.results[row].data(), options_.resultWidth, 1 / total, nullptr, result, false);
         }
     }
 
@@ -128,26 +125,20 @@ private:
     std::size_t headOf(std::size_t row) const { return keyHead_ * group_ + row % group_; }
 
     void score(const Span& span, const Rows& queries, const Rows& scores, std::byte* scratch) const {
-        if (cache_.shape().keyWidth == 0) {
-            const Matrix latents{cache_.type(), span.slots.size(), queries.width,
-                                 cache_.values(keyHead_, span.slots.begin)};
-            // The product for one token suits any number of queries here, and takes them as floats.
-            kernels_.productFor(latents, 1)
-                .multiply(latents, queries.asInputs(), {scores.data + span.firstColumn(), scores.stride}, scratch);
-            return;
-        }
-        const std::size_t firstPage = span.slots.begin / pageSlots;
-        for (std::size_t page = firstPage; page * pageSlots < span.slots.end; ++page)
-            kernels_.multiplyTile({.left = queries.data,
-                                   .leftStride = queries.stride,
-                                   .right = cache_.keys(keyHead_, page),
-                                   .rightStride = pageSlots,
-                                   .rightType = cache_.type(),
-                                   .rows = rows(),
-                                   .depth = queries.width,
-                                   .columns = pageSlots,
-                                   .outputs = {scores.data + (page - firstPage) * pageSlots, scores.stride}},
-                                  scratch);
+        const bool isLatent = cache_.shape().keyWidth == 0;
+        const std::size_t page = span.slots.begin / pageSlots;
+        kernels_.multiplyTile(
+            {.left = queries.data,
+             .leftStride = queries.stride,
+             .right = isLatent ? cache_.values(keyHead_, page * pageSlots) : cache_.keys(keyHead_, page),
+             .rightStride = isLatent ? queries.width : pageSlots,
+             .rightType = cache_.type(),
+             .rows = rows(),
+             .depth = queries.width,
+             .columns = roundUp(span.slots.end - page * pageSlots, TileProduct::columnMultiple),
+             .outputs = scores.overwrite(),
+             .rightIsTransposed = isLatent},
+            scratch);
     }
 
     /// Turns one row's scores into weights: 0 for the positions that it does not see.
@@ -172,15 +163,16 @@ private:
     }
 
     void addValues(const Span& span, const Rows& weights, const Sums& sums, std::byte* scratch) const {
-        // A page at a time, which stays in L1 for all the rows.
-        for (std::size_t done = 0; done < span.slots.size(); done += pageSlots)
+        // A few rows go a page at a time, which stays in L1 between their passes.
+        const std::size_t step = rows() < tileRows / 4 ? pageSlots : spanSlots;
+        for (std::size_t done = 0; done < span.slots.size(); done += step)
             kernels_.multiplyTile({.left = weights.data + span.firstColumn() + done,
                                    .leftStride = weights.stride,
                                    .right = cache_.values(keyHead_, span.slots.begin + done),
                                    .rightStride = cache_.valueStride(),
                                    .rightType = cache_.type(),
                                    .rows = rows(),
-                                   .depth = std::min(pageSlots, span.slots.size() - done),
+                                   .depth = std::min(step, span.slots.size() - done),
                                    .columns = sums.results.width,
                                    .outputs = sums.results.accumulate()},
                                   scratch);
@@ -220,11 +212,11 @@ void attend(Workspace& workspace, const KeyValueCache& cache, const Queries& que
     const Rows rooms = workspace.takeForWorkers(rows * (spanSlots + Tile::queryWidth(cache)));
     const Rows sumRooms =
         workspace.takeRows(splits > 1 ? tiles * splits : workspace.pool().size(), Sums::floatsFor(rows, stride));
-    workspace.reserveScratch(2 * std::max(stride, Tile::queryWidth(cache)));
+    workspace.reserveScratch(8 * std::max(cache.valueStride(), Tile::queryWidth(cache))); // A span as floats.
 
     workspace.pool().forEach(tiles * splits, [&](std::size_t task, std::size_t worker) {
         const Tile tile = tileAt(task / splits);
-        const Sums sums(sumRooms[splits > 1 ? task : worker].data(), tile.rows(), stride);
+        const Sums sums(workspace.kernels, sumRooms[splits > 1 ? task : worker].data(), tile.rows(), stride);
         tile.sum(queries, task % splits, splits, sums, rooms[worker].data(), workspace.scratch(worker));
         if (splits == 1)
             tile.finish(sums, results, positions.begin);
@@ -232,9 +224,9 @@ void attend(Workspace& workspace, const KeyValueCache& cache, const Queries& que
     if (splits == 1)
         return;
     workspace.pool().forEach(tiles, [&](std::size_t index, std::size_t) {
-        const Sums sums(sumRooms[index * splits].data(), rows, stride);
+        const Sums sums(workspace.kernels, sumRooms[index * splits].data(), rows, stride);
         for (std::size_t split = 1; split < splits; ++split)
-            sums.merge(Sums(sumRooms[index * splits + split].data(), rows, stride));
+            sums.merge(Sums(workspace.kernels, sumRooms[index * splits + split].data(), rows, stride));
         tileAt(index).finish(sums, results, positions.begin);
     });
 }

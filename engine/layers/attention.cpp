@@ -8,17 +8,18 @@ namespace parlor {
 namespace {
 
 /// Copies one head, through the norm if that is one for each head.
-void takeHead(std::span<const float> head, const std::optional<Norm>& norm, float* to) {
+void takeHead(const Kernels& kernels, std::span<const float> head, const std::optional<Norm>& norm, float* to) {
     if (norm && norm->weights.size() == head.size())
-        norm->apply(head, to);
+        norm->apply(kernels, head, to);
     else
         std::ranges::copy(head, to);
 }
 
 void normAcrossHeads(Workspace& workspace, const std::optional<Norm>& norm, const Rows& rows, std::size_t headWidth) {
     if (norm && norm->weights.size() != headWidth)
-        workspace.forEachToken(rows.tokens,
-                               [&](std::size_t token, std::size_t) { norm->apply(rows[token], rows[token].data()); });
+        workspace.forEachToken(rows.tokens, [&](std::size_t token, std::size_t) {
+            norm->apply(workspace.kernels, rows[token], rows[token].data());
+        });
 }
 
 class ProjectedQueries final : public Queries {
@@ -28,12 +29,13 @@ public:
 
     void write(std::size_t position, std::size_t head, std::size_t rotatedTo, float* query) const override {
         const AttentionSpec& spec = attention_.spec;
-        const auto row = rows_[position - pass_.positions.begin];
-        takeHead(row.subspan(head * (row.size() / spec.heads), spec.headWidth), attention_.queryNorm, query);
+        const Rows heads = rows_.columns(head * (rows_.width / spec.heads), spec.headWidth);
+        heads.prefetch(position - pass_.positions.begin + 2);
+        const Kernels& kernels = pass_.workspace.kernels;
+        takeHead(kernels, heads[position - pass_.positions.begin], attention_.queryNorm, query);
         if (pass_.rotations != nullptr)
             pass_.rotations->rotate(rotatedTo, query);
-        for (const float scale = spec.scale; float& value : std::span(query, spec.headWidth))
-            value *= scale;
+        kernels.scale(query, spec.headWidth, spec.scale, nullptr, query, false);
     }
 
 private:
@@ -101,11 +103,15 @@ void Attention::remember(const MixerPass& pass, const Rows& keys, const Rows& va
     workspace.pool().forEach(spec.keyValueHeads * chunks, [&](std::size_t task, std::size_t worker) {
         const std::size_t head = task / chunks;
         const std::size_t first = task % chunks * KeyValueCache::pageSlots;
+        const Rows headKeys = keys.columns(head * width, width);
+        const Rows headValues = values.columns(head * width, width);
         float* key = rooms[worker].data();
         float* value = key + width;
         for (std::size_t token = first; token < std::min(keys.tokens, first + KeyValueCache::pageSlots); ++token) {
-            takeHead(keys[token].subspan(head * width, width), keyNorm, key);
-            takeHead(values[token].subspan(head * width, width), valueNorm, value);
+            headKeys.prefetch(token + 2);
+            headValues.prefetch(token + 2);
+            takeHead(workspace.kernels, headKeys[token], keyNorm, key);
+            takeHead(workspace.kernels, headValues[token], valueNorm, value);
             if (pass.rotations != nullptr)
                 pass.rotations->rotate(pass.positions.begin + token, key);
             const std::byte* encoded = encodeForCache(workspace.kernels, cache, {key, 2 * width}, value + width);

@@ -84,9 +84,8 @@ void addDown(Workspace& workspace, const Routes& routes, const ProductInput& inn
             multiplyRows(workspace, worker, group.expert->down, rows, inner.slice(group.visits), tile.overwrite());
             for (std::size_t index = 0; index < tile.tokens; ++index) {
                 const Visit visit = routes.visits[group.visits.begin + index];
-                float* sum = sums[visit.token].data() + rows.begin;
-                for (std::size_t i = 0; i < tile.width; ++i)
-                    sum[i] += visit.weight * tile[index][i];
+                workspace.kernels.scale(tile[index].data(), tile.width, visit.weight, nullptr,
+                                        sums[visit.token].data() + rows.begin, true);
             }
         }
     });

@@ -19,8 +19,8 @@ void scaleTo(std::span<const float> values, float factor, float* scaled) {
         scaled[i] = values[i] * factor;
 }
 
-void scaleToLength(std::span<float> values, float length) {
-    scaleTo(values, length / std::sqrt(sumOfSquares(values) + 1e-6F), values.data());
+void scaleToLength(const Kernels& kernels, std::span<float> values, float length) {
+    scaleTo(values, length / std::sqrt(kernels.sumOfSquares(values.data(), values.size()) + 1e-6F), values.data());
 }
 
 /// One head's tokens in a chunk.
@@ -158,7 +158,7 @@ Rows GatedDelta::advance(Workspace& workspace, RecurrentCache& cache, const Rows
         convolution.apply(unmixed, history, token, mixed[token].data());
         kernels.gate(Activation::Silu, mixed[token].data(), nullptr, mixed.width);
         for (std::size_t head = 0; head < 2 * spec.keyHeads; ++head)
-            scaleToLength(mixed[token].subspan(head * spec.keyWidth, spec.keyWidth),
+            scaleToLength(kernels, mixed[token].subspan(head * spec.keyWidth, spec.keyWidth),
                           head < spec.keyHeads ? 1 / std::sqrt(static_cast<float>(spec.keyWidth)) : 1);
     });
     convolution.remember(unmixed, history, cache.after().last(history.size()));
@@ -186,7 +186,7 @@ Rows GatedDelta::advance(Workspace& workspace, RecurrentCache& cache, const Rows
             }
             const Rows ungated = rule.advance(chunk, before, after);
             for (std::size_t t = 0; t < rows.tokens; ++t) {
-                resultNorm.apply(ungated[t], ungated[t].data());
+                resultNorm.apply(kernels, ungated[t], ungated[t].data());
                 kernels.gate(Activation::Silu, results[first + t].data() + head * spec.valueWidth, ungated[t].data(),
                              spec.valueWidth);
             }

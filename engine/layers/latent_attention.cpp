@@ -34,8 +34,7 @@ public:
         std::copy_n(projected_[token].data() + head * (spec_.plainWidth + spec_.rotatedWidth) + spec_.plainWidth,
                     spec_.rotatedWidth, rotated);
         pass_.rotations->rotate(rotatedTo, rotated);
-        for (const float scale = spec_.scale; float& value : std::span(query, width))
-            value *= scale;
+        pass_.workspace.kernels.scale(query, width, spec_.scale, nullptr, query, false);
         std::fill(query + width, query + roundUp(width, TileProduct::columnMultiple), 0.0F); // As the cache's rows are.
     }
 
@@ -84,7 +83,7 @@ void LatentAttention::remember(const MixerPass& pass, const Rows& latents) const
     const Rows rooms = workspace.takeForWorkers(latents.width);
     workspace.forEachToken(latents.tokens, [&](std::size_t token, std::size_t worker) {
         const std::span<float> row = latents[token];
-        latentNorm.apply(row.first(spec.latentRank), row.data());
+        latentNorm.apply(workspace.kernels, row.first(spec.latentRank), row.data());
         pass.rotations->rotate(pass.positions.begin + token, row.data() + spec.latentRank);
         cache.store(token, 0, nullptr, encodeForCache(workspace.kernels, cache, row, rooms[worker].data()));
     });

@@ -17,7 +17,7 @@ Rows LayerEmbeddings::embed(Workspace& workspace, std::span<const Token> tokens,
         for (float& value : row)
             value *= projectionScale;
         for (std::size_t first = 0; first < row.size(); first += width)
-            norm.apply(row.subspan(first, width), row.data() + first);
+            norm.apply(workspace.kernels, row.subspan(first, width), row.data() + first);
         workspace.kernels.readRow(table, tokens[token], rooms[worker].data());
         for (std::size_t i = 0; i < row.size(); ++i)
             row[i] = (row[i] + tableScale * rooms[worker][i]) / std::numbers::sqrt2_v<float>;

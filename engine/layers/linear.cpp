@@ -58,7 +58,7 @@ ProductInput::ProductInput(Workspace& workspace, const Source& source, Readers r
     workspace.forEachToken(tokens_, [&](std::size_t token, std::size_t worker) {
         std::span<float> row = source.rows[token];
         if (source.norm != nullptr) {
-            source.norm->apply(row, normed[worker].data());
+            source.norm->apply(workspace.kernels, row, normed[worker].data());
             row = normed[worker];
         }
         write({row.data(), 1, row.size(), 0}, token, 0);

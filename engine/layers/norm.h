@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/kernels/kernels.h"
+
 #include <span>
 #include <vector>
 
@@ -11,9 +13,7 @@ struct Norm {
     float epsilon = 0;
 
     /// `normed` may be `values`.
-    void apply(std::span<const float> values, float* normed) const;
+    void apply(const Kernels& kernels, std::span<const float> values, float* normed) const;
 };
-
-float sumOfSquares(std::span<const float> values);
 
 } // namespace parlor

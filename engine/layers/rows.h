@@ -28,6 +28,12 @@ struct Rows {
             copy.insert(copy.end(), (*this)[token].begin(), (*this)[token].end());
     }
 
+    /// Asks for a row that will soon be read. The CPU does not foresee a walk down a few columns of many rows.
+    void prefetch(std::size_t token) const {
+        for (std::size_t column = 0; column < width && token < tokens; column += 16)
+            __builtin_prefetch(data + token * stride + column);
+    }
+
     Inputs asInputs() const { return {reinterpret_cast<const std::byte*>(data), stride * sizeof(float), tokens}; }
     Outputs overwrite() const { return {data, stride, false}; }
     Outputs accumulate() const { return {data, stride, true}; }

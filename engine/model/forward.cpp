@@ -45,7 +45,7 @@ void addResidual(Workspace& workspace, const NormsAround& norms, float factor, c
     block(source, change.overwrite());
     workspace.forEachToken(hidden.tokens, [&](std::size_t token, std::size_t) {
         if (norms.after)
-            norms.after->apply(change[token], change[token].data());
+            norms.after->apply(workspace.kernels, change[token], change[token].data());
         for (std::size_t i = 0; i < hidden.width; ++i)
             hidden[token][i] += factor * change[token][i];
     });

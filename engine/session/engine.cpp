@@ -11,20 +11,34 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 namespace parlor {
 namespace {
 
+struct BackEnd {
+    Compute compute;
+    const char* instructions;
+    const Kernels* kernels; ///< Null if this CPU lacks the instructions.
+};
+
+/// The fastest first.
+std::array<BackEnd, 4> backEnds() {
+    return {{{Compute::Avx512, "AVX-512 with VNNI", avx512Kernels()},
+             {Compute::AvxVnni, "AVX-VNNI", avxVnniKernels()},
+             {Compute::Avx2, "AVX2", avx2Kernels()},
+             {Compute::Blas, "", &blasKernels()}}};
+}
+
 const Kernels& kernelsFor(Compute compute) {
-    if (compute == Compute::Auto)
-        compute = avx512Kernels() ? Compute::Avx512 : avx2Kernels() ? Compute::Avx2 : Compute::Blas;
-    if (compute == Compute::Blas)
-        return blasKernels();
-    const Kernels* tuned = compute == Compute::Avx512 ? avx512Kernels() : avx2Kernels();
-    if (tuned == nullptr)
-        fail("This CPU does not have {}.", compute == Compute::Avx512 ? "AVX-512 with VNNI" : "AVX2");
-    return *tuned;
+    for (const BackEnd& backEnd : backEnds()) {
+        if (backEnd.compute == compute && backEnd.kernels == nullptr)
+            fail("This CPU does not have {}.", backEnd.instructions);
+        if (backEnd.kernels != nullptr && (compute == Compute::Auto || compute == backEnd.compute))
+            return *backEnd.kernels;
+    }
+    return blasKernels();
 }
 
 int threadCount(int wanted) {
@@ -122,8 +136,8 @@ const ModelInfo& Engine::info() const {
 }
 
 Compute Engine::compute() const {
-    const Kernels* kernels = &state_->workspace.kernels;
-    return kernels == avx512Kernels() ? Compute::Avx512 : kernels == avx2Kernels() ? Compute::Avx2 : Compute::Blas;
+    const auto all = backEnds();
+    return std::ranges::find(all, &state_->workspace.kernels, &BackEnd::kernels)->compute;
 }
 
 std::string Engine::computeDescription() const {

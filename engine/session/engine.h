@@ -18,7 +18,7 @@ namespace parlor {
 /// starts the program again in place with the right ones.
 void prepareProcess(char** argv);
 
-enum class Compute { Auto, Blas, Avx2, Avx512 };
+enum class Compute { Auto, Blas, Avx2, Avx512, AvxVnni };
 enum class CacheType { F16, F32 };
 enum class Quantization { None, Q8_0 };
 

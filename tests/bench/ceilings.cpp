@@ -43,10 +43,10 @@ double bestSeconds(const std::function<void()>& work) {
     return std::chrono::duration<double>(best).count();
 }
 
-Ceilings measureCeilings([[maybe_unused]] bool avx512, std::span<const std::byte> memory) {
+Ceilings measureCeilings([[maybe_unused]] const Kernels& kernels, std::span<const std::byte> memory) {
     Ceilings ceilings{.memory = readRate(memory)};
 #ifdef __x86_64__
-    if (avx512) {
+    if (&kernels == avx512Kernels()) {
         ceilings.int8 = 128 * INSTRUCTION_RATE("vpdpbusd %%zmm14, %%zmm15, %%zmm");
         ceilings.float32 = 32 * INSTRUCTION_RATE("vfmadd231ps %%zmm14, %%zmm15, %%zmm");
         if (cpuFeatures().avx512Bf16)

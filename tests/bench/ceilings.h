@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/kernels/kernels.h"
+
 #include <functional>
 #include <span>
 
@@ -16,7 +18,7 @@ struct Ceilings {
     double memory = 0;
 };
 
-/// With the instructions of the AVX-512 or of the AVX2 kernels. `memory` is larger than any cache.
-Ceilings measureCeilings(bool avx512, std::span<const std::byte> memory);
+/// With the instructions that these kernels use. `memory` is larger than any cache.
+Ceilings measureCeilings(const Kernels& kernels, std::span<const std::byte> memory);
 
 } // namespace parlor::bench

@@ -1,6 +1,6 @@
 // Times each tuned kernel on one core, as a share of what that core can do at most.
 //
-//     kernel_bench [avx512|avx2] [TYPE...]
+//     kernel_bench [avx512|avxvnni|avx2] [TYPE...]
 
 #include "engine/base/memory.h"
 #include "engine/kernels/kernels.h"
@@ -26,7 +26,7 @@ public:
         // These bytes make normal numbers in every type. Speed does not otherwise depend on the values.
         std::memset(weights_.data(), 0x3C, memoryBytes);
         std::fill_n(floats_.data<float>(), floats_.size() / sizeof(float), 0.01F);
-        ceilings_ = measureCeilings(&kernels == avx512Kernels(), {weights_.data(), memoryBytes});
+        ceilings_ = measureCeilings(kernels, {weights_.data(), memoryBytes});
         fmt::print("{}, one core: {:.0f} int8 GOP/s, {:.0f} BF16 and {:.0f} F32 GFLOP/s, {:.1f} GB/s\n\n", kernels.name,
                    ceilings_.int8 / 1e9, ceilings_.bfloat16 / 1e9, ceilings_.float32 / 1e9, ceilings_.memory / 1e9);
         fmt::print("{:8}{:>20}{:>20}{:>20}{:>20}\n", "", "256 tokens, GOP/s", "1 token, GB/s", "4 tokens", "8 tokens");
@@ -35,8 +35,9 @@ public:
     void product(WeightType type) {
         Matrix matrix{type, 512, columns, weights_.data(), isQuantized(type)};
         const InputForm form = kernels_.productFor(matrix, promptTokens).form;
-        const double ceiling = form == InputForm::Blocks     ? ceilings_.int8
+        const double ceiling = isQuantized(type)             ? ceilings_.int8
                                : form == InputForm::BFloat16 ? ceilings_.bfloat16
+                               : type == WeightType::BF16    ? int16Ceiling()
                                                              : ceilings_.float32;
         fmt::print("{:8}", traits(type).name);
         report(2.0 * 512 * columns * promptTokens / seconds(matrix, promptTokens), ceiling);
@@ -47,23 +48,25 @@ public:
     }
 
     void attention() {
-        constexpr std::size_t queries = 48;
+        constexpr std::size_t queries = 96;
         constexpr std::size_t width = 128;
-        constexpr std::size_t slots = 64;
-        constexpr int calls = 200;
+        constexpr std::size_t slots = 256;
+        constexpr int calls = 20;
         const TileProduct tile{
-            floats_.data<float>(),          width, weights_.data(), slots, WeightType::F16, queries, width, slots,
+            floats_.data<float>(),          width, weights_.data(), 64, WeightType::F16, queries, width, slots,
             {results_.data<float>(), slots}};
         fmt::print("{:8}", "Scores");
         report(2.0 * calls * queries * width * slots / bestSeconds([&] {
                    for (int call = 0; call < calls; ++call)
                        kernels_.multiplyTile(tile, scratch_.data());
                }),
-               ceilings_.float32);
+               int16Ceiling());
         fmt::print("\n");
     }
 
 private:
+    double int16Ceiling() const { return ceilings_.int8 / 2; }
+
     static void report(double rate, double ceiling) {
         fmt::print("{:13.1f} ({:3.0f}%)", rate / 1e9, 100 * rate / ceiling);
     }
@@ -96,9 +99,11 @@ int main(int argc, char** argv) {
     using namespace parlor;
     prepareProcess(argv);
     std::vector<std::string_view> wanted(argv + 1, argv + argc);
-    const bool avx2 = std::erase(wanted, "avx2") > 0;
-    const bool avx512 = std::erase(wanted, "avx512") > 0 || (!avx2 && avx512Kernels() != nullptr);
-    const Kernels* kernels = avx512 ? avx512Kernels() : avx2Kernels();
+    const Kernels* kernels = avx512Kernels() != nullptr ? avx512Kernels() : avx2Kernels();
+    for (const auto& [name, table] :
+         {std::pair{"avx2", avx2Kernels()}, {"avxvnni", avxVnniKernels()}, {"avx512", avx512Kernels()}})
+        if (std::erase(wanted, name) > 0)
+            kernels = table;
     if (kernels == nullptr) {
         std::fputs("This CPU does not have those instructions.\n", stderr);
         return 1;

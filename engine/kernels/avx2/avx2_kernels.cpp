@@ -1,25 +1,13 @@
+#include "engine/kernels/avx2/avx2_vector.h"
 #include "engine/kernels/simd/table.h"
 #include "engine/kernels/tuned_tables.h"
-
-#include <immintrin.h>
 
 namespace parlor {
 namespace {
 
-using simd::load;
-using simd::store;
-
 /// The members are described in avx512_kernels.cpp.
-struct Avx2 {
-    static constexpr std::size_t lanes = 8;
-    using Floats = float __attribute__((vector_size(32)));
-    using Ints = std::int32_t __attribute__((vector_size(32)));
-    using Words = std::uint32_t __attribute__((vector_size(32)));
-
+struct Avx2 : Avx2Vector {
     static constexpr std::size_t tileTokens = 4;
-    static constexpr std::size_t packedTokens = 4;
-    static constexpr std::size_t floatTokens = 2;
-    static constexpr std::size_t tileVectors = 2;
 
     /// AVX2 multiplies bytes into 16-bit sums of two products, which saturate.
     template <int Bits, std::size_t Steps>
@@ -28,6 +16,7 @@ struct Avx2 {
         static constexpr bool isSigned = Bits == 8;
         /// Small codes can stay in 16 bits through all the steps.
         static constexpr bool staysShort = ((1 << Bits) - 1) * 127 * 2 * Steps <= 32767;
+        static constexpr bool beatsShorts = staysShort;
 
         struct Codes {
             __m256i magnitudes;
@@ -42,10 +31,7 @@ struct Avx2 {
         static Ints add(Ints sums, Codes codes, Ints inputs) {
             const auto bytes = isSigned ? _mm256_sign_epi8(__m256i(inputs), codes.signs) : __m256i(inputs);
             const __m256i pairs = _mm256_maddubs_epi16(codes.magnitudes, bytes);
-            sums = staysShort ? Ints(_mm256_add_epi16(__m256i(sums), pairs)) : sums + widen(pairs);
-            // Without this, g++ computes all the products first and spills them.
-            asm("" : "+x"(sums));
-            return sums;
+            return inOrder(staysShort ? Ints(_mm256_add_epi16(__m256i(sums), pairs)) : sums + widen(pairs));
         }
         static Ints end(Ints sums, Ints start) {
             return isSigned ? sums : (staysShort ? widen(__m256i(sums)) : sums) + start;
@@ -53,48 +39,15 @@ struct Avx2 {
         static Ints widen(__m256i pairs) { return Ints(_mm256_madd_epi16(pairs, _mm256_set1_epi16(1))); }
     };
 
-    static void zipFours(Words a, Words b, Words& low, Words& high) {
-        low = Words(_mm256_unpacklo_epi32(__m256i(a), __m256i(b)));
-        high = Words(_mm256_unpackhi_epi32(__m256i(a), __m256i(b)));
-    }
-    static Words loadFours(const std::byte* from, std::size_t stride) {
-        return Words(_mm256_set_m128i(load<__m128i>(from + stride), load<__m128i>(from)));
-    }
-
-    static Floats loadHalves(const void* from) { return _mm256_cvtph_ps(load<__m128i>(from)); }
-    static void storeHalves(void* to, Floats values) { store(to, _mm256_cvtps_ph(values, _MM_FROUND_TO_NEAREST_INT)); }
-    static Floats lowHalves(Words words) { return _mm256_cvtph_ps(narrow(words & 0xFFFFU)); }
-
-    static Words lookUp(simd::SixteenBytes table, Words indices) {
-        return Words(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(__m128i(table)), __m256i(indices)));
-    }
-
-    static Words loadBytes(const void* from) {
-        return Words(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(load<std::int64_t>(from))));
-    }
-    static Words loadShorts(const void* from) { return Words(_mm256_cvtepu16_epi32(load<__m128i>(from))); }
-    static void storeShorts(void* to, Words values) { store(to, narrow(values)); }
-    static void storeBytes(void* to, Ints values) {
-        const __m128i shorts = narrow(Words(values) & 0xFFU);
-        store(to, _mm_cvtsi128_si64(_mm_packus_epi16(shorts, shorts)));
-    }
-
-    static Ints round(Floats values) { return Ints(_mm256_cvtps_epi32(values)); }
-    static auto sum(auto values) {
-        return reduce(values, [](auto a, auto b) { return a + b; });
-    }
-    static auto largest(auto values) {
-        return reduce(values, [](auto a, auto b) { return simd::larger(a, b); });
+    static Ints addShortProducts(Ints sums, Words a, Words b) {
+        return inOrder(sums + Ints(_mm256_madd_epi16(__m256i(a), __m256i(b))));
     }
 
 private:
-    static __m128i narrow(Words values) {
-        return _mm_packus_epi32(_mm256_castsi256_si128(__m256i(values)), _mm256_extracti128_si256(__m256i(values), 1));
-    }
-    static auto reduce(auto values, auto combine) {
-        values = combine(values, __builtin_shufflevector(values, values, 4, 5, 6, 7, 0, 1, 2, 3));
-        values = combine(values, __builtin_shufflevector(values, values, 2, 3, 0, 1, 6, 7, 4, 5));
-        return combine(values, __builtin_shufflevector(values, values, 1, 0, 3, 2, 5, 4, 7, 6))[0];
+    /// Without this, g++ computes all the products first and spills them.
+    static Ints inOrder(Ints sums) {
+        asm("" : "+x"(sums));
+        return sums;
     }
 };
 

@@ -29,6 +29,8 @@ struct Avx512 {
     /// `start` takes away the codes' zero; it is given at both ends, to be used where it costs least.
     template <int Bits, std::size_t Steps>
     struct ByteDot {
+        static constexpr bool beatsShorts = true; ///< Whether this is faster than 16-bit products.
+
         static Ints begin(Ints start) { return start; }
         static Words prepare(Words codes) { return codes; }
         static Ints add(Ints sums, Words codes, Ints inputs) {
@@ -38,6 +40,12 @@ struct Avx512 {
         }
         static Ints end(Ints sums, Ints /*start*/) { return sums; }
     };
+
+    /// In each lane, the sum plus two products of 16-bit integers.
+    static Ints addShortProducts(Ints sums, Words a, Words b) {
+        asm("vpdpwssd %2, %1, %0" : "+v"(sums) : "v"(a), "v"(b));
+        return sums;
+    }
 
     /// In each lane, the sum plus two products of BF16 numbers.
     static Floats addPairProducts(Floats sums, Words a, Words b) {
@@ -80,6 +88,7 @@ struct Avx512 {
     static void storeBytes(void* to, Ints values) { store(to, _mm512_cvtepi32_epi8(__m512i(values))); }
 
     static Ints round(Floats values) { return Ints(_mm512_cvtps_epi32(values)); }
+    static Floats squareRoots(Floats values) { return _mm512_sqrt_ps(values); }
     static float sum(Floats values) { return _mm512_reduce_add_ps(values); }
     static float largest(Floats values) { return _mm512_reduce_max_ps(values); }
     static std::int32_t largest(Ints values) { return _mm512_reduce_max_epi32(__m512i(values)); }

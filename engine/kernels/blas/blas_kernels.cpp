@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 #include <numbers>
+#include <numeric>
 
 namespace parlor {
 namespace {
@@ -37,14 +38,32 @@ void encodeHalves(const float* values, std::size_t count, std::byte* halves) {
 }
 
 void multiplyTile(const TileProduct& product, std::byte* scratch) {
-    const auto* right = reinterpret_cast<const float*>(product.right);
-    if (product.rightType != WeightType::F32) {
-        auto* decoded = reinterpret_cast<float*>(scratch);
-        traits(product.rightType).decode(product.right, product.depth * product.rightStride, decoded);
-        right = decoded;
+    const bool transposed = product.rightIsTransposed;
+    const std::size_t pageColumns = transposed ? 64 : product.rightStride;
+    const Outputs outputs = product.outputs;
+    for (std::size_t column = 0; column < product.columns; column += pageColumns) {
+        const std::size_t columns = std::min(pageColumns, product.columns - column);
+        const std::byte* page = product.right + rowBytes(product.rightType, column * product.depth);
+        if (product.rightType != WeightType::F32) {
+            traits(product.rightType)
+                .decode(page, (transposed ? columns : pageColumns) * product.depth, reinterpret_cast<float*>(scratch));
+            page = scratch;
+        }
+        openblas::multiply({product.left, product.leftStride},
+                           {reinterpret_cast<const float*>(page), product.rightStride}, transposed, product.rows,
+                           columns, product.depth, {outputs.data + column, outputs.stride, outputs.accumulate});
     }
-    openblas::multiply({product.left, product.leftStride}, {right, product.rightStride}, false, product.rows,
-                       product.columns, product.depth, product.outputs);
+}
+
+float sumOfSquares(const float* values, std::size_t count) {
+    // In double precision, and in whatever order is fastest.
+    return static_cast<float>(
+        std::transform_reduce(values, values + count, 0.0, std::plus(), [](double value) { return value * value; }));
+}
+
+void scale(const float* values, std::size_t count, float factor, const float* weights, float* to, bool accumulate) {
+    for (std::size_t i = 0; i < count; ++i)
+        to[i] = values[i] * factor * (weights != nullptr ? weights[i] : 1) + (accumulate ? to[i] : 0);
 }
 
 float exponentiate(float* scores, std::size_t count, float& peak) {
@@ -123,6 +142,8 @@ const Kernels& blasKernels() {
                                    .convert = convert,
                                    .encodeHalves = encodeHalves,
                                    .multiplyTile = multiplyTile,
+                                   .sumOfSquares = sumOfSquares,
+                                   .scale = scale,
                                    .exponentiate = exponentiate,
                                    .gate = gate};
     return table;

@@ -1,25 +1,37 @@
 #pragma once
 
-#include "engine/kernels/simd/vector.h"
+#include "engine/kernels/simd/float_product.h"
+#include "engine/kernels/simd/short_tile.h"
 
 /// Attention's two products. The cache keeps keys transposed, so both are the same sum of broadcast rows:
 ///
 ///     scores[query][slot]  = Σ dim   queries[query][dim]  × keys[dim][slot]
 ///     results[query][dim] += Σ slot  weights[query][slot] × values[slot][dim]
+///
+/// A prompt's many queries multiply an F16 cache in 16-bit integers; a few queries, or an F32 cache, stay in floats.
 namespace parlor::simd {
+
+template <WeightType Type>
+PARLOR_INLINE const std::byte* startOfColumn(const TileProduct& product, std::size_t column) {
+    const std::size_t page = column / product.rightStride;
+    return product.right + (page * (product.depth - 1) * product.rightStride + column) * numberBytes<Type>;
+}
+
+PARLOR_INLINE Inputs leftOf(const TileProduct& product) {
+    return {reinterpret_cast<const std::byte*>(product.left), product.leftStride * sizeof(float), product.rows};
+}
 
 template <typename V, WeightType Type, std::size_t Rows, std::size_t Vectors>
 [[gnu::noinline]] void multiplyRegisters(const TileProduct& product, std::size_t top, std::size_t column) {
     using Floats = typename V::Floats;
     constexpr std::size_t vectorBytes = V::lanes * numberBytes<Type>;
     const std::size_t rightStride = product.rightStride * numberBytes<Type>;
-    const std::size_t pageBytes = product.depth * rightStride;
     const float* left = product.left + top * product.leftStride;
-    const std::byte* right = product.right + column * numberBytes<Type>;
+    const std::byte* right = startOfColumn<Type>(product, column);
 
     Floats sums[Rows][Vectors] = {};
     for (std::size_t k = 0; k < product.depth; ++k, right += rightStride) {
-        prefetch<Vectors * vectorBytes>(right + pageBytes);
+        prefetch<Vectors * vectorBytes>(right + Matrix::farAhead);
         Floats numbers[Vectors];
         PARLOR_UNROLL
         for (std::size_t v = 0; v < Vectors; ++v)
@@ -43,25 +55,58 @@ template <typename V, WeightType Type, std::size_t Rows, std::size_t Vectors>
 }
 
 template <typename V, WeightType Type>
-void multiplyTileOf(const TileProduct& product) {
+void multiplyInFloats(const TileProduct& product) {
+    if (product.rightIsTransposed) {
+        multiplyFloats<V, Type>({Type, product.columns, product.depth, product.right}, leftOf(product), product.outputs,
+                                nullptr);
+        return;
+    }
     constexpr std::size_t tileRows = 6;
-    constexpr std::size_t wide = V::tileVectors * V::lanes;
     for (std::size_t top = 0; top < product.rows; top += tileRows)
         withConstant<tileRows>(product.rows - top, [&]<std::size_t Rows>() {
             std::size_t column = 0;
-            for (; column + wide <= product.columns; column += wide)
-                multiplyRegisters<V, Type, Rows, V::tileVectors>(product, top, column);
-            for (; column < product.columns; column += V::lanes)
-                multiplyRegisters<V, Type, Rows, 1>(product, top, column);
+            const auto takeStrips = [&]<std::size_t Vectors>() {
+                constexpr std::size_t width = Vectors * V::lanes;
+                if (product.columns <= product.rightStride || product.rightStride % width == 0)
+                    for (; column + width <= product.columns; column += width)
+                        multiplyRegisters<V, Type, Rows, Vectors>(product, top, column);
+            };
+            // Decoding is bound by memory, which wants each row of the right read in one go.
+            if constexpr (Rows <= 2)
+                takeStrips.template operator()<2 * V::tileVectors>();
+            takeStrips.template operator()<V::tileVectors>();
+            takeStrips.template operator()<1>();
         });
 }
 
 template <typename V>
-void multiplyAttentionTile(const TileProduct& product, std::byte* /*scratch*/) {
-    if (product.rightType == WeightType::F16)
-        multiplyTileOf<V, WeightType::F16>(product);
+void multiplyInShorts(const TileProduct& product, std::byte* scratch) {
+    ShortTile<V> tile(leftOf(product), product.depth, scratch);
+    const std::size_t stride = 2 * product.rightStride;
+    for (std::size_t column = 0; column < product.columns; column += tile.stripWidth) {
+        const std::size_t columns = smaller(tile.stripWidth, product.columns - column);
+        const Outputs outputs{product.outputs.data + column, product.outputs.stride, product.outputs.accumulate};
+        // The next span of the cache follows this one, and is as large.
+        const std::size_t columnBytes = 2 * product.depth;
+        tile.fetchMeanwhile(product.right + (product.columns + column) * columnBytes, columns * columnBytes);
+        if (product.rightIsTransposed)
+            tile.template multiplyTransposed<WeightType::F16>(product.right + column * stride, stride, columns,
+                                                              outputs);
+        else
+            tile.template multiply<WeightType::F16>(startOfColumn<WeightType::F16>(product, column), stride, columns,
+                                                    outputs);
+    }
+}
+
+template <typename V>
+void multiplyAttentionTile(const TileProduct& product, std::byte* scratch) {
+    if (product.rightType == WeightType::F32)
+        multiplyInFloats<V, WeightType::F32>(product);
+    else if (product.rows >= fewestShortRows &&
+             ShortTile<V>::scratchBytes(product.rows, product.depth) <= leastScratchBytes)
+        multiplyInShorts<V>(product, scratch);
     else
-        multiplyTileOf<V, WeightType::F32>(product);
+        multiplyInFloats<V, WeightType::F16>(product);
 }
 
 } // namespace parlor::simd

@@ -44,6 +44,7 @@ template <typename V, std::size_t Tokens>
 [[gnu::noinline]] void multiplyPairs(const typename V::Words* tile, std::size_t rows, std::size_t pairs,
                                      const Inputs& inputs, std::size_t firstToken, const Outputs& outputs) {
     typename V::Floats sums[Tokens][2] = {};
+    prefetchTile<V, Tokens>(outputs, firstToken);
     const std::byte* input = inputs.data + firstToken * inputs.stride;
     for (std::size_t pair = 0; pair < pairs; ++pair) {
         PARLOR_UNROLL

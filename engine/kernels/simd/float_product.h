@@ -64,11 +64,11 @@ void dotEachRow(const Matrix& weights, const std::byte* input, const Outputs& ou
         };
         typename V::Floats sums[chains] = {};
         std::size_t column = 0;
-        while (column + chains * V::lanes <= weights.columns) {
+        for (; column + chains * V::lanes <= weights.columns; column += chains * V::lanes) {
             prefetch<chains * V::lanes * numberBytes<Type>>(numbers + column * numberBytes<Type> + weights.readAhead);
             PARLOR_UNROLL
-            for (std::size_t chain = 0; chain < chains; ++chain, column += V::lanes)
-                sums[chain] += product(column, V::lanes);
+            for (std::size_t chain = 0; chain < chains; ++chain)
+                sums[chain] += product(column + chain * V::lanes, V::lanes);
         }
         for (; column < weights.columns; column += V::lanes)
             sums[0] += product(column, weights.columns - column);

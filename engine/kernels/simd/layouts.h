@@ -45,6 +45,9 @@ struct InterleavedBlock {
     const std::byte* data;
     std::size_t firstRow;
 
+    /// What a panel takes for so many columns.
+    PARLOR_INLINE static std::size_t bytesOf(std::size_t columns) { return columns / Block::size * bytes; }
+
     /// Where the field at a block's byte `offset` starts. What follows the codes in the file comes first.
     PARLOR_INLINE static std::size_t placeOf(std::size_t offset) {
         constexpr std::size_t end = endOfCodes<Block>();

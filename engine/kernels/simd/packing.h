@@ -1,23 +1,10 @@
 #pragma once
 
 #include "engine/kernels/simd/layouts.h"
+#include "engine/kernels/simd/transpose.h"
 
 /// From the file's blocks to packed panels (planes.h), and from those to what products and lookups read.
 namespace parlor::simd {
-
-/// Within each four lanes, makes vector i hold lane i of each of the four.
-template <typename V>
-PARLOR_INLINE void transposeFours(typename V::Words (&words)[4]) {
-    PARLOR_UNROLL
-    for (int round = 0; round < 2; ++round) {
-        typename V::Words zipped[4];
-        V::zipFours(words[0], words[2], zipped[0], zipped[1]);
-        V::zipFours(words[1], words[3], zipped[2], zipped[3]);
-        PARLOR_UNROLL
-        for (std::size_t i = 0; i < 4; ++i)
-            words[i] = zipped[i];
-    }
-}
 
 /// Lays each field of a block beside that of the panel's other rows, as a Layout reads it.
 template <typename V, typename Layout>
@@ -38,10 +25,7 @@ PARLOR_INLINE void interleave(const std::byte* from, std::size_t stride, std::by
         const std::size_t offset = firstWord + smaller(done, wordBytes - 16);
         for (std::size_t top = 0; top < panelRows<V>; top += V::lanes) {
             typename V::Words words[4];
-            PARLOR_UNROLL
-            for (std::size_t i = 0; i < 4; ++i)
-                words[i] = V::loadFours(from + (top + i) * stride + offset, 4 * stride);
-            transposeFours<V>(words);
+            loadFourColumns<V>(from + top * stride + offset, stride, words);
             PARLOR_UNROLL
             for (std::size_t i = 0; i < 4; ++i)
                 store(to + Layout::placeOf(offset + 4 * i) + 4 * top, words[i]);
@@ -63,25 +47,30 @@ template <typename V, typename Layout>
     }
 }
 
-/// Zero rows fill the last panel.
+/// Packs some columns, which are whole blocks, of the panel at row `top`. Zero rows fill the last panel.
+template <typename V, typename Layout>
+void packPanel(const Matrix& matrix, std::size_t top, std::size_t first, std::size_t columns, std::byte* to) {
+    using Block = typename Layout::Block;
+    const std::size_t stride = matrix.columns / Block::size * sizeof(Block);
+    const std::byte* panel = matrix.data + top * stride;
+    for (std::size_t column = first; column < first + columns; column += Block::size, to += Layout::bytes) {
+        const std::size_t offset = column / Block::size * sizeof(Block);
+        if (top + panelRows<V> <= matrix.rows) {
+            prefetch<Layout::bytes>(panel + (stride + offset) * panelRows<V>);
+            packBlock<V, Layout>(panel + offset, stride, to);
+            continue;
+        }
+        std::byte padded[panelRows<V>][sizeof(Block)] = {};
+        for (std::size_t row = 0; top + row < matrix.rows; ++row)
+            std::memcpy(padded[row], panel + row * stride + offset, sizeof(Block));
+        packBlock<V, Layout>(padded[0], sizeof(Block), to);
+    }
+}
+
 template <typename V, typename Layout>
 void pack(const Matrix& matrix, std::byte* to) {
-    constexpr std::size_t blockBytes = sizeof(typename Layout::Block);
-    const std::size_t stride = matrix.columns / Layout::Block::size * blockBytes;
-    for (std::size_t top = 0; top < matrix.rows; top += panelRows<V>) {
-        const std::byte* panel = matrix.data + top * stride;
-        for (std::size_t offset = 0; offset < stride; offset += blockBytes, to += Layout::bytes) {
-            if (top + panelRows<V> <= matrix.rows) {
-                prefetch<Layout::bytes>(panel + (stride + offset) * panelRows<V>);
-                packBlock<V, Layout>(panel + offset, stride, to);
-                continue;
-            }
-            std::byte padded[panelRows<V>][blockBytes] = {};
-            for (std::size_t row = 0; top + row < matrix.rows; ++row)
-                std::memcpy(padded[row], panel + row * stride + offset, blockBytes);
-            packBlock<V, Layout>(padded[0], blockBytes, to);
-        }
-    }
+    for (std::size_t top = 0; top < matrix.rows; top += panelRows<V>, to += Layout::bytesOf(matrix.columns))
+        packPanel<V, Layout>(matrix, top, 0, matrix.columns, to);
 }
 
 /// A run's scales and offsets, for each of its groups and each side of the panel.

@@ -86,29 +86,39 @@ private:
 
 /// A short batch unpacks the weights in registers, on their way from memory.
 template <typename V, typename Layout, std::size_t Tokens>
-[[gnu::noinline]] void multiplyPacked(const Matrix& panel, const Inputs& inputs, const Outputs& outputs) {
-    Tile<V, Layout::format, Tokens> tile(inputs, 0);
+[[gnu::noinline]] void multiplyPacked(const Matrix& panel, const Inputs& inputs, std::size_t firstToken,
+                                      const Outputs& outputs) {
+    Tile<V, Layout::format, Tokens> tile(inputs, firstToken);
     forEachRun<V, Layout>(panel, [&](const auto& factors, const auto& readCodes)
                                      PARLOR_INLINE_LAMBDA { tile.addRun(factors, readCodes); });
-    emitTile<V>(tile.sums, panel.rows, outputs, 0);
+    emitTile<V>(tile.sums, panel.rows, outputs, firstToken);
 }
+
+/// Of the next panel, for each run of each tile: memory then works while the arithmetic does.
+inline constexpr std::size_t bytesFetchedInRun = 2 * cacheLine;
 
 template <typename V, CodeFormat Format, std::size_t Tokens>
 [[gnu::noinline]] void multiplyExpanded(const Matrix& panel, const ExpandedRun<V, Format>* runs, const Inputs& inputs,
-                                        std::size_t firstToken, const Outputs& outputs) {
+                                        std::size_t firstToken, const Outputs& outputs, const std::byte* upcoming) {
     Tile<V, Format, Tokens> tile(inputs, firstToken);
-    for (const auto* end = runs + panel.columns / InputBlock::size; runs != end; ++runs)
+    prefetchTile<V, Tokens>(outputs, firstToken);
+    for (const auto* end = runs + panel.columns / InputBlock::size; runs != end; ++runs) {
+        prefetch<bytesFetchedInRun>(upcoming);
+        upcoming += bytesFetchedInRun;
         tile.addRun(runs->factors, [&](std::size_t step, typename V::Words(&codes)[2]) PARLOR_INLINE_LAMBDA {
             codes[0] = runs->codes[step][0];
             codes[1] = runs->codes[step][1];
         });
+    }
     emitTile<V>(tile.sums, panel.rows, outputs, firstToken);
 }
 
 template <typename V, typename Layout>
 void multiplyQuantized(const Matrix& weights, const Inputs& inputs, const Outputs& outputs, std::byte* scratch) {
+    const std::size_t panelBytes = Layout::bytesOf(weights.columns);
     for (std::size_t top = 0; top < weights.rows; top += panelRows<V>) {
         Matrix panel = sliceRows(weights, top, smaller(panelRows<V>, weights.rows - top));
+        const std::byte* const nextPanel = panel.data + panelBytes;
         if (!panel.packed) {
             std::byte* packed = scratch + 64 * weights.columns;
             pack<V, Layout>(panel, packed);
@@ -116,17 +126,21 @@ void multiplyQuantized(const Matrix& weights, const Inputs& inputs, const Output
         }
         const Outputs panelOutputs{outputs.data + top, outputs.stride, outputs.accumulate};
 
-        if (inputs.tokens <= V::packedTokens) {
-            withConstant<V::packedTokens>(inputs.tokens, [&]<std::size_t Tokens>() {
-                multiplyPacked<V, Layout, Tokens>(panel, inputs, panelOutputs);
-            });
+        if (inputs.tokens <= 2 * V::packedTokens) {
+            for (std::size_t token = 0; token < inputs.tokens; token += V::packedTokens)
+                withConstant<V::packedTokens>(inputs.tokens - token, [&]<std::size_t Tokens>() {
+                    multiplyPacked<V, Layout, Tokens>(panel, inputs, token, panelOutputs);
+                });
             continue;
         }
         auto* runs = reinterpret_cast<ExpandedRun<V, Layout::format>*>(scratch);
         expand<V, Layout>(panel, runs);
+        const std::size_t bytesFetchedInTile = weights.columns / InputBlock::size * bytesFetchedInRun;
         for (std::size_t token = 0; token < inputs.tokens; token += V::tileTokens)
             withConstant<V::tileTokens>(inputs.tokens - token, [&]<std::size_t Tokens>() {
-                multiplyExpanded<V, Layout::format, Tokens>(panel, runs, inputs, token, panelOutputs);
+                const std::size_t fetched = smaller(token / V::tileTokens * bytesFetchedInTile, panelBytes);
+                multiplyExpanded<V, Layout::format, Tokens>(panel, runs, inputs, token, panelOutputs,
+                                                            nextPanel + fetched);
             });
     }
 }

@@ -6,6 +6,8 @@
 #include "engine/kernels/simd/exponentials.h"
 #include "engine/kernels/simd/float_product.h"
 #include "engine/kernels/simd/quantized_product.h"
+#include "engine/kernels/simd/row_operations.h"
+#include "engine/kernels/simd/short_product.h"
 
 namespace parlor::simd {
 
@@ -13,12 +15,19 @@ namespace parlor::simd {
 struct QuantizedKernels {
     void (*pack)(const Matrix& matrix, std::byte* packed);
     void (*decodePackedRow)(const Matrix& matrix, std::size_t row, float* values);
-    Product product;
+    Product (*productFor)(std::size_t tokens);
 };
 
 template <typename V, typename Layout>
-inline constexpr QuantizedKernels kernelsOf{
-    pack<V, Layout>, decodePackedRow<V, Layout>, {InputForm::Blocks, 32, multiplyQuantized<V, Layout>}};
+Product quantizedProduct(std::size_t tokens) {
+    if constexpr (!V::template ByteDot<Layout::format.bits, Layout::format.groupSize / 4>::beatsShorts)
+        if (tokens >= 2 * fewestShortRows)
+            return {InputForm::Floats, maxTaskRows, multiplyQuantizedInShorts<V, Layout>};
+    return {InputForm::Blocks, 32, multiplyQuantized<V, Layout>};
+}
+
+template <typename V, typename Layout>
+inline constexpr QuantizedKernels kernelsOf{pack<V, Layout>, decodePackedRow<V, Layout>, quantizedProduct<V, Layout>};
 
 template <typename V>
 QuantizedKernels quantizedKernels(WeightType type) {
@@ -93,9 +102,11 @@ Product productFor(const Matrix& weights, std::size_t tokens) {
         if constexpr (HasBFloat16)
             if (tokens > shortBatch && weights.columns % bfloat16ColumnMultiple<V> == 0)
                 return {InputForm::BFloat16, 32, multiplyBFloat16<V>};
+        if (tokens >= fewestShortRows)
+            return {InputForm::Floats, maxTaskRows, multiplyBFloat16InShorts<V>};
         return floatProduct<V, WeightType::BF16>(tokens);
     default:
-        return quantizedKernels<V>(weights.type).product;
+        return quantizedKernels<V>(weights.type).productFor(tokens);
     }
 }
 
@@ -109,6 +120,8 @@ constexpr Kernels makeTable(const char* name) {
             .convert = convert<V>,
             .encodeHalves = encodeHalves<V>,
             .multiplyTile = multiplyAttentionTile<V>,
+            .sumOfSquares = sumOfSquares<V>,
+            .scale = scale<V>,
             .exponentiate = exponentiate<V>,
             .gate = gate<V>};
 }

@@ -123,6 +123,14 @@ PARLOR_INLINE void prefetch(const std::byte* start) {
         __builtin_prefetch(start + offset, 0, 2);
 }
 
+/// Asks for the outputs of a tile that is two vectors wide, so that writing them will not wait for memory.
+template <typename V, std::size_t Tokens>
+PARLOR_INLINE void prefetchTile(Outputs outputs, std::size_t firstToken) {
+    PARLOR_UNROLL
+    for (std::size_t token = firstToken; token < firstToken + Tokens; ++token)
+        prefetch<2 * sizeof(typename V::Floats)>(reinterpret_cast<std::byte*>(outputs.data + token * outputs.stride));
+}
+
 /// Calls `body.operator()<N>()` with `count`, from 1 to Most, as the constant N.
 template <std::size_t Most>
 PARLOR_INLINE void withConstant(std::size_t count, const auto& body) {

@@ -1,6 +1,7 @@
 #include "engine/base/arithmetic.h"
 #include "engine/kernels/blas/openblas.h"
 #include "engine/kernels/tuned_tables.h"
+#include "engine/layers/read_ahead.h"
 #include "engine/quant/half.h"
 #include "tests/engine/kernels/plain_kernels.h"
 #include "tests/engine/kernels/samples.h"
@@ -12,6 +13,7 @@
 #include <cmath>
 #include <cstring>
 #include <numbers>
+#include <numeric>
 
 using namespace parlor;
 using namespace parlor::test;
@@ -37,8 +39,15 @@ namespace {
 constexpr double rounding = 0x1p-24;
 constexpr float infinity = std::numeric_limits<float>::infinity();
 
+/// The most that a dot product errs by once its two sides, of these lengths, are rounded to 16-bit integers: each
+/// number moves by half of 1/32767 of its side's length. Pieces with scales of their own err by less.
+double shortsError(double leftSquares, double rightSquares, std::size_t depth) {
+    const double moved = std::sqrt(depth) * 0.5 / 32767;
+    return std::sqrt(leftSquares * rightSquares) * (2 * moved + moved * moved);
+}
+
 std::vector<const Kernels*> tablesOfThisCpu() {
-    std::vector tables{&blasKernels(), &plainTable, avx2Kernels(), avx512Kernels()};
+    std::vector tables{&blasKernels(), &plainTable, avx2Kernels(), avxVnniKernels(), avx512Kernels()};
 #ifdef __x86_64__
     if (avx512Kernels() == &avx512Bf16Table)
         tables.push_back(&avx512Table);
@@ -75,9 +84,11 @@ public:
 
     Outputs outputs() { return {&after_[guard], width_ + guard, accumulate_}; }
 
-    void checkSum(std::size_t row, std::size_t column, double sum, double magnitude, std::size_t roundings) const {
+    void checkSum(std::size_t row, std::size_t column, double sum, double magnitude, std::size_t roundings,
+                  double inputsError = 0) const {
         const double start = accumulate_ ? before_[index(row, column)] : 0;
-        VERIFY_NEAR(after_[index(row, column)], start + sum, roundings * rounding * (magnitude + std::abs(start)));
+        VERIFY_NEAR(after_[index(row, column)], start + sum,
+                    roundings * rounding * (magnitude + std::abs(start)) + inputsError);
     }
 
     void checkGuards() const {
@@ -192,16 +203,24 @@ private:
         // and its offset apart, and those two may together have three times the magnitude of the largest weight.
         const bool inBlocks = product.form == InputForm::Blocks;
         const std::size_t roundings = inBlocks ? c.columns / 8 + 6 : c.columns + 2;
+        const bool inShorts = product.form == InputForm::Floats && &kernels_ != &blasKernels() && c.tokens >= 24 &&
+                              (isQuantized(type_) || type_ == WeightType::BF16);
         for (std::size_t i = 0; i < c.tokens * c.rows && !QTest::currentTestFailed(); ++i) {
             double sum = 0;
+            double weightSquares = 0;
+            double valueSquares = 0;
             double magnitude = 0;
             for (std::size_t column = 0; column < c.columns; ++column) {
                 const double weight = weights[i % c.rows * c.columns + column];
                 const double value = input.value(i / c.rows, column);
                 sum += weight * value;
+                weightSquares += weight * weight;
+                valueSquares += value * value;
                 magnitude += std::abs((inBlocks ? 3 * BlockSource::largestWeight : weight) * value);
             }
-            results.checkSum(i / c.rows, i % c.rows, sum, magnitude, roundings);
+            results.checkSum(i / c.rows, i % c.rows, sum, magnitude, roundings,
+                             inShorts ? shortsError(weightSquares, valueSquares, std::min<std::size_t>(c.columns, 512))
+                                      : 0);
         }
         results.checkGuards();
     }
@@ -212,11 +231,20 @@ private:
     std::mt19937 random_;
 };
 
-void checkTile(const Kernels& kernels, TileProduct tile, bool accumulate, std::mt19937& random) {
+enum class RightLayout { Rows, Pages, Transposed };
+
+void checkTile(const Kernels& kernels, TileProduct tile, RightLayout layout, bool accumulate, std::mt19937& random) {
     tile.leftStride = tile.depth + 3;
-    tile.rightStride = tile.columns + 16;
+    tile.rightIsTransposed = layout == RightLayout::Transposed;
+    tile.rightStride = tile.rightIsTransposed ? tile.depth : layout == RightLayout::Pages ? 64 : tile.columns + 16;
+    const auto indexOf = [&](std::size_t k, std::size_t column) {
+        const std::size_t page = column / tile.rightStride;
+        return tile.rightIsTransposed ? column * tile.depth + k
+                                      : (page * tile.depth + k) * tile.rightStride + column % tile.rightStride;
+    };
     const std::vector<float> left = randomFloats(random, tile.rows * tile.leftStride);
-    std::vector<float> right = randomFloats(random, tile.depth * tile.rightStride);
+    std::vector<float> right =
+        randomFloats(random, tile.depth * roundUp(tile.columns, tile.rightIsTransposed ? 1 : tile.rightStride));
     const Fenced stored(rowBytes(tile.rightType, right.size()));
     traits(tile.rightType).encode(right.data(), right.size(), stored.data());
     traits(tile.rightType).decode(stored.data(), right.size(), right.data());
@@ -226,16 +254,22 @@ void checkTile(const Kernels& kernels, TileProduct tile, bool accumulate, std::m
     tile.right = stored.data();
     tile.outputs = results.outputs();
     kernels.multiplyTile(tile, Fenced(productScratchBytes(0)).data());
+    const bool inShorts = &kernels != &blasKernels() && tile.rightType == WeightType::F16 && tile.rows >= 24;
     for (std::size_t i = 0; i < tile.rows * tile.columns && !QTest::currentTestFailed(); ++i) {
         double sum = 0;
         double magnitude = 0;
+        double leftSquares = 0;
+        double rightSquares = 0;
         for (std::size_t k = 0; k < tile.depth; ++k) {
-            const double term =
-                double{left[i / tile.columns * tile.leftStride + k]} * right[k * tile.rightStride + i % tile.columns];
-            sum += term;
-            magnitude += std::abs(term);
+            const double a = left[i / tile.columns * tile.leftStride + k];
+            const double b = right[indexOf(k, i % tile.columns)];
+            sum += a * b;
+            magnitude += std::abs(a * b);
+            leftSquares += a * a;
+            rightSquares += b * b;
         }
-        results.checkSum(i / tile.columns, i % tile.columns, sum, magnitude, tile.depth + 2);
+        results.checkSum(i / tile.columns, i % tile.columns, sum, magnitude, tile.depth + (inShorts ? 12 : 2),
+                         inShorts ? shortsError(leftSquares, rightSquares, tile.depth) : 0);
     }
     results.checkGuards();
 }
@@ -309,6 +343,9 @@ private slots:
         checker.check({.rows = 259, .columns = 1024, .tokens = 9, .packed = true, .accumulate = true});
         checker.check({.rows = 2, .columns = 28672, .tokens = 9});
         checker.check({.rows = 35, .columns = 256, .tokens = 67, .packed = true});
+        // In 16-bit integers, where a table uses them: past a piece's columns, and past its tokens.
+        checker.check({.rows = 19, .columns = block == 1 ? 531 : 512 + block, .tokens = 49, .accumulate = true});
+        checker.check({.rows = 3, .columns = 768, .tokens = 515, .packed = true});
     }
 
     void integerSumsDoNotSaturate_data() { addTablesAndTypes(true); }
@@ -318,7 +355,7 @@ private slots:
         ProductChecker checker(*kernels, type);
         // The limits of unsigned codes, of signed bytes, and of nibbles that have a sign.
         for (const int codes : {0x00, 0xFF, 0x7F, 0x80, 0x77, 0x88})
-            for (const std::size_t tokens : {3, 9})
+            for (const std::size_t tokens : {3, 17, 48})
                 checker.check({.rows = 33, .columns = 256, .tokens = tokens, .codes = std::byte(codes)});
     }
 
@@ -388,15 +425,84 @@ private slots:
         QFETCH(const Kernels*, kernels);
         TileProduct tile{};
         std::size_t turn = 0;
-        for (tile.rows = 1; tile.rows <= 13; ++tile.rows)
+        // Every remainder of a tile, in floats and then in 16-bit integers.
+        for (tile.rows = 1; tile.rows <= 30; tile.rows += tile.rows == 13 ? 10 : 1)
             for (const WeightType type : {WeightType::F16, WeightType::F32})
+                for (const auto layout : {RightLayout::Rows, RightLayout::Pages, RightLayout::Transposed})
+                    for (const bool accumulate : {false, true}) {
+                        tile.rightType = type;
+                        tile.depth = std::array{1, 7, 64, 80, 19, 32, 131}[++turn % 7];
+                        tile.columns = std::array{16, 48, 64, 80, 144}[turn % 5];
+                        VERIFY_CASE(checkTile(*kernels, tile, layout, accumulate, random_),
+                                    "{} by {} by {}, {}, layout {}, accumulate {}", tile.rows, tile.depth, tile.columns,
+                                    traits(type).name, static_cast<int>(layout), accumulate);
+                    }
+    }
+
+    /// A weight of the softmax may be anything from 1 down to nothing, and a key may be all zeros or one large number.
+    void attentionTilesTakeExtremeRows_data() { addTables(); }
+    void attentionTilesTakeExtremeRows() {
+        QFETCH(const Kernels*, kernels);
+        constexpr std::size_t size = 32;
+        std::vector<float> left(size * size);
+        std::vector<Half> right(size * size);
+        std::fill_n(&left[size], size, 1e-34F);
+        left[2 * size + 5] = -1e15F;
+        left[3 * size] = NAN;
+        right[5 * size + 1] = toHalf(-65504);
+        std::vector<float> results(size * size);
+        kernels->multiplyTile({left.data(),
+                               size,
+                               reinterpret_cast<const std::byte*>(right.data()),
+                               size,
+                               WeightType::F16,
+                               size,
+                               size,
+                               size,
+                               {results.data(), size}},
+                              Fenced(productScratchBytes(0)).data());
+        VERIFY_NEAR(results[2 * size + 1], 65504e15, 65504e15 * 12 * rounding);
+        QVERIFY(std::isnan(results[3 * size + 1]));
+        for (const std::size_t empty : {std::size_t{0}, std::size_t{1}, size, size + 1, 2 * size})
+            VERIFY_NEAR(results[empty], 0, 1e-28);
+    }
+
+    void rowOperationsEqualTheirFormulas_data() { addTables(); }
+    void rowOperationsEqualTheirFormulas() {
+        QFETCH(const Kernels*, kernels);
+        for (const std::size_t count : {1, 16, 23, 64, 211}) {
+            const std::vector<float> values = randomFloats(random_, count);
+            const std::vector<float> weights = randomFloats(random_, count);
+            const double squares = std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
+            VERIFY_NEAR(kernels->sumOfSquares(values.data(), count), squares, (count + 1) * rounding * squares);
+            for (const float* given : {weights.data(), static_cast<const float*>(nullptr)})
                 for (const bool accumulate : {false, true}) {
-                    tile.rightType = type;
-                    tile.depth = std::array{1, 7, 64}[++turn % 3];
-                    tile.columns = std::array{16, 48, 64, 80, 144}[turn % 5];
-                    VERIFY_CASE(checkTile(*kernels, tile, accumulate, random_), "{} by {} by {}, {}, accumulate {}",
-                                tile.rows, tile.depth, tile.columns, traits(type).name, accumulate);
+                    Results results(1, count, accumulate, random_);
+                    kernels->scale(values.data(), count, -1.5F, given, results.outputs().data, accumulate);
+                    for (std::size_t i = 0; i < count; ++i) {
+                        const double expected = -1.5 * values[i] * (given != nullptr ? given[i] : 1);
+                        results.checkSum(0, i, expected, std::abs(expected), 3);
+                    }
+                    results.checkGuards();
                 }
+        }
+    }
+
+    void readAheadFollowsTheFasterDistance() {
+        using namespace std::chrono_literals;
+        ReadAhead readAhead;
+        // The share of 20 tokens' layers that run at the faster distance.
+        const auto shareAt = [&](std::size_t faster) {
+            int count = 0;
+            for (std::size_t turn = 0; turn < 20 * 28; ++turn) {
+                const bool isFaster = readAhead.distance() == faster;
+                count += isFaster ? 1 : 0;
+                readAhead.record(turn % 28, (turn % 2 == 0 ? 1ms : 9ms) + (isFaster ? 0us : 200us));
+            }
+            return count / (20.0 * 28);
+        };
+        for (const std::size_t faster : {ReadAhead::near, ReadAhead::far, ReadAhead::near})
+            QCOMPARE_GT(shareAt(faster), 0.8);
     }
 
     void softmaxWeightsEqualExp_data() { addTables(); }

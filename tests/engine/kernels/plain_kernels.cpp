@@ -27,6 +27,8 @@ struct Plain {
 
     template <int Bits, std::size_t Steps>
     struct ByteDot {
+        static constexpr bool beatsShorts = true;
+
         static Ints begin(Ints start) { return start; }
         /// Drops any bit that a layout has promised not to set.
         static Words prepare(Words codes) { return codes & (((1U << Bits) - 1) * 0x01010101U); }
@@ -37,6 +39,10 @@ struct Plain {
         }
         static Ints end(Ints sums, Ints /*start*/) { return sums; }
     };
+
+    static Ints addShortProducts(Ints sums, Words a, Words b) {
+        return sums + (Ints(a) >> 16) * (Ints(b) >> 16) + (Ints(a << 16) >> 16) * (Ints(b << 16) >> 16);
+    }
 
     static Floats addPairProducts(Floats sums, Words a, Words b) {
         return sums + Floats(a & 0xFFFF0000U) * Floats(b & 0xFFFF0000U) + Floats(a << 16) * Floats(b << 16);
@@ -81,6 +87,9 @@ struct Plain {
 
     static Ints round(Floats values) {
         return fromLanes<Ints>([&](std::size_t i) { return static_cast<std::int32_t>(std::lrint(values[i])); });
+    }
+    static Floats squareRoots(Floats values) {
+        return fromLanes<Floats>([&](std::size_t i) { return std::sqrt(values[i]); });
     }
     static auto sum(auto values) {
         return reduce(values, [](auto a, auto b) { return a + b; });

@@ -49,12 +49,10 @@ bool hasExperts(const std::string& model) {
     return readFile(tinyModel(model) / "config.json").find("experts") != std::string::npos;
 }
 
-std::vector<Compute> tunedComputes() {
-    std::vector<Compute> computes;
-    if (avx2Kernels() != nullptr)
-        computes.push_back(Compute::Avx2);
-    if (avx512Kernels() != nullptr)
-        computes.push_back(Compute::Avx512);
+std::map<Compute, const Kernels*> tunedComputes() {
+    std::map<Compute, const Kernels*> computes{
+        {Compute::Avx2, avx2Kernels()}, {Compute::AvxVnni, avxVnniKernels()}, {Compute::Avx512, avx512Kernels()}};
+    std::erase_if(computes, [](const auto& entry) { return entry.second == nullptr; });
     return computes;
 }
 
@@ -109,7 +107,7 @@ private slots:
         const double typical = isQuantised ? 0.03 : 0.01;
         for (const ReferenceRun& run : referenceRuns(model)) {
             const std::vector<Row> exact = logitsOf(path, run);
-            for (const Compute compute : tunedComputes()) {
+            for (const auto& [compute, kernels] : tunedComputes()) {
                 for (const int batch : {1, 7, 512}) {
                     const auto quantize = isQuantised ? Quantization::Q8_0 : Quantization::None;
                     const auto errors =
@@ -141,9 +139,8 @@ private slots:
         VERIFY_CLOSE(mappedLogits(checkpoint, readSpec(checkpoint), run), run.logits);
         if (checkpoint.format != Checkpoint::Format::Gguf)
             return; // The folder's float weights are never packed.
-        for (const Compute compute : tunedComputes()) {
-            const Kernels& kernels = *(compute == Compute::Avx2 ? avx2Kernels() : avx512Kernels());
-            VERIFY_CLOSE(mappedLogits(checkpoint, readSpec(checkpoint), run, kernels),
+        for (const auto& [compute, kernels] : tunedComputes()) {
+            VERIFY_CLOSE(mappedLogits(checkpoint, readSpec(checkpoint), run, *kernels),
                          logitsOf(path, run, {.compute = compute}));
         }
     }
@@ -205,7 +202,7 @@ private slots:
                 copy.misalignTensors(remainder);
                 const ReferenceRun run = referenceRun(model);
                 VERIFY_CLOSE(logitsOf(copy.path(), run), run.logits);
-                for (const Compute compute : tunedComputes())
+                for (const auto& [compute, kernels] : tunedComputes())
                     VERIFY_CLOSE(logitsOf(copy.path(), run, {.compute = compute, .batch = 1}), run.logits);
             }
         }
