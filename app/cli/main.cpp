@@ -177,7 +177,8 @@ private:
 
     CLI::Option* addCacheSize(CLI::App& to) {
         addCount(to, "--context", given_.session.context, 1, "The cache's capacity in tokens");
-        return addChoice(to, "--kv", given_.session.cache, {{"f16", CacheType::F16}, {"f32", CacheType::F32}},
+        return addChoice(to, "--kv", given_.session.cache,
+                         {{"f16", CacheType::F16}, {"f32", CacheType::F32}, {"q8_0", CacheType::Q8_0}},
                          "The cache's type (default f16)");
     }
 

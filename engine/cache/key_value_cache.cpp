@@ -16,8 +16,12 @@ Ring ringFor(const KeyValueShape& shape, const CacheOptions& options) {
     return {.capacity = capacity, .slots = roundUp(capacity + options.batch - 1, pageSlots)};
 }
 
-std::size_t strideOf(const KeyValueShape& shape) {
-    return roundUp(shape.valueWidth, TileProduct::columnMultiple);
+std::size_t valueStrideOf(const KeyValueShape& shape, WeightType type) {
+    return roundUp(shape.valueWidth, std::max(TileProduct::columnMultiple, traits(type).blockSize));
+}
+
+std::size_t keyStrideOf(const KeyValueShape& shape, WeightType type) {
+    return roundUp(shape.keyWidth, traits(type).blockSize);
 }
 
 template <std::size_t Bytes>
@@ -29,33 +33,43 @@ void storeColumn(const std::byte* key, std::size_t width, std::byte* column) {
 } // namespace
 
 KeyValueCache::KeyValueCache(const KeyValueShape& shape, const CacheOptions& options)
-    : shape_(shape), type_(options.type), numberBytes_(rowBytes(options.type, 1)),
-      isWindow_(shape.window > 0 && shape.window < options.capacity), ring_(ringFor(shape, options)),
-      memory_(bytesFor(shape, options)) {}
+    : shape_(shape), type_(options.type), keyBytes_(rowBytes(type_, keyStride())),
+      valueBytes_(rowBytes(type_, valueStride())), isWindow_(shape.window > 0 && shape.window < options.capacity),
+      ring_(ringFor(shape, options)), memory_(bytesFor(shape, options)) {}
 
 std::size_t KeyValueCache::bytesFor(const KeyValueShape& shape, const CacheOptions& options) {
-    return shape.heads * ringFor(shape, options).slots * rowBytes(options.type, shape.keyWidth + strideOf(shape));
+    return shape.heads * ringFor(shape, options).slots *
+           rowBytes(options.type, keyStrideOf(shape, options.type) + valueStrideOf(shape, options.type));
+}
+
+std::size_t KeyValueCache::keyStride() const {
+    return keyStrideOf(shape_, type_);
 }
 
 std::size_t KeyValueCache::valueStride() const {
-    return strideOf(shape_);
+    return valueStrideOf(shape_, type_);
 }
 
 std::size_t KeyValueCache::keysAt(std::size_t head, std::size_t page) const {
-    return (head * ring_.slots + page * pageSlots) * shape_.keyWidth * numberBytes_;
+    return (head * ring_.slots + page * pageSlots) * keyBytes_;
 }
 
 std::size_t KeyValueCache::valuesAt(std::size_t head, std::size_t slot) const {
-    return keysAt(shape_.heads, 0) + (head * ring_.slots + slot) * valueStride() * numberBytes_;
+    return keysAt(shape_.heads, 0) + (head * ring_.slots + slot) * valueBytes_;
 }
 
 void KeyValueCache::store(std::size_t token, std::size_t head, const std::byte* key, const std::byte* value) {
     if (token >= staged_.size() || head >= shape_.heads)
         std::terminate(); // A bug, on a pool thread that cannot throw.
     const std::size_t slot = ring_.slotOf(staged_.begin + token);
-    std::byte* column = memory_.data() + keysAt(head, slot / pageSlots) + slot % pageSlots * numberBytes_;
-    (numberBytes_ == 2 ? storeColumn<2> : storeColumn<4>)(key, shape_.keyWidth, column);
-    std::memcpy(memory_.data() + valuesAt(head, slot), value, shape_.valueWidth * numberBytes_);
+    std::byte* page = memory_.data() + keysAt(head, slot / pageSlots);
+    if (!keysAreColumns())
+        std::copy_n(key, keyBytes_, page + slot % pageSlots * keyBytes_);
+    else if (type_ == WeightType::F16)
+        storeColumn<2>(key, shape_.keyWidth, page + slot % pageSlots * 2);
+    else
+        storeColumn<4>(key, shape_.keyWidth, page + slot % pageSlots * 4);
+    std::memcpy(memory_.data() + valuesAt(head, slot), value, valueBytes_);
 }
 
 void KeyValueCache::setSinks(std::size_t sinks) {
@@ -143,8 +157,8 @@ void KeyValueCache::savePage(std::size_t page) {
 template <typename Visit>
 void KeyValueCache::forEachPiece(std::size_t page, Visit visit) {
     for (std::size_t head = 0; head < shape_.heads; ++head) {
-        visit(memory_.data() + keysAt(head, page), pageSlots * shape_.keyWidth * numberBytes_);
-        visit(memory_.data() + valuesAt(head, page * pageSlots), pageSlots * valueStride() * numberBytes_);
+        visit(memory_.data() + keysAt(head, page), pageSlots * keyBytes_);
+        visit(memory_.data() + valuesAt(head, page * pageSlots), pageSlots * valueBytes_);
     }
 }
 

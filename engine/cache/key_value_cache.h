@@ -19,6 +19,8 @@ struct KeyValueShape {
 ///
 ///     keys    [keyWidth][pageSlots]      transposed, so that a vector holds one dimension of many slots
 ///     values  [pageSlots][valueStride]
+///
+/// Quantised keys lie as the values do, since a block must be written at once.
 class KeyValueCache final : public LayerCache {
 public:
     static constexpr std::size_t pageSlots = 64;
@@ -29,6 +31,9 @@ public:
     const KeyValueShape& shape() const { return shape_; }
     const Ring& ring() const { return ring_; }
     WeightType type() const { return type_; }
+    bool keysAreColumns() const { return shape_.keyWidth > 0 && !isQuantized(type_); }
+    /// The numbers that are stored for a key, and for a value: its own, and then zeros.
+    std::size_t keyStride() const;
     std::size_t valueStride() const;
 
     /// Stores a head's key and value, already in the cache's type, for a token of the staged batch. This is the only
@@ -70,7 +75,8 @@ private:
 
     KeyValueShape shape_;
     WeightType type_;
-    std::size_t numberBytes_;
+    std::size_t keyBytes_;
+    std::size_t valueBytes_;
     bool isWindow_;
     Ring ring_;
     Pages memory_;

@@ -9,7 +9,7 @@ namespace parlor {
 struct CacheOptions {
     std::size_t capacity;
     std::size_t batch;             ///< The most tokens that are staged at once.
-    WeightType type;               ///< F16 or F32.
+    WeightType type;               ///< F16, F32 or Q8_0.
     std::size_t snapshotBytes = 0; ///< For all snapshots together. The newest may exceed it alone.
 };
 

@@ -58,7 +58,7 @@ struct TileProduct {
     std::size_t leftStride;
     const std::byte* right;
     std::size_t rightStride;
-    WeightType rightType; ///< F16 or F32.
+    WeightType rightType; ///< F16, F32 or Q8_0.
     std::size_t rows;
     std::size_t depth;
     std::size_t columns;
@@ -91,6 +91,7 @@ struct Kernels {
 
     void (*encodeHalves)(const float* values, std::size_t count, std::byte* halves);
 
+    /// The scratch has leastScratchBytes, and beyond them room for the right as floats.
     void (*multiplyTile)(const TileProduct& product, std::byte* scratch);
 
     float (*sumOfSquares)(const float* values, std::size_t count);

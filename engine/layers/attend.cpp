@@ -67,6 +67,8 @@ public:
              std::byte* scratch) const {
         const Rows scores{room, rows(), spanSlots, spanSlots};
         const Rows rotated{room + rows() * spanSlots, rows(), queryWidth(cache_), queryWidth(cache_)};
+        const KeyValueShape& shape = cache_.shape();
+        const std::size_t padding = rotated.width - (shape.keyWidth > 0 ? shape.keyWidth : shape.valueWidth);
         Ring ring = cache_.ring();
         if (positions_.end <= ring.capacity)
             ring.sinks = 0; // Nothing is forgotten yet, so they are positions like any other.
@@ -74,6 +76,7 @@ public:
         const auto add = [&](Interval seen, bool areSinks) {
             for (std::size_t row = 0; row < rows() && seen.size() > 0; ++row) {
                 const std::size_t position = positionOf(row);
+                std::ranges::fill(rotated[row].last(padding), 0.0F);
                 queries.write(position, headOf(row), areSinks ? std::min(position, ring.capacity - 1) : position,
                               rotated[row].data());
             }
@@ -109,7 +112,7 @@ public:
     }
 
     static std::size_t queryWidth(const KeyValueCache& cache) {
-        return cache.shape().keyWidth > 0 ? cache.shape().keyWidth : cache.valueStride();
+        return cache.shape().keyWidth > 0 ? cache.keyStride() : cache.valueStride();
     }
 
 private:
@@ -131,13 +134,13 @@ private:
             {.left = queries.data,
              .leftStride = queries.stride,
              .right = isLatent ? cache_.values(keyHead_, page * pageSlots) : cache_.keys(keyHead_, page),
-             .rightStride = isLatent ? queries.width : pageSlots,
+             .rightStride = cache_.keysAreColumns() ? pageSlots : queries.width,
              .rightType = cache_.type(),
              .rows = rows(),
              .depth = queries.width,
              .columns = roundUp(span.slots.end - page * pageSlots, TileProduct::columnMultiple),
              .outputs = scores.overwrite(),
-             .rightIsTransposed = isLatent},
+             .rightIsTransposed = !cache_.keysAreColumns()},
             scratch);
     }
 
@@ -231,13 +234,23 @@ void attend(Workspace& workspace, const KeyValueCache& cache, const Queries& que
     });
 }
 
-const std::byte* encodeForCache(const Kernels& kernels, const KeyValueCache& cache, std::span<const float> numbers,
-                                float* room) {
-    if (cache.type() == WeightType::F32)
-        return std::as_bytes(numbers).data();
-    auto* halves = reinterpret_cast<std::byte*>(room);
-    kernels.encodeHalves(numbers.data(), numbers.size(), halves);
-    return halves;
+std::size_t roomToStore(const KeyValueCache& cache) {
+    return 2 * (cache.keyStride() + cache.valueStride());
+}
+
+void storeInCache(const Kernels& kernels, KeyValueCache& cache, std::size_t token, std::size_t head, const float* key,
+                  const float* value, float* room) {
+    const std::size_t count = cache.keyStride() + cache.valueStride();
+    float* const paddedValue = room + cache.keyStride();
+    std::fill(std::copy_n(key, cache.shape().keyWidth, room), paddedValue, 0.0F);
+    std::fill(std::copy_n(value, cache.shape().valueWidth, paddedValue), room + count, 0.0F);
+
+    auto* encoded = reinterpret_cast<std::byte*>(room + count);
+    if (cache.type() == WeightType::F16)
+        kernels.encodeHalves(room, count, encoded);
+    else
+        traits(cache.type()).encode(room, count, encoded);
+    cache.store(token, head, encoded, encoded + rowBytes(cache.type(), cache.keyStride()));
 }
 
 } // namespace parlor

@@ -29,8 +29,11 @@ struct AttendOptions {
 void attend(Workspace& workspace, const KeyValueCache& cache, const Queries& queries, Interval positions,
             const AttendOptions& options, const Rows& results);
 
-/// The numbers in the cache's type: as they are, or in `room`, which is half their size.
-const std::byte* encodeForCache(const Kernels& kernels, const KeyValueCache& cache, std::span<const float> numbers,
-                                float* room);
+/// The floats of room that storeInCache() needs.
+std::size_t roomToStore(const KeyValueCache& cache);
+
+/// Stores a head's key and value for a token of the staged batch.
+void storeInCache(const Kernels& kernels, KeyValueCache& cache, std::size_t token, std::size_t head, const float* key,
+                  const float* value, float* room);
 
 } // namespace parlor

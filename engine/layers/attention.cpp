@@ -96,7 +96,7 @@ void Attention::remember(const MixerPass& pass, const Rows& keys, const Rows& va
     auto& cache = static_cast<KeyValueCache&>(pass.cache);
     const std::size_t width = spec.headWidth;
     const std::size_t chunks = divideUp(keys.tokens, KeyValueCache::pageSlots);
-    const Rows rooms = workspace.takeForWorkers(3 * width);
+    const Rows rooms = workspace.takeForWorkers(2 * width + roomToStore(cache));
 
     normAcrossHeads(workspace, keyNorm, keys, width);
     // By head, as attend() goes, so that a thread finds what it wrote in its own cache.
@@ -114,8 +114,7 @@ void Attention::remember(const MixerPass& pass, const Rows& keys, const Rows& va
             takeHead(workspace.kernels, headValues[token], valueNorm, value);
             if (pass.rotations != nullptr)
                 pass.rotations->rotate(pass.positions.begin + token, key);
-            const std::byte* encoded = encodeForCache(workspace.kernels, cache, {key, 2 * width}, value + width);
-            cache.store(token, head, encoded, encoded + rowBytes(cache.type(), width));
+            storeInCache(workspace.kernels, cache, token, head, key, value, value + width);
         }
     });
 }

@@ -10,22 +10,20 @@ const float* Convolution::row(const Rows& inputs, std::span<const float> history
     return index < taps - 1 ? history.data() + index * channels : inputs[index - (taps - 1)].data();
 }
 
-void Convolution::apply(const Rows& inputs, std::span<const float> history, std::size_t token, float* result) const {
-    if (bias.empty())
-        std::fill_n(result, channels, 0.0F);
-    else
-        std::ranges::copy(bias, result);
-    for (std::size_t tap = 0; tap < taps; ++tap) {
-        const float* input = row(inputs, history, token + tap);
-        const float* weight = weights.data() + tap * channels;
-        for (std::size_t i = 0; i < channels; ++i)
-            result[i] += weight[i] * input[i];
-    }
+void Convolution::apply(const Kernels& kernels, const Rows& inputs, std::span<const float> history, std::size_t token,
+                        Interval some, float* result) const {
+    if (!bias.empty())
+        std::copy_n(bias.data() + some.begin, some.size(), result);
+    for (std::size_t tap = 0; tap < taps; ++tap)
+        kernels.scale(row(inputs, history, token + tap) + some.begin, some.size(), 1,
+                      weights.data() + tap * channels + some.begin, result, tap > 0 || !bias.empty());
 }
 
-void Convolution::remember(const Rows& inputs, std::span<const float> history, std::span<float> nextHistory) const {
+void Convolution::remember(const Rows& inputs, std::span<const float> history, Interval some,
+                           std::span<float> nextHistory) const {
     for (std::size_t index = 0; index < taps - 1; ++index)
-        std::copy_n(row(inputs, history, inputs.tokens + index), channels, nextHistory.data() + index * channels);
+        std::copy_n(row(inputs, history, inputs.tokens + index) + some.begin, some.size(),
+                    nextHistory.data() + index * channels + some.begin);
 }
 
 std::unique_ptr<LayerCache> ShortConvolution::makeCache(const CacheOptions& /*options*/) const {
@@ -50,10 +48,10 @@ void ShortConvolution::run(const MixerPass& pass, const Source& source, const Ou
         std::ranges::transform(b[token], x[token], x[token].begin(), std::multiplies());
     });
     workspace.forEachToken(x.tokens, [&](std::size_t token, std::size_t) {
-        convolution.apply(x, cache.before(), token, b[token].data());
+        convolution.apply(workspace.kernels, x, cache.before(), token, {0, width}, b[token].data());
         std::ranges::transform(b[token], c[token], c[token].begin(), std::multiplies());
     });
-    convolution.remember(x, cache.before(), cache.after());
+    convolution.remember(x, cache.before(), {0, width}, cache.after());
     if (pass.isDraft)
         x.copyTo(cache.draftInputs());
     if (pass.outputTokens > 0)
@@ -63,7 +61,7 @@ void ShortConvolution::run(const MixerPass& pass, const Source& source, const Ou
 void ShortConvolution::shorten(Workspace& /*workspace*/, LayerCache& cache, std::size_t tokens) const {
     auto& state = static_cast<RecurrentCache&>(cache);
     const Rows inputs{state.draftInputs().data(), tokens, convolution.channels, convolution.channels};
-    convolution.remember(inputs, state.before(), state.after());
+    convolution.remember(inputs, state.before(), {0, convolution.channels}, state.after());
 }
 
 } // namespace parlor

@@ -14,8 +14,11 @@ struct Convolution {
     /// The inputs that it remembers from before a batch: [taps − 1][channels].
     std::size_t historySize() const { return (taps - 1) * channels; }
 
-    void apply(const Rows& inputs, std::span<const float> history, std::size_t token, float* result) const;
-    void remember(const Rows& inputs, std::span<const float> history, std::span<float> nextHistory) const;
+    /// Each does some of the channels. `result` starts at the first of them.
+    void apply(const Kernels& kernels, const Rows& inputs, std::span<const float> history, std::size_t token,
+               Interval some, float* result) const;
+    void remember(const Rows& inputs, std::span<const float> history, Interval some,
+                  std::span<float> nextHistory) const;
 
 private:
     /// Row `index` of the history followed by the inputs.

@@ -35,7 +35,6 @@ public:
                     spec_.rotatedWidth, rotated);
         pass_.rotations->rotate(rotatedTo, rotated);
         pass_.workspace.kernels.scale(query, width, spec_.scale, nullptr, query, false);
-        std::fill(query + width, query + roundUp(width, TileProduct::columnMultiple), 0.0F); // As the cache's rows are.
     }
 
 private:
@@ -80,12 +79,12 @@ void LatentAttention::remember(const MixerPass& pass, const Rows& latents) const
     Workspace& workspace = pass.workspace;
     const Workspace::Scope scope(workspace, "cache writes");
     auto& cache = static_cast<KeyValueCache&>(pass.cache);
-    const Rows rooms = workspace.takeForWorkers(latents.width);
+    const Rows rooms = workspace.takeForWorkers(roomToStore(cache));
     workspace.forEachToken(latents.tokens, [&](std::size_t token, std::size_t worker) {
         const std::span<float> row = latents[token];
         latentNorm.apply(workspace.kernels, row.first(spec.latentRank), row.data());
         pass.rotations->rotate(pass.positions.begin + token, row.data() + spec.latentRank);
-        cache.store(token, 0, nullptr, encodeForCache(workspace.kernels, cache, row, rooms[worker].data()));
+        storeInCache(workspace.kernels, cache, token, 0, nullptr, row.data(), rooms[worker].data());
     });
 }
 

@@ -19,7 +19,7 @@ namespace parlor {
 void prepareProcess(char** argv);
 
 enum class Compute { Auto, Blas, Avx2, Avx512, AvxVnni };
-enum class CacheType { F16, F32 };
+enum class CacheType { F16, F32, Q8_0 };
 enum class Quantization { None, Q8_0 };
 
 class ModelFile;

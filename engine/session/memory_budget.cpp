@@ -57,7 +57,9 @@ CacheOptions ModelFile::Contents::cacheOptions(int context, int batch, CacheType
             .batch = static_cast<std::size_t>(batch > 0                           ? batch
                                               : mapped.spec.layers.back().experts ? expertBatch
                                                                                   : denseBatch),
-            .type = type == CacheType::F16 ? WeightType::F16 : WeightType::F32,
+            .type = type == CacheType::Q8_0  ? WeightType::Q8_0
+                    : type == CacheType::F16 ? WeightType::F16
+                                             : WeightType::F32,
             .snapshotBytes = snapshotAllowance()};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/kernels/simd/conversions.h"
 #include "engine/kernels/simd/float_product.h"
 #include "engine/kernels/simd/short_tile.h"
 
@@ -9,6 +10,7 @@
 ///     results[query][dim] += Σ slot  weights[query][slot] × values[slot][dim]
 ///
 /// A prompt's many queries multiply an F16 cache in 16-bit integers; a few queries, or an F32 cache, stay in floats.
+/// A Q8_0 cache becomes F16 on the way, in the scratch.
 namespace parlor::simd {
 
 template <WeightType Type>
@@ -100,13 +102,22 @@ void multiplyInShorts(const TileProduct& product, std::byte* scratch) {
 
 template <typename V>
 void multiplyAttentionTile(const TileProduct& product, std::byte* scratch) {
-    if (product.rightType == WeightType::F32)
+    if (product.rightType == WeightType::Q8_0) {
+        TileProduct widened = product;
+        widened.rightType = WeightType::F16;
+        widened.right = scratch + leastScratchBytes;
+        widenBlocks<V>(product.right,
+                       (product.rightIsTransposed ? product.columns : product.depth) * product.rightStride,
+                       scratch + leastScratchBytes);
+        multiplyAttentionTile<V>(widened, scratch);
+    } else if (product.rightType == WeightType::F32) {
         multiplyInFloats<V, WeightType::F32>(product);
-    else if (product.rows >= fewestShortRows &&
-             ShortTile<V>::scratchBytes(product.rows, product.depth) <= leastScratchBytes)
+    } else if (product.rows >= fewestShortRows &&
+               ShortTile<V>::scratchBytes(product.rows, product.depth) <= leastScratchBytes) {
         multiplyInShorts<V>(product, scratch);
-    else
+    } else {
         multiplyInFloats<V, WeightType::F16>(product);
+    }
 }
 
 } // namespace parlor::simd

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/kernels/simd/vector.h"
+#include "engine/quant/blocks.h"
 
 /// Floats into the forms that products and the cache take.
 namespace parlor::simd {
@@ -64,6 +65,21 @@ void encodeHalves(const float* values, std::size_t count, std::byte* halves) {
     for (; i + V::lanes <= count; i += V::lanes)
         V::storeHalves(halves + 2 * i, load<typename V::Floats>(values + i));
     traits(WeightType::F16).encode(values + i, count - i, halves + 2 * i);
+}
+
+/// Q8_0 blocks into halves.
+template <typename V>
+void widenBlocks(const std::byte* blocks, std::size_t count, std::byte* halves) {
+    for (std::size_t i = 0; i < count; i += BlockQ8_0::size, blocks += sizeof(BlockQ8_0)) {
+        prefetch<cacheLine>(blocks + Matrix::farAhead);
+        // The scale is the first lane, and the others are not used.
+        const float scale = V::loadHalves(blocks)[0];
+        PARLOR_UNROLL
+        for (std::size_t lane = 0; lane < BlockQ8_0::size; lane += V::lanes) {
+            const auto raised = toFloats<V>(V::loadBytes(blocks + offsetof(BlockQ8_0, codes) + lane) ^ 128U);
+            V::storeHalves(halves + 2 * (i + lane), raised * scale - 128 * scale);
+        }
+    }
 }
 
 } // namespace parlor::simd

@@ -253,8 +253,12 @@ void checkTile(const Kernels& kernels, TileProduct tile, RightLayout layout, boo
     tile.left = left.data();
     tile.right = stored.data();
     tile.outputs = results.outputs();
-    kernels.multiplyTile(tile, Fenced(productScratchBytes(0)).data());
-    const bool inShorts = &kernels != &blasKernels() && tile.rightType == WeightType::F16 && tile.rows >= 24;
+    kernels.multiplyTile(tile, Fenced(leastScratchBytes + right.size() * sizeof(float)).data());
+    const bool isTuned = &kernels != &blasKernels();
+    const bool inShorts = isTuned && tile.rightType != WeightType::F32 && tile.rows >= 24;
+    if (isTuned && tile.rightType == WeightType::Q8_0)
+        for (float& number : right)
+            number = toFloat(toHalf(number));
     for (std::size_t i = 0; i < tile.rows * tile.columns && !QTest::currentTestFailed(); ++i) {
         double sum = 0;
         double magnitude = 0;
@@ -437,6 +441,21 @@ private slots:
                                     "{} by {} by {}, {}, layout {}, accumulate {}", tile.rows, tile.depth, tile.columns,
                                     traits(type).name, static_cast<int>(layout), accumulate);
                     }
+    }
+
+    void attentionTilesReadQ8_0_data() { addTables(); }
+    void attentionTilesReadQ8_0() {
+        QFETCH(const Kernels*, kernels);
+        TileProduct tile{};
+        tile.rightType = WeightType::Q8_0;
+        tile.depth = 96;
+        tile.columns = 80;
+        for (const std::size_t rows : {2, 25})
+            for (const auto layout : {RightLayout::Rows, RightLayout::Transposed}) {
+                tile.rows = rows;
+                VERIFY_CASE(checkTile(*kernels, tile, layout, false, random_), "{} rows, layout {}", rows,
+                            static_cast<int>(layout));
+            }
     }
 
     /// A weight of the softmax may be anything from 1 down to nothing, and a key may be all zeros or one large number.

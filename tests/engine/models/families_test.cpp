@@ -120,6 +120,24 @@ private slots:
         }
     }
 
+    void anEightBitCacheStaysCloseToExactMode_data() { addEachModelAndFormat(); }
+
+    /// It rounds as 8-bit activations do, and has their bounds.
+    void anEightBitCacheStaysCloseToExactMode() {
+        QFETCH(std::string, model);
+        QFETCH(fs::path, path);
+        for (const ReferenceRun& run : referenceRuns(model)) {
+            const std::vector<Row> exact = logitsOf(path, run);
+            for (const auto& [compute, batch] :
+                 {std::pair{Compute::Blas, 7}, {Compute::Auto, 1}, {Compute::Auto, 512}}) {
+                const auto errors =
+                    rowErrors(logitsOf(path, run, {compute, CacheType::Q8_0, Quantization::None, batch}), exact);
+                QCOMPARE_LT(errors[errors.size() / 2], 0.03);
+                QCOMPARE_LT(hasExperts(model) ? errors[errors.size() * 8 / 10] : errors.back(), 0.15);
+            }
+        }
+    }
+
     void quantisingWhileLoadingKeepsWeightsThatAreExactInQ8_data() { addEachModelAndFormat("_q8"); }
 
     void quantisingWhileLoadingKeepsWeightsThatAreExactInQ8() {
