@@ -2,6 +2,7 @@
 
 #include "app/desktop/icon_provider.h"
 #include "app/desktop/reply_notifier.h"
+#include "app/desktop/resting_cursor.h"
 
 #include <QNetworkAccessManager>
 #include <QNetworkRequest>
@@ -85,8 +86,10 @@ QQuickWindow* Desktop::show() {
             items->incubateFor(1000);
     });
     auto* window = qobject_cast<QQuickWindow*>(qml_->rootObjects().value(0));
-    if (window != nullptr)
+    if (window != nullptr) {
         notifyOfLongReplies(engine_, *window);
+        new RestingCursor(*window);
+    }
     return window;
 }
 

@@ -37,7 +37,8 @@ Item {
 
     // Laying out a megabyte would hold up the window for seconds.
     readonly property int longestShown: fromUser ? 6000 : 60000
-    readonly property bool folded: text.length > longestShown && !unfolded && !streaming && finder.row !== index
+    readonly property bool folded: text.length > longestShown && !unfolded && !streaming
+                                   && (finder.row < 0 || finder.row !== index)
 
     signal editEnded
     signal insideToggled

@@ -185,7 +185,7 @@ int main(int argc, char** argv) {
                    timer.elapsed());
     };
 
-    wait(1000);
+    wait(6000); // Until the cursor has stopped blinking.
     reportCpu("idle", 3);
     {
         StandIn reply(desktop);

@@ -176,6 +176,15 @@ private slots:
         type("Typing");
         QCOMPARE(chat().draft(), "Typing");
         QCOMPARE(changes.size() + resets.size(), 0);
+
+        qsizetype written = 0;
+        for (const QQuickItem* each : visibleItems())
+            if (each->objectName() == "messageText")
+                connect(each->property("textDocument").value<QQuickTextDocument*>()->textDocument(),
+                        &QTextDocument::contentsChange, window_, [&](int, int, int added) { written += added; });
+        chat().startNew();
+        close();
+        QCOMPARE(written, 0);
     }
 
     void aFoldedMessageOpensForAClickOrAMatch() {
