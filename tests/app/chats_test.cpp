@@ -1,5 +1,6 @@
 #include "tests/app/chat_fixture.h"
 
+#include <QProcess>
 #include <QDir>
 #include <QJsonDocument>
 #include <QSignalSpy>
@@ -163,6 +164,43 @@ private slots:
         QCOMPARE(titleFrom("\n  Plan  a picnic\nfor Sunday"), "Plan a picnic");
         QCOMPARE(titleFrom(QString("abcdefg ").repeated(20)), QString("abcdefg ").repeated(7).trimmed() + "…");
         QCOMPARE(titleFrom("a" + QString("😀").repeated(50)), "a" + QString("😀").repeated(29) + "…");
+    }
+
+    void aTitleCostsNoReplyAndHasNoThinking() {
+        open(tinyModelFile());
+        app_->settings.chatTemplate()->setSource("{{ messages[-1].content }}{{ '<think>' if add_generation_prompt }}");
+        QSet<RequestId> requests;
+        connect(&app_->engine, &EngineThread::token, &app_->chat, [&](RequestId id) { requests << id; });
+        send("Plan a picnic");
+        send("For two");
+        settle();
+        QVERIFY(!messages()[1].thinking.isEmpty());
+        QCOMPARE(app_->store.list().first().title, "Plan a picnic");
+        QCOMPARE(requests.size(), 2);
+    }
+
+    void templatesAndFilesKeepThePointInFrench() {
+        QCOMPARE(QProcess::execute("localedef", {"-i", "fr_FR", "-f", "UTF-8", home_->filePath("fr_FR.UTF-8")}), 0);
+        open(tinyModelFolder());
+        app_->settings.chatTemplate()->setSource("{{ 0.35 }} {{ '0.5' | float + 1 }} {{ [0.25] | tojson }}");
+        send("Hi");
+        settle();
+        const QList<RatedToken> inEnglish = app_->chat.tokensOf(1)->tokens;
+
+        app_.reset();
+        qputenv("LOCPATH", home_->path().toUtf8());
+        const auto restore = qScopeGuard([] { std::setlocale(LC_NUMERIC, "C"); });
+        QVERIFY(std::setlocale(LC_NUMERIC, "fr_FR.UTF-8"));
+        QLocale::setDefault(QLocale("fr_FR"));
+        start();
+        open(tinyModelFolder());
+        send("Hi");
+        settle();
+        QCOMPARE(app_->chat.tokensOf(1)->prompt, "0.35 1.5 [0.25]");
+        QCOMPARE(app_->chat.tokensOf(1)->tokens.first().chosen.token, inEnglish.first().chosen.token);
+        QVERIFY(app_->settings.temperature()->enter("0,35"));
+        chats().exportChat(app_->chat.id(), ChatList::Json, home_->filePath("chat.json"));
+        VERIFY_MENTIONS(contentsOf(home_->filePath("chat.json")), R"("temperature": 0.35)");
     }
 
     void searchTakesPlainText() {

@@ -4,6 +4,7 @@
 
 #include <QClipboard>
 #include <QDir>
+#include <QJsonDocument>
 #include <QMimeData>
 #include <QQmlComponent>
 #include <QQuickItem>
@@ -213,6 +214,11 @@ private slots:
         }
         click("copyReply");
         QCOMPARE(QGuiApplication::clipboard()->text(), text);
+
+        const QString title = R"(<name> std::vector<int>, 2*3*4 costs $5 or $9, see `a\[0\]`)";
+        import(QJsonDocument(QJsonArray{QJsonObject{{"role", "user"}, {"content", title}}}).toJson());
+        QCOMPARE(textOf("chatTitle"), title);
+        QCOMPARE(item("chatTitle")->property("textFormat").toInt(), Qt::PlainText);
 
         QQmlComponent remote(qmlEngine(window_), QUrl(hub_->endpoint() + "/Remote.qml"));
         WAIT_UNTIL(remote.isError());
