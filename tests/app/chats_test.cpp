@@ -1,8 +1,8 @@
 #include "tests/app/chat_fixture.h"
 
-#include <QProcess>
 #include <QDir>
 #include <QJsonDocument>
+#include <QProcess>
 #include <QSignalSpy>
 #include <QStringEncoder>
 
