@@ -50,10 +50,8 @@ void Chat::startNew() {
     chat->draftAttachments = store_.draftAttachments(0);
     show(std::move(chat));
     showDefaults();
-    if (replies_.isEmpty()) {
+    if (replies_.isEmpty())
         gauges()->showResult({});
-        engine_.clearCache();
-    }
 }
 
 void Chat::open(ChatId chat, MessageId message) {
@@ -77,6 +75,7 @@ void Chat::open(ChatId chat, MessageId message) {
 
 void Chat::show(std::shared_ptr<Conversation> chat) {
     chat_ = std::move(chat);
+    engine_.showChat(id());
     messages_.show(*chat_);
     setProblem({});
     emit chatChanged();
@@ -131,6 +130,7 @@ void Chat::stop() {
 void Chat::abandon(ChatId chat) {
     while (replies_.find(chat))
         replies_.stop(chat);
+    engine_.forgetChat(chat);
     if (chat == id())
         startNew();
 }
@@ -224,8 +224,11 @@ bool Chat::hasModel() {
 }
 
 bool Chat::grow(MessageId parent, const QList<ChatMessage>& messages, const TokenRecord* start) {
+    const bool isNew = id() == 0;
     if (!store_.append(*chat_, parent, messages))
         return false;
+    if (isNew)
+        engine_.showChat(id());
     if (start != nullptr)
         store_.saveTokens(chat_->leaf, start->toBytes());
     messages_.show(*chat_);

@@ -33,7 +33,11 @@ ReplyQueue::ReplyQueue(EngineThread& engine, ModelController& models, Settings& 
     refreshTimer_.setSingleShot(true);
     connect(&refreshTimer_, &QTimer::timeout, this, &ReplyQueue::refresh);
     connect(&engine, &EngineThread::token, this, &ReplyQueue::receive);
-    connect(&engine, &EngineThread::cacheChanged, &gauges_, &Gauges::showCache);
+    connect(&engine, &EngineThread::cacheChanged, this, [this](CacheFill fill) {
+        // Or the last refresh of a reply would bring back an older one.
+        turn_.unshown.fill = fill;
+        gauges_.showCache(fill);
+    });
     connect(&models, &ModelController::modelChanged, this, [this] { counter_.setModel(models_.path()); });
 }
 
@@ -211,6 +215,7 @@ ReplyRequest ReplyQueue::request(std::vector<Message> messages) const {
     const ChatMessage& reply = current();
     ReplyRequest request{
         std::move(messages), replyOptionsFrom(chat.values, models_.recommended()), {}, turn_.stop.get_token()};
+    request.chatId = chat.id;
     request.options.wrap = true;
     request.options.alternatives = TokenRecord::alternatives;
 

@@ -44,6 +44,7 @@ QString dataFolder() {
 Desktop::Desktop()
     : settings_(QStandardPaths::writableLocation(QStandardPaths::AppConfigLocation) + "/settings.ini"),
       store_(dataFolder() + "/chats.sqlite") {
+    engine_.setFolder(QStandardPaths::writableLocation(QStandardPaths::CacheLocation));
     QObject::connect(&models_, &ModelController::modelChanged, &library_,
                      [this] { library_.local()->setCurrent(models_.path()); });
     QObject::connect(&library_, &Library::downloaded, &models_, [this](const QString& path) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/inference/requests.h"
+#include "app/inference/speeds.h"
 
 #include <QFuture>
 #include <QPromise>
@@ -34,13 +34,25 @@ public:
     Reply reply(ReplyRequest request);
     bool isReplying() const { return !replies_.empty(); }
 
-    /// These three apply from the next step.
+    /// These apply from the next step.
     void setSampling(RequestId id, const Sampling& sampling);
     void endThinking(RequestId id);
-    void setThreads(int threads);
+    void setThreads(Threads threads);
+    void setPreferences(const Preferences& preferences);
 
-    /// Stops any reply.
-    void clearCache();
+    /// Where the chats' caches and the measured speeds are kept. Without one, nothing is.
+    void setFolder(const QString& folder);
+
+    /// Restores the chat's cache in the background, now and after each change of model. cacheChanged() follows it.
+    void showChat(qint64 chatId);
+    /// In place of the draft before, within a quarter of a second. No messages is no draft.
+    void readAhead(DraftRequest request);
+    /// Deletes its cache, and stops any reply to it.
+    void forgetChat(qint64 chatId);
+
+    /// In the background. Ignored while earlier ones are running.
+    void runTrials(std::vector<Trial> trials, bool isRequested);
+    Speeds& speeds() { return speeds_; }
 
 signals:
     void loadProgressed(parlor::app::LoadProgress progress);
@@ -48,6 +60,10 @@ signals:
     void token(parlor::app::RequestId id, const parlor::app::TokenEvent& event);
     /// The cache's fill after anything but a step.
     void cacheChanged(parlor::app::CacheFill fill);
+    /// After readAhead(), and after each batch that it reads.
+    void outlookChanged(parlor::app::Outlook outlook);
+    /// The model has been unloaded for being idle, or has been loaded again.
+    void sleepChanged(bool asleep);
     /// The last reply has ended.
     void idle();
 
@@ -55,14 +71,19 @@ private:
     template <typename Result>
     using Promises = std::unordered_map<RequestId, QPromise<Result>>;
 
-    template <typename Job>
-    void post(Job job);
+    void post(std::function<void()> call);
+    /// Also ends the step of any background work.
+    void postUrgently(std::function<void()> call);
+    void showOutlook(Outlook outlook);
 
     QThread thread_{this};
     EngineWorker* worker_;
     RequestId lastId_ = 0;
     Promises<ModelResult> modelChanges_;
     Promises<ReplyResult> replies_;
+    Speeds speeds_;
+    DraftRequest draft_;
+    QTimer draftTimer_;
 };
 
 } // namespace parlor::app

@@ -1,64 +1,22 @@
 #include "app/inference/engine_worker.h"
 
-#include "engine/base/fail.h"
+#include "app/inference/background_jobs.h"
+#include "app/inference/reply_job.h"
 
 #include <QThread>
 
 #include <spdlog/spdlog.h>
 
-#include <cmath>
-
 namespace parlor::app {
-namespace {
-
-double seconds(std::chrono::steady_clock::duration span) {
-    return std::chrono::duration<double>(span).count();
-}
-
-CacheFill fillOf(const Session& session) {
-    return {session.usedTokens(), session.pinnedTokens()};
-}
-
-std::optional<RatedToken> ratedTokenOf(const Step& step, const Session& session) {
-    const auto spelt = [&](const Odds::Entry& entry) {
-        return TokenChoice{entry.token, std::exp(entry.logProbability),
-                           QByteArray::fromStdString(session.spell({&entry.token, 1}))};
-    };
-    if (!step.odds)
-        return step.token ? std::optional(RatedToken{spelt({*step.token, 0})}) : std::nullopt;
-    RatedToken rated{spelt(step.odds->chosen)};
-    std::ranges::transform(step.odds->likeliest, std::back_inserter(rated.likeliest), spelt);
-    return rated;
-}
-
-ReplyOpening start(Session& session, const ReplyRequest& request) {
-    if (session.spell(request.chat.replyStart) != request.startSpelling.toStdString())
-        fail("The model's file has changed since this reply was written. Regenerate the reply.");
-    session.startChat(request.messages, request.options, request.chat);
-    const ReplyProgress& progress = session.progress();
-    return {QByteArray::fromStdString(session.spell(progress.prompt)),
-            QString::fromStdString(progress.replyStart.content), QString::fromStdString(progress.replyStart.thinking)};
-}
-
-const char* describe(std::optional<StopReason> reason) {
-    if (!reason)
-        return "failed";
-    switch (*reason) {
-    case StopReason::Length:
-        return "reached its limit";
-    case StopReason::ContextFull:
-        return "filled the cache";
-    case StopReason::Stopped:
-        return "was stopped";
-    default:
-        return "ended";
-    }
-}
-
-} // namespace
 
 EngineWorker::EngineWorker() {
     connect(&stepper_, &QTimer::timeout, this, &EngineWorker::step);
+    sleepTimer_.setSingleShot(true);
+    connect(&sleepTimer_, &QTimer::timeout, this, [this] {
+        spdlog::info("Unloading the idle model");
+        slot_.sleep();
+        emit sleepChanged(true);
+    });
 }
 
 void EngineWorker::load(RequestId id, const LoadRequest& request) {
@@ -68,21 +26,21 @@ void EngineWorker::load(RequestId id, const LoadRequest& request) {
         if (request.stop.stop_requested())
             throw Cancelled();
         // Only now, so that a bad file does not cost the reply under way.
-        stopReplies();
+        abandonAll();
         slot_.load(file, request.setup, request.stop, [this](LoadProgress progress) { emit loadProgressed(progress); });
     });
 }
 
 void EngineWorker::resize(RequestId id, int context) {
     changeModel(id, [&] {
-        stopReplies();
+        abandonAll();
         slot_.resize(context);
     });
 }
 
 void EngineWorker::unload(RequestId id) {
     changeModel(id, [this] {
-        stopReplies();
+        abandonAll();
         slot_.unload();
     });
 }
@@ -103,125 +61,166 @@ void EngineWorker::changeModel(RequestId id, const std::function<void()>& change
                      model->computeDescription.toStdString(), model->capacity);
     else
         spdlog::info("No model is loaded");
-    reportCache();
+    showChat(shownChat_);
+    add(savingJob(*this));
+    emit sleepChanged(slot_.isAsleep());
     emit modelFinished(id, result);
 }
 
 void EngineWorker::reply(RequestId id, ReplyRequest request) {
-    replies_.push_back({id, std::move(request)});
-    stepper_.start();
+    abandon([&](const Job& job) { return job.urgency() == Urgency::ReadingAhead && job.chatId() == request.chatId; });
+    add(std::make_unique<ReplyJob>(*this, id, std::move(request)));
 }
 
 void EngineWorker::setSampling(RequestId id, const Sampling& sampling) {
-    const auto reply = std::ranges::find(replies_, id, &Reply::id);
-    if (reply == replies_.end())
-        return;
-    reply->request.options.sampling = sampling;
-    spdlog::info("Reply {} goes on from token {} at temperature {}", id, reply->stats.replyTokens,
-                 sampling.temperature);
+    if (ReplyJob* reply = findReply(id))
+        reply->setSampling(sampling);
 }
 
 void EngineWorker::endThinking(RequestId id) {
-    const auto reply = std::ranges::find(replies_, id, &Reply::id);
-    if (reply == replies_.end())
-        return;
-    reply->request.options.thinkingBudget = 0;
-    if (reply->started)
-        slot_.session()->endThinking();
+    if (ReplyJob* reply = findReply(id))
+        reply->endThinking();
 }
 
-void EngineWorker::setThreads(int threads) {
+void EngineWorker::showChat(qint64 chatId) {
+    abandon([&](const Job& job) {
+        return job.urgency() == Urgency::Restoring ||
+               (job.urgency() == Urgency::ReadingAhead && job.chatId() != chatId);
+    });
+    shownChat_ = chatId;
+    if (ChatCaches* caches = slot_.caches())
+        caches->keepOnly(chatId);
+    reportCache();
+    add(restoringJob(*this, chatId));
+}
+
+void EngineWorker::readAhead(DraftRequest request) {
+    abandon([](const Job& job) { return job.urgency() == Urgency::ReadingAhead; });
+    // A draft that was written during a reply does not know that reply.
+    const auto isReplying = [&](const auto& job) {
+        return job->urgency() <= Urgency::Api && job->chatId() == request.chatId;
+    };
+    if (!request.messages.empty() && slot_.describe() && std::ranges::none_of(jobs_, isReplying))
+        add(readingAheadJob(*this, std::move(request)));
+}
+
+void EngineWorker::forgetChat(qint64 chatId) {
+    abandon([&](const Job& job) { return job.chatId() == chatId; });
+    if (ChatCaches* caches = slot_.caches())
+        caches->forget(chatId);
+    slot_.folder().forget(chatId);
+    reportCache();
+}
+
+void EngineWorker::runTrials(std::vector<Trial> trials, bool isRequested) {
+    if (!trials.empty() && std::ranges::count(jobs_, Urgency::Trial, &Job::urgency) == 0)
+        add(trialsJob(*this, std::move(trials), isRequested));
+}
+
+void EngineWorker::setThreads(Threads threads) {
+    if (threads == slot_.threads())
+        return;
     try {
         slot_.setThreads(threads);
-        spdlog::info("Threads: {}", threads);
+        spdlog::info("Threads: {} to read, {} to write", threads.reading, threads.writing);
     } catch (const std::exception& error) {
-        spdlog::error("Could not start {} threads: {}", threads, error.what());
+        spdlog::error("Could not start {} threads: {}", threads.reading, error.what());
     }
 }
 
-void EngineWorker::clearCache() {
-    stopReplies();
-    if (Session* session = slot_.session())
-        session->clear();
-    reportCache();
+void EngineWorker::setPreferences(const Preferences& preferences) {
+    preferences_ = preferences;
+    slot_.folder().setLimit(preferences.cacheLimit);
+    if (jobs_.empty())
+        rest();
 }
 
 void EngineWorker::shutDown() {
-    stopReplies();
+    abandonAll();
     slot_.unload();
+    sleepTimer_.stop();
     thread()->quit();
 }
 
-void EngineWorker::step() {
-    try {
-        if (const auto reason = advance(replies_.front()))
-            finishReply(reason);
-    } catch (const std::exception& error) {
-        finishReply(std::nullopt, QString::fromUtf8(error.what()));
-    }
+void EngineWorker::add(std::unique_ptr<Job> job) {
+    const auto later = std::ranges::upper_bound(jobs_, job->urgency(), {}, &Job::urgency);
+    jobs_.insert(later, std::move(job));
+    sleepTimer_.stop();
+    stepper_.start();
 }
 
-std::optional<StopReason> EngineWorker::advance(Reply& reply) {
-    const ReplyRequest& request = reply.request;
-    if (request.stop.stop_requested())
-        return StopReason::Stopped;
-    Session* session = slot_.session();
-    if (session == nullptr)
-        fail("No model is loaded.");
-
-    // Starting is a step of its own, so that the prompt's length is known before its first batch is read.
-    Step made;
-    std::optional<ReplyOpening> opening;
-    if (reply.started) {
-        session->setSampling(request.options.sampling);
-        made = session->step(request.stop);
-    } else {
-        reply.startTime = Clock::now();
-        opening = start(*session, request);
-        reply.started = true;
-    }
-
-    const auto now = Clock::now();
-    const ReplyProgress& progress = session->progress();
-    ReplyStats& stats = reply.stats;
-    if (stats.replyTokens == 0) {
-        reply.firstTokenTime = now;
-        stats.promptSeconds = seconds(now - reply.startTime);
-    } else if (made.token) {
-        stats.replySeconds = seconds(now - reply.firstTokenTime);
-    }
-    stats.promptTokens = static_cast<int>(progress.prompt.size()) - progress.reusedTokens;
-    stats.readTokens = progress.readTokens;
-    stats.replyTokens = progress.replyTokens;
-    emit token(reply.id, {QString::fromStdString(made.text), QString::fromStdString(made.thinking), stats,
-                          fillOf(*session), progress.firstRememberedMessage, opening, ratedTokenOf(made, *session)});
-    return made.stop;
+ChatCaches& EngineWorker::wake(const std::stop_token& stop) {
+    const bool wasAsleep = slot_.isAsleep();
+    ChatCaches& caches = slot_.wake(stop);
+    if (wasAsleep)
+        emit sleepChanged(false);
+    return caches;
 }
 
-void EngineWorker::finishReply(std::optional<StopReason> reason, const QString& error) {
-    const Reply reply = std::move(replies_.front());
-    replies_.pop_front();
-    if (replies_.empty())
-        stepper_.stop();
-
-    ReplyResult result{reason, error, reply.stats};
-    if (reply.started)
-        result.notices = slot_.session()->progress().notices;
-    spdlog::info("Reply {} {}: read {} tokens in {:.3f} s, wrote {} tokens at {:.2f} tokens/s", reply.id,
-                 describe(reason), reply.stats.readTokens, reply.stats.promptSeconds, reply.stats.replyTokens,
-                 reply.stats.tokensPerSecond());
-    reportCache();
-    emit replyFinished(reply.id, result);
-}
-
-void EngineWorker::stopReplies() {
-    while (!replies_.empty())
-        finishReply(StopReason::Stopped);
+void EngineWorker::saveLater(qint64 chatId) {
+    if (ChatCaches* caches = slot_.caches())
+        caches->markUnsaved(chatId);
+    add(savingJob(*this));
 }
 
 void EngineWorker::reportCache() {
-    const Session* session = slot_.session();
-    emit cacheChanged(session != nullptr ? fillOf(*session) : CacheFill());
+    const Session* session = slot_.caches() != nullptr ? slot_.caches()->find(shownChat_) : nullptr;
+    emit cacheChanged(session != nullptr ? CacheFill::of(*session) : CacheFill());
+}
+
+void EngineWorker::reportSpeed(Measurement measurement) {
+    if (const auto& model = slot_.describe()) {
+        measurement.model = model->info.path;
+        measurement.compute = model->computeDescription;
+        emit measured(measurement);
+    }
+}
+
+void EngineWorker::step() {
+    if (jobs_.empty()) {
+        rest();
+        return;
+    }
+    const auto job = jobs_.begin();
+    try {
+        if (!(*job)->step())
+            return;
+    } catch (const std::exception& error) {
+        spdlog::warn("{}", error.what());
+    }
+    jobs_.erase(job);
+}
+
+void EngineWorker::rest() {
+    stepper_.stop();
+    sleepTimer_.stop();
+    ChatCaches* caches = slot_.caches();
+    if (caches == nullptr)
+        return;
+    caches->keepOnly(shownChat_);
+    if (preferences_.sleepAfter.count() > 0)
+        sleepTimer_.start(preferences_.sleepAfter);
+}
+
+ReplyJob* EngineWorker::findReply(RequestId id) {
+    for (const auto& job : jobs_)
+        if (auto* reply = dynamic_cast<ReplyJob*>(job.get()); reply != nullptr && reply->id() == id)
+            return reply;
+    return nullptr;
+}
+
+void EngineWorker::abandon(const std::function<bool(const Job&)>& which) {
+    std::vector<std::unique_ptr<Job>> abandoned;
+    for (auto& job : jobs_)
+        if (which(*job))
+            abandoned.push_back(std::move(job));
+    jobs_.remove(nullptr);
+    for (const auto& job : abandoned)
+        job->abandon();
+}
+
+void EngineWorker::abandonAll() {
+    abandon([](const Job& /*job*/) { return true; });
 }
 
 } // namespace parlor::app

@@ -1,16 +1,20 @@
 #pragma once
 
+#include "app/inference/interruptions.h"
 #include "app/inference/model_slot.h"
 
 #include <QObject>
 #include <QTimer>
 
-#include <deque>
+#include <list>
 
 namespace parlor::app {
 
-/// Lives on the engine thread. It runs one step each turn of the event loop, so that whatever was asked meanwhile
-/// applies to the next. Every request ends in exactly one modelFinished() or replyFinished().
+class ReplyJob;
+
+/// Lives on the engine thread. Each turn of the event loop it runs one step of the most urgent job, so that whatever
+/// was asked meanwhile applies to the next. Every request with an id ends in exactly one modelFinished() or
+/// replyFinished().
 class EngineWorker : public QObject {
     Q_OBJECT
 
@@ -21,15 +25,35 @@ public:
     void resize(RequestId id, int context);
     void unload(RequestId id);
 
-    /// Replies are made in the order that they were asked for.
     void reply(RequestId id, ReplyRequest request);
     void setSampling(RequestId id, const Sampling& sampling);
     void endThinking(RequestId id);
-    void setThreads(int threads);
-    void clearCache();
 
-    /// Ends every reply, frees the model and quits the thread.
+    void showChat(qint64 chatId);
+    void readAhead(DraftRequest request);
+    void forgetChat(qint64 chatId);
+    /// Ignored while earlier ones are running.
+    void runTrials(std::vector<Trial> trials, bool isRequested);
+
+    void setThreads(Threads threads);
+    void setPreferences(const Preferences& preferences);
+    void setCacheFolder(const QString& path) { slot_.folder().setPath(path); }
+
+    /// Ends every reply, saves the caches, frees the model and quits the thread.
     void shutDown();
+
+    /// Jobs of one urgency run in the order that they were added.
+    void add(std::unique_ptr<Job> job);
+
+    // For the jobs.
+    ModelSlot& slot() { return slot_; }
+    const Preferences& preferences() const { return preferences_; }
+    Interruptions& interruptions() { return interruptions_; }
+    /// Loads a sleeping model again, and throws an Error if there is none.
+    ChatCaches& wake(const std::stop_token& stop);
+    void saveLater(qint64 chatId);
+    void reportCache();
+    void reportSpeed(Measurement measurement);
 
 signals:
     void loadProgressed(parlor::app::LoadProgress progress);
@@ -37,29 +61,25 @@ signals:
     void token(parlor::app::RequestId id, const parlor::app::TokenEvent& event);
     void replyFinished(parlor::app::RequestId id, const parlor::app::ReplyResult& result);
     void cacheChanged(parlor::app::CacheFill fill);
+    void outlookChanged(parlor::app::Outlook outlook);
+    void measured(const parlor::app::Measurement& measurement);
+    void sleepChanged(bool asleep);
 
 private:
-    using Clock = std::chrono::steady_clock;
-
-    struct Reply {
-        RequestId id = 0;
-        ReplyRequest request;
-        bool started = false;
-        Clock::time_point startTime = {};
-        Clock::time_point firstTokenTime = {};
-        ReplyStats stats = {};
-    };
-
     void changeModel(RequestId id, const std::function<void()>& change);
     void step();
-    std::optional<StopReason> advance(Reply& reply);
-    void finishReply(std::optional<StopReason> reason, const QString& error = {});
-    void stopReplies();
-    void reportCache();
+    void rest();
+    ReplyJob* findReply(RequestId id);
+    void abandon(const std::function<bool(const Job&)>& which);
+    void abandonAll();
 
     ModelSlot slot_{freeMemory};
-    std::deque<Reply> replies_;
+    Preferences preferences_;
+    Interruptions interruptions_;
+    qint64 shownChat_ = 0;
+    std::list<std::unique_ptr<Job>> jobs_; ///< Most urgent first. They hold sessions, and so must go before the model.
     QTimer stepper_{this};
+    QTimer sleepTimer_{this};
 };
 
 } // namespace parlor::app

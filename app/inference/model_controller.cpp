@@ -9,6 +9,8 @@
 #include <QLocale>
 #include <QPointer>
 
+#include <cmath>
+
 namespace parlor::app {
 namespace {
 
@@ -26,9 +28,31 @@ QString describeParameters(std::uint64_t parameters) {
 } // namespace
 
 ModelController::ModelController(EngineThread& engine, Settings& settings) : engine_(engine), settings_(settings) {
-    const auto applyThreads = [this] { engine_.setThreads(settings_.threads()->integer()); };
+    const auto applyThreads = [this] {
+        const NumberSetting& threads = *settings_.threads();
+        speeds()->chooseThreads(threads.isChosen() ? std::optional(threads.integer()) : std::nullopt);
+    };
+    connect(speeds(), &Speeds::changed, this, &ModelController::followSpeeds);
+    connect(settings.threads(), &NumberSetting::edited, this, applyThreads);
     applyThreads();
-    connect(settings.threads(), &NumberSetting::valueChanged, this, applyThreads);
+    // Trials wait until the window has finished drawing, which would slow them.
+    trialTimer_.setSingleShot(true);
+    trialTimer_.setInterval(std::chrono::seconds(1));
+    connect(&trialTimer_, &QTimer::timeout, this, [this] {
+        if (std::vector<Trial> trials = speeds()->missingTrials(); !trials.empty())
+            engine_.runTrials(std::move(trials), areTrialsRequested_);
+        else
+            areTrialsRequested_ = false;
+    });
+
+    applyPreferences();
+    connect(settings.speed(), &SpeedSettings::changed, this, &ModelController::applyPreferences);
+    connect(settings.speed(), &SpeedSettings::changed, this, &ModelController::applySetup);
+    connect(settings.speed(), &SpeedSettings::draftModelChanged, this, &ModelController::applySetup);
+    connect(&engine, &EngineThread::sleepChanged, this, [this](bool asleep) {
+        asleep_ = asleep;
+        emit asleepChanged();
+    });
     connect(settings.context(), &NumberSetting::edited, this, &ModelController::applySetup);
     connect(&settings, &Settings::blasOnlyChanged, this, &ModelController::applySetup);
     connect(&engine, &EngineThread::idle, this, &ModelController::applySetup);
@@ -69,6 +93,11 @@ void ModelController::unload() {
     follow(engine_.unload(), Change::Model);
 }
 
+void ModelController::measureAgain() {
+    areTrialsRequested_ = true;
+    speeds()->forgetLoadedModel();
+}
+
 void ModelController::reopenLast() {
     const QString crashed = settings_.modelBeingLoaded();
     const QString last = settings_.lastModel();
@@ -99,7 +128,7 @@ void ModelController::load(const QString& path, Change change) {
     const QString fileName = QDir(path).dirName();
     setLoadingName(fileName.isEmpty() ? path : fileName);
     settings_.setModelBeingLoaded(path);
-    follow(engine_.load({path.toStdU16String(), wantedSetup(), stop_.get_token()}), change);
+    follow(engine_.load({path.toStdU16String(), wantedSetup(path), stop_.get_token()}), change);
 }
 
 QCoro::Task<> ModelController::follow(QFuture<ModelResult> request, Change change) {
@@ -118,6 +147,11 @@ QCoro::Task<> ModelController::follow(QFuture<ModelResult> request, Change chang
         // The panel goes back to showing what is in use.
         const ModelSetup kept = result.model->setup;
         settings_.setBlasOnly(kept.compute == Compute::Blas);
+        settings_.speed()->setSmallCache(kept.cache == CacheType::Q8_0);
+        if (!kept.draft.empty())
+            settings_.speed()->setSpeculate(true);
+        if (settings_.speed()->speculates())
+            settings_.speed()->setDraftModel(toQString(kept.draft));
         settings_.context()->choose(kept.context > 0 ? std::optional<double>(kept.context) : std::nullopt);
     }
     if (--pendingRequests_ > 0)
@@ -152,16 +186,37 @@ void ModelController::adopt(std::optional<LoadedModel> model) {
 void ModelController::applySetup() {
     if (!model_ || pendingRequests_ > 0 || engine_.isReplying())
         return;
-    const ModelSetup wanted = wantedSetup();
-    if (wanted.compute != model_->setup.compute)
+    const ModelSetup wanted = wantedSetup(path());
+    if (wanted.compute != model_->setup.compute || wanted.draft != model_->setup.draft ||
+        wanted.cache != model_->setup.cache)
         load(toQString(model_->info.path), Change::Setup);
     else if (wanted.context != model_->setup.context)
         follow(engine_.resize(wanted.context), Change::Setup);
 }
 
-ModelSetup ModelController::wantedSetup() const {
+void ModelController::applyPreferences() {
+    SpeedSettings& speed = *settings_.speed();
+    engine_.setPreferences({.speculate = speed.speculates(),
+                            .readAhead = speed.readAhead() != SpeedSettings::Never,
+                            .readAheadOnBattery = speed.readAhead() == SpeedSettings::Always,
+                            .cacheLimit = static_cast<std::uint64_t>(speed.cacheLimit()->value() * 1e9),
+                            .sleepAfter = std::chrono::minutes(speed.idleMinutes()->integer())});
+}
+
+void ModelController::followSpeeds() {
+    if (const Threads threads = speeds()->threads(); std::exchange(threads_, threads) != threads)
+        engine_.setThreads(threads);
+    trialTimer_.start();
+}
+
+ModelSetup ModelController::wantedSetup(const QString& path) const {
     return {settings_.blasOnly() ? Compute::Blas : Compute::Auto,
-            static_cast<int>(settings_.context()->chosen().value_or(0))};
+            static_cast<int>(settings_.context()->chosen().value_or(0)), settings_.draftModelFor(path).toStdU16String(),
+            settings_.speed()->hasSmallCache() ? CacheType::Q8_0 : CacheType::F16};
+}
+
+Speeds* ModelController::speeds() const {
+    return &engine_.speeds();
 }
 
 QString ModelController::name() const {
@@ -181,8 +236,25 @@ QString ModelController::summary() const {
              QString::fromStdString(describeBytes(info.weightBytes)));
 }
 
-QString ModelController::cacheSize() const {
-    return model_ ? QString::fromStdString(describeBytes(model_->cacheBytes)) : QString();
+QString ModelController::costOf(int context) const {
+    if (!model_)
+        return {};
+    // A cache grows evenly between the lengths that are known.
+    context = std::clamp(context, 1, model_->needs.rbegin()->first);
+    const auto above = model_->needs.lower_bound(context);
+    const auto below = std::prev(model_->needs.upper_bound(context));
+    const double share = 1.0 * (context - below->first) / std::max(above->first - below->first, 1);
+    MemoryNeed need = above->second;
+    need.cache = static_cast<std::uint64_t>(
+        std::lerp(static_cast<double>(below->second.cache), static_cast<double>(need.cache), share));
+
+    const auto size = [](std::uint64_t bytes) { return QString::fromStdString(describeBytes(bytes)); };
+    QString cost = tr("Up to %1 of memory: weights %2, cache %3")
+                       .arg(size(need.total()), size(need.weights), size(need.cache + need.snapshots));
+    if (need.draft > 0)
+        cost += tr(", draft model %1").arg(size(need.draft));
+    return cost + u'.' +
+           (need.total() > installedMemory() ? u' ' + tr("That is more than this computer has.") : QString());
 }
 
 QString ModelController::lastPath() const {

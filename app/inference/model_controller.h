@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/inference/requests.h"
+#include "app/inference/speeds.h"
 
 #include <QCoro/QCoroTask>
 #include <QFuture>
@@ -26,7 +26,9 @@ class ModelController : public QObject {
     Q_PROPERTY(QString compute READ compute NOTIFY modelChanged)
     Q_PROPERTY(int capacity READ capacity NOTIFY modelChanged)
     Q_PROPERTY(bool canToggleThinking READ canToggleThinking NOTIFY modelChanged)
-    Q_PROPERTY(QString cacheSize READ cacheSize NOTIFY modelChanged)
+    Q_PROPERTY(QString draftProblem READ draftProblem NOTIFY modelChanged)
+    Q_PROPERTY(bool asleep MEMBER asleep_ NOTIFY asleepChanged)
+    Q_PROPERTY(parlor::app::Speeds* speeds READ speeds CONSTANT)
     Q_PROPERTY(QString lastPath READ lastPath NOTIFY modelChanged)
     Q_PROPERTY(QString lastName READ lastName NOTIFY modelChanged)
 
@@ -47,6 +49,8 @@ public:
     Q_INVOKABLE void openUrl(const QUrl& url);
     Q_INVOKABLE void cancel();
     Q_INVOKABLE void unload();
+    /// Runs the trials of threads anew, even on battery.
+    Q_INVOKABLE void measureAgain();
 
     /// Opens a model that was used before, which is not a new choice of the user's.
     void openAgain(const QString& path);
@@ -65,7 +69,10 @@ public:
     QString compute() const { return model_ ? model_->computeDescription : QString(); }
     int capacity() const { return model_ ? model_->capacity : 0; }
     bool canToggleThinking() const { return model_ && model_->info.canToggleThinking; }
-    QString cacheSize() const;
+    /// Such as "Up to 2.1 GB of memory: weights 1.1 GB, cache 1.0 GB." The cache includes its snapshots.
+    Q_INVOKABLE QString costOf(int context) const;
+    QString draftProblem() const { return model_ ? model_->draftProblem : QString(); }
+    Speeds* speeds() const;
     QString lastPath() const;
     QString lastName() const;
 
@@ -82,6 +89,7 @@ signals:
     void modelChanged();
     /// The model that open() was asked for has loaded.
     void chosen();
+    void asleepChanged();
     void loadingChanged();
     void progressChanged();
     void problemChanged();
@@ -94,7 +102,9 @@ private:
     QCoro::Task<> follow(QFuture<ModelResult> request, Change change);
     void adopt(std::optional<LoadedModel> model);
     void applySetup();
-    ModelSetup wantedSetup() const;
+    void applyPreferences();
+    void followSpeeds();
+    ModelSetup wantedSetup(const QString& path) const;
     void setLoadingName(const QString& name);
 
     EngineThread& engine_;
@@ -107,6 +117,10 @@ private:
     LoadProgress progress_;
     QString problem_;
     QString notice_;
+    bool asleep_ = false;
+    std::optional<Threads> threads_; ///< As the engine was last told.
+    QTimer trialTimer_;
+    bool areTrialsRequested_ = false;
 };
 
 } // namespace parlor::app

@@ -12,12 +12,6 @@ int capacityFor(const ModelInfo& info, int context) {
     return context > 0 ? std::min(context, info.trainedContext) : info.defaultContext;
 }
 
-/// The default is left to the engine, which shortens it where memory is short rather than refuse.
-std::unique_ptr<Session> sessionFor(Engine& engine, int context) {
-    return std::make_unique<Session>(engine,
-                                     SessionOptions{.context = std::min(context, engine.info().trainedContext)});
-}
-
 LoadOptions reportingTo(const ModelSlot::ProgressSink& sink, bool restoring, const std::stop_token& stop = {}) {
     sink({restoring, 0});
     return {.onProgress = [&sink, restoring](double fraction) { sink({restoring, fraction}); }, .stop = stop};
@@ -29,23 +23,24 @@ ModelSlot::ModelSlot(MemoryProbe probe) : freeMemory_(std::move(probe)) {}
 
 void ModelSlot::load(const ModelFile& file, const ModelSetup& setup, const std::stop_token& stop,
                      const ProgressSink& sink) {
-    const auto needed =
-        file.info().weightBytes + std::max(memoryHeadroom, file.cacheBytes(capacityFor(file.info(), setup.context)));
-    if (!running_ || needed <= freeMemory_()) {
-        running_ = start(file, setup, reportingTo(sink, false, stop));
+    const auto needed = file.info().weightBytes +
+                        std::max(memoryHeadroom, file.cacheBytes(capacityFor(file.info(), setup.context), setup.cache));
+    // A draft model's size is not known yet, so it is given all the room there is.
+    if (!running_ || (needed <= freeMemory_() && setup.draft.empty())) {
+        start(file, setup, reportingTo(sink, false, stop));
         trimHeap();
         return;
     }
 
-    spdlog::info("The two models do not fit together, so the old one is unloaded first");
+    spdlog::info("The two models may not fit together, so the old one is unloaded first");
     const ModelFile oldFile = running_->engine->file();
     const ModelSetup oldSetup = running_->setup;
     unload();
     try {
-        running_ = start(file, setup, reportingTo(sink, false, stop));
+        start(file, setup, reportingTo(sink, false, stop));
     } catch (const std::exception& failure) {
         try {
-            running_ = start(oldFile, oldSetup, reportingTo(sink, true));
+            start(oldFile, oldSetup, reportingTo(sink, true));
         } catch (const std::exception& second) {
             fail("{} {} could not be loaded again either: {}", failure.what(), oldFile.info().name, second.what());
         }
@@ -53,48 +48,91 @@ void ModelSlot::load(const ModelFile& file, const ModelSetup& setup, const std::
     }
 }
 
-std::unique_ptr<ModelSlot::Running> ModelSlot::start(const ModelFile& file, const ModelSetup& setup,
-                                                     LoadOptions options) const {
+void ModelSlot::start(const ModelFile& file, const ModelSetup& setup, LoadOptions options) {
     options.compute = setup.compute;
-    options.threads = threads_;
+    options.threads = threads_.reading;
     auto running = std::make_unique<Running>();
     running->setup = setup;
-    running->engine = std::make_unique<Engine>(file, options);
+    if (!setup.draft.empty()) {
+        try {
+            options.draft = &running->draft.emplace(setup.draft, ModelFile::Use::Tokens);
+            running->engine = std::make_unique<Engine>(file, options);
+        } catch (const Cancelled&) {
+            throw;
+        } catch (const Error& error) {
+            // The model is of use without it.
+            running->draftProblem = QString::fromUtf8(error.what());
+            running->draft.reset();
+            options.draft = nullptr;
+        }
+    }
+    if (!running->engine)
+        running->engine = std::make_unique<Engine>(file, options);
     if (options.stop.stop_requested())
         throw Cancelled();
-    running->session = sessionFor(*running->engine, setup.context);
-    return running;
+    running->engine->setThreads(threads_.reading, threads_.writing);
+    running->caches = cachesFor(*running->engine, setup.context, setup.cache);
+    running_ = std::move(running);
+    noteWhatRuns();
+}
+
+/// The default is left to the engine, which shortens it where memory is short rather than refuse.
+std::unique_ptr<ChatCaches> ModelSlot::cachesFor(Engine& engine, int context, CacheType type) const {
+    const SessionOptions options{.context = std::min(context, engine.info().trainedContext), .cache = type};
+    return std::make_unique<ChatCaches>(engine, options, folder_, freeMemory_);
 }
 
 void ModelSlot::resize(int context) {
-    if (!running_)
+    if (!loaded_)
         return;
-    if (capacityFor(running_->engine->info(), context) != running_->session->capacity())
-        running_->session = sessionFor(*running_->engine, context);
+    if (wake({}).capacity() != capacityFor(running_->engine->info(), context))
+        running_->caches = cachesFor(*running_->engine, context, running_->setup.cache);
     running_->setup.context = context;
+    noteWhatRuns();
 }
 
 void ModelSlot::unload() {
+    sleep();
+    loaded_.reset();
+}
+
+void ModelSlot::sleep() {
     running_.reset();
     trimHeap();
 }
 
-void ModelSlot::setThreads(int threads) {
-    threads_ = threads;
-    if (running_)
-        running_->engine->setThreads(threads);
+ChatCaches& ModelSlot::wake(const std::stop_token& stop) {
+    if (!loaded_)
+        fail("No model is loaded.");
+    if (!running_) {
+        spdlog::info("Waking {}", loaded_->info.name);
+        start(ModelFile(loaded_->info.path), loaded_->setup, {.stop = stop});
+    }
+    return *running_->caches;
 }
 
-std::optional<LoadedModel> ModelSlot::describe() const {
-    if (!running_)
-        return std::nullopt;
+void ModelSlot::setThreads(Threads threads) {
+    threads_ = threads;
+    if (running_)
+        running_->engine->setThreads(threads.reading, threads.writing);
+}
+
+void ModelSlot::noteWhatRuns() {
     const Engine& engine = *running_->engine;
-    const int capacity = running_->session->capacity();
-    return LoadedModel{.info = engine.info(),
-                       .setup = running_->setup,
-                       .computeDescription = QString::fromStdString(engine.computeDescription()),
-                       .capacity = capacity,
-                       .cacheBytes = engine.file().cacheBytes(capacity)};
+    LoadedModel model{.info = engine.info(),
+                      .setup = running_->setup,
+                      .computeDescription = QString::fromStdString(engine.computeDescription()),
+                      .capacity = running_->caches->capacity(),
+                      .draftProblem = running_->draftProblem};
+    const auto note = [&](int context) {
+        model.needs[context] =
+            engine.file().memoryNeed(context, model.setup.cache, running_->draft ? &*running_->draft : nullptr);
+    };
+    for (qint64 context = 1; context < model.info.trainedContext; context *= 2)
+        note(static_cast<int>(context));
+    note(model.info.trainedContext);
+    note(model.capacity);
+    loaded_ = std::move(model);
 }
 
 } // namespace parlor::app

@@ -1,13 +1,13 @@
 #pragma once
 
+#include "app/inference/chat_caches.h"
 #include "app/inference/requests.h"
 
 namespace parlor::app {
 
-/// The one loaded model and its cache. A change that fails leaves what was there before.
+/// The one loaded model and its caches. A change that fails leaves what was there before.
 class ModelSlot {
 public:
-    using MemoryProbe = std::function<std::uint64_t()>;
     using ProgressSink = std::function<void(LoadProgress)>;
 
     explicit ModelSlot(MemoryProbe probe);
@@ -16,31 +16,47 @@ public:
     /// one throws.
     void load(const ModelFile& file, const ModelSetup& setup, const std::stop_token& stop, const ProgressSink& sink);
 
-    /// Replaces the cache with an empty one of another length.
+    /// Replaces the caches with empty ones of another length.
     void resize(int context);
 
     void unload();
 
+    /// Frees the model's memory, but goes on standing for it.
+    void sleep();
+    bool isAsleep() const { return loaded_ && !running_; }
+    /// Loads a sleeping model again. Throws an Error if there is no model.
+    ChatCaches& wake(const std::stop_token& stop);
+
     /// Holds for later models too.
-    void setThreads(int threads);
+    void setThreads(Threads threads);
+    Threads threads() const { return threads_; }
 
-    std::optional<LoadedModel> describe() const;
+    const std::optional<LoadedModel>& describe() const { return loaded_; }
 
-    /// Null without a model.
-    Session* session() const { return running_ ? running_->session.get() : nullptr; }
+    /// Null without a model, or while it sleeps.
+    Engine* engine() const { return running_ ? running_->engine.get() : nullptr; }
+    ChatCaches* caches() const { return running_ ? running_->caches.get() : nullptr; }
+
+    CacheFolder& folder() { return folder_; }
 
 private:
     struct Running {
         ModelSetup setup;
+        std::optional<ModelFile> draft;
+        QString draftProblem;
         std::unique_ptr<Engine> engine;
-        std::unique_ptr<Session> session;
+        std::unique_ptr<ChatCaches> caches;
     };
 
-    std::unique_ptr<Running> start(const ModelFile& file, const ModelSetup& setup, LoadOptions options) const;
+    void start(const ModelFile& file, const ModelSetup& setup, LoadOptions options);
+    std::unique_ptr<ChatCaches> cachesFor(Engine& engine, int context, CacheType type) const;
+    void noteWhatRuns();
 
     MemoryProbe freeMemory_;
+    CacheFolder folder_;
     std::unique_ptr<Running> running_;
-    int threads_ = 0;
+    std::optional<LoadedModel> loaded_;
+    Threads threads_;
 };
 
 } // namespace parlor::app

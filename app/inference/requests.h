@@ -1,19 +1,45 @@
 #pragma once
 
+#include "app/inference/job.h"
 #include "app/inference/token_record.h"
 #include "engine/session/session.h"
 
 #include <QString>
+
+#include <map>
 
 /// What crosses between the GUI thread and the engine thread, always by value.
 namespace parlor::app {
 
 using RequestId = quint64;
 
+/// In place of a chat's id: a cache for passing work, which is never saved. 0 is the chat that has no id yet.
+inline constexpr qint64 noChat = -1;
+
+/// 0 is defaultThreads().
+struct Threads {
+    int reading = 0;
+    int writing = 0;
+
+    bool operator==(const Threads&) const = default;
+};
+
+/// The settings that need no loading.
+struct Preferences {
+    bool speculate = true;
+    bool readAhead = true;
+    bool readAheadOnBattery = false;
+    std::uint64_t cacheLimit = UINT64_MAX;
+    std::chrono::milliseconds sleepAfter = {}; ///< The idle time after which the model is unloaded; 0 is never.
+    QString powerSupplies = "/sys/class/power_supply";
+};
+
 /// What cannot change without a new cache, or without loading again.
 struct ModelSetup {
     Compute compute = Compute::Auto;
-    int context = 0; ///< 0 is the model's default. Never more than the model was trained for is used.
+    int context = 0;                  ///< 0 is the model's default. Never more than the model was trained for is used.
+    std::filesystem::path draft = {}; ///< A draft model.
+    CacheType cache = CacheType::F16;
 
     bool operator==(const ModelSetup&) const = default;
 };
@@ -34,7 +60,8 @@ struct LoadedModel {
     ModelSetup setup; ///< As it was asked for.
     QString computeDescription;
     int capacity = 0;
-    std::uint64_t cacheBytes = 0;
+    QString draftProblem = {};            ///< Why it runs without the draft model that was asked for.
+    std::map<int, MemoryNeed> needs = {}; ///< For some contexts, from 1 to the longest.
 };
 
 /// The final event of a request that loads, resizes or unloads.
@@ -53,6 +80,36 @@ struct ReplyRequest {
     std::stop_token stop = {};
     /// What the tokens of `chat.replyStart` stood for when they were recorded.
     QByteArray startSpelling = {};
+    qint64 chatId = 0; ///< Whose cache it uses.
+    Urgency urgency = Urgency::Window;
+};
+
+/// What Send would ask for, were it pressed now.
+struct DraftRequest {
+    qint64 chatId = 0;
+    std::vector<Message> messages = {};
+    ChatOptions chat = {};
+};
+
+/// The wait that a draft would have.
+struct Outlook {
+    qint64 chatId = 0;
+    int promptTokens = 0;
+    int unreadTokens = 0;
+    double seconds = 0; ///< To the first word; 0 while no speed has been measured.
+};
+
+/// The time that some tokens took.
+struct Measurement {
+    enum Kind { Reading, Writing, ReadingTrial, WritingTrial };
+
+    Kind kind = Reading;
+    int threads = 0;
+    int tokens = 0;
+    int depth = 0; ///< The tokens before them.
+    double seconds = 0;
+    std::filesystem::path model = {};
+    QString compute = {};
 };
 
 /// Times are by the wall clock, so they include whatever else the machine did between steps.
@@ -69,6 +126,8 @@ struct ReplyStats {
 struct CacheFill {
     int used = 0;
     int pinned = 0; ///< The part of `used` that is never forgotten.
+
+    static CacheFill of(const Session& session) { return {session.usedTokens(), session.pinnedTokens()}; }
 };
 
 /// What a reply starts from.

@@ -56,6 +56,7 @@ void Settings::adoptDefaults(const ModelInfo& model) {
     setSamplingDefaults(model.recommended);
     modelGroup_ = modelGroup(QString::fromStdU16String(model.path.u16string()));
     chatTemplate_.setGroup(modelGroup_);
+    speed_.setGroup(modelGroup_);
     thinksByDefault_ = model.thinksByDefault;
     emit thinkingChanged();
     context_.setMaximum(model.trainedContext);
@@ -149,6 +150,10 @@ bool Settings::thinking() const {
 void Settings::setThinking(bool thinking) {
     store_.setValue(modelGroup_ + key::thinking, thinking);
     emit thinkingChanged();
+}
+
+QString Settings::draftModelFor(const QString& model) const {
+    return speed_.speculates() ? speed_.draftModelIn(modelGroup(model)) : QString();
 }
 
 bool Settings::blasOnly() const {

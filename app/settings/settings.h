@@ -2,6 +2,7 @@
 
 #include "app/settings/chat_values.h"
 #include "app/settings/number_setting.h"
+#include "app/settings/speed_settings.h"
 #include "app/settings/template_setting.h"
 #include "engine/session/session.h"
 
@@ -34,6 +35,7 @@ class Settings : public QObject {
     Q_PROPERTY(QString systemPrompt READ systemPrompt WRITE setSystemPrompt NOTIFY systemPromptChanged)
     Q_PROPERTY(bool thinking READ thinking WRITE setThinking NOTIFY thinkingChanged)
     Q_PROPERTY(parlor::app::TemplateSetting* chatTemplate READ chatTemplate CONSTANT)
+    Q_PROPERTY(parlor::app::SpeedSettings* speed READ speed CONSTANT)
     Q_PROPERTY(QStringList presets READ presets NOTIFY presetsChanged)
     Q_PROPERTY(bool sidebarOpen READ isSidebarOpen WRITE setSidebarOpen NOTIFY sidebarOpenChanged)
     Q_PROPERTY(bool blasOnly READ blasOnly WRITE setBlasOnly NOTIFY blasOnlyChanged)
@@ -87,6 +89,9 @@ public:
     bool thinking() const;
     void setThinking(bool thinking);
     TemplateSetting* chatTemplate() { return &chatTemplate_; }
+    SpeedSettings* speed() { return &speed_; }
+    /// Empty if it has none, or if speculation is off.
+    QString draftModelFor(const QString& model) const;
     bool blasOnly() const;
     void setBlasOnly(bool only);
     Appearance appearance() const;
@@ -129,6 +134,7 @@ private:
 
     QSettings store_;
     TemplateSetting chatTemplate_{store_};
+    SpeedSettings speed_{store_};
     NumberSetting temperature_{store_, "sampling/temperature", {0, 2, 2}, 0};
     NumberSetting topK_{store_, "sampling/topK", {0, 1000}, 0};
     NumberSetting topP_{store_, "sampling/topP", {0.01, 1, 2}, 0};

@@ -17,6 +17,8 @@ ColumnLayout {
     property real to: setting.maximum
     // Shown in place of the default, where there is none.
     property string placeholder
+    // What is being typed or dragged to, before it is applied.
+    readonly property real pending: Number(field.text) || setting.value
 
     function takeFocus(): void {
         field.forceActiveFocus(Qt.TabFocusReason);

@@ -50,17 +50,25 @@ Rectangle {
             NumberRow {
                 setting: panel.settings.threads
                 label: qsTr("Threads")
-                explanation: qsTr("One for each physical core is usually fastest.")
+                explanation: setting.chosen ? qsTr("Auto uses whichever is measured to be fastest.")
+                                            : qsTr("Auto: %1 to read, %2 to write.").arg(panel.models.speeds.readingThreads)
+                                                                                    .arg(panel.models.speeds.writingThreads)
+                placeholder: qsTr("Auto")
                 step: 1
                 to: Math.min(Math.max(panel.settings.cores, 2), setting.maximum)
+
+                ThreadSpeeds {
+                    Layout.topMargin: 4
+                    speeds: panel.models.speeds
+                }
             }
 
             NumberRow {
                 setting: panel.settings.context
                 label: qsTr("Context length")
-                explanation: panel.models.loaded
-                             ? qsTr("Tokens that the model remembers. %1 when full.").arg(panel.models.cacheSize)
-                             : qsTr("Tokens that the model remembers.")
+                // The capacity changes with the model, and so brings the cost up to date.
+                explanation: qsTr("Tokens that the model remembers. %1")
+                             .arg(panel.models.capacity > 0 ? panel.models.costOf(pending) : "")
                 step: 1
                 doubling: true
                 from: Math.min(512, to / 4)
@@ -138,6 +146,11 @@ Rectangle {
 
             PresetRows {
                 settings: panel.settings
+            }
+
+            SpeedRows {
+                settings: panel.settings.speed
+                models: panel.models
             }
 
             TemplateRows {

@@ -129,7 +129,8 @@ private slots:
         QCOMPARE(heated.mid(0, 8), greedy.mid(0, 8));
         QVERIFY(heated.mid(8, 3) != greedy.mid(8, 3));
 
-        QCOMPARE(piecesOfReply([](EngineWorker& worker, int tokens) { worker.setThreads(1 + tokens % 2); }), greedy);
+        QCOMPARE(piecesOfReply([](EngineWorker& worker, int tokens) { worker.setThreads({1, 1 + tokens % 2}); }),
+                 greedy);
     }
 
     void aBadFileLeavesTheModelAndItsReply_data() {
@@ -167,7 +168,7 @@ private slots:
         QFETCH(QString, fate);
         ModelSlot slot([&] { return fitTogether ? std::numeric_limits<std::uint64_t>::max() : 0; });
         const ModelFile old(tinyModelFile().toStdString());
-        slot.setThreads(1);
+        slot.setThreads({1, 1});
         slot.load(old, {.context = 100}, {}, [](LoadProgress) {});
 
         const ModelFile next(vastModel().toStdString());
@@ -177,7 +178,7 @@ private slots:
         const ScarceMemory scarce;
         const std::string error = errorFrom([&] {
             slot.load(next, {.context = fate == "fails" ? vastContext : 50}, stop.get_token(), [&](LoadProgress step) {
-                heldBoth |= slot.session() != nullptr;
+                heldBoth |= slot.engine() != nullptr;
                 restored |= step.restoring;
                 if (fate == "is cancelled")
                     stop.request_stop();

@@ -21,6 +21,9 @@ target_link_libraries(window_bench PRIVATE parlor_app parlor_appplugin Qt6::Test
 target_compile_definitions(window_bench PRIVATE PARLOR_PROGRAM="$<TARGET_FILE:parlor>")
 add_dependencies(window_bench parlor)
 
+add_executable(wait_bench wait_bench.cpp)
+target_link_libraries(wait_bench PRIVATE parlor_app)
+
 add_executable(kill_bench kill_bench.cpp)
 target_link_libraries(kill_bench PRIVATE parlor_app)
 

@@ -124,7 +124,7 @@ private slots:
         SKIP_WITHOUT_REAL_MODEL();
         // Rewarded for repeating itself, the model sings on for thousands of tokens, so no machine finishes early.
         saved(settingsFile(), "[sampling]\ntopK=1\nfrequencyPenalty=-2\n[chat]\nreplyLimit=8000\n"
-                              "[engine]\ncontext=8192\nthreads=2\n");
+                              "[engine]\ncontext=8192\nthreads=2\nspeculate=false\n");
         start(PARLOR_PROGRAM);
 
         press("ctrl+o");

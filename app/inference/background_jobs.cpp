@@ -1,0 +1,144 @@
+#include "app/inference/background_jobs.h"
+
+#include "app/inference/engine_worker.h"
+#include "app/inference/power.h"
+
+#include <QElapsedTimer>
+
+namespace parlor::app {
+namespace {
+
+/// A job that needs no state but its step's own.
+class SimpleJob final : public Job {
+public:
+    SimpleJob(Urgency urgency, std::optional<qint64> chatId, std::function<bool()> step)
+        : Job(urgency, chatId), step_(std::move(step)) {}
+
+    bool step() override { return step_(); }
+
+private:
+    std::function<bool()> step_;
+};
+
+class ReadingAheadJob final : public Job {
+public:
+    ReadingAheadJob(EngineWorker& worker, DraftRequest request)
+        : Job(Urgency::ReadingAhead, request.chatId), worker_(worker), request_(std::move(request)) {}
+
+    bool step() override {
+        const bool goesOn = session_ ? read() : start();
+        // A few typed words are not worth a write to the disk, and a document is.
+        constexpr int worthSaving = 256;
+        if (!goesOn && readTokens_ >= worthSaving)
+            worker_.saveLater(request_.chatId);
+        return !goesOn;
+    }
+
+    void abandon() override {
+        if (readTokens_ > 0)
+            worker_.saveLater(request_.chatId);
+    }
+
+private:
+    bool isAllowed() const {
+        const Preferences& preferences = worker_.preferences();
+        return preferences.readAhead && (preferences.readAheadOnBattery || !isOnBattery(preferences.powerSupplies));
+    }
+
+    bool start() {
+        const bool reads = isAllowed();
+        if (!reads && worker_.slot().isAsleep())
+            return false;
+        // Send would have to wake the model too, so nothing interrupts that.
+        const auto session = worker_.wake({}).open(request_.chatId, worker_.interruptions().token());
+        if (!session)
+            return true;
+        try {
+            session->startReadingAhead(request_.messages, request_.chat);
+        } catch (const Error&) {
+            return false; // Send will report it. It may quote the draft, so it is not logged.
+        }
+        session_ = session;
+        // A text that the context cannot hold would push out the chat, and is seldom sent as it is.
+        return report().unreadTokens <= session->capacity() && reads;
+    }
+
+    bool read() {
+        const int depth = session_->usedTokens();
+        const int before = session_->progress().readTokens;
+        QElapsedTimer timer;
+        timer.start();
+        const auto stop = session_->step(worker_.interruptions().token()).stop;
+        if (stop == StopReason::Stopped)
+            session_.reset();
+        if (stop)
+            return stop == StopReason::Stopped;
+
+        const int tokens = session_->progress().readTokens - before;
+        readTokens_ += tokens;
+        worker_.reportSpeed({Measurement::Reading, worker_.slot().threads().reading, tokens, depth,
+                             static_cast<double>(timer.nsecsElapsed()) / 1e9});
+        report();
+        return worker_.preferences().readAhead;
+    }
+
+    Outlook report() {
+        const ReplyProgress& progress = session_->progress();
+        const auto prompt = static_cast<int>(progress.prompt.size());
+        const Outlook outlook{request_.chatId, prompt, prompt - progress.reusedTokens - progress.readTokens};
+        emit worker_.outlookChanged(outlook);
+        worker_.reportCache();
+        return outlook;
+    }
+
+    EngineWorker& worker_;
+    DraftRequest request_;
+    std::shared_ptr<Session> session_; ///< Null until it has started, and after an interruption.
+    int readTokens_ = 0;
+};
+
+} // namespace
+
+std::unique_ptr<Job> restoringJob(EngineWorker& worker, qint64 chatId) {
+    return std::make_unique<SimpleJob>(Urgency::Restoring, chatId, [&worker, chatId] {
+        ChatCaches* caches = worker.slot().caches();
+        if (caches == nullptr || !caches->hasFile(chatId))
+            return true;
+        if (!caches->open(chatId, worker.interruptions().token()))
+            return false;
+        worker.reportCache();
+        return true;
+    });
+}
+
+std::unique_ptr<Job> readingAheadJob(EngineWorker& worker, DraftRequest request) {
+    return std::make_unique<ReadingAheadJob>(worker, std::move(request));
+}
+
+std::unique_ptr<Job> savingJob(EngineWorker& worker) {
+    return std::make_unique<SimpleJob>(Urgency::Saving, std::nullopt, [&worker] {
+        ChatCaches* caches = worker.slot().caches();
+        return caches == nullptr || caches->saveSome();
+    });
+}
+
+std::unique_ptr<Job> trialsJob(EngineWorker& worker, std::vector<Trial> trials, bool isRequested) {
+    return std::make_unique<SimpleJob>(
+        Urgency::Trial, std::nullopt, [&worker, trials = std::move(trials), isRequested]() mutable {
+            if (isRequested)
+                worker.wake({});
+            Engine* engine = worker.slot().engine();
+            if (engine == nullptr || (!isRequested && isOnBattery(worker.preferences().powerSupplies)))
+                return true;
+            const Trial trial = trials.front();
+            const auto seconds = engine->time(trial, worker.interruptions().token());
+            if (!seconds)
+                return false;
+            worker.reportSpeed({trial.tokens == 1 ? Measurement::WritingTrial : Measurement::ReadingTrial,
+                                trial.threads, trial.tokens, trial.depth, *seconds});
+            trials.erase(trials.begin());
+            return trials.empty();
+        });
+}
+
+} // namespace parlor::app

@@ -1,0 +1,98 @@
+#include "app/inference/chat_caches.h"
+
+#include "app/inference/requests.h"
+#include "engine/base/memory.h"
+
+#include <spdlog/spdlog.h>
+
+namespace parlor::app {
+
+ChatCaches::ChatCaches(Engine& engine, const SessionOptions& options, const CacheFolder& folder, MemoryProbe freeMemory)
+    : engine_(engine), folder_(folder), freeMemory_(std::move(freeMemory)), options_(options) {
+    const auto first = std::make_shared<Session>(engine, options);
+    options_.context = first->capacity();
+    entries_[0] = {first};
+}
+
+ChatCaches::~ChatCaches() {
+    saveAll();
+}
+
+const Session* ChatCaches::find(qint64 chatId) const {
+    const auto entry = entries_.find(chatId);
+    return entry != entries_.end() ? entry->second.session.get() : nullptr;
+}
+
+bool ChatCaches::hasFile(qint64 chatId) const {
+    std::error_code unreadable;
+    return chatId > 0 && folder_.isUsable() && std::filesystem::exists(fileFor(chatId), unreadable);
+}
+
+std::shared_ptr<Session> ChatCaches::open(qint64 chatId, const std::stop_token& stop) {
+    if (entries_.contains(chatId))
+        return entries_[chatId].session;
+    if (const MemoryNeed need = engine_.file().memoryNeed(capacity(), options_.cache);
+        freeMemory_() < need.cache + need.snapshots) {
+        saveAll();
+        std::erase_if(entries_, [](const auto& entry) { return entry.second.isIdle(); });
+        trimHeap();
+    }
+
+    auto session = std::make_shared<Session>(engine_, options_);
+    if (hasFile(chatId)) {
+        const std::filesystem::path file = fileFor(chatId);
+        if (session->restore(file, stop)) {
+            std::error_code readOnly;
+            std::filesystem::last_write_time(file, std::filesystem::file_time_type::clock::now(), readOnly);
+            spdlog::info("Restored {} tokens of chat {}", session->usedTokens(), chatId);
+        } else if (stop.stop_requested()) {
+            return nullptr;
+        } else {
+            spdlog::info("The cache of chat {} was stale or damaged, and has been dropped", chatId);
+        }
+    }
+    entries_[chatId] = {session};
+    return session;
+}
+
+void ChatCaches::adoptNewChat(qint64 chatId) {
+    if (chatId <= 0 || entries_.contains(chatId) || !entries_.contains(0) || !entries_[0].isIdle() || hasFile(chatId))
+        return;
+    entries_[chatId] = entries_[0];
+    entries_.erase(0);
+}
+
+void ChatCaches::markUnsaved(qint64 chatId) {
+    if (chatId > 0 && entries_.contains(chatId))
+        entries_[chatId].isUnsaved = true;
+}
+
+bool ChatCaches::saveSome() {
+    const auto unsaved = std::ranges::find_if(entries_, [](const auto& entry) { return entry.second.isUnsaved; });
+    if (unsaved == entries_.end())
+        return true;
+    auto& [chatId, entry] = *unsaved;
+    try {
+        entry.isUnsaved = folder_.isUsable() && !entry.session->save(fileFor(chatId), folder_.limit());
+        folder_.trim();
+    } catch (const std::exception& error) {
+        spdlog::warn("The cache of chat {} was not saved: {}", chatId, error.what());
+        entry.isUnsaved = false;
+    }
+    return false;
+}
+
+void ChatCaches::saveAll() {
+    while (!saveSome()) {
+    }
+}
+
+void ChatCaches::keepOnly(qint64 chatId) {
+    const auto isSpare = [&](const auto& entry) {
+        return entry.first != chatId && (entry.first > 0 || entry.first == noChat) && entry.second.isIdle();
+    };
+    if (std::erase_if(entries_, isSpare) > 0)
+        trimHeap();
+}
+
+} // namespace parlor::app
