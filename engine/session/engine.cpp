@@ -7,6 +7,7 @@
 #include "engine/model/loading/build_model.h"
 #include "engine/model/loading/packer.h"
 #include "engine/session/internals.h"
+#include "engine/text/infill.h"
 
 #include <spdlog/spdlog.h>
 
@@ -66,6 +67,12 @@ DraftCosts typicalDraftCosts(const ModelInfo& main, const ModelFile* draft) {
     const double share =
         draft ? static_cast<double>(draft->info().activeBytes) / static_cast<double>(main.activeBytes) : 0;
     return {.check = hasExperts ? 0.5 : 0.15, .guess = share};
+}
+
+std::vector<Token> withStartToken(std::vector<Token> tokens, const Tokenizer& tokenizer) {
+    if (const auto bos = tokenizer.bos(); bos && tokenizer.addsBos() && (tokens.empty() || tokens.front() != *bos))
+        tokens.insert(tokens.begin(), *bos);
+    return tokens;
 }
 
 } // namespace
@@ -161,10 +168,19 @@ void Engine::setThreads(int threads, int decodingThreads) {
 
 std::vector<Token> Engine::tokenizePrompt(std::string_view text) const {
     const Tokenizer& tokenizer = state_->contents.requireTokenizer();
-    std::vector<Token> tokens = tokenizer.encode(text);
-    if (const auto bos = tokenizer.bos(); bos && tokenizer.addsBos())
-        tokens.insert(tokens.begin(), *bos);
-    return tokens;
+    return withStartToken(tokenizer.encode(text), tokenizer);
+}
+
+std::vector<Token> Engine::tokenizeFormatted(std::string_view text) const {
+    const Tokenizer& tokenizer = state_->contents.requireTokenizer();
+    return withStartToken(tokenizer.encode(MarkedText{{std::string(text)}}), tokenizer);
+}
+
+std::vector<Token> Engine::tokenizeInfill(std::string_view prefix, std::string_view suffix) const {
+    const Tokenizer& tokenizer = state_->contents.requireTokenizer();
+    if (!info().canInfill)
+        fail("{} has no tokens for filling in the middle.", info().name);
+    return withStartToken(tokenizer.encode(infillPrompt(tokenizer, prefix, suffix)), tokenizer);
 }
 
 std::vector<OperationTime> Engine::profile(const std::function<void()>& work) {

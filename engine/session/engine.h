@@ -52,6 +52,8 @@ struct ModelInfo {
     std::vector<std::string> notices; ///< What the user should know, such as that the model will be slow.
     bool thinksByDefault = false;     ///< Whether its template asks for thinking when ChatOptions::thinking is unset.
     std::uint64_t activeBytes = 0;    ///< The weights that one token reads, which set the speed of decoding.
+    bool canCallTools = false;        ///< Whether its template heeds ChatOptions::tools.
+    bool canInfill = false;           ///< Whether it has the tokens for Engine::tokenizeInfill().
 };
 
 /// The bytes that a model and one full session take.
@@ -132,6 +134,10 @@ public:
 
     /// The tokens of a text to be continued, with the start token that the model expects. No control token is parsed.
     std::vector<Token> tokenizePrompt(std::string_view text) const;
+    /// Likewise for a prompt that its author has laid out with control tokens, whose spellings are parsed.
+    std::vector<Token> tokenizeFormatted(std::string_view text) const;
+    /// The prompt that asks for what lies between two texts, which stay text.
+    std::vector<Token> tokenizeInfill(std::string_view prefix, std::string_view suffix) const;
 
     /// Runs `work`, which must not change the threads, and says where its time went, longest first.
     std::vector<OperationTime> profile(const std::function<void()>& work);

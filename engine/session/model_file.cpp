@@ -3,6 +3,7 @@
 #include "engine/model/families/families.h"
 #include "engine/model/loading/build_model.h"
 #include "engine/session/internals.h"
+#include "engine/text/infill.h"
 
 #include <algorithm>
 
@@ -89,9 +90,11 @@ void checkWeights(ModelFile::Contents& contents) {
 void readText(ModelFile::Contents& contents, ModelFile::Use use) {
     try {
         const Tokenizer& tokenizer = contents.tokenizer.emplace(contents.checkpoint);
+        contents.info.canInfill = !infillPrompt(tokenizer, "", "").empty();
         const ChatFormat& format = contents.chatFormat.emplace(contents.checkpoint, tokenizer);
         contents.info.canToggleThinking = format.canToggleThinking();
         contents.info.thinksByDefault = format.thinksByDefault();
+        contents.info.canCallTools = format.canCallTools();
         contents.info.hasChatTemplate = !format.isFallback();
     } catch (const Error& error) {
         // A broken template leaves plain completion, or a template of the user's.

@@ -1,11 +1,14 @@
 #include "engine/session/reply_text.h"
 
+#include "engine/text/thinking_frame.h"
+
 namespace parlor {
 namespace {
 
 bool write(const ReplyDelta& delta, Step& step) {
     step.text += delta.answer;
     step.thinking += delta.thinking;
+    step.toolCalls.insert(step.toolCalls.end(), delta.calls.begin(), delta.calls.end());
     return delta.ends;
 }
 
@@ -13,28 +16,7 @@ ReplyDelta asAnswer(std::string text) {
     return {.thinking = {}, .answer = std::move(text)};
 }
 
-/// What a family of models writes around its thinking, which ReplyParser drops.
-struct Frame {
-    std::string_view familyToken;
-    const char* beforeThinking;
-    const char* afterThinking;
-    const char* beforeAnswer = "";
-};
-
-Frame frameFor(const Tokenizer& tokenizer) {
-    static constexpr Frame frames[] = {
-        {"<|channel|>", "<|channel|>analysis<|message|>", "<|end|><|start|>assistant", "<|channel|>final<|message|>"},
-        {"<|channel>", "<|channel>thought\n", "<channel|>"},
-        {"[THINK]", "[THINK]", "[/THINK]"},
-        {"<|start_of_role|>", "<think>", "</think><response>"},
-    };
-    for (const Frame& frame : frames)
-        if (tokenizer.find(frame.familyToken))
-            return frame;
-    return {{}, "<think>\n", "\n</think>\n\n"};
-}
-
-MarkedText spell(const Message& reply, const Frame& frame, bool promptOpensThinking) {
+MarkedText spell(const Message& reply, const ThinkingFrame& frame, bool promptOpensThinking) {
     MarkedText text;
     if (!reply.thinking.empty() && !promptOpensThinking)
         text.push_back({frame.beforeThinking});
@@ -54,10 +36,12 @@ MarkedText spell(const Message& reply, const Frame& frame, bool promptOpensThink
 ReplyText::ReplyText(const Tokenizer& tokenizer, const ChatPrompt* chat) : detokenizer_(tokenizer, chat != nullptr) {
     if (chat != nullptr)
         parser_.emplace(tokenizer, *chat);
+    if (chat != nullptr && chat->toolbox)
+        calls_.emplace(tokenizer, chat->toolbox);
 }
 
 std::vector<Token> ReplyText::resume(const Tokenizer& tokenizer, const Message& reply) {
-    const MarkedText text = spell(reply, frameFor(tokenizer), parser_ && parser_->isThinking());
+    const MarkedText text = spell(reply, thinkingFrameFor(tokenizer), parser_ && parser_->isThinking());
     if (text.empty())
         return {};
     std::vector<Token> tokens = tokenizer.encode(text);
@@ -71,16 +55,20 @@ std::vector<Token> ReplyText::resume(const Tokenizer& tokenizer, const Message& 
 }
 
 bool ReplyText::add(Token token, Step& step) {
-    thinkingTokens_ += parser_ && parser_->isThinking() ? 1 : 0;
+    const bool isThought = parser_ && parser_->isThinking();
+    thinkingTokens_ += isThought ? 1 : 0;
     const std::string text = detokenizer_.push(token);
-    return write(parser_ ? parser_->push(token, text) : asAnswer(text), step);
+    ReplyDelta delta = parser_ ? parser_->push(token, text) : asAnswer(text);
+    if (calls_ && (!isThought || !delta.answer.empty()))
+        calls_->push(token, delta);
+    return write(delta, step);
 }
 
 std::vector<Token> ReplyText::endOfThinking(const Tokenizer& tokenizer) const {
     const std::string close(parser_ ? parser_->awaitedClose() : "");
     if (close.empty() || detokenizer_.isMidCharacter())
         return {};
-    const Frame frame = frameFor(tokenizer);
+    const ThinkingFrame frame = thinkingFrameFor(tokenizer);
     const std::string usual = std::string(frame.afterThinking) + frame.beforeAnswer;
     // A template may use other markers than its vocabulary's family does.
     return tokenizer.encode(MarkedText{{usual.find(close) != std::string::npos ? usual : "\n" + close + "\n\n"}});
@@ -88,7 +76,10 @@ std::vector<Token> ReplyText::endOfThinking(const Tokenizer& tokenizer) const {
 
 void ReplyText::finish(Step& step) {
     const std::string text = detokenizer_.finish();
-    write(parser_ ? parser_->finish(text) : asAnswer(text), step);
+    ReplyDelta delta = parser_ ? parser_->finish(text) : asAnswer(text);
+    if (calls_)
+        calls_->finish(delta, step.stop == StopReason::End);
+    write(delta, step);
 }
 
 } // namespace parlor

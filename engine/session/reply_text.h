@@ -2,7 +2,7 @@
 
 #include "engine/session/session.h"
 #include "engine/text/detokenizer.h"
-#include "engine/text/reply_parser.h"
+#include "engine/text/tools/call_reader.h"
 
 namespace parlor {
 
@@ -27,6 +27,7 @@ public:
 private:
     Detokenizer detokenizer_;
     std::optional<ReplyParser> parser_;
+    std::optional<CallReader> calls_;
     int thinkingTokens_ = 0;
 };
 

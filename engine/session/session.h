@@ -45,6 +45,18 @@ struct ChatOptions {
     /// The reply's first tokens, as earlier steps gave or offered them. They are read with the prompt, and the steps
     /// add to them. Not together with `continuesLast`.
     std::vector<Token> replyStart = {};
+    ToolOptions tools = {}; ///< The template must have tools.
+    /// A JSON Schema, which is enforced on the answer while it is sampled. The thinking stays free. Neither this nor
+    /// tools go with `continuesLast` or `replyStart`.
+    std::string jsonSchema = {};
+};
+
+/// Thrown for a prompt that exceeds a context which may not wrap.
+class ContextExceeded : public Error {
+public:
+    ContextExceeded(const std::string& message, int tokens) : Error(message), promptTokens(tokens) {}
+
+    int promptTokens;
 };
 
 /// More reasons may be added.
@@ -58,6 +70,7 @@ struct Step {
     std::optional<StopReason> stop; ///< Set on the reply's last step, which may also carry a token and text.
     /// If asked for, whenever the model chose a token, the end token too. Those that end its thinking for it have none.
     std::optional<Odds> odds;
+    std::vector<ToolCall> toolCalls = {}; ///< Each comes once it is whole, and never in `text`.
 };
 
 /// The reply under way, or the last one.

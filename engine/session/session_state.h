@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/cache/cache_file.h"
+#include "engine/decode/constraint.h"
 #include "engine/decode/drafter.h"
 #include "engine/session/reader.h"
 #include "engine/session/reply_text.h"
@@ -17,6 +18,7 @@ struct Reply {
     Drafter drafter;
     std::uint64_t ownSeed = std::random_device()();
     std::optional<ReplyText> text = {};
+    std::unique_ptr<Constraint> constraint = nullptr;
     std::size_t snapshotAt = 0; ///< Where the generation prompt starts: many templates rewrite all that follows.
     /// Set while reading ahead, which ends at this length and makes no token.
     std::optional<std::size_t> readUntil = {};
@@ -67,6 +69,8 @@ private:
     // stepping.cpp
     std::optional<std::span<float>> readBatch(const Reply& current, const std::stop_token& stop);
     bool dictate(Reply& current, Step& step);
+    /// Empty if the constraint is complete and allows no more.
+    std::optional<Token> sample(Reply& current, std::span<float> logits);
     void choose(Reply& current, std::span<float> logits, Step& step);
     void accept(Reply& current, Token token, Step& step);
 

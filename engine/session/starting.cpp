@@ -28,9 +28,10 @@ void Session::State::check(std::span<const Token> prompt, const ReplyOptions& op
     if (prompt.empty())
         fail("The prompt is empty.");
     if (!options.wrap && prompt.size() > cache.options().capacity)
-        fail("The conversation has {} tokens, and the context holds {}. Raise the context length, or start a new "
-             "chat.",
-             prompt.size(), cache.options().capacity);
+        throw ContextExceeded(fmt::format("The conversation has {} tokens, and the context holds {}. Raise the context "
+                                          "length, or start a new chat.",
+                                          prompt.size(), cache.options().capacity),
+                              static_cast<int>(prompt.size()));
 }
 
 void Session::State::pin(std::size_t systemTokens) {
@@ -55,12 +56,19 @@ void Session::startChat(std::span<const Message> messages, const ReplyOptions& o
         fail("Only a reply can be continued, and the last message is not one.");
     if (chat.continuesLast && !chat.replyStart.empty())
         fail("A reply can go on from its text or from its tokens, and not from both.");
-    ChatPrompt prompt = format.prompt(messages.first(messages.size() - (chat.continuesLast ? 1 : 0)), tokenizer,
-                                      chat.now, {.thinking = chat.thinking, .variables = chat.templateVariables});
+    if ((chat.continuesLast || !chat.replyStart.empty()) &&
+        !(chat.jsonSchema.empty() && chat.tools.definitions.empty()))
+        fail("A reply with a schema or with tools must start from its beginning.");
+    ChatPrompt prompt =
+        format.prompt(messages.first(messages.size() - (chat.continuesLast ? 1 : 0)), tokenizer, chat.now,
+                      {.thinking = chat.thinking, .variables = chat.templateVariables, .tools = chat.tools});
     ReplyText text(tokenizer, &prompt);
     const std::vector<Token> written = chat.continuesLast ? text.resume(tokenizer, messages.back()) : chat.replyStart;
     prompt.tokens.insert(prompt.tokens.end(), written.begin(), written.end());
     state_->check(prompt.tokens, options);
+    std::unique_ptr<Constraint> constraint;
+    if (auto grammar = replyGrammar(tokenizer, prompt, chat.jsonSchema))
+        constraint = std::make_unique<Constraint>(tokenizer, std::move(*grammar));
     Step given;
     bool isGivenWhole = false;
     for (const Token token : chat.replyStart)
@@ -70,6 +78,7 @@ void Session::startChat(std::span<const Message> messages, const ReplyOptions& o
     state_->pin(prompt.systemTokens);
     state_->transcript.becomeChat(prompt, tokenizer, chat.replyStart.size());
     Reply& reply = state_->beginReply(options, std::move(text));
+    reply.constraint = std::move(constraint);
     reply.givenTokens = chat.replyStart.size();
     reply.isGivenWhole = isGivenWhole && !options.ignoreEnd;
     state_->progress.replyStart = {"assistant", std::move(given.text), std::move(given.thinking)};

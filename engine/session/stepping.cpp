@@ -92,6 +92,22 @@ bool Session::State::dictate(Reply& current, Step& step) {
     return true;
 }
 
+std::optional<Token> Session::State::sample(Reply& current, std::span<float> logits) {
+    const auto draw = [&](std::span<float> from, std::uint64_t seed) {
+        return sampler_.choose(from, transcript.tokens(), current.options.sampling,
+                               randomAt(seed, current.givenTokens + progress.replyTokens));
+    };
+    const Token wanted = draw(logits, current.seed());
+    if (!current.constraint || current.constraint->allows(wanted))
+        return wanted;
+    // With a number of its own, the second draw leaves the allowed tokens their odds against one another.
+    if (const std::span<float> allowed = current.constraint->mask(logits); !allowed.empty())
+        return draw(allowed, ~current.seed());
+    if (!current.constraint->isComplete())
+        fail("The model's vocabulary has no token with which the reply could go on.");
+    return std::nullopt;
+}
+
 void Session::State::choose(Reply& current, std::span<float> logits, Step& step) {
     const ReplyOptions& options = current.options;
     if (options.maxTokens <= 0) {
@@ -100,19 +116,20 @@ void Session::State::choose(Reply& current, std::span<float> logits, Step& step)
     }
     if (dictate(current, step))
         return;
-    const double random = randomAt(current.seed(), current.givenTokens + progress.replyTokens);
-    const Token token = sampler_.choose(logits, transcript.tokens(), options.sampling, random);
-    if (options.alternatives)
-        step.odds = sampler_.odds(logits, token, *options.alternatives);
+    const std::optional<Token> token = sample(current, logits);
+    if (token && options.alternatives)
+        step.odds = sampler_.odds(logits, *token, *options.alternatives);
     const auto& tokenizer = engine.contents.tokenizer;
-    if (!options.ignoreEnd && tokenizer && tokenizer->endsReply(token))
+    if (!token || ((!options.ignoreEnd || current.constraint) && tokenizer && tokenizer->endsReply(*token)))
         step.stop = StopReason::End;
     else
-        accept(current, token, step);
+        accept(current, *token, step);
 }
 
 void Session::State::accept(Reply& current, Token token, Step& step) {
     const ReplyOptions& options = current.options;
+    if (current.constraint)
+        current.constraint->advance(token);
     step.token = token;
     transcript.append({&token, 1});
     ++progress.replyTokens;

@@ -5,6 +5,8 @@
 #include "engine/text/jinja/template.h"
 #include "engine/text/prompt_layout.h"
 #include "engine/text/template_source.h"
+#include "engine/text/tools/tool_turns.h"
+#include "engine/text/tools/toolbox.h"
 #include "engine/text/turns.h"
 
 #include <algorithm>
@@ -38,20 +40,33 @@ Value chunk(std::string_view type, const Text& text) {
     return Value(Entries{{Text("type"), Text(type)}, {Text(type), text}});
 }
 
+Value toValue(const ToolCall& call) {
+    const Entries function = {
+        {Text("name"), Text(call.name, jinja::fromOutside)},
+        {Text("arguments"), jinja::parseJson(call.arguments, jinja::fromOutside, "A call's arguments")}};
+    return Value(Entries{{Text("id"), Text(call.id, jinja::fromOutside)},
+                         {Text("type"), Text("function")},
+                         {Text("function"), Value(function)}});
+}
+
 Value toValue(const Turn& turn, bool takesChunks) {
-    const Value role = roleText(turn.role);
-    if (turn.thinking.empty())
-        return Value(Entries{{Text("role"), role}, {Text("content"), turn.content}});
-    if (takesChunks) {
-        const Items chunks = {chunk("thinking", turn.thinking), chunk("text", turn.content)};
-        return Value(Entries{{Text("role"), role}, {Text("content"), chunks}});
+    Entries entries = {{Text("role"), roleText(turn.role)}, {Text("content"), turn.content}};
+    if (!turn.thinking.empty() && takesChunks) {
+        entries.back().second = Items{chunk("thinking", turn.thinking), chunk("text", turn.content)};
+    } else if (!turn.thinking.empty()) {
+        const Value thinking = turn.thinking;
+        entries.emplace(entries.begin(), Text("thinking"), thinking);
+        entries.emplace_back(Text("reasoning"), thinking);
+        entries.emplace_back(Text("reasoning_content"), thinking);
     }
-    const Value thinking = turn.thinking;
-    return Value(Entries{{Text("thinking"), thinking},
-                         {Text("role"), role},
-                         {Text("content"), turn.content},
-                         {Text("reasoning"), thinking},
-                         {Text("reasoning_content"), thinking}});
+    Items calls;
+    for (const ToolCall& call : turn.toolCalls)
+        calls.push_back(toValue(call));
+    if (!calls.empty())
+        entries.emplace_back(Text("tool_calls"), std::move(calls));
+    if (!turn.toolCallId.empty())
+        entries.emplace_back(Text("tool_call_id"), Text(turn.toolCallId, jinja::fromOutside));
+    return Value(std::move(entries));
 }
 
 /// Published templates look through all the messages, or copy all their text, for each message.
@@ -82,7 +97,8 @@ bool losesText(const Text& output, std::span<const Turn> turns, std::size_t mess
 struct ChatFormat::Parts {
     Parts(std::string_view source, const SpecialTokens& tokens, bool fallback)
         : chatTemplate(withoutBom(source)), isFallback(fallback), isChatMl(contains(source, "<|im_end|>")),
-          takesChunks(contains(source, "[THINK]") && contains(source, "'thinking'")) {
+          takesChunks(contains(source, "[THINK]") && contains(source, "'thinking'")), toolSyntax(toolSyntaxOf(source)),
+          rendersCalls(contains(source, "tool_calls")) {
         for (const auto& [name, spelling] : tokens)
             defaults[name] = Text(spelling);
         defaults["tools"] = defaults["documents"] = nullptr;
@@ -104,7 +120,24 @@ struct ChatFormat::Parts {
         return false; // The first real conversation reports it.
     }
 
-    jinja::Variables variablesFor(const TemplateOptions& options) const {
+    const ToolSyntax& requireToolSyntax() const {
+        if (toolSyntax == nullptr)
+            fail("This model's chat template has no tools, or none in a form that Parlor can read.");
+        return *toolSyntax;
+    }
+
+    std::shared_ptr<const Toolbox> toolboxFor(const ToolOptions& tools) const {
+        return tools.definitions.empty() ? nullptr : std::make_shared<const Toolbox>(requireToolSyntax(), tools);
+    }
+
+    Arrangement asGiven(std::span<const Message> messages) const {
+        Arrangement given = arrangeAsGiven(messages);
+        if (std::ranges::any_of(messages, [](const Message& message) { return !message.toolCalls.empty(); }))
+            adaptToolTurns(given.turns, requireToolSyntax(), rendersCalls);
+        return given;
+    }
+
+    jinja::Variables variablesFor(const TemplateOptions& options, const Toolbox* toolbox) const {
         jinja::Variables variables = defaults;
         if (!options.variables.empty()) {
             const Value given =
@@ -118,6 +151,8 @@ struct ChatFormat::Parts {
         }
         if (options.thinking && !thinkingSwitch.empty())
             variables[thinkingSwitch] = *options.thinking;
+        if (toolbox != nullptr)
+            variables["tools"] = jinja::fromJson(toolbox->definitions, jinja::fromOutside);
         return variables;
     }
 
@@ -154,7 +189,7 @@ struct ChatFormat::Parts {
     /// The first arrangement that the template takes whole, with its text; failing that, the conversation as given.
     std::pair<Arrangement, Text> arrange(std::span<const Message> messages, const jinja::Variables& variables,
                                          Time now) const {
-        Arrangement arrangement = arrangeAsGiven(messages);
+        Arrangement arrangement = asGiven(messages);
         for (int attempt = 0; attempt < 3 && !messages.empty(); ++attempt) {
             if (attempt > 0)
                 arrangement = attempt == 1 ? alternateRoles(arrangement) : foldSystemPrompt(std::move(arrangement));
@@ -163,7 +198,7 @@ struct ChatFormat::Parts {
                           ignoresTurn(arrangement.turns, variables, now)))
                 return {std::move(arrangement), std::move(*text)};
         }
-        arrangement = arrangeAsGiven(messages);
+        arrangement = asGiven(messages);
         Text text = render(arrangement.turns, variables, now);
         arrangement.notices.emplace_back("The chat template leaves out some of the messages.");
         return {std::move(arrangement), std::move(text)};
@@ -173,6 +208,8 @@ struct ChatFormat::Parts {
     bool isFallback;
     bool isChatMl;
     bool takesChunks; ///< Mistral's templates read thinking from a list in the message's content.
+    const ToolSyntax* toolSyntax;
+    bool rendersCalls;
     jinja::Variables defaults;
     std::string thinkingSwitch;
     bool thinksByDefault = false;
@@ -201,19 +238,26 @@ bool ChatFormat::thinksByDefault() const {
     return parts_->thinksByDefault;
 }
 
+bool ChatFormat::canCallTools() const {
+    return parts_->toolSyntax != nullptr;
+}
+
 std::string ChatFormat::render(std::span<const Message> messages, Time now, const TemplateOptions& options) const {
-    return std::string(parts_->render(arrangeAsGiven(messages).turns, parts_->variablesFor(options), now).view());
+    const jinja::Variables variables = parts_->variablesFor(options, parts_->toolboxFor(options.tools).get());
+    return std::string(parts_->render(arrangeAsGiven(messages).turns, variables, now).view());
 }
 
 ChatPrompt ChatFormat::prompt(std::span<const Message> messages, const Tokenizer& tokenizer, Time now,
                               const TemplateOptions& options) const {
-    const jinja::Variables variables = parts_->variablesFor(options);
+    const auto toolbox = parts_->toolboxFor(options.tools);
+    const jinja::Variables variables = parts_->variablesFor(options, toolbox.get());
     auto [arrangement, text] = parts_->arrange(messages, variables, now);
     const auto history = parts_->tryRender(arrangement.turns, variables, now, false);
 
     ChatPrompt prompt = layOutPrompt(text, history ? history->view() : text.view(), messages, tokenizer);
     if (prompt.tokens.empty())
         fail("The chat template makes an empty prompt.");
+    prompt.toolbox = toolbox;
     prompt.notices = std::move(arrangement.notices);
     if (parts_->isFallback)
         prompt.notices.emplace_back("This model has no chat template, so ChatML is used as a fallback.");

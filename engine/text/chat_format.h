@@ -8,9 +8,12 @@
 
 namespace parlor {
 
+struct Toolbox;
+
 struct TemplateOptions {
     std::optional<bool> thinking = {}; ///< Unset leaves it to the template. See ChatFormat::canToggleThinking().
     std::string variables = {};        ///< Values for the template's variables, as a JSON object; or empty.
+    ToolOptions tools = {};
 };
 
 struct ChatPrompt {
@@ -29,6 +32,8 @@ struct ChatPrompt {
 
     /// Text that ends the reply, where the template's turn markers are not among the model's end tokens.
     std::vector<std::string> endTexts;
+
+    std::shared_ptr<const Toolbox> toolbox; ///< Null without tools.
 };
 
 /// Turns a conversation into the prompt that a model was trained on, through its Jinja template. It is immutable, cheap
@@ -49,6 +54,9 @@ public:
 
     /// Whether leaving TemplateOptions::thinking unset gives another prompt than turning it off.
     bool thinksByDefault() const;
+
+    /// Whether the template shows tools to the model, and its calls can be read.
+    bool canCallTools() const;
 
     /// Exactly what transformers renders, with the generation prompt. Throws an Error if the template raises one.
     std::string render(std::span<const Message> messages, Time now, const TemplateOptions& options = {}) const;

@@ -1,13 +1,31 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace parlor {
 
+struct ToolCall {
+    std::string name;
+    std::string arguments; ///< A JSON object.
+    std::string id = {};   ///< The caller's to choose: a reply's calls have none.
+};
+
 struct Message {
-    std::string role; ///< "system", "user" or "assistant".
+    std::string role; ///< "system", "user", "assistant" or "tool".
     std::string content;
-    std::string thinking = {}; ///< What an assistant thought before its content.
+    std::string thinking = {};            ///< What an assistant thought before its content.
+    std::vector<ToolCall> toolCalls = {}; ///< An assistant's.
+    std::string toolCallId = {};          ///< The call whose result a tool's message is.
+};
+
+/// The functions that a model may ask its caller to run.
+struct ToolOptions {
+    /// A JSON array in OpenAI's shape, or empty. The arguments of one that is "strict" are held to its schema.
+    std::string definitions = {};
+    std::vector<std::string> only = {}; ///< If any are named, the others cannot be called.
+    bool required = false;              ///< The reply must be a call.
+    bool parallel = true;               ///< It may have several.
 };
 
 } // namespace parlor

@@ -23,9 +23,12 @@ bool isBlank(std::string_view text) {
     return text.find_first_not_of(whiteSpace) == std::string_view::npos;
 }
 
-std::optional<Token> findStructural(const Tokenizer& tokenizer, std::string_view spelling) {
-    const auto token = tokenizer.find(spelling);
-    return token && (tokenizer.isControl(*token) || tokenizer.isMarker(*token)) ? token : std::nullopt;
+/// The function that a header of gpt-oss's addresses its message to.
+std::string recipientIn(std::string_view header) {
+    constexpr std::string_view mark = "to=functions.";
+    const std::size_t at = header.find(mark);
+    const std::string_view rest = at == std::string_view::npos ? "" : header.substr(at + mark.size());
+    return std::string(rest.substr(0, rest.find_first_of(whiteSpace)));
 }
 
 } // namespace
@@ -43,7 +46,7 @@ ReplyParser::ReplyParser(const Tokenizer& tokenizer, const ChatPrompt& prompt) {
         {"<|channel|>", "<|end|>", Part::Header, "<|channel|>", "<|message|>", "analysis"},
     };
     for (const Style& style : styles) {
-        if (!style.familyToken.empty() && !findStructural(tokenizer, style.familyToken))
+        if (!style.familyToken.empty() && !tokenizer.findStructural(style.familyToken))
             continue;
         addMarker(tokenizer, style.open, Action::Open, &style);
         addMarker(tokenizer, style.close, Action::Close, &style);
@@ -56,7 +59,7 @@ ReplyParser::ReplyParser(const Tokenizer& tokenizer, const ChatPrompt& prompt) {
 }
 
 void ReplyParser::addMarker(const Tokenizer& tokenizer, std::string_view text, Action action, const Style* style) {
-    const auto token = findStructural(tokenizer, text);
+    const auto token = tokenizer.findStructural(text);
     markers_.push_back({std::string(text), token, token && tokenizer.isControl(*token), action, style});
 }
 
@@ -82,6 +85,9 @@ void ReplyParser::readGenerationPrompt(const Tokenizer& tokenizer, std::span<con
 }
 
 ReplyDelta ReplyParser::push(Token token, std::string_view text) {
+    // A control token has no text, yet it parts a header's words.
+    if (part_ == Part::Header && text.empty())
+        held_ += ' ';
     const auto isThisToken = [&](const Marker& marker) { return marker.token == token; };
     const auto first = std::ranges::find_if(markers_, isThisToken);
     if (first == markers_.end()) {
@@ -142,7 +148,9 @@ void ReplyParser::apply(const Marker& marker) {
         part_ = marker.style->opens;
         break;
     case Action::EndHeader:
-        part_ = held_.find(style_->thinkingChannel) != std::string::npos ? Part::Thinking : Part::Answer;
+        delta_.recipient = recipientIn(held_);
+        part_ = delta_.recipient.empty() && held_.find(style_->thinkingChannel) != std::string::npos ? Part::Thinking
+                                                                                                     : Part::Answer;
         break;
     case Action::Close:
         part_ = Part::Start;

@@ -8,7 +8,9 @@ namespace parlor {
 struct ReplyDelta {
     std::string thinking;
     std::string answer;
-    bool ends = false; ///< One of the prompt's endTexts came: the reply is over.
+    bool ends = false;                ///< One of the prompt's endTexts came: the reply is over.
+    std::string recipient = {};       ///< The tool that a header has just addressed the answer to.
+    std::vector<ToolCall> calls = {}; ///< Filled by CallReader.
 };
 
 /// Splits a reply into its thinking and its answer as it is generated. It drops the markers and the white space around
@@ -25,6 +27,9 @@ public:
     ReplyDelta finish(std::string_view text = {});
 
     bool isThinking() const { return part_ == Part::Thinking; }
+
+    /// Whether neither the prompt nor the reply has yet begun, or skipped, the thinking.
+    bool mayBeginThinking() const { return part_ == Part::Header || (part_ == Part::Start && style_ == nullptr); }
 
     /// The marker that would end the thinking. Empty outside it, and while the model may be spelling a marker itself.
     std::string_view awaitedClose() const;

@@ -84,6 +84,11 @@ std::optional<Token> Tokenizer::find(std::string_view spelling) const {
     return parts_->vocabulary.find(spelling);
 }
 
+std::optional<Token> Tokenizer::findStructural(std::string_view spelling) const {
+    const auto token = find(spelling);
+    return token && (isControl(*token) || isMarker(*token)) ? token : std::nullopt;
+}
+
 bool Tokenizer::isControl(Token token) const {
     return parts_->vocabulary.kind(token) == TokenKind::Control;
 }

@@ -38,6 +38,9 @@ public:
     /// The token with exactly this spelling.
     std::optional<Token> find(std::string_view spelling) const;
 
+    /// Likewise, if it is a control token or a marker.
+    std::optional<Token> findStructural(std::string_view spelling) const;
+
     bool isControl(Token token) const;
 
     /// Whether the token gives a prompt or a reply its structure but has bytes, such as "<think>".

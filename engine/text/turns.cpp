@@ -17,8 +17,8 @@ Arrangement arrangeAsGiven(std::span<const Message> messages) {
     Arrangement given;
     for (const Message& message : messages) {
         const auto origin = static_cast<jinja::Origin>(given.turns.size());
-        given.turns.push_back(
-            {message.role, jinja::Text(message.content, origin), jinja::Text(message.thinking, origin)});
+        given.turns.push_back({message.role, jinja::Text(message.content, origin),
+                               jinja::Text(message.thinking, origin), message.toolCalls, message.toolCallId});
     }
     return given;
 }
@@ -33,12 +33,13 @@ Arrangement alternateRoles(const Arrangement& given) {
         if (isSystemRole(turn.role)) {
             hasMoved |= !turns.empty() || !system.empty();
             appendParagraph(system, turn.content);
-        } else if (turn.role == "assistant" && turn.content.empty()) {
+        } else if (turn.role == "assistant" && turn.content.empty() && turn.toolCalls.empty()) {
             continue; // A reply that was stopped before its answer.
-        } else if (!turns.empty() && turns.back().role == turn.role) {
+        } else if (!turns.empty() && turns.back().role == turn.role && turn.role != "tool") {
             hasJoined = true;
             appendParagraph(turns.back().content, turn.content);
             appendParagraph(turns.back().thinking, turn.thinking);
+            turns.back().toolCalls.insert(turns.back().toolCalls.end(), turn.toolCalls.begin(), turn.toolCalls.end());
         } else {
             turns.push_back(turn);
         }

@@ -10,6 +10,8 @@ struct Turn {
     std::string role;
     jinja::Text content;
     jinja::Text thinking = {};
+    std::vector<ToolCall> toolCalls = {};
+    std::string toolCallId = {};
 };
 
 /// A conversation in one of the shapes that templates accept.
@@ -22,7 +24,7 @@ bool isSystemRole(std::string_view role);
 
 Arrangement arrangeAsGiven(std::span<const Message> messages);
 
-/// One system prompt at the most, then a user and an assistant in turn. No text is lost.
+/// One system prompt at the most, then a user and an assistant in turn, apart from tools. No text is lost.
 Arrangement alternateRoles(const Arrangement& given);
 
 /// The system prompt of an alternating conversation becomes the start of the user's first turn.

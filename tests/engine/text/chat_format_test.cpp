@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <QCryptographicHash>
 #include <QTemporaryDir>
 #include <QTest>
 
@@ -105,6 +106,30 @@ private slots:
         const TinyModel model = modelWith("{#x#}own");
         const ChatFormat format(model.checkpoint, model.tokenizer, "{{ bos_token + messages[0].content }}");
         QCOMPARE(format.render(Messages{{"user", "Hi"}}, {}), "<s>Hi");
+    }
+
+    void toolsAndCallsRenderAsInTransformers() {
+        SKIP_WITHOUT_TEMPLATES();
+        const Json published = templateCases("published");
+        const Json& chat = published["toolChats"]["tool call"];
+        Messages messages;
+        for (const Json& given : chat["messages"]) {
+            messages.push_back({given["role"], given["content"], {}, {}, given.value("tool_call_id", "")});
+            for (const Json& call : given.value("tool_calls", Json::array()))
+                messages.back().toolCalls = {
+                    {call["function"]["name"], call["function"]["arguments"].dump(), call["id"]}};
+        }
+        int compared = 0;
+        for (const auto& [name, digests] : published["digests"].items()) {
+            const ChatFormat format(readFile(publicData("chat-templates") / name), "<s>", "</s>");
+            if (!format.canCallTools())
+                continue;
+            const std::string text = format.render(messages, referenceTime(), {.tools = {chat["tools"].dump()}});
+            const QByteArray digest = QCryptographicHash::hash(text.c_str(), QCryptographicHash::Sha256).toHex();
+            QVERIFY2(digest.left(16).toStdString() == digests["tool call"], name.c_str());
+            ++compared;
+        }
+        QCOMPARE(compared, 11);
     }
 
     void fallsBackOnChatMl() {

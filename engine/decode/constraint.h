@@ -1,0 +1,38 @@
+#pragma once
+
+#include "engine/decode/matcher.h"
+#include "engine/decode/reply_grammar.h"
+
+#include <span>
+
+namespace parlor {
+
+/// Keeps a reply within a grammar, a token at a time. Control tokens and markers count as themselves and never as their
+/// spelling, and an end token is allowed once the grammar is complete.
+class Constraint {
+public:
+    Constraint(Tokenizer tokenizer, ReplyGrammar grammar);
+    Constraint(const Constraint&) = delete;
+    Constraint& operator=(const Constraint&) = delete;
+
+    bool allows(Token token);
+
+    /// A copy of the logits in which the tokens that are not allowed have minus infinity; empty if none is allowed. It
+    /// looks at the whole vocabulary, so try the token that the model wants first.
+    std::span<float> mask(std::span<const float> logits);
+
+    /// Throws an Error unless the token is allowed.
+    void advance(Token token);
+
+    bool isComplete() const { return matcher_.isComplete(matcher_.start()); }
+
+private:
+    Matcher::State after(Token token);
+
+    Tokenizer tokenizer_;
+    ReplyGrammar grammar_;
+    Matcher matcher_;
+    std::vector<float> masked_;
+};
+
+} // namespace parlor

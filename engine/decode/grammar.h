@@ -1,0 +1,63 @@
+#pragma once
+
+#include "engine/base/token.h"
+
+#include <limits>
+#include <string_view>
+#include <vector>
+
+namespace parlor {
+
+/// A context-free grammar whose symbols are bytes and whole tokens. Only choices may recurse on the left.
+class Grammar {
+public:
+    using Rule = int;
+    using Symbol = int;
+
+    static constexpr int unbounded = std::numeric_limits<int>::max();
+    static constexpr Symbol byteSymbols = 256;
+    static constexpr Symbol symbolOf(Token token) { return byteSymbols + token; }
+
+    enum class Kind { Symbols, Sequence, Choice, Repeat };
+
+    struct Node {
+        Kind kind;
+        int least = 0; ///< The range of symbols, or of repeats.
+        int most = 0;
+        std::vector<Rule> parts = {};
+    };
+
+    Grammar();
+
+    /// Each of these throws an Error once the grammar is too large.
+    Rule range(Symbol first, Symbol last);
+    Rule text(std::string_view bytes);
+    Rule oneOf(std::string_view bytes);
+    Rule sequence(std::vector<Rule> parts);
+    Rule choice(std::vector<Rule> options);
+    Rule repeat(Rule rule, int least = 0, int most = unbounded);
+    Rule optional(Rule rule) { return repeat(rule, 0, 1); }
+
+    /// From `least` to `most` items, with separators between them.
+    Rule list(Rule item, Rule separator, int least = 0, int most = unbounded);
+
+    /// Any bytes that do not hold `marker`, whose first byte must not come again in it. Empty forbids nothing.
+    Rule textWithout(std::string_view marker);
+
+    /// A choice can be used before it has its options, which is how rules recurse.
+    void addOption(Rule choice, Rule option) { nodes_[choice].parts.push_back(option); }
+
+    /// Removes what no finite text matches, so that whatever has been begun can be finished. Returns whether any text
+    /// matches `root`.
+    bool prune(Rule root);
+
+    const Node& operator[](Rule rule) const { return nodes_[rule]; }
+
+private:
+    Rule add(Node node);
+
+    std::vector<Node> nodes_; ///< The first are the single bytes.
+    std::size_t size_ = 0;
+};
+
+} // namespace parlor

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "engine/base/error.h"
+#include "engine/decode/grammar.h"
+
+#include <array>
+#include <map>
+#include <unordered_map>
+
+namespace parlor {
+
+class TooAmbiguous : public Error {
+public:
+    TooAmbiguous() : Error("The schema is too ambiguous to enforce. Make its alternatives differ sooner.") {}
+};
+
+/// Follows text through a grammar. A state is the set of all the places that the text may have reached, and each step
+/// from a state is worked out once, so reading a byte is nearly always one look-up.
+class Matcher {
+public:
+    using State = int;
+    static constexpr State dead = 0;
+
+    /// The grammar must outlive the matcher.
+    Matcher(const Grammar& grammar, Grammar::Rule root);
+
+    State start() const { return start_; }
+
+    /// These two throw TooAmbiguous where following the grammar would hold everything else up.
+    State after(State state, Grammar::Symbol symbol);
+    State after(State state, std::string_view bytes) {
+        for (std::size_t at = 0; at < bytes.size() && state != dead; ++at) {
+            const auto byte = static_cast<unsigned char>(bytes[at]);
+            const State known = steps_[state][byte];
+            state = known != unknown ? known : after(state, byte);
+        }
+        return state;
+    }
+
+    bool isComplete(State state) const;
+
+    /// Makes `state` the start. Every other state may be forgotten, which bounds the memory.
+    void moveTo(State state);
+
+private:
+    static constexpr State unknown = -1;
+
+    /// A place in the grammar: a rule, how many of its parts or repeats are done, and the place that follows it.
+    struct Place {
+        Grammar::Rule rule;
+        int done;
+        int then;
+
+        bool operator==(const Place&) const = default;
+    };
+    struct Hash {
+        std::size_t operator()(const Place& place) const;
+    };
+    using Places = std::vector<int>;
+    static constexpr int end = -1;
+
+    int placeOf(const Place& place);
+    /// Enters rules until each place waits for a symbol, or is the end.
+    Places expand(Places open);
+    State stateOf(Places places);
+    void startAfresh(Places places);
+    void spend(std::size_t work);
+
+    const Grammar& grammar_;
+    std::vector<Place> places_;
+    std::unordered_map<Place, int, Hash> placeIndex_;
+    std::map<Places, State> stateIndex_;
+    std::vector<const Places*> states_;
+    std::vector<std::array<State, Grammar::byteSymbols>> steps_;
+    State start_ = dead;
+    std::size_t work_ = 0; ///< Since the last move.
+    std::size_t remembered_ = 0;
+};
+
+} // namespace parlor

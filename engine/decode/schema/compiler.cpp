@@ -1,0 +1,273 @@
+#include "engine/decode/schema/compiler.h"
+
+#include "engine/base/fail.h"
+#include "engine/decode/matcher.h"
+#include "engine/decode/schema/patterns.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace parlor::schema {
+namespace {
+
+using Rule = Grammar::Rule;
+
+constexpr int deepestSchema = 128;
+constexpr std::size_t mostSchemas = 20'000;
+constexpr std::size_t mostExclusiveBranches = 128;
+constexpr int deepestIndent = 20;
+
+/// The keywords that narrow a schema in ways that these rules cannot, with the types that each bears on. A keyword that
+/// is neither here nor read below is an annotation.
+constexpr std::pair<const char*, unsigned> unsupported[] = {
+    {"not", AnyType},
+    {"if", AnyType},
+    {"$dynamicRef", AnyType},
+    {"$recursiveRef", AnyType},
+    {"contains", Array},
+    {"unevaluatedItems", Array},
+    {"dependencies", Object},
+    {"dependentRequired", Object},
+    {"dependentSchemas", Object},
+    {"patternProperties", Object},
+    {"unevaluatedProperties", Object},
+};
+
+} // namespace
+
+Rule whiteSpaceRule(Grammar& grammar) {
+    const Rule newLine = grammar.sequence({grammar.text("\n"), grammar.repeat(grammar.oneOf(" \t"), 0, deepestIndent)});
+    return grammar.optional(grammar.choice({grammar.text(" "), newLine}));
+}
+
+Compiler::Compiler(Grammar& grammar, const Json& schema, const Notation& notation, bool isStrict)
+    : grammar_(grammar), root_(schema), notation_(notation), isStrict_(isStrict), space_(whiteSpaceRule(grammar)),
+      comma_(grammar.sequence({grammar.text(","), space_})), colon_(grammar.sequence({grammar.text(":"), space_})) {
+    root_.add(schema);
+}
+
+Rule Compiler::value(unsigned types) {
+    return value(root_, notation_.strings, types);
+}
+
+Rule Compiler::members(const MemberRule& member, Rule separator, const Quoting& strings) {
+    checkKeywords(root_);
+    for (const char* keyword : {"anyOf", "oneOf", "enum", "const"})
+        if (root_.has(keyword))
+            cannotEnforce(keyword, "this model's calls cannot have it around their arguments");
+    return members(root_, member, separator, strings);
+}
+
+Rule Compiler::value(const Conjunction& schema, const Quoting& strings, unsigned types) {
+    const auto [entry, isNew] = compiled_.try_emplace({schema.identity(), strings.quote, types});
+    if (!isNew)
+        return entry->second;
+    if (++depth_ > deepestSchema || compiled_.size() > mostSchemas)
+        fail("The schema is too large to enforce.");
+    const Rule rule = entry->second = grammar_.choice({});
+    checkKeywords(schema);
+
+    if (const Json* any = schema.openBranches("anyOf")) {
+        grammar_.addOption(rule, branches(schema, *any, strings, types));
+    } else if (const Json* one = schema.openBranches("oneOf")) {
+        bool areApart = one->size() <= mostExclusiveBranches;
+        for (auto first = one->begin(); first != one->end(); ++first)
+            for (auto second = one->begin(); areApart && second != first; ++second)
+                areApart = schema.taking(*one, *first).excludes(schema.taking(*one, *second));
+        if (!areApart)
+            cannotEnforce("oneOf", "a value might fit two of its branches, so use \"anyOf\"");
+        grammar_.addOption(rule, branches(schema, *one, strings, types));
+    } else if (const auto values = schema.values()) {
+        grammar_.addOption(rule, listed(schema, *values, strings));
+    } else {
+        grammar_.addOption(rule, ofTypes(schema, strings, types & schema.types()));
+    }
+    --depth_;
+    return rule;
+}
+
+Rule Compiler::branches(const Conjunction& schema, const Json& list, const Quoting& strings, unsigned types) {
+    std::vector<Rule> options;
+    for (const Json& branch : list)
+        options.push_back(value(schema.taking(list, branch), strings, types));
+    return grammar_.choice(std::move(options));
+}
+
+Rule Compiler::ofTypes(const Conjunction& schema, const Quoting& strings, unsigned types) {
+    std::vector<Rule> options;
+    for (const Json& word : {Json(), Json(true), Json(false)})
+        if ((types & typeOf(word)) != 0)
+            options.push_back(literal(word, strings));
+    if ((types & Integer) != 0) {
+        const bool isInteger = (types & Fraction) == 0 || schema.has("multipleOf");
+        options.push_back(numberRule(grammar_, schema.lowerBound(), schema.upperBound(), isInteger));
+    }
+    if ((types & String) != 0)
+        options.push_back(grammar_.sequence({strings.quote, string(schema, strings), strings.quote}));
+    if ((types & Array) != 0)
+        options.push_back(array(schema));
+    if ((types & Object) != 0)
+        options.push_back(object(schema));
+    return grammar_.choice(std::move(options));
+}
+
+Rule Compiler::listed(const Conjunction& schema, std::span<const Json* const> values, const Quoting& strings) {
+    static constexpr const char* narrowing[] = {
+        "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength", "pattern",
+        "format",  "items",   "prefixItems",      "minItems",         "maxItems",   "required",  "properties"};
+    // A listed value must fit the other keywords too, which their rule can tell.
+    std::optional<Matcher> others;
+    if (strings.escapes == Escapes::Json && !notation_.isPython &&
+        std::ranges::any_of(narrowing, [&](const char* keyword) { return schema.has(keyword); }))
+        others.emplace(grammar_, ofTypes(schema, strings, schema.types()));
+    std::vector<Rule> options;
+    for (const Json* value : values)
+        if (!others || others->isComplete(others->after(others->start(), value->dump())))
+            options.push_back(literal(*value, strings));
+    return grammar_.choice(std::move(options));
+}
+
+Rule Compiler::literal(const Json& value, const Quoting& strings) {
+    if (value.is_structured()) {
+        std::vector<Rule> parts;
+        for (const auto& item : value.items()) {
+            if (!parts.empty())
+                parts.push_back(comma_);
+            if (value.is_object())
+                parts.push_back(key(item.key()));
+            parts.push_back(literal(item.value(), notation_.strings));
+        }
+        const Rule inside = grammar_.sequence(std::move(parts));
+        return value.is_object() ? enclosed("{", inside, "}") : enclosed("[", inside, "]");
+    }
+    std::string text = value.dump();
+    if (value.is_string()) {
+        text = strings.escapes == Escapes::Json ? text.substr(1, text.size() - 2) : value.get<std::string>();
+        return grammar_.sequence({strings.quote, grammar_.text(text), strings.quote});
+    }
+    if (notation_.isPython && !value.is_number())
+        text = value.is_null() ? "None" : value == true ? "True" : "False";
+    return grammar_.text(text);
+}
+
+Rule Compiler::key(const std::string& name) {
+    return grammar_.sequence({notation_.hasBareKeys ? grammar_.text(name) : literal(name, notation_.strings), colon_});
+}
+
+Rule Compiler::string(const Conjunction& schema, const Quoting& strings) {
+    const int shortest = schema.least("minLength");
+    const int longest = schema.most("maxLength");
+    std::optional<Rule> patterned;
+    for (const char* keyword : {"pattern", "format"}) {
+        for (const Json* given : schema.all(keyword, String)) {
+            try {
+                const auto text = given->get<std::string>();
+                const auto pattern = keyword == std::string_view("format") ? patternOfFormat(text) : text;
+                if (!pattern)
+                    continue;
+                if (patterned)
+                    fail("the string has another pattern or format");
+                const Strings matching = stringsMatching(grammar_, *pattern, strings.escapes);
+                if (matching.shortest < shortest || (longest != Grammar::unbounded && matching.longest > longest))
+                    fail(R"(it allows lengths that "minLength" or "maxLength" does not)");
+                patterned = matching.rule;
+            } catch (const Error& error) {
+                cannotEnforce(keyword, error.what());
+            }
+        }
+    }
+    if (patterned)
+        return *patterned;
+    if (strings.escapes != Escapes::Json && shortest == 0 && longest == Grammar::unbounded)
+        return grammar_.textWithout(strings.avoided);
+    if (!anyCharacter_.contains(strings.escapes))
+        anyCharacter_[strings.escapes] = anyCharacterRule(grammar_, strings.escapes);
+    return grammar_.repeat(anyCharacter_[strings.escapes], shortest, longest);
+}
+
+Rule Compiler::array(const Conjunction& schema) {
+    const int least = schema.least("minItems");
+    const int most = schema.most("maxItems");
+    const int prefix = std::min(static_cast<int>(schema.prefixLength()), most);
+    const Rule other = value(schema.item(prefix), notation_.strings);
+    if (prefix == 0)
+        return enclosed("[", grammar_.list(other, comma_, least, most), "]");
+
+    Rule rest = grammar_.repeat(grammar_.sequence({comma_, other}), std::max(least - prefix, 0),
+                                most == Grammar::unbounded ? most : most - prefix);
+    for (int index = prefix - 1; index >= 0; --index) {
+        rest = grammar_.sequence(
+            {index > 0 ? comma_ : grammar_.text(""), value(schema.item(index), notation_.strings), rest});
+        rest = index < least ? rest : grammar_.optional(rest);
+    }
+    return enclosed("[", rest, "]");
+}
+
+Rule Compiler::object(const Conjunction& schema) {
+    if (!schema.propertyNames().empty()) {
+        const auto member = [&](const std::string& name, Rule value) { return grammar_.sequence({key(name), value}); };
+        return enclosed("{", members(schema, member, comma_, notation_.strings), "}");
+    }
+    // A repeated key would count once.
+    const int least = schema.least("minProperties");
+    if (least > 1)
+        cannotEnforce("minProperties", "it is over 1");
+    const Rule name = notation_.hasBareKeys ? stringsMatching(grammar_, R"(^[\w-]+$)", Escapes::None).rule
+                                            : value(schema.under("propertyNames"), notation_.strings, String);
+    const Rule member = grammar_.sequence({name, colon_, value(schema.property(std::nullopt), notation_.strings)});
+    return enclosed("{", grammar_.list(member, comma_, least, schema.most("maxProperties")), "}");
+}
+
+Rule Compiler::members(const Conjunction& schema, const MemberRule& member, Rule separator, const Quoting& strings) {
+    const std::vector<std::string> names = schema.propertyNames();
+    // From the last property back: what may follow an earlier property, and what may come when there is none.
+    Rule later = grammar_.text("");
+    Rule first = later;
+    int required = 0;
+    for (auto name = names.rbegin(); name != names.rend(); ++name) {
+        const Rule onwards = grammar_.sequence({member(*name, value(schema.property(*name), strings)), later});
+        const Rule separated = grammar_.sequence({separator, onwards});
+        const bool isRequired = schema.requiresProperty(*name);
+        required += isRequired ? 1 : 0;
+        first = isRequired ? onwards : grammar_.choice({onwards, first});
+        later = isRequired ? separated : grammar_.choice({separated, later});
+    }
+    if (schema.least("minProperties") > required)
+        cannotEnforce("minProperties", "fewer properties are required");
+    if (schema.most("maxProperties") < std::ssize(names))
+        cannotEnforce("maxProperties", "more properties are named");
+    if (schema.has("propertyNames"))
+        cannotEnforce("propertyNames", "the object also names properties");
+    return first;
+}
+
+Rule Compiler::enclosed(std::string_view open, Rule inside, std::string_view close) {
+    return grammar_.sequence({grammar_.text(open), space_, inside, space_, grammar_.text(close)});
+}
+
+void Compiler::checkKeywords(const Conjunction& schema) const {
+    const unsigned types = schema.types();
+    for (const auto& [keyword, affected] : unsupported)
+        if ((types & affected) != 0 && schema.has(keyword))
+            cannotEnforce(keyword, "it is not supported");
+    for (const Json* unique : schema.all("uniqueItems"))
+        if (*unique == true && (types & Array) != 0)
+            cannotEnforce("uniqueItems", "it is not supported");
+    for (const Json* divisor : schema.all("multipleOf"))
+        if (*divisor != 1 && (types & Integer) != 0)
+            cannotEnforce("multipleOf", "only 1 is supported");
+}
+
+void Compiler::cannotEnforce(std::string_view keyword, std::string_view reason) const {
+    if (isStrict_)
+        refuseKeyword(keyword, reason);
+}
+
+void check(const Json& schema) {
+    Grammar grammar;
+    if (!grammar.prune(Compiler(grammar, schema, {{grammar.text("\"")}}, true).value()))
+        fail("No value fits the schema.");
+}
+
+} // namespace parlor::schema

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "engine/decode/schema/characters.h"
+#include "engine/decode/schema/conjunction.h"
+
+#include <functional>
+#include <map>
+
+namespace parlor::schema {
+
+/// How strings are written.
+struct Quoting {
+    Grammar::Rule quote; ///< Before and after.
+    Escapes escapes = Escapes::Json;
+    std::string_view avoided = {}; ///< Without escapes, the text that would end the string.
+};
+
+/// How values are written: as JSON, or in one of its likenesses that models call tools in.
+struct Notation {
+    Quoting strings;
+    bool hasBareKeys = false;
+    bool isPython = false; ///< True, False and None.
+};
+
+/// Bounded, or a model that is kept from what it would rather write pads for ever.
+Grammar::Rule whiteSpaceRule(Grammar& grammar);
+
+/// Turns a JSON Schema into rules whose every text fits it. Properties come in the schema's order, and an object that
+/// names some gets no others.
+class Compiler {
+public:
+    using Rule = Grammar::Rule;
+    using MemberRule = std::function<Rule(const std::string& name, Rule value)>;
+
+    /// A strict one throws an Error that names a keyword which it cannot enforce. Any other passes over it.
+    Compiler(Grammar& grammar, const Json& schema, const Notation& notation, bool isStrict);
+
+    /// A value that fits the schema, and is of one of the types.
+    Rule value(unsigned types = AnyType);
+
+    /// The properties of an object that fits the schema, without its braces. `strings` is for the values that are
+    /// strings themselves.
+    Rule members(const MemberRule& member, Rule separator, const Quoting& strings);
+
+private:
+    Rule value(const Conjunction& schema, const Quoting& strings, unsigned types = AnyType);
+    Rule branches(const Conjunction& schema, const Json& list, const Quoting& strings, unsigned types);
+    Rule ofTypes(const Conjunction& schema, const Quoting& strings, unsigned types);
+    Rule listed(const Conjunction& schema, std::span<const Json* const> values, const Quoting& strings);
+    Rule literal(const Json& value, const Quoting& strings);
+    Rule key(const std::string& name);
+    Rule string(const Conjunction& schema, const Quoting& strings);
+    Rule array(const Conjunction& schema);
+    Rule object(const Conjunction& schema);
+    Rule members(const Conjunction& schema, const MemberRule& member, Rule separator, const Quoting& strings);
+    Rule enclosed(std::string_view open, Rule inside, std::string_view close);
+
+    void checkKeywords(const Conjunction& schema) const;
+    void cannotEnforce(std::string_view keyword, std::string_view reason) const;
+
+    Grammar& grammar_;
+    Conjunction root_;
+    Notation notation_;
+    bool isStrict_;
+    Rule space_;
+    Rule comma_;
+    Rule colon_;
+    std::map<Escapes, Rule> anyCharacter_;
+    std::map<std::tuple<std::vector<const Json*>, Rule, unsigned>, Rule> compiled_;
+    int depth_ = 0;
+};
+
+/// Throws an Error unless the schema can be enforced whole, and some value fits it.
+void check(const Json& schema);
+
+} // namespace parlor::schema

@@ -1,0 +1,256 @@
+#include "engine/decode/schema/conjunction.h"
+
+#include "engine/base/fail.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace parlor::schema {
+namespace {
+
+constexpr int longestChain = 64;
+constexpr std::size_t mostSchemas = 256;
+
+bool holds(const auto& range, const auto& value) {
+    return std::find(range.begin(), range.end(), value) != range.end();
+}
+
+bool holdsEqual(const std::vector<const Json*>& values, const Json& value) {
+    return std::ranges::any_of(values, [&](const Json* other) { return *other == value; });
+}
+
+const Json* member(const Json& schema, const std::string& name) {
+    const auto found = schema.find(name);
+    return found != schema.end() ? &*found : nullptr;
+}
+
+const Json& resolve(const Json& root, const Json& reference) try {
+    const auto& text = reference.get_ref<const std::string&>();
+    if (!text.starts_with('#'))
+        refuseKeyword("$ref", fmt::format("{} is outside the schema", reference.dump()));
+    return root.at(Json::json_pointer(text.substr(1)));
+} catch (const Json::exception&) {
+    refuseKeyword("$ref", fmt::format("{} points at nothing", reference.dump()));
+}
+
+unsigned typesNamed(const Json& name) {
+    static constexpr std::pair<const char*, unsigned> names[] = {
+        {"null", Null},     {"boolean", Boolean}, {"integer", Integer}, {"number", Integer | Fraction},
+        {"string", String}, {"array", Array},     {"object", Object}};
+    for (const auto& [known, types] : names)
+        if (name == known)
+            return types;
+    refuseKeyword("type", fmt::format("{} is not a type", name.dump()));
+}
+
+int countOf(const char* keyword, const Json& count) {
+    if (count.get<double>() < 0)
+        refuseKeyword(keyword, "it is negative");
+    return static_cast<int>(std::min<double>(count.get<double>(), Grammar::unbounded - 1));
+}
+
+/// Before draft 2020-12, `items` as a list did the job of `prefixItems`.
+const Json* prefixOf(const Json& schema) {
+    for (const char* keyword : {"prefixItems", "items"})
+        if (const Json* prefix = member(schema, keyword); prefix != nullptr && prefix->is_array())
+            return prefix;
+    return nullptr;
+}
+
+} // namespace
+
+unsigned typeOf(const Json& value) {
+    if (value.is_number())
+        return std::trunc(value.get<double>()) == value.get<double>() ? Integer : Fraction;
+    return value.is_null()      ? Null
+           : value.is_boolean() ? Boolean
+           : value.is_string()  ? String
+           : value.is_array()   ? Array
+                                : Object;
+}
+
+void refuseKeyword(std::string_view keyword, std::string_view reason) {
+    fail("The schema's \"{}\" cannot be enforced: {}.", keyword, reason);
+}
+
+void Conjunction::add(const Json& schema, int depth) {
+    if (!schema.is_object() && !schema.is_boolean())
+        fail("A schema must be an object, and {:.40} is not one.", schema.dump());
+    if (depth > longestChain || schemas_.size() > mostSchemas)
+        fail("The schema combines too many others.");
+    if (holds(schemas_, &schema))
+        return;
+    schemas_.push_back(&schema);
+    if (const Json* reference = member(schema, "$ref"))
+        add(resolve(*root_, *reference), depth + 1);
+    if (const Json* others = member(schema, "allOf"))
+        for (const Json& other : *others)
+            add(other, depth + 1);
+}
+
+std::vector<const Json*> Conjunction::identity() const {
+    std::vector<const Json*> parts = schemas_;
+    parts.insert(parts.end(), taken_.begin(), taken_.end());
+    return parts;
+}
+
+std::vector<const Json*> Conjunction::all(const char* keyword, unsigned types) const {
+    std::vector<const Json*> values;
+    for (const Json* schema : schemas_) {
+        const Json* value = member(*schema, keyword);
+        if (value != nullptr && (typeOf(*value) & types) == 0)
+            refuseKeyword(keyword, fmt::format("{:.40} is not of the type that it takes", value->dump()));
+        if (value != nullptr)
+            values.push_back(value);
+    }
+    return values;
+}
+
+const Json* Conjunction::openBranches(const char* keyword) const {
+    for (const Json* branches : all(keyword, Array))
+        if (!holds(taken_, branches))
+            return branches;
+    return nullptr;
+}
+
+Conjunction Conjunction::taking(const Json& branches, const Json& branch) const {
+    Conjunction narrower = *this;
+    narrower.taken_.push_back(&branches);
+    narrower.add(branch);
+    return narrower;
+}
+
+unsigned Conjunction::types() const {
+    unsigned common = std::ranges::any_of(schemas_, [](const Json* schema) { return *schema == false; }) ? 0U : AnyType;
+    for (const Json* names : all("type", String | Array)) {
+        unsigned named = 0;
+        for (const Json& name : *names)
+            named |= typesNamed(name);
+        common &= named;
+    }
+    return common;
+}
+
+std::optional<std::vector<const Json*>> Conjunction::values() const {
+    std::optional<std::vector<const Json*>> common;
+    const unsigned allowed = types();
+    const auto narrow = [&](std::vector<const Json*> values) {
+        std::erase_if(values, [&](const Json* value) {
+            return (typeOf(*value) & allowed) == 0 || (common && !holdsEqual(*common, *value));
+        });
+        common = std::move(values);
+    };
+    for (const Json* value : all("const"))
+        narrow({value});
+    for (const Json* list : all("enum", Array)) {
+        std::vector<const Json*> values;
+        for (const Json& value : *list)
+            values.push_back(&value);
+        narrow(std::move(values));
+    }
+    return common;
+}
+
+int Conjunction::least(const char* keyword) const {
+    int strictest = 0;
+    for (const Json* count : all(keyword, Integer))
+        strictest = std::max(strictest, countOf(keyword, *count));
+    return strictest;
+}
+
+int Conjunction::most(const char* keyword) const {
+    int strictest = Grammar::unbounded;
+    for (const Json* count : all(keyword, Integer))
+        strictest = std::min(strictest, countOf(keyword, *count));
+    return strictest;
+}
+
+std::optional<Bound> Conjunction::bound(const char* inclusive, const char* exclusive, int direction) const {
+    std::optional<Bound> strictest;
+    for (const char* keyword : {inclusive, exclusive})
+        for (const Json* number : all(keyword, Integer | Fraction))
+            if (const auto value = number->get<long double>();
+                !strictest || direction * value >= direction * strictest->value)
+                strictest = {value, keyword == exclusive};
+    return strictest;
+}
+
+std::vector<std::string> Conjunction::propertyNames() const {
+    std::vector<std::string> names;
+    for (const Json* properties : all("properties", Object))
+        for (const auto& property : properties->items())
+            if (!holds(names, property.key()))
+                names.push_back(property.key());
+    for (const Json* required : all("required", Array)) {
+        for (const Json& name : *required) {
+            if (!name.is_string() || names.size() > 10'000)
+                refuseKeyword("required", "it must list at most 10,000 names");
+            if (!holds(names, name.get_ref<const std::string&>()))
+                names.push_back(name);
+        }
+    }
+    return names;
+}
+
+bool Conjunction::requiresProperty(const std::string& name) const {
+    const Json wanted = name;
+    return std::ranges::any_of(all("required", Array), [&](const Json* names) { return holds(*names, wanted); });
+}
+
+Conjunction Conjunction::property(const std::optional<std::string>& name) const {
+    Conjunction result(*root_);
+    for (const Json* schema : schemas_) {
+        const Json* properties = member(*schema, "properties");
+        const Json* own = name && properties != nullptr ? member(*properties, *name) : nullptr;
+        if (const Json* applying = own != nullptr ? own : member(*schema, "additionalProperties"))
+            result.add(*applying);
+    }
+    return result;
+}
+
+std::size_t Conjunction::prefixLength() const {
+    std::size_t length = 0;
+    for (const Json* schema : schemas_)
+        if (const Json* prefix = prefixOf(*schema))
+            length = std::max(length, prefix->size());
+    return length;
+}
+
+Conjunction Conjunction::item(std::size_t index) const {
+    Conjunction result(*root_);
+    for (const Json* schema : schemas_) {
+        const Json* prefix = prefixOf(*schema);
+        const Json* items = member(*schema, "items");
+        if (prefix != nullptr && index < prefix->size())
+            result.add((*prefix)[index]);
+        else if (const Json* rest = items != nullptr && items == prefix ? member(*schema, "additionalItems") : items)
+            result.add(*rest);
+    }
+    return result;
+}
+
+Conjunction Conjunction::under(const char* keyword) const {
+    Conjunction result(*root_);
+    for (const Json* schema : all(keyword))
+        result.add(*schema);
+    return result;
+}
+
+bool Conjunction::excludes(const Conjunction& other, bool looksInside) const {
+    const unsigned shared = types() & other.types();
+    const auto ours = values();
+    const auto theirs = other.values();
+    if (ours && theirs)
+        return std::ranges::none_of(*ours, [&](const Json* value) { return holdsEqual(*theirs, *value); });
+    if (shared != Object || !looksInside)
+        return shared == 0;
+    const auto differ = [&](const std::string& name) {
+        return (requiresProperty(name) || other.requiresProperty(name)) &&
+               property(name).excludes(other.property(name), false);
+    };
+    return std::ranges::any_of(propertyNames(), differ) || std::ranges::any_of(other.propertyNames(), differ);
+}
+
+} // namespace parlor::schema

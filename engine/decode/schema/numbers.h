@@ -1,0 +1,18 @@
+#pragma once
+
+#include "engine/decode/grammar.h"
+
+#include <optional>
+
+namespace parlor::schema {
+
+struct Bound {
+    long double value = 0; ///< Wide enough for any 64-bit integer.
+    bool isExclusive = false;
+};
+
+/// The JSON numbers between two bounds. Their digits are limited, so that a model cannot write one for ever, and only a
+/// number without bounds may have an exponent.
+Grammar::Rule numberRule(Grammar& grammar, std::optional<Bound> low, std::optional<Bound> high, bool isInteger);
+
+} // namespace parlor::schema

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "engine/text/tokenizer.h"
+
+namespace parlor {
+
+/// The prompt that asks for what lies between two texts, which stay text. Empty if the vocabulary has no tokens for
+/// that.
+MarkedText infillPrompt(const Tokenizer& tokenizer, std::string_view prefix, std::string_view suffix);
+
+/// Besides its end tokens, the spellings of those with which a model leaves the middle.
+std::vector<std::string> infillEnds();
+
+} // namespace parlor

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "engine/text/message.h"
+#include "engine/text/tools/syntax.h"
+
+#include <nlohmann/json.hpp>
+
+namespace parlor {
+
+/// The tools that one reply may call, and how its model writes a call.
+struct Toolbox {
+    struct Tool {
+        std::string name;
+        nlohmann::ordered_json parameters; ///< A JSON Schema.
+        bool isStrict = false;
+    };
+
+    /// Throws an Error unless the definitions are a list of functions with names.
+    Toolbox(const ToolSyntax& toolSyntax, const ToolOptions& options);
+
+    /// Null for a name that cannot be called.
+    const Tool* find(std::string_view name) const;
+
+    const ToolSyntax& syntax;
+    nlohmann::ordered_json definitions; ///< For the template.
+    std::vector<Tool> callable;
+    bool isRequired;
+    bool isParallel;
+};
+
+} // namespace parlor
