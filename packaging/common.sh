@@ -86,3 +86,10 @@ job_count() {
 build_targets() {
     cmake --build "$build" --parallel "$(job_count)" --target "$@" >&2
 }
+
+# python_environment FOLDER REQUIREMENTS installs those packages there, unless it has them.
+python_environment() {
+    cmp -s "$2" "$1/requirements.txt" ||
+        { python3 -m venv --clear "$1" && "$1/bin/python" -m pip install --quiet --requirement "$2" &&
+            cp "$2" "$1/requirements.txt"; }
+}

@@ -8,6 +8,6 @@ add_executable(parlor-cli
 target_link_libraries(parlor-cli PRIVATE parlor_engine CLI11::CLI11 PkgConfig::LIBEDIT)
 
 # Apart, so that only these commands are compiled with Qt.
-add_library(parlor_cli_library STATIC list.cpp pull.cpp rm.cpp)
-target_link_libraries(parlor_cli_library PRIVATE parlor_library)
+add_library(parlor_cli_library STATIC list.cpp pull.cpp rm.cpp serve.cpp)
+target_link_libraries(parlor_cli_library PRIVATE parlor_library parlor_server)
 target_link_libraries(parlor-cli PRIVATE parlor_cli_library)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/server/access.h"
 #include "engine/session/session.h"
 
 namespace parlor::cli {
@@ -52,6 +53,8 @@ struct Arguments {
     int depth = 0;
     int runs = 5;
     bool profile = false;
+
+    server::Access access;
 };
 
 void bench(const Arguments& arguments);
@@ -61,6 +64,7 @@ void inspect(const Arguments& arguments);
 void logits(const Arguments& arguments);
 void perplexity(const Arguments& arguments);
 void renderTemplate(const Arguments& arguments);
+void serve(const Arguments& arguments);
 void tokenize(const Arguments& arguments);
 
 } // namespace parlor::cli

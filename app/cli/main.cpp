@@ -23,6 +23,7 @@ public:
         app_.require_subcommand(0, 1);
         addChat();
         addGenerate();
+        addServe();
         addLogits();
         addTokenize();
         addTemplate();
@@ -66,6 +67,22 @@ private:
         command.add_flag("--ignore-eos", given_.ignoreEos, "Go on past the model's end tokens");
         addReplyOptions(command);
         addJson(command);
+    }
+
+    void addServe() {
+        CLI::App& command = addModelCommand("serve", "Serve an OpenAI-compatible API, and print its URL", serve);
+        server::Access& access = given_.access;
+        command.add_option("--host", access.address, "Any but loopback needs a key")->capture_default_str();
+        command.add_option("--port", access.port, "0 is any free one")
+            ->check(CLI::Range(0, 65535))
+            ->capture_default_str();
+        command.add_option("--api-key", access.key, "What clients must send")->envname("PARLOR_API_KEY");
+        command.add_option("--allow-origin", access.origins, "A web page's origin that may use the API; * is all")
+            ->allow_extra_args(false);
+        command.add_option("--allow-host", access.hosts, "A name by which clients may reach this computer")
+            ->allow_extra_args(false);
+        addTemplateFile(command);
+        addDecodingOptions(command);
     }
 
     void addLogits() {
@@ -210,6 +227,10 @@ private:
         addCount(to, "--max-tokens", given_.maxTokens, 0, "The reply's length limit")->capture_default_str();
         addTemplateFile(to);
         addTemplateOptions(to);
+        addDecodingOptions(to);
+    }
+
+    void addDecodingOptions(CLI::App& to) {
         addEngineOptions(to);
         addChoice(to, "--speculate", given_.speculate, {{"auto", true}, {"off", false}},
                   "Guess tokens ahead where that saves time (default auto)");

@@ -7,16 +7,20 @@
 
 namespace parlor::cli {
 
+LoadOptions loadOptions(const Arguments& arguments) {
+    return {.compute = arguments.exact ? Compute::Blas : arguments.compute,
+            .threads = arguments.threads,
+            .quantize = arguments.quantize};
+}
+
 std::unique_ptr<Engine> loadEngine(const Arguments& arguments, ModelFile::Use use) {
     const ModelFile file(arguments.model, use);
     std::optional<ModelFile> draft;
     if (arguments.speculate && !arguments.draft.empty())
         draft.emplace(arguments.draft, ModelFile::Use::Tokens);
-    auto engine =
-        std::make_unique<Engine>(file, LoadOptions{.compute = arguments.exact ? Compute::Blas : arguments.compute,
-                                                   .threads = arguments.threads,
-                                                   .quantize = arguments.quantize,
-                                                   .draft = draft ? &*draft : nullptr});
+    LoadOptions options = loadOptions(arguments);
+    options.draft = draft ? &*draft : nullptr;
+    auto engine = std::make_unique<Engine>(file, options);
     printNotices(engine->info().notices);
     return engine;
 }

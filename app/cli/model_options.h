@@ -5,6 +5,9 @@
 /// The engine's options, from the command line's.
 namespace parlor::cli {
 
+/// Without a draft model.
+LoadOptions loadOptions(const Arguments& arguments);
+
 /// Prints the model's notices.
 std::unique_ptr<Engine> loadEngine(const Arguments& arguments, ModelFile::Use use = ModelFile::Use::Text);
 

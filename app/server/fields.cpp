@@ -1,0 +1,123 @@
+#include "app/server/fields.h"
+
+#include "app/server/request_limits.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+
+namespace parlor::server {
+namespace {
+
+/// What a text has too much of; empty if nothing. It comes before parsing, whose time grows with the square of an
+/// object's members, and whose result takes many times the text's memory.
+std::string excessIn(std::string_view text) {
+    std::vector<std::size_t> members = {0}; // Of each bracket that is open.
+    std::size_t values = 0;
+    bool isInString = false;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const char byte = text[at];
+        isInString = isInString != (byte == '"');
+        if (isInString)
+            at += byte == '\\' ? 1 : 0;
+        else if (byte == '{' || byte == '[')
+            members.push_back(0);
+        else if ((byte == '}' || byte == ']') && members.size() > 1)
+            members.pop_back();
+        else if (byte == ':' && ++members.back() > limits::objectMembers)
+            return fmt::format("has an object with more than {} members.", limits::objectMembers);
+
+        if (!isInString && (byte == ',' || byte == '{' || byte == '[') && ++values > limits::jsonValues)
+            return fmt::format("has more than {} values.", limits::jsonValues);
+        if (members.size() > limits::nesting + 1)
+            return fmt::format("nests more than {} levels deep.", limits::nesting);
+    }
+    return {};
+}
+
+} // namespace
+
+Json parseJson(std::string_view text, const std::string& field) {
+    std::string fault = excessIn(text);
+    try {
+        if (fault.empty())
+            return Json::parse(text);
+    } catch (const Json::exception& error) {
+        const std::string_view reason = error.what();
+        fault = fmt::format("is not valid JSON: {:.300}", reason.substr(reason.find(']') + 2));
+    }
+    throw field.empty() ? ApiError(400, "The body " + fault, "invalid_json") : ApiError::invalid(field, fault);
+}
+
+Field::operator bool() const {
+    return value_ != nullptr && !value_->is_null();
+}
+
+const Json& Field::json() const {
+    static const Json null;
+    return value_ != nullptr ? *value_ : null;
+}
+
+Field Field::operator[](const char* name) const {
+    require(!*this || json().is_object(), "an object");
+    const auto found = json().find(name);
+    return {found != json().end() ? &*found : nullptr, path_.empty() ? name : path_ + "." + name};
+}
+
+std::vector<Field> Field::items(std::size_t most) const {
+    require(!*this || json().is_array(), "a list");
+    if (json().size() > most)
+        refuse(fmt::format("has more than {} items.", most));
+    std::vector<Field> items;
+    for (const Json& item : json())
+        items.push_back({&item, fmt::format("{}[{}]", path_, items.size())});
+    return items;
+}
+
+bool Field::isString() const {
+    return json().is_string();
+}
+
+const std::string& Field::string() const {
+    require(isString(), "a string");
+    return json().get_ref<const std::string&>();
+}
+
+bool Field::booleanOr(bool usual) const {
+    require(!*this || json().is_boolean(), "true or false");
+    return *this ? json().get<bool>() : usual;
+}
+
+double Field::number(double least, double most) const {
+    require(json().is_number(), "a number");
+    const double value = json();
+    if (value < least || value > most)
+        refuse(fmt::format("is {}, but must be from {} to {}.", value, least, most));
+    return value;
+}
+
+int Field::integer(int least, int most) const {
+    const double value = number(least, most);
+    require(value == std::floor(value), "a whole number");
+    return static_cast<int>(value);
+}
+
+std::string Field::object() const {
+    require(json().is_object(), "an object");
+    return json().dump();
+}
+
+void Field::refuse(const std::string& message) const {
+    throw ApiError::invalid(path_, message);
+}
+
+void Field::require(bool isRight, const char* wanted) const {
+    if (isRight)
+        return;
+    if (!*this)
+        throw ApiError::invalid(path_, "is required.", "missing_required_parameter");
+    throw ApiError::invalid(path_, fmt::format("must be {}.", wanted), "invalid_type");
+}
+
+} // namespace parlor::server

@@ -1,0 +1,19 @@
+#include "app/server/library_models.h"
+
+#include "app/library/core/library_settings.h"
+#include "app/library/core/verdicts.h"
+
+namespace parlor::server {
+
+std::vector<LibraryModel> libraryModels() {
+    const app::Verdicts verdicts;
+    const app::Findings findings = app::discoverModels(app::placesToLook(app::LibrarySettings()));
+    std::vector<LibraryModel> models;
+    for (const app::FoundModel& model : findings.models)
+        if (verdicts.recall(model).value_or(app::Verdict()).runs())
+            models.push_back({(model.download ? model.download->model.id() : model.name).toStdString(),
+                              model.path.toStdU16String()});
+    return models;
+}
+
+} // namespace parlor::server

@@ -1,0 +1,155 @@
+#include "app/server/messages.h"
+
+#include "app/server/request_limits.h"
+#include "engine/decode/schema/compiler.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace parlor::server {
+namespace {
+
+std::string readContent(const Field& content) {
+    if (content.isString())
+        return content.string();
+    if (content && !content.json().is_array())
+        content.refuse("must be a string or a list of parts.");
+    std::string text;
+    for (const Field& part : content.items()) {
+        const std::string& type = part["type"].string();
+        if (type != "text" && type != "refusal")
+            throw ApiError::unsupported(part.path(), "It is of the type '" + type + "', and Parlor reads text only.");
+        text += part[type.c_str()].string();
+    }
+    return text;
+}
+
+void requireFunction(const Field& tool) {
+    if (tool["type"].stringOr("function") != "function")
+        throw ApiError::unsupported(tool["type"].path(), "Every tool must be a function.");
+}
+
+ToolCall readCall(const Field& call) {
+    requireFunction(call);
+    const Field arguments = call["function"]["arguments"];
+    // Some clients send the object itself, and some an empty string for no arguments.
+    const std::string text = arguments.json().is_object() ? arguments.object() : arguments.stringOr("");
+    if (!text.empty() && !parseJson(text, arguments.path()).is_object())
+        arguments.refuse("must hold a JSON object.");
+    return {call["function"]["name"].string(), text.empty() ? "{}" : text, call["id"].stringOr("")};
+}
+
+Message readMessage(const Field& given) {
+    Message message{given["role"].string(), readContent(given["content"])};
+    for (const char* name : {"function_call", "audio"})
+        if (given[name])
+            throw ApiError::unsupported(given[name].path());
+    if (message.role == "assistant") {
+        message.thinking = given["reasoning_content"].stringOr(given["reasoning"].stringOr(""));
+        for (const Field& call : given["tool_calls"].items(limits::tools))
+            message.toolCalls.push_back(readCall(call));
+        return message;
+    }
+    if (message.role == "tool")
+        message.toolCallId = given["tool_call_id"].string();
+    else if (message.role == "developer")
+        message.role = "system";
+    else if (message.role != "system" && message.role != "user")
+        given["role"].refuse("must be system, developer, user, assistant or tool.");
+    if (!given["content"])
+        given["content"].refuse("is required.");
+    return message;
+}
+
+/// Clients send results as they come, and most templates match them to the calls by their order alone.
+void orderResults(std::vector<Message>& messages) {
+    for (auto message = messages.begin(); message != messages.end(); ++message) {
+        const std::vector<ToolCall>& calls = message->toolCalls;
+        if (calls.size() < 2)
+            continue;
+        const auto end = std::find_if(message + 1, messages.end(), [](const Message& m) { return m.role != "tool"; });
+        std::ranges::stable_sort(message + 1, end, {}, [&](const Message& result) {
+            return std::ranges::find(calls, result.toolCallId, &ToolCall::id);
+        });
+    }
+}
+
+/// As the template gets it: without the members that are null.
+Json readTool(const Field& tool) {
+    requireFunction(tool);
+    const Field function = tool["function"];
+    const std::string& name = function["name"].string();
+    const auto isPlain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-' || c == '.'; };
+    if (name.empty() || !std::ranges::all_of(name, isPlain))
+        function["name"].refuse("must be made of letters, digits, underscores, dashes and dots.");
+    function["description"].stringOr("");
+    if (const Field parameters = function["parameters"]; parameters && function["strict"].booleanOr(false))
+        readSchema(parameters);
+    else if (parameters)
+        parameters.object();
+
+    Json definition = {{"type", "function"}, {"function", Json::object()}};
+    for (const auto& [key, value] : function.json().items())
+        if (!value.is_null())
+            definition["function"][key] = value;
+    return definition;
+}
+
+} // namespace
+
+std::vector<Message> readMessages(const Field& given) {
+    std::vector<Message> messages;
+    for (const Field& message : given.items(limits::messages))
+        messages.push_back(readMessage(message));
+    if (messages.empty())
+        given.refuse("must list at least one message.");
+    orderResults(messages);
+    return messages;
+}
+
+ToolOptions readTools(const Field& body) {
+    Json definitions = Json::array();
+    for (const Field& tool : body["tools"].items(limits::tools))
+        definitions.push_back(readTool(tool));
+    ToolOptions tools{.parallel = body["parallel_tool_calls"].booleanOr(true)};
+    const auto allow = [&](const Field& tool) {
+        requireFunction(tool);
+        const Field name = tool["function"]["name"];
+        if (std::ranges::none_of(definitions, [&](const Json& d) { return d["function"]["name"] == name.string(); }))
+            name.refuse("is not the name of one of the tools.");
+        tools.only.push_back(name.string());
+    };
+
+    const Field choice = body["tool_choice"];
+    std::string mode = "required";
+    if (!choice.json().is_object()) {
+        mode = choice.stringOr("auto");
+    } else if (choice["type"].string() == "allowed_tools") {
+        std::ranges::for_each(choice["allowed_tools"]["tools"].items(limits::tools), allow);
+        mode = tools.only.empty() ? "none" : choice["allowed_tools"]["mode"].string();
+    } else {
+        allow(choice);
+        tools.parallel = false;
+    }
+    if (mode != "none" && mode != "auto" && mode != "required")
+        choice.refuse("must be none, auto, required or a function.");
+    if (mode == "required" && definitions.empty())
+        choice.refuse("requires a call, but there are no tools.");
+    tools.required = mode == "required";
+    if (mode != "none" && !definitions.empty())
+        tools.definitions = definitions.dump();
+    return tools;
+}
+
+std::string readSchema(const Field& given) {
+    std::string text = given.object();
+    try {
+        schema::check(given.json());
+    } catch (const Error& error) {
+        throw ApiError::invalid(given.path(), std::string("cannot be used. ") + error.what(), "invalid_json_schema");
+    }
+    return text;
+}
+
+} // namespace parlor::server

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "app/server/fields.h"
+#include "engine/text/message.h"
+
+/// The conversation and the tools of a chat request. Each function throws an ApiError that names the faulty field.
+namespace parlor::server {
+
+std::vector<Message> readMessages(const Field& given);
+ToolOptions readTools(const Field& body);
+
+/// Checks that a JSON Schema can be enforced, and returns it as text.
+std::string readSchema(const Field& given);
+
+} // namespace parlor::server

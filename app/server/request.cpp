@@ -1,0 +1,185 @@
+#include "app/server/request.h"
+
+#include "app/server/messages.h"
+#include "app/server/request_limits.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+namespace parlor::server {
+namespace {
+
+/// OpenAI's fields, then those of llama.cpp and vLLM, that would change the result. Each is let through if it is empty
+/// or has the value that changes nothing.
+const Json& unsupportedFields() {
+    static const Json fields = Json::parse(R"({
+        "n": 1, "best_of": 1, "echo": false, "logit_bias": null, "functions": null, "function_call": "none",
+        "audio": null, "modalities": ["text"], "moderation": null, "verbosity": "medium", "web_search_options": false,
+        "grammar": "", "json_schema": null, "mirostat": 0, "typical_p": 1, "tfs_z": 1, "dry_multiplier": 0,
+        "xtc_probability": 0, "dynatemp_range": 0, "lora": null, "min_tokens": 0, "use_beam_search": false,
+        "stop_token_ids": null, "bad_words": null, "include_stop_str_in_output": false, "guided_json": null,
+        "guided_regex": null, "guided_choice": null, "guided_grammar": null, "structured_outputs": null,
+        "chat_template": "", "add_generation_prompt": true, "continue_final_message": false, "prompt_logprobs": null})");
+    return fields;
+}
+
+void refuseUnsupported(const Field& body, Endpoint endpoint) {
+    for (const auto& [name, neutral] : unsupportedFields().items()) {
+        const Json& given = body[name.c_str()].json();
+        // An empty object is how a web search is asked for.
+        if (!given.is_null() && given != neutral && (!given.empty() || name == "web_search_options"))
+            throw ApiError::unsupported(name,
+                                        neutral.is_null() ? "" : "Leave it out, or make it " + neutral.dump() + ".");
+    }
+    using Names = std::vector<const char*>;
+    const bool isChat = endpoint == Endpoint::Chat;
+    for (const char* name : isChat ? Names{"prompt", "suffix"} : Names{"messages", "tools", "response_format"})
+        if (!body[name].json().empty())
+            throw ApiError::unsupported(name,
+                                        isChat ? "It is for /v1/completions." : "It is for /v1/chat/completions.");
+}
+
+void readSampling(const Field& body, Request& request) {
+    struct Real {
+        const char* name;
+        float Sampling::* member;
+        double least;
+        double most;
+    };
+    static constexpr Real reals[] = {{"temperature", &Sampling::temperature, 0, 2},
+                                     {"top_p", &Sampling::topP, 0, 1},
+                                     {"min_p", &Sampling::minP, 0, 1},
+                                     {"presence_penalty", &Sampling::presencePenalty, -2, 2},
+                                     {"frequency_penalty", &Sampling::frequencyPenalty, -2, 2},
+                                     {"repeat_penalty", &Sampling::repeatPenalty, 0.01, 100},
+                                     {"repetition_penalty", &Sampling::repeatPenalty, 0.01, 100}};
+    Sampling& sampling = request.reply.sampling;
+    for (const Real& real : reals) {
+        if (const Field given = body[real.name]) {
+            sampling.*real.member = static_cast<float>(given.number(real.least, real.most));
+            request.givenReals.push_back(real.member);
+        }
+    }
+    if (const Field given = body["top_k"]) {
+        sampling.topK = std::max(given.integer(-1), 0);
+        request.givenCounts.push_back(&Sampling::topK);
+    }
+    if (const Field given = body["repeat_last_n"]) {
+        sampling.repeatLastN = given.integer(-1);
+        request.givenCounts.push_back(&Sampling::repeatLastN);
+    }
+    if (const Field seed = body["seed"]) {
+        if (!seed.json().is_number_integer())
+            seed.refuse("must be a whole number.");
+        // Clients made for llama.cpp send -1 for none.
+        if (seed.json() != -1)
+            sampling.seed = seed.json().get<std::uint64_t>();
+    }
+}
+
+void readEnds(const Field& body, Request& request) {
+    const Field most = body["max_completion_tokens"] ? body["max_completion_tokens"] : body["max_tokens"];
+    const int tokens = most ? most.integer(-1) : -1;
+    request.reply.maxTokens = tokens < 0 ? INT32_MAX : tokens;
+    request.reply.ignoreEnd = body["ignore_eos"].booleanOr(false);
+    request.reply.wrap = false;
+
+    const Field stop = body["stop"];
+    for (const Field& text : stop.isString() ? std::vector{stop} : stop.items(limits::stops)) {
+        if (text.string().size() > limits::stopBytes)
+            text.refuse(fmt::format("is longer than {} bytes.", limits::stopBytes));
+        request.stops.push_back(text.string());
+    }
+}
+
+std::string readResponseFormat(const Field& format) {
+    const std::string type = format ? format["type"].string() : "text";
+    if (type == "json_schema") {
+        format["json_schema"].object();
+        return format["json_schema"]["schema"] ? readSchema(format["json_schema"]["schema"]) : "{}";
+    }
+    // llama.cpp takes a schema here too.
+    if (type == "json_object")
+        return format["schema"] ? readSchema(format["schema"]) : R"({"type": "object"})";
+    if (type != "text")
+        format["type"].refuse("must be text, json_object or json_schema.");
+    return {};
+}
+
+void readThinking(const Field& body, ChatOptions& chat) {
+    const Field given = body["chat_template_kwargs"];
+    Json variables = given ? Json::parse(given.object()) : Json::object();
+    if (const Field effort = body["reasoning_effort"]) {
+        chat.thinking = effort.string() != "none" && effort.string() != "minimal";
+        variables.emplace("reasoning_effort", *chat.thinking ? effort.string() : "low");
+    }
+    chat.templateVariables = variables.dump();
+}
+
+void readChat(const Field& body, Request& request) {
+    request.messages = readMessages(body["messages"]);
+    request.chat.tools = readTools(body);
+    request.chat.jsonSchema = readResponseFormat(body["response_format"]);
+    readThinking(body, request.chat);
+    const Field top = body["top_logprobs"];
+    const int alternatives = top ? top.integer(0, limits::alternatives) : 0;
+    if (body["logprobs"].booleanOr(false))
+        request.reply.alternatives = alternatives;
+    else if (alternatives > 0)
+        top.refuse("needs 'logprobs' to be true.");
+}
+
+void readCompletion(const Field& body, Request& request) {
+    Field prompt = body["prompt"];
+    // A batch of one is how some libraries send every prompt.
+    if (const Json& list = prompt.json(); list.is_array() && !list.empty() && !list.front().is_number()) {
+        if (list.size() > 1)
+            throw ApiError::invalid("prompt", "is a batch. Send one prompt in each request.", "unsupported_parameter");
+        prompt = prompt.items().front();
+    }
+    if (prompt.json().is_array())
+        for (const Field& token : prompt.items())
+            request.promptTokens.push_back(token.integer(0));
+    else
+        request.prompt = prompt.string();
+
+    if (const Field suffix = body["suffix"]) {
+        request.suffix = suffix.string();
+        if (!request.promptTokens.empty())
+            suffix.refuse("needs a prompt of text, and not of tokens.");
+    }
+    if (const Field logprobs = body["logprobs"]; logprobs && logprobs.json() != false)
+        request.reply.alternatives = logprobs.integer(0, limits::alternatives);
+}
+
+} // namespace
+
+Sampling Request::samplingOver(Sampling usual) const {
+    for (const auto member : givenReals)
+        usual.*member = reply.sampling.*member;
+    for (const auto member : givenCounts)
+        usual.*member = reply.sampling.*member;
+    if (reply.sampling.seed)
+        usual.seed = reply.sampling.seed;
+    return usual;
+}
+
+Request parseRequest(Endpoint endpoint, std::string_view body) {
+    const Json json = parseJson(body);
+    if (!json.is_object())
+        throw ApiError(400, "The body must be a JSON object.", "invalid_json");
+    const Field fields(json);
+    refuseUnsupported(fields, endpoint);
+
+    Request request;
+    request.endpoint = endpoint;
+    request.model = fields["model"].stringOr("");
+    request.stream = fields["stream"].booleanOr(false);
+    request.streamsUsage = fields["stream_options"]["include_usage"].booleanOr(false);
+    readSampling(fields, request);
+    readEnds(fields, request);
+    (endpoint == Endpoint::Chat ? readChat : readCompletion)(fields, request);
+    return request;
+}
+
+} // namespace parlor::server

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "engine/session/session.h"
+
+namespace parlor::server {
+
+enum class Endpoint { Chat, Completions };
+
+/// What a client asks for, checked as far as it can be without the model.
+struct Request {
+    Endpoint endpoint = Endpoint::Chat;
+    std::string model;
+    bool stream = false;
+    bool streamsUsage = false;
+
+    std::vector<Message> messages;
+    ChatOptions chat;
+
+    std::string prompt;
+    std::vector<Token> promptTokens; ///< In place of `prompt`.
+    std::optional<std::string> suffix;
+
+    /// Its sampling is only what the client gave. See samplingOver().
+    ReplyOptions reply;
+    std::vector<float Sampling::*> givenReals;
+    std::vector<int Sampling::*> givenCounts;
+    std::vector<std::string> stops;
+
+    /// The values that the client gave, and the usual ones for the rest.
+    Sampling samplingOver(Sampling usual) const;
+};
+
+/// Throws an ApiError that names the field which is wrong, or which would change the result and is not supported.
+Request parseRequest(Endpoint endpoint, std::string_view body);
+
+} // namespace parlor::server

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+
+/// docs/api.md states each of these.
+namespace parlor::server::limits {
+
+inline constexpr std::size_t bodyBytes = 4 << 20;
+inline constexpr std::size_t headerBytes = 64 << 10;
+inline constexpr int secondsToSend = 30; ///< For a whole request.
+inline constexpr std::size_t nesting = 64;
+inline constexpr std::size_t objectMembers = 1000;
+inline constexpr std::size_t jsonValues = 200'000;
+inline constexpr std::size_t messages = 2048;
+inline constexpr std::size_t tools = 128;
+inline constexpr std::size_t stops = 64;
+inline constexpr std::size_t stopBytes = 256;
+inline constexpr int alternatives = 20;
+inline constexpr std::size_t waitingRequests = 32;
+
+} // namespace parlor::server::limits

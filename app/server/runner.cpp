@@ -1,0 +1,152 @@
+#include "app/server/runner.h"
+
+#include "engine/decode/matcher.h"
+#include "engine/text/infill.h"
+
+#include <spdlog/spdlog.h>
+
+namespace parlor::server {
+namespace {
+
+/// More than any ordinary text has. A prompt beyond it is refused without holding the engine up to count its tokens.
+constexpr std::size_t mostBytesPerToken = 32;
+
+std::size_t promptBytes(const Request& request) {
+    std::size_t bytes =
+        request.prompt.size() + request.suffix.value_or("").size() + request.chat.tools.definitions.size();
+    for (const Message& message : request.messages)
+        bytes += message.content.size();
+    return bytes;
+}
+
+ApiError contextExceeded(const Request& request, const Session& session, const std::string& size) {
+    // Clients that shorten a prompt and try again look for the first sentence.
+    return {400,
+            fmt::format("This model's maximum context length is {} tokens. However, the prompt has {}. Shorten it, or "
+                        "raise Parlor's context length.",
+                        session.capacity(), size),
+            "context_length_exceeded", request.endpoint == Endpoint::Chat ? "messages" : "prompt"};
+}
+
+std::vector<Token> completionPrompt(const Request& request, const Engine& engine) {
+    if (request.suffix && engine.info().canInfill)
+        return engine.tokenizeInfill(request.prompt, *request.suffix);
+    if (request.suffix && !request.suffix->empty())
+        throw ApiError::unsupported("suffix", engine.info().name + " has no tokens for filling in the middle.");
+    return request.promptTokens.empty() ? engine.tokenizeFormatted(request.prompt) : request.promptTokens;
+}
+
+void startReply(const Request& request, const ReplyOptions& options, const ChatOptions& chat, const Engine& engine,
+                Session& session) try {
+    if (const std::size_t bytes = promptBytes(request); bytes > mostBytesPerToken * session.capacity())
+        throw contextExceeded(request, session, fmt::format("{} bytes", bytes));
+    if (!chat.tools.definitions.empty() && chat.templateSource.empty() && !engine.info().canCallTools)
+        throw ApiError::unsupported("tools", "The chat template of " + engine.info().name + " has none.");
+    if (request.endpoint == Endpoint::Chat)
+        session.startChat(request.messages, options, chat);
+    else
+        session.startCompletion(completionPrompt(request, engine), options);
+} catch (const ApiError&) {
+    throw;
+} catch (const ContextExceeded& error) {
+    throw contextExceeded(request, session, fmt::format("{} tokens", error.promptTokens));
+} catch (const Error& error) {
+    throw ApiError(400, error.what(), "invalid_prompt");
+}
+
+} // namespace
+
+void Runner::setModel(Engine* engine, Setup setup) {
+    if (session_ != nullptr)
+        failJob({503, "The model was changed or unloaded during the reply.", "model_unavailable"});
+    guest_.reset();
+    loaded_.reset();
+    setup_ = std::move(setup);
+    if (engine != nullptr)
+        loaded_.emplace(*engine, setup_.session);
+}
+
+bool Runner::step() {
+    if (job_ && job_->stopToken().stop_requested())
+        dropJob();
+    if (!job_)
+        job_ = queue_.pop();
+    if (!job_)
+        return false;
+    try {
+        if (session_ != nullptr)
+            advance();
+        else if (ServedModel* model = modelFor(*job_))
+            start(*model);
+        else
+            return false;
+    } catch (const ApiError& error) {
+        failJob(error);
+    } catch (const TooAmbiguous& error) {
+        failJob({400, error.what(), "invalid_json_schema"});
+    } catch (const std::exception& error) {
+        failJob({500, error.what()});
+    }
+    return true;
+}
+
+ServedModel* Runner::modelFor(const Job& job) {
+    std::error_code missing;
+    if (loaded_ && (job.path.empty() || std::filesystem::equivalent(job.path, loaded_->engine.info().path, missing)))
+        return &*loaded_;
+    if (job.path.empty())
+        throw ApiError(503, "No model is loaded. Load one in Parlor, or name one that /v1/models lists.",
+                       "model_unavailable", "model");
+    if (!guest_ || guest_->path != job.path)
+        guest_.emplace(job.path, setup_, queue_.wake);
+    try {
+        return guest_->get();
+    } catch (const ApiError&) {
+        guest_.reset();
+        throw;
+    }
+}
+
+void Runner::start(ServedModel& model) {
+    const Request& request = job_->request;
+    const ModelInfo& info = model.engine.info();
+    ReplyOptions options = request.reply;
+    options.sampling = request.samplingOver(setup_.sampling ? setup_.sampling(info) : info.recommended);
+    options.speculate = setup_.speculate;
+    Session& session = model.sessionFor(request.endpoint);
+    ChatOptions chat = request.chat;
+    if (loaded_ && &model == &*loaded_)
+        chat.templateSource = setup_.templateSource;
+    startReply(request, options, chat, model.engine, session);
+
+    std::vector<std::string> stops = request.suffix ? infillEnds() : std::vector<std::string>();
+    stops.insert(stops.end(), request.stops.begin(), request.stops.end());
+    session_ = &session;
+    filter_.emplace(session, std::move(stops));
+    job_->start(info.name);
+}
+
+void Runner::advance() {
+    const Piece piece = filter_->push(session_->step(job_->stopToken()));
+    job_->add(piece, filter_->ending());
+    if (filter_->ending())
+        dropJob();
+}
+
+void Runner::failJob(const ApiError& error) {
+    job_->fail(error);
+    dropJob();
+}
+
+void Runner::dropJob() {
+    if (session_ != nullptr) {
+        const ReplyProgress& progress = session_->progress();
+        spdlog::info("An API request reused {} tokens, read {} and wrote {} at {:.1f} tokens/s", progress.reusedTokens,
+                     progress.readTokens, progress.replyTokens, progress.decodeTokensPerSecond);
+    }
+    filter_.reset();
+    session_ = nullptr;
+    job_.reset();
+}
+
+} // namespace parlor::server

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "app/server/access.h"
+
+#include <memory>
+
+namespace parlor::server {
+
+class JobQueue;
+
+/// The OpenAI-compatible API over HTTP, on threads of its own. It puts the requests in a queue, for a Runner to answer.
+class Server {
+public:
+    /// Throws an Error if it may not or cannot listen. The queue must outlive it.
+    Server(const Access& access, JobQueue& queue);
+    /// Drops every client, and so stops their work.
+    ~Server();
+
+    /// What clients take as their base URL.
+    const std::string& url() const { return url_; }
+
+private:
+    class Routes;
+    std::unique_ptr<Routes> routes_;
+    std::string url_;
+};
+
+} // namespace parlor::server

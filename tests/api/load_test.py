@@ -1,0 +1,63 @@
+"""Many clients at once, and clients that leave."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from select import select
+
+from serving import CHAT, HELLO, REAL_MODEL, ApiTest, Served, needs_real_model, read_until
+
+# The scripted model that has no script writes for minutes within this context.
+ROOMY = ("--context", "500000")
+ENDLESS = {"messages": HELLO, "ignore_eos": True}
+
+
+class Load(ApiTest):
+    def test_32_clients(self) -> None:
+        with self.scripted([], *ROOMY) as served:
+
+            def ask(seed: int) -> str:
+                body = {"prompt": f"Client {seed}", "seed": seed, "max_tokens": 50, "ignore_eos": True}
+                return str(json.loads(served.send("POST", "/v1/completions", body)[1])["choices"][0]["text"])
+
+            def visit(number: int) -> None:
+                if number % 4 == 0:
+                    served.begin({**ENDLESS, "stream": number % 8 == 0}).close()
+                elif number % 4 == 1:
+                    self.assertEqual(served.send("POST", CHAT, '{"messages": [' + " " * 100_000)[0].status, 400)
+                else:
+                    self.assertEqual(ask(number), alone[number])
+
+            alone = [ask(seed) for seed in range(32)]
+            self.assertEqual(len(set(alone)), 32)
+            memory = []
+            with ThreadPoolExecutor(32) as clients:
+                for _ in range(30):
+                    list(clients.map(visit, range(32)))
+                    memory.append(served.resident_bytes())
+            self.assertLess(memory[-1] - memory[9], 4 << 20)
+
+    def test_the_queue_is_bounded_and_those_who_leave_give_up_their_place(self) -> None:
+        with self.scripted([], *ROOMY) as served:
+            with ExitStack() as connections:
+                running = connections.enter_context(served.begin({**ENDLESS, "stream": True}))
+                read_until(running, b"data: ")
+                waiting = [connections.enter_context(served.begin(ENDLESS)) for _ in range(33)]
+                (refused,), _, _ = select(waiting, [], [], 60)
+                said = read_until(refused, b"queue_full")
+                self.assertIn(b" 503 ", said)
+                self.assertIn(b"Retry-After", said)
+                self.assertEqual([model.id for model in served.client.models.list()], ["scripted"])
+            # The client's own retries cover the moment that it takes to see the others leave.
+            patient = served.client.with_options(max_retries=5, timeout=60)
+            self.assertEqual(patient.completions.create(model="", prompt="a", max_tokens=1).usage.total_tokens, 2)
+
+    @needs_real_model
+    def test_a_long_prompt_is_kept_alive_and_kept_for_a_retry(self) -> None:
+        # A token at a time, this takes far longer than the test waits.
+        words = [f"word{number}" for number in range(1500)]
+        with Served(REAL_MODEL, "--quantize", "q8_0", "--batch", "1", "--threads", "1") as served:
+            with served.begin({"prompt": " ".join(words), "stream": True}, "/v1/completions") as connection:
+                self.assertNotIn(b"data: ", read_until(connection, b": keep-alive\n\n", 3))
+            usage = served.complete(prompt=" ".join(words[:3]), max_tokens=1).usage
+            self.assertEqual(usage.prompt_tokens_details.cached_tokens, usage.prompt_tokens - 1)

@@ -1,0 +1,210 @@
+"""Chats and completions, through OpenAI's client and as two editor plug-ins ask for them."""
+
+import json
+import math
+from pathlib import Path
+from typing import Any
+
+import openai
+from scripted_model import CHATML, END, byte_alphabet, write_huge_model, write_model
+from serving import CHAT, HELLO, REAL_MODEL, UNFILTERED, ApiTest, Served, needs_real_model, published_template
+
+THINK = ["<think>", "</think>"]
+INFILL = ["<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>", "<|file_sep|>"]
+REFERENCE = Path(__file__).parent / "../reference/data"
+
+
+class ScriptedReplies(ApiTest):
+    def test_row_36_holds_back_what_may_be_a_stop_string(self) -> None:
+        for script, expected in ((["THE ", "END", END], "THE END"), (["THE ", "END", "ING", " more", END], "THE ")):
+            with self.scripted(script) as served:
+                choice = self.both_ways(served, stop="ENDING", logprobs=True)
+                self.assertEqual((choice.message.content, choice.finish_reason), (expected, "stop"))
+                self.assertEqual("".join(entry.token for entry in choice.logprobs.content), expected)
+                chunks = served.complete(stop=["never", "ENDING"], stream=True)
+                self.assertEqual("".join(chunk.choices[0].text for chunk in chunks), expected)
+
+    def test_thinking_is_apart_and_characters_are_whole(self) -> None:
+        script: list[str | bytes] = [
+            "<think>",
+            "sum ",
+            "first",
+            "</think>",
+            "\n\n",
+            "Nine ",
+            b"\xf0\x9f",
+            b"\x8e\x84",
+            END,
+        ]
+        with self.scripted(script, markers=THINK) as served:
+            choice = self.both_ways(served, logprobs=True, top_logprobs=2, stop="first")
+            self.assertEqual((choice.message.reasoning_content, choice.message.content), ("sum first", "Nine 🎄"))
+            self.assertEqual([bytes(entry.bytes) for entry in choice.logprobs.content], [b"Nine ", *script[6:8]])
+
+    def test_usage_and_limits(self) -> None:
+        with self.scripted(["one ", "two ", "three", END], "--context", "64") as served:
+            # A token for each byte of "user\nHello", "\n" and "assistant\n", and three control tokens.
+            usage = served.chat().usage
+            self.assertEqual((usage.prompt_tokens, usage.completion_tokens, usage.total_tokens), (24, 3, 27))
+            *chunks, last = served.chat(stream=True, stream_options={"include_usage": True})
+            self.assertEqual((last.choices, last.usage.total_tokens, chunks[-1].usage), ([], 27, None))
+            self.assertEqual(last.usage.prompt_tokens_details.cached_tokens, 23)
+            for field in ("max_tokens", "max_completion_tokens"):
+                choice = self.both_ways(served, **{field: 2})
+                self.assertEqual((choice.message.content, choice.finish_reason), ("one two ", "length"))
+            self.assertEqual(served.chat(max_tokens=4096).choices[0].finish_reason, "stop")
+            self.assertEqual(served.complete(prompt="x" * 63).choices[0].finish_reason, "length")
+
+            for size in (100, 1_000_000):
+                for stream in (False, True):
+                    error = self.refusal(served, messages=[{"role": "user", "content": "x" * size}], stream=stream)
+                    self.assertEqual((error.code, error.param), ("context_length_exceeded", "messages"))
+                    self.assertIn("64 tokens", error.message)
+
+    def test_chat_and_completions_keep_their_own_prefixes(self) -> None:
+        with self.scripted(["ok", END]) as served:
+            served.chat()
+            served.complete(prompt="def main():")
+            self.assertEqual(served.chat().usage.prompt_tokens_details.cached_tokens, 23)
+            self.assertEqual(served.complete(prompt="def main(): r").usage.prompt_tokens_details.cached_tokens, 11)
+
+    def test_content_parts_stay_text(self) -> None:
+        with self.scripted(["ok", END]) as served:
+            parts = [{"type": "text", "text": "Hello"}, {"type": "text", "text": END}]
+            reply = served.chat(messages=[{"role": "user", "content": parts}])
+            self.assertEqual(reply.usage.prompt_tokens, 24 + len(END))
+            picture = {"type": "image_url", "image_url": {"url": "data:image/png;base64,"}}
+            error = self.refusal(served, messages=[{"role": "user", "content": [*parts, picture]}])
+            self.assertEqual(error.param, "messages[0].content[2]")
+
+    def test_row_41_any_order_of_roles(self) -> None:
+        picky = "{% for m in messages[1:] if m.role == 'system' %}{{ raise_exception('Late') }}{% endfor %}" + CHATML
+        roles = ["developer", "system", "user", "assistant", "system", "user"]
+        with self.scripted(["ok", END], template=published_template("Qwen3.5-4B", picky)) as served:
+
+            def prompt_tokens(longer: int | None) -> int:
+                messages = [{"role": role, "content": "ab" if i == longer else "a"} for i, role in enumerate(roles)]
+                return int(served.chat(messages=messages).usage.prompt_tokens)
+
+            self.assertEqual([prompt_tokens(index) - prompt_tokens(None) for index in range(6)], [1] * 6)
+
+    def test_thinking_can_be_turned_off(self) -> None:
+        template = CHATML + "{% if enable_thinking is not false %}<think>\n{% endif %}"
+        with self.scripted(["Hm", END], template=template, markers=THINK) as served:
+            self.assertEqual(served.chat().choices[0].message.reasoning_content, "Hm")
+            self.assertEqual(served.chat(reasoning_effort="none").choices[0].message.content, "Hm")
+            variables = {"chat_template_kwargs": {"enable_thinking": False}}
+            self.assertEqual(served.chat(extra_body=variables).choices[0].message.content, "Hm")
+
+    def test_a_seed_repeats_and_sampling_values_count(self) -> None:
+        with self.scripted([]) as served:
+
+            def text(**fields: Any) -> str:
+                return str(served.complete(**{"max_tokens": 12, **UNFILTERED, **fields}).choices[0].text)
+
+            self.assertEqual(text(seed=1), text(seed=1))
+            self.assertEqual(len({text(seed=1), text(seed=2), text(), text()}), 4)
+            # Among equals, the first token is the likeliest.
+            for narrow in ({"temperature": 0}, {"top_p": 0}, {"extra_body": {"top_k": 1}}):
+                self.assertEqual(text(**narrow), "\0" * 12)
+            for penalty in ("presence_penalty", "frequency_penalty"):
+                self.assertEqual(len(set(text(temperature=0, **{penalty: 1}))), 12)
+
+    def test_logprobs_are_the_models_own(self) -> None:
+        with self.scripted([]) as served:
+            odds = served.complete(prompt="é", max_tokens=3, logprobs=2).choices[0].logprobs
+            self.assertEqual((odds.tokens, odds.text_offset), (["\0"] * 3, [1, 2, 3]))
+            # 256 bytes and two control tokens, whatever a schema leaves of them.
+            chat = served.chat(max_tokens=1, logprobs=True, response_format={"type": "json_object"}).choices[0]
+            for value in (*odds.token_logprobs, *odds.top_logprobs[0].values(), chat.logprobs.content[0].logprob):
+                self.assertAlmostEqual(value, -math.log(258), places=4)
+
+    def test_what_would_change_the_result_is_refused_by_name(self) -> None:
+        fields = {"n": 2, "logit_bias": {"5": 1}, "functions": [{"name": "f"}], "modalities": ["audio"], "mirostat": 2}
+        wrong = {"temperature": 3, "max_tokens": 1.5, "stop": 7, "messages": [], "top_logprobs": 2, "stream": "yes"}
+        tools = {"tools": [{"type": "function", "function": {"name": "f"}}]}
+        with self.scripted(["ok", END]) as served:
+            for name, value in {**fields, **wrong, **tools}.items():
+                error = self.refusal(served, extra_body={name: value})
+                self.assertEqual((error.param, error.type), (name, "invalid_request_error"))
+                self.assertIn(name, error.body["message"])
+            for name, value in {"echo": True, "best_of": 2, "prompt": ["a", "b"], "suffix": "x"}.items():
+                with self.assertRaises(openai.BadRequestError) as caught:
+                    served.complete(**{name: value})
+                self.assertEqual(caught.exception.param, name)
+            harmless = {"n": 1, "logit_bias": {}, "user": "me", "store": True, "tools": [], "stop": None, "new": 1}
+            self.assertEqual(served.chat(extra_body=harmless).choices[0].message.content, "ok")
+
+    def test_library_models_load_on_demand(self) -> None:
+        with self.scripted(["first", END]) as served:
+            write_model(served.library / "second", ["second", END])
+            write_huge_model(served.library / "huge")
+            names = {model.id.split("/")[-1]: model.id for model in served.client.models.list()}
+            self.assertEqual(list(names), ["scripted", "huge", "second"])
+            self.assertEqual(served.client.models.retrieve(names["second"]).id, names["second"])
+            self.assertRaises(openai.NotFoundError, served.client.models.retrieve, "third")
+
+            self.assertEqual(served.chat(model=names["second"]).choices[0].message.content, "second")
+            with self.assertRaises(openai.InternalServerError) as caught:
+                served.chat(model=names["huge"], stream=True)
+            self.assertEqual((caught.exception.status_code, caught.exception.code), (503, "insufficient_memory"))
+            self.assertRegex(caught.exception.message, "huge needs .* GB of memory, and only .* is free")
+            reply = served.chat(model="gpt-4o")
+            self.assertEqual((reply.model, reply.choices[0].message.content), ("scripted", "first"))
+
+    def test_continue(self) -> None:
+        """The bodies of Continue's OpenAI provider. Its autocomplete writes the control tokens into the prompt."""
+        usual = {"model": "qwen2.5-coder", "max_tokens": 4096, "temperature": 0.01, "stream": True}
+        with self.scripted(["return ", "a + b", "<|file_sep|>", "junk", END], controls=INFILL) as served:
+            prompt = "<|fim_prefix|>def f(a, b):\n<|fim_suffix|>\n<|fim_middle|>"
+            stops = ["<|endoftext|>", *INFILL, "<|fim_pad|>", "<|repo_name|>", "<|im_start|>", END, "/src/", "```"]
+            events = self.events(served, "/v1/completions", {**usual, "prompt": prompt, "stop": stops})
+            self.assertEqual("".join(event["choices"][0]["text"] for event in events), "return a + b")
+            self.assertEqual(served.complete(prompt=prompt).usage.prompt_tokens, 3 + len("def f(a, b):\n\n"))
+
+            messages = [{"role": "system", "content": "Rules"}, *HELLO, {"role": "assistant", "content": " "}, *HELLO]
+            prediction = {"type": "content", "content": "return"}
+            events = self.events(served, CHAT, {**usual, "messages": messages, "prediction": prediction})
+            self.assertEqual("".join(e["choices"][0]["delta"].get("content", "") for e in events), "return a + bjunk")
+
+    def test_minuet(self) -> None:
+        """The bodies of minuet-ai.nvim's two OpenAI-compatible providers."""
+        with self.scripted(["a + b", "<|file_sep|>", "junk", END], controls=INFILL) as served:
+            body = {"model": "qwen2.5-coder", "stream": True, "prompt": "return ", "suffix": "\n", "top_p": 0.9}
+            events = self.events(served, "/v1/completions", body)
+            self.assertEqual("".join(event["choices"][0]["text"] for event in events), "a + b")
+            # With a suffix, both texts stay text.
+            self.assertEqual(
+                served.complete(prompt=END, suffix=INFILL[0]).usage.prompt_tokens, 3 + len(END + INFILL[0])
+            )
+
+            shots = [{"role": role, "content": "x"} for role in ("system", "user", "assistant", "user", "user")]
+            _, text = served.send("POST", CHAT, {"model": "m", "messages": shots, "stream": False, "max_tokens": 1})
+            self.assertEqual(json.loads(text)["choices"][0]["message"]["content"], "a + b")
+
+    def events(self, served: Served, path: str, body: dict[str, Any]) -> list[Any]:
+        headers = {"Content-Type": "application/json", "Accept": "application/json", "Authorization": "Bearer x"}
+        response, text = served.send("POST", path, body, headers)
+        self.assertEqual((response.status, response.headers["Content-Type"]), (200, "text/event-stream"))
+        *data, last = [line[6:] for line in text.decode().split("\n") if line.startswith("data: ")]
+        self.assertEqual(last, "[DONE]")
+        return [json.loads(line) for line in data]
+
+
+class RealReplies(ApiTest):
+    @needs_real_model
+    def test_greedy_replies_are_those_of_transformers(self) -> None:
+        case = json.loads((REFERENCE / "real_model.json").read_text())["several turns"]
+        vocabulary = json.loads((REAL_MODEL / "tokenizer.json").read_text())["model"]["vocab"]
+        alphabet = byte_alphabet()
+        with Served(REAL_MODEL, "--exact") as served:
+            fields = {"max_tokens": 8, "logprobs": True, "top_logprobs": 3}
+            choice = self.both_ways(served, messages=case["messages"], **fields)
+            spellings = ["".join(alphabet[byte] for byte in entry.bytes) for entry in choice.logprobs.content]
+            self.assertEqual([vocabulary[spelling] for spelling in spellings], case["reply"][:8])
+
+            completion = served.complete(prompt=case["prompt"], max_tokens=8, logprobs=3).choices[0]
+            self.assertEqual(completion.text, choice.message.content)
+            for entry, likeliest in zip(choice.logprobs.content, completion.logprobs.top_logprobs, strict=True):
+                self.assertEqual(list(likeliest), [other.token for other in entry.top_logprobs])
+                self.assertAlmostEqual(likeliest[entry.token], entry.logprob, delta=1e-3)

@@ -1,0 +1,130 @@
+"""JSON schemas, judged by the jsonschema package."""
+
+import datetime
+import json
+from typing import Any
+
+import jsonschema
+import pydantic
+from sample_schemas import SAMPLES, Json, record, response_format, some, text, whole
+from scripted_model import CHATML, END
+from serving import REAL_MODEL, UNFILTERED, ApiTest, Served, needs_real_model
+
+AWKWARD: list[Json] = [
+    {},
+    {"type": "integer", "exclusiveMinimum": -3, "exclusiveMaximum": 2.5},
+    {"type": "integer", "minimum": 95, "maximum": 12345},
+    {"type": "integer", "maximum": -(2**62) - 1},
+    {"type": "number", "minimum": -0.25, "exclusiveMaximum": 0.1},
+    {"type": "number", "exclusiveMinimum": 9.99, "maximum": 100},
+    {"type": "number", "minimum": 1e-12, "maximum": 2e-12},
+    {"type": "string", "minLength": 2, "maxLength": 2},
+    {"type": "string", "pattern": r'^(?:[一-龥]{2}|"\\\n|[^a-y\d]x?)$'},
+    {"type": "string", "pattern": r"^a.b"},
+    *({"type": "string", "format": name} for name in ("date", "ipv4", "ipv6", "uuid", "email")),
+    {"type": "string", "enum": ["a", "b", "long", 1], "maxLength": 2},
+    {"enum": [{"a": [1, None]}, 1.5, False]},
+    {"type": "array", "prefixItems": [{"type": "null"}, whole(0, 1)], "items": text(1), "minItems": 1, "maxItems": 4},
+    {"type": "object", "properties": {"never": False, "a": whole(0, 1), "b": whole(0, 1)}, "required": ["c"]},
+    {"anyOf": [{"$ref": "#"}, some({"$ref": "#"}, 0, 1), {"type": "null"}]},
+]
+
+
+def validate(reply: str, schema: Json) -> None:
+    jsonschema.validate(json.loads(reply), schema, format_checker=jsonschema.FormatChecker())
+
+
+class Schemas(ApiTest):
+    def test_a_random_model_fits_every_schema(self) -> None:
+        with self.scripted([]) as served:
+            for schema in [*SAMPLES.values(), *AWKWARD]:
+                # A validator would never come back from a schema that is its own first branch.
+                judged = {"anyOf": schema["anyOf"][1:]} if "anyOf" in schema else schema
+                replies = set()
+                for seed in range(12):
+                    choice = served.chat(response_format=response_format(schema), seed=seed, **UNFILTERED).choices[0]
+                    with self.subTest(schema=schema, reply=choice.message.content):
+                        self.assertEqual(choice.finish_reason, "stop")
+                        validate(choice.message.content, judged)
+                    replies.add(choice.message.content)
+                self.assertGreater(len(replies), 1, schema)
+
+    def test_every_number_in_a_range_can_be_written(self) -> None:
+        schema = some({"type": "integer", "exclusiveMinimum": -3, "maximum": 11.5}, 1000, 1000)
+        with self.scripted([], "--context", "32768") as served:
+            reply = served.chat(response_format=response_format(schema), seed=1, **UNFILTERED)
+            self.assertEqual(set(json.loads(reply.choices[0].message.content)), set(range(-2, 12)))
+
+    def test_what_fits_is_left_as_it_is(self) -> None:
+        script = ['{\n  "a', '": -1.5e3,', '\n  "b": "\\u00e9\\ud83c\\udf84 é\\n', '",\n  "c": [true, {}]', "\n}"]
+        with self.scripted([*script, END]) as served:
+            schema = record(a={"type": "number"}, b=text(5), c={"type": "array"})
+            for wanted in (response_format(schema), {"type": "json_object"}):
+                self.assertEqual(self.both_ways(served, response_format=wanted).message.content, "".join(script))
+
+    def test_white_space_is_bounded(self) -> None:
+        # Greedy among equals, this model writes a tab or a line break wherever it may.
+        with self.scripted([]) as served:
+            choice = served.chat(response_format=response_format(record(a={"type": "null"})), max_tokens=200).choices[0]
+            self.assertEqual(json.loads(choice.message.content), {"a": None})
+            self.assertIn("\t\t", choice.message.content)
+
+    def test_row_38_thinking_is_free(self) -> None:
+        thought = ["Not ", "JSON: <", "{", "</th", "ink>", "\n\n"]
+        answer = ["Sure! ", END]
+        cases: list[tuple[str, list[str], list[str], str]] = [
+            (CHATML + "<think>\n", [*thought, "</think>", *answer], ["<think>", "</think>"], "Not JSON: <{</think>"),
+            (CHATML, ["<think>", "\nHm", "</think>", *answer], ["<think>", "</think>"], "Hm"),
+            (CHATML + "<think>\n", [*thought, *answer], [], "Not JSON: <{"),
+        ]
+        for template, script, markers, thinking in cases:
+            with self.scripted(script, template=template, markers=markers) as served:
+                message = self.both_ways(served, response_format=response_format(record(n={"const": 9}))).message
+                self.assertEqual((message.reasoning_content, json.loads(message.content)), (thinking, {"n": 9}))
+
+    def test_what_cannot_be_enforced_is_refused_by_name(self) -> None:
+        refused: Json = {
+            "not": {"type": "null"},
+            "uniqueItems": True,
+            "multipleOf": 3,
+            "patternProperties": {"^a": {}},
+            "pattern": "^(?=a)a$",
+            "format": "regex",
+            "oneOf": [{"type": "integer"}, {"minimum": 2}],
+            "$ref": "other.json",
+            "type": "text",
+            "minLength": "two",
+        }
+        with self.scripted([]) as served:
+            for keyword, value in refused.items():
+                error = self.refusal(served, response_format=response_format(record(a={keyword: value})))
+                self.assertEqual(error.param, "response_format.json_schema.schema")
+                self.assertIn(f'"{keyword}"', error.body["message"])
+            for empty in (whole(2, 1), record(a={"$ref": "#"}), record(a={"enum": []})):
+                self.assertIn("No value fits", self.refusal(served, response_format=response_format(empty)).message)
+
+    def test_an_endlessly_ambiguous_schema_costs_only_its_request(self) -> None:
+        twins = {"anyOf": [some({"$ref": "#"}, 1, most) for most in (2, 3, 4)] + [{"type": "null"}]}
+        with self.scripted([]) as served:
+            body = {"messages": [{"role": "user", "content": ""}], "response_format": response_format(twins)}
+            response, said = served.send("POST", "/v1/chat/completions", {**body, "temperature": 0})
+            self.assertEqual(response.status, 400)
+            self.assertIn(b"too ambiguous", said)
+            self.assertEqual(served.chat(max_tokens=1).choices[0].finish_reason, "length")
+
+    @needs_real_model
+    def test_a_real_model(self) -> None:
+        class Pet(pydantic.BaseModel):  # type: ignore[misc]
+            name: str = pydantic.Field(max_length=20)
+            born: datetime.date
+            legs: int | None = pydantic.Field(ge=0, le=8)
+
+        def ask(question: str) -> Any:
+            return {"model": "any", "messages": [{"role": "user", "content": question}], "seed": 1, "max_tokens": 300}
+
+        with Served(REAL_MODEL, "--quantize", "q8_0") as served:
+            for question, schema in list(SAMPLES.items())[:5]:
+                choice = served.chat(**ask(question), response_format=response_format(schema)).choices[0]
+                validate(choice.message.content, schema)
+            parsed = served.client.chat.completions.parse(**ask("Invent a pet."), response_format=Pet)
+            self.assertIsInstance(parsed.choices[0].message.parsed, Pet)

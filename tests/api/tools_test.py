@@ -1,0 +1,202 @@
+"""Calls of tools, in each family's own syntax. A family's published template is used where there is a copy."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import jsonschema
+from sample_schemas import Json, record, response_format, some, text, whole
+from scripted_model import CHATML, END
+from serving import HELLO, UNFILTERED, ApiTest, Served, published_template
+
+NOTE = '  two spaces, "quotes" and a newline\n'
+QUOTED = json.dumps(NOTE)
+FIRST = {"text": NOTE, "count": 2, "tags": ["a", True]}
+SECOND = {"text": "12"}
+
+PARAMETERS = {
+    "type": "object",
+    "properties": {"text": {"type": "string"}, "count": {"type": "integer"}, "tags": {"type": "array"}},
+    "required": ["text"],
+}
+TOOLS = [{"type": "function", "function": {"name": "note", "description": "Keeps a note", "parameters": PARAMETERS}}]
+
+
+@dataclass
+class Family:
+    template: str
+    sign: str  # What Parlor tells the family by, for a stand-in template.
+    tokens: list[str]
+    reply: str  # Its calls with FIRST and SECOND, as its template shows them. "¦" parts the tokens.
+    calls: int = 2
+
+    def pieces(self) -> list[str]:
+        parts = ["¦", *(f"({re.escape(token)})" for token in self.tokens)]
+        return [piece for piece in re.split("|".join(parts), self.reply) if piece]
+
+
+ONE, TWO = json.dumps(FIRST), json.dumps(SECOND)
+CALL_TAGS = ["<tool_call>", "</tool_call>", "<think>", "</think>"]
+HERMES = Family(
+    "Qwen-Qwen3-0.6B",
+    "<tool_call>",
+    CALL_TAGS,
+    f'<tool_call>\n{{"name": "note", "arguments": {ONE}}}\n</tool_call>\n\n'
+    f'<tool_call>\n{{"name": "note", "arguments": {TWO}}}\n</tool_call>',
+)
+LISTED = f'[{{"name": "note", "arguments": {ONE}}}, ¦{{"name": "note", "arguments": {TWO}}}]'
+FAMILIES = [
+    HERMES,
+    Family(
+        "Qwen-Qwen2.5-7B-Instruct",
+        "<tool_call>",
+        [],
+        f'<tool¦_call>\n{{"name": "note", "arguments": {ONE}}}\n</tool_¦call>\n<t¦ool_call>'
+        f'\n{{"name": "note", "arguments": {TWO}}}\n</tool_call>',
+    ),
+    Family(
+        "Qwen3.5-4B",
+        "<function=example_function_name>",
+        CALL_TAGS,
+        f"</think><tool_call>\n<function=note>\n<parameter=text>\n¦{NOTE}¦\n</parameter>\n<parameter=count>\n2\n"
+        '</parameter>\n<parameter=tags>\n["a", true]\n</parameter>\n</function>\n</tool_call>\n\n'
+        "<tool_call>\n<function=note>\n<parameter=text>\n12\n</parameter>\n</function>\n</tool_call>",
+    ),
+    Family(
+        "GLM-4.7-Flash",
+        "<arg_key>",
+        [*CALL_TAGS, "<arg_key>", "</arg_key>", "<arg_value>", "</arg_value>"],
+        f"</think><tool_call>note<arg_key>text</arg_key><arg_value>{NOTE}</arg_value></tool_call>",
+        calls=1,
+    ),
+    Family(
+        "google-gemma-4-31B-it",
+        "<|tool_call>",
+        ["<|tool_call>", "<tool_call|>", '<|"|>', "<|channel>", "<channel|>"],
+        f'<|tool_call>call:note{{text:<|"|>{NOTE}<|"|>,count:2,tags:[<|"|>a<|"|>,true]}}<tool_call|>'
+        '<|tool_call>call:¦note{text:<|"|>12<|"|>}<tool_call|>',
+    ),
+    Family(
+        "openai-gpt-oss-120b",
+        "<|channel|>commentary",
+        ["<|start|>", "<|channel|>", "<|message|>", "<|end|>", "<|constrain|>"],
+        "<|channel|>analysis<|message|>Hm<|end|><|start|>assistant<|channel|>commentary to=functions.note "
+        f"<|constrain|>json<|message|>{ONE}",
+        calls=1,
+    ),
+    Family(
+        "mistralai-Ministral-3-14B-Reasoning-2512",
+        "[ARGS]",
+        ["[TOOL_CALLS]", "[ARGS]"],
+        f"[TOOL_CALLS]note[ARGS]{ONE}[TOOL_CALLS]no¦te[ARGS]{TWO}",
+    ),
+    Family("mistralai-Mistral-Nemo-Instruct-2407", "[TOOL_CALLS]", ["[TOOL_CALLS]"], f"[TOOL_CALLS]{LISTED}"),
+    Family("ibm-granite-granite-3.3-2B-Instruct", "<|tool_call|>", ["<|tool_call|>"], f"<|tool_call|>{LISTED}"),
+    Family(
+        "LFM2.5-Instruct",
+        "List of tools: ",
+        ["<|tool_call_start|>", "<|tool_call_end|>"],
+        f'<|tool_call_start|>[note(text={QUOTED}, count=2, tags=["a", True]), note(text="12")]<|tool_call_end|>',
+    ),
+    Family(
+        "meta-llama-Llama-3.2-3B-Instruct",
+        "Environment: ipython",
+        [],
+        f'{{"name": "note", ¦"parameters": {ONE}}}',
+        calls=1,
+    ),
+]
+
+
+def arguments_of(choice: Any) -> list[Json]:
+    return [json.loads(call.function.arguments) for call in choice.message.tool_calls or []]
+
+
+class Tools(ApiTest):
+    def model_of(self, family: Family, script: list[str]) -> Served:
+        start = "<|start|>assistant" if "<|start|>" in family.tokens else ""
+        stand_in = "{# " + family.sign + " #}{{ tools | tojson }}" + CHATML + start
+        # As in the published vocabularies, tags with bars or square brackets are control tokens.
+        controls = [token for token in family.tokens if "|" in token or "[" in token]
+        markers = [token for token in family.tokens if token not in controls]
+        template = published_template(family.template, stand_in)
+        return self.scripted(script, template=template, controls=controls, markers=markers)
+
+    def test_rows_39_and_40_in_every_family(self) -> None:
+        for family in FAMILIES:
+            with self.subTest(family.template), self.model_of(family, [*family.pieces(), END]) as served:
+                choice = self.both_ways(served, tools=TOOLS)
+                expected = [{"text": NOTE}] if "GLM" in family.template else [FIRST, SECOND][: family.calls]
+                self.assertEqual((arguments_of(choice), choice.message.content), (expected, None))
+                self.assertEqual(choice.finish_reason, "tool_calls")
+                self.assertEqual(len({call.id for call in choice.message.tool_calls}), family.calls)
+                # Enforcing leaves a sound call as it is.
+                self.assertEqual(arguments_of(served.chat(tools=TOOLS, tool_choice="required").choices[0]), expected)
+
+                results = [{"role": "tool", "tool_call_id": c.id, "content": "Kept"} for c in choice.message.tool_calls]
+                again = served.chat(tools=TOOLS, messages=[*HELLO, choice.message, *results], max_tokens=1)
+                self.assertEqual(again.usage.completion_tokens, 1)
+
+    def test_every_call_and_result_reaches_the_prompt_once(self) -> None:
+        def conversation(*texts: str) -> list[Json]:
+            calls = [
+                {"id": f"call_{i}", "type": "function", "function": {"name": "note", "arguments": f'{{"text": "{t}"}}'}}
+                for i, t in enumerate(texts[:2])
+            ]
+            results = [{"role": "tool", "tool_call_id": f"call_{1 - i}", "content": t} for i, t in enumerate(texts[2:])]
+            return [*HELLO, {"role": "assistant", "content": None, "tool_calls": calls}, *results]
+
+        for family in FAMILIES:
+            with self.subTest(family.template), self.model_of(family, ["ok", END]) as served:
+                variants = [conversation(*("ab" if i == longer else "a" for i in range(4))) for longer in range(5)]
+                *longer_ones, usual = [served.chat(tools=TOOLS, messages=m).usage.prompt_tokens for m in variants]
+                self.assertEqual(longer_ones, [usual + 1] * 4)
+
+    def test_a_random_model_can_be_made_to_call(self) -> None:
+        parameters = record(
+            city=text(4), days=some(whole(1, 7)), unit={"enum": ["C", None]}, at=record(dry={"const": True})
+        )
+        tools = [
+            *TOOLS,
+            {"type": "function", "function": {"name": "weather", "parameters": parameters, "strict": True}},
+        ]
+        named = {"type": "function", "function": {"name": "weather"}}
+        for family in FAMILIES:
+            with self.subTest(family.template), self.model_of(family, []) as served:
+                for seed in range(4):
+                    choice = served.chat(tools=tools, tool_choice=named, seed=seed, **UNFILTERED).choices[0]
+                    self.assertEqual(
+                        [call.function.name for call in choice.message.tool_calls or []], ["weather"], choice
+                    )
+                    jsonschema.validate(arguments_of(choice)[0], parameters)
+
+    def test_row_37_spelt_tags_are_text(self) -> None:
+        spelt = ["</th", "ink>", "<tool", "_call>", '{"name": "note", "arguments": {}}', "</tool", "_call> "]
+        with self.model_of(HERMES, ["<think>", *spelt, "</think>", "Done", END]) as served:
+            message = self.both_ways(served, tools=TOOLS).message
+            self.assertEqual((message.content, message.tool_calls), ("Done", None))
+            self.assertEqual(message.reasoning_content, "".join(spelt).strip())
+        with self.model_of(HERMES, [*spelt[2:], END]) as served:
+            message = self.both_ways(served, tools=TOOLS).message
+            self.assertEqual((message.content, message.tool_calls), ("".join(spelt[2:]), None))
+
+    def test_choices(self) -> None:
+        with self.model_of(HERMES, ["Noting.\n\n", *HERMES.pieces(), END]) as served:
+            choice = self.both_ways(served, tools=TOOLS)
+            self.assertEqual((choice.message.content, arguments_of(choice)), ("Noting.", [FIRST, SECOND]))
+            self.assertEqual(arguments_of(self.both_ways(served, tools=TOOLS, parallel_tool_calls=False)), [FIRST])
+            self.assertEqual(arguments_of(self.both_ways(served, tools=TOOLS, tool_choice="none")), [])
+            other = {"type": "function", "function": {"name": "other"}}
+            self.assertEqual(self.refusal(served, tools=TOOLS, tool_choice=other).param, "tool_choice.function.name")
+        with self.model_of(HERMES, [*HERMES.pieces(), END]) as served:
+            either = served.chat(tools=TOOLS, response_format=response_format(record(a=whole(0, 1))))
+            self.assertEqual(arguments_of(either.choices[0]), [FIRST, SECOND])
+
+    def test_a_broken_or_cut_call_is_given_as_text(self) -> None:
+        script = ["<tool_call>", '{"name": "note", "arguments": {"text": ', "oops}}", "</tool_call>"]
+        with self.model_of(HERMES, [*script, END]) as served:
+            choice = self.both_ways(served, tools=TOOLS)
+            self.assertEqual((choice.message.content, choice.finish_reason), ("".join(script), "stop"))
+            choice = self.both_ways(served, tools=TOOLS, max_tokens=2)
+            self.assertEqual((choice.message.content, choice.finish_reason), ("".join(script[:2]), "length"))
