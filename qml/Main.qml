@@ -7,6 +7,7 @@ ApplicationWindow {
     id: window
 
     required property Settings settings
+    required property ApiController api
     required property ModelController models
     required property Chat chat
     required property Draft draft
@@ -117,6 +118,7 @@ ApplicationWindow {
             Layout.fillHeight: true
             visible: window.settingsOpen
             settings: window.settings
+            api: window.api
             models: window.models
         }
     }

@@ -37,7 +37,7 @@ target_include_directories(parlor_app PRIVATE ${folders})
 target_link_libraries(parlor_app PUBLIC parlor_engine Qt6::Concurrent Qt6::DBus Qt6::Network Qt6::Quick Qt6::Sql
     QCoro6::Core)
 
-target_link_libraries(parlor_app PUBLIC parlor_library)
+target_link_libraries(parlor_app PUBLIC parlor_library parlor_server)
 target_link_libraries(parlor_app PRIVATE PkgConfig::md4c)
 target_link_libraries(parlor_app PRIVATE Qt6::Pdf PkgConfig::libzip)
 

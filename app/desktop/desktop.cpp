@@ -43,6 +43,7 @@ QString dataFolder() {
 
 Desktop::Desktop()
     : settings_(QStandardPaths::writableLocation(QStandardPaths::AppConfigLocation) + "/settings.ini"),
+      api_(engine_, QStandardPaths::writableLocation(QStandardPaths::AppConfigLocation) + "/api.ini"),
       store_(dataFolder() + "/chats.sqlite") {
     engine_.setFolder(QStandardPaths::writableLocation(QStandardPaths::CacheLocation));
     QObject::connect(&models_, &ModelController::modelChanged, &library_,
@@ -75,6 +76,7 @@ QQuickWindow* Desktop::show() {
     qml_->addImageProvider("icon", new IconProvider);
     qml_->setInitialProperties({{"settings", QVariant::fromValue(&settings_)},
                                 {"models", QVariant::fromValue(&models_)},
+                                {"api", QVariant::fromValue(&api_)},
                                 {"chat", QVariant::fromValue(&chat_)},
                                 {"draft", QVariant::fromValue(&draft_)},
                                 {"chats", QVariant::fromValue(&chats_)},

@@ -7,6 +7,7 @@
 #include "app/inference/engine_thread.h"
 #include "app/inference/model_controller.h"
 #include "app/library/library.h"
+#include "app/settings/api_controller.h"
 #include "app/settings/settings.h"
 
 class QQmlApplicationEngine;
@@ -32,6 +33,7 @@ public:
     Settings& settings() { return settings_; }
     EngineThread& engine() { return engine_; }
     ModelController& models() { return models_; }
+    ApiController& api() { return api_; }
     Chat& chat() { return chat_; }
     Draft& draft() { return draft_; }
     ChatList& chats() { return chats_; }
@@ -41,6 +43,7 @@ private:
     Settings settings_;
     EngineThread engine_;
     ModelController models_{engine_, settings_};
+    ApiController api_;
     ChatStore store_;
     Chat chat_{engine_, models_, settings_, store_};
     Draft draft_{chat_, models_, settings_};

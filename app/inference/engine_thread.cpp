@@ -140,6 +140,14 @@ void EngineThread::runTrials(std::vector<Trial> trials, bool isRequested) {
     post([this, trials = std::move(trials), isRequested] { worker_->runTrials(trials, isRequested); });
 }
 
+server::JobQueue& EngineThread::apiQueue() {
+    return worker_->api().queue();
+}
+
+void EngineThread::releaseApi() {
+    post([this] { worker_->api().release(); });
+}
+
 void EngineThread::showOutlook(Outlook outlook) {
     // However few the tokens, the weights are read once, as for writing one.
     outlook.seconds = speeds_.secondsToRead(outlook.unreadTokens, outlook.promptTokens - outlook.unreadTokens);

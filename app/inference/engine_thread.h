@@ -8,6 +8,10 @@
 
 #include <unordered_map>
 
+namespace parlor::server {
+class JobQueue;
+}
+
 namespace parlor::app {
 
 class EngineWorker;
@@ -53,6 +57,11 @@ public:
     /// In the background. Ignored while earlier ones are running.
     void runTrials(std::vector<Trial> trials, bool isRequested);
     Speeds& speeds() { return speeds_; }
+
+    /// What is put here, from any thread, is answered whenever no reply of the window's is under way.
+    server::JobQueue& apiQueue();
+    /// Frees the memory that the API's requests have taken.
+    void releaseApi();
 
 signals:
     void loadProgressed(parlor::app::LoadProgress progress);

@@ -14,6 +14,7 @@ EngineWorker::EngineWorker() {
     sleepTimer_.setSingleShot(true);
     connect(&sleepTimer_, &QTimer::timeout, this, [this] {
         spdlog::info("Unloading the idle model");
+        api_.release();
         slot_.sleep();
         emit sleepChanged(true);
     });
@@ -64,6 +65,7 @@ void EngineWorker::changeModel(RequestId id, const std::function<void()>& change
     showChat(shownChat_);
     add(savingJob(*this));
     emit sleepChanged(slot_.isAsleep());
+    api_.resume();
     emit modelFinished(id, result);
 }
 
@@ -220,6 +222,7 @@ void EngineWorker::abandon(const std::function<bool(const Job&)>& which) {
 }
 
 void EngineWorker::abandonAll() {
+    api_.release();
     abandon([](const Job& /*job*/) { return true; });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/inference/api_service.h"
 #include "app/inference/interruptions.h"
 #include "app/inference/model_slot.h"
 
@@ -45,6 +46,8 @@ public:
     /// Jobs of one urgency run in the order that they were added.
     void add(std::unique_ptr<Job> job);
 
+    ApiService& api() { return api_; }
+
     // For the jobs.
     ModelSlot& slot() { return slot_; }
     const Preferences& preferences() const { return preferences_; }
@@ -76,6 +79,7 @@ private:
     ModelSlot slot_{freeMemory};
     Preferences preferences_;
     Interruptions interruptions_;
+    ApiService api_{*this};
     qint64 shownChat_ = 0;
     std::list<std::unique_ptr<Job>> jobs_; ///< Most urgent first. They hold sessions, and so must go before the model.
     QTimer stepper_{this};

@@ -8,6 +8,7 @@ Rectangle {
 
     required property Settings settings
     required property ModelController models
+    required property ApiController api
 
     readonly property Item focused: Window.activeFocusItem
 
@@ -151,6 +152,10 @@ Rectangle {
             SpeedRows {
                 settings: panel.settings.speed
                 models: panel.models
+            }
+
+            ApiRows {
+                api: panel.api
             }
 
             TemplateRows {

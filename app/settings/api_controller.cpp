@@ -1,0 +1,128 @@
+#include "app/settings/api_controller.h"
+
+#include "app/inference/engine_thread.h"
+#include "app/server/server.h"
+
+#include <QFile>
+#include <QUuid>
+
+namespace parlor::app {
+namespace {
+
+namespace name {
+constexpr auto version = "version";
+constexpr auto enabled = "api/enabled";
+constexpr auto port = "api/port";
+constexpr auto address = "api/address";
+constexpr auto key = "api/key";
+constexpr auto origins = "api/origins";
+constexpr auto hosts = "api/hosts";
+} // namespace name
+
+std::vector<std::string> itemsOf(QString list) {
+    std::vector<std::string> items;
+    for (const QString& item : list.replace(u',', u' ').split(u' ', Qt::SkipEmptyParts))
+        items.push_back(item.toStdString());
+    return items;
+}
+
+} // namespace
+
+ApiController::ApiController(EngineThread& engine, const QString& file)
+    : engine_(engine), store_(file, QSettings::IniFormat),
+      port_(store_, name::port, {0, 65535}, server::Access::usualPort) {
+    connect(&port_, &NumberSetting::edited, this, [this] {
+        keepPrivate();
+        apply();
+    });
+    apply();
+}
+
+ApiController::~ApiController() = default;
+
+bool ApiController::isEnabled() const {
+    return store_.value(name::enabled).toString() == "true";
+}
+
+void ApiController::setEnabled(bool enabled) {
+    store(name::enabled, enabled ? "true" : "false");
+}
+
+QString ApiController::address() const {
+    return store_.value(name::address).toString();
+}
+
+void ApiController::setAddress(const QString& address) {
+    store(name::address, address);
+}
+
+QString ApiController::key() const {
+    return store_.value(name::key).toString();
+}
+
+void ApiController::setKey(const QString& key) {
+    store(name::key, key);
+}
+
+void ApiController::makeKey() {
+    setKey("parlor-" + QUuid::createUuid().toString(QUuid::Id128));
+}
+
+QString ApiController::origins() const {
+    return store_.value(name::origins).toString();
+}
+
+void ApiController::setOrigins(const QString& origins) {
+    store(name::origins, origins);
+}
+
+QString ApiController::hosts() const {
+    return store_.value(name::hosts).toString();
+}
+
+void ApiController::setHosts(const QString& hosts) {
+    store(name::hosts, hosts);
+}
+
+QString ApiController::url() const {
+    return server_ ? QString::fromStdString(server_->url()) : QString();
+}
+
+void ApiController::store(const char* name, const QString& value) {
+    if (store_.value(name).toString() == value.trimmed())
+        return;
+    keepPrivate();
+    store_.setValue(name, value.trimmed());
+    apply();
+}
+
+void ApiController::keepPrivate() {
+    if (!store_.contains(name::version))
+        store_.setValue(name::version, formatVersion);
+    store_.sync();
+    QFile::setPermissions(store_.fileName(), QFile::ReadOwner | QFile::WriteOwner);
+}
+
+server::Access ApiController::access() const {
+    server::Access chosen{
+        .port = port_.integer(), .key = key().toStdString(), .origins = itemsOf(origins()), .hosts = itemsOf(hosts())};
+    if (!address().isEmpty())
+        chosen.address = address().toStdString();
+    return chosen;
+}
+
+void ApiController::apply() {
+    const bool wasListening = std::exchange(server_, nullptr) != nullptr;
+    problem_.clear();
+    try {
+        if (isEnabled())
+            server_ = std::make_unique<server::Server>(access(), engine_.apiQueue());
+    } catch (const Error& error) {
+        problem_ = QString::fromUtf8(error.what());
+    }
+    if (wasListening && !server_)
+        engine_.releaseApi();
+    emit changed();
+}
+
+} // namespace parlor::app

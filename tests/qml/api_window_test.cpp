@@ -1,0 +1,159 @@
+#include "app/inference/engine_worker.h"
+#include "tests/qml/shown_window.h"
+
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QNetworkAccessManager>
+#include <QNetworkProxy>
+#include <QNetworkReply>
+#include <QSignalSpy>
+
+using namespace parlor;
+using namespace parlor::app;
+using namespace parlor::test;
+
+namespace {
+
+/// An engine's worker on the test's own thread, so that each turn of the event loop is one known step.
+struct SteppedWorker {
+    explicit SteppedWorker(const QString& model) {
+        worker.load(1, {.path = model.toStdString(), .setup = {.context = 512}});
+    }
+
+    std::shared_ptr<server::Job> ask(const std::string& model = {}) {
+        const char* body = R"({"messages": [{"role": "user", "content": "From a script"}], "max_tokens": 100,
+                               "temperature": 0})";
+        auto job = std::make_shared<server::Job>(server::parseRequest(server::Endpoint::Chat, body), model);
+        worker.api().queue().push(job);
+        return job;
+    }
+
+    /// What the job has made since the last call, once that is `bytes` long or the job has ended.
+    static server::Job::News follow(server::Job& job, std::size_t bytes = SIZE_MAX) {
+        server::Job::News news;
+        for (const QDeadlineTimer deadline(patienceMs);
+             news.piece.text.size() < bytes && !news.ending && !news.error && !deadline.hasExpired();) {
+            QCoreApplication::processEvents();
+            const std::string earlier = news.piece.text;
+            news = job.take({});
+            news.piece.text.insert(0, earlier);
+        }
+        return news;
+    }
+
+    EngineWorker worker;
+};
+
+} // namespace
+
+class ApiWindowTest : public QObject, public ShownWindow {
+    Q_OBJECT
+
+    ApiController& api() const { return desktop_->api(); }
+
+    /// The status, and the body.
+    static std::pair<int, QJsonObject> post(const QString& url, const QByteArray& key = {}) {
+        QNetworkAccessManager network;
+        network.setProxy(QNetworkProxy::NoProxy);
+        QNetworkRequest request(url + "/chat/completions");
+        request.setHeader(QNetworkRequest::ContentTypeHeader, "application/json");
+        request.setRawHeader("Authorization", "Bearer " + key);
+        QNetworkReply* reply =
+            network.post(request, R"({"messages": [{"role": "user", "content": "Hi"}], "max_tokens": 3})");
+        if (!QTest::qWaitFor([&] { return reply->isFinished(); }, patienceMs))
+            return {-1, {}};
+        return {reply->attribute(QNetworkRequest::HttpStatusCodeAttribute).toInt(),
+                QJsonDocument::fromJson(reply->readAll()).object()};
+    }
+
+    void choose(const char* option) const {
+        QMetaObject::invokeMethod(item("apiSwitch"), "chosen", Q_ARG(int, option == std::string_view("On") ? 1 : 0));
+    }
+
+    void fill(const QString& field, const QString& text) const {
+        item(field)->forceActiveFocus();
+        enter(text);
+    }
+
+private slots:
+    void init() { showAfresh(); }
+    void cleanup() { close(); }
+
+    void theSettingsSwitchItOnAndGuardIt() {
+        QVERIFY(!api().isEnabled() && api().url().isEmpty());
+        api().port()->set(0);
+        press(Qt::Key_Comma, Qt::ControlModifier);
+        choose("On");
+        QVERIFY(textOf("apiStatus").startsWith("http://127.0.0.1:"));
+        VERIFY_MENTIONS(post(api().url()).second["error"].toObject()["message"].toString(), "No model is loaded");
+        open(wordsModel());
+        QCOMPARE(post(api().url()).second["usage"].toObject()["completion_tokens"], 3);
+
+        // An address kept for documentation, which no computer has.
+        fill("Address", "192.0.2.1");
+        VERIFY_MENTIONS(textOf("apiStatus"), "needs an API key");
+        QVERIFY(api().url().isEmpty());
+        api().setAddress({});
+        fill("API key", "secret");
+
+        show();
+        open(wordsModel());
+        const QString url = api().url();
+        QCOMPARE(post(url).first, 401);
+        QCOMPARE(post(url, "secret").first, 200);
+        QCOMPARE(QFile::permissions(home_->filePath(QCoreApplication::applicationName() + "/api.ini")),
+                 QFile::ReadOwner | QFile::WriteOwner | QFile::ReadUser | QFile::WriteUser);
+        api().setEnabled(false);
+        QVERIFY(api().url().isEmpty());
+    }
+
+    void theWindowGoesFirstAndKeepsItsCache() {
+        SteppedWorker stepped(wordsModel());
+        const std::string undisturbed = SteppedWorker::follow(*stepped.ask()).piece.text;
+        QSignalSpy steps(&stepped.worker, &EngineWorker::token);
+        QSignalSpy replies(&stepped.worker, &EngineWorker::replyFinished);
+        const ReplyRequest fromWindow{.messages = {{"user", "From the window"}}, .options = {.maxTokens = 8}};
+
+        const auto job = stepped.ask();
+        std::string text = SteppedWorker::follow(*job, 10).piece.text;
+        stepped.worker.reply(2, fromWindow);
+        QCoreApplication::processEvents();
+        QCOMPARE(steps.size(), 1);
+        while (replies.isEmpty()) {
+            QCOMPARE(job->take({}).piece.text, "");
+            QCoreApplication::processEvents();
+        }
+        QCOMPARE_LT(text.size(), undisturbed.size());
+        text += SteppedWorker::follow(*job).piece.text;
+        QCOMPARE(text, undisturbed);
+
+        stepped.worker.reply(3, fromWindow);
+        WAIT_UNTIL(replies.size() == 2);
+        QCOMPARE(replies[1][1].value<ReplyResult>().stats.readTokens, 1);
+    }
+
+    void aChangeOfModelEndsOnlyTheRunningRequest() {
+        SteppedWorker stepped(wordsModel());
+        const auto running = stepped.ask();
+        const auto waiting = stepped.ask();
+        SteppedWorker::follow(*running, 10);
+        stepped.worker.load(2, {.path = tinyModelFile().toStdString()});
+        QCOMPARE(SteppedWorker::follow(*running).error.value_or(server::ApiError(0, "")).status, 503);
+        QCOMPARE(SteppedWorker::follow(*waiting).model, "model");
+
+        stepped.worker.unload(3);
+        QVERIFY(SteppedWorker::follow(*stepped.ask(wordsModel().toStdString())).ending);
+    }
+
+    void aRequestWakesAnIdleModel() {
+        SteppedWorker stepped(wordsModel());
+        stepped.worker.setPreferences({.sleepAfter = std::chrono::milliseconds(1)});
+        for (int round = 0; round < 2; ++round) {
+            WAIT_UNTIL(stepped.worker.slot().isAsleep());
+            QVERIFY(SteppedWorker::follow(*stepped.ask()).ending);
+        }
+    }
+};
+
+QTEST_MAIN(ApiWindowTest)
+#include "api_window_test.moc"
