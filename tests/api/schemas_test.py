@@ -26,7 +26,7 @@ AWKWARD: list[Json] = [
     {"enum": [{"a": [1, None]}, 1.5, False]},
     {"type": "array", "prefixItems": [{"type": "null"}, whole(0, 1)], "items": text(1), "minItems": 1, "maxItems": 4},
     {"type": "object", "properties": {"never": False, "a": whole(0, 1), "b": whole(0, 1)}, "required": ["c"]},
-    {"anyOf": [{"$ref": "#"}, some({"$ref": "#"}, 0, 1), {"type": "null"}]},
+    {"anyOf": [some({"$ref": "#"}, 0, 1), {"type": "null"}]},
 ]
 
 
@@ -38,14 +38,12 @@ class Schemas(ApiTest):
     def test_a_random_model_fits_every_schema(self) -> None:
         with self.scripted([]) as served:
             for schema in [*SAMPLES.values(), *AWKWARD]:
-                # A validator would never come back from a schema that is its own first branch.
-                judged = {"anyOf": schema["anyOf"][1:]} if "anyOf" in schema else schema
                 replies = set()
                 for seed in range(12):
                     choice = served.chat(response_format=response_format(schema), seed=seed, **UNFILTERED).choices[0]
                     with self.subTest(schema=schema, reply=choice.message.content):
                         self.assertEqual(choice.finish_reason, "stop")
-                        validate(choice.message.content, judged)
+                        validate(choice.message.content, schema)
                     replies.add(choice.message.content)
                 self.assertGreater(len(replies), 1, schema)
 
@@ -72,13 +70,17 @@ class Schemas(ApiTest):
     def test_row_38_thinking_is_free(self) -> None:
         thought = ["Not ", "JSON: <", "{", "</th", "ink>", "\n\n"]
         answer = ["Sure! ", END]
+        tags = ["<|start|>", "<|channel|>", "<|message|>", "<|end|>"]
+        channel = ["<|channel|>", "analysis", "<|message|>", "Hm", "<|end|>"]
         cases: list[tuple[str, list[str], list[str], str]] = [
             (CHATML + "<think>\n", [*thought, "</think>", *answer], ["<think>", "</think>"], "Not JSON: <{</think>"),
             (CHATML, ["<think>", "\nHm", "</think>", *answer], ["<think>", "</think>"], "Hm"),
             (CHATML + "<think>\n", [*thought, *answer], [], "Not JSON: <{"),
+            (CHATML + "<|start|>assistant", [*channel, *answer], tags, "Hm"),
         ]
         for template, script, markers, thinking in cases:
-            with self.scripted(script, template=template, markers=markers) as served:
+            controls = [tag for tag in markers if "|" in tag]
+            with self.scripted(script, template=template, controls=controls, markers=markers) as served:
                 message = self.both_ways(served, response_format=response_format(record(n={"const": 9}))).message
                 self.assertEqual((message.reasoning_content, json.loads(message.content)), (thinking, {"n": 9}))
 
