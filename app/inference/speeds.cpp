@@ -117,8 +117,8 @@ QVariantList Speeds::trials() const {
     return rows;
 }
 
-double Speeds::secondsToRead(int tokens, int depth) const {
-    return record().secondsToRead(readingThreads(), tokens, depth, capacity_);
+double Speeds::secondsToRead(int tokens, int depth, int context) const {
+    return record().secondsToRead(readingThreads(), tokens, depth, context > 0 ? context : capacity_);
 }
 
 double Speeds::secondsToWrite(int tokens) const {
