@@ -11,6 +11,7 @@ ApplicationWindow {
     required property ModelController models
     required property Chat chat
     required property Draft draft
+    required property Forecast forecast
     required property ChatList chats
     required property Library library
     required property SystemTheme systemTheme
@@ -104,6 +105,7 @@ ApplicationWindow {
             focus: true
             chat: window.chat
             draft: window.draft
+            forecast: window.forecast
             chats: window.chats
             settings: window.settings
             models: window.models

@@ -1,6 +1,7 @@
 #include "app/conversation/chat.h"
 
 #include "app/conversation/chat_store.h"
+#include "app/conversation/prompt.h"
 #include "app/inference/engine_thread.h"
 #include "app/inference/model_controller.h"
 #include "app/settings/settings.h"
@@ -103,9 +104,7 @@ void Chat::send(Attachment::Use use) {
     const bool hasText = !draft().trimmed().isEmpty();
     if ((!hasText && attachments().isEmpty()) || !hasModel())
         return;
-    ChatMessage message{.fromUser = true, .text = hasText ? draft() : QString()};
-    for (const Attachment& attachment : usedAs(attachments(), use))
-        message.attachments << attachment.chosenPart();
+    const ChatMessage message = draftMessage(use);
     const bool isNew = id() == 0;
     if (isNew) {
         chat_->title = titleFrom(hasText ? draft() : attachments().first().name);
@@ -121,6 +120,21 @@ void Chat::send(Attachment::Use use) {
         settings_.setNewChatDraft({});
         emit chatChanged();
     }
+}
+
+ChatMessage Chat::draftMessage(Attachment::Use use) const {
+    ChatMessage message{.fromUser = true, .text = draft().trimmed().isEmpty() ? QString() : draft()};
+    for (const Attachment& attachment : usedAs(attachments(), use))
+        message.attachments << attachment.chosenPart();
+    return message;
+}
+
+DraftRequest Chat::draftRequest() const {
+    const QList<ChatMessage> branch = chat_->branch(chat_->leaf)
+                                      << draftMessage(Attachment::Use::Whole) << awaitedReply();
+    Prompt prompt = promptFor(branch, systemPromptIn(chat_->values));
+    prompt.messages.pop_back();
+    return {id(), std::move(prompt.messages), replies_.chatOptionsFor(*chat_)};
 }
 
 void Chat::stop() {

@@ -27,6 +27,8 @@ public:
 
     /// The reply waits for any before it, and for a model that is loading.
     void send(Attachment::Use use = Attachment::Use::Whole);
+    /// What send() would ask of the engine.
+    DraftRequest draftRequest() const;
     Q_INVOKABLE void stop();
     /// Stops every reply of a chat, and leaves it if it is in view.
     void abandon(ChatId chat);
@@ -88,6 +90,7 @@ private:
     void show(std::shared_ptr<Conversation> chat);
     void showDefaults();
     void keepValue(const QString& name);
+    ChatMessage draftMessage(Attachment::Use use) const;
     bool hasModel();
     bool grow(MessageId parent, const QList<ChatMessage>& messages, const TokenRecord* start = nullptr);
     void turnTo(MessageId message);

@@ -36,6 +36,8 @@ Draft::Draft(Chat& chat, ModelController& models, Settings& settings)
         recount();
     });
     connect(&models, &ModelController::loadingChanged, this, &Draft::sendIfReady);
+    connect(this, &Draft::warningChanged, this, &Draft::findWays);
+    connect(models.speeds(), &Speeds::changed, this, &Draft::findWays);
     recount();
 }
 
@@ -311,6 +313,7 @@ void Draft::sendOrWarn(const Oversize& size) {
     holdBack();
     edit_ = edit;
     oversize_ = size;
+    oversize_->largerCost = models_.costOf(size.largerContext());
     emit warningChanged();
 }
 
@@ -320,6 +323,12 @@ void Draft::holdBack() {
     loadTried_ = awaitsContext_ = false;
     edit_.reset();
     dropWarning();
+}
+
+void Draft::findWays() {
+    const QVariantList ways = oversize_ ? oversize_->ways(*models_.speeds()) : QVariantList();
+    if (std::exchange(ways_, ways) != ways)
+        emit waysChanged();
 }
 
 void Draft::dropWarning() {

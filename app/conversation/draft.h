@@ -30,7 +30,7 @@ class Draft : public QObject {
     /// Why the message was held back.
     Q_PROPERTY(QString warning READ warning NOTIFY warningChanged)
     /// As Oversize::ways(), while there is a warning.
-    Q_PROPERTY(QVariantList ways READ ways NOTIFY warningChanged)
+    Q_PROPERTY(QVariantList ways READ ways NOTIFY waysChanged)
 
 public:
     Draft(Chat& chat, ModelController& models, Settings& settings);
@@ -61,7 +61,7 @@ public:
     QVariantList attachments() const;
     QStringList reading() const;
     QString warning() const { return oversize_ ? oversize_->warning() : QString(); }
-    QVariantList ways() const { return oversize_ ? oversize_->ways(models_) : QVariantList(); }
+    QVariantList ways() const { return ways_; }
     bool isWaiting() const { return sendWanted_; }
     /// Whether anything is being read or counted.
     bool isBusy() const { return !reading().isEmpty() || counting_; }
@@ -71,6 +71,7 @@ signals:
     void readingChanged();
     void waitingChanged();
     void warningChanged();
+    void waysChanged();
 
 private:
     struct Outcome {
@@ -96,6 +97,7 @@ private:
     void sendOrWarn(const Oversize& size);
     void sendAs(Attachment::Use use);
     void dropWarning();
+    void findWays();
 
     Chat& chat_;
     ModelController& models_;
@@ -108,6 +110,7 @@ private:
     bool loadTried_ = false;          ///< Whether the chat's model was opened to learn its context.
     bool awaitsContext_ = false;
     std::optional<Oversize> oversize_;
+    QVariantList ways_;
 };
 
 } // namespace parlor::app

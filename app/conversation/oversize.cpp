@@ -1,9 +1,14 @@
 #include "app/conversation/oversize.h"
 
-#include "app/inference/model_controller.h"
+#include "app/conversation/forecast.h"
+#include "app/inference/speeds.h"
 
 namespace parlor::app {
 namespace {
+
+QString toFirstWord(double seconds) {
+    return seconds > 0 ? Oversize::tr("%1\nto the first word").arg(describeWait(seconds)) : QString();
+}
 
 QVariantMap way(const QString& title, const QString& detail, const QString& time, const QString& obstacle) {
     const bool possible = obstacle.isEmpty();
@@ -31,22 +36,32 @@ QString Oversize::warning() const {
     return counts.arg(context) + u' ' + tr("Sent as it is, the model would forget its start.");
 }
 
-QVariantList Oversize::ways(const ModelController& /*models*/) const {
-    const bool canGrow = Room{longestContext, room().taken}.left() >= documentTokens;
-    QVariantList list{way(tr("A larger context"),
-                          tr("The model reads all of it, in a context of %L1 tokens.").arg(largerContext()), {},
-                          canGrow ? QString() : tr("This model takes at most %L1 tokens.").arg(longestContext))};
+QVariantList Oversize::ways(const Speeds& speeds) const {
+    const int taken = room().taken;
+    const bool canGrow = Room{longestContext, taken}.left() >= documentTokens;
+    QVariantList list{
+        way(tr("A larger context"),
+            tr("The model reads all of it, in a context of %L1 tokens. %2").arg(largerContext()).arg(largerCost),
+            toFirstWord(speeds.secondsToRead(earlierTokens + taken + documentTokens, 0, largerContext())),
+            canGrow ? QString() : tr("This model takes at most %L1 tokens.").arg(longestContext))};
     if (documentTokens == 0)
         return list;
 
     const QString obstacle = room().left() < context / 4 ? tr("Your own words leave too little room. Shorten them.")
                              : hasQuestion               ? QString()
                                                          : tr("First write what you want to know, or to have done.");
-    const int parts = (documentTokens + room().forPart() - 1) / room().forPart();
-    return list << way(tr("The best passages"), tr("For questions. Each gets the passages that match its words."), {},
-                       obstacle)
-                << way(tr("Part by part"), tr("For a summary or a translation, in about %L1 parts.").arg(parts), {},
-                       obstacle);
+    // A part ends with a whole piece, short of its room.
+    const int parts = std::max(qRound(1.15 * documentTokens / room().forPart()), 2);
+    const int partTokens = documentTokens / parts;
+    const double reading = parts * speeds.secondsToRead(textTokens + partTokens);
+    const double writing = speeds.secondsToWrite(documentTokens);
+    const QString inParts = reading > 0 && writing > 0
+                                ? tr("%1 to summarise\n%2 to translate")
+                                      .arg(describeWait(reading + writing / 6), describeWait(reading + writing))
+                                : QString();
+    return list << way(tr("The best passages"), tr("For questions. Each gets the passages that match its words."),
+                       toFirstWord(speeds.secondsToRead(textTokens + room().forPassages(), earlierTokens)), obstacle)
+                << way(tr("Part by part"), tr("A reply for each of about %L1 parts.").arg(parts), inParts, obstacle);
 }
 
 } // namespace parlor::app

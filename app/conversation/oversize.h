@@ -6,7 +6,7 @@
 
 namespace parlor::app {
 
-class ModelController;
+class Speeds;
 
 /// A message that does not fit in the context, and the ways to send it all the same.
 struct Oversize {
@@ -22,6 +22,7 @@ public:
     int context = 0;
     int longestContext = 0; ///< What the model was trained for.
     bool hasQuestion = false;
+    QString largerCost = {}; ///< The memory that largerContext() takes, in words.
 
     bool fits() const { return room().left() >= documentTokens; }
     Room room() const { return {context, textTokens + systemTokens}; }
@@ -30,7 +31,7 @@ public:
 
     QString warning() const;
     /// By Way, each with a `title`, a `detail`, a predicted `time` and whether it is `possible`.
-    QVariantList ways(const ModelController& models) const;
+    QVariantList ways(const Speeds& speeds) const;
 };
 
 } // namespace parlor::app

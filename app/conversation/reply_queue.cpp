@@ -196,10 +196,8 @@ std::shared_ptr<TokenRecord> ReplyQueue::recordToAddTo() const {
         return std::make_shared<TokenRecord>(*kept);
     if (reply.length() > 0)
         return nullptr;
-    auto fresh = std::make_shared<TokenRecord>(TokenRecord{.model = models_.path()});
-    if (models_.canToggleThinking())
-        fresh->thinking = settings_.thinking();
-    return fresh;
+    return std::make_shared<TokenRecord>(
+        TokenRecord{.model = models_.path(), .thinking = chatOptionsFor(*jobs_.front().chat).thinking});
 }
 
 /// Only as a reply ends: SQLite writes a row whole, so a record in it would slow each save of the text.
@@ -210,19 +208,28 @@ void ReplyQueue::saveRecord() {
     store_.saveTokens(current().id, turn_.record->toBytes());
 }
 
+ChatOptions ReplyQueue::chatOptionsFor(const Conversation& chat) const {
+    ChatOptions options;
+    if (chat.id != 0)
+        options.now = std::chrono::system_clock::from_time_t(chat.templateTime);
+    if (models_.canToggleThinking())
+        options.thinking = settings_.thinking();
+    options.templateSource = settings_.chatTemplate()->source().toStdString();
+    options.templateVariables = settings_.chatTemplate()->variables().toStdString();
+    return options;
+}
+
 ReplyRequest ReplyQueue::request(std::vector<Message> messages) const {
     const Conversation& chat = *jobs_.front().chat;
     const ChatMessage& reply = current();
     ReplyRequest request{
         std::move(messages), replyOptionsFrom(chat.values, models_.recommended()), {}, turn_.stop.get_token()};
-    request.chatId = chat.id;
+    // Parts share nothing but the system prompt, and would only push the chat out of its cache.
+    request.chatId = reply.part() > 0 ? noChat : chat.id;
     request.options.wrap = true;
     request.options.alternatives = TokenRecord::alternatives;
 
-    ChatOptions& options = request.chat;
-    options.now = std::chrono::system_clock::from_time_t(chat.templateTime);
-    options.templateSource = settings_.chatTemplate()->source().toStdString();
-    options.templateVariables = settings_.chatTemplate()->variables().toStdString();
+    ChatOptions& options = request.chat = chatOptionsFor(chat);
     // A reply is continued as it was begun.
     if (turn_.record) {
         request.messages.pop_back();

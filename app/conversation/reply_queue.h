@@ -38,6 +38,9 @@ public:
     /// Null if none were kept. Those of the reply under way grow with it.
     std::shared_ptr<const TokenRecord> tokensOf(MessageId reply) const;
 
+    /// What a new reply would start with.
+    ChatOptions chatOptionsFor(const Conversation& chat) const;
+
     bool isEmpty() const { return jobs_.empty(); }
     /// Null unless a reply of that chat is under way or waiting.
     std::shared_ptr<Conversation> find(ChatId chat) const;

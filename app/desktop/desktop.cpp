@@ -79,6 +79,7 @@ QQuickWindow* Desktop::show() {
                                 {"api", QVariant::fromValue(&api_)},
                                 {"chat", QVariant::fromValue(&chat_)},
                                 {"draft", QVariant::fromValue(&draft_)},
+                                {"forecast", QVariant::fromValue(&forecast_)},
                                 {"chats", QVariant::fromValue(&chats_)},
                                 {"library", QVariant::fromValue(&library_)},
                                 {"systemTheme", QVariant::fromValue(&systemTheme_)}});

@@ -3,6 +3,7 @@
 #include "app/conversation/chat.h"
 #include "app/conversation/chat_list.h"
 #include "app/conversation/draft.h"
+#include "app/conversation/forecast.h"
 #include "app/desktop/system_theme.h"
 #include "app/inference/engine_thread.h"
 #include "app/inference/model_controller.h"
@@ -47,6 +48,7 @@ private:
     ChatStore store_;
     Chat chat_{engine_, models_, settings_, store_};
     Draft draft_{chat_, models_, settings_};
+    Forecast forecast_{chat_, engine_, models_, settings_};
     ChatList chats_{store_, chat_};
     Library library_;
     SystemTheme systemTheme_;

@@ -18,7 +18,8 @@ Catalogue::Catalogue(const QString& file, Downloads& downloads, LocalModels& loc
                         .bytes = bytes,
                         .label = entry["label"].toString(),
                         .summary = entry["summary"].toString(),
-                        .warning = warningFor(model.variant, bytes, {})};
+                        .warning = warningFor(model.variant, bytes, {}),
+                        .activeBytes = entry["activeBytes"].toInteger(bytes)};
     }
     setOffers(offers);
     connect(&downloads, &Downloads::changed, this, &Catalogue::progressChanged);

@@ -60,14 +60,21 @@ QVariant LocalModels::data(const QModelIndex& index, int role) const {
         return isCurrent(row);
     case Removable:
         return row.model.download.has_value();
+    case OpenedAs:
+        return row.model.hasMuteName ? linkFor(row.model) : row.model.path;
+    case ActiveBytes:
+        return verdict.activeBytes;
     default:
         return {};
     }
 }
 
 QHash<int, QByteArray> LocalModels::roleNames() const {
-    return {{Name, "name"}, {Facts, "facts"},     {Location, "location"}, {Status, "status"},
-            {Fits, "fits"}, {Problem, "problem"}, {Current, "current"},   {Removable, "removable"}};
+    return {{Name, "name"},         {Facts, "facts"},
+            {Location, "location"}, {Status, "status"},
+            {Fits, "fits"},         {Problem, "problem"},
+            {Current, "current"},   {Removable, "removable"},
+            {OpenedAs, "openedAs"}, {ActiveBytes, "activeBytes"}};
 }
 
 void LocalModels::refresh() {

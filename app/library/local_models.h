@@ -24,7 +24,18 @@ class LocalModels : public QAbstractListModel {
     Q_PROPERTY(QVariantList places READ places NOTIFY placesChanged)
 
 public:
-    enum Role { Name = Qt::UserRole, Facts, Location, Status, Fits, Problem, Current, Removable };
+    enum Role {
+        Name = Qt::UserRole,
+        Facts,
+        Location,
+        Status,
+        Fits,
+        Problem,
+        Current,
+        Removable,
+        OpenedAs,
+        ActiveBytes
+    };
 
     explicit LocalModels(const LibrarySettings& settings);
     ~LocalModels() override;

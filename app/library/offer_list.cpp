@@ -36,14 +36,17 @@ QVariant OfferList::data(const QModelIndex& index, int role) const {
         return static_cast<int>(state.phase);
     case Path:
         return state.path;
+    case ActiveBytes:
+        return offer.activeBytes;
     default:
         return {};
     }
 }
 
 QHash<int, QByteArray> OfferList::roleNames() const {
-    return {{Name, "name"},       {Label, "label"},     {Summary, "summary"}, {Size, "size"},
-            {Warning, "warning"}, {Problem, "problem"}, {Phase, "phase"},     {Path, "path"}};
+    return {{Name, "name"},   {Label, "label"},     {Summary, "summary"},
+            {Size, "size"},   {Warning, "warning"}, {Problem, "problem"},
+            {Phase, "phase"}, {Path, "path"},       {ActiveBytes, "activeBytes"}};
 }
 
 void OfferList::setOffers(const QList<Offer>& offers) {

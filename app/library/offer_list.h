@@ -14,6 +14,7 @@ struct Offer {
     QString label = {};
     QString summary = {};
     QString warning = {};
+    qint64 activeBytes = 0; ///< As in ModelInfo; 0 if it is not known.
 };
 
 /// Offers, each with the state of its download.
@@ -25,7 +26,7 @@ class OfferList : public QAbstractListModel {
     Q_PROPERTY(parlor::app::Downloads* downloads READ downloads CONSTANT)
 
 public:
-    enum Role { Name = Qt::UserRole, Label, Summary, Size, Warning, Problem, Phase, Path };
+    enum Role { Name = Qt::UserRole, Label, Summary, Size, Warning, Problem, Phase, Path, ActiveBytes };
 
     explicit OfferList(Downloads& downloads);
 

@@ -7,6 +7,7 @@ FocusScope {
 
     required property Chat chat
     required property Draft draft
+    required property Forecast forecast
     required property ChatList chats
     required property Settings settings
     required property ModelController models
@@ -42,7 +43,7 @@ FocusScope {
     Item {
         width: parent.width
         anchors.top: findBar.bottom
-        anchors.bottom: bottom.top
+        anchors.bottom: lower.top
         anchors.bottomMargin: 6
 
         Transcript {
@@ -68,11 +69,11 @@ FocusScope {
     }
 
     ColumnLayout {
-        id: bottom
+        id: lower
 
         x: Math.round((page.width - width) / 2)
         anchors.bottom: parent.bottom
-        anchors.bottomMargin: 16
+        anchors.bottomMargin: Theme.scaled(22)
         width: page.columnWidth
         spacing: 8
 
@@ -170,5 +171,17 @@ FocusScope {
             canToggleThinking: page.models.canToggleThinking
             maximumHeight: Math.round(page.height * 0.4)
         }
+    }
+
+    Caption {
+        objectName: "forecast"
+        anchors.top: lower.bottom
+        anchors.topMargin: 3
+        x: lower.x + 14
+        width: lower.width - 28
+        text: page.forecast.text
+        horizontalAlignment: Text.AlignRight
+        wrapMode: Text.NoWrap
+        elide: Text.ElideRight
     }
 }

@@ -64,12 +64,14 @@ Card {
         }
 
         Repeater {
-            model: warning.draft.ways
+            // By number, so that a new prediction leaves the focus where it is.
+            model: warning.draft.ways.length
 
             WayRow {
                 required property int index
 
                 Layout.fillWidth: true
+                facts: warning.draft.ways[index]
                 iconName: ["sliders", "search", "document"][index]
                 onClicked: {
                     warning.answered();

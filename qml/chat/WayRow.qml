@@ -7,17 +7,17 @@ import Parlor
 AbstractButton {
     id: way
 
-    required property var modelData
+    required property var facts
     required property string iconName
 
     objectName: "way"
-    enabled: modelData.possible
+    enabled: facts?.possible ?? false
     padding: 6
     horizontalPadding: 10
     hoverEnabled: true
     focusPolicy: Qt.TabFocus
-    Accessible.name: modelData.title
-    Accessible.description: modelData.detail + " " + modelData.time
+    Accessible.name: facts?.title ?? ""
+    Accessible.description: facts?.detail + " " + facts?.time
 
     Keys.onReturnPressed: clicked()
 
@@ -34,21 +34,22 @@ AbstractButton {
 
             PlainLabel {
                 Layout.fillWidth: true
-                text: way.modelData.title
+                text: way.facts?.title ?? ""
                 color: way.enabled ? Theme.text : Theme.muted
                 font.weight: Font.DemiBold
             }
 
             Caption {
                 Layout.fillWidth: true
-                text: way.modelData.detail
+                text: way.facts?.detail ?? ""
             }
         }
 
         Caption {
             objectName: "wayTime"
-            text: way.modelData.time
+            text: way.facts?.time ?? ""
             color: Theme.text
+            horizontalAlignment: Text.AlignRight
         }
 
         Icon {

@@ -9,6 +9,7 @@ ColumnLayout {
     id: page
 
     required property Library library
+    required property Speeds speeds
 
     readonly property HubBrowser hub: library.hub
 
@@ -80,6 +81,7 @@ ColumnLayout {
             anchors.margins: 5
             visible: page.hub.view === HubBrowser.Start
             offers: page.library.catalogue
+            speeds: page.speeds
             onOpenRequested: path => page.openRequested(path)
         }
 
@@ -90,6 +92,7 @@ ColumnLayout {
             anchors.margins: 5
             visible: page.hub.view === HubBrowser.Variants
             offers: page.hub.variants
+            speeds: page.speeds
             onOpenRequested: path => page.openRequested(path)
         }
 

@@ -66,6 +66,7 @@ ColumnLayout {
             id: hubPage
 
             library: pages.library
+            speeds: pages.models.speeds
             onOpenRequested: path => {
                 pages.models.open(path);
                 pages.finished();

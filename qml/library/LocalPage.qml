@@ -48,6 +48,7 @@ ColumnLayout {
             anchors.fill: parent
             anchors.margins: 1
             offers: page.library.unfinished
+            speeds: page.models.speeds
             discardable: true
             onDiscardRequested: row => page.library.removeUnfinished(row)
         }

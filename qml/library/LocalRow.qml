@@ -15,7 +15,10 @@ ItemDelegate {
     required property bool fits
     required property bool current
     required property bool removable
+    required property string openedAs
+    required property real activeBytes
 
+    required property Speeds speeds
     property bool managed: false
 
     readonly property int endPadding: managed ? Theme.controlHeight + 20 : 16
@@ -70,10 +73,23 @@ ItemDelegate {
             }
         }
 
-        Caption {
-            text: row.current ? qsTr("In use") : row.status
-            color: row.current ? Theme.accent : row.fits ? Theme.muted : Theme.caution
-            font.weight: row.current ? Font.DemiBold : Font.Normal
+        ColumnLayout {
+            Layout.fillWidth: false
+            spacing: 3
+
+            Caption {
+                Layout.alignment: Qt.AlignRight
+                text: row.current ? qsTr("In use") : row.status
+                color: row.current ? Theme.accent : row.fits ? Theme.muted : Theme.caution
+                font.weight: row.current ? Font.DemiBold : Font.Normal
+            }
+
+            ExpectedSpeed {
+                Layout.alignment: Qt.AlignRight
+                speeds: row.speeds
+                path: row.openedAs
+                activeBytes: row.fits || row.current ? row.activeBytes : 0
+            }
         }
     }
 

@@ -40,6 +40,7 @@ ScrollingList {
         id: entry
 
         width: list.width
+        speeds: list.models.speeds
         managed: list.managed
         highlighted: ListView.isCurrentItem && (list.managed || list.activeFocus)
         onClicked: list.choose(entry)

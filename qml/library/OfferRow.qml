@@ -14,7 +14,9 @@ Item {
     required property string problem
     required property int phase
     required property string path
+    required property real activeBytes
 
+    required property Speeds speeds
     required property OfferList offers
     property bool discardable: false
 
@@ -53,6 +55,12 @@ Item {
                     color: row.index === 0 ? Theme.accent : Theme.muted
                     font.weight: Font.DemiBold
                     wrapMode: Text.NoWrap
+                }
+
+                ExpectedSpeed {
+                    speeds: row.speeds
+                    path: row.path
+                    activeBytes: row.warning === "" ? row.activeBytes : 0
                 }
             }
 

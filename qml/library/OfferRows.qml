@@ -7,6 +7,7 @@ ScrollingList {
     id: list
 
     required property OfferList offers
+    required property Speeds speeds
     property bool discardable: false
 
     signal openRequested(string path)
@@ -19,6 +20,7 @@ ScrollingList {
     delegate: OfferRow {
         width: list.width
         offers: list.offers
+        speeds: list.speeds
         discardable: list.discardable
         onOpenRequested: list.openRequested(path)
         onDiscardRequested: list.discardRequested(index)

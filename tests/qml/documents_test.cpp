@@ -63,7 +63,7 @@ int characters(const QString& text) {
 
 } // namespace
 
-/// Documents that are larger than the context.
+/// What a long message will cost, and documents that are larger than the context.
 class DocumentsTest : public QObject, public ShownWindow {
     Q_OBJECT
 
@@ -118,6 +118,66 @@ class DocumentsTest : public QObject, public ShownWindow {
 private slots:
     void init() { showAfresh(); }
     void cleanup() { close(); }
+
+    void whatIsReadAheadIsWhatSendAsksFor() {
+        settings().speed()->setReadAhead(SpeedSettings::Always);
+        open(wordsModel());
+        settings().setSystemPrompt("Be brief.");
+        Outlook outlook;
+        connect(&desktop_->engine(), &EngineThread::outlookChanged, window_, [&](Outlook latest) { outlook = latest; });
+        const QSignalSpy steps(&desktop_->engine(), &EngineThread::token);
+        // In a chat that has not begun, and then in one that has.
+        for (const int count : {2, 4}) {
+            desktop_->draft().attachFile(textFile("notes.txt", paragraphs(3)));
+            awaitFiles();
+            chat().setDraft(digits(200).c_str());
+            const int tokens = chat().attachments().first().tokens + 200;
+            WAIT_UNTIL(textOf("forecast").startsWith(QString("%L1 tokens").arg(tokens)));
+            WAIT_UNTIL(outlook.promptTokens > tokens && outlook.unreadTokens < 20);
+            press(Qt::Key_Return);
+            WAIT_UNTIL(messages().size() == count && !chat().isReplying());
+            QCOMPARE(steps.last()[1].value<TokenEvent>().stats.readTokens, outlook.unreadTokens);
+            QCOMPARE(textOf("forecast"), "");
+            outlook = {};
+        }
+        close();
+    }
+
+    void eachWayHasItsPredictedTime() {
+        // Ten tokens a second are read, and one is written.
+        Speeds speeds;
+        LoadedModel model;
+        model.capacity = 4096;
+        speeds.setModel(model);
+        speeds.chooseThreads(1);
+        speeds.add({Measurement::Reading, 1, 100, 0, 10});
+        speeds.add({Measurement::Writing, 1, 100, 0, 100});
+        const Oversize size{.documentTokens = 12'000, .context = 4096, .longestContext = 32'768, .hasQuestion = true};
+        QStringList times;
+        for (const QVariant& way : size.ways(speeds))
+            times << way.toMap()["time"].toString().simplified();
+        QCOMPARE(times, QStringList({"about 20 min to the first word", "about 2 min to the first word",
+                                     "about 53 min to summarise about 3.7 h to translate"}));
+    }
+
+    void measuredSpeedsReachTheComposerTheWaysAndTheLibrary() {
+        saved(home_->filePath(".lmstudio/models/a/b/other.gguf"), contentsOf(tinyModelFile()));
+        settings().speed()->setReadAhead(SpeedSettings::Never);
+        settings().threads()->set(1);
+        settings().context()->set(512);
+        open(wordsModel());
+        settings().replyLimit()->set(20);
+        send(digits(300).c_str());
+        awaitReply();
+        type("Why?");
+        WAIT_UNTIL(textOf("forecast").endsWith("to the first word"));
+        desktop_->draft().attachFile(textFile("notes.txt", paragraphs(10)));
+        WAIT_UNTIL(textOf("forecast").endsWith("more than the context holds"));
+        press(Qt::Key_Return);
+        WAIT_UNTIL(textOf("wayTime").endsWith("to the first word"));
+        press(Qt::Key_O, Qt::ControlModifier);
+        WAIT_UNTIL(textOf("expectedSpeed").endsWith("tokens/s"));
+    }
 
     void eachQuestionGetsItsPassageAndCitesItsPage() {
         constexpr int context = 2048;

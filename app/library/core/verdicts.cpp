@@ -14,7 +14,7 @@ namespace parlor::app {
 namespace {
 
 /// The entries are those of one version of the program.
-constexpr auto cacheVersion = "1 " PARLOR_VERSION;
+constexpr auto cacheVersion = "2 " PARLOR_VERSION;
 
 QString keyOf(const FoundModel& model) {
     return QString("%1 %2 ").arg(model.bytes).arg(model.changed) + model.path;
@@ -32,6 +32,7 @@ Verdict askTheEngine(const FoundModel& model) {
             verdict.quantization = QString::fromStdString(info.weightType);
         verdict.parameters = static_cast<qint64>(info.parameters);
         verdict.weightBytes = static_cast<qint64>(info.weightBytes);
+        verdict.activeBytes = static_cast<qint64>(info.activeBytes);
     } catch (const WrongKind& error) {
         // The model's row stands for its path, and has no room for advice.
         verdict.problem = "It " + QString::fromStdString(error.verdict());
@@ -57,7 +58,8 @@ std::optional<Verdict> Verdicts::recall(const FoundModel& model) const {
     if (!entry.isObject())
         return std::nullopt;
     return Verdict{entry["architecture"].toString(), entry["quantization"].toString(), entry["parameters"].toInteger(),
-                   entry["weightBytes"].toInteger(), entry["problem"].toString(),      entry["isAccessory"].toBool()};
+                   entry["weightBytes"].toInteger(), entry["problem"].toString(),      entry["activeBytes"].toInteger(),
+                   entry["isAccessory"].toBool()};
 }
 
 Verdict Verdicts::judge(const FoundModel& model) {
@@ -66,7 +68,8 @@ Verdict Verdicts::judge(const FoundModel& model) {
     Verdict verdict = recalled && recalled->runs() ? *recalled : askTheEngine(model);
     judged_[keyOf(model)] = QJsonObject{{"architecture", verdict.architecture}, {"quantization", verdict.quantization},
                                         {"parameters", verdict.parameters},     {"weightBytes", verdict.weightBytes},
-                                        {"problem", verdict.problem},           {"isAccessory", verdict.isAccessory}};
+                                        {"problem", verdict.problem},           {"activeBytes", verdict.activeBytes},
+                                        {"isAccessory", verdict.isAccessory}};
     return verdict;
 }
 

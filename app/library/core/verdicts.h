@@ -13,6 +13,7 @@ struct Verdict {
     qint64 parameters = 0;
     qint64 weightBytes = 0;
     QString problem = {};     ///< Why it does not run; empty if it does.
+    qint64 activeBytes = 0;   ///< As in ModelInfo.
     bool isAccessory = false; ///< Not a chat model at all: an adapter, a projector, an embedding model or a vocabulary.
 
     bool runs() const { return problem.isEmpty(); }

@@ -1,0 +1,116 @@
+#include "app/conversation/forecast.h"
+
+#include "app/conversation/chat.h"
+#include "app/conversation/prompt.h"
+#include "app/inference/engine_thread.h"
+#include "app/inference/model_controller.h"
+#include "app/settings/settings.h"
+
+#include <QCoro/QCoroFuture>
+#include <QPointer>
+
+namespace parlor::app {
+
+Forecast::Forecast(Chat& chat, EngineThread& engine, ModelController& models, Settings& settings)
+    : chat_(chat), engine_(engine), models_(models), settings_(settings) {
+    pause_.setSingleShot(true);
+    pause_.setInterval(150);
+    connect(&pause_, &QTimer::timeout, this, &Forecast::update);
+    connect(&chat, &Chat::chatChanged, this, &Forecast::clear);
+    for (const auto change :
+         {&Chat::draftChanged, &Chat::attachmentsChanged, &Chat::replyingChanged, &Chat::modelChanged})
+        connect(&chat, change, this, &Forecast::updateSoon);
+    connect(chat.messages(), &MessageList::rowsInserted, this, &Forecast::updateSoon);
+    connect(chat.messages(), &MessageList::modelReset, this, &Forecast::updateSoon);
+    connect(chat.messages(), &MessageList::memoryChanged, this, &Forecast::updateSoon);
+    connect(&models, &ModelController::loadingChanged, this, &Forecast::updateSoon);
+    connect(&settings, &Settings::systemPromptChanged, this, &Forecast::updateSoon);
+    connect(&settings, &Settings::thinkingChanged, this, &Forecast::updateSoon);
+    connect(&engine, &EngineThread::outlookChanged, this, [this](Outlook outlook) {
+        if (!handedOver_ || outlook.chatId != chat_.id())
+            return;
+        seconds_ = outlook.seconds;
+        emit changed();
+    });
+    updateSoon();
+}
+
+QString Forecast::text() const {
+    if (tokens_ == 0)
+        return {};
+    const QString tokens = estimated_     ? tr("About %L1 tokens").arg(tokens_)
+                           : tokens_ == 1 ? tr("1 token")
+                                          : tr("%L1 tokens").arg(tokens_);
+    if (!fits_)
+        return tr("%1 · more than the context holds").arg(tokens);
+    return seconds_ > 0 ? tr("%1 · %2 to the first word").arg(tokens, describeWait(seconds_)) : tokens;
+}
+
+bool Forecast::hasDraft() const {
+    return !chat_.draft().trimmed().isEmpty() || !chat_.attachments().isEmpty();
+}
+
+void Forecast::updateSoon() {
+    if (!hasDraft())
+        clear();
+    else if (!pause_.isActive())
+        pause_.start();
+}
+
+void Forecast::clear() {
+    if (std::exchange(handedOver_, false))
+        engine_.readAhead({});
+    seconds_ = 0;
+    if (std::exchange(tokens_, 0) != 0)
+        emit changed();
+}
+
+QCoro::Task<> Forecast::update() {
+    const QPointer self(this);
+    if (std::exchange(counting_, true)) {
+        pause_.start();
+        co_return;
+    }
+    const ChatId id = chat_.id();
+    const QFuture<TokenCounts> future = chat_.counter().count({systemPromptIn(settings_.chatValues()), chat_.draft()});
+    const TokenCounts counts = co_await future;
+    if (!self)
+        co_return;
+    counting_ = false;
+    const Attachments attachments = chat_.attachments();
+    // Draft counts the files, and then says that they have changed.
+    if (id != chat_.id() || !hasDraft() || std::ranges::count(attachments, 0, &Attachment::tokens) > 0)
+        co_return;
+
+    tokens_ = counts.tokens[1];
+    for (const Attachment& attachment : attachments)
+        tokens_ += attachment.tokens;
+    estimated_ = counts.estimated;
+    const bool hasModel = models_.isLoaded() && !models_.isLoading() && chat_.awaitedModel().isEmpty();
+    const Room room{models_.capacity(), counts.tokens[0] + tokens_};
+    fits_ = !hasModel || room.left() >= 0;
+    const bool isNext = hasModel && fits_ && !chat_.isReplying();
+    // Passages come before their question, and are not known until it is sent.
+    const bool getsPassages = !largeDocumentsIn(chat_.messages()->messages()).isEmpty();
+    if (isNext && !getsPassages) {
+        handedOver_ = true;
+        engine_.readAhead(chat_.draftRequest());
+    } else {
+        if (std::exchange(handedOver_, false))
+            engine_.readAhead({});
+        seconds_ =
+            isNext ? models_.speeds()->secondsToRead(tokens_ + room.forPassages(), chat_.gauges()->usedTokens()) : 0;
+    }
+    emit changed();
+}
+
+QString describeWait(double seconds) {
+    if (seconds < 1)
+        return Forecast::tr("under a second");
+    if (seconds < 90)
+        return Forecast::tr("about %L1 s").arg(qRound(seconds));
+    return seconds < 90 * 60 ? Forecast::tr("about %L1 min").arg(qRound(seconds / 60))
+                             : Forecast::tr("about %L1 h").arg(seconds / 3600, 0, 'f', 1);
+}
+
+} // namespace parlor::app

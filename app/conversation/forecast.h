@@ -1,0 +1,56 @@
+#pragma once
+
+#include "app/inference/requests.h"
+
+#include <QCoro/QCoroTask>
+#include <QTimer>
+#include <QtQmlIntegration/qqmlintegration.h>
+
+namespace parlor::app {
+
+class Chat;
+class EngineThread;
+class ModelController;
+class Settings;
+
+/// Hands the draft to the engine to be read ahead, and says what sending it will cost.
+class Forecast : public QObject {
+    Q_OBJECT
+    QML_ELEMENT
+    QML_UNCREATABLE("Passed in by the application")
+
+    /// Such as "1,204 tokens · about 9 s to the first word". Empty without a draft.
+    Q_PROPERTY(QString text READ text NOTIFY changed)
+
+public:
+    Forecast(Chat& chat, EngineThread& engine, ModelController& models, Settings& settings);
+
+    QString text() const;
+
+signals:
+    void changed();
+
+private:
+    void updateSoon();
+    QCoro::Task<> update();
+    void clear();
+    bool hasDraft() const;
+
+    Chat& chat_;
+    EngineThread& engine_;
+    ModelController& models_;
+    Settings& settings_;
+    QTimer pause_;
+    bool counting_ = false;
+    bool handedOver_ = false;
+
+    int tokens_ = 0;
+    bool estimated_ = false;
+    bool fits_ = true;
+    double seconds_ = 0; ///< 0 while it is unknown.
+};
+
+/// Such as "about 4 min".
+QString describeWait(double seconds);
+
+} // namespace parlor::app
