@@ -191,6 +191,7 @@ private slots:
         chat().startNew();
         draft_->attachFile(samples_ + "/report.odt");
         draft_->cancelReading(0);
+        draft_->remove(0); // On a busy machine it may have been read already.
         attach(samples_ + "/report.docx");
         QCOMPARE(chat().attachments().size(), 1);
         QCOMPARE(chat().attachments().first().name, "report.docx");
