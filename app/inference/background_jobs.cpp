@@ -5,8 +5,14 @@
 
 #include <QElapsedTimer>
 
+#include <ctime>
+
 namespace parlor::app {
 namespace {
+
+double secondsOn(const QElapsedTimer& timer) {
+    return static_cast<double>(timer.nsecsElapsed()) / 1e9;
+}
 
 /// A job that needs no state but its step's own.
 class SimpleJob final : public Job {
@@ -76,8 +82,7 @@ private:
 
         const int tokens = session_->progress().readTokens - before;
         readTokens_ += tokens;
-        worker_.reportSpeed({Measurement::Reading, worker_.slot().threads().reading, tokens, depth,
-                             static_cast<double>(timer.nsecsElapsed()) / 1e9});
+        worker_.reportSpeed({Measurement::Reading, worker_.slot().threads().reading, tokens, depth, secondsOn(timer)});
         report();
         return worker_.preferences().readAhead;
     }
@@ -96,6 +101,23 @@ private:
     std::shared_ptr<Session> session_; ///< Null until it has started, and after an interruption.
     int readTokens_ = 0;
 };
+
+std::optional<Measurement> measure(Engine& engine, const Trial& trial, const std::stop_token& stop) {
+    QElapsedTimer timer;
+    timer.start();
+    const std::clock_t before = std::clock();
+    const auto seconds = engine.time(trial, stop);
+    if (!seconds)
+        return std::nullopt;
+    // The pool's threads spin between tasks, so each uses a whole core if it gets one.
+    const double cores = static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC / secondsOn(timer);
+    return Measurement{.kind = trial.tokens == 1 ? Measurement::WritingTrial : Measurement::ReadingTrial,
+                       .threads = trial.threads,
+                       .tokens = trial.tokens,
+                       .depth = trial.depth,
+                       .seconds = *seconds,
+                       .wasCrowded = cores < 0.8 * trial.threads};
+}
 
 } // namespace
 
@@ -130,12 +152,10 @@ std::unique_ptr<Job> trialsJob(EngineWorker& worker, std::vector<Trial> trials, 
             Engine* engine = worker.slot().engine();
             if (engine == nullptr || (!isRequested && isOnBattery(worker.preferences().powerSupplies)))
                 return true;
-            const Trial trial = trials.front();
-            const auto seconds = engine->time(trial, worker.interruptions().token());
-            if (!seconds)
+            const auto measurement = measure(*engine, trials.front(), worker.interruptions().token());
+            if (!measurement)
                 return false;
-            worker.reportSpeed({trial.tokens == 1 ? Measurement::WritingTrial : Measurement::ReadingTrial,
-                                trial.threads, trial.tokens, trial.depth, *seconds});
+            worker.reportSpeed(*measurement);
             trials.erase(trials.begin());
             return trials.empty();
         });

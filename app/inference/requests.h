@@ -110,6 +110,7 @@ struct Measurement {
     double seconds = 0;
     std::filesystem::path model = {};
     QString compute = {};
+    bool wasCrowded = false; ///< Other programs took a good part of the cores.
 };
 
 /// Times are by the wall clock, so they include whatever else the machine did between steps.

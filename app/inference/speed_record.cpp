@@ -19,6 +19,10 @@ void blend(double& average, double value, double weight) {
     average += (value - average) * (average > 0 ? weight : 1);
 }
 
+double fairSpeed(const SpeedRecord::Figures::Best& trial) {
+    return trial.isFair ? trial.speed : 0;
+}
+
 } // namespace
 
 SpeedRecord SpeedRecord::fromJson(const QJsonObject& json) {
@@ -27,8 +31,10 @@ SpeedRecord SpeedRecord::fromJson(const QJsonObject& json) {
     for (const auto entry : json["figures"].toArray()) {
         const QJsonObject stored = entry.toObject();
         Figures& figures = record.byThreads[stored["threads"].toInt()];
-        figures = {
-            stored["readingTrial"].toDouble(), stored["writingTrial"].toDouble(), stored["writing"].toDouble(), {}};
+        const auto trial = [&](const char* name) {
+            return Figures::Best{stored[name].toDouble(), stored[name].toDouble() > 0};
+        };
+        figures = {trial("readingTrial"), trial("writingTrial"), stored["writing"].toDouble(), {}};
         for (const auto pair : stored["reading"].toArray()) {
             const QJsonArray point = pair.toArray();
             figures.reading[point.at(0).toInt() / depthBand] = {point.at(0).toDouble(), point.at(1).toDouble()};
@@ -44,8 +50,8 @@ QJsonObject SpeedRecord::toJson() const {
         for (const auto& [band, point] : figures.reading)
             reading.append(QJsonArray{static_cast<int>(point.depth), point.secondsPerToken});
         all.append(QJsonObject{{"threads", threads},
-                               {"readingTrial", figures.readingTrial},
-                               {"writingTrial", figures.writingTrial},
+                               {"readingTrial", fairSpeed(figures.readingTrial)},
+                               {"writingTrial", fairSpeed(figures.writingTrial)},
                                {"writing", figures.writing},
                                {"reading", reading}});
     }
@@ -61,13 +67,16 @@ bool SpeedRecord::add(const Measurement& measurement) {
         return false;
     Figures& figures = byThreads[measurement.threads];
     const double speed = measurement.tokens / measurement.seconds;
+    // Whatever else the machine does can only slow a trial down.
+    const auto keepBest = [&](Figures::Best& best) {
+        best = {std::max(best.speed, speed), best.isFair || !measurement.wasCrowded};
+    };
     if (kind == Measurement::Writing) {
         blend(figures.writing, speed, 0.5);
     } else if (kind == Measurement::WritingTrial) {
-        // Whatever else the machine does can only slow a trial down.
-        figures.writingTrial = std::max(figures.writingTrial, speed);
+        keepBest(figures.writingTrial);
     } else if (kind == Measurement::ReadingTrial && measurement.tokens == shortestBatch && measurement.depth == 0) {
-        figures.readingTrial = std::max(figures.readingTrial, speed);
+        keepBest(figures.readingTrial);
     } else {
         const int middle = measurement.depth + measurement.tokens / 2;
         Figures::Point& point = figures.reading[middle / depthBand];
@@ -78,15 +87,20 @@ bool SpeedRecord::add(const Measurement& measurement) {
     return true;
 }
 
+void SpeedRecord::dropUnfairTrials() {
+    for (auto& [threads, known] : byThreads)
+        for (Figures::Best* trial : {&known.readingTrial, &known.writingTrial})
+            trial->speed = fairSpeed(*trial);
+}
+
 Threads SpeedRecord::fastest(const std::vector<int>& choices, int usual) const {
-    const auto bestAt = [&](double Figures::* trial) {
+    const auto bestAt = [&](Figures::Best Figures::* trial) {
+        if (!(figures(usual).*trial).isFair)
+            return usual;
         int best = choices.front();
-        for (const int threads : choices) {
-            if (figures(threads).*trial == 0)
-                return usual;
-            if (figures(threads).*trial > figures(best).*trial * clearWin)
+        for (const int threads : choices)
+            if (fairSpeed(figures(threads).*trial) > fairSpeed(figures(best).*trial) * clearWin)
                 best = threads;
-        }
         return best;
     };
     return {bestAt(&Figures::readingTrial), bestAt(&Figures::writingTrial)};
@@ -97,24 +111,24 @@ std::vector<Trial> SpeedRecord::missingTrials(const std::vector<int>& choices, T
     // Twice round, so that one busy moment does not decide.
     for (int round = 0; round < 2; ++round) {
         for (const int count : choices) {
-            if (figures(count).writingTrial == 0)
+            if (figures(count).writingTrial.speed == 0)
                 trials.push_back({.threads = count});
-            if (figures(count).readingTrial == 0)
+            if (figures(count).readingTrial.speed == 0)
                 trials.push_back({.threads = count, .tokens = shortestBatch});
         }
     }
     if (!trials.empty() || figures(threads.reading).reading.size() >= 2)
         return trials;
     // A slow model gets a shorter batch, so that this takes seconds and not a minute.
-    const int tokens =
-        std::clamp(static_cast<int>(figures(threads.reading).readingTrial) / 32 * 64, 2 * shortestBatch, longestBatch);
+    const int tokens = std::clamp(static_cast<int>(figures(threads.reading).readingTrial.speed) / 32 * 64,
+                                  2 * shortestBatch, longestBatch);
     return {{threads.reading, tokens, 0}, {threads.reading, tokens, trialDepth}};
 }
 
 double SpeedRecord::secondsToRead(int threads, int tokens, int depth, int capacity) const {
     const Figures& known = figures(threads);
     if (known.reading.empty())
-        return known.readingTrial > 0 ? tokens / known.readingTrial : 0;
+        return known.readingTrial.speed > 0 ? tokens / known.readingTrial.speed : 0;
 
     // The line of least squares through the points.
     Figures::Point mean;
@@ -136,7 +150,7 @@ double SpeedRecord::secondsToRead(int threads, int tokens, int depth, int capaci
 
 double SpeedRecord::writingSpeed(int threads) const {
     const Figures& known = figures(threads);
-    return known.writing > 0 ? known.writing : known.writingTrial;
+    return known.writing > 0 ? known.writing : known.writingTrial.speed;
 }
 
 double SpeedRecord::bestWritingSpeed() const {

@@ -16,8 +16,13 @@ public:
             double secondsPerToken = 0;
         };
 
-        double readingTrial = 0;
-        double writingTrial = 0;
+        struct Best {
+            double speed = 0;
+            bool isFair = false; ///< At least one run had the cores to itself.
+        };
+
+        Best readingTrial;
+        Best writingTrial;
         double writing = 0;           ///< In recent replies.
         std::map<int, Point> reading; ///< Recent batches, by band of depth.
     };
@@ -31,7 +36,11 @@ public:
     /// Returns whether it was long enough to count.
     bool add(const Measurement& measurement);
 
-    /// The fastest in the trials, once every one of `choices` has had its own; until then, `usual`.
+    /// So that they are run again.
+    void dropUnfairTrials();
+
+    /// The fastest of `choices` in fair trials. It is `usual` until that has had one: a busy machine favours few
+    /// threads.
     Threads fastest(const std::vector<int>& choices, int usual) const;
     /// The next that would tell something new, with `threads` in use.
     std::vector<Trial> missingTrials(const std::vector<int>& choices, Threads threads) const;

@@ -71,6 +71,7 @@ void Speeds::setModel(const std::optional<LoadedModel>& model) {
             known = {};
             known.activeBytes = bytes;
         }
+        known.dropUnfairTrials();
     }
     announce();
 }
@@ -111,9 +112,9 @@ std::vector<Trial> Speeds::missingTrials() const {
 QVariantList Speeds::trials() const {
     QVariantList rows;
     for (const auto& [threads, figures] : record().byThreads)
-        if (figures.readingTrial > 0 && figures.writingTrial > 0)
+        if (figures.readingTrial.speed > 0 && figures.writingTrial.speed > 0)
             rows << QVariantMap{
-                {"threads", threads}, {"reading", figures.readingTrial}, {"writing", figures.writingTrial}};
+                {"threads", threads}, {"reading", figures.readingTrial.speed}, {"writing", figures.writingTrial.speed}};
     return rows;
 }
 

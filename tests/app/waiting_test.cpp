@@ -259,6 +259,7 @@ private slots:
     }
 
     void trialsRunOffBatteryOrOnRequestAndAreKept() {
+        app_->settings.threads()->set(1);
         app_->engine.setPreferences({.powerSupplies = supplies("Discharging")});
         app_->models.speeds()->forgetLoadedModel();
         QTest::qWait(1300);
@@ -266,7 +267,7 @@ private slots:
 
         app_->models.measureAgain();
         WAIT_UNTIL(app_->models.speeds()->missingTrials().empty());
-        QCOMPARE(app_->models.speeds()->trials().size(), std::ssize(threadChoices()));
+        QCOMPARE_GE(app_->models.speeds()->trials().size(), std::ssize(threadChoices()));
         const double seconds = app_->models.speeds()->secondsToRead(1000);
         QCOMPARE_GT(seconds, 0.0);
         restart();
@@ -290,6 +291,17 @@ private slots:
         for (const auto& [tokens, depth] : {std::pair(500, 0), {4000, 0}, {500, 6000}})
             QCOMPARE_LT(std::abs(record.secondsToRead(8, tokens, depth, 8192) / truth(tokens, depth) - 1), 0.01);
         QCOMPARE_LT(std::abs(record.secondsToRead(8, 100, 90'000, 1000) / 0.5 - 1), 0.01);
+    }
+
+    void trialsOnABusyMachineChooseNothing() {
+        SpeedRecord record;
+        record.add({Measurement::WritingTrial, 1, 1, 0, 0.1});
+        record.add({.kind = Measurement::WritingTrial, .threads = 2, .tokens = 1, .seconds = 0.2, .wasCrowded = true});
+        QCOMPARE(record.fastest({1, 2}, 2).writing, 2);
+        const std::size_t missing = record.missingTrials({1, 2}, {2, 2}).size();
+        QCOMPARE_GT(SpeedRecord::fromJson(record.toJson()).missingTrials({1, 2}, {2, 2}).size(), missing);
+        record.add({Measurement::WritingTrial, 2, 1, 0, 0.2});
+        QCOMPARE(record.fastest({1, 2}, 2).writing, 1);
     }
 
     void aModelsSpeedIsScaledFromThoseThatHaveRun() {

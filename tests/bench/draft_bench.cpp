@@ -48,7 +48,7 @@ void compare(Engine& engine, const Task& task) {
     for (const bool speculate : {false, true})
         sessions[speculate].startChat(
             {&question, 1},
-            {.sampling = {.temperature = task.temperature, .seed = 1}, .maxTokens = 160, .speculate = speculate});
+            {.sampling = {.temperature = task.temperature, .seed = 1}, .maxTokens = 128, .speculate = speculate});
     while (!ended[0] || !ended[1]) {
         for (const int side : {0, 1}) {
             for (int turn = 0; turn < 8 && !ended[side]; ++turn) {
@@ -65,6 +65,7 @@ void compare(Engine& engine, const Task& task) {
         task.name, drafted.replyTokens, plain.decodeTokensPerSecond, drafted.decodeTokensPerSecond,
         drafted.decodeTokensPerSecond / plain.decodeTokensPerSecond, drafted.acceptedTokens, drafted.draftedTokens,
         texts[0] == texts[1] ? "the same" : "another");
+    std::fflush(stdout);
 }
 
 } // namespace

@@ -69,6 +69,7 @@ void run(const char* model) {
     QObject::connect(&engine, &EngineThread::outlookChanged, [&](Outlook latest) { outlook = latest; });
     engine.setPreferences({.readAheadOnBattery = true});
     const ReplyRequest pasted = question(++chat, 1000);
+    engine.showChat(chat);
     engine.readAhead({chat, pasted.messages, pasted.chat});
     waitFor([&] { return outlook.promptTokens > 0 && outlook.unreadTokens < 30; });
     const ReplyStats sent = answer(engine, pasted);
