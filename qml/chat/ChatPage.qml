@@ -60,7 +60,7 @@ FocusScope {
 
         Welcome {
             anchors.fill: parent
-            visible: transcript.empty
+            visible: transcript.empty && page.draft.warning === ""
             models: page.models
             catalogue: page.catalogue
             columnWidth: page.columnWidth

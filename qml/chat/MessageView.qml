@@ -33,6 +33,7 @@ Item {
     property bool unfolded: false
 
     readonly property int inset: fromUser ? 14 : 0
+    readonly property int part: attachments[0]?.part ?? 0
     readonly property bool blank: text === "" && thinking === ""
 
     // Laying out a megabyte would hold up the window for seconds.
@@ -95,7 +96,7 @@ Item {
 
         x: Math.round((message.width - width) / 2)
         width: message.columnWidth
-        topPadding: message.fromUser ? 16 : 0
+        topPadding: message.fromUser || message.part > 1 ? 16 : 0
         bottomPadding: message.editing ? 16 : 4
         spacing: 4
 
@@ -120,6 +121,7 @@ Item {
             sourceComponent: AttachmentChips {
                 attachments: message.attachments
                 cited: !message.fromUser
+                bottomPadding: cited ? 6 : 0
             }
         }
 
@@ -253,7 +255,7 @@ Item {
             hovered: hover.hovered
             thinking: message.streaming && !message.waiting && message.thinking !== "" && message.text === ""
             inside: message.inside
-            part: message.fromUser ? 0 : message.attachments[0]?.part ?? 0
+            part: message.part
             onInsideToggled: message.insideToggled()
             onEditRequested: message.startEdit()
         }
