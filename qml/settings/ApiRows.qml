@@ -78,7 +78,7 @@ ColumnLayout {
             PushButton {
                 objectName: "makeApiKey"
                 implicitHeight: Theme.scaled(28)
-                text: rows.api.key ? qsTr("Copy") : qsTr("Make one")
+                label: rows.api.key ? qsTr("Copy") : qsTr("Make one")
                 Accessible.name: rows.api.key ? qsTr("Copy the key") : qsTr("Make a key")
                 onClicked: rows.api.key ? Clipboard.copy(rows.api.key) : rows.api.makeKey()
             }

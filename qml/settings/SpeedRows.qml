@@ -50,7 +50,7 @@ ColumnLayout {
             PushButton {
                 objectName: "chooseDraftModel"
                 implicitHeight: Theme.scaled(28)
-                text: qsTr("Choose…")
+                label: qsTr("Choose…")
                 Accessible.name: qsTr("Choose a draft model")
                 onClicked: picker.open()
             }
@@ -90,7 +90,7 @@ ColumnLayout {
     PushButton {
         objectName: "measureSpeeds"
         visible: rows.models.loaded
-        text: qsTr("Measure the threads again")
+        label: qsTr("Measure the threads again")
         onClicked: rows.models.measureAgain()
     }
 
