@@ -6,6 +6,18 @@
 #include <spdlog/spdlog.h>
 
 namespace parlor::app {
+namespace {
+
+/// The most that a file can take and still leave the disk some room, which the chats themselves need.
+std::uint64_t roomFor(const std::filesystem::path& file) {
+    constexpr std::uint64_t reserve = 500'000'000;
+    std::error_code missing;
+    const std::uint64_t size = std::filesystem::file_size(file, missing);
+    const std::uint64_t room = std::filesystem::space(file.parent_path()).available + (missing ? 0 : size);
+    return room - std::min(room, reserve);
+}
+
+} // namespace
 
 ChatCaches::ChatCaches(Engine& engine, const SessionOptions& options, const CacheFolder& folder, MemoryProbe freeMemory)
     : engine_(engine), folder_(folder), freeMemory_(std::move(freeMemory)), options_(options) {
@@ -73,11 +85,14 @@ bool ChatCaches::saveSome() {
         return true;
     auto& [chatId, entry] = *unsaved;
     try {
-        entry.isUnsaved = folder_.isUsable() && !entry.session->save(fileFor(chatId), folder_.limit());
+        entry.isUnsaved = false;
+        if (!folder_.isUsable())
+            return false;
+        const std::filesystem::path file = fileFor(chatId);
+        entry.isUnsaved = !entry.session->save(file, std::min(folder_.limit(), roomFor(file)));
         folder_.trim();
     } catch (const std::exception& error) {
         spdlog::warn("The cache of chat {} was not saved: {}", chatId, error.what());
-        entry.isUnsaved = false;
     }
     return false;
 }
