@@ -4,8 +4,9 @@
 
 namespace parlor {
 
-Constraint::Constraint(Tokenizer tokenizer, ReplyGrammar grammar)
-    : tokenizer_(std::move(tokenizer)), grammar_(std::move(grammar)), matcher_(grammar_.grammar, grammar_.root) {}
+Constraint::Constraint(Tokenizer tokenizer, const SortedVocabulary& vocabulary, ReplyGrammar grammar)
+    : tokenizer_(std::move(tokenizer)), vocabulary_(vocabulary), grammar_(std::move(grammar)),
+      matcher_(grammar_.grammar, grammar_.root) {}
 
 Matcher::State Constraint::after(Token token) {
     const std::string_view bytes = tokenizer_.bytes(token);
@@ -18,16 +19,15 @@ bool Constraint::allows(Token token) {
 }
 
 std::span<float> Constraint::mask(std::span<const float> logits) {
+    allowed_.clear();
+    if (isComplete())
+        allowed_ = vocabulary_.replyEnds();
+    vocabulary_.findAllowed(matcher_, allowed_);
+    std::erase_if(allowed_, [&](Token token) { return token >= std::ssize(logits); });
     masked_.assign(logits.size(), -std::numeric_limits<float>::infinity());
-    const bool mayEnd = isComplete();
-    bool allowsAny = false;
-    for (Token token = 0; token < std::ssize(logits); ++token) {
-        if (after(token) != Matcher::dead || (mayEnd && tokenizer_.endsReply(token))) {
-            masked_[token] = logits[token];
-            allowsAny = true;
-        }
-    }
-    return allowsAny ? masked_ : std::span<float>();
+    for (const Token token : allowed_)
+        masked_[token] = logits[token];
+    return allowed_.empty() ? std::span<float>() : masked_;
 }
 
 void Constraint::advance(Token token) {

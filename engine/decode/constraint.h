@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/decode/matcher.h"
 #include "engine/decode/reply_grammar.h"
+#include "engine/decode/sorted_vocabulary.h"
 
 #include <span>
 
@@ -11,14 +11,15 @@ namespace parlor {
 /// spelling, and an end token is allowed once the grammar is complete.
 class Constraint {
 public:
-    Constraint(Tokenizer tokenizer, ReplyGrammar grammar);
+    /// The vocabulary is the tokenizer's, and must outlive this.
+    Constraint(Tokenizer tokenizer, const SortedVocabulary& vocabulary, ReplyGrammar grammar);
     Constraint(const Constraint&) = delete;
     Constraint& operator=(const Constraint&) = delete;
 
     bool allows(Token token);
 
     /// A copy of the logits in which the tokens that are not allowed have minus infinity; empty if none is allowed. It
-    /// looks at the whole vocabulary, so try the token that the model wants first.
+    /// may look at the whole vocabulary, so try the token that the model wants first.
     std::span<float> mask(std::span<const float> logits);
 
     /// Throws an Error unless the token is allowed.
@@ -30,8 +31,10 @@ private:
     Matcher::State after(Token token);
 
     Tokenizer tokenizer_;
+    const SortedVocabulary& vocabulary_;
     ReplyGrammar grammar_;
     Matcher matcher_;
+    std::vector<Token> allowed_;
     std::vector<float> masked_;
 };
 

@@ -38,6 +38,12 @@ Matcher::State Matcher::after(State state, Grammar::Symbol symbol) {
     return next;
 }
 
+Matcher::State Matcher::after(State state, std::string_view bytes) {
+    for (const char byte : bytes)
+        state = afterByte(state, byte);
+    return state;
+}
+
 bool Matcher::isComplete(State state) const {
     return state != dead && states_[state]->front() == end;
 }

@@ -26,15 +26,12 @@ public:
 
     State start() const { return start_; }
 
-    /// These two throw TooAmbiguous where following the grammar would hold everything else up.
+    /// These three throw TooAmbiguous where following the grammar would hold everything else up.
     State after(State state, Grammar::Symbol symbol);
-    State after(State state, std::string_view bytes) {
-        for (std::size_t at = 0; at < bytes.size() && state != dead; ++at) {
-            const auto byte = static_cast<unsigned char>(bytes[at]);
-            const State known = steps_[state][byte];
-            state = known != unknown ? known : after(state, byte);
-        }
-        return state;
+    State after(State state, std::string_view bytes);
+    State afterByte(State state, unsigned char byte) {
+        const State known = steps_[state][byte];
+        return known != unknown ? known : after(state, byte);
     }
 
     bool isComplete(State state) const;

@@ -46,6 +46,7 @@ public:
     Transcript transcript{cache};
     Reader reader{engine, sequence, transcript};
     std::optional<DraftModel> draftModel;
+    std::optional<SortedVocabulary> sortedVocabulary; ///< From the first reply that has a constraint.
     std::optional<Reply> reply;
     ReplyProgress progress;
 

@@ -67,8 +67,11 @@ void Session::startChat(std::span<const Message> messages, const ReplyOptions& o
     prompt.tokens.insert(prompt.tokens.end(), written.begin(), written.end());
     state_->check(prompt.tokens, options);
     std::unique_ptr<Constraint> constraint;
-    if (auto grammar = replyGrammar(tokenizer, prompt, chat.jsonSchema))
-        constraint = std::make_unique<Constraint>(tokenizer, std::move(*grammar));
+    if (auto grammar = replyGrammar(tokenizer, prompt, chat.jsonSchema)) {
+        std::optional<SortedVocabulary>& sorted = state_->sortedVocabulary;
+        constraint =
+            std::make_unique<Constraint>(tokenizer, sorted ? *sorted : sorted.emplace(tokenizer), std::move(*grammar));
+    }
     Step given;
     bool isGivenWhole = false;
     for (const Token token : chat.replyStart)

@@ -40,9 +40,9 @@ SAMPLES: dict[str, Json] = {
             record(kind={"const": "box"}, sides={"type": "array", "prefixItems": [whole(1, 9)] * 2, "items": False}),
         ]
     },
-    "Write a short linked list.": {
-        "$ref": "#/$defs/node",
-        "$defs": {"node": record(value=whole(-50, 50), next={"anyOf": [{"$ref": "#/$defs/node"}, {"type": "null"}]})},
+    "Give a line between two points.": {
+        **record(start={"$ref": "#/$defs/point"}, end={"anyOf": [{"$ref": "#/$defs/point"}, {"type": "null"}]}),
+        "$defs": {"point": record(x=whole(-50, 50), y=whole(-50, 50))},
     },
     "Give an address.": {
         "type": "object",

@@ -28,7 +28,7 @@ def main() -> None:
         for question, schema in SAMPLES.items():
             messages = [{"role": "user", "content": f"{question} Answer in JSON."}]
             wanted = {"response_format": response_format(schema), "max_tokens": int(max_tokens)}
-            timed(served, messages=messages, max_tokens=1)
+            timed(served, messages=messages, max_tokens=2, response_format={"type": "json_object"})
             for seed in range(int(seeds)):
                 seconds, reply = timed(served, messages=messages, seed=seed, **wanted)
                 choice = reply["choices"][0]

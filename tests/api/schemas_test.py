@@ -26,6 +26,7 @@ AWKWARD: list[Json] = [
     {"enum": [{"a": [1, None]}, 1.5, False]},
     {"type": "array", "prefixItems": [{"type": "null"}, whole(0, 1)], "items": text(1), "minItems": 1, "maxItems": 4},
     {"type": "object", "properties": {"never": False, "a": whole(0, 1), "b": whole(0, 1)}, "required": ["c"]},
+    record(value=whole(-50, 50), next={"anyOf": [{"$ref": "#"}, {"type": "null"}]}),
     {"anyOf": [some({"$ref": "#"}, 0, 1), {"type": "null"}]},
 ]
 

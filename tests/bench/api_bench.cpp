@@ -82,6 +82,8 @@ int main(int argc, char** argv) {
         const QObject context;
         QObject::connect(&desktop.engine(), &parlor::app::EngineThread::token, &context,
                          [&] { started = started > 0 ? started : clock.elapsed(); });
+        // In a new chat each time, or the memory would grow with the chat.
+        desktop.chat().startNew();
         desktop.chat().setDraft("Hello");
         desktop.chat().send();
         QEventLoop loop;
