@@ -133,10 +133,12 @@ FocusScope {
             visible: page.chat.messages.forgottenDocuments.length > 0
 
             Caption {
+                readonly property var names: page.chat.messages.forgottenDocuments
+
                 objectName: "forgottenDocuments"
                 Layout.fillWidth: true
                 Layout.leftMargin: 4
-                text: qsTr("The model no longer remembers all of %1.").arg(page.chat.messages.forgottenDocuments.join(", "))
+                text: qsTr("The model no longer remembers all of %1.").arg(names.join(", "))
                 color: Theme.caution
                 maximumLineCount: 2
                 elide: Text.ElideRight
