@@ -82,7 +82,7 @@ int main(int argc, char** argv) {
         const QObject context;
         QObject::connect(&desktop.engine(), &parlor::app::EngineThread::token, &context,
                          [&] { started = started > 0 ? started : clock.elapsed(); });
-        // In a new chat each time, or the memory would grow with the chat.
+        // In a new chat each time, so that every message costs the same.
         desktop.chat().startNew();
         desktop.chat().setDraft("Hello");
         desktop.chat().send();
