@@ -35,6 +35,12 @@ public:
     QNetworkAccessManager* create(QObject* parent) override { return new NoNetwork(parent); }
 };
 
+/// Qt 6.4's ListView loses track of an item that it is making in the background if its rows go meanwhile.
+void finishItems(QQmlEngine& qml) {
+    if (QQmlIncubationController* items = qml.incubationController())
+        items->incubateFor(1000);
+}
+
 } // namespace
 
 QString dataFolder() {
@@ -57,7 +63,10 @@ Desktop::Desktop()
     });
 }
 
-Desktop::~Desktop() = default;
+Desktop::~Desktop() {
+    if (qml_)
+        finishItems(*qml_);
+}
 
 void Desktop::open(const QUrl& location) {
     if (Draft::isDocument(location))
@@ -84,11 +93,7 @@ QQuickWindow* Desktop::show() {
                                 {"library", QVariant::fromValue(&library_)},
                                 {"systemTheme", QVariant::fromValue(&systemTheme_)}});
     qml_->load(QUrl("qrc:/qt/qml/Parlor/Main.qml"));
-    // Qt 6.4's ListView loses track of an item that it is making in the background if rows go meanwhile.
-    QObject::connect(chat_.messages(), &MessageList::rowsAboutToBeRemoved, qml_.get(), [this] {
-        if (QQmlIncubationController* items = qml_->incubationController())
-            items->incubateFor(1000);
-    });
+    QObject::connect(chat_.messages(), &MessageList::rowsAboutToBeRemoved, qml_.get(), [this] { finishItems(*qml_); });
     auto* window = qobject_cast<QQuickWindow*>(qml_->rootObjects().value(0));
     if (window != nullptr) {
         notifyOfLongReplies(engine_, *window);
