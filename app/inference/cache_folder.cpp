@@ -34,9 +34,11 @@ std::filesystem::path CacheFolder::fileFor(qint64 chatId, const std::filesystem:
 
 void CacheFolder::trim() const {
     std::uint64_t bytes = 0;
-    for (const QFileInfo& file : filesIn(path_, "*.cache"))
-        if ((bytes += file.size()) > limit_)
+    for (const QFileInfo& file : filesIn(path_, "*.cache")) {
+        bytes += file.size();
+        if (bytes > limit_)
             QFile::remove(file.filePath());
+    }
 }
 
 void CacheFolder::forget(qint64 chatId) const {
