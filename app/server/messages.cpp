@@ -69,9 +69,10 @@ void orderResults(std::vector<Message>& messages) {
         if (calls.size() < 2)
             continue;
         const auto end = std::find_if(message + 1, messages.end(), [](const Message& m) { return m.role != "tool"; });
-        std::ranges::stable_sort(message + 1, end, {}, [&](const Message& result) {
-            return std::ranges::find(calls, result.toolCallId, &ToolCall::id);
-        });
+        auto next = message + 1;
+        for (const ToolCall& call : calls)
+            if (const auto result = std::ranges::find(next, end, call.id, &Message::toolCallId); result != end)
+                std::rotate(next++, result, result + 1);
     }
 }
 

@@ -97,10 +97,9 @@ ServedModel* Runner::modelFor(const Job& job) {
     if (job.path.empty())
         throw ApiError(503, "No model is loaded. Load one in Parlor, or name one that /v1/models lists.",
                        "model_unavailable", "model");
-    if (!guest_ || guest_->path != job.path)
-        guest_.emplace(job.path, setup_, queue_.wake);
+    GuestModel& guest = guest_ && guest_->path == job.path ? *guest_ : guest_.emplace(job.path, setup_, queue_.wake);
     try {
-        return guest_->get();
+        return guest.get();
     } catch (const ApiError&) {
         guest_.reset();
         throw;
@@ -127,9 +126,12 @@ void Runner::start(ServedModel& model) {
 }
 
 void Runner::advance() {
-    const Piece piece = filter_->push(session_->step(job_->stopToken()));
-    job_->add(piece, filter_->ending());
-    if (filter_->ending())
+    if (!filter_)
+        return;
+    ReplyFilter& filter = *filter_;
+    const Piece piece = filter.push(session_->step(job_->stopToken()));
+    job_->add(piece, filter.ending());
+    if (filter.ending())
         dropJob();
 }
 

@@ -57,6 +57,7 @@ public:
     Rule calls(const Toolbox& toolbox) {
         const ToolSyntax& syntax = toolbox.syntax;
         std::vector<Rule> options;
+        options.reserve(toolbox.callable.size());
         for (const Toolbox::Tool& tool : toolbox.callable)
             options.push_back(
                 grammar_.sequence({grammar_.text(tool.name), piece(syntax.afterName), arguments(tool, syntax)}));

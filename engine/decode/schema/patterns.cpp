@@ -153,11 +153,11 @@ private:
 
     int number(int base, std::size_t mostDigits) {
         int value = 0;
-        const auto [end, error] =
-            std::from_chars(rest_.data(), rest_.data() + std::min(mostDigits, rest_.size()), value, base);
+        const std::string_view digits = rest_.substr(0, mostDigits);
+        const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
         if (error != std::errc() || value < 0)
             fail("a number in it is missing or too large");
-        rest_.remove_prefix(end - rest_.data());
+        rest_.remove_prefix(end - digits.data());
         return value;
     }
 
