@@ -206,8 +206,9 @@ void attend(Workspace& workspace, const KeyValueCache& cache, const Queries& que
 
     // Decoding has few tiles, so the context is split too: by its length alone, for the same result on any threads.
     const std::size_t context = std::min(positions.end, cache.ring().capacity);
+    const std::size_t leastShare = tiles > 2 ? spanSlots : pageSlots;
     const std::size_t splits =
-        tilesPerHead > 1 ? 1 : std::min(divideUp(context, spanSlots), divideUp(decodingTasks, tiles));
+        tilesPerHead > 1 ? 1 : std::min(divideUp(context, leastShare), divideUp(decodingTasks, tiles));
 
     const Workspace::Scope scope(workspace, "scores and sums");
     const std::size_t rows = tileTokens * group;
