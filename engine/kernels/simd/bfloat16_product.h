@@ -19,8 +19,6 @@ void interleavePairs(const Matrix& weights, std::size_t top, typename V::Words* 
         PARLOR_UNROLL
         for (std::size_t row = 0; row < V::lanes; ++row) {
             const std::byte* from = weights.data + smaller(top + row, weights.rows - 1) * stride + 4 * pair;
-            // The next side's rows, in the order of their addresses.
-            prefetch<4 * V::lanes>(weights.data + (top + V::lanes) * stride + 4 * (pair + row) * V::lanes);
             square[row] = load<Words>(from);
         }
         // Zipping the two halves of a square log2(lanes) times transposes it.
@@ -66,10 +64,16 @@ void multiplyBFloat16(const Matrix& weights, const Inputs& inputs, const Outputs
         interleavePairs<V>(weights, top, tile);
         interleavePairs<V>(weights, top + V::lanes, tile + 1);
         const Outputs tileOutputs{outputs.data + top, outputs.stride, outputs.accumulate};
-        for (std::size_t token = 0; token < inputs.tokens; token += tileTokens)
+        const std::byte* const nextTile = weights.data + (top + 2 * V::lanes) * 2 * weights.columns;
+        const std::size_t lines = 2 * V::lanes * 2 * weights.columns / cacheLine;
+        for (std::size_t token = 0, line = 0; token < inputs.tokens; token += tileTokens) {
+            // A share of the next rows, so that memory works while the arithmetic does.
+            for (; line * inputs.tokens < lines * smaller(token + tileTokens, inputs.tokens); ++line)
+                prefetch<cacheLine>(nextTile + line * cacheLine);
             withConstant<tileTokens>(inputs.tokens - token, [&]<std::size_t Tokens>() {
                 multiplyPairs<V, Tokens>(tile, weights.rows - top, weights.columns / 2, inputs, token, tileOutputs);
             });
+        }
     }
 }
 
