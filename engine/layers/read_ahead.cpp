@@ -4,12 +4,12 @@
 
 namespace parlor {
 
-void ReadAhead::record(std::size_t layer, Clock::duration time) {
-    times_.resize(std::max(times_.size(), layer + 1));
+void ReadAhead::record(const void* layer, Clock::duration time) {
+    Clock::duration& usual = times_[layer];
     if (!isTrial())
-        times_[layer] = time;
-    else if (times_[layer] != Clock::duration::zero())
-        wins_ = std::max(0, wins_ + (time < times_[layer] ? 1 : -1));
+        usual = time;
+    else if (usual != Clock::duration::zero())
+        wins_ = std::max(0, wins_ + (time < usual ? 1 : -1));
     if (wins_ == winsToSwitch) {
         isNear_ = !isNear_;
         wins_ = 0;

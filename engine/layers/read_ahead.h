@@ -3,7 +3,7 @@
 #include "engine/kernels/matrix.h"
 
 #include <chrono>
-#include <vector>
+#include <unordered_map>
 
 namespace parlor {
 
@@ -21,8 +21,8 @@ public:
     /// For the work under way.
     std::size_t distance() const { return isNear_ != isTrial() ? near : far; }
 
-    /// Reports a layer's time for one token, at distance().
-    void record(std::size_t layer, Clock::duration time);
+    /// Reports a layer's time for one token, at distance(). Layers go by address, since a draft model has its own.
+    void record(const void* layer, Clock::duration time);
 
 private:
     static constexpr unsigned trialPeriod = 19; ///< A prime, so that the trials move through the layers.
@@ -30,7 +30,7 @@ private:
 
     bool isTrial() const { return turn_ == trialPeriod - 1; }
 
-    std::vector<Clock::duration> times_;
+    std::unordered_map<const void*, Clock::duration> times_;
     unsigned turn_ = 0;
     int wins_ = 0; ///< The other distance's lead.
     bool isNear_ = false;

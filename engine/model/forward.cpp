@@ -160,7 +160,7 @@ bool forward(const Model& model, Sequence& sequence, Workspace& workspace, const
         runLayer(model.layers[index], spec.residualScale, pass, hidden,
                  layerEmbeddings.columns(index * spec.layerEmbeddingWidth, spec.layerEmbeddingWidth));
         if (batch.tokens.size() == 1 && pass.outputTokens == 1)
-            workspace.readAhead.record(index, ReadAhead::Clock::now() - start);
+            workspace.readAhead.record(&model.layers[index], ReadAhead::Clock::now() - start);
         hidden = hidden.last(pass.outputTokens);
     }
     if (logitRows > 0)

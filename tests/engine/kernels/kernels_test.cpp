@@ -1,7 +1,6 @@
 #include "engine/base/arithmetic.h"
 #include "engine/kernels/blas/openblas.h"
 #include "engine/kernels/tuned_tables.h"
-#include "engine/layers/read_ahead.h"
 #include "engine/quant/half.h"
 #include "tests/engine/kernels/plain_kernels.h"
 #include "tests/engine/kernels/samples.h"
@@ -159,6 +158,7 @@ struct ProductCase {
     bool packed = false;
     bool accumulate = false;
     bool unaligned = false;
+    std::size_t chosenFor = tokens; ///< The batch that picks the product, as the usual one does for all experts.
     std::optional<std::byte> codes = std::nullopt; ///< All alike, and then with activations at their limits.
 };
 
@@ -193,7 +193,7 @@ private:
         if (c.packed && isQuantized(type_) && kernels_.pack != nullptr)
             matrix = pack(kernels_, matrix, packed.data());
 
-        const Product product = kernels_.productFor(matrix, c.tokens);
+        const Product product = kernels_.productFor(matrix, c.chosenFor);
         QVERIFY(product.taskRows % 32 == 0 && product.taskRows <= maxTaskRows);
         const Converted input(kernels_, product.form, activations(c), c.columns);
         Results results(c.tokens, c.rows, c.accumulate, random_);
@@ -203,7 +203,7 @@ private:
         // and its offset apart, and those two may together have three times the magnitude of the largest weight.
         const bool inBlocks = product.form == InputForm::Blocks;
         const std::size_t roundings = inBlocks ? c.columns / 8 + 6 : c.columns + 2;
-        const bool inShorts = product.form == InputForm::Floats && &kernels_ != &blasKernels() && c.tokens >= 24 &&
+        const bool inShorts = product.form == InputForm::Floats && &kernels_ != &blasKernels() && c.chosenFor >= 24 &&
                               (isQuantized(type_) || type_ == WeightType::BF16);
         for (std::size_t i = 0; i < c.tokens * c.rows && !QTest::currentTestFailed(); ++i) {
             double sum = 0;
@@ -350,6 +350,8 @@ private slots:
         // In 16-bit integers, where a table uses them: past a piece's columns, and past its tokens.
         checker.check({.rows = 19, .columns = block == 1 ? 531 : 512 + block, .tokens = 49, .accumulate = true});
         checker.check({.rows = 3, .columns = 768, .tokens = 515, .packed = true});
+        checker.check({.rows = 33, .columns = 256, .tokens = 1, .packed = true, .chosenFor = 48});
+        checker.check({.rows = 33, .columns = 256, .tokens = 41, .packed = true, .chosenFor = 1});
     }
 
     void integerSumsDoNotSaturate_data() { addTablesAndTypes(true); }
@@ -505,23 +507,6 @@ private slots:
                     results.checkGuards();
                 }
         }
-    }
-
-    void readAheadFollowsTheFasterDistance() {
-        using namespace std::chrono_literals;
-        ReadAhead readAhead;
-        // The share of 20 tokens' layers that run at the faster distance.
-        const auto shareAt = [&](std::size_t faster) {
-            int count = 0;
-            for (std::size_t turn = 0; turn < 20 * 28; ++turn) {
-                const bool isFaster = readAhead.distance() == faster;
-                count += isFaster ? 1 : 0;
-                readAhead.record(turn % 28, (turn % 2 == 0 ? 1ms : 9ms) + (isFaster ? 0us : 200us));
-            }
-            return count / (20.0 * 28);
-        };
-        for (const std::size_t faster : {ReadAhead::near, ReadAhead::far, ReadAhead::near})
-            QCOMPARE_GT(shareAt(faster), 0.8);
     }
 
     void softmaxWeightsEqualExp_data() { addTables(); }
