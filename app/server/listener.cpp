@@ -16,13 +16,26 @@ class LimitedStream : public httplib::Stream {
 public:
     explicit LimitedStream(httplib::Stream& stream) : stream_(stream) {}
 
-    void allow(std::size_t bytes) { allowed_ = bytes; }
+    /// Call it once the headers have been read.
+    void allow(std::size_t bytes) {
+        allowed_ = bytes;
+        part_ = Part::Body;
+    }
 
     ssize_t read(char* data, std::size_t size) override {
-        if (allowed_ == 0 || Clock::now() > deadline_)
-            return -1;
-        const ssize_t count = stream_.read(data, std::min(size, allowed_));
-        allowed_ -= std::max<ssize_t>(count, 0);
+        if (part_ == Part::Body)
+            return readAllowed(data, size);
+        // The library URL-decodes a header's value, which would spoil a key. So it is given "%25" for each "%".
+        if (!escape_.empty()) {
+            *data = escape_.front();
+            escape_.remove_prefix(1);
+            return 1;
+        }
+        const ssize_t count = readAllowed(data, 1);
+        if (count == 1 && *data == '\n')
+            part_ = Part::Headers;
+        if (count == 1 && *data == '%' && part_ == Part::Headers)
+            escape_ = "25";
         return count;
     }
 
@@ -34,7 +47,19 @@ public:
     socket_t socket() const override { return stream_.socket(); }
 
 private:
+    enum class Part { FirstLine, Headers, Body };
+
+    ssize_t readAllowed(char* data, std::size_t size) {
+        if (allowed_ == 0 || Clock::now() > deadline_)
+            return -1;
+        const ssize_t count = stream_.read(data, std::min(size, allowed_));
+        allowed_ -= std::max<ssize_t>(count, 0);
+        return count;
+    }
+
     httplib::Stream& stream_;
+    Part part_ = Part::FirstLine;
+    std::string_view escape_;
     std::size_t allowed_ = limits::headerBytes;
     Clock::time_point deadline_ = Clock::now() + std::chrono::seconds(limits::secondsToSend);
 };

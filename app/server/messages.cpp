@@ -20,6 +20,8 @@ std::string readContent(const Field& content) {
         const std::string& type = part["type"].string();
         if (type != "text" && type != "refusal")
             throw ApiError::unsupported(part.path(), "It is of the type '" + type + "', and Parlor reads text only.");
+        // As llama.cpp and vLLM join them.
+        text += text.empty() ? "" : "\n";
         text += part[type.c_str()].string();
     }
     return text;
@@ -59,6 +61,9 @@ Message readMessage(const Field& given) {
         given["role"].refuse("must be system, developer, user, assistant or tool.");
     if (!given["content"])
         given["content"].refuse("is required.");
+    // Templates have no place for a speaker's name. An assistant's is left out, or the model would write it too.
+    if (const std::string name = given["name"].stringOr(""); !name.empty() && message.role != "tool")
+        message.content.insert(0, name + ": ");
     return message;
 }
 

@@ -6,9 +6,10 @@
 
 namespace parlor::server {
 
-ReplyFilter::ReplyFilter(const Session& session, std::vector<std::string> stops)
-    : session_(session), stops_(std::move(stops)) {
+ReplyFilter::ReplyFilter(const Session& session, std::vector<std::string> stops, std::vector<std::string> endTokens)
+    : session_(session), stops_(std::move(stops)), endTokens_(std::move(endTokens)) {
     std::erase(stops_, "");
+    std::erase(endTokens_, "");
 }
 
 Piece ReplyFilter::push(const Step& step) {
@@ -16,16 +17,19 @@ Piece ReplyFilter::push(const Step& step) {
     replyTokens_ += step.token ? 1 : 0;
     if (!step.thinking.empty())
         thinkingTokens_ = replyTokens_;
-    holdOdds(step);
-    held_ += step.text;
+    const std::string spelling = step.token ? session_.spell({&*step.token, 1}) : "";
+    const bool isEndToken = std::ranges::count(endTokens_, spelling) > 0;
+    if (!isEndToken) {
+        holdOdds(step);
+        held_ += step.text;
+    }
 
     std::size_t stopAt = std::string::npos;
     for (const std::string& stop : stops_)
         stopAt = std::min(stopAt, held_.find(stop));
-    const std::string unshown =
-        step.token && step.text.empty() && step.thinking.empty() ? session_.spell({&*step.token, 1}) : "";
-    const bool isStopToken = looksLikeMarker(unshown) && std::ranges::count(stops_, unshown) > 0;
-    const bool isStopped = isStopToken || stopAt != std::string::npos;
+    const bool isStopToken = step.text.empty() && step.thinking.empty() && looksLikeMarker(spelling) &&
+                             std::ranges::count(stops_, spelling) > 0;
+    const bool isStopped = isEndToken || isStopToken || stopAt != std::string::npos;
     if (!isStopped && !step.stop) {
         release(possibleStopStart(), piece);
         return piece;

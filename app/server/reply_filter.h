@@ -11,8 +11,8 @@ namespace parlor::server {
 /// back, with its tokens' odds, until that is known.
 class ReplyFilter {
 public:
-    /// A stop string also matches the control token that it spells.
-    ReplyFilter(const Session& session, std::vector<std::string> stops);
+    /// A stop string also matches the control token that it spells. One of `endTokens` matches only a single token.
+    ReplyFilter(const Session& session, std::vector<std::string> stops, std::vector<std::string> endTokens);
 
     Piece push(const Step& step);
 
@@ -31,6 +31,7 @@ private:
 
     const Session& session_;
     std::vector<std::string> stops_;
+    std::vector<std::string> endTokens_;
     std::string held_;
     std::size_t released_ = 0;
     std::deque<HeldToken> heldTokens_;

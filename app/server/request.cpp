@@ -19,7 +19,8 @@ const Json& unsupportedFields() {
         "xtc_probability": 0, "dynatemp_range": 0, "lora": null, "min_tokens": 0, "use_beam_search": false,
         "stop_token_ids": null, "bad_words": null, "include_stop_str_in_output": false, "guided_json": null,
         "guided_regex": null, "guided_choice": null, "guided_grammar": null, "structured_outputs": null,
-        "chat_template": "", "add_generation_prompt": true, "continue_final_message": false, "prompt_logprobs": null})");
+        "chat_template": "", "add_generation_prompt": true, "continue_final_message": false, "prompt_logprobs": null,
+        "top_n_sigma": -1, "allowed_token_ids": null})");
     return fields;
 }
 
@@ -78,7 +79,9 @@ void readSampling(const Field& body, Request& request) {
 }
 
 void readEnds(const Field& body, Request& request) {
-    const Field most = body["max_completion_tokens"] ? body["max_completion_tokens"] : body["max_tokens"];
+    const Field most = body["max_completion_tokens"] ? body["max_completion_tokens"]
+                       : body["max_tokens"]          ? body["max_tokens"]
+                                                     : body["n_predict"];
     const int tokens = most ? most.integer(-1) : -1;
     request.reply.maxTokens = tokens < 0 ? INT32_MAX : tokens;
     request.reply.ignoreEnd = body["ignore_eos"].booleanOr(false);
@@ -109,6 +112,9 @@ std::string readResponseFormat(const Field& format) {
 void readThinking(const Field& body, ChatOptions& chat) {
     const Field given = body["chat_template_kwargs"];
     Json variables = given ? Json::parse(given.object()) : Json::object();
+    for (const auto& [name, value] : variables.items())
+        if (name.ends_with("_token") && value.is_string())
+            throw ApiError::unsupported(given[name.c_str()].path(), "Its text would be read as control tokens.");
     if (const Field effort = body["reasoning_effort"]) {
         chat.thinking = effort.string() != "none" && effort.string() != "minimal";
         variables.emplace("reasoning_effort", *chat.thinking ? effort.string() : "low");
@@ -162,6 +168,11 @@ Sampling Request::samplingOver(Sampling usual) const {
     if (reply.sampling.seed)
         usual.seed = reply.sampling.seed;
     return usual;
+}
+
+bool Request::penalizesReplyAlone() const {
+    return (reply.sampling.presencePenalty != 0 || reply.sampling.frequencyPenalty != 0) &&
+           std::ranges::count(givenCounts, &Sampling::repeatLastN) == 0;
 }
 
 Request parseRequest(Endpoint endpoint, std::string_view body) {

@@ -28,6 +28,8 @@ struct Request {
 
     /// The values that the client gave, and the usual ones for the rest.
     Sampling samplingOver(Sampling usual) const;
+    /// OpenAI's two penalties count the whole reply and none of the prompt, unless the client gives them a window.
+    bool penalizesReplyAlone() const;
 };
 
 /// Throws an ApiError that names the field which is wrong, or which would change the result and is not supported.

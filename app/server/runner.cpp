@@ -12,10 +12,13 @@ namespace {
 constexpr std::size_t mostBytesPerToken = 32;
 
 std::size_t promptBytes(const Request& request) {
-    std::size_t bytes =
-        request.prompt.size() + request.suffix.value_or("").size() + request.chat.tools.definitions.size();
-    for (const Message& message : request.messages)
-        bytes += message.content.size();
+    std::size_t bytes = request.prompt.size() + request.suffix.value_or("").size() +
+                        request.chat.tools.definitions.size() + request.chat.templateVariables.size();
+    for (const Message& message : request.messages) {
+        bytes += message.content.size() + message.thinking.size() + message.toolCallId.size();
+        for (const ToolCall& call : message.toolCalls)
+            bytes += call.name.size() + call.arguments.size() + call.id.size();
+    }
     return bytes;
 }
 
@@ -118,10 +121,9 @@ void Runner::start(ServedModel& model) {
         chat.templateSource = setup_.templateSource;
     startReply(request, options, chat, model.engine, session);
 
-    std::vector<std::string> stops = request.suffix ? infillEnds() : std::vector<std::string>();
-    stops.insert(stops.end(), request.stops.begin(), request.stops.end());
     session_ = &session;
-    filter_.emplace(session, std::move(stops));
+    sampling_ = options.sampling;
+    filter_.emplace(session, request.stops, request.suffix ? infillEnds() : std::vector<std::string>());
     job_->start(info.name);
 }
 
@@ -129,6 +131,10 @@ void Runner::advance() {
     if (!filter_)
         return;
     ReplyFilter& filter = *filter_;
+    if (job_->request.penalizesReplyAlone()) {
+        sampling_.repeatLastN = session_->progress().replyTokens;
+        session_->setSampling(sampling_);
+    }
     const Piece piece = filter.push(session_->step(job_->stopToken()));
     job_->add(piece, filter.ending());
     if (filter.ending())

@@ -40,6 +40,7 @@ private:
     std::shared_ptr<Job> job_;
     Session* session_ = nullptr; ///< Like the filter, set once the job has started.
     std::optional<ReplyFilter> filter_;
+    Sampling sampling_;
 };
 
 } // namespace parlor::server

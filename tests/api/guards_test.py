@@ -41,6 +41,23 @@ class Guards(ApiTest):
                 self.assertRaises(openai.AuthenticationError, served.client.with_options(api_key=wrong).models.list)
             self.assertEqual(self.outcome(served), (401, "invalid_api_key"))
 
+    def test_a_key_is_not_url_decoded(self) -> None:
+        with self.scripted(["ok", END], key="%41+%00%") as served:
+            self.assertEqual(served.chat().choices[0].message.content, "ok")
+            for wrong in ("A+%00%", "%2541+%2500%"):
+                self.assertRaises(openai.AuthenticationError, served.client.with_options(api_key=wrong).models.list)
+            self.assertEqual(
+                served.send("GET", "/v1/models/%73cripted", None, {"Authorization": "Bearer %41+%00%"})[0].status, 200
+            )
+
+    def test_it_ends_cleanly_in_mid_request(self) -> None:
+        with self.scripted([], "--context", "100000", max_position_embeddings=100_000) as served:
+            with served.begin({**BODY, "stream": True, "temperature": 0}) as running:
+                read_until(running, b'"content"', 3)
+                served.process.terminate()
+                self.assertNotIn(b"[DONE]", b"".join(iter(lambda: running.recv(65536), b"")))
+            self.assertEqual(served.process.wait(timeout=30), 0)
+
     def test_web_pages_are_turned_away(self) -> None:
         with self.scripted(["ok", END]) as served:
             for origin in ("https://page.example", "null", "http://localhost:3000"):

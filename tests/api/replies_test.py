@@ -52,6 +52,7 @@ class ScriptedReplies(ApiTest):
             for field in ("max_tokens", "max_completion_tokens"):
                 choice = self.both_ways(served, **{field: 2})
                 self.assertEqual((choice.message.content, choice.finish_reason), ("one two ", "length"))
+            self.assertEqual(served.chat(extra_body={"n_predict": 1}).choices[0].message.content, "one ")
             self.assertEqual(served.chat(max_tokens=4096).choices[0].finish_reason, "stop")
             self.assertEqual(served.complete(prompt="x" * 63).choices[0].finish_reason, "length")
 
@@ -60,6 +61,17 @@ class ScriptedReplies(ApiTest):
                     error = self.refusal(served, messages=[{"role": "user", "content": "x" * size}], stream=stream)
                     self.assertEqual((error.code, error.param), ("context_length_exceeded", "messages"))
                     self.assertIn("64 tokens", error.message)
+
+            # Whatever holds the bulk, it is refused before the template and the tokenizer get it.
+            bulk = "x" * 3000
+            call = {"id": "a", "function": {"name": "f", "arguments": json.dumps({"text": bulk})}}
+            bodies: list[dict[str, Any]] = [
+                {"messages": [{"role": "assistant", "reasoning_content": bulk}, *HELLO]},
+                {"messages": [{"role": "assistant", "tool_calls": [call]}, *HELLO]},
+                {"chat_template_kwargs": {"note": bulk}},
+            ]
+            for body in bodies:
+                self.assertRegex(self.refusal(served, extra_body=body).message, r"the prompt has 30\d\d bytes")
 
     def test_chat_and_completions_keep_their_own_prefixes(self) -> None:
         with self.scripted(["ok", END]) as served:
@@ -72,10 +84,42 @@ class ScriptedReplies(ApiTest):
         with self.scripted(["ok", END]) as served:
             parts = [{"type": "text", "text": "Hello"}, {"type": "text", "text": END}]
             reply = served.chat(messages=[{"role": "user", "content": parts}])
-            self.assertEqual(reply.usage.prompt_tokens, 24 + len(END))
+            self.assertEqual(reply.usage.prompt_tokens, 24 + len("\n" + END))
             picture = {"type": "image_url", "image_url": {"url": "data:image/png;base64,"}}
             error = self.refusal(served, messages=[{"role": "user", "content": [*parts, picture]}])
             self.assertEqual(error.param, "messages[0].content[2]")
+
+    def assert_same_prompt(self, first: Any, second: Any) -> None:
+        """Of two replies in a row. The cache gives the second all but its last token only if they have one prompt."""
+        length = first.usage.prompt_tokens
+        self.assertEqual(second.usage.prompt_tokens, length)
+        self.assertEqual(second.usage.prompt_tokens_details.cached_tokens, length - 1)
+
+    def test_names_and_parts_reach_the_prompt(self) -> None:
+        parts = [{"type": "text", "text": "one"}, {"type": "text", "text": "two"}]
+        with self.scripted(["ok", END]) as served:
+            self.assert_same_prompt(
+                served.chat(messages=[{"role": "user", "content": "Ann: one\ntwo"}]),
+                served.chat(messages=[{"role": "user", "name": "Ann", "content": parts}]),
+            )
+
+    def test_the_middle_is_asked_for_in_each_familys_order(self) -> None:
+        for controls, prompt in (
+            (INFILL, "<|fim_prefix|>before<|fim_suffix|>after<|fim_middle|>"),
+            (["[PREFIX]", "[SUFFIX]"], "[SUFFIX]after[PREFIX]before"),
+        ):
+            with self.scripted(["ok", END], controls=controls) as served:
+                spelt = served.complete(prompt=prompt)
+                self.assert_same_prompt(spelt, served.complete(prompt="before", suffix="after"))
+
+    def test_only_a_token_ends_the_middle(self) -> None:
+        middle = ["config[", "PREFIX", "] + '<|file", "_sep|>'"]
+        for kind in ("controls", "markers"):
+            tokens: dict[str, Any] = {kind: INFILL}
+            with self.scripted([*middle, "<|file_sep|>", "junk", END], **tokens) as served:
+                choice = served.complete(suffix="\n", logprobs=0).choices[0]
+                self.assertEqual((choice.text, choice.finish_reason), ("".join(middle), "stop"))
+                self.assertEqual(choice.logprobs.tokens, middle)
 
     def test_row_41_any_order_of_roles(self) -> None:
         picky = "{% for m in messages[1:] if m.role == 'system' %}{{ raise_exception('Late') }}{% endfor %}" + CHATML
@@ -108,7 +152,10 @@ class ScriptedReplies(ApiTest):
             for narrow in ({"temperature": 0}, {"top_p": 0}, {"extra_body": {"top_k": 1}}):
                 self.assertEqual(text(**narrow), "\0" * 12)
             for penalty in ("presence_penalty", "frequency_penalty"):
-                self.assertEqual(len(set(text(temperature=0, **{penalty: 1}))), 12)
+                # No token of the reply comes again, however long ago it was, and the prompt's are not held against it.
+                fields = {"temperature": 0, "prompt": "\0\1", penalty: 1}
+                self.assertEqual(text(max_tokens=100, **fields), "".join(map(chr, range(100))))
+                self.assertEqual(text(max_tokens=4, extra_body={"repeat_last_n": 2}, **fields), "\2\0\1\2")
 
     def test_logprobs_are_the_models_own(self) -> None:
         with self.scripted([]) as served:
@@ -121,6 +168,7 @@ class ScriptedReplies(ApiTest):
 
     def test_what_would_change_the_result_is_refused_by_name(self) -> None:
         fields = {"n": 2, "logit_bias": {"5": 1}, "functions": [{"name": "f"}], "modalities": ["audio"], "mirostat": 2}
+        fields |= {"top_n_sigma": 1, "allowed_token_ids": [5]}
         wrong = {"temperature": 3, "max_tokens": 1.5, "stop": 7, "messages": [], "top_logprobs": 2, "stream": "yes"}
         tools = {"tools": [{"type": "function", "function": {"name": "f"}}]}
         with self.scripted(["ok", END]) as served:
@@ -128,6 +176,8 @@ class ScriptedReplies(ApiTest):
                 error = self.refusal(served, extra_body={name: value})
                 self.assertEqual((error.param, error.type), (name, "invalid_request_error"))
                 self.assertIn(name, error.body["message"])
+            error = self.refusal(served, extra_body={"chat_template_kwargs": {"bos_token": END}})
+            self.assertEqual(error.param, "chat_template_kwargs.bos_token")
             for name, value in {"echo": True, "best_of": 2, "prompt": ["a", "b"], "suffix": "x"}.items():
                 with self.assertRaises(openai.BadRequestError) as caught:
                     served.complete(**{name: value})

@@ -171,6 +171,20 @@ class Tools(ApiTest):
                     )
                     jsonschema.validate(arguments_of(choice)[0], parameters)
 
+    def test_the_schema_tells_a_string_from_a_number(self) -> None:
+        level = {"$ref": "#/$defs/Level"}
+        strings = {"a": level, "b": {"allOf": [level]}, "c": {"anyOf": [level, {"type": "null"}]}, "d": {"const": "1"}}
+        numbers = {"e": {"$ref": "#/$defs/Count"}, "f": {"$ref": "#/$defs/Loop"}, "g": {"$ref": "#/nowhere"}}
+        loop = {"allOf": [{"$ref": "#/$defs/Loop"}] * 2}
+        definitions = {"Level": {"type": "string", "enum": ["1", "2"]}, "Count": {"type": "integer"}, "Loop": loop}
+        parameters = {"type": "object", "properties": {**strings, **numbers}, "$defs": definitions}
+        tools = [{"type": "function", "function": {"name": "set", "parameters": parameters}}]
+        tags = "".join(f"<parameter={name}>\n1\n</parameter>\n" for name in [*strings, *numbers])
+        script = ["</think>", "<tool_call>", f"\n<function=set>\n{tags}</function>\n", "</tool_call>", END]
+        with self.model_of(next(f for f in FAMILIES if f.template == "Qwen3.5-4B"), script) as served:
+            expected = {**dict.fromkeys(strings, "1"), **dict.fromkeys(numbers, 1)}
+            self.assertEqual(arguments_of(served.chat(tools=tools).choices[0]), [expected])
+
     def test_row_37_spelt_tags_are_text(self) -> None:
         spelt = ["</th", "ink>", "<tool", "_call>", '{"name": "note", "arguments": {}}', "</tool", "_call> "]
         with self.model_of(HERMES, ["<think>", *spelt, "</think>", "Done", END]) as served:

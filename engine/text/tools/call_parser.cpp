@@ -25,24 +25,42 @@ Json parseJson(std::string_view text) {
     return value;
 }
 
-/// Whether a schema asks for a value of this type, as far as its own keywords and its branches' say.
-bool asksForTypeOf(const Json& schema, const Json& value, int depth = 0) {
-    const auto any = [&](const char* keyword, const auto& test) {
-        return std::any_of(schema[keyword].begin(), schema[keyword].end(), test);
-    };
-    if (!schema.is_object() || depth > deepest)
+/// Whether a schema asks for a value's type, as far as its own keywords and those of the schemas that it combines say.
+class TypeQuestion {
+public:
+    /// `root` is the document that references point into.
+    TypeQuestion(const Json& root, const Json& value) : root_(root), value_(value) {}
+
+    bool isAskedBy(const Json& schema) {
+        const auto any = [&](const char* keyword, const auto& test) {
+            return !schema.contains(keyword) || std::any_of(schema[keyword].begin(), schema[keyword].end(), test);
+        };
+        const auto asks = [this](const Json& other) { return isAskedBy(other); };
+        if (!schema.is_object() || --schemasLeft_ < 0)
+            return true;
+        if (schema.contains("type"))
+            return any("type", [this](const Json& type) {
+                return type == value_.type_name() || (type == "integer" && value_.is_number());
+            });
+        if (schema.contains("const"))
+            return schema["const"] == value_;
+        return any("enum", [this](const Json& listed) { return listed == value_; }) && any("anyOf", asks) &&
+               any("oneOf", asks) && any("$ref", [this](const Json& to) { return isAskedAt(to); }) &&
+               (!schema.contains("allOf") || std::all_of(schema["allOf"].begin(), schema["allOf"].end(), asks));
+    }
+
+private:
+    bool isAskedAt(const Json& reference) try {
+        const auto& text = reference.get_ref<const std::string&>();
+        return !text.starts_with('#') || isAskedBy(root_.at(Json::json_pointer(text.substr(1))));
+    } catch (const Json::exception&) {
         return true;
-    if (schema.contains("type"))
-        return any("type", [&](const Json& type) {
-            return type == value.type_name() || (type == "integer" && value.is_number());
-        });
-    if (schema.contains("enum"))
-        return any("enum", [&](const Json& listed) { return listed == value; });
-    for (const char* keyword : {"anyOf", "oneOf"})
-        if (schema.contains(keyword))
-            return any(keyword, [&](const Json& branch) { return asksForTypeOf(branch, value, depth + 1); });
-    return true;
-}
+    }
+
+    const Json& root_;
+    const Json& value_;
+    int schemasLeft_ = 256; ///< References may go round in a circle.
+};
 
 class Cursor {
 public:
@@ -155,17 +173,18 @@ private:
                 text.pop_back();
             const auto path = Json::json_pointer("/properties") / key;
             const bool isKnown = tool != nullptr && tool->parameters.contains(path);
-            arguments[key] = typed(text, isKnown ? tool->parameters[path] : Json());
+            arguments[key] = isKnown ? typed(text, tool->parameters[path], tool->parameters) : typed(text, {}, {});
         }
         return arguments;
     }
 
     /// Nothing but the schema tells the string 12 from the number.
-    Json typed(const std::string& text, const Json& schema) const try {
+    Json typed(const std::string& text, const Json& schema, const Json& root) const try {
         Cursor inner(text, toolbox_, tokenizer_);
         Json parsed = inner.value(0);
         inner.skipSpace();
-        return inner.rest_.empty() && !parsed.is_string() && asksForTypeOf(schema, parsed) ? parsed : Json(text);
+        const bool isValue = inner.rest_.empty() && !parsed.is_string() && TypeQuestion(root, parsed).isAskedBy(schema);
+        return isValue ? parsed : Json(text);
     } catch (const Malformed&) {
         return text;
     }
