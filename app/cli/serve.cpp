@@ -50,12 +50,12 @@ void serve(const Arguments& arguments) {
     server::JobQueue queue([&] { bell.ring(); });
     queue.setLoadedModel(engine->info().name);
     server::Runner runner(queue);
-    runner.setModel(engine.get(),
-                    {.load = loadOptions(arguments),
+    runner.setSetup({.load = loadOptions(arguments),
                      .session = session,
                      .speculate = replyOptions(arguments, engine->info()).speculate,
                      .templateSource = chatOptions(arguments).templateSource,
                      .sampling = [&](const ModelInfo& model) { return replyOptions(arguments, model).sampling; }});
+    runner.setModel(*engine);
     const server::Server server(arguments.access, queue);
     for (const int signal : {SIGINT, SIGTERM})
         std::signal(signal, [](int) { isAskedToEnd = true; });
@@ -63,7 +63,7 @@ void serve(const Arguments& arguments) {
     std::cout << server.url() << '\n' << std::flush;
 
     while (!isAskedToEnd)
-        if (!runner.step())
+        if (runner.takeJob() == nullptr || !runner.step())
             bell.wait();
 }
 

@@ -30,8 +30,7 @@ ApiService::ApiService(EngineWorker& worker)
       }) {}
 
 void ApiService::release() {
-    runner_.setModel(nullptr);
-    engine_ = nullptr;
+    runner_.release();
     // A request may have been waiting for the model that it named.
     schedule();
 }
@@ -48,20 +47,35 @@ void ApiService::schedule() {
 }
 
 bool ApiService::step() {
+    const server::Job* job = runner_.takeJob();
+    if (job == nullptr)
+        return false;
+    if (!runner_.isReplying()) {
+        // Requests may keep coming, and background work gets no turn while they do.
+        if (!worker_.tidyCaches())
+            return true;
+        prepareFor(*job);
+    }
+    return runner_.step();
+}
+
+void ApiService::prepareFor(const server::Job& job) {
     ModelSlot& slot = worker_.slot();
+    const auto& model = slot.describe();
     try {
-        if (slot.isAsleep())
+        if (model && job.isFor(model->info))
             worker_.wake({});
     } catch (const std::exception& error) {
         spdlog::warn("{}", error.what()); // The request is told that no model is loaded.
     }
-    if (const auto& model = slot.describe(); model && slot.engine() != engine_) {
-        engine_ = slot.engine();
-        runner_.setModel(slot.engine(), {.load = {.compute = model->setup.compute, .threads = slot.threads().reading},
-                                         .session = {.context = model->capacity, .cache = model->setup.cache}});
-    }
-    runner_.setSpeculate(worker_.preferences().speculate);
-    return runner_.step();
+    const server::RunChoices choices =
+        model ? server::RunChoices{model->setup.compute, {.context = model->capacity, .cache = model->setup.cache}}
+              : queue_.choices();
+    runner_.setSetup({.load = {.compute = choices.compute, .threads = slot.threads().reading},
+                      .session = choices.session,
+                      .speculate = worker_.preferences().speculate});
+    if (Engine* engine = slot.engine(); engine != nullptr && !runner_.hasModel())
+        runner_.setModel(*engine);
 }
 
 } // namespace parlor::app

@@ -20,17 +20,21 @@ public:
     /// Call it after a change of model, which has abandoned every job.
     void resume();
 
+    bool isIdle() const { return runner_.isIdle(); }
+    /// Whether a request has loaded a model of its own.
+    bool hasGuest() const { return runner_.hasGuest(); }
+
 private:
     class Stepper;
 
     void schedule();
     /// Returns whether there is more to do.
     bool step();
+    void prepareFor(const server::Job& job);
 
     EngineWorker& worker_;
     server::JobQueue queue_;
     server::Runner runner_{queue_};
-    const Engine* engine_ = nullptr; ///< The runner's.
     bool isScheduled_ = false;
 };
 

@@ -19,8 +19,10 @@ std::uint64_t roomFor(const std::filesystem::path& file) {
 
 } // namespace
 
-ChatCaches::ChatCaches(Engine& engine, const SessionOptions& options, const CacheFolder& folder, MemoryProbe freeMemory)
-    : engine_(engine), folder_(folder), freeMemory_(std::move(freeMemory)), options_(options) {
+ChatCaches::ChatCaches(Engine& engine, const SessionOptions& options, const CacheFolder& folder, MemoryProbe freeMemory,
+                       std::function<void()> makeRoom)
+    : engine_(engine), folder_(folder), freeMemory_(std::move(freeMemory)), makeRoom_(std::move(makeRoom)),
+      options_(options) {
     const auto first = std::make_shared<Session>(engine, options);
     options_.context = first->capacity();
     entries_[0] = {first};
@@ -48,6 +50,10 @@ std::shared_ptr<Session> ChatCaches::open(qint64 chatId, const std::stop_token& 
         saveAll();
         std::erase_if(entries_, [](const auto& entry) { return entry.second.isIdle(); });
         trimHeap();
+        if (freeMemory_() < need.cache + need.snapshots) {
+            makeRoom_();
+            trimHeap();
+        }
     }
 
     auto session = std::make_shared<Session>(engine_, options_);

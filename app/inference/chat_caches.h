@@ -13,8 +13,10 @@ using MemoryProbe = std::function<std::uint64_t()>;
 /// comes back from its file. Ids of 0 and below have no file.
 class ChatCaches {
 public:
-    /// A context of 0 is the model's default. Throws an Error if one such cache cannot fit in memory.
-    ChatCaches(Engine& engine, const SessionOptions& options, const CacheFolder& folder, MemoryProbe freeMemory);
+    /// A context of 0 is the model's default. Throws an Error if one such cache cannot fit in memory. `makeRoom`
+    /// is called when a later one would not.
+    ChatCaches(Engine& engine, const SessionOptions& options, const CacheFolder& folder, MemoryProbe freeMemory,
+               std::function<void()> makeRoom);
     /// Saves what is unsaved.
     ~ChatCaches();
     ChatCaches(const ChatCaches&) = delete;
@@ -54,6 +56,7 @@ private:
     Engine& engine_;
     const CacheFolder& folder_;
     MemoryProbe freeMemory_;
+    std::function<void()> makeRoom_;
     SessionOptions options_;
     std::map<qint64, Entry> entries_;
 };

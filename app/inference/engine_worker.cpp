@@ -9,14 +9,14 @@
 
 namespace parlor::app {
 
-EngineWorker::EngineWorker() {
+EngineWorker::EngineWorker(MemoryProbe probe) : slot_(std::move(probe), [this] { api_.release(); }) {
     connect(&stepper_, &QTimer::timeout, this, &EngineWorker::step);
     sleepTimer_.setSingleShot(true);
     connect(&sleepTimer_, &QTimer::timeout, this, [this] {
         spdlog::info("Unloading the idle model");
         api_.release();
         slot_.sleep();
-        emit sleepChanged(true);
+        emit sleepChanged(slot_.isAsleep());
     });
 }
 
@@ -165,6 +165,16 @@ void EngineWorker::saveLater(qint64 chatId) {
     add(savingJob(*this));
 }
 
+bool EngineWorker::tidyCaches() {
+    ChatCaches* caches = slot_.caches();
+    if (caches == nullptr)
+        return true;
+    if (!caches->saveSome())
+        return false;
+    caches->keepOnly(shownChat_);
+    return true;
+}
+
 void EngineWorker::reportCache() {
     const Session* session = slot_.caches() != nullptr ? slot_.caches()->find(shownChat_) : nullptr;
     emit cacheChanged(session != nullptr ? CacheFill::of(*session) : CacheFill());
@@ -197,10 +207,9 @@ void EngineWorker::rest() {
     stepper_.stop();
     sleepTimer_.stop();
     ChatCaches* caches = slot_.caches();
-    if (caches == nullptr)
-        return;
-    caches->keepOnly(shownChat_);
-    if (preferences_.sleepAfter.count() > 0)
+    if (caches != nullptr)
+        caches->keepOnly(shownChat_);
+    if (preferences_.sleepAfter.count() > 0 && (caches != nullptr || api_.hasGuest()) && api_.isIdle())
         sleepTimer_.start(preferences_.sleepAfter);
 }
 

@@ -20,7 +20,7 @@ class EngineWorker : public QObject {
     Q_OBJECT
 
 public:
-    EngineWorker();
+    explicit EngineWorker(MemoryProbe probe = freeMemory);
 
     void load(RequestId id, const LoadRequest& request);
     void resize(RequestId id, int context);
@@ -55,6 +55,8 @@ public:
     /// Loads a sleeping model again, and throws an Error if there is none.
     ChatCaches& wake(const std::stop_token& stop);
     void saveLater(qint64 chatId);
+    /// Saves a little, or frees the chats that are out of view once all is saved. Returns whether it has done that.
+    bool tidyCaches();
     void reportCache();
     void reportSpeed(Measurement measurement);
 
@@ -76,7 +78,7 @@ private:
     void abandon(const std::function<bool(const Job&)>& which);
     void abandonAll();
 
-    ModelSlot slot_{freeMemory};
+    ModelSlot slot_;
     Preferences preferences_;
     Interruptions interruptions_;
     ApiService api_{*this};

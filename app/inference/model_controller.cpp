@@ -1,6 +1,7 @@
 #include "app/inference/model_controller.h"
 
 #include "app/inference/engine_thread.h"
+#include "app/server/job.h"
 #include "app/settings/settings.h"
 #include "engine/base/memory.h"
 
@@ -46,6 +47,7 @@ ModelController::ModelController(EngineThread& engine, Settings& settings) : eng
     });
 
     applyPreferences();
+    applySetup();
     connect(settings.speed(), &SpeedSettings::changed, this, &ModelController::applyPreferences);
     connect(settings.speed(), &SpeedSettings::changed, this, &ModelController::applySetup);
     connect(settings.speed(), &SpeedSettings::draftModelChanged, this, &ModelController::applySetup);
@@ -184,9 +186,10 @@ void ModelController::adopt(std::optional<LoadedModel> model) {
 
 /// Waits for a reply under way, which would otherwise be lost with its cache.
 void ModelController::applySetup() {
+    const ModelSetup wanted = wantedSetup(path());
+    engine_.apiQueue().setChoices({wanted.compute, {.context = wanted.context, .cache = wanted.cache}});
     if (!model_ || pendingRequests_ > 0 || engine_.isReplying())
         return;
-    const ModelSetup wanted = wantedSetup(path());
     if (wanted.compute != model_->setup.compute || wanted.draft != model_->setup.draft ||
         wanted.cache != model_->setup.cache)
         load(toQString(model_->info.path), Change::Setup);

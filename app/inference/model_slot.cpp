@@ -19,7 +19,8 @@ LoadOptions reportingTo(const ModelSlot::ProgressSink& sink, bool restoring, con
 
 } // namespace
 
-ModelSlot::ModelSlot(MemoryProbe probe) : freeMemory_(std::move(probe)) {}
+ModelSlot::ModelSlot(MemoryProbe probe, std::function<void()> makeRoom)
+    : freeMemory_(std::move(probe)), makeRoom_(std::move(makeRoom)) {}
 
 void ModelSlot::load(const ModelFile& file, const ModelSetup& setup, const std::stop_token& stop,
                      const ProgressSink& sink) {
@@ -79,7 +80,7 @@ void ModelSlot::start(const ModelFile& file, const ModelSetup& setup, LoadOption
 /// The default is left to the engine, which shortens it where memory is short rather than refuse.
 std::unique_ptr<ChatCaches> ModelSlot::cachesFor(Engine& engine, int context, CacheType type) const {
     const SessionOptions options{.context = std::min(context, engine.info().trainedContext), .cache = type};
-    return std::make_unique<ChatCaches>(engine, options, folder_, freeMemory_);
+    return std::make_unique<ChatCaches>(engine, options, folder_, freeMemory_, makeRoom_);
 }
 
 void ModelSlot::resize(int context) {
@@ -106,6 +107,8 @@ ChatCaches& ModelSlot::wake(const std::stop_token& stop) {
         fail("No model is loaded.");
     if (!running_) {
         spdlog::info("Waking {}", loaded_->info.name);
+        if (freeMemory_() < loaded_->needs.at(loaded_->capacity).total() + memoryHeadroom)
+            makeRoom_();
         start(ModelFile(loaded_->info.path), loaded_->setup, {.stop = stop});
     }
     return *running_->caches;

@@ -10,7 +10,8 @@ class ModelSlot {
 public:
     using ProgressSink = std::function<void(LoadProgress)>;
 
-    explicit ModelSlot(MemoryProbe probe);
+    /// `makeRoom` frees what else the program holds, when a chat's cache or the waking model would not fit.
+    explicit ModelSlot(MemoryProbe probe, std::function<void()> makeRoom = [] {});
 
     /// Replaces the model. Where the two do not fit together the old one goes first, and is loaded again if the new
     /// one throws.
@@ -53,6 +54,7 @@ private:
     void noteWhatRuns();
 
     MemoryProbe freeMemory_;
+    std::function<void()> makeRoom_;
     CacheFolder folder_;
     std::unique_ptr<Running> running_;
     std::optional<LoadedModel> loaded_;

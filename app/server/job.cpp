@@ -16,6 +16,11 @@ void Job::update(const std::function<void(News&)>& change) {
         changed_.notify_one();
 }
 
+bool Job::isFor(const ModelInfo& loaded) const {
+    std::error_code missing;
+    return path.empty() || std::filesystem::equivalent(path, loaded.path, missing);
+}
+
 void Job::start(const std::string& model) {
     update([&](News& news) { news.model = model; });
 }
@@ -79,6 +84,16 @@ std::string JobQueue::loadedModel() const {
 void JobQueue::setLoadedModel(std::string name) {
     const std::lock_guard lock(mutex_);
     loadedModel_ = std::move(name);
+}
+
+RunChoices JobQueue::choices() const {
+    const std::lock_guard lock(mutex_);
+    return choices_;
+}
+
+void JobQueue::setChoices(const RunChoices& choices) {
+    const std::lock_guard lock(mutex_);
+    choices_ = choices;
 }
 
 } // namespace parlor::server

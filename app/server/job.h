@@ -28,6 +28,9 @@ public:
     const Request request;
     const std::filesystem::path path;
 
+    /// Whether the loaded model is the one to answer.
+    bool isFor(const ModelInfo& loaded) const;
+
     void start(const std::string& model);
     void add(const Piece& piece, const std::optional<Ending>& ending);
     void fail(const ApiError& error);
@@ -45,6 +48,12 @@ private:
     News news_;
     bool isWorthTaking_ = false;
     std::stop_source stop_;
+};
+
+/// How the user has chosen to run models.
+struct RunChoices {
+    Compute compute = Compute::Auto;
+    SessionOptions session = {};
 };
 
 /// The jobs that wait for the engine, in the order that they came.
@@ -65,12 +74,17 @@ public:
     std::string loadedModel() const;
     void setLoadedModel(std::string name);
 
+    /// For a model that a request names while none is loaded.
+    RunChoices choices() const;
+    void setChoices(const RunChoices& choices);
+
 private:
     void dropAbandoned();
 
     mutable std::mutex mutex_;
     std::deque<std::shared_ptr<Job>> jobs_;
     std::string loadedModel_;
+    RunChoices choices_;
 };
 
 } // namespace parlor::server

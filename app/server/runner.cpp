@@ -59,21 +59,23 @@ void startReply(const Request& request, const ReplyOptions& options, const ChatO
 
 } // namespace
 
-void Runner::setModel(Engine* engine, Setup setup) {
+void Runner::release() {
     if (session_ != nullptr)
-        failJob({503, "The model was changed or unloaded during the reply.", "model_unavailable"});
+        failJob({503, "During the reply, the model was changed or unloaded, or the window needed the memory.",
+                 "model_unavailable"});
     guest_.reset();
     loaded_.reset();
-    setup_ = std::move(setup);
-    if (engine != nullptr)
-        loaded_.emplace(*engine, setup_.session);
 }
 
-bool Runner::step() {
+const Job* Runner::takeJob() {
     if (job_ && job_->stopToken().stop_requested())
         dropJob();
     if (!job_)
         job_ = queue_.pop();
+    return job_.get();
+}
+
+bool Runner::step() {
     if (!job_)
         return false;
     try {
@@ -94,8 +96,7 @@ bool Runner::step() {
 }
 
 ServedModel* Runner::modelFor(const Job& job) {
-    std::error_code missing;
-    if (loaded_ && (job.path.empty() || std::filesystem::equivalent(job.path, loaded_->engine.info().path, missing)))
+    if (loaded_ && job.isFor(loaded_->engine.info()))
         return &*loaded_;
     if (job.path.empty())
         throw ApiError(503, "No model is loaded. Load one in Parlor, or name one that /v1/models lists.",

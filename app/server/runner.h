@@ -12,17 +12,25 @@ class Runner {
 public:
     explicit Runner(JobQueue& queue) : queue_(queue) {}
 
-    /// The model that answers unless a request names another; null for none. Call it before the last one is destroyed.
-    /// It fails the reply under way, and frees the API's caches and any model that a request has loaded.
-    void setModel(Engine* engine, Setup setup = {});
+    /// Applies from the next request, and to the caches and models that are made from now on.
+    void setSetup(Setup setup) { setup_ = std::move(setup); }
 
-    /// Applies from the next request.
-    void setSpeculate(bool speculate) { setup_.speculate = speculate; }
+    /// The model that answers unless a request names another. Call release() before it is destroyed or replaced.
+    void setModel(Engine& engine) { loaded_.emplace(engine, setup_.session); }
 
+    /// Forgets that model, fails the reply under way, and frees the API's caches and any model that a request loaded.
+    void release();
+
+    bool hasModel() const { return loaded_.has_value(); }
+    bool hasGuest() const { return guest_.has_value(); }
     bool isIdle() const { return !job_ && queue_.isEmpty(); }
+    bool isReplying() const { return session_ != nullptr; }
 
-    /// Starts a reply, reads one batch or makes one token. Returns false if there is nothing to do until the queue
-    /// wakes this thread.
+    /// The job under way, or else the queue's next. Null if there is none.
+    const Job* takeJob();
+
+    /// Starts the reply to the job that was taken, reads one batch or makes one token. Returns false if there is
+    /// nothing to do until the queue wakes this thread.
     bool step();
 
 private:

@@ -7,6 +7,7 @@
 #include <QNetworkProxy>
 #include <QNetworkReply>
 #include <QSignalSpy>
+#include <QTcpSocket>
 
 using namespace parlor;
 using namespace parlor::app;
@@ -16,7 +17,7 @@ namespace {
 
 /// An engine's worker on the test's own thread, so that each turn of the event loop is one known step.
 struct SteppedWorker {
-    explicit SteppedWorker(const QString& model) {
+    explicit SteppedWorker(const QString& model, MemoryProbe probe = freeMemory) : worker(std::move(probe)) {
         worker.load(1, {.path = model.toStdString(), .setup = {.context = 512}});
     }
 
@@ -66,6 +67,21 @@ class ApiWindowTest : public QObject, public ShownWindow {
                 QJsonDocument::fromJson(reply->readAll()).object()};
     }
 
+    /// Starts a stream that would take minutes, and cuts it short with `interrupt` once it has some text.
+    void interruptStream(const std::function<void()>& interrupt) const {
+        const QByteArray body = R"({"prompt": "Hi", "temperature": 0, "stream": true})";
+        QTcpSocket socket;
+        socket.setProxy(QNetworkProxy::NoProxy);
+        socket.connectToHost(QHostAddress::LocalHost, QUrl(api().url()).port());
+        socket.write("POST /v1/completions HTTP/1.1\r\nContent-Length: " + QByteArray::number(body.size()) +
+                     "\r\n\r\n" + body);
+        QByteArray received;
+        WAIT_UNTIL((received += socket.readAll()).count("data: ") > 2);
+        interrupt();
+        WAIT_UNTIL(socket.state() == QAbstractSocket::UnconnectedState);
+        QVERIFY(!(received + socket.readAll()).contains("[DONE]"));
+    }
+
     void choose(const char* option) const {
         QMetaObject::invokeMethod(item("apiSwitch"), "chosen", Q_ARG(int, option == std::string_view("On") ? 1 : 0));
     }
@@ -107,6 +123,25 @@ private slots:
         QVERIFY(api().url().isEmpty());
     }
 
+    void switchingOffOrQuittingEndsARequest() {
+        words_->patchConfig(R"({"max_position_embeddings": 100000})");
+        open(wordsModel());
+        settings().context()->set(100'000);
+        WAIT_UNTIL(desktop_->models().settled().isFinished());
+        api().port()->set(0);
+        api().setEnabled(true);
+        interruptStream([this] { api().setEnabled(false); });
+
+        api().setEnabled(true);
+        QCOMPARE(post(api().url()).first, 200);
+        interruptStream([this] { desktop_.reset(); });
+    }
+
+    void theUsersKernelsHoldWithoutAModel() {
+        settings().setBlasOnly(true);
+        QCOMPARE(desktop_->engine().apiQueue().choices().compute, Compute::Blas);
+    }
+
     void theWindowGoesFirstAndKeepsItsCache() {
         SteppedWorker stepped(wordsModel());
         const std::string undisturbed = SteppedWorker::follow(*stepped.ask()).piece.text;
@@ -143,6 +178,44 @@ private slots:
 
         stepped.worker.unload(3);
         QVERIFY(SteppedWorker::follow(*stepped.ask(wordsModel().toStdString())).ending);
+    }
+
+    void chatsAreSavedAndFreedBetweenRequests() {
+        SteppedWorker stepped(wordsModel());
+        stepped.worker.setCacheFolder(home_->filePath("caches"));
+        const auto first = stepped.ask();
+        const auto second = stepped.ask();
+        SteppedWorker::follow(*first, 10);
+        stepped.worker.reply(2, {.messages = {{"user", "Hi"}}, .options = {.maxTokens = 8}, .chatId = 1});
+        QVERIFY(!SteppedWorker::follow(*second, 10).ending);
+        QVERIFY(stepped.worker.slot().caches()->hasFile(1));
+        QVERIFY(stepped.worker.slot().caches()->find(1) == nullptr);
+    }
+
+    void theWindowTakesTheApisMemoryWhenItIsShort() {
+        std::uint64_t room = UINT64_MAX;
+        SteppedWorker stepped(wordsModel(), [&] { return room; });
+        QSignalSpy replies(&stepped.worker, &EngineWorker::replyFinished);
+        QVERIFY(SteppedWorker::follow(*stepped.ask(tinyModelFile().toStdString())).ending);
+        for (const int chat : {1, 2}) {
+            QVERIFY(stepped.worker.api().hasGuest());
+            room = chat == 1 ? UINT64_MAX : 0;
+            stepped.worker.reply(1 + chat, {.messages = {{"user", "Hi"}}, .options = {.maxTokens = 8}, .chatId = chat});
+            WAIT_UNTIL(replies.size() == chat);
+        }
+        QVERIFY(!stepped.worker.api().hasGuest());
+    }
+
+    void aGuestWakesNoModelAndGoesWhenIdle() {
+        SteppedWorker stepped(wordsModel());
+        stepped.worker.setPreferences({.sleepAfter = std::chrono::milliseconds(1)});
+        WAIT_UNTIL(stepped.worker.slot().isAsleep());
+        QVERIFY(SteppedWorker::follow(*stepped.ask(tinyModelFile().toStdString())).ending);
+        QVERIFY(stepped.worker.slot().isAsleep());
+
+        stepped.worker.unload(2);
+        QVERIFY(SteppedWorker::follow(*stepped.ask(tinyModelFile().toStdString())).ending);
+        WAIT_UNTIL(!stepped.worker.api().hasGuest());
     }
 
     void aRequestWakesAnIdleModel() {
