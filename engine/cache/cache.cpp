@@ -13,10 +13,10 @@ Cache::Cache(std::vector<std::unique_ptr<LayerCache>> layers, const CacheOptions
 }
 
 void Cache::setSinks(std::size_t sinks) {
-    sinks = std::min(sinks, options_.capacity / 2);
+    sinks = allowedSinks(sinks);
     if (sinks == sinks_)
         return;
-    if (furthest_ > options_.capacity)
+    if (!survivesSinks(sinks))
         rewind(0);
     ++revision_;
     sinks_ = sinks;
@@ -59,7 +59,7 @@ void Cache::rewind(std::size_t length) {
     if (reachable(length) != length)
         throw std::logic_error("The cache cannot go back to that length.");
     while (!snapshots_.empty() && snapshots_.back() > length)
-        dropSnapshot(snapshots_.size() - 1);
+        dropSnapshot(snapshots_.back());
     for (LayerCache* layer : present_)
         layer->rewind(length);
     ++revision_;
@@ -77,6 +77,11 @@ void Cache::takeSnapshot(std::size_t length) {
     if (length == 0 || reachable(length) != length || (!snapshots_.empty() && snapshots_.back() >= length))
         return;
     ++revision_;
+    if (takesProvisional_) {
+        if (provisional_ > 0)
+            dropSnapshot(provisional_);
+        provisional_ = length;
+    }
     snapshots_.push_back(length);
     for (LayerCache* layer : present_)
         layer->takeSnapshot(length);
@@ -84,7 +89,7 @@ void Cache::takeSnapshot(std::size_t length) {
 }
 
 void Cache::describe(Outline& outline) const {
-    for (const std::size_t number : {sinks_, length_, furthest_})
+    for (const std::size_t number : {sinks_, length_, furthest_, provisional_})
         outline.put(number);
     outline.putList(snapshots_);
     for (const LayerCache* layer : present_)
@@ -96,6 +101,7 @@ void Cache::adopt(Outline& outline) {
     setSinks(outline.take());
     length_ = outline.take();
     furthest_ = outline.take();
+    provisional_ = outline.take();
     snapshots_ = outline.takeList<std::size_t>(length_ + 1);
     for (LayerCache* layer : present_) {
         for (const std::size_t length : snapshots_)
@@ -111,21 +117,26 @@ std::vector<Block> Cache::blocks() {
     return blocks;
 }
 
-void Cache::dropSnapshot(std::size_t index) {
+void Cache::dropSnapshot(std::size_t length) {
     for (LayerCache* layer : present_)
-        layer->dropSnapshot(snapshots_[index]);
-    snapshots_.erase(snapshots_.begin() + static_cast<std::ptrdiff_t>(index));
+        layer->dropSnapshot(length);
+    std::erase(snapshots_, length);
+    if (length == provisional_)
+        provisional_ = 0;
+}
+
+bool Cache::areSnapshotsInBudget() const {
+    if (options_.snapshotBytes == 0)
+        return snapshots_.size() <= 1;
+    std::size_t bytes = 0;
+    for (const LayerCache* layer : present_)
+        bytes += layer->snapshotBytes();
+    return bytes <= options_.snapshotBytes && snapshots_.size() <= maxSnapshots;
 }
 
 void Cache::keepSnapshotsInBudget() {
-    while (snapshots_.size() > 1) {
-        std::size_t bytes = 0;
-        for (const LayerCache* layer : present_)
-            bytes += layer->snapshotBytes();
-        if (bytes <= options_.snapshotBytes && snapshots_.size() <= maxSnapshots)
-            return;
-        dropSnapshot(0);
-    }
+    while (!snapshots_.empty() && !areSnapshotsInBudget())
+        dropSnapshot(snapshots_.size() == 2 && provisional_ > 0 ? provisional_ : snapshots_.front());
 }
 
 } // namespace parlor

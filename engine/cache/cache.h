@@ -2,6 +2,7 @@
 
 #include "engine/cache/layer_cache.h"
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -23,7 +24,9 @@ public:
     std::size_t length() const { return length_; }
 
     std::size_t sinks() const { return sinks_; }
-    /// At most half the capacity. A change empties a cache that has wrapped, since it changes what was seen.
+    std::size_t allowedSinks(std::size_t wanted) const { return std::min(wanted, options_.capacity / 2); }
+    /// A change empties a cache that has wrapped, since it changes what was seen.
+    bool survivesSinks(std::size_t sinks) const { return sinks == sinks_ || furthest_ <= options_.capacity; }
     void setSinks(std::size_t sinks);
 
     /// Returns the positions of the next `tokens` tokens.
@@ -41,6 +44,9 @@ public:
 
     /// Keeps a length that is reachable now so, for as long as the snapshots' budget allows.
     void takeSnapshot(std::size_t length);
+    /// For those taken from now on. A provisional snapshot replaces the one before it, and never pushes out the newest
+    /// of the others.
+    void makeSnapshotsProvisional(bool provisional) { takesProvisional_ = provisional; }
 
     void describe(Outline& outline) const;
     /// For an empty cache. Filling its blocks() then brings back the one that was described.
@@ -50,7 +56,8 @@ public:
     std::uint64_t revision() const { return revision_; }
 
 private:
-    void dropSnapshot(std::size_t index);
+    void dropSnapshot(std::size_t length);
+    bool areSnapshotsInBudget() const;
     void keepSnapshotsInBudget();
 
     std::vector<std::unique_ptr<LayerCache>> layers_;
@@ -62,6 +69,8 @@ private:
     std::size_t sinks_ = 0;
     std::uint64_t revision_ = 0;
     std::vector<std::size_t> snapshots_; ///< Their lengths, rising.
+    std::size_t provisional_ = 0;        ///< The one of them that is provisional, or 0.
+    bool takesProvisional_ = false;
 };
 
 } // namespace parlor

@@ -10,7 +10,7 @@ struct CacheOptions {
     std::size_t capacity;
     std::size_t batch;             ///< The most tokens that are staged at once.
     WeightType type;               ///< F16, F32 or Q8_0.
-    std::size_t snapshotBytes = 0; ///< For all snapshots together. The newest may exceed it alone.
+    std::size_t snapshotBytes = 0; ///< For all snapshots together. 0 keeps just the newest, whatever it takes.
 };
 
 /// What one layer remembers of the tokens so far. Cache drives these calls, for all layers in step.

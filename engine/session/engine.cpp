@@ -185,11 +185,15 @@ std::vector<Token> Engine::tokenizeInfill(std::string_view prefix, std::string_v
 
 std::vector<OperationTime> Engine::profile(const std::function<void()>& work) {
     // The profile belongs to one pool, so all of the work must run on that one.
+    const int decodingThreads = state_->decodingThreads;
     setThreads(threads());
     Profile profile;
     state_->workspace.pool().profile = &profile;
-    const auto detach = [](State* state) { state->workspace.pool().profile = nullptr; };
-    const std::unique_ptr<State, decltype(detach)> attached(state_.get());
+    const auto detach = [decodingThreads](State* state) {
+        state->workspace.pool().profile = nullptr;
+        state->decodingThreads = decodingThreads;
+    };
+    const std::unique_ptr<State, decltype(detach)> attached(state_.get(), detach);
     work();
 
     const auto seconds = [](Profile::Clock::duration time) { return std::chrono::duration<double>(time).count(); };

@@ -11,9 +11,13 @@ constexpr int denseBatch = 256;
 constexpr int expertBatch = 512; ///< Each expert sees only a few of a batch's tokens, to spread its unpacking over.
 constexpr int longestDefaultContext = 8192;
 constexpr int shortestDefaultContext = 1024;
+/// A ring's snapshot grows with each token after it, and should outlast a reply of this many.
+constexpr std::size_t longReply = 2048;
 
-std::uint64_t snapshotAllowance() {
-    return std::clamp<std::uint64_t>(installedMemory() / 64, 64'000'000, 256'000'000);
+std::uint64_t snapshotAllowance(const Model& model, CacheOptions options) {
+    options.capacity = std::min(options.capacity, longReply);
+    return std::max<std::uint64_t>(Sequence::cacheBytes(model, options),
+                                   std::clamp<std::uint64_t>(installedMemory() / 64, 64'000'000, 256'000'000));
 }
 
 } // namespace
@@ -53,14 +57,15 @@ int ModelFile::Contents::contextWithin(std::uint64_t bytes, int longest, CacheTy
 CacheOptions ModelFile::Contents::cacheOptions(int context, int batch, CacheType type) const {
     if (context < 1 || batch < 0)
         fail("A context of {} tokens with batches of {} is impossible.", context, batch);
-    return {.capacity = static_cast<std::size_t>(context),
-            .batch = static_cast<std::size_t>(batch > 0                           ? batch
-                                              : mapped.spec.layers.back().experts ? expertBatch
-                                                                                  : denseBatch),
-            .type = type == CacheType::Q8_0  ? WeightType::Q8_0
-                    : type == CacheType::F16 ? WeightType::F16
-                                             : WeightType::F32,
-            .snapshotBytes = snapshotAllowance()};
+    CacheOptions options{.capacity = static_cast<std::size_t>(context),
+                         .batch = static_cast<std::size_t>(batch > 0                           ? batch
+                                                           : mapped.spec.layers.back().experts ? expertBatch
+                                                                                               : denseBatch),
+                         .type = type == CacheType::Q8_0  ? WeightType::Q8_0
+                                 : type == CacheType::F16 ? WeightType::F16
+                                                          : WeightType::F32};
+    options.snapshotBytes = snapshotAllowance(mapped, options);
+    return options;
 }
 
 CacheOptions Engine::State::affordableCache(int context, int batch, CacheType type) const {

@@ -38,8 +38,8 @@ bool Session::restore(const std::filesystem::path& path, const std::stop_token& 
     state.file.reset();
     if (std::error_code unreadable; !std::filesystem::exists(path, unreadable))
         return false;
+    CacheFile file(path, state.cacheKey());
     try {
-        CacheFile file(path, state.cacheKey());
         if (std::optional<Outline> outline = file.outline()) {
             state.cache.adopt(*outline);
             state.transcript.adopt(*outline, state.engine.model.spec.vocabulary);
@@ -51,8 +51,6 @@ bool Session::restore(const std::filesystem::path& path, const std::stop_token& 
         spdlog::warn("{}", error.what());
     }
     clear();
-    if (std::error_code readOnly; !stop.stop_requested())
-        std::filesystem::remove(path, readOnly);
     return false;
 }
 

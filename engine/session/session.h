@@ -30,7 +30,8 @@ struct ReplyOptions {
     std::optional<int> alternatives = std::nullopt;
     /// Once a chat's reply has this many tokens of thinking, it is ended as by Session::endThinking().
     std::optional<int> thinkingBudget = std::nullopt;
-    /// Guess several tokens ahead where that saves time, and check them in one batch. The text is the same either way.
+    /// Guess several tokens ahead where that saves time, and check them in one batch. The text is the same either way,
+    /// except where a batch's different rounding tips a near tie.
     bool speculate = true;
 };
 
@@ -91,6 +92,12 @@ struct ReplyProgress {
     int acceptedTokens = 0; ///< Of the drafted ones: each saved a forward pass.
 };
 
+/// The reading that a reply would begin with.
+struct PromptSize {
+    int tokens = 0;       ///< As the model would see it.
+    int unreadTokens = 0; ///< Those that the cache lacks.
+};
+
 /// One conversation's cache, and the reply being made from it. The engine must outlive it.
 class Session {
 public:
@@ -111,6 +118,10 @@ public:
     /// Like startChat(), for a conversation whose last message is still being written. The steps read what more typing
     /// is unlikely to change, make no token, and end with StopReason::End.
     void startReadingAhead(std::span<const Message> messages, const ChatOptions& chat = {});
+
+    /// What startChat() would have to read for a new reply. It changes nothing, whereas starting drops whatever the
+    /// cache holds beyond the shared tokens. Throws an Error if the template refuses the messages.
+    PromptSize measureChat(std::span<const Message> messages, const ChatOptions& chat = {}) const;
 
     /// Reads one batch of the prompt, or makes one token. `stop` is also checked between layers, and ends the reply
     /// with StopReason::Stopped; what was read before stays in the cache.
@@ -144,8 +155,9 @@ public:
     /// file cannot be written, or would take more than `mostBytes`.
     bool save(const std::filesystem::path& path, std::uint64_t mostBytes = UINT64_MAX);
 
-    /// Replaces the cache with a saved one. Returns false, with the cache empty, if it was stopped or there is no such
-    /// file. So it does if the file is damaged or was made with another model or other options, and deletes that file.
+    /// Replaces the cache with a saved one. Returns false, with the cache empty, if it was stopped, or if the file is
+    /// missing, damaged or not a cache of this model and these options. Throws an Error if it cannot be opened. The
+    /// file stays as it is, except that this model's cache with damaged blocks is emptied, so that save() can mend it.
     bool restore(const std::filesystem::path& path, const std::stop_token& stop = {});
 
     /// At most capacity().

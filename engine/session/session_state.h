@@ -53,6 +53,8 @@ public:
     // starting.cpp
     void checkVocabulary(std::span<const Token> tokens) const;
     void check(std::span<const Token> prompt, const ReplyOptions& options) const;
+    ChatPrompt promptFor(std::span<const Message> messages, const ChatOptions& chat) const;
+    std::size_t sinksFor(std::size_t systemTokens) const;
     void pin(std::size_t systemTokens);
     /// Once the transcript has become the prompt.
     Reply& beginReply(const ReplyOptions& options, std::optional<ReplyText> text);

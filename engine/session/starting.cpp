@@ -34,11 +34,27 @@ void Session::State::check(std::span<const Token> prompt, const ReplyOptions& op
                               static_cast<int>(prompt.size()));
 }
 
+ChatPrompt Session::State::promptFor(std::span<const Message> messages, const ChatOptions& chat) const {
+    const ModelFile::Contents& contents = engine.contents;
+    const Tokenizer& tokenizer = contents.requireTokenizer();
+    const ChatFormat format = chat.templateSource.empty()
+                                  ? contents.requireChatFormat()
+                                  : ChatFormat(contents.checkpoint, tokenizer, chat.templateSource);
+    return format.prompt(messages, tokenizer, chat.now,
+                         {.thinking = chat.thinking, .variables = chat.templateVariables, .tools = chat.tools});
+}
+
+std::size_t Session::State::sinksFor(std::size_t systemTokens) const {
+    return cache.allowedSinks(sinks ? static_cast<std::size_t>(std::max(*sinks, 0))
+                                    : std::max(systemTokens, fewestSinks));
+}
+
 void Session::State::pin(std::size_t systemTokens) {
-    cache.setSinks(sinks ? static_cast<std::size_t>(std::max(*sinks, 0)) : std::max(systemTokens, fewestSinks));
+    cache.setSinks(sinksFor(systemTokens));
 }
 
 Reply& Session::State::beginReply(const ReplyOptions& options, std::optional<ReplyText> text) {
+    cache.makeSnapshotsProvisional(false);
     progress = {};
     progress.prompt = transcript.tokens();
     progress.reusedTokens = static_cast<int>(cache.length());
@@ -47,11 +63,7 @@ Reply& Session::State::beginReply(const ReplyOptions& options, std::optional<Rep
 }
 
 void Session::startChat(std::span<const Message> messages, const ReplyOptions& options, const ChatOptions& chat) {
-    const ModelFile::Contents& contents = state_->engine.contents;
-    const Tokenizer& tokenizer = contents.requireTokenizer();
-    const ChatFormat format = chat.templateSource.empty()
-                                  ? contents.requireChatFormat()
-                                  : ChatFormat(contents.checkpoint, tokenizer, chat.templateSource);
+    const Tokenizer& tokenizer = state_->engine.contents.requireTokenizer();
     if (chat.continuesLast && (messages.empty() || messages.back().role != "assistant"))
         fail("Only a reply can be continued, and the last message is not one.");
     if (chat.continuesLast && !chat.replyStart.empty())
@@ -59,9 +71,7 @@ void Session::startChat(std::span<const Message> messages, const ReplyOptions& o
     if ((chat.continuesLast || !chat.replyStart.empty()) &&
         !(chat.jsonSchema.empty() && chat.tools.definitions.empty()))
         fail("A reply with a schema or with tools must start from its beginning.");
-    ChatPrompt prompt =
-        format.prompt(messages.first(messages.size() - (chat.continuesLast ? 1 : 0)), tokenizer, chat.now,
-                      {.thinking = chat.thinking, .variables = chat.templateVariables, .tools = chat.tools});
+    ChatPrompt prompt = state_->promptFor(messages.first(messages.size() - (chat.continuesLast ? 1 : 0)), chat);
     ReplyText text(tokenizer, &prompt);
     const std::vector<Token> written = chat.continuesLast ? text.resume(tokenizer, messages.back()) : chat.replyStart;
     prompt.tokens.insert(prompt.tokens.end(), written.begin(), written.end());
@@ -109,7 +119,16 @@ void Session::startReadingAhead(std::span<const Message> messages, const ChatOpt
         const std::size_t settled = until - std::min(until, message + snapshotSpacing / 4);
         reply->readUntil = until;
         reply->snapshotAt = message + settled / snapshotSpacing * snapshotSpacing;
+        state_->cache.makeSnapshotsProvisional(true);
     }
+}
+
+PromptSize Session::measureChat(std::span<const Message> messages, const ChatOptions& chat) const {
+    const ChatPrompt prompt = state_->promptFor(messages, chat);
+    state_->check(prompt.tokens, {});
+    const Transcript::Plan plan = state_->transcript.planChat(prompt, state_->engine.contents.requireTokenizer(), 0,
+                                                              state_->sinksFor(prompt.systemTokens));
+    return {static_cast<int>(plan.tokens.size()), static_cast<int>(plan.unread)};
 }
 
 void Session::startCompletion(std::span<const Token> prompt, const ReplyOptions& options) {

@@ -21,6 +21,33 @@ std::size_t startOfNewest(const ChatPrompt& prompt, std::size_t room) {
     return prompt.messageStarts.empty() ? 0 : prompt.messageStarts.back();
 }
 
+/// `tokens`, split as `held` is for as long as the two spell the same.
+std::vector<Token> respell(std::span<const Token> held, std::span<const Token> tokens, const Tokenizer& tokenizer,
+                           std::size_t exactTokens) {
+    // Walks both in step. `agreed` is the last point where they have spelt the same and both are between tokens.
+    std::array<std::span<const Token>, 2> rest{
+        held, tokens.first(tokens.size() - std::clamp<std::size_t>(exactTokens, 1, tokens.size()))};
+    std::array<std::string_view, 2> unmatched;
+    auto agreed = rest;
+    const auto isPlain = [&](Token token) { return !tokenizer.bytes(token).empty() && !tokenizer.isMarker(token); };
+    while (true) {
+        if (unmatched[0].empty() && unmatched[1].empty()) {
+            const auto same = std::ranges::mismatch(rest[0], rest[1]);
+            agreed = rest = {std::span(same.in1, rest[0].end()), std::span(same.in2, rest[1].end())};
+        }
+        const std::size_t side = unmatched[0].empty() ? 0 : 1;
+        if (!unmatched[side].empty() || rest[side].empty() || !isPlain(rest[side].front()))
+            break;
+        unmatched[side] = tokenizer.bytes(rest[side].front());
+        rest[side] = rest[side].subspan(1);
+        const auto same = std::ranges::mismatch(unmatched[0], unmatched[1]);
+        unmatched = {std::string_view(same.in1, unmatched[0].end()), std::string_view(same.in2, unmatched[1].end())};
+    }
+    std::vector<Token> respelt(held.data(), agreed[0].data());
+    respelt.insert(respelt.end(), agreed[1].data(), tokens.data() + tokens.size());
+    return respelt;
+}
+
 } // namespace
 
 void Transcript::clear() {
@@ -35,24 +62,32 @@ void Transcript::become(std::vector<Token> tokens) {
 }
 
 void Transcript::becomeChat(const ChatPrompt& prompt, const Tokenizer& tokenizer, std::size_t exactTokens) {
+    Plan plan = planChat(prompt, tokenizer, exactTokens, cache_.sinks());
+    omitted_.assign(prompt.tokens.data() + plan.omitted.begin, prompt.tokens.data() + plan.omitted.end);
+    replace(std::move(plan.tokens));
+}
+
+Transcript::Plan Transcript::planChat(const ChatPrompt& prompt, const Tokenizer& tokenizer, std::size_t exactTokens,
+                                      std::size_t sinks) const {
+    const auto held = std::span(tokens_).first(cache_.survivesSinks(sinks) ? cache_.length() : 0);
+    const auto planOf = [&](std::vector<Token> tokens, Interval gap) {
+        const std::size_t unread = tokens.size() - reusable(held, tokens);
+        return Plan{std::move(tokens), gap, unread};
+    };
     const std::span<const Token> whole = prompt.tokens;
     const std::size_t capacity = cache_.options().capacity;
-    const std::size_t sinks = std::min(cache_.sinks(), whole.size());
+    sinks = std::min(sinks, whole.size());
 
     const bool staysOmitted = whole.size() > std::max(capacity, sinks + omitted_.size()) &&
                               std::ranges::equal(omitted_, whole.subspan(sinks, omitted_.size()));
     Interval gap{sinks, sinks + (staysOmitted ? omitted_.size() : 0)};
-    std::vector<Token> tokens = respell(without(whole, gap), tokenizer, exactTokens);
+    Plan continued = planOf(respell(held, without(whole, gap), tokenizer, exactTokens), gap);
+    if (continued.unread <= capacity)
+        return continued;
 
-    if (tokens.size() - reusable(tokens) > capacity) {
-        gap.end = std::max(sinks, startOfNewest(prompt, capacity - sinks));
-        if (auto rebuilt = without(whole, gap); rebuilt.size() - reusable(rebuilt) < tokens.size() - reusable(tokens))
-            tokens = std::move(rebuilt);
-        else
-            gap.end = sinks + (staysOmitted ? omitted_.size() : 0);
-    }
-    omitted_.assign(whole.data() + gap.begin, whole.data() + gap.end);
-    replace(std::move(tokens));
+    gap.end = std::max(sinks, startOfNewest(prompt, capacity - sinks));
+    Plan rebuilt = planOf(without(whole, gap), gap);
+    return rebuilt.unread < continued.unread ? std::move(rebuilt) : std::move(continued);
 }
 
 std::optional<std::size_t> Transcript::remembered() const {
@@ -78,40 +113,13 @@ void Transcript::adopt(Outline& outline, std::size_t vocabulary) {
         throw Error("The saved cache does not fit its tokens.");
 }
 
-std::size_t Transcript::reusable(std::span<const Token> tokens) const {
-    const auto shared = std::ranges::mismatch(tokens.first(tokens.size() - 1), tokens_).in2 - tokens_.begin();
+std::size_t Transcript::reusable(std::span<const Token> held, std::span<const Token> tokens) const {
+    const auto shared = std::ranges::mismatch(tokens.first(tokens.size() - 1), held).in2 - held.begin();
     return cache_.reachable(static_cast<std::size_t>(shared));
 }
 
-std::vector<Token> Transcript::respell(std::span<const Token> tokens, const Tokenizer& tokenizer,
-                                       std::size_t exactTokens) const {
-    // Walks both in step. `agreed` is the last point where they have spelt the same and both are between tokens.
-    std::array<std::span<const Token>, 2> rest{
-        std::span(tokens_).first(cache_.length()),
-        tokens.first(tokens.size() - std::clamp<std::size_t>(exactTokens, 1, tokens.size()))};
-    std::array<std::string_view, 2> unmatched;
-    auto agreed = rest;
-    const auto isPlain = [&](Token token) { return !tokenizer.bytes(token).empty() && !tokenizer.isMarker(token); };
-    while (true) {
-        if (unmatched[0].empty() && unmatched[1].empty()) {
-            const auto same = std::ranges::mismatch(rest[0], rest[1]);
-            agreed = rest = {std::span(same.in1, rest[0].end()), std::span(same.in2, rest[1].end())};
-        }
-        const std::size_t side = unmatched[0].empty() ? 0 : 1;
-        if (!unmatched[side].empty() || rest[side].empty() || !isPlain(rest[side].front()))
-            break;
-        unmatched[side] = tokenizer.bytes(rest[side].front());
-        rest[side] = rest[side].subspan(1);
-        const auto same = std::ranges::mismatch(unmatched[0], unmatched[1]);
-        unmatched = {std::string_view(same.in1, unmatched[0].end()), std::string_view(same.in2, unmatched[1].end())};
-    }
-    std::vector<Token> respelt(tokens_.data(), agreed[0].data());
-    respelt.insert(respelt.end(), agreed[1].data(), tokens.data() + tokens.size());
-    return respelt;
-}
-
 void Transcript::replace(std::vector<Token> tokens) {
-    cache_.rewind(reusable(tokens));
+    cache_.rewind(reusable(tokens_, tokens));
     tokens_ = std::move(tokens);
 }
 

@@ -9,6 +9,13 @@ namespace parlor {
 /// cache already holds, and winds the cache back to there.
 class Transcript {
 public:
+    /// What a chat's prompt would turn the transcript into.
+    struct Plan {
+        std::vector<Token> tokens;
+        Interval omitted; ///< Of the prompt's tokens.
+        std::size_t unread;
+    };
+
     explicit Transcript(Cache& cache) : cache_(cache) {}
 
     const std::vector<Token>& tokens() const { return tokens_; }
@@ -25,6 +32,9 @@ public:
     /// tokenizer would have split the same text otherwise. And where more than a whole cache would have to be read, the
     /// oldest messages after the sinks are left out. The last `exactTokens` stay as they are.
     void becomeChat(const ChatPrompt& prompt, const Tokenizer& tokenizer, std::size_t exactTokens);
+    /// What becomeChat() would do, once the cache had been given these sinks.
+    Plan planChat(const ChatPrompt& prompt, const Tokenizer& tokenizer, std::size_t exactTokens,
+                  std::size_t sinks) const;
 
     /// How many of the latest tokens the model still sees, besides the sinks; empty while it sees them all.
     std::optional<std::size_t> remembered() const;
@@ -37,9 +47,7 @@ public:
     void adopt(Outline& outline, std::size_t vocabulary);
 
 private:
-    std::size_t reusable(std::span<const Token> tokens) const;
-    std::vector<Token> respell(std::span<const Token> tokens, const Tokenizer& tokenizer,
-                               std::size_t exactTokens) const;
+    std::size_t reusable(std::span<const Token> held, std::span<const Token> tokens) const;
     void replace(std::vector<Token> tokens);
 
     Cache& cache_;

@@ -63,6 +63,12 @@ std::string Conversation::spell(std::span<const Token> tokens) const {
     return text;
 }
 
+std::vector<Token> Conversation::wholePrompt() {
+    Session fresh(engine, {.context = 8192});
+    fresh.startChat(messages, options, chat);
+    return fresh.progress().prompt;
+}
+
 double Conversation::errorAgainstColdRead(const FinishedReply& latest) {
     std::vector<Token> read = progress().prompt;
     read.resize(progress().reusedTokens + progress().readTokens);

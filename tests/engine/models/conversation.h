@@ -31,7 +31,11 @@ public:
     int promptTokens() const { return static_cast<int>(progress().prompt.size()); }
     std::string spell(std::span<const Token> tokens) const;
 
-    /// Appends a few tokens to the cache, and returns how far their logits are from those of a new session.
+    /// The prompt that a new session with room for all the messages makes of them.
+    std::vector<Token> wholePrompt();
+
+    /// Appends a few tokens to the cache, and returns how far their logits are from those of a new session that has
+    /// read the same prompt. Whether that is the right prompt is for wholePrompt() to show.
     double errorAgainstColdRead(const FinishedReply& latest);
 
     ModelCopy copy;

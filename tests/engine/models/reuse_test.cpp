@@ -1,3 +1,5 @@
+#include "engine/cache/cache.h"
+#include "engine/cache/key_value_cache.h"
 #include "tests/engine/models/conversation.h"
 #include "tests/support/test_data.h"
 
@@ -87,18 +89,21 @@ private slots:
             talk.messages.insert(talk.messages.end(), {{"assistant", "Nine"}, {"user", "Thanks"}});
             const FinishedReply first = talk.reply();
             QCOMPARE_GE(talk.progress().reusedTokens, unchanged);
+            QCOMPARE(talk.progress().prompt, talk.wholePrompt());
             QCOMPARE_LT(talk.errorAgainstColdRead(first), exactTolerance);
 
             QVERIFY(restart(talk));
             const FinishedReply regenerated = talk.reply();
             QCOMPARE_LE(talk.progress().readTokens, generationPrompt(talk));
             QCOMPARE(regenerated.tokens, first.tokens);
+            QCOMPARE(talk.progress().prompt, talk.wholePrompt());
             QCOMPARE_LT(talk.errorAgainstColdRead(regenerated), exactTolerance);
 
             QVERIFY(restart(talk));
             talk.messages.back().content = "Thank you";
             const FinishedReply edited = talk.reply();
             QCOMPARE_GE(talk.progress().reusedTokens, unchanged);
+            QCOMPARE(talk.progress().prompt, talk.wholePrompt());
             QCOMPARE_LT(talk.errorAgainstColdRead(edited), exactTolerance);
         }
     }
@@ -119,7 +124,10 @@ private slots:
             QVERIFY(restored.restore(file_));
 
             talk.options.maxTokens = static_cast<int>(1 + random() % 60);
+            const PromptSize size = talk.session.measureChat(messages, talk.chat);
             const FinishedReply reply = talk.reply();
+            QCOMPARE(size.tokens, talk.promptTokens());
+            QCOMPARE(size.unreadTokens, talk.progress().readTokens);
             restored.startChat(messages, talk.options, talk.chat);
             QCOMPARE(restored.progress().prompt, talk.progress().prompt);
             QCOMPARE(restored.progress().reusedTokens, talk.progress().reusedTokens);
@@ -192,14 +200,14 @@ private slots:
         QCOMPARE(logitsOf(restored, probe), logitsOf(session, probe));
     }
 
-    void aStaleFileIsDropped() {
+    void aStaleFileIsRefused() {
         Conversation talk("llama", 256, 16);
         talk.ask("hello");
         const auto isTakenBy = [&](const LoadOptions& load, const SessionOptions& options) {
             saveWhole(talk.session, file_);
             Engine engine(ModelFile(talk.copy.path()), load);
             Session session(engine, options);
-            return session.restore(file_) || fs::exists(file_) || session.usedTokens() > 0;
+            return session.restore(file_) || session.usedTokens() > 0;
         };
         const LoadOptions exact{.compute = Compute::Blas};
         const SessionOptions same{.context = 256, .batch = 16, .cache = CacheType::F32};
@@ -220,13 +228,15 @@ private slots:
         }
     }
 
-    void aDamagedFileIsDropped() {
+    void aDamagedFileIsRefusedAndMendedBySaving() {
         Conversation talk("qwen35", 96, 16);
         talk.messages = {{"user", digits(60)}};
         talk.options.maxTokens = 100;
         const FinishedReply expected = talk.reply();
         saveWhole(talk.session, file_);
         const std::string whole = readFile(file_);
+        Session intact(talk.engine, {.context = 96, .batch = 16, .cache = CacheType::F32});
+        QVERIFY(intact.restore(file_));
 
         std::vector<std::size_t> places{whole.size() - 1};
         for (std::size_t place = 0; place < whole.size(); place += place < 64 ? 1 : whole.size() / 100)
@@ -237,11 +247,51 @@ private slots:
             for (const std::string& damaged : {flipped, whole.substr(0, place)}) {
                 writeFile(file_, damaged);
                 QVERIFY2(!talk.session.restore(file_), std::to_string(place).c_str());
-                QVERIFY(!fs::exists(file_));
+                QCOMPARE(talk.session.usedTokens(), 0);
+                saveWhole(intact, file_);
+                QVERIFY2(talk.session.restore(file_), std::to_string(place).c_str());
             }
         }
+        writeFile(file_, whole.substr(0, whole.size() / 2));
+        QVERIFY(!talk.session.restore(file_));
         QCOMPARE(talk.reply().tokens, expected.tokens);
         QCOMPARE(talk.progress().reusedTokens, 0);
+    }
+
+    void restoringLeavesAnotherFileAlone() {
+        Conversation talk("llama", 256, 16);
+        const std::string notes = digits(500);
+        writeFile(file_, notes);
+        QVERIFY(!talk.session.restore(file_));
+        QCOMPARE(readFile(file_), notes);
+        VERIFY_CONTAINS(errorFrom([&] { talk.session.restore(file_.parent_path()); }), "Is a directory");
+    }
+
+    void aCompactionThatIsCutShortLeavesNoCache() {
+        Conversation talk("llama", 256, 16);
+        std::string earlier;
+        std::string later;
+        for (unsigned turn = 0; turn < 40 && later.size() >= earlier.size(); ++turn) {
+            talk.session.evaluate(talk.tokenizer.encode(digits(100, turn)), Session::Logits::None);
+            saveWhole(talk.session, file_);
+            earlier = std::exchange(later, readFile(file_));
+        }
+        QCOMPARE_LT(later.size(), earlier.size());
+
+        Session restored(talk.engine, {.context = 256, .batch = 16, .cache = CacheType::F32});
+        for (std::size_t eighth = 0; eighth <= 8; ++eighth) {
+            writeFile(file_, earlier);
+            const int status = statusWithFileLimit((later.size() - 1) * eighth / 8, true, [&] {
+                saveWhole(talk.session, file_);
+                return 0;
+            });
+            QCOMPARE(status, SIGKILL);
+            QVERIFY(!restored.restore(file_));
+            saveWhole(talk.session, file_);
+            QVERIFY(restored.restore(file_));
+        }
+        const std::vector<Token> probe{11, 47};
+        QCOMPARE(logitsOf(restored, probe), logitsOf(talk.session, probe));
     }
 
     void aWriteThatIsCutShortNeverYieldsAWrongCache_data() { addEachKindOfCache(); }
@@ -304,7 +354,62 @@ private slots:
 
         const FinishedReply reply = talk.reply();
         QCOMPARE_LE(talk.progress().readTokens, closingTokens + 8);
+        // As text, since the first reply keeps the model's own tokens.
+        QCOMPARE(talk.spell(talk.progress().prompt), talk.spell(talk.wholePrompt()));
         QCOMPARE_LT(talk.errorAgainstColdRead(reply), exactTolerance);
+    }
+
+    void measuringAChatLeavesTheCacheAlone() {
+        Conversation talk("qwen35", 96, 16);
+        talk.messages = {{"system", digits(10)}, {"user", digits(40)}};
+        talk.options.maxTokens = 100;
+        talk.reply();
+        const std::vector<Message> other{{"system", digits(20)}, {"user", "Why?"}};
+        const PromptSize size = talk.session.measureChat(other, talk.chat);
+        talk.reply();
+        QCOMPARE_LE(talk.progress().readTokens, generationPrompt(talk));
+
+        talk.messages = other;
+        talk.reply();
+        QCOMPARE(size.unreadTokens, talk.progress().readTokens);
+    }
+
+    void aLongDraftKeepsTheChatsSnapshots() {
+        Conversation talk("qwen35", 4096, 16);
+        talk.ask("hello");
+        talk.messages.push_back({"user", ""});
+        for (unsigned paste = 0; paste < Cache::maxSnapshots + 2; ++paste) {
+            talk.messages.back().content += digits(256, paste);
+            talk.session.startReadingAhead(talk.messages, talk.chat);
+            finishReply(talk.session);
+            QVERIFY(restart(talk));
+        }
+        talk.messages.resize(1);
+        const FinishedReply regenerated = talk.reply();
+        QCOMPARE_GT(talk.progress().reusedTokens, 0);
+        QCOMPARE_LT(talk.errorAgainstColdRead(regenerated), exactTolerance);
+    }
+
+    void evenTheLastSnapshotKeepsToTheBudget() {
+        const KeyValueShape shape{.heads = 1, .keyWidth = 16, .valueWidth = 16};
+        CacheOptions options{.capacity = 1024, .batch = 64, .type = WeightType::F16};
+        options.snapshotBytes = KeyValueCache::bytesFor(shape, options) / 2;
+        std::vector<std::unique_ptr<LayerCache>> layers;
+        layers.push_back(std::make_unique<KeyValueCache>(shape, options));
+        Cache cache(std::move(layers), options);
+        const auto readUntil = [&](std::size_t length) {
+            while (cache.length() < length)
+                cache.commit(cache.stage(options.batch).size());
+        };
+        readUntil(2048);
+        cache.takeSnapshot(2048);
+        readUntil(2048 + 128);
+        cache.makeSnapshotsProvisional(true);
+        cache.takeSnapshot(2048 + 128);
+        readUntil(2048 + 448);
+        QCOMPARE(cache.reachable(2048 + 128), 2048U);
+        readUntil(4096);
+        QCOMPARE(cache.layer(0).snapshotBytes(), 0U);
     }
 };
 

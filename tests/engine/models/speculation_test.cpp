@@ -1,5 +1,8 @@
 #include "engine/decode/drafter.h"
 #include "engine/decode/ngrams.h"
+#include "engine/kernels/kernels.h"
+#include "engine/model/families/families.h"
+#include "engine/model/loading/build_model.h"
 #include "tests/engine/models/conversation.h"
 #include "tests/support/test_data.h"
 
@@ -132,6 +135,56 @@ private slots:
             QCOMPARE_GT(session.progress().acceptedTokens, talk.progress().acceptedTokens + 10);
             // At the main model's own cost, it mostly sits out.
             QCOMPARE_LT(session.progress().acceptedTokens, 50);
+        }
+    }
+
+    void theTextIsTheSameWithADraftModelThatIsWrong_data() { addEachKindOfCache(); }
+
+    void theTextIsTheSameWithADraftModelThatIsWrong() {
+        QFETCH(std::string, model);
+        QFETCH(int, context);
+        Conversation talk(model, context, 16);
+        const ModelCopy other(model);
+        other.editTensors("embed_tokens", [](std::span<float> weights) { std::ranges::reverse(weights); });
+        const ModelFile draft(other.path(), ModelFile::Use::Tokens);
+        Engine engine(talk.engine.file(), {.compute = Compute::Blas, .threads = 1, .draft = &draft});
+        Session session(engine, {.context = context, .batch = 16, .cache = CacheType::F32});
+        // Greedy, and kept from repeating itself, so that the drafts are the model's.
+        talk.options.sampling.frequencyPenalty = 2;
+        talk.options.maxTokens = 150;
+        talk.messages = {{"user", digits(30)}};
+        session.startChat(talk.messages, talk.options);
+        QCOMPARE(finishReply(session).tokens, talk.reply().tokens);
+        const auto rejected = [](const ReplyProgress& reply) { return reply.draftedTokens - reply.acceptedTokens; };
+        QCOMPARE_GT(rejected(session.progress()), rejected(talk.progress()));
+    }
+
+    void aDraftModelTakesBackItsRejectedGuesses_data() { addEachKindOfCache(); }
+
+    void aDraftModelTakesBackItsRejectedGuesses() {
+        QFETCH(std::string, model);
+        QFETCH(int, context);
+        const Checkpoint checkpoint = openCheckpoint(tinyModel(model));
+        const Model small = buildModel(checkpoint, readSpec(checkpoint),
+                                       [](const Matrix& matrix, const MappedFile& /*file*/) { return matrix; });
+        Workspace workspace(blasKernels(), 1);
+        const CacheOptions options{.capacity = static_cast<std::size_t>(context), .batch = 16, .type = WeightType::F32};
+        DraftModel eager(small, workspace, options);
+        DraftModel careful(small, workspace, options); // It guesses one token, and so never reads a wrong one.
+        const auto guessOf = [](DraftModel& drafter) {
+            return drafter.guess({.temperature = 0}, 0, {}).value_or(DraftModel::Guess{-1, 0});
+        };
+        std::vector<Token> text{11, 47, 29};
+        for (std::size_t round = 0; round < 60; ++round) {
+            QVERIFY(eager.follow(text, {}) && careful.follow(text, {}));
+            const std::array guesses{guessOf(eager), guessOf(eager), guessOf(eager), guessOf(eager)};
+            const DraftModel::Guess expected = guessOf(careful);
+            QCOMPARE(guesses[0].token, expected.token);
+            QCOMPARE_LT(std::abs(guesses[0].probability / expected.probability - 1), exactTolerance);
+            const std::size_t accepted = round % guesses.size();
+            for (std::size_t index = 0; index < accepted; ++index)
+                text.push_back(guesses[index].token);
+            text.push_back(guesses[accepted].token ^ 1);
         }
     }
 
