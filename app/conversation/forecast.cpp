@@ -20,6 +20,11 @@ Forecast::Forecast(Chat& chat, EngineThread& engine, ModelController& models, Se
     for (const auto change :
          {&Chat::draftChanged, &Chat::attachmentsChanged, &Chat::replyingChanged, &Chat::modelChanged})
         connect(&chat, change, this, &Forecast::updateSoon);
+    // Reading ahead on a branch that is only being looked at would cost the cache of the one that was left.
+    for (const auto turn : {&Chat::branchStepped, &Chat::messageFound})
+        connect(&chat, turn, this, [this] { isBrowsing_ = true; });
+    for (const auto edit : {&Chat::draftChanged, &Chat::attachmentsChanged})
+        connect(&chat, edit, this, [this] { isBrowsing_ = false; });
     connect(chat.messages(), &MessageList::rowsInserted, this, &Forecast::updateSoon);
     connect(chat.messages(), &MessageList::modelReset, this, &Forecast::updateSoon);
     connect(chat.messages(), &MessageList::memoryChanged, this, &Forecast::updateSoon);
@@ -89,17 +94,18 @@ QCoro::Task<> Forecast::update() {
     const bool hasModel = models_.isLoaded() && !models_.isLoading() && chat_.awaitedModel().isEmpty();
     const Room room{models_.capacity(), counts.tokens[0] + tokens_};
     fits_ = !hasModel || room.left() >= 0;
-    const bool isNext = hasModel && fits_ && !chat_.isReplying();
-    // Passages come before their question, and are not known until it is sent.
-    const bool getsPassages = !largeDocumentsIn(chat_.messages()->messages()).isEmpty();
-    if (isNext && !getsPassages) {
+    if (hasModel && fits_ && !chat_.isReplying()) {
+        // Passages come before their question, and are not known until it is sent.
+        const bool getsPassages = !largeDocumentsIn(chat_.messages()->messages()).isEmpty();
+        DraftRequest request = chat_.draftRequest();
+        request.mayBeRead = !getsPassages && !isBrowsing_;
+        request.addedTokens = getsPassages ? room.forPassages() : 0;
         handedOver_ = true;
-        engine_.readAhead(chat_.draftRequest());
+        engine_.readAhead(std::move(request));
     } else {
         if (std::exchange(handedOver_, false))
             engine_.readAhead({});
-        seconds_ =
-            isNext ? models_.speeds()->secondsToRead(tokens_ + room.forPassages(), chat_.gauges()->usedTokens()) : 0;
+        seconds_ = 0;
     }
     emit changed();
 }

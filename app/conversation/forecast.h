@@ -43,6 +43,7 @@ private:
     QTimer pause_;
     bool counting_ = false;
     bool handedOver_ = false;
+    bool isBrowsing_ = false; ///< Another branch may have come into view since the draft last changed.
 
     int tokens_ = 0;
     bool estimated_ = false;

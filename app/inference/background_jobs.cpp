@@ -52,21 +52,27 @@ private:
     }
 
     bool start() {
-        const bool reads = isAllowed();
-        if (!reads && worker_.slot().isAsleep())
+        const bool allowed = isAllowed();
+        if (!allowed && worker_.slot().isAsleep())
             return false;
         // Send would have to wake the model too, so nothing interrupts that.
         const auto session = worker_.wake({}).open(request_.chatId, worker_.interruptions().token());
         if (!session)
             return true;
         try {
+            const PromptSize size = session->measureChat(request_.messages, request_.chat);
+            // A text that the context cannot hold would push out the chat, and is seldom sent as it is.
+            if (!allowed || !request_.mayBeRead || size.unreadTokens > session->capacity()) {
+                report(size);
+                return false;
+            }
             session->startReadingAhead(request_.messages, request_.chat);
         } catch (const Error&) {
             return false; // Send will report it. It may quote the draft, so it is not logged.
         }
         session_ = session;
-        // A text that the context cannot hold would push out the chat, and is seldom sent as it is.
-        return report().unreadTokens <= session->capacity() && reads;
+        reportProgress();
+        return true;
     }
 
     bool read() {
@@ -83,17 +89,20 @@ private:
         const int tokens = session_->progress().readTokens - before;
         readTokens_ += tokens;
         worker_.reportSpeed({Measurement::Reading, worker_.slot().threads().reading, tokens, depth, secondsOn(timer)});
-        report();
+        reportProgress();
         return worker_.preferences().readAhead;
     }
 
-    Outlook report() {
+    void reportProgress() {
         const ReplyProgress& progress = session_->progress();
         const auto prompt = static_cast<int>(progress.prompt.size());
-        const Outlook outlook{request_.chatId, prompt, prompt - progress.reusedTokens - progress.readTokens};
-        emit worker_.outlookChanged(outlook);
+        report({prompt, prompt - progress.reusedTokens - progress.readTokens});
+    }
+
+    void report(PromptSize size) {
+        const int added = request_.addedTokens;
+        emit worker_.outlookChanged({request_.chatId, size.tokens + added, size.unreadTokens + added});
         worker_.reportCache();
-        return outlook;
     }
 
     EngineWorker& worker_;

@@ -17,6 +17,23 @@ std::uint64_t roomFor(const std::filesystem::path& file) {
     return room - std::min(room, reserve);
 }
 
+/// Deletes a file that is stale or damaged. One that cannot be opened now may be of use later.
+bool restore(Session& session, qint64 chatId, const std::filesystem::path& file, const std::stop_token& stop) {
+    std::error_code readOnly;
+    try {
+        if (session.restore(file, stop)) {
+            std::filesystem::last_write_time(file, std::filesystem::file_time_type::clock::now(), readOnly);
+            spdlog::info("Restored {} tokens of chat {}", session.usedTokens(), chatId);
+            return true;
+        }
+        if (!stop.stop_requested() && std::filesystem::remove(file, readOnly))
+            spdlog::info("The cache of chat {} was stale or damaged, and has been dropped", chatId);
+    } catch (const Error& error) {
+        spdlog::warn("The cache of chat {} was not restored: {}", chatId, error.what());
+    }
+    return false;
+}
+
 } // namespace
 
 ChatCaches::ChatCaches(Engine& engine, const SessionOptions& options, const CacheFolder& folder, MemoryProbe freeMemory,
@@ -57,18 +74,8 @@ std::shared_ptr<Session> ChatCaches::open(qint64 chatId, const std::stop_token& 
     }
 
     auto session = std::make_shared<Session>(engine_, options_);
-    if (hasFile(chatId)) {
-        const std::filesystem::path file = fileFor(chatId);
-        if (session->restore(file, stop)) {
-            std::error_code readOnly;
-            std::filesystem::last_write_time(file, std::filesystem::file_time_type::clock::now(), readOnly);
-            spdlog::info("Restored {} tokens of chat {}", session->usedTokens(), chatId);
-        } else if (stop.stop_requested()) {
-            return nullptr;
-        } else {
-            spdlog::info("The cache of chat {} was stale or damaged, and has been dropped", chatId);
-        }
-    }
+    if (hasFile(chatId) && !restore(*session, chatId, fileFor(chatId), stop) && stop.stop_requested())
+        return nullptr;
     entries_[chatId] = {session};
     return session;
 }

@@ -40,7 +40,7 @@ ModelController::ModelController(EngineThread& engine, Settings& settings) : eng
     trialTimer_.setSingleShot(true);
     trialTimer_.setInterval(std::chrono::seconds(1));
     connect(&trialTimer_, &QTimer::timeout, this, [this] {
-        if (std::vector<Trial> trials = speeds()->missingTrials(); !trials.empty())
+        if (std::vector<Trial> trials = speeds()->missingTrials(areTrialsRequested_); !trials.empty())
             engine_.runTrials(std::move(trials), areTrialsRequested_);
         else
             areTrialsRequested_ = false;
@@ -173,6 +173,7 @@ void ModelController::adopt(std::optional<LoadedModel> model) {
     if (!model)
         setNotice({});
     if (model && isAnother) {
+        areTrialsRequested_ = false;
         settings_.setLastModel(toQString(model->info.path));
         settings_.adoptDefaults(model->info);
         QStringList notices;

@@ -49,7 +49,8 @@ void ModelSlot::load(const ModelFile& file, const ModelSetup& setup, const std::
     }
 }
 
-void ModelSlot::start(const ModelFile& file, const ModelSetup& setup, LoadOptions options) {
+void ModelSlot::start(const ModelFile& file, const ModelSetup& setup, LoadOptions options,
+                      std::optional<int> capacity) {
     options.compute = setup.compute;
     options.threads = threads_.reading;
     auto running = std::make_unique<Running>();
@@ -72,7 +73,7 @@ void ModelSlot::start(const ModelFile& file, const ModelSetup& setup, LoadOption
     if (options.stop.stop_requested())
         throw Cancelled();
     running->engine->setThreads(threads_.reading, threads_.writing);
-    running->caches = cachesFor(*running->engine, setup.context, setup.cache);
+    running->caches = cachesFor(*running->engine, capacity.value_or(setup.context), setup.cache);
     running_ = std::move(running);
     noteWhatRuns();
 }
@@ -86,7 +87,10 @@ std::unique_ptr<ChatCaches> ModelSlot::cachesFor(Engine& engine, int context, Ca
 void ModelSlot::resize(int context) {
     if (!loaded_)
         return;
-    if (wake({}).capacity() != capacityFor(running_->engine->info(), context))
+    // Not by waking it, since the old capacity may no longer fit.
+    if (!running_)
+        start(ModelFile(loaded_->info.path), loaded_->setup, {}, context);
+    else if (running_->caches->capacity() != capacityFor(running_->engine->info(), context))
         running_->caches = cachesFor(*running_->engine, context, running_->setup.cache);
     running_->setup.context = context;
     noteWhatRuns();
@@ -109,7 +113,7 @@ ChatCaches& ModelSlot::wake(const std::stop_token& stop) {
         spdlog::info("Waking {}", loaded_->info.name);
         if (freeMemory_() < loaded_->needs.at(loaded_->capacity).total() + memoryHeadroom)
             makeRoom_();
-        start(ModelFile(loaded_->info.path), loaded_->setup, {.stop = stop});
+        start(ModelFile(loaded_->info.path), loaded_->setup, {.stop = stop}, loaded_->capacity);
     }
     return *running_->caches;
 }

@@ -25,7 +25,8 @@ public:
     /// Frees the model's memory, but goes on standing for it.
     void sleep();
     bool isAsleep() const { return loaded_ && !running_; }
-    /// Loads a sleeping model again. Throws an Error if there is no model.
+    /// Loads a sleeping model again, with the capacity that its saved caches have. Throws an Error if there is no
+    /// model.
     ChatCaches& wake(const std::stop_token& stop);
 
     /// Holds for later models too.
@@ -49,7 +50,8 @@ private:
         std::unique_ptr<ChatCaches> caches;
     };
 
-    void start(const ModelFile& file, const ModelSetup& setup, LoadOptions options);
+    /// `capacity`, if given, stands in for the setup's context.
+    void start(const ModelFile& file, const ModelSetup& setup, LoadOptions options, std::optional<int> capacity = {});
     std::unique_ptr<ChatCaches> cachesFor(Engine& engine, int context, CacheType type) const;
     void noteWhatRuns();
 

@@ -89,6 +89,8 @@ struct DraftRequest {
     qint64 chatId = 0;
     std::vector<Message> messages = {};
     ChatOptions chat = {};
+    bool mayBeRead = true; ///< If not, it only gets its Outlook, and the cache stays as it is.
+    int addedTokens = 0;   ///< That Send will add to the last message.
 };
 
 /// The wait that a draft would have.

@@ -100,8 +100,8 @@ Threads Speeds::threads() const {
     return chosenThreads_ ? Threads{*chosenThreads_, *chosenThreads_} : record().fastest(choices_, usualThreads_);
 }
 
-std::vector<Trial> Speeds::missingTrials() const {
-    if (!isTriable_)
+std::vector<Trial> Speeds::missingTrials(bool isRequested) const {
+    if (!loaded_ || (!isTriable_ && !isRequested))
         return {};
     std::vector<int> counts = choices_;
     if (chosenThreads_ && std::ranges::count(counts, *chosenThreads_) == 0)

@@ -38,7 +38,8 @@ public:
     Threads threads() const;
     int readingThreads() const { return threads().reading; }
     int writingThreads() const { return threads().writing; }
-    std::vector<Trial> missingTrials() const;
+    /// A model with a notice has none, unless the user has requested them.
+    std::vector<Trial> missingTrials(bool isRequested = false) const;
     QVariantList trials() const;
 
     /// With the loaded model, after `depth` other tokens, in its present context unless another is given.

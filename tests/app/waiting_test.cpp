@@ -1,3 +1,4 @@
+#include "app/conversation/forecast.h"
 #include "app/inference/engine_worker.h"
 #include "app/inference/power.h"
 #include "tests/app/chat_fixture.h"
@@ -175,6 +176,57 @@ private slots:
         QCOMPARE(statsOf(engine, request).readTokens, outlook.unreadTokens);
     }
 
+    void lookingAtAnotherBranchKeepsTheCache_data() {
+        QTest::addColumn<bool>("reads");
+        QTest::newRow("reading ahead") << true;
+        QTest::newRow("not reading ahead") << false;
+    }
+
+    void lookingAtAnotherBranchKeepsTheCache() {
+        QFETCH(bool, reads);
+        app_->engine.setPreferences({.readAhead = reads, .readAheadOnBattery = true});
+        Chat& chat = app_->chat;
+        send(longText(100));
+        settle();
+        chat.edit(0, longText(100, 1));
+        settle();
+        const Forecast forecast(chat, app_->engine, app_->models, app_->settings);
+        Outlook outlook;
+        connect(&app_->engine, &EngineThread::outlookChanged, &forecast, [&](Outlook latest) { outlook = latest; });
+        chat.setDraft("More");
+
+        chat.stepBranch(0, -1);
+        WAIT_UNTIL(outlook.unreadTokens > 300);
+        outlook = {};
+        chat.stepBranch(0, 1);
+        WAIT_UNTIL(outlook.promptTokens > 0);
+        chat.send();
+        QCOMPARE_LT(tokensRead(), 40);
+
+        chat.stepBranch(0, -1);
+        outlook = {};
+        chat.setDraft("On this one");
+        WAIT_UNTIL(outlook.promptTokens > 0 && (outlook.unreadTokens < 20) == reads);
+    }
+
+    void aStaleCacheIsDeleted() {
+        statsOf(app_->engine, asking("Hello", 7));
+        app_->settings.context()->set(1024);
+        settle();
+        QCOMPARE(cacheFiles().size(), 1);
+        app_->engine.showChat(7);
+        WAIT_UNTIL(cacheFiles().isEmpty());
+    }
+
+    void aSleepingModelKeepsItsCapacityOrTakesANewOne() {
+        ModelSlot slot(freeMemory);
+        slot.load(ModelFile(tinyModelFile().toStdString()), {.context = 512}, {}, [](LoadProgress /*progress*/) {});
+        slot.sleep();
+        slot.resize(256);
+        slot.sleep();
+        QCOMPARE(slot.wake({}).capacity(), 256);
+    }
+
     void theMostUrgentWorkRunsFirst() {
         EngineWorker worker;
         worker.setPreferences({.readAheadOnBattery = true});
@@ -272,6 +324,16 @@ private slots:
         QCOMPARE_GT(seconds, 0.0);
         restart();
         QCOMPARE(app_->models.speeds()->secondsToRead(1000), seconds);
+    }
+
+    void aModelWithANoticeIsTriedOnlyOnRequest() {
+        Speeds speeds;
+        QVERIFY(speeds.missingTrials(true).empty());
+        LoadedModel model;
+        model.info.notices = {"It will be slow."};
+        speeds.setModel(model);
+        QVERIFY(speeds.missingTrials().empty());
+        QVERIFY(!speeds.missingTrials(true).empty());
     }
 
     void speedsChooseThreadsAndPredict() {

@@ -205,8 +205,7 @@ private slots:
             if (fact > 0)
                 send(facts[fact].question);
             awaitReply();
-            QCOMPARE_LE((fact > 0 ? own : steps).last()[1].value<TokenEvent>().stats.readTokens,
-                        fact == 10 ? context : context / 2);
+            QCOMPARE_LE((fact > 0 ? own : steps).last()[1].value<TokenEvent>().stats.readTokens, context / 2);
             const Attachment cited = messages().last().attachments.value(0);
             const QString latest = promptOf(messages().size() - 1).section("<document", -1);
             const QString onItsPage = latest.section(QString("[Page %1]").arg(pageOf(fact)), 1).section("[Page", 0, 0);
@@ -219,6 +218,17 @@ private slots:
         }
         QCOMPARE_GE(found, 19);
         QVERIFY(item("citation"));
+
+        // The wait counts the passages to come, and the chat itself once its cache is gone.
+        Outlook outlook;
+        const QObject listener;
+        connect(&desktop_->engine(), &EngineThread::outlookChanged, &listener,
+                [&](Outlook latest) { outlook = latest; });
+        chat().setDraft("Why?");
+        WAIT_UNTIL(outlook.unreadTokens > context / 4 && outlook.unreadTokens < context / 2);
+        desktop_->engine().forgetChat(chat().id());
+        chat().setDraft("Why not?");
+        WAIT_UNTIL(outlook.unreadTokens > context / 2);
     }
 
     void otherScriptsAndLinesAreCited() {
