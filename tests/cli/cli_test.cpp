@@ -356,7 +356,9 @@ private slots:
         if (qemu.isEmpty() || QSysInfo::buildCpuArchitecture() != "x86_64")
             QSKIP("This needs an x86-64 build, and qemu-x86_64 from the package qemu-user");
         const auto emulated = [&](const QString& arguments) {
-            return run(qemu, QStringList{"-cpu", QTest::currentDataTag(), PARLOR_CLI} + arguments.split(' '));
+            // A core that the user has named for OpenBLAS is for the real CPU.
+            const QStringList command{"-cpu", QTest::currentDataTag(), "-U", "OPENBLAS_CORETYPE", PARLOR_CLI};
+            return run(qemu, command + arguments.split(' '));
         };
         QCOMPARE(emulated("bench model -p 20 -n 2 -r 1 --quantize q8_0 --json").json()["kernels"], kernels);
         QCOMPARE(
