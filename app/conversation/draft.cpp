@@ -117,7 +117,8 @@ QCoro::Task<> Draft::read(QString path) {
     if (!self || stop.stop_requested())
         co_return;
     reading.outcome = outcome;
-    collect();
+    // Never at once, or the next file of the same drop would clear this one's refusal.
+    QMetaObject::invokeMethod(this, &Draft::collect, Qt::QueuedConnection);
 }
 
 void Draft::collect() {

@@ -209,8 +209,8 @@ private slots:
             const Attachment cited = messages().last().attachments.value(0);
             const QString latest = promptOf(messages().size() - 1).section("<document", -1);
             const QString onItsPage = latest.section(QString("[Page %1]").arg(pageOf(fact)), 1).section("[Page", 0, 0);
-            const bool isCited =
-                !cited.pages.isEmpty() && parsePages(cited.pages, cited.pageCount)->contains(pageOf(fact));
+            const bool isCited = !cited.pages.isEmpty() &&
+                                 parsePages(cited.pages, cited.pageCount).value_or(QList<int>()).contains(pageOf(fact));
             if (isCited && onItsPage.contains(facts[fact].sentence))
                 ++found;
             else
@@ -239,7 +239,7 @@ private slots:
         for (const auto& [question, line] : {std::pair("東京には何が着いた？", 100), std::pair("Где МАЯК?", 200)}) {
             const Attachment cited = bestPassages(file, question, 300, characters).value(0);
             VERIFY_MENTIONS(cited.text, lines[line - 1]);
-            QVERIFY2(parsePages(cited.lines, 300)->contains(line), qPrintable(cited.lines));
+            QVERIFY2(parsePages(cited.lines, 300).value_or(QList<int>()).contains(line), qPrintable(cited.lines));
             QCOMPARE_LT(cited.text.size(), 300);
         }
         QVERIFY(bestPassages(file, "?!", 300, characters).isEmpty());

@@ -126,7 +126,7 @@ private slots:
                 continue;
             const std::string text = format.render(messages, referenceTime(), {.tools = {chat["tools"].dump()}});
             const QByteArray digest = QCryptographicHash::hash(text.c_str(), QCryptographicHash::Sha256).toHex();
-            QVERIFY2(digest.left(16).toStdString() == digests["tool call"], name.c_str());
+            QVERIFY2(digest.left(16).toStdString() == digests["tool call"].get<std::string>(), name.c_str());
             ++compared;
         }
         QCOMPARE(compared, 11);
