@@ -1,18 +1,13 @@
 #pragma once
 
-#include "engine/base/error.h"
 #include "engine/decode/grammar.h"
+#include "engine/decode/too_ambiguous.h"
 
 #include <array>
 #include <map>
 #include <unordered_map>
 
 namespace parlor {
-
-class TooAmbiguous : public Error {
-public:
-    TooAmbiguous() : Error("The schema is too ambiguous to enforce. Make its alternatives differ sooner.") {}
-};
 
 /// Follows text through a grammar. A state is the set of all the places that the text may have reached, and each step
 /// from a state is worked out once, so reading a byte is nearly always one look-up.

@@ -33,6 +33,23 @@ struct LoadOptions {
     std::stop_token stop = {};
     /// A small model with the same vocabulary, for speculative decoding. It is loaded in the same way.
     const ModelFile* draft = nullptr;
+    /// Spreads the layers over these machines, a process each, in place of running them here. Needs parlor-worker.
+    std::vector<std::string> hosts = {};
+};
+
+/// One machine's part of a model.
+struct HostShare {
+    std::string host;
+    int firstLayer = 0;
+    int layers = 0;
+    std::uint64_t weightBytes = 0;
+    std::uint64_t freeBytes = 0; ///< Its free memory before it loaded them.
+};
+
+/// Thrown once one of LoadOptions::hosts is out of reach. The engine and its sessions can then only be destroyed.
+class HostLost : public Error {
+public:
+    using Error::Error;
 };
 
 struct ModelInfo {
@@ -122,6 +139,9 @@ public:
     Compute compute() const;
     /// For people, such as "AVX-512 VNNI" or "OpenBLAS (Haswell)".
     std::string computeDescription() const;
+
+    /// Empty unless LoadOptions::hosts were given.
+    std::vector<HostShare> hosts() const;
 
     int threads() const;
     /// Applies from the next step of any session. 0 is defaultThreads().

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/decode/odds.h"
+#include "engine/decode/too_ambiguous.h"
 #include "engine/session/engine.h"
 #include "engine/text/message.h"
 
@@ -124,7 +125,8 @@ public:
     PromptSize measureChat(std::span<const Message> messages, const ChatOptions& chat = {}) const;
 
     /// Reads one batch of the prompt, or makes one token. `stop` is also checked between layers, and ends the reply
-    /// with StopReason::Stopped; what was read before stays in the cache.
+    /// with StopReason::Stopped; what was read before stays in the cache. Throws an Error if the model's numbers are
+    /// not finite, and TooAmbiguous for such a schema.
     Step step(const std::stop_token& stop = {});
 
     /// Applies from the next step.
