@@ -4,6 +4,7 @@ project(Parlor VERSION 0.1.0 DESCRIPTION "Chat with language models on your own 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
+option(PARLOR_APP "Build the programs; without them, only the tests need Qt" ON)
 option(PARLOR_TESTS "Build the tests and benchmarks" ON)
 option(PARLOR_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -24,8 +25,13 @@ add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${PARLOR_WERROR}>:-Werror>)
 # g++ 12 reports an impossible overlap inside std::string's operator+ (GCC bug 105651).
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
+include(GNUInstallDirs)
 add_subdirectory(engine)
-add_subdirectory(app)
+add_subdirectory(packaging/engine)
+if(PARLOR_APP)
+    add_subdirectory(app)
+    add_subdirectory(packaging)
+endif()
 if(PARLOR_TESTS)
     enable_testing()
     add_subdirectory(tests)

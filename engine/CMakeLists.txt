@@ -4,9 +4,15 @@ find_package(spdlog REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 
 add_library(parlor_engine STATIC)
-target_include_directories(parlor_engine PUBLIC ${PROJECT_SOURCE_DIR})
+add_library(Parlor::Engine ALIAS parlor_engine)
+# The interface: engine.h, session.h and what they include. Only these headers are installed.
+target_sources(parlor_engine PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR} FILES
+    session/engine.h session/session.h
+    base/error.h base/token.h decode/odds.h decode/sampling.h decode/too_ambiguous.h text/message.h)
+target_compile_features(parlor_engine PUBLIC cxx_std_20)
 target_compile_definitions(parlor_engine PUBLIC PARLOR_VERSION="${PROJECT_VERSION}")
-target_link_libraries(parlor_engine PUBLIC Threads::Threads spdlog::spdlog nlohmann_json::nlohmann_json)
+target_link_libraries(parlor_engine PUBLIC Threads::Threads spdlog::spdlog
+    $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # A folder includes only the folders before it.
 foreach(folder base quant formats kernels cache layers model text decode session)

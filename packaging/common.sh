@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installing and building, shared by run, test and lint.
+# Installing and building, shared by run, deb, test and lint.
 
 root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd -P)
 build=$root/build
@@ -33,12 +33,13 @@ as_root() {
 
 # install_packages GROUP... installs what is missing from those groups of packages.txt.
 install_packages() {
-    local group name reason installed='' missing=() reasons=''
+    local release group name reason installed='' missing=() reasons=''
+    release=$(sed -n 's/^VERSION_ID="\(.*\)"/\1/p' /etc/os-release)
     if command -v dpkg-query >/dev/null; then
         installed=$(dpkg-query --show --showformat '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p')
     fi
     while read -r group name reason; do
-        if [[ " $* " == *" $group "* && $'\n'$installed$'\n' != *$'\n'"$name"$'\n'* ]]; then
+        if [[ " $* " == *" ${group%":$release"} "* && $'\n'$installed$'\n' != *$'\n'"$name"$'\n'* ]]; then
             missing+=("$name")
             reasons+=$(printf '\n  %-32s%s' "$name" "$reason")
         fi
@@ -72,6 +73,16 @@ configure() {
     fi
     if ((${#options[@]} > 0)); then
         cmake -S "$root" --preset default "${options[@]}" >&2
+    fi
+}
+
+# Leaves the tests out of a first build, and any other build as it is.
+configure_programs() {
+    if [[ -x $build/bin/parlor ]]; then
+        configure
+    else
+        say "Building Parlor. This takes a few minutes, once."
+        configure PARLOR_TESTS=OFF
     fi
 }
 

@@ -17,8 +17,12 @@ function(parlor_add_test name)
     endif()
 endfunction()
 
-add_subdirectory(bench)
 add_subdirectory(engine)
+if(NOT PARLOR_APP)
+    return()
+endif()
+
+add_subdirectory(bench)
 add_subdirectory(cli)
 add_subdirectory(api)
 add_subdirectory(app)

@@ -13,6 +13,13 @@ namespace {
 constexpr int failure = 1;
 constexpr int wrongUsage = 2;
 
+constexpr auto examples = R"(Examples:
+  parlor-cli pull HuggingFaceTB/SmolLM2-135M-Instruct
+  parlor-cli chat model.gguf
+  parlor-cli generate model.gguf --prompt "Once upon a time" --max-tokens 50
+
+A subcommand's --help lists its options. The manual is parlor-cli(1).)";
+
 using Command = void (*)(const Arguments&);
 
 /// The grammar of the command line. It is all here because CLI11 is slow to compile.
@@ -31,6 +38,8 @@ public:
         addBench();
         addInspect();
         addLibraryCommands();
+        // Last, or each command would inherit it.
+        app_.footer(examples);
     }
 
     int run(int argc, char** argv) {

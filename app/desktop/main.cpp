@@ -12,8 +12,20 @@
 
 #include <clocale>
 #include <cstdio>
+#include <memory>
 
 using namespace parlor::app;
+
+namespace {
+
+/// Help and the version are printed without a display.
+std::unique_ptr<QCoreApplication> makeApplication(int& argc, char** argv) {
+    if (argc == 2 && QByteArrayList{"-h", "--help", "-v", "--version"}.contains(argv[1]))
+        return std::make_unique<QCoreApplication>(argc, argv);
+    return std::make_unique<QGuiApplication>(argc, argv);
+}
+
+} // namespace
 
 int main(int argc, char** argv) {
     parlor::prepareProcess(argv);
@@ -22,7 +34,7 @@ int main(int argc, char** argv) {
     QGuiApplication::setApplicationDisplayName("Parlor");
     QGuiApplication::setApplicationVersion(PARLOR_VERSION);
     QGuiApplication::setDesktopFileName("parlor");
-    const QGuiApplication application(argc, argv);
+    const auto application = makeApplication(argc, argv);
     // Qt has just adopted the user's locale, under which the C library would read and write decimal commas.
     std::setlocale(LC_NUMERIC, "C");
 
@@ -32,7 +44,7 @@ int main(int argc, char** argv) {
     parser.addVersionOption();
     parser.addPositionalArgument(
         "FILE", "A GGUF file or a Hugging Face folder to open, a document to attach, or a chat to import.", "[FILE]");
-    parser.process(application);
+    parser.process(*application);
 
     const QString file = parser.positionalArguments().value(0);
     const QUrl location =

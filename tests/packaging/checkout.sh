@@ -1,25 +1,9 @@
 # shellcheck shell=bash
-# A scratch home, and copies of packaging/ beside a stand-in for the program.
+# Copies of packaging/ beside a stand-in for the program.
 
-project=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/../.." && pwd -P)
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-export HOME=$scratch/home XDG_DATA_HOME=$scratch/data XDG_CONFIG_HOME=$scratch/config LC_ALL=C.UTF-8
+# shellcheck source=tests/packaging/checks.sh
+source "$(dirname -- "${BASH_SOURCE[0]}")/checks.sh"
 export STARTED=$scratch/started
-unset DBUS_SESSION_BUS_ADDRESS
-
-fail() {
-    echo "FAIL: $*" >&2
-    exit 1
-}
-
-expect_in() {
-    [[ $1 == *"$2"* ]] || fail "no '$2' in: $1"
-}
-
-expect_not_in() {
-    [[ $1 != *"$2"* ]] || fail "'$2' in: $1"
-}
 
 # The stand-in writes its arguments to $STARTED.
 make_checkout() {

@@ -1,0 +1,20 @@
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME app)
+set(data ${CMAKE_INSTALL_DATADIR})
+
+install(TARGETS parlor parlor-cli)
+install(FILES man/parlor.1 man/parlor-cli.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${data}/doc/parlor)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${data}/doc/parlor)
+
+install(FILES ${PROJECT_SOURCE_DIR}/resources/icons/parlor.svg DESTINATION ${data}/icons/hicolor/scalable/apps)
+# For desktops that draw no SVG. Each is from `rsvg-convert --width SIZE`.
+foreach(size 48 256)
+    install(FILES icons/parlor-${size}.png DESTINATION ${data}/icons/hicolor/${size}x${size}/apps RENAME parlor.png)
+endforeach()
+install(FILES parlor-mime.xml DESTINATION ${data}/mime/packages RENAME parlor.xml)
+install(FILES app.parlor.parlor.metainfo.xml DESTINATION ${data}/metainfo)
+
+configure_file(install_entry.cmake.in install_entry.cmake @ONLY)
+install(SCRIPT ${CMAKE_CURRENT_BINARY_DIR}/install_entry.cmake)
+
+include(debian/packages.cmake)

@@ -1,0 +1,25 @@
+#!/bin/bash
+# example_test.sh BUILD: docs/example builds against the installed engine alone, and answers as parlor-cli does.
+set -euo pipefail
+# shellcheck source=tests/packaging/checks.sh
+source "$(dirname -- "$0")/checks.sh"
+
+cmake --install "$1" --component engine --prefix "$scratch/first"
+prefix="$scratch/moved prefix"
+mv "$scratch/first" "$prefix"
+! grep -rF -e "$project" -e "$scratch" --include='*.cmake' "$prefix" || fail "the package names a path of its build"
+
+cp -R "$project/docs/example" "$scratch"
+cmake -S "$scratch/example" -B "$scratch/build" -G Ninja -D CMAKE_PREFIX_PATH="$prefix"
+cmake --build "$scratch/build"
+
+included=$(ninja -C "$scratch/build" -t deps | grep -o 'include/parlor/.*' | sort -u)
+installed=$(find "$prefix" -name '*.h' -printf '%P\n' | sort)
+[[ $installed == "$included" ]] || fail "headers beyond those that session.h includes: $installed"
+
+model=$project/tests/reference/data/models/llama
+echo '[{"role": "user", "content": "Why is the sky blue?"}]' |
+    "$1/bin/parlor-cli" generate "$model" --messages - --temperature 0 --max-tokens 60 >"$scratch/expected"
+[[ $(wc -c <"$scratch/expected") -gt 60 ]] || fail "parlor-cli said too little to compare"
+# parlor-cli ends its output with a newline.
+{ "$scratch/build/ask" "$model" && echo; } | cmp - "$scratch/expected"
