@@ -6,3 +6,6 @@ add_library(parlor_server STATIC
     access.cpp fields.cpp job.cpp library_models.cpp listener.cpp messages.cpp models.cpp reply_filter.cpp request.cpp
     responses.cpp runner.cpp server.cpp)
 target_link_libraries(parlor_server PUBLIC parlor_engine PRIVATE parlor_library PkgConfig::httplib)
+if(httplib_VERSION VERSION_GREATER_EQUAL 0.18)
+    set_source_files_properties(listener.cpp PROPERTIES COMPILE_DEFINITIONS PARLOR_HTTPLIB_TAKES_ADDRESSES)
+endif()

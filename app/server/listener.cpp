@@ -123,14 +123,25 @@ bool Listener::process_and_close_socket(socket_t socket) {
         LimitedStream stream(raw);
         currentStream = &stream;
         bool isClosed = false;
-        process_request(stream, true, isClosed, [&](httplib::Request& request) {
+        const auto prepare = [&](httplib::Request& request) {
             // Room for the framing of chunks. The handler limits the body itself.
             stream.allow(2 * limits::bodyBytes);
             // Whatever these say, a body is JSON and a response is whole and plain.
             request.ranges.clear();
             request.headers.erase("Content-Type");
             request.headers.erase("Accept-Encoding");
-        });
+        };
+#ifdef PARLOR_HTTPLIB_TAKES_ADDRESSES
+        std::string remote;
+        std::string local;
+        int remotePort = 0;
+        int localPort = 0;
+        stream.get_remote_ip_and_port(remote, remotePort);
+        stream.get_local_ip_and_port(local, localPort);
+        process_request(stream, remote, remotePort, local, localPort, true, isClosed, prepare);
+#else
+        process_request(stream, true, isClosed, prepare);
+#endif
         currentStream = nullptr;
         readToEnd(stream);
         return true;
