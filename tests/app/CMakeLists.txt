@@ -1,6 +1,7 @@
+parlor_add_test(caches LIBRARIES parlor_app parlor_model_support)
 parlor_add_test(chats LIBRARIES parlor_app)
 parlor_add_test(discovery SOURCES mock_hub.cpp LIBRARIES parlor_app)
-parlor_add_test(inference REAL_MODEL LIBRARIES parlor_app)
+parlor_add_test(inference REAL_MODEL LIBRARIES parlor_app parlor_model_support)
 parlor_add_test(library SOURCES mock_hub.cpp LIBRARIES parlor_app)
 parlor_add_test(settings LIBRARIES parlor_app)
 parlor_add_test(waiting LIBRARIES parlor_app)

@@ -104,6 +104,13 @@ void allowOnlyWords(const ModelCopy& copy) {
     });
 }
 
+std::string chatMl(const std::vector<Message>& messages) {
+    std::string text;
+    for (const Message& message : messages)
+        text += "<|im_start|>" + message.role + "\n" + message.content + "<|im_end|>\n";
+    return text + "<|im_start|>assistant\n";
+}
+
 std::string digits(std::size_t count, unsigned seed) {
     std::mt19937 random(seed);
     std::string text(count, '0');

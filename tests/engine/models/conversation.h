@@ -53,6 +53,9 @@ void addEachKindOfCache();
 /// Leaves an untied model only words to say, so that its replies survive being text and never end.
 void allowOnlyWords(const ModelCopy& copy);
 
+/// The prompt that the template of `llama` makes of some messages.
+std::string chatMl(const std::vector<Message>& messages);
+
 /// Text that takes exactly one token for each character, and differs with the seed.
 std::string digits(std::size_t count, unsigned seed = 0);
 

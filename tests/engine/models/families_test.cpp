@@ -3,9 +3,12 @@
 #include "engine/model/loading/build_model.h"
 #include "tests/engine/models/model_copy.h"
 #include "tests/engine/models/reference_run.h"
+#include "tests/support/seeds.h"
 #include "tests/support/test_data.h"
 
 #include <QTest>
+
+#include <random>
 
 using namespace parlor;
 using namespace parlor::test;
@@ -93,6 +96,44 @@ private slots:
             }
         }
         qInfo("%.1e", worst);
+    }
+
+    void anySplitIntoBatchesMatchesTransformers_data() {
+        QTest::addColumn<unsigned>("seed");
+        QTest::addColumn<std::string>("model");
+        for (const std::string& model : tinyModels())
+            addSeededRows(2, model, [&](QTestData& row) { row << model; });
+    }
+
+    void anySplitIntoBatchesMatchesTransformers() {
+        QFETCH(unsigned, seed);
+        QFETCH(std::string, model);
+        std::seed_seq ofModel{seed, static_cast<unsigned>(qChecksum(QByteArrayView(model)))};
+        std::mt19937 random(ofModel);
+        Engine engine(ModelFile(tinyModel(model), ModelFile::Use::Tokens), {.compute = Compute::Blas, .threads = 1});
+        for (const ReferenceRun& run : referenceRuns(model)) {
+            const int batch = static_cast<int>(1 + random() % 100);
+            Session session(engine,
+                            {.context = run.context, .batch = batch, .cache = CacheType::F32, .sinks = run.sinks});
+            std::vector<Row> actual;
+            std::vector<Row> expected;
+            for (std::size_t first = 0, end = 0; first < run.tokens.size(); first = end) {
+                end = std::min(run.tokens.size(), first + 1 + random() % (1U << random() % 7));
+                // The last layers skip the tokens whose logits are not wanted.
+                const auto wanted =
+                    end == run.tokens.size() || random() % 2 == 0 ? Session::Logits::All : Session::Logits::Last;
+                std::size_t position = wanted == Session::Logits::All ? first : end - 1;
+                session.evaluate(std::span(run.tokens).subspan(first, end - first), wanted,
+                                 [&](std::span<const float> row) {
+                                     if (const auto known = std::ranges::find(run.positions, position++);
+                                         known != run.positions.end()) {
+                                         actual.emplace_back(row.begin(), row.end());
+                                         expected.push_back(run.logits[known - run.positions.begin()]);
+                                     }
+                                 });
+            }
+            VERIFY_CLOSE(actual, expected);
+        }
     }
 
     void tunedKernelsStayCloseToExactMode_data() { addEachModelAndFormat(); }

@@ -16,13 +16,6 @@ constexpr const char* thinkingTemplate =
     "{% for message in messages %}<|im_start|>{{ message.role }}\n{{ message.content }}<|im_end|>\n{% endfor %}"
     "{% if add_generation_prompt %}<|im_start|>assistant\n<think>\n{% endif %}";
 
-std::string chatMl(const std::vector<Message>& messages) {
-    std::string text;
-    for (const Message& message : messages)
-        text += "<|im_start|>" + message.role + "\n" + message.content + "<|im_end|>\n";
-    return text + "<|im_start|>assistant\n";
-}
-
 /// Finishes the reply, with Stop pressed inside the forward pass after that many products.
 FinishedReply stopAfterProducts(Session& session, unsigned products) {
     std::stop_source stop;

@@ -1,5 +1,7 @@
 #include "engine/formats/checkpoint.h"
 #include "engine/text/detokenizer.h"
+#include "engine/text/tokenizers/unicode.h"
+#include "tests/support/seeds.h"
 #include "tests/support/test_data.h"
 
 #include <QTemporaryDir>
@@ -8,6 +10,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <random>
 #include <sstream>
 
 using namespace parlor;
@@ -90,6 +93,35 @@ std::string decode(const Tokenizer& tokenizer, const Tokens& tokens, bool starts
 Tokens structureOf(const Tokenizer& tokenizer, Tokens tokens) {
     std::erase_if(tokens, [&](Token token) { return !tokenizer.isControl(token) && !tokenizer.isMarker(token); });
     return tokens;
+}
+
+/// Runs of characters from all over Unicode, white space, and the spellings of the tokenizer's own tokens.
+std::string randomText(std::mt19937& random, const Tokenizer& tokenizer) {
+    constexpr auto ranges = std::to_array<std::pair<char32_t, char32_t>>({{0, 0x20},
+                                                                          {' ', ' '},
+                                                                          {'\t', '\r'},
+                                                                          {'0', '9'},
+                                                                          {'!', '~'},
+                                                                          {0x7F, 0x36F},
+                                                                          {0x400, 0x6FF},
+                                                                          {0x2000, 0x206F},
+                                                                          {0x3000, 0xD7FF},
+                                                                          {0xE000, 0xFFFF},
+                                                                          {0x1F300, 0x1FAFF},
+                                                                          {0x10000, 0x10FFFF}});
+    std::string text;
+    for (auto runs = random() % 12; runs > 0; --runs) {
+        if (random() % 4 == 0)
+            text += tokenizer.spelling(static_cast<Token>(random() % tokenizer.size()));
+        const auto [first, last] = ranges[random() % ranges.size()];
+        for (auto length = random() % 6; length > 0; --length)
+            text += QStringView(QChar::fromUcs4(first + random() % (last - first + 1))).toUtf8().toStdString();
+    }
+    // Such a tokenizer is lossy in transformers too: its mark is a space, and it puts one after each added token.
+    if (tokenizer.addsSpace())
+        for (const std::string_view lossy : {spaceMark, std::string_view("<b>"), std::string_view("    ")})
+            text = replaceAll(text, lossy, "_");
+    return text;
 }
 
 void compareIds(const std::string& text, const Tokens& actual, const Json& expected) {
@@ -307,6 +339,24 @@ private slots:
             const std::string text = "1" + QByteArray(unit).repeated(1000000).toStdString() + "1";
             for (const Tokenizer& tokenizer : tokenizers)
                 QVERIFY(decode(tokenizer, tokenizer.encode(text)) == text);
+        }
+    }
+
+    void anyTextSurvivesTokenisingAndDecoding_data() {
+        QTest::addColumn<unsigned>("seed");
+        addSeededRows(4);
+    }
+
+    void anyTextSurvivesTokenisingAndDecoding() {
+        QFETCH(unsigned, seed);
+        std::mt19937 random(seed);
+        for (const Tokenizer& tokenizer : everyKind()) {
+            for (int round = 0; round < 5000; ++round) {
+                const std::string text = randomText(random, tokenizer);
+                const Tokens tokens = tokenizer.encode(text);
+                QCOMPARE(structureOf(tokenizer, tokens), Tokens());
+                QCOMPARE(QByteArray::fromStdString(decode(tokenizer, tokens)), QByteArray::fromStdString(text));
+            }
         }
     }
 
