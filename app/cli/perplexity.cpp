@@ -37,8 +37,6 @@ void perplexity(const Arguments& arguments) {
             total += surprise(logits, tokens[++scored]);
     });
     const double result = std::exp(total / static_cast<double>(scored));
-    if (std::isnan(result))
-        fail("The output of {} is not a number. Its file may be damaged.", arguments.model);
     if (arguments.json)
         printJson({{"perplexity", result}, {"tokens", scored}, {"context", session.capacity()}});
     else

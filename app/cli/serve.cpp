@@ -2,6 +2,7 @@
 #include "app/cli/model_options.h"
 #include "app/server/runner.h"
 #include "app/server/server.h"
+#include "engine/base/mapped_file.h"
 
 #include <atomic>
 #include <csignal>
@@ -62,9 +63,15 @@ void serve(const Arguments& arguments) {
     std::cerr << "Serving " << engine->info().name << ". Ctrl+C ends it.\n";
     std::cout << server.url() << '\n' << std::flush;
 
-    while (!isAskedToEnd)
-        if (runner.takeJob() == nullptr || !runner.step())
-            bell.wait();
+    while (!isAskedToEnd) {
+        try {
+            if (runner.takeJob() == nullptr || !runner.step())
+                bell.wait();
+        } catch (const FileChanged& error) {
+            // The library's other models can still be served.
+            std::cerr << error.what() << '\n';
+        }
+    }
 }
 
 } // namespace parlor::cli

@@ -2,6 +2,7 @@
 
 #include "app/inference/background_jobs.h"
 #include "app/inference/reply_job.h"
+#include "engine/base/mapped_file.h"
 
 #include <QThread>
 
@@ -14,9 +15,7 @@ EngineWorker::EngineWorker(MemoryProbe probe) : slot_(std::move(probe), [this] {
     sleepTimer_.setSingleShot(true);
     connect(&sleepTimer_, &QTimer::timeout, this, [this] {
         spdlog::info("Unloading the idle model");
-        api_.release();
-        slot_.sleep();
-        emit sleepChanged(slot_.isAsleep());
+        sleep();
     });
 }
 
@@ -197,10 +196,23 @@ void EngineWorker::step() {
     try {
         if (!(*job)->step())
             return;
+    } catch (const FileChanged& error) {
+        spdlog::warn("{}", error.what());
+        jobs_.erase(job);
+        // Whatever wakes it reads the file as it is then.
+        sleep();
+        return;
     } catch (const std::exception& error) {
         spdlog::warn("{}", error.what());
     }
     jobs_.erase(job);
+}
+
+void EngineWorker::sleep() {
+    abandonAll();
+    slot_.sleep();
+    emit sleepChanged(slot_.isAsleep());
+    api_.resume();
 }
 
 void EngineWorker::rest() {

@@ -74,6 +74,7 @@ private:
     void changeModel(RequestId id, const std::function<void()>& change);
     void step();
     void rest();
+    void sleep();
     ReplyJob* findReply(RequestId id);
     void abandon(const std::function<bool(const Job&)>& which);
     void abandonAll();

@@ -2,6 +2,7 @@
 
 #include "app/inference/engine_worker.h"
 #include "engine/base/fail.h"
+#include "engine/base/mapped_file.h"
 
 #include <spdlog/spdlog.h>
 
@@ -65,6 +66,9 @@ bool ReplyJob::step() {
         return reason.has_value();
     } catch (const Cancelled&) {
         finish(StopReason::Stopped);
+    } catch (const FileChanged& error) {
+        finish(std::nullopt, QString::fromUtf8(error.what()));
+        throw;
     } catch (const std::exception& error) {
         finish(std::nullopt, QString::fromUtf8(error.what()));
     }

@@ -1,5 +1,6 @@
 #include "app/server/runner.h"
 
+#include "engine/base/mapped_file.h"
 #include "engine/text/infill.h"
 
 #include <spdlog/spdlog.h>
@@ -86,6 +87,12 @@ bool Runner::step() {
             return false;
     } catch (const ApiError& error) {
         failJob(error);
+    } catch (const FileChanged& error) {
+        const bool isGuest = !loaded_ || !job_->isFor(loaded_->engine.info());
+        failJob({503, error.what(), "model_unavailable", "model"});
+        if (!isGuest)
+            throw;
+        guest_.reset();
     } catch (const TooAmbiguous& error) {
         failJob({400, error.what(), "invalid_json_schema"});
     } catch (const std::exception& error) {

@@ -30,7 +30,8 @@ public:
     const Job* takeJob();
 
     /// Starts the reply to the job that was taken, reads one batch or makes one token. Returns false if there is
-    /// nothing to do until the queue wakes this thread.
+    /// nothing to do until the queue wakes this thread. If the file of setModel()'s model has changed, it fails the job
+    /// and throws FileChanged.
     bool step();
 
 private:

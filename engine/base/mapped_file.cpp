@@ -8,6 +8,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <list>
+#include <mutex>
+#include <optional>
 #include <system_error>
 
 namespace parlor {
@@ -21,6 +26,68 @@ struct Descriptor {
     }
 };
 
+/// Answers the SIGBUS that comes of reading a page which a file no longer has, by mapping zeros over the whole file.
+class BusErrorGuard {
+public:
+    explicit BusErrorGuard(std::span<const std::byte> bytes) : bytes_(bytes) {
+        const std::scoped_lock lock(registry().mutex);
+        entry_ = registry().guards.insert(registry().guards.end(), this);
+    }
+    ~BusErrorGuard() {
+        const std::scoped_lock lock(registry().mutex);
+        registry().guards.erase(entry_);
+    }
+    BusErrorGuard(const BusErrorGuard&) = delete;
+    BusErrorGuard& operator=(const BusErrorGuard&) = delete;
+
+    bool hasFired() const { return hasFired_; }
+
+private:
+    struct Registry {
+        Registry() {
+            struct sigaction action{};
+            action.sa_sigaction = handle;
+            action.sa_flags = SA_SIGINFO;
+            sigaction(SIGBUS, &action, &previous);
+        }
+
+        /// The handler may take it, because no thread reads a file while it holds it.
+        std::mutex mutex;
+        std::list<BusErrorGuard*> guards;
+        struct sigaction previous{};
+    };
+
+    static Registry& registry() {
+        // Never destroyed, as a file may be closed while the program exits.
+        static auto* const only = new Registry;
+        return *only;
+    }
+
+    static bool zeroFileAt(const std::byte* address) {
+        const std::scoped_lock lock(registry().mutex);
+        for (BusErrorGuard* guard : registry().guards) {
+            const std::span bytes = guard->bytes_;
+            if (address >= bytes.data() && address < bytes.data() + bytes.size()) {
+                guard->hasFired_ = true;
+                return mmap(const_cast<std::byte*>(bytes.data()), bytes.size(), PROT_READ,
+                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
+            }
+        }
+        return false;
+    }
+
+    static void handle(int signal, siginfo_t* cause, void* /*context*/) {
+        if (cause->si_code == BUS_ADRERR && zeroFileAt(static_cast<const std::byte*>(cause->si_addr)))
+            return;
+        sigaction(signal, &registry().previous, nullptr);
+        raise(signal);
+    }
+
+    std::span<const std::byte> bytes_;
+    std::list<BusErrorGuard*>::iterator entry_;
+    std::atomic<bool> hasFired_ = false;
+};
+
 /// Advice is only a hint, so a kernel that refuses it changes nothing but speed.
 void advise(std::span<const std::byte> file, std::span<const std::byte> part, int advice) {
     const auto intoPage = static_cast<std::size_t>((part.data() - file.data()) % sysconf(_SC_PAGESIZE));
@@ -29,13 +96,19 @@ void advise(std::span<const std::byte> file, std::span<const std::byte> part, in
 
 } // namespace
 
-MappedFile::MappedFile(std::filesystem::path path) : path_(std::move(path)) {
+struct MappedFile::Watch {
+    Descriptor file{-1};
+    struct stat opened{};
+    std::optional<BusErrorGuard> guard;
+};
+
+MappedFile::MappedFile(std::filesystem::path path) : path_(std::move(path)), watch_(std::make_unique<Watch>()) {
     const auto refuse = [this] {
         fail("{} cannot be read: {}.", path_.string(), std::generic_category().message(errno));
     };
+    auto& [file, status, guard] = *watch_;
     // Without O_NONBLOCK, opening a pipe would wait for a writer.
-    const Descriptor file{open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
-    struct stat status{};
+    file.number = open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file.number < 0 || fstat(file.number, &status) != 0)
         refuse();
     if (!S_ISREG(status.st_mode))
@@ -47,11 +120,28 @@ MappedFile::MappedFile(std::filesystem::path path) : path_(std::move(path)) {
     if (start == MAP_FAILED)
         refuse();
     bytes_ = {static_cast<const std::byte*>(start), size};
+    guard.emplace(bytes_);
 }
 
 MappedFile::~MappedFile() {
+    // First, or it would answer for the next file to get these addresses.
+    watch_.reset();
     if (!bytes_.empty())
         munmap(const_cast<std::byte*>(bytes_.data()), bytes_.size());
+}
+
+void MappedFile::checkUnchanged() const {
+    const auto& [file, opened, guard] = *watch_;
+    struct stat now{};
+    const bool isThere = fstat(file.number, &now) == 0;
+    // A write moves the time before it changes a byte.
+    if (isThere && (now.st_size != opened.st_size || now.st_mtim.tv_sec != opened.st_mtim.tv_sec ||
+                    now.st_mtim.tv_nsec != opened.st_mtim.tv_nsec))
+        throw FileChanged(fmt::format("{} was {} while it was in use, so the model must be loaded again.",
+                                      path_.string(), now.st_size < opened.st_size ? "cut short" : "changed"));
+    if (!isThere || (guard && guard->hasFired()))
+        throw FileChanged(fmt::format(
+            "{} can no longer be read. Check that its disk is connected, and load the model again.", path_.string()));
 }
 
 void MappedFile::preload(std::span<const std::byte> part) const {

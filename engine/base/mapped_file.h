@@ -1,13 +1,23 @@
 #pragma once
 
+#include "engine/base/error.h"
+
 #include <cstddef>
 #include <filesystem>
+#include <memory>
 #include <span>
 #include <string_view>
 
 namespace parlor {
 
-/// A whole file, read-only, in the address space. Throws an Error that names the file.
+/// A mapped file no longer holds what it did. It must be opened again.
+class FileChanged : public Error {
+public:
+    using Error::Error;
+};
+
+/// A whole file, read-only, in the address space. Throws an Error that names the file. If the file is cut short or its
+/// disk goes, the bytes turn to zeros, where reading them would otherwise kill the process.
 class MappedFile {
 public:
     explicit MappedFile(std::filesystem::path path);
@@ -25,8 +35,15 @@ public:
     /// Stops holding a part, and a little around it, in this process's memory. It stays readable.
     void release(std::span<const std::byte> part) const;
 
+    /// Throws FileChanged unless all that has been read so far was the file as it was opened. One that has only been
+    /// renamed, deleted or replaced by another keeps its bytes.
+    void checkUnchanged() const;
+
 private:
+    struct Watch;
+
     std::filesystem::path path_;
+    std::unique_ptr<Watch> watch_;
     std::span<const std::byte> bytes_;
 };
 

@@ -76,6 +76,11 @@ void checkSampling(const Sampling& sampling) {
     check("frequency penalty", sampling.frequencyPenalty, -100, 100);
 }
 
+void checkLogits(std::span<const float> logits) {
+    if (!std::ranges::all_of(logits, [](float logit) { return std::isfinite(logit); }))
+        refuseLogits();
+}
+
 double randomAt(std::uint64_t seed, std::uint64_t position) {
     return static_cast<double>(splitMix(splitMix(seed) ^ position) >> 11) * 0x1p-53;
 }

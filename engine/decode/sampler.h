@@ -13,6 +13,9 @@ struct Kernels;
 /// Throws an Error that names a value which is out of its range.
 void checkSampling(const Sampling& sampling);
 
+/// Throws the Error that choosing a token does, if one of them is not finite.
+void checkLogits(std::span<const float> logits);
+
 /// A number in [0, 1) that depends on the seed and the position alone, so that a seed gives the same text however the
 /// positions were batched.
 double randomAt(std::uint64_t seed, std::uint64_t position);

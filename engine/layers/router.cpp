@@ -29,6 +29,9 @@ void Router::choose(std::span<float> logits, std::span<float> room, std::span<Ex
     const std::span<float> merits = room.first(spec.experts);
     for (std::size_t expert = 0; expert < spec.experts; ++expert)
         merits[expert] = logits[expert] + (choiceBias.empty() ? 0 : choiceBias[expert]);
+    // The bias only chooses, so a NaN in it would never reach the output and be reported.
+    if (!choiceBias.empty() && std::ranges::any_of(merits, [](float merit) { return std::isnan(merit); }))
+        std::ranges::fill(logits, NAN);
     if (spec.chosenGroups < spec.groups)
         keepBestGroups(merits, room.subspan(spec.experts, spec.groups));
 

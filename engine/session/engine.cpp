@@ -121,10 +121,11 @@ Engine::Engine(const ModelFile& file, const LoadOptions& options)
     const auto place = [&](const Matrix& matrix, const MappedFile& from) { return packer.place(matrix, from); };
     state_->model = buildModel(contents.checkpoint, contents.mapped.spec, place);
     if (draft != nullptr) {
-        state_->draftFile = *options.draft;
+        state_->draftContents = options.draft->contents_;
         state_->draft = buildModel(draft->checkpoint, draft->mapped.spec, place);
     }
     state_->packedWeights = packer.takeMemory();
+    state_->checkFiles();
     spdlog::info("Loaded {} ({}, {}) on {}, {} threads; OpenBLAS core {}", info().name, info().architecture,
                  info().weightType, state_->workspace.kernels.name, threads(), openblas::coreName());
 }
@@ -132,6 +133,13 @@ Engine::Engine(const ModelFile& file, const LoadOptions& options)
 Engine::~Engine() {
     state_.reset();
     trimHeap();
+}
+
+void Engine::State::checkFiles() const {
+    for (const ModelFile::Contents* each : {&contents, draftContents.get()})
+        if (each != nullptr)
+            for (const auto& mapped : each->checkpoint.files)
+                mapped->checkUnchanged();
 }
 
 const ModelFile& Engine::file() const {

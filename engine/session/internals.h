@@ -44,9 +44,12 @@ struct Engine::State {
     int threads = 1;
     int decodingThreads = 1;
 
-    std::optional<ModelFile> draftFile = {};
+    std::shared_ptr<const ModelFile::Contents> draftContents = {};
     std::optional<Model> draft = {};
     DraftMeter draftMeter{};
+
+    /// Throws FileChanged unless the weights that have been read so far were the model's, and the draft model's.
+    void checkFiles() const;
 
     /// `context` 0 is the default, or less if memory is short. Throws an Error if the cache cannot fit in memory.
     CacheOptions affordableCache(int context, int batch, CacheType type) const;

@@ -34,7 +34,10 @@ void Reader::settle() {
 
 bool Reader::run(const Batch& batch, bool decoding, const std::stop_token& stop) {
     engine_.workspace.setThreads(decoding ? engine_.decodingThreads : engine_.threads);
-    return forward(engine_.model, sequence_, engine_.workspace, batch, stop);
+    const bool isDone = forward(engine_.model, sequence_, engine_.workspace, batch, stop);
+    // Before the batch is committed, so that nothing made of other bytes reaches the cache.
+    engine_.checkFiles();
+    return isDone;
 }
 
 std::span<float> Reader::logitRows(std::size_t first, std::size_t count) {

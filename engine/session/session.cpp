@@ -58,6 +58,8 @@ void Session::evaluate(std::span<const Token> tokens, Logits wanted, const Logit
             std::min({unread, state_->cache.options().batch, wanted == Logits::All ? mostRows : unread});
         const std::size_t rows = wanted == Logits::All ? count : wanted == Logits::Last && count == unread ? 1 : 0;
         const std::span<float> logits = state_->reader.read(count, rows, {}).value_or(std::span<float>());
+        if (sink)
+            checkLogits(logits);
         for (std::size_t row = 0; row < rows && sink; ++row)
             sink(logits.subspan(row * vocabulary, vocabulary));
     }

@@ -1,3 +1,4 @@
+#include "engine/base/fail.h"
 #include "engine/session/session_state.h"
 
 #include <algorithm>
@@ -22,7 +23,7 @@ std::optional<std::span<float>> Session::State::decode(Reply& current, const std
     return logits;
 }
 
-std::vector<Token> Session::State::draft(Reply& current, const std::stop_token& stop) {
+std::vector<Token> Session::State::draft(Reply& current, const std::stop_token& stop) try {
     const ReplyOptions& options = current.options;
     const std::vector<Token>& text = transcript.tokens();
     std::size_t most = std::min({Drafter::longestDraft, cache.options().batch - 1,
@@ -42,6 +43,11 @@ std::vector<Token> Session::State::draft(Reply& current, const std::stop_token& 
     guesses.erase(std::ranges::find_if(guesses, [&](Token token) { return token >= engine.info.vocabulary; }),
                   guesses.end());
     return guesses;
+} catch (const Error& error) {
+    engine.checkFiles();
+    if (!engine.draftContents)
+        throw;
+    fail("The draft model {} failed. {}", engine.draftContents->info.path.string(), error.what());
 }
 
 } // namespace parlor

@@ -2,6 +2,7 @@
 
 import json
 import math
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -201,6 +202,18 @@ class ScriptedReplies(ApiTest):
             self.assertRegex(caught.exception.message, "huge needs .* GB of memory, and only .* is free")
             reply = served.chat(model="gpt-4o")
             self.assertEqual((reply.model, reply.choices[0].message.content), ("scripted", "first"))
+
+    def test_a_model_that_is_cut_short_is_named_and_the_others_are_served(self) -> None:
+        folder = write_model(Path(self.enterContext(tempfile.TemporaryDirectory()), "cut"), ["first", END])
+        with Served(folder, "--threads", "1") as served:
+            write_model(served.library / "second", ["second", END])
+            (folder / "model.safetensors").write_bytes(b"")
+            with self.assertRaises(openai.InternalServerError) as caught:
+                served.chat()
+            self.assertEqual((caught.exception.status_code, caught.exception.code), (503, "model_unavailable"))
+            self.assertIn("model.safetensors was cut short", caught.exception.message)
+            second = served.client.models.list().data[1].id
+            self.assertEqual(served.chat(model=second).choices[0].message.content, "second")
 
     def test_continue(self) -> None:
         """The bodies of Continue's OpenAI provider. Its autocomplete writes the control tokens into the prompt."""

@@ -1,5 +1,6 @@
 #include "app/inference/engine_worker.h"
 #include "tests/app/chat_fixture.h"
+#include "tests/engine/models/conversation.h"
 
 #include <QDir>
 #include <QJsonDocument>
@@ -438,6 +439,39 @@ private slots:
         start();
         open(tinyModelFile());
         verifyChatWorks();
+    }
+
+    void aModelThatIsCutInMidReplyCostsNoChatAndComesBack() {
+        const ModelCopy words("llama");
+        allowOnlyWords(words);
+        const QString model = QString::fromStdString(words.path() / "model.safetensors");
+        const QByteArray weights = contentsOf(model);
+        open(model);
+        send("Hello");
+        settle();
+        const QString first = messages()[1].text;
+        app_->settings.replyLimit()->set(1'000'000);
+        send("Go on");
+        WAIT_UNTIL(!messages()[3].text.isEmpty());
+        QVERIFY(QFile::resize(model, 100));
+        settle();
+        VERIFY_MENTIONS(noteOn(messages()[3]), model + " was cut short");
+        const QString partial = messages()[3].text;
+
+        app_->settings.replyLimit()->set(8);
+        app_->chat.continueReply();
+        settle();
+        VERIFY_MENTIONS(noteOn(messages()[3]), "incomplete");
+        QCOMPARE(messages()[3].text, partial);
+
+        saved(model, weights);
+        app_->chat.continueReply();
+        settle();
+        VERIFY_MENTIONS(noteOn(messages()[3]), "limit of 8 tokens");
+        start();
+        app_->chats.open(0);
+        QCOMPARE(messages()[1].text, first);
+        QVERIFY(messages()[3].text.startsWith(partial));
     }
 
     void theSpeedGaugeFollowsTheLatestSecond() {

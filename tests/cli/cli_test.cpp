@@ -336,6 +336,16 @@ private slots:
         QCOMPARE(terminal.exitStatus(), 0);
     }
 
+    void aModelThatIsCutInMidReplyEndsInAMessage() {
+        std::filesystem::copy("model/model.gguf", "cut.gguf");
+        Terminal terminal(PARLOR_CLI, {"generate", "cut.gguf", "--prompt", "z", "--max-tokens", "1000000000",
+                                       "--presence-penalty", "-100", "--temperature", "0", "--threads", "2"});
+        QVERIFY(!terminal.readThrough("zzzz").empty());
+        std::filesystem::resize_file("cut.gguf", 0);
+        QVERIFY(!terminal.readThrough("cut.gguf was cut short").empty());
+        QCOMPARE(terminal.exitStatus(), 1);
+    }
+
     void aRealModelAnswers() {
         SKIP_WITHOUT_REAL_MODEL();
         const Result result = run(PARLOR_CLI, {"chat", realModel().c_str(), "--temperature", "0", "--max-tokens", "12"},

@@ -180,6 +180,22 @@ private slots:
         QVERIFY(SteppedWorker::follow(*stepped.ask(wordsModel().toStdString())).ending);
     }
 
+    void aModelThatIsRewrittenFailsOneRequestAndIsLoadedAgain() {
+        ModelCopy guest("llama");
+        allowOnlyWords(guest);
+        SteppedWorker stepped(wordsModel());
+        for (const ModelCopy* model : {words_.get(), &guest}) {
+            const auto running = stepped.ask(model->path());
+            SteppedWorker::follow(*running, 10);
+            QFile file(model->path() / "model.safetensors");
+            QVERIFY(file.open(QIODevice::ReadWrite | QIODevice::Unbuffered) && file.write(file.peek(file.size())) > 0);
+            const auto error = SteppedWorker::follow(*running).error.value_or(server::ApiError(0, ""));
+            QCOMPARE(error.status, 503);
+            VERIFY_MENTIONS(error.what(), "model.safetensors was changed");
+            QVERIFY(SteppedWorker::follow(*stepped.ask(model->path())).ending);
+        }
+    }
+
     void chatsAreSavedAndFreedBetweenRequests() {
         SteppedWorker stepped(wordsModel());
         stepped.worker.setCacheFolder(home_->filePath("caches"));
