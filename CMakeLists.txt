@@ -6,6 +6,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 option(PARLOR_APP "Build the programs; without them, only the tests need Qt" ON)
 option(PARLOR_TESTS "Build the tests and benchmarks" ON)
+option(PARLOR_WORKER "Build parlor-worker, if MPI is found" ON)
 option(PARLOR_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

@@ -15,6 +15,6 @@ target_link_libraries(parlor_engine PUBLIC Threads::Threads spdlog::spdlog
     $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # A folder includes only the folders before it.
-foreach(folder base quant formats kernels cache layers model text decode session)
+foreach(folder base quant formats kernels cache layers model text decode cluster session)
     add_subdirectory(${folder})
 endforeach()

@@ -24,6 +24,7 @@ endif()
 
 add_subdirectory(bench)
 add_subdirectory(cli)
+add_subdirectory(cluster)
 add_subdirectory(api)
 add_subdirectory(app)
 add_subdirectory(content)

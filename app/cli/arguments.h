@@ -29,6 +29,7 @@ struct Arguments {
     Compute compute = Compute::Auto;
     bool exact = false;
     Quantization quantize = Quantization::None;
+    std::optional<std::string> hostsFile;
     SessionOptions session;
 
     std::optional<std::string> prompt;

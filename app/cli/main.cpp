@@ -224,6 +224,7 @@ private:
                   "The back end");
         addChoice(to, "--quantize", given_.quantize, {{"q8_0", Quantization::Q8_0}},
                   "Quantise float weights while loading");
+        to.add_option("--hosts", given_.hostsFile, "A file with a host on each line, to spread the layers over");
     }
 
     void addTemplateOptions(CLI::App& to) {

@@ -2,10 +2,23 @@
 
 #include "app/cli/files.h"
 #include "engine/base/fail.h"
+#include "engine/cluster/host_names.h"
 
 #include <iostream>
 
 namespace parlor::cli {
+namespace {
+
+std::vector<std::string> readHosts(const std::string& name) {
+    const std::string text = readText(name);
+    try {
+        return cluster::parseHosts(text);
+    } catch (const Error& error) {
+        fail("{}: {}", label(name), error.what());
+    }
+}
+
+} // namespace
 
 LoadOptions loadOptions(const Arguments& arguments) {
     return {.compute = arguments.exact ? Compute::Blas : arguments.compute,
@@ -20,6 +33,8 @@ std::unique_ptr<Engine> loadEngine(const Arguments& arguments, ModelFile::Use us
         draft.emplace(arguments.draft, ModelFile::Use::Tokens);
     LoadOptions options = loadOptions(arguments);
     options.draft = draft ? &*draft : nullptr;
+    if (arguments.hostsFile)
+        options.hosts = readHosts(*arguments.hostsFile);
     auto engine = std::make_unique<Engine>(file, options);
     printNotices(engine->info().notices);
     return engine;

@@ -5,7 +5,7 @@
 /// The engine's options, from the command line's.
 namespace parlor::cli {
 
-/// Without a draft model.
+/// Without a draft model or hosts.
 LoadOptions loadOptions(const Arguments& arguments);
 
 /// Prints the model's notices.

@@ -65,8 +65,10 @@ void serve(const Arguments& arguments) {
 
     while (!isAskedToEnd) {
         try {
-            if (runner.takeJob() == nullptr || !runner.step())
-                bell.wait();
+            if (runner.takeJob() != nullptr && runner.step())
+                continue;
+            bell.wait();
+            engine->hosts(); // Throws if one is lost: the model cannot come back without a new start.
         } catch (const FileChanged& error) {
             // The library's other models can still be served.
             std::cerr << error.what() << '\n';

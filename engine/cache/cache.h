@@ -19,6 +19,8 @@ public:
 
     const CacheOptions& options() const { return options_; }
     LayerCache& layer(std::size_t index) { return *layers_.at(index); }
+    /// Has an empty cache drive one more layer, after its own. That layer must outlive its use.
+    void attach(LayerCache& follower) { present_.push_back(&follower); }
 
     /// Tokens committed, including those that the ring has since forgotten.
     std::size_t length() const { return length_; }
@@ -44,6 +46,7 @@ public:
 
     /// Keeps a length that is reachable now so, for as long as the snapshots' budget allows.
     void takeSnapshot(std::size_t length);
+    void dropSnapshot(std::size_t length);
     /// For those taken from now on. A provisional snapshot replaces the one before it, and never pushes out the newest
     /// of the others.
     void makeSnapshotsProvisional(bool provisional) { takesProvisional_ = provisional; }
@@ -56,7 +59,6 @@ public:
     std::uint64_t revision() const { return revision_; }
 
 private:
-    void dropSnapshot(std::size_t length);
     bool areSnapshotsInBudget() const;
     void keepSnapshotsInBudget();
 

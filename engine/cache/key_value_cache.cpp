@@ -35,7 +35,7 @@ void storeColumn(const std::byte* key, std::size_t width, std::byte* column) {
 KeyValueCache::KeyValueCache(const KeyValueShape& shape, const CacheOptions& options)
     : shape_(shape), type_(options.type), keyBytes_(rowBytes(type_, keyStride())),
       valueBytes_(rowBytes(type_, valueStride())), isWindow_(shape.window > 0 && shape.window < options.capacity),
-      ring_(ringFor(shape, options)), memory_(bytesFor(shape, options)) {}
+      isHollow_(options.isHollow), ring_(ringFor(shape, options)), memory_(bytesFor(shape, options)) {}
 
 std::size_t KeyValueCache::bytesFor(const KeyValueShape& shape, const CacheOptions& options) {
     return shape.heads * ringFor(shape, options).slots *
@@ -99,10 +99,11 @@ void KeyValueCache::rewind(std::size_t length) {
     } else if (!stillHolds(length)) {
         const Snapshot& snapshot = snapshots_.at(length);
         for (const auto& [page, saved] : snapshot.pages)
-            forEachPiece(page, [from = saved.data()](std::byte* piece, std::size_t size) mutable {
-                std::memcpy(piece, from, size);
-                from += size;
-            });
+            if (!isHollow_)
+                forEachPiece(page, [from = saved.data()](std::byte* piece, std::size_t size) mutable {
+                    std::memcpy(piece, from, size);
+                    from += size;
+                });
         written_ = snapshot.written;
     }
 }
@@ -149,7 +150,7 @@ void KeyValueCache::listBlocks(std::size_t length, std::vector<Block>& blocks) {
 
 void KeyValueCache::savePage(std::size_t page) {
     for (auto& [length, snapshot] : snapshots_)
-        if (auto& saved = snapshot.pages[page]; saved.empty())
+        if (auto& saved = snapshot.pages[page]; saved.empty() && !isHollow_)
             forEachPiece(page,
                          [&](std::byte* piece, std::size_t size) { saved.insert(saved.end(), piece, piece + size); });
 }

@@ -78,6 +78,7 @@ private:
     std::size_t keyBytes_;
     std::size_t valueBytes_;
     bool isWindow_;
+    bool isHollow_;
     Ring ring_;
     Pages memory_;
     Interval staged_;

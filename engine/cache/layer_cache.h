@@ -11,6 +11,7 @@ struct CacheOptions {
     std::size_t batch;             ///< The most tokens that are staged at once.
     WeightType type;               ///< F16, F32 or Q8_0.
     std::size_t snapshotBytes = 0; ///< For all snapshots together. 0 keeps just the newest, whatever it takes.
+    bool isHollow = false;         ///< It keeps the books for caches in other processes, and holds no numbers.
 };
 
 /// What one layer remembers of the tokens so far. Cache drives these calls, for all layers in step.

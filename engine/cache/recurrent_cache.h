@@ -12,7 +12,8 @@ namespace parlor {
 /// be abandoned; any earlier length needs a snapshot. A draft leaves its inputs here, to be replayed in part.
 class RecurrentCache final : public LayerCache {
 public:
-    explicit RecurrentCache(std::size_t size) : before_(size), after_(size) {}
+    RecurrentCache(std::size_t size, const CacheOptions& options)
+        : size_(size), before_(options.isHollow ? 0 : size), after_(before_) {}
     static std::size_t bytesFor(std::size_t size) { return 2 * size * sizeof(float); }
 
     std::span<const float> before() const { return before_; }
@@ -28,12 +29,13 @@ public:
     void rewind(std::size_t length) override;
     void takeSnapshot(std::size_t length) override { snapshots_[length] = before_; }
     void dropSnapshot(std::size_t length) override { snapshots_.erase(length); }
-    std::size_t snapshotBytes() const override { return snapshots_.size() * before_.size() * sizeof(float); }
+    std::size_t snapshotBytes() const override { return snapshots_.size() * size_ * sizeof(float); }
     void describe(std::size_t /*length*/, Outline& /*outline*/) const override {}
     void adopt(std::size_t length, Outline& /*outline*/) override { length_ = length; }
     void listBlocks(std::size_t length, std::vector<Block>& blocks) override;
 
 private:
+    std::size_t size_;
     std::vector<float> before_;
     std::vector<float> after_;
     std::vector<float> draftInputs_;

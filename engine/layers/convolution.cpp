@@ -26,8 +26,8 @@ void Convolution::remember(const Rows& inputs, std::span<const float> history, I
                     nextHistory.data() + index * channels + some.begin);
 }
 
-std::unique_ptr<LayerCache> ShortConvolution::makeCache(const CacheOptions& /*options*/) const {
-    return std::make_unique<RecurrentCache>(convolution.historySize());
+std::unique_ptr<LayerCache> ShortConvolution::makeCache(const CacheOptions& options) const {
+    return std::make_unique<RecurrentCache>(convolution.historySize(), options);
 }
 
 std::size_t ShortConvolution::cacheBytes(const CacheOptions& /*options*/) const {

@@ -23,8 +23,8 @@ std::size_t GatedDelta::matrixSize() const {
     return spec.keyWidth * roundUp(spec.valueWidth, TileProduct::columnMultiple);
 }
 
-std::unique_ptr<LayerCache> GatedDelta::makeCache(const CacheOptions& /*options*/) const {
-    return std::make_unique<RecurrentCache>(stateSize());
+std::unique_ptr<LayerCache> GatedDelta::makeCache(const CacheOptions& options) const {
+    return std::make_unique<RecurrentCache>(stateSize(), options);
 }
 
 std::size_t GatedDelta::cacheBytes(const CacheOptions& /*options*/) const {

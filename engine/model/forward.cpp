@@ -10,7 +10,7 @@ std::vector<std::unique_ptr<LayerCache>> makeLayerCaches(const Model& model, con
     std::vector<std::unique_ptr<LayerCache>> caches;
     caches.reserve(model.layers.size());
     for (const Layer& layer : model.layers)
-        caches.push_back(layer.mixer->makeCache(options));
+        caches.push_back(layer.mixer ? layer.mixer->makeCache(options) : nullptr);
     return caches;
 }
 
@@ -91,20 +91,36 @@ std::size_t lastLayerWithCache(const ModelSpec& spec) {
     return index;
 }
 
-void computeLogits(const Model& model, Workspace& workspace, const Rows& hidden, std::span<float> logits) {
-    const Workspace::Scope scope(workspace, "logits");
+/// Takes rows from the workspace. `earlier` is the output of the layers before those that the model holds.
+std::optional<Rows> runLayers(const Model& model, Sequence& sequence, Workspace& workspace, const Batch& batch,
+                              std::size_t logitRows, std::span<const float> earlier, const std::stop_token& stop) {
     const ModelSpec& spec = model.spec;
-    multiply(workspace, model.output, Source{hidden, &model.finalNorm}, {logits.data(), spec.vocabulary});
-    if (spec.logitScale == 1 && spec.logitSoftCap == 0)
-        return;
-    constexpr std::size_t chunk = 4096;
-    workspace.pool().forEach(divideUp(logits.size(), chunk), [&](std::size_t task, std::size_t) {
-        for (float& logit : logits.subspan(task * chunk, std::min(chunk, logits.size() - task * chunk))) {
-            logit *= spec.logitScale;
-            if (spec.logitSoftCap > 0)
-                logit = spec.logitSoftCap * std::tanh(logit / spec.logitSoftCap);
-        }
-    });
+    const std::size_t lastToRemember = lastLayerWithCache(spec);
+    const std::size_t end = sequence.stage(workspace, batch.tokens.size()).end;
+
+    Rows hidden = earlier.empty() || model.layerEmbeddings ? embed(model, workspace, batch.tokens)
+                                                           : workspace.takeRows(batch.tokens.size(), spec.width);
+    const Rows layerEmbeddings =
+        model.layerEmbeddings ? model.layerEmbeddings->embed(workspace, batch.tokens, hidden) : Rows();
+    for (std::size_t token = 0; token < earlier.size() / spec.width; ++token)
+        std::ranges::copy(earlier.subspan(token * spec.width, spec.width), hidden[token].begin());
+    for (std::size_t index = model.held.begin; index < model.held.end && hidden.tokens > 0; ++index) {
+        if (stop.stop_requested())
+            return std::nullopt;
+        const MixerPass pass{.workspace = workspace,
+                             .cache = sequence.cache.layer(spec.layers[index].cacheOwner.value_or(index)),
+                             .rotations = sequence.rotationsFor(index),
+                             .positions = {end - hidden.tokens, end},
+                             .outputTokens = index < lastToRemember ? hidden.tokens : logitRows,
+                             .isDraft = batch.isDraft};
+        const auto start = ReadAhead::Clock::now();
+        runLayer(model.layers[index], spec.residualScale, pass, hidden,
+                 layerEmbeddings.columns(index * spec.layerEmbeddingWidth, spec.layerEmbeddingWidth));
+        if (batch.tokens.size() == 1 && pass.outputTokens == 1)
+            workspace.readAhead.record(&model.layers[index], ReadAhead::Clock::now() - start);
+        hidden = hidden.last(pass.outputTokens);
+    }
+    return hidden;
 }
 
 } // namespace
@@ -125,7 +141,7 @@ Sequence::Sequence(const Model& model, const CacheOptions& options) : cache(make
 std::size_t Sequence::cacheBytes(const Model& model, const CacheOptions& options) {
     std::size_t bytes = 0;
     for (const Layer& layer : model.layers)
-        bytes += layer.mixer->cacheBytes(options);
+        bytes += layer.mixer ? layer.mixer->cacheBytes(options) : 0;
     return bytes;
 }
 
@@ -139,38 +155,41 @@ Interval Sequence::stage(Workspace& workspace, std::size_t tokens) {
 bool forward(const Model& model, Sequence& sequence, Workspace& workspace, const Batch& batch,
              const std::stop_token& stop) {
     const Workspace::Scope scope(workspace);
-    const ModelSpec& spec = model.spec;
-    const std::size_t logitRows = batch.logits.size() / spec.vocabulary;
-    const std::size_t lastToRemember = lastLayerWithCache(spec);
-    const std::size_t end = sequence.stage(workspace, batch.tokens.size()).end;
+    const std::size_t logitRows = batch.logits.size() / model.spec.vocabulary;
+    const std::optional<Rows> hidden = runLayers(model, sequence, workspace, batch, logitRows, {}, stop);
+    if (hidden && logitRows > 0)
+        computeLogits(model, workspace, *hidden, batch.logits);
+    return hidden.has_value();
+}
 
-    Rows hidden = embed(model, workspace, batch.tokens);
-    const Rows layerEmbeddings =
-        model.layerEmbeddings ? model.layerEmbeddings->embed(workspace, batch.tokens, hidden) : Rows();
-    for (std::size_t index = 0; index < model.layers.size() && hidden.tokens > 0; ++index) {
-        if (stop.stop_requested())
-            return false;
-        const MixerPass pass{.workspace = workspace,
-                             .cache = sequence.cache.layer(spec.layers[index].cacheOwner.value_or(index)),
-                             .rotations = sequence.rotationsFor(index),
-                             .positions = {end - hidden.tokens, end},
-                             .outputTokens = index < lastToRemember ? hidden.tokens : logitRows,
-                             .isDraft = batch.isDraft};
-        const auto start = ReadAhead::Clock::now();
-        runLayer(model.layers[index], spec.residualScale, pass, hidden,
-                 layerEmbeddings.columns(index * spec.layerEmbeddingWidth, spec.layerEmbeddingWidth));
-        if (batch.tokens.size() == 1 && pass.outputTokens == 1)
-            workspace.readAhead.record(&model.layers[index], ReadAhead::Clock::now() - start);
-        hidden = hidden.last(pass.outputTokens);
-    }
-    if (logitRows > 0)
-        computeLogits(model, workspace, hidden, batch.logits);
-    return true;
+bool forwardPart(const Model& model, Sequence& sequence, Workspace& workspace, const Batch& batch,
+                 std::size_t logitRows, std::vector<float>& hidden, const std::stop_token& stop) {
+    const Workspace::Scope scope(workspace);
+    const std::optional<Rows> rows = runLayers(model, sequence, workspace, batch, logitRows, hidden, stop);
+    if (rows)
+        rows->copyTo(hidden);
+    return rows.has_value();
+}
+
+void computeLogits(const Model& model, Workspace& workspace, const Rows& hidden, std::span<float> logits) {
+    const Workspace::Scope scope(workspace, "logits");
+    const ModelSpec& spec = model.spec;
+    multiply(workspace, model.output, Source{hidden, &model.finalNorm}, {logits.data(), spec.vocabulary});
+    if (spec.logitScale == 1 && spec.logitSoftCap == 0)
+        return;
+    constexpr std::size_t chunk = 4096;
+    workspace.pool().forEach(divideUp(logits.size(), chunk), [&](std::size_t task, std::size_t) {
+        for (float& logit : logits.subspan(task * chunk, std::min(chunk, logits.size() - task * chunk))) {
+            logit *= spec.logitScale;
+            if (spec.logitSoftCap > 0)
+                logit = spec.logitSoftCap * std::tanh(logit / spec.logitSoftCap);
+        }
+    });
 }
 
 void commit(const Model& model, Sequence& sequence, Workspace& workspace, std::size_t tokens) {
     if (tokens < sequence.cache.staged())
-        for (std::size_t index = 0; index < model.layers.size(); ++index)
+        for (std::size_t index = model.held.begin; index < model.held.end; ++index)
             if (!model.spec.layers[index].cacheOwner)
                 model.layers[index].mixer->shorten(workspace, sequence.cache.layer(index), tokens);
     sequence.cache.commit(tokens);

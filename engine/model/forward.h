@@ -37,6 +37,15 @@ struct Batch {
 bool forward(const Model& model, Sequence& sequence, Workspace& workspace, const Batch& batch,
              const std::stop_token& stop);
 
+/// As forward(), through the layers that a part of a model holds. `hidden` brings the rows from the part before, if
+/// there is one, and takes those for the next. After the last layer, only `logitRows` are left. The batch's own logits
+/// are not used.
+bool forwardPart(const Model& model, Sequence& sequence, Workspace& workspace, const Batch& batch,
+                 std::size_t logitRows, std::vector<float>& hidden, const std::stop_token& stop);
+
+/// For rows that have been through every layer.
+void computeLogits(const Model& model, Workspace& workspace, const Rows& hidden, std::span<float> logits);
+
 /// Commits the first `tokens` of a staged draft.
 void commit(const Model& model, Sequence& sequence, Workspace& workspace, std::size_t tokens);
 

@@ -34,6 +34,7 @@ struct Model {
     Matrix embedding;
     std::optional<LayerEmbeddings> layerEmbeddings;
     std::vector<Layer> layers;
+    Interval held; ///< All of the layers, unless the model is spread. The others are empty.
     Norm finalNorm;
     Linear output;
     std::vector<std::unique_ptr<ForeignMatrix>> foreignMatrices; ///< That some of the matrices point to.

@@ -6,41 +6,17 @@
 #include "engine/kernels/blas/openblas.h"
 #include "engine/model/loading/build_model.h"
 #include "engine/model/loading/packer.h"
+#include "engine/session/back_ends.h"
 #include "engine/session/internals.h"
 #include "engine/text/infill.h"
 
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 
 namespace parlor {
 namespace {
-
-struct BackEnd {
-    Compute compute;
-    const char* instructions;
-    const Kernels* kernels; ///< Null if this CPU lacks the instructions.
-};
-
-/// The fastest first.
-std::array<BackEnd, 4> backEnds() {
-    return {{{Compute::Avx512, "AVX-512 with VNNI", avx512Kernels()},
-             {Compute::AvxVnni, "AVX-VNNI", avxVnniKernels()},
-             {Compute::Avx2, "AVX2", avx2Kernels()},
-             {Compute::Blas, "", &blasKernels()}}};
-}
-
-const Kernels& kernelsFor(Compute compute) {
-    for (const BackEnd& backEnd : backEnds()) {
-        if (backEnd.compute == compute && backEnd.kernels == nullptr)
-            fail("This CPU does not have {}.", backEnd.instructions);
-        if (backEnd.kernels != nullptr && (compute == Compute::Auto || compute == backEnd.compute))
-            return *backEnd.kernels;
-    }
-    return blasKernels();
-}
 
 int threadCount(int wanted) {
     return std::min(wanted > 0 ? wanted : defaultThreads(), maxThreads());
@@ -98,9 +74,13 @@ Engine::Engine(const ModelFile& file, const LoadOptions& options)
     state_->info.defaultContext = contents.defaultContext(draft);
     state_->draftMeter = DraftMeter(typicalDraftCosts(contents.info, options.draft));
 
+    const bool isSpread = !options.hosts.empty();
+    if (isSpread)
+        state_->spread(options);
+
     const bool quantize = options.quantize == Quantization::Q8_0;
     const std::uint64_t available = availableMemory();
-    const std::uint64_t fileBytes = contents.matrixBytes + (draft ? draft->matrixBytes : 0);
+    const std::uint64_t fileBytes = (isSpread ? 0 : contents.matrixBytes) + (draft ? draft->matrixBytes : 0);
     const std::uint64_t parameters = contents.info.parameters + (draft ? draft->info.parameters : 0);
     // Packed weights cannot be paged out, so some room must be left.
     const std::uint64_t needed =
@@ -119,7 +99,8 @@ Engine::Engine(const ModelFile& file, const LoadOptions& options)
                                       .onProgress = options.onProgress,
                                       .stop = options.stop});
     const auto place = [&](const Matrix& matrix, const MappedFile& from) { return packer.place(matrix, from); };
-    state_->model = buildModel(contents.checkpoint, contents.mapped.spec, place);
+    if (!isSpread)
+        state_->model = buildModel(contents.checkpoint, contents.mapped.spec, place);
     if (draft != nullptr) {
         state_->draftContents = options.draft->contents_;
         state_->draft = buildModel(draft->checkpoint, draft->mapped.spec, place);
@@ -151,13 +132,13 @@ const ModelInfo& Engine::info() const {
 }
 
 Compute Engine::compute() const {
-    const auto all = backEnds();
-    return std::ranges::find(all, &state_->workspace.kernels, &BackEnd::kernels)->compute;
+    return computeOf(state_->workspace.kernels);
 }
 
 std::string Engine::computeDescription() const {
-    return compute() == Compute::Blas ? fmt::format("OpenBLAS ({})", openblas::coreName())
-                                      : state_->workspace.kernels.name;
+    const std::string here = compute() == Compute::Blas ? fmt::format("OpenBLAS ({})", openblas::coreName())
+                                                        : state_->workspace.kernels.name;
+    return state_->cluster ? here + ", spread over hosts" : here;
 }
 
 int Engine::threads() const {
@@ -172,6 +153,7 @@ void Engine::setThreads(int threads, int decodingThreads) {
     state_->workspace.setThreads(threadCount(threads));
     state_->threads = threadCount(threads);
     state_->decodingThreads = threadCount(decodingThreads);
+    state_->hostThreads = {threads, decodingThreads};
 }
 
 std::vector<Token> Engine::tokenizePrompt(std::string_view text) const {
@@ -192,6 +174,7 @@ std::vector<Token> Engine::tokenizeInfill(std::string_view prefix, std::string_v
 }
 
 std::vector<OperationTime> Engine::profile(const std::function<void()>& work) {
+    state_->refuseIfSpread("profiled");
     // The profile belongs to one pool, so all of the work must run on that one.
     const int decodingThreads = state_->decodingThreads;
     setThreads(threads());

@@ -140,7 +140,7 @@ public:
     /// For people, such as "AVX-512 VNNI" or "OpenBLAS (Haswell)".
     std::string computeDescription() const;
 
-    /// Empty unless LoadOptions::hosts were given.
+    /// Empty unless LoadOptions::hosts were given. Throws HostLost without waiting, and so serves to watch them.
     std::vector<HostShare> hosts() const;
 
     int threads() const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/cluster/cluster.h"
 #include "engine/decode/draft_costs.h"
 #include "engine/formats/checkpoint.h"
 #include "engine/model/model.h"
@@ -25,6 +26,8 @@ struct ModelFile::Contents {
 
     MemoryNeed memoryNeed(const CacheOptions& options, const Contents* draft) const;
     int defaultContext(const Contents* draft) const;
+    /// The default where hosts have this much room for a cache.
+    int spreadContext(std::uint64_t room) const;
 
     /// Halves `longest` until its cache takes at most `bytes`, but not to a length too short for a chat.
     int contextWithin(std::uint64_t bytes, int longest, CacheType type) const;
@@ -34,6 +37,12 @@ struct ModelFile::Contents {
 };
 
 struct Engine::State {
+    /// 0 leaves it to each host.
+    struct Threads {
+        int reading = 0;
+        int decoding = 0;
+    };
+
     ModelFile file;
     const ModelFile::Contents& contents;
     ModelInfo info;
@@ -51,9 +60,25 @@ struct Engine::State {
     /// Throws FileChanged unless the weights that have been read so far were the model's, and the draft model's.
     void checkFiles() const;
 
+    /// Set if the layers run in other processes. `model` then stays in its files, and the caches are hollow.
+    std::unique_ptr<cluster::Cluster> cluster = nullptr;
+    Threads hostThreads = {};
+
+    // spreading.cpp
+    void spread(const LoadOptions& options);
+    void refuseIfSpread(const char* action) const;
+
     /// `context` 0 is the default, or less if memory is short. Throws an Error if the cache cannot fit in memory.
     CacheOptions affordableCache(int context, int batch, CacheType type) const;
 };
+
+/// Calls `work`, which may talk to the hosts, and gives its failure the type that the interface has for it.
+template <typename Work>
+auto withHosts(const Work& work) try {
+    return work();
+} catch (const cluster::Failed& failure) {
+    throw HostLost(failure.what());
+}
 
 inline double secondsSince(std::chrono::steady_clock::time_point start) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

@@ -47,6 +47,10 @@ int ModelFile::Contents::defaultContext(const Contents* draft) const {
     return contextWithin(left / 4, longest, CacheType::F16);
 }
 
+int ModelFile::Contents::spreadContext(std::uint64_t room) const {
+    return contextWithin(room / 2, std::min(longestDefaultContext, info.trainedContext), CacheType::F16);
+}
+
 int ModelFile::Contents::contextWithin(std::uint64_t bytes, int longest, CacheType type) const {
     while (longest >= 2 * shortestDefaultContext &&
            Sequence::cacheBytes(mapped, cacheOptions(longest, 0, type)) > bytes)
@@ -69,10 +73,11 @@ CacheOptions ModelFile::Contents::cacheOptions(int context, int batch, CacheType
 }
 
 CacheOptions Engine::State::affordableCache(int context, int batch, CacheType type) const {
-    const std::uint64_t available = availableMemory();
+    const std::uint64_t available = cluster ? cluster->roomForCache() : availableMemory();
     if (context == 0)
         context = contents.contextWithin(available, info.defaultContext, type);
-    const CacheOptions cache = contents.cacheOptions(context, batch, type);
+    CacheOptions cache = contents.cacheOptions(context, batch, type);
+    cache.isHollow = cluster != nullptr;
     const std::uint64_t needed =
         Sequence::cacheBytes(model, cache) + (draft ? Sequence::cacheBytes(*draft, DraftModel::cacheBeside(cache)) : 0);
     if (needed > available)

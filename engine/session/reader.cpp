@@ -2,6 +2,16 @@
 
 namespace parlor {
 
+Reader::Reader(Engine::State& engine, Sequence& sequence, const Transcript& transcript)
+    : engine_(engine), sequence_(sequence), transcript_(transcript) {
+    if (engine.cluster)
+        remote_.emplace(*engine.cluster, sequence.cache);
+}
+
+std::size_t Reader::batch() const {
+    return remote_ ? remote_->batchFor(transcript_.unread().size()) : sequence_.cache.options().batch;
+}
+
 std::optional<std::span<float>> Reader::read(std::size_t count, std::size_t rows, const std::stop_token& stop) {
     const std::span<float> logits = logitRows(0, rows);
     if (!run({transcript_.unread().first(count), logits}, count == 1, stop))
@@ -28,11 +38,23 @@ std::optional<std::span<float>> Reader::followDraft() {
 }
 
 void Reader::settle() {
-    if (agreed_ > 0)
+    if (agreed_ > 0 && remote_)
+        sequence_.cache.commit(std::exchange(agreed_, 0));
+    else if (agreed_ > 0)
         commit(engine_.model, sequence_, engine_.workspace, std::exchange(agreed_, 0));
 }
 
+void Reader::finish() {
+    if (engine_.cluster)
+        withHosts([&] { engine_.cluster->finish(); });
+}
+
 bool Reader::run(const Batch& batch, bool decoding, const std::stop_token& stop) {
+    if (remote_) {
+        const int threads = decoding ? engine_.hostThreads.decoding : engine_.hostThreads.reading;
+        const std::size_t logitRows = batch.logits.size() / engine_.model.spec.vocabulary;
+        return withHosts([&] { return remote_->forward(batch, logitRows, threads, stop); });
+    }
     engine_.workspace.setThreads(decoding ? engine_.decodingThreads : engine_.threads);
     const bool isDone = forward(engine_.model, sequence_, engine_.workspace, batch, stop);
     // Before the batch is committed, so that nothing made of other bytes reaches the cache.

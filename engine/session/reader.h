@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/cluster/remote_sequence.h"
 #include "engine/model/forward.h"
 #include "engine/session/internals.h"
 #include "engine/session/transcript.h"
@@ -12,8 +13,10 @@ namespace parlor {
 /// token, and each agreed token has its logits at no cost. Only the agreed part is ever committed.
 class Reader {
 public:
-    Reader(Engine::State& engine, Sequence& sequence, const Transcript& transcript)
-        : engine_(engine), sequence_(sequence), transcript_(transcript) {}
+    Reader(Engine::State& engine, Sequence& sequence, const Transcript& transcript);
+
+    /// The most tokens to read at once. Hosts work at the same time only if a prompt comes in many batches.
+    std::size_t batch() const;
 
     /// Reads the next `count` unread tokens. Returns the logits of the last `rows`, or nothing if it was stopped.
     std::optional<std::span<float>> read(std::size_t count, std::size_t rows, const std::stop_token& stop);
@@ -27,6 +30,9 @@ public:
     /// Commits what has been agreed, and drops the rest of the draft. Call it before any other use of the cache.
     void settle();
 
+    /// Hosts may still be reading batches that had no logits. This waits for them.
+    void finish();
+
     /// The tokens read, whether committed yet or not.
     std::size_t length() const { return sequence_.cache.length() + agreed_; }
 
@@ -37,6 +43,7 @@ private:
     Engine::State& engine_;
     Sequence& sequence_;
     const Transcript& transcript_;
+    std::optional<cluster::RemoteSequence> remote_;
     std::vector<float> logits_;
     std::vector<Token> staged_;
     std::size_t agreed_ = 0;

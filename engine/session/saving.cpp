@@ -13,6 +13,7 @@ std::string Session::State::cacheKey() const {
 
 bool Session::save(const std::filesystem::path& path, std::uint64_t mostBytes) {
     State& state = *state_;
+    state.engine.refuseIfSpread("saved with its cache");
     state.reader.settle();
     // Unset for the call, so that the next one starts over after an exception.
     const auto revision = std::exchange(state.revisionBeingSaved, std::nullopt);
@@ -34,6 +35,7 @@ bool Session::save(const std::filesystem::path& path, std::uint64_t mostBytes) {
 
 bool Session::restore(const std::filesystem::path& path, const std::stop_token& stop) {
     State& state = *state_;
+    state.engine.refuseIfSpread("given a saved cache");
     clear();
     state.file.reset();
     if (std::error_code unreadable; !std::filesystem::exists(path, unreadable))

@@ -54,8 +54,8 @@ void Session::evaluate(std::span<const Token> tokens, Logits wanted, const Logit
     const std::size_t vocabulary = state_->engine.model.spec.vocabulary;
     const std::size_t mostRows = divideUp(mostLogitBytes, vocabulary * sizeof(float));
     while (const std::size_t unread = state_->transcript.unread().size()) {
-        const std::size_t count =
-            std::min({unread, state_->cache.options().batch, wanted == Logits::All ? mostRows : unread});
+        const std::size_t count = std::min(
+            unread, wanted == Logits::All ? std::min(state_->cache.options().batch, mostRows) : state_->reader.batch());
         const std::size_t rows = wanted == Logits::All ? count : wanted == Logits::Last && count == unread ? 1 : 0;
         const std::span<float> logits = state_->reader.read(count, rows, {}).value_or(std::span<float>());
         if (sink)
@@ -63,6 +63,7 @@ void Session::evaluate(std::span<const Token> tokens, Logits wanted, const Logit
         for (std::size_t row = 0; row < rows && sink; ++row)
             sink(logits.subspan(row * vocabulary, vocabulary));
     }
+    state_->reader.finish();
 }
 
 void Session::clear() {

@@ -9,6 +9,7 @@ namespace parlor {
 
 std::optional<double> Engine::time(const Trial& trial, const std::stop_token& stop) {
     State& state = *state_;
+    state.refuseIfSpread("put through a trial");
     const auto tokens = static_cast<std::size_t>(std::max(trial.tokens, 1));
     const auto depth = static_cast<std::size_t>(std::max(trial.depth, 0));
     const std::size_t runs = tokens == 1 ? 7 : 1;

@@ -55,15 +55,23 @@ LayerEmbeddings readLayerEmbeddings(TensorReader& tensors, const ModelSpec& spec
 } // namespace
 
 Model buildModel(const Checkpoint& checkpoint, const ModelSpec& spec, const TensorReader::Place& place) {
+    return buildPart(checkpoint, spec, place, {0, spec.layers.size()}, true);
+}
+
+Model buildPart(const Checkpoint& checkpoint, const ModelSpec& spec, const TensorReader::Place& place, Interval layers,
+                bool withOutput) {
     TensorReader tensors(checkpoint, spec, place);
     Model model;
     model.spec = spec;
-    for (std::size_t index = 0; index < spec.layers.size(); ++index) {
+    model.held = layers;
+    model.layers.resize(spec.layers.size());
+    for (std::size_t index = 0; index < spec.layers.size() + spec.predictionLayers; ++index) {
         tensors.enterLayer(index);
-        model.layers.push_back(readLayer(tensors, spec, spec.layers[index]));
+        if (layers.begin <= index && index < layers.end)
+            model.layers[index] = readLayer(tensors, spec, spec.layers[index]);
+        else
+            tensors.ignoreLayer(index);
     }
-    for (std::size_t extra = 0; extra < spec.predictionLayers; ++extra)
-        tensors.ignoreLayer(spec.layers.size() + extra);
 
     tensors.enterLayer(std::nullopt);
     if (spec.layerEmbeddingWidth > 0)
@@ -71,7 +79,9 @@ Model buildModel(const Checkpoint& checkpoint, const ModelSpec& spec, const Tens
     model.finalNorm = tensors.norm({"output_norm", "norm", "embedding_norm", "token_embd_norm"}, spec.width);
     const auto embedding = tensors.stored({"token_embd", "embed_tokens"}, spec.vocabulary, spec.width);
     const TensorReader::Names output{"output", "lm_head"};
-    if (spec.tiedOutput) {
+    if (!withOutput) {
+        model.embedding = embedding.matrix;
+    } else if (spec.tiedOutput) {
         tensors.ignore(output);
         model.output = tensors.linear({embedding});
         model.embedding = model.output.parts.front();
@@ -79,9 +89,24 @@ Model buildModel(const Checkpoint& checkpoint, const ModelSpec& spec, const Tens
         model.output = tensors.linear(output, spec.vocabulary, spec.width);
         model.embedding = embedding.matrix; // Stays in its file: a chat needs few of its rows.
     }
-    tensors.refuseUnused();
+    if (withOutput)
+        tensors.refuseUnused();
     model.foreignMatrices = tensors.takeForeignMatrices();
     return model;
+}
+
+std::vector<std::uint64_t> bytesOfLayers(const Checkpoint& checkpoint, const ModelSpec& spec) {
+    std::vector<std::uint64_t> bytes;
+    TensorReader tensors(checkpoint, spec, [&](const Matrix& matrix, const MappedFile&) {
+        bytes.back() += storedBytes(matrix);
+        return matrix;
+    });
+    for (const LayerSpec& layer : spec.layers) {
+        tensors.enterLayer(bytes.size());
+        bytes.push_back(0);
+        readLayer(tensors, spec, layer);
+    }
+    return bytes;
 }
 
 } // namespace parlor

@@ -10,4 +10,11 @@ namespace parlor {
 /// this checks a model without reading its weights.
 Model buildModel(const Checkpoint& checkpoint, const ModelSpec& spec, const TensorReader::Place& place);
 
+/// Likewise for one process's part of a model: some layers, and perhaps the matrix that gives the logits.
+Model buildPart(const Checkpoint& checkpoint, const ModelSpec& spec, const TensorReader::Place& place, Interval layers,
+                bool withOutput);
+
+/// What each layer's matrices take in the files.
+std::vector<std::uint64_t> bytesOfLayers(const Checkpoint& checkpoint, const ModelSpec& spec);
+
 } // namespace parlor

@@ -1,0 +1,115 @@
+#include "engine/base/child_process.h"
+
+#include "engine/base/fail.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <sstream>
+#include <thread>
+
+namespace parlor {
+
+using namespace std::chrono_literals;
+
+namespace {
+
+/// Ends the processes that the leader of a session has left to this one, and waits until their memory is free.
+void endOrphans(pid_t session) {
+    std::error_code unreadable;
+    for (const auto& entry : std::filesystem::directory_iterator("/proc", unreadable)) {
+        const auto id = static_cast<pid_t>(std::strtol(entry.path().filename().c_str(), nullptr, 10));
+        if (id > 0 && getsid(id) == session && waitpid(id, nullptr, WNOHANG) == 0 && kill(id, SIGKILL) == 0)
+            waitpid(id, nullptr, 0);
+    }
+}
+
+} // namespace
+
+// Its output goes to a file in memory, since a pipe that nobody reads would stall it.
+ChildProcess::ChildProcess(const std::vector<std::string>& arguments) : output_(memfd_create("output", MFD_CLOEXEC)) {
+    std::vector<char*> words(arguments.size() + 1);
+    std::ranges::transform(arguments, words.begin(),
+                           [](const std::string& word) { return const_cast<char*>(word.c_str()); });
+
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_adddup2(&files, output_, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&files, output_, STDERR_FILENO);
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+    const int error =
+        output_ < 0 ? errno : posix_spawn(&id_, words.front(), &files, &attributes, words.data(), environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    if (error != 0) {
+        close(output_);
+        fail("{} cannot be started: {}.", arguments.front(), std::generic_category().message(error));
+    }
+}
+
+ChildProcess::~ChildProcess() {
+    for (const int signal : {SIGTERM, SIGKILL})
+        if (!wait(0s) && kill(-id_, signal) == 0)
+            wait(2s);
+    endOrphans(id_);
+    close(output_);
+}
+
+std::optional<int> ChildProcess::wait(std::chrono::milliseconds patience) {
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    while (!status_) {
+        if (int status = 0; waitpid(id_, &status, WNOHANG) != 0)
+            status_ = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+        else if (std::chrono::steady_clock::now() >= deadline)
+            break;
+        else
+            std::this_thread::sleep_for(5ms);
+    }
+    return status_;
+}
+
+std::string ChildProcess::output() const {
+    constexpr off_t most = 1 << 16;
+    struct stat file{};
+    fstat(output_, &file);
+    std::string text(most, '\0');
+    text.resize(std::max<ssize_t>(pread(output_, text.data(), most, std::max<off_t>(file.st_size - most, 0)), 0));
+    return text;
+}
+
+std::optional<std::filesystem::path> findProgram(const std::string& name) {
+    const char* path = std::getenv("PATH");
+    std::istringstream folders(path != nullptr ? path : "");
+    std::string folder = thisProgram().parent_path();
+    do {
+        if (const auto program = std::filesystem::path(folder) / name;
+            program.is_absolute() && access(program.c_str(), X_OK) == 0)
+            return program;
+    } while (std::getline(folders, folder, ':'));
+    return std::nullopt;
+}
+
+std::filesystem::path thisProgram() {
+    return std::filesystem::read_symlink("/proc/self/exe");
+}
+
+std::string thisHostName() {
+    utsname names{};
+    uname(&names);
+    return names.nodename;
+}
+
+} // namespace parlor

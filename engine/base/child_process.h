@@ -1,0 +1,39 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace parlor {
+
+/// Another program, started with no shell, no input and no terminal, so that Ctrl+C does not reach it.
+class ChildProcess {
+public:
+    /// The first argument is the program's path. Throws an Error that names it.
+    explicit ChildProcess(const std::vector<std::string>& arguments);
+    /// Asks it to end, and kills it if it does not. Nothing that it started is left either.
+    ~ChildProcess();
+    ChildProcess(const ChildProcess&) = delete;
+    ChildProcess& operator=(const ChildProcess&) = delete;
+
+    /// Its exit status as a shell gives it; empty if it is still running after `patience`.
+    std::optional<int> wait(std::chrono::milliseconds patience);
+
+    /// The end of what it has written to standard output and standard error.
+    std::string output() const;
+
+private:
+    int output_;
+    int id_ = 0;
+    std::optional<int> status_;
+};
+
+/// Beside this program, or else on the PATH.
+std::optional<std::filesystem::path> findProgram(const std::string& name);
+
+std::filesystem::path thisProgram();
+std::string thisHostName();
+
+} // namespace parlor

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "engine/cluster/shares.h"
+
+#include <filesystem>
+#include <stop_token>
+
+namespace parlor::cluster {
+
+/// Checks that each host can be reached, and has Open MPI and the worker and the model that this machine has, at the
+/// same paths. Fills in the shares' free memory. Throws Failed, with a line for each host that lacks something.
+void survey(std::vector<Share>& shares, const std::filesystem::path& worker, const std::filesystem::path& model,
+            const std::stop_token& stop);
+
+} // namespace parlor::cluster

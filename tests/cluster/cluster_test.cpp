@@ -1,0 +1,367 @@
+#include "engine/cluster/host_names.h"
+#include "engine/cluster/shares.h"
+#include "tests/cluster/workers.h"
+#include "tests/engine/models/conversation.h"
+
+#include <QProcess>
+
+#include <spdlog/spdlog.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <thread>
+
+using namespace parlor;
+using namespace parlor::test;
+
+namespace {
+
+using Hosts = std::vector<std::string>;
+
+/// network_test.sh names the hosts of its network.
+Hosts hostsFor(int ranks) {
+    Hosts hosts =
+        cluster::parseHosts(qEnvironmentVariable("PARLOR_TEST_HOSTS", "localhost\nlocalhost\nlocalhost").toStdString());
+    hosts.resize(ranks);
+    return hosts;
+}
+
+LoadOptions exactOn(Hosts hosts) {
+    return {.compute = Compute::Blas, .threads = 1, .hosts = std::move(hosts)};
+}
+
+ModelFile tinyFile(const std::string& model) {
+    return ModelFile(tinyModel(model), ModelFile::Use::Tokens);
+}
+
+constexpr ReplyOptions greedy{.sampling = {.temperature = 0}, .maxTokens = 40, .ignoreEnd = true};
+
+std::vector<Row> rowsOf(Engine& engine, const ReferenceRun& run) {
+    Session session(engine, {.context = run.context, .batch = 7, .cache = CacheType::F32, .sinks = run.sinks});
+    const std::vector<Row> all = logitsOf(session, run.tokens);
+    std::vector<Row> rows(run.positions.size());
+    std::ranges::transform(run.positions, rows.begin(), [&](std::size_t position) { return all.at(position); });
+    return rows;
+}
+
+struct Outcome {
+    std::vector<Token> replies;
+    std::vector<int> reused;
+    std::vector<Row> logits;
+    int forgotten = 0;
+    int rejectedGuesses = 0;
+};
+
+/// A chat that outgrows its context, is regenerated, and is then edited at its end and at its start.
+Outcome holdChat(Engine& engine) {
+    Outcome outcome;
+    Session session(engine, {.context = 96, .batch = 16, .cache = CacheType::F32});
+    std::vector<Message> messages;
+    const auto reply = [&] {
+        session.startChat(messages, greedy, {.now = {}});
+        const FinishedReply finished = finishReply(session);
+        const ReplyProgress& progress = session.progress();
+        outcome.replies.insert(outcome.replies.end(), finished.tokens.begin(), finished.tokens.end());
+        outcome.reused.push_back(progress.reusedTokens);
+        outcome.forgotten += progress.forgottenTokens;
+        outcome.rejectedGuesses += progress.draftedTokens - progress.acceptedTokens;
+        std::ranges::move(logitsOf(session, std::vector<Token>{11, 47, 29}), std::back_inserter(outcome.logits));
+    };
+    for (unsigned turn = 0; turn < 4; ++turn) {
+        if (turn > 0)
+            messages.push_back({"assistant", digits(9, turn)});
+        messages.push_back({"user", digits(30, turn)});
+        reply();
+    }
+    reply();
+    for (Message* edited : {&messages.back(), &messages.front()}) {
+        edited->content.replace(20, 10, digits(14, 99));
+        reply();
+    }
+    return outcome;
+}
+
+std::vector<std::size_t> layerCounts(const cluster::Weights& weights, const Hosts& hosts,
+                                     const std::vector<std::uint64_t>& free) {
+    std::vector<cluster::Share> shares = cluster::ranksFor(hosts);
+    for (std::size_t rank = 0; rank < shares.size(); ++rank)
+        shares[rank].freeBytes = free.at(rank);
+    cluster::shareOut(weights, shares);
+    std::vector<std::size_t> counts(shares.size());
+    std::ranges::transform(shares, counts.begin(), [](const cluster::Share& share) { return share.layers.size(); });
+    return counts;
+}
+
+} // namespace
+
+class ClusterTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void initTestCase() {
+        putWorkerOnPath();
+        spdlog::set_level(spdlog::level::warn);
+    }
+
+    void cleanup() { QCOMPARE(descendants(), QList<qint64>()); }
+
+    void readsAListOfHosts() {
+        QCOMPARE(cluster::parseHosts("localhost\r\n\n  # spare\n\tattic.lan # 64 GB\n192.0.2.7"),
+                 (Hosts{"localhost", "attic.lan", "192.0.2.7"}));
+        VERIFY_CONTAINS(errorFrom([] { cluster::parseHosts("# none\n"); }), "names no host");
+        VERIFY_CONTAINS(errorFrom([] { cluster::checkHosts(Hosts(65, "a")); }), "65 hosts");
+    }
+
+    void refusesWhatIsNoName() {
+        for (const std::string& name : Hosts{"-v",
+                                             "--help",
+                                             "a b",
+                                             "a;b",
+                                             "$(a)",
+                                             "`a`",
+                                             "a|b",
+                                             "a'b",
+                                             "a,b",
+                                             "a:2",
+                                             "me@a",
+                                             "a slots=2",
+                                             "é",
+                                             {"a\0b", 3},
+                                             std::string(254, 'a')})
+            VERIFY_CONTAINS(errorFrom([&] { cluster::parseHosts("localhost\n" + name); }), "is not a host's name");
+        VERIFY_CONTAINS(errorFrom([] { Engine(tinyFile("qwen3"), exactOn({"-V"})); }), "\"-V\" is not a host's name");
+    }
+
+    void sharesLayersByFreeMemory() {
+        using Counts = std::vector<std::size_t>;
+        cluster::Weights weights{.layers = std::vector<std::uint64_t>(8, 10), .cacheOwners = {0, 1, 2, 3, 4, 5, 6, 7}};
+        const Hosts two{"localhost", "b"};
+        QCOMPARE(layerCounts(weights, two, {100, 100}), (Counts{4, 4}));
+        QCOMPARE(layerCounts(weights, two, {100, 300}), (Counts{2, 6}));
+        QCOMPARE(layerCounts(weights, two, {1000, 0}), (Counts{7, 1}));
+        QCOMPARE(layerCounts(weights, {"a", "b"}, {1000, 300, 100}), (Counts{0, 6, 2}));
+        weights.output = 40;
+        QCOMPARE(layerCounts(weights, two, {60, 60}), (Counts{2, 6}));
+        weights.cacheOwners = {0, 1, 2, 3, 4, 5, 1, 5};
+        QCOMPARE(layerCounts(weights, two, {1000, 1000}), (Counts{1, 7}));
+        QCOMPARE(layerCounts(weights, {"b", "localhost", "c"}, {100, 100, 100}), (Counts{1, 7, 0}));
+    }
+
+    void saysWhatToInstall() {
+        const QTemporaryDir folder;
+        QVERIFY(QFile::copy(PARLOR_CLI, folder.filePath("parlor-cli")));
+        writeFile(folder.filePath("hosts").toStdString(), "localhost\n");
+        const auto complaint = [&] {
+            QProcess cli;
+            cli.setEnvironment({"PATH=" + folder.path()});
+            cli.start(folder.filePath("parlor-cli"),
+                      {"bench", tinyModel("qwen3").c_str(), "--hosts", folder.filePath("hosts")});
+            cli.waitForFinished();
+            return std::to_string(cli.exitCode()) + ' ' + cli.readAllStandardError().toStdString();
+        };
+        VERIFY_CONTAINS(complaint(),
+                        "1 parlor-cli: To spread a model over hosts, this computer needs parlor-worker. Install");
+        QVERIFY(QFile::link(PARLOR_CLI, folder.filePath("parlor-worker")));
+        VERIFY_CONTAINS(complaint(), "Install openmpi-bin");
+    }
+
+    void givesTheLogitsOfOneMachine_data() {
+        QTest::addColumn<std::string>("model");
+        QTest::addColumn<int>("ranks");
+        for (const int ranks : {2, 3})
+            for (const char* model : {"qwen3", "deepseek_v3", "qwen35"})
+                QTest::addRow("%s on %d", model, ranks) << std::string(model) << ranks;
+        for (const char* model : {"gemma3_text", "lfm2"})
+            QTest::addRow("%s", model) << std::string(model) << 3;
+    }
+
+    void givesTheLogitsOfOneMachine() {
+        SKIP_WITHOUT_WORKER();
+        QFETCH(std::string, model);
+        QFETCH(int, ranks);
+        const ModelCopy copy(model);
+        copy.addTokenizer();
+        const ModelFile file(copy.path());
+        // With a draft model there are guesses to reject, which recurrent layers must replay.
+        const ModelCopy small("qwen3");
+        small.addTokenizer();
+        const ModelFile draft(small.path());
+        const auto load = [&](Hosts hosts) {
+            LoadOptions options = exactOn(std::move(hosts));
+            options.draft = &draft;
+            return std::make_unique<Engine>(file, options);
+        };
+
+        const auto spread = load(hostsFor(ranks));
+        int layers = 0;
+        for (const HostShare& share : spread->hosts()) {
+            QCOMPARE(share.firstLayer, layers);
+            QCOMPARE_LT(share.layers, file.info().layers);
+            layers += share.layers;
+        }
+        QCOMPARE(layers, file.info().layers);
+
+        for (const ReferenceRun& run : referenceRuns(model))
+            VERIFY_CLOSE(rowsOf(*spread, run), run.logits);
+
+        const Outcome expected = holdChat(*load({}));
+        QVERIFY(expected.forgotten > 0 && expected.rejectedGuesses > 0 && expected.reused.at(5) > 96);
+        const Outcome actual = holdChat(*spread);
+        QCOMPARE(actual.replies, expected.replies);
+        QCOMPARE(actual.reused, expected.reused);
+        QCOMPARE(largestError(actual.logits, expected.logits), 0.0);
+    }
+
+    void spreadsSharedCachesAndFewLayers() {
+        SKIP_WITHOUT_WORKER();
+        for (const char* model : {"gemma4", "qwen3_moe"}) {
+            Engine engine(tinyFile(model), exactOn(hostsFor(3)));
+            const ReferenceRun run = referenceRun(model);
+            VERIFY_CLOSE(rowsOf(engine, run), run.logits);
+            QCOMPARE(engine.info().notices.size(), engine.info().layers < 3 ? 1 : 0);
+        }
+    }
+
+    void reportsAModelThatChanges() {
+        SKIP_WITHOUT_WORKER();
+        const ModelCopy copy("qwen3");
+        Engine engine(ModelFile(copy.path(), ModelFile::Use::Tokens), exactOn(hostsFor(2)));
+        Session session(engine);
+        std::filesystem::resize_file(copy.path() / "model.safetensors", 100);
+        VERIFY_CONTAINS(errorFrom([&] { logitsOf(session, std::vector<Token>{1}); }),
+                        "The host localhost failed. " + (copy.path() / "model.safetensors").string());
+    }
+
+    void goesOnAfterStopBesideAnotherSession() {
+        SKIP_WITHOUT_WORKER();
+        const ModelFile file = tinyFile("qwen35");
+        const std::vector<Token> prompt = referenceRun("qwen35").tokens;
+        const SessionOptions options{.context = 256, .cache = CacheType::F32};
+        Engine alone(file, exactOn({}));
+        Session expected(alone, options);
+        expected.startCompletion(prompt, greedy);
+        const std::vector<Token> reply = finishReply(expected).tokens;
+
+        Engine engine(file, exactOn(hostsFor(2)));
+        Session session(engine, options);
+        Session other(engine, options);
+        other.startCompletion(std::span(prompt).subspan(1), greedy);
+        other.step();
+
+        // With the last rank held up, the prompt's first batches go out unanswered, and its last is waited for.
+        const auto last = static_cast<pid_t>(processOfRank(1));
+        kill(last, SIGSTOP);
+        std::stop_source stop;
+        std::jthread user([&] {
+            QTest::qSleep(500);
+            stop.request_stop();
+        });
+        session.startCompletion(prompt, greedy);
+        const FinishedReply stopped = finishReply(session, stop.get_token());
+        kill(last, SIGCONT);
+        QCOMPARE(stopped.stop, StopReason::Stopped);
+        QCOMPARE_GT(session.progress().readTokens, 64);
+
+        finishReply(other);
+        session.startCompletion(prompt, greedy);
+        QCOMPARE_GT(session.progress().reusedTokens, 64);
+        QCOMPARE(finishReply(session).tokens, reply);
+        const std::vector<Token> probe{11, 47, 29};
+        VERIFY_CLOSE(logitsOf(session, probe), logitsOf(expected, probe));
+    }
+
+    void runsOnOtherHostsAlone() {
+        SKIP_WITHOUT_WORKER();
+        const ModelFile file = tinyFile("qwen3");
+        const LoadOptions tuned{.threads = 1, .quantize = Quantization::Q8_0};
+        LoadOptions options = tuned;
+        options.hosts = {hostsFor(3).back()};
+        Engine alone(file, tuned);
+        Engine spread(file, options);
+        QCOMPARE(spread.hosts().back().layers, file.info().layers);
+        Session expected(alone);
+        Session actual(spread);
+        const std::vector<Token> tokens = referenceRun("qwen3").tokens;
+        QCOMPARE(largestError(logitsOf(actual, tokens), logitsOf(expected, tokens)), 0.0);
+    }
+
+    void refusesWhatNeedsTheCacheHere() {
+        SKIP_WITHOUT_WORKER();
+        Engine engine(tinyFile("qwen3"), exactOn(hostsFor(2)));
+        Session session(engine);
+        const QTemporaryDir folder;
+        const std::filesystem::path file = folder.filePath("cache").toStdString();
+        VERIFY_CONTAINS(errorFrom([&] { session.save(file); }), "spread over hosts");
+        QVERIFY(!exists(file));
+        VERIFY_CONTAINS(errorFrom([&] { session.restore(file); }), "spread over hosts");
+        VERIFY_CONTAINS(errorFrom([&] { engine.time({}); }), "spread over hosts");
+        VERIFY_CONTAINS(errorFrom([&] { engine.profile([] {}); }), "spread over hosts");
+    }
+
+    void cancelsALoad() {
+        SKIP_WITHOUT_WORKER();
+        std::stop_source stop;
+        LoadOptions options = exactOn(hostsFor(2));
+        options.stop = stop.get_token();
+        const std::jthread user([&] {
+            QTest::qSleep(200);
+            stop.request_stop();
+        });
+        QVERIFY_THROWS_EXCEPTION(Cancelled, Engine(tinyFile("qwen3"), options));
+    }
+
+    void reportsALostRank_data() {
+        QTest::addColumn<int>("rank");
+        QTest::addColumn<int>("signal");
+        for (int rank = 0; rank < 3; ++rank)
+            QTest::addRow("rank %d killed", rank) << rank << SIGKILL;
+        QTest::addRow("rank 0 hung") << 0 << SIGSTOP;
+        QTest::addRow("rank 1 hung") << 1 << SIGSTOP;
+    }
+
+    void reportsALostRank() {
+        SKIP_WITHOUT_WORKER();
+        QFETCH(int, rank);
+        QFETCH(int, signal);
+        const Hosts hosts = hostsFor(3);
+        Engine engine(tinyFile("qwen3"), exactOn(hosts));
+        Session session(engine);
+        session.startCompletion(referenceRun("qwen3").tokens, {.ignoreEnd = true, .speculate = false});
+        while (!session.step().token) {
+        }
+        kill(static_cast<pid_t>(processOfRank(rank)), signal);
+        VERIFY_CONTAINS(errorFrom([&] { finishReply(session); }),
+                        "The host " + hosts[rank] + (signal == SIGKILL ? " was lost" : " does not answer"));
+        QVERIFY_THROWS_EXCEPTION(HostLost, engine.hosts());
+        QVERIFY_THROWS_EXCEPTION(HostLost, session.evaluate(std::vector<Token>{1}, Session::Logits::None));
+    }
+
+    void endsWithParlor() {
+        SKIP_WITHOUT_WORKER();
+        QProcess cli;
+        cli.start(PARLOR_CLI, {"generate", tinyModel("llama").c_str(), "--prompt", "a", "--ignore-eos", "--max-tokens",
+                               "1000000", "--hosts", "-"});
+        cli.write("localhost\nlocalhost\n");
+        cli.closeWriteChannel();
+        QVERIFY(cli.waitForReadyRead(60'000));
+        const QList<qint64> started = descendants(cli.processId());
+        QCOMPARE(started.size(), 3);
+        cli.kill();
+        cli.waitForFinished();
+        for (const qint64 process : started) {
+            QTRY_VERIFY_WITH_TIMEOUT(processStatus(process).front().isEmpty() || processStatus(process).front() == "Z",
+                                     60'000);
+            waitpid(static_cast<pid_t>(process), nullptr, 0);
+        }
+    }
+};
+
+int main(int argc, char** argv) {
+    // As the workers do, or OpenBLAS might round with other kernels here.
+    prepareProcess(argv);
+    const QCoreApplication application(argc, argv);
+    ClusterTest test;
+    return QTest::qExec(&test, argc, argv);
+}
+
+#include "cluster_test.moc"

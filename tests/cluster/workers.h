@@ -1,0 +1,54 @@
+#pragma once
+
+#include "tests/support/test_data.h"
+
+#include <QCoreApplication>
+#include <QDir>
+#include <QStandardPaths>
+#include <QTest>
+
+namespace parlor::test {
+
+/// Lets this process find the worker that was built with it.
+inline void putWorkerOnPath() {
+    if (const QFileInfo worker(PARLOR_WORKER); worker.exists())
+        qputenv("PATH", worker.path().toUtf8() + ':' + qgetenv("PATH"));
+}
+
+inline bool hasWorker() {
+    return QFileInfo::exists(PARLOR_WORKER) && !QStandardPaths::findExecutable("mpirun").isEmpty();
+}
+
+inline QByteArray processFile(qint64 process, const QString& name) {
+    QFile file(QString("/proc/%1/%2").arg(process).arg(name));
+    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+}
+
+/// From its state on.
+inline QByteArrayList processStatus(qint64 process) {
+    const QByteArray line = processFile(process, "stat");
+    return line.mid(line.lastIndexOf(')') + 2).split(' ');
+}
+
+/// Those that have ended and were never waited for too.
+inline QList<qint64> descendants(qint64 ancestor = QCoreApplication::applicationPid()) {
+    QList<qint64> found;
+    for (const QString& name : QDir("/proc").entryList({"[1-9]*"}, QDir::Dirs))
+        if (const qint64 process = name.toLongLong(); processStatus(process).value(1).toLongLong() == ancestor)
+            found << process << descendants(process);
+    return found;
+}
+
+/// Among the workers that this process has started. Throws if there is none.
+inline qint64 processOfRank(int rank) {
+    for (const qint64 process : descendants())
+        if (processFile(process, "environ").split('\0').contains("OMPI_COMM_WORLD_RANK=" + QByteArray::number(rank)))
+            return process;
+    throw std::runtime_error("There is no such rank.");
+}
+
+} // namespace parlor::test
+
+#define SKIP_WITHOUT_WORKER()                                                                                          \
+    if (!parlor::test::hasWorker())                                                                                    \
+    QSKIP("parlor-worker was not built, or mpirun is missing: install libopenmpi-dev and openmpi-bin")
