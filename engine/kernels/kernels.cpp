@@ -28,8 +28,9 @@ const Kernels* avxVnniKernels() {
 
 const Kernels* avx512Kernels() {
 #ifdef __x86_64__
+    // Intel's BF16 products run at a quarter of the rate of its 16-bit integer ones.
     if (cpuFeatures().avx512Vnni)
-        return cpuFeatures().avx512Bf16 ? &avx512Bf16Table : &avx512Table;
+        return cpuFeatures().avx512Bf16 && !__builtin_cpu_is("intel") ? &avx512Bf16Table : &avx512Table;
 #endif
     return nullptr;
 }

@@ -11,8 +11,11 @@ struct InputBlock {
     static constexpr std::size_t size = 32;
     std::int8_t codes[32];
     float scale;
-    float total;             ///< The sum of the values, for weights with an offset.
-    std::int32_t negatedSum; ///< Of the codes, for weights that are stored above their zero.
+    float total; ///< The sum of the values, for weights with an offset.
+    float firstHalfTotal;
+    /// Of the codes, for weights that are stored above their zero. For a table that sums in 16 bits, each is two such
+    /// numbers: of the first two codes in every four, and of the other two.
+    std::int32_t negatedSum;
     std::int32_t negatedHalves[2];
 };
 

@@ -9,18 +9,20 @@ namespace {
 /// described in avx512_kernels.cpp.
 struct AvxVnni : Avx2Vector {
     static constexpr std::size_t tileTokens = 6;
+    static constexpr bool sumsInShorts = false;
 
-    template <int Bits, std::size_t Steps>
+    template <simd::CodeFormat Format>
     struct ByteDot {
         static constexpr bool beatsShorts = true;
+        static constexpr int zero = Format.zero;
 
-        static Ints begin(Ints start) { return start; }
+        static Ints begin(std::int32_t negatedSum) { return simd::broadcast<Ints>(negatedSum) * zero; }
         static Words prepare(Words codes) { return codes; }
         static Ints add(Ints sums, Words codes, Ints inputs) {
             asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sums) : "x"(codes), "x"(inputs));
             return sums;
         }
-        static Ints end(Ints sums, Ints /*start*/) { return sums; }
+        static Ints end(Ints sums) { return sums; }
     };
 
     static Ints addShortProducts(Ints sums, Words a, Words b) {

@@ -25,20 +25,23 @@ struct Avx512 {
     static constexpr std::size_t floatTokens = 4;  ///< With four rows of float weights.
     static constexpr std::size_t tileVectors = 4;  ///< Across an attention tile of six rows.
 
-    /// In each lane, `start` plus `Steps` times four products of an unsigned code of `Bits` bits and a signed byte.
-    /// `start` takes away the codes' zero; it is given at both ends, to be used where it costs least.
-    template <int Bits, std::size_t Steps>
+    static constexpr bool sumsInShorts = false; ///< See InputBlock.
+
+    /// In each lane, the sum over a group of (code − zero) × input, four at a step. The codes are unsigned, so the sum
+    /// begins at −zero × Σ input.
+    template <simd::CodeFormat Format>
     struct ByteDot {
         static constexpr bool beatsShorts = true; ///< Whether this is faster than 16-bit products.
+        static constexpr int zero = Format.zero;  ///< It may be another only if the format has an offset.
 
-        static Ints begin(Ints start) { return start; }
+        static Ints begin(std::int32_t negatedSum) { return simd::broadcast<Ints>(negatedSum) * zero; }
         static Words prepare(Words codes) { return codes; }
         static Ints add(Ints sums, Words codes, Ints inputs) {
             // g++ 12 copies the sums to another register and back around the intrinsic.
             asm("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(codes), "v"(inputs));
             return sums;
         }
-        static Ints end(Ints sums, Ints /*start*/) { return sums; }
+        static Ints end(Ints sums) { return sums; }
     };
 
     /// In each lane, the sum plus two products of 16-bit integers.

@@ -6,6 +6,17 @@
 /// Floats into the forms that products and the cache take.
 namespace parlor::simd {
 
+struct TwoSums {
+    std::int32_t first;
+    std::int32_t second;
+};
+
+/// Takes first + (second << 16) apart.
+PARLOR_INLINE TwoSums unzip(std::int32_t both) {
+    const auto first = static_cast<std::int16_t>(both);
+    return {first, (both - first) >> 16};
+}
+
 template <typename V>
 PARLOR_INLINE void quantizeBlock(const std::byte* floats, InputBlock& block) {
     using Ints = typename V::Ints;
@@ -28,12 +39,21 @@ PARLOR_INLINE void quantizeBlock(const std::byte* floats, InputBlock& block) {
         V::storeBytes(block.codes + i * V::lanes, codes);
         sums -= i < vectors / 2 ? codes : codes << 16;
     }
-    const std::int32_t both = V::sum(sums);
-    block.negatedHalves[0] = static_cast<std::int16_t>(both);
-    block.negatedHalves[1] = (both - block.negatedHalves[0]) >> 16;
-    block.negatedSum = block.negatedHalves[0] + block.negatedHalves[1];
+    const auto [first, second] = unzip(V::sum(sums));
     block.scale = largest * (1.0F / 127);
-    block.total = -block.scale * static_cast<float>(block.negatedSum);
+    block.total = -block.scale * static_cast<float>(first + second);
+    block.firstHalfTotal = -block.scale * static_cast<float>(first);
+    if constexpr (V::sumsInShorts) {
+        const auto [firstLow, secondLow] = unzip(V::sum(sums & Ints{-1, -1, 0, 0, -1, -1, 0, 0}));
+        const auto inTwo = [](std::int32_t sum, std::int32_t low) { return (low & 0xFFFF) | (sum - low) << 16; };
+        block.negatedHalves[0] = inTwo(first, firstLow);
+        block.negatedHalves[1] = inTwo(second, secondLow);
+        block.negatedSum = inTwo(first + second, firstLow + secondLow);
+    } else {
+        block.negatedHalves[0] = first;
+        block.negatedHalves[1] = second;
+        block.negatedSum = first + second;
+    }
 }
 
 /// Rounds to nearest, ties to even.

@@ -36,24 +36,31 @@ private:
     using Ints = typename V::Ints;
     static constexpr std::size_t groups = InputBlock::size / Format.groupSize;
     static constexpr std::size_t steps = runSteps / groups;
-    using Dot = typename V::template ByteDot<Format.bits, steps>;
+    using Dot = typename V::template ByteDot<Format>;
 
-    /// Σ (code − zero) × a = Σ code × a − zero × Σ a
-    PARLOR_INLINE Ints lessZero(std::size_t token, std::size_t group) const {
-        return broadcast<Ints>(groups == 1 ? inputs_[token]->negatedSum : inputs_[token]->negatedHalves[group]) *
-               Format.zero;
+    PARLOR_INLINE std::int32_t negatedSum(std::size_t token, std::size_t group) const {
+        return groups == 1 ? inputs_[token]->negatedSum : inputs_[token]->negatedHalves[group];
     }
 
     PARLOR_INLINE float total(std::size_t token, std::size_t group) const {
         const InputBlock& input = *inputs_[token];
-        return groups == 1 ? input.total : -input.scale * static_cast<float>(input.negatedHalves[group]);
+        if constexpr (groups == 1)
+            return input.total;
+        return group == 0 ? input.firstHalfTotal : input.total - input.firstHalfTotal;
+    }
+
+    /// What is left of a weight beside scale × (code − Dot::zero).
+    PARLOR_INLINE static auto offset(const Factors<V, Format>& factors, std::size_t group, std::size_t side) {
+        if constexpr (Dot::zero == Format.zero)
+            return factors.offset(group, side);
+        return factors.offset(group, side) + factors.scale(group, side) * float{Dot::zero - Format.zero};
     }
 
     PARLOR_INLINE void addGroup(std::size_t group, const Factors<V, Format>& factors, const auto& readCodes) {
         Ints dots[Tokens][2];
         PARLOR_UNROLL
         for (std::size_t token = 0; token < Tokens; ++token)
-            dots[token][0] = dots[token][1] = Dot::begin(lessZero(token, group));
+            dots[token][0] = dots[token][1] = Dot::begin(negatedSum(token, group));
 
         PARLOR_UNROLL
         for (std::size_t step = group * steps; step < (group + 1) * steps; ++step) {
@@ -73,10 +80,10 @@ private:
         for (std::size_t token = 0; token < Tokens; ++token) {
             PARLOR_UNROLL
             for (std::size_t side = 0; side < 2; ++side) {
-                const auto dot = toFloats<V>(Dot::end(dots[token][side], lessZero(token, group)));
+                const auto dot = toFloats<V>(Dot::end(dots[token][side]));
                 sums[token][side] += dot * (factors.scale(group, side) * inputs_[token]->scale);
                 if constexpr (Format.hasOffset)
-                    sums[token][side] += factors.offset(group, side) * total(token, group);
+                    sums[token][side] += offset(factors, group, side) * total(token, group);
             }
         }
     }

@@ -4,7 +4,7 @@
 #include "engine/kernels/simd/short_tile.h"
 
 /// Prompts in 16-bit integers (short_tile.h), for the weights that a CPU has no better instruction for: BF16 on most,
-/// and codes of more than four bits on AVX2.
+/// and 8-bit codes on AVX2.
 namespace parlor::simd {
 
 inline constexpr std::size_t shortDepth = 512;  ///< Columns that share a scale: whole blocks of every type.

@@ -20,7 +20,7 @@ struct QuantizedKernels {
 
 template <typename V, typename Layout>
 Product quantizedProduct(std::size_t tokens) {
-    if constexpr (!V::template ByteDot<Layout::format.bits, Layout::format.groupSize / 4>::beatsShorts)
+    if constexpr (!V::template ByteDot<Layout::format>::beatsShorts)
         if (tokens >= 2 * fewestShortRows)
             return {InputForm::Floats, maxTaskRows, multiplyQuantizedInShorts<V, Layout>};
     return {InputForm::Blocks, 32, multiplyQuantized<V, Layout>};

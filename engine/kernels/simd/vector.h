@@ -51,7 +51,7 @@ PARLOR_INLINE typename V::Floats toFloats(auto integers) {
 }
 
 template <typename Vector>
-PARLOR_INLINE Vector larger(Vector a, Vector b) {
+PARLOR_INLINE constexpr Vector larger(Vector a, Vector b) {
     return a > b ? a : b;
 }
 

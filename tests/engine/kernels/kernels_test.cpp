@@ -1,4 +1,5 @@
 #include "engine/base/arithmetic.h"
+#include "engine/base/cpu.h"
 #include "engine/kernels/blas/openblas.h"
 #include "engine/kernels/tuned_tables.h"
 #include "engine/quant/half.h"
@@ -48,8 +49,8 @@ double shortsError(double leftSquares, double rightSquares, std::size_t depth) {
 std::vector<const Kernels*> tablesOfThisCpu() {
     std::vector tables{&blasKernels(), &plainTable, avx2Kernels(), avxVnniKernels(), avx512Kernels()};
 #ifdef __x86_64__
-    if (avx512Kernels() == &avx512Bf16Table)
-        tables.push_back(&avx512Table);
+    if (cpuFeatures().avx512Vnni && cpuFeatures().avx512Bf16)
+        tables.push_back(avx512Kernels() == &avx512Table ? &avx512Bf16Table : &avx512Table);
 #endif
     std::erase(tables, nullptr);
     return tables;
@@ -278,7 +279,7 @@ void checkTile(const Kernels& kernels, TileProduct tile, RightLayout layout, boo
     results.checkGuards();
 }
 
-void checkBlock(const InputBlock& block, std::span<const float> values) {
+void checkBlock(const InputBlock& block, std::span<const float> values, bool sumsInShorts) {
     const double largest = std::abs(std::ranges::max(values, {}, [](float value) { return std::abs(value); }));
     VERIFY_NEAR(block.scale, largest / 127, 2 * rounding * largest / 127);
     std::array<int, 2> sums{};
@@ -287,9 +288,16 @@ void checkBlock(const InputBlock& block, std::span<const float> values) {
         VERIFY_NEAR(block.codes[i], largest > 0 ? values[i] / largest * 127 : 0, 0.5 + 2 * rounding * 127);
         sums[i / 16] += block.codes[i];
     }
-    QCOMPARE(block.negatedHalves[0], -sums[0]);
-    QCOMPARE(block.negatedHalves[1], -sums[1]);
-    QCOMPARE(block.negatedSum, -sums[0] - sums[1]);
+    const auto negated = [&](std::size_t first, std::size_t end) {
+        std::array<int, 2> pairs{};
+        for (std::size_t i = first; i < end; ++i)
+            pairs[i % 4 / 2] -= block.codes[i];
+        return sumsInShorts ? (pairs[0] & 0xFFFF) | pairs[1] << 16 : pairs[0] + pairs[1];
+    };
+    QCOMPARE(block.negatedHalves[0], negated(0, 16));
+    QCOMPARE(block.negatedHalves[1], negated(16, 32));
+    QCOMPARE(block.negatedSum, negated(0, 32));
+    QCOMPARE(block.firstHalfTotal, block.scale * static_cast<float>(sums[0]));
     QCOMPARE(block.total, block.scale * static_cast<float>(sums[0] + sums[1]));
 }
 
@@ -379,7 +387,9 @@ private slots:
             }
         const Converted converted(*kernels, InputForm::Blocks, values, 96);
         for (std::size_t i = 0; i < values.size() / 32; ++i)
-            VERIFY_CASE(checkBlock(converted.row<InputBlock>(i / 3)[i % 3], {&values[32 * i], 32}), "Block {}", i);
+            VERIFY_CASE(
+                checkBlock(converted.row<InputBlock>(i / 3)[i % 3], {&values[32 * i], 32}, kernels == avx2Kernels()),
+                "Block {}", i);
 
         for (const float bad : {NAN, -NAN, infinity}) {
             values[21] = bad;

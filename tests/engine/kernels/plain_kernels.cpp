@@ -24,20 +24,22 @@ struct Plain {
     static constexpr std::size_t packedTokens = 8;
     static constexpr std::size_t floatTokens = 4;
     static constexpr std::size_t tileVectors = 4;
+    static constexpr bool sumsInShorts = false;
 
-    template <int Bits, std::size_t Steps>
+    template <simd::CodeFormat Format>
     struct ByteDot {
         static constexpr bool beatsShorts = true;
+        static constexpr int zero = Format.zero;
 
-        static Ints begin(Ints start) { return start; }
+        static Ints begin(std::int32_t negatedSum) { return simd::broadcast<Ints>(negatedSum) * zero; }
         /// Drops any bit that a layout has promised not to set.
-        static Words prepare(Words codes) { return codes & (((1U << Bits) - 1) * 0x01010101U); }
+        static Words prepare(Words codes) { return codes & (((1U << Format.bits) - 1) * 0x01010101U); }
         static Ints add(Ints sums, Words codes, Ints inputs) {
             for (int shift = 0; shift < 32; shift += 8)
                 sums += Ints((codes >> shift) & 255U) * (Ints(Words(inputs) << (24 - shift)) >> 24);
             return sums;
         }
-        static Ints end(Ints sums, Ints /*start*/) { return sums; }
+        static Ints end(Ints sums) { return sums; }
     };
 
     static Ints addShortProducts(Ints sums, Words a, Words b) {
