@@ -27,8 +27,14 @@ public:
         : rows_(left.tokens), depth_(depth), pairs_(pairsIn(depth)), strip_(reinterpret_cast<Words*>(scratch)),
           spare_(reinterpret_cast<std::uint32_t*>(strip_ + pairs_ * V::tileVectors)), left_(spare_ + pairs_ * V::lanes),
           rowUnits_(reinterpret_cast<float*>(left_ + pairs_ * (rows_ + tileRows))) {
-        for (std::size_t row = 0; row < rows_; ++row)
-            rowUnits_[row] = roundRow<WeightType::F32>(left.data + row * left.stride, depth, left_ + row * pairs_);
+        // A row is measured while the one before it is rounded, since its length comes at the end of a long chain.
+        const auto rowAt = [&](std::size_t row) { return left.data + row * left.stride; };
+        rowUnits_[0] = unitOf<WeightType::F32>(rowAt(0), depth);
+        for (std::size_t row = 0; row < rows_; ++row) {
+            if (row + 1 < rows_)
+                rowUnits_[row + 1] = unitOf<WeightType::F32>(rowAt(row + 1), depth);
+            roundRow<WeightType::F32>(rowAt(row), depth, rowUnits_[row], left_ + row * pairs_, 4 * left.stride);
+        }
     }
 
     /// Has the next strip's product fetch these bytes as it goes.
@@ -51,9 +57,8 @@ public:
         for (std::size_t v = 0; v < vectorsIn(columns); ++v) {
             for (std::size_t lane = 0; lane < V::lanes; ++lane) {
                 const std::byte* row = right + smaller(v * V::lanes + lane, columns - 1) * stride;
-                for (std::size_t line = 0; line < depth_ * numberBytes<Type>; line += cacheLine)
-                    prefetch<cacheLine>(row + stripWidth * stride + line);
-                columnUnits_[v][lane] = roundRow<Type>(row, depth_, spare_ + lane * pairs_);
+                columnUnits_[v][lane] = unitOf<Type>(row, depth_);
+                roundRow<Type>(row, depth_, columnUnits_[v][lane], spare_ + lane * pairs_, stripWidth * stride);
             }
             for (std::size_t pair = 0; pair < pairs_; pair += 4) {
                 Words words[4];
@@ -82,28 +87,37 @@ private:
         return (Words(low * factor + toLowestBits) & 0xFFFFU) | Words(high * factor + toLowestBits) << 16;
     }
 
-    /// Returns the value of one unit.
     template <WeightType Type>
-    PARLOR_INLINE static float roundRow(const std::byte* row, std::size_t depth, std::uint32_t* pairs) {
-        const auto forEachPair = [&](const auto& visit) PARLOR_INLINE_LAMBDA {
-            const auto at = [&](std::size_t k, std::size_t count)
-                                PARLOR_INLINE_LAMBDA { return loadSome<V, Type>(row + k * numberBytes<Type>, count); };
-            std::size_t k = 0;
-            for (; k + 2 * V::lanes <= depth; k += 2 * V::lanes)
-                visit(k, at(k, V::lanes), at(k + V::lanes, V::lanes));
-            if (k < depth)
-                visit(k, at(k, depth - k), k + V::lanes < depth ? at(k + V::lanes, depth - k - V::lanes) : Floats{});
-        };
+    PARLOR_INLINE static void forEachPair(const std::byte* row, std::size_t depth, const auto& visit) {
+        const auto at = [&](std::size_t k, std::size_t count)
+                            PARLOR_INLINE_LAMBDA { return loadSome<V, Type>(row + k * numberBytes<Type>, count); };
+        std::size_t k = 0;
+        for (; k + 2 * V::lanes <= depth; k += 2 * V::lanes)
+            visit(k, at(k, V::lanes), at(k + V::lanes, V::lanes));
+        if (k < depth)
+            visit(k, at(k, depth - k), k + V::lanes < depth ? at(k + V::lanes, depth - k - V::lanes) : Floats{});
+    }
+
+    template <WeightType Type>
+    PARLOR_INLINE static float unitOf(const std::byte* row, std::size_t depth) {
         auto lows = broadcast<Floats>(leastSquares);
         auto highs = lows;
-        forEachPair([&](std::size_t, Floats low, Floats high) PARLOR_INLINE_LAMBDA {
+        forEachPair<Type>(row, depth, [&](std::size_t, Floats low, Floats high) PARLOR_INLINE_LAMBDA {
             lows += low * low;
             highs += high * high;
         });
-        const float unit = __builtin_sqrtf(V::sum(lows + highs)) * (1 / length);
-        forEachPair([&, factor = 1 / unit](std::size_t k, Floats low, Floats high)
-                        PARLOR_INLINE_LAMBDA { store(pairs + k / 2, roundPair(low, high, factor)); });
-        return unit;
+        return __builtin_sqrtf(V::sum(lows + highs)) * (1 / length);
+    }
+
+    /// Fetches the row that is `ahead` bytes further on as it goes.
+    template <WeightType Type>
+    PARLOR_INLINE static void roundRow(const std::byte* row, std::size_t depth, float unit, std::uint32_t* pairs,
+                                       std::size_t ahead) {
+        const float factor = 1 / unit;
+        forEachPair<Type>(row, depth, [&](std::size_t k, Floats low, Floats high) PARLOR_INLINE_LAMBDA {
+            prefetch<2 * V::lanes * numberBytes<Type>>(row + ahead + k * numberBytes<Type>);
+            store(pairs + k / 2, roundPair(low, high, factor));
+        });
     }
 
     template <WeightType Type, std::size_t Vectors>
