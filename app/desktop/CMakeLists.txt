@@ -20,6 +20,11 @@ foreach(file IN LISTS qml_files)
 endforeach()
 set_source_files_properties(${PROJECT_SOURCE_DIR}/qml/Theme.qml PROPERTIES QT_QML_SINGLETON_TYPE ON)
 
+# From Qt 6.8, a file in a subfolder of qml/ sees the whole module.
+if(QT_KNOWN_POLICY_QTP0004)
+    qt_policy(SET QTP0004 NEW)
+endif()
+
 set(CMAKE_AUTOMOC ON)
 qt_add_library(parlor_app STATIC ${sources})
 # NO_CACHEGEN: compiling each QML file to C++ would double the build, and Qt keeps a cache of its own on disk.

@@ -17,7 +17,8 @@ std::string readContent(const Field& content) {
         content.refuse("must be a string or a list of parts.");
     std::string text;
     for (const Field& part : content.items()) {
-        const std::string& type = part["type"].string();
+        const Field typeField = part["type"];
+        const std::string& type = typeField.string();
         if (type != "text" && type != "refusal")
             throw ApiError::unsupported(part.path(), "It is of the type '" + type + "', and Parlor reads text only.");
         // As llama.cpp and vLLM join them.
@@ -85,7 +86,8 @@ void orderResults(std::vector<Message>& messages) {
 Json readTool(const Field& tool) {
     requireFunction(tool);
     const Field function = tool["function"];
-    const std::string& name = function["name"].string();
+    const Field nameField = function["name"];
+    const std::string& name = nameField.string();
     const auto isPlain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-' || c == '.'; };
     if (name.empty() || !std::ranges::all_of(name, isPlain))
         function["name"].refuse("must be made of letters, digits, underscores, dashes and dots.");

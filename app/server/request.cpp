@@ -26,7 +26,8 @@ const Json& unsupportedFields() {
 
 void refuseUnsupported(const Field& body, Endpoint endpoint) {
     for (const auto& [name, neutral] : unsupportedFields().items()) {
-        const Json& given = body[name.c_str()].json();
+        const Field field = body[name.c_str()];
+        const Json& given = field.json();
         // An empty object is how a web search is asked for.
         if (!given.is_null() && given != neutral && (!given.empty() || name == "web_search_options"))
             throw ApiError::unsupported(name,
