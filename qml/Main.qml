@@ -21,6 +21,8 @@ ApplicationWindow {
     // A narrow window has room for one panel.
     readonly property bool crowded: settingsOpen && width < Theme.scaled(1000)
 
+    signal fileDropped(url location)
+
     function showSidebar(shown: bool): void {
         settings.sidebarOpen = shown;
         if (shown && crowded)
@@ -116,7 +118,8 @@ ApplicationWindow {
         SettingsPanel {
             id: settingsPanel
 
-            Layout.preferredWidth: Math.min(Theme.scaled(312), Math.round(window.width / 2))
+            // A layout gives no width to what is hidden, and wrapped text with none never settles on a height.
+            implicitWidth: Math.min(Theme.scaled(312), Math.round(window.width / 2))
             Layout.fillHeight: true
             visible: window.settingsOpen
             settings: window.settings
@@ -125,16 +128,9 @@ ApplicationWindow {
         }
     }
 
-    ModelDropArea {
+    FileDropArea {
         anchors.fill: parent
-        onModelDropped: location => {
-            if (window.draft.isDocument(location))
-                window.draft.attach(location);
-            else if (window.chats.isChatFile(location))
-                window.chats.importChat(location);
-            else
-                window.models.openUrl(location);
-        }
+        onFileDropped: location => window.fileDropped(location)
     }
 
     ModelPicker {

@@ -70,7 +70,7 @@ void Chat::open(ChatId chat, MessageId message) {
     if (!chat_->contains(message))
         return;
     if (messages_.rowOf(message) < 0)
-        turnTo(message);
+        showBranchWith(message);
     emit messageFound(messages_.rowOf(message));
 }
 
@@ -102,7 +102,7 @@ void Chat::keepValue(const QString& name) {
 
 void Chat::send(Attachment::Use use) {
     const bool hasText = !draft().trimmed().isEmpty();
-    if ((!hasText && attachments().isEmpty()) || !hasModel())
+    if ((!hasText && attachments().isEmpty()) || !requireModel())
         return;
     const ChatMessage message = draftMessage(use);
     const bool isNew = id() == 0;
@@ -111,7 +111,7 @@ void Chat::send(Attachment::Use use) {
         chat_->templateTime = QDateTime::currentSecsSinceEpoch();
         chat_->model = models_.isLoading() ? QString() : models_.path();
     }
-    if (!grow(chat_->leaf, {message, awaitedReply()}))
+    if (!addMessages(chat_->leaf, {message, awaitedReply()}))
         return;
     setDraft({});
     setAttachments({});
@@ -151,9 +151,9 @@ void Chat::abandon(ChatId chat) {
 
 void Chat::continueReply() {
     const ChatMessage last = messages_.messages().value(messages_.rowCount() - 1);
-    if (last.isUnfinished() && hasModel())
+    if (last.isUnfinished() && requireModel())
         replies_.add(chat_, last.id);
-    else if (last.hasNextPart() && !last.isPending() && hasModel())
+    else if (last.hasNextPart() && !last.isPending() && requireModel())
         replies_.addNextPart(chat_, last.id);
     else
         return;
@@ -176,19 +176,19 @@ bool Chat::edit(int row, const QString& text, Attachment::Use use) {
     if (old.id == 0 || (text.trimmed().isEmpty() && old.attachments.isEmpty()))
         return false;
     if (old.fromUser)
-        return hasModel() &&
-               grow(old.parent,
-                    {{.fromUser = true, .text = text, .attachments = usedAs(old.attachments, use)}, awaitedReply()});
-    return grow(old.parent, {{.text = text,
-                              .thinking = old.thinking,
-                              .details = {.thinkingSeconds = old.details.thinkingSeconds},
-                              .attachments = old.attachments}});
+        return requireModel() &&
+               addMessages(old.parent, {{.fromUser = true, .text = text, .attachments = usedAs(old.attachments, use)},
+                                        awaitedReply()});
+    return addMessages(old.parent, {{.text = text,
+                                     .thinking = old.thinking,
+                                     .details = {.thinkingSeconds = old.details.thinkingSeconds},
+                                     .attachments = old.attachments}});
 }
 
 void Chat::regenerate(int row) {
     const ChatMessage old = messages_.messages().value(row);
-    if (old.id != 0 && !old.fromUser && hasModel())
-        grow(old.parent, {awaitedReply()});
+    if (old.id != 0 && !old.fromUser && requireModel())
+        addMessages(old.parent, {awaitedReply()});
 }
 
 void Chat::branchFrom(int row, int token, int choice) {
@@ -208,7 +208,7 @@ void Chat::branchFrom(int row, int token, int choice) {
     // The reply that it stands in for may still be under way, and would keep it waiting out of sight.
     if (messages_.messages()[row].isPending())
         stop();
-    grow(messages_.messages()[row].parent, {reply}, &start);
+    addMessages(messages_.messages()[row].parent, {reply}, &start);
 }
 
 std::shared_ptr<const TokenRecord> Chat::tokensOf(int row) const {
@@ -221,23 +221,23 @@ void Chat::stepBranch(int row, int step) {
     const MessageId sibling = siblings.value(siblings.indexOf(shown.id) + step);
     if (shown.id == 0 || sibling == 0)
         return;
-    turnTo(sibling);
+    showBranchWith(sibling);
     emit branchStepped(row);
 }
 
-void Chat::turnTo(MessageId message) {
+void Chat::showBranchWith(MessageId message) {
     chat_->leaf = chat_->newestLeafUnder(message);
     store_.save(*chat_);
     messages_.show(*chat_);
 }
 
-bool Chat::hasModel() {
+bool Chat::requireModel() {
     const bool has = models_.isLoaded() || models_.isLoading() || !chat_->model.isEmpty();
     setProblem(has ? QString() : tr("Download or open a model first. Your message will wait here."));
     return has;
 }
 
-bool Chat::grow(MessageId parent, const QList<ChatMessage>& messages, const TokenRecord* start) {
+bool Chat::addMessages(MessageId parent, const QList<ChatMessage>& messages, const TokenRecord* start) {
     const bool isNew = id() == 0;
     if (!store_.append(*chat_, parent, messages))
         return false;
@@ -254,6 +254,10 @@ bool Chat::grow(MessageId parent, const QList<ChatMessage>& messages, const Toke
 
 QString Chat::awaitedModel() const {
     return chat_->model == models_.path() ? QString() : QFileInfo(chat_->model).fileName();
+}
+
+bool Chat::isModelReady() const {
+    return models_.isLoaded() && !models_.isLoading() && awaitedModel().isEmpty();
 }
 
 void Chat::useLoadedModel() {

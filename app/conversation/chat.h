@@ -51,6 +51,7 @@ public:
 
     /// The name of the chat's model, if that is not the loaded one.
     QString awaitedModel() const;
+    bool isModelReady() const;
     Q_INVOKABLE void useLoadedModel();
     /// Loads it, and the chat then uses it.
     void chooseModel(const QString& path);
@@ -91,9 +92,9 @@ private:
     void showDefaults();
     void keepValue(const QString& name);
     ChatMessage draftMessage(Attachment::Use use) const;
-    bool hasModel();
-    bool grow(MessageId parent, const QList<ChatMessage>& messages, const TokenRecord* start = nullptr);
-    void turnTo(MessageId message);
+    bool requireModel();
+    bool addMessages(MessageId parent, const QList<ChatMessage>& messages, const TokenRecord* start = nullptr);
+    void showBranchWith(MessageId message);
 
     EngineThread& engine_;
     ModelController& models_;

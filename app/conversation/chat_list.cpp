@@ -172,12 +172,6 @@ void ChatList::importChat(const QUrl& location) {
     }
 }
 
-bool ChatList::isChatFile(const QUrl& location) {
-    const QString name = location.fileName();
-    return location.isLocalFile() && name.endsWith(".json", Qt::CaseInsensitive) && name != "config.json" &&
-           !name.endsWith(".index.json");
-}
-
 void ChatList::setQuery(const QString& query) {
     if (std::exchange(query_, query.trimmed()) == query.trimmed())
         return;

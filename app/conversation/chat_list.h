@@ -50,8 +50,6 @@ public:
     Q_INVOKABLE void exportChat(qint64 chat, parlor::app::ChatList::Format format, const QString& path);
     Q_INVOKABLE void importChat(const QUrl& location);
     Q_INVOKABLE void importFile(const QString& path) { importChat(QUrl::fromLocalFile(path)); }
-    /// By its name, as opposed to a part of a model.
-    Q_INVOKABLE static bool isChatFile(const QUrl& location);
 
     QString query() const { return query_; }
     void setQuery(const QString& query);

@@ -2,17 +2,14 @@
 
 #include "app/content/attachments/reader.h"
 #include "app/conversation/chat.h"
-#include "app/conversation/chat_list.h"
 #include "app/inference/model_controller.h"
 #include "app/settings/settings.h"
 
 #include <QClipboard>
 #include <QCoro/QCoroFuture>
-#include <QDir>
 #include <QGuiApplication>
 #include <QMimeData>
 #include <QPointer>
-#include <QtConcurrent/QtConcurrentRun>
 
 namespace parlor::app {
 namespace {
@@ -24,11 +21,13 @@ constexpr int leastUsualContext = 2048;
 
 Draft::Draft(Chat& chat, ModelController& models, Settings& settings)
     : chat_(chat), models_(models), settings_(settings) {
+    // Never at once, or the next file of the same drop would clear this one's refusal.
+    connect(&readings_, &FileReadings::finished, this, &Draft::attachFinished, Qt::QueuedConnection);
     connect(&chat, &Chat::attachmentsChanged, this, &Draft::attachmentsChanged);
     connect(&chat, &Chat::draftChanged, this, &Draft::holdBack);
     connect(&chat, &Chat::chatChanged, this, [this] {
         holdBack();
-        collect();
+        attachFinished();
     });
     connect(&models, &ModelController::modelChanged, this, [this] {
         awaitsContext_ = false;
@@ -41,47 +40,24 @@ Draft::Draft(Chat& chat, ModelController& models, Settings& settings)
     recount();
 }
 
-Draft::~Draft() {
-    for (Reading& reading : readings_)
-        reading.stop.request_stop();
-}
-
 QVariantList Draft::attachments() const {
     return toVariants(chat_.attachments());
 }
 
 QStringList Draft::reading() const {
-    QStringList names;
-    for (const Reading& reading : readings_)
-        if (reading.chat == chat_.id())
-            names << reading.name;
-    return names;
-}
-
-bool Draft::isDocument(const QUrl& location) {
-    static const QStringList modelSuffixes{"gguf", "ggml", "safetensors", "bin", "pt", "pth", "onnx"};
-    const QFileInfo info(location.toLocalFile());
-    const QString suffix = info.suffix().toLower();
-    if (!info.isFile() || modelSuffixes.contains(suffix))
-        return false;
-    if (suffix == "json" && !ChatList::isChatFile(location))
-        return info.dir().entryList({"*.safetensors"}, QDir::Files).isEmpty();
-    QFile file(info.filePath());
-    const QByteArray start = file.open(QIODevice::ReadOnly) ? file.read(1 << 20) : QByteArray();
-    const bool isChat =
-        start.contains("\"parlor-chat\"") || (start.contains("\"role\"") && start.contains("\"content\""));
-    // JSON that is not UTF-8 could not be attached, but may be imported.
-    return suffix == "json" ? !isChat && !start.contains('\0') : !start.startsWith("GGUF");
+    return readings_.names(chat_.id());
 }
 
 void Draft::attach(const QUrl& location) {
     if (reading().isEmpty())
         chat_.setProblem({});
     holdBack();
-    if (location.isLocalFile())
-        read(location.toLocalFile());
-    else
+    if (!location.isLocalFile()) {
         refuse(location.toDisplayString(), tr("It is not a file on this computer. Download it first."));
+        return;
+    }
+    readings_.start(chat_.id(), location.toLocalFile());
+    emit readingChanged();
 }
 
 bool Draft::paste() {
@@ -101,43 +77,16 @@ bool Draft::paste() {
     return true;
 }
 
-QCoro::Task<> Draft::read(QString path) {
-    const QPointer self(this);
-    Reading& reading = readings_.emplace_back(Reading{chat_.id(), QUrl::fromLocalFile(path).fileName()});
-    const std::stop_token stop = reading.stop.get_token();
-    emit readingChanged();
-    const QFuture<Outcome> future = QtConcurrent::run([path, stop]() -> Outcome {
-        try {
-            return {.attachment = readAttachment(path, stop)};
-        } catch (const std::exception& error) {
-            return {.refusal = QString::fromUtf8(error.what())};
-        }
-    });
-    const Outcome outcome = co_await future;
-    if (!self || stop.stop_requested())
-        co_return;
-    reading.outcome = outcome;
-    // Never at once, or the next file of the same drop would clear this one's refusal.
-    QMetaObject::invokeMethod(this, &Draft::collect, Qt::QueuedConnection);
-}
-
-void Draft::collect() {
+void Draft::attachFinished() {
     Attachments attachments = chat_.attachments();
-    for (;;) {
-        const auto next = std::ranges::find(readings_, chat_.id(), &Reading::chat);
-        if (next == readings_.end())
-            break;
-        const std::optional<Outcome> outcome = next->outcome;
-        if (!outcome)
-            break;
+    for (const FileReadings::Outcome& outcome : readings_.takeFinished(chat_.id())) {
         const auto isSame = [&](const Attachment& other) {
-            return other.name == outcome->attachment.name && other.text == outcome->attachment.text;
+            return other.name == outcome.attachment.name && other.text == outcome.attachment.text;
         };
-        if (!outcome->refusal.isEmpty())
-            refuse(next->name, outcome->refusal);
+        if (!outcome.refusal.isEmpty())
+            refuse(outcome.name, outcome.refusal);
         else if (std::ranges::none_of(attachments, isSame))
-            attachments << outcome->attachment;
-        readings_.erase(next);
+            attachments << outcome.attachment;
     }
     chat_.setAttachments(attachments);
     emit readingChanged();
@@ -152,14 +101,10 @@ void Draft::refuse(const QString& name, const QString& reason) {
 }
 
 void Draft::cancelReading(int index) {
-    const auto found = std::ranges::find_if(
-        readings_, [&](const Reading& reading) { return reading.chat == chat_.id() && index-- == 0; });
-    if (found == readings_.end())
+    if (!readings_.cancel(chat_.id(), index))
         return;
-    found->stop.request_stop();
-    readings_.erase(found);
     holdBack();
-    collect();
+    attachFinished();
 }
 
 void Draft::remove(int index) {
@@ -240,7 +185,7 @@ ChatMessage Draft::outgoing() const {
 void Draft::sendIfReady() {
     if (!sendWanted_ || !reading().isEmpty())
         return;
-    const bool hasContext = models_.isLoaded() && !models_.isLoading() && chat_.awaitedModel().isEmpty();
+    const bool hasContext = chat_.isModelReady();
     const int context =
         hasContext ? models_.capacity() : static_cast<int>(settings_.context()->chosen().value_or(leastUsualContext));
     // No token is shorter than a byte, so most messages need no counting.

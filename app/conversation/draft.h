@@ -1,13 +1,11 @@
 #pragma once
 
+#include "app/conversation/file_readings.h"
 #include "app/conversation/oversize.h"
 
 #include <QCoro/QCoroTask>
 #include <QUrl>
 #include <QtQmlIntegration/qqmlintegration.h>
-
-#include <list>
-#include <stop_token>
 
 namespace parlor::app {
 
@@ -15,7 +13,7 @@ class Chat;
 class ModelController;
 class Settings;
 
-/// The unsent message of the chat in view: reads its files, counts its tokens, and sends it once it is known to fit.
+/// The unsent message of the chat in view: gathers its files, counts its tokens, and sends it once it is known to fit.
 class Draft : public QObject {
     Q_OBJECT
     QML_ELEMENT
@@ -34,10 +32,7 @@ class Draft : public QObject {
 
 public:
     Draft(Chat& chat, ModelController& models, Settings& settings);
-    ~Draft() override;
 
-    /// Whether a dropped file is to be attached, as opposed to a model or a chat to import.
-    Q_INVOKABLE static bool isDocument(const QUrl& location);
     /// Returns at once. A refusal becomes the chat's problem.
     Q_INVOKABLE void attach(const QUrl& location);
     Q_INVOKABLE void attachFile(const QString& path) { attach(QUrl::fromLocalFile(path)); }
@@ -74,21 +69,7 @@ signals:
     void waysChanged();
 
 private:
-    struct Outcome {
-        Attachment attachment = {};
-        QString refusal = {};
-    };
-
-    /// Its outcome waits for those before it, and for its chat to be in view.
-    struct Reading {
-        ChatId chat = 0;
-        QString name;
-        std::stop_source stop = {};
-        std::optional<Outcome> outcome = {};
-    };
-
-    QCoro::Task<> read(QString path);
-    void collect();
+    void attachFinished();
     void refuse(const QString& name, const QString& reason);
     void recount();
     QCoro::Task<> count();
@@ -102,7 +83,7 @@ private:
     Chat& chat_;
     ModelController& models_;
     Settings& settings_;
-    std::list<Reading> readings_;
+    FileReadings readings_;
     bool counting_ = false;
     bool countIsStale_ = false;
     bool sendWanted_ = false;

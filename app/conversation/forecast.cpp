@@ -91,7 +91,7 @@ QCoro::Task<> Forecast::update() {
     for (const Attachment& attachment : attachments)
         tokens_ += attachment.tokens;
     estimated_ = counts.estimated;
-    const bool hasModel = models_.isLoaded() && !models_.isLoading() && chat_.awaitedModel().isEmpty();
+    const bool hasModel = chat_.isModelReady();
     const Room room{models_.capacity(), counts.tokens[0] + tokens_};
     fits_ = !hasModel || room.left() >= 0;
     if (hasModel && fits_ && !chat_.isReplying()) {

@@ -44,7 +44,7 @@ ReplyQueue::ReplyQueue(EngineThread& engine, ModelController& models, Settings& 
 ReplyQueue::~ReplyQueue() {
     turn_.stop.request_stop();
     disconnect();
-    if (jobs_.empty())
+    if (queue_.empty())
         return;
     refresh();
     saveRecord();
@@ -54,8 +54,8 @@ void ReplyQueue::add(std::shared_ptr<Conversation> chat, MessageId reply) {
     ChatMessage& message = chat->at(reply);
     message.state = ReplyState::Waiting;
     publish(message);
-    jobs_.push_back({std::move(chat), reply});
-    if (jobs_.size() == 1)
+    queue_.push_back({std::move(chat), reply});
+    if (queue_.size() == 1)
         startNext();
     emit changed();
 }
@@ -74,46 +74,46 @@ void ReplyQueue::addNextPart(const std::shared_ptr<Conversation>& chat, MessageI
 }
 
 void ReplyQueue::stop(ChatId chat) {
-    const auto job = std::ranges::find(jobs_, chat, [](const Job& each) { return each.chat->id; });
-    if (job == jobs_.end())
+    const auto entry = std::ranges::find(queue_, chat, [](const Entry& each) { return each.chat->id; });
+    if (entry == queue_.end())
         return;
-    if (job == jobs_.begin()) {
+    if (entry == queue_.begin()) {
         turn_.stop.request_stop();
         finish({.reason = StopReason::Stopped, .stats = turn_.unshown.stats});
         return;
     }
-    ChatMessage& reply = job->chat->at(job->reply);
+    ChatMessage& reply = entry->chat->at(entry->reply);
     reply.state = ReplyState::Stopped;
     publish(reply);
-    jobs_.erase(job);
+    queue_.erase(entry);
     emit changed();
 }
 
 void ReplyQueue::applySampling() {
     if (turn_.id != 0)
-        engine_.setSampling(turn_.id, replyOptionsFrom(jobs_.front().chat->values, models_.recommended()).sampling);
+        engine_.setSampling(turn_.id, replyOptionsFrom(queue_.front().chat->values, models_.recommended()).sampling);
 }
 
 void ReplyQueue::answerNow(ChatId chat) {
-    if (turn_.id != 0 && jobs_.front().chat->id == chat)
+    if (turn_.id != 0 && queue_.front().chat->id == chat)
         engine_.endThinking(turn_.id);
 }
 
 std::shared_ptr<const TokenRecord> ReplyQueue::tokensOf(MessageId reply) const {
-    if (turn_.record && jobs_.front().reply == reply)
+    if (turn_.record && queue_.front().reply == reply)
         return turn_.record;
     auto stored = TokenRecord::fromBytes(store_.tokensOf(reply));
     return stored ? std::make_shared<TokenRecord>(std::move(*stored)) : nullptr;
 }
 
 std::shared_ptr<Conversation> ReplyQueue::find(ChatId chat) const {
-    const auto job = std::ranges::find(jobs_, chat, [](const Job& each) { return each.chat->id; });
-    return job != jobs_.end() ? job->chat : nullptr;
+    const auto entry = std::ranges::find(queue_, chat, [](const Entry& each) { return each.chat->id; });
+    return entry != queue_.end() ? entry->chat : nullptr;
 }
 
 void ReplyQueue::startNext() {
     turn_ = {};
-    if (jobs_.empty())
+    if (queue_.empty())
         return;
     ChatMessage& reply = current();
     reply.state = ReplyState::Streaming;
@@ -124,7 +124,7 @@ void ReplyQueue::startNext() {
 
 QCoro::Task<> ReplyQueue::write(std::stop_token stop) {
     const QPointer self(this);
-    const std::shared_ptr<Conversation> chat = jobs_.front().chat;
+    const std::shared_ptr<Conversation> chat = queue_.front().chat;
     QFuture<void> settled = models_.settled();
     co_await settled;
     if (!self || stop.stop_requested())
@@ -167,7 +167,7 @@ QCoro::Task<> ReplyQueue::write(std::stop_token stop) {
 QCoro::Task<> ReplyQueue::findExcerpts(std::stop_token stop) {
     using Outcome = std::pair<Attachments, QString>;
     const QPointer self(this);
-    const std::shared_ptr<Conversation> chat = jobs_.front().chat;
+    const std::shared_ptr<Conversation> chat = queue_.front().chat;
     const QFuture<Outcome> future =
         QtConcurrent::run([branch = chat->branch(current().id), systemPrompt = systemPromptIn(chat->values),
                            context = models_.capacity(), count = counter_.function()]() -> Outcome {
@@ -197,7 +197,7 @@ std::shared_ptr<TokenRecord> ReplyQueue::recordToAddTo() const {
     if (reply.length() > 0)
         return nullptr;
     return std::make_shared<TokenRecord>(
-        TokenRecord{.model = models_.path(), .thinking = chatOptionsFor(*jobs_.front().chat).thinking});
+        TokenRecord{.model = models_.path(), .thinking = chatOptionsFor(*queue_.front().chat).thinking});
 }
 
 /// Only as a reply ends: SQLite writes a row whole, so a record in it would slow each save of the text.
@@ -220,7 +220,7 @@ ChatOptions ReplyQueue::chatOptionsFor(const Conversation& chat) const {
 }
 
 ReplyRequest ReplyQueue::request(std::vector<Message> messages) const {
-    const Conversation& chat = *jobs_.front().chat;
+    const Conversation& chat = *queue_.front().chat;
     const ChatMessage& reply = current();
     ReplyRequest request{
         std::move(messages), replyOptionsFrom(chat.values, models_.recommended()), {}, turn_.stop.get_token()};
@@ -295,7 +295,7 @@ void ReplyQueue::finish(const ReplyResult& result) {
     ChatMessage& reply = current();
     reply.state = stateAfter(result.reason);
     reply.details.error = result.error;
-    const QList<ChatMessage> branch = jobs_.front().chat->branch(reply.id);
+    const QList<ChatMessage> branch = queue_.front().chat->branch(reply.id);
     for (const std::string& text : result.notices) {
         const QString notice = QString::fromStdString(text);
         const auto gaveIt = [&](const ChatMessage& message) { return message.details.notices.contains(notice); };
@@ -305,11 +305,11 @@ void ReplyQueue::finish(const ReplyResult& result) {
     publish(reply);
     gauges_.showResult(result.stats);
     // A message that the user has sent meanwhile takes the next part's place.
-    if (const auto chat = jobs_.front().chat;
+    if (const auto chat = queue_.front().chat;
         (reply.state == ReplyState::Complete || reply.state == ReplyState::Limit) && reply.hasNextPart() &&
         chat->childrenOf(reply.id).isEmpty())
         addNextPart(chat, reply.id);
-    jobs_.pop_front();
+    queue_.pop_front();
     startNext();
     emit changed();
 }

@@ -41,7 +41,7 @@ public:
     /// What a new reply would start with.
     ChatOptions chatOptionsFor(const Conversation& chat) const;
 
-    bool isEmpty() const { return jobs_.empty(); }
+    bool isEmpty() const { return queue_.empty(); }
     /// Null unless a reply of that chat is under way or waiting.
     std::shared_ptr<Conversation> find(ChatId chat) const;
     Gauges* gauges() { return &gauges_; }
@@ -54,12 +54,12 @@ signals:
     void replyChanged(const parlor::app::ChatMessage& reply);
 
 private:
-    struct Job {
+    struct Entry {
         std::shared_ptr<Conversation> chat;
         MessageId reply = 0;
     };
 
-    /// The first job, which is under way.
+    /// The first entry, which is under way.
     struct Turn {
         std::stop_source stop;
         RequestId id = 0;
@@ -69,7 +69,7 @@ private:
         std::shared_ptr<TokenRecord> record; ///< Null if the reply goes on from text that it has no tokens for.
     };
 
-    ChatMessage& current() const { return jobs_.front().chat->at(jobs_.front().reply); }
+    ChatMessage& current() const { return queue_.front().chat->at(queue_.front().reply); }
     void startNext();
     QCoro::Task<> write(std::stop_token stop);
     QCoro::Task<> findExcerpts(std::stop_token stop);
@@ -87,7 +87,7 @@ private:
     ChatStore& store_;
     Gauges gauges_;
     TokenCounter counter_;
-    std::deque<Job> jobs_;
+    std::deque<Entry> queue_;
     Turn turn_;
     QTimer refreshTimer_;
 };

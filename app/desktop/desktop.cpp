@@ -3,6 +3,7 @@
 #include "app/desktop/icon_provider.h"
 #include "app/desktop/reply_notifier.h"
 #include "app/desktop/resting_cursor.h"
+#include "app/files/file_kind.h"
 
 #include <QNetworkAccessManager>
 #include <QNetworkRequest>
@@ -52,9 +53,9 @@ Desktop::Desktop()
       api_(engine_, QStandardPaths::writableLocation(QStandardPaths::AppConfigLocation) + "/api.ini"),
       store_(dataFolder() + "/chats.sqlite") {
     engine_.setFolder(QStandardPaths::writableLocation(QStandardPaths::CacheLocation));
-    QObject::connect(&models_, &ModelController::modelChanged, &library_,
-                     [this] { library_.local()->setCurrent(models_.path()); });
-    QObject::connect(&library_, &Library::downloaded, &models_, [this](const QString& path) {
+    connect(&models_, &ModelController::modelChanged, &library_,
+            [this] { library_.local()->setCurrent(models_.path()); });
+    connect(&library_, &Library::downloaded, &models_, [this](const QString& path) {
         // A download may end at any time, and must not take the place of a model in use.
         if (models_.isLoaded() || models_.isLoading())
             models_.setNotice(Library::tr("The download has finished. Open it from the library (Ctrl+O)."));
@@ -69,12 +70,17 @@ Desktop::~Desktop() {
 }
 
 void Desktop::open(const QUrl& location) {
-    if (Draft::isDocument(location))
+    switch (kindOfFile(location)) {
+    case FileKind::Document:
         draft_.attach(location);
-    else if (ChatList::isChatFile(location))
+        break;
+    case FileKind::Chat:
         chats_.importChat(location);
-    else
+        break;
+    case FileKind::Model:
         models_.openUrl(location);
+        break;
+    }
 }
 
 QQuickWindow* Desktop::show() {
@@ -93,9 +99,10 @@ QQuickWindow* Desktop::show() {
                                 {"library", QVariant::fromValue(&library_)},
                                 {"systemTheme", QVariant::fromValue(&systemTheme_)}});
     qml_->load(QUrl("qrc:/qt/qml/Parlor/Main.qml"));
-    QObject::connect(chat_.messages(), &MessageList::rowsAboutToBeRemoved, qml_.get(), [this] { finishItems(*qml_); });
+    connect(chat_.messages(), &MessageList::rowsAboutToBeRemoved, qml_.get(), [this] { finishItems(*qml_); });
     auto* window = qobject_cast<QQuickWindow*>(qml_->rootObjects().value(0));
     if (window != nullptr) {
+        connect(window, SIGNAL(fileDropped(QUrl)), this, SLOT(open(QUrl)));
         notifyOfLongReplies(engine_, *window);
         new RestingCursor(*window);
     }

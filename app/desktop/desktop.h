@@ -20,16 +20,18 @@ namespace parlor::app {
 QString dataFolder();
 
 /// The application's objects, each after those that it depends on, and the window that shows them.
-class Desktop {
+class Desktop : public QObject {
+    Q_OBJECT
+
 public:
     Desktop();
-    ~Desktop();
+    ~Desktop() override;
 
     /// Returns null if the QML could not be loaded, which has then been logged.
     QQuickWindow* show();
 
     /// Takes a model, a document to attach, or a chat to import.
-    void open(const QUrl& location);
+    Q_SLOT void open(const QUrl& location);
 
     Settings& settings() { return settings_; }
     EngineThread& engine() { return engine_; }

@@ -2,6 +2,7 @@
 #include "app/desktop/graphics.h"
 #include "app/desktop/logging.h"
 #include "app/desktop/single_instance.h"
+#include "app/files/file_kind.h"
 #include "app/settings/translation.h"
 #include "engine/session/engine.h"
 
@@ -62,7 +63,7 @@ int main(int argc, char** argv) {
     installTranslation();
 
     Desktop desktop;
-    if (location.isEmpty() || Draft::isDocument(location) || ChatList::isChatFile(location))
+    if (location.isEmpty() || kindOfFile(location) != FileKind::Model)
         desktop.models().reopenLast();
     if (!location.isEmpty())
         desktop.open(location);

@@ -1,32 +1,19 @@
 #include "app/inference/model_controller.h"
 
 #include "app/inference/engine_thread.h"
+#include "app/library/core/support.h"
+#include "app/library/core/verdicts.h"
 #include "app/server/job.h"
 #include "app/settings/settings.h"
 #include "engine/base/memory.h"
 
 #include <QCoro/QCoroFuture>
 #include <QDir>
-#include <QLocale>
 #include <QPointer>
 
 #include <cmath>
 
 namespace parlor::app {
-namespace {
-
-QString toQString(const std::filesystem::path& path) {
-    return QString::fromStdU16String(path.u16string());
-}
-
-QString describeParameters(std::uint64_t parameters) {
-    const auto count = static_cast<double>(parameters);
-    if (count >= 1e9)
-        return QLocale().toString(count / 1e9, 'f', 1) + u'B';
-    return count >= 1e6 ? QLocale().toString(count / 1e6, 'f', 0) + u'M' : QLocale().toString(count, 'f', 0);
-}
-
-} // namespace
 
 ModelController::ModelController(EngineThread& engine, Settings& settings) : engine_(engine), settings_(settings) {
     const auto applyThreads = [this] {
@@ -236,8 +223,8 @@ QString ModelController::summary() const {
         return {};
     const ModelInfo& info = model_->info;
     return tr("%1 parameters · %2 · %3")
-        .arg(describeParameters(info.parameters), QString::fromStdString(info.weightType),
-             QString::fromStdString(describeBytes(info.weightBytes)));
+        .arg(describeParameterCount(static_cast<qint64>(info.parameters)), QString::fromStdString(info.weightType),
+             describeSize(info.weightBytes));
 }
 
 QString ModelController::costOf(int context) const {
@@ -252,11 +239,11 @@ QString ModelController::costOf(int context) const {
     need.cache = static_cast<std::uint64_t>(
         std::lerp(static_cast<double>(below->second.cache), static_cast<double>(need.cache), share));
 
-    const auto size = [](std::uint64_t bytes) { return QString::fromStdString(describeBytes(bytes)); };
-    QString cost = tr("Up to %1 of memory: weights %2, cache %3")
-                       .arg(size(need.total()), size(need.weights), size(need.cache + need.snapshots));
+    QString cost =
+        tr("Up to %1 of memory: weights %2, cache %3")
+            .arg(describeSize(need.total()), describeSize(need.weights), describeSize(need.cache + need.snapshots));
     if (need.draft > 0)
-        cost += tr(", draft model %1").arg(size(need.draft));
+        cost += tr(", draft model %1").arg(describeSize(need.draft));
     return cost + u'.' +
            (need.total() > installedMemory() ? u' ' + tr("That is more than this computer has.") : QString());
 }

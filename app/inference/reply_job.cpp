@@ -27,6 +27,18 @@ std::optional<RatedToken> ratedTokenOf(const Step& step, const Session& session)
     return rated;
 }
 
+/// Each reply keeps its prompt, so a chat that has outgrown the context would otherwise take the square of its length.
+QByteArray promptToKeep(const Session& session) {
+    const std::span prompt(session.progress().prompt);
+    const auto newest = static_cast<std::size_t>(session.capacity());
+    const std::size_t mostSinks = newest / 2;
+    if (prompt.size() <= mostSinks + newest)
+        return QByteArray::fromStdString(session.spell(prompt));
+    return QByteArray::fromStdString(
+        fmt::format("{}\n[… {} tokens, which the model has forgotten …]\n{}", session.spell(prompt.first(mostSinks)),
+                    prompt.size() - mostSinks - newest, session.spell(prompt.last(newest))));
+}
+
 const char* describe(std::optional<StopReason> reason) {
     if (!reason)
         return "failed";
@@ -88,8 +100,8 @@ ReplyOpening ReplyJob::start() {
     session->startChat(request_.messages, request_.options, request_.chat);
     session_ = session;
     const ReplyProgress& progress = session->progress();
-    return {QByteArray::fromStdString(session->spell(progress.prompt)),
-            QString::fromStdString(progress.replyStart.content), QString::fromStdString(progress.replyStart.thinking)};
+    return {promptToKeep(*session), QString::fromStdString(progress.replyStart.content),
+            QString::fromStdString(progress.replyStart.thinking)};
 }
 
 Step ReplyJob::stepSession() {

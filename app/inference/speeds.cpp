@@ -1,5 +1,7 @@
 #include "app/inference/speeds.h"
 
+#include "app/library/core/support.h"
+
 #include <QDir>
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -11,10 +13,6 @@ namespace parlor::app {
 namespace {
 
 constexpr int formatVersion = 1;
-
-QString toQString(const std::filesystem::path& path) {
-    return QString::fromStdU16String(path.u16string());
-}
 
 } // namespace
 
@@ -31,9 +29,7 @@ Speeds::~Speeds() {
 
 void Speeds::keepIn(const QString& file) {
     file_ = file;
-    QFile in(file);
-    const QJsonObject stored =
-        in.open(QIODevice::ReadOnly) ? QJsonDocument::fromJson(in.readAll()).object() : QJsonObject();
+    const QJsonObject stored = jsonObjectIn(file);
     // Another release has other kernels.
     if (stored["version"].toInt() != formatVersion || stored["release"].toString() != PARLOR_VERSION)
         return;

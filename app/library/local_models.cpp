@@ -26,6 +26,9 @@ QString LocalModels::Row::facts() const {
 
 LocalModels::LocalModels(const LibrarySettings& settings) : settings_(settings) {
     thread_.setMaxThreadCount(1);
+    verdictsTimer_.setSingleShot(true);
+    verdictsTimer_.setInterval(std::chrono::milliseconds(200));
+    connect(&verdictsTimer_, &QTimer::timeout, this, &LocalModels::showRows);
 }
 
 LocalModels::~LocalModels() {
@@ -105,7 +108,8 @@ void LocalModels::search(const std::stop_token& stop) {
         if (const Verdict verdict = verdicts.judge(rows[at].model); verdict != rows[at].verdict) {
             post(stop, [this, at, verdict] {
                 all_[at].verdict = verdict;
-                showRows();
+                if (!verdictsTimer_.isActive())
+                    verdictsTimer_.start();
             });
         }
     }
@@ -113,7 +117,7 @@ void LocalModels::search(const std::stop_token& stop) {
         verdicts.save();
     post(stop, [this] {
         searching_ = false;
-        emit changed();
+        showRows();
     });
 }
 
@@ -125,6 +129,7 @@ void LocalModels::post(const std::stop_token& stop, const std::function<void()>&
 }
 
 void LocalModels::showRows() {
+    verdictsTimer_.stop();
     const QStringList words = filter_.split(u' ', Qt::SkipEmptyParts);
     QList<Row> rows;
     currentBytes_ = 0;

@@ -4,6 +4,7 @@
 
 #include <QAbstractListModel>
 #include <QThreadPool>
+#include <QTimer>
 #include <QtQmlIntegration/qqmlintegration.h>
 
 namespace parlor::app {
@@ -86,6 +87,7 @@ private:
     QString current_;
     qint64 currentBytes_ = 0;
     bool searching_ = false;
+    QTimer verdictsTimer_; ///< Verdicts are shown in batches, since each showing goes through every row.
     std::stop_source stop_;
     QThreadPool thread_; ///< Last, so that it ends before the rest.
 };

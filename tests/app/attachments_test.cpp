@@ -1,5 +1,6 @@
-#include "app/content/attachments/file_browser.h"
 #include "app/conversation/draft.h"
+#include "app/files/file_browser.h"
+#include "app/files/file_kind.h"
 #include "engine/formats/checkpoint.h"
 #include "engine/text/tokenizer.h"
 #include "tests/app/chat_fixture.h"
@@ -201,7 +202,9 @@ private slots:
     }
 
     void modelsAndChatsAreNotDocuments() {
-        const auto isDocument = [](const QString& path) { return Draft::isDocument(QUrl::fromLocalFile(path)); };
+        const auto isDocument = [](const QString& path) {
+            return kindOfFile(QUrl::fromLocalFile(path)) == FileKind::Document;
+        };
         QVERIFY(isDocument(noteFile()));
         QVERIFY(isDocument(saved(home_->filePath("config.json"), "{}")));
         QVERIFY(isDocument(saved(home_->filePath("users.json"), R"([{"role": "cook"}])")));

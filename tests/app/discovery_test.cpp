@@ -1,4 +1,4 @@
-#include "app/library/model_browser.h"
+#include "app/files/model_browser.h"
 #include "engine/session/engine.h"
 #include "tests/app/library_fixture.h"
 

@@ -306,6 +306,19 @@ private slots:
         VERIFY_MENTIONS(noteOn(messages().last()), "limit of 8 tokens");
     }
 
+    void aReplyKeepsLittleMoreOfItsPromptThanTheModelSaw() {
+        app_->settings.context()->set(64);
+        open(tinyModelFile());
+        const QString question = QString::fromStdString(digits(1000));
+        send(question);
+        settle();
+        const QString kept = QString::fromUtf8(app_->chat.tokensOf(1)->prompt);
+        QVERIFY(kept.startsWith("<|im_start|>user\n" + question.first(20)));
+        VERIFY_MENTIONS(kept, "which the model has forgotten");
+        QVERIFY(kept.endsWith(question.last(50) + "<|im_end|>\n<|im_start|>assistant\n"));
+        QCOMPARE_LT(kept.size(), 250);
+    }
+
     void aSystemPromptThatCannotAllStaySaysSoOnce() {
         app_->settings.context()->set(64);
         app_->settings.setSystemPrompt(QString("Be brief. ").repeated(20));

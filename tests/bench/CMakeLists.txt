@@ -32,3 +32,6 @@ target_link_libraries(read_attachment PRIVATE parlor_app)
 
 add_executable(api_bench api_bench.cpp)
 target_link_libraries(api_bench PRIVATE parlor_app parlor_appplugin Qt6::Test PkgConfig::httplib)
+
+add_executable(growth_bench growth_bench.cpp)
+target_link_libraries(growth_bench PRIVATE parlor_app parlor_appplugin)

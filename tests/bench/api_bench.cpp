@@ -2,6 +2,7 @@
 // Usage: api_bench MODEL [SECONDS]
 
 #include "app/desktop/desktop.h"
+#include "tests/bench/window_support.h"
 
 #include <QElapsedTimer>
 #include <QGuiApplication>
@@ -53,10 +54,7 @@ double residentMegabytes() {
 int main(int argc, char** argv) {
     parlor::prepareProcess(argv);
     const QTemporaryDir home;
-    for (const char* variable : {"HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR"})
-        qputenv(variable, home.path().toUtf8());
-    qputenv("QT_QPA_PLATFORM", "offscreen");
-    qputenv("QT_QUICK_BACKEND", "software");
+    parlor::bench::runOffScreenIn(home.path());
     const QGuiApplication application(argc, argv);
     spdlog::set_level(spdlog::level::warn);
 

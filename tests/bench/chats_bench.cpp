@@ -8,7 +8,6 @@
 #include <QElapsedTimer>
 #include <QGuiApplication>
 #include <QQuickWindow>
-#include <QTemporaryDir>
 
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
@@ -48,12 +47,7 @@ int main(int argc, char** argv) {
         fmt::print(stderr, "Usage: chats_bench FOLDER\n");
         return EXIT_FAILURE;
     }
-    for (const char* variable : {"HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"})
-        qputenv(variable, QDir(argv[1]).absolutePath().toUtf8());
-    qputenv("QT_QPA_PLATFORM", "offscreen");
-    const QTemporaryDir runtime;
-    qputenv("XDG_RUNTIME_DIR", runtime.path().toUtf8());
-    qputenv("QT_QUICK_BACKEND", "software");
+    runOffScreenIn(QDir(argv[1]).absolutePath());
     const QGuiApplication application(argc, argv);
     spdlog::set_level(spdlog::level::warn);
     fill();

@@ -2,6 +2,7 @@
 
 #include <QElapsedTimer>
 #include <QStringList>
+#include <QTemporaryDir>
 
 #include <fmt/core.h>
 #include <functional>
@@ -10,6 +11,16 @@
 namespace parlor::bench {
 
 constexpr int repeats = 9;
+
+/// Call before the application is made. It then needs no display, and leaves the user's own files alone.
+inline void runOffScreenIn(const QString& home) {
+    static const QTemporaryDir runtime;
+    qputenv("XDG_RUNTIME_DIR", runtime.path().toUtf8());
+    for (const char* variable : {"HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"})
+        qputenv(variable, home.toUtf8());
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    qputenv("QT_QUICK_BACKEND", "software");
+}
 
 /// Text whose words follow Zipf's law: a few English ones first, and then 50,000 made of English's letters.
 class Writer {

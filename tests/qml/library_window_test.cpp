@@ -1,21 +1,20 @@
 #include "app/desktop/desktop.h"
 #include "tests/app/mock_hub.h"
 #include "tests/app/temporary_home.h"
+#include "tests/qml/off_screen.h"
 
 #include <QQuickItem>
-#include <QQuickWindow>
 
 using namespace parlor::app;
 using namespace parlor::test;
 
 /// The library's pages over the real objects, off screen. Any warning fails a test.
-class LibraryWindowTest : public QObject {
+class LibraryWindowTest : public QObject, public OffScreen {
     Q_OBJECT
 
     std::unique_ptr<TemporaryHome> home_;
     std::unique_ptr<MockHub> hub_;
     std::unique_ptr<Desktop> desktop_;
-    QQuickWindow* window_ = nullptr;
 
     ModelController& models() const { return desktop_->models(); }
     Library& library() const { return desktop_->library(); }
@@ -31,10 +30,7 @@ class LibraryWindowTest : public QObject {
     void settle() const {
         WAIT_UNTIL(!library().local()->isSearching() && !library().hub()->isBusy() &&
                    !library().catalogue()->isDownloading() && !models().isLoading());
-        for (int pass = 0; pass < 3; ++pass) {
-            QCoreApplication::processEvents();
-            window_->grabWindow();
-        }
+        draw();
     }
 
     /// The first visible one, in a dialog if any has one.
@@ -63,21 +59,6 @@ class LibraryWindowTest : public QObject {
         settle();
     }
 
-    void type(const QString& text) const {
-        for (const QChar character : text)
-            QTest::sendKeyEvent(QTest::Click, window_, Qt::Key_unknown, character, {});
-    }
-
-public:
-    static void initMain() {
-        qputenv("QT_QPA_PLATFORM", "offscreen");
-        qputenv("QT_QUICK_BACKEND", "software");
-        static const QTemporaryDir runtime;
-        qputenv("XDG_RUNTIME_DIR", runtime.path().toUtf8());
-        qputenv("QML_DISABLE_DISK_CACHE", "1");
-        qputenv("DBUS_SESSION_BUS_ADDRESS", "disabled:");
-    }
-
 private slots:
     void init() {
         failOnAnyWarning();
@@ -101,7 +82,7 @@ private slots:
         QCOMPARE(models().path(), first);
 
         press(Qt::Key_O, Qt::ControlModifier);
-        type("sec");
+        sendKeys("sec");
         press(Qt::Key_Down);
         press(Qt::Key_Return);
         QCOMPARE(models().path(), last);
@@ -120,7 +101,7 @@ private slots:
         hub_->files = {{"Tiny-Q4_K_M.gguf", contentsOf(tinyModelFile())}, {"Tiny-Q2_K.gguf", "smaller"}};
         launch();
         click("moreModels");
-        type("tiny");
+        sendKeys("tiny");
         settle();
         QCOMPARE(hub_->requests, QStringList());
         press(Qt::Key_Return);
@@ -153,18 +134,18 @@ private slots:
         click("modelButton");
         click("Folders and token");
         click("addFolder");
-        type("~/mine");
+        sendKeys("~/mine");
         click("pickButton");
         QCOMPARE(library().local()->rowCount(), 1);
         click("changeDownloadFolder");
-        type("big");
+        sendKeys("big");
         click("pickButton");
         QCOMPARE(library().downloadFolder(), home_->filePath("big"));
         click("removeFolder");
         QCOMPARE(library().local()->rowCount(), 0);
 
         click("hubToken");
-        type("hf_secret");
+        sendKeys("hf_secret");
         press(Qt::Key_Return);
         QCOMPARE(LibrarySettings().token(), "hf_secret");
         click("forgetToken");

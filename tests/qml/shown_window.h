@@ -3,26 +3,15 @@
 #include "app/desktop/desktop.h"
 #include "tests/app/fixtures.h"
 #include "tests/engine/models/conversation.h"
+#include "tests/qml/off_screen.h"
 
 #include <QQuickItem>
-#include <QQuickWindow>
-#include <QTemporaryDir>
 
 namespace parlor::test {
 
 /// The whole QML over the real objects, off screen, with replies that are greedy and 8 tokens long. Any warning fails a
 /// test.
-class ShownWindow {
-public:
-    static void initMain() {
-        qputenv("QT_QPA_PLATFORM", "offscreen");
-        qputenv("QT_QUICK_BACKEND", "software");
-        static const QTemporaryDir runtime;
-        qputenv("XDG_RUNTIME_DIR", runtime.path().toUtf8());
-        qputenv("QML_DISABLE_DISK_CACHE", "1");
-        qputenv("DBUS_SESSION_BUS_ADDRESS", "disabled:");
-    }
-
+class ShownWindow : public OffScreen {
 protected:
     void showAfresh() {
         failOnAnyWarning();
@@ -59,11 +48,7 @@ protected:
 
     /// Once the queued work has run, and everything is laid out.
     QList<QQuickItem*> visibleItems() const {
-        for (int pass = 0; pass < 3; ++pass) {
-            QCoreApplication::processEvents();
-            QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
-            window_->grabWindow();
-        }
+        draw();
         QList<QQuickItem*> items{window_->contentItem()};
         for (qsizetype next = 0; next < items.size(); ++next)
             items += items[next]->childItems();
@@ -97,8 +82,7 @@ protected:
 
     void type(const QString& text) const {
         visibleItems();
-        for (const QChar character : text)
-            QTest::sendKeyEvent(QTest::Click, window_, Qt::Key_unknown, character, {});
+        sendKeys(text);
     }
 
     void enter(const QString& text) const {
@@ -123,7 +107,6 @@ protected:
     std::unique_ptr<QTemporaryDir> home_;
     std::unique_ptr<ModelCopy> words_;
     std::unique_ptr<app::Desktop> desktop_;
-    QQuickWindow* window_ = nullptr;
 };
 
 } // namespace parlor::test

@@ -1,6 +1,7 @@
 #include "app/desktop/desktop.h"
 #include "tests/app/fixtures.h"
 #include "tests/app/mock_hub.h"
+#include "tests/qml/off_screen.h"
 
 #include <QClipboard>
 #include <QDir>
@@ -8,7 +9,6 @@
 #include <QMimeData>
 #include <QQmlComponent>
 #include <QQuickItem>
-#include <QQuickWindow>
 #include <QTemporaryDir>
 
 using namespace parlor::app;
@@ -26,26 +26,17 @@ void collect(QQuickItem* item, const QString& name, QList<QQuickItem*>& found) {
 } // namespace
 
 /// The whole QML over the real objects, off screen. Any warning fails a test.
-class WindowTest : public QObject {
+class WindowTest : public QObject, public OffScreen {
     Q_OBJECT
 
     std::unique_ptr<QTemporaryDir> home_;
     std::unique_ptr<MockHub> hub_;
     std::unique_ptr<Desktop> desktop_;
-    QQuickWindow* window_ = nullptr;
     Conversation staged_;
 
     Chat& chat() const { return desktop_->chat(); }
     ModelController& models() const { return desktop_->models(); }
     const QList<ChatMessage>& messages() const { return chat().messages()->messages(); }
-
-    /// Lets the queued work run, and lays everything out.
-    void draw() const {
-        for (int pass = 0; pass < 3; ++pass) {
-            QCoreApplication::processEvents();
-            window_->grabWindow();
-        }
-    }
 
     QQuickItem* item(const QString& name, int index = 0) const {
         draw();
@@ -70,11 +61,6 @@ class WindowTest : public QObject {
     }
 
     void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) const { QTest::keyClick(window_, key, modifiers); }
-
-    void type(const QString& text) const {
-        for (const QChar character : text)
-            QTest::sendKeyEvent(QTest::Click, window_, Qt::Key_unknown, character, {});
-    }
 
     void scrollWheel(int notches) const {
         const QPoint at = middleOf(item("transcript"));
@@ -106,16 +92,6 @@ class WindowTest : public QObject {
 
     QString modelAtOddPath() const {
         return saved(home_->filePath("Модели/模型 #1 100%/é.GGUF"), contentsOf(tinyModelFile()));
-    }
-
-public:
-    static void initMain() {
-        qputenv("QT_QPA_PLATFORM", "offscreen");
-        qputenv("QT_QUICK_BACKEND", "software");
-        static const QTemporaryDir runtime;
-        qputenv("XDG_RUNTIME_DIR", runtime.path().toUtf8());
-        qputenv("QML_DISABLE_DISK_CACHE", "1");
-        qputenv("DBUS_SESSION_BUS_ADDRESS", "disabled:");
     }
 
 private slots:
@@ -153,9 +129,9 @@ private slots:
 
     void enterSendsAndShiftEnterBreaksTheLine() {
         loadTinyModel();
-        type("one");
+        sendKeys("one");
         press(Qt::Key_Return, Qt::ShiftModifier);
-        type("two");
+        sendKeys("two");
         QVERIFY(messages().isEmpty());
         press(Qt::Key_Return);
         QCOMPARE(messages().value(0).text, "one\ntwo");
@@ -174,7 +150,7 @@ private slots:
 
     void enterDoesNotSendWhileComposing() {
         loadTinyModel();
-        type("in ");
+        sendKeys("in ");
         QInputMethodEvent composing("とうきょう", {});
         QCoreApplication::sendEvent(window_->focusObject(), &composing);
         press(Qt::Key_Return);
@@ -236,7 +212,7 @@ private slots:
         QCOMPARE(QGuiApplication::clipboard()->text(), "word");
         QCOMPARE(textOf("messageText"), "first word and more\nbelow");
 
-        type("typing goes on");
+        sendKeys("typing goes on");
         QCOMPARE(textOf("composer"), "typing goes on");
     }
 
@@ -269,7 +245,7 @@ private slots:
         loadTinyModel();
         desktop_->settings().chatTemplate()->setSource(
             "{{ messages[-1].content }}{{ '<think>' if add_generation_prompt }}");
-        type("Hello");
+        sendKeys("Hello");
         press(Qt::Key_Return);
         WAIT_UNTIL(!chat().isReplying());
         QVERIFY(!item("thinkingText") && !item("memoryMark"));
@@ -294,7 +270,7 @@ private slots:
               "{{ messages[-1].content }}{{ '<think>' if add_generation_prompt and enable_thinking }}");
         models().open(thinker.path());
         for (const bool thinks : {false, true}) {
-            type("Hello");
+            sendKeys("Hello");
             press(Qt::Key_Return);
             WAIT_UNTIL(!chat().isReplying());
             QCOMPARE(messages().last().thinking.isEmpty(), !thinks);
@@ -308,7 +284,7 @@ private slots:
                    {"role": "assistant", "content": "Nine", "reasoning_content": "sum first"}])");
         click("edit", 1);
         press(Qt::Key_A, Qt::ControlModifier);
-        type("Ten");
+        sendKeys("Ten");
         press(Qt::Key_Return);
         click("copyReply");
         QCOMPARE(QGuiApplication::clipboard()->text(), "Ten");
@@ -330,12 +306,12 @@ private slots:
         saved(home_->filePath("чат #1.json"), R"([{"role": "user", "content": "Hello"}])");
         click("import");
         draw();
-        type("чат #1.json");
+        sendKeys("чат #1.json");
         press(Qt::Key_Return);
         click("chatMenu");
         click("rename");
         draw();
-        type("Greeting");
+        sendKeys("Greeting");
         press(Qt::Key_Return);
         QCOMPARE(textOf("chatTitle"), "Greeting");
 
@@ -353,7 +329,7 @@ private slots:
         import("[" + filler + R"({"role": "assistant", "content": "A needle"},)" + filler.chopped(1) + "]");
         press(Qt::Key_N, Qt::ControlModifier);
         press(Qt::Key_K, Qt::ControlModifier);
-        type("needle");
+        sendKeys("needle");
         press(Qt::Key_Return);
         const QQuickItem* mark = item("foundMark");
         QVERIFY(mark);
@@ -372,7 +348,7 @@ private slots:
         const QString model = modelAtOddPath();
         press(Qt::Key_O, Qt::ControlModifier);
         press(Qt::Key_L, Qt::ControlModifier);
-        type("~/Модели");
+        sendKeys("~/Модели");
         press(Qt::Key_Return);
         press(Qt::Key_Down);
         press(Qt::Key_Return);
@@ -400,13 +376,13 @@ private slots:
         QLocale::setDefault(QLocale("fr_FR"));
         const NumberSetting* temperature = desktop_->settings().temperature();
         press(Qt::Key_Comma, Qt::ControlModifier);
-        type("35");
+        sendKeys("35");
         press(Qt::Key_Return);
         QCOMPARE(temperature->value(), 0);
         QVERIFY(item("Temperature")->property("invalid").toBool());
 
         press(Qt::Key_A, Qt::ControlModifier);
-        type("0,35");
+        sendKeys("0,35");
         press(Qt::Key_Escape);
         QCOMPARE(temperature->value(), 0.35);
         QCOMPARE(window_->activeFocusItem(), item("composer"));

@@ -7,6 +7,7 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 
+#include <filesystem>
 #include <stop_token>
 
 namespace parlor::app {
@@ -19,6 +20,10 @@ namespace parlor::app {
 inline void throwIfStopped(const std::stop_token& stop) {
     if (stop.stop_requested())
         throw Cancelled();
+}
+
+inline QString toQString(const std::filesystem::path& path) {
+    return QString::fromStdU16String(path.u16string());
 }
 
 inline QString describeSize(qint64 bytes) {

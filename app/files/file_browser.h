@@ -1,7 +1,7 @@
 #pragma once
 
 #include <QAbstractListModel>
-#include <QFileInfo>
+#include <QDir>
 #include <QtQmlIntegration/qqmlintegration.h>
 
 namespace parlor::app {
@@ -36,11 +36,23 @@ public:
     Q_INVOKABLE parlor::app::FileBrowser::Kind kindOf(const QString& location) const;
     /// Shows the home folder if there is no such folder.
     Q_INVOKABLE void browse(const QString& location);
+    Q_INVOKABLE void goUp() { browse(QFileInfo(folder_).path()); }
 
 signals:
     void folderChanged();
 
+protected:
+    struct Place {
+        QString name;
+        QString icon;
+        QString path;
+    };
+
+    static QVariantList existing(std::initializer_list<Place> candidates);
+
 private:
+    virtual QFileInfoList entriesIn(const QDir& shown) const;
+
     QString folder_;
     QFileInfoList entries_;
 };

@@ -1,7 +1,6 @@
 pragma ComponentBehavior: Bound
 
 import QtQuick
-import QtQuick.Controls.Basic
 import QtQuick.Layouts
 import Parlor
 
@@ -75,28 +74,14 @@ Sheet {
         Shortcut {
             sequence: "Alt+Up"
             enabled: sheet.visible
-            onActivated: browser.browse("..")
+            onActivated: browser.goUp()
         }
 
-        Column {
+        Places {
             Layout.rowSpan: 3
             Layout.alignment: Qt.AlignTop
-            spacing: 2
-
-            Repeater {
-                model: browser.places
-
-                PickerRow {
-                    required property var modelData
-
-                    width: 11 * Theme.bodySize
-                    focusPolicy: Qt.TabFocus
-                    label: modelData.name
-                    iconName: modelData.icon
-                    highlighted: visualFocus || modelData.path === browser.folder
-                    onClicked: browser.browse(modelData.path)
-                }
-            }
+            browser: browser
+            places: browser.places
         }
 
         RowLayout {
@@ -105,7 +90,7 @@ Sheet {
             PushButton {
                 iconName: "up"
                 hint: qsTr("Parent folder (Alt+Up)")
-                onClicked: browser.browse("..")
+                onClicked: browser.goUp()
             }
 
             PlainLabel {
@@ -121,25 +106,14 @@ Sheet {
             radius: Theme.radius
             border.color: list.activeFocus ? Theme.faint : Theme.outline
 
-            ListView {
+            FileList {
                 id: list
 
-                anchors.fill: parent
-                anchors.margins: 5
                 model: browser
-                clip: true
-                activeFocusOnTab: true
-                boundsBehavior: Flickable.StopAtBounds
-                highlightMoveDuration: 0
-                Accessible.role: Accessible.List
-                Accessible.name: qsTr("Files")
-                Keys.onReturnPressed: sheet.activate()
-                Keys.onEnterPressed: sheet.activate()
+                onActivated: sheet.activate()
                 Keys.onUpPressed: event => sheet.select(Math.max(currentIndex - 1, 0), event.modifiers & Qt.ShiftModifier)
                 Keys.onDownPressed: event => sheet.select(Math.min(currentIndex + 1, count - 1),
                                                           event.modifiers & Qt.ShiftModifier)
-
-                ScrollBar.vertical: ThinScrollBar {}
 
                 delegate: PickerRow {
                     id: entry
@@ -165,10 +139,6 @@ Sheet {
                         }
                     }
                 }
-            }
-
-            WheelScroller {
-                view: list
             }
 
             Caption {

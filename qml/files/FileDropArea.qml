@@ -4,14 +4,14 @@ import Parlor
 DropArea {
     id: area
 
-    signal modelDropped(url location)
+    signal fileDropped(url location)
 
     onEntered: drag => drag.accepted = drag.hasUrls
     onDropped: drop => {
         // As a copy, so that a file manager never takes the drop for a move.
         drop.accept(Qt.CopyAction);
         for (const location of drop.urls)
-            modelDropped(location);
+            fileDropped(location);
     }
 
     Card {

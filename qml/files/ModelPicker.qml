@@ -1,7 +1,6 @@
 pragma ComponentBehavior: Bound
 
 import QtQuick
-import QtQuick.Controls.Basic
 import QtQuick.Layouts
 import Parlor
 
@@ -74,26 +73,11 @@ Sheet {
             onActivated: browser.goUp()
         }
 
-        Column {
+        Places {
             Layout.rowSpan: 2
-            Layout.preferredWidth: 150
             Layout.alignment: Qt.AlignTop
-            spacing: 2
-
-            Repeater {
-                model: browser.places
-
-                PickerRow {
-                    required property var modelData
-
-                    width: 150
-                    visible: !picker.findsChats || iconName !== "model"
-                    label: modelData.name
-                    iconName: modelData.icon
-                    highlighted: modelData.path === browser.folder
-                    onClicked: browser.browse(modelData.path)
-                }
-            }
+            browser: browser
+            places: browser.modelPlaces
         }
 
         RowLayout {
@@ -125,22 +109,11 @@ Sheet {
             radius: Theme.radius
             border.color: list.activeFocus ? Theme.faint : Theme.outline
 
-            ListView {
+            FileList {
                 id: list
 
-                anchors.fill: parent
-                anchors.margins: 5
                 model: browser
-                clip: true
-                activeFocusOnTab: true
-                boundsBehavior: Flickable.StopAtBounds
-                highlightMoveDuration: 0
-                Accessible.role: Accessible.List
-                Accessible.name: qsTr("Files")
-                Keys.onReturnPressed: picker.activateTarget()
-                Keys.onEnterPressed: picker.activateTarget()
-
-                ScrollBar.vertical: ThinScrollBar {}
+                onActivated: picker.activateTarget()
 
                 delegate: PickerRow {
                     required property int index
@@ -162,10 +135,6 @@ Sheet {
                         list.forceActiveFocus();
                     }
                 }
-            }
-
-            WheelScroller {
-                view: list
             }
 
             Caption {

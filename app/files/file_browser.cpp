@@ -1,8 +1,7 @@
-#include "app/content/attachments/file_browser.h"
+#include "app/files/file_browser.h"
 
 #include "engine/base/memory.h"
 
-#include <QDir>
 #include <QStandardPaths>
 #include <QUrl>
 
@@ -33,17 +32,23 @@ QHash<int, QByteArray> FileBrowser::roleNames() const {
 }
 
 QVariantList FileBrowser::places() {
+    return existing({{tr("Home"), "home", QDir::homePath()},
+                     {tr("Desktop"), "folder", QStandardPaths::writableLocation(QStandardPaths::DesktopLocation)},
+                     {tr("Documents"), "document", QStandardPaths::writableLocation(QStandardPaths::DocumentsLocation)},
+                     {tr("Downloads"), "download", QStandardPaths::writableLocation(QStandardPaths::DownloadLocation)},
+                     {tr("Computer"), "computer", QDir::rootPath()}});
+}
+
+QVariantList FileBrowser::existing(std::initializer_list<Place> candidates) {
     QVariantList places;
-    const auto add = [&places](const QString& name, const QString& icon, const QString& path) {
+    for (const auto& [name, icon, path] : candidates)
         if (QFileInfo(path).isDir())
             places << QVariantMap{{"name", name}, {"icon", icon}, {"path", QDir::cleanPath(path)}};
-    };
-    add(tr("Home"), "home", QDir::homePath());
-    add(tr("Desktop"), "folder", QStandardPaths::writableLocation(QStandardPaths::DesktopLocation));
-    add(tr("Documents"), "document", QStandardPaths::writableLocation(QStandardPaths::DocumentsLocation));
-    add(tr("Downloads"), "download", QStandardPaths::writableLocation(QStandardPaths::DownloadLocation));
-    add(tr("Computer"), "computer", QDir::rootPath());
     return places;
+}
+
+QFileInfoList FileBrowser::entriesIn(const QDir& shown) const {
+    return shown.entryInfoList(QDir::Dirs | QDir::Files | QDir::NoDotAndDotDot, QDir::DirsFirst | QDir::IgnoreCase);
 }
 
 QString FileBrowser::resolve(const QString& location) const {
@@ -62,8 +67,7 @@ FileBrowser::Kind FileBrowser::kindOf(const QString& location) const {
 void FileBrowser::browse(const QString& location) {
     beginResetModel();
     folder_ = kindOf(location) == Folder ? resolve(location) : QDir::homePath();
-    entries_ = QDir(folder_).entryInfoList(QDir::Dirs | QDir::Files | QDir::NoDotAndDotDot,
-                                           QDir::DirsFirst | QDir::IgnoreCase);
+    entries_ = entriesIn(folder_);
     endResetModel();
     emit folderChanged();
 }

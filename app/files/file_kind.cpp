@@ -1,0 +1,40 @@
+#include "app/files/file_kind.h"
+
+#include <QDir>
+
+namespace parlor::app {
+namespace {
+
+bool namesModelSettings(const QFileInfo& file) {
+    return file.fileName() == "config.json" || file.fileName().endsWith(".index.json");
+}
+
+QByteArray startOf(const QFileInfo& info) {
+    QFile file(info.filePath());
+    return info.isFile() && file.open(QIODevice::ReadOnly) ? file.read(1 << 20) : QByteArray();
+}
+
+FileKind kindOfJson(const QFileInfo& file) {
+    if (namesModelSettings(file))
+        return file.isFile() && file.dir().entryList({"*.safetensors"}, QDir::Files).isEmpty() ? FileKind::Document
+                                                                                               : FileKind::Model;
+    const QByteArray start = startOf(file);
+    const bool holdsMessages =
+        start.contains("\"parlor-chat\"") || (start.contains("\"role\"") && start.contains("\"content\""));
+    // JSON that is not UTF-8 could not be attached, but may be imported.
+    return !file.isFile() || holdsMessages || start.contains('\0') ? FileKind::Chat : FileKind::Document;
+}
+
+} // namespace
+
+FileKind kindOfFile(const QUrl& location) {
+    static const QStringList modelSuffixes{"gguf", "ggml", "safetensors", "bin", "pt", "pth", "onnx"};
+    const QFileInfo file(location.toLocalFile());
+    const QString suffix = file.suffix().toLower();
+    if (suffix == "json")
+        return kindOfJson(file);
+    const bool isModel = !file.isFile() || modelSuffixes.contains(suffix) || startOf(file).startsWith("GGUF");
+    return isModel ? FileKind::Model : FileKind::Document;
+}
+
+} // namespace parlor::app
