@@ -151,7 +151,9 @@ private slots:
         // By the middle, the sidebar has all the rows that it can show. Something brief may be under way at any one
         // measurement, so the least of a few is taken.
         const auto growthOf = [&](qint64 Usage::* field) {
-            const auto leastBefore = [&](qsizetype end) { return std::ranges::min(usages.sliced(end - 3, 3), {}, field).*field; };
+            const auto leastBefore = [&](qsizetype end) {
+                return std::ranges::min(usages.sliced(end - 3, 3), {}, field).*field;
+            };
             return leastBefore(usages.size()) - leastBefore(usages.size() / 2 + 1);
         };
         QCOMPARE_LE(growthOf(&Usage::threads), 0);
@@ -160,7 +162,7 @@ private slots:
         // A sanitizer holds on to freed memory, and has an allocator of its own that mallinfo2 does not see.
         if (usages.last().heapBytes == 0)
             return;
-        QCOMPARE_LT(growthOf(&Usage::heapBytes), 500'000);
+        QCOMPARE_LT(growthOf(&Usage::heapBytes), 400'000);
         QCOMPARE_LT(growthOf(&Usage::residentBytes), 2'000'000);
     }
 };
