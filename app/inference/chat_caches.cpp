@@ -39,7 +39,7 @@ bool restore(Session& session, qint64 chatId, const std::filesystem::path& file,
 ChatCaches::ChatCaches(Engine& engine, const SessionOptions& options, const CacheFolder& folder, MemoryProbe freeMemory,
                        std::function<void()> makeRoom)
     : engine_(engine), folder_(folder), freeMemory_(std::move(freeMemory)), makeRoom_(std::move(makeRoom)),
-      options_(options) {
+      options_(options), areHere_(engine.hosts().empty()) {
     const auto first = std::make_shared<Session>(engine, options);
     options_.context = first->capacity();
     entries_[0] = {first};
@@ -56,14 +56,14 @@ const Session* ChatCaches::find(qint64 chatId) const {
 
 bool ChatCaches::hasFile(qint64 chatId) const {
     std::error_code unreadable;
-    return chatId > 0 && folder_.isUsable() && std::filesystem::exists(fileFor(chatId), unreadable);
+    return areHere_ && chatId > 0 && folder_.isUsable() && std::filesystem::exists(fileFor(chatId), unreadable);
 }
 
 std::shared_ptr<Session> ChatCaches::open(qint64 chatId, const std::stop_token& stop) {
     if (entries_.contains(chatId))
         return entries_[chatId].session;
     if (const MemoryNeed need = engine_.file().memoryNeed(capacity(), options_.cache);
-        freeMemory_() < need.cache + need.snapshots) {
+        areHere_ && freeMemory_() < need.cache + need.snapshots) {
         saveAll();
         std::erase_if(entries_, [](const auto& entry) { return entry.second.isIdle(); });
         trimHeap();
@@ -88,7 +88,7 @@ void ChatCaches::adoptNewChat(qint64 chatId) {
 }
 
 void ChatCaches::markUnsaved(qint64 chatId) {
-    if (chatId > 0 && entries_.contains(chatId))
+    if (areHere_ && chatId > 0 && entries_.contains(chatId))
         entries_[chatId].isUnsaved = true;
 }
 

@@ -58,6 +58,7 @@ private:
     MemoryProbe freeMemory_;
     std::function<void()> makeRoom_;
     SessionOptions options_;
+    bool areHere_; ///< On hosts, they take none of this memory and have no files.
     std::map<qint64, Entry> entries_;
 };
 

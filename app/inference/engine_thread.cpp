@@ -28,6 +28,7 @@ EngineThread::EngineThread() : worker_(new EngineWorker) {
     connect(worker_, &EngineWorker::token, this, &EngineThread::token);
     connect(worker_, &EngineWorker::cacheChanged, this, &EngineThread::cacheChanged);
     connect(worker_, &EngineWorker::sleepChanged, this, &EngineThread::sleepChanged);
+    connect(worker_, &EngineWorker::hostLost, this, &EngineThread::hostLost);
     connect(worker_, &EngineWorker::outlookChanged, this, &EngineThread::showOutlook);
     connect(worker_, &EngineWorker::measured, &speeds_, &Speeds::add);
 

@@ -73,6 +73,8 @@ signals:
     void outlookChanged(parlor::app::Outlook outlook);
     /// The model has been unloaded for being idle, or has been loaded again.
     void sleepChanged(bool asleep);
+    /// The model is of no more use.
+    void hostLost(const QString& problem);
     /// The last reply has ended.
     void idle();
 

@@ -12,6 +12,8 @@ namespace parlor::app {
 
 EngineWorker::EngineWorker(MemoryProbe probe) : slot_(std::move(probe), [this] { api_.release(); }) {
     connect(&stepper_, &QTimer::timeout, this, &EngineWorker::step);
+    hostTimer_.setInterval(std::chrono::milliseconds(500));
+    connect(&hostTimer_, &QTimer::timeout, this, &EngineWorker::watchHosts);
     sleepTimer_.setSingleShot(true);
     connect(&sleepTimer_, &QTimer::timeout, this, [this] {
         spdlog::info("Unloading the idle model");
@@ -54,8 +56,13 @@ void EngineWorker::changeModel(RequestId id, const std::function<void()>& change
     } catch (const std::exception& error) {
         spdlog::warn("{}", error.what());
         result = {ModelResult::Outcome::Failed, QString::fromUtf8(error.what())};
+        result.isAboutHosts = dynamic_cast<const HostLost*>(&error) != nullptr;
     }
     result.model = slot_.describe();
+    if (result.model && !result.model->hosts.empty())
+        hostTimer_.start();
+    else
+        hostTimer_.stop();
     if (const auto& model = result.model)
         spdlog::info("Running {} ({}) on {}, with a context of {}", model->info.name, model->info.weightType,
                      model->computeDescription.toStdString(), model->capacity);
@@ -140,6 +147,7 @@ void EngineWorker::shutDown() {
     abandonAll();
     slot_.unload();
     sleepTimer_.stop();
+    hostTimer_.stop();
     thread()->quit();
 }
 
@@ -150,12 +158,15 @@ void EngineWorker::add(std::unique_ptr<Job> job) {
     stepper_.start();
 }
 
-ChatCaches& EngineWorker::wake(const std::stop_token& stop) {
+ChatCaches& EngineWorker::wake(const std::stop_token& stop) try {
     const bool wasAsleep = slot_.isAsleep();
     ChatCaches& caches = slot_.wake(stop);
     if (wasAsleep)
         emit sleepChanged(false);
     return caches;
+} catch (const HostLost& lost) {
+    emit hostLost(QString::fromUtf8(lost.what()));
+    throw;
 }
 
 void EngineWorker::saveLater(qint64 chatId) {
@@ -223,6 +234,15 @@ void EngineWorker::rest() {
         caches->keepOnly(shownChat_);
     if (preferences_.sleepAfter.count() > 0 && (caches != nullptr || api_.hasGuest()) && api_.isIdle())
         sleepTimer_.start(preferences_.sleepAfter);
+}
+
+void EngineWorker::watchHosts() try {
+    // A reply finds the loss by itself, and ends with its message.
+    if (slot_.engine() != nullptr && std::ranges::count(jobs_, Urgency::Window, &Job::urgency) == 0)
+        slot_.engine()->hosts();
+} catch (const HostLost& lost) {
+    spdlog::warn("{}", lost.what());
+    emit hostLost(QString::fromUtf8(lost.what()));
 }
 
 ReplyJob* EngineWorker::findReply(RequestId id) {

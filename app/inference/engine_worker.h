@@ -69,11 +69,13 @@ signals:
     void outlookChanged(parlor::app::Outlook outlook);
     void measured(const parlor::app::Measurement& measurement);
     void sleepChanged(bool asleep);
+    void hostLost(const QString& problem);
 
 private:
     void changeModel(RequestId id, const std::function<void()>& change);
     void step();
     void rest();
+    void watchHosts();
     void sleep();
     ReplyJob* findReply(RequestId id);
     void abandon(const std::function<bool(const Job&)>& which);
@@ -87,6 +89,7 @@ private:
     std::list<std::unique_ptr<Job>> jobs_; ///< Most urgent first. They hold sessions, and so must go before the model.
     QTimer stepper_{this};
     QTimer sleepTimer_{this};
+    QTimer hostTimer_{this};
 };
 
 } // namespace parlor::app

@@ -44,6 +44,13 @@ ModelController::ModelController(EngineThread& engine, Settings& settings) : eng
     });
     connect(settings.context(), &NumberSetting::edited, this, &ModelController::applySetup);
     connect(&settings, &Settings::blasOnlyChanged, this, &ModelController::applySetup);
+    connect(settings.hosts(), &HostSettings::inUseChanged, this, &ModelController::applySetup);
+    connect(&engine, &EngineThread::hostLost, this, [this](const QString& problem) {
+        if (pendingRequests_ > 0)
+            return;
+        showHostProblem(problem, {path(), Change::Model});
+        unload();
+    });
     connect(&engine, &EngineThread::idle, this, &ModelController::applySetup);
     connect(&engine, &EngineThread::loadProgressed, this, [this](LoadProgress progress) {
         progress_ = progress;
@@ -85,6 +92,22 @@ void ModelController::unload() {
 void ModelController::measureAgain() {
     areTrialsRequested_ = true;
     speeds()->forgetLoadedModel();
+}
+
+void ModelController::retry(bool spread) {
+    if (!failedLoad_)
+        return;
+    const FailedLoad failed = *failedLoad_;
+    setProblem({});
+    settings_.hosts()->spread(spread);
+    if (failed.path != path() || pendingRequests_ > 0)
+        load(failed.path, failed.change);
+}
+
+void ModelController::showHostProblem(const QString& problem, FailedLoad failed) {
+    problem_ = problem;
+    failedLoad_ = std::move(failed);
+    emit problemChanged();
 }
 
 void ModelController::reopenLast() {
@@ -130,11 +153,14 @@ QCoro::Task<> ModelController::follow(QFuture<ModelResult> request, Change chang
     adopt(result.model);
     if (change == Change::Choice && result.outcome == ModelResult::Outcome::Done)
         emit chosen();
-    if (result.outcome == ModelResult::Outcome::Failed)
+    if (result.isAboutHosts)
+        showHostProblem(result.error, {isLoading() ? settings_.modelBeingLoaded() : path(), change});
+    else if (result.outcome == ModelResult::Outcome::Failed)
         setProblem(result.error);
     if (change == Change::Setup && result.outcome != ModelResult::Outcome::Done && result.model) {
         // The panel goes back to showing what is in use.
         const ModelSetup kept = result.model->setup;
+        settings_.hosts()->setInUse(kept.hosts);
         settings_.setBlasOnly(kept.compute == Compute::Blas);
         settings_.speed()->setSmallCache(kept.cache == CacheType::Q8_0);
         if (!kept.draft.empty())
@@ -179,7 +205,7 @@ void ModelController::applySetup() {
     if (!model_ || pendingRequests_ > 0 || engine_.isReplying())
         return;
     if (wanted.compute != model_->setup.compute || wanted.draft != model_->setup.draft ||
-        wanted.cache != model_->setup.cache)
+        wanted.cache != model_->setup.cache || wanted.hosts != model_->setup.hosts)
         load(toQString(model_->info.path), Change::Setup);
     else if (wanted.context != model_->setup.context)
         follow(engine_.resize(wanted.context), Change::Setup);
@@ -203,11 +229,24 @@ void ModelController::followSpeeds() {
 ModelSetup ModelController::wantedSetup(const QString& path) const {
     return {settings_.blasOnly() ? Compute::Blas : Compute::Auto,
             static_cast<int>(settings_.context()->chosen().value_or(0)), settings_.draftModelFor(path).toStdU16String(),
-            settings_.speed()->hasSmallCache() ? CacheType::Q8_0 : CacheType::F16};
+            settings_.speed()->hasSmallCache() ? CacheType::Q8_0 : CacheType::F16, settings_.hosts()->inUse()};
 }
 
 Speeds* ModelController::speeds() const {
     return &engine_.speeds();
+}
+
+QVariantList ModelController::hosts() const {
+    QVariantList rows;
+    for (const HostShare& share : model_ ? model_->hosts : std::vector<HostShare>())
+        rows << QVariantMap{
+            {"name", QString::fromStdString(share.host)},
+            {"firstLayer", share.firstLayer},
+            {"layers", share.layers},
+            {"weights", QString::fromStdString(describeBytes(share.weightBytes))},
+            {"free", QString::fromStdString(describeBytes(share.freeBytes))},
+            {"fill", static_cast<double>(share.weightBytes) / static_cast<double>(share.freeBytes + 1)}};
+    return rows;
 }
 
 QString ModelController::name() const {
@@ -245,7 +284,9 @@ QString ModelController::costOf(int context) const {
     if (need.draft > 0)
         cost += tr(", draft model %1").arg(describeSize(need.draft));
     return cost + u'.' +
-           (need.total() > installedMemory() ? u' ' + tr("That is more than this computer has.") : QString());
+           (model_->hosts.empty() && need.total() > installedMemory()
+                ? u' ' + tr("That is more than this computer has.")
+                : QString());
 }
 
 QString ModelController::lastPath() const {
@@ -257,6 +298,7 @@ QString ModelController::lastName() const {
 }
 
 void ModelController::setProblem(const QString& problem) {
+    failedLoad_.reset();
     if (std::exchange(problem_, problem) != problem)
         emit problemChanged();
 }

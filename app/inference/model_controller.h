@@ -32,6 +32,12 @@ class ModelController : public QObject {
     Q_PROPERTY(QString lastPath READ lastPath NOTIFY modelChanged)
     Q_PROPERTY(QString lastName READ lastName NOTIFY modelChanged)
 
+    /// For each of the model's hosts, its `name`, `firstLayer`, `layers`, `weights` and `free` memory, and their ratio
+    /// as `fill`.
+    Q_PROPERTY(QVariantList hosts READ hosts NOTIFY modelChanged)
+    /// Whether that is the problem, which retry() answers.
+    Q_PROPERTY(bool hostFailed READ hasHostFailed NOTIFY problemChanged)
+
     Q_PROPERTY(bool loading READ isLoading NOTIFY loadingChanged)
     Q_PROPERTY(QString loadingName MEMBER loadingName_ NOTIFY loadingChanged)
     Q_PROPERTY(bool restoring READ isRestoring NOTIFY progressChanged)
@@ -51,6 +57,8 @@ public:
     Q_INVOKABLE void unload();
     /// Runs the trials of threads anew, even on battery.
     Q_INVOKABLE void measureAgain();
+    /// Loads the model that a host has failed, over the listed hosts or on this computer alone.
+    Q_INVOKABLE void retry(bool spread);
 
     /// Opens a model that was used before, which is not a new choice of the user's.
     void openAgain(const QString& path);
@@ -73,6 +81,8 @@ public:
     Q_INVOKABLE QString costOf(int context) const;
     QString draftProblem() const { return model_ ? model_->draftProblem : QString(); }
     Speeds* speeds() const;
+    QVariantList hosts() const;
+    bool hasHostFailed() const { return failedLoad_.has_value(); }
     QString lastPath() const;
     QString lastName() const;
 
@@ -98,7 +108,13 @@ signals:
 private:
     enum class Change { Choice, Model, Setup };
 
+    struct FailedLoad {
+        QString path;
+        Change change;
+    };
+
     void load(const QString& path, Change change);
+    void showHostProblem(const QString& problem, FailedLoad failed);
     QCoro::Task<> follow(QFuture<ModelResult> request, Change change);
     void adopt(std::optional<LoadedModel> model);
     void applySetup();
@@ -116,6 +132,7 @@ private:
     QString loadingName_;
     LoadProgress progress_;
     QString problem_;
+    std::optional<FailedLoad> failedLoad_;
     QString notice_;
     bool asleep_ = false;
     std::optional<Threads> threads_; ///< As the engine was last told.

@@ -26,8 +26,8 @@ void ModelSlot::load(const ModelFile& file, const ModelSetup& setup, const std::
                      const ProgressSink& sink) {
     const auto needed = file.info().weightBytes +
                         std::max(memoryHeadroom, file.cacheBytes(capacityFor(file.info(), setup.context), setup.cache));
-    // A draft model's size is not known yet, so it is given all the room there is.
-    if (!running_ || (needed <= freeMemory_() && setup.draft.empty())) {
+    // A draft model's size is not known yet, so it is given all the room there is. Hosts share out their free memory.
+    if (!running_ || (needed <= freeMemory_() && setup.draft.empty() && setup.hosts.empty())) {
         start(file, setup, reportingTo(sink, false, stop));
         trimHeap();
         return;
@@ -53,6 +53,7 @@ void ModelSlot::start(const ModelFile& file, const ModelSetup& setup, LoadOption
                       std::optional<int> capacity) {
     options.compute = setup.compute;
     options.threads = threads_.reading;
+    options.hosts = setup.hosts;
     auto running = std::make_unique<Running>();
     running->setup = setup;
     if (!setup.draft.empty()) {
@@ -60,6 +61,8 @@ void ModelSlot::start(const ModelFile& file, const ModelSetup& setup, LoadOption
             options.draft = &running->draft.emplace(setup.draft, ModelFile::Use::Tokens);
             running->engine = std::make_unique<Engine>(file, options);
         } catch (const Cancelled&) {
+            throw;
+        } catch (const HostLost&) {
             throw;
         } catch (const Error& error) {
             // The model is of use without it.
@@ -72,6 +75,7 @@ void ModelSlot::start(const ModelFile& file, const ModelSetup& setup, LoadOption
         running->engine = std::make_unique<Engine>(file, options);
     if (options.stop.stop_requested())
         throw Cancelled();
+    running->hosts = running->engine->hosts();
     running->engine->setThreads(threads_.reading, threads_.writing);
     running->caches = cachesFor(*running->engine, capacity.value_or(setup.context), setup.cache);
     running_ = std::move(running);
@@ -130,7 +134,8 @@ void ModelSlot::noteWhatRuns() {
                       .setup = running_->setup,
                       .computeDescription = QString::fromStdString(engine.computeDescription()),
                       .capacity = running_->caches->capacity(),
-                      .draftProblem = running_->draftProblem};
+                      .draftProblem = running_->draftProblem,
+                      .hosts = running_->hosts};
     const auto note = [&](int context) {
         model.needs[context] =
             engine.file().memoryNeed(context, model.setup.cache, running_->draft ? &*running_->draft : nullptr);

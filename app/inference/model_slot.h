@@ -47,6 +47,7 @@ private:
         std::optional<ModelFile> draft;
         QString draftProblem;
         std::unique_ptr<Engine> engine;
+        std::vector<HostShare> hosts;
         std::unique_ptr<ChatCaches> caches;
     };
 

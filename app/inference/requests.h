@@ -40,6 +40,7 @@ struct ModelSetup {
     int context = 0;                  ///< 0 is the model's default. Never more than the model was trained for is used.
     std::filesystem::path draft = {}; ///< A draft model.
     CacheType cache = CacheType::F16;
+    std::vector<std::string> hosts = {};
 
     bool operator==(const ModelSetup&) const = default;
 };
@@ -62,6 +63,7 @@ struct LoadedModel {
     int capacity = 0;
     QString draftProblem = {};            ///< Why it runs without the draft model that was asked for.
     std::map<int, MemoryNeed> needs = {}; ///< For some contexts, from 1 to the longest.
+    std::vector<HostShare> hosts = {};
 };
 
 /// The final event of a request that loads, resizes or unloads.
@@ -71,6 +73,7 @@ struct ModelResult {
     Outcome outcome = Outcome::Done;
     QString error = {};
     std::optional<LoadedModel> model = {}; ///< What is loaded now, whatever the outcome.
+    bool isAboutHosts = false;             ///< The error.
 };
 
 struct ReplyRequest {

@@ -60,7 +60,8 @@ void Speeds::setModel(const std::optional<LoadedModel>& model) {
     loaded_.reset();
     // A notice is most often that the model is read from the disk as it runs, when trials would take minutes.
     isTriable_ = model && model->info.notices.empty();
-    if (model) {
+    isSpread_ = model && !model->hosts.empty();
+    if (model && !isSpread_) {
         capacity_ = model->capacity;
         SpeedRecord& known = records_[loaded_.emplace(toQString(model->info.path), model->computeDescription)];
         if (const auto bytes = static_cast<double>(model->info.activeBytes); known.activeBytes != bytes) {
@@ -93,6 +94,8 @@ void Speeds::forgetLoadedModel() {
 }
 
 Threads Speeds::threads() const {
+    if (isSpread_ && !chosenThreads_)
+        return {};
     return chosenThreads_ ? Threads{*chosenThreads_, *chosenThreads_} : record().fastest(choices_, usualThreads_);
 }
 

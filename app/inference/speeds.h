@@ -62,6 +62,7 @@ private:
     std::optional<Key> loaded_;
     int capacity_ = 0;
     bool isTriable_ = false;
+    bool isSpread_ = false; ///< Nothing is then measured, since a step ends before the hosts have read its batch.
     const std::vector<int> choices_ = threadChoices();
     const int usualThreads_ = defaultThreads();
     std::optional<int> chosenThreads_;

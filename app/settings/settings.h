@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/settings/chat_values.h"
+#include "app/settings/host_settings.h"
 #include "app/settings/number_setting.h"
 #include "app/settings/speed_settings.h"
 #include "app/settings/template_setting.h"
@@ -36,6 +37,7 @@ class Settings : public QObject {
     Q_PROPERTY(bool thinking READ thinking WRITE setThinking NOTIFY thinkingChanged)
     Q_PROPERTY(parlor::app::TemplateSetting* chatTemplate READ chatTemplate CONSTANT)
     Q_PROPERTY(parlor::app::SpeedSettings* speed READ speed CONSTANT)
+    Q_PROPERTY(parlor::app::HostSettings* hosts READ hosts CONSTANT)
     Q_PROPERTY(QStringList presets READ presets NOTIFY presetsChanged)
     Q_PROPERTY(bool sidebarOpen READ isSidebarOpen WRITE setSidebarOpen NOTIFY sidebarOpenChanged)
     Q_PROPERTY(bool blasOnly READ blasOnly WRITE setBlasOnly NOTIFY blasOnlyChanged)
@@ -90,6 +92,7 @@ public:
     void setThinking(bool thinking);
     TemplateSetting* chatTemplate() { return &chatTemplate_; }
     SpeedSettings* speed() { return &speed_; }
+    HostSettings* hosts() { return &hosts_; }
     /// Empty if it has none, or if speculation is off.
     QString draftModelFor(const QString& model) const;
     bool blasOnly() const;
@@ -135,6 +138,7 @@ private:
     QSettings store_;
     TemplateSetting chatTemplate_{store_};
     SpeedSettings speed_{store_};
+    HostSettings hosts_{store_};
     NumberSetting temperature_{store_, "sampling/temperature", {0, 2, 2}, 0};
     NumberSetting topK_{store_, "sampling/topK", {0, 1000}, 0};
     NumberSetting topP_{store_, "sampling/topP", {0.01, 1, 2}, 0};

@@ -1,6 +1,7 @@
 #include "engine/cluster/remote_sequence.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace parlor::cluster {
 
@@ -23,13 +24,17 @@ bool RemoteSequence::forward(const Batch& batch, std::size_t logitRows, int thre
                          batch.logits, stop);
 }
 
-/// Ranks idle while the first batch reaches the last of them, and small batches read the weights more often.
-std::size_t RemoteSequence::batchFor(std::size_t unread) const {
-    constexpr std::size_t batchesForEachRank = 8;
-    constexpr std::size_t fewestTokens = 64;
+/// Each rank after the first idles for one batch, and each batch reads the weights again. This size balances the two.
+std::size_t RemoteSequence::batchFor(std::size_t promptTokens) const {
+    constexpr std::size_t multiple = 32;
     const std::size_t most = cache_.options().batch;
-    const std::size_t wanted = unread / (batchesForEachRank * cluster_.shares().size());
-    return std::min(most, roundUp(std::max({wanted, most / 4, fewestTokens}), fewestTokens));
+    const std::size_t idlers = cluster_.shares().size() - 1;
+    if (idlers == 0)
+        return most;
+    // What reading the weights costs: 8 tokens, or 32 for a model with experts, whose batches are twice as long.
+    const double cost = static_cast<double>(most * most) / 8192;
+    const double best = std::sqrt(cost * static_cast<double>(promptTokens) / static_cast<double>(idlers));
+    return std::min(most, roundUp(static_cast<std::size_t>(std::ceil(best)), multiple));
 }
 
 } // namespace parlor::cluster

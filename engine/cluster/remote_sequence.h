@@ -19,8 +19,8 @@ public:
     /// As parlor::forward(), but a batch without logits is only sent on its way, so that the next can follow it.
     bool forward(const Batch& batch, std::size_t logitRows, int threads, const std::stop_token& stop);
 
-    /// How much of a prompt to send at once, with so much of it left.
-    std::size_t batchFor(std::size_t unread) const;
+    /// How much of a prompt to send at once.
+    std::size_t batchFor(std::size_t promptTokens) const;
 
 private:
     using Kind = CacheCall::Kind;

@@ -8,8 +8,8 @@ Reader::Reader(Engine::State& engine, Sequence& sequence, const Transcript& tran
         remote_.emplace(*engine.cluster, sequence.cache);
 }
 
-std::size_t Reader::batch() const {
-    return remote_ ? remote_->batchFor(transcript_.unread().size()) : sequence_.cache.options().batch;
+std::size_t Reader::batchFor(std::size_t promptTokens) const {
+    return remote_ ? remote_->batchFor(promptTokens) : sequence_.cache.options().batch;
 }
 
 std::optional<std::span<float>> Reader::read(std::size_t count, std::size_t rows, const std::stop_token& stop) {

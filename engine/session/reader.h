@@ -16,7 +16,7 @@ public:
     Reader(Engine::State& engine, Sequence& sequence, const Transcript& transcript);
 
     /// The most tokens to read at once. Hosts work at the same time only if a prompt comes in many batches.
-    std::size_t batch() const;
+    std::size_t batchFor(std::size_t promptTokens) const;
 
     /// Reads the next `count` unread tokens. Returns the logits of the last `rows`, or nothing if it was stopped.
     std::optional<std::span<float>> read(std::size_t count, std::size_t rows, const std::stop_token& stop);

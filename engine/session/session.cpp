@@ -53,9 +53,10 @@ void Session::evaluate(std::span<const Token> tokens, Logits wanted, const Logit
     state_->transcript.append(tokens);
     const std::size_t vocabulary = state_->engine.model.spec.vocabulary;
     const std::size_t mostRows = divideUp(mostLogitBytes, vocabulary * sizeof(float));
+    const std::size_t batch = wanted == Logits::All ? std::min(state_->cache.options().batch, mostRows)
+                                                    : state_->reader.batchFor(tokens.size());
     while (const std::size_t unread = state_->transcript.unread().size()) {
-        const std::size_t count = std::min(
-            unread, wanted == Logits::All ? std::min(state_->cache.options().batch, mostRows) : state_->reader.batch());
+        const std::size_t count = std::min(unread, batch);
         const std::size_t rows = wanted == Logits::All ? count : wanted == Logits::Last && count == unread ? 1 : 0;
         const std::span<float> logits = state_->reader.read(count, rows, {}).value_or(std::span<float>());
         if (sink)

@@ -54,7 +54,8 @@ Step Session::State::advance(Reply& current, const std::stop_token& stop) {
 std::optional<std::span<float>> Session::State::readBatch(const Reply& current, const std::stop_token& stop) {
     const std::size_t before = cache.length();
     const std::size_t length = transcript.tokens().size();
-    std::size_t end = std::min(before + reader.batch(), current.readUntil.value_or(length));
+    std::size_t end =
+        std::min(before + reader.batchFor(length - progress.reusedTokens), current.readUntil.value_or(length));
     if (before < current.snapshotAt && !cache.rewindsWithinBatch())
         end = std::min(end, current.snapshotAt);
     if (before == current.snapshotAt)

@@ -85,6 +85,12 @@ FocusScope {
             onDismissed: page.models.problem = ""
         }
 
+        HostChoices {
+            Layout.alignment: Qt.AlignRight
+            models: page.models
+            onChosen: page.focusComposer()
+        }
+
         Banner {
             Layout.fillWidth: true
             problem: true

@@ -51,9 +51,10 @@ Rectangle {
             NumberRow {
                 setting: panel.settings.threads
                 label: qsTr("Threads")
-                explanation: setting.chosen ? qsTr("Auto uses whichever is measured to be fastest.")
-                                            : qsTr("Auto: %1 to read, %2 to write.").arg(panel.models.speeds.readingThreads)
-                                                                                    .arg(panel.models.speeds.writingThreads)
+                explanation: panel.models.hosts.length > 0 ? qsTr("On each host. Auto is one for each of its cores.")
+                             : setting.chosen ? qsTr("Auto uses whichever is measured to be fastest.")
+                             : qsTr("Auto: %1 to read, %2 to write.").arg(panel.models.speeds.readingThreads)
+                                                                     .arg(panel.models.speeds.writingThreads)
                 placeholder: qsTr("Auto")
                 step: 1
                 to: Math.min(Math.max(panel.settings.cores, 2), setting.maximum)
@@ -151,6 +152,11 @@ Rectangle {
 
             SpeedRows {
                 settings: panel.settings.speed
+                models: panel.models
+            }
+
+            HostRows {
+                settings: panel.settings.hosts
                 models: panel.models
             }
 

@@ -89,7 +89,7 @@ ColumnLayout {
 
     PushButton {
         objectName: "measureSpeeds"
-        visible: rows.models.loaded
+        visible: rows.models.loaded && rows.models.hosts.length === 0
         label: qsTr("Measure the threads again")
         onClicked: rows.models.measureAgain()
     }

@@ -26,11 +26,10 @@ if [[ $$ != 1 ]]; then
     "${isolate[@]}" ip link add type veth 2>/dev/null || skip "making network namespaces needs root"
     scratch=$(mktemp -d)
     trap 'rm -rf "$scratch"' EXIT
-    SCRATCH=$scratch "${isolate[@]}" env -u SSH_AUTH_SOCK bash "$0" "$@"
+    scratch=$scratch "${isolate[@]}" env -u SSH_AUTH_SOCK bash "$0" "$@"
     exit
 fi
 
-scratch=$SCRATCH
 export HOME=$scratch/home
 mkdir -m 700 "$HOME" "$HOME/.ssh"
 # SSH takes the home folder from here, and not from the environment.
