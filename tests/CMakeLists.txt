@@ -23,6 +23,7 @@ if(NOT PARLOR_APP)
 endif()
 
 add_subdirectory(bench)
+add_subdirectory(fuzz)
 add_subdirectory(cli)
 add_subdirectory(cluster)
 add_subdirectory(api)

@@ -1,6 +1,8 @@
 #include "app/conversation/chat_files.h"
 
 #include "engine/base/fail.h"
+#include "engine/formats/json_limits.h"
+#include "engine/formats/limits.h"
 
 #include <QDateTime>
 #include <QJsonArray>
@@ -13,16 +15,48 @@ namespace {
 constexpr auto formatName = "parlor-chat";
 constexpr int formatVersion = 1;
 
-QJsonObject parseObject(const QByteArray& bytes) {
-    QStringDecoder decoder(QStringDecoder::encodingForData(bytes).value_or(QStringDecoder::Utf8));
-    const QString text = decoder(bytes);
-    if (decoder.hasError())
+constexpr JsonLimits chatJson{.bytes = mostChatBytes, .values = 2'000'000, .stretchBytes = mostChatBytes};
+constexpr std::size_t mostMessages = 100'000;
+constexpr std::size_t mostPages = 200'000;
+constexpr std::size_t longestPageChoice = 2000;
+constexpr std::size_t mostPageChoices = 200'000;
+
+/// A UTF-8 file is not copied.
+QByteArray asUtf8(const QByteArray& bytes) {
+    const auto encoding = QStringDecoder::encodingForData(bytes).value_or(QStringDecoder::Utf8);
+    if (encoding == QStringDecoder::Utf8 && bytes.isValidUtf8())
+        return bytes;
+    QStringDecoder decoder(encoding);
+    const QString text = encoding == QStringDecoder::Utf8 ? QString() : decoder(bytes);
+    if (encoding == QStringDecoder::Utf8 || decoder.hasError())
         fail("It is not UTF-8 text. Save it as UTF-8, and try again.");
+    return text.toUtf8();
+}
+
+QJsonObject parseObject(const QByteArray& bytes) {
+    const QByteArray text = asUtf8(bytes);
+    checkJson("It", {text.constData(), static_cast<std::size_t>(text.size())}, chatJson);
     QJsonParseError error;
-    const QJsonDocument document = QJsonDocument::fromJson(text.toUtf8(), &error);
+    const QJsonDocument document = QJsonDocument::fromJson(text, &error);
     if (document.isNull())
         fail("It is not valid JSON: {} at byte {}.", error.errorString().toStdString(), error.offset);
     return document.isArray() ? QJsonObject{{"messages", document.array()}} : document.object();
+}
+
+/// A page takes memory however empty it is, and each range in a choice of pages may go over all of them.
+void checkAmounts(const QJsonArray& messages) {
+    limits::check("It", messages.size(), mostMessages, "messages");
+    std::size_t pages = 0;
+    std::size_t choices = 0;
+    for (const QJsonValue message : messages) {
+        for (const QJsonValue attached : message["attachments"].toArray()) {
+            const std::size_t choice = attached["details"]["pages"].toString().size();
+            limits::check("It", choice, longestPageChoice, "characters in one choice of pages");
+            limits::check("It", choices += choice, mostPageChoices, "characters in its choices of pages");
+            limits::check("It", pages += 1 + attached["content"].toString().count(Attachment::pageBreak), mostPages,
+                          "attached pages");
+        }
+    }
 }
 
 QString textOf(const QJsonValue& content, qint64 number) {
@@ -130,6 +164,8 @@ Conversation parseChat(const QByteArray& bytes) {
     const bool isOurs = json["format"].toString() == formatName;
     if (isOurs && json["version"].toInt() > formatVersion)
         fail("It is from a later version of Parlor.");
+
+    checkAmounts(json["messages"].toArray());
 
     Conversation chat;
     QHash<QString, MessageId> ids;

@@ -17,12 +17,11 @@ bool isSameRow(const ChatEntry& a, const ChatEntry& b) {
 }
 
 Conversation readChat(const QString& path) {
-    constexpr qint64 mostBytes = 256 << 20;
     QFile file(path);
     if (!file.open(QIODevice::ReadOnly))
         fail("{}.", file.errorString().toStdString());
-    if (file.size() > mostBytes)
-        fail("It is too large to be a chat.");
+    if (file.size() > mostChatBytes)
+        fail("It is too large to be a chat: the limit is {} MB.", mostChatBytes / 1'000'000);
     return parseChat(file.read(file.size()));
 }
 

@@ -70,7 +70,7 @@ QList<ChatMessage> Conversation::branch(MessageId last) const {
 
 QString titleFrom(const QString& text) {
     constexpr qsizetype longest = 60;
-    QString line = text.trimmed().section(u'\n', 0, 0).left(4 * longest).simplified();
+    QString line = text.trimmed().left(4 * longest).section(u'\n', 0, 0).simplified();
     if (line.size() <= longest)
         return line;
     QTextBoundaryFinder characters(QTextBoundaryFinder::Grapheme, line);

@@ -1,6 +1,7 @@
 #include "app/server/fields.h"
 
 #include "app/server/request_limits.h"
+#include "engine/formats/json_limits.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -8,38 +9,9 @@
 #include <cmath>
 
 namespace parlor::server {
-namespace {
-
-/// What a text has too much of; empty if nothing. It comes before parsing, whose time grows with the square of an
-/// object's members, and whose result takes many times the text's memory.
-std::string excessIn(std::string_view text) {
-    std::vector<std::size_t> members = {0}; // Of each bracket that is open.
-    std::size_t values = 0;
-    bool isInString = false;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        const char byte = text[at];
-        isInString = isInString != (byte == '"');
-        if (isInString)
-            at += byte == '\\' ? 1 : 0;
-        else if (byte == '{' || byte == '[')
-            members.push_back(0);
-        else if ((byte == '}' || byte == ']') && members.size() > 1)
-            members.pop_back();
-        else if (byte == ':' && ++members.back() > limits::objectMembers)
-            return fmt::format("has an object with more than {} members.", limits::objectMembers);
-
-        if (!isInString && (byte == ',' || byte == '{' || byte == '[') && ++values > limits::jsonValues)
-            return fmt::format("has more than {} values.", limits::jsonValues);
-        if (members.size() > limits::nesting + 1)
-            return fmt::format("nests more than {} levels deep.", limits::nesting);
-    }
-    return {};
-}
-
-} // namespace
 
 Json parseJson(std::string_view text, const std::string& field) {
-    std::string fault = excessIn(text);
+    std::string fault = excessIn(text, {limits::bodyBytes, limits::jsonValues, limits::nesting, limits::objectMembers});
     try {
         if (fault.empty())
             return Json::parse(text);

@@ -4,6 +4,11 @@
 #include <stdexcept>
 
 namespace parlor {
+namespace {
+
+constexpr std::uint64_t longestSaved = 1U << 30; ///< A session counts its tokens in an int.
+
+} // namespace
 
 Cache::Cache(std::vector<std::unique_ptr<LayerCache>> layers, const CacheOptions& options)
     : layers_(std::move(layers)), options_(options) {
@@ -99,13 +104,21 @@ void Cache::describe(Outline& outline) const {
 void Cache::adopt(Outline& outline) {
     ++revision_;
     setSinks(outline.take());
-    length_ = outline.take();
-    furthest_ = outline.take();
-    provisional_ = outline.take();
-    snapshots_ = outline.takeList<std::size_t>(length_ + 1);
+    const std::size_t length = outline.take(longestSaved);
+    const std::size_t furthest = outline.take(longestSaved);
+    const std::size_t provisional = outline.take(length + 1);
+    // Each snapshot takes memory, and rewinding relies on their order.
+    auto snapshots = outline.takeList<std::size_t>(length + 1);
+    if (snapshots.size() > maxSnapshots || std::ranges::count(snapshots, 0U) > 0 ||
+        std::ranges::adjacent_find(snapshots, std::greater_equal()) != snapshots.end())
+        throw Error("The saved cache has impossible snapshots.");
+    length_ = length;
+    furthest_ = furthest;
+    provisional_ = provisional;
+    snapshots_ = std::move(snapshots);
     for (LayerCache* layer : present_) {
-        for (const std::size_t length : snapshots_)
-            layer->takeSnapshot(length);
+        for (const std::size_t taken : snapshots_)
+            layer->takeSnapshot(taken);
         layer->adopt(length_, outline);
     }
 }

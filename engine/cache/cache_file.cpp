@@ -14,6 +14,7 @@ namespace {
 constexpr std::uint64_t fileVersion = 1;
 constexpr std::size_t bytesPerStep = 8'000'000;
 constexpr std::size_t numbersPerExtent = 4;
+constexpr std::size_t maxManifestBytes = 128'000'000;
 
 std::size_t sizeOf(const Block& block) {
     std::size_t size = 0;
@@ -47,7 +48,7 @@ bool CacheFile::readChecked(const Extent& extent, std::span<std::byte> bytes) co
     return bytes.size() == extent.size && file_.read(extent.offset, bytes) && hashOf(bytes) == extent.hash;
 }
 
-void CacheFile::readManifest() {
+void CacheFile::readManifest() try {
     Header header{};
     if (!file_.read(0, std::as_writable_bytes(std::span(&header, 1))))
         return;
@@ -55,7 +56,7 @@ void CacheFile::readManifest() {
     const Header expected = headerFor(where);
     std::error_code missing;
     if (std::memcmp(&header, &expected, sizeof header) != 0 ||
-        where.size > std::filesystem::file_size(path(), missing) || missing)
+        where.size > std::min<std::uint64_t>(maxManifestBytes, std::filesystem::file_size(path(), missing)) || missing)
         return;
     std::vector<std::uint64_t> numbers(where.size / sizeof(std::uint64_t));
     if (!readChecked(where, std::as_writable_bytes(std::span(numbers))))
@@ -63,12 +64,17 @@ void CacheFile::readManifest() {
 
     Outline manifest(std::move(numbers));
     outline_.emplace(manifest.takeList<std::uint64_t>());
-    extents_.resize(manifest.take(where.size));
+    extents_.resize(manifest.take(manifest.remaining() / numbersPerExtent + 1));
     for (Extent& extent : extents_) {
         extent = {manifest.take(), manifest.take(), {manifest.take(), manifest.take()}};
         known_[extent.hash] = extent;
     }
     end_ = where.offset + where.size;
+} catch (const Error&) {
+    // Like any other damage, a manifest that makes no sense leaves the file to be written over.
+    outline_.reset();
+    extents_.clear();
+    known_.clear();
 }
 
 bool CacheFile::read(std::span<const Block> blocks, ThreadPool& pool, const std::stop_token& stop) {

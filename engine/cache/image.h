@@ -32,6 +32,8 @@ public:
         numbers_.insert(numbers_.end(), list.begin(), list.end());
     }
 
+    std::size_t remaining() const { return numbers_.size() - taken_; }
+
     /// Throws an Error if there is none, or if it is not below `limit`.
     std::uint64_t take(std::uint64_t limit = UINT64_MAX) {
         if (taken_ == numbers_.size() || numbers_[taken_] >= limit)
@@ -41,7 +43,7 @@ public:
 
     template <typename Item>
     std::vector<Item> takeList(std::uint64_t limit = UINT64_MAX) {
-        std::vector<Item> list(take(numbers_.size()));
+        std::vector<Item> list(take(remaining()));
         for (Item& item : list)
             item = static_cast<Item>(take(limit));
         return list;

@@ -8,6 +8,7 @@ namespace parlor {
 namespace {
 
 constexpr std::size_t largestSize = 1'000'000;
+constexpr std::size_t mostWork = 100'000'000;
 
 std::vector<Grammar::Rule> rulesOf(std::string_view bytes) {
     std::vector<Grammar::Rule> rules;
@@ -29,6 +30,12 @@ Grammar::Rule Grammar::add(Node node) {
         fail("The schema is too large to enforce.");
     nodes_.push_back(std::move(node));
     return static_cast<Rule>(nodes_.size() - 1);
+}
+
+void Grammar::spend(std::size_t work) {
+    work_ += work;
+    if (work_ > mostWork)
+        fail("The schema is too large to enforce.");
 }
 
 Grammar::Rule Grammar::range(Symbol first, Symbol last) {
@@ -80,20 +87,35 @@ Grammar::Rule Grammar::textWithout(std::string_view marker) {
     return after[0];
 }
 
-bool Grammar::prune(Rule root) {
-    std::vector<bool> ends(nodes_.size());
-    const auto canEnd = [&](Rule rule) -> bool { return ends[rule]; };
-    for (bool hasChanged = true; std::exchange(hasChanged, false);) {
-        for (std::size_t rule = 0; rule < nodes_.size(); ++rule) {
-            const Node& node = nodes_[rule];
-            if (ends[rule])
-                continue;
-            ends[rule] = node.kind == Kind::Choice ? std::ranges::any_of(node.parts, canEnd)
-                                                   : (node.kind == Kind::Repeat && node.least == 0) ||
-                                                         std::ranges::all_of(node.parts, canEnd);
-            hasChanged |= ends[rule];
-        }
+std::vector<bool> Grammar::rulesThatEnd() const {
+    std::vector<std::vector<Rule>> users(nodes_.size());
+    std::vector<std::size_t> awaited(nodes_.size()); // How many more of its parts must be known to end.
+    std::vector<Rule> news;
+    for (Rule rule = 0; rule < std::ssize(nodes_); ++rule) {
+        const Node& node = nodes_[rule];
+        for (const Rule part : node.parts)
+            users[part].push_back(rule);
+        awaited[rule] = node.kind == Kind::Choice                      ? 1
+                        : node.kind == Kind::Repeat && node.least == 0 ? 0
+                                                                       : node.parts.size();
+        if (awaited[rule] == 0)
+            news.push_back(rule);
     }
+    std::vector<bool> ends(nodes_.size());
+    while (!news.empty()) {
+        const Rule rule = news.back();
+        news.pop_back();
+        ends[rule] = true;
+        for (const Rule user : users[rule])
+            if (awaited[user] > 0 && --awaited[user] == 0)
+                news.push_back(user);
+    }
+    return ends;
+}
+
+bool Grammar::prune(Rule root) {
+    const std::vector<bool> ends = rulesThatEnd();
+    const auto canEnd = [&](Rule rule) -> bool { return ends[rule]; };
     for (Node& node : nodes_) {
         if (node.kind == Kind::Choice)
             std::erase_if(node.parts, [&](Rule option) { return !canEnd(option); });

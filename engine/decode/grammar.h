@@ -47,6 +47,9 @@ public:
     /// A choice can be used before it has its options, which is how rules recurse.
     void addOption(Rule choice, Rule option) { nodes_[choice].parts.push_back(option); }
 
+    /// Counts work that building the grammar takes, in comparisons. Throws an Error once there has been too much.
+    void spend(std::size_t work);
+
     /// Removes what no finite text matches, so that whatever has been begun can be finished. Returns whether any text
     /// matches `root`.
     bool prune(Rule root);
@@ -55,9 +58,11 @@ public:
 
 private:
     Rule add(Node node);
+    std::vector<bool> rulesThatEnd() const;
 
     std::vector<Node> nodes_; ///< The first are the single bytes.
     std::size_t size_ = 0;
+    std::size_t work_ = 0;
 };
 
 } // namespace parlor

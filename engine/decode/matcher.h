@@ -31,6 +31,9 @@ public:
 
     bool isComplete(State state) const;
 
+    /// Since the last move, in places entered.
+    std::size_t work() const { return work_; }
+
     /// Makes `state` the start. Every other state may be forgotten, which bounds the memory.
     void moveTo(State state);
 

@@ -3,6 +3,7 @@
 #include "engine/base/fail.h"
 #include "engine/formats/gguf.h"
 #include "engine/formats/impostors.h"
+#include "engine/formats/limits.h"
 #include "engine/formats/listing.h"
 #include "engine/formats/safetensors.h"
 
@@ -12,6 +13,8 @@ namespace parlor {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::size_t maxShards = 10'000;
 
 bool isHuggingFaceFolder(const fs::path& folder) {
     return fs::exists(folder / "config.json") || fs::exists(folder / "tokenizer.json") ||
@@ -26,15 +29,22 @@ bool hasSafetensors(const fs::path& folder) {
 std::set<fs::path> expectedShards(const fs::path& folder) {
     const Metadata shardOfTensor = Metadata::read(folder / "model.safetensors.index.json").child("weight_map");
     std::set<fs::path> shards;
-    for (const std::string& tensor : shardOfTensor.keys())
-        shards.insert(folder / fs::path(shardOfTensor.get<std::string>(tensor)).filename());
+    const std::vector<std::string> tensors = shardOfTensor.keys();
+    limits::check(shardOfTensor.source(), tensors.size(), limits::tensors, "tensors");
+    for (const std::string& tensor : tensors) {
+        const auto name = shardOfTensor.get<std::string>(tensor);
+        shards.insert(folder / name.substr(name.rfind('/') + 1));
+        limits::check(shardOfTensor.source(), shards.size(), maxShards, "parts");
+    }
     if (!shards.empty())
         return shards;
 
     for (const fs::path& file : filesWithExtension(folder, ".safetensors")) {
-        shards.insert(file);
-        for (std::int64_t number = 1; number <= partCount(file); ++number)
+        limits::check(file.string(), partCount(file), maxShards, "parts");
+        const bool isImplied = !shards.insert(file).second;
+        for (std::int64_t number = 1; !isImplied && number <= partCount(file); ++number)
             shards.insert(splitPart(file, number).value_or(file));
+        limits::check(folder.string(), shards.size(), maxShards, "parts");
     }
     shards.erase(folder / "adapter_model.safetensors");
     return shards;
@@ -68,7 +78,8 @@ Checkpoint openFolder(const fs::path& folder, Contents contents) {
     if (files.empty())
         refuseFolderWithoutWeights(folder);
     for (const fs::path& file : files)
-        readSafetensors(*checkpoint.files.emplace_back(std::make_unique<MappedFile>(file)), checkpoint);
+        checkpoint.files.push_back(std::make_unique<MappedFile>(file));
+    readSafetensors(checkpoint);
     return checkpoint;
 }
 

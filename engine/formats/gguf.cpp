@@ -3,6 +3,7 @@
 #include "engine/base/arithmetic.h"
 #include "engine/base/fail.h"
 #include "engine/formats/impostors.h"
+#include "engine/formats/limits.h"
 #include "engine/formats/listing.h"
 
 #include <nlohmann/json.hpp>
@@ -18,8 +19,16 @@ using Json = nlohmann::json;
 enum class ValueType : std::uint32_t { U8, I8, U16, I16, U32, I32, F32, Bool, String, Array, U64, I64, F64 };
 
 constexpr std::size_t maxDimensions = 4;
-constexpr std::uint64_t maxCount = 1U << 22;      ///< Of keys, of tensors, and of an array's items.
-constexpr std::uint64_t maxElements = 1ULL << 40; ///< Of a tensor. Keeps every size far from overflow.
+constexpr std::size_t maxKeys = 100'000;
+constexpr std::size_t maxListItems = 4'000'000;
+
+/// What the headers of all of a model's parts have held so far.
+struct Totals {
+    std::uint64_t bytes = 0;
+    std::uint64_t keys = 0;
+    std::uint64_t listItems = 0;
+    std::uint64_t tensors = 0;
+};
 
 std::string ggmlTypeName(std::uint32_t id) {
     static const std::map<std::uint32_t, std::string_view> names{
@@ -35,12 +44,13 @@ std::string ggmlTypeName(std::uint32_t id) {
 /// Reads one file's header into a checkpoint, checking every length against the file's size.
 class Reader {
 public:
-    Reader(const MappedFile& file, Checkpoint& checkpoint) : file_(file), checkpoint_(checkpoint) {}
+    Reader(const MappedFile& file, Checkpoint& checkpoint, Totals& totals)
+        : file_(file), checkpoint_(checkpoint), totals_(totals) {}
 
     Metadata read(Contents contents) {
         readVersion();
-        const auto tensorCount = count();
-        const Metadata keys = readKeys(count());
+        const auto tensorCount = add(number<std::uint64_t>(), totals_.tensors, limits::tensors, "tensors");
+        const Metadata keys = readKeys(add(number<std::uint64_t>(), totals_.keys, maxKeys, "keys"));
         const auto alignment = keys.get<std::int64_t>("general.alignment", 32);
         if (alignment <= 0 || !std::has_single_bit(static_cast<std::uint64_t>(alignment)))
             damaged("its alignment is not a power of two");
@@ -54,9 +64,15 @@ private:
         fail("{} is damaged: {}. Download it again.", file_.path().string(), how);
     }
 
+    std::uint64_t add(std::uint64_t amount, std::uint64_t& total, std::uint64_t most, std::string_view things) const {
+        if (amount > most - total)
+            damaged(fmt::format("it claims more than {} {}, which is Parlor's limit", most, things));
+        total += amount;
+        return amount;
+    }
+
     std::string_view take(std::uint64_t size) {
-        if (size > maxElements)
-            damaged("it has an impossible length");
+        add(size, totals_.bytes, limits::headerBytes, "bytes of header");
         if (size > file_.bytes().size() - position_)
             refuseIncomplete(file_, position_ + size);
         position_ += size;
@@ -72,11 +88,19 @@ private:
 
     std::string_view string() { return take(number<std::uint64_t>()); }
 
-    std::uint64_t count() {
-        const auto value = number<std::uint64_t>();
-        if (value > maxCount)
-            damaged("it has an impossible count");
-        return value;
+    std::string_view shortName() {
+        const std::string_view text = string();
+        if (text.size() > limits::nameBytes)
+            limits::refuse(file_.path().string(), limits::nameBytes, "bytes in a name");
+        return text;
+    }
+
+    /// Each item takes a byte or more, so a short file cannot ask for much memory.
+    std::uint64_t listLength() {
+        const auto length = add(number<std::uint64_t>(), totals_.listItems, maxListItems, "items in lists");
+        if (length > file_.bytes().size() - position_)
+            refuseIncomplete(file_, position_ + length);
+        return length;
     }
 
     void readVersion() {
@@ -113,15 +137,15 @@ private:
     Metadata readKeys(std::uint64_t keyCount) {
         Json keys = Json::object();
         while (keyCount-- > 0) {
-            const std::string key(string());
+            const std::string key(shortName());
             if (const auto type = number<ValueType>(); type != ValueType::Array) {
                 keys[key] = scalar(type);
             } else if (const auto itemType = number<ValueType>(); itemType == ValueType::String) {
-                std::vector<std::string_view> items(count());
+                std::vector<std::string_view> items(listLength());
                 std::ranges::generate(items, [this] { return string(); });
                 checkpoint_.stringLists.emplace(key, std::move(items));
             } else {
-                Json::array_t items(count());
+                Json::array_t items(listLength());
                 std::ranges::generate(items, [&] { return scalar(itemType); });
                 keys[key] = std::move(items);
             }
@@ -137,7 +161,7 @@ private:
         std::uint64_t elements = 1;
         for (std::uint32_t i = 0; i < dimensions; ++i) {
             const auto extent = number<std::uint64_t>();
-            if (extent == 0 || extent > maxElements / elements)
+            if (extent == 0 || extent > limits::tensorElements / elements)
                 damaged(fmt::format("the tensor {} has an impossible shape", name));
             elements *= extent;
             tensor.shape.insert(tensor.shape.begin(), extent);
@@ -161,12 +185,12 @@ private:
         std::vector<Place> places;
         std::uint64_t dataSize = 0;
         while (tensorCount-- > 0) {
-            const std::string_view name = string();
+            const std::string_view name = shortName();
             const auto [entry, isNew] = checkpoint_.tensors.try_emplace(std::string(name));
             if (!isNew)
                 damaged(fmt::format("it has two tensors named {}", name));
             const Place place{&entry->second, describe(name, entry->second), number<std::uint64_t>()};
-            if (place.offset > maxElements * sizeof(float))
+            if (place.offset > limits::tensorElements * sizeof(float))
                 damaged(fmt::format("the tensor {} has an impossible offset", name));
             dataSize = std::max(dataSize, place.offset + place.size);
             places.push_back(place);
@@ -174,17 +198,25 @@ private:
         const std::uint64_t dataStart = roundUp(position_, alignment);
         if (!places.empty() && dataStart + dataSize > file_.bytes().size())
             refuseIncomplete(file_, dataStart + dataSize);
-        for (const Place& place : places)
+        // Tensors that share bytes would let a small file ask for any amount of memory.
+        std::uint64_t claimed = 0;
+        for (const Place& place : places) {
+            claimed += place.size;
+            if (claimed > dataSize)
+                damaged("its tensors overlap");
             place.tensor->bytes = file_.bytes().subspan(dataStart + place.offset, place.size);
+        }
     }
 
     const MappedFile& file_;
     Checkpoint& checkpoint_;
+    Totals& totals_;
     std::size_t position_ = 0;
 };
 
-Metadata addFile(const fs::path& path, Contents contents, Checkpoint& checkpoint) {
-    return Reader(*checkpoint.files.emplace_back(std::make_unique<MappedFile>(path)), checkpoint).read(contents);
+Metadata addFile(const fs::path& path, Contents contents, Checkpoint& checkpoint, Totals& totals) {
+    return Reader(*checkpoint.files.emplace_back(std::make_unique<MappedFile>(path)), checkpoint, totals)
+        .read(contents);
 }
 
 fs::path existingPart(const fs::path& anyPart, std::int64_t number, std::int64_t parts) {
@@ -209,16 +241,18 @@ std::string kindOf(const Metadata& keys) {
 
 Checkpoint openGguf(const fs::path& path, Contents contents) {
     Checkpoint checkpoint;
+    Totals totals;
     checkpoint.path = path;
-    checkpoint.config = addFile(path, contents, checkpoint);
+    checkpoint.config = addFile(path, contents, checkpoint, totals);
 
     if (const auto parts = checkpoint.config.get<std::int64_t>("split.count", 1); parts > 1) {
         // Only the first part has the model's keys.
         checkpoint = {};
+        totals = {};
         checkpoint.path = existingPart(path, 1, parts);
-        checkpoint.config = addFile(checkpoint.path, contents, checkpoint);
+        checkpoint.config = addFile(checkpoint.path, contents, checkpoint, totals);
         for (std::int64_t number = 2; number <= parts && contents == Contents::Everything; ++number)
-            addFile(existingPart(path, number, parts), contents, checkpoint);
+            addFile(existingPart(path, number, parts), contents, checkpoint, totals);
     }
 
     const auto kind = kindOf(checkpoint.config);
@@ -235,7 +269,8 @@ bool holdsTextModel(const fs::path& path) try {
     if (!file.text().starts_with(ggufMagic))
         return false;
     Checkpoint checkpoint;
-    const Metadata keys = Reader(file, checkpoint).read(Contents::Everything);
+    Totals totals;
+    const Metadata keys = Reader(file, checkpoint, totals).read(Contents::Everything);
     const auto pooling = keys.get<std::int64_t>(keys.get<std::string>("general.architecture") + ".pooling_type", 0);
     return kindOf(keys) == "model" && pooling == 0 && (!checkpoint.tensors.empty() || partCount(path) > 1);
 } catch (const Error&) {

@@ -3,6 +3,7 @@
 #include "engine/base/fail.h"
 #include "engine/base/mapped_file.h"
 #include "engine/formats/impostors.h"
+#include "engine/formats/json_limits.h"
 
 #include <nlohmann/json.hpp>
 
@@ -55,6 +56,7 @@ Metadata Metadata::read(const std::filesystem::path& file) {
     if (!std::filesystem::exists(file, ignored))
         return {Json::object(), file.string()};
     const MappedFile mapped(file);
+    checkJson(file.string(), mapped.text(), modelJson);
     try {
         Json values = Json::parse(mapped.text());
         if (!values.is_object())
@@ -62,8 +64,7 @@ Metadata Metadata::read(const std::filesystem::path& file) {
         return {std::move(values), file.string()};
     } catch (const Json::exception& error) {
         refusePlaceholder(mapped);
-        const std::string_view reason = error.what();
-        fail("{} is not valid JSON: {}", file.string(), reason.substr(reason.find(']') + 2));
+        refuseJson(file.string(), error);
     }
 }
 

@@ -2,6 +2,8 @@
 
 #include "engine/base/fail.h"
 #include "engine/formats/impostors.h"
+#include "engine/formats/json_limits.h"
+#include "engine/formats/limits.h"
 
 #include <nlohmann/json.hpp>
 
@@ -12,6 +14,7 @@ namespace {
 
 /// The limit of the format's own library.
 constexpr std::uint64_t maxHeaderBytes = 100'000'000;
+constexpr std::size_t maxDimensions = 16;
 
 [[noreturn]] void damaged(const MappedFile& file, std::string_view how) {
     refusePlaceholder(file);
@@ -30,29 +33,34 @@ std::string_view headerText(const MappedFile& file) {
     return file.text().substr(sizeof size, size);
 }
 
-bool shapeFillsBytes(const StoredTensor& tensor, WeightType type) {
-    std::size_t bytes = traits(type).blockBytes;
-    for (const std::size_t extent : tensor.shape)
-        if (__builtin_mul_overflow(bytes, extent, &bytes))
-            return false;
-    return bytes == tensor.bytes.size();
+/// The number of elements. Types that Parlor has no traits for are checked too, as foreign formats are made of them.
+std::uint64_t checkShape(const MappedFile& file, std::string_view name, const std::vector<std::int64_t>& shape) {
+    std::uint64_t elements = 1;
+    for (const std::int64_t extent : shape)
+        if (extent < 0 || shape.size() > maxDimensions || __builtin_mul_overflow(elements, extent, &elements) ||
+            elements > limits::tensorElements)
+            damaged(file, fmt::format("the tensor {} has an impossible shape", name));
+    return elements;
 }
 
-} // namespace
-
-void readSafetensors(const MappedFile& file, Checkpoint& checkpoint) {
+void readFile(const MappedFile& file, Checkpoint& checkpoint) {
     using Numbers = std::vector<std::int64_t>;
 
     const std::string_view text = headerText(file);
+    const std::string path = file.path().string();
+    checkJson(path + "'s header", text, modelJson);
     auto parsed = nlohmann::json::parse(text, nullptr, false);
     if (!parsed.is_object())
         damaged(file, "its header is not a JSON object");
     parsed.erase("__metadata__");
-    const Metadata header(std::move(parsed), file.path().string());
+    limits::check(checkpoint.path.string(), checkpoint.tensors.size() + parsed.size(), limits::tensors, "tensors");
+    const Metadata header(std::move(parsed), path);
     const std::size_t dataStart = sizeof(std::uint64_t) + text.size();
 
     std::uint64_t needed = 0;
+    std::uint64_t claimed = 0;
     for (const std::string& name : header.keys()) {
+        limits::check(path, name.size(), limits::nameBytes, "bytes in a name");
         const Metadata entry = header.child(name);
         const auto offsets = entry.get<Numbers>("data_offsets");
         if (offsets.size() != 2 || offsets[0] < 0 || offsets[1] < offsets[0])
@@ -62,6 +70,7 @@ void readSafetensors(const MappedFile& file, Checkpoint& checkpoint) {
             continue; // Go on, to report the whole file's size.
 
         const auto shape = entry.get<Numbers>("shape");
+        const std::uint64_t elements = checkShape(file, name, shape);
         const auto typeName = entry.get<std::string>("dtype");
         const auto type = weightTypeNamed(typeName);
         StoredTensor tensor{.type = type && !isQuantized(*type) ? type : std::nullopt,
@@ -69,14 +78,28 @@ void readSafetensors(const MappedFile& file, Checkpoint& checkpoint) {
                             .shape = {shape.begin(), shape.end()},
                             .bytes = file.bytes().subspan(dataStart + offsets[0], offsets[1] - offsets[0]),
                             .file = &file};
-        if (tensor.type && !shapeFillsBytes(tensor, *tensor.type))
+        if (tensor.type && rowBytes(*tensor.type, elements) != tensor.bytes.size())
             damaged(file, fmt::format("the size of the tensor {} does not match its shape", name));
+        // Tensors that share bytes would let a small file ask for any amount of memory.
+        claimed += tensor.bytes.size();
+        if (dataStart + claimed > file.bytes().size())
+            damaged(file, "its tensors overlap");
         if (!checkpoint.tensors.emplace(name, std::move(tensor)).second)
-            fail("{} repeats the tensor {} of another file in its folder. Keep one model in a folder.",
-                 file.path().string(), name);
+            fail("{} repeats the tensor {} of another file in its folder. Keep one model in a folder.", path, name);
     }
     if (needed > file.bytes().size())
         refuseIncomplete(file, needed);
+}
+
+} // namespace
+
+void readSafetensors(Checkpoint& checkpoint) {
+    std::size_t headerBytes = 0;
+    for (const auto& file : checkpoint.files)
+        headerBytes += headerText(*file).size();
+    limits::check(checkpoint.path.string(), headerBytes, limits::headerBytes, "bytes of header");
+    for (const auto& file : checkpoint.files)
+        readFile(*file, checkpoint);
 }
 
 } // namespace parlor

@@ -4,7 +4,7 @@
 
 namespace parlor {
 
-/// Adds a safetensors file's tensors to a checkpoint. They may start at any byte.
-void readSafetensors(const MappedFile& file, Checkpoint& checkpoint);
+/// Lists the tensors of a checkpoint's files. They may start at any byte.
+void readSafetensors(Checkpoint& checkpoint);
 
 } // namespace parlor

@@ -81,6 +81,18 @@ jinja::Limits limitsFor(std::span<const Turn> turns) {
     return limits;
 }
 
+/// Tokenising takes far more time and memory for a byte than rendering does.
+void checkLength(const Text& prompt, std::span<const Message> messages, const TemplateOptions& options) {
+    std::size_t given = options.variables.size() + options.tools.definitions.size();
+    for (const Message& message : messages) {
+        given += 128 + message.content.size() + message.thinking.size();
+        for (const ToolCall& call : message.toolCalls)
+            given += 128 + call.name.size() + call.arguments.size();
+    }
+    if (prompt.size() > 1'000'000 + 8 * given)
+        fail("The chat template makes a prompt of {} bytes, which is far longer than the conversation.", prompt.size());
+}
+
 /// Whether the text of a user's or a system message is nowhere in the output.
 bool losesText(const Text& output, std::span<const Turn> turns, std::size_t messageCount) {
     std::vector<bool> isShown(messageCount);
@@ -252,6 +264,7 @@ ChatPrompt ChatFormat::prompt(std::span<const Message> messages, const Tokenizer
     const auto toolbox = parts_->toolboxFor(options.tools);
     const jinja::Variables variables = parts_->variablesFor(options, toolbox.get());
     auto [arrangement, text] = parts_->arrange(messages, variables, now);
+    checkLength(text, messages, options);
     const auto history = parts_->tryRender(arrangement.turns, variables, now, false);
 
     ChatPrompt prompt = layOutPrompt(text, history ? history->view() : text.view(), messages, tokenizer);

@@ -3,6 +3,7 @@
 #include "engine/text/turns.h"
 
 #include <algorithm>
+#include <set>
 
 namespace parlor {
 namespace {
@@ -23,18 +24,21 @@ std::vector<Token> tokenize(const Text& text, const Tokenizer& tokenizer) {
 std::vector<std::size_t> findTokenEnds(const Text& text, std::span<const Token> tokens, const Tokenizer& tokenizer) {
     const std::string_view bytes = text.view();
     std::vector<std::size_t> ends;
+    std::set<Token> unspelt; // Such as the token for an unknown character, which would cost a whole search each time.
     std::size_t anchor = 0;
     std::size_t at = 0;
     for (const Token token : tokens) {
         if (tokenizer.isControl(token) || tokenizer.isMarker(token)) {
             const std::string_view spelling = tokenizer.spelling(token);
-            std::size_t found = bytes.find(spelling, anchor);
+            std::size_t found = unspelt.contains(token) ? npos : bytes.find(spelling, anchor);
             while (found != npos && text.isMarked(found, found + spelling.size()))
                 found = bytes.find(spelling, found + 1);
             if (found != npos) {
                 for (auto end = ends.rbegin(); end != ends.rend() && *end > found; ++end)
                     *end = found;
                 at = anchor = found + spelling.size();
+            } else {
+                unspelt.insert(token);
             }
         } else {
             const std::string_view piece = tokenizer.bytes(token);

@@ -3,6 +3,7 @@
 #include "engine/base/fail.h"
 #include "engine/formats/checkpoint.h"
 #include "engine/formats/impostors.h"
+#include "engine/formats/limits.h"
 
 #include <nlohmann/json.hpp>
 
@@ -57,6 +58,7 @@ std::string readChatTemplate(const Checkpoint& checkpoint) {
         const MappedFile file(checkpoint.path / "chat_template.jinja");
         // A web page or a Git LFS pointer would otherwise be a valid template.
         refusePlaceholder(file);
+        limits::check(file.path().string(), file.text().size(), limits::templateBytes, "bytes");
         return std::string(file.text());
     }
     // transformers' tokenizers never read chat_template.json, which only multimodal models have.

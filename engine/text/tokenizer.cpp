@@ -13,12 +13,13 @@ namespace {
 /// One text's way through the stages: added tokens, normalizers, added tokens again, pre-tokenizers and merges.
 class Encoding {
 public:
-    explicit Encoding(const TokenizerParts& parts) : parts_(parts) {}
+    explicit Encoding(const TokenizerParts& parts) : parts_(parts), bytesAtStage_(parts.preTokenizers.size() + 1) {}
 
     std::vector<Token> run(std::string_view text, const std::vector<bool>& literal) && {
         if (const std::size_t valid = validUtf8Size(text); valid < text.size())
             fail("The text is not valid UTF-8 (byte {} is 0x{:02X}). Save it as UTF-8.", valid + 1,
                  static_cast<unsigned char>(text[valid]));
+        textBytes_ = text.size();
         parts_.rawTokens.split(text, literal, tokens_, [this](std::string_view between) {
             parts_.normalizedTokens.split(normalize(parts_.normalizers, between), {}, tokens_,
                                           [this](std::string_view piece) { preTokenize(piece, 0); });
@@ -28,6 +29,7 @@ public:
 
 private:
     void preTokenize(std::string_view piece, std::size_t stage) {
+        checkGrowth(textBytes_, bytesAtStage_[stage] += piece.size());
         if (stage == parts_.preTokenizers.size())
             parts_.bpe.encode(piece, parts_.vocabulary, scratch_, tokens_);
         else
@@ -36,6 +38,8 @@ private:
     }
 
     const TokenizerParts& parts_;
+    std::size_t textBytes_ = 0;
+    std::vector<std::size_t> bytesAtStage_;
     Bpe::Scratch scratch_;
     std::vector<Token> tokens_;
 };
@@ -46,6 +50,7 @@ TokenizerParts readParts(const Checkpoint& checkpoint) {
     for (const Token token : parts.replyEnds)
         if (parts.vocabulary.kind(token) == TokenKind::Marker)
             parts.vocabulary.setKind(token, TokenKind::Control);
+    std::ranges::sort(parts.replyEnds);
     return parts;
 }
 
@@ -98,7 +103,7 @@ bool Tokenizer::isMarker(Token token) const {
 }
 
 bool Tokenizer::endsReply(Token token) const {
-    return std::ranges::count(parts_->replyEnds, token) > 0;
+    return std::ranges::binary_search(parts_->replyEnds, token);
 }
 
 std::optional<Token> Tokenizer::bos() const {

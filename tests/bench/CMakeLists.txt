@@ -35,6 +35,7 @@ target_link_libraries(api_bench PRIVATE parlor_app parlor_appplugin Qt6::Test Pk
 
 add_executable(growth_bench growth_bench.cpp)
 target_link_libraries(growth_bench PRIVATE parlor_app parlor_appplugin)
+
 add_executable(cluster_bench cluster_bench.cpp)
 target_link_libraries(cluster_bench PRIVATE parlor_test_support)
 target_compile_definitions(cluster_bench PRIVATE PARLOR_WORKER="$<TARGET_FILE_DIR:parlor-cli>/parlor-worker")

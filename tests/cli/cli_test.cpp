@@ -362,6 +362,9 @@ private slots:
     void runsOnOlderCpus() {
         QFETCH(QString, kernels);
         QFETCH(QString, lacking);
+#ifdef PARLOR_SANITIZED
+        QSKIP("qemu-user runs out of memory on a sanitizer's address space");
+#endif
         const QString qemu = QStandardPaths::findExecutable("qemu-x86_64");
         if (qemu.isEmpty() || QSysInfo::buildCpuArchitecture() != "x86_64")
             QSKIP("This needs an x86-64 build, and qemu-x86_64 from the package qemu-user");

@@ -11,4 +11,4 @@ foreach(name deb example install)
 endforeach()
 # The example links the engine, so it needs the same compiler and any sanitizer's flags.
 set_tests_properties(packaging_example PROPERTIES
-    ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS};LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}")
+    ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS};LDFLAGS=${CMAKE_EXE_LINKER_FLAGS} $<JOIN:$<TARGET_PROPERTY:parlor_engine,LINK_OPTIONS>, >")

@@ -18,6 +18,11 @@ constexpr std::size_t mostSchemas = 20'000;
 constexpr std::size_t mostExclusiveBranches = 128;
 constexpr int deepestIndent = 20;
 
+/// What these cost, in the comparisons that a grammar counts.
+constexpr std::size_t matcherPlaceWork = 25;
+constexpr std::size_t patternByteWork = 25;
+constexpr std::size_t writtenWeightWork = 32;
+
 /// The keywords that narrow a schema in ways that these rules cannot, with the types that each bears on. A keyword that
 /// is neither here nor read below is an annotation.
 constexpr std::pair<const char*, unsigned> unsupported[] = {
@@ -42,8 +47,9 @@ Rule whiteSpaceRule(Grammar& grammar) {
 }
 
 Compiler::Compiler(Grammar& grammar, const Json& schema, const Notation& notation, bool isStrict)
-    : grammar_(grammar), root_(schema), notation_(notation), isStrict_(isStrict), space_(whiteSpaceRule(grammar)),
-      comma_(grammar.sequence({grammar.text(","), space_})), colon_(grammar.sequence({grammar.text(":"), space_})) {
+    : grammar_(grammar), root_(schema, grammar), notation_(notation), isStrict_(isStrict),
+      space_(whiteSpaceRule(grammar)), comma_(grammar.sequence({grammar.text(","), space_})),
+      colon_(grammar.sequence({grammar.text(":"), space_})) {
     root_.add(schema);
 }
 
@@ -122,9 +128,12 @@ Rule Compiler::listed(const Conjunction& schema, std::span<const Json* const> va
         std::ranges::any_of(narrowing, [&](const char* keyword) { return schema.has(keyword); }))
         others.emplace(grammar_, ofTypes(schema, strings, schema.types()));
     std::vector<Rule> options;
-    for (const Json* value : values)
+    for (const Json* value : values) {
+        grammar_.spend(writtenWeightWork * weightOf(*value));
         if (!others || others->isComplete(others->after(others->start(), value->dump())))
             options.push_back(literal(*value, strings));
+    }
+    grammar_.spend(others ? matcherPlaceWork * others->work() : 0);
     return grammar_.choice(std::move(options));
 }
 
@@ -161,6 +170,7 @@ Rule Compiler::string(const Conjunction& schema, const Quoting& strings) {
     std::optional<Rule> patterned;
     for (const char* keyword : {"pattern", "format"}) {
         for (const Json* given : schema.all(keyword, String)) {
+            grammar_.spend(patternByteWork * given->get_ref<const std::string&>().size());
             try {
                 const auto text = given->get<std::string>();
                 const auto pattern = keyword == std::string_view("format") ? patternOfFormat(text) : text;

@@ -6,33 +6,21 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace parlor::schema {
 namespace {
 
 constexpr int longestChain = 64;
 constexpr std::size_t mostSchemas = 256;
+constexpr std::size_t allocationWork = 8;
 
 bool holds(const auto& range, const auto& value) {
     return std::find(range.begin(), range.end(), value) != range.end();
 }
 
-bool holdsEqual(const std::vector<const Json*>& values, const Json& value) {
-    return std::ranges::any_of(values, [&](const Json* other) { return *other == value; });
-}
-
-const Json* member(const Json& schema, const std::string& name) {
-    const auto found = schema.find(name);
-    return found != schema.end() ? &*found : nullptr;
-}
-
-const Json& resolve(const Json& root, const Json& reference) try {
-    const auto& text = reference.get_ref<const std::string&>();
-    if (!text.starts_with('#'))
-        refuseKeyword("$ref", fmt::format("{} is outside the schema", reference.dump()));
-    return root.at(Json::json_pointer(text.substr(1)));
-} catch (const Json::exception&) {
-    refuseKeyword("$ref", fmt::format("{} points at nothing", reference.dump()));
+std::size_t weightOfText(std::string_view text) {
+    return 1 + text.size() / 16;
 }
 
 unsigned typesNamed(const Json& name) {
@@ -40,7 +28,7 @@ unsigned typesNamed(const Json& name) {
         {"null", Null},     {"boolean", Boolean}, {"integer", Integer}, {"number", Integer | Fraction},
         {"string", String}, {"array", Array},     {"object", Object}};
     for (const auto& [known, types] : names)
-        if (name == known)
+        if (name.is_string() && name.get_ref<const std::string&>() == known)
             return types;
     refuseKeyword("type", fmt::format("{} is not a type", name.dump()));
 }
@@ -49,14 +37,6 @@ int countOf(const char* keyword, const Json& count) {
     if (count.get<double>() < 0)
         refuseKeyword(keyword, "it is negative");
     return static_cast<int>(std::min<double>(count.get<double>(), Grammar::unbounded - 1));
-}
-
-/// Before draft 2020-12, `items` as a list did the job of `prefixItems`.
-const Json* prefixOf(const Json& schema) {
-    for (const char* keyword : {"prefixItems", "items"})
-        if (const Json* prefix = member(schema, keyword); prefix != nullptr && prefix->is_array())
-            return prefix;
-    return nullptr;
 }
 
 } // namespace
@@ -71,8 +51,47 @@ unsigned typeOf(const Json& value) {
                                 : Object;
 }
 
+std::size_t weightOf(const Json& value) {
+    if (!value.is_structured())
+        return value.is_string() ? weightOfText(value.get_ref<const std::string&>()) : 1;
+    std::size_t weight = 1;
+    for (auto item = value.begin(); item != value.end(); ++item)
+        weight += weightOf(*item) + (value.is_object() ? weightOfText(item.key()) : 0);
+    return weight;
+}
+
 void refuseKeyword(std::string_view keyword, std::string_view reason) {
     fail("The schema's \"{}\" cannot be enforced: {}.", keyword, reason);
+}
+
+const Json* Conjunction::member(const Json& schema, std::string_view name) const {
+    grammar_->spend((1 + schema.size()) * weightOfText(name));
+    const auto found = schema.find(name);
+    return found != schema.end() ? &*found : nullptr;
+}
+
+/// Before draft 2020-12, `items` as a list did the job of `prefixItems`.
+const Json* Conjunction::prefixOf(const Json& schema) const {
+    for (const char* keyword : {"prefixItems", "items"})
+        if (const Json* prefix = member(schema, keyword); prefix != nullptr && prefix->is_array())
+            return prefix;
+    return nullptr;
+}
+
+const Json& Conjunction::resolve(const Json& reference) const try {
+    const auto& text = reference.get_ref<const std::string&>();
+    if (!text.starts_with('#'))
+        refuseKeyword("$ref", fmt::format("{:.200} is outside the schema", reference.dump()));
+    // Each step of the path searches an object's members.
+    grammar_->spend(text.size() + 250 * std::ranges::count(text, '/'));
+    return root_->at(Json::json_pointer(text.substr(1)));
+} catch (const Json::exception&) {
+    refuseKeyword("$ref", fmt::format("{:.200} points at nothing", reference.dump()));
+}
+
+bool Conjunction::holdsEqual(const std::vector<const Json*>& values, const Json& value) const {
+    grammar_->spend((1 + values.size()) * weightOf(value));
+    return std::ranges::any_of(values, [&](const Json* other) { return *other == value; });
 }
 
 void Conjunction::add(const Json& schema, int depth) {
@@ -80,11 +99,12 @@ void Conjunction::add(const Json& schema, int depth) {
         fail("A schema must be an object, and {:.40} is not one.", schema.dump());
     if (depth > longestChain || schemas_.size() > mostSchemas)
         fail("The schema combines too many others.");
+    grammar_->spend(allocationWork + schemas_.size());
     if (holds(schemas_, &schema))
         return;
     schemas_.push_back(&schema);
     if (const Json* reference = member(schema, "$ref"))
-        add(resolve(*root_, *reference), depth + 1);
+        add(resolve(*reference), depth + 1);
     if (const Json* others = member(schema, "allOf"))
         for (const Json& other : *others)
             add(other, depth + 1);
@@ -125,6 +145,7 @@ Conjunction Conjunction::taking(const Json& branches, const Json& branch) const 
 unsigned Conjunction::types() const {
     unsigned common = std::ranges::any_of(schemas_, [](const Json* schema) { return *schema == false; }) ? 0U : AnyType;
     for (const Json* names : all("type", String | Array)) {
+        grammar_->spend(allocationWork * names->size());
         unsigned named = 0;
         for (const Json& name : *names)
             named |= typesNamed(name);
@@ -145,6 +166,7 @@ std::optional<std::vector<const Json*>> Conjunction::values() const {
     for (const Json* value : all("const"))
         narrow({value});
     for (const Json* list : all("enum", Array)) {
+        grammar_->spend(2 * list->size());
         std::vector<const Json*> values;
         for (const Json& value : *list)
             values.push_back(&value);
@@ -179,16 +201,20 @@ std::optional<Bound> Conjunction::bound(const char* inclusive, const char* exclu
 
 std::vector<std::string> Conjunction::propertyNames() const {
     std::vector<std::string> names;
+    std::set<std::string_view> known;
+    const auto include = [&](const std::string& name) {
+        grammar_->spend(4 * allocationWork + name.size());
+        if (known.insert(name).second)
+            names.push_back(name);
+    };
     for (const Json* properties : all("properties", Object))
-        for (const auto& property : properties->items())
-            if (!holds(names, property.key()))
-                names.push_back(property.key());
+        for (auto property = properties->begin(); property != properties->end(); ++property)
+            include(property.key());
     for (const Json* required : all("required", Array)) {
         for (const Json& name : *required) {
             if (!name.is_string() || names.size() > 10'000)
                 refuseKeyword("required", "it must list at most 10,000 names");
-            if (!holds(names, name.get_ref<const std::string&>()))
-                names.push_back(name);
+            include(name.get_ref<const std::string&>());
         }
     }
     return names;
@@ -196,11 +222,14 @@ std::vector<std::string> Conjunction::propertyNames() const {
 
 bool Conjunction::requiresProperty(const std::string& name) const {
     const Json wanted = name;
-    return std::ranges::any_of(all("required", Array), [&](const Json* names) { return holds(*names, wanted); });
+    return std::ranges::any_of(all("required", Array), [&](const Json* names) {
+        grammar_->spend((1 + names->size()) * weightOfText(name));
+        return holds(*names, wanted);
+    });
 }
 
 Conjunction Conjunction::property(const std::optional<std::string>& name) const {
-    Conjunction result(*root_);
+    Conjunction result(*root_, *grammar_);
     for (const Json* schema : schemas_) {
         const Json* properties = member(*schema, "properties");
         const Json* own = name && properties != nullptr ? member(*properties, *name) : nullptr;
@@ -219,7 +248,7 @@ std::size_t Conjunction::prefixLength() const {
 }
 
 Conjunction Conjunction::item(std::size_t index) const {
-    Conjunction result(*root_);
+    Conjunction result(*root_, *grammar_);
     for (const Json* schema : schemas_) {
         const Json* prefix = prefixOf(*schema);
         const Json* items = member(*schema, "items");
@@ -232,7 +261,7 @@ Conjunction Conjunction::item(std::size_t index) const {
 }
 
 Conjunction Conjunction::under(const char* keyword) const {
-    Conjunction result(*root_);
+    Conjunction result(*root_, *grammar_);
     for (const Json* schema : all(keyword))
         result.add(*schema);
     return result;

@@ -25,6 +25,9 @@ enum Types : unsigned {
 
 unsigned typeOf(const Json& value);
 
+/// The most work that comparing or writing a value takes.
+std::size_t weightOf(const Json& value);
+
 /// Throws the Error that refuses a schema for one of its keywords.
 [[noreturn]] void refuseKeyword(std::string_view keyword, std::string_view reason);
 
@@ -32,8 +35,9 @@ unsigned typeOf(const Json& value);
 /// its `anyOf`. It reads their keywords as if they were one schema's, and refuses a keyword of the wrong type.
 class Conjunction {
 public:
-    /// `root` is the document that references point into. With no schema added, anything fits.
-    explicit Conjunction(const Json& root) : root_(&root) {}
+    /// `root` is the document that references point into. With no schema added, anything fits. All that is read
+    /// counts as work of `grammar`.
+    Conjunction(const Json& root, Grammar& grammar) : root_(&root), grammar_(&grammar) {}
 
     void add(const Json& schema, int depth = 0);
 
@@ -78,7 +82,13 @@ public:
 private:
     std::optional<Bound> bound(const char* inclusive, const char* exclusive, int direction) const;
 
+    const Json* member(const Json& schema, std::string_view name) const;
+    const Json* prefixOf(const Json& schema) const;
+    const Json& resolve(const Json& reference) const;
+    bool holdsEqual(const std::vector<const Json*>& values, const Json& value) const;
+
     const Json* root_;
+    Grammar* grammar_;
     std::vector<const Json*> schemas_;
     std::vector<const Json*> taken_;
 };

@@ -1,5 +1,7 @@
 #include "engine/model/families/common.h"
 
+#include "engine/formats/limits.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -25,8 +27,10 @@ std::size_t readVocabulary(const Config& config) {
     // GGUF may leave the size to the tensor.
     const auto& tensors = config.checkpoint().tensors;
     const auto embedding = tensors.find("token_embd.weight");
-    return embedding != tensors.end() && !embedding->second.shape.empty() ? embedding->second.shape.front()
-                                                                          : config.size("vocab_size");
+    if (!config.isGguf() || embedding == tensors.end() || embedding->second.shape.empty())
+        return config.size("vocab_size");
+    limits::check(config.checkpoint().path.string(), embedding->second.shape.front(), limits::tokens, "tokens");
+    return embedding->second.shape.front();
 }
 
 } // namespace

@@ -1,14 +1,52 @@
 #include "engine/model/loading/config.h"
 
 #include "engine/base/fail.h"
+#include "engine/formats/limits.h"
 
 #include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cmath>
 
 namespace parlor {
 namespace {
 
 /// Above every real size, and low enough that a product of two cannot overflow.
 constexpr std::int64_t maxCount = 1 << 26;
+
+/// Tighter, for the sizes that take memory before a tensor has confirmed them, or once for each token of a batch.
+const std::map<std::string_view, std::int64_t> maxCounts{
+    {"hidden_size", 1 << 16},
+    {"intermediate_size", 1 << 19},
+    {"block_ff_dim", 1 << 19},
+    {"moe_intermediate_size", 1 << 19},
+    {"shared_expert_intermediate_size", 1 << 19},
+    {"num_attention_heads", 1024},
+    {"linear_num_value_heads", 1024},
+    {"num_experts", 4096},
+    {"num_local_experts", 4096},
+    {"n_routed_experts", 4096},
+    {"head_dim", 4096},
+    {"global_head_dim", 4096},
+    {"qk_rope_head_dim", 4096},
+    {"attention.key_length_swa", 4096},
+    {"linear_key_head_dim", 4096},
+    {"vocab_size", limits::tokens},
+};
+
+/// A setting may be read again for each layer.
+constexpr std::size_t maxListItems = 4096;
+constexpr std::size_t maxTextBytes = 256;
+
+bool isModest(const nlohmann::json& value) {
+    if (value.is_array())
+        return value.size() <= maxListItems && std::all_of(value.begin(), value.end(), [](const auto& item) {
+                   return !item.is_array() && isModest(item);
+               });
+    if (value.is_string())
+        return value.get_ref<const std::string&>().size() <= maxTextBytes;
+    return !value.is_number_float() || std::isfinite(value.get<double>());
+}
 
 const std::map<std::string_view, std::string_view> ggufKeys{
     {"num_hidden_layers", "block_count"},
@@ -70,6 +108,7 @@ Config::Config(const Checkpoint& checkpoint) : checkpoint_(&checkpoint), values_
         values_ = values_.child("text_config");
         architecture_ = values_.get("model_type", architecture_);
     }
+    limits::check(values_.source(), architecture_.size(), maxTextBytes, "bytes in its architecture's name");
 }
 
 Config Config::section(std::string_view name) const {
@@ -93,7 +132,13 @@ Config Config::withDefaults(std::initializer_list<std::pair<std::string_view, do
 
 const Metadata& Config::sourceOf(std::string_view name) const {
     const std::string key = keyFor(name);
-    return values_.json().contains(key) || !defaults_.has(key) ? values_ : defaults_;
+    const auto given = values_.json().find(key);
+    if (given == values_.json().end())
+        return defaults_.has(key) ? defaults_ : values_;
+    if (!isModest(*given))
+        fail("In {}, \"{}\" is not a finite number, or is past Parlor's limit of {} items or {} bytes.",
+             values_.source(), key, maxListItems, maxTextBytes);
+    return values_;
 }
 
 bool Config::flag(std::string_view name, bool fallback) const {
@@ -134,8 +179,11 @@ std::string Config::keyFor(std::string_view name) const {
 }
 
 std::size_t Config::checkedCount(std::string_view name, std::int64_t value) const {
-    if (value < 0 || value > maxCount)
+    if (value < 0)
         refuse(name, "which is impossible");
+    const auto own = maxCounts.find(name);
+    if (const std::int64_t most = own != maxCounts.end() ? own->second : maxCount; value > most)
+        refuse(name, fmt::format("which is past Parlor's limit of {}", most));
     return static_cast<std::size_t>(value);
 }
 

@@ -42,14 +42,15 @@ public:
     double number(std::string_view name, double fallback) const { return find<double>(name).value_or(fallback); }
     bool flag(std::string_view name, bool fallback = false) const;
     std::string text(std::string_view name, std::string fallback) const {
-        return values_.get(keyFor(name), std::move(fallback));
+        return find<std::string>(name).value_or(std::move(fallback));
     }
 
     /// Throws an Error that names the setting and its value.
     [[noreturn]] void refuse(std::string_view name, std::string_view why = "which Parlor does not support") const;
 
 private:
-    /// A null in config.json is a value, such as "no window", and so takes no default.
+    /// A null in config.json is a value, such as "no window", and so takes no default. Throws an Error for a value that
+    /// no setting can have.
     const Metadata& sourceOf(std::string_view name) const;
     std::string keyFor(std::string_view name) const;
     std::size_t checkedCount(std::string_view name, std::int64_t value) const;

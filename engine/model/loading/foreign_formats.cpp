@@ -1,6 +1,7 @@
 #include "engine/model/loading/foreign_formats.h"
 
 #include "engine/base/fail.h"
+#include "engine/formats/limits.h"
 #include "engine/model/loading/foreign/parts.h"
 #include "engine/quant/blocks.h"
 
@@ -8,8 +9,24 @@ namespace parlor {
 
 using foreign::Stored;
 
-void refuseUnknownQuantization(const Checkpoint& checkpoint) {
-    const Metadata config = foreign::quantizationOf(checkpoint);
+namespace {
+
+constexpr std::size_t maxSchemes = 64; ///< They are read again for each matrix.
+
+Metadata quantizationOf(const Checkpoint& checkpoint) {
+    // Older versions of compressed-tensors use the second key, and GPTQ's tools may write only a file of their own.
+    for (const char* key : {"quantization_config", "compression_config"})
+        if (checkpoint.config.has(key))
+            return checkpoint.config.child(key);
+    return checkpoint.format == Checkpoint::Format::Folder ? Metadata::read(checkpoint.path / "quantize_config.json")
+                                                           : Metadata();
+}
+
+} // namespace
+
+Metadata readQuantization(const Checkpoint& checkpoint) {
+    Metadata config = quantizationOf(checkpoint);
+    limits::check(config.source(), config.child("config_groups").keys().size(), maxSchemes, "quantisation schemes");
     std::string method = config.get<std::string>("quant_method", "");
     // These two name a container, and say within it what it holds.
     if (method == "compressed-tensors") {
@@ -22,7 +39,7 @@ void refuseUnknownQuantization(const Checkpoint& checkpoint) {
     for (const std::string_view known : {"", "fp8", "fbgemm_fp8", "gptq", "gptq_v2", "mxfp4",
                                          "compressed-tensors, float-quantized", "compressed-tensors, naive-quantized"})
         if (method == known)
-            return;
+            return config;
     fail("{} is quantised as \"{}\", which Parlor cannot run. Download the model as GGUF (Q4_K_M or Q8_0) or as BF16 "
          "safetensors instead.",
          checkpoint.path.string(), method);

@@ -5,8 +5,8 @@
 /// Matrices that a file does not keep as rows of blocks.
 namespace parlor {
 
-/// Throws an Error that names a quantisation in config.json which none of these read.
-void refuseUnknownQuantization(const Checkpoint& checkpoint);
+/// How the checkpoint says that it is quantised. Throws an Error that names a quantisation which none of these read.
+Metadata readQuantization(const Checkpoint& checkpoint);
 
 struct StackShape {
     std::size_t stack;

@@ -1,6 +1,7 @@
 #include "engine/model/loading/tensor_reader.h"
 
 #include "engine/base/fail.h"
+#include "engine/formats/limits.h"
 #include "engine/model/loading/foreign_formats.h"
 
 #include <fmt/ranges.h>
@@ -16,6 +17,11 @@ namespace {
 constexpr std::string_view knownExtras[] = {
     "inv_freq", "rope_freqs.",  "rope_factors_", "vision",   "visual.",  "audio",     "multi_modal_projector.",
     "mtp.",     ".input_scale", ".k_scale",      ".v_scale", ".q_scale", ".kv_scale", "activation_scale"};
+
+/// These take memory while a model is only being checked. Each expert, and each latent head, has matrices of its own.
+constexpr std::size_t maxMatrices = 300'000;
+constexpr std::size_t maxDecodedNumbers = 100'000'000;
+constexpr std::size_t maxDecodedAtOnce = 16'000'000;
 
 std::string rootOf(const Checkpoint& checkpoint) {
     for (const char* root : {"model.language_model.", "language_model.model.", "model."}) {
@@ -46,8 +52,8 @@ TensorReader::Stored TensorReader::Stored::rows(std::size_t first, std::size_t c
 }
 
 TensorReader::TensorReader(const Checkpoint& checkpoint, const ModelSpec& spec, Place place)
-    : checkpoint_(checkpoint), spec_(spec), place_(std::move(place)), root_(rootOf(checkpoint)) {
-    refuseUnknownQuantization(checkpoint);
+    : checkpoint_(checkpoint), spec_(spec), place_(std::move(place)), quantization_(readQuantization(checkpoint)),
+      root_(rootOf(checkpoint)) {
     enterLayer(std::nullopt);
 }
 
@@ -107,6 +113,9 @@ const StoredTensor& TensorReader::raw(Names names, std::string_view typeName, st
 
 std::vector<float> TensorReader::decode(const std::string& name, const Shape& shape) {
     const StoredTensor& tensor = take(name, shape);
+    const std::string path = checkpoint_.path.string();
+    limits::check(path, elementsOf(shape), maxDecodedAtOnce, "numbers in one norm or bias");
+    limits::check(path, decodedNumbers_ += elementsOf(shape), maxDecodedNumbers, "numbers in its norms and biases");
     std::vector<float> values(elementsOf(shape));
     traits(tensor.type.value_or(WeightType::F32)).decode(tensor.bytes.data(), values.size(), values.data());
     return values;
@@ -136,7 +145,9 @@ TensorReader::Stored TensorReader::adopt(ForeignMatrix foreign, const Matrix& sh
     return {view, file, {}};
 }
 
-Linear TensorReader::linear(const std::vector<Stored>& parts) const {
+Linear TensorReader::linear(const std::vector<Stored>& parts) {
+    if (++matrices_ > maxMatrices)
+        limits::refuse(checkpoint_.path.string(), maxMatrices, "matrices");
     Linear linear;
     for (const Stored& part : parts) {
         if (!part.bias.empty()) {
@@ -170,9 +181,10 @@ void TensorReader::ignore(Names names) {
 
 void TensorReader::ignoreLayer(std::size_t layer) {
     enterLayer(layer);
-    for (const auto& [name, tensor] : checkpoint_.tensors)
-        if (name.starts_with(prefixes_.front()))
-            used_.insert(name);
+    const std::string& prefix = prefixes_.front();
+    for (auto next = checkpoint_.tensors.lower_bound(prefix);
+         next != checkpoint_.tensors.end() && next->first.starts_with(prefix); ++next)
+        used_.insert(next->first);
 }
 
 void TensorReader::refuseUnused() const {

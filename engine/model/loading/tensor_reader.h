@@ -53,8 +53,10 @@ public:
     /// A tensor of float numbers.
     const StoredTensor& numbers(Names names, const Shape& shape) { return take(require(names), shape); }
     const Checkpoint& checkpoint() const { return checkpoint_; }
+    /// How the checkpoint says that it is quantised.
+    const Metadata& quantization() const { return quantization_; }
 
-    Linear linear(const std::vector<Stored>& parts) const;
+    Linear linear(const std::vector<Stored>& parts);
     Linear linear(Names names, std::size_t rows, std::size_t columns) { return linear({stored(names, rows, columns)}); }
 
     std::vector<float> floats(Names names, const Shape& shape);
@@ -76,10 +78,13 @@ private:
     const Checkpoint& checkpoint_;
     const ModelSpec& spec_;
     Place place_;
+    Metadata quantization_;
     std::string root_; ///< Before the text model's names, such as "model." or "model.language_model.".
     std::vector<std::string> prefixes_;
     std::set<std::string, std::less<>> used_;
     std::vector<std::unique_ptr<ForeignMatrix>> foreignMatrices_;
+    std::size_t matrices_ = 0;
+    std::size_t decodedNumbers_ = 0;
 };
 
 } // namespace parlor

@@ -319,7 +319,7 @@ Value applyFilter(const Value& value, const Arguments& arguments) {
     // map('map', 'map', ...) recurses once for each of its arguments.
     thread_local int depth = 0;
     const Nesting nesting(depth, 20);
-    Budget::spend(1 + arguments.positional.size());
+    Budget::spend(1 + arguments.positional.size() + arguments.named.size());
     return found->second(value, arguments);
 }
 

@@ -1,6 +1,7 @@
 #include "engine/text/jinja/json.h"
 
 #include "engine/base/fail.h"
+#include "engine/formats/json_limits.h"
 #include "engine/text/jinja/operators.h"
 #include "engine/text/jinja/printing.h"
 #include "engine/text/jinja/strings.h"
@@ -13,36 +14,6 @@ namespace parlor::jinja {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-constexpr int maxDepth = 100;
-
-void requireShallow(int depth) {
-    if (depth > maxDepth)
-        fail("JSON that nests more than {} levels deep cannot be given to a chat template.", maxDepth);
-}
-
-Value convert(const Json& json, Origin origin, int depth) {
-    requireShallow(depth);
-    if (json.is_array()) {
-        Items items;
-        for (const Json& item : json)
-            items.push_back(convert(item, origin, depth + 1));
-        return items;
-    }
-    if (json.is_object()) {
-        Entries entries;
-        for (auto entry = json.begin(); entry != json.end(); ++entry)
-            entries.emplace_back(Text(entry.key(), origin), convert(entry.value(), origin, depth + 1));
-        return Value(std::move(entries));
-    }
-    if (json.is_string())
-        return Text(json.get_ref<const std::string&>(), origin);
-    if (json.is_boolean())
-        return json.get<bool>();
-    if (json.is_number_float() || (json.is_number_unsigned() && json.get<std::int64_t>() < 0))
-        return json.get<double>();
-    return json.is_number() ? Value(json.get<std::int64_t>()) : Value(nullptr);
-}
 
 struct Writer {
     bool isAscii = false;
@@ -133,15 +104,32 @@ struct Writer {
 } // namespace
 
 Value fromJson(const Json& json, Origin origin) {
-    return convert(json, origin, 0);
+    if (json.is_array()) {
+        Items items;
+        for (const Json& item : json)
+            items.push_back(fromJson(item, origin));
+        return items;
+    }
+    if (json.is_object()) {
+        Entries entries;
+        for (auto entry = json.begin(); entry != json.end(); ++entry)
+            entries.emplace_back(Text(entry.key(), origin), fromJson(entry.value(), origin));
+        return Value(std::move(entries));
+    }
+    if (json.is_string())
+        return Text(json.get_ref<const std::string&>(), origin);
+    if (json.is_boolean())
+        return json.get<bool>();
+    if (json.is_number_float() || (json.is_number_unsigned() && json.get<std::int64_t>() < 0))
+        return json.get<double>();
+    return json.is_number() ? Value(json.get<std::int64_t>()) : Value(nullptr);
 }
 
 Value parseJson(std::string_view text, Origin origin, std::string_view what) try {
-    const auto checkDepth = [](int depth, Json::parse_event_t, Json&) { return requireShallow(depth), true; };
-    return fromJson(Json::parse(text, checkDepth), origin);
+    checkJson(what, text, requestJson);
+    return fromJson(Json::parse(text), origin);
 } catch (const Json::exception& error) {
-    const std::string_view reason = error.what();
-    fail("{} is not valid JSON: {}", what, reason.substr(reason.find(']') + 2));
+    refuseJson(what, error);
 }
 
 Value toJson(const Value& value, const Arguments& arguments) {

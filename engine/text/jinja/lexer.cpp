@@ -1,6 +1,7 @@
 #include "engine/text/jinja/lexer.h"
 
 #include "engine/base/fail.h"
+#include "engine/formats/limits.h"
 #include "engine/text/jinja/strings.h"
 
 #include <algorithm>
@@ -11,6 +12,7 @@ namespace {
 
 using Kind = Lexeme::Kind;
 constexpr auto npos = std::string_view::npos;
+constexpr std::size_t maxNameBytes = 256;
 
 bool isAsciiDigit(char byte) {
     return byte >= '0' && byte <= '9';
@@ -162,6 +164,8 @@ private:
                 break;
             size += character.size();
         }
+        // Comparing names is not counted as work.
+        limits::check("The chat template", size, maxNameBytes, "bytes in a name");
         return size;
     }
 
@@ -237,6 +241,7 @@ private:
 } // namespace
 
 std::vector<Lexeme> lex(std::string_view source) {
+    limits::check("The chat template", source.size(), limits::templateBytes, "bytes");
     const std::string text = normalizeLineEnds(source);
     return Lexer(text).run();
 }

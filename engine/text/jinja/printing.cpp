@@ -1,6 +1,7 @@
 #include "engine/text/jinja/printing.h"
 
 #include "engine/base/fail.h"
+#include "engine/text/jinja/budget.h"
 #include "engine/text/jinja/strings.h"
 
 #include <algorithm>
@@ -87,6 +88,7 @@ const Value& findField(std::string_view field, const Arguments& arguments, std::
     const auto index = field.empty() ? nextIndex++ : parseIndex(field);
     if (index && *index < arguments.positional.size())
         return arguments.positional[*index];
+    Budget::spend(arguments.named.size());
     for (const auto& [name, value] : arguments.named)
         if (name == field)
             return value;

@@ -16,6 +16,13 @@ bool continuesCharacter(char byte) {
     return (static_cast<unsigned char>(byte) & 0xC0) == 0x80;
 }
 
+/// In text that is not UTF-8, a character may be of any length.
+std::string_view counted(std::string_view character) {
+    if (character.size() > 4)
+        Budget::spend(character.size());
+    return character;
+}
+
 bool inCategories(char32_t code, utf8proc_category_t first, utf8proc_category_t last) {
     const auto category = utf8proc_category(static_cast<utf8proc_int32_t>(code));
     return category >= first && category <= last;
@@ -66,14 +73,14 @@ std::string_view characterAt(std::string_view text, std::size_t offset) {
     std::size_t end = offset + 1;
     while (end < text.size() && continuesCharacter(text[end]))
         ++end;
-    return text.substr(offset, end - offset);
+    return counted(text.substr(offset, end - offset));
 }
 
 std::string_view characterBefore(std::string_view text, std::size_t offset) {
     std::size_t begin = offset - 1;
     while (begin > 0 && continuesCharacter(text[begin]))
         --begin;
-    return text.substr(begin, offset - begin);
+    return counted(text.substr(begin, offset - begin));
 }
 
 char32_t codePoint(std::string_view character) {

@@ -20,6 +20,13 @@ std::optional<Token> findText(const Vocabulary& vocabulary, std::string_view spe
 void Bpe::addMerge(Token token, std::uint32_t leftSize, float rank) {
     if (token >= std::ssize(firstMerge_))
         firstMerge_.resize(token + 1, -1);
+    // Repeats would lengthen every search of the token's merges.
+    for (auto at = firstMerge_[token]; at >= 0; at = merges_[at].next) {
+        if (merges_[at].leftSize == leftSize) {
+            merges_[at].rank = rank;
+            return;
+        }
+    }
     merges_.push_back({leftSize, rank, firstMerge_[token]});
     firstMerge_[token] = static_cast<std::int32_t>(merges_.size() - 1);
 }

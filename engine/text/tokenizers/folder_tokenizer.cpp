@@ -80,7 +80,7 @@ private:
         for (const auto& merge : file_.merges) {
             const auto token = vocabulary.find(file_.spelling(merge));
             if (!token)
-                fail("{} is damaged: a merge makes \"{}\", which is not in its vocabulary.", model.source(),
+                fail("{} is damaged: a merge makes \"{:.80}\", which is not in its vocabulary.", model.source(),
                      file_.spelling(merge));
             parts_.bpe.addMerge(*token, merge.number, rank++);
         }
@@ -129,7 +129,7 @@ private:
 
     void readAddedTokens() {
         std::map<std::int64_t, Metadata> byId;
-        for (const Metadata& entry : objectsIn(file_.rest, "added_tokens"))
+        for (const Metadata& entry : file_.addedTokens)
             byId.insert_or_assign(entry.get<std::int64_t>("id"), entry);
         const Metadata overrides = settings_.child("added_tokens_decoder");
         for (const std::string& key : overrides.keys()) {

@@ -1,11 +1,21 @@
 #include "engine/text/tokenizers/json_steps.h"
 
 #include "engine/base/fail.h"
+#include "engine/formats/limits.h"
 #include "engine/text/tokenizers/tokenizer_json.h"
 #include "engine/text/tokenizers/unicode.h"
 
 namespace parlor {
 namespace {
+
+constexpr std::size_t maxSteps = 32;
+constexpr std::size_t maxInsertedBytes = 16;
+
+std::string insertedText(const Metadata& step, std::string_view key) {
+    auto text = step.get<std::string>(key);
+    limits::check(step.source(), text.size(), maxInsertedBytes, "bytes for a normalizer to insert");
+    return text;
+}
 
 template <typename T>
 T choose(const Metadata& step, std::string_view what, const std::string& name,
@@ -57,6 +67,7 @@ void addMetaspace(const Metadata& step, TokenizerParts& parts) {
 void flatten(const Metadata& step, std::vector<Metadata>& steps) {
     if (step.get<std::string>("type") != "Sequence") {
         steps.push_back(step);
+        limits::check(step.source(), steps.size(), maxSteps, "steps in a stage");
         return;
     }
     for (const std::string_view key : {"normalizers", "pretokenizers", "processors", "decoders"})
@@ -76,9 +87,9 @@ std::vector<Metadata> stepsIn(const Metadata& file, std::string_view key) {
 void addNormalizer(const Metadata& step, TokenizerParts& parts) {
     const auto type = step.get<std::string>("type");
     if (type == "Replace") {
-        parts.normalizers.push_back(replacing(patternOf(step), step.get<std::string>("content")));
+        parts.normalizers.push_back(replacing(patternOf(step), insertedText(step, "content")));
     } else if (type == "Prepend") {
-        const auto prefix = step.get<std::string>("prepend");
+        const auto prefix = insertedText(step, "prepend");
         parts.addsSpace = parts.addsSpace || prefix == spaceMark;
         parts.normalizers.emplace_back(
             [prefix](std::string_view text) { return text.empty() ? "" : prefix + std::string(text); });

@@ -5,10 +5,13 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+#include <algorithm>
 #include <array>
 
 namespace parlor {
 namespace {
+
+constexpr std::uint32_t maxHeapKibibytes = 64 << 10;
 
 std::string describe(int error) {
     std::array<PCRE2_UCHAR, 256> message{};
@@ -44,7 +47,7 @@ Pattern::Pattern(std::string_view source, unsigned options) {
                               &offset, nullptr),
                 pcre2_code_free);
     if (!code_)
-        fail("The tokenizer's pattern {} is not supported: {}.", source, describe(error));
+        fail("The tokenizer's pattern {:.200} is not supported: {}.", source, describe(error));
     // Where this fails, PCRE2 interprets the pattern.
     pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE);
 }
@@ -52,8 +55,13 @@ Pattern::Pattern(std::string_view source, unsigned options) {
 std::optional<Pattern::Match> Pattern::find(std::string_view text, std::size_t from) const {
     thread_local const std::unique_ptr<pcre2_match_data, void (*)(pcre2_match_data*)> data(
         pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
+    thread_local const std::unique_ptr<pcre2_match_context, void (*)(pcre2_match_context*)> context(
+        pcre2_match_context_create(nullptr), pcre2_match_context_free);
+    // Published patterns go back over a text a few times at most.
+    pcre2_set_match_limit(context.get(), std::min<std::size_t>(1000 + 16 * (text.size() - from), UINT32_MAX));
+    pcre2_set_heap_limit(context.get(), maxHeapKibibytes);
     const int result = pcre2_match(code_.get(), reinterpret_cast<PCRE2_SPTR>(text.data()), text.size(), from,
-                                   PCRE2_NO_UTF_CHECK, data.get(), nullptr);
+                                   PCRE2_NO_UTF_CHECK, data.get(), context.get());
     if (result == PCRE2_ERROR_NOMATCH)
         return std::nullopt;
     if (result < 0)

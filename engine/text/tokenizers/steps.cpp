@@ -1,5 +1,6 @@
 #include "engine/text/tokenizers/steps.h"
 
+#include "engine/base/fail.h"
 #include "engine/text/tokenizers/unicode.h"
 
 namespace parlor {
@@ -38,10 +39,18 @@ bool staysJoined(SplitBehavior behavior, bool previousMatches, bool matches) {
 
 } // namespace
 
+void checkGrowth(std::size_t before, std::size_t after) {
+    constexpr std::size_t most = 16; // NFKC's longest expansion is 11 times.
+    if (after > most * before)
+        fail("The tokenizer makes the text more than {} times as long, which is Parlor's limit.", most);
+}
+
 std::string normalize(std::span<const Normalizer> normalizers, std::string_view text) {
     std::string result(text);
-    for (const Normalizer& normalizer : normalizers)
+    for (const Normalizer& normalizer : normalizers) {
         result = normalizer(result);
+        checkGrowth(text.size(), result.size());
+    }
     return result;
 }
 

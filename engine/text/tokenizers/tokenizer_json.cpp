@@ -2,6 +2,8 @@
 
 #include "engine/base/fail.h"
 #include "engine/formats/impostors.h"
+#include "engine/formats/json_limits.h"
+#include "engine/formats/limits.h"
 #include "engine/text/tokenizers/vocabulary.h"
 
 #include <nlohmann/json.hpp>
@@ -12,23 +14,47 @@ namespace {
 using Json = nlohmann::json;
 using Event = Json::parse_event_t;
 
-/// Watches the parser, and takes model.vocab and model.merges out of the tree as they go by.
+constexpr JsonLimits tokenizerJson{.bytes = 64'000'000, .values = 4'000'000, .nesting = 16};
+constexpr std::size_t maxAddedTokens = 100'000;
+constexpr std::size_t maxAddedTokenEvents = 64;
+/// At the end of each object, the watched parser looks through all of that object's neighbours.
+constexpr std::size_t maxOtherEvents = 20'000;
+
+/// Watches the parser, and takes added_tokens, model.vocab and model.merges out of the tree as they go by.
 class Collector {
 public:
-    Collector(TokenizerJson& result, const std::filesystem::path& file) : result_(result), file_(file) {}
+    Collector(TokenizerJson& result, const std::filesystem::path& file) : result_(result), file_(file.string()) {}
 
     bool keeps(int depth, Event event, const Json& value) {
-        if (event == Event::key && depth == 1)
+        if (event == Event::key && depth == 1) {
             inModel_ = value == "model";
+            inAddedTokens_ = value == "added_tokens";
+        }
+        if (inAddedTokens_ && depth >= 2)
+            return takeAddedToken(depth, event, value);
         if (event == Event::key && depth == 2)
             list_ = value == "vocab" ? List::Vocabulary : value == "merges" ? List::Merges : List::None;
-        if (!inModel_ || list_ == List::None || depth < 3)
+        if (!inModel_ || list_ == List::None || depth < 3) {
+            limits::check(file_, ++otherEvents_, maxOtherEvents, "keys, values and brackets beside its tokens");
             return true;
+        }
         return list_ == List::Vocabulary ? takeVocabulary(depth, event, value) : takeMerge(depth, event, value);
     }
 
 private:
     enum class List { None, Vocabulary, Merges };
+
+    bool takeAddedToken(int depth, Event event, const Json& value) {
+        if (depth == 2 && event != Event::object_start && event != Event::object_end)
+            fail("In {}, \"added_tokens\" is not a list of objects.", file_);
+        limits::check(file_, ++addedTokenEvents_, maxAddedTokenEvents, "keys, values and brackets in an added token");
+        if (depth > 2 || event == Event::object_start)
+            return true;
+        addedTokenEvents_ = 0;
+        result_.addedTokens.emplace_back(value, file_);
+        limits::check(file_, result_.addedTokens.size(), maxAddedTokens, "added tokens");
+        return false;
+    }
 
     /// Other kinds of model have a list of lists here, and are refused later by name.
     bool takeVocabulary(int depth, Event event, const Json& value) {
@@ -36,7 +62,7 @@ private:
             result_.vocabulary.push_back(append(value.get_ref<const std::string&>(), 0));
         } else if (depth == 3 && event == Event::value && !result_.vocabulary.empty()) {
             if (!value.is_number_unsigned() || value >= Vocabulary::maxSize)
-                fail("{} is damaged: a token has the id {}.", file_.string(), value.dump());
+                fail("{} is damaged: a token has the id {:.40}.", file_, value.dump());
             result_.vocabulary.back().number = value.get<Token>();
         }
         return false;
@@ -50,6 +76,8 @@ private:
         }
         if (event == Event::value && value.is_string() && depth == 4) {
             sides_.push_back(value.get<std::string>());
+            if (sides_.size() > 2)
+                refuseMerge();
         } else if (event == Event::value && value.is_string() && depth == 3) {
             const std::string_view pair = value.get_ref<const std::string&>();
             const std::size_t space = pair.find(' ', 1);
@@ -70,7 +98,7 @@ private:
     }
 
     [[noreturn]] void refuseMerge() const {
-        fail("{} is damaged: merge {} is not a pair.", file_.string(), result_.merges.size() + 1);
+        fail("{} is damaged: merge {} is not a pair.", file_, result_.merges.size() + 1);
     }
 
     TokenizerJson::Item append(std::string_view text, std::int32_t number) {
@@ -79,8 +107,11 @@ private:
     }
 
     TokenizerJson& result_;
-    const std::filesystem::path& file_;
+    std::string file_;
     bool inModel_ = false;
+    bool inAddedTokens_ = false;
+    std::size_t addedTokenEvents_ = 0;
+    std::size_t otherEvents_ = 0;
     List list_ = List::None;
     std::vector<std::string> sides_;
 };
@@ -89,14 +120,14 @@ private:
 
 TokenizerJson::TokenizerJson(const std::filesystem::path& file) {
     const MappedFile mapped(file);
+    checkJson(file.string(), mapped.text(), tokenizerJson);
     Collector collector(*this, file);
     try {
         const auto keeps = [&](int depth, Event event, Json& value) { return collector.keeps(depth, event, value); };
         rest = Metadata(Json::parse(mapped.text(), keeps), file.string());
     } catch (const Json::exception& error) {
         refusePlaceholder(mapped);
-        const std::string_view reason = error.what();
-        fail("{} is not valid JSON: {}", file.string(), reason.substr(reason.find(']') + 2));
+        refuseJson(file.string(), error);
     }
 }
 

@@ -23,6 +23,7 @@ struct TokenizerJson {
     std::string text;
     std::vector<Item> vocabulary;
     std::vector<Item> merges;
+    std::vector<Metadata> addedTokens;
     Metadata rest;
 };
 

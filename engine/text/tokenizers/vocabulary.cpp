@@ -1,16 +1,24 @@
 #include "engine/text/tokenizers/vocabulary.h"
 
+#include <xxhash.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <charconv>
+#include <random>
 #include <utility>
 
 namespace parlor {
 namespace {
 
+constexpr std::size_t maxSpellingBytes = 8192;
+
+/// A file cannot know it, and so cannot crowd its tokens into one run of slots.
+const std::uint64_t hashSeed = std::random_device()();
+
 std::uint32_t hashOf(std::string_view spelling) {
-    return static_cast<std::uint32_t>(std::hash<std::string_view>{}(spelling));
+    return static_cast<std::uint32_t>(XXH3_64bits_withSeed(spelling.data(), spelling.size(), hashSeed));
 }
 
 /// Gemma's vocabulary has added tokens for these.
@@ -34,6 +42,7 @@ void Vocabulary::reserve(std::size_t tokens) {
 }
 
 void Vocabulary::set(Token token, TokenKind kind, std::string_view spelling, std::string_view bytes) {
+    limits::check("The tokenizer", spelling.size(), maxSpellingBytes, "bytes in a token");
     reserve(++indexed_);
     if (!contains(token))
         entries_.resize(token + 1);

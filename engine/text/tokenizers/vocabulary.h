@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/base/token.h"
+#include "engine/formats/limits.h"
 
 #include <optional>
 #include <string>
@@ -21,12 +22,12 @@ enum class TokenKind : std::uint8_t {
 class Vocabulary {
 public:
     /// Ids must be under this.
-    static constexpr Token maxSize = 1 << 22;
+    static constexpr Token maxSize = limits::tokens;
 
     /// Room for this many tokens, so that the index need not grow.
     void reserve(std::size_t tokens);
 
-    /// Of two tokens with one spelling, find() gives the one set last.
+    /// Of two tokens with one spelling, find() gives the one set last. Throws an Error for a spelling that is too long.
     void set(Token token, TokenKind kind, std::string_view spelling, std::string_view bytes);
     void setKind(Token token, TokenKind kind) { entries_[token].kind = kind; }
 

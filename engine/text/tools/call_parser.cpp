@@ -171,9 +171,10 @@ private:
                 text.erase(0, 1);
             if (syntax_.afterValue.starts_with('\n') && text.ends_with('\n'))
                 text.pop_back();
-            const auto path = Json::json_pointer("/properties") / key;
-            const bool isKnown = tool != nullptr && tool->parameters.contains(path);
-            arguments[key] = isKnown ? typed(text, tool->parameters[path], tool->parameters) : typed(text, {}, {});
+            const bool isKnown = tool != nullptr && tool->parameters.contains("properties") &&
+                                 tool->parameters["properties"].contains(key);
+            arguments[key] =
+                isKnown ? typed(text, tool->parameters["properties"][key], tool->parameters) : typed(text, {}, {});
         }
         return arguments;
     }

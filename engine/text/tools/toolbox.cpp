@@ -1,6 +1,7 @@
 #include "engine/text/tools/toolbox.h"
 
 #include "engine/base/fail.h"
+#include "engine/formats/json_limits.h"
 
 #include <algorithm>
 
@@ -9,6 +10,7 @@ namespace parlor {
 Toolbox::Toolbox(const ToolSyntax& toolSyntax, const ToolOptions& options)
     : syntax(toolSyntax), isRequired(options.required), isParallel(options.parallel) {
     using Json = nlohmann::ordered_json;
+    checkJson("The list of tools", options.definitions, requestJson);
     try {
         definitions = Json::parse(options.definitions);
         for (Json& definition : definitions) {
@@ -22,7 +24,7 @@ Toolbox::Toolbox(const ToolSyntax& toolSyntax, const ToolOptions& options)
                                     function.value("strict", false)});
         }
     } catch (const Json::exception& error) {
-        fail("The tools are not a JSON list of functions: {}", error.what());
+        fail("The tools are not a JSON list of functions: {:.300}", error.what());
     }
     if (callable.empty())
         fail("None of the tools can be called.");

@@ -29,7 +29,7 @@ struct Block {
 /// The scales' shape cannot tell this, because the last blocks may overhang the matrix.
 Block configuredBlock(const TensorReader& tensors, const std::string& name) {
     using Sizes = std::vector<std::int64_t>;
-    const Metadata config = quantizationOf(tensors.checkpoint());
+    const Metadata& config = tensors.quantization();
     auto found = config.find<Sizes>("weight_block_size");
     for (const Metadata schemes = config.child("config_groups"); const std::string& scheme : schemes.keys()) {
         const Metadata weights = schemes.child(scheme).child("weights");

@@ -80,7 +80,7 @@ std::uint32_t zeroOffsetsOf(const TensorReader& tensors, const std::string& name
 } // namespace
 
 Stored readGptq(TensorReader& tensors, const std::string& name, StackShape shape) {
-    const Metadata config = quantizationOf(tensors.checkpoint());
+    const Metadata& config = tensors.quantization();
     const std::uint32_t zeroOffsets = zeroOffsetsOf(tensors, name, config);
     // Such a model turns its activations as it runs, and no tensor shows it.
     if (config.has("rotation"))

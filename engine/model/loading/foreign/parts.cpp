@@ -4,15 +4,6 @@
 
 namespace parlor::foreign {
 
-Metadata quantizationOf(const Checkpoint& checkpoint) {
-    // Older versions of compressed-tensors use the second key, and GPTQ's tools may write only a file of their own.
-    for (const char* key : {"quantization_config", "compression_config"})
-        if (checkpoint.config.has(key))
-            return checkpoint.config.child(key);
-    return checkpoint.format == Checkpoint::Format::Folder ? Metadata::read(checkpoint.path / "quantize_config.json")
-                                                           : Metadata();
-}
-
 Stored adopt(TensorReader& tensors, std::string typeName, const std::vector<const StoredTensor*>& parts,
              StackShape shape, ForeignMatrix::Decode decode) {
     double bytes = 0;

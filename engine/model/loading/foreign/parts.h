@@ -17,9 +17,6 @@ Stored readMlx(TensorReader& tensors, const std::string& name, StackShape shape)
 Stored adoptMxfp4(TensorReader& tensors, const StoredTensor& codes, const StoredTensor& scales, std::size_t columns,
                   RowChoice choice);
 
-/// How the checkpoint says that it is quantised.
-Metadata quantizationOf(const Checkpoint& checkpoint);
-
 /// A matrix that stays in the tensors `parts`.
 Stored adopt(TensorReader& tensors, std::string typeName, const std::vector<const StoredTensor*>& parts,
              StackShape shape, ForeignMatrix::Decode decode);

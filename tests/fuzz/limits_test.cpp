@@ -1,0 +1,276 @@
+#include "engine/session/engine.h"
+#include "tests/engine/text/chat_support.h"
+#include "tests/fuzz/target.h"
+#include "tests/support/test_data.h"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <QScopeGuard>
+#include <QTest>
+
+using namespace parlor;
+using namespace parlor::test;
+using fuzz::joinSections;
+
+namespace {
+
+using Run = void (*)(std::string_view input);
+using MakeInput = std::function<std::string()>;
+
+std::string repeated(std::string_view text, std::size_t times) {
+    std::string whole;
+    whole.reserve(text.size() * times);
+    while (times-- > 0)
+        whole += text;
+    return whole;
+}
+
+/// A list whose items have their number in place of the item's "%".
+std::string numbered(std::string_view item, std::size_t count) {
+    const std::size_t at = item.find('%');
+    std::string list;
+    for (std::size_t number = 0; number < count; ++number)
+        list.append(number > 0 ? "," : "")
+            .append(item.substr(0, at))
+            .append(std::to_string(number))
+            .append(item.substr(at + 1));
+    return list;
+}
+
+template <typename... Numbers>
+std::string bytesOf(Numbers... numbers) {
+    return (std::string(reinterpret_cast<const char*>(&numbers), sizeof numbers) + ...);
+}
+
+std::string ggufStart(std::uint64_t tensors, std::uint64_t keys) {
+    return "GGUF" + bytesOf(3U, tensors, keys);
+}
+
+std::string ggufText(const std::string& text) {
+    return bytesOf(std::uint64_t{text.size()}) + text;
+}
+
+/// Of F32, at the start of the data.
+std::string ggufTensor(const std::string& name, std::uint64_t length) {
+    return ggufText(name) + bytesOf(1U, length, 0U, std::uint64_t{0});
+}
+
+/// The input, and then 20 GB of zeros that take no room on the disk.
+void openVastGguf(std::string_view input) {
+    const auto file = fuzz::freshFolder() / "model.gguf";
+    writeFile(file, input);
+    std::filesystem::resize_file(file, 20'000'000'000);
+    const ModelFile model(file);
+}
+
+std::string configWith(const std::string& model, const std::string& members) {
+    const std::string text = readFile(referenceData("models/" + model + "/config.json"));
+    return joinSections({model, text.substr(0, text.rfind('}')) + "," + members + "}"});
+}
+
+std::string tokenizerWith(const std::string& members, const std::string& vocabulary = R"("a":0)") {
+    return joinSections({repeated("a", 60), R"({"model":{"vocab":{)" + vocabulary + "}}," + members + "}"});
+}
+
+std::string steps(const std::string& stage, const std::string& step, std::size_t count) {
+    return tokenizerWith(fmt::format(R"("{}":{{"type":"Sequence","normalizers":[{}{}]}})", stage,
+                                     repeated(step + ",", count - 1), step));
+}
+
+/// The fuzzer's own target has lower limits.
+void renderTemplate(std::string_view source) {
+    TinyModel({.chatTemplate = std::string(source)}).prompt({{"user", "Hi"}});
+}
+
+std::string chatWith(const std::string& attachment) {
+    return R"([{"role":"user","content":"","attachments":[)" + attachment + "]}]";
+}
+
+/// Counts the memory that has been asked for, touched or not, and not mapped files.
+auto capMemory() {
+    rlimit usual{};
+    getrlimit(RLIMIT_DATA, &usual);
+#ifndef PARLOR_SANITIZED // A sanitizer asks for terabytes.
+    const rlimit cap{1'000'000'000, usual.rlim_max};
+    setrlimit(RLIMIT_DATA, &cap);
+#endif
+    return qScopeGuard([usual] { setrlimit(RLIMIT_DATA, &usual); });
+}
+
+void add(const char* name, Run run, const std::string& reason, const MakeInput& makeInput) {
+    QTest::newRow(name) << run << makeInput << reason;
+}
+
+void addGguf() {
+    const Run run = openVastGguf;
+    add("GGUF: many tensors", run, "more than 300000 tensors", [] { return ggufStart(1ULL << 40, 0); });
+    add("GGUF: many keys", run, "more than 100000 keys", [] { return ggufStart(0, 4'000'000); });
+    add("GGUF: a long string", run, "bytes of header",
+        [] { return ggufStart(0, 1) + ggufText("a") + bytesOf(8U, 1ULL << 33); });
+    add("GGUF: a long name", run, "bytes in a name", [] { return ggufStart(0, 1) + bytesOf(50'000'000ULL); });
+    add("GGUF: many long lists", run, "items in lists", [] {
+        std::string file = ggufStart(0, 20);
+        for (char key = 'a'; key < 'u'; ++key)
+            file += ggufText({key}) + bytesOf(9U, 0U, 3'000'000ULL) + std::string(3'000'000, 1);
+        return file;
+    });
+    add("GGUF: the most tensors, overlapping", run, "overlap", [] {
+        std::string file = ggufStart(300'000, 0);
+        for (int number = 0; number < 300'000; ++number)
+            file += ggufTensor("blk.0.tensor." + std::to_string(number), 1000);
+        return file;
+    });
+}
+
+void addFolders() {
+    const Run weights = fuzz::safetensors.run;
+    const auto header = [](const std::string& members) { return joinSections({"llama", "{" + members + "}"}); };
+    add("safetensors: a long header", weights, "bytes of header", [=] { return header(repeated(" ", 70'000'000)); });
+    add("safetensors: many values", weights, "1000000 values",
+        [=] { return header(R"("a":[)" + repeated("[],", 1'000'000)); });
+    add("safetensors: the most values", weights, "has no tensor",
+        [=] { return header(numbered(R"("model.%":{"dtype":"F32","shape":[0],"data_offsets":[0,0]})", 140'000)); });
+    add("safetensors: a shape that overflows", weights, "impossible shape",
+        [=] { return header(R"("a":{"dtype":"U8","shape":[4294967296,4294967296],"data_offsets":[0,0]})"); });
+    add("safetensors: overlapping", weights, "overlap",
+        [=] { return header(numbered(R"("%":{"dtype":"F32","shape":[100000],"data_offsets":[0,400000]})", 100)); });
+    add("safetensors: many parts", weights, "10000 parts", [] {
+        std::string members = R"("a":"a")";
+        for (int number = 0; number < 200'000; ++number)
+            members += fmt::format(R"(,"{0}":"{0}")", number);
+        return joinSections({"llama", "{}", R"({"weight_map":{)" + members + "}}"});
+    });
+
+    const Run config = fuzz::config.run;
+    add("config: deep", config, "64 levels",
+        [] { return configWith("llama", R"("hidden_act":)" + repeated("[", 900'000)); });
+    add("config: empty lines", config, "from one string to the next",
+        [] { return configWith("llama", repeated("\n", 60'000'000)); });
+    add("config: the most values", config, "not valid JSON",
+        [] { return configWith("llama", numbered(R"("%":0)", 999'000) + ","); });
+    add("config: many layers", config, "num_hidden_layers",
+        [] { return configWith("llama", R"("num_hidden_layers":1000000)"); });
+    add("config: wide rotations", config, "limit of 4096",
+        [] { return configWith("deepseek_v2", R"("num_hidden_layers":1000,"qk_rope_head_dim":60000000)"); });
+    add("config: a long list", config, "4096 items", [] {
+        return configWith("gemma2", R"("num_hidden_layers":1000,"layer_types":[)" +
+                                        repeated(R"("full_attention",)", 900'000) + R"(""])");
+    });
+}
+
+void addTokenizers() {
+    const Run run = fuzz::tokenizer.run;
+    add("tokenizer: large", run, "64000000 bytes", [] { return tokenizerWith(repeated(" ", 64'000'000)); });
+    add("tokenizer: the most tokens, cut short", run, "not valid JSON",
+        [] { return tokenizerWith("", numbered(R"("token %":1)", 3'400'000)); });
+    add("tokenizer: a long token", run, "bytes in a token",
+        [] { return tokenizerWith(R"("a":0)", '"' + repeated("a", 1'000'000) + R"(":0)"); });
+    add("tokenizer: many added tokens", run, "100000 added tokens",
+        [] { return tokenizerWith(R"("added_tokens":[)" + numbered(R"({"id":%,"content":"a"})", 500'000) + "]"); });
+    add("tokenizer: many objects", run, "beside its tokens",
+        [] { return tokenizerWith(R"("a":[)" + repeated("{},", 1'000'000) + "0]"); });
+    add("tokenizer: many steps", run, "32 steps", [] { return steps("pre_tokenizer", R"({"type":"Digits"})", 4000); });
+    add("tokenizer: growing text", run, "16 times as long",
+        [] { return steps("normalizer", R"({"type":"Replace","pattern":{"String":"a"},"content":"aaaaaaaa"})", 30); });
+    add("tokenizer: growing pieces", run, "16 times as long",
+        [] { return steps("pre_tokenizer", R"({"type":"ByteLevel"})", 32); });
+    add("tokenizer: backtracking", run, "cannot split",
+        [] { return steps("pre_tokenizer", R"({"type":"Split","pattern":{"Regex":"(a|aa)+\\d"}})", 1); });
+}
+
+void addTemplates() {
+    const Run run = renderTemplate;
+    const auto forever = [](const std::string& body) {
+        return "{% set r = range(99999) %}{% for a in r %}{% for b in r %}" + body + "{% endfor %}{% endfor %}";
+    };
+    add("template: large", run, "2000000 bytes", [] { return repeated("{{1}}", 10'000'000); });
+    add("template: the largest, cut short", run, "syntax error", [] { return "{{[" + repeated("1,", 999'000) + "}}"; });
+    add("template: a long name", run, "bytes in a name", [=] { return forever("{{" + repeated("a", 900'000) + "}}"); });
+    add("template: endless", run, "runs too long",
+        [=] { return "enable_thinking" + forever("{{ [a, b] | sort | tojson }}"); });
+    add("template: a long character", run, "runs too long", [=] {
+        return "{% set c = 'a" + repeated("\x80", 900'000) + "' %}" + forever("{% set d = c.strip() is none %}");
+    });
+    add("template: a long prompt", run, "far longer",
+        [] { return std::string("{{ messages[0].content ~ 'abcd' * 3000000 }}"); });
+}
+
+void addSchemas() {
+    const Run run = fuzz::schema.run;
+    add("schema: deep", run, "100 levels",
+        [] { return R"({"const":)" + repeated("[", 100'000) + repeated("]", 100'000) + "}"; });
+    add("schema: wide", run, "1000 members", [] { return "{" + numbered(R"("%":0)", 150'000) + "}"; });
+    add("schema: long lists to compare", run, "too large", [] {
+        const std::string list = R"({"enum":[)" + numbered("%", 90'000) + "]}";
+        return R"({"allOf":[)" + list + "," + list + "]}";
+    });
+    add("schema: many branches to compare", run, "too large", [] {
+        return R"({"type":"object","required":[)" + numbered(R"("%")", 9000) + R"(,"k"],"oneOf":[)" +
+               numbered(R"({"properties":{"k":{"const":%}}})", 128) + "]}";
+    });
+    add("schema: many slow patterns", run, "too large",
+        [] { return R"({"pattern":"^(a?){15000}$","anyOf":[)" + numbered(R"({"enum":["aaa%"]})", 10'000) + "]}"; });
+    add("schema: many products of branches", run, "too large",
+        [] { return R"({"allOf":[)" + numbered(R"({"anyOf":[{},{"title":%}]})", 100) + "]}"; });
+    add("tools: deep", fuzz::reply.run, "100 levels",
+        [] { return joinSections({"[ARGS]", "", repeated("[", 100'000)}); });
+}
+
+void addCachesAndChats() {
+    add("cache: many snapshots", fuzz::cache.run, "not restored", [] {
+        return joinSections({"qwen35", "500005, 4, 600000, 600000, 0, 500000, " + numbered("%", 500'000) + ", 0"});
+    });
+    add("cache: many blocks", fuzz::cache.run, "not restored",
+        [] { return joinSections({"qwen35", "0, 39000000, " + repeated("0,", 5'000'000)}); });
+
+    const Run run = fuzz::chat.run;
+    add("chat: large", run, "128000000 bytes", [] { return repeated("[1234567],", 13'000'000); });
+    add("chat: many values", run, "2000000 values", [] { return "[" + repeated("[0],", 30'000'000); });
+    add("chat: the largest, with a bad end", run, "Message 100000 has the role", [] {
+        return "[" + repeated(R"({"role":"user","content":")" + repeated("a", 1240) + R"("},)", 99'999) + "{}]";
+    });
+    add("chat: many messages", run, "100000 messages",
+        [] { return "[" + repeated(R"({"role":"user","content":""},)", 600'000) + "{}]"; });
+    add("chat: many pages", run, "attached pages",
+        [] { return chatWith(R"({"details":{"pageCount":1},"content":")" + repeated(R"(\f)", 10'000'000) + R"("})"); });
+    add("chat: a long choice of pages", run, "choice of pages",
+        [] { return chatWith(R"({"content":"","details":{"pages":")" + repeated(" ", 1'000'000) + R"("}})"); });
+}
+
+} // namespace
+
+Q_DECLARE_METATYPE(Run)
+Q_DECLARE_METATYPE(MakeInput)
+
+class LimitsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void refusesWithinAGigabyte_data() {
+        QTest::addColumn<Run>("run");
+        QTest::addColumn<MakeInput>("makeInput");
+        QTest::addColumn<std::string>("reason");
+        addGguf();
+        addFolders();
+        addTokenizers();
+        addTemplates();
+        addSchemas();
+        addCachesAndChats();
+    }
+    void refusesWithinAGigabyte() {
+        QFETCH(Run, run);
+        QFETCH(MakeInput, makeInput);
+        QFETCH(std::string, reason);
+        const std::string input = makeInput();
+        const auto cap = capMemory();
+        std::string error;
+        QBENCHMARK_ONCE {
+            error = errorFrom([&] { run(input); });
+        }
+        VERIFY_CONTAINS(error, reason);
+    }
+};
+
+QTEST_GUILESS_MAIN(LimitsTest)
+#include "limits_test.moc"
