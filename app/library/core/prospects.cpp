@@ -82,7 +82,7 @@ QString obstacleIn(const QJsonObject& description, bool isGguf) {
     if (method == "compressed-tensors" && !config["quantization_config"]["format"].isString())
         return {};
     try {
-        refuseUnknownQuantization(standIn(config));
+        readQuantization(standIn(config));
         return {};
     } catch (const Error& error) {
         return QString::fromUtf8(error.what());
