@@ -115,6 +115,13 @@ void addGguf() {
             file += ggufText({key}) + bytesOf(9U, 0U, 3'000'000ULL) + std::string(3'000'000, 1);
         return file;
     });
+    add("GGUF: many RoPE factors", run, "4000000000 RoPE factors", [] {
+        std::string file = ggufStart(1, 6) + ggufText("general.architecture") + bytesOf(8U) + ggufText("llama");
+        for (const std::string key :
+             {"vocab_size", "embedding_length", "context_length", "block_count", "attention.head_count"})
+            file += ggufText("llama." + key) + bytesOf(4U, key == "embedding_length" ? 64U : 1U);
+        return file + ggufTensor("rope_freqs.weight", 4'000'000'000);
+    });
     add("GGUF: the most tensors, overlapping", run, "overlap", [] {
         std::string file = ggufStart(300'000, 0);
         for (int number = 0; number < 300'000; ++number)

@@ -44,7 +44,7 @@ public:
 
         // GGUF stores what Llama 3's and the proportional scaling divide by.
         if (config_.hasTensor("rope_freqs.weight"))
-            divide(rope.frequencies, tensor("rope_freqs.weight"));
+            divide(rope.frequencies, tensor("rope_freqs.weight", rope.frequencies.size()));
         return rope;
     }
 
@@ -62,19 +62,23 @@ private:
         return parameters_.number("factor", config_.number("max_position_embeddings") / originalContext());
     }
 
-    std::vector<double> tensor(std::string_view name) const {
+    std::vector<double> tensor(std::string_view name, std::size_t needed) const {
         const auto found = config_.checkpoint().tensors.find(name);
         if (!config_.hasTensor(name) || found->second.type != WeightType::F32)
             fail("{} has no F32 tensor {}, which the model needs.", config_.checkpoint().path.string(), name);
-        std::vector<float> values(found->second.bytes.size() / sizeof(float));
+        checkFactorCount(found->second.bytes.size() / sizeof(float), needed);
+        std::vector<float> values(needed);
         traits(WeightType::F32).decode(found->second.bytes.data(), values.size(), values.data());
         return {values.begin(), values.end()};
     }
 
+    void checkFactorCount(std::size_t count, std::size_t needed) const {
+        if (count != needed)
+            fail("{} has {} RoPE factors where its heads need {}.", config_.checkpoint().path.string(), count, needed);
+    }
+
     void divide(std::vector<double>& frequencies, const std::vector<double>& factors) const {
-        if (factors.size() != frequencies.size())
-            fail("{} has {} RoPE factors where its heads need {}.", config_.checkpoint().path.string(), factors.size(),
-                 frequencies.size());
+        checkFactorCount(factors.size(), frequencies.size());
         std::ranges::transform(frequencies, factors, frequencies.begin(), std::divides());
     }
 
@@ -119,7 +123,7 @@ private:
 
     void scaleAsLongRope(Rope& rope) const {
         const auto factors = [&](std::string_view name, std::string_view tensorName) {
-            return config_.isGguf() ? tensor(tensorName)
+            return config_.isGguf() ? tensor(tensorName, rope.frequencies.size())
                                     : parameters_.find<std::vector<double>>(name).value_or(std::vector<double>());
         };
         rope.longFrequencies = rope.frequencies;
