@@ -38,6 +38,8 @@ endif()
 include(GNUInstallDirs)
 add_subdirectory(engine)
 add_subdirectory(packaging/engine)
+# Clang 19 reports libstdc++ 12's own use of get_temporary_buffer, in the stable sorts that the programs call.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 if(PARLOR_APP)
     add_subdirectory(app)
     add_subdirectory(packaging)

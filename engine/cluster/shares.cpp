@@ -24,8 +24,8 @@ std::vector<std::size_t> allowedCuts(const Weights& weights) {
 } // namespace
 
 std::vector<Share> ranksFor(std::vector<std::string> hosts) {
-    std::ranges::replace_if(hosts, isLocal, "localhost");
-    std::ranges::stable_partition(hosts, isLocal);
+    const std::size_t localRanks = std::erase_if(hosts, isLocal);
+    hosts.insert(hosts.begin(), localRanks, "localhost");
     std::vector<Share> shares;
     if (!isLocal(hosts.front()))
         shares.push_back({.host = "localhost", .takesLayers = false});
