@@ -110,3 +110,6 @@ QQuickWindow* Desktop::show() {
 }
 
 } // namespace parlor::app
+
+// Here, and not with the other classes' meta-objects, so that a program with no window need not link the QML.
+#include "moc_desktop.cpp" // NOLINT(bugprone-suspicious-include)

@@ -188,16 +188,16 @@ void addTokenizers() {
 
 void addTemplates() {
     const Run run = renderTemplate;
-    const auto forever = [](const std::string& body) {
+    const auto inLoops = [](const std::string& body) {
         return "{% set r = range(99999) %}{% for a in r %}{% for b in r %}" + body + "{% endfor %}{% endfor %}";
     };
     add("template: large", run, "2000000 bytes", [] { return repeated("{{1}}", 10'000'000); });
     add("template: the largest, cut short", run, "syntax error", [] { return "{{[" + repeated("1,", 999'000) + "}}"; });
-    add("template: a long name", run, "bytes in a name", [=] { return forever("{{" + repeated("a", 900'000) + "}}"); });
+    add("template: a long name", run, "bytes in a name", [=] { return inLoops("{{" + repeated("a", 900'000) + "}}"); });
     add("template: endless", run, "runs too long",
-        [=] { return "enable_thinking" + forever("{{ [a, b] | sort | tojson }}"); });
+        [=] { return "enable_thinking" + inLoops("{{ [a, b] | sort | tojson }}"); });
     add("template: a long character", run, "runs too long", [=] {
-        return "{% set c = 'a" + repeated("\x80", 900'000) + "' %}" + forever("{% set d = c.strip() is none %}");
+        return "{% set c = 'a" + repeated("\x80", 900'000) + "' %}" + inLoops("{% set d = c.strip() is none %}");
     });
     add("template: a long prompt", run, "far longer",
         [] { return std::string("{{ messages[0].content ~ 'abcd' * 3000000 }}"); });

@@ -194,6 +194,8 @@ private slots:
         QCOMPARE(speed.idleMinutes()->chosen(), 15.0);
         QCOMPARE(speed.readAhead(), SpeedSettings::Never);
         QVERIFY(settings.blasOnly() && speed.hasSmallCache() && !speed.speculates());
+        QCOMPARE(settings.hosts()->list(), "localhost\nattic # upstairs\n");
+        QVERIFY(settings.hosts()->inUse() == std::vector<std::string>({"localhost", "attic"}));
 
         QCOMPARE(settings.presets(), (QStringList{"Brief, 简短", "Everything"}));
         settings.applyPreset("Everything");
