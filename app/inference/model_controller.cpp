@@ -157,8 +157,9 @@ QCoro::Task<> ModelController::follow(QFuture<ModelResult> request, Change chang
         showHostProblem(result.error, {isLoading() ? settings_.modelBeingLoaded() : path(), change});
     else if (result.outcome == ModelResult::Outcome::Failed)
         setProblem(result.error);
-    if (change == Change::Setup && result.outcome != ModelResult::Outcome::Done && result.model) {
-        // The panel goes back to showing what is in use.
+    if (change == Change::Setup && result.outcome != ModelResult::Outcome::Done && result.model &&
+        pendingRequests_ == 1) {
+        // The panel goes back to showing what is in use, unless a later request is to have what it shows.
         const ModelSetup kept = result.model->setup;
         settings_.hosts()->setInUse(kept.hosts);
         settings_.setBlasOnly(kept.compute == Compute::Blas);
@@ -189,6 +190,9 @@ void ModelController::adopt(std::optional<LoadedModel> model) {
         areTrialsRequested_ = false;
         settings_.setLastModel(toQString(model->info.path));
         settings_.adoptDefaults(model->info);
+    }
+    // Notices about memory depend on the hosts.
+    if (model && (isAnother || !model_ || model_->setup.hosts != model->setup.hosts)) {
         QStringList notices;
         for (const std::string& notice : model->info.notices)
             notices << QString::fromStdString(notice);

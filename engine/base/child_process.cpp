@@ -12,9 +12,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <condition_variable>
 #include <csignal>
+#include <future>
 #include <sstream>
-#include <thread>
 
 namespace parlor {
 
@@ -36,6 +37,11 @@ void endOrphans(pid_t session) {
 
 // Its output goes to a file in memory, since a pipe that nobody reads would stall it.
 ChildProcess::ChildProcess(const std::vector<std::string>& arguments) : output_(memfd_create("output", MFD_CLOEXEC)) {
+    const auto refuse = [&](int error) {
+        fail("{} cannot be started: {}.", arguments.front(), std::generic_category().message(error));
+    };
+    if (output_ < 0)
+        refuse(errno);
     std::vector<char*> words(arguments.size() + 1);
     std::ranges::transform(arguments, words.begin(),
                            [](const std::string& word) { return const_cast<char*>(word.c_str()); });
@@ -50,13 +56,21 @@ ChildProcess::ChildProcess(const std::vector<std::string>& arguments) : output_(
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-    const int error =
-        output_ < 0 ? errno : posix_spawn(&id_, words.front(), &files, &attributes, words.data(), environ);
+    std::packaged_task<int()> spawn(
+        [&] { return posix_spawn(&id_, words.front(), &files, &attributes, words.data(), environ); });
+    std::future<int> spawned = spawn.get_future();
+    parent_ = std::jthread([spawn = std::move(spawn)](const std::stop_token& stop) mutable {
+        spawn();
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        std::condition_variable_any().wait(lock, stop, [] { return false; });
+    });
+    const int error = spawned.get();
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     if (error != 0) {
         close(output_);
-        fail("{} cannot be started: {}.", arguments.front(), std::generic_category().message(error));
+        refuse(error);
     }
 }
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace parlor {
@@ -28,6 +29,7 @@ private:
     int output_;
     int id_ = 0;
     std::optional<int> status_;
+    std::jthread parent_; ///< Starts it and then waits, since Linux tells a child of the end of that thread.
 };
 
 /// Beside this program, or else on the PATH.

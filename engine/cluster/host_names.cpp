@@ -46,8 +46,8 @@ void checkHosts(const std::vector<std::string>& hosts) {
         fail("The list names {} hosts, and the most is {}.", hosts.size(), mostHosts);
     for (const std::string& host : hosts)
         if (!isPlainName(host))
-            fail("{:?} is not a host's name or IPv4 address. Write one on each line; a user or a port belongs in "
-                 "~/.ssh/config.",
+            fail("{:?} is not a host's name or IPv4 address. Write one on each line, and twice for two workers; "
+                 "a user or a port belongs in ~/.ssh/config.",
                  host.substr(0, longestName));
 }
 

@@ -28,8 +28,10 @@ std::filesystem::path requireProgram(const std::string& name, const char* packag
 
 std::vector<std::string> mpirunCommand(const std::string& mpirun, const std::vector<Share>& shares,
                                        const std::string& worker, const std::string& socket) {
+    // Until a rank has the socket, nothing else would end mpirun if Parlor were killed.
+    std::vector<std::string> command{requireProgram("setpriv", "util-linux"), "--pdeathsig", "TERM", mpirun};
     // Without --bind-to none, a rank would have one core.
-    std::vector<std::string> command{mpirun, "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"};
+    command.insert(command.end(), {"--allow-run-as-root", "--oversubscribe", "--bind-to", "none"});
     const auto set = [&](const char* name, const std::string& value) {
         command.insert(command.end(), {"--mca", name, value});
     };

@@ -63,7 +63,8 @@ void shareOut(const Weights& weights, std::vector<Share>& shares) {
                 ++cut;
         }
         share->layers = {begin, cuts[cut]};
-        share->weightBytes = bytesOf(share->layers) + outputOf(*share);
+        share->fileBytes = bytesOf(share->layers) + outputOf(*share);
+        share->weightBytes = static_cast<std::uint64_t>(static_cast<double>(share->fileBytes) * weights.shrinkage);
         share->fits = share->weightBytes + std::min(share->weightBytes, weights.headroom) <= share->freeBytes;
     }
 }

@@ -33,7 +33,7 @@ void Stage::loadShare(const Load& load) {
         if (fraction > reported + 0.02)
             send_(0, Loading{rank_, reported = fraction, false});
     };
-    Packer packer(workspace_, {.fileBytes = share_.weightBytes,
+    Packer packer(workspace_, {.fileBytes = share_.fileBytes,
                                .quantize = load.quantize,
                                .leaveMapped = !share_.fits,
                                .onProgress = report,

@@ -5,6 +5,15 @@
 #include <spdlog/spdlog.h>
 
 namespace parlor {
+namespace {
+
+/// The other hosts may lack the folder that a ".." leaves.
+std::filesystem::path withoutDetours(const std::filesystem::path& path) {
+    std::error_code missing;
+    return equivalent(path, path.lexically_normal(), missing) ? path.lexically_normal() : path;
+}
+
+} // namespace
 
 void Engine::State::spread(const LoadOptions& options) {
     model = buildModel(contents.checkpoint, contents.mapped.spec,
@@ -16,9 +25,14 @@ void Engine::State::spread(const LoadOptions& options) {
         weights.cacheOwners.push_back(model.spec.layers[index].cacheOwner.value_or(index));
     weights.headroom = memoryHeadroom;
 
-    const cluster::Load load{.model = info.path,
+    const bool quantizes = options.quantize == Quantization::Q8_0;
+    if (quantizes)
+        weights.shrinkage = std::min(1.0, static_cast<double>(rowBytes(WeightType::Q8_0, info.parameters)) /
+                                              static_cast<double>(contents.matrixBytes));
+
+    const cluster::Load load{.model = withoutDetours(info.path),
                              .compute = static_cast<int>(options.compute),
-                             .quantize = options.quantize == Quantization::Q8_0,
+                             .quantize = quantizes,
                              .threads = options.threads};
     cluster = withHosts([&] {
         return std::make_unique<cluster::Cluster>(options.hosts, weights, load, options.onProgress, options.stop);

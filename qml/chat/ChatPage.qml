@@ -64,6 +64,7 @@ FocusScope {
             models: page.models
             catalogue: page.catalogue
             columnWidth: page.columnWidth
+            spreads: page.settings.hosts.on
             onOpenRequested: page.openRequested()
         }
     }

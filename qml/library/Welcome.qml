@@ -10,6 +10,7 @@ Flickable {
     required property ModelController models
     required property Catalogue catalogue
     required property int columnWidth
+    required property bool spreads
 
     readonly property bool needsModel: !models.loaded && !models.loading
     readonly property bool hasOwnModels: catalogue.local.usableCount > 0
@@ -48,8 +49,13 @@ Flickable {
 
         PlainLabel {
             Layout.fillWidth: true
-            text: welcome.needsModel ? qsTr("Choose a model to talk with. It runs here, and what you say stays here.")
-                                     : qsTr("Everything you say stays on this computer.")
+            objectName: "whereWordsGo"
+            text: {
+                if (welcome.spreads)
+                    return qsTr("Models run on the hosts in your settings, and what you say travels to them unencrypted.");
+                return welcome.needsModel ? qsTr("Choose a model to talk with. It runs here, and what you say stays here.")
+                                          : qsTr("Everything you say stays on this computer.");
+            }
             color: Theme.muted
             horizontalAlignment: Text.AlignHCenter
             wrapMode: Text.Wrap

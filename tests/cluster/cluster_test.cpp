@@ -132,6 +132,16 @@ private slots:
         VERIFY_CONTAINS(errorFrom([] { Engine(tinyFile("qwen3"), exactOn({"-V"})); }), "\"-V\" is not a host's name");
     }
 
+    void judgesAShareByItsQuantisedSize() {
+        cluster::Weights weights{.layers = {100}, .cacheOwners = {0}};
+        std::vector<cluster::Share> shares{{.host = "localhost", .freeBytes = 60}};
+        cluster::shareOut(weights, shares);
+        QVERIFY(!shares[0].fits);
+        weights.shrinkage = 0.5;
+        cluster::shareOut(weights, shares);
+        QVERIFY(shares[0].fits && shares[0].fileBytes == 100);
+    }
+
     void sharesLayersByFreeMemory() {
         using Counts = std::vector<std::size_t>;
         cluster::Weights weights{.layers = std::vector<std::uint64_t>(8, 10), .cacheOwners = {0, 1, 2, 3, 4, 5, 6, 7}};
@@ -334,6 +344,35 @@ private slots:
                         "The host " + hosts[rank] + (signal == SIGKILL ? " was lost" : " does not answer"));
         QVERIFY_THROWS_EXCEPTION(HostLost, engine.hosts());
         QVERIFY_THROWS_EXCEPTION(HostLost, session.evaluate(std::vector<Token>{1}, Session::Logits::None));
+    }
+
+    void outlivesTheThreadThatLoadedIt() {
+        SKIP_WITHOUT_WORKER();
+        std::optional<Engine> engine;
+        std::jthread([&] { engine.emplace(tinyFile("qwen3"), exactOn(hostsFor(2))); }).join();
+        QTest::qSleep(300); // For a signal to reach mpirun, if one was sent.
+        QVERIFY(!holdChat(*engine).replies.empty());
+    }
+
+    void aStartThatHangsEndsWithParlor() {
+        SKIP_WITHOUT_WORKER();
+        const QTemporaryDir folder;
+        QFile mpirun(folder.filePath("mpirun"));
+        QVERIFY(mpirun.open(QIODevice::WriteOnly, QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner));
+        mpirun.write("#!/bin/sh\nexec sleep 100\n");
+        mpirun.close();
+        QProcess cli;
+        cli.start("env", {"PATH=" + folder.path() + ':' + qEnvironmentVariable("PATH"), PARLOR_CLI, "generate",
+                          tinyModel("llama").c_str(), "--prompt", "a", "--hosts", "-"});
+        cli.write("localhost\n");
+        cli.closeWriteChannel();
+        qint64 hung = 0;
+        QTRY_VERIFY_WITH_TIMEOUT(processFile(hung = descendants(cli.processId()).value(0), "comm") == "sleep\n",
+                                 60'000);
+        cli.kill();
+        cli.waitForFinished();
+        QTRY_VERIFY_WITH_TIMEOUT(processStatus(hung).front().isEmpty() || processStatus(hung).front() == "Z", 60'000);
+        waitpid(static_cast<pid_t>(hung), nullptr, 0);
     }
 
     void endsWithParlor() {

@@ -71,6 +71,23 @@ private slots:
         QVERIFY(!item("modelProblem") && !item("reconnect") && models().isLoaded());
     }
 
+    void reconnectsAfterAFirstTryThatFailed() {
+        SKIP_WITHOUT_WORKER();
+        open(wordsModel());
+        const QByteArray path = qgetenv("PATH");
+        qputenv("PATH", home_->path().toUtf8());
+        settings().hosts()->setList("localhost");
+        settings().hosts()->spread(true);
+        settle();
+        qputenv("PATH", path);
+        VERIFY_MENTIONS(textOf("whereWordsGo"), "stays on this computer");
+        click("reconnect");
+        settle();
+        QCOMPARE(models().hosts().size(), 1);
+        QVERIFY(settings().hosts()->isOn() && !item("modelProblem"));
+        VERIFY_MENTIONS(textOf("whereWordsGo"), "unencrypted");
+    }
+
     void showsTheHostsAndKeepsThem() {
         SKIP_WITHOUT_WORKER();
         open(wordsModel());

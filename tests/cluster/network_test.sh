@@ -70,15 +70,15 @@ add_host cellar.lan 192.0.2.3
 
 # Those of this test alone, since it sees no others.
 leftovers() {
-    grep -lxE 'parlor-worker|mpirun|orted|prted|ssh' /proc/[0-9]*/comm 2>/dev/null | cut -d/ -f3 || true
+    grep -lxE "${1-parlor-worker|mpirun|orted|prted|ssh}" /proc/[0-9]*/comm 2>/dev/null | cut -d/ -f3 || true
 }
 
 expect_none_left() {
     for _ in {1..600}; do
-        [[ -n $(leftovers) ]] || return 0
+        [[ -n $(leftovers "$@") ]] || return 0
         sleep 0.1
     done
-    fail "processes were left behind: $(leftovers)"
+    fail "processes were left behind: $(leftovers "$@")"
 }
 
 expect_in() {
@@ -111,6 +111,9 @@ expect_refusal_with() {
 
 echo "What a host lacks"
 generate 4 localhost attic &>"$scratch/said" || fail "$(<"$scratch/said")"
+mkdir "$scratch/desk" "$scratch/desk/only"
+on attic mount -t tmpfs none "$scratch/desk"
+(cd "$scratch/desk/only" && model=../../${model##*/} generate 4 localhost attic) &>"$scratch/said" || fail "$(<"$scratch/said")"
 expect_refusal absent "absent cannot be reached by SSH"
 : >"$HOME/.ssh/authorized_keys"
 expect_refusal attic "Permission denied"
@@ -160,5 +163,6 @@ expect_none_left
 expect_loss "The host attic was lost" kill_on attic orted prted
 expect_none_left
 expect_loss "The host attic does not answer" ip link set to-attic down
+expect_none_left parlor-worker
 ip link set to-attic up
 expect_none_left
