@@ -134,10 +134,12 @@ def write_model(
 
 def write_huge_model(folder: Path) -> None:
     """A sound model with more weights than this computer has memory. They are a hole in its file."""
-    width = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // (8 * WIDTH * WIDTH) * WIDTH
-    write_model(folder, [], intermediate_size=width)
+    width = 500_000
+    layers = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // (8 * WIDTH * width) + 1
+    write_model(folder, [], intermediate_size=width, num_hidden_layers=layers)
     shapes = {name: shape for name, (shape, _) in tensors_for([], 258).items()}
     shapes |= {name: [WIDTH, width] if "down" in name else [width, WIDTH] for name in shapes if "mlp" in name}
+    shapes = {name.replace(".0.", f".{layer}."): shape for layer in range(layers) for name, shape in shapes.items()}
     header, size = header_of(shapes)
     (folder / "model.safetensors").write_bytes(header)
     os.truncate(folder / "model.safetensors", len(header) + size)

@@ -348,10 +348,11 @@ private slots:
 
     void outlivesTheThreadThatLoadedIt() {
         SKIP_WITHOUT_WORKER();
-        std::optional<Engine> engine;
-        std::jthread([&] { engine.emplace(tinyFile("qwen3"), exactOn(hostsFor(2))); }).join();
+        std::unique_ptr<Engine> engine;
+        std::jthread([&] { engine = std::make_unique<Engine>(tinyFile("qwen3"), exactOn(hostsFor(2))); }).join();
         QTest::qSleep(300); // For a signal to reach mpirun, if one was sent.
-        QVERIFY(!holdChat(*engine).replies.empty());
+        Session session(*engine);
+        QCOMPARE(logitsOf(session, std::vector<Token>{1, 2, 3}).size(), 3);
     }
 
     void aStartThatHangsEndsWithParlor() {

@@ -2,6 +2,7 @@
 #include "tests/qml/shown_window.h"
 
 #include <QDir>
+#include <QQmlEngine>
 #include <QThreadPool>
 #include <spdlog/spdlog.h>
 
@@ -111,6 +112,8 @@ class SoakTest : public QObject, public ShownWindow {
 
     Usage measure() const {
         draw();
+        qmlEngine(window_)->collectGarbage();
+        draw();
         // Also ends the pool's threads, which come and go.
         QThreadPool::globalInstance()->waitForDone();
         // SQLite's cache of pages grows with the file, up to 2 MB.
@@ -149,12 +152,14 @@ private slots:
         QCOMPARE(stoppedTurns_, turns_ / 5);
 
         // By the middle, the sidebar has all the rows that it can show. Something brief may be under way at any one
-        // measurement, so the least of a few is taken.
+        // measurement, so the median of three is taken.
         const auto growthOf = [&](qint64 Usage::* field) {
-            const auto leastBefore = [&](qsizetype end) {
-                return std::ranges::min(usages.sliced(end - 3, 3), {}, field).*field;
+            const auto medianBefore = [&](qsizetype end) {
+                QList<Usage> three = usages.sliced(end - 3, 3);
+                std::ranges::sort(three, {}, field);
+                return three[1].*field;
             };
-            return leastBefore(usages.size()) - leastBefore(usages.size() / 2 + 1);
+            return medianBefore(usages.size()) - medianBefore(usages.size() / 2 + 1);
         };
         QCOMPARE_LE(growthOf(&Usage::threads), 0);
         QCOMPARE_LE(growthOf(&Usage::files), 0);

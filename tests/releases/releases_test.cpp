@@ -239,8 +239,7 @@ private slots:
         QCOMPARE(library.token(), "sample-token");
 
         const OwnDownload download = readReceipt(kept("")).value_or(OwnDownload());
-        QCOMPARE(download.model.id(), "owner/Tiny-GGUF:Q4_K_M");
-        QCOMPARE(download.model.revision, "0123456789abcdef0123456789abcdef01234567");
+        QCOMPARE(download.model.id(), "owner/Tiny-GGUF@0123456789abcdef0123456789abcdef01234567:Q4_K_M");
         QCOMPARE(download.files, (QStringList{"Tiny-Q4_K_M-00001-of-00002.gguf", "Tiny-Q4_K_M-00002-of-00002.gguf"}));
         QCOMPARE(download.bytes, 5'000'000'000);
     }
