@@ -30,8 +30,13 @@ Json shrunk(Json file) {
     merges.erase(merges.begin() + 10, merges.end());
     const Json whole = std::exchange(file["model"]["vocab"], Json::object());
     std::vector<std::string> kept{"a", "e", "l", "o", "1", "Ġ", "▁", "<unk>", "<s>", "</s>", "<0x0A>", "<0x48>"};
-    for (const Json& merge : merges)
-        kept.insert(kept.end(), {merge[0], merge[1], merge[0].get<std::string>() + merge[1].get<std::string>()});
+    for (const Json& merge : merges) {
+        const std::string pair = merge.is_string() ? merge.get<std::string>()
+                                                   : merge[0].get<std::string>() + ' ' + merge[1].get<std::string>();
+        const std::string left = pair.substr(0, pair.find(' '));
+        const std::string right = pair.substr(left.size() + 1);
+        kept.insert(kept.end(), {left, right, left + right});
+    }
     for (const std::string& spelling : kept)
         if (whole.contains(spelling))
             file["model"]["vocab"][spelling] = whole[spelling];
