@@ -3,6 +3,10 @@ set(data ${CMAKE_INSTALL_DATADIR})
 
 install(TARGETS parlor parlor-cli)
 install(FILES man/parlor.1 man/parlor-cli.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+if(TARGET parlor-worker)
+    install(TARGETS parlor-worker COMPONENT worker)
+    install(FILES man/parlor-worker.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT worker)
+endif()
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${data}/doc/parlor)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${data}/doc/parlor)
 

@@ -13,4 +13,3 @@ target_link_libraries(parlor-worker PRIVATE parlor_engine MPI::MPI_CXX)
 # So that neither program is ever left with an older worker.
 add_dependencies(parlor parlor-worker)
 add_dependencies(parlor-cli parlor-worker)
-install(TARGETS parlor-worker COMPONENT worker)

@@ -1,5 +1,5 @@
 #!/bin/bash
-# deb_test.sh BUILD: the packages pass lintian, and parlor's depends on what it loads and not on MPI.
+# deb_test.sh BUILD: the packages pass lintian, parlor's depends on what it loads, and only the worker's on MPI.
 set -euo pipefail
 # shellcheck source=tests/packaging/checks.sh
 source "$(dirname -- "$0")/checks.sh"
@@ -25,3 +25,9 @@ expect_in "$(<"$scratch/root/usr/share/applications/parlor.desktop")" 'Exec="/us
 [[ $(cd "$scratch/root/usr/bin" && echo *) == "parlor parlor-cli" ]] || fail "other programs are in $package"
 # These belong to the whole system.
 [[ -z $(find "$scratch/root" -name '*.cache') ]] || fail "a cache is in $package"
+
+if [[ -x $1/bin/parlor-worker ]]; then
+    expect_in "$(dpkg-deb --field "$scratch"/parlor-worker_*.deb Depends)" openmpi-bin
+    dpkg-deb --extract "$scratch"/parlor-worker_*.deb "$scratch/worker"
+    expect_in "$("$scratch/worker/usr/bin/parlor-worker" --version)" "parlor-worker $PARLOR_VERSION"
+fi
