@@ -116,10 +116,11 @@ void addGguf() {
         return file;
     });
     add("GGUF: many RoPE factors", run, "4000000000 RoPE factors", [] {
-        std::string file = ggufStart(1, 6) + ggufText("general.architecture") + bytesOf(8U) + ggufText("llama");
+        std::string file = ggufStart(1, 7) + ggufText("general.architecture") + bytesOf(8U) + ggufText("llama");
         for (const std::string key :
              {"vocab_size", "embedding_length", "context_length", "block_count", "attention.head_count"})
             file += ggufText("llama." + key) + bytesOf(4U, key == "embedding_length" ? 64U : 1U);
+        file += ggufText("llama.attention.layer_norm_rms_epsilon") + bytesOf(6U, 1e-5F);
         return file + ggufTensor("rope_freqs.weight", 4'000'000'000);
     });
     add("GGUF: the most tensors, overlapping", run, "overlap", [] {
