@@ -1,7 +1,6 @@
 #include "engine/decode/matcher.h"
 
 #include <algorithm>
-#include <unordered_set>
 
 namespace parlor {
 namespace {
@@ -64,13 +63,17 @@ int Matcher::placeOf(const Place& place) {
 
 Matcher::Places Matcher::expand(Places open) {
     Places waiting;
-    std::unordered_set<int> seen;
+    std::vector<bool> seen;
     while (!open.empty()) {
         const int index = open.back();
         open.pop_back();
         spend(1);
-        if (!seen.insert(index).second)
+        const std::size_t slot = index - end;
+        if (slot >= seen.size())
+            seen.resize(2 * slot + 1);
+        if (seen[slot])
             continue;
+        seen[slot] = true;
         if (index == end || grammar_[places_[index].rule].kind == Grammar::Kind::Symbols) {
             waiting.push_back(index);
             continue;

@@ -19,7 +19,7 @@ constexpr std::size_t mostExclusiveBranches = 128;
 constexpr int deepestIndent = 20;
 
 /// What these cost, in the comparisons that a grammar counts.
-constexpr std::size_t matcherPlaceWork = 25;
+constexpr std::size_t matcherPlaceWork = 50;
 constexpr std::size_t patternByteWork = 25;
 constexpr std::size_t writtenWeightWork = 32;
 
