@@ -8,4 +8,9 @@ add_library(parlor_server STATIC
 target_link_libraries(parlor_server PUBLIC parlor_engine PRIVATE parlor_library PkgConfig::httplib)
 if(httplib_VERSION VERSION_GREATER_EQUAL 0.18)
     set_source_files_properties(listener.cpp PROPERTIES COMPILE_DEFINITIONS PARLOR_HTTPLIB_TAKES_ADDRESSES)
+    # Its header's thread pool calls OpenSSL, which its pkg-config file leaves out.
+    if("-DCPPHTTPLIB_OPENSSL_SUPPORT" IN_LIST httplib_CFLAGS)
+        pkg_check_modules(libcrypto REQUIRED IMPORTED_TARGET GLOBAL libcrypto)
+        target_link_libraries(parlor_server PRIVATE PkgConfig::libcrypto)
+    endif()
 endif()
