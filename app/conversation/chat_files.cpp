@@ -82,7 +82,7 @@ ChatMessage parseMessage(const QJsonValue& json, qint64 number) {
     ChatMessage message{.id = number,
                         .fromUser = role == "user",
                         .text = textOf(json["content"], number),
-                        .thinking = json["reasoning_content"].toString(),
+                        .thinking = role == "user" ? QString() : json["reasoning_content"].toString(),
                         .state = replyStateNamed(role == "user" ? QString() : json["state"].toString()),
                         .details = ReplyDetails::fromJson(json["details"].toObject())};
     for (const QJsonValue attached : json["attachments"].toArray()) {
