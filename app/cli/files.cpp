@@ -8,6 +8,7 @@
 #include <fstream>
 #include <iostream>
 #include <sstream>
+#include <utility>
 
 namespace parlor::cli {
 namespace {
@@ -50,7 +51,8 @@ std::string readText(const std::string& name) {
 std::vector<Token> readTokens(const std::string& name) {
     std::vector<Token> tokens;
     for (const Json& item : readArray(name, "token ids")) {
-        if (!item.is_number_unsigned() || item > std::numeric_limits<Token>::max())
+        if (!item.is_number_unsigned() ||
+            std::cmp_greater(item.get<std::uint64_t>(), std::numeric_limits<Token>::max()))
             fail("{}: item {} is not a token id, which is a whole number such as 42.", label(name), tokens.size() + 1);
         tokens.push_back(item.get<Token>());
     }

@@ -244,6 +244,7 @@ private slots:
         add("generate model --messages -", R"([{"role": "user"}])", R"(Standard input: message 1 needs a "content")");
         add("generate model --tokens bad", "[1, -1]", "bad: item 2 is not a token id");
         add("generate model --tokens bad", "[4294967297]", "bad: item 1 is not a token id");
+        add("generate model --tokens bad", "[1, 2, 18446744073709551615]", "bad: item 3 is not a token id");
         add("generate model --tokens bad", "[1, 301]", "bad: the token 301 is outside");
         add("generate model --messages messages.json --template bad", "{% if %}", "template bad:");
         add("generate model --prompt a --context 1000000000 --kv f32", "", "Choose a shorter context");

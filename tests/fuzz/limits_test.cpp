@@ -174,6 +174,8 @@ void addTokenizers() {
         [] { return tokenizerWith("", numbered(R"("token %":1)", 3'400'000)); });
     add("tokenizer: a long token", run, "bytes in a token",
         [] { return tokenizerWith(R"("a":0)", '"' + repeated("a", 1'000'000) + R"(":0)"); });
+    add("tokenizer: a vast id", run, "has the id 18446744073709551615",
+        [] { return tokenizerWith(R"("a":0)", R"("a":18446744073709551615)"); });
     add("tokenizer: many added tokens", run, "100000 added tokens",
         [] { return tokenizerWith(R"("added_tokens":[)" + numbered(R"({"id":%,"content":"a"})", 500'000) + "]"); });
     add("tokenizer: many objects", run, "beside its tokens",

@@ -35,8 +35,6 @@ private slots:
     void findingsStayMended_data() {
         QTest::addColumn<const fuzz::Target*>("target");
         QTest::addColumn<QString>("file");
-        if (!std::filesystem::exists(PARLOR_FUZZ_FINDINGS))
-            QSKIP("No fuzzer has had a finding");
         for (const auto& entry : std::filesystem::directory_iterator(PARLOR_FUZZ_FINDINGS)) {
             const std::string name = entry.path().filename();
             const auto* found = std::ranges::find(targets_, name.substr(0, name.find('-')), &fuzz::Target::name);

@@ -4,7 +4,6 @@
 #include "engine/formats/impostors.h"
 #include "engine/formats/json_limits.h"
 #include "engine/formats/limits.h"
-#include "engine/text/tokenizers/vocabulary.h"
 
 #include <nlohmann/json.hpp>
 
@@ -61,7 +60,7 @@ private:
         if (depth == 3 && event == Event::key) {
             result_.vocabulary.push_back(append(value.get_ref<const std::string&>(), 0));
         } else if (depth == 3 && event == Event::value && !result_.vocabulary.empty()) {
-            if (!value.is_number_unsigned() || value >= Vocabulary::maxSize)
+            if (!value.is_number_unsigned() || value.get<std::uint64_t>() >= limits::tokens)
                 fail("{} is damaged: a token has the id {:.40}.", file_, value.dump());
             result_.vocabulary.back().number = value.get<Token>();
         }
