@@ -39,9 +39,12 @@ std::vector<std::string> mpirunCommand(const std::string& mpirun, const std::vec
     set("plm_rsh_no_tree_spawn", "1");     // Only this machine needs a key to the others.
     set("orte_keep_fqdn_hostnames", "1");  // SSH must get the name that was checked.
     set("odls_base_sigkill_timeout", "0"); // A rank has nothing to save.
+    std::string hosts;
     for (const Share& share : shares)
-        command.insert(command.end(), {"-n", "1", "--host", share.host, "--wdir", "/", worker, "--serve", socket, ":"});
-    command.pop_back();
+        hosts += (hosts.empty() ? "" : ",") + share.host;
+    // seq numbers the ranks in the list's order. Open MPI 5.0.7 crashes on the other way, a command for each.
+    command.insert(command.end(), {"--map-by", "seq", "--host", hosts, "-n", std::to_string(shares.size())});
+    command.insert(command.end(), {"--wdir", "/", worker, "--serve", socket});
     return command;
 }
 
