@@ -124,8 +124,13 @@ void ModelController::reopenLast() {
 }
 
 QFuture<void> ModelController::settled() {
-    if (pendingRequests_ == 0)
+    if (pendingRequests_ == 0) {
+#if QT_VERSION >= QT_VERSION_CHECK(6, 6, 0)
+        return QtFuture::makeReadyVoidFuture();
+#else
         return QtFuture::makeReadyFuture();
+#endif
+    }
     if (!settled_)
         settled_.emplace().start();
     return settled_->future();
