@@ -6,7 +6,7 @@ namespace parlor::app {
 
 /// The folders and models in one folder, for the picker. Qt's own dialog cannot offer a file and a folder alike, and
 /// in Qt 6.4 it shows no size over 2 GiB.
-class ModelBrowser : public FileBrowser {
+class ModelBrowser : public parlor::app::FileBrowser { // qmllint needs the full name.
     Q_OBJECT
     QML_ELEMENT
 

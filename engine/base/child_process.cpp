@@ -109,7 +109,7 @@ std::optional<std::filesystem::path> findProgram(const std::string& name) {
     std::istringstream folders(path != nullptr ? path : "");
     std::string folder = thisProgram().parent_path();
     do {
-        if (const auto program = std::filesystem::path(folder) / name;
+        if (auto program = std::filesystem::path(folder) / name;
             program.is_absolute() && access(program.c_str(), X_OK) == 0)
             return program;
     } while (std::getline(folders, folder, ':'));

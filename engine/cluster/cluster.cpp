@@ -67,14 +67,14 @@ Cluster::~Cluster() {
 
 void Cluster::start(const std::string& mpirun, const std::string& worker, const std::stop_token& stop) {
     const LocalListener listener;
-    ChildProcess& child = mpirun_.emplace(mpirunCommand(mpirun, shares_, worker, listener.name()));
+    mpirun_ = std::make_unique<ChildProcess>(mpirunCommand(mpirun, shares_, worker, listener.name()));
     for (auto waited = 0ms; !(socket_ = listener.accept(glance)); waited += glance) {
         if (stop.stop_requested())
             throw Cancelled();
-        if (child.wait(0s) || waited > longestStart)
+        if (mpirun_->wait(0s) || waited > longestStart)
             giveUp(fmt::format("Open MPI could not start on {}. Check that the hosts have the same version of it, and "
                                "that no firewall is between them. {}",
-                               namesOf(shares_), gist(child.output())));
+                               namesOf(shares_), gist(mpirun_->output())));
     }
 }
 

@@ -6,6 +6,7 @@
 #include "engine/cluster/messages.h"
 
 #include <functional>
+#include <memory>
 #include <span>
 #include <stop_token>
 
@@ -47,7 +48,7 @@ private:
     [[noreturn]] void giveUp(const std::string& reason);
 
     std::vector<Share> shares_;
-    std::optional<ChildProcess> mpirun_;
+    std::unique_ptr<ChildProcess> mpirun_;
     std::unique_ptr<LocalSocket> socket_; ///< Null once it has failed.
     std::string failure_;
     std::chrono::steady_clock::duration silence_ = {}; ///< Spent waiting since the first rank's last word.

@@ -106,9 +106,12 @@ std::vector<bool> Grammar::rulesThatEnd() const {
         const Rule rule = news.back();
         news.pop_back();
         ends[rule] = true;
-        for (const Rule user : users[rule])
-            if (awaited[user] > 0 && --awaited[user] == 0)
+        for (const Rule user : users[rule]) {
+            if (awaited[user] == 1)
                 news.push_back(user);
+            if (awaited[user] > 0)
+                --awaited[user];
+        }
     }
     return ends;
 }

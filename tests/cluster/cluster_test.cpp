@@ -367,9 +367,9 @@ private slots:
                           tinyModel("llama").c_str(), "--prompt", "a", "--hosts", "-"});
         cli.write("localhost\n");
         cli.closeWriteChannel();
-        qint64 hung = 0;
-        QTRY_VERIFY_WITH_TIMEOUT(processFile(hung = descendants(cli.processId()).value(0), "comm") == "sleep\n",
-                                 60'000);
+        const auto firstChild = [&] { return descendants(cli.processId()).value(0); };
+        QTRY_VERIFY_WITH_TIMEOUT(processFile(firstChild(), "comm") == "sleep\n", 60'000);
+        const qint64 hung = firstChild();
         cli.kill();
         cli.waitForFinished();
         QTRY_VERIFY_WITH_TIMEOUT(processStatus(hung).front().isEmpty() || processStatus(hung).front() == "Z", 60'000);

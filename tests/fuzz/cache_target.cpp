@@ -19,9 +19,9 @@ namespace {
 constexpr std::size_t manifestEntryAt = 32;
 using ManifestEntry = std::array<std::uint64_t, 4>;
 
-const test::ModelCopy& withTokenizer(const test::ModelCopy& copy) {
+std::filesystem::path withTokenizer(const test::ModelCopy& copy) {
     copy.addTokenizer();
-    return copy;
+    return copy.path();
 }
 
 /// A chat that has wrapped its cache and taken snapshots, and the file that it was saved in.
@@ -46,7 +46,7 @@ struct SavedChat {
     }
 
     test::ModelCopy copy;
-    Engine engine{ModelFile(withTokenizer(copy).path()), {.threads = 1}};
+    Engine engine{ModelFile(withTokenizer(copy)), {.threads = 1}};
     Session session{engine, {.context = 56, .batch = 8}};
     std::vector<Message> messages;
     std::string file;

@@ -8,7 +8,7 @@ namespace {
 
 /// A file to import.
 void runChat(std::string_view input) {
-    const app::Conversation imported = app::parseChat(QByteArray::fromRawData(input.data(), std::ssize(input)));
+    const app::Conversation imported = app::parseChat(QByteArrayView(input).toByteArray());
     require(imported.contains(imported.leaf), "the branch in view ends in a message");
     app::replyOptionsFrom(imported.values, {});
     for (const auto& [id, message] : imported.messages()) {

@@ -15,7 +15,7 @@ using fuzz::joinSections;
 
 namespace {
 
-using Run = void (*)(std::string_view input);
+using Parse = void (*)(std::string_view input);
 using MakeInput = std::function<std::string()>;
 
 std::string repeated(std::string_view text, std::size_t times) {
@@ -98,12 +98,12 @@ auto capMemory() {
     return qScopeGuard([usual] { setrlimit(RLIMIT_DATA, &usual); });
 }
 
-void add(const char* name, Run run, const std::string& reason, const MakeInput& makeInput) {
+void add(const char* name, Parse run, const std::string& reason, const MakeInput& makeInput) {
     QTest::newRow(name) << run << makeInput << reason;
 }
 
 void addGguf() {
-    const Run run = openVastGguf;
+    const Parse run = openVastGguf;
     add("GGUF: many tensors", run, "more than 300000 tensors", [] { return ggufStart(1ULL << 40, 0); });
     add("GGUF: many keys", run, "more than 100000 keys", [] { return ggufStart(0, 4'000'000); });
     add("GGUF: a long string", run, "bytes of header",
@@ -132,7 +132,7 @@ void addGguf() {
 }
 
 void addFolders() {
-    const Run weights = fuzz::safetensors.run;
+    const Parse weights = fuzz::safetensors.run;
     const auto header = [](const std::string& members) { return joinSections({"llama", "{" + members + "}"}); };
     add("safetensors: a long header", weights, "bytes of header", [=] { return header(repeated(" ", 70'000'000)); });
     add("safetensors: many values", weights, "1000000 values",
@@ -150,7 +150,7 @@ void addFolders() {
         return joinSections({"llama", "{}", R"({"weight_map":{)" + members + "}}"});
     });
 
-    const Run config = fuzz::config.run;
+    const Parse config = fuzz::config.run;
     add("config: deep", config, "64 levels",
         [] { return configWith("llama", R"("hidden_act":)" + repeated("[", 900'000)); });
     add("config: empty lines", config, "from one string to the next",
@@ -168,7 +168,7 @@ void addFolders() {
 }
 
 void addTokenizers() {
-    const Run run = fuzz::tokenizer.run;
+    const Parse run = fuzz::tokenizer.run;
     add("tokenizer: large", run, "64000000 bytes", [] { return tokenizerWith(repeated(" ", 64'000'000)); });
     add("tokenizer: the most tokens, cut short", run, "not valid JSON",
         [] { return tokenizerWith("", numbered(R"("token %":1)", 3'400'000)); });
@@ -190,7 +190,7 @@ void addTokenizers() {
 }
 
 void addTemplates() {
-    const Run run = renderTemplate;
+    const Parse run = renderTemplate;
     const auto inLoops = [](const std::string& body) {
         return "{% set r = range(99999) %}{% for a in r %}{% for b in r %}" + body + "{% endfor %}{% endfor %}";
     };
@@ -207,7 +207,7 @@ void addTemplates() {
 }
 
 void addSchemas() {
-    const Run run = fuzz::schema.run;
+    const Parse run = fuzz::schema.run;
     add("schema: deep", run, "100 levels",
         [] { return R"({"const":)" + repeated("[", 100'000) + repeated("]", 100'000) + "}"; });
     add("schema: wide", run, "1000 members", [] { return "{" + numbered(R"("%":0)", 150'000) + "}"; });
@@ -234,7 +234,7 @@ void addCachesAndChats() {
     add("cache: many blocks", fuzz::cache.run, "not restored",
         [] { return joinSections({"qwen35", "0, 39000000, " + repeated("0,", 5'000'000)}); });
 
-    const Run run = fuzz::chat.run;
+    const Parse run = fuzz::chat.run;
     add("chat: large", run, "128000000 bytes", [] { return repeated("[1234567],", 13'000'000); });
     add("chat: many values", run, "2000000 values", [] { return "[" + repeated("[0],", 30'000'000); });
     add("chat: the largest, with a bad end", run, "Message 100000 has the role", [] {
@@ -250,7 +250,7 @@ void addCachesAndChats() {
 
 } // namespace
 
-Q_DECLARE_METATYPE(Run)
+Q_DECLARE_METATYPE(Parse)
 Q_DECLARE_METATYPE(MakeInput)
 
 class LimitsTest : public QObject {
@@ -258,7 +258,7 @@ class LimitsTest : public QObject {
 
 private slots:
     void refusesWithinAGigabyte_data() {
-        QTest::addColumn<Run>("run");
+        QTest::addColumn<Parse>("run");
         QTest::addColumn<MakeInput>("makeInput");
         QTest::addColumn<std::string>("reason");
         addGguf();
@@ -269,7 +269,7 @@ private slots:
         addCachesAndChats();
     }
     void refusesWithinAGigabyte() {
-        QFETCH(Run, run);
+        QFETCH(Parse, run);
         QFETCH(MakeInput, makeInput);
         QFETCH(std::string, reason);
         const std::string input = makeInput();
@@ -278,7 +278,7 @@ private slots:
         QBENCHMARK_ONCE {
             error = errorFrom([&] { run(input); });
         }
-        VERIFY_CONTAINS(error, reason);
+        QVERIFY2(error.find(reason) != std::string::npos, error.c_str());
     }
 };
 

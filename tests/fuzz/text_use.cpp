@@ -11,7 +11,7 @@
 namespace parlor::fuzz {
 
 bool isUtf8(std::string_view text) {
-    return QByteArrayView(text.data(), std::ssize(text)).isValidUtf8();
+    return QByteArrayView(text).isValidUtf8();
 }
 
 void checkPrompt(const ChatPrompt& prompt) {

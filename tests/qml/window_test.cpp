@@ -32,7 +32,7 @@ class WindowTest : public QObject, public OffScreen {
     std::unique_ptr<QTemporaryDir> home_;
     std::unique_ptr<MockHub> hub_;
     std::unique_ptr<Desktop> desktop_;
-    Conversation staged_;
+    parlor::app::Conversation staged_;
 
     Chat& chat() const { return desktop_->chat(); }
     ModelController& models() const { return desktop_->models(); }

@@ -161,7 +161,7 @@ private slots:
                 std::vector<Token> tokens;
                 const std::string error = errorFrom([&] { tokens = reply(); });
                 QVERIFY2(error.empty() ? tokens == expected : error.find("not a number") != std::string::npos,
-                         (name + ' ' + error).c_str());
+                         fmt::format("{} {}", name, error).c_str());
                 reported += error.empty() ? 0 : 1;
                 overwrite(path, offset, tensor.file->text().substr(offset, nan.size()));
             }
