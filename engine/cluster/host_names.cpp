@@ -26,9 +26,11 @@ bool isPlainName(const std::string& host) {
 } // namespace
 
 std::vector<std::string> parseHosts(const std::string& text) {
-    constexpr const char* blanks = " \t\r";
+    constexpr const char* blanks = " \t";
+    std::string withNewlines = text;
+    std::ranges::replace(withNewlines, '\r', '\n');
     std::vector<std::string> hosts;
-    std::istringstream lines(text);
+    std::istringstream lines(withNewlines);
     for (std::string line; std::getline(lines, line);) {
         line = line.substr(0, line.find('#'));
         line.erase(line.find_last_not_of(blanks) + 1);

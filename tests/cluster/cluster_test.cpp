@@ -106,7 +106,7 @@ private slots:
     void cleanup() { QCOMPARE(descendants(), QList<qint64>()); }
 
     void readsAListOfHosts() {
-        QCOMPARE(cluster::parseHosts("localhost\r\n\n  # spare\n\tattic.lan # 64 GB\n192.0.2.7"),
+        QCOMPARE(cluster::parseHosts("localhost\r\n\n  # spare\n\tattic.lan # 64 GB\r192.0.2.7"),
                  (Hosts{"localhost", "attic.lan", "192.0.2.7"}));
         VERIFY_CONTAINS(errorFrom([] { cluster::parseHosts("# none\n"); }), "names no host");
         VERIFY_CONTAINS(errorFrom([] { cluster::checkHosts(Hosts(65, "a")); }), "65 hosts");
