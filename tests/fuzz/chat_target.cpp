@@ -8,7 +8,9 @@ namespace {
 
 /// A file to import.
 void runChat(std::string_view input) {
-    const app::Conversation imported = app::parseChat(QByteArrayView(input).toByteArray());
+    // Not copied: the window holds a file once, and the test of limits counts the memory.
+    const QByteArrayView bytes(input);
+    const app::Conversation imported = app::parseChat(QByteArray::fromRawData(bytes.data(), bytes.size()));
     require(imported.contains(imported.leaf), "the branch in view ends in a message");
     app::replyOptionsFrom(imported.values, {});
     for (const auto& [id, message] : imported.messages()) {

@@ -93,12 +93,12 @@ Inputs jinjaSeeds() {
     const Json snippets = test::templateCases("snippets");
     const Json settings = Json::parse(readFile(referenceData("models/llama/tokenizer_config.json")));
     const std::string chatMl = settings["chat_template"];
-    Inputs seeds{chatMl, "<tool_call>{{ tools | tojson }}" + chatMl,
+    Inputs seeds{chatMl, "<tool_call>{{ (tools or []) | tojson }}" + chatMl,
                  "[TOOL_CALLS]{{ tools }}{% for m in messages %}{{ m.content }}{{ m.tool_calls }}{% endfor %}",
                  "{% if enable_thinking %}<think>{% endif %}{% for m in messages %}{% if m.role == 'system' %}"
                  "{{ raise_exception('No') }}{% endif %}{{ m.content | trim }}</s>{% endfor %}"};
     for (const Json& snippet : snippets["cases"]) {
-        if (!snippet.contains("text"))
+        if (snippet["text"].is_null())
             continue;
         const std::string source = snippet["template"];
         Json used = Json::object();
