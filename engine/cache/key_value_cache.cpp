@@ -13,7 +13,7 @@ constexpr std::size_t pageSlots = KeyValueCache::pageSlots;
 
 Ring ringFor(const KeyValueShape& shape, const CacheOptions& options) {
     const std::size_t capacity = shape.window > 0 ? std::min(shape.window, options.capacity) : options.capacity;
-    return {.capacity = capacity, .slots = roundUp(capacity + options.batch - 1, pageSlots)};
+    return {.capacity = capacity, .slotCount = roundUp(capacity + options.batch - 1, pageSlots)};
 }
 
 std::size_t valueStrideOf(const KeyValueShape& shape, WeightType type) {
@@ -38,7 +38,7 @@ KeyValueCache::KeyValueCache(const KeyValueShape& shape, const CacheOptions& opt
       isHollow_(options.isHollow), ring_(ringFor(shape, options)), memory_(bytesFor(shape, options)) {}
 
 std::size_t KeyValueCache::bytesFor(const KeyValueShape& shape, const CacheOptions& options) {
-    return shape.heads * ringFor(shape, options).slots *
+    return shape.heads * ringFor(shape, options).slotCount *
            rowBytes(options.type, keyStrideOf(shape, options.type) + valueStrideOf(shape, options.type));
 }
 
@@ -51,11 +51,11 @@ std::size_t KeyValueCache::valueStride() const {
 }
 
 std::size_t KeyValueCache::keysAt(std::size_t head, std::size_t page) const {
-    return (head * ring_.slots + page * pageSlots) * keyBytes_;
+    return (head * ring_.slotCount + page * pageSlots) * keyBytes_;
 }
 
 std::size_t KeyValueCache::valuesAt(std::size_t head, std::size_t slot) const {
-    return keysAt(shape_.heads, 0) + (head * ring_.slots + slot) * valueBytes_;
+    return keysAt(shape_.heads, 0) + (head * ring_.slotCount + slot) * valueBytes_;
 }
 
 void KeyValueCache::store(std::size_t token, std::size_t head, const std::byte* key, const std::byte* value) {
@@ -80,7 +80,7 @@ void KeyValueCache::stage(Interval positions) {
     staged_ = positions;
     written_ = std::max(written_, positions.end);
     if (!snapshots_.empty())
-        for (std::size_t position = std::max(positions.begin, ring_.slots); position < positions.end; ++position)
+        for (std::size_t position = std::max(positions.begin, ring_.slotCount); position < positions.end; ++position)
             savePage(ring_.slotOf(position) / pageSlots);
 }
 

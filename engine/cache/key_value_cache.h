@@ -64,10 +64,10 @@ private:
 
     std::size_t keysAt(std::size_t head, std::size_t page) const;
     std::size_t valuesAt(std::size_t head, std::size_t slot) const;
-    std::size_t pageCount() const { return ring_.slots / pageSlots; }
+    std::size_t pageCount() const { return ring_.slotCount / pageSlots; }
     std::size_t pageBytes() const { return memory_.size() / pageCount(); }
     /// Until the ring has turned, what lies beyond the committed `length` is of no use.
-    std::size_t worthSaving(std::size_t length) const { return written_ > ring_.slots ? written_ : length; }
+    std::size_t worthSaving(std::size_t length) const { return written_ > ring_.slotCount ? written_ : length; }
     bool stillHolds(std::size_t length) const;
     void savePage(std::size_t page);
     template <typename Visit>

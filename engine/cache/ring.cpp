@@ -5,7 +5,7 @@
 namespace parlor {
 
 std::size_t Ring::slotOf(std::size_t position) const {
-    return position < slots ? position : sinks + (position - sinks) % (slots - sinks);
+    return position < slotCount ? position : sinks + (position - sinks) % (slotCount - sinks);
 }
 
 Interval Ring::sinksSeenFrom(std::size_t position) const {
@@ -17,7 +17,7 @@ Interval Ring::recentSeenFrom(std::size_t position) const {
 }
 
 std::size_t Ring::oldestHeld(std::size_t written) const {
-    return sinks + std::max(written, slots) - slots;
+    return sinks + std::max(written, slotCount) - slotCount;
 }
 
 } // namespace parlor

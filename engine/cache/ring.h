@@ -14,7 +14,7 @@ namespace parlor {
 ///     slots:  │ sinks │ … newest │ staged batch │ forgotten │ oldest seen … │
 struct Ring {
     std::size_t capacity;
-    std::size_t slots; ///< At least the capacity plus the longest batch, less one.
+    std::size_t slotCount; ///< At least the capacity plus the longest batch, less one.
     std::size_t sinks = 0;
 
     std::size_t slotOf(std::size_t position) const;

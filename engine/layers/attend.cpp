@@ -82,7 +82,7 @@ public:
             }
             while (seen.size() > 0) {
                 const std::size_t slot = cache_.ring().slotOf(seen.begin);
-                const std::size_t count = std::min({seen.size(), spanSlots - slot % pageSlots, ring.slots - slot});
+                const std::size_t count = std::min({seen.size(), spanSlots - slot % pageSlots, ring.slotCount - slot});
                 const Span span{{seen.begin, seen.begin + count}, {slot, slot + count}};
                 score(span, rotated, scores, scratch);
                 for (std::size_t row = 0; row < rows(); ++row)

@@ -6,5 +6,3 @@ add_library(parlor_library STATIC
     discovery.cpp downloader.cpp hub.cpp hub_client.cpp library_settings.cpp own_downloads.cpp places.cpp prospects.cpp
     variants.cpp verdicts.cpp)
 target_link_libraries(parlor_library PUBLIC parlor_engine Qt6::Concurrent Qt6::Network QCoro6::Core)
-# It includes headers of the engine that have a member called slots.
-set_source_files_properties(prospects.cpp PROPERTIES COMPILE_DEFINITIONS QT_NO_KEYWORDS)
