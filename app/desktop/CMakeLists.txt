@@ -39,12 +39,10 @@ qt_add_resources(parlor_app resources PREFIX / BASE ${PROJECT_SOURCE_DIR}/resour
 
 # The generated type registration includes each header by its bare name.
 target_include_directories(parlor_app PRIVATE ${folders})
-target_link_libraries(parlor_app PUBLIC parlor_engine Qt6::Concurrent Qt6::DBus Qt6::Network Qt6::Quick Qt6::Sql
-    QCoro6::Core)
-
-target_link_libraries(parlor_app PUBLIC parlor_library parlor_server)
-target_link_libraries(parlor_app PRIVATE PkgConfig::md4c)
-target_link_libraries(parlor_app PRIVATE Qt6::Pdf PkgConfig::libzip)
+target_link_libraries(parlor_app
+    PUBLIC parlor_engine Qt6::Concurrent Qt6::DBus Qt6::Network Qt6::Quick Qt6::Sql QCoro6::Core parlor_library
+        parlor_server
+    PRIVATE PkgConfig::md4c Qt6::Pdf PkgConfig::libzip)
 
 add_executable(parlor main.cpp)
 target_link_libraries(parlor PRIVATE parlor_app parlor_appplugin)

@@ -1,8 +1,6 @@
-target_sources(parlor_engine PRIVATE detokenizer.cpp tokenizer.cpp)
-add_subdirectory(tokenizers)
-
-target_sources(parlor_engine PRIVATE chat_format.cpp prompt_layout.cpp reply_parser.cpp template_source.cpp turns.cpp)
+target_sources(parlor_engine PRIVATE
+    chat_format.cpp detokenizer.cpp infill.cpp prompt_layout.cpp reply_parser.cpp template_source.cpp tokenizer.cpp
+    turns.cpp)
 add_subdirectory(jinja)
-
-target_sources(parlor_engine PRIVATE infill.cpp)
+add_subdirectory(tokenizers)
 add_subdirectory(tools)
