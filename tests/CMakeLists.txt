@@ -3,6 +3,13 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 add_subdirectory(support)
 
+# Only a hang should reach the limit, and sanitizers and emulators are many times slower.
+if(PARLOR_SANITIZERS OR CMAKE_CROSSCOMPILING)
+    set(test_seconds 3600)
+else()
+    set(test_seconds 600)
+endif()
+
 # parlor_add_test(name [REAL_MODEL] [SOURCES ...] [LIBRARIES ...]) builds name_test.cpp as a Qt Test program.
 # REAL_MODEL has the test model downloaded first.
 function(parlor_add_test name)
@@ -15,7 +22,7 @@ function(parlor_add_test name)
         target_compile_options(${name}_test PRIVATE -O0)
     endif()
     add_test(NAME ${name} COMMAND ${name}_test)
-    set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+    set_tests_properties(${name} PROPERTIES TIMEOUT ${test_seconds})
     if(ARG_REAL_MODEL)
         set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED real_model)
     endif()

@@ -1,7 +1,7 @@
 # These drive parlor-cli serve with OpenAI's own client, which packaging/test installs.
 foreach(name guards load replies schemas tools)
     add_test(NAME api_${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${PROJECT_BINARY_DIR}/test-venv ${name}_test)
-    set_tests_properties(api_${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 FIXTURES_REQUIRED real_model
+    set_tests_properties(api_${name} PROPERTIES TIMEOUT ${test_seconds} SKIP_RETURN_CODE 77 FIXTURES_REQUIRED real_model
         ENVIRONMENT "PARLOR_CLI=$<TARGET_FILE:parlor-cli>;PARLOR_TEST_MODEL=${PARLOR_TEST_MODEL};PARLOR_PUBLIC_DATA=${PARLOR_PUBLIC_DATA}")
 endforeach()
 # It watches the server's memory, and ASan would hold on to what has been freed.

@@ -10,10 +10,10 @@ add_dependencies(desktop_test parlor)
 
 # On a display of its own, never the user's.
 add_test(NAME desktop COMMAND ${XVFB_RUN} --auto-servernum "--server-args=-screen 0 1280x800x24" $<TARGET_FILE:desktop_test>)
-set_tests_properties(desktop PROPERTIES FIXTURES_REQUIRED real_model TIMEOUT 600)
+set_tests_properties(desktop PROPERTIES FIXTURES_REQUIRED real_model TIMEOUT ${test_seconds})
 
 add_executable(first_day_test first_day_test.cpp ../app/mock_hub.cpp)
 set_target_properties(first_day_test PROPERTIES AUTOMOC ON)
 target_link_libraries(first_day_test PRIVATE parlor_app parlor_appplugin parlor_model_support)
 add_test(NAME first_day COMMAND ${XVFB_RUN} --auto-servernum "--server-args=-screen 0 1280x800x24" $<TARGET_FILE:first_day_test>)
-set_tests_properties(first_day PROPERTIES FIXTURES_REQUIRED real_model TIMEOUT 600)
+set_tests_properties(first_day PROPERTIES FIXTURES_REQUIRED real_model TIMEOUT ${test_seconds})
