@@ -10,7 +10,7 @@ target_sources(parlor_engine PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_
     session/engine.h session/session.h
     base/error.h base/token.h decode/odds.h decode/sampling.h decode/too_ambiguous.h text/message.h)
 target_compile_features(parlor_engine PUBLIC cxx_std_20)
-target_compile_definitions(parlor_engine PUBLIC PARLOR_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(parlor_engine PUBLIC $<BUILD_INTERFACE:PARLOR_VERSION="${PROJECT_VERSION}">)
 target_link_libraries(parlor_engine PUBLIC Threads::Threads spdlog::spdlog
     $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 

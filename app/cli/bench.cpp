@@ -1,5 +1,6 @@
 #include "app/cli/files.h"
 #include "app/cli/model_options.h"
+#include "engine/session/tuning.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -64,7 +65,7 @@ public:
         }
         if (arguments_.profile) {
             prepare();
-            printProfile(tokens > 1 ? "Prompt" : "Decoding", engine_.profile(work));
+            printProfile(tokens > 1 ? "Prompt" : "Decoding", Stopwatch(engine_).profile(work));
         }
         std::ranges::sort(speeds);
         return (speeds[speeds.size() / 2] + speeds[(speeds.size() - 1) / 2]) / 2;

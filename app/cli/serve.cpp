@@ -2,7 +2,6 @@
 #include "app/cli/model_options.h"
 #include "app/server/runner.h"
 #include "app/server/server.h"
-#include "engine/base/mapped_file.h"
 
 #include <atomic>
 #include <csignal>

@@ -115,7 +115,7 @@ std::optional<Measurement> measure(Engine& engine, const Trial& trial, const std
     QElapsedTimer timer;
     timer.start();
     const std::clock_t before = std::clock();
-    const auto seconds = engine.time(trial, stop);
+    const auto seconds = Stopwatch(engine).time(trial, stop);
     if (!seconds)
         return std::nullopt;
     // The pool's threads spin between tasks, so each uses a whole core if it gets one.

@@ -2,7 +2,6 @@
 
 #include "app/inference/background_jobs.h"
 #include "app/inference/reply_job.h"
-#include "engine/base/mapped_file.h"
 
 #include <QThread>
 

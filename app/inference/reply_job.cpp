@@ -2,7 +2,6 @@
 
 #include "app/inference/engine_worker.h"
 #include "engine/base/fail.h"
-#include "engine/base/mapped_file.h"
 
 #include <spdlog/spdlog.h>
 

@@ -3,6 +3,7 @@
 #include "app/inference/job.h"
 #include "app/inference/token_record.h"
 #include "engine/session/session.h"
+#include "engine/session/tuning.h"
 
 #include <QString>
 

@@ -2,6 +2,7 @@
 
 #include "app/server/api_error.h"
 #include "engine/base/memory.h"
+#include "engine/session/tuning.h"
 
 #include <fmt/core.h>
 

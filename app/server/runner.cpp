@@ -1,6 +1,5 @@
 #include "app/server/runner.h"
 
-#include "engine/base/mapped_file.h"
 #include "engine/text/infill.h"
 
 #include <spdlog/spdlog.h>

@@ -16,4 +16,10 @@ public:
     Cancelled() : Error("Cancelled.") {}
 };
 
+/// A model's file no longer holds what it did when it was opened. It must be opened again.
+class FileChanged : public Error {
+public:
+    using Error::Error;
+};
+
 } // namespace parlor

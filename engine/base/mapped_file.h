@@ -10,12 +10,6 @@
 
 namespace parlor {
 
-/// A mapped file no longer holds what it did. It must be opened again.
-class FileChanged : public Error {
-public:
-    using Error::Error;
-};
-
 /// A whole file, read-only, in the address space. Throws an Error that names the file. If the file is cut short or its
 /// disk goes, the bytes turn to zeros, where reading them would otherwise kill the process.
 class MappedFile {

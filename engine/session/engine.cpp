@@ -2,12 +2,12 @@
 #include "engine/base/cpu.h"
 #include "engine/base/fail.h"
 #include "engine/base/process.h"
-#include "engine/base/profile.h"
 #include "engine/kernels/blas/openblas.h"
 #include "engine/model/loading/build_model.h"
 #include "engine/model/loading/packer.h"
 #include "engine/session/back_ends.h"
 #include "engine/session/internals.h"
+#include "engine/session/tuning.h"
 #include "engine/text/infill.h"
 
 #include <spdlog/spdlog.h>
@@ -171,30 +171,6 @@ std::vector<Token> Engine::tokenizeInfill(std::string_view prefix, std::string_v
     if (!info().canInfill)
         fail("{} has no tokens for filling in the middle.", info().name);
     return withStartToken(tokenizer.encode(infillPrompt(tokenizer, prefix, suffix)), tokenizer);
-}
-
-std::vector<OperationTime> Engine::profile(const std::function<void()>& work) {
-    state_->refuseIfSpread("profiled");
-    // The profile belongs to one pool, so all of the work must run on that one.
-    const int decodingThreads = state_->decodingThreads;
-    setThreads(threads());
-    Profile profile;
-    state_->workspace.pool().profile = &profile;
-    const auto detach = [decodingThreads](State* state) {
-        state->workspace.pool().profile = nullptr;
-        state->decodingThreads = decodingThreads;
-    };
-    const std::unique_ptr<State, decltype(detach)> attached(state_.get(), detach);
-    work();
-
-    const auto seconds = [](Profile::Clock::duration time) { return std::chrono::duration<double>(time).count(); };
-    std::vector<OperationTime> operations;
-    for (const auto& [name, time] : profile.times())
-        operations.push_back({fmt::format("{}{}{}", name.first, name.second.empty() ? "" : ": ", name.second),
-                              seconds(time.total), seconds(time.total - time.parallel),
-                              seconds(time.parallel - time.worked / threads())});
-    std::ranges::sort(operations, std::greater(), &OperationTime::seconds);
-    return operations;
 }
 
 int defaultThreads() {

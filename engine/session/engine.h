@@ -4,12 +4,14 @@
 #include "engine/base/token.h"
 #include "engine/decode/sampling.h"
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace parlor {
@@ -59,18 +61,18 @@ struct ModelInfo {
     std::string weightType; ///< The type that holds most of the weights, such as "Q4_K".
     std::uint64_t parameters = 0;
     std::uint64_t weightBytes = 0;
+    std::uint64_t activeBytes = 0; ///< The weights that one token reads, which set the speed of decoding.
     int layers = 0;
     int vocabulary = 0;
     int trainedContext = 0;
     int defaultContext = 0;
     bool hasChatTemplate = false;     ///< Without one, chats use ChatML, and each says so in a notice.
     bool canToggleThinking = false;   ///< Whether its template heeds ChatOptions::thinking.
-    Sampling recommended;             ///< The model's own values where it has them, and Parlor's elsewhere.
-    std::vector<std::string> notices; ///< What the user should know, such as that the model will be slow.
     bool thinksByDefault = false;     ///< Whether its template asks for thinking when ChatOptions::thinking is unset.
-    std::uint64_t activeBytes = 0;    ///< The weights that one token reads, which set the speed of decoding.
     bool canCallTools = false;        ///< Whether its template heeds ChatOptions::tools.
     bool canInfill = false;           ///< Whether it has the tokens for Engine::tokenizeInfill().
+    Sampling recommended;             ///< The model's own values where it has them, and Parlor's elsewhere.
+    std::vector<std::string> notices; ///< What the user should know, such as that the model will be slow.
 };
 
 /// The bytes that a model and one full session take.
@@ -107,25 +109,10 @@ private:
     std::shared_ptr<const Contents> contents_;
 };
 
-/// Where some of the engine's time went. The names are for people, and may change.
-struct OperationTime {
-    std::string name;
-    double seconds = 0;
-    double aloneSeconds = 0;   ///< The part that ran on one thread.
-    double waitingSeconds = 0; ///< What a thread spent, on average, waiting for the others during the rest.
-};
-
-/// Work to be timed, apart from any session.
-struct Trial {
-    int threads = 1;
-    int tokens = 1; ///< In one batch of a prompt; 1 is decoding.
-    int depth = 0;  ///< Tokens before them.
-};
-
 /// A loaded model and the threads that run it. Use it and its sessions from one thread at a time.
 class Engine {
 public:
-    /// Throws Cancelled if `options.stop` is triggered.
+    /// Throws Cancelled if `options.stop` is triggered, and FileChanged if the file has changed since it was opened.
     explicit Engine(const ModelFile& file, const LoadOptions& options = {});
     ~Engine();
     Engine(const Engine&) = delete;
@@ -149,9 +136,6 @@ public:
     /// With another number for decoding, which waits for memory rather than for arithmetic.
     void setThreads(int threads, int decodingThreads);
 
-    /// In seconds; empty if it was stopped.
-    std::optional<double> time(const Trial& trial, const std::stop_token& stop = {});
-
     /// The tokens of a text to be continued, with the start token that the model expects. No control token is parsed.
     std::vector<Token> tokenizePrompt(std::string_view text) const;
     /// Likewise for a prompt that its author has laid out with control tokens, whose spellings are parsed.
@@ -159,27 +143,19 @@ public:
     /// The prompt that asks for what lies between two texts, which stay text.
     std::vector<Token> tokenizeInfill(std::string_view prefix, std::string_view suffix) const;
 
-    /// Runs `work`, which must not change the threads, and says where its time went, longest first.
-    std::vector<OperationTime> profile(const std::function<void()>& work);
-
     struct State;
 
 private:
     friend class Session;
+    friend class Stopwatch;
     std::unique_ptr<State> state_;
 };
 
 /// One for each physical core that this process may use.
 int defaultThreads();
 
-/// The numbers of threads that are worth a Trial on this machine, rising.
-std::vector<int> threadChoices();
-
 /// The most threads that an Engine runs.
 int maxThreads();
-
-/// An Engine reads the weights from the disk as it runs, unless this much memory is free beside them.
-inline constexpr std::uint64_t memoryHeadroom = 300'000'000;
 
 /// Bytes that can be had without swapping. The page cache counts as free.
 std::uint64_t freeMemory();

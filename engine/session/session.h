@@ -126,7 +126,8 @@ public:
 
     /// Reads one batch of the prompt, or makes one token. `stop` is also checked between layers, and ends the reply
     /// with StopReason::Stopped; what was read before stays in the cache. Throws an Error if the model's numbers are
-    /// not finite, and TooAmbiguous for such a schema.
+    /// not finite or no reply is under way, TooAmbiguous for such a schema, and FileChanged or HostLost if the model
+    /// must be loaded again.
     Step step(const std::stop_token& stop = {});
 
     /// Applies from the next step.

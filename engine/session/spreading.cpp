@@ -1,6 +1,7 @@
 #include "engine/base/fail.h"
 #include "engine/model/loading/build_model.h"
 #include "engine/session/internals.h"
+#include "engine/session/tuning.h"
 
 #include <spdlog/spdlog.h>
 

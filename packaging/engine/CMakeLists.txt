@@ -8,6 +8,6 @@ install(TARGETS parlor_engine EXPORT ParlorTargets
     FILE_SET HEADERS DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/parlor COMPONENT engine)
 install(EXPORT ParlorTargets NAMESPACE Parlor:: DESTINATION ${package_folder} COMPONENT engine)
 
-write_basic_package_version_file(ParlorConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(ParlorConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ParlorConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/ParlorConfigVersion.cmake
     DESTINATION ${package_folder} COMPONENT engine)

@@ -1,5 +1,6 @@
 #include "engine/cluster/host_names.h"
 #include "engine/cluster/shares.h"
+#include "engine/session/tuning.h"
 #include "tests/cluster/workers.h"
 #include "tests/engine/models/conversation.h"
 
@@ -304,8 +305,8 @@ private slots:
         VERIFY_CONTAINS(errorFrom([&] { session.save(file); }), "spread over hosts");
         QVERIFY(!exists(file));
         VERIFY_CONTAINS(errorFrom([&] { session.restore(file); }), "spread over hosts");
-        VERIFY_CONTAINS(errorFrom([&] { engine.time({}); }), "spread over hosts");
-        VERIFY_CONTAINS(errorFrom([&] { engine.profile([] {}); }), "spread over hosts");
+        VERIFY_CONTAINS(errorFrom([&] { Stopwatch(engine).time({}); }), "spread over hosts");
+        VERIFY_CONTAINS(errorFrom([&] { Stopwatch(engine).profile([] {}); }), "spread over hosts");
     }
 
     void cancelsALoad() {

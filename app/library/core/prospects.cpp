@@ -7,6 +7,7 @@
 #include "engine/model/families/families.h"
 #include "engine/model/loading/foreign_formats.h"
 #include "engine/session/engine.h"
+#include "engine/session/tuning.h"
 
 #include <QCoreApplication>
 #include <QRegularExpression>

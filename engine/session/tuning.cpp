@@ -1,14 +1,19 @@
+#include "engine/session/tuning.h"
+
 #include "engine/base/cores.h"
+#include "engine/base/profile.h"
 #include "engine/model/forward.h"
 #include "engine/session/internals.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <random>
 
 namespace parlor {
 
-std::optional<double> Engine::time(const Trial& trial, const std::stop_token& stop) {
-    State& state = *state_;
+std::optional<double> Stopwatch::time(const Trial& trial, const std::stop_token& stop) {
+    Engine::State& state = *engine_.state_;
     state.refuseIfSpread("put through a trial");
     const auto tokens = static_cast<std::size_t>(std::max(trial.tokens, 1));
     const auto depth = static_cast<std::size_t>(std::max(trial.depth, 0));
@@ -34,6 +39,31 @@ std::optional<double> Engine::time(const Trial& trial, const std::stop_token& st
     }
     std::ranges::sort(seconds);
     return seconds[runs / 2];
+}
+
+std::vector<OperationTime> Stopwatch::profile(const std::function<void()>& work) {
+    Engine::State& state = *engine_.state_;
+    state.refuseIfSpread("profiled");
+    // The profile belongs to one pool, so all of the work must run on that one.
+    const int decodingThreads = state.decodingThreads;
+    engine_.setThreads(state.threads);
+    Profile profile;
+    state.workspace.pool().profile = &profile;
+    const auto detach = [decodingThreads](Engine::State* profiled) {
+        profiled->workspace.pool().profile = nullptr;
+        profiled->decodingThreads = decodingThreads;
+    };
+    const std::unique_ptr<Engine::State, decltype(detach)> attached(&state, detach);
+    work();
+
+    const auto seconds = [](Profile::Clock::duration time) { return std::chrono::duration<double>(time).count(); };
+    std::vector<OperationTime> operations;
+    for (const auto& [name, time] : profile.times())
+        operations.push_back({fmt::format("{}{}{}", name.first, name.second.empty() ? "" : ": ", name.second),
+                              seconds(time.total), seconds(time.total - time.parallel),
+                              seconds(time.parallel - time.worked / state.threads)});
+    std::ranges::sort(operations, std::greater(), &OperationTime::seconds);
+    return operations;
 }
 
 std::vector<int> threadChoices() {
