@@ -17,7 +17,7 @@ struct Matrix {
     bool packed = false;                    ///< By the kernels that will read it; otherwise it is as the file has it.
     const ForeignMatrix* foreign = nullptr; ///< If set, the rows come from here and not from `data`.
     std::size_t foreignRow = 0;             ///< The first of them.
-    std::size_t readAhead = farAhead;       ///< How many bytes ahead a product prefetches.
+    std::size_t prefetchBytes = farAhead;   ///< How far ahead a product prefetches.
 };
 
 /// `first` must start a panel if the matrix is packed.

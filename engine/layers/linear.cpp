@@ -14,7 +14,7 @@ std::size_t bytesIn(InputForm form, std::size_t values) {
 void multiplyWithBias(Workspace& workspace, std::size_t worker, Matrix weights, const float* bias,
                       const ProductInput& input, const Outputs& outputs) {
     if (input.productTokens() == 1)
-        weights.readAhead = workspace.readAhead.distance();
+        weights.prefetchBytes = workspace.prefetchTuner.distance();
     const Product product = workspace.kernels.productFor(weights, input.productTokens());
     product.multiply(weights, input.in(product.form), outputs, workspace.scratch(worker));
     if (bias == nullptr)

@@ -3,7 +3,7 @@
 #include "engine/base/arithmetic.h"
 #include "engine/base/memory.h"
 #include "engine/base/thread_pool.h"
-#include "engine/layers/read_ahead.h"
+#include "engine/layers/prefetch_tuner.h"
 #include "engine/layers/rows.h"
 
 #include <memory>
@@ -19,7 +19,7 @@ public:
     Workspace(const Kernels& table, int threads);
 
     const Kernels& kernels;
-    ReadAhead readAhead;
+    PrefetchTuner prefetchTuner;
 
     ThreadPool& pool() { return *pool_; }
     void setThreads(int threads);

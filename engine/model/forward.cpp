@@ -113,11 +113,11 @@ std::optional<Rows> runLayers(const Model& model, Sequence& sequence, Workspace&
                              .positions = {end - hidden.tokens, end},
                              .outputTokens = index < lastToRemember ? hidden.tokens : logitRows,
                              .isDraft = batch.isDraft};
-        const auto start = ReadAhead::Clock::now();
+        const auto start = PrefetchTuner::Clock::now();
         runLayer(model.layers[index], spec.residualScale, pass, hidden,
                  layerEmbeddings.columns(index * spec.layerEmbeddingWidth, spec.layerEmbeddingWidth));
         if (batch.tokens.size() == 1 && pass.outputTokens == 1)
-            workspace.readAhead.record(&model.layers[index], ReadAhead::Clock::now() - start);
+            workspace.prefetchTuner.record(&model.layers[index], PrefetchTuner::Clock::now() - start);
         hidden = hidden.last(pass.outputTokens);
     }
     return hidden;

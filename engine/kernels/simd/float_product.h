@@ -20,7 +20,7 @@ template <typename V, WeightType Type, std::size_t Tokens>
         PARLOR_UNROLL
         for (std::size_t row = 0; row < tileRows; ++row)
             rows[row] = weights.data + smaller(top + row, weights.rows - 1) * stride;
-        const std::byte* upcoming = rows[0] + tileRows * stride + weights.readAhead;
+        const std::byte* upcoming = rows[0] + tileRows * stride + weights.prefetchBytes;
 
         typename V::Floats sums[Tokens][tileRows] = {};
         const auto add = [&](std::size_t column, std::size_t count) PARLOR_INLINE_LAMBDA {
@@ -65,7 +65,8 @@ void dotEachRow(const Matrix& weights, const std::byte* input, const Outputs& ou
         typename V::Floats sums[chains] = {};
         std::size_t column = 0;
         for (; column + chains * V::lanes <= weights.columns; column += chains * V::lanes) {
-            prefetch<chains * V::lanes * numberBytes<Type>>(numbers + column * numberBytes<Type> + weights.readAhead);
+            prefetch<chains * V::lanes * numberBytes<Type>>(numbers + column * numberBytes<Type> +
+                                                            weights.prefetchBytes);
             PARLOR_UNROLL
             for (std::size_t chain = 0; chain < chains; ++chain)
                 sums[chain] += product(column + chain * V::lanes, V::lanes);

@@ -90,7 +90,7 @@ PARLOR_INLINE void forEachRun(const Matrix panel, const auto& visit) {
     using RunFactors = Factors<V, Layout::format>;
     const std::byte* block = panel.data;
     for (std::size_t column = 0; column < panel.columns; column += Layout::Block::size, block += Layout::bytes) {
-        prefetch<Layout::scalesBytes>(block + panel.readAhead);
+        prefetch<Layout::scalesBytes>(block + panel.prefetchBytes);
         PARLOR_UNROLL
         for (std::size_t line = 0; line < Layout::scalesBytes; line += cacheLine)
             loadInOrder<char>(block + line);
@@ -106,7 +106,7 @@ PARLOR_INLINE void forEachRun(const Matrix panel, const auto& visit) {
                     values[group % RunFactors::groups + RunFactors::groups][side] = layout.offset(group);
             }
         }
-        PlaneReader<V, Layout::storedBits> planes(block + Layout::scalesBytes, panel.readAhead);
+        PlaneReader<V, Layout::storedBits> planes(block + Layout::scalesBytes, panel.prefetchBytes);
         for (const RunFactors& runFactors : factors)
             visit(runFactors, [&](std::size_t step, typename V::Words(&codes)[2]) PARLOR_INLINE_LAMBDA {
                 planes.read(step, codes);

@@ -46,7 +46,8 @@ class PlaneReader {
 public:
     using Words = typename V::Words;
 
-    PARLOR_INLINE PlaneReader(const std::byte* runs, std::size_t readAhead) : next_(runs), readAhead_(readAhead) {}
+    PARLOR_INLINE PlaneReader(const std::byte* runs, std::size_t prefetchBytes)
+        : next_(runs), prefetchBytes_(prefetchBytes) {}
 
     /// Four codes of each row, a byte each.
     PARLOR_INLINE void read(std::size_t step, Words (&codes)[2]) {
@@ -56,7 +57,7 @@ public:
             for (std::size_t side = 0; side < 2; ++side) {
                 if (step * width % 8 == 0) {
                     if (side * sizeof(Words) % cacheLine == 0)
-                        prefetch<cacheLine>(next_ + readAhead_);
+                        prefetch<cacheLine>(next_ + prefetchBytes_);
                     held_[plane][side] = loadInOrder<Words>(next_);
                     next_ += sizeof(Words);
                 }
@@ -67,7 +68,7 @@ public:
 
 private:
     const std::byte* next_;
-    std::size_t readAhead_;
+    std::size_t prefetchBytes_;
     Words held_[4][2] = {};
 };
 

@@ -72,7 +72,7 @@ void multiplyQuantizedInShorts(const Matrix& weights, const Inputs& inputs, cons
                         [&](ShortTile<V>& tile, std::size_t first, std::size_t depth, const Outputs& to) {
                             for (std::size_t top = 0; top < weights.rows; top += panelRows<V>) {
                                 Matrix panel = sliceRows(weights, top, smaller(panelRows<V>, weights.rows - top));
-                                panel.readAhead = Layout::bytesOf(weights.columns); // The next panel's.
+                                panel.prefetchBytes = Layout::bytesOf(weights.columns); // The next panel's.
                                 panel.data += Layout::bytesOf(first);
                                 panel.columns = depth;
                                 if (!panel.packed) {

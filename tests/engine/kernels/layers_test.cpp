@@ -81,20 +81,20 @@ private slots:
         }
     }
 
-    void readAheadFollowsTheFasterDistance() {
+    void prefetchBytesFollowsTheFasterDistance() {
         using namespace std::chrono_literals;
         std::array<std::chrono::microseconds, 28> layers{};
         for (std::size_t index = 0; index < layers.size(); ++index)
             layers[index] = index % 2 == 0 ? 1ms : 9ms;
-        ReadAhead readAhead;
-        for (const std::size_t faster : {ReadAhead::near, ReadAhead::far, ReadAhead::near}) {
+        PrefetchTuner prefetchTuner;
+        for (const std::size_t faster : {PrefetchTuner::near, PrefetchTuner::far, PrefetchTuner::near}) {
             constexpr int tokens = 20;
             int atFaster = 0;
             for (int token = 0; token < tokens; ++token)
                 for (const auto& layer : layers) {
-                    const bool isFaster = readAhead.distance() == faster;
+                    const bool isFaster = prefetchTuner.distance() == faster;
                     atFaster += isFaster ? 1 : 0;
-                    readAhead.record(&layer, layer + (isFaster ? 0us : 200us));
+                    prefetchTuner.record(&layer, layer + (isFaster ? 0us : 200us));
                 }
             QCOMPARE_GT(atFaster, 0.8 * tokens * layers.size());
         }

@@ -1,10 +1,10 @@
-#include "engine/layers/read_ahead.h"
+#include "engine/layers/prefetch_tuner.h"
 
 #include <algorithm>
 
 namespace parlor {
 
-void ReadAhead::record(const void* layer, Clock::duration time) {
+void PrefetchTuner::record(const void* layer, Clock::duration time) {
     Clock::duration& usual = times_[layer];
     if (!isTrial())
         usual = time;

@@ -11,7 +11,7 @@ namespace parlor {
 /// than ours, or a third slower: it depends on the CPU, and on what else runs on the core at that moment.
 ///
 /// Now and then a layer runs with the other distance, and is compared with its time for the token before.
-class ReadAhead {
+class PrefetchTuner {
 public:
     using Clock = std::chrono::steady_clock;
 
