@@ -72,9 +72,10 @@ void Attention::run(const MixerPass& pass, const Source& source, const Outputs& 
     const std::size_t keyWidth = spec.keyValueHeads * spec.headWidth;
 
     const Rows projected = multiply(workspace, queryKeyValue, source);
-    if (spec.ownsCache)
-        remember(pass, projected.columns(queryWidth, keyWidth),
-                 projected.columns(projected.width - keyWidth, keyWidth));
+    if (spec.ownsCache) {
+        const Rows keys = projected.columns(queryWidth, keyWidth);
+        remember(pass, keys, spec.valuesAreKeys ? keys : projected.columns(queryWidth + keyWidth, keyWidth));
+    }
     if (pass.outputTokens == 0)
         return;
 

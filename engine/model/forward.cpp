@@ -91,19 +91,32 @@ std::size_t lastLayerWithCache(const ModelSpec& spec) {
     return index;
 }
 
-/// Takes rows from the workspace. `earlier` is the output of the layers before those that the model holds.
+struct Embeddings {
+    Rows hidden;
+    Rows ofLayers; ///< Each layer's own, side by side.
+};
+
+/// What enters the first layer that the model holds. `earlier` is the output of those before it, if any.
+Embeddings embedBatch(const Model& model, Workspace& workspace, std::span<const Token> tokens,
+                      std::span<const float> earlier) {
+    const std::size_t width = model.spec.width;
+    // The layers' embeddings are made from the tokens', so even a later host needs those.
+    const Rows hidden = earlier.empty() || model.layerEmbeddings ? embed(model, workspace, tokens)
+                                                                 : workspace.takeRows(tokens.size(), width);
+    const Rows ofLayers = model.layerEmbeddings ? model.layerEmbeddings->embed(workspace, tokens, hidden) : Rows();
+    for (std::size_t token = 0; token < earlier.size() / width; ++token)
+        std::ranges::copy(earlier.subspan(token * width, width), hidden[token].begin());
+    return {hidden, ofLayers};
+}
+
+/// Takes rows from the workspace.
 std::optional<Rows> runLayers(const Model& model, Sequence& sequence, Workspace& workspace, const Batch& batch,
                               std::size_t logitRows, std::span<const float> earlier, const std::stop_token& stop) {
     const ModelSpec& spec = model.spec;
     const std::size_t lastToRemember = lastLayerWithCache(spec);
     const std::size_t end = sequence.stage(workspace, batch.tokens.size()).end;
 
-    Rows hidden = earlier.empty() || model.layerEmbeddings ? embed(model, workspace, batch.tokens)
-                                                           : workspace.takeRows(batch.tokens.size(), spec.width);
-    const Rows layerEmbeddings =
-        model.layerEmbeddings ? model.layerEmbeddings->embed(workspace, batch.tokens, hidden) : Rows();
-    for (std::size_t token = 0; token < earlier.size() / spec.width; ++token)
-        std::ranges::copy(earlier.subspan(token * spec.width, spec.width), hidden[token].begin());
+    auto [hidden, layerEmbeddings] = embedBatch(model, workspace, batch.tokens, earlier);
     for (std::size_t index = model.held.begin; index < model.held.end && hidden.tokens > 0; ++index) {
         if (stop.stop_requested())
             return std::nullopt;

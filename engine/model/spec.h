@@ -24,7 +24,7 @@ struct LayerSpec {
     AttentionSpec& attention() { return std::get<AttentionSpec>(mixer); }
 };
 
-/// Everything about a model but its weights. A family's file fills it in; no other code knows the families.
+/// Everything about a model but its weights. A family's file fills it in; the forward pass knows no family.
 struct ModelSpec {
     std::string architecture; ///< As the file spells it.
     std::size_t vocabulary = 0;

@@ -54,6 +54,8 @@ public:
     void checkVocabulary(std::span<const Token> tokens) const;
     void check(std::span<const Token> prompt, const ReplyOptions& options) const;
     ChatPrompt promptFor(std::span<const Message> messages, const ChatOptions& chat) const;
+    /// Null if the reply is free.
+    std::unique_ptr<Constraint> constraintFor(const ChatPrompt& prompt, const std::string& jsonSchema);
     std::size_t sinksFor(std::size_t systemTokens) const;
     void pin(std::size_t systemTokens);
     /// Once the transcript has become the prompt.

@@ -12,6 +12,24 @@ constexpr std::size_t unsettledTokens = 8;
 /// How far back a deletion may send a cache that cannot rewind, while a long message is read ahead.
 constexpr std::size_t snapshotSpacing = 256;
 
+void checkChatOptions(std::span<const Message> messages, const ChatOptions& chat) {
+    if (chat.continuesLast && (messages.empty() || messages.back().role != "assistant"))
+        fail("Only a reply can be continued, and the last message is not one.");
+    if (chat.continuesLast && !chat.replyStart.empty())
+        fail("A reply can go on from its text or from its tokens, and not from both.");
+    if ((chat.continuesLast || !chat.replyStart.empty()) &&
+        !(chat.jsonSchema.empty() && chat.tools.definitions.empty()))
+        fail("A reply with a schema or with tools must start from its beginning.");
+}
+
+/// Where reading ahead takes its snapshot: at the start of the message or, in a long one, at the latest of evenly
+/// spaced places that lies well before the words being typed.
+std::size_t snapshotWithin(Interval message) {
+    constexpr std::size_t likelyToBeDeleted = snapshotSpacing / 4;
+    const std::size_t settled = message.end - std::min(message.end, message.begin + likelyToBeDeleted);
+    return message.begin + settled / snapshotSpacing * snapshotSpacing;
+}
+
 } // namespace
 
 void Session::State::checkVocabulary(std::span<const Token> tokens) const {
@@ -44,6 +62,16 @@ ChatPrompt Session::State::promptFor(std::span<const Message> messages, const Ch
                          {.thinking = chat.thinking, .variables = chat.templateVariables, .tools = chat.tools});
 }
 
+std::unique_ptr<Constraint> Session::State::constraintFor(const ChatPrompt& prompt, const std::string& jsonSchema) {
+    const Tokenizer& tokenizer = engine.contents.requireTokenizer();
+    auto grammar = replyGrammar(tokenizer, prompt, jsonSchema);
+    if (!grammar)
+        return nullptr;
+    if (!sortedVocabulary)
+        sortedVocabulary.emplace(tokenizer);
+    return std::make_unique<Constraint>(tokenizer, *sortedVocabulary, std::move(*grammar));
+}
+
 std::size_t Session::State::sinksFor(std::size_t systemTokens) const {
     return cache.allowedSinks(sinks ? static_cast<std::size_t>(std::max(*sinks, 0))
                                     : std::max(systemTokens, fewestSinks));
@@ -64,24 +92,13 @@ Reply& Session::State::beginReply(const ReplyOptions& options, std::optional<Rep
 
 void Session::startChat(std::span<const Message> messages, const ReplyOptions& options, const ChatOptions& chat) {
     const Tokenizer& tokenizer = state_->engine.contents.requireTokenizer();
-    if (chat.continuesLast && (messages.empty() || messages.back().role != "assistant"))
-        fail("Only a reply can be continued, and the last message is not one.");
-    if (chat.continuesLast && !chat.replyStart.empty())
-        fail("A reply can go on from its text or from its tokens, and not from both.");
-    if ((chat.continuesLast || !chat.replyStart.empty()) &&
-        !(chat.jsonSchema.empty() && chat.tools.definitions.empty()))
-        fail("A reply with a schema or with tools must start from its beginning.");
+    checkChatOptions(messages, chat);
     ChatPrompt prompt = state_->promptFor(messages.first(messages.size() - (chat.continuesLast ? 1 : 0)), chat);
     ReplyText text(tokenizer, &prompt);
     const std::vector<Token> written = chat.continuesLast ? text.resume(tokenizer, messages.back()) : chat.replyStart;
     prompt.tokens.insert(prompt.tokens.end(), written.begin(), written.end());
     state_->check(prompt.tokens, options);
-    std::unique_ptr<Constraint> constraint;
-    if (auto grammar = replyGrammar(tokenizer, prompt, chat.jsonSchema)) {
-        std::optional<SortedVocabulary>& sorted = state_->sortedVocabulary;
-        constraint =
-            std::make_unique<Constraint>(tokenizer, sorted ? *sorted : sorted.emplace(tokenizer), std::move(*grammar));
-    }
+    std::unique_ptr<Constraint> constraint = state_->constraintFor(prompt, chat.jsonSchema);
     Step given;
     bool isGivenWhole = false;
     for (const Token token : chat.replyStart)
@@ -116,9 +133,8 @@ void Session::startReadingAhead(std::span<const Message> messages, const ChatOpt
         const std::size_t length = state_->transcript.tokens().size();
         const std::size_t until = reply->snapshotAt - std::min(reply->snapshotAt, unsettledTokens);
         const std::size_t message = length - std::min(length, reply->messageDistances.at(messages.size() - 1));
-        const std::size_t settled = until - std::min(until, message + snapshotSpacing / 4);
         reply->readUntil = until;
-        reply->snapshotAt = message + settled / snapshotSpacing * snapshotSpacing;
+        reply->snapshotAt = snapshotWithin({message, until});
         state_->cache.makeSnapshotsProvisional(true);
     }
 }
