@@ -29,6 +29,10 @@ void overwrite(const fs::path& file, std::size_t offset, std::string_view bytes)
         << bytes;
 }
 
+std::size_t offsetOf(const StoredTensor& tensor) {
+    return static_cast<std::size_t>(tensor.bytes.data() - tensor.file->bytes().data());
+}
+
 Engine load(const fs::path& path, const LoadOptions& options = {.threads = 1}) {
     return Engine(ModelFile(path, ModelFile::Use::Tokens), options);
 }
@@ -86,6 +90,19 @@ private slots:
         VERIFY_CONTAINS(errorFrom([&] { session.step(); }), path.string() + " was " + change);
         QVERIFY_THROWS_EXCEPTION(FileChanged, session.evaluate(prompt, Session::Logits::None));
         QCOMPARE(session.usedTokens(), static_cast<int>(prompt.size()));
+    }
+
+    void indicesThatChangeInUseAreNotFollowed() {
+        const QTemporaryDir copy;
+        const fs::path folder = copy.path().toStdString();
+        fs::copy(referenceData("foreign/gptq_act_order"), folder);
+        const fs::path path = aged(folder / "model.safetensors");
+        Engine engine = load(folder, {.compute = Compute::Blas, .threads = 1});
+        const Checkpoint checkpoint = openCheckpoint(folder);
+        for (const auto& [name, tensor] : checkpoint.tensors)
+            if (name.ends_with("g_idx"))
+                overwrite(path, offsetOf(tensor), std::string(tensor.bytes.size(), '\xFF'));
+        VERIFY_CONTAINS(errorFrom([&] { replyOf(engine); }), "was changed");
     }
 
     void aFileThatIsReplacedOrDeletedRunsOn() {
@@ -155,7 +172,7 @@ private slots:
             const std::vector<Token> expected = reply();
             std::size_t reported = 0;
             for (const auto& [name, tensor] : intact.tensors) {
-                const auto offset = static_cast<std::size_t>(tensor.bytes.data() - tensor.file->bytes().data());
+                const auto offset = offsetOf(tensor);
                 const std::string_view nan = nanOf(tensor.type.value_or(WeightType::F32));
                 overwrite(path, offset, nan);
                 std::vector<Token> tokens;

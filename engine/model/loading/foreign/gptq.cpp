@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 namespace parlor::foreign {
@@ -42,7 +43,9 @@ struct GptqMatrix {
             affines[group] = affineOf(row, group);
         decodeNibbles(bytes, {columns.begin - origin, columns.end - origin}, {1, 0}, values);
         for (std::size_t i = 0; i < columns.size(); ++i) {
-            const Affine affine = affines[elementAt<std::uint32_t>(*groupOfColumn, columns.begin + i)];
+            // It was checked on loading, but the file may have been written to since.
+            const std::size_t group = elementAt<std::uint32_t>(*groupOfColumn, columns.begin + i);
+            const Affine affine = affines[std::min(group, groups - 1)];
             values[i] = affine.scale * values[i] + affine.bias;
         }
     }
