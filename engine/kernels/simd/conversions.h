@@ -56,10 +56,11 @@ PARLOR_INLINE void quantizeBlock(const std::byte* floats, InputBlock& block) {
     }
 }
 
-/// Rounds to nearest, ties to even.
+/// Rounds to nearest, ties to even. Rounding could carry a NaN over to zero.
 template <typename V>
 PARLOR_INLINE void storeBFloat16(std::byte* to, typename V::Words bits) {
-    V::storeShorts(to, (bits + 0x7FFFU + ((bits >> 16) & 1U)) >> 16);
+    const auto isNan = __builtin_bit_cast(typename V::Ints, bits & 0x7FFFFFFFU) > 0x7F800000;
+    V::storeShorts(to, (isNan ? bits | 0x400000U : bits + 0x7FFFU + ((bits >> 16) & 1U)) >> 16);
 }
 
 template <typename V>

@@ -402,7 +402,8 @@ private slots:
         QFETCH(const Kernels*, kernels);
         std::vector<float> values = randomFloats(random_, 640, 100);
         std::ranges::copy(std::array{1 + 0x1p-8F, 1 + 0x3p-8F, -1 - 0x1p-8F, 2 - 0x1p-9F, 0.0F}, values.begin());
-        values.back() = NAN;
+        const std::array nans{0x7FC00000U, 0xFFFFFFFFU, 0x7FFFE000U, 0x7F800001U};
+        std::ranges::transform(nans, values.rbegin(), [](std::uint32_t bits) { return std::bit_cast<float>(bits); });
         const Converted converted(*kernels, InputForm::BFloat16, values, 64);
         for (std::size_t i = 0; i < values.size(); ++i) {
             int exponent = 0;
