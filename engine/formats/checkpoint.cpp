@@ -14,8 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t maxShards = 10'000;
-
 bool isHuggingFaceFolder(const fs::path& folder) {
     return fs::exists(folder / "config.json") || fs::exists(folder / "tokenizer.json") ||
            fs::exists(folder / "adapter_config.json");
@@ -34,17 +32,17 @@ std::set<fs::path> expectedShards(const fs::path& folder) {
     for (const std::string& tensor : tensors) {
         const auto name = shardOfTensor.get<std::string>(tensor);
         shards.insert(folder / name.substr(name.rfind('/') + 1));
-        limits::check(shardOfTensor.source(), shards.size(), maxShards, "parts");
+        limits::check(shardOfTensor.source(), shards.size(), limits::parts, "parts");
     }
     if (!shards.empty())
         return shards;
 
     for (const fs::path& file : filesWithExtension(folder, ".safetensors")) {
-        limits::check(file.string(), partCount(file), maxShards, "parts");
+        limits::check(file.string(), partCount(file), limits::parts, "parts");
         const bool isImplied = !shards.insert(file).second;
         for (std::int64_t number = 1; !isImplied && number <= partCount(file); ++number)
             shards.insert(splitPart(file, number).value_or(file));
-        limits::check(folder.string(), shards.size(), maxShards, "parts");
+        limits::check(folder.string(), shards.size(), limits::parts, "parts");
     }
     shards.erase(folder / "adapter_model.safetensors");
     return shards;

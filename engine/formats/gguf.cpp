@@ -246,6 +246,7 @@ Checkpoint openGguf(const fs::path& path, Contents contents) {
     checkpoint.config = addFile(path, contents, checkpoint, totals);
 
     if (const auto parts = checkpoint.config.get<std::int64_t>("split.count", 1); parts > 1) {
+        limits::check(path.string(), parts, limits::parts, "parts");
         // Only the first part has the model's keys.
         checkpoint = {};
         totals = {};

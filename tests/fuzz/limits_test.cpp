@@ -4,6 +4,7 @@
 #include "tests/support/test_data.h"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 #include <sys/resource.h>
 
 #include <QScopeGuard>
@@ -115,6 +116,16 @@ void addGguf() {
             file += ggufText({key}) + bytesOf(9U, 0U, 3'000'000ULL) + std::string(3'000'000, 1);
         return file;
     });
+    add("GGUF: many parts", run, "500 parts",
+        [] { return ggufStart(0, 1) + ggufText("split.count") + bytesOf(4U, 1000U); });
+    add("GGUF: many added tokens", fuzz::gguf.run, "100000 added tokens", [] {
+        constexpr std::uint64_t count = 3'000'000;
+        std::string file = ggufStart(0, 2) + ggufText("tokenizer.ggml.model") + bytesOf(8U) + ggufText("llama") +
+                           ggufText("tokenizer.ggml.tokens") + bytesOf(9U, 8U, count);
+        for (std::uint64_t number = 0; number < count; ++number)
+            file += ggufText(fmt::format("<|{}|>", number + 10));
+        return file;
+    });
     add("GGUF: many RoPE factors", run, "4000000000 RoPE factors", [] {
         std::string file = ggufStart(1, 7) + ggufText("general.architecture") + bytesOf(8U) + ggufText("llama");
         for (const std::string key :
@@ -143,7 +154,7 @@ void addFolders() {
         [=] { return header(R"("a":{"dtype":"U8","shape":[4294967296,4294967296],"data_offsets":[0,0]})"); });
     add("safetensors: overlapping", weights, "overlap",
         [=] { return header(numbered(R"("%":{"dtype":"F32","shape":[100000],"data_offsets":[0,400000]})", 100)); });
-    add("safetensors: many parts", weights, "10000 parts", [] {
+    add("safetensors: many parts", weights, "500 parts", [] {
         std::string members = R"("a":"a")";
         for (int number = 0; number < 200'000; ++number)
             members += fmt::format(R"(,"{0}":"{0}")", number);
@@ -161,6 +172,21 @@ void addFolders() {
         [] { return configWith("llama", R"("num_hidden_layers":1000000)"); });
     add("config: wide rotations", config, "limit of 4096",
         [] { return configWith("deepseek_v2", R"("num_hidden_layers":1000,"qk_rope_head_dim":60000000)"); });
+    const auto addSettings = [](const char* name, const char* reason, const char* model, const std::string& members) {
+        add(name, fuzz::config.run, reason, [=] { return configWith(model, members); });
+    };
+    addSettings("config: many wide heads", "all the heads", "llama",
+                R"("num_attention_heads":1024,"num_key_value_heads":1,"head_dim":4096)");
+    addSettings("config: a wide latent", "4096 numbers in a head", "deepseek_v2", R"("kv_lora_rank":60000000)");
+    add("config: wide recurrent heads", config, "4096 numbers in a head", [] {
+        auto settings = nlohmann::json::parse(readFile(referenceData("models/qwen35/config.json")));
+        settings["text_config"]["linear_value_head_dim"] = 5000;
+        return joinSections({"qwen35", settings.dump()});
+    });
+    addSettings("config: many shared experts", "experts of one token", "deepseek_v2", R"("n_shared_experts":1000000)");
+    addSettings("config: many schemes", "64 quantisation schemes", "fp8_row",
+                R"("quantization_config":{"quant_method":"compressed-tensors","config_groups":{)" +
+                    numbered(R"("%":{})", 100) + "}}");
     add("config: a long list", config, "4096 items", [] {
         return configWith("gemma2", R"("num_hidden_layers":1000,"layer_types":[)" +
                                         repeated(R"("full_attention",)", 900'000) + R"(""])");
@@ -178,6 +204,8 @@ void addTokenizers() {
         [] { return tokenizerWith(R"("a":0)", R"("a":18446744073709551615)"); });
     add("tokenizer: many added tokens", run, "100000 added tokens",
         [] { return tokenizerWith(R"("added_tokens":[)" + numbered(R"({"id":%,"content":"a"})", 500'000) + "]"); });
+    add("tokenizer: a large added token", run, "in an added token",
+        [] { return tokenizerWith(R"("added_tokens":[{)" + numbered(R"("%":0)", 1000) + "}]"); });
     add("tokenizer: many objects", run, "beside its tokens",
         [] { return tokenizerWith(R"("a":[)" + repeated("{},", 1'000'000) + "0]"); });
     add("tokenizer: many steps", run, "32 steps", [] { return steps("pre_tokenizer", R"({"type":"Digits"})", 4000); });

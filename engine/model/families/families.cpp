@@ -2,6 +2,7 @@
 
 #include "engine/base/fail.h"
 #include "engine/formats/impostors.h"
+#include "engine/model/families/check_spec.h"
 #include "engine/model/families/list.h"
 
 #include <algorithm>
@@ -43,26 +44,6 @@ bool makesEmbeddings(const Config& config) {
            (!config.isGguf() && std::filesystem::exists(config.checkpoint().path / "modules.json"));
 }
 
-/// What the tensors' shapes cannot show.
-void checkLayer(const Config& config, const LayerSpec& layer) {
-    if (const auto* attention = std::get_if<AttentionSpec>(&layer.mixer))
-        if (attention->keyValueHeads == 0 || attention->heads % attention->keyValueHeads != 0)
-            config.refuse("num_key_value_heads", "which does not divide the number of heads");
-    if (const auto* delta = std::get_if<GatedDeltaSpec>(&layer.mixer);
-        delta && delta->valueHeads % delta->keyHeads != 0)
-        config.refuse("linear_num_key_heads", "which does not divide the number of value heads");
-    if (!layer.experts) {
-        if (layer.denseUnits == 0)
-            config.refuse("intermediate_size", "but the model needs it");
-        return;
-    }
-    const RouterSpec& router = layer.experts->router;
-    if (router.experts % router.groups != 0 || router.chosenGroups > router.groups)
-        config.refuse("n_group", "which does not fit the number of experts");
-    if (router.chosen > router.experts / router.groups * router.chosenGroups)
-        config.refuse("num_experts_per_tok", "which is more than there are to choose from");
-}
-
 } // namespace
 
 ModelSpec readSpec(const Checkpoint& checkpoint) {
@@ -84,8 +65,7 @@ ModelSpec readSpec(const Checkpoint& checkpoint) {
     for (const Family& family : knownFamilies) {
         if (std::ranges::count(family.architectures, config.architecture()) > 0) {
             ModelSpec spec = family.readSpec(config);
-            for (const LayerSpec& layer : spec.layers)
-                checkLayer(config, layer);
+            checkSpec(config, spec);
             return spec;
         }
         names += (names.empty() ? "" : ", ") + std::string(family.name);

@@ -1,5 +1,6 @@
 #include "engine/text/tokenizers/added_tokens.h"
 
+#include "engine/formats/limits.h"
 #include "engine/text/tokenizers/unicode.h"
 
 #include <algorithm>
@@ -20,6 +21,7 @@ void AddedTokens::add(std::string_view spelling, AddedToken token) {
     if (spelling.empty() || validUtf8Size(spelling) < spelling.size())
         return;
     bySpelling_.insert_or_assign(std::string(spelling), token);
+    limits::check("The tokenizer", bySpelling_.size(), limits::addedTokens, "added tokens");
     firstBytes_.set(static_cast<unsigned char>(spelling.front()));
 }
 

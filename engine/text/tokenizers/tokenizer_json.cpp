@@ -14,7 +14,6 @@ using Json = nlohmann::json;
 using Event = Json::parse_event_t;
 
 constexpr JsonLimits tokenizerJson{.bytes = 64'000'000, .values = 4'000'000, .nesting = 16};
-constexpr std::size_t maxAddedTokens = 100'000;
 constexpr std::size_t maxAddedTokenEvents = 64;
 /// At the end of each object, the watched parser looks through all of that object's neighbours.
 constexpr std::size_t maxOtherEvents = 20'000;
@@ -51,7 +50,7 @@ private:
             return true;
         addedTokenEvents_ = 0;
         result_.addedTokens.emplace_back(value, file_);
-        limits::check(file_, result_.addedTokens.size(), maxAddedTokens, "added tokens");
+        limits::check(file_, result_.addedTokens.size(), limits::addedTokens, "added tokens");
         return false;
     }
 

@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <numbers>
