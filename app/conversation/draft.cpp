@@ -1,14 +1,10 @@
 #include "app/conversation/draft.h"
 
-#include "app/content/attachments/reader.h"
 #include "app/conversation/chat.h"
 #include "app/inference/model_controller.h"
 #include "app/settings/settings.h"
 
-#include <QClipboard>
 #include <QCoro/QCoroFuture>
-#include <QGuiApplication>
-#include <QMimeData>
 #include <QPointer>
 
 namespace parlor::app {
@@ -17,17 +13,25 @@ namespace {
 /// No context is shorter unless the user has made it so.
 constexpr int leastUsualContext = 2048;
 
+/// The places of the texts that are counted together.
+constexpr qsizetype systemPromptAt = 0;
+constexpr qsizetype typedTextAt = 1;
+constexpr qsizetype editedFilesAt = 2;
+constexpr qsizetype firstFileAt = 3;
+
 } // namespace
 
 Draft::Draft(Chat& chat, ModelController& models, Settings& settings)
     : chat_(chat), models_(models), settings_(settings) {
-    // Never at once, or the next file of the same drop would clear this one's refusal.
-    connect(&readings_, &FileReadings::finished, this, &Draft::attachFinished, Qt::QueuedConnection);
-    connect(&chat, &Chat::attachmentsChanged, this, &Draft::attachmentsChanged);
+    connect(&files_, &DraftFiles::edited, this, &Draft::holdBack);
+    connect(&files_, &DraftFiles::countWanted, this, [this] {
+        recount();
+        sendIfReady();
+    });
     connect(&chat, &Chat::draftChanged, this, &Draft::holdBack);
     connect(&chat, &Chat::chatChanged, this, [this] {
         holdBack();
-        attachFinished();
+        files_.attachFinished();
     });
     connect(&models, &ModelController::modelChanged, this, [this] {
         awaitsContext_ = false;
@@ -40,105 +44,9 @@ Draft::Draft(Chat& chat, ModelController& models, Settings& settings)
     recount();
 }
 
-QVariantList Draft::attachments() const {
-    return toVariants(chat_.attachments());
-}
-
-QStringList Draft::reading() const {
-    return readings_.names(chat_.id());
-}
-
-void Draft::attach(const QUrl& location) {
-    if (reading().isEmpty())
-        chat_.setProblem({});
-    holdBack();
-    if (!location.isLocalFile()) {
-        refuse(location.toDisplayString(), tr("It is not a file on this computer. Download it first."));
-        return;
-    }
-    readings_.start(chat_.id(), location.toLocalFile());
-    emit readingChanged();
-}
-
-bool Draft::paste() {
-    const QMimeData* data = QGuiApplication::clipboard()->mimeData();
-    if (data == nullptr)
-        return false;
-    if (const QList<QUrl> files = data->urls(); !files.isEmpty() && std::ranges::all_of(files, &QUrl::isLocalFile)) {
-        for (const QUrl& file : files)
-            attach(file);
-        return true;
-    }
-    // A spreadsheet offers its cells as a picture too.
-    if (!data->hasImage() || !data->text().isEmpty())
-        return false;
-    chat_.setProblem({});
-    refuse(tr("What you pasted"), pictureRefusal());
-    return true;
-}
-
-void Draft::attachFinished() {
-    Attachments attachments = chat_.attachments();
-    for (const FileReadings::Outcome& outcome : readings_.takeFinished(chat_.id())) {
-        const auto isSame = [&](const Attachment& other) {
-            return other.name == outcome.attachment.name && other.text == outcome.attachment.text;
-        };
-        if (!outcome.refusal.isEmpty())
-            refuse(outcome.name, outcome.refusal);
-        else if (std::ranges::none_of(attachments, isSame))
-            attachments << outcome.attachment;
-    }
-    chat_.setAttachments(attachments);
-    emit readingChanged();
-    recount();
-    sendIfReady();
-}
-
-void Draft::refuse(const QString& name, const QString& reason) {
-    holdBack();
-    const QString problem = tr("%1 was not attached. %2").arg(name, reason);
-    chat_.setProblem(chat_.problem().isEmpty() ? problem : chat_.problem() + u'\n' + problem);
-}
-
-void Draft::cancelReading(int index) {
-    if (!readings_.cancel(chat_.id(), index))
-        return;
-    holdBack();
-    attachFinished();
-}
-
-void Draft::remove(int index) {
-    Attachments attachments = chat_.attachments();
-    if (index < 0 || index >= attachments.size())
-        return;
-    attachments.removeAt(index);
-    holdBack();
-    chat_.setAttachments(attachments);
-}
-
-QString Draft::choosePages(int index, const QString& choice) {
-    Attachments attachments = chat_.attachments();
-    if (index < 0 || index >= attachments.size())
-        return {};
-    Attachment& attachment = attachments[index];
-    const auto pages = parsePages(choice, attachment.pageCount);
-    if (!pages)
-        return tr("Give pages from 1 to %1, such as 1-3, 7.").arg(attachment.pageCount);
-    const QString chosen = pages->size() == attachment.pageCount ? QString() : describePages(*pages);
-    if (std::exchange(attachment.pages, chosen) == chosen)
-        return {};
-    if (attachment.chosenPart().text.trimmed().isEmpty())
-        return tr("Those pages have no text.");
-    attachment.tokens = 0;
-    holdBack();
-    chat_.setAttachments(attachments);
-    recount();
-    return {};
-}
-
 void Draft::send() {
     edit_.reset();
-    sendWanted_ = !reading().isEmpty() || !chat_.attachments().isEmpty() || !chat_.draft().trimmed().isEmpty();
+    sendWanted_ = files_.isReading() || !chat_.attachments().isEmpty() || !chat_.draft().trimmed().isEmpty();
     sendIfReady();
     emit waitingChanged();
 }
@@ -151,7 +59,7 @@ void Draft::sendEdit(int row, const QString& text) {
     if (edit_->fromUser)
         sendIfReady();
     else
-        sendAnyway();
+        sendAs(Attachment::Use::Whole);
     emit waitingChanged();
 }
 
@@ -183,7 +91,7 @@ ChatMessage Draft::outgoing() const {
 }
 
 void Draft::sendIfReady() {
-    if (!sendWanted_ || !reading().isEmpty())
+    if (!sendWanted_ || files_.isReading())
         return;
     const bool hasContext = chat_.isModelReady();
     const int context =
@@ -195,7 +103,7 @@ void Draft::sendIfReady() {
     // The chat then says that it needs one.
     const bool lacksModel = !models_.isLoaded() && !models_.isLoading() && chat_.awaitedModel().isEmpty();
     if (surelyFits || lacksModel) {
-        sendAnyway();
+        sendAs(Attachment::Use::Whole);
     } else if (hasContext) {
         recount();
     } else if (models_.isLoading()) {
@@ -232,16 +140,16 @@ QCoro::Task<> Draft::count() {
             continue;
 
         for (qsizetype i = 0; i < attachments.size(); ++i) {
-            attachments[i].tokens = counts.tokens[i + 3];
+            attachments[i].tokens = counts.tokens[firstFileAt + i];
             attachments[i].tokensEstimated = counts.estimated;
         }
         chat_.setAttachments(attachments);
-        if (sendWanted_ && !awaitsContext_ && reading().isEmpty() && !models_.isLoading() &&
+        if (sendWanted_ && !awaitsContext_ && !files_.isReading() && !models_.isLoading() &&
             chat_.awaitedModel().isEmpty())
-            sendOrWarn({.documentTokens =
-                            edit_ ? counts.tokens[2] : std::reduce(counts.tokens.begin() + 3, counts.tokens.end()),
-                        .textTokens = counts.tokens[1],
-                        .systemTokens = counts.tokens[0],
+            sendOrWarn({.documentTokens = edit_ ? counts.tokens[editedFilesAt]
+                                                : std::reduce(counts.tokens.begin() + firstFileAt, counts.tokens.end()),
+                        .textTokens = counts.tokens[typedTextAt],
+                        .systemTokens = counts.tokens[systemPromptAt],
                         .earlierTokens = chat_.id() == 0 ? 0 : chat_.gauges()->usedTokens(),
                         .context = models_.capacity(),
                         .longestContext = static_cast<int>(settings_.context()->maximum()),
@@ -252,7 +160,7 @@ QCoro::Task<> Draft::count() {
 
 void Draft::sendOrWarn(const Oversize& size) {
     if (size.fits()) {
-        sendAnyway();
+        sendAs(Attachment::Use::Whole);
         return;
     }
     const auto edit = edit_;

@@ -1,10 +1,9 @@
 #pragma once
 
-#include "app/conversation/file_readings.h"
+#include "app/conversation/draft_files.h"
 #include "app/conversation/oversize.h"
 
 #include <QCoro/QCoroTask>
-#include <QUrl>
 #include <QtQmlIntegration/qqmlintegration.h>
 
 namespace parlor::app {
@@ -13,16 +12,13 @@ class Chat;
 class ModelController;
 class Settings;
 
-/// The unsent message of the chat in view: gathers its files, counts its tokens, and sends it once it is known to fit.
+/// The unsent message of the chat in view: counts its tokens, and sends it once it is known to fit.
 class Draft : public QObject {
     Q_OBJECT
     QML_ELEMENT
     QML_UNCREATABLE("Passed in by the application")
 
-    /// Each is an Attachment.
-    Q_PROPERTY(QVariantList attachments READ attachments NOTIFY attachmentsChanged)
-    /// The names of the files that are being read.
-    Q_PROPERTY(QStringList reading READ reading NOTIFY readingChanged)
+    Q_PROPERTY(parlor::app::DraftFiles* files READ files CONSTANT)
     /// Whether the message goes once its files are read and its model's context is known. An edit calls that off.
     Q_PROPERTY(bool waiting READ isWaiting NOTIFY waitingChanged)
     /// Why the message was held back.
@@ -32,16 +28,6 @@ class Draft : public QObject {
 
 public:
     Draft(Chat& chat, ModelController& models, Settings& settings);
-
-    /// Returns at once. A refusal becomes the chat's problem.
-    Q_INVOKABLE void attach(const QUrl& location);
-    Q_INVOKABLE void attachFile(const QString& path) { attach(QUrl::fromLocalFile(path)); }
-    /// Takes the clipboard's files, and refuses its picture. Returns false if there is just text to paste.
-    Q_INVOKABLE bool paste();
-    Q_INVOKABLE void remove(int index);
-    Q_INVOKABLE void cancelReading(int index);
-    /// Returns what is wrong with the choice, if anything.
-    Q_INVOKABLE QString choosePages(int index, const QString& choice);
 
     /// Waits for the files that are being read. A message larger than the context stays, with a warning.
     Q_INVOKABLE void send();
@@ -53,24 +39,19 @@ public:
     /// Calls off a message that waits, and its warning.
     Q_INVOKABLE void holdBack();
 
-    QVariantList attachments() const;
-    QStringList reading() const;
+    DraftFiles* files() { return &files_; }
     QString warning() const { return oversize_ ? oversize_->warning() : QString(); }
     QVariantList ways() const { return ways_; }
     bool isWaiting() const { return sendWanted_; }
     /// Whether anything is being read or counted.
-    bool isBusy() const { return !reading().isEmpty() || counting_; }
+    bool isBusy() const { return files_.isReading() || counting_; }
 
 signals:
-    void attachmentsChanged();
-    void readingChanged();
     void waitingChanged();
     void warningChanged();
     void waysChanged();
 
 private:
-    void attachFinished();
-    void refuse(const QString& name, const QString& reason);
     void recount();
     QCoro::Task<> count();
     ChatMessage outgoing() const;
@@ -83,7 +64,7 @@ private:
     Chat& chat_;
     ModelController& models_;
     Settings& settings_;
-    FileReadings readings_;
+    DraftFiles files_{chat_};
     bool counting_ = false;
     bool countIsStale_ = false;
     bool sendWanted_ = false;

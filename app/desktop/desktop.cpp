@@ -72,7 +72,7 @@ Desktop::~Desktop() {
 void Desktop::open(const QUrl& location) {
     switch (kindOfFile(location)) {
     case FileKind::Document:
-        draft_.attach(location);
+        draft_.files()->attach(location);
         break;
     case FileKind::Chat:
         chats_.importChat(location);

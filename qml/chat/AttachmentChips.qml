@@ -8,11 +8,11 @@ Flow {
     id: chips
 
     required property var attachments
-    property Draft draft: null
+    property DraftFiles draftFiles: null
     // What a reply was given, which keeps to its side and has room for the pages.
     property bool cited: false
 
-    readonly property var reading: draft ? draft.reading : []
+    readonly property var reading: draftFiles ? draftFiles.reading : []
     readonly property bool filled: attachments.length + reading.length > 0
     // Made on first use, since a chat has many messages.
     property AttachmentSheet sheet
@@ -26,7 +26,7 @@ Flow {
     }
 
     // A sent message's keep to its side.
-    x: draft || cited ? 0 : (width - implicitWidth) * (effectiveLayoutDirection === Qt.RightToLeft ? -1 : 1)
+    x: draftFiles || cited ? 0 : (width - implicitWidth) * (effectiveLayoutDirection === Qt.RightToLeft ? -1 : 1)
     visible: filled
     spacing: 6
 
@@ -42,11 +42,11 @@ Flow {
             name: modelData.name
             summary: modelData.summary || qsTr("Counting…")
             caution: modelData.caution
-            removable: chips.draft !== null
+            removable: chips.draftFiles !== null
             onClicked: chips.show(index)
             onRemoved: {
                 chips.finished();
-                chips.draft.remove(index);
+                chips.draftFiles.remove(index);
             }
         }
     }
@@ -64,13 +64,13 @@ Flow {
             removable: true
             onRemoved: {
                 chips.finished();
-                chips.draft.cancelReading(index);
+                chips.draftFiles.cancelReading(index);
             }
         }
     }
 
     Repeater {
-        model: chips.draft ? chips.attachments : []
+        model: chips.draftFiles ? chips.attachments : []
 
         delegate: Caption {
             required property var modelData
@@ -88,7 +88,7 @@ Flow {
 
         AttachmentSheet {
             attachments: chips.attachments
-            draft: chips.draft
+            draftFiles: chips.draftFiles
             onClosed: chips.finished()
         }
     }

@@ -10,14 +10,14 @@ Sheet {
     id: sheet
 
     required property var attachments
-    required property Draft draft
+    required property DraftFiles draftFiles
 
     property int index: -1
     property string fault
 
     readonly property var attachment: attachments[index]
     readonly property string chosenPages: attachment?.pages ?? ""
-    readonly property bool offersPages: draft !== null && attachment?.pageCount > 1
+    readonly property bool offersPages: draftFiles !== null && attachment?.pageCount > 1
 
     function show(shown: int): void {
         index = shown;
@@ -31,7 +31,7 @@ Sheet {
     function choosePages(): void {
         pause.stop();
         const before = chosenPages;
-        fault = offersPages ? draft.choosePages(index, pages.text) : "";
+        fault = offersPages ? draftFiles.choosePages(index, pages.text) : "";
         if (chosenPages !== before)
             list.model = attachment.sections();
     }

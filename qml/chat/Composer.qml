@@ -102,8 +102,8 @@ FocusScope {
             x: 10
             y: 4
             width: shelf.width - 20
-            attachments: composer.draft.attachments
-            draft: composer.draft
+            attachments: composer.draft.files.attachments
+            draftFiles: composer.draft.files
             onFinished: input.forceActiveFocus()
         }
     }
@@ -125,7 +125,7 @@ FocusScope {
             id: input
 
             objectName: "composer"
-            draft: composer.draft
+            draftFiles: composer.draft.files
             padding: 15
             leftPadding: 4
             rightPadding: 4
@@ -138,7 +138,7 @@ FocusScope {
                 if (composer.ready)
                     composer.chat.draft = text;
             }
-            Keys.onPressed: event => event.accepted = event.matches(StandardKey.Paste) && composer.draft.paste()
+            Keys.onPressed: event => event.accepted = event.matches(StandardKey.Paste) && composer.draft.files.paste()
             Keys.onReturnPressed: event => composer.enter(event.modifiers)
             Keys.onEnterPressed: event => composer.enter(event.modifiers)
         }
@@ -150,7 +150,7 @@ FocusScope {
         anchors.left: parent.left
         anchors.bottom: parent.bottom
         anchors.margins: 10
-        draft: composer.draft
+        draftFiles: composer.draft.files
         onFinished: input.forceActiveFocus()
     }
 

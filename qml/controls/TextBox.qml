@@ -5,7 +5,7 @@ import Parlor
 TextArea {
     id: box
 
-    property alias draft: menu.draft
+    property alias draftFiles: menu.draftFiles
 
     padding: 9
     leftPadding: padding

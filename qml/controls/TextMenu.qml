@@ -9,7 +9,7 @@ MouseArea {
 
     required property TextEdit editor
     // A draft takes the files on the clipboard, which a text cannot.
-    property Draft draft: null
+    property DraftFiles draftFiles: null
     property bool open: false
     property PopupMenu menu
 
@@ -40,9 +40,9 @@ MouseArea {
                 objectName: "paste"
                 text: qsTr("Paste")
                 keys: qsTr("Ctrl+V")
-                enabled: area.editor.canPaste || area.draft !== null
+                enabled: area.editor.canPaste || area.draftFiles !== null
                 onTriggered: {
-                    if (!area.draft?.paste())
+                    if (!area.draftFiles?.paste())
                         area.editor.paste();
                 }
             }

@@ -37,7 +37,7 @@ class AttachmentsTest : public QObject, ChatFixture {
     }
 
     void attach(const QString& path) {
-        draft_->attachFile(path);
+        draft_->files()->attachFile(path);
         rest();
     }
 
@@ -72,7 +72,7 @@ private slots:
         const QString typedReply = messages().last().text;
 
         chat().startNew();
-        draft_->attachFile(noteFile());
+        draft_->files()->attachFile(noteFile());
         ask("When?");
         QCOMPARE(messages().first().text, "When?");
         QCOMPARE(promptTokens(), typedTokens);
@@ -104,7 +104,7 @@ private slots:
         const ChatId first = chat().id();
         QCOMPARE(app_->store.list().first().title, "note.txt");
         attach(samples_ + "/partly_scanned.pdf");
-        QCOMPARE(draft_->choosePages(0, "4 3"), "");
+        QCOMPARE(draft_->files()->choosePages(0, "4 3"), "");
         chat().startNew();
         QVERIFY(chat().attachments().isEmpty());
         attach(samples_ + "/report.odt");
@@ -121,9 +121,9 @@ private slots:
     void attachmentsOutlastEditsAndExports() {
         open(tinyModelFile());
         attach(samples_ + "/partly_scanned.pdf");
-        VERIFY_MENTIONS(draft_->choosePages(0, "5"), "1 to 4");
-        VERIFY_MENTIONS(draft_->choosePages(0, "2"), "no text");
-        draft_->choosePages(0, "3");
+        VERIFY_MENTIONS(draft_->files()->choosePages(0, "5"), "1 to 4");
+        VERIFY_MENTIONS(draft_->files()->choosePages(0, "2"), "no text");
+        draft_->files()->choosePages(0, "3");
         ask("How much?");
         const Attachments sent = messages().first().attachments;
         QVERIFY(sent.value(0).tokens > 0);
@@ -151,7 +151,7 @@ private slots:
     void aMessageLargerThanTheContextWaits() {
         app_->settings.context()->set(32);
         open(tinyModelFile());
-        draft_->attachFile(noteFile());
+        draft_->files()->attachFile(noteFile());
         ask({});
         QVERIFY(messages().isEmpty());
         VERIFY_MENTIONS(draft_->warning(),
@@ -173,10 +173,10 @@ private slots:
 
     void aRefusedFileHoldsItsMessageBack() {
         open(tinyModelFile());
-        draft_->attachFile(samples_ + "/scanned.pdf");
-        draft_->attachFile(noteFile());
-        draft_->attachFile(home_->filePath("note.txt"));
-        draft_->attachFile(home_->path());
+        draft_->files()->attachFile(samples_ + "/scanned.pdf");
+        draft_->files()->attachFile(noteFile());
+        draft_->files()->attachFile(home_->filePath("note.txt"));
+        draft_->files()->attachFile(home_->path());
         ask("What do they say?");
         QVERIFY(messages().isEmpty());
         QCOMPARE(chat().attachments().size(), 1);
@@ -188,11 +188,11 @@ private slots:
         open(tinyModelFile());
         ask("Hello");
         const ChatId first = chat().id();
-        draft_->attachFile(noteFile());
+        draft_->files()->attachFile(noteFile());
         chat().startNew();
-        draft_->attachFile(samples_ + "/report.odt");
-        draft_->cancelReading(0);
-        draft_->remove(0); // On a busy machine it may have been read already.
+        draft_->files()->attachFile(samples_ + "/report.odt");
+        draft_->files()->cancelReading(0);
+        draft_->files()->remove(0); // On a busy machine it may have been read already.
         attach(samples_ + "/report.docx");
         QCOMPARE(chat().attachments().size(), 1);
         QCOMPARE(chat().attachments().first().name, "report.docx");

@@ -96,7 +96,7 @@ class DocumentsTest : public QObject, public ShownWindow {
         settings().context()->set(context);
         open(wordsModel());
         for (const QString& file : files)
-            desktop_->draft().attachFile(file);
+            desktop_->draft().files()->attachFile(file);
         enter(question);
         WAIT_UNTIL(item("way", 2));
     }
@@ -128,7 +128,7 @@ private slots:
         const QSignalSpy steps(&desktop_->engine(), &EngineThread::token);
         // In a chat that has not begun, and then in one that has.
         for (const int count : {2, 4}) {
-            desktop_->draft().attachFile(textFile("notes.txt", paragraphs(3)));
+            desktop_->draft().files()->attachFile(textFile("notes.txt", paragraphs(3)));
             awaitFiles();
             chat().setDraft(digits(200).c_str());
             const int tokens = chat().attachments().first().tokens + 200;
@@ -171,7 +171,7 @@ private slots:
         awaitReply();
         type("Why?");
         WAIT_UNTIL(textOf("forecast").endsWith("to the first word"));
-        desktop_->draft().attachFile(textFile("notes.txt", paragraphs(10)));
+        desktop_->draft().files()->attachFile(textFile("notes.txt", paragraphs(10)));
         WAIT_UNTIL(textOf("forecast").endsWith("more than the context holds"));
         press(Qt::Key_Return);
         WAIT_UNTIL(textOf("wayTime").endsWith("to the first word"));
@@ -305,7 +305,7 @@ private slots:
     void aForgottenAttachmentIsOfferedAsPassages() {
         settings().context()->set(512);
         open(wordsModel());
-        desktop_->draft().attachFile(
+        desktop_->draft().files()->attachFile(
             textFile("notes.txt", {filler(random_, 3), facts[1].sentence, filler(random_, 3)}));
         enter("Read this.");
         WAIT_UNTIL(messages().size() == 2 && !chat().isReplying());

@@ -70,7 +70,7 @@ class SoakTest : public QObject, public ShownWindow {
             desktop_->draft().sendEdit(last - 1, text);
         } else {
             if (turn % 13 == 1)
-                desktop_->draft().attachFile(saved(home_->filePath("note.txt"), text.toUtf8()));
+                desktop_->draft().files()->attachFile(saved(home_->filePath("note.txt"), text.toUtf8()));
             chat().setDraft(text);
             desktop_->draft().send();
         }
