@@ -172,7 +172,10 @@ void Chat::searchForgottenDocuments() {
 }
 
 bool Chat::edit(int row, const QString& text, Attachment::Use use) {
-    const ChatMessage old = messages_.messages().value(row);
+    return edit(messages_.messages().value(row), text, use);
+}
+
+bool Chat::edit(const ChatMessage& old, const QString& text, Attachment::Use use) {
     if (old.id == 0 || (text.trimmed().isEmpty() && old.attachments.isEmpty()))
         return false;
     if (old.fromUser)

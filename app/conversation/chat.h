@@ -41,6 +41,8 @@ public:
     /// These two start a branch beside the row's. An edit of the user's message keeps its attachments, and is
     /// answered; `use` is for those that were read whole. Returns whether the text was taken.
     bool edit(int row, const QString& text, Attachment::Use use = Attachment::Use::Whole);
+    /// Likewise for a message of this chat, even one whose branch is no longer in view.
+    bool edit(const ChatMessage& old, const QString& text, Attachment::Use use);
     Q_INVOKABLE void regenerate(int row);
     /// Starts a reply beside the row's, with its tokens up to `token` and then one of that token's choices(). Only the
     /// model that wrote them can.

@@ -45,8 +45,11 @@ Draft::Draft(Chat& chat, ModelController& models, Settings& settings)
 }
 
 void Draft::send() {
-    edit_.reset();
-    sendWanted_ = files_.isReading() || !chat_.attachments().isEmpty() || !chat_.draft().trimmed().isEmpty();
+    if (!files_.isReading() && chat_.attachments().isEmpty() && chat_.draft().trimmed().isEmpty())
+        return;
+    if (edit_)
+        holdBack();
+    sendWanted_ = true;
     sendIfReady();
     emit waitingChanged();
 }
@@ -83,7 +86,7 @@ void Draft::sendAs(Attachment::Use use) {
     if (message.id == 0)
         chat_.send(use);
     else
-        chat_.edit(chat_.messages()->rowOf(message.id), message.text, use);
+        chat_.edit(message, message.text, use);
 }
 
 ChatMessage Draft::outgoing() const {

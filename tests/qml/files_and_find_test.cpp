@@ -155,6 +155,23 @@ private slots:
         QCOMPARE(chat().draft(), "Unsent");
     }
 
+    void aHeldEditOutlastsAnEmptySendAndAChangeOfBranch() {
+        settings().context()->set(32);
+        open(wordsModel());
+        send("Tea");
+        awaitReply();
+        chat().edit(0, "Coffee");
+        awaitReply();
+        const QString longer = QString("Coffee for two.").repeated(20);
+        desktop_->draft().sendEdit(0, longer);
+        WAIT_UNTIL(item("sizeWarning"));
+        desktop_->draft().send();
+        chat().stepBranch(0, -1);
+        QCOMPARE(messages().first().text, "Tea");
+        click("sendAnyway");
+        QCOMPARE(messages().first().text, longer);
+    }
+
     /// The times are in window_bench.
     void aHugeChatCostsOnlyWhatIsInView() {
         QStringList texts(2000, "Nothing here.");
