@@ -105,7 +105,7 @@ void EngineWorker::readAhead(DraftRequest request) {
     abandon([](const Job& job) { return job.urgency() == Urgency::ReadingAhead; });
     // A draft that was written during a reply does not know that reply.
     const auto isReplying = [&](const auto& job) {
-        return job->urgency() <= Urgency::Api && job->chatId() == request.chatId;
+        return job->urgency() == Urgency::Window && job->chatId() == request.chatId;
     };
     if (!request.messages.empty() && slot_.describe() && std::ranges::none_of(jobs_, isReplying))
         add(readingAheadJob(*this, std::move(request)));

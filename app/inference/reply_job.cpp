@@ -56,7 +56,7 @@ const char* describe(std::optional<StopReason> reason) {
 } // namespace
 
 ReplyJob::ReplyJob(EngineWorker& worker, RequestId id, ReplyRequest request)
-    : Job(request.urgency, request.chatId), worker_(worker), id_(id), request_(std::move(request)) {}
+    : Job(Urgency::Window, request.chatId), worker_(worker), id_(id), request_(std::move(request)) {}
 
 void ReplyJob::setSampling(const Sampling& sampling) {
     request_.options.sampling = sampling;

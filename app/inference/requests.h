@@ -85,7 +85,6 @@ struct ReplyRequest {
     /// What the tokens of `chat.replyStart` stood for when they were recorded.
     QByteArray startSpelling = {};
     qint64 chatId = 0; ///< Whose cache it uses.
-    Urgency urgency = Urgency::Window;
 };
 
 /// What Send would ask for, were it pressed now.

@@ -19,11 +19,10 @@ QString longText(int words, int seed = 0) {
     return text;
 }
 
-ReplyRequest asking(const QString& text, qint64 chatId, Urgency urgency = Urgency::Window) {
+ReplyRequest asking(const QString& text, qint64 chatId) {
     return {.messages = {{"user", text.toStdString()}},
             .options = {.sampling = {.temperature = 0}, .maxTokens = 8, .ignoreEnd = true},
-            .chatId = chatId,
-            .urgency = urgency};
+            .chatId = chatId};
 }
 
 ReplyStats statsOf(EngineThread& engine, const ReplyRequest& request) {
@@ -231,29 +230,37 @@ private slots:
         EngineWorker worker;
         worker.setPreferences({.readAheadOnBattery = true});
         worker.load(1, {tinyModelFile().toStdString(), {.context = 2048}});
-        QList<RequestId> order; // 0 for reading ahead.
-        QMap<RequestId, QString> texts;
+        QList<RequestId> order; // 0 for reading ahead, and 2 for the API.
         const auto note = [&](RequestId id) {
             if (order.isEmpty() || order.last() != id)
                 order << id;
         };
+        const ReplyRequest hello = asking("Hello", 9);
+        parlor::server::Request request;
+        request.messages = hello.messages;
+        request.reply = hello.options;
+        const auto apiJob = std::make_shared<parlor::server::Job>(request, "");
+        const auto noteApi = [&] {
+            if (!order.contains(2) && apiJob->take({}).ending)
+                note(2);
+        };
         int unread = INT_MAX;
         connect(&worker, &EngineWorker::outlookChanged, [&](Outlook outlook) {
-            if (order.isEmpty())
-                worker.reply(2, asking("Hello", -2, Urgency::Api));
+            if (order.isEmpty()) {
+                worker.api().queue().push(apiJob);
+                worker.reply(3, hello);
+            }
+            noteApi();
             note(0);
             unread = outlook.unreadTokens;
         });
-        connect(&worker, &EngineWorker::token, [&](RequestId id, const TokenEvent& event) {
-            if (id == 2 && event.stats.replyTokens == 3)
-                worker.reply(3, asking("Hello", 9));
+        connect(&worker, &EngineWorker::token, [&](RequestId id) {
+            noteApi();
             note(id);
-            texts[id] += event.text;
         });
         worker.readAhead({4, asking(longText(200), 4).messages});
         WAIT_UNTIL(unread < 20);
-        QCOMPARE(order, (QList<RequestId>{0, 2, 3, 2, 0}));
-        QCOMPARE(texts[2], texts[3]);
+        QCOMPARE(order, (QList<RequestId>{0, 3, 2, 0}));
     }
 
     void readingAheadYieldsInMidStep() {
