@@ -114,9 +114,11 @@ Step ReplyJob::stepSession() {
 
     const double taken = seconds(Clock::now() - started);
     const Threads threads = worker_.slot().threads();
+    // The tokens that end the thinking for the model take no forward pass.
+    const bool isDictated = request_.options.alternatives && !made.odds;
     if (progress.readTokens > readBefore) {
         worker_.reportSpeed({Measurement::Reading, threads.reading, progress.readTokens - readBefore, depth, taken});
-    } else if (made.token && progress.draftedTokens + progress.acceptedTokens == draftsBefore) {
+    } else if (made.token && !isDictated && progress.draftedTokens + progress.acceptedTokens == draftsBefore) {
         if (plainSteps_.threads != threads.writing)
             plainSteps_ = {Measurement::Writing, threads.writing, 0, depth, 0};
         ++plainSteps_.tokens;
