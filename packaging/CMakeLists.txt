@@ -8,7 +8,11 @@ if(TARGET parlor-worker)
     install(FILES man/parlor-worker.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT worker)
 endif()
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${data}/doc/parlor)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${data}/doc/parlor)
+# With all that it links to.
+foreach(file README.md LICENSE packaging/packages.txt tests/reference/README.md)
+    cmake_path(GET file PARENT_PATH folder)
+    install(FILES ${PROJECT_SOURCE_DIR}/${file} DESTINATION ${data}/doc/parlor/${folder})
+endforeach()
 
 install(FILES ${PROJECT_SOURCE_DIR}/resources/icons/parlor.svg DESTINATION ${data}/icons/hicolor/scalable/apps)
 # For desktops that draw no SVG. Each is from `rsvg-convert --width SIZE`.

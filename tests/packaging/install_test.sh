@@ -19,6 +19,11 @@ expect_in "$(gio mime application/x-gguf)" parlor.desktop
 report=$(appstreamcli validate --no-net "$prefix"/share/metainfo/*.xml) || expect_in "$report" url-homepage-missing
 expect_not_in "$report" "E: "
 
+links=$(grep -roP --include='*.md' '\]\(\K[^#):]+(?=[#)])' "$prefix/share/doc/parlor")
+while IFS=: read -r page target; do
+    [[ -e ${page%/*}/$target ]] || fail "$page links to $target, which is not installed"
+done <<<"$links"
+
 # Neither program needs a display to describe itself.
 unset DISPLAY WAYLAND_DISPLAY QT_QPA_PLATFORM
 for program in parlor parlor-cli; do
