@@ -123,7 +123,8 @@ Config Config::withDefaults(std::initializer_list<std::pair<std::string_view, do
     nlohmann::json all = defaults_.json();
     for (const auto& [name, value] : defaults)
         // A GGUF file without its epsilon was not written by the usual converter, and may lack more.
-        if (!isGguf() || name != "rms_norm_eps")
+        // In one that does not count its key-value heads, every head has its own.
+        if (!isGguf() || (name != "rms_norm_eps" && name != "num_key_value_heads"))
             all.emplace(keyFor(name), value);
     Config completed = *this;
     completed.defaults_ = {std::move(all), values_.source()};
