@@ -10,6 +10,8 @@
 #include <QScopeGuard>
 #include <QTest>
 
+#include <map>
+
 using namespace parlor;
 using namespace parlor::test;
 using fuzz::joinSections;
@@ -52,9 +54,51 @@ std::string ggufText(const std::string& text) {
     return bytesOf(std::uint64_t{text.size()}) + text;
 }
 
-/// Of F32, at the start of the data.
-std::string ggufTensor(const std::string& name, std::uint64_t length) {
-    return ggufText(name) + bytesOf(1U, length, 0U, std::uint64_t{0});
+/// Of F32.
+std::string ggufTensor(const std::string& name, const std::vector<std::uint64_t>& shape, std::uint64_t offset = 0) {
+    std::string entry = ggufText(name) + bytesOf(static_cast<std::uint32_t>(shape.size()));
+    for (const std::uint64_t length : shape)
+        entry += bytesOf(length);
+    return entry + bytesOf(0U, offset);
+}
+
+std::string ggufLlamaStart(std::uint64_t tensors, std::map<std::string, std::uint32_t> counts) {
+    counts.insert({{"vocab_size", 1}, {"context_length", 1}, {"attention.head_count", 1}});
+    std::string file = ggufStart(tensors, counts.size() + 2) + ggufText("general.architecture") + bytesOf(8U) +
+                       ggufText("llama") + ggufText("llama.attention.layer_norm_rms_epsilon") + bytesOf(6U, 1e-5F);
+    for (const auto& [key, count] : counts)
+        file += ggufText("llama." + key) + bytesOf(4U, count);
+    return file;
+}
+
+/// Layers that each have the most experts, of one unit each and with a bias.
+std::string ggufOfExperts(std::uint32_t layers, std::uint32_t width) {
+    constexpr std::uint32_t experts = 4096;
+    constexpr std::uint32_t headWidth = 16;
+    const std::map<std::string, std::vector<std::uint64_t>> shapes{{"attn_norm", {width}},
+                                                                   {"attn_q", {width, headWidth}},
+                                                                   {"attn_k", {width, headWidth}},
+                                                                   {"attn_v", {width, headWidth}},
+                                                                   {"attn_output", {headWidth, width}},
+                                                                   {"ffn_norm", {width}},
+                                                                   {"ffn_gate_inp", {width, experts}},
+                                                                   {"ffn_gate_exps", {width, 1, experts}},
+                                                                   {"ffn_up_exps", {width, 1, experts}},
+                                                                   {"ffn_down_exps", {1, width, experts}},
+                                                                   {"ffn_down_exps.bias", {width, experts}}};
+    std::string file = ggufLlamaStart(layers * shapes.size(), {{"block_count", layers},
+                                                               {"embedding_length", width},
+                                                               {"attention.key_length", headWidth},
+                                                               {"feed_forward_length", 1},
+                                                               {"expert_count", experts},
+                                                               {"expert_used_count", 1}});
+    std::uint64_t offset = 0;
+    for (std::uint32_t layer = 0; layer < layers; ++layer)
+        for (const auto& [name, shape] : shapes) {
+            file += ggufTensor(fmt::format("blk.{}.{}", layer, name), shape, offset);
+            offset += sizeof(float) * width * experts;
+        }
+    return file;
 }
 
 /// The input, and then 20 GB of zeros that take no room on the disk.
@@ -127,17 +171,16 @@ void addGguf() {
         return file;
     });
     add("GGUF: many RoPE factors", run, "4000000000 RoPE factors", [] {
-        std::string file = ggufStart(1, 7) + ggufText("general.architecture") + bytesOf(8U) + ggufText("llama");
-        for (const std::string key :
-             {"vocab_size", "embedding_length", "context_length", "block_count", "attention.head_count"})
-            file += ggufText("llama." + key) + bytesOf(4U, key == "embedding_length" ? 64U : 1U);
-        file += ggufText("llama.attention.layer_norm_rms_epsilon") + bytesOf(6U, 1e-5F);
-        return file + ggufTensor("rope_freqs.weight", 4'000'000'000);
+        return ggufLlamaStart(1, {{"embedding_length", 64}, {"block_count", 1}}) +
+               ggufTensor("rope_freqs.weight", {4'000'000'000});
     });
+    add("GGUF: many matrices", run, "300000 matrices", [] { return ggufOfExperts(1000, 16); });
+    add("GGUF: a long bias", run, "numbers in one norm or bias", [] { return ggufOfExperts(1, 65'536); });
+    add("GGUF: many biases", run, "numbers in its norms and biases", [] { return ggufOfExperts(50, 2048); });
     add("GGUF: the most tensors, overlapping", run, "overlap", [] {
         std::string file = ggufStart(300'000, 0);
         for (int number = 0; number < 300'000; ++number)
-            file += ggufTensor("blk.0.tensor." + std::to_string(number), 1000);
+            file += ggufTensor("blk.0.tensor." + std::to_string(number), {1000});
         return file;
     });
 }
@@ -184,7 +227,7 @@ void addFolders() {
         return joinSections({"qwen35", settings.dump()});
     });
     addSettings("config: many shared experts", "experts of one token", "deepseek_v2", R"("n_shared_experts":1000000)");
-    addSettings("config: many schemes", "64 quantisation schemes", "fp8_row",
+    addSettings("config: many schemes", "64 quantisation schemes", "llama",
                 R"("quantization_config":{"quant_method":"compressed-tensors","config_groups":{)" +
                     numbered(R"("%":{})", 100) + "}}");
     add("config: a long list", config, "4096 items", [] {
