@@ -41,6 +41,7 @@ class Served:
         self._home = tempfile.TemporaryDirectory()
         self.library = Path(self._home.name, ".lmstudio/models/owner")
         environment = {"HOME": self._home.name, "OLLAMA_MODELS": self._home.name}
+        environment |= {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
         command = [CLI, "serve", str(model), "--port", "0", *options, *(["--api-key", key] if key else [])]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=environment)
         assert self.process.stdout

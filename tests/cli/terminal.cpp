@@ -23,7 +23,7 @@ Terminal::Terminal(const QString& program, const QStringList& arguments) {
     if (openpty(&ours_, &theirs, nullptr, nullptr, &size) != 0)
         qFatal("No pseudo-terminal can be opened");
     fcntl(ours_, F_SETFD, FD_CLOEXEC);
-    process_.setEnvironment({"TERM=xterm", "LC_ALL=C"});
+    process_.setEnvironment({"TERM=xterm", "LC_ALL=C", "LSAN_OPTIONS=" + qEnvironmentVariable("LSAN_OPTIONS")});
     process_.setChildProcessModifier([theirs] {
         std::signal(SIGINT, SIG_DFL);
         login_tty(theirs);

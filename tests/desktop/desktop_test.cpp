@@ -71,7 +71,7 @@ class DesktopTest : public QObject {
 
     QProcessEnvironment environment() const {
         QProcessEnvironment variables;
-        for (const char* name : {"PATH", "DISPLAY", "XAUTHORITY"})
+        for (const char* name : {"PATH", "DISPLAY", "XAUTHORITY", "LSAN_OPTIONS"})
             variables.insert(name, qEnvironmentVariable(name));
         variables.insert("HOME", home_->path());
         variables.insert("XDG_RUNTIME_DIR", home_->path());
