@@ -5,6 +5,7 @@
 
 #include <QTest>
 
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -42,7 +43,8 @@ int generationPrompt(const Conversation& talk) {
 int statusWithFileLimit(rlim_t bytes, bool kills, const std::function<int()>& work) {
     const pid_t child = fork();
     if (child == 0) {
-        std::signal(SIGXFSZ, kills ? [](int) { std::raise(SIGKILL); } : SIG_IGN);
+        prctl(PR_SET_DUMPABLE, 0); // The kill would leave a core file.
+        std::signal(SIGXFSZ, kills ? SIG_DFL : SIG_IGN);
         const rlimit limit{bytes, bytes};
         setrlimit(RLIMIT_FSIZE, &limit);
         _exit(work());
@@ -285,7 +287,7 @@ private slots:
                 saveWhole(talk.session, file_);
                 return 0;
             });
-            QCOMPARE(status, SIGKILL);
+            QCOMPARE(status, SIGXFSZ);
             QVERIFY(!restored.restore(file_));
             saveWhole(talk.session, file_);
             QVERIFY(restored.restore(file_));
@@ -319,7 +321,7 @@ private slots:
                     return errorFrom([&] { saveWhole(talk.session, file_); }).find("cannot be written") ==
                            std::string::npos;
                 });
-                QCOMPARE(status, kills ? SIGKILL : 0);
+                QCOMPARE(status, kills ? SIGXFSZ : 0);
                 // A kill leaves the earlier cache, and a full disk gets its room back.
                 QCOMPARE(fs::file_size(file_), kills ? limit : 0);
                 QCOMPARE(talk.session.restore(file_), kills);
