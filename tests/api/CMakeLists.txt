@@ -4,5 +4,6 @@ foreach(name guards load replies schemas tools)
     set_tests_properties(api_${name} PROPERTIES TIMEOUT ${test_seconds} SKIP_RETURN_CODE 77 FIXTURES_REQUIRED real_model
         ENVIRONMENT "PARLOR_CLI=$<TARGET_FILE:parlor-cli>;PARLOR_TEST_MODEL=${PARLOR_TEST_MODEL};PARLOR_PUBLIC_DATA=${PARLOR_PUBLIC_DATA}")
 endforeach()
-# It watches the server's memory, and ASan would hold on to what has been freed.
-set_property(TEST api_load APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=quarantine_size_mb=0)
+# It watches the server's memory, and ASan would hold on to what has been freed and to frames that have returned.
+set_property(TEST api_load APPEND PROPERTY ENVIRONMENT
+    ASAN_OPTIONS=quarantine_size_mb=0:detect_stack_use_after_return=0)
