@@ -123,7 +123,8 @@ class FirstDayTest : public QObject, public ShownWindow {
         const auto point = [this] {
             QTest::mouseMove(window_, {1, 1});
             QTest::mouseMove(window_, areaOf(item("tokenText")).topLeft().toPoint() + QPoint(2, 8));
-            WAIT_UNTIL(item("alternative", 1));
+            // Where the pointer last rested, another token's alternatives may still show.
+            WAIT_UNTIL(item("alternative", 1) && item("tokenText")->property("place") == 0);
         };
         point();
         picture("inside");
