@@ -7,7 +7,7 @@
 namespace parlor::limits {
 
 inline constexpr std::size_t headerBytes = 64'000'000; ///< Of all of a model's weight files together.
-inline constexpr std::size_t parts = 500;              ///< Each stays open, and a process may usually open 1,024 files.
+inline constexpr std::size_t parts = 2048;             ///< Some are published with a part for each tensor.
 inline constexpr std::size_t tensors = 300'000;
 inline constexpr std::size_t nameBytes = 1000;
 inline constexpr std::uint64_t tensorElements = 1ULL << 40; ///< Keeps every size far from overflow.

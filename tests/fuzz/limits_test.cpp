@@ -160,8 +160,8 @@ void addGguf() {
             file += ggufText({key}) + bytesOf(9U, 0U, 3'000'000ULL) + std::string(3'000'000, 1);
         return file;
     });
-    add("GGUF: many parts", run, "500 parts",
-        [] { return ggufStart(0, 1) + ggufText("split.count") + bytesOf(4U, 1000U); });
+    add("GGUF: many parts", run, "2048 parts",
+        [] { return ggufStart(0, 1) + ggufText("split.count") + bytesOf(4U, 60'000U); });
     add("GGUF: many added tokens", fuzz::gguf.run, "100000 added tokens", [] {
         constexpr std::uint64_t count = 3'000'000;
         std::string file = ggufStart(0, 2) + ggufText("tokenizer.ggml.model") + bytesOf(8U) + ggufText("llama") +
@@ -197,7 +197,7 @@ void addFolders() {
         [=] { return header(R"("a":{"dtype":"U8","shape":[4294967296,4294967296],"data_offsets":[0,0]})"); });
     add("safetensors: overlapping", weights, "overlap",
         [=] { return header(numbered(R"("%":{"dtype":"F32","shape":[100000],"data_offsets":[0,400000]})", 100)); });
-    add("safetensors: many parts", weights, "500 parts", [] {
+    add("safetensors: many parts", weights, "2048 parts", [] {
         std::string members = R"("a":"a")";
         for (int number = 0; number < 200'000; ++number)
             members += fmt::format(R"(,"{0}":"{0}")", number);
