@@ -95,13 +95,17 @@ def read_sources(build: Path) -> list[Source]:
             continue
         words = shlex.split(entry["command"])
         options, output = words[1 : words.index("-o")], words[words.index("-o") + 1]
+        # clang cannot read the compiler's precompiled header, which is Qt's. Leaving it out also shows missing includes.
+        is_precompiled = "-include" in options
+        if is_precompiled:
+            del options[options.index("-include") : options.index("-include") + 2]
         # Warnings are the compiler's business, and clang does not know all of its options.
         flags = tuple(option for option in options if not option.startswith(("-I", "-W")))
         include_flags = (*(option for option in options if option.startswith("-I")), f"-iquote{path.parent}")
         # A target that `all` leaves out has no record of its headers, and is never taken as unchanged.
         contents = [digest(file) for file in inputs[output]] if output in inputs else [str(time.time())]
         key = "\n".join([*setup, str(path), *flags, *contents]).replace(str(ROOT), "")
-        uses_qt = any("QtCore" in file.parts for file in inputs.get(output, []))
+        uses_qt = is_precompiled or any("QtCore" in file.parts for file in inputs.get(output, []))
         sources[path] = Source(path, flags, include_flags, uses_qt, CACHE / hashlib.sha256(key.encode()).hexdigest())
     return [sources[path] for path in sorted(sources)]
 

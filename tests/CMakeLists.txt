@@ -17,7 +17,7 @@ function(parlor_add_test name)
     add_executable(${name}_test ${name}_test.cpp ${ARG_SOURCES})
     set_target_properties(${name}_test PROPERTIES AUTOMOC ON)
     target_link_libraries(${name}_test PRIVATE parlor_test_support ${ARG_LIBRARIES})
-    if(PARLOR_SANITIZERS)
+    if(PARLOR_SANITIZERS OR parlor_app IN_LIST ARG_LIBRARIES)
         # Optimising a test's own code takes longer than it would save.
         target_compile_options(${name}_test PRIVATE -O0)
     endif()

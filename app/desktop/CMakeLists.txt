@@ -37,6 +37,8 @@ list(FILTER resources EXCLUDE REGEX "\\.ts$")
 include(${app}/settings/translations.cmake)
 qt_add_resources(parlor_app resources PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${resources})
 
+target_precompile_headers(parlor_app PRIVATE ${common_qt_headers} <QAbstractListModel> <QGuiApplication> <QQmlEngine>)
+
 # The generated type registration includes each header by its bare name.
 target_include_directories(parlor_app PRIVATE ${folders})
 target_link_libraries(parlor_app

@@ -13,6 +13,11 @@ target_compile_definitions(parlor_test_support PRIVATE
     PARLOR_TEST_MODEL="${PARLOR_TEST_MODEL}"
     PARLOR_PUBLIC_DATA="${PARLOR_PUBLIC_DATA}")
 
+# Its functions replace the C library's, also for Qt's plugins.
+add_library(parlor_full_disk OBJECT full_disk.cpp)
+target_link_libraries(parlor_full_disk PUBLIC parlor_test_support)
+target_link_options(parlor_full_disk INTERFACE LINKER:--export-dynamic)
+
 add_test(NAME fetch_real_model
     COMMAND ${CMAKE_COMMAND} -D FOLDER=${PARLOR_TEST_MODEL} -P ${CMAKE_CURRENT_SOURCE_DIR}/fetch_real_model.cmake)
 set_tests_properties(fetch_real_model PROPERTIES

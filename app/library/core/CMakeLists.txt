@@ -5,4 +5,5 @@ find_package(QCoro6 REQUIRED COMPONENTS Core)
 add_library(parlor_library STATIC
     discovery.cpp downloader.cpp hub.cpp hub_client.cpp library_settings.cpp own_downloads.cpp places.cpp prospects.cpp
     variants.cpp verdicts.cpp)
-target_link_libraries(parlor_library PUBLIC parlor_engine Qt6::Concurrent Qt6::Network QCoro6::Core)
+target_precompile_headers(parlor_library PRIVATE ${common_qt_headers})
+target_link_libraries(parlor_library PUBLIC parlor_storage Qt6::Concurrent Qt6::Network QCoro6::Core)
