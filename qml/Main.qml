@@ -56,7 +56,8 @@ ApplicationWindow {
         width = settings.windowSize.width;
         height = settings.windowSize.height;
     }
-    onClosing: {
+    onClosing: close => {
+        close.accepted = chats.mayQuit();
         if (visibility === Window.Windowed)
             settings.windowSize = Qt.size(width, height);
     }

@@ -23,6 +23,11 @@ Attachments usedAs(Attachments attachments, Attachment::Use use) {
     return attachments;
 }
 
+/// Whether the user has taken a text back, and not just corrected it.
+bool isWithdrawn(const QString& before, const QString& after) {
+    return !before.isEmpty() && after.size() <= before.size() / 2;
+}
+
 } // namespace
 
 Chat::Chat(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store)
@@ -33,21 +38,19 @@ Chat::Chat(EngineThread& engine, ModelController& models, Settings& settings, Ch
     connect(&store.database(), &ChatDatabase::failed, this, &Chat::setProblem);
     connect(&settings, &Settings::chatValueEdited, this, &Chat::keepValue);
     connect(&models, &ModelController::chosen, this, &Chat::useLoadedModel);
-    connect(&models, &ModelController::modelChanged, this, [this] {
-        if (id() == 0)
-            showDefaults();
-        emit modelChanged();
-    });
+    connect(&models, &ModelController::modelChanged, this, &Chat::followModel);
     connect(&models, &ModelController::loadingChanged, this, [this] {
         if (models_.isLoading())
             setProblem({});
+        else
+            begunWhileLoading_.clear();
     });
     startNew();
 }
 
 void Chat::startNew() {
     auto chat = std::make_shared<Conversation>();
-    chat->draft = settings_.newChatDraft();
+    chat->draft = store_.draft(0);
     chat->draftAttachments = store_.draftAttachments(0);
     show(std::move(chat));
     showDefaults();
@@ -57,13 +60,9 @@ void Chat::startNew() {
 
 void Chat::open(ChatId chat, MessageId message) {
     if (chat != id()) {
-        std::shared_ptr<Conversation> opened = replies_.find(chat);
-        if (!opened) {
-            auto loaded = store_.load(chat);
-            if (!loaded)
-                return;
-            opened = std::make_shared<Conversation>(std::move(*loaded));
-        }
+        std::shared_ptr<Conversation> opened = find(chat);
+        if (!opened)
+            return;
         show(std::move(opened));
         settings_.showChatValues(chat_->values);
     }
@@ -72,6 +71,15 @@ void Chat::open(ChatId chat, MessageId message) {
     if (messages_.rowOf(message) < 0)
         showBranchWith(message);
     emit messageFound(messages_.rowOf(message));
+}
+
+std::shared_ptr<Conversation> Chat::find(ChatId chat) const {
+    if (chat == id())
+        return chat_;
+    if (auto answered = replies_.find(chat))
+        return answered;
+    auto stored = store_.load(chat);
+    return stored ? std::make_shared<Conversation>(std::move(*stored)) : nullptr;
 }
 
 void Chat::show(std::shared_ptr<Conversation> chat) {
@@ -92,10 +100,21 @@ void Chat::showDefaults() {
     chat_->values = settings_.chatValues();
 }
 
+void Chat::followModel() {
+    for (const auto& chat : std::as_const(begunWhileLoading_)) {
+        chat->values = settings_.defaultsFor(models_.path());
+        store_.save(*chat);
+    }
+    if (id() == 0 || begunWhileLoading_.contains(chat_))
+        showDefaults();
+    emit modelChanged();
+}
+
 void Chat::keepValue(const QString& name) {
     chat_->values = settings_.chatValues();
     store_.save(*chat_);
-    settings_.keepAsDefault(chat_->model.isEmpty() ? models_.path() : chat_->model, name);
+    const QString nextModel = models_.isLoading() ? QString() : models_.path();
+    settings_.keepAsDefault(id() == 0 || chat_->model.isEmpty() ? nextModel : chat_->model, name);
     if (name != systemPromptName)
         replies_.applySampling();
 }
@@ -105,21 +124,30 @@ void Chat::send(Attachment::Use use) {
     if ((!hasText && attachments().isEmpty()) || !requireModel())
         return;
     const ChatMessage message = draftMessage(use);
+    const bool leavesOutPages =
+        !std::ranges::equal(message.attachments, attachments(), {}, &Attachment::text, &Attachment::text);
     const bool isNew = id() == 0;
     if (isNew) {
         chat_->title = titleFrom(hasText ? draft() : attachments().first().name);
-        chat_->templateTime = QDateTime::currentSecsSinceEpoch();
+        chat_->renewTemplateTime();
         chat_->model = models_.isLoading() ? QString() : models_.path();
     }
     if (!addMessages(chat_->leaf, {message, awaitedReply()}))
         return;
-    setDraft({});
-    setAttachments({});
-    if (isNew) {
-        store_.saveDraftAttachments(0, {});
-        settings_.setNewChatDraft({});
-        emit chatChanged();
+
+    chat_->draft.clear();
+    store_.saveDraft(isNew ? 0 : id(), {});
+    emit draftChanged();
+    if (!std::exchange(chat_->draftAttachments, {}).isEmpty()) {
+        store_.saveDraftAttachments(isNew ? 0 : id(), {});
+        emit attachmentsChanged();
     }
+    if (leavesOutPages)
+        store_.eraseOldAttachments();
+    if (isNew && models_.isLoading())
+        begunWhileLoading_ << chat_;
+    if (isNew)
+        emit chatChanged();
 }
 
 ChatMessage Chat::draftMessage(Attachment::Use use) const {
@@ -129,7 +157,8 @@ ChatMessage Chat::draftMessage(Attachment::Use use) const {
     return message;
 }
 
-DraftRequest Chat::draftRequest() const {
+DraftRequest Chat::draftRequest() {
+    chat_->renewTemplateTime();
     const QList<ChatMessage> branch = chat_->branch(chat_->leaf)
                                       << draftMessage(Attachment::Use::Whole) << awaitedReply();
     Prompt prompt = promptFor(branch, systemPromptIn(chat_->values));
@@ -178,14 +207,34 @@ bool Chat::edit(int row, const QString& text, Attachment::Use use) {
 bool Chat::edit(const ChatMessage& old, const QString& text, Attachment::Use use) {
     if (old.id == 0 || (text.trimmed().isEmpty() && old.attachments.isEmpty()))
         return false;
-    if (old.fromUser)
-        return requireModel() &&
-               addMessages(old.parent, {{.fromUser = true, .text = text, .attachments = usedAs(old.attachments, use)},
-                                        awaitedReply()});
-    return addMessages(old.parent, {{.text = text,
-                                     .thinking = old.thinking,
-                                     .details = {.thinkingSeconds = old.details.thinkingSeconds},
-                                     .attachments = old.attachments}});
+    const bool isTaken =
+        old.fromUser ? requireModel() &&
+                           addMessages(old.parent,
+                                       {{.fromUser = true, .text = text, .attachments = usedAs(old.attachments, use)},
+                                        awaitedReply()})
+                     : addMessages(old.parent, {{.text = text,
+                                                 .thinking = old.thinking,
+                                                 .details = {.thinkingSeconds = old.details.thinkingSeconds},
+                                                 .attachments = old.attachments}});
+    if (isTaken)
+        setEdit(old.id, std::nullopt);
+    return isTaken;
+}
+
+void Chat::keepEdit(int row, const QString& text) {
+    setEdit(messages_.messages().value(row).id, text);
+}
+
+void Chat::dropEdit(int row) {
+    setEdit(messages_.messages().value(row).id, std::nullopt);
+    store_.eraseOldTexts();
+}
+
+void Chat::setEdit(MessageId message, const std::optional<QString>& text) {
+    if (!chat_->contains(message) || std::exchange(chat_->at(message).edit, text) == text)
+        return;
+    store_.saveEdit(id(), chat_->at(message));
+    messages_.update(chat_->at(message));
 }
 
 void Chat::regenerate(int row) {
@@ -279,20 +328,30 @@ void Chat::chooseModel(const QString& path) {
 }
 
 void Chat::setDraft(const QString& draft) {
-    if (std::exchange(chat_->draft, draft) == draft)
+    const QString before = std::exchange(chat_->draft, draft);
+    if (before == draft)
         return;
-    if (id() == 0)
-        settings_.setNewChatDraft(draft);
-    else
-        store_.save(*chat_);
+    store_.saveDraft(id(), draft);
+    if (isWithdrawn(before, draft))
+        eraseUnsent();
     emit draftChanged();
 }
 
 void Chat::setAttachments(const Attachments& attachments) {
-    if (std::exchange(chat_->draftAttachments, attachments) == attachments)
+    const Attachments before = std::exchange(chat_->draftAttachments, attachments);
+    if (before == attachments)
         return;
     store_.saveDraftAttachments(id(), attachments);
+    if (attachments.size() < before.size()) {
+        store_.eraseOldAttachments();
+        eraseUnsent();
+    }
     emit attachmentsChanged();
+}
+
+void Chat::eraseUnsent() {
+    store_.eraseOldTexts();
+    engine_.eraseUnsent(draftRequest());
 }
 
 void Chat::setProblem(const QString& problem) {

@@ -28,7 +28,7 @@ public:
     /// The reply waits for any before it, and for a model that is loading.
     void send(Attachment::Use use = Attachment::Use::Whole);
     /// What send() would ask of the engine.
-    DraftRequest draftRequest() const;
+    DraftRequest draftRequest();
     Q_INVOKABLE void stop();
     /// Stops every reply of a chat, and leaves it if it is in view.
     void abandon(ChatId chat);
@@ -43,6 +43,9 @@ public:
     bool edit(int row, const QString& text, Attachment::Use use = Attachment::Use::Whole);
     /// Likewise for a message of this chat, even one whose branch is no longer in view.
     bool edit(const ChatMessage& old, const QString& text, Attachment::Use use);
+    /// Keeps the text of a row's editor, which stays open until the edit is sent or dropped.
+    Q_INVOKABLE void keepEdit(int row, const QString& text);
+    Q_INVOKABLE void dropEdit(int row);
     Q_INVOKABLE void regenerate(int row);
     /// Starts a reply beside the row's, with its tokens up to `token` and then one of that token's choices(). Only the
     /// model that wrote them can.
@@ -57,6 +60,9 @@ public:
     Q_INVOKABLE void useLoadedModel();
     /// Loads it, and the chat then uses it.
     void chooseModel(const QString& path);
+
+    /// A chat as the window has it: the one in view, one that is being answered, or else the stored one. May be null.
+    std::shared_ptr<Conversation> find(ChatId chat) const;
 
     /// 0 until its first message is sent.
     ChatId id() const { return chat_->id; }
@@ -92,6 +98,9 @@ signals:
 private:
     void show(std::shared_ptr<Conversation> chat);
     void showDefaults();
+    void followModel();
+    void setEdit(MessageId message, const std::optional<QString>& text);
+    void eraseUnsent();
     void keepValue(const QString& name);
     ChatMessage draftMessage(Attachment::Use use) const;
     bool requireModel();
@@ -103,6 +112,7 @@ private:
     Settings& settings_;
     ChatStore& store_;
     std::shared_ptr<Conversation> chat_;
+    QList<std::shared_ptr<Conversation>> begunWhileLoading_; ///< They take the values of the model that comes.
     MessageList messages_;
     ReplyQueue replies_;
     QString problem_;

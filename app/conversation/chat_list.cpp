@@ -2,11 +2,11 @@
 
 #include "app/conversation/chat.h"
 #include "app/conversation/chat_files.h"
+#include "app/storage/saving.h"
 #include "engine/base/fail.h"
 
 #include <QFile>
 #include <QRegularExpression>
-#include <QSaveFile>
 #include <QStandardPaths>
 
 namespace parlor::app {
@@ -31,6 +31,11 @@ ChatList::ChatList(ChatStore& store, Chat& chat)
     : store_(store), chat_(chat), problem_(store.database().openingProblem()) {
     connect(&store, &ChatStore::listChanged, this, &ChatList::reload);
     connect(&chat, &Chat::chatChanged, this, &ChatList::openRowChanged);
+    connect(&store.database(), &ChatDatabase::savingProblemChanged, this, [this] {
+        if (savingProblem().isEmpty() && std::exchange(hasWarnedOfQuitting_, false))
+            setProblem({});
+        emit savingProblemChanged();
+    });
     entries_ = store.list();
 }
 
@@ -149,14 +154,25 @@ QString ChatList::exportFolder() {
 }
 
 void ChatList::exportChat(qint64 chat, Format format, const QString& path) {
-    const auto whole = store_.load(chat);
+    const auto whole = chat_.find(chat);
     if (!whole)
         return;
-    QSaveFile file(path);
-    const bool written = file.open(QIODevice::WriteOnly) &&
-                         file.write(format == Json ? toJson(*whole) : toMarkdown(*whole)) >= 0 && file.commit();
-    setProblem(written ? QString() : tr("%1 could not be written: %2.").arg(path, file.errorString()));
-    setNotice(written ? tr("The chat was exported to %1").arg(path) : QString());
+    try {
+        saveFile(path, format == Json ? toJson(*whole) : toMarkdown(*whole));
+        setProblem({});
+        setNotice(tr("The chat was exported to %1").arg(path));
+    } catch (const Error& error) {
+        setProblem(QString::fromUtf8(error.what()));
+        setNotice({});
+    }
+}
+
+bool ChatList::mayQuit() {
+    if (!store_.wouldLoseText() || std::exchange(hasWarnedOfQuitting_, true))
+        return true;
+    setProblem(tr("Some of what you see is not saved, and would be lost. Export the chats that you need, or quit "
+                  "again to leave without it."));
+    return false;
 }
 
 void ChatList::importChat(const QUrl& location) {

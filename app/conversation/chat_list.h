@@ -23,6 +23,8 @@ class ChatList : public QAbstractListModel {
     Q_PROPERTY(QString deletedTitle READ deletedTitle NOTIFY deletedChanged)
     Q_PROPERTY(QString notice READ notice WRITE setNotice NOTIFY noticeChanged)
     Q_PROPERTY(QString problem READ problem WRITE setProblem NOTIFY problemChanged)
+    /// Lasts for as long as changes cannot be saved.
+    Q_PROPERTY(QString savingProblem READ savingProblem NOTIFY savingProblemChanged)
 
 public:
     enum Role { Title = Qt::UserRole, Pinned, Excerpt, Heading };
@@ -51,6 +53,9 @@ public:
     Q_INVOKABLE void importChat(const QUrl& location);
     Q_INVOKABLE void importFile(const QString& path) { importChat(QUrl::fromLocalFile(path)); }
 
+    /// False, with a problem that says so, the first time that quitting would lose something.
+    Q_INVOKABLE bool mayQuit();
+
     QString query() const { return query_; }
     void setQuery(const QString& query);
     int openRow() const;
@@ -60,6 +65,7 @@ public:
     void setNotice(const QString& notice);
     QString problem() const { return problem_; }
     void setProblem(const QString& problem);
+    QString savingProblem() const { return store_.database().savingProblem(); }
 
 signals:
     void queryChanged();
@@ -67,6 +73,7 @@ signals:
     void deletedChanged();
     void noticeChanged();
     void problemChanged();
+    void savingProblemChanged();
 
 private:
     void reload();
@@ -80,6 +87,7 @@ private:
     QString query_;
     QString notice_;
     QString problem_;
+    bool hasWarnedOfQuitting_ = false;
 };
 
 } // namespace parlor::app

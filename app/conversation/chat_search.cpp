@@ -1,6 +1,6 @@
 #include "app/conversation/chat_search.h"
 
-#include "app/conversation/chat_database.h"
+#include "app/database/chat_database.h"
 
 namespace parlor::app {
 namespace {

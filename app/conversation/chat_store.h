@@ -1,32 +1,35 @@
 #pragma once
 
-#include "app/conversation/chat_database.h"
 #include "app/conversation/chat_search.h"
+#include "app/database/chat_database.h"
+#include "app/settings/notes.h"
 
 #include <optional>
 
 namespace parlor::app {
 
-/// Every chat, as it is kept on the disk.
-class ChatStore : public QObject {
+/// Every chat, as it is kept on the disk. What cannot be saved is held, unless the function returns a failure.
+class ChatStore : public QObject, public Notes {
     Q_OBJECT
 
 public:
-    explicit ChatStore(const QString& file) : database_(file) {}
+    explicit ChatStore(const QString& file);
     ~ChatStore() override;
 
     const ChatDatabase& database() const { return database_; }
+    /// Tries once more to save, and returns whether any message or unsent text would be lost by quitting.
+    bool wouldLoseText();
 
     QList<ChatEntry> list() { return listChats(database_); }
     QList<ChatEntry> search(const QString& text) { return searchChats(database_, text); }
     std::optional<Conversation> load(ChatId id);
 
     /// Adds messages, each the child of the one before, and makes the last the leaf. A chat without an id is created.
-    /// Returns false, with nothing changed, if they could not be saved.
+    /// Returns once they are on the disk, or false with nothing changed.
     bool append(Conversation& chat, MessageId parent, QList<ChatMessage> messages);
     /// Stores a whole chat under new ids. Returns 0 on failure.
     ChatId addCopy(const Conversation& chat);
-    /// All but its title, its messages and its attachments.
+    /// Its model, its values, its template's time and its leaf.
     void save(const Conversation& chat);
     void save(const ChatMessage& reply);
     void saveAttachments(ChatId chat, const ChatMessage& message);
@@ -36,8 +39,18 @@ public:
     void saveTokens(MessageId reply, const QByteArray& record);
 
     /// Chat 0 is the one that has not begun.
+    QString draft(ChatId chat);
+    void saveDraft(ChatId chat, const QString& text);
     Attachments draftAttachments(ChatId chat);
     void saveDraftAttachments(ChatId chat, const Attachments& attachments);
+    void saveEdit(ChatId chat, const ChatMessage& message);
+    /// These two are for what the user has taken back without sending it. Its traces go within a second.
+    void eraseOldTexts();
+    void eraseOldAttachments();
+
+    QString note(const QString& name) override;
+    void setNote(const QString& name, const QString& text) override;
+    bool adoptNotes(const QMap<QString, QString>& notes) override;
 
     void rename(ChatId id, const QString& title);
     void setPinned(ChatId id, bool pinned);
@@ -51,8 +64,10 @@ private:
     ChatId insert(const Conversation& chat);
     MessageId insert(ChatId chat, const ChatMessage& message);
     void insert(ChatId chat, MessageId message, const Attachments& attachments);
+    void keepNote(const QString& name, ChatId chat, const std::optional<QString>& text);
 
     ChatDatabase database_;
+    QTimer erasureTimer_;
 };
 
 } // namespace parlor::app

@@ -1,5 +1,6 @@
 #include "app/conversation/conversation.h"
 
+#include <QDateTime>
 #include <QTextBoundaryFinder>
 
 namespace parlor::app {
@@ -45,6 +46,13 @@ ReplyDetails ReplyDetails::fromJson(const QJsonObject& json) {
             .firstRemembered = json["firstRemembered"].toInt(-1),
             .notices = json["notices"].toString(),
             .error = json["error"].toString()};
+}
+
+void Conversation::renewTemplateTime() {
+    const QDateTime now = QDateTime::currentDateTime();
+    const QDateTime kept = QDateTime::fromSecsSinceEpoch(templateTime);
+    if (kept.date() != now.date() || std::abs(kept.secsTo(now)) > 3600)
+        templateTime = now.toSecsSinceEpoch();
 }
 
 void Conversation::add(const ChatMessage& message) {

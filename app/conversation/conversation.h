@@ -6,6 +6,8 @@
 #include <QJsonObject>
 #include <QList>
 
+#include <optional>
+
 namespace parlor::app {
 
 /// Both are never used again, and 0 is none.
@@ -43,7 +45,8 @@ struct ChatMessage {
     QString thinking = {};
     ReplyState state = ReplyState::Written;
     ReplyDetails details = {};
-    Attachments attachments = {}; ///< A reply's are the excerpts that it was given.
+    Attachments attachments = {};     ///< A reply's are the excerpts that it was given.
+    std::optional<QString> edit = {}; ///< A new version that the user has begun.
 
     /// From 1, for a reply to one part of a document. The parts' replies follow each other.
     int part() const { return fromUser || attachments.isEmpty() ? 0 : attachments.first().part; }
@@ -60,10 +63,14 @@ public:
     QString title;
     QString model;           ///< A path.
     QJsonObject values;      ///< As Settings::chatValues().
-    qint64 templateTime = 0; ///< Seconds since 1970. Fixed, so that a template that prints the date keeps its prompt.
+    qint64 templateTime = 0; ///< What its template last took as now, in seconds since 1970.
     QString draft;
     Attachments draftAttachments;
     MessageId leaf = 0; ///< The end of the branch in view.
+
+    /// Moves it to now, unless it is from today and the past hour: a template that prints the time would otherwise
+    /// have the whole chat read for every reply.
+    void renewTemplateTime();
 
     /// After its parent, and after its older siblings.
     void add(const ChatMessage& message);

@@ -89,6 +89,10 @@ void Draft::sendAs(Attachment::Use use) {
         chat_.edit(message, message.text, use);
 }
 
+QString Draft::warning() const {
+    return oversize_ ? oversize_->warning(*models_.speeds()) : QString();
+}
+
 ChatMessage Draft::outgoing() const {
     return edit_.value_or(ChatMessage{.text = chat_.draft(), .attachments = chat_.attachments()});
 }
@@ -97,8 +101,7 @@ void Draft::sendIfReady() {
     if (!sendWanted_ || files_.isReading())
         return;
     const bool hasContext = chat_.isModelReady();
-    const int context =
-        hasContext ? models_.capacity() : static_cast<int>(settings_.context()->chosen().value_or(leastUsualContext));
+    const int context = hasContext ? models_.capacity() : expectedContext();
     // No token is shorter than a byte, so most messages need no counting.
     const ChatMessage message = outgoing();
     const QString text = systemPromptIn(settings_.chatValues()) + message.text;
@@ -116,6 +119,12 @@ void Draft::sendIfReady() {
     } else {
         models_.openAgain(chat_.model());
     }
+}
+
+/// Of a model that has yet to load.
+int Draft::expectedContext() const {
+    const int chosen = settings_.contextFor(models_.isLoading() ? settings_.modelBeingLoaded() : chat_.model());
+    return chosen > 0 ? chosen : leastUsualContext;
 }
 
 void Draft::recount() {

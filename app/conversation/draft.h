@@ -40,7 +40,7 @@ public:
     Q_INVOKABLE void holdBack();
 
     DraftFiles* files() { return &files_; }
-    QString warning() const { return oversize_ ? oversize_->warning() : QString(); }
+    QString warning() const;
     QVariantList ways() const { return ways_; }
     bool isWaiting() const { return sendWanted_; }
     /// Whether anything is being read or counted.
@@ -55,6 +55,7 @@ private:
     void recount();
     QCoro::Task<> count();
     ChatMessage outgoing() const;
+    int expectedContext() const;
     void sendIfReady();
     void sendOrWarn(const Oversize& size);
     void sendAs(Attachment::Use use);

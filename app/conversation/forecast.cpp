@@ -16,7 +16,10 @@ Forecast::Forecast(Chat& chat, EngineThread& engine, ModelController& models, Se
     pause_.setSingleShot(true);
     pause_.setInterval(150);
     connect(&pause_, &QTimer::timeout, this, &Forecast::update);
-    connect(&chat, &Chat::chatChanged, this, &Forecast::clear);
+    connect(&chat, &Chat::chatChanged, this, [this] {
+        clear();
+        isJustOpened_ = chat_.id() != 0 && !chat_.isReplying();
+    });
     for (const auto change :
          {&Chat::draftChanged, &Chat::attachmentsChanged, &Chat::replyingChanged, &Chat::modelChanged})
         connect(&chat, change, this, &Forecast::updateSoon);
@@ -58,7 +61,7 @@ bool Forecast::hasDraft() const {
 void Forecast::updateSoon() {
     if (!hasDraft())
         clear();
-    else if (!pause_.isActive())
+    if ((hasDraft() || isJustOpened_) && !pause_.isActive())
         pause_.start();
 }
 
@@ -70,8 +73,20 @@ void Forecast::clear() {
         emit changed();
 }
 
+void Forecast::readOpenedChat() {
+    if (!chat_.isModelReady() || !std::exchange(isJustOpened_, false) || hasDraft() || isBrowsing_ ||
+        chat_.isReplying())
+        return;
+    DraftRequest request = chat_.draftRequest();
+    request.isChatAlone = true;
+    engine_.readAhead(std::move(request));
+}
+
 QCoro::Task<> Forecast::update() {
     const QPointer self(this);
+    readOpenedChat();
+    if (!hasDraft())
+        co_return;
     if (std::exchange(counting_, true)) {
         pause_.start();
         co_return;

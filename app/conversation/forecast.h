@@ -13,7 +13,7 @@ class EngineThread;
 class ModelController;
 class Settings;
 
-/// Hands the draft to the engine to be read ahead, and says what sending it will cost.
+/// Hands the chat in view and its draft to the engine to be read ahead, and says what sending the draft will cost.
 class Forecast : public QObject {
     Q_OBJECT
     QML_ELEMENT
@@ -34,6 +34,7 @@ private:
     void updateSoon();
     QCoro::Task<> update();
     void clear();
+    void readOpenedChat();
     bool hasDraft() const;
 
     Chat& chat_;
@@ -43,7 +44,8 @@ private:
     QTimer pause_;
     bool counting_ = false;
     bool handedOver_ = false;
-    bool isBrowsing_ = false; ///< Another branch may have come into view since the draft last changed.
+    bool isJustOpened_ = false; ///< The chat has yet to be offered to the engine.
+    bool isBrowsing_ = false;   ///< Another branch may have come into view since the draft last changed.
 
     int tokens_ = 0;
     bool estimated_ = false;

@@ -35,6 +35,10 @@ QVariant MessageList::data(const QModelIndex& index, int role) const {
         return static_cast<int>(siblings_[index.row()].size());
     case Attached:
         return toVariants(message.attachments);
+    case Editing:
+        return message.edit.has_value();
+    case EditedText:
+        return message.edit.value_or(QString());
     default:
         return {};
     }
@@ -52,7 +56,9 @@ QHash<int, QByteArray> MessageList::roleNames() const {
             {Note, "note"},
             {Branch, "branch"},
             {Branches, "branches"},
-            {Attached, "attachments"}};
+            {Attached, "attachments"},
+            {Editing, "editing"},
+            {EditedText, "editedText"}};
 }
 
 int MessageList::rowOf(MessageId message) const {

@@ -30,7 +30,9 @@ public:
         Note,
         Branch,
         Branches,
-        Attached
+        Attached,
+        Editing,
+        EditedText
     };
 
     int rowCount(const QModelIndex& parent = {}) const override;

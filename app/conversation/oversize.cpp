@@ -26,14 +26,18 @@ int Oversize::largerContext() const {
     return std::min((wanted + step - 1) / step * step, longestContext);
 }
 
-QString Oversize::warning() const {
+QString Oversize::warning(const Speeds& speeds) const {
     const int messageTokens = documentTokens + textTokens;
     const QString counts =
         systemTokens > 0 ? tr("This message has %L1 tokens, the system prompt has %L2, and the context holds %L3.")
                                .arg(messageTokens)
                                .arg(systemTokens)
                          : tr("This message has %L1 tokens, and the context holds %L2.").arg(messageTokens);
-    return counts.arg(context) + u' ' + tr("Sent as it is, the model would forget its start.");
+    const double seconds = speeds.secondsToRead(context);
+    const QString outcome = seconds > 0
+                                ? tr("Sent as it is, the model reads only its end, in %1.").arg(describeWait(seconds))
+                                : tr("Sent as it is, the model reads only its end.");
+    return counts.arg(context) + u' ' + outcome;
 }
 
 QVariantList Oversize::ways(const Speeds& speeds) const {

@@ -29,7 +29,7 @@ public:
     /// With room for a reply.
     int largerContext() const;
 
-    QString warning() const;
+    QString warning(const Speeds& speeds) const;
     /// By Way, each with a `title`, a `detail`, a predicted `time` and whether it is `possible`.
     QVariantList ways(const Speeds& speeds) const;
 };

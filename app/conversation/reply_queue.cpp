@@ -132,7 +132,6 @@ QCoro::Task<> ReplyQueue::write(std::stop_token stop) {
 
     if (chat->model.isEmpty()) {
         chat->model = models_.path();
-        store_.save(*chat);
     } else if (chat->model != models_.path()) {
         models_.openAgain(chat->model);
         settled = models_.settled();
@@ -151,6 +150,8 @@ QCoro::Task<> ReplyQueue::write(std::stop_token stop) {
             co_return;
     }
 
+    chat->renewTemplateTime();
+    store_.save(*chat);
     turn_.record = recordToAddTo();
     Prompt prompt = promptFor(chat->branch(current().id), systemPromptIn(chat->values));
     turn_.rows = prompt.rows;
@@ -209,9 +210,7 @@ void ReplyQueue::saveRecord() {
 }
 
 ChatOptions ReplyQueue::chatOptionsFor(const Conversation& chat) const {
-    ChatOptions options;
-    if (chat.id != 0)
-        options.now = std::chrono::system_clock::from_time_t(chat.templateTime);
+    ChatOptions options{.now = std::chrono::system_clock::from_time_t(chat.templateTime)};
     if (models_.canToggleThinking())
         options.thinking = settings_.thinking();
     options.templateSource = settings_.chatTemplate()->source().toStdString();

@@ -6,7 +6,7 @@ pkg_check_modules(libzip REQUIRED IMPORTED_TARGET GLOBAL libzip)
 
 # Everything of the window but main(), as one static QML module that the program and the tests share.
 set(app ${PROJECT_SOURCE_DIR}/app)
-set(folders content content/attachments conversation desktop files inference library settings)
+set(folders content content/attachments conversation database desktop files inference library settings)
 list(TRANSFORM folders PREPEND ${app}/)
 list(TRANSFORM folders APPEND /*.h OUTPUT_VARIABLE header_patterns)
 list(TRANSFORM folders APPEND /*.cpp OUTPUT_VARIABLE source_patterns)

@@ -4,7 +4,10 @@
 #include "app/desktop/reply_notifier.h"
 #include "app/desktop/resting_cursor.h"
 #include "app/files/file_kind.h"
+#include "app/storage/saving.h"
+#include "engine/base/replace_file.h"
 
+#include <QDir>
 #include <QNetworkAccessManager>
 #include <QNetworkRequest>
 #include <QQmlApplicationEngine>
@@ -42,17 +45,25 @@ void finishItems(QQmlEngine& qml) {
         items->incubateFor(1000);
 }
 
+/// Made if need be, and closed to other users, with whatever an earlier release left in it.
+QString ownFolder(QStandardPaths::StandardLocation location) {
+    QString folder = QStandardPaths::writableLocation(location);
+    QDir().mkpath(folder);
+    keepPrivate(pathOf(folder));
+    return folder;
+}
+
 } // namespace
 
 QString dataFolder() {
-    return QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation);
+    return ownFolder(QStandardPaths::AppLocalDataLocation);
 }
 
 Desktop::Desktop()
-    : settings_(QStandardPaths::writableLocation(QStandardPaths::AppConfigLocation) + "/settings.ini"),
-      api_(engine_, QStandardPaths::writableLocation(QStandardPaths::AppConfigLocation) + "/api.ini"),
-      store_(dataFolder() + "/chats.sqlite") {
-    engine_.setFolder(QStandardPaths::writableLocation(QStandardPaths::CacheLocation));
+    : store_(dataFolder() + "/chats.sqlite"),
+      settings_(ownFolder(QStandardPaths::AppConfigLocation) + "/settings.ini", store_),
+      api_(engine_, ownFolder(QStandardPaths::AppConfigLocation) + "/api.ini") {
+    engine_.setFolder(ownFolder(QStandardPaths::CacheLocation));
     connect(&models_, &ModelController::modelChanged, &library_,
             [this] { library_.local()->setCurrent(models_.path()); });
     connect(&library_, &Library::downloaded, &models_, [this](const QString& path) {

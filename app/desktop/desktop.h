@@ -43,11 +43,11 @@ public:
     Library& library() { return library_; }
 
 private:
+    ChatStore store_;
     Settings settings_;
     EngineThread engine_;
     ModelController models_{engine_, settings_};
     ApiController api_;
-    ChatStore store_;
     Chat chat_{engine_, models_, settings_, store_};
     Draft draft_{chat_, models_, settings_};
     Forecast forecast_{chat_, engine_, models_, settings_};

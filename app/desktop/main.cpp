@@ -1,6 +1,7 @@
 #include "app/desktop/desktop.h"
 #include "app/desktop/graphics.h"
 #include "app/desktop/logging.h"
+#include "app/desktop/quit_on_signals.h"
 #include "app/desktop/single_instance.h"
 #include "app/files/file_kind.h"
 #include "app/settings/translation.h"
@@ -61,6 +62,7 @@ int main(int argc, char** argv) {
     startLogging(dataFolder() + "/logs");
     setUpGraphics();
     installTranslation();
+    quitOnSignals();
 
     Desktop desktop;
     if (location.isEmpty() || kindOfFile(location) != FileKind::Model)

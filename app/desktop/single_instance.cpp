@@ -1,7 +1,7 @@
 #include "app/desktop/single_instance.h"
 
 #include <QCryptographicHash>
-#include <QDir>
+#include <QFileInfo>
 #include <QLocalSocket>
 #include <QStandardPaths>
 #include <QThread>
@@ -12,10 +12,15 @@ SingleInstance::SingleInstance(const QString& dataFolder)
     : lock_(dataFolder + "/window.lock"),
       socketName_(QStandardPaths::writableLocation(QStandardPaths::RuntimeLocation) + "/parlor-" +
                   QCryptographicHash::hash(dataFolder.toUtf8(), QCryptographicHash::Sha1).toHex().left(12)) {
-    QDir().mkpath(dataFolder);
-    // The lock of a process that has died is still taken over.
+    // The lock of a process that has died is still taken over, where the folder can be written.
     lock_.setStaleLockTime(0);
-    isFirst_ = lock_.tryLock(0) || lock_.error() != QLockFile::LockFailedError;
+    const bool isLocked =
+        !lock_.tryLock(0) && lock_.error() == QLockFile::LockFailedError && QFileInfo(dataFolder).isWritable();
+    // One that started on a full disk has no lock.
+    QLocalSocket probe;
+    if (!isLocked)
+        probe.connectToServer(socketName_);
+    isFirst_ = !isLocked && !probe.waitForConnected();
     if (!isFirst_)
         return;
     QLocalServer::removeServer(socketName_);

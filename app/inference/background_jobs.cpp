@@ -53,16 +53,19 @@ private:
 
     bool start() {
         const bool allowed = isAllowed();
-        if (!allowed && worker_.slot().isAsleep())
+        if ((!allowed || request_.isChatAlone) && worker_.slot().isAsleep())
             return false;
         // Send would have to wake the model too, so nothing interrupts that.
-        const auto session = worker_.wake({}).open(request_.chatId, worker_.interruptions().token());
+        ChatCaches& caches = worker_.wake({});
+        const auto session = caches.open(request_.chatId, worker_.interruptions().token());
         if (!session)
             return true;
         try {
             const PromptSize size = session->measureChat(request_.messages, request_.chat);
-            // A text that the context cannot hold would push out the chat, and is seldom sent as it is.
-            if (!allowed || !request_.mayBeRead || size.unreadTokens > session->capacity()) {
+            // Reading ahead may drop the end of the last reply, which Continue and Regenerate would want.
+            const bool isFresh = request_.isChatAlone && size.unreadTokens <= size.tokens / 2;
+            // A text that fills the context would push out the chat, and is seldom sent as it is.
+            if (!allowed || !request_.mayBeRead || isFresh || size.unreadTokens >= session->capacity()) {
                 report(size);
                 return false;
             }
@@ -70,6 +73,8 @@ private:
         } catch (const Error&) {
             return false; // Send will report it. It may quote the draft, so it is not logged.
         }
+        if (!request_.isChatAlone)
+            caches.setHoldsUnsent(request_.chatId, true);
         session_ = session;
         reportProgress();
         return true;

@@ -1,5 +1,8 @@
 #include "app/inference/cache_folder.h"
 
+#include "app/storage/saving.h"
+#include "engine/base/private_file.h"
+
 #include <QCryptographicHash>
 #include <QDir>
 
@@ -9,6 +12,10 @@ namespace {
 /// Newest first.
 QFileInfoList filesIn(const QString& folder, const QString& pattern) {
     return folder.isEmpty() ? QFileInfoList() : QDir(folder).entryInfoList({pattern}, QDir::Files, QDir::Time);
+}
+
+std::filesystem::path markOf(std::filesystem::path file) {
+    return file.replace_extension(".unsent");
 }
 
 } // namespace
@@ -37,13 +44,34 @@ void CacheFolder::trim() const {
     for (const QFileInfo& file : filesIn(path_, "*.cache")) {
         bytes += file.size();
         if (bytes > limit_)
-            QFile::remove(file.filePath());
+            remove(pathOf(file.filePath()));
     }
 }
 
 void CacheFolder::forget(qint64 chatId) const {
     for (const QFileInfo& file : filesIn(path_, QString::number(chatId) + "-*.cache"))
-        QFile::remove(file.filePath());
+        remove(pathOf(file.filePath()));
+}
+
+bool CacheFolder::holdsUnsent(const std::filesystem::path& file) {
+    std::error_code unreadable;
+    return exists(markOf(file), unreadable);
+}
+
+void CacheFolder::markUnsent(const std::filesystem::path& file) {
+    const PrivateFile mark(markOf(file));
+}
+
+void CacheFolder::remove(const std::filesystem::path& file) {
+    std::error_code error;
+    std::filesystem::remove(file, error);
+    if (!error)
+        std::filesystem::remove(markOf(file), error);
+}
+
+void CacheFolder::forgetUnsent(qint64 chatId) const {
+    for (const QFileInfo& mark : filesIn(path_, QString::number(chatId) + "-*.unsent"))
+        remove(pathOf(mark.filePath()).replace_extension(".cache"));
 }
 
 } // namespace parlor::app

@@ -23,6 +23,13 @@ public:
     void trim() const;
     void forget(qint64 chatId) const;
 
+    /// A file that may hold some of a draft has an empty one beside it, which says so after a restart too.
+    static bool holdsUnsent(const std::filesystem::path& file);
+    static void markUnsent(const std::filesystem::path& file);
+    static void remove(const std::filesystem::path& file);
+    /// Deletes such files of the chat, for any model.
+    void forgetUnsent(qint64 chatId) const;
+
 private:
     QString path_;
     std::uint64_t limit_ = UINT64_MAX;

@@ -76,7 +76,8 @@ std::shared_ptr<Session> ChatCaches::open(qint64 chatId, const std::stop_token& 
     auto session = std::make_shared<Session>(engine_, options_);
     if (hasFile(chatId) && !restore(*session, chatId, fileFor(chatId), stop) && stop.stop_requested())
         return nullptr;
-    entries_[chatId] = {session};
+    entries_[chatId] = {.session = session,
+                        .holdsUnsent = hasFile(chatId) && CacheFolder::holdsUnsent(fileFor(chatId))};
     return session;
 }
 
@@ -85,6 +86,26 @@ void ChatCaches::adoptNewChat(qint64 chatId) {
         return;
     entries_[chatId] = entries_[0];
     entries_.erase(0);
+}
+
+void ChatCaches::setHoldsUnsent(qint64 chatId, bool holds) {
+    if (entries_.contains(chatId))
+        entries_[chatId].holdsUnsent = holds;
+}
+
+void ChatCaches::eraseUnsent(const DraftRequest& remaining) {
+    const qint64 chatId = remaining.chatId;
+    if (!entries_.contains(chatId))
+        return;
+    if (hasFile(chatId) && CacheFolder::holdsUnsent(fileFor(chatId)))
+        markUnsaved(chatId);
+    try {
+        // Starting drops what differs, and reads nothing.
+        if (entries_[chatId].holdsUnsent)
+            entries_[chatId].session->startReadingAhead(remaining.messages, remaining.chat);
+    } catch (const Error&) {
+        forget(chatId);
+    }
 }
 
 void ChatCaches::markUnsaved(qint64 chatId) {
@@ -102,6 +123,11 @@ bool ChatCaches::saveSome() {
         if (!folder_.isUsable())
             return false;
         const std::filesystem::path file = fileFor(chatId);
+        // A file is only added to, so it would keep whatever was cut from a draft before it was sent.
+        if (entry.holdsUnsent)
+            CacheFolder::markUnsent(file);
+        else if (CacheFolder::holdsUnsent(file))
+            CacheFolder::remove(file);
         entry.isUnsaved = !entry.session->save(file, std::min(folder_.limit(), roomFor(file)));
         folder_.trim();
     } catch (const std::exception& error) {

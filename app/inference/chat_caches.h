@@ -7,6 +7,8 @@
 
 namespace parlor::app {
 
+struct DraftRequest;
+
 using MemoryProbe = std::function<std::uint64_t()>;
 
 /// One model's sessions, by chat. A chat's stays in memory while it is in view, in use or not yet saved; after that it
@@ -34,6 +36,11 @@ public:
     /// Gives what was read ahead for the chat with no id to one that has no cache.
     void adoptNewChat(qint64 chatId);
 
+    /// Whether its session may have read some of a draft, rather than only what was sent.
+    void setHoldsUnsent(qint64 chatId, bool holds);
+    /// Winds such a session back to what is left of the draft, and has a file that held any of it written anew.
+    void eraseUnsent(const DraftRequest& remaining);
+
     void markUnsaved(qint64 chatId);
     /// Takes a few milliseconds. Returns whether all is saved, or cannot be.
     bool saveSome();
@@ -46,6 +53,7 @@ private:
     struct Entry {
         std::shared_ptr<Session> session;
         bool isUnsaved = false;
+        bool holdsUnsent = false;
 
         bool isIdle() const { return session.use_count() == 1 && !isUnsaved; }
     };

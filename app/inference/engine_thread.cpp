@@ -131,6 +131,12 @@ void EngineThread::readAhead(DraftRequest request) {
         draftTimer_.start();
 }
 
+void EngineThread::eraseUnsent(DraftRequest remaining) {
+    if (draft_.chatId == remaining.chatId)
+        draftTimer_.stop();
+    postUrgently([this, remaining = std::move(remaining)] { worker_->eraseUnsent(remaining); });
+}
+
 void EngineThread::forgetChat(qint64 chatId) {
     if (draft_.chatId == chatId)
         draftTimer_.stop();

@@ -51,6 +51,8 @@ public:
     void showChat(qint64 chatId);
     /// In place of the draft before, within a quarter of a second. No messages is no draft.
     void readAhead(DraftRequest request);
+    /// The user has taken back some of a draft, and this is what is left. The rest leaves the cache and its file.
+    void eraseUnsent(DraftRequest remaining);
     /// Deletes its cache, and stops any reply to it.
     void forgetChat(qint64 chatId);
 

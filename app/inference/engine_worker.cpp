@@ -111,6 +111,15 @@ void EngineWorker::readAhead(DraftRequest request) {
         add(readingAheadJob(*this, std::move(request)));
 }
 
+void EngineWorker::eraseUnsent(const DraftRequest& remaining) {
+    abandon([&](const Job& job) { return job.urgency() == Urgency::ReadingAhead && job.chatId() == remaining.chatId; });
+    if (ChatCaches* caches = slot_.caches())
+        caches->eraseUnsent(remaining);
+    slot_.folder().forgetUnsent(remaining.chatId);
+    add(savingJob(*this));
+    reportCache();
+}
+
 void EngineWorker::forgetChat(qint64 chatId) {
     abandon([&](const Job& job) { return job.chatId() == chatId; });
     if (ChatCaches* caches = slot_.caches())

@@ -32,6 +32,7 @@ public:
 
     void showChat(qint64 chatId);
     void readAhead(DraftRequest request);
+    void eraseUnsent(const DraftRequest& remaining);
     void forgetChat(qint64 chatId);
     /// Ignored while earlier ones are running.
     void runTrials(std::vector<Trial> trials, bool isRequested);

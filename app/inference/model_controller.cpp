@@ -113,7 +113,7 @@ void ModelController::showHostProblem(const QString& problem, FailedLoad failed)
 void ModelController::reopenLast() {
     const QString crashed = settings_.modelBeingLoaded();
     const QString last = settings_.lastModel();
-    if (crashed == last)
+    if (!crashed.isEmpty() && crashed == last)
         settings_.setLastModel({});
     settings_.setModelBeingLoaded({});
     if (!last.isEmpty() && last != crashed)
@@ -189,12 +189,15 @@ QCoro::Task<> ModelController::follow(QFuture<ModelResult> request, Change chang
 
 void ModelController::adopt(std::optional<LoadedModel> model) {
     const bool isAnother = model && (!model_ || model_->info.path != model->info.path);
-    if (!model)
+    if (model) {
+        settings_.adoptModel(model->info);
+    } else {
+        settings_.dropModel();
         setNotice({});
+    }
     if (model && isAnother) {
         areTrialsRequested_ = false;
         settings_.setLastModel(toQString(model->info.path));
-        settings_.adoptDefaults(model->info);
     }
     // Notices about memory depend on the hosts.
     if (model && (isAnother || !model_ || model_->setup.hosts != model->setup.hosts)) {
@@ -236,8 +239,8 @@ void ModelController::followSpeeds() {
 }
 
 ModelSetup ModelController::wantedSetup(const QString& path) const {
-    return {settings_.blasOnly() ? Compute::Blas : Compute::Auto,
-            static_cast<int>(settings_.context()->chosen().value_or(0)), settings_.draftModelFor(path).toStdU16String(),
+    return {settings_.blasOnly() ? Compute::Blas : Compute::Auto, settings_.contextFor(path),
+            settings_.draftModelFor(path).toStdU16String(),
             settings_.speed()->hasSmallCache() ? CacheType::Q8_0 : CacheType::F16, settings_.hosts()->inUse()};
 }
 

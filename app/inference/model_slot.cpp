@@ -77,7 +77,14 @@ void ModelSlot::start(const ModelFile& file, const ModelSetup& setup, LoadOption
         throw Cancelled();
     running->hosts = running->engine->hosts();
     running->engine->setThreads(threads_.reading, threads_.writing);
-    running->caches = cachesFor(*running->engine, capacity.value_or(setup.context), setup.cache);
+    try {
+        running->caches = cachesFor(*running->engine, capacity.value_or(setup.context), setup.cache);
+    } catch (const Error&) {
+        // Only a loaded model's context can be changed, so its own must never keep it from loading.
+        if (capacity || setup.context == 0)
+            throw;
+        running->caches = cachesFor(*running->engine, running->setup.context = 0, setup.cache);
+    }
     running_ = std::move(running);
     noteWhatRuns();
 }

@@ -97,6 +97,7 @@ ReplyOpening ReplyJob::start() {
         fail("The model's file has changed since this reply was written. Regenerate the reply.");
     request_.options.speculate &= worker_.preferences().speculate;
     session->startChat(request_.messages, request_.options, request_.chat);
+    caches.setHoldsUnsent(request_.chatId, false);
     session_ = session;
     const ReplyProgress& progress = session->progress();
     return {promptToKeep(*session), QString::fromStdString(progress.replyStart.content),

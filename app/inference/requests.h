@@ -94,6 +94,8 @@ struct DraftRequest {
     ChatOptions chat = {};
     bool mayBeRead = true; ///< If not, it only gets its Outlook, and the cache stays as it is.
     int addedTokens = 0;   ///< That Send will add to the last message.
+    /// There is no draft yet, so the chat is read only if its cache is of little use, as on another day.
+    bool isChatAlone = false;
 };
 
 /// The wait that a draft would have.

@@ -1,11 +1,10 @@
 #include "app/inference/speeds.h"
 
 #include "app/library/core/support.h"
+#include "app/storage/saving.h"
 
-#include <QDir>
 #include <QJsonArray>
 #include <QJsonDocument>
-#include <QSaveFile>
 
 #include <cmath>
 
@@ -51,9 +50,11 @@ void Speeds::save() const {
         models.append(model);
     }
     const QJsonObject stored{{"version", formatVersion}, {"release", PARLOR_VERSION}, {"models", models}};
-    QDir().mkpath(QFileInfo(file_).path());
-    if (QSaveFile out(file_); out.open(QIODevice::WriteOnly) && out.write(QJsonDocument(stored).toJson()) >= 0)
-        out.commit();
+    try {
+        saveFile(file_, QJsonDocument(stored).toJson());
+    } catch (const Error& error) {
+        qInfo("%s", error.what()); // They can be measured again.
+    }
 }
 
 void Speeds::setModel(const std::optional<LoadedModel>& model) {

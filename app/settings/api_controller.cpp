@@ -3,14 +3,12 @@
 #include "app/inference/engine_thread.h"
 #include "app/server/server.h"
 
-#include <QFile>
 #include <QUuid>
 
 namespace parlor::app {
 namespace {
 
 namespace name {
-constexpr auto version = "version";
 constexpr auto enabled = "api/enabled";
 constexpr auto port = "api/port";
 constexpr auto address = "api/address";
@@ -29,12 +27,9 @@ std::vector<std::string> itemsOf(QString list) {
 } // namespace
 
 ApiController::ApiController(EngineThread& engine, const QString& file)
-    : engine_(engine), store_(file, QSettings::IniFormat),
-      port_(store_, name::port, {0, 65535}, server::Access::usualPort) {
-    connect(&port_, &NumberSetting::edited, this, [this] {
-        keepPrivate();
-        apply();
-    });
+    : engine_(engine), store_(file, formatVersion), port_(store_, name::port, {0, 65535}, server::Access::usualPort) {
+    connect(&port_, &NumberSetting::edited, this, &ApiController::apply);
+    connect(&store_, &SettingsFile::problemChanged, this, &ApiController::changed);
     apply();
 }
 
@@ -91,16 +86,8 @@ QString ApiController::url() const {
 void ApiController::store(const char* name, const QString& value) {
     if (store_.value(name).toString() == value.trimmed())
         return;
-    keepPrivate();
     store_.setValue(name, value.trimmed());
     apply();
-}
-
-void ApiController::keepPrivate() {
-    if (!store_.contains(name::version))
-        store_.setValue(name::version, formatVersion);
-    store_.sync();
-    QFile::setPermissions(store_.fileName(), QFile::ReadOwner | QFile::WriteOwner);
 }
 
 server::Access ApiController::access() const {
@@ -112,6 +99,8 @@ server::Access ApiController::access() const {
 }
 
 void ApiController::apply() {
+    // A crash must not bring back a key or an address that the user has withdrawn.
+    store_.saveNow();
     const bool wasListening = std::exchange(server_, nullptr) != nullptr;
     problem_.clear();
     try {

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "app/settings/number_setting.h"
-
-#include <QSettings>
+#include "app/settings/settings_file.h"
 
 namespace parlor::server {
 class Server;
@@ -13,8 +12,7 @@ namespace parlor::app {
 
 class EngineThread;
 
-/// The API's settings, and the server that follows them. They have a file of their own, which only the user can read,
-/// as it holds the key.
+/// The API's settings, and the server that follows them. They have a file of their own.
 class ApiController : public QObject {
     Q_OBJECT
     QML_ELEMENT
@@ -52,20 +50,19 @@ public:
 
     /// Empty unless it is listening.
     QString url() const;
-    /// Why it is not, although it is enabled.
-    QString problem() const { return problem_; }
+    /// Why it is not, although it is enabled, or why the settings are not saved.
+    QString problem() const { return problem_.isEmpty() ? store_.problem() : problem_; }
 
 signals:
     void changed();
 
 private:
     void store(const char* name, const QString& value);
-    void keepPrivate();
     server::Access access() const;
     void apply();
 
     EngineThread& engine_;
-    QSettings store_;
+    SettingsFile store_;
     NumberSetting port_;
     std::unique_ptr<server::Server> server_;
     QString problem_;

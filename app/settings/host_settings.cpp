@@ -1,9 +1,9 @@
 #include "app/settings/host_settings.h"
 
+#include "app/settings/settings_file.h"
+
 #include "engine/base/error.h"
 #include "engine/cluster/host_names.h"
-
-#include <QSettings>
 
 namespace parlor::app {
 namespace {

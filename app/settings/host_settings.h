@@ -3,9 +3,9 @@
 #include <QObject>
 #include <QtQmlIntegration/qqmlintegration.h>
 
-class QSettings;
-
 namespace parlor::app {
+
+class SettingsFile;
 
 /// The machines that models are spread over. The list applies only on request, since that loads the model again.
 class HostSettings : public QObject {
@@ -19,7 +19,7 @@ class HostSettings : public QObject {
     Q_PROPERTY(bool canApply READ canApply NOTIFY changed)
 
 public:
-    explicit HostSettings(QSettings& store) : store_(store) {}
+    explicit HostSettings(SettingsFile& store) : store_(store) {}
 
     /// As typed, in the form of a file for --hosts.
     QString list() const;
@@ -41,7 +41,7 @@ signals:
     void inUseChanged();
 
 private:
-    QSettings& store_;
+    SettingsFile& store_;
 };
 
 } // namespace parlor::app

@@ -1,7 +1,8 @@
 #include "app/settings/number_setting.h"
 
+#include "app/settings/settings_file.h"
+
 #include <QLocale>
-#include <QSettings>
 
 #include <cmath>
 
@@ -18,20 +19,25 @@ std::optional<double> parse(const QString& text, QLocale locale, bool whole) {
 
 } // namespace
 
-NumberSetting::NumberSetting(QSettings& store, QString key, Range range, double defaultValue)
-    : store_(store), key_(std::move(key)), range_(range), default_(defaultValue) {
-    chosen_ = stored();
+NumberSetting::NumberSetting(QString name, Range range, double defaultValue)
+    : name_(std::move(name)), range_(range), default_(defaultValue) {}
+
+NumberSetting::NumberSetting(SettingsFile& store, QString key, Range range, double defaultValue)
+    : NumberSetting(std::move(key), range, defaultValue) {
+    show(store.value(name_));
+    connect(this, &NumberSetting::edited, this, [this, &store] {
+        if (chosen_)
+            store.setValue(name_, QString::number(*chosen_, 'f', range_.decimals));
+        else
+            store.remove(name_);
+    });
 }
 
-std::optional<double> NumberSetting::stored() const {
+void NumberSetting::show(const QVariant& stored) {
+    const double oldValue = value();
     bool valid = false;
-    const double number = store_.value(key_).toDouble(&valid);
-    return valid && holds(number) ? std::optional(number) : std::nullopt;
-}
-
-void NumberSetting::show(std::optional<double> value) {
-    const double oldValue = this->value();
-    chosen_ = value;
+    const double number = stored.toDouble(&valid);
+    chosen_ = valid && holds(number) ? std::optional(number) : std::nullopt;
     announce(oldValue);
 }
 
@@ -50,10 +56,6 @@ void NumberSetting::choose(std::optional<double> value) {
         return;
     const double oldValue = this->value();
     chosen_ = value;
-    if (value)
-        store_.setValue(key_, QString::number(*value, 'f', range_.decimals));
-    else
-        store_.remove(key_);
     announce(oldValue);
     emit edited();
 }

@@ -5,11 +5,11 @@
 
 #include <optional>
 
-class QSettings;
-
 namespace parlor::app {
 
-/// A number that follows a default, often the model's, until the user chooses another. Only a choice is stored.
+class SettingsFile;
+
+/// A number that follows a default, often the model's, until the user chooses another.
 class NumberSetting : public QObject {
     Q_OBJECT
     QML_ELEMENT
@@ -30,7 +30,9 @@ public:
         int decimals = 0;
     };
 
-    NumberSetting(QSettings& store, QString key, Range range, double defaultValue);
+    NumberSetting(SettingsFile& store, QString key, Range range, double defaultValue);
+    /// One that its owner stores.
+    NumberSetting(QString name, Range range, double defaultValue);
 
     double value() const { return std::min(chosen_.value_or(default_), range_.maximum); }
     int integer() const { return static_cast<int>(value()); }
@@ -53,12 +55,9 @@ public:
     /// false, with no change, for anything else or for a number out of range.
     Q_INVOKABLE bool enter(const QString& text);
 
-    /// The last part of its key.
-    QString name() const { return key_.section(u'/', -1); }
-    /// The user's latest choice, in whichever chat.
-    std::optional<double> stored() const;
-    /// Takes a chat's own choice, without storing it.
-    void show(std::optional<double> value);
+    QString name() const { return name_; }
+    /// Takes a stored choice, which is no edit. Anything but a number in range is none.
+    void show(const QVariant& stored);
 
     void setDefault(double value);
     /// A larger choice is kept, and holds again once there is room for it.
@@ -75,8 +74,7 @@ private:
     bool holds(double number) const { return number >= range_.minimum && number <= range_.maximum; }
     void announce(double oldValue);
 
-    QSettings& store_;
-    QString key_;
+    QString name_;
     Range range_;
     double default_;
     std::optional<double> chosen_;

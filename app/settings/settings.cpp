@@ -1,6 +1,10 @@
 #include "app/settings/settings.h"
 
-#include <QJsonDocument>
+#include "app/settings/notes.h"
+#include "app/settings/setting_names.h"
+#include "app/settings/settings_upgrade.h"
+#include "app/storage/json_text.h"
+
 #include <QMetaEnum>
 #include <QThread>
 
@@ -8,31 +12,13 @@ namespace parlor::app {
 namespace {
 
 namespace key {
-constexpr auto version = "version";
-constexpr auto systemPrompt = "chat/systemPrompt";
 constexpr auto thinking = "/thinking";
-constexpr auto thinkingOfAnyModel = "chat/thinking"; ///< Only earlier versions write it.
-constexpr auto newChatDraft = "chat/draft";
-constexpr auto presets = "chat/presets";
-constexpr auto modelValues = "/values";
 constexpr auto sidebarOpen = "window/sidebar";
 constexpr auto compute = "engine/compute";
 constexpr auto appearance = "window/appearance";
 constexpr auto windowSize = "window/size";
-constexpr auto lastModel = "model/last";
 constexpr auto modelBeingLoaded = "model/loading";
 } // namespace key
-
-QString usableFile(const QString& file) {
-    if (QSettings(file, QSettings::IniFormat).value(key::version).toInt() <= Settings::formatVersion)
-        return file;
-    qWarning("%s is from a later version of Parlor, and is left alone", qUtf8Printable(file));
-    return QString("%1.v%2").arg(file, QString::number(Settings::formatVersion));
-}
-
-QString modelGroup(const QString& path) {
-    return "models/" + path.toUtf8().toPercentEncoding();
-}
 
 std::optional<double> numberIn(const QJsonObject& values, const QString& name) {
     return values[name].isDouble() ? std::optional(values[name].toDouble()) : std::nullopt;
@@ -40,27 +26,61 @@ std::optional<double> numberIn(const QJsonObject& values, const QString& name) {
 
 } // namespace
 
-Settings::Settings(const QString& file) : store_(usableFile(file), QSettings::IniFormat) {
-    store(key::version, QString::number(formatVersion));
-    setSamplingDefaults({});
-    systemPrompt_ = store_.value(key::systemPrompt).toString();
+Settings::Settings(const QString& file, Notes& notes) : store_(file, formatVersion), notes_(notes) {
+    upgradeSettings(store_, notes);
+    dropModel();
+    showChatValues(defaultsFor({}));
     for (const NumberSetting* setting : chatNumbers_)
         connect(setting, &NumberSetting::edited, this, [this, setting] { emit chatValueEdited(setting->name()); });
+    connect(&context_, &NumberSetting::edited, this, [this] {
+        if (const auto chosen = context_.chosen())
+            store_.setValue(contextKey(model_), static_cast<int>(*chosen));
+        else
+            store_.remove(contextKey(model_));
+    });
 }
 
 int Settings::cores() {
     return QThread::idealThreadCount();
 }
 
-void Settings::adoptDefaults(const ModelInfo& model) {
+void Settings::adoptModel(const ModelInfo& model) {
+    const QString path = QString::fromStdU16String(model.path.u16string());
+    if (!notes_.note(valuesNote({})).isEmpty()) {
+        notes_.setNote(valuesNote(path), textOf(defaultsFor(path)));
+        notes_.setNote(valuesNote({}), {});
+    }
+    if (store_.contains(contextKey({}))) {
+        store_.setValue(contextKey(path), store_.value(contextKey({})));
+        store_.remove(contextKey({}));
+    }
+    if (path == model_)
+        return;
     setSamplingDefaults(model.recommended);
-    modelGroup_ = modelGroup(QString::fromStdU16String(model.path.u16string()));
-    chatTemplate_.setGroup(modelGroup_);
-    speed_.setGroup(modelGroup_);
     thinksByDefault_ = model.thinksByDefault;
-    emit thinkingChanged();
-    context_.setMaximum(model.trainedContext);
     context_.setDefault(model.defaultContext);
+    showModel(path, model.trainedContext);
+}
+
+void Settings::dropModel() {
+    setSamplingDefaults({});
+    showModel({}, static_cast<int>(mostTokens));
+}
+
+void Settings::showModel(const QString& path, int longestContext) {
+    model_ = path;
+    chatTemplate_.setGroup(modelGroup(path));
+    speed_.setGroup(modelGroup(path));
+    emit thinkingChanged();
+    // A choice above the model's longest is kept, and shown as the longest.
+    context_.setMaximum(mostTokens);
+    context_.show(contextFor(path));
+    context_.setMaximum(longestContext);
+}
+
+int Settings::contextFor(const QString& model) const {
+    const int chosen = store_.value(contextKey({}), store_.value(contextKey(model))).toInt();
+    return chosen >= context_.minimum() ? chosen : 0;
 }
 
 void Settings::setSamplingDefaults(const Sampling& sampling) {
@@ -84,71 +104,66 @@ QJsonObject Settings::chatValues() const {
 
 void Settings::showChatValues(const QJsonObject& values) {
     for (NumberSetting* setting : chatNumbers_)
-        setting->show(numberIn(values, setting->name()));
+        setting->show(values[setting->name()].toVariant());
     systemPrompt_ = systemPromptIn(values);
     emit systemPromptChanged();
 }
 
 QJsonObject Settings::defaultsFor(const QString& model) const {
-    if (const QString own = modelGroup(model) + key::modelValues; store_.contains(own))
-        return storedObject(own);
-    QJsonObject values{{systemPromptName, store_.value(key::systemPrompt).toString()}};
-    for (const NumberSetting* setting : chatNumbers_)
-        if (const auto stored = setting->stored())
-            values[setting->name()] = *stored;
+    QJsonObject values = storedObject(valuesNote(model));
+    const QJsonObject forNextModel = storedObject(valuesNote({}));
+    for (const QString& name : forNextModel.keys())
+        values[name] = forNextModel[name];
     return values;
 }
 
 void Settings::keepAsDefault(const QString& model, const QString& name) {
-    if (model.isEmpty())
-        return;
-    QJsonObject values = defaultsFor(model);
+    QJsonObject values = storedObject(valuesNote(model));
     // A number that is not chosen is undefined, which removes it.
     values.insert(name, chatValues().value(name));
-    storeObject(modelGroup(model) + key::modelValues, values);
+    notes_.setNote(valuesNote(model), textOf(values));
 }
 
 QStringList Settings::presets() const {
-    return storedObject(key::presets).keys();
+    return storedObject(presetsNote).keys();
 }
 
 void Settings::savePreset(const QString& name) {
     if (name.trimmed().isEmpty())
         return;
-    QJsonObject all = storedObject(key::presets);
+    QJsonObject all = storedObject(presetsNote);
     all.insert(name.trimmed(), chatValues());
-    storeObject(key::presets, all);
+    notes_.setNote(presetsNote, textOf(all));
     emit presetsChanged();
 }
 
 void Settings::applyPreset(const QString& name) {
-    const QJsonObject values = storedObject(key::presets).value(name).toObject();
+    const QJsonObject values = storedObject(presetsNote).value(name).toObject();
     for (NumberSetting* setting : chatNumbers_)
         setting->choose(numberIn(values, setting->name()));
     setSystemPrompt(systemPromptIn(values));
 }
 
 void Settings::removePreset(const QString& name) {
-    QJsonObject all = storedObject(key::presets);
+    QJsonObject all = storedObject(presetsNote);
     all.remove(name);
-    storeObject(key::presets, all);
+    notes_.setNote(presetsNote, textOf(all));
     emit presetsChanged();
 }
 
 void Settings::setSystemPrompt(const QString& prompt) {
     if (std::exchange(systemPrompt_, prompt) == prompt)
         return;
-    store(key::systemPrompt, prompt);
     emit systemPromptChanged();
     emit chatValueEdited(systemPromptName);
 }
 
 bool Settings::thinking() const {
-    return store_.value(modelGroup_ + key::thinking, store_.value(key::thinkingOfAnyModel, thinksByDefault_)).toBool();
+    return store_.value(modelGroup(model_) + key::thinking, thinksByDefault_).toBool();
 }
 
 void Settings::setThinking(bool thinking) {
-    store_.setValue(modelGroup_ + key::thinking, thinking);
+    store_.setValue(modelGroup(model_) + key::thinking, thinking);
     emit thinkingChanged();
 }
 
@@ -161,7 +176,7 @@ bool Settings::blasOnly() const {
 }
 
 void Settings::setBlasOnly(bool only) {
-    if (store(key::compute, only ? "blas" : "auto"))
+    if (store_.setValue(key::compute, only ? "blas" : "auto"))
         emit blasOnlyChanged();
 }
 
@@ -171,7 +186,7 @@ Settings::Appearance Settings::appearance() const {
 }
 
 void Settings::setAppearance(Appearance appearance) {
-    if (store(key::appearance, QMetaEnum::fromType<Appearance>().valueToKey(appearance)))
+    if (store_.setValue(key::appearance, QMetaEnum::fromType<Appearance>().valueToKey(appearance)))
         emit appearanceChanged();
 }
 
@@ -181,7 +196,7 @@ QSize Settings::windowSize() const {
 }
 
 void Settings::setWindowSize(QSize size) {
-    if (store(key::windowSize, size))
+    if (store_.setValue(key::windowSize, size))
         emit windowSizeChanged();
 }
 
@@ -190,24 +205,16 @@ bool Settings::isSidebarOpen() const {
 }
 
 void Settings::setSidebarOpen(bool open) {
-    if (store(key::sidebarOpen, open))
+    if (store_.setValue(key::sidebarOpen, open))
         emit sidebarOpenChanged();
 }
 
-QString Settings::newChatDraft() const {
-    return store_.value(key::newChatDraft).toString();
-}
-
-void Settings::setNewChatDraft(const QString& draft) {
-    store(key::newChatDraft, draft);
-}
-
 QString Settings::lastModel() const {
-    return store_.value(key::lastModel).toString();
+    return store_.value(lastModelKey).toString();
 }
 
 void Settings::setLastModel(const QString& path) {
-    store(key::lastModel, path);
+    store_.setValue(lastModelKey, path);
 }
 
 QString Settings::modelBeingLoaded() const {
@@ -215,25 +222,13 @@ QString Settings::modelBeingLoaded() const {
 }
 
 void Settings::setModelBeingLoaded(const QString& path) {
-    store(key::modelBeingLoaded, path);
-    store_.sync();
-    if (store_.status() == QSettings::AccessError)
-        qWarning("The settings could not be saved in %s", qUtf8Printable(store_.fileName()));
+    if (path != modelBeingLoaded())
+        store_.setValue(key::modelBeingLoaded, path);
+    store_.saveNow();
 }
 
-QJsonObject Settings::storedObject(const QString& key) const {
-    return QJsonDocument::fromJson(store_.value(key).toString().toUtf8()).object();
-}
-
-void Settings::storeObject(const QString& key, const QJsonObject& object) {
-    store_.setValue(key, QString::fromUtf8(QJsonDocument(object).toJson(QJsonDocument::Compact)));
-}
-
-bool Settings::store(const char* key, const QVariant& value) {
-    if (store_.value(key) == value)
-        return false;
-    store_.setValue(key, value);
-    return true;
+QJsonObject Settings::storedObject(const QString& note) const {
+    return objectFrom(notes_.note(note));
 }
 
 } // namespace parlor::app

@@ -3,16 +3,18 @@
 #include "app/settings/chat_values.h"
 #include "app/settings/host_settings.h"
 #include "app/settings/number_setting.h"
+#include "app/settings/settings_file.h"
 #include "app/settings/speed_settings.h"
 #include "app/settings/template_setting.h"
 #include "engine/session/session.h"
 
-#include <QSettings>
 #include <QSize>
 
 namespace parlor::app {
 
-/// What the user has chosen, kept in an INI file as it changes.
+class Notes;
+
+/// What the user has chosen, kept as it changes: the values of a chat among the notes, and the rest in an INI file.
 class Settings : public QObject {
     Q_OBJECT
     QML_ELEMENT
@@ -32,6 +34,7 @@ class Settings : public QObject {
     Q_PROPERTY(parlor::app::NumberSetting* textSize READ textSize CONSTANT)
     Q_PROPERTY(parlor::app::NumberSetting* threads READ threads CONSTANT)
     Q_PROPERTY(parlor::app::NumberSetting* context READ context CONSTANT)
+    Q_PROPERTY(parlor::app::SettingsFile* file READ file CONSTANT)
     Q_PROPERTY(int cores READ cores CONSTANT)
     Q_PROPERTY(QString systemPrompt READ systemPrompt WRITE setSystemPrompt NOTIFY systemPromptChanged)
     Q_PROPERTY(bool thinking READ thinking WRITE setThinking NOTIFY thinkingChanged)
@@ -45,14 +48,14 @@ class Settings : public QObject {
     Q_PROPERTY(QSize windowSize READ windowSize WRITE setWindowSize NOTIFY windowSizeChanged)
 
 public:
-    static constexpr int formatVersion = 1;
+    static constexpr int formatVersion = 2;
 
     enum Appearance { System, Light, Dark };
     Q_ENUM(Appearance)
 
-    /// A file in a later format is left alone, and one beside it is used.
-    explicit Settings(const QString& file);
+    Settings(const QString& file, Notes& notes);
 
+    SettingsFile* file() { return &store_; }
     NumberSetting* temperature() { return &temperature_; }
     NumberSetting* topK() { return &topK_; }
     NumberSetting* topP() { return &topP_; }
@@ -70,13 +73,17 @@ public:
     NumberSetting* context() { return &context_; }
     static int cores();
 
-    /// Makes the model's own values the defaults.
-    void adoptDefaults(const ModelInfo& model);
+    /// Makes the model's own values the defaults, and shows the user's settings for it. It takes over any that were
+    /// chosen while there was no model.
+    void adoptModel(const ModelInfo& model);
+    void dropModel();
+    /// 0 for the model's default.
+    int contextFor(const QString& model) const;
 
     /// Those of the chat in view; see chat_values.h.
     QJsonObject chatValues() const;
     void showChatValues(const QJsonObject& values);
-    /// What a new chat starts with: the latest choices made with that model or, failing that, with any.
+    /// What a new chat starts with: the latest choices made with that model. No path is the model yet to come.
     QJsonObject defaultsFor(const QString& model) const;
     void keepAsDefault(const QString& model, const QString& name);
 
@@ -105,10 +112,6 @@ public:
     bool isSidebarOpen() const;
     void setSidebarOpen(bool open);
 
-    /// The draft of a chat that has no message yet.
-    QString newChatDraft() const;
-    void setNewChatDraft(const QString& draft);
-
     QString lastModel() const;
     void setLastModel(const QString& path);
 
@@ -128,36 +131,35 @@ signals:
 
 private:
     void setSamplingDefaults(const Sampling& sampling);
-    QJsonObject storedObject(const QString& key) const;
-    void storeObject(const QString& key, const QJsonObject& object);
-    /// Returns whether that changed anything.
-    bool store(const char* key, const QVariant& value);
+    void showModel(const QString& path, int longestContext);
+    QJsonObject storedObject(const QString& note) const;
 
     static constexpr double mostTokens = 1 << 30;
 
-    QSettings store_;
+    SettingsFile store_;
+    Notes& notes_;
     TemplateSetting chatTemplate_{store_};
     SpeedSettings speed_{store_};
     HostSettings hosts_{store_};
-    NumberSetting temperature_{store_, "sampling/temperature", {0, 2, 2}, 0};
-    NumberSetting topK_{store_, "sampling/topK", {0, 1000}, 0};
-    NumberSetting topP_{store_, "sampling/topP", {0.01, 1, 2}, 0};
-    NumberSetting minP_{store_, "sampling/minP", {0, 1, 2}, 0};
-    NumberSetting repeatPenalty_{store_, "sampling/repeatPenalty", {0.5, 2, 2}, 0};
-    NumberSetting repeatLastN_{store_, "sampling/repeatLastN", {-1, mostTokens}, 0};
-    NumberSetting presencePenalty_{store_, "sampling/presencePenalty", {-2, 2, 2}, 0};
-    NumberSetting frequencyPenalty_{store_, "sampling/frequencyPenalty", {-2, 2, 2}, 0};
-    NumberSetting seed_{store_, "sampling/seed", {0, 0xFFFFFFFF}, 0};
-    NumberSetting replyLimit_{store_, "chat/replyLimit", {1, mostTokens}, ReplyOptions::defaultMaxTokens};
-    NumberSetting thinkingBudget_{store_, "chat/thinkingBudget", {0, mostTokens}, 0};
+    NumberSetting temperature_{"temperature", {0, 2, 2}, 0};
+    NumberSetting topK_{"topK", {0, 1000}, 0};
+    NumberSetting topP_{"topP", {0.01, 1, 2}, 0};
+    NumberSetting minP_{"minP", {0, 1, 2}, 0};
+    NumberSetting repeatPenalty_{"repeatPenalty", {0.5, 2, 2}, 0};
+    NumberSetting repeatLastN_{"repeatLastN", {-1, mostTokens}, 0};
+    NumberSetting presencePenalty_{"presencePenalty", {-2, 2, 2}, 0};
+    NumberSetting frequencyPenalty_{"frequencyPenalty", {-2, 2, 2}, 0};
+    NumberSetting seed_{"seed", {0, 0xFFFFFFFF}, 0};
+    NumberSetting replyLimit_{"replyLimit", {1, mostTokens}, ReplyOptions::defaultMaxTokens};
+    NumberSetting thinkingBudget_{"thinkingBudget", {0, mostTokens}, 0};
     NumberSetting textSize_{store_, "window/textSize", {80, 200}, 100};
     NumberSetting threads_{store_, "engine/threads", {1, 1.0 * maxThreads()}, 1.0 * defaultThreads()};
-    NumberSetting context_{store_, "engine/context", {32, mostTokens}, 4096};
+    NumberSetting context_{"context", {32, mostTokens}, 4096};
     const QList<NumberSetting*> chatNumbers_{
         &temperature_,      &topK_, &topP_,       &minP_,          &repeatPenalty_, &repeatLastN_, &presencePenalty_,
         &frequencyPenalty_, &seed_, &replyLimit_, &thinkingBudget_};
     QString systemPrompt_;
-    QString modelGroup_ = "models/none";
+    QString model_;
     bool thinksByDefault_ = false;
 };
 

@@ -1,7 +1,8 @@
 #include "app/settings/speed_settings.h"
 
+#include "app/settings/settings_file.h"
+
 #include <QMetaEnum>
-#include <QSettings>
 
 namespace parlor::app {
 namespace {
@@ -15,7 +16,7 @@ constexpr auto draftModel = "/draftModel";
 
 } // namespace
 
-SpeedSettings::SpeedSettings(QSettings& store) : store_(store) {
+SpeedSettings::SpeedSettings(SettingsFile& store) : store_(store) {
     for (const NumberSetting* setting : {&cacheLimit_, &idleMinutes_})
         connect(setting, &NumberSetting::edited, this, &SpeedSettings::changed);
 }

@@ -21,7 +21,7 @@ public:
     enum ReadAhead { PluggedIn, Always, Never };
     Q_ENUM(ReadAhead)
 
-    explicit SpeedSettings(QSettings& store);
+    explicit SpeedSettings(SettingsFile& store);
 
     /// Where the loaded model's settings are stored.
     void setGroup(const QString& group);
@@ -50,7 +50,7 @@ signals:
     void draftModelChanged();
 
 private:
-    QSettings& store_;
+    SettingsFile& store_;
     QString group_ = "models/none";
     NumberSetting cacheLimit_{store_, "engine/cacheLimit", {0, 1000, 1}, 8};
     NumberSetting idleMinutes_{store_, "engine/idleMinutes", {1, 1440}, 0};

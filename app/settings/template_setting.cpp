@@ -1,9 +1,10 @@
 #include "app/settings/template_setting.h"
 
+#include "app/settings/settings_file.h"
+
 #include "engine/text/chat_format.h"
 
 #include <QJsonDocument>
-#include <QSettings>
 
 namespace parlor::app {
 namespace {

@@ -3,9 +3,9 @@
 #include <QObject>
 #include <QtQmlIntegration/qqmlintegration.h>
 
-class QSettings;
-
 namespace parlor::app {
+
+class SettingsFile;
 
 /// The user's own chat template for the loaded model, and values for its variables. Either may be empty.
 class TemplateSetting : public QObject {
@@ -19,7 +19,7 @@ class TemplateSetting : public QObject {
     Q_PROPERTY(QString variablesProblem READ variablesProblem NOTIFY changed)
 
 public:
-    explicit TemplateSetting(QSettings& store) : store_(store) {}
+    explicit TemplateSetting(SettingsFile& store) : store_(store) {}
 
     /// Where the loaded model's settings are stored.
     void setGroup(const QString& group);
@@ -39,7 +39,7 @@ signals:
 private:
     void store(const char* name, const QString& text);
 
-    QSettings& store_;
+    SettingsFile& store_;
     QString group_;
 };
 

@@ -30,6 +30,16 @@ bool synced(int descriptor) {
     return fsync(descriptor) == 0 || errno == EINVAL;
 }
 
+/// The cause of a failure, or 0.
+int syncError(const std::filesystem::path& path) {
+    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return errno;
+    const int cause = synced(descriptor) ? 0 : errno;
+    close(descriptor);
+    return cause;
+}
+
 } // namespace
 
 FileReplacement::FileReplacement(std::filesystem::path path) : path_(std::move(path)) {
@@ -73,8 +83,8 @@ void FileReplacement::commit() {
         refuseWriting(path_, errno);
     temporary_.clear();
     // A folder may be open to writing alone.
-    if (access(target_.parent_path().c_str(), R_OK) == 0)
-        syncToDisk(target_.parent_path());
+    if (const int cause = syncError(target_.parent_path()); cause != 0 && cause != EACCES)
+        refuseWriting(path_, cause);
 }
 
 void replaceFile(const std::filesystem::path& path, std::string_view contents) {
@@ -84,12 +94,7 @@ void replaceFile(const std::filesystem::path& path, std::string_view contents) {
 }
 
 void syncToDisk(const std::filesystem::path& path) {
-    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        refuseWriting(path, errno);
-    const int cause = synced(descriptor) ? 0 : errno;
-    close(descriptor);
-    if (cause != 0)
+    if (const int cause = syncError(path); cause != 0)
         refuseWriting(path, cause);
 }
 

@@ -61,7 +61,10 @@ std::size_t KeyValueCache::valuesAt(std::size_t head, std::size_t slot) const {
 void KeyValueCache::store(std::size_t token, std::size_t head, const std::byte* key, const std::byte* value) {
     if (token >= staged_.size() || head >= shape_.heads)
         std::terminate(); // A bug, on a pool thread that cannot throw.
-    const std::size_t slot = ring_.slotOf(staged_.begin + token);
+    storeIn(ring_.slotOf(staged_.begin + token), head, key, value);
+}
+
+void KeyValueCache::storeIn(std::size_t slot, std::size_t head, const std::byte* key, const std::byte* value) {
     std::byte* page = memory_.data() + keysAt(head, slot / pageSlots);
     if (!keysAreColumns())
         std::copy_n(key, keyBytes_, page + slot % pageSlots * keyBytes_);
@@ -139,6 +142,7 @@ void KeyValueCache::adopt(std::size_t /*length*/, Outline& outline) {
 }
 
 void KeyValueCache::listBlocks(std::size_t length, std::vector<Block>& blocks) {
+    blankBeyond(length);
     for (std::size_t page = 0; page < std::min(divideUp(worthSaving(length), pageSlots), pageCount()); ++page)
         forEachPiece(page, [&block = blocks.emplace_back()](std::byte* piece, std::size_t size) {
             block.emplace_back(piece, size);
@@ -146,6 +150,16 @@ void KeyValueCache::listBlocks(std::size_t length, std::vector<Block>& blocks) {
     for (auto& [taken, snapshot] : snapshots_)
         for (auto& [page, saved] : snapshot.pages)
             blocks.push_back({saved});
+}
+
+/// Pages are saved whole, and what was rewound, such as a draft that the user took back, must not go with them.
+void KeyValueCache::blankBeyond(std::size_t length) {
+    const std::vector<std::byte> zeros(std::max(keyBytes_, valueBytes_));
+    const std::size_t end =
+        written_ > ring_.slotCount ? written_ : std::min(roundUp(length, pageSlots), ring_.slotCount);
+    for (std::size_t position = length; position < std::min(end, length + ring_.slotCount); ++position)
+        for (std::size_t head = 0; head < shape_.heads; ++head)
+            storeIn(ring_.slotOf(position), head, zeros.data(), zeros.data());
 }
 
 void KeyValueCache::savePage(std::size_t page) {

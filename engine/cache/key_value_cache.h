@@ -69,6 +69,8 @@ private:
     /// Until the ring has turned, what lies beyond the committed `length` is of no use.
     std::size_t worthSaving(std::size_t length) const { return written_ > ring_.slotCount ? written_ : length; }
     bool stillHolds(std::size_t length) const;
+    void storeIn(std::size_t slot, std::size_t head, const std::byte* key, const std::byte* value);
+    void blankBeyond(std::size_t length);
     void savePage(std::size_t page);
     template <typename Visit>
     void forEachPiece(std::size_t page, Visit visit);

@@ -12,13 +12,11 @@ std::vector<Token> without(std::span<const Token> tokens, Interval gap) {
     return rest;
 }
 
-/// Where the newest messages that fit in `room` tokens begin; the last message is kept even if it does not fit.
+/// Where the newest messages that fit in `room` tokens begin or, if the last does not fit, as much of it as does.
 std::size_t startOfNewest(const ChatPrompt& prompt, std::size_t room) {
-    const auto fits = [&](std::size_t start) { return prompt.tokens.size() - start <= room; };
-    const auto found = std::ranges::find_if(prompt.messageStarts, fits);
-    if (found != prompt.messageStarts.end())
-        return *found;
-    return prompt.messageStarts.empty() ? 0 : prompt.messageStarts.back();
+    const std::size_t earliest = prompt.tokens.size() - std::min(room, prompt.tokens.size());
+    const auto found = std::ranges::lower_bound(prompt.messageStarts, earliest);
+    return found != prompt.messageStarts.end() ? *found : earliest;
 }
 
 /// `tokens`, split as `held` is for as long as the two spell the same.

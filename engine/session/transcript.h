@@ -30,7 +30,7 @@ public:
 
     /// Likewise, with two liberties that save reading. A reply keeps the tokens that the model chose, where the
     /// tokenizer would have split the same text otherwise. And where more than a whole cache would have to be read, the
-    /// oldest messages after the sinks are left out. The last `exactTokens` stay as they are.
+    /// oldest text after the sinks is left out. The last `exactTokens` stay as they are.
     void becomeChat(const ChatPrompt& prompt, const Tokenizer& tokenizer, std::size_t exactTokens);
     /// What becomeChat() would do, once the cache had been given these sinks.
     Plan planChat(const ChatPrompt& prompt, const Tokenizer& tokenizer, std::size_t exactTokens,

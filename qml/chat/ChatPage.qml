@@ -99,6 +99,18 @@ FocusScope {
             onDismissed: page.chat.problem = ""
         }
 
+        LastingBanner {
+            objectName: "chatsNotSaved"
+            Layout.fillWidth: true
+            cause: page.chats.savingProblem
+        }
+
+        LastingBanner {
+            objectName: "settingsNotSaved"
+            Layout.fillWidth: true
+            cause: page.settings.file.problem
+        }
+
         Banner {
             Layout.fillWidth: true
             text: page.models.notice

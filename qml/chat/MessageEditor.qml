@@ -5,12 +5,16 @@ import Parlor
 Card {
     id: editor
 
-    required property string original
+    required property string initialText
     required property bool fromUser
 
     signal accepted(string text)
     signal rejected
-    signal changed
+    signal edited(string text)
+
+    function takeFocus(): void {
+        input.forceActiveFocus();
+    }
 
     function enter(event: var): void {
         if (input.preeditText !== "" || (event.modifiers & Qt.ShiftModifier))
@@ -24,9 +28,8 @@ Card {
     border.color: Theme.accent
 
     Component.onCompleted: {
-        input.text = original;
+        input.text = initialText;
         input.cursorPosition = input.length;
-        input.forceActiveFocus();
     }
 
     TextBox {
@@ -37,7 +40,10 @@ Card {
         padding: 14
         font.pixelSize: Theme.readingSize
         Accessible.name: qsTr("Edit the message")
-        onTextChanged: editor.changed()
+        onTextChanged: {
+            if (activeFocus)
+                editor.edited(text);
+        }
         Keys.onShortcutOverride: event => event.accepted = event.key === Qt.Key_Escape
         Keys.onEscapePressed: editor.rejected()
         Keys.onReturnPressed: event => editor.enter(event)

@@ -19,6 +19,8 @@ Item {
     required property int branch
     required property int branches
     required property var attachments
+    required property bool editing
+    required property string editedText
 
     required property int columnWidth
     required property Chat chat
@@ -29,7 +31,6 @@ Item {
     required property bool inside
     required property bool waitingForModel
 
-    property bool editing: false
     property bool unfolded: false
 
     readonly property int inset: fromUser ? 14 : 0
@@ -47,7 +48,9 @@ Item {
     signal revealRequested(Item item)
 
     function startEdit(): void {
-        editing = true;
+        if (!editing)
+            chat.keepEdit(index, text);
+        (editorLoader.item as MessageEditor)?.takeFocus();
         column.forceLayout();
         revealRequested(editorLoader);
     }
@@ -60,7 +63,7 @@ Item {
     function endEdit(edited: string): void {
         editEnded();
         if (edited === text)
-            editing = false;
+            chat.dropEdit(index);
         else
             draft.sendEdit(index, edited);
     }
@@ -205,10 +208,13 @@ Item {
             active: message.editing
 
             sourceComponent: MessageEditor {
-                original: message.text
+                initialText: message.editedText
                 fromUser: message.fromUser
                 onAccepted: text => message.endEdit(text)
-                onChanged: message.draft.holdBack()
+                onEdited: text => {
+                    message.draft.holdBack();
+                    message.chat.keepEdit(message.index, text);
+                }
                 onRejected: {
                     message.draft.holdBack();
                     message.endEdit(message.text);

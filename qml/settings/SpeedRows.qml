@@ -31,7 +31,7 @@ ColumnLayout {
 
     ChoiceRow {
         label: qsTr("Guess ahead")
-        explanation: qsTr("Speculative decoding: the same text, sooner where the model repeats or rewrites.")
+        explanation: qsTr("Speculative decoding: sooner where the model repeats or rewrites. The model still picks each token, though rounding can tip a near tie.")
         options: [qsTr("Auto"), qsTr("Off")]
         current: rows.settings.speculate ? 0 : 1
         onChosen: index => rows.settings.speculate = index === 0

@@ -1,5 +1,8 @@
 parlor_add_test(caches LIBRARIES parlor_app parlor_model_support)
 parlor_add_test(chats LIBRARIES parlor_app)
+parlor_add_test(disk_faults LIBRARIES parlor_app parlor_full_disk)
+parlor_add_test(erasure LIBRARIES parlor_app)
+target_compile_definitions(erasure_test PRIVATE PARLOR_RELEASES="${PROJECT_SOURCE_DIR}/tests/releases")
 parlor_add_test(discovery SOURCES mock_hub.cpp LIBRARIES parlor_app)
 parlor_add_test(inference REAL_MODEL LIBRARIES parlor_app parlor_model_support)
 parlor_add_test(library SOURCES mock_hub.cpp LIBRARIES parlor_app)

@@ -233,8 +233,8 @@ private slots:
             ChatDatabase database(home_->filePath("chats.sqlite"));
             for (const char* statement :
                  {"DROP TABLE trigrams", "DROP INDEX messages_by_ending", "DROP INDEX messages_by_last",
-                  "DROP TABLE attachments", "CREATE TABLE attachments (chat INTEGER NOT NULL)",
-                  "PRAGMA user_version = 1"})
+                  "DROP TABLE attachments", "CREATE TABLE attachments (chat INTEGER NOT NULL)", "DROP TABLE notes",
+                  "DROP TABLE erasure_due", "ALTER TABLE chats ADD COLUMN draft TEXT", "PRAGMA user_version = 1"})
                 database.run(statement);
         }
         restart();

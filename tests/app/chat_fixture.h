@@ -4,6 +4,7 @@
 #include "app/conversation/chat_list.h"
 #include "app/inference/engine_thread.h"
 #include "app/inference/model_controller.h"
+#include "app/settings/setting_names.h"
 #include "app/settings/settings.h"
 #include "tests/app/fixtures.h"
 
@@ -14,10 +15,10 @@ namespace parlor::test {
 
 /// The window's objects, without the window.
 struct App {
-    App(const QString& settingsFile, const QString& chatsFile) : settings(settingsFile), store(chatsFile) {}
+    App(const QString& settingsFile, const QString& chatsFile) : store(chatsFile), settings(settingsFile, store) {}
 
-    app::Settings settings;
     app::ChatStore store;
+    app::Settings settings;
     app::EngineThread engine;
     app::ModelController models{engine, settings};
     app::Chat chat{engine, models, settings, store};
@@ -26,7 +27,7 @@ struct App {
     QAbstractItemModelTester chatsTester{&chats};
 };
 
-/// An App in a home of its own, whose replies are greedy and 8 tokens long.
+/// An App in a home of its own, whose replies are greedy and 8 tokens long unless a test chooses otherwise.
 class ChatFixture {
 protected:
     void startAfresh() {
@@ -52,6 +53,8 @@ protected:
     }
 
     void open(const QString& path) {
+        if (app_->models.isLoaded() && !app_->settings.defaultsFor(path).contains("replyLimit"))
+            app_->store.setNote(app::valuesNote(path), R"({"temperature": 0, "replyLimit": 8})");
         app_->models.open(path);
         settle();
     }

@@ -111,6 +111,41 @@ private slots:
         QVERIFY(settings.presets().isEmpty());
     }
 
+    void aModelsValuesAndContextAreItsOwn_data() {
+        QTest::addColumn<bool>("sendsWhileLoading");
+        QTest::newRow("once it has loaded") << false;
+        QTest::newRow("while it loads") << true;
+    }
+
+    void aModelsValuesAndContextAreItsOwn() {
+        QFETCH(bool, sendsWhileLoading);
+        Settings& settings = app_->settings;
+        open(tinyModelFile());
+        const int usualContext = app_->models.capacity();
+        settings.temperature()->set(1.9);
+        settings.setSystemPrompt("Be a pirate.");
+        settings.context()->set(usualContext / 2);
+        settle();
+
+        app_->models.open(tinyModelFolder());
+        settings.replyLimit()->set(3);
+        if (!sendsWhileLoading)
+            settle();
+        ask("Hello");
+        QVERIFY(!settings.temperature()->isChosen());
+        QCOMPARE(settings.systemPrompt(), "");
+        QVERIFY(!chat().tokensOf(1)->prompt.contains("pirate"));
+        QCOMPARE(messages()[1].details.limit, 3);
+        QCOMPARE(app_->models.capacity(), usualContext);
+
+        chat().startNew();
+        open(tinyModelFile());
+        QCOMPARE(settings.temperature()->value(), 1.9);
+        QCOMPARE(settings.systemPrompt(), "Be a pirate.");
+        QCOMPARE(settings.replyLimit()->integer(), 8);
+        QCOMPARE(app_->models.capacity(), usualContext / 2);
+    }
+
     void aCrashKeepsWhatWasShown() {
         open(tinyModelFile());
         ask("Hello");
@@ -307,17 +342,19 @@ private slots:
         QCOMPARE(messages().last().state, ReplyState::Interrupted);
     }
 
-    void theTemplateKeepsTheChatsDate() {
+    void anOldChatIsToldTodaysDate() {
         open(tinyModelFile());
         ask("Hello");
         app_.reset();
-        runSql("UPDATE chats SET template_time = unixepoch('2001-06-15')");
+        runSql("UPDATE chats SET template_time = unixepoch('now', '-30 days')");
         start();
         chats().open(0);
         open(tinyModelFile());
-        app_->settings.chatTemplate()->setSource("{{ raise_exception(strftime_now('%Y-%m')) }}");
+        app_->settings.chatTemplate()->setSource("{{ raise_exception(strftime_now('%Y-%m-%d')) }}");
+        const QString before = QDate::currentDate().toString(Qt::ISODate);
         ask("What day is it?");
-        VERIFY_MENTIONS(noteOn(messages().last()), "2001-06");
+        const QString note = noteOn(messages().last());
+        QVERIFY2(note.contains(before) || note.contains(QDate::currentDate().toString(Qt::ISODate)), qPrintable(note));
     }
 
     void aChatOutlivesItsModel() {

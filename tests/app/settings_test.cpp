@@ -1,8 +1,12 @@
+#include "app/conversation/chat_store.h"
 #include "app/settings/settings.h"
 #include "tests/app/fixtures.h"
 
+#include <QSettings>
 #include <QSignalSpy>
 #include <QTemporaryDir>
+
+#include <random>
 
 using namespace parlor;
 using namespace parlor::app;
@@ -12,6 +16,7 @@ class SettingsTest : public QObject {
     Q_OBJECT
 
     std::unique_ptr<QTemporaryDir> home_;
+    std::unique_ptr<ChatStore> notes_;
 
     QString file() const { return home_->filePath("settings.ini"); }
 
@@ -22,25 +27,28 @@ class SettingsTest : public QObject {
 private slots:
     void init() {
         QTest::failOnWarning(QRegularExpression(".*"));
+        notes_.reset();
         home_ = std::make_unique<QTemporaryDir>();
+        notes_ = std::make_unique<ChatStore>(home_->filePath("chats.sqlite"));
         QLocale::setDefault(QLocale("en_US"));
     }
 
     void surviveARestart() {
         const QString prompt = "@Be brief; say \"oui\", 東京 = \\n\n[second line]";
         {
-            Settings settings(file());
+            Settings settings(file(), *notes_);
             settings.temperature()->set(0.35);
             settings.seed()->set(4'294'967'295);
             settings.context()->set(2048);
             settings.setSystemPrompt(prompt);
+            for (const char* name : {"temperature", "seed", "systemPrompt"})
+                settings.keepAsDefault({}, name);
             settings.setBlasOnly(true);
             settings.setAppearance(Settings::Dark);
             settings.setWindowSize({900, 700});
             settings.setLastModel("/Модели/模型 #1 100%/é.GGUF");
         }
-        // Under another name, since QSettings remembers the files that this process has read.
-        Settings again(saved(home_->filePath("copy.ini"), contentsOf(file())));
+        Settings again(file(), *notes_);
         QCOMPARE(samplingOf(again).temperature, 0.35F);
         QCOMPARE(samplingOf(again).seed, 4'294'967'295U);
         QCOMPARE(again.context()->integer(), 2048);
@@ -49,16 +57,57 @@ private slots:
         QCOMPARE(again.appearance(), Settings::Dark);
         QCOMPARE(again.windowSize(), QSize(900, 700));
         QCOMPARE(again.lastModel(), "/Модели/模型 #1 100%/é.GGUF");
-        VERIFY_MENTIONS(contentsOf(file()), "version=1");
+        VERIFY_MENTIONS(contentsOf(file()), "version=2");
+    }
+
+    void qtReadsWhateverIsWritten() {
+        const QStringList pieces{"a", "7", " ", "@", "\"", "\\", "\n", "\r", "\t",    ",",       ";",
+                                 "=", "[", "]", "%", "#",  "é",  "東", "🎄", "\\x41", "@Size(1", QString(QChar(1))};
+        std::mt19937 random(1);
+        const auto text = [&] {
+            QString made;
+            for (auto count = random() % 6; count > 0; --count)
+                made += pieces[random() % pieces.size()];
+            return made;
+        };
+        QVariantMap written{{"none", QStringList()}, {"size", QSize(3, 4)}};
+        for (int index = 0; index < 500; ++index) {
+            const QString key = QString("s%1/k%2").arg(text().remove(u'\\'), text().remove(u'\\'));
+            written[key] = index % 4 == 0 ? QVariant(QStringList{text(), text()}) : QVariant(text());
+        }
+        IniFile ini(file());
+        for (const auto& [key, value] : written.asKeyValueRange())
+            ini.setValue(key, value);
+        ini.save();
+
+        const QSettings read(file(), QSettings::IniFormat);
+        QCOMPARE(read.allKeys().size(), written.size());
+        QCOMPARE(read.value("none").toStringList(), QStringList());
+        written.remove("none");
+        for (const auto& [key, value] : written.asKeyValueRange())
+            QCOMPARE(read.value(key), value);
+    }
+
+    void valuesForAnyModelOutliveTheUpgrade() {
+        const QByteArray old = "[General]\nversion=1\n[model]\nlast=/a.gguf\n[sampling]\ntopK=7\n";
+        QCOMPARE(Settings(saved(file(), old), *notes_).defaultsFor("/a.gguf"), (QJsonObject{{"topK", 7}}));
+        QCOMPARE(Settings(file(), *notes_).defaultsFor("/b.gguf"), QJsonObject());
+
+        ChatStore other(home_->filePath("other.sqlite"));
+        Settings settings(saved(file(), old + "[models]\n%252Fa.gguf\\values={\\\"topK\\\":9}\n"), other);
+        QCOMPARE(settings.defaultsFor("/a.gguf"), (QJsonObject{{"topK", 9}}));
+        settings.applyPreset("Earlier defaults");
+        QCOMPARE(settings.topK()->integer(), 7);
     }
 
     void samplingFollowsTheModelUntilChanged() {
-        Settings settings(file());
+        Settings settings(file(), *notes_);
         QCOMPARE(samplingOf(settings), Sampling());
 
         ModelInfo model;
+        model.path = "/first.gguf";
         model.recommended = {.temperature = 0.6F, .topK = 20, .topP = 0.9F, .repeatPenalty = 1.1F};
-        settings.adoptDefaults(model);
+        settings.adoptModel(model);
         QCOMPARE(samplingOf(settings, model.recommended), model.recommended);
 
         QCOMPARE(settings.topK()->integer(), 20);
@@ -67,15 +116,16 @@ private slots:
         settings.temperature()->set(1.25);
         QCOMPARE(changes.size(), 1);
 
+        model.path = "/second.gguf";
         model.recommended = {.temperature = 0.2F, .topK = 5};
-        settings.adoptDefaults(model);
+        settings.adoptModel(model);
         QCOMPARE(samplingOf(settings, model.recommended), (Sampling{.temperature = 1.25F, .topK = 5}));
         settings.temperature()->reset();
         QCOMPARE(samplingOf(settings, model.recommended), model.recommended);
     }
 
     void aLongContextWaitsForAModelThatHasIt() {
-        Settings settings(file());
+        Settings settings(file(), *notes_);
         settings.context()->set(32768);
         settings.context()->setMaximum(8192);
         QCOMPARE(settings.context()->integer(), 8192);
@@ -103,20 +153,20 @@ private slots:
         QFETCH(QString, shown);
         QLocale::setDefault(QLocale(locale));
         {
-            Settings settings(file());
+            Settings settings(file(), *notes_);
             QCOMPARE(settings.temperature()->enter(typed), !shown.isEmpty());
             QCOMPARE(settings.temperature()->isChosen(), !shown.isEmpty());
+            settings.keepAsDefault({}, "temperature");
         }
         if (shown.isEmpty())
             return;
-        VERIFY_MENTIONS(contentsOf(file()), "temperature=0.35\n");
-        Settings again(file());
+        Settings again(file(), *notes_);
         QCOMPARE(samplingOf(again).temperature, 0.35F);
         QCOMPARE(again.temperature()->text(), shown);
     }
 
     void wholeNumbersMayBeGrouped() {
-        Settings settings(file());
+        Settings settings(file(), *notes_);
         QVERIFY(settings.context()->enter("16,384"));
         QVERIFY(!settings.context()->enter("1000.5"));
         QCOMPARE(settings.context()->integer(), 16384);
@@ -126,7 +176,8 @@ private slots:
 
     void damagedValuesGiveTheDefaults() {
         Settings settings(saved(file(), "[sampling]\ntemperature=hot\ntopK=-3\n[engine]\nthreads=0\n"
-                                        "[window]\nappearance=Plaid\nsize=wide\n"));
+                                        "[window]\nappearance=Plaid\nsize=wide\n"),
+                          *notes_);
         QCOMPARE(samplingOf(settings), Sampling());
         QCOMPARE(settings.threads()->integer(), defaultThreads());
         QCOMPARE(settings.appearance(), Settings::System);
@@ -134,12 +185,12 @@ private slots:
     }
 
     void aLaterFormatIsLeftAlone() {
-        const QByteArray later = "[General]\nversion=2\n[sampling]\ntemperature=1.5\n";
+        const QByteArray later = "[General]\nversion=3\n[sampling]\ntemperature=1.5\n";
         QTest::ignoreMessage(QtWarningMsg, QRegularExpression("later version"));
         {
-            Settings settings(saved(file(), later));
+            Settings settings(saved(file(), later), *notes_);
             QVERIFY(!settings.temperature()->isChosen());
-            settings.temperature()->set(0.1);
+            settings.textSize()->set(150);
         }
         QCOMPARE(contentsOf(file()), later);
     }

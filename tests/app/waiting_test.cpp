@@ -97,6 +97,41 @@ private slots:
         QCOMPARE(QFileInfo(home_->filePath("cache/chats")).permissions() & 0x77, 0);
     }
 
+    void aChatFromAnotherDayIsReadAgainWhenItIsOpened() {
+        const QString turns = "{% for m in messages %}<|im_start|>{{ m.content }}{% endfor %}"
+                              "{{ '<|im_start|>' if add_generation_prompt }}";
+        // The two templates stand for one that prints the date, on two days.
+        app_->settings.chatTemplate()->setSource("Monday" + turns);
+        send(longText(100));
+        QCOMPARE_GT(tokensRead(), 300);
+        const ChatId id = app_->chat.id();
+        app_->settings.chatTemplate()->setSource("Tuesday" + turns);
+        restart();
+
+        const Forecast forecast(app_->chat, app_->engine, app_->models, app_->settings);
+        QList<int> unread;
+        connect(&app_->engine, &EngineThread::outlookChanged, &forecast,
+                [&](Outlook outlook) { unread << outlook.unreadTokens; });
+        app_->chat.open(id);
+        WAIT_UNTIL(!unread.isEmpty() && unread.last() < 40);
+        QCOMPARE_GT(unread.first(), 300);
+        send("More");
+        QCOMPARE_LT(tokensRead(), 40);
+    }
+
+    void ofAMessageBeyondTheContextOnlyWhatIsRememberedIsRead() {
+        app_->settings.context()->set(256);
+        app_->settings.setSystemPrompt("Be brief.");
+        settle();
+        send("The start. " + longText(5000) + "The end.");
+        QCOMPARE(tokensRead(), 256);
+        const QByteArray prompt = app_->chat.tokensOf(1)->prompt;
+        QVERIFY2(prompt.contains("Be brief.") && prompt.contains("The end.") && !prompt.contains("The start."), prompt);
+        QCOMPARE(app_->chat.messages()->firstRemembered(), 1);
+        send("More");
+        QCOMPARE_LT(tokensRead(), 40);
+    }
+
     void viewingAChatWithAnotherModelKeepsItsCache() {
         QCOMPARE_GT(statsOf(app_->engine, asking(longText(100), 7)).readTokens, 300);
         open(tinyModelFolder());

@@ -36,8 +36,8 @@ void report(const QJsonObject& event) {
 }
 
 int chatUntilKilled(const QString& model, const QString& folder) {
-    Settings settings(folder + "/settings.ini");
     ChatStore store(folder + "/chats.sqlite");
+    Settings settings(folder + "/settings.ini", store);
     EngineThread engine;
     ModelController models(engine, settings);
     Chat chat(engine, models, settings, store);

@@ -58,7 +58,7 @@ bool keepsChanging(const QRect& area) {
 
 } // namespace
 
-/// Drives the real program as a user would, and knows only what a user could: the screen, the log and the settings.
+/// Drives the real program as a user would, and knows only what a user could: the screen and its files.
 class DesktopTest : public QObject {
     Q_OBJECT
 
@@ -66,6 +66,7 @@ class DesktopTest : public QObject {
     QProcess program_;
 
     QString settingsFile() const { return home_->filePath(".config/parlor/settings.ini"); }
+    QString chatsFile() const { return home_->filePath(".local/share/parlor/chats.sqlite"); }
     QString log() const { return contentsOf(home_->filePath(".local/share/parlor/logs/parlor.log")); }
     bool logged(const QString& pattern) const { return log().contains(QRegularExpression(pattern)); }
 
@@ -152,7 +153,7 @@ private slots:
         QCOMPARE(log().count("Loading "), 1);
         QVERIFY2(!logged("xylophones|la la"), "The log holds what was said");
         quit();
-        VERIFY_MENTIONS(contentsOf(settingsFile()), "temperature=0.35");
+        VERIFY_MENTIONS(contentsOf(chatsFile()), R"("temperature":0.35)");
 
         start(PARLOR_PROGRAM);
         WAIT_UNTIL(log().count("Running SmolLM2") == 2);
@@ -198,6 +199,26 @@ private slots:
         WAIT_UNTIL(QFile::exists(exported));
         VERIFY_MENTIONS(contentsOf(exported), R"("content": "Plan a picnic")");
         quit();
+    }
+
+    void whatTheUserWroteIsTheirsAloneAndSurvivesALogout() {
+        saved(settingsFile(), "[General]\nversion=1\n[chat]\ndraft=From before\nsystemPrompt=Be a pirate\n");
+        const QString api = saved(home_->filePath(".config/parlor/api.ini"), "[api]\nkey=secret\n");
+        for (const QString& file : {settingsFile(), api, saved(chatsFile(), "")})
+            QVERIFY(QFile::setPermissions(file, QFile::ReadOwner | QFile::WriteOwner | QFile::ReadOther));
+        start(PARLOR_PROGRAM);
+        press("End");
+        xdotool({"type", ", and now"});
+        WAIT_UNTIL(contentsOf(chatsFile() + "-wal").contains("From before, and now"));
+        program_.terminate();
+        QVERIFY(program_.waitForFinished(patienceMs));
+
+        VERIFY_MENTIONS(contentsOf(chatsFile()), "From before, and now");
+        VERIFY_MENTIONS(contentsOf(chatsFile()), "Be a pirate");
+        QVERIFY(!contentsOf(settingsFile()).contains("before") && !contentsOf(settingsFile()).contains("pirate"));
+        for (const QString& path : {settingsFile(), api, chatsFile(), home_->filePath(".config/parlor"),
+                                    home_->filePath(".local/share/parlor"), home_->filePath(".cache/parlor")})
+            QVERIFY2((QFileInfo(path).permissions() & 0x77) == 0, qPrintable(path));
     }
 
     void startsFromItsDesktopEntry() {

@@ -4,6 +4,15 @@ set -euo pipefail
 # shellcheck source=tests/packaging/checks.sh
 source "$(dirname -- "$0")/checks.sh"
 
+# An empty or relative entry in a RUNPATH would have libraries loaded from whichever folder a program is started in.
+mkdir "$scratch/downloads"
+for library in libQt6Core.so.6 libstdc++.so.6; do
+    echo "not a library" >"$scratch/downloads/$library"
+done
+for program in parlor parlor-cli; do
+    (cd "$scratch/downloads" && "$1/bin/$program" --version) || fail "$program loads libraries from the current folder"
+done
+
 prefix="$scratch/my prefix"
 (cd "$scratch" && cmake --install "$1" --component app --prefix "my prefix")
 export XDG_DATA_DIRS=$prefix/share:/usr/share

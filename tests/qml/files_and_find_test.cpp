@@ -155,6 +155,29 @@ private slots:
         QCOMPARE(chat().draft(), "Unsent");
     }
 
+    void anUnfinishedEditIsKept() {
+        open(wordsModel());
+        send("Tea");
+        awaitReply();
+        const ChatId edited = chat().id();
+        press(Qt::Key_E, Qt::AltModifier);
+        type(" for two");
+        chat().startNew();
+        QVERIFY(!item("messageEditor"));
+        chat().open(edited);
+        QCOMPARE(textOf("messageEditor"), "Tea for two");
+
+        show();
+        chat().open(edited);
+        QCOMPARE(textOf("messageEditor"), "Tea for two");
+        press(Qt::Key_E, Qt::AltModifier);
+        enter("!");
+        QCOMPARE(messages().first().text, "Tea for two!");
+        awaitReply();
+        chat().stepBranch(0, -1);
+        QVERIFY(!item("messageEditor"));
+    }
+
     void aHeldEditOutlastsAnEmptySendAndAChangeOfBranch() {
         settings().context()->set(32);
         open(wordsModel());

@@ -165,7 +165,17 @@ private slots:
     }
 
     void theSettingsAreAllThere() {
-        Settings settings(copyOf("settings.ini"));
+        const QString file = copyOf("settings.ini");
+        const QString chats = copyOf("chats.sqlite");
+        // What is read below has been through the upgrade, and a restart.
+        {
+            ChatStore store(chats);
+            const Settings upgraded(file, store);
+        }
+        for (const char* words : {"terse", "draft, ½", "Brief"})
+            QVERIFY2(!contentsOf(file).contains(words), words);
+        ChatStore store(chats);
+        Settings settings(file, store);
         const QJsonObject everything{{"temperature", 0.35},
                                      {"topK", 17},
                                      {"topP", 0.85},
@@ -178,8 +188,7 @@ private slots:
                                      {"replyLimit", 900},
                                      {"thinkingBudget", 6},
                                      {"systemPrompt", "You are \"terse\"; a=b, @home\n日本語 🎄"}};
-        QCOMPARE(settings.chatValues(), everything);
-        QCOMPARE(settings.newChatDraft(), "A new chat's draft, ½ done");
+        QCOMPARE(store.draft(0), "A new chat's draft, ½ done");
         QCOMPARE(settings.lastModel(), modelPath);
         QCOMPARE(settings.modelBeingLoaded(), "");
         QCOMPARE(settings.appearance(), Settings::Dark);
@@ -189,7 +198,6 @@ private slots:
 
         SpeedSettings& speed = *settings.speed();
         QCOMPARE(settings.threads()->chosen(), 1.0);
-        QCOMPARE(settings.context()->chosen(), 512.0);
         QCOMPARE(speed.cacheLimit()->chosen(), 2.5);
         QCOMPARE(speed.idleMinutes()->chosen(), 15.0);
         QCOMPARE(speed.readAhead(), SpeedSettings::Never);
@@ -210,7 +218,8 @@ private slots:
         QCOMPARE(settings.defaultsFor(modelPath), everything);
         parlor::ModelInfo model;
         model.path = modelPath;
-        settings.adoptDefaults(model);
+        settings.adoptModel(model);
+        QCOMPARE(settings.context()->chosen(), 512.0);
         QVERIFY(settings.thinking());
         QCOMPARE(speed.draftModel(), "/srv/models/draft é.gguf");
         QCOMPARE(settings.chatTemplate()->variables(), "{\"tone\": \"höflich\"}");

@@ -1,0 +1,74 @@
+#include "app/database/database_file.h"
+
+#include "app/database/chat_schema.h"
+#include "app/storage/saving.h"
+#include "engine/base/replace_file.h"
+
+#include <QDateTime>
+#include <QDir>
+#include <QUrl>
+#include <QUuid>
+
+namespace parlor::app {
+namespace {
+
+std::unique_ptr<SqlConnection> prepared(std::unique_ptr<SqlConnection> connection) {
+    const int version = connection->valueOf("PRAGMA user_version").toInt();
+    if (version > chatSchemaVersion)
+        return nullptr;
+    for (const char* pragma : {"journal_mode = WAL", "foreign_keys = ON", "secure_delete = ON"})
+        connection->run(QString("PRAGMA ") + pragma);
+    upgradeChatSchema(*connection, version);
+    return connection;
+}
+
+} // namespace
+
+std::unique_ptr<SqlConnection> DatabaseFile::open() const {
+    QDir().mkpath(QFileInfo(path_).path());
+    // SQLite gives its own files the permissions of this one.
+    QFile(path_).open(QIODevice::WriteOnly | QIODevice::NewOnly, QFile::ReadOwner | QFile::WriteOwner);
+    for (const char* suffix : {"", "-wal", "-shm"})
+        keepPrivate(pathOf(path_ + suffix));
+    return prepared(std::make_unique<SqlConnection>(path_));
+}
+
+std::unique_ptr<SqlConnection> DatabaseFile::copyToMemory() const {
+    if (QFileInfo(path_).size() == 0)
+        return emptyInMemory();
+    // Neither way needs a lock or the shared index of the log, which is a file to be written. One would miss a log.
+    const QString way = QFileInfo(path_ + "-wal").size() == 0 ? "?mode=ro&immutable=1" : "?mode=ro&vfs=unix-none";
+    auto stored = std::make_unique<SqlConnection>(QUrl::fromLocalFile(path_).toEncoded() + way);
+    stored->run("PRAGMA locking_mode = EXCLUSIVE");
+
+    // Two connections share a database in memory only if they also name the same VFS.
+    const QString name =
+        "file:" + QUuid::createUuid().toString(QUuid::Id128) + "?mode=memory&cache=shared&vfs=unix-none";
+    auto copy = std::make_unique<SqlConnection>(name);
+    stored->run("VACUUM INTO ?", {name});
+    return stored->hasFailed() ? std::move(stored) : prepared(std::move(copy));
+}
+
+std::unique_ptr<SqlConnection> DatabaseFile::emptyInMemory() {
+    return prepared(std::make_unique<SqlConnection>(":memory:"));
+}
+
+void DatabaseFile::noteDamage() const {
+    QFile(damageMarker()).open(QIODevice::WriteOnly);
+}
+
+bool DatabaseFile::isKnownToBeDamaged() const {
+    return QFile::exists(damageMarker());
+}
+
+QString DatabaseFile::setAside() const {
+    QString aside = path_ + QDateTime::currentDateTime().toString("'.damaged-'yyyyMMdd-hhmmss-zzz");
+    if (QFile::exists(path_) && !QFile::rename(path_, aside))
+        return {};
+    for (const char* suffix : {"-wal", "-shm"})
+        QFile::rename(path_ + suffix, aside + suffix);
+    QFile::remove(damageMarker());
+    return aside;
+}
+
+} // namespace parlor::app

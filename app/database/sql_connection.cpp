@@ -1,0 +1,63 @@
+#include "app/database/sql_connection.h"
+
+#include <QUuid>
+
+namespace parlor::app {
+
+SqlConnection::SqlConnection(const QString& name)
+    : database_(QSqlDatabase::addDatabase("QSQLITE", QUuid::createUuid().toString())) {
+    database_.setDatabaseName(name);
+    // The window stands still while it waits for another program's lock.
+    database_.setConnectOptions("QSQLITE_OPEN_URI;QSQLITE_BUSY_TIMEOUT=250");
+    if (!database_.open())
+        error_ = database_.lastError();
+}
+
+SqlConnection::~SqlConnection() {
+    const QString name = std::exchange(database_, {}).connectionName();
+    QSqlDatabase::removeDatabase(name);
+}
+
+QSqlQuery SqlConnection::run(const QString& statement, const QVariantList& values) {
+    QSqlQuery query(database_);
+    query.setForwardOnly(true);
+    if (hasFailed())
+        return query;
+    if (query.prepare(statement)) {
+        for (const QVariant& value : values)
+            query.addBindValue(value);
+        if (query.exec())
+            return query;
+    }
+    error_ = query.lastError();
+    return query;
+}
+
+QVariant SqlConnection::valueOf(const QString& statement, const QVariantList& values) {
+    QSqlQuery row = run(statement, values);
+    return row.next() ? row.value(0) : QVariant();
+}
+
+QSqlError SqlConnection::recover() {
+    database_.rollback();
+    return std::exchange(error_, {});
+}
+
+SqlFault faultOf(const QSqlError& error) {
+    constexpr int inputOutput = 10;
+    constexpr int corrupt = 11;
+    constexpr int full = 13;
+    constexpr int notADatabase = 26;
+    switch (error.nativeErrorCode().toInt() & 0xFF) {
+    case corrupt:
+    case notADatabase:
+        return SqlFault::Damaged;
+    case full:
+    case inputOutput: // As for a full quota.
+        return SqlFault::NoRoom;
+    default:
+        return SqlFault::Other;
+    }
+}
+
+} // namespace parlor::app

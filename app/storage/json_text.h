@@ -1,0 +1,17 @@
+#pragma once
+
+#include <QJsonDocument>
+#include <QJsonObject>
+
+namespace parlor::app {
+
+inline QString textOf(const QJsonObject& object) {
+    return QString::fromUtf8(QJsonDocument(object).toJson(QJsonDocument::Compact));
+}
+
+/// Empty unless the text is a JSON object.
+inline QJsonObject objectFrom(const QString& text) {
+    return QJsonDocument::fromJson(text.toUtf8()).object();
+}
+
+} // namespace parlor::app
