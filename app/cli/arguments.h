@@ -33,6 +33,7 @@ struct Arguments {
     SessionOptions session;
 
     std::optional<std::string> prompt;
+    std::string promptFile;
     std::string messagesFile;
     std::string tokensFile;
     std::string outFile;

@@ -1,31 +1,23 @@
 #include "app/cli/files.h"
 
 #include "engine/base/fail.h"
+#include "engine/formats/json_limits.h"
 
 #include <nlohmann/json.hpp>
 
+#include <array>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
-#include <sstream>
 #include <utility>
 
 namespace parlor::cli {
 namespace {
 
-using Json = nlohmann::json;
+using Json = nlohmann::ordered_json;
 
-Json readArray(const std::string& name, std::string_view ofWhat) {
-    try {
-        Json value = Json::parse(readText(name));
-        if (!value.is_array())
-            fail("{} must hold a JSON array of {}.", label(name), ofWhat);
-        return value;
-    } catch (const Json::exception& error) {
-        const std::string_view reason = error.what();
-        fail("{} is not valid JSON in UTF-8: {}", label(name), reason.substr(reason.find(']') + 2));
-    }
-}
+constexpr JsonLimits inputJson{
+    .bytes = SIZE_MAX, .values = SIZE_MAX, .nesting = 100, .members = 1000, .stretchBytes = SIZE_MAX};
 
 } // namespace
 
@@ -39,13 +31,32 @@ std::string readText(const std::string& name) {
         if (std::error_code unreadable; std::filesystem::is_directory(name, unreadable))
             fail("{} is a folder, not a file.", name);
         file.open(name, std::ios::binary);
-        if (!file)
-            fail("{} cannot be read: {}.", name, std::generic_category().message(errno));
+    } else if (std::cin.eof()) {
+        fail("Standard input can stand for only one file.");
     }
-    std::ostringstream bytes;
-    bytes << (name == "-" ? std::cin : file).rdbuf();
+    std::istream& in = name == "-" ? std::cin : file;
+    std::string bytes;
+    for (std::array<char, 1 << 16> block{}; in; bytes.append(block.data(), in.gcount()))
+        in.read(block.data(), block.size());
+    // std::cin takes a failure for the end.
+    if (!in.eof() || (name == "-" && std::ferror(stdin) != 0))
+        fail("{} cannot be read: {}.", label(name), std::generic_category().message(errno));
     constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
-    return bytes.str().substr(bytes.view().starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
+    return bytes.substr(bytes.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
+}
+
+Json readArray(const std::string& name, std::string_view ofWhat) {
+    const std::string text = readText(name);
+    checkJson(label(name), text, inputJson);
+    try {
+        Json value = Json::parse(text);
+        if (!value.is_array())
+            fail("{} must hold a JSON array of {}.", label(name), ofWhat);
+        return value;
+    } catch (const Json::exception& error) {
+        const std::string_view reason = error.what();
+        fail("{} is not valid JSON in UTF-8: {}", label(name), reason.substr(reason.find(']') + 2));
+    }
 }
 
 std::vector<Token> readTokens(const std::string& name) {
@@ -65,24 +76,6 @@ void checkVocabulary(const std::string& name, const std::vector<Token>& tokens, 
     for (const Token token : tokens)
         if (token >= vocabulary)
             fail("{}: the token {} is outside the model's vocabulary of {}.", label(name), token, vocabulary);
-}
-
-std::vector<Message> readMessages(const std::string& name) {
-    std::vector<Message> messages;
-    for (const Json& item : readArray(name, "messages")) {
-        const auto text = [&](const char* key, bool required) -> std::string {
-            if (item.contains(key) && item[key].is_string())
-                return item[key];
-            if (required)
-                fail("{}: message {} needs a \"{}\" that is a string.", label(name), messages.size() + 1, key);
-            return {};
-        };
-        messages.push_back({text("role", true), text("content", true),
-                            text(item.contains("thinking") ? "thinking" : "reasoning_content", false)});
-    }
-    if (messages.empty())
-        fail("{} holds no messages.", label(name));
-    return messages;
 }
 
 std::vector<Token> encodeFile(const std::string& name,

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "engine/base/token.h"
-#include "engine/text/message.h"
 
 #include <nlohmann/json_fwd.hpp>
 
 #include <functional>
+#include <string>
 #include <vector>
 
 /// The commands' input and output. A name of "-" is standard input, and every Error names the file.
@@ -17,9 +17,11 @@ std::string label(const std::string& name);
 /// Without a byte-order mark.
 std::string readText(const std::string& name);
 
+/// `ofWhat` is for the message about anything else.
+nlohmann::ordered_json readArray(const std::string& name, std::string_view ofWhat);
+
 std::vector<Token> readTokens(const std::string& name);
 void checkVocabulary(const std::string& name, const std::vector<Token>& tokens, int vocabulary);
-std::vector<Message> readMessages(const std::string& name);
 
 /// Calls `encode` on the file's text.
 std::vector<Token> encodeFile(const std::string& name,

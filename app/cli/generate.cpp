@@ -1,45 +1,70 @@
 #include "app/cli/files.h"
+#include "app/cli/interruption.h"
+#include "app/cli/messages.h"
 #include "app/cli/model_options.h"
 #include "app/cli/streaming.h"
+#include "engine/base/terminal.h"
+#include "engine/text/chat_format.h"
 
 #include <nlohmann/json.hpp>
 
 namespace parlor::cli {
+namespace {
+
+/// It is never read unasked: it may be a loop's, or a pipe that nobody closes.
+void noteUnreadInput(const Arguments& arguments) {
+    for (const std::string& file : {arguments.promptFile, arguments.messagesFile, arguments.tokensFile,
+                                    arguments.templateFile, arguments.hostsFile.value_or("")})
+        if (file == "-" || file == "/dev/stdin")
+            return;
+    if (inputIsPending())
+        printNotices({"Standard input is unused. To continue piped text, use --prompt-file -."});
+}
+
+} // namespace
 
 void generate(const Arguments& arguments) {
     // Before the model, so that a mistake in a file costs no wait.
-    const auto messages =
-        arguments.messagesFile.empty() ? std::vector<Message>() : readMessages(arguments.messagesFile);
-    const auto tokens = arguments.tokensFile.empty() ? std::vector<Token>() : readTokens(arguments.tokensFile);
     const ChatOptions chat = chatOptions(arguments);
+    const auto messages =
+        arguments.messagesFile.empty() ? std::vector<Message>() : readMessages(arguments, chat, MessagesFor::Reply);
+    const auto prompt = arguments.promptFile.empty() ? arguments.prompt : readText(arguments.promptFile);
+    const auto tokens = arguments.tokensFile.empty() ? std::vector<Token>() : readTokens(arguments.tokensFile);
 
     const auto engine = loadEngine(arguments, tokens.empty() ? ModelFile::Use::Text : ModelFile::Use::Tokens);
     checkVocabulary(arguments.tokensFile, tokens, engine->info().vocabulary);
     Session session(*engine, sessionOptions(arguments));
     const ReplyOptions options = replyOptions(arguments, engine->info());
+    const Interruption interruption;
     if (!messages.empty())
-        namingTemplateFile(arguments, [&] { session.startChat(messages, options, chat); });
+        namingTemplateFile(arguments, [&] {
+            session.startChat(messages, options, chat);
+            if (chat.thinking && !chat.templateSource.empty())
+                noteUnusedThinking(arguments, ChatFormat(chat.templateSource, "", "").canToggleThinking());
+        });
     else
-        session.startCompletion(arguments.prompt ? engine->tokenizePrompt(*arguments.prompt) : tokens, options);
+        session.startCompletion(prompt ? engine->tokenizePrompt(*prompt) : tokens, options);
     const ReplyProgress& progress = session.progress();
     printNotices(progress.notices);
+    noteUnreadInput(arguments);
 
-    const FinishedReply reply = finishReply(session, !arguments.json);
-    if (!arguments.json) {
+    const FinishedReply reply = finishReply(session, !arguments.json, interruption.token());
+    if (!arguments.json)
         printSummary(session, reply.reason);
-        return;
-    }
-    printJson({{"text", reply.message.content},
-               {"thinking", reply.message.thinking},
-               {"tokens", reply.tokens},
-               {"prompt_tokens", progress.prompt},
-               {"stop_reason", nameOf(reply.reason)},
-               {"context", session.capacity()},
-               {"forgotten_tokens", progress.forgottenTokens},
-               {"drafted_tokens", progress.draftedTokens},
-               {"accepted_tokens", progress.acceptedTokens},
-               {"prefill_tokens_per_second", progress.prefillTokensPerSecond},
-               {"decode_tokens_per_second", progress.decodeTokensPerSecond}});
+    else
+        printJson({{"text", reply.message.content},
+                   {"thinking", reply.message.thinking},
+                   {"tokens", reply.tokens},
+                   {"prompt_tokens", progress.prompt},
+                   {"stop_reason", nameOf(reply.reason)},
+                   {"context", session.capacity()},
+                   {"forgotten_tokens", progress.forgottenTokens},
+                   {"drafted_tokens", progress.draftedTokens},
+                   {"accepted_tokens", progress.acceptedTokens},
+                   {"prefill_tokens_per_second", progress.prefillTokensPerSecond},
+                   {"decode_tokens_per_second", progress.decodeTokensPerSecond}});
+    if (reply.reason == StopReason::Stopped)
+        throw Cancelled();
 }
 
 } // namespace parlor::cli

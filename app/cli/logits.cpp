@@ -1,11 +1,12 @@
 #include "app/cli/files.h"
+#include "app/cli/interruption.h"
 #include "app/cli/model_options.h"
 #include "engine/base/arithmetic.h"
 #include "engine/base/fail.h"
+#include "engine/base/replace_file.h"
 
 #include <nlohmann/json.hpp>
 
-#include <fstream>
 #include <iostream>
 
 namespace parlor::cli {
@@ -30,20 +31,26 @@ void logits(const Arguments& arguments) {
     const int vocabulary = engine->info().vocabulary;
     checkVocabulary(arguments.tokensFile, tokens, vocabulary);
 
-    const auto checkWritten = [&](std::ostream& out) {
-        if (!out.flush())
-            fail("{} cannot be written: {}.", arguments.outFile, std::generic_category().message(errno));
-    };
-    std::ofstream file;
+    // Caught, so that the unfinished file is removed.
+    const Interruption interruption;
+    std::optional<FileReplacement> file;
     if (arguments.outFile != "-")
-        file.open(arguments.outFile, std::ios::binary);
-    std::ostream& out = arguments.outFile == "-" ? std::cout : file;
-    checkWritten(out << npyHeader(tokens.size(), vocabulary));
+        file.emplace(arguments.outFile);
+    const auto write = [&](std::string_view bytes) {
+        if (interruption.token().stop_requested())
+            throw Cancelled();
+        if (file)
+            file->write(bytes);
+        else if (!(std::cout << bytes))
+            fail("Standard output cannot be written.");
+    };
+    write(npyHeader(tokens.size(), vocabulary));
     session.evaluate(tokens, Session::Logits::All, [&](std::span<const float> row) {
-        checkWritten(
-            out.write(reinterpret_cast<const char*>(row.data()), static_cast<std::streamsize>(row.size_bytes())));
+        write({reinterpret_cast<const char*>(row.data()), row.size_bytes()});
     });
-    if (arguments.json && &out == &file)
+    if (file)
+        file->commit();
+    if (arguments.json && file)
         printJson({{"tokens", tokens.size()}, {"vocabulary", vocabulary}});
 }
 

@@ -1,10 +1,13 @@
 #include "app/cli/arguments.h"
+#include "app/cli/interruption.h"
 #include "app/cli/library.h"
+#include "app/cli/option_checks.h"
 
 #include <CLI/CLI.hpp>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
+#include <csignal>
 #include <iostream>
 
 namespace parlor::cli {
@@ -22,7 +25,7 @@ A subcommand's --help lists its options. The manual is parlor-cli(1).)";
 
 using Command = void (*)(const Arguments&);
 
-/// The grammar of the command line. It is all here because CLI11 is slow to compile.
+/// The grammar of the command line. It is all in one source because CLI11 is slow to compile.
 class Parser {
 public:
     Parser() {
@@ -38,6 +41,7 @@ public:
         addBench();
         addInspect();
         addLibraryCommands();
+        checkValuesOf(app_);
         // Last, or each command would inherit it.
         app_.footer(examples);
     }
@@ -54,10 +58,16 @@ public:
         }
         spdlog::set_default_logger(spdlog::stderr_logger_mt("parlor"));
         spdlog::set_level(given_.verbose ? spdlog::level::info : spdlog::level::warn);
-        chosen_(given_);
+        noteUnusedOptions(*app_.get_subcommands().front(), given_);
+        int status = 0;
+        try {
+            chosen_(given_);
+        } catch (const Cancelled&) {
+            status = interruptedStatus;
+        }
         if (!std::cout.flush())
             throw Error("Standard output cannot be written.");
-        return 0;
+        return status;
     }
 
 private:
@@ -71,6 +81,7 @@ private:
         CLI::App& command = addModelCommand("generate", "Write one reply or completion", generate);
         CLI::App* input = command.add_option_group("Input")->require_option(1);
         input->add_option("--prompt", given_.prompt, "Text to continue, with no chat template");
+        input->add_option("--prompt-file", given_.promptFile, "The same from a file; - is standard input");
         addMessages(*input);
         addTokens(*input);
         command.add_flag("--ignore-eos", given_.ignoreEos, "Go on past the model's end tokens");
@@ -259,7 +270,11 @@ private:
             ->check(CLI::Range(-100.0, 100.0));
         group.add_option("--seed", sampling.seed, "The same seed gives the same text")
             ->check([](const std::string& seed) {
-                return seed.starts_with('-') ? "A seed is 0 or more. For a random one, leave the option out." : "";
+                errno = 0;
+                const bool isTooLarge = std::strtoull(seed.c_str(), nullptr, 0) == ULLONG_MAX && errno == ERANGE;
+                return seed.starts_with('-') || isTooLarge
+                           ? "A seed is 0 or more, and below 2^64. For a random one, leave the option out."
+                           : "";
             });
     }
 
@@ -273,6 +288,9 @@ private:
 
 int main(int argc, char** argv) {
     try {
+        parlor::cli::exitOnInterruption();
+        // A limit on a file's size then fails the write, as a full disk does.
+        std::signal(SIGXFSZ, SIG_IGN);
         parlor::prepareProcess(argv);
         return parlor::cli::Parser().run(argc, argv);
     } catch (const std::exception& error) {

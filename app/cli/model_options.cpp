@@ -4,6 +4,8 @@
 #include "engine/base/fail.h"
 #include "engine/cluster/host_names.h"
 
+#include <nlohmann/json.hpp>
+
 #include <iostream>
 
 namespace parlor::cli {
@@ -37,6 +39,8 @@ std::unique_ptr<Engine> loadEngine(const Arguments& arguments, ModelFile::Use us
         options.hosts = readHosts(*arguments.hostsFile);
     auto engine = std::make_unique<Engine>(file, options);
     printNotices(engine->info().notices);
+    if (arguments.templateFile.empty())
+        noteUnusedThinking(arguments, engine->info().canToggleThinking);
     return engine;
 }
 
@@ -68,6 +72,10 @@ ReplyOptions replyOptions(const Arguments& arguments, const ModelInfo& model) {
 
 ChatOptions chatOptions(const Arguments& arguments) {
     ChatOptions options{.thinking = arguments.thinking, .templateVariables = arguments.templateVariables};
+    const auto variables = nlohmann::json::parse(arguments.templateVariables, nullptr, false);
+    for (const std::string name : {"messages", "add_generation_prompt"})
+        if (variables.contains(name))
+            printNotices({"The variable " + name + " is unused, since Parlor sets it."});
     if (!arguments.templateFile.empty()) {
         options.templateSource = readText(arguments.templateFile);
         if (options.templateSource.empty())
@@ -84,6 +92,11 @@ void namingTemplateFile(const Arguments& arguments, const std::function<void()>&
             throw;
         fail("With the template {}: {}", arguments.templateFile, error.what());
     }
+}
+
+void noteUnusedThinking(const Arguments& arguments, bool templateHasSwitch) {
+    if (arguments.thinking && !templateHasSwitch)
+        printNotices({"--thinking is unused, since the chat template has no switch for it."});
 }
 
 void printNotices(const std::vector<std::string>& notices) {

@@ -20,6 +20,8 @@ ChatOptions chatOptions(const Arguments& arguments);
 /// Calls `render`, and puts the name of any --template file before the message of its Error.
 void namingTemplateFile(const Arguments& arguments, const std::function<void()>& render);
 
+void noteUnusedThinking(const Arguments& arguments, bool templateHasSwitch);
+
 void printNotices(const std::vector<std::string>& notices);
 
 } // namespace parlor::cli

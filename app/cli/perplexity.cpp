@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iostream>
+#include <utility>
 
 namespace parlor::cli {
 namespace {
@@ -30,6 +31,9 @@ void perplexity(const Arguments& arguments) {
 
     Session session(*engine,
                     sessionOptions(arguments, std::min<std::size_t>(tokens.size(), engine->info().defaultContext)));
+    if (std::cmp_greater(tokens.size(), session.capacity()))
+        printNotices({fmt::format("The text has {} tokens, and each sees at most {}. --context changes that.",
+                                  tokens.size(), session.capacity())});
     double total = 0;
     std::size_t scored = 0;
     session.evaluate(tokens, Session::Logits::All, [&](std::span<const float> logits) {

@@ -1,5 +1,6 @@
 #include "app/cli/arguments.h"
 #include "app/cli/files.h"
+#include "app/cli/interruption.h"
 #include "app/cli/library.h"
 #include "app/cli/library_application.h"
 #include "app/library/core/downloader.h"
@@ -8,6 +9,7 @@
 #include "engine/base/terminal.h"
 
 #include <QElapsedTimer>
+#include <QTimer>
 
 #include <nlohmann/json.hpp>
 
@@ -26,7 +28,9 @@ public:
 
     void show(const app::DownloadProgress& progress) {
         const bool lastCheck = progress.checking && progress.received == progress.total;
-        if (sinceShown_.isValid() && !sinceShown_.hasExpired(rewrites_ ? 200 : 5000) && !(rewrites_ && lastCheck))
+        const bool startsToWait = !std::exchange(waits_, !progress.wait.isEmpty()) && waits_;
+        const bool isDue = !sinceShown_.isValid() || sinceShown_.hasExpired(rewrites_ ? 200 : 5000);
+        if (!isDue && !startsToWait && !(rewrites_ && lastCheck))
             return;
         sinceShown_.start();
         const std::string line =
@@ -36,6 +40,7 @@ public:
 
 private:
     bool rewrites_ = inputIsTerminal();
+    bool waits_ = false;
     QElapsedTimer sinceShown_;
 };
 
@@ -46,9 +51,20 @@ app::DownloadResult downloadWithProgress(const Arguments& arguments, bool despit
     if (!model)
         fail("\"{}\" is neither OWNER/REPO, OWNER/REPO:QUANT nor a link to a model on the hub.", arguments.model);
 
+    // The download must be stopped on its own thread.
+    const Interruption interruption;
+    std::stop_source stop;
+    QTimer watch;
+    watch.callOnTimeout([&] {
+        if (interruption.token().stop_requested())
+            stop.request_stop();
+    });
+    watch.start(std::chrono::milliseconds(50));
+
     ProgressLine line;
-    const app::DownloadRequest request{*model, settings.downloadFolder(), despiteWarning,
-                                       [&line](const app::DownloadProgress& progress) { line.show(progress); }};
+    const app::DownloadRequest request{
+        *model, settings.downloadFolder(), despiteWarning ? app::Check::Header : app::Check::None,
+        [&line](const app::DownloadProgress& progress) { line.show(progress); }, stop.get_token()};
     return QCoro::waitFor(app::download(&hub, request));
 }
 
@@ -61,6 +77,10 @@ void pull(const Arguments& arguments, bool despiteWarning) {
              result.warning.toStdString());
     if (!result.error.isEmpty())
         throw Error(result.error.toStdString());
+    if (result.path.isEmpty()) {
+        std::cerr << "Stopped. The same command goes on from here.\n";
+        throw Cancelled();
+    }
 
     if (arguments.json)
         printJson({{"name", name}, {"path", result.path.toStdString()}});

@@ -28,7 +28,7 @@ QList<app::OwnDownload> downloadsCalled(const app::Findings& findings, const QSt
         const app::HubModel& model = download.model;
         if (is(model.id()) || is(model.id() + u':' + model.variant) || download.folder == name)
             exact << download;
-        else if (hasThatName || is(model.repository))
+        else if (hasThatName || is(model.repository) || is(model.id().replace(":UD-", ":")))
             loose << download;
     };
     for (const app::FoundModel& model : findings.models)

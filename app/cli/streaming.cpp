@@ -1,52 +1,22 @@
 #include "app/cli/streaming.h"
 
+#include "app/cli/interruption.h"
+
 #include <fmt/core.h>
 
-#include <atomic>
-#include <csignal>
 #include <iostream>
-#include <thread>
 
 namespace parlor::cli {
-namespace {
-
-std::atomic<bool> interrupted = false;
-
-/// Catches the first Ctrl+C while it lives. A second one ends the program as usual.
-class Interruption {
-public:
-    Interruption() {
-        interrupted = false;
-        previous_ = std::signal(SIGINT, [](int signal) {
-            interrupted = true;
-            std::signal(signal, SIG_DFL);
-        });
-        // A signal's handler may not request a stop itself, and a batch can take seconds.
-        watcher_ = std::jthread([this](const std::stop_token& finished) {
-            while (!finished.stop_requested() && !interrupted)
-                std::this_thread::sleep_for(std::chrono::milliseconds(10));
-            source_.request_stop();
-        });
-    }
-    ~Interruption() { std::signal(SIGINT, previous_); }
-    Interruption(const Interruption&) = delete;
-    Interruption& operator=(const Interruption&) = delete;
-
-    std::stop_token token() const { return source_.get_token(); }
-
-private:
-    void (*previous_)(int);
-    std::stop_source source_;
-    std::jthread watcher_;
-};
-
-} // namespace
 
 FinishedReply finishReply(Session& session, bool print) {
-    Interruption interruption;
+    const Interruption interruption;
+    return finishReply(session, print, interruption.token());
+}
+
+FinishedReply finishReply(Session& session, bool print, const std::stop_token& stop) {
     FinishedReply reply;
     while (true) {
-        const Step step = session.step(interruption.token());
+        const Step step = session.step(stop);
         if (print) {
             const bool thinkingEnds =
                 !step.text.empty() && reply.message.content.empty() && !reply.message.thinking.empty();

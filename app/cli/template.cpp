@@ -1,4 +1,5 @@
 #include "app/cli/files.h"
+#include "app/cli/messages.h"
 #include "app/cli/model_options.h"
 #include "engine/formats/checkpoint.h"
 #include "engine/text/chat_format.h"
@@ -23,12 +24,13 @@ ChatFormat formatFor(const Arguments& arguments, std::string_view source) {
 } // namespace
 
 void renderTemplate(const Arguments& arguments) {
-    const std::vector<Message> messages = readMessages(arguments.messagesFile);
     const ChatOptions chat = chatOptions(arguments);
+    const std::vector<Message> messages = readMessages(arguments, chat, MessagesFor::Rendering);
     std::string text;
     namingTemplateFile(arguments, [&] {
-        text = formatFor(arguments, chat.templateSource)
-                   .render(messages, chat.now, {.thinking = chat.thinking, .variables = chat.templateVariables});
+        const ChatFormat format = formatFor(arguments, chat.templateSource);
+        noteUnusedThinking(arguments, format.canToggleThinking());
+        text = format.render(messages, chat.now, {.thinking = chat.thinking, .variables = chat.templateVariables});
     });
     if (arguments.json)
         printJson(text);

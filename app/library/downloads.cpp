@@ -29,8 +29,9 @@ void Downloads::start(const HubModel& model, bool despiteWarning) {
     if (isUnderWay(before))
         return;
     states_[model.id()] = {.model = model, .phase = Waiting, .remains = before.remains};
-    // Whoever began a download has had its warning.
-    queue_ << Job{model, despiteWarning || before.remains};
+    // Whoever began a download has had the listing's warning.
+    const Check overruled = despiteWarning || before.remains ? Check::Listing : Check::None;
+    queue_ << Job{model, despiteWarning ? std::max(overruled, before.warnedBy) : overruled};
     if (downloading_)
         emit changed();
     else
@@ -59,7 +60,7 @@ QCoro::Task<> Downloads::work() {
         showProgress({});
         emit changed();
 
-        const DownloadRequest request{job.model, folderFor(stateOf(job.model)), job.despiteWarning,
+        const DownloadRequest request{job.model, folderFor(stateOf(job.model)), job.overruled,
                                       [this](const DownloadProgress& progress) { showProgress(progress); },
                                       stop_.get_token()};
         const DownloadResult result = co_await download(&hub_, request);
@@ -75,7 +76,7 @@ void Downloads::settle(const HubModel& model, const QString& folder, const Downl
         spdlog::warn("The download failed: {}", result.error.toStdString());
     const auto remains = readReceipt(QDir(folder).filePath(model.folderName() + unfinishedSuffix));
     const Phase phase = !result.path.isEmpty() ? Finished : remains ? Paused : Absent;
-    states_[model.id()] = {model, phase, result.path, result.error, result.warning, remains};
+    states_[model.id()] = {model, phase, result.path, result.error, result.warning, remains, result.warnedBy};
     emit changed();
     emit ended(result.path, result.error);
 }
@@ -94,11 +95,16 @@ QList<Downloads::State> Downloads::unfinished() const {
 void Downloads::adopt(const Findings& findings) {
     for (State& state : states_)
         if (!isUnderWay(state))
-            state = {.model = state.model, .problem = state.problem, .warning = state.warning};
+            state = {
+                .model = state.model, .problem = state.problem, .warning = state.warning, .warnedBy = state.warnedBy};
     for (const OwnDownload& remains : findings.unfinished)
         if (const State state = stateOf(remains.model); !isUnderWay(state))
-            states_[remains.model.id()] = {
-                .model = remains.model, .phase = Paused, .problem = state.problem, .remains = remains};
+            states_[remains.model.id()] = {.model = remains.model,
+                                           .phase = Paused,
+                                           .problem = state.problem,
+                                           .warning = state.warning,
+                                           .remains = remains,
+                                           .warnedBy = state.warnedBy};
     for (const FoundModel& found : findings.models)
         if (found.download && !isUnderWay(stateOf(found.download->model)))
             states_[found.download->model.id()] = {found.download->model, Finished, found.path};
@@ -107,7 +113,8 @@ void Downloads::adopt(const Findings& findings) {
 
 void Downloads::showProgress(const DownloadProgress& progress) {
     const DownloadProgress before = std::exchange(progress_, progress);
-    const bool sameStage = before.checking == progress.checking && before.total == progress.total;
+    const bool sameStage =
+        before.checking == progress.checking && before.total == progress.total && before.wait == progress.wait;
     if (sameStage && sinceShown_.isValid() && !sinceShown_.hasExpired(refreshIntervalMs))
         return;
     sinceShown_.start();

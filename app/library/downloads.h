@@ -30,6 +30,7 @@ public:
         QString problem = {};
         QString warning = {};
         std::optional<OwnDownload> remains = {}; ///< What there is to resume.
+        Check warnedBy = Check::None;
     };
 
     Downloads(HubClient& hub, const LibrarySettings& settings);
@@ -58,7 +59,7 @@ signals:
 private:
     struct Job {
         HubModel model;
-        bool despiteWarning;
+        Check overruled;
     };
 
     QCoro::Task<> work();

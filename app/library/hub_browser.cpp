@@ -86,8 +86,9 @@ void HubBrowser::goBack() {
 
 QCoro::Task<> HubBrowser::search() {
     const std::stop_token stop = show(Results, true);
+    const Patience::Listener onWait = waitListener();
     try {
-        const QList<SearchHit> hits = co_await hub_.search(words_, stop);
+        const QList<SearchHit> hits = co_await hub_.search(words_, onWait, stop);
         setHits(hits);
         show(Results, false);
     } catch (const Error& error) {
@@ -100,8 +101,9 @@ QCoro::Task<> HubBrowser::open(HubModel model) {
     repository_ = model.repository;
     variants_.setOffers({});
     const std::stop_token stop = show(Variants, true);
+    const Patience::Listener onWait = waitListener();
     try {
-        const Repository repository = co_await hub_.describe(model, stop);
+        const Repository repository = co_await hub_.describe(model, onWait, stop);
         variants_.setOffers(offersIn(repository, model));
         show(Variants, false);
     } catch (const Error& error) {
@@ -114,9 +116,17 @@ std::stop_token HubBrowser::show(View view, bool busy, const QString& problem) {
     std::exchange(stop_, {}).request_stop();
     view_ = view;
     busy_ = busy;
+    wait_.clear();
     problem_ = problem;
     emit changed();
     return stop_.get_token();
+}
+
+Patience::Listener HubBrowser::waitListener() {
+    return [this](const QString& wait) {
+        wait_ = wait;
+        emit changed();
+    };
 }
 
 void HubBrowser::setHits(const QList<SearchHit>& hits) {

@@ -14,6 +14,8 @@ class HubBrowser : public QAbstractListModel {
     /// The words searched for, or the repository in view.
     Q_PROPERTY(QString subject READ subject NOTIFY changed)
     Q_PROPERTY(bool busy READ isBusy NOTIFY changed)
+    /// While busy: what is waited out, if anything.
+    Q_PROPERTY(QString wait READ wait NOTIFY changed)
     Q_PROPERTY(QString problem READ problem NOTIFY changed)
     Q_PROPERTY(parlor::app::OfferList* variants READ variants CONSTANT)
 
@@ -37,6 +39,7 @@ public:
     View view() const { return view_; }
     QString subject() const { return view_ == Variants ? repository_ : words_; }
     bool isBusy() const { return busy_; }
+    QString wait() const { return wait_; }
     QString problem() const { return problem_; }
     OfferList* variants() { return &variants_; }
 
@@ -48,6 +51,7 @@ private:
     QCoro::Task<> open(HubModel model);
     /// Gives up any request under way, and returns the stop token for the next.
     std::stop_token show(View view, bool busy, const QString& problem = {});
+    Patience::Listener waitListener();
     void setHits(const QList<SearchHit>& hits);
 
     HubClient& hub_;
@@ -57,6 +61,7 @@ private:
     QString words_;
     QString repository_;
     bool busy_ = false;
+    QString wait_;
     QString problem_;
     std::stop_source stop_;
 };

@@ -67,6 +67,19 @@ void Library::setToken(const QString& token) {
     change([&] { settings_.setToken(token); });
 }
 
+bool Library::tokenIsFromEnvironment() const {
+    return settings_.tokenFor(client_.endpoint()).source == AccessToken::Source::Variable;
+}
+
+QString Library::tokenStatus() const {
+    const AccessToken::Source source = settings_.tokenFor(client_.endpoint()).source;
+    if (source == AccessToken::Source::Saved)
+        return tr("A token is saved");
+    if (source == AccessToken::Source::Login)
+        return tr("The token of “hf auth login” is in use");
+    return hasToken() ? tr("The saved token is for another hub") : tr("Paste a token with read access");
+}
+
 QString Library::hubHost() const {
     return QUrl(client_.endpoint()).host();
 }

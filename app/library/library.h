@@ -21,6 +21,8 @@ class Library : public QObject {
     Q_PROPERTY(bool hasDefaultFolder READ hasDefaultFolder NOTIFY settingsChanged)
     Q_PROPERTY(bool hasToken READ hasToken NOTIFY settingsChanged)
     Q_PROPERTY(bool tokenIsFromEnvironment READ tokenIsFromEnvironment CONSTANT)
+    /// Which token is in use, if any.
+    Q_PROPERTY(QString tokenStatus READ tokenStatus NOTIFY settingsChanged)
     Q_PROPERTY(QString hubHost READ hubHost CONSTANT)
     /// Why a setting could not be changed, or a download deleted.
     Q_PROPERTY(QString problem MEMBER problem_ NOTIFY problemChanged)
@@ -48,7 +50,8 @@ public:
     QString downloadFolder() const { return settings_.downloadFolder(); }
     bool hasDefaultFolder() const { return downloadFolder() == defaultDownloadFolder(); }
     bool hasToken() const { return !settings_.token().isEmpty(); }
-    static bool tokenIsFromEnvironment() { return LibrarySettings::tokenIsFromEnvironment(); }
+    bool tokenIsFromEnvironment() const;
+    QString tokenStatus() const;
     QString hubHost() const;
 
 signals:

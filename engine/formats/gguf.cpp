@@ -59,6 +59,9 @@ public:
         return keys;
     }
 
+    /// How far read() has looked, or tried to.
+    std::uint64_t reach() const { return reach_; }
+
 private:
     [[noreturn]] void damaged(std::string_view how) const {
         fail("{} is damaged: {}. Download it again.", file_.path().string(), how);
@@ -73,6 +76,7 @@ private:
 
     std::string_view take(std::uint64_t size) {
         add(size, totals_.bytes, limits::headerBytes, "bytes of header");
+        reach_ = std::max(reach_, position_ + size);
         if (size > file_.bytes().size() - position_)
             refuseIncomplete(file_, position_ + size);
         position_ += size;
@@ -98,6 +102,7 @@ private:
     /// Each item takes a byte or more, so a short file cannot ask for much memory.
     std::uint64_t listLength() {
         const auto length = add(number<std::uint64_t>(), totals_.listItems, maxListItems, "items in lists");
+        reach_ = std::max(reach_, position_ + length);
         if (length > file_.bytes().size() - position_)
             refuseIncomplete(file_, position_ + length);
         return length;
@@ -212,6 +217,7 @@ private:
     Checkpoint& checkpoint_;
     Totals& totals_;
     std::size_t position_ = 0;
+    std::uint64_t reach_ = 0;
 };
 
 Metadata addFile(const fs::path& path, Contents contents, Checkpoint& checkpoint, Totals& totals) {
@@ -262,6 +268,18 @@ Checkpoint openGguf(const fs::path& path, Contents contents) {
     if (kind == "mmproj")
         refuseAccessory(path, "is an image projector (mmproj) that goes with a model, and not the model itself.");
     return checkpoint;
+}
+
+std::optional<std::uint64_t> ggufHeaderBytes(const fs::path& path) {
+    const MappedFile file(path);
+    Checkpoint checkpoint;
+    Totals totals;
+    Reader reader(file, checkpoint, totals);
+    try {
+        reader.read(Contents::Everything);
+    } catch (const Error&) { // NOLINT(bugprone-empty-catch): opening the file tells the fault.
+    }
+    return reader.reach() <= file.bytes().size() ? std::optional(reader.reach()) : std::nullopt;
 }
 
 bool holdsTextModel(const fs::path& path) try {

@@ -135,7 +135,7 @@ ColumnLayout {
             objectName: "hubStatus"
             anchors.centerIn: parent
             width: Math.min(parent.width - 2 * Theme.margin, 460)
-            text: page.hub.busy ? qsTr("Asking %1…").arg(page.library.hubHost)
+            text: page.hub.busy ? page.hub.wait || qsTr("Asking %1…").arg(page.library.hubHost)
                 : page.hub.problem || (results.visible && results.count === 0
                                        ? qsTr("Nothing was found. Try fewer words, such as a family and a size.") : "")
             visible: text !== ""

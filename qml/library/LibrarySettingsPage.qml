@@ -13,7 +13,8 @@ ColumnLayout {
         if (token.text === "")
             return;
         library.setToken(token.text);
-        token.clear();
+        if (library.problem === "")
+            token.clear();
     }
 
     function pickFolder(forDownloads: bool): void {
@@ -72,7 +73,7 @@ ColumnLayout {
             objectName: "hubToken"
             Layout.fillWidth: true
             echoMode: TextInput.Password
-            placeholderText: page.library.hasToken ? qsTr("A token is saved") : qsTr("Paste a token with read access")
+            placeholderText: page.library.tokenStatus
             Accessible.name: qsTr("Access token")
             onAccepted: page.saveToken()
         }

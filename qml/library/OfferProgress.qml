@@ -21,7 +21,8 @@ ColumnLayout {
         text: progress.phase === Downloads.Active ? progress.downloads.progressText
             : progress.phase === Downloads.Waiting ? qsTr("Waiting its turn")
             : progress.phase === Downloads.Finished ? qsTr("Downloaded") : progress.size
-        wrapMode: Text.NoWrap
+        wrapMode: progress.phase === Downloads.Active ? Text.Wrap : Text.NoWrap
+        maximumLineCount: 2
         elide: Text.ElideRight
     }
 

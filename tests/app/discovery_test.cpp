@@ -119,6 +119,19 @@ private slots:
         VERIFY_MENTIONS(library_->property("problem").toString(), "nowhere is not a folder");
     }
 
+    void helperFilesAreNotListedAsModels() {
+        const QByteArray model = contentsOf(tinyModelFile());
+        for (const char* name : {"Eagle-7B", "Qwen-MTP-Q4_K_M", "MTP/Whole-Q8_0", "mtp-Qwen-Q4_0", "dflash-Qwen"})
+            home_->putModel(QString("mine/%1.gguf").arg(name));
+        home_->put("mine/Cut-MTP-Q4_K_M.gguf", model.left(model.size() / 2));
+        // By its architecture; and with the model's own, but without its layers.
+        home_->put("mine/Qwen-head.gguf", QByteArray(model).replace("llama", "eagle"));
+        home_->put("mine/MTP/Qwen-Q8_0-MTP.gguf", QByteArray(model).replace("blk.0.", "blk.9."));
+        library_->addFolder(home_->filePath("mine"));
+        settle();
+        QCOMPARE(localNames(), (QStringList{"Eagle-7B", "Qwen-MTP-Q4_K_M", "Whole-Q8_0", "Cut-MTP-Q4_K_M"}));
+    }
+
     void browserListsFoldersAndModels() {
         saved(home_->filePath("é.GGUF"), "1234");
         saved(home_->filePath("notes.txt"), "no model");

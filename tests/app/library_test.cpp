@@ -23,10 +23,11 @@ constexpr auto starterFile = "Qwen3-4B-Instruct-2507-Q4_K_M.gguf";
 constexpr auto starterRepository = "unsloth/Qwen3-4B-Instruct-2507-GGUF";
 
 QByteArray weights() {
-    QByteArray bytes;
-    for (int number = 0; number < 50'000; ++number)
-        bytes += QByteArray::number(number);
-    return bytes;
+    return contentsOf(tinyModelFile());
+}
+
+QByteArray folderFile(const QString& name) {
+    return contentsOf(tinyModelFolder() + u'/' + name);
 }
 
 QByteArray listingOf(const QString& file, qint64 bytes) {
@@ -65,10 +66,10 @@ class LibraryTest : public QObject, LibraryFixture {
     }
 
     void startAndHang() {
-        hub_->hangAfter = 100'000;
+        hub_->hangAt = 100'000;
         catalogue()->download(starter);
         WAIT_UNTIL(partialBytes() == 100'000);
-        hub_->hangAfter = -1;
+        hub_->hangAt = -1;
     }
 
     void removeAndSettle(const std::function<void()>& remove) {
@@ -87,9 +88,9 @@ private slots:
                        {"mmproj-Q4_K_M.gguf", "a projector"},
                        {"old/Qwen-Q4_K_M.gguf", "in a subfolder"},
                        {"README.md", "words"},
-                       {"config.json", "{}"},
-                       {"tokenizer.json", "[]"},
-                       {"model.safetensors", weights()}};
+                       {"config.json", folderFile("config.json")},
+                       {"tokenizer.json", folderFile("tokenizer.json")},
+                       {"model.safetensors", folderFile("model.safetensors")}};
     }
 
     void cleanup() { library_.reset(); }
@@ -119,8 +120,8 @@ private slots:
     }
 
     void knowsWhichQuantizationsRun() {
-        for (const char* name :
-             {"Q4_K_M", "UD-Q4_K_XL", "Q6_K", "Q8_0", "IQ4_XS", "FP16", "BF16", "MXFP4_MOE", "safetensors"})
+        for (const char* name : {"Q4_K_M", "UD-Q4_K_XL", "Q6_K", "Q8_0", "IQ4_XS", "FP16", "BF16", "MXFP4_MOE",
+                                 "safetensors", "UD-Q8_K_XL", "Q4_K_M_HQ", "Q4_KM"})
             QVERIFY2(canDecode(name), name);
         for (const char* name : {"IQ2_M", "UD-IQ1_S", "IQ3_XXS", "TQ1_0", "Q4_0_4_4", "NVFP4"})
             QVERIFY2(!canDecode(name), name);
@@ -145,6 +146,8 @@ private slots:
         QCOMPARE(contentsOf(role(OfferList::Path)), weights());
         QCOMPARE(catalogue()->downloads()->progress(), 1.0);
         const QString repository = starterRepository;
+        QCOMPARE(hub_->weightBytesSent, weights().size());
+        hub_->requests.removeDuplicates();
         QCOMPARE(hub_->requests,
                  (QStringList{"/api/models/" + repository + "/tree/main?recursive=true", "/api/models/" + repository,
                               '/' + repository + "/resolve/main/" + starterFile, "/storage/" + QString(starterFile)}));
@@ -158,7 +161,7 @@ private slots:
         settle();
         const QDir model(role(OfferList::Path, quickTry));
         QCOMPARE(model.entryList(QDir::Files), (QStringList{"config.json", "model.safetensors", "tokenizer.json"}));
-        QCOMPARE(contentsOf(model.filePath("model.safetensors")), weights());
+        QCOMPARE(contentsOf(model.filePath("model.safetensors")), folderFile("model.safetensors"));
         restart();
         QCOMPARE(role(OfferList::Path, quickTry), model.path());
         QCOMPARE(role(OfferList::Phase).toInt(), Downloads::Finished);
@@ -198,6 +201,9 @@ private slots:
         QVERIFY(!column(variants(), OfferList::Name).contains("F16"));
         variants()->download(0);
         settle();
+        VERIFY_MENTIONS(column(variants(), OfferList::Warning).value(0), "is not a model");
+        variants()->download(0);
+        settle();
         const QFileInfo first(column(variants(), OfferList::Path).value(0));
         QCOMPARE(first.fileName(), parts[0]);
         QCOMPARE(contentsOf(first.dir().filePath(parts[1])), parts[1].toUtf8());
@@ -235,6 +241,39 @@ private slots:
         QCOMPARE(role(OfferList::Phase, row).toInt(), Downloads::Finished);
     }
 
+    void overrulingOneWarningDoesNotSilenceTheHeaders() {
+        hub_->files[starterFile] = referenceFile("unknown-type.gguf");
+        catalogue()->downloads()->start(catalogue()->modelAt(starter), true);
+        settle();
+        VERIFY_MENTIONS(role(OfferList::Warning), "IQ2_XXS");
+        QCOMPARE(role(OfferList::Phase).toInt(), Downloads::Absent);
+        download();
+        QCOMPARE(role(OfferList::Phase).toInt(), Downloads::Finished);
+    }
+
+    void aWaitIsShownAndCanBeLeft() {
+        const MockHub::Refusal busy{429, "Retry-After: 300"};
+        hub_->weightRefusals = {busy};
+        catalogue()->download(starter);
+        WAIT_UNTIL(catalogue()->progressText().endsWith("s: the hub is busy (HTTP 429)"));
+        catalogue()->pause(starter);
+        settle();
+        QCOMPARE(role(OfferList::Problem), "");
+
+        hub_->listingRefusals = {busy};
+        library_->hub()->find("qwen");
+        WAIT_UNTIL(library_->hub()->wait().startsWith("Trying again in"));
+        library_->hub()->goBack();
+        QVERIFY(!library_->hub()->isBusy() && library_->hub()->wait().isEmpty());
+
+        // Quitting.
+        hub_->weightRefusals = {busy};
+        catalogue()->download(starter);
+        WAIT_UNTIL(catalogue()->progressText().startsWith("Trying again in"));
+        restart();
+        WAIT_UNTIL(QDir(library_->downloadFolder()).isEmpty());
+    }
+
     void goesOnByItselfAfterABreak_data() {
         QTest::addColumn<bool>("ignoreRanges");
         QTest::newRow("with a range") << false;
@@ -247,7 +286,7 @@ private slots:
         hub_->ignoreRanges = ignoreRanges;
         hub_->hangUp();
         settle();
-        QCOMPARE(hub_->weightOffsets, (QList<qint64>{0, 100'000}));
+        QCOMPARE(hub_->weightOffsets.last(), 100'000);
         QCOMPARE(contentsOf(role(OfferList::Path)), weights());
         QCOMPARE(catalogue()->downloads()->progress(), 1.0);
     }
@@ -271,7 +310,7 @@ private slots:
         QCOMPARE(role(OfferList::Problem), "");
         QCOMPARE(role(OfferList::Phase).toInt(), Downloads::Paused);
         QCOMPARE(partialBytes(), 100'000);
-        QCOMPARE(role(OfferList::Size), "100 kB of 239 kB");
+        QCOMPARE(role(OfferList::Size), "100 kB of 209 kB");
         removeAndSettle([this] { library_->removeUnfinished(0); });
         QCOMPARE(library_->unfinished()->rowCount(), 0);
         QVERIFY(QDir(library_->downloadFolder()).isEmpty());
@@ -283,16 +322,16 @@ private slots:
         QCOMPARE(column(library_->unfinished(), OfferList::Name), QStringList{starterRepository + QString(":Q4_K_M")});
         library_->unfinished()->download(0);
         settle();
-        QCOMPARE(hub_->weightOffsets, (QList<qint64>{0, 100'000}));
+        QCOMPARE(hub_->weightOffsets.last(), 100'000);
         QCOMPARE(contentsOf(role(OfferList::Path)), weights());
     }
 
     void startsAgainIfTheFileHasChanged() {
         startAndHang();
         restart();
-        hub_->files[starterFile].prepend("new");
+        hub_->files[starterFile].append("new");
         download();
-        QCOMPARE(contentsOf(role(OfferList::Path)), "new" + weights());
+        QCOMPARE(contentsOf(role(OfferList::Path)), weights() + "new");
         QCOMPARE(QFileInfo(role(OfferList::Path)).dir().entryList(QDir::Files), QStringList{starterFile});
     }
 
@@ -319,7 +358,7 @@ private slots:
         row("sign-in page", [](MockHub& hub) { hub.listing = "<html>Welcome to the hotel</html>"; });
         row("neither GGUF nor safetensors", [](MockHub& hub) { hub.listing = listingOf("pytorch_model.bin", 9); });
         row("no Q4_K_M weights. It has Q8_0.", [](MockHub& hub) { hub.listing = listingOf("a.q8_0.gguf", 9); });
-        row("hash is wrong", [](MockHub& hub) { hub.wrongBytes = weights().replace(9, 1, "x"); });
+        row("hash is wrong", [](MockHub& hub) { hub.wrongBytes = weights().replace(99'999, 4, "xxxx"); });
         row("than it had listed", [](MockHub& hub) { hub.wrongBytes = weights() + "x"; });
         row("cut short", [](MockHub& hub) { hub.wrongBytes = weights().left(10); });
         row("in a circle", [](MockHub& hub) { hub.redirectTo = starterFile; });
@@ -365,7 +404,7 @@ private slots:
         VERIFY_MENTIONS(role(OfferList::Problem), "If the disk is full");
         QCOMPARE(localNames(), QStringList());
         download();
-        QCOMPARE(hub_->weightOffsets, (QList<qint64>{0, 100'000}));
+        QCOMPARE(hub_->weightOffsets.last(), 100'000);
         QCOMPARE(contentsOf(role(OfferList::Path)), weights());
     }
 
@@ -375,7 +414,7 @@ private slots:
         restart();
         download();
         QCOMPARE(contentsOf(role(OfferList::Path)), weights());
-        QCOMPARE(hub_->hubTokens, QStringList(3, "hf_secret"));
+        QCOMPARE(hub_->hubTokens, QStringList(4, "hf_secret"));
         QCOMPARE(hub_->storageTokens, QStringList());
 
         const QFile stored(QStandardPaths::locate(QStandardPaths::AppConfigLocation, "hub-token"));

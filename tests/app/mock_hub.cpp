@@ -4,6 +4,7 @@
 #include <QJsonDocument>
 #include <QRegularExpression>
 #include <QTcpSocket>
+#include <QTimer>
 #include <QUrlQuery>
 
 namespace parlor::test {
@@ -27,6 +28,11 @@ void send(QTcpSocket& socket, int status, const QByteArray& body, const QString&
     sendHead(socket, status, body.size(), more);
     socket.write(body);
     socket.disconnectFromHost();
+}
+
+void sendNext(QTcpSocket& socket, QList<MockHub::Refusal>& refusals) {
+    const MockHub::Refusal refusal = refusals.takeFirst();
+    send(socket, refusal.status, "<html>No</html>", refusal.headers.isEmpty() ? QString() : refusal.headers + "\r\n");
 }
 
 QString tokenIn(const QString& request) {
@@ -59,6 +65,12 @@ void MockHub::hangUp() {
         socket->close();
 }
 
+void MockHub::goDownFor(std::chrono::milliseconds time) {
+    QTimer::singleShot(time, this, [this, port = serverPort()] { listen(QHostAddress::LocalHost, port); });
+    close();
+    hangUp();
+}
+
 void MockHub::serve(QTcpServer& server, QStringList& tokens) {
     server.listen(QHostAddress::LocalHost);
     connect(&server, &QTcpServer::newConnection, this, [this, &server, &tokens] {
@@ -80,6 +92,8 @@ void MockHub::answer(QTcpSocket& socket, const QString& request) {
     const QString path = url.path();
     if (request.startsWith("CONNECT"))
         send(socket, 502, "No tunnels");
+    else if (path.startsWith("/api/models") && !listingRefusals.isEmpty())
+        sendNext(socket, listingRefusals);
     else if (path == "/api/models")
         send(socket, listingStatus, QJsonDocument(searchResults).toJson());
     else if (path.startsWith("/api/models/") && path.contains("/tree/"))
@@ -123,21 +137,25 @@ void MockHub::sendFile(QTcpSocket& socket, const QString& name, const QString& r
 }
 
 void MockHub::sendWeights(QTcpSocket& socket, const QString& name, const QString& request) {
-    const qint64 asked = QRegularExpression(R"((?i)range: bytes=(\d+)-)").match(request).captured(1).toLongLong();
-    weightOffsets << asked;
-    if (status != 200) {
-        send(socket, status, "Refused");
+    const auto range = QRegularExpression(R"((?i)range: bytes=(\d+)-(\d*))").match(request);
+    weightOffsets << range.captured(1).toLongLong();
+    if (status != 200)
+        weightRefusals << Refusal{status};
+    if (!weightRefusals.isEmpty()) {
+        sendNext(socket, weightRefusals);
         return;
     }
-    const qint64 start = ignoreRanges ? 0 : asked;
     const QByteArray whole = wrongBytes.isEmpty() ? files[name] : wrongBytes;
-    const QByteArray body = whole.mid(start);
-    const QString range =
-        QString("Content-Range: bytes %1-%2/%3\r\n").arg(start).arg(whole.size() - 1).arg(whole.size());
-    sendHead(socket, start > 0 ? 206 : 200, body.size(), start > 0 ? range : QString());
-    const QByteArray arrives = cutAt < 0 ? body : whole.left(cutAt).mid(start);
-    socket.write(hangAfter < 0 ? arrives : arrives.left(hangAfter));
-    if (hangAfter < 0)
+    const bool isPart = range.hasMatch() && !ignoreRanges;
+    const qint64 start = isPart ? weightOffsets.last() : 0;
+    const QByteArray upToEnd =
+        isPart && range.capturedLength(2) > 0 ? whole.left(range.captured(2).toLongLong() + 1) : whole;
+    const QString part =
+        QString("Content-Range: bytes %1-%2/%3\r\n").arg(start).arg(upToEnd.size() - 1).arg(whole.size());
+    sendHead(socket, isPart ? 206 : 200, upToEnd.mid(start).size(), isPart ? part : QString());
+    const bool hangs = hangAt >= 0 && hangAt < upToEnd.size();
+    weightBytesSent += socket.write(upToEnd.left(hangs ? hangAt : cutAt < 0 ? whole.size() : cutAt).mid(start));
+    if (!hangs)
         socket.disconnectFromHost();
 }
 

@@ -5,6 +5,8 @@
 #include <QMap>
 #include <QTcpServer>
 
+#include <chrono>
+
 namespace parlor::test {
 
 /// A hub on the loopback interface that serves the same files for every repository. Like the real one, it lists
@@ -15,6 +17,8 @@ public:
 
     QString endpoint() const;
     void hangUp();
+    /// Breaks every connection, and takes no new one for that long.
+    void goDownFor(std::chrono::milliseconds time);
 
     QMap<QString, QByteArray> files; ///< By path.
     QJsonObject description;
@@ -22,21 +26,30 @@ public:
     qsizetype pageSize = 1000;
     QByteArray gateToken; ///< If set, weights are refused to any other token.
 
+    /// Answers that are each given once, in place of the right one.
+    struct Refusal {
+        int status;
+        QString headers = {};
+    };
+    QList<Refusal> listingRefusals;
+    QList<Refusal> weightRefusals;
+
     // Faults of the listing and the search.
     int listingStatus = 200;
     QByteArray listing;
     // Faults in the transfer of weights.
     QString redirectTo;
     int status = 200;
-    qsizetype hangAfter = -1; ///< Bytes of each answer.
-    qsizetype cutAt = -1;     ///< The place in the file past which the connection always breaks.
+    qsizetype hangAt = -1; ///< The place in the file at which an answer falls silent.
+    qsizetype cutAt = -1;  ///< The place in the file past which the connection always breaks.
     bool ignoreRanges = false;
     QByteArray wrongBytes;
 
     QStringList requests;        ///< Each one's target, as it was sent.
     QList<qint64> weightOffsets; ///< Where each transfer of weights was asked to start.
-    QStringList hubTokens;       ///< The tokens that reached the hub.
-    QStringList storageTokens;   ///< And those that reached the other server.
+    qint64 weightBytesSent = 0;
+    QStringList hubTokens;     ///< The tokens that reached the hub.
+    QStringList storageTokens; ///< And those that reached the other server.
 
 private:
     void serve(QTcpServer& server, QStringList& tokens);

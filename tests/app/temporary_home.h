@@ -15,9 +15,11 @@ public:
 
     static void adopt(const QString& folder) {
         for (const char* variable : {"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE",
-                                     "HUGGINGFACE_HUB_CACHE", "HF_TOKEN", "LLAMA_CACHE", "http_proxy", "https_proxy",
-                                     "no_proxy", "XDG_CURRENT_DESKTOP", "DESKTOP_SESSION"})
+                                     "HUGGINGFACE_HUB_CACHE", "HF_TOKEN", "HUGGING_FACE_HUB_TOKEN", "HF_TOKEN_PATH",
+                                     "HF_HUB_DISABLE_IMPLICIT_TOKEN", "HF_HUB_DOWNLOAD_TIMEOUT", "LLAMA_CACHE",
+                                     "http_proxy", "https_proxy", "no_proxy", "XDG_CURRENT_DESKTOP", "DESKTOP_SESSION"})
             qunsetenv(variable);
+        qputenv("PARLOR_HUB_PATIENCE", "0.06");
         qputenv("HOME", folder.toUtf8());
         qputenv("OLLAMA_MODELS", folder.toUtf8() + "/.ollama/models");
     }

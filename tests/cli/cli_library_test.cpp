@@ -5,6 +5,8 @@
 #include <QJsonDocument>
 #include <QProcess>
 
+#include <csignal>
+
 using namespace parlor::test;
 
 /// parlor-cli pull, list and rm from outside, against a hub in this process.
@@ -16,13 +18,20 @@ class CliLibraryTest : public QObject {
     QString out_;
     QString err_;
 
-    /// Returns the exit status.
-    int cli(const QStringList& arguments) {
+    /// Returns the exit status. Ctrl+C is pressed once `interrupts` holds.
+    int cli(const QStringList& arguments, const std::function<bool()>& interrupts = nullptr) {
         QProcess process;
         process.start(PARLOR_CLI, arguments);
+        err_.clear();
+        const auto isTime = [&] {
+            err_ += process.readAllStandardError();
+            return interrupts() || process.state() == QProcess::NotRunning;
+        };
+        if (interrupts && QTest::qWaitFor(isTime, patienceMs) && process.processId() > 0)
+            kill(static_cast<pid_t>(process.processId()), SIGINT);
         const bool ended = QTest::qWaitFor([&] { return process.state() == QProcess::NotRunning; }, patienceMs);
         out_ = process.readAllStandardOutput();
-        err_ = process.readAllStandardError();
+        err_ += process.readAllStandardError();
         return ended && process.exitStatus() == QProcess::NormalExit ? process.exitCode() : -1;
     }
 
@@ -43,8 +52,8 @@ private slots:
         QCOMPARE(contentsOf(path), contentsOf(tinyModelFile()));
         QCOMPARE(cli({"pull", "a/Tiny:q4_k_m", "--json"}), 0);
         QCOMPARE(json().object(), (QJsonObject{{"name", "a/Tiny:Q4_K_M"}, {"path", path}}));
-        QCOMPARE(hub_->weightOffsets.size(), 1);
-        QCOMPARE(cli({"pull", "a/Tiny:Q8_0"}), 0);
+        QCOMPARE(hub_->weightBytesSent, contentsOf(path).size());
+        QCOMPARE(cli({"pull", "a/Tiny:Q8_0", "--force"}), 0);
 
         hub_->requests.clear();
         QCOMPARE(cli({"list", "--json"}), 0);
@@ -81,8 +90,38 @@ private slots:
         QCOMPARE(out_, "[]\n");
         VERIFY_MENTIONS(err_, "a/Tiny:Q4_K_M is unfinished");
         hub_->cutAt = -1;
+        hub_->weightOffsets.clear();
         QCOMPARE(cli({"pull", "a/Tiny"}), 0);
-        QCOMPARE(hub_->weightOffsets.last(), 5000);
+        QCOMPARE(hub_->weightOffsets.first(), 5000);
+    }
+
+    void controlCEndsAPullOrItsWaitWithStatus130() {
+        hub_->cutAt = 100'000;
+        qputenv("PARLOR_HUB_PATIENCE", "6000");
+        QCOMPARE(cli({"pull", "a/Tiny"}, [this] { return err_.contains("Trying again in 100 s: no connection"); }),
+                 130);
+        QCOMPARE(out_, "");
+        hub_->hangAt = std::exchange(hub_->cutAt, -1);
+        hub_->weightOffsets.clear();
+        QCOMPARE(cli({"pull", "a/Tiny", "--json"}, [this] { return !hub_->weightOffsets.isEmpty(); }), 130);
+        QCOMPARE(out_, "");
+        hub_->hangAt = -1;
+        QCOMPARE(cli({"pull", "a/Tiny"}), 0);
+        QCOMPARE(hub_->weightOffsets, QList<qint64>(2, 100'000));
+    }
+
+    void aPublishersNameIsPulledAndDeletedByItsQuantization() {
+        hub_->files = {{"Tiny-UD-Q4_K_M.gguf", contentsOf(tinyModelFile())}, {"mtp-Tiny-Q4_K_M.gguf", "a head"}};
+        QCOMPARE(cli({"pull", "a/Tiny:Q4_K_M"}), 0);
+        VERIFY_MENTIONS(out_, "/Tiny-UD-Q4_K_M.gguf");
+        QCOMPARE(cli({"rm", "a/Tiny:Q4_K_M"}), 0);
+    }
+
+    void aHiddenTypeIsRefusedUnlessForced() {
+        hub_->files["Tiny-Q4_K_M.gguf"] = referenceFile("unknown-type.gguf");
+        QCOMPARE(cli({"pull", "a/Tiny"}), 1);
+        VERIFY_MENTIONS(err_, "IQ2_XXS");
+        QCOMPARE(cli({"pull", "a/Tiny", "--force"}), 0);
     }
 
     void warnsOfAModelTenTimesTheMemory() {

@@ -249,7 +249,7 @@ private slots:
         add("generate model --messages messages.json --template bad", "{% if %}", "template bad:");
         add("generate model --prompt a --context 1000000000 --kv f32", "", "Choose a shorter context");
         add("logits model --tokens bad --out out.npy", "[301]", "bad: the token 301 is outside");
-        add("logits model --tokens tokens.json --out none/out.npy", "", "none/out.npy cannot be written");
+        add("logits model --tokens tokens.json --out none/out.npy", "", "none/out.npy could not be written");
         add("logits model --tokens tokens.json --out /dev/full", "", "No space left");
         add("tokenize model bad", "caf\xE9", "bad: ");
         add("perplexity model -", "a", "Standard input is too short");

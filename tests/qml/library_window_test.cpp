@@ -127,6 +127,20 @@ private slots:
         VERIFY_MENTIONS(models().problem(), "HTTP 429");
     }
 
+    void aTokenThatCannotBeSavedStaysInItsField() {
+        home_->put(".cache/huggingface/token", "hf_login");
+        QVERIFY(QDir(home_->path()).mkpath(".config/parlor/hub-token"));
+        launch();
+        click("modelButton");
+        click("Folders and token");
+        VERIFY_MENTIONS(item("hubToken")->property("placeholderText").toString(), "hf auth login");
+        click("hubToken");
+        sendKeys("hf_secret");
+        press(Qt::Key_Return);
+        VERIFY_MENTIONS(library().property("problem").toString(), "hub-token could not be written");
+        QCOMPARE(item("hubToken")->property("text"), "hf_secret");
+    }
+
     void setsTheFoldersAndTheToken() {
         home_->putModel("mine/a.gguf");
         QVERIFY(QDir(home_->path()).mkdir("big"));

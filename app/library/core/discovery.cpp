@@ -1,7 +1,7 @@
 #include "app/library/core/discovery.h"
 
+#include "app/library/core/helper_files.h"
 #include "app/library/core/support.h"
-#include "app/library/core/variants.h"
 #include "engine/formats/listing.h"
 
 #include <QDateTime>
@@ -118,7 +118,8 @@ private:
         QMap<QString, QFileInfoList> sets;
         for (const QFileInfo& file : folder.entryInfoList({"*.gguf"}, QDir::Files, QDir::Name)) {
             const auto first = splitPart(file.filesystemFilePath(), 1).value_or(file.filesystemFilePath());
-            if (!namesAnAccessory(file.fileName()))
+            // A download of Parlor's must stay in sight, or it could not be deleted.
+            if (!namesAHelper(file.fileName()) || (download && download->files.contains(file.fileName())))
                 sets[QFileInfo(first).fileName()] << file;
         }
         for (const QFileInfoList& parts : std::as_const(sets)) {

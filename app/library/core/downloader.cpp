@@ -1,8 +1,12 @@
 #include "app/library/core/downloader.h"
 
+#include "app/library/core/header_check.h"
+#include "app/library/core/helper_files.h"
 #include "app/library/core/own_downloads.h"
 #include "app/library/core/prospects.h"
 #include "app/library/core/support.h"
+#include "app/storage/saving.h"
+#include "engine/base/replace_file.h"
 
 #include <QCoreApplication>
 #include <QCoro/QCoroFuture>
@@ -12,13 +16,21 @@
 #include <QLockFile>
 #include <QtConcurrentRun>
 
+#include <spdlog/spdlog.h>
+
 #include <cmath>
 
 namespace parlor::app {
 namespace {
 
 constexpr qint64 chunkBytes = 4 << 20;
+/// Doubled until a header is whole. Most of one is the vocabulary, which takes up to some megabytes.
+constexpr qint64 firstHeaderBytes = 64 << 10;
 constexpr int speedWindowMs = 2000;
+
+struct Download {
+    Q_DECLARE_TR_FUNCTIONS(Download)
+};
 
 QByteArray hashOf(const QString& path, const HubFile& expected, const std::stop_token& stop) {
     const bool isBlob = expected.kind == HubFile::Hash::GitBlob;
@@ -26,11 +38,41 @@ QByteArray hashOf(const QString& path, const HubFile& expected, const std::stop_
     if (isBlob)
         hash.addData(QByteArray("blob " + QByteArray::number(expected.size) + '\0'));
     QFile file(path);
-    if (!file.open(QIODevice::ReadOnly))
-        return {};
-    for (QByteArray chunk; !stop.stop_requested() && !(chunk = file.read(chunkBytes)).isEmpty();)
-        hash.addData(chunk);
+    if (file.open(QIODevice::ReadOnly))
+        for (QByteArray chunk; !stop.stop_requested() && !(chunk = file.read(chunkBytes)).isEmpty();)
+            hash.addData(chunk);
+    if (file.error() != QFile::NoError)
+        refuse(Download::tr("%1 cannot be read: %2.").arg(path, file.errorString()));
+    throwIfStopped(stop);
     return hash.result().toHex();
+}
+
+/// Returns once the file is right and on the disk, or else with the problem. Only a damaged file is deleted.
+QString checkAndSync(const QString& path, const HubFile& expected, const std::stop_token& stop) try {
+    if (hashOf(path, expected, stop) != expected.hash) {
+        QFile::remove(path);
+        return Download::tr("%1 was damaged on the way (its hash is wrong), and has been deleted. Try again.")
+            .arg(expected.name());
+    }
+    syncToDisk(pathOf(path));
+    return {};
+} catch (const Error& error) {
+    return QString::fromUtf8(error.what());
+}
+
+/// A check that cannot be made is no reason against the model.
+Verdict judge(const QList<FileStart>& starts) try { return verdictOnHeaders(starts); } catch (const Error& error) {
+    spdlog::warn("The model cannot be checked before its download. {}", error.what());
+    return {};
+}
+
+/// Not QFile's, which falls back on a copy that is never synced.
+void renameOrRefuse(const QString& from, const QString& to) {
+    std::error_code error;
+    std::filesystem::rename(pathOf(from), pathOf(to), error);
+    if (error)
+        refuse(Download::tr("The download could not be moved to %1: %2. What has arrived is kept.")
+                   .arg(to, QString::fromStdString(error.message())));
 }
 
 /// One variant's way from the hub to its folder.
@@ -50,45 +92,62 @@ public:
     QString finishedPath() const {
         const auto receipt = readReceipt(folder_);
         const auto exists = [this](const QString& name) { return QDir(folder_).exists(name); };
-        return receipt && !receipt->files.isEmpty() && std::ranges::all_of(receipt->files, exists)
-                   ? receipt->modelPath()
-                   : QString();
+        if (!receipt || receipt->files.isEmpty() || !std::ranges::all_of(receipt->files, exists))
+            return {};
+        // An earlier release may have taken a helper file for this variant.
+        const bool isHelper = !stage_.files.contains(receipt->files.first()) &&
+                              (namesAHelper(receipt->files.first()) || holdsAHelper(receipt->modelPath()));
+        return isHelper ? QString() : receipt->modelPath();
     }
 
-    QCoro::Task<> run() {
-        clearTheWay();
+    /// If the engine refuses the headers, this ends there with its verdict.
+    QCoro::Task<Verdict> run(bool checksHeaders) {
+        refuseOtherFiles();
         if (!QDir().mkpath(stage_.folder))
             refuse(tr("The folder %1 could not be made. Choose another for downloads.").arg(stage_.folder));
         auto lock = lockDownload(folder_);
+        const bool resumes = stagedBytes() > 0;
+        Verdict verdict;
         try {
             prepare();
-            for (const HubFile& file : files_) {
-                co_await fetch(file);
-                co_await verify(file);
+            if (checksHeaders)
+                verdict = co_await judgeHeaders();
+            if (verdict.runs()) {
+                for (const HubFile& file : files_) {
+                    co_await fetch(file, std::nullopt);
+                    co_await verify(file);
+                }
+                install();
             }
-            install();
         } catch (const Error&) {
             lock.reset();
             if (stagedBytes() == 0)
                 deleteDownload(stage_);
             throw;
         }
+        lock.reset();
+        if (!verdict.runs() && !resumes)
+            deleteDownload(stage_);
+        co_return verdict;
     }
 
 private:
-    /// Before the transfer rather than after it. Only what is left of a download of Parlor's is deleted.
-    void clearTheWay() const {
-        if (const auto remains = readReceipt(folder_))
-            deleteDownload(*remains);
-        if (QFileInfo::exists(folder_) && !QDir().rmdir(folder_))
+    void refuseOtherFiles() const {
+        if (holdsOtherFiles(folder_))
             refuse(tr("%1 holds files that Parlor did not download. Move them, or choose another folder for downloads.")
                        .arg(folder_));
     }
 
     void prepare() {
-        QFileInfoList stale = QDir(stage_.folder).entryInfoList(stage_.files + QStringList{"*.part"}, QDir::Files);
-        for (const HubFile& file : files_)
+        QFileInfoList stale = QDir(stage_.folder).entryInfoList({"*.part"}, QDir::Files);
+        for (const QString& name : readReceipt(stage_.folder).value_or(OwnDownload()).files)
+            stale << QFileInfo(QDir(stage_.folder), name);
+        for (const HubFile& file : files_) {
+            // A failure between the last renames leaves whole files under their own names.
+            if (const QFileInfo whole(wholeOf(file)); whole.exists() && whole.size() == file.size)
+                renameOrRefuse(wholeOf(file), partOf(file));
             stale.removeAll(QFileInfo(partOf(file)));
+        }
         for (const QFileInfo& file : stale)
             QFile::remove(file.filePath());
         progress_ = {.received = stagedBytes(), .total = stage_.bytes};
@@ -104,55 +163,92 @@ private:
         report(0);
     }
 
-    /// After a break it goes on by itself, for as long as each try gets further.
-    QCoro::Task<> fetch(HubFile file) {
+    /// What this fetches is the start of the download, and is not fetched again.
+    QCoro::Task<Verdict> judgeHeaders() {
+        QList<FileStart> starts;
+        for (const HubFile& file : files_) {
+            starts << FileStart{file, partOf(file)};
+            qint64 end = firstHeaderBytes;
+            do {
+                const auto limit = hasHeader(file) ? std::optional(std::min(end, file.size)) : std::nullopt;
+                co_await fetch(file, limit);
+                end *= 2;
+            } while (!showsEnough(starts.last()));
+        }
+        const QFuture<Verdict> judging = QtConcurrent::run(judge, starts);
+        const Verdict verdict = co_await judging;
+        throwIfStopped(request_.stop);
+        co_return verdict;
+    }
+
+    /// After a try that got further the next follows at once, and after any other it waits.
+    QCoro::Task<> fetch(HubFile file, std::optional<qint64> end) {
         QFile part(partOf(file));
         if (!part.open(QIODevice::Append | QIODevice::Unbuffered))
             refuse(writeError(part));
         const HubClient::Sink sink = [&](qint64 offset, const QByteArray& bytes) { write(file, part, offset, bytes); };
-        while (part.size() < file.size) {
-            const qint64 from = part.size();
-            QString cause = tr("%1 arrived cut short. Try again.").arg(file.name());
+        Patience patience([this](const QString& wait) { reportWait(wait); }, request_.stop);
+        while (part.size() < end.value_or(file.size)) {
+            const ByteRange range{part.size(), end};
+            PassingFault fault(tr("%1 arrived cut short. Try again.").arg(file.name()), tr("the file was cut short"));
             try {
-                co_await hub_.fetch(request_.model, file, from, sink, request_.stop);
-            } catch (const ConnectionLost& lost) {
-                cause = QString::fromUtf8(lost.what());
+                co_await hub_.fetch(request_.model, file, range, sink, request_.stop);
+            } catch (const PassingFault& passing) {
+                fault = passing;
             }
-            if (part.size() <= from && part.size() < file.size)
-                refuse(stagedBytes() > 0 ? tr("%1 What has arrived is kept.").arg(cause) : cause);
+            if (part.size() > range.from) {
+                patience.renew();
+                continue;
+            }
+            try {
+                auto waiting = patience.waitOut(fault);
+                co_await waiting;
+            } catch (const Error& error) {
+                throwIfStopped(request_.stop);
+                refuse(stagedBytes() > 0 ? tr("%1 What has arrived is kept.").arg(error.what()) : error.what());
+            }
         }
     }
 
     void write(const HubFile& file, QFile& part, qint64 offset, const QByteArray& bytes) {
-        if (offset < part.size()) {
-            progress_.received -= part.size() - offset;
-            part.resize(offset);
-        }
+        const qint64 known = part.size() - offset;
+        if (known < 0)
+            refuse(tr("The hub sent another part of %1 than was asked for. Try again.").arg(file.name()));
         if (offset + bytes.size() > file.size)
             refuse(tr("The hub sent more of %1 than it had listed. Try again.").arg(file.name()));
-        if (part.write(bytes) != bytes.size() || part.error() != QFile::NoError)
+        // A server that ignores ranges starts again, and may not get as far this time.
+        const QByteArray fresh = bytes.mid(known);
+        if (part.write(fresh) != fresh.size() || part.error() != QFile::NoError)
             refuse(writeError(part));
-        report(bytes.size());
+        report(fresh.size());
     }
 
     QCoro::Task<> verify(HubFile file) {
         report(0, true);
-        const QFuture<QByteArray> hashing = QtConcurrent::run(hashOf, partOf(file), file, request_.stop);
-        const QByteArray hash = co_await hashing;
+        const QFuture<QString> checking = QtConcurrent::run(checkAndSync, partOf(file), file, request_.stop);
+        const QString problem = co_await checking;
         throwIfStopped(request_.stop);
-        if (hash != file.hash) {
-            QFile::remove(partOf(file));
-            refuse(
-                tr("%1 was damaged on the way (its hash is wrong), and has been deleted. Try again.").arg(file.name()));
-        }
+        if (!problem.isEmpty())
+            refuse(problem);
     }
 
+    /// What is left of an earlier download goes only now that the new one is whole.
     void install() const {
-        const auto rename = [this](const HubFile& file) {
-            return QFile::rename(partOf(file), stage_.folder + u'/' + file.name());
-        };
-        if (!std::ranges::all_of(files_, rename) || !QDir().rename(stage_.folder, folder_))
-            refuse(tr("The download could not be moved to %1.").arg(folder_));
+        refuseOtherFiles();
+        for (const HubFile& file : files_)
+            renameOrRefuse(partOf(file), wholeOf(file));
+        syncToDisk(pathOf(stage_.folder));
+        if (const auto remains = readReceipt(folder_))
+            deleteFilesOf(*remains);
+        renameOrRefuse(stage_.folder, folder_);
+        syncToDisk(pathOf(folder_).parent_path());
+    }
+
+    void reportWait(const QString& wait) {
+        progress_.wait = wait;
+        progress_.bytesPerSecond = 0;
+        window_.invalidate();
+        report(0);
     }
 
     void report(qint64 moreBytes, bool checking = false) {
@@ -178,14 +274,14 @@ private:
     qint64 stagedBytes() const {
         qint64 sum = 0;
         for (const HubFile& file : files_)
-            sum += QFileInfo(partOf(file)).size();
+            sum += QFileInfo(partOf(file)).size() + QFileInfo(wholeOf(file)).size();
         return sum;
     }
 
+    QString wholeOf(const HubFile& file) const { return stage_.folder + u'/' + file.name(); }
+
     /// The hash is in the name, so that a file that has changed on the hub is never resumed.
-    QString partOf(const HubFile& file) const {
-        return stage_.folder + u'/' + file.name() + u'.' + file.hash.left(16) + ".part";
-    }
+    QString partOf(const HubFile& file) const { return wholeOf(file) + u'.' + file.hash.left(16) + ".part"; }
 
     HubClient& hub_;
     DownloadRequest request_;
@@ -205,7 +301,33 @@ Variant chosenVariant(const Repository& repository, const HubModel& model) {
     QStringList names;
     for (const Variant& variant : repository.variants)
         names << variant.name;
-    refuse(Transfer::tr("%1 has no %2 weights. It has %3.").arg(model.repository, model.variant, names.join(", ")));
+    refuse(Download::tr("%1 has no %2 weights. It has %3.").arg(model.repository, model.variant, names.join(", ")));
+}
+
+/// Fills in the result. Returns false if the variant turns out to be no model at all.
+QCoro::Task<bool> tryVariant(HubClient* hub, DownloadRequest request, Variant variant, QJsonObject description,
+                             DownloadResult* result) {
+    request.model.variant = variant.name;
+    *result = {request.model};
+    Transfer transfer(*hub, request, variant);
+    if (transfer.finishedPath().isEmpty()) {
+        if (request.overruled < Check::Listing)
+            result->warning = warningFor(variant.name, variant.bytes(), description);
+        if (!result->warning.isEmpty()) {
+            result->warnedBy = Check::Listing;
+            co_return true;
+        }
+        // Whoever has heard that it will not run need not hear it twice.
+        const bool checksHeaders = request.overruled < Check::Header && obstacleTo(variant.name, description).isEmpty();
+        const Verdict verdict = co_await transfer.run(checksHeaders);
+        if (!verdict.runs()) {
+            result->warning = verdict.problem;
+            result->warnedBy = Check::Header;
+            co_return !verdict.isAccessory;
+        }
+    }
+    result->path = transfer.finishedPath();
+    co_return true;
 }
 
 } // namespace
@@ -215,34 +337,36 @@ double DownloadProgress::fraction() const {
 }
 
 QString DownloadProgress::describe() const {
+    if (!wait.isEmpty())
+        return wait;
     if (total == 0)
-        return Transfer::tr("Connecting…");
+        return Download::tr("Connecting…");
     if (checking)
-        return Transfer::tr("Checking…");
-    QString amount = Transfer::tr("%1 of %2").arg(describeSize(received), describeSize(total));
+        return Download::tr("Checking…");
+    QString amount = Download::tr("%1 of %2").arg(describeSize(received), describeSize(total));
     if (bytesPerSecond < 1)
         return amount;
     const double seconds = std::ceil(static_cast<double>(total - received) / bytesPerSecond);
-    const QString left = seconds < 90 ? Transfer::tr("%L1 s left").arg(seconds, 0, 'f', 0)
-                                      : Transfer::tr("%L1 min left").arg(seconds / 60, 0, 'f', 0);
-    return Transfer::tr("%1 · %2/s · %3").arg(amount, describeSize(std::llround(bytesPerSecond)), left);
+    const QString left = seconds < 90 ? Download::tr("%L1 s left").arg(seconds, 0, 'f', 0)
+                                      : Download::tr("%L1 min left").arg(seconds / 60, 0, 'f', 0);
+    return Download::tr("%1 · %2/s · %3").arg(amount, describeSize(std::llround(bytesPerSecond)), left);
 }
 
 QCoro::Task<DownloadResult> download(HubClient* hub, DownloadRequest request) {
     DownloadResult result{request.model};
     try {
-        const Repository repository = co_await hub->describe(request.model, request.stop);
-        const Variant variant = chosenVariant(repository, request.model);
-        result.model.variant = request.model.variant = variant.name;
-
-        Transfer transfer(*hub, request, variant);
-        if (transfer.finishedPath().isEmpty()) {
-            if (!request.despiteWarning)
-                result.warning = warningFor(variant.name, variant.bytes(), repository.description);
-            if (result.warning.isEmpty())
-                co_await transfer.run();
+        const Patience::Listener onWait = [&request](const QString& wait) {
+            if (request.onProgress)
+                request.onProgress({.wait = wait});
+        };
+        Repository repository = co_await hub->describe(request.model, onWait, request.stop);
+        // Where the choice is Parlor's, a helper file that only its header gives away is passed over.
+        for (bool isSettled = false; !isSettled && !repository.variants.isEmpty();) {
+            const Variant variant = chosenVariant(repository, request.model);
+            const bool isModel = co_await tryVariant(hub, request, variant, repository.description, &result);
+            isSettled = isModel || !request.model.variant.isEmpty();
+            repository.variants.removeIf([&variant](const Variant& other) { return other.name == variant.name; });
         }
-        result.path = transfer.finishedPath();
     } catch (const Error& error) {
         if (!request.stop.stop_requested())
             result.error = QString::fromUtf8(error.what());

@@ -28,6 +28,10 @@ QString hubEndpoint() {
     return endpoint.isEmpty() ? "https://huggingface.co" : endpoint;
 }
 
+QString originOf(const QUrl& url) {
+    return url.scheme() + "://" + url.host() + u':' + QString::number(url.port(url.scheme() == "https" ? 443 : 80));
+}
+
 std::optional<HubModel> parseHubModel(const QString& text, const QString& endpoint) {
     const QString site =
         R"((?:(?:https?://)?(?:www\.)?(?:huggingface|hf)\.co/|hf://|)" + QRegularExpression::escape(endpoint) + "/)?";

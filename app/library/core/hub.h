@@ -4,6 +4,8 @@
 
 #include <optional>
 
+class QUrl;
+
 /// How models on the Hugging Face hub are named. Nothing here touches the network.
 namespace parlor::app {
 
@@ -24,6 +26,9 @@ struct HubModel {
 
 /// HF_ENDPOINT, or the public hub.
 QString hubEndpoint();
+
+/// The scheme, host and port, as in "https://huggingface.co:443".
+QString originOf(const QUrl& url);
 
 /// Reads "owner/name", "owner/name:QUANT", or a link to a repository or to one of its files or folders.
 std::optional<HubModel> parseHubModel(const QString& text, const QString& endpoint);

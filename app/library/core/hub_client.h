@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/library/core/hub.h"
+#include "app/library/core/patience.h"
 #include "app/library/core/variants.h"
-#include "engine/base/error.h"
 
 #include <QCoro/QCoroTask>
 #include <QJsonObject>
@@ -12,7 +12,6 @@
 
 class QNetworkAccessManager;
 class QNetworkReply;
-class QUrl;
 
 namespace parlor::app {
 
@@ -29,10 +28,9 @@ struct SearchHit {
     qint64 likes = 0;
 };
 
-/// The connection broke or fell silent, as opposed to the hub's saying no.
-class ConnectionLost : public Error {
-public:
-    using Error::Error;
+struct ByteRange {
+    qint64 from = 0;
+    std::optional<qint64> end = {}; ///< Unset is the file's.
 };
 
 /// Every request that Parlor makes. Each throws an Error that tells the user what to do, or Cancelled. Trigger `stop`
@@ -47,23 +45,26 @@ public:
 
     const QString& endpoint() const { return endpoint_; }
 
-    /// Chat models in GGUF, the most downloaded first.
-    QCoro::Task<QList<SearchHit>> search(QString words, std::stop_token stop);
-    QCoro::Task<Repository> describe(HubModel model, std::stop_token stop);
-    /// A server may ignore `from`, and send the file from its start.
-    QCoro::Task<> fetch(HubModel model, HubFile file, qint64 from, Sink sink, std::stop_token stop);
+    /// Chat models in GGUF, the most downloaded first. This and `describe` wait out a fault that may pass.
+    QCoro::Task<QList<SearchHit>> search(QString words, Patience::Listener onWait, std::stop_token stop);
+    QCoro::Task<Repository> describe(HubModel model, Patience::Listener onWait, std::stop_token stop);
+    /// One try, which may throw a PassingFault. A server may ignore the range, and send the file from its start.
+    QCoro::Task<> fetch(HubModel model, HubFile file, ByteRange range, Sink sink, std::stop_token stop);
 
 private:
     struct Request;
     struct Answer;
 
+    QCoro::Task<Answer> persist(Request request, Patience::Listener onWait, std::stop_token stop);
     QCoro::Task<Answer> send(Request request, std::stop_token stop);
-    QNetworkReply* start(const Request& request);
+    QNetworkReply* start(const Request& request, const QString& token);
+    void throwIfFailed(const QNetworkReply& reply, const Request& request) const;
     bool isHub(const QUrl& url) const;
 
     QString endpoint_;
     const LibrarySettings& settings_;
     std::unique_ptr<QNetworkAccessManager> network_;
+    bool hasHadAnswer_ = false;
 };
 
 } // namespace parlor::app

@@ -1,13 +1,18 @@
 #include "app/library/core/library_settings.h"
 
+#include "app/library/core/hub.h"
+#include "app/library/core/places.h"
 #include "app/library/core/support.h"
+#include "app/storage/ini_file.h"
+#include "app/storage/saving.h"
+#include "engine/base/replace_file.h"
 
 #include <QCoreApplication>
 #include <QDir>
+#include <QHostAddress>
 #include <QRegularExpression>
-#include <QSaveFile>
-#include <QSettings>
 #include <QStandardPaths>
+#include <QUrl>
 
 namespace parlor::app {
 namespace {
@@ -29,16 +34,38 @@ QString checkedFolder(const QString& folder) {
     return QDir::cleanPath(QDir(folder).absolutePath());
 }
 
+bool isPublicHub(const QUrl& hub) {
+    return originOf(hub) == "https://huggingface.co:443" || originOf(hub) == "https://hf.co:443";
+}
+
+/// A token that names no hub is the public one's. A cache on this computer may stand in front of that.
+bool mayHavePublicToken(const QUrl& hub) {
+    return isPublicHub(hub) || hub.host() == "localhost" || QHostAddress(hub.host()).isLoopback();
+}
+
+QString loginToken() {
+    const QStringList yes{"1", "on", "yes", "true"};
+    QFile file(loginTokenFile());
+    if (yes.contains(qEnvironmentVariable("HF_HUB_DISABLE_IMPLICIT_TOKEN"), Qt::CaseInsensitive) ||
+        !file.open(QIODevice::ReadOnly))
+        return {};
+    constexpr qint64 mostBytes = 1 << 14;
+    return QString::fromUtf8(file.read(mostBytes)).simplified();
+}
+
 } // namespace
 
 QString defaultDownloadFolder() {
     return QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + "/models";
 }
 
-LibrarySettings::LibrarySettings() : file_(configFile("library.ini")), tokenFile_(configFile("hub-token")) {}
+LibrarySettings::LibrarySettings() : file_(configFile("library.ini")), tokenFile_(configFile("hub-token")) {
+    keepPrivate(pathOf(file_));
+    keepPrivate(pathOf(tokenFile_));
+}
 
 QString LibrarySettings::downloadFolder() const {
-    const QString chosen = QSettings(file_, QSettings::IniFormat).value(downloadsKey).toString();
+    const QString chosen = IniFile(file_).value(downloadsKey).toString();
     return chosen.isEmpty() ? defaultDownloadFolder() : chosen;
 }
 
@@ -47,45 +74,57 @@ void LibrarySettings::setDownloadFolder(const QString& folder) {
     if (!chosen.isEmpty() && !QFileInfo(chosen).isWritable())
         refuse(LibraryFolders::tr("You may not write in %1. Choose another folder.").arg(chosen));
     const QString before = downloadFolder();
-    if (before != defaultDownloadFolder() && before != chosen && !QDir(before).isEmpty())
-        addFolder(before);
-    store(downloadsKey, chosen);
+    QStringList added = addedFolders();
+    // It may be on a disk that is not connected now.
+    const bool mayHoldModels = !QFileInfo::exists(before) || !QDir(before).isEmpty();
+    if (before != defaultDownloadFolder() && before != chosen && mayHoldModels && !added.contains(before))
+        added << before;
+    store({{downloadsKey, chosen}, {addedKey, added}});
 }
 
 QStringList LibrarySettings::addedFolders() const {
-    return QSettings(file_, QSettings::IniFormat).value(addedKey).toStringList();
+    return IniFile(file_).value(addedKey).toStringList();
 }
 
 void LibrarySettings::addFolder(const QString& folder) {
     QStringList folders = addedFolders() << checkedFolder(folder);
     folders.removeDuplicates();
-    store(addedKey, folders);
+    store({{addedKey, folders}});
 }
 
 void LibrarySettings::removeFolder(const QString& folder) {
     QStringList folders = addedFolders();
     folders.removeAll(folder);
-    store(addedKey, folders);
+    store({{addedKey, folders}});
 }
 
-void LibrarySettings::store(const QString& key, const QVariant& value) {
-    QSettings settings(file_, QSettings::IniFormat);
+void LibrarySettings::store(const QVariantMap& values) {
+    IniFile settings(file_);
     if (settings.value("version").toInt() > formatVersion)
         refuse(LibraryFolders::tr("%1 is from a later version of Parlor, and is left alone.").arg(file_));
     settings.setValue("version", formatVersion);
-    settings.setValue(key, value);
-    settings.sync();
-    if (settings.status() != QSettings::NoError)
-        refuse(LibraryFolders::tr("%1 could not be saved.").arg(file_));
+    for (const auto& [key, value] : values.asKeyValueRange())
+        settings.setValue(key, value);
+    settings.save();
 }
 
-bool LibrarySettings::tokenIsFromEnvironment() {
-    return !qEnvironmentVariableIsEmpty("HF_TOKEN");
+AccessToken LibrarySettings::tokenFor(const QString& endpoint) const {
+    for (const char* variable : {"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"})
+        if (const QString text = qEnvironmentVariable(variable).simplified(); !text.isEmpty())
+            return {text, AccessToken::Source::Variable};
+
+    const QUrl hub(endpoint);
+    const QJsonObject saved = jsonObjectIn(tokenFile_);
+    const bool isForThisHub = saved.contains("hub") ? saved["hub"] == originOf(hub) : mayHavePublicToken(hub);
+    if (const QString text = saved["token"].toString().simplified(); !text.isEmpty() && isForThisHub)
+        return {text, AccessToken::Source::Saved};
+    if (const QString text = mayHavePublicToken(hub) ? loginToken() : QString(); !text.isEmpty())
+        return {text, AccessToken::Source::Login};
+    return {};
 }
 
 QString LibrarySettings::token() const {
-    return (tokenIsFromEnvironment() ? qEnvironmentVariable("HF_TOKEN") : jsonObjectIn(tokenFile_)["token"].toString())
-        .simplified();
+    return jsonObjectIn(tokenFile_).value("token").toString();
 }
 
 void LibrarySettings::setToken(const QString& token) {
@@ -98,12 +137,10 @@ void LibrarySettings::setToken(const QString& token) {
     if (trimmed.contains(QRegularExpression("[^!-~]")))
         refuse(LibraryFolders::tr("That is not an access token: it has spaces or unusual letters. Copy it again."));
 
-    QDir().mkpath(QFileInfo(tokenFile_).path());
-    QSaveFile file(tokenFile_);
-    const QJsonDocument contents(QJsonObject{{"version", formatVersion}, {"token", trimmed}});
-    if (!file.open(QIODevice::WriteOnly) || !file.setPermissions(QFile::ReadOwner | QFile::WriteOwner) ||
-        file.write(contents.toJson()) < 0 || !file.commit())
-        refuse(LibraryFolders::tr("%1 could not be saved: %2.").arg(tokenFile_, file.errorString()));
+    QJsonObject contents{{"version", formatVersion}, {"token", trimmed}};
+    if (const QUrl hub(hubEndpoint()); !isPublicHub(hub))
+        contents["hub"] = originOf(hub);
+    saveFile(tokenFile_, QJsonDocument(contents).toJson());
 }
 
 } // namespace parlor::app

@@ -1,13 +1,19 @@
 #pragma once
 
 #include <QStringList>
-
-class QVariant;
+#include <QVariantMap>
 
 namespace parlor::app {
 
 /// Where downloads go unless the user says otherwise.
 QString defaultDownloadFolder();
+
+struct AccessToken {
+    enum class Source { None, Variable, Saved, Login };
+
+    QString text = {};
+    Source source = Source::None;
+};
 
 /// The user's folders and access token. They are read from the disk at each use, so that the window and parlor-cli
 /// agree. A setter throws an Error if it cannot save.
@@ -25,14 +31,15 @@ public:
     void addFolder(const QString& folder);
     void removeFolder(const QString& folder);
 
-    /// HF_TOKEN, or else the stored one.
+    /// HF_TOKEN; or else the saved token or that of "hf auth login", if it was made for this hub.
+    AccessToken tokenFor(const QString& endpoint) const;
+    /// The saved one.
     QString token() const;
-    static bool tokenIsFromEnvironment();
-    /// An empty one deletes its file.
+    /// Saves it for the present hub. An empty one deletes its file.
     void setToken(const QString& token);
 
 private:
-    void store(const QString& key, const QVariant& value);
+    void store(const QVariantMap& values);
 
     QString file_;
     QString tokenFile_;

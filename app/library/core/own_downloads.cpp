@@ -2,12 +2,12 @@
 
 #include "app/library/core/library_settings.h"
 #include "app/library/core/support.h"
+#include "app/storage/saving.h"
 
 #include <QCoreApplication>
 #include <QDir>
 #include <QJsonArray>
 #include <QLockFile>
-#include <QSaveFile>
 
 namespace parlor::app {
 namespace {
@@ -51,6 +51,8 @@ std::optional<OwnDownload> readReceipt(const QString& folder) {
         download.files << QFileInfo(file.toString()).fileName();
     for (const QFileInfo& part : QDir(folder).entryInfoList({"*.part"}, QDir::Files))
         download.arrivedBytes += part.size();
+    for (const QString& name : download.finished ? QStringList() : download.files)
+        download.arrivedBytes += QFileInfo(QDir(folder), name).size();
     return download;
 }
 
@@ -59,9 +61,7 @@ void writeReceipt(const OwnDownload& download) {
         {"version", receiptVersion},         {"repository", download.model.repository},
         {"variant", download.model.variant}, {"revision", download.model.revision},
         {"bytes", download.bytes},           {"files", QJsonArray::fromStringList(download.files)}};
-    QSaveFile file(QDir(download.folder).filePath(receiptName));
-    if (!file.open(QIODevice::WriteOnly) || file.write(QJsonDocument(receipt).toJson()) < 0 || !file.commit())
-        refuse(OwnDownloads::tr("Could not write in %1: %2.").arg(download.folder, file.errorString()));
+    saveFile(QDir(download.folder).filePath(receiptName), QJsonDocument(receipt).toJson());
 }
 
 std::unique_ptr<QLockFile> lockDownload(const QString& folder) {
@@ -74,9 +74,18 @@ std::unique_ptr<QLockFile> lockDownload(const QString& folder) {
     return lock;
 }
 
-void deleteDownload(const OwnDownload& download) {
+bool holdsOtherFiles(const QString& folder) {
+    const auto receipt = readReceipt(folder);
+    const auto isOwn = [&receipt](const QString& name) {
+        return receipt && (name == receiptName || receipt->files.contains(name));
+    };
+    return QFileInfo(folder).isFile() ||
+           !std::ranges::all_of(
+               QDir(folder).entryList(QDir::AllEntries | QDir::Hidden | QDir::System | QDir::NoDotAndDotDot), isOwn);
+}
+
+void deleteFilesOf(const OwnDownload& download) {
     const QDir folder(download.folder);
-    auto lock = lockDownload(download.finished ? download.folder : download.folder.chopped(unfinishedSuffix.size()));
     QStringList names = download.files;
     if (!download.finished)
         names += folder.entryList({"*.part"}, QDir::Files);
@@ -84,6 +93,11 @@ void deleteDownload(const OwnDownload& download) {
     for (const QString& name : names << receiptName)
         if (QFile file(folder.filePath(name)); file.exists() && !file.remove())
             refuse(OwnDownloads::tr("%1 could not be deleted: %2.").arg(file.fileName(), file.errorString()));
+}
+
+void deleteDownload(const OwnDownload& download) {
+    auto lock = lockDownload(download.finished ? download.folder : download.folder.chopped(unfinishedSuffix.size()));
+    deleteFilesOf(download);
     lock.reset();
 
     // These go only if they are empty.

@@ -31,7 +31,14 @@ void writeReceipt(const OwnDownload& download);
 /// Keeps other processes from a download while it lives. `folder` is the finished one. Throws an Error if it is taken.
 std::unique_ptr<QLockFile> lockDownload(const QString& folder);
 
-/// Leaves any file that the user has put beside them. Throws an Error that names a file which stays.
+/// Whether anything is at that path which no receipt names.
+bool holdsOtherFiles(const QString& folder);
+
+/// Leaves any file that the user has put beside them. Throws an Error that names a file which stays. The caller holds
+/// the lock.
+void deleteFilesOf(const OwnDownload& download);
+
+/// Likewise, with the lock, and with the folders if nothing else is in them.
 void deleteDownload(const OwnDownload& download);
 
 } // namespace parlor::app

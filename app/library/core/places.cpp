@@ -20,10 +20,12 @@ QString variableOr(const char* name, const QString& fallback) {
     return value.isEmpty() ? fallback : value;
 }
 
+QString huggingFaceHome() {
+    return variableOr("HF_HOME", variableOr("XDG_CACHE_HOME", QDir::homePath() + "/.cache") + "/huggingface");
+}
+
 QString huggingFaceCache() {
-    const QString home =
-        variableOr("HF_HOME", variableOr("XDG_CACHE_HOME", QDir::homePath() + "/.cache") + "/huggingface");
-    return variableOr("HF_HUB_CACHE", variableOr("HUGGINGFACE_HUB_CACHE", home + "/hub"));
+    return variableOr("HF_HUB_CACHE", variableOr("HUGGINGFACE_HUB_CACHE", huggingFaceHome() + "/hub"));
 }
 
 QStringList lmStudioFolders() {
@@ -57,6 +59,10 @@ QStringList ollamaFolders() {
 }
 
 } // namespace
+
+QString loginTokenFile() {
+    return variableOr("HF_TOKEN_PATH", huggingFaceHome() + "/token");
+}
 
 QList<Place> placesToLook(const LibrarySettings& settings) {
     QList<Place> places;

@@ -16,6 +16,9 @@ struct Place {
     Owner owner = Owner::OtherApp;
 };
 
+/// The file in which "hf auth login" keeps its token. It may be missing.
+QString loginTokenFile();
+
 /// Parlor's folders, those of other apps by their settings and environment variables, and the user's. Only the user's
 /// may be missing.
 QList<Place> placesToLook(const LibrarySettings& settings);

@@ -1,5 +1,6 @@
 #include "app/library/core/prospects.h"
 
+#include "app/library/core/helper_files.h"
 #include "app/library/core/hub.h"
 #include "app/library/core/support.h"
 #include "app/library/core/variants.h"
@@ -58,10 +59,12 @@ QString describeFit(Fit fit) {
 }
 
 bool canDecode(const QString& variant) {
-    // Q4_K_M is a mix around the type Q4_K. Q4_0_4_4 is not Q4_0.
-    static const QRegularExpression trimmings(R"(^UD-|(?<=_K)_[A-Z]+$|(?<=_[01])_L$|_MOE$|(?<=^F)P)");
+    // Q4_K_M is a mix around the type Q4_K, and publishers add endings of their own. Q4_0_4_4 is not Q4_0.
+    static const QRegularExpression trimmings(R"(^UD-|(?<=_K)_\w+$|(?<=_[01]|_XS|_NL)_[A-Z]\w*$|_MOE$|(?<=^F)P)");
     const QString type = quantizationIn(variant).remove(trimmings);
-    return type.isEmpty() || weightTypeNamed(type.toStdString());
+    // A name of the publisher's own, such as Q4_KM or UD-Q8_K_XL, says nothing. The header will.
+    static const QRegularExpression known(R"(^([IT]Q|Q[1-6]_K$|Q\d(_\d)+$|NVFP4))");
+    return !type.contains(known) || weightTypeNamed(type.toStdString());
 }
 
 QString obstacleIn(const QJsonObject& description, bool isGguf) {
@@ -73,7 +76,9 @@ QString obstacleIn(const QJsonObject& description, bool isGguf) {
     const QString architecture = (isGguf ? description["gguf"]["architecture"] : config["model_type"]).toString();
     // A multimodal wrapper may hold a text model of another name, which the description leaves out.
     const bool mayWrap = !isGguf && task == "image-text-to-text";
-    if (!architecture.isEmpty() && !mayWrap && !isKnown(architecture))
+    // The hub describes one of a repository's GGUF files, which may be a helper.
+    const bool isOfAHelper = isGguf && isHelperArchitecture(architecture);
+    if (!architecture.isEmpty() && !mayWrap && !isOfAHelper && !isKnown(architecture))
         return Prospects::tr("Parlor cannot run its architecture, “%1”.").arg(architecture);
     if (isGguf)
         return {};
@@ -90,10 +95,15 @@ QString obstacleIn(const QJsonObject& description, bool isGguf) {
     }
 }
 
-QString warningFor(const QString& variant, qint64 bytes, const QJsonObject& description) {
-    QStringList warnings{obstacleIn(description, variant != safetensorsVariant)};
+QString obstacleTo(const QString& variant, const QJsonObject& description) {
+    QStringList obstacles{obstacleIn(description, variant != safetensorsVariant)};
     if (!canDecode(variant))
-        warnings << Prospects::tr("Parlor cannot run %1 weights.").arg(quantizationIn(variant));
+        obstacles << Prospects::tr("Parlor cannot run %1 weights.").arg(quantizationIn(variant));
+    return obstacles.join(u' ').trimmed();
+}
+
+QString warningFor(const QString& variant, qint64 bytes, const QJsonObject& description) {
+    QStringList warnings{obstacleTo(variant, description)};
     if (fitOf(bytes) == Fit::TooLarge)
         warnings << Prospects::tr(
                         "It takes %1, and this computer has %2 of memory, so it would run from the disk, very "

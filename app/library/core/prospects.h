@@ -26,6 +26,9 @@ bool canDecode(const QString& variant);
 /// nothing is known against them.
 QString obstacleIn(const QJsonObject& description, bool isGguf);
 
+/// Likewise for one variant, whose name may tell more.
+QString obstacleTo(const QString& variant, const QJsonObject& description);
+
 /// What the user should hear before a download; empty if it should run and fit.
 QString warningFor(const QString& variant, qint64 bytes, const QJsonObject& description);
 

@@ -1,5 +1,6 @@
 #include "app/library/core/variants.h"
 
+#include "app/library/core/helper_files.h"
 #include "app/library/core/hub.h"
 #include "app/library/core/prospects.h"
 
@@ -34,7 +35,7 @@ QList<Variant> ggufModelsAmong(const QList<HubFile>& files) {
     static const QRegularExpression pattern(R"(^((?:.*/)?[^./\\][^/\\]*?)(?:-\d{5}-of-(\d{5}))?\.gguf$)", anyCase);
     QMap<std::pair<QString, int>, QList<HubFile>> sets;
     for (const HubFile& file : files)
-        if (const auto match = pattern.match(file.path); match.hasMatch() && !namesAnAccessory(file.name()))
+        if (const auto match = pattern.match(file.path); match.hasMatch())
             sets[{match.captured(1), std::max(match.captured(2).toInt(), 1)}] << file;
 
     QList<Variant> models;
@@ -64,6 +65,22 @@ void nameByQuantization(QList<Variant>& models) {
     }
 }
 
+/// Of those whose file has the quantisation in its name, the one with the plainest name.
+const Variant* findQuantization(const QList<Variant>& variants, const QString& quantization) {
+    if (bitsIn(quantization) == 0)
+        return nullptr;
+    // Q4_K_M may be spelt q4km. Q4_K is not the start of Q4_K_M, nor Q4_0 of Q4_0_4_4, nor MXFP4 of MXFP4_MOE.
+    const QString spellings = QRegularExpression::escape(quantization).replace(u'_', "[_.-]?");
+    const QRegularExpression pattern(R"((?<![a-z\d]))" + spellings + R"((?![a-z\d]|[_-](K|X?[SML]|\d|MOE)(?![a-z\d])))",
+                                     anyCase);
+    const Variant* plainest = nullptr;
+    for (const Variant& variant : variants)
+        if (variant.files.first().path.contains(pattern) && bitsIn(variant.name) == bitsIn(quantization) &&
+            (plainest == nullptr || variant.name.size() < plainest->name.size()))
+            plainest = &variant;
+    return plainest;
+}
+
 } // namespace
 
 qint64 Variant::bytes() const {
@@ -82,12 +99,18 @@ QString quantizationIn(const QString& fileName) {
     return last;
 }
 
-bool namesAnAccessory(const QString& fileName) {
-    static const QRegularExpression pattern(R"(mmproj|^ggml-vocab-|^imatrix|\.imatrix\.gguf$)", anyCase);
-    return fileName.contains(pattern);
+int bitsIn(const QString& fileName) {
+    static const QRegularExpression pattern(
+        R"((?<![a-z\d])(?|[IT]?Q([1-8])(?!\d)|(?:B?F|FP)(16|32)(?![a-z\d])|(?:MXFP|NVFP|INT)([48])|([2-8])-?bit))",
+        anyCase);
+    const QString quantization = quantizationIn(fileName);
+    int bits = 0;
+    for (const auto& match : pattern.globalMatch(quantization.isEmpty() ? fileName : quantization))
+        bits = match.captured(1).toInt();
+    return bits;
 }
 
-QList<Variant> variantsIn(const QJsonArray& listing) {
+QList<Variant> variantsIn(const QJsonArray& listing, const QString& repository) {
     QList<HubFile> files;
     for (const QJsonValue entry : listing)
         if (entry["type"] == "file")
@@ -95,6 +118,7 @@ QList<Variant> variantsIn(const QJsonArray& listing) {
     std::ranges::sort(files, {}, &HubFile::path);
 
     QList<Variant> variants = ggufModelsAmong(files);
+    removeHelpers(variants, repository);
     nameByQuantization(variants);
 
     files.removeIf([](const HubFile& file) { return !belongsToSafetensors(file.path); });
@@ -112,15 +136,24 @@ const Variant* findVariant(const QList<Variant>& variants, const QString& choice
         for (const HubFile& file : variant.files)
             if (file.path == choice || file.path.startsWith(choice + u'/'))
                 return &variant;
-    return nullptr;
+    // A file that is named is never stood in for.
+    return choice.endsWith(".gguf", Qt::CaseInsensitive) ? nullptr : findQuantization(variants, choice);
 }
 
 const Variant& usualVariant(const QList<Variant>& variants) {
-    for (const char* name : {"MXFP4", "Q4_K_M", "Q4_K_S", "Q4_0", "IQ4_XS", "Q5_K_M", "Q6_K", "Q8_0", "safetensors"})
-        if (const Variant* variant = findVariant(variants, name))
-            return *variant;
-    const auto runs = std::ranges::find_if(variants, [](const Variant& variant) { return canDecode(variant.name); });
-    return runs != variants.end() ? *runs : variants.first();
+    const auto runs = [](const Variant& variant) { return canDecode(variant.name); };
+    for (const int bits : {4, 5, 6, 8}) {
+        for (const char* name : {"MXFP4", "Q4_K_M", "Q4_K_S", "Q4_0", "Q4_K_XL", "Q5_K_M", "Q6_K", "Q8_0"})
+            if (const Variant* variant = bitsIn(name) == bits ? findVariant(variants, name) : nullptr)
+                return *variant;
+        for (const Variant& variant : variants)
+            if (bitsIn(variant.name) == bits && runs(variant))
+                return variant;
+    }
+    if (const Variant* folder = findVariant(variants, safetensorsVariant))
+        return *folder;
+    const auto smallest = std::ranges::find_if(variants, runs);
+    return smallest != variants.end() ? *smallest : variants.first();
 }
 
 } // namespace parlor::app

@@ -31,13 +31,14 @@ struct Variant {
 /// "Q4_K_M" for "Qwen3-4B-q4_k_m.gguf"; empty if the name does not say.
 QString quantizationIn(const QString& fileName);
 
-/// Whether the name is that of a GGUF file which goes with a model, such as an image projector.
-bool namesAnAccessory(const QString& fileName);
+/// The bits of a weight by the name's quantisation, however that is spelt: 4 for "q4km". 0 if it does not say.
+int bitsIn(const QString& fileName);
 
-/// From the hub's listing of a repository. Smallest first.
-QList<Variant> variantsIn(const QJsonArray& listing);
+/// From the hub's listing of a repository, without the helper files. Smallest first.
+QList<Variant> variantsIn(const QJsonArray& listing, const QString& repository);
 
-/// The one that has `choice` as its name, as a file or as a folder. Null if there is none.
+/// The one that has `choice` as its name, as a file or as a folder; or else as its quantisation, in a publisher's own
+/// spelling such as "UD-Q4_K_M". Null if there is none.
 const Variant* findVariant(const QList<Variant>& variants, const QString& choice);
 
 /// The best trade of size for quality, out of at least one.

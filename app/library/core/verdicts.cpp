@@ -1,14 +1,17 @@
 #include "app/library/core/verdicts.h"
 
+#include "app/library/core/helper_files.h"
 #include "app/library/core/support.h"
-#include "app/library/core/variants.h"
+#include "app/storage/saving.h"
+#include "engine/base/replace_file.h"
 #include "engine/formats/impostors.h"
 #include "engine/session/engine.h"
 
 #include <QDir>
 #include <QLocale>
-#include <QSaveFile>
 #include <QStandardPaths>
+
+#include <spdlog/spdlog.h>
 
 namespace parlor::app {
 namespace {
@@ -19,6 +22,8 @@ constexpr auto cacheVersion = "2 " PARLOR_VERSION;
 QString keyOf(const FoundModel& model) {
     return QString("%1 %2 ").arg(model.bytes).arg(model.changed) + model.path;
 }
+
+} // namespace
 
 Verdict askTheEngine(const FoundModel& model) {
     // The name tells Q4_K_M from Q4_K_S, which the tensors' commonest type does not.
@@ -36,19 +41,22 @@ Verdict askTheEngine(const FoundModel& model) {
     } catch (const WrongKind& error) {
         // The model's row stands for its path, and has no room for advice.
         verdict.problem = "It " + QString::fromStdString(error.verdict());
-        verdict.isAccessory = !model.download && error.kind() == WrongKind::Kind::Accessory;
+        verdict.isAccessory = error.kind() == WrongKind::Kind::Accessory;
     } catch (const std::exception& error) {
         verdict.problem = QString::fromUtf8(error.what());
         if (verdict.problem.startsWith(model.path + u' '))
             verdict.problem.replace(0, model.path.size(), "It");
         verdict.problem.replace(model.path + u'/', "").replace(model.path, "this model");
     }
+    // A prediction head may have its model's architecture, and lack only the tensors.
+    if (!verdict.runs() && !isFolder && (isPlacedAsHelper(model.path) || holdsAHelper(model.path)))
+        verdict.isAccessory = true;
+    verdict.isAccessory = verdict.isAccessory && !model.download;
     return verdict;
 }
 
-} // namespace
-
 Verdicts::Verdicts() : file_(QStandardPaths::writableLocation(QStandardPaths::CacheLocation) + "/library.json") {
+    keepPrivate(pathOf(file_));
     if (const QJsonObject cache = jsonObjectIn(file_); cache["version"] == cacheVersion)
         stored_ = cache["models"].toObject();
 }
@@ -76,10 +84,10 @@ Verdict Verdicts::judge(const FoundModel& model) {
 void Verdicts::save() const {
     if (judged_ == stored_)
         return;
-    QDir().mkpath(QFileInfo(file_).path());
-    if (QSaveFile file(file_); file.open(QIODevice::WriteOnly)) {
-        file.write(QJsonDocument(QJsonObject{{"version", cacheVersion}, {"models", judged_}}).toJson());
-        file.commit();
+    try {
+        saveFile(file_, QJsonDocument(QJsonObject{{"version", cacheVersion}, {"models", judged_}}).toJson());
+    } catch (const Error& error) {
+        spdlog::warn("{} The models will be checked again next time.", error.what());
     }
 }
 

@@ -14,11 +14,14 @@ struct Verdict {
     qint64 weightBytes = 0;
     QString problem = {};     ///< Why it does not run; empty if it does.
     qint64 activeBytes = 0;   ///< As in ModelInfo.
-    bool isAccessory = false; ///< Not a chat model at all: an adapter, a projector, an embedding model or a vocabulary.
+    bool isAccessory = false; ///< Not a chat model at all: a helper file, an embedding model or a vocabulary.
 
     bool runs() const { return problem.isEmpty(); }
     bool operator==(const Verdict&) const = default;
 };
+
+/// Reads the model's headers, and remembers nothing.
+Verdict askTheEngine(const FoundModel& model);
 
 /// Checking a model through takes up to a few tenths of a second, so verdicts are kept in the user's cache folder until
 /// the model's files change.
@@ -32,7 +35,7 @@ public:
     /// Asks the engine, unless the model is known to run.
     Verdict judge(const FoundModel& model);
 
-    /// Forgets the models that have not been judged since this was made.
+    /// Forgets the models that have not been judged since this was made. A failure costs only time, and is logged.
     void save() const;
 
 private:

@@ -1,0 +1,179 @@
+#include "app/cli/messages.h"
+
+#include "app/cli/files.h"
+#include "engine/base/fail.h"
+#include "engine/formats/checkpoint.h"
+#include "engine/text/template_source.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <array>
+
+namespace parlor::cli {
+namespace {
+
+/// A call's arguments keep their order.
+using Json = nlohmann::ordered_json;
+
+/// Many templates print a role as it is given, and so do not name these.
+bool passes(std::string_view role, MessagesFor use) {
+    constexpr std::array usual{"system", "developer", "user", "assistant", "tool"};
+    constexpr std::array others{"available_tools", "chatbot",     "context",  "control",   "document",
+                                "documents",       "environment", "function", "ipython",   "latest_reminder",
+                                "model",           "observation", "root",     "tool_call", "tool_response",
+                                "tool_results",    "tools"};
+    return std::ranges::count(usual, role) > 0 ||
+           (use == MessagesFor::Rendering && std::ranges::count(others, role) > 0);
+}
+
+bool saysNothing(const Json& value) {
+    return value.empty() || (value.is_string() && value.get_ref<const std::string&>().empty());
+}
+
+/// One object of the file.
+class Fields {
+public:
+    /// Refuses any field but the `known`, unless it is null or empty, as clients' libraries write many.
+    Fields(const Json& object, std::string place, std::initializer_list<std::string_view> known)
+        : object_(object), place_(std::move(place)) {
+        if (!object.is_object())
+            fail("{} must be a JSON object.", place_);
+        for (const auto& [key, value] : object.items())
+            if (std::ranges::count(known, key) == 0 && !saysNothing(value))
+                fail("{} has the field \"{}\", which would not reach the model. Parlor reads {}.", place_, key,
+                     fmt::join(known, ", "));
+    }
+
+    const std::string& place() const { return place_; }
+
+    const Json& operator[](const char* key) const {
+        static const Json null;
+        return object_.contains(key) ? object_[key] : null;
+    }
+
+    std::string text(const char* key) const {
+        if (!(*this)[key].is_string())
+            fail("{} needs a \"{}\" that is a string.", place_, key);
+        return (*this)[key];
+    }
+
+    std::string textOrEmpty(const char* key) const { return (*this)[key].is_null() ? "" : text(key); }
+
+private:
+    const Json& object_;
+    std::string place_;
+};
+
+void requireType(const Json& item, const std::string& place, const std::string& type) {
+    if (item.contains("type") && item["type"] != type)
+        fail("{} is of the type {}, and Parlor reads only \"{}\" there.", place, item["type"].dump(), type);
+}
+
+std::string contentOf(const Fields& message, MessagesFor use) {
+    if (message["content"].is_null() && !message["tool_calls"].empty())
+        return {};
+    if (!message["content"].is_array())
+        return message.text("content");
+    std::vector<std::string> texts;
+    for (const Json& part : message["content"]) {
+        const std::string place = fmt::format("{}, part {}", message.place(), texts.size() + 1);
+        requireType(part, place, "text");
+        texts.push_back(Fields(part, place, {"type", "text"}).text("text"));
+    }
+    if (texts.size() > 1 && use == MessagesFor::Rendering)
+        fail("{} has several parts, which each template joins in its own way. Give them as one.", message.place());
+    // As the API joins them.
+    return fmt::format("{}", fmt::join(texts, "\n"));
+}
+
+std::string thinkingOf(const Fields& message) {
+    std::string thinking;
+    for (const char* key : {"thinking", "reasoning_content", "reasoning"}) {
+        std::string text = message.textOrEmpty(key);
+        if (!text.empty() && !thinking.empty() && text != thinking)
+            fail("{} has its thinking twice, and \"{}\" differs.", message.place(), key);
+        if (!text.empty())
+            thinking = std::move(text);
+    }
+    return thinking;
+}
+
+ToolCall callIn(const Json& item, const std::string& place) {
+    requireType(item, place, "function");
+    const Fields call(item, place, {"type", "id", "function", "index"});
+    const Fields function(call["function"], place + "'s \"function\"", {"name", "arguments"});
+    // OpenAI has them as a string, and transformers as an object.
+    const Json& given = function["arguments"];
+    const std::string arguments = saysNothing(given)  ? "{}"
+                                  : given.is_string() ? given.get<std::string>()
+                                                      : given.dump();
+    if (!nlohmann::json::parse(arguments, nullptr, false).is_object())
+        fail("{} needs \"arguments\" that are a JSON object.", function.place());
+    return {function.text("name"), arguments, call.textOrEmpty("id")};
+}
+
+Message messageIn(const Json& item, const std::string& place, MessagesFor use) {
+    const Fields fields(
+        item, place, {"role", "content", "thinking", "reasoning_content", "reasoning", "tool_calls", "tool_call_id"});
+    Message message{fields.text("role"), contentOf(fields, use), thinkingOf(fields)};
+    if (!fields["tool_calls"].is_null() && !fields["tool_calls"].is_array())
+        fail("{} needs \"tool_calls\" that are a list.", place);
+    for (const Json& call : fields["tool_calls"])
+        message.toolCalls.push_back(callIn(call, fmt::format("{}, call {}", place, message.toolCalls.size() + 1)));
+    message.toolCallId = fields.textOrEmpty("tool_call_id");
+    return message;
+}
+
+/// The chat template's text, which is read only for a message that is out of the ordinary.
+class TemplateText {
+public:
+    TemplateText(const Arguments& arguments, const ChatOptions& chat) : model_(arguments.model) {
+        if (!chat.templateSource.empty())
+            text_ = chat.templateSource;
+    }
+
+    bool namesRole(const std::string& role) {
+        return !role.empty() && (has('"' + role + '"') || has('\'' + role + '\''));
+    }
+
+    bool readsNames() {
+        return std::ranges::any_of(std::array{".name", "['name", "[\"name", ".get('name", ".get(\"name"},
+                                   [this](const std::string& access) { return has("message" + access); });
+    }
+
+private:
+    bool has(const std::string& part) {
+        if (!text_)
+            text_ = readChatTemplate(openCheckpoint(model_, Contents::TextOnly));
+        return text_->find(part) != std::string::npos;
+    }
+
+    std::string model_;
+    std::optional<std::string> text_;
+};
+
+} // namespace
+
+std::vector<Message> readMessages(const Arguments& arguments, const ChatOptions& chat, MessagesFor use) {
+    const std::string& name = arguments.messagesFile;
+    TemplateText source(arguments, chat);
+    std::vector<Message> messages;
+    for (Json& item : readArray(name, "messages")) {
+        // A result's name only repeats its call's.
+        if (item.contains("name") && item.contains("role") && item["role"] == "tool" && !source.readsNames())
+            item.erase("name");
+        const std::string place = fmt::format("{}: message {}", label(name), messages.size() + 1);
+        const std::string& role = messages.emplace_back(messageIn(item, place, use)).role;
+        if (!passes(role, use) && !source.namesRole(role))
+            fail("{} has the role \"{}\", which the chat template does not know. The usual roles are system, user, "
+                 "assistant and tool.",
+                 place, role);
+    }
+    if (messages.empty())
+        fail("{} holds no messages.", label(name));
+    return messages;
+}
+
+} // namespace parlor::cli

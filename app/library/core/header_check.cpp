@@ -1,0 +1,78 @@
+#include "app/library/core/header_check.h"
+
+#include "app/library/core/support.h"
+#include "engine/formats/gguf.h"
+#include "engine/formats/limits.h"
+
+#include <QCoreApplication>
+#include <QDir>
+#include <QTemporaryDir>
+#include <QtEndian>
+
+namespace parlor::app {
+namespace {
+
+struct HeaderCheck {
+    Q_DECLARE_TR_FUNCTIONS(HeaderCheck)
+};
+
+/// What the engine needs in order to say what else a file is, such as a web page.
+constexpr qint64 leastBytes = 256;
+
+bool isGguf(const HubFile& file) {
+    return file.path.endsWith(".gguf", Qt::CaseInsensitive);
+}
+
+std::optional<std::uint64_t> safetensorsHeaderBytes(const QString& path) {
+    QFile file(path);
+    quint64_le length(0);
+    if (!file.open(QIODevice::ReadOnly) || file.read(reinterpret_cast<char*>(&length), sizeof length) != sizeof length)
+        return std::nullopt;
+    // The length alone shows a header that is past the limit.
+    return sizeof length + (length > limits::headerBytes ? 0 : std::uint64_t{length});
+}
+
+/// The whole file, for as long as the end of its header is not known.
+qint64 neededBytes(const FileStart& start) {
+    if (!hasHeader(start.file) || !QFileInfo::exists(start.path))
+        return start.file.size;
+    const auto header =
+        isGguf(start.file) ? ggufHeaderBytes(start.path.toStdU16String()) : safetensorsHeaderBytes(start.path);
+    return header ? std::min(std::max(static_cast<qint64>(*header), leastBytes), start.file.size) : start.file.size;
+}
+
+/// A hole takes the weights' place, and no room on the disk.
+void writeStandIn(const FileStart& start, const QString& path) {
+    QFile arrived(start.path);
+    if (!arrived.open(QIODevice::ReadOnly))
+        refuse(HeaderCheck::tr("%1 cannot be read: %2.").arg(start.path, arrived.errorString()));
+    const QByteArray header = arrived.read(neededBytes(start));
+    QFile standIn(path);
+    if (!standIn.open(QIODevice::WriteOnly | QIODevice::Unbuffered) || standIn.write(header) != header.size() ||
+        !standIn.resize(start.file.size))
+        refuse(HeaderCheck::tr("%1 could not be written: %2.").arg(path, standIn.errorString()));
+}
+
+} // namespace
+
+bool hasHeader(const HubFile& file) {
+    return isGguf(file) || file.path.endsWith(".safetensors");
+}
+
+bool showsEnough(const FileStart& start) {
+    return QFileInfo(start.path).size() >= neededBytes(start);
+}
+
+Verdict verdictOnHeaders(const QList<FileStart>& starts) {
+    // Not beside the download, whose disk may be one that has no holes, such as exFAT.
+    const QTemporaryDir folder;
+    if (!folder.isValid())
+        refuse(HeaderCheck::tr("%1 could not be written: %2.").arg(QDir::tempPath(), folder.errorString()));
+    for (const FileStart& start : starts)
+        writeStandIn(start, folder.filePath(start.file.name()));
+    const HubFile& first = starts.first().file;
+    return askTheEngine(
+        {.name = first.name(), .path = isGguf(first) ? folder.filePath(first.name()) : folder.path(), .source = {}});
+}
+
+} // namespace parlor::app

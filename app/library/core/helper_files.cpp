@@ -1,0 +1,81 @@
+#include "app/library/core/helper_files.h"
+
+#include "engine/formats/checkpoint.h"
+#include "engine/formats/impostors.h"
+
+#include <QRegularExpression>
+#include <QSet>
+
+namespace parlor::app {
+namespace {
+
+QRegularExpression withHelperWord(const QString& pattern) {
+    return QRegularExpression(
+        pattern.arg(R"((mtp|nextn|eagle(?:-?\d(?![a-z\d]))?|dflash\d?|dspark|draft(?:er)?|lora|adapter))"),
+        QRegularExpression::CaseInsensitiveOption);
+}
+
+QSet<QString> helperWordsIn(const QString& path) {
+    static const auto pattern = withHelperWord(R"((?<![a-z\d])(?:%1|assistant|imatrix)(?![a-z\d]))");
+    QSet<QString> words;
+    for (const auto& match : pattern.globalMatch(path))
+        words << match.captured().toLower();
+    return words;
+}
+
+/// In proportion to its parameters. Scales and the better-kept tensors add about a bit to each.
+qint64 bulkOf(const Variant& set) {
+    const int bits = bitsIn(set.name);
+    return set.bytes() / ((bits > 0 ? bits : 8) + 1);
+}
+
+} // namespace
+
+bool namesAHelper(const QString& fileName) {
+    static const QRegularExpression pattern(R"(mmproj|^ggml-vocab-|^imatrix|^(mtp|eagle-?3|dflash\d?|dspark)[-_.])",
+                                            QRegularExpression::CaseInsensitiveOption);
+    return fileName.contains(pattern) ||
+           (fileName.endsWith(".imatrix.gguf", Qt::CaseInsensitive) && bitsIn(fileName) == 0);
+}
+
+bool isPlacedAsHelper(const QString& path) {
+    static const auto pattern = withHelperWord(R"((?:^|/)%1(?:s?/|(?![a-z\d]))[^/]*$)");
+    return path.contains(pattern);
+}
+
+bool isHelperArchitecture(const QString& architecture) {
+    return architecture == "clip" || !helperWordsIn(architecture).isEmpty();
+}
+
+bool holdsAHelper(const QString& path) try {
+    const Checkpoint checkpoint = openCheckpoint(path.toStdU16String(), Contents::TextOnly);
+    return checkpoint.config.get<std::string>("general.type", "") == "imatrix" ||
+           isHelperArchitecture(QString::fromStdString(checkpoint.config.get<std::string>("general.architecture", "")));
+} catch (const WrongKind& error) {
+    return error.kind() == WrongKind::Kind::Accessory;
+} catch (const Error&) {
+    return false;
+}
+
+void removeHelpers(QList<Variant>& sets, const QString& repository) {
+    sets.removeIf([](const Variant& set) { return namesAHelper(set.files.first().name()); });
+
+    const auto isPlacedSo = [&repository](const Variant& set) {
+        // Eagle-7B is a model.
+        return isPlacedAsHelper(set.name) &&
+               (set.name.contains(u'/') || !isPlacedAsHelper(repository.section(u'/', 1)));
+    };
+    if (!std::ranges::all_of(sets, isPlacedSo))
+        sets.removeIf(isPlacedSo);
+    if (sets.isEmpty())
+        return;
+
+    // A model with a prediction head built in is larger than one without, and the head alone is far smaller.
+    const Variant largest = std::ranges::max(sets, {}, bulkOf);
+    const QSet<QString> ownWords = helperWordsIn(largest.name);
+    sets.removeIf([&](const Variant& set) {
+        return !ownWords.contains(helperWordsIn(set.name)) && bulkOf(set) < bulkOf(largest) / 2;
+    });
+}
+
+} // namespace parlor::app
