@@ -78,7 +78,8 @@ void Downloads::settle(const HubModel& model, const QString& folder, const Downl
     const Phase phase = !result.path.isEmpty() ? Finished : remains ? Paused : Absent;
     states_[model.id()] = {model, phase, result.path, result.error, result.warning, remains, result.warnedBy};
     emit changed();
-    emit ended(result.path, result.error);
+    // The headers take a while, and the row may be out of sight by then.
+    emit ended(result.path, result.warnedBy == Check::Header ? result.warning : result.error);
 }
 
 /// A download ends in the folder where it began.

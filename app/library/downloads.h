@@ -53,7 +53,7 @@ public:
 signals:
     void changed();
     void progressChanged();
-    /// A download has come to an end of any kind. Both texts are empty after a pause or a warning.
+    /// A download has come to an end of any kind. Both texts are empty after a pause or the listing's warning.
     void ended(const QString& path, const QString& problem);
 
 private:

@@ -4,6 +4,7 @@
 #include "tests/qml/off_screen.h"
 
 #include <QQuickItem>
+#include <QStandardPaths>
 
 using namespace parlor::app;
 using namespace parlor::test;
@@ -127,9 +128,29 @@ private slots:
         VERIFY_MENTIONS(models().problem(), "HTTP 429");
     }
 
+    void aHeadersWarningIsToldWithTheLibraryClosed() {
+        hub_->files = {{"Tiny-Q4_K_M.gguf", referenceFile("unknown-type.gguf")}};
+        launch();
+        click("catalogueButton");
+        VERIFY_MENTIONS(models().problem(), "IQ2_XXS");
+    }
+
+    void aWaitIsShownInFull() {
+        hub_->files = {{"Tiny-Q4_K_M.gguf", contentsOf(tinyModelFile())}};
+        hub_->weightRefusals = {{429, "Retry-After: 300"}};
+        launch();
+        const QQuickItem* progress = item("offerProgress");
+        library().catalogue()->download(0);
+        WAIT_UNTIL(progress->property("text").toString().endsWith("the hub is busy (HTTP 429)"));
+        draw();
+        QVERIFY(!progress->property("truncated").toBool());
+        library().catalogue()->pause(0);
+        settle();
+    }
+
     void aTokenThatCannotBeSavedStaysInItsField() {
         home_->put(".cache/huggingface/token", "hf_login");
-        QVERIFY(QDir(home_->path()).mkpath(".config/parlor/hub-token"));
+        QVERIFY(QDir().mkpath(QStandardPaths::writableLocation(QStandardPaths::AppConfigLocation) + "/hub-token"));
         launch();
         click("modelButton");
         click("Folders and token");
