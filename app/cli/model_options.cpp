@@ -75,7 +75,7 @@ ChatOptions chatOptions(const Arguments& arguments) {
     const auto variables = nlohmann::json::parse(arguments.templateVariables, nullptr, false);
     for (const std::string name : {"messages", "add_generation_prompt"})
         if (variables.contains(name))
-            printNotices({"The variable " + name + " is unused, since Parlor sets it."});
+            printNotices({fmt::format("The variable {} is unused, since Parlor sets it.", name)});
     if (!arguments.templateFile.empty()) {
         options.templateSource = readText(arguments.templateFile);
         if (options.templateSource.empty())

@@ -3,6 +3,7 @@
 #include "app/cli/model_options.h"
 
 #include <CLI/CLI.hpp>
+#include <fmt/core.h>
 
 /// Keeps the command line from being misread or passed over in silence. Only main.cpp includes it.
 namespace parlor::cli {
@@ -36,7 +37,7 @@ inline void noteUnusedOptions(const CLI::App& command, const Arguments& given) {
     const auto note = [&command](bool applies, std::initializer_list<std::string> names, const char* reason) {
         for (const std::string& name : names)
             if (const CLI::Option* option = command.get_option_no_throw(name); applies && option != nullptr && *option)
-                printNotices({name + " is unused, since " + reason + '.'});
+                printNotices({fmt::format("{} is unused, since {}.", name, reason)});
     };
     note(command.get_name() == "generate" && given.messagesFile.empty(),
          {"--template", "--thinking", "--template-variables"}, "only --messages goes through a chat template");
@@ -47,7 +48,7 @@ inline void noteUnusedOptions(const CLI::App& command, const Arguments& given) {
     note(given.exact && given.session.cache != CacheType::F32, {"--kv"}, "--exact takes f32");
     note(given.outFile == "-", {"--json"}, "the array takes standard output");
     if (const int most = given.session.context / 2; most > 0 && given.session.sinks > most)
-        printNotices({"--sinks is lowered to " + std::to_string(most) + ", which is half of the context."});
+        printNotices({fmt::format("--sinks is lowered to {}, which is half of the context.", most)});
 }
 
 } // namespace parlor::cli

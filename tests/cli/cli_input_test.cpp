@@ -156,7 +156,8 @@ private slots:
     void callsPartsAndTemplatesOwnRolesReachTheTemplate() {
         const QByteArray calls =
             R"([{"role": "assistant", "content": "", "tool_calls": [{"id": "c1", "type": "function", "function": )"
-            R"({"name": "f", "arguments": {"z": 1, "a": "é"}}}]}, {"role": "ipython", "content": "2", "tool_call_id": "c1"}])";
+            R"({"name": "f", "arguments": {"z": 1, "a": "é"}}}]}, )"
+            R"({"role": "ipython", "content": "2", "tool_call_id": "c1"}])";
         QCOMPARE(cli("template --template all.jinja --messages -", calls), 0);
         QCOMPARE(out_, calls);
         const QByteArray named = R"([{"role": "tool", "name": "f", "refusal": null, "content": [{"text": "a"}]}])";

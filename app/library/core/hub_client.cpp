@@ -123,9 +123,9 @@ QCoro::Task<bool> finish(QNetworkReply* reply, qint64 fileSize, ByteRange range,
             if (const int status = statusOf(*reply); (status != 200 && status != 206) || isWebPage(*reply, fileSize))
                 return;
             const qint64 offset = startOf(*reply, range.from) + std::exchange(received, received + bytes.size());
-            const bool overruns = range.end && offset + bytes.size() > *range.end;
-            if (overruns)
-                bytes.truncate(*range.end - offset);
+            const qint64 wanted = range.end.value_or(std::numeric_limits<qint64>::max()) - offset;
+            const bool overruns = bytes.size() > wanted;
+            bytes.truncate(wanted);
             try {
                 sink(offset, bytes);
                 hasRange = overruns;
@@ -230,14 +230,14 @@ QCoro::Task<> HubClient::fetch(HubModel model, HubFile file, ByteRange range, Si
 
 QCoro::Task<HubClient::Answer> HubClient::persist(Request request, Patience::Listener onWait, std::stop_token stop) {
     for (Patience patience(std::move(onWait), stop);;) {
-        std::optional<PassingFault> fault;
+        PassingFault fault({}, {});
         try {
             const Answer answer = co_await send(request, stop);
             co_return answer;
         } catch (const PassingFault& passing) {
             fault = passing;
         }
-        auto waiting = patience.waitOut(*fault);
+        auto waiting = patience.waitOut(fault);
         co_await waiting;
     }
 }
