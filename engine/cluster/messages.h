@@ -10,7 +10,7 @@
 namespace parlor::cluster {
 
 /// Raised with any change to this file. Among themselves, the workers must be the very same program.
-inline constexpr int protocolVersion = 1;
+inline constexpr int protocolVersion = 2;
 
 /// A sign of life, once a second.
 struct Beat {};
@@ -45,6 +45,7 @@ struct Read {
     std::vector<Token> tokens = {};
     std::size_t logitRows = 0;
     bool isDraft = false;
+    bool isLong = false;
     int threads = 0;
     std::uint64_t serial = 0;
     std::vector<float> numbers = {}; ///< The activations, once it has been through a layer.

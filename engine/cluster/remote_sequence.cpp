@@ -20,6 +20,7 @@ bool RemoteSequence::forward(const Batch& batch, std::size_t logitRows, int thre
                           .tokens = {batch.tokens.begin(), batch.tokens.end()},
                           .logitRows = logitRows,
                           .isDraft = batch.isDraft,
+                          .isLong = batch.isLong,
                           .threads = threads},
                          batch.logits, stop);
 }

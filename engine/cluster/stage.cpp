@@ -75,8 +75,8 @@ void Stage::read(Read& batch) {
     workspace_.setThreads(threadCount(batch.threads));
     for (const CacheCall& call : batch.calls)
         repeat(call, sequence);
-    if (!forwardPart(model_, sequence, workspace_, {batch.tokens, {}, batch.isDraft}, batch.logitRows, batch.numbers,
-                     stop_))
+    if (!forwardPart(model_, sequence, workspace_, {batch.tokens, {}, batch.isDraft, batch.isLong}, batch.logitRows,
+                     batch.numbers, stop_))
         throw Cancelled();
     checkFiles();
 }

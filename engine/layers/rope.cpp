@@ -19,24 +19,27 @@ void turn(float* __restrict first, float* __restrict second, const float* cosine
 } // namespace
 
 Rotations::Rotations(const Rope& rope, const CacheOptions& cache)
-    : rope_(rope), table_((cache.batch + 1) * 2 * rope.frequencies.size()) {
-    if (!rope.longFrequencies.empty() && cache.capacity > rope.shortContext)
-        rope_.frequencies = rope.longFrequencies;
-    computeRow(cache.capacity - 1, 0);
+    : rope_(rope), lastPosition_(cache.capacity - 1), table_((cache.batch + 1) * 2 * rope.frequencies.size()) {
+    computeRow(lastPosition_, 0);
 }
 
-void Rotations::prepare(Workspace& workspace, Interval positions) {
+void Rotations::prepare(Workspace& workspace, Interval positions, bool isLong) {
+    if (isLong != isLong_ && !rope_.longFrequencies.empty()) {
+        isLong_ = isLong;
+        computeRow(lastPosition_, 0);
+    }
     positions_ = positions;
     workspace.forEachToken(positions.size(),
                            [&](std::size_t token, std::size_t) { computeRow(positions.begin + token, token + 1); });
 }
 
 void Rotations::computeRow(std::size_t position, std::size_t row) {
-    const std::size_t pairs = rope_.frequencies.size();
+    const std::vector<double>& frequencies = isLong_ ? rope_.longFrequencies : rope_.frequencies;
+    const std::size_t pairs = frequencies.size();
     float* cosines = table_.data() + row * 2 * pairs;
     for (std::size_t i = 0; i < pairs; ++i) {
         // In double precision, since positions keep growing as the ring turns.
-        const double angle = static_cast<double>(position) * rope_.frequencies[i];
+        const double angle = static_cast<double>(position) * frequencies[i];
         cosines[i] = static_cast<float>(rope_.gain * std::cos(angle));
         cosines[pairs + i] = static_cast<float>(rope_.gain * std::sin(angle));
     }

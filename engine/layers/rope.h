@@ -18,7 +18,7 @@ struct Rope {
     Pairing pairing = Pairing::Halves;
     double gain = 1; ///< On the turned dimensions (YaRN and LongRoPE).
 
-    /// LongRoPE: a cache with a capacity above `shortContext` uses these instead.
+    /// LongRoPE: every position of a sequence that is longer than `shortContext` uses these instead.
     std::vector<double> longFrequencies = {};
     std::size_t shortContext = 0;
 
@@ -30,7 +30,8 @@ class Rotations {
 public:
     Rotations(const Rope& rope, const CacheOptions& cache);
 
-    void prepare(Workspace& workspace, Interval positions);
+    /// `isLong` chooses LongRoPE's long frequencies.
+    void prepare(Workspace& workspace, Interval positions, bool isLong);
 
     /// `position` is one of the batch, or the last below the cache's capacity, from which the sinks are seen.
     void rotate(std::size_t position, float* head) const;
@@ -39,6 +40,8 @@ private:
     void computeRow(std::size_t position, std::size_t row);
 
     Rope rope_;
+    std::size_t lastPosition_; ///< Below the cache's capacity.
+    bool isLong_ = false;
     Interval positions_;
     std::vector<float> table_; ///< Rows of cosines then sines. Row 0 is for the sinks.
 };

@@ -114,7 +114,7 @@ std::optional<Rows> runLayers(const Model& model, Sequence& sequence, Workspace&
                               std::size_t logitRows, std::span<const float> earlier, const std::stop_token& stop) {
     const ModelSpec& spec = model.spec;
     const std::size_t lastToRemember = lastLayerWithCache(spec);
-    const std::size_t end = sequence.stage(workspace, batch.tokens.size()).end;
+    const std::size_t end = sequence.stage(workspace, batch.tokens.size(), batch.isLong).end;
 
     auto [hidden, layerEmbeddings] = embedBatch(model, workspace, batch.tokens, earlier);
     for (std::size_t index = model.held.begin; index < model.held.end && hidden.tokens > 0; ++index) {
@@ -138,6 +138,13 @@ std::optional<Rows> runLayers(const Model& model, Sequence& sequence, Workspace&
 
 } // namespace
 
+std::size_t longestShortSequence(const ModelSpec& spec) {
+    for (const LayerSpec& layer : spec.layers)
+        if (layer.rope && !layer.rope->longFrequencies.empty())
+            return layer.rope->shortContext;
+    return SIZE_MAX;
+}
+
 Sequence::Sequence(const Model& model, const CacheOptions& options) : cache(makeLayerCaches(model, options), options) {
     const auto& layers = model.spec.layers;
     for (const LayerSpec& layer : layers) {
@@ -158,10 +165,10 @@ std::size_t Sequence::cacheBytes(const Model& model, const CacheOptions& options
     return bytes;
 }
 
-Interval Sequence::stage(Workspace& workspace, std::size_t tokens) {
+Interval Sequence::stage(Workspace& workspace, std::size_t tokens, bool isLong) {
     const Interval positions = cache.stage(tokens);
     for (const auto& rotations : rotations_)
-        rotations->prepare(workspace, positions);
+        rotations->prepare(workspace, positions, isLong);
     return positions;
 }
 

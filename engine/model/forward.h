@@ -8,6 +8,10 @@
 
 namespace parlor {
 
+/// The most tokens that a sequence has before it is a long one, which LongRoPE rotates otherwise from its first token
+/// on. SIZE_MAX for the other models.
+std::size_t longestShortSequence(const ModelSpec& spec);
+
 /// What one sequence of tokens adds to a model: its cache, and its positions' rotations.
 class Sequence {
 public:
@@ -17,7 +21,7 @@ public:
     Cache cache;
 
     /// Stages the next batch in the cache, and returns its positions.
-    Interval stage(Workspace& workspace, std::size_t tokens);
+    Interval stage(Workspace& workspace, std::size_t tokens, bool isLong);
     const Rotations* rotationsFor(std::size_t layer) const { return layerRotations_[layer]; }
 
 private:
@@ -30,6 +34,7 @@ struct Batch {
     /// Room for as many rows as are wanted, which are those of the last tokens. May be empty.
     std::span<float> logits;
     bool isDraft = false; ///< Perhaps only its first tokens will be committed.
+    bool isLong = false;  ///< It is part of a long sequence, as all that the cache holds must be.
 };
 
 /// Runs a batch through the model, and leaves it staged in the cache for the caller to commit. Reading a prompt and

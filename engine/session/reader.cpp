@@ -49,7 +49,8 @@ void Reader::finish() {
         withHosts([&] { engine_.cluster->finish(); });
 }
 
-bool Reader::run(const Batch& batch, bool decoding, const std::stop_token& stop) {
+bool Reader::run(Batch batch, bool decoding, const std::stop_token& stop) {
+    batch.isLong = transcript_.isLong();
     if (remote_) {
         const int threads = decoding ? engine_.hostThreads.decoding : engine_.hostThreads.reading;
         const std::size_t logitRows = batch.logits.size() / engine_.model.spec.vocabulary;

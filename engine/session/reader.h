@@ -37,7 +37,7 @@ public:
     std::size_t length() const { return sequence_.cache.length() + agreed_; }
 
 private:
-    bool run(const Batch& batch, bool decoding, const std::stop_token& stop);
+    bool run(Batch batch, bool decoding, const std::stop_token& stop);
     std::span<float> logitRows(std::size_t first, std::size_t count);
 
     Engine::State& engine_;

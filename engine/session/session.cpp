@@ -51,13 +51,17 @@ void Session::evaluate(std::span<const Token> tokens, Logits wanted, const Logit
     state_->reader.settle();
     state_->transcript.dropUnread();
     state_->transcript.append(tokens);
+    state_->transcript.rereadIfNeeded();
     const std::size_t vocabulary = state_->engine.model.spec.vocabulary;
     const std::size_t mostRows = divideUp(mostLogitBytes, vocabulary * sizeof(float));
     const std::size_t batch = wanted == Logits::All ? std::min(state_->cache.options().batch, mostRows)
                                                     : state_->reader.batchFor(tokens.size());
+    // Those of the last tokens. Earlier ones may be read again.
+    const std::size_t wantedRows =
+        wanted == Logits::All ? tokens.size() : std::min<std::size_t>(tokens.size(), wanted == Logits::Last ? 1 : 0);
     while (const std::size_t unread = state_->transcript.unread().size()) {
         const std::size_t count = std::min(unread, batch);
-        const std::size_t rows = wanted == Logits::All ? count : wanted == Logits::Last && count == unread ? 1 : 0;
+        const std::size_t rows = std::min(count, wantedRows - std::min(wantedRows, unread - count));
         const std::span<float> logits = state_->reader.read(count, rows, {}).value_or(std::span<float>());
         if (sink)
             checkLogits(logits);

@@ -43,7 +43,7 @@ public:
     Sequence sequence;
     Cache& cache = sequence.cache;
     std::optional<int> sinks;
-    Transcript transcript{cache};
+    Transcript transcript{cache, longestShortSequence(engine.model.spec)};
     Reader reader{engine, sequence, transcript};
     std::optional<DraftModel> draftModel;
     std::optional<SortedVocabulary> sortedVocabulary; ///< From the first reply that has a constraint.

@@ -26,7 +26,7 @@ std::optional<std::span<float>> Session::State::decode(Reply& current, const std
 std::vector<Token> Session::State::draft(Reply& current, const std::stop_token& stop) try {
     const ReplyOptions& options = current.options;
     const std::vector<Token>& text = transcript.tokens();
-    std::size_t most = std::min({Drafter::longestDraft, cache.options().batch - 1,
+    std::size_t most = std::min({Drafter::longestDraft, cache.options().batch - 1, transcript.roomBeforeRereading(),
                                  static_cast<std::size_t>(options.maxTokens - progress.replyTokens - 1)});
     if (!options.wrap)
         most = std::min(most, cache.options().capacity - text.size());

@@ -27,12 +27,14 @@ Step Session::State::advance(Reply& current, const std::stop_token& stop) {
 
     const auto started = std::chrono::steady_clock::now();
     const std::size_t before = reader.length();
-    const bool isReading = before < progress.prompt.size();
+    const bool isReading = progress.replyTokens == 0;
     auto logits = stop.stop_requested() ? std::nullopt : reader.followDraft();
-    if (logits)
+    if (logits) {
         ++progress.acceptedTokens;
-    else if (!stop.stop_requested())
+    } else if (!stop.stop_requested()) {
+        transcript.rereadIfNeeded();
         logits = !isReading && transcript.unread().size() == 1 ? decode(current, stop) : readBatch(current, stop);
+    }
     if (!logits) {
         step.stop = StopReason::Stopped;
         return step;
@@ -44,7 +46,8 @@ Step Session::State::advance(Reply& current, const std::stop_token& stop) {
         progress.readTokens += static_cast<int>(cache.length() - before);
         progress.prefillTokensPerSecond = progress.readTokens / (current.readingSeconds += secondsSince(started));
     } else {
-        progress.decodeTokensPerSecond = ++current.decodingSteps / (current.decodingSeconds += secondsSince(started));
+        current.decodingSteps += logits->empty() ? 0 : 1;
+        progress.decodeTokensPerSecond = current.decodingSteps / (current.decodingSeconds += secondsSince(started));
     }
     noteWhatIsForgotten(current);
     return step;

@@ -54,6 +54,17 @@ void Transcript::clear() {
     omitted_.clear();
 }
 
+std::size_t Transcript::roomBeforeRereading() const {
+    return tokens_.size() > longestShort_ ? SIZE_MAX : longestShort_ - tokens_.size();
+}
+
+void Transcript::rereadIfNeeded() {
+    if (isLong_ == (tokens_.size() > longestShort_))
+        return;
+    isLong_ = !isLong_;
+    cache_.rewind(0);
+}
+
 void Transcript::become(std::vector<Token> tokens) {
     omitted_.clear();
     replace(std::move(tokens));
@@ -102,16 +113,20 @@ std::size_t Transcript::forgotten() const {
 void Transcript::describe(Outline& outline) const {
     outline.putList(std::span(tokens_).first(cache_.length()));
     outline.putList(omitted_);
+    outline.put(isLong_ ? 1 : 0);
 }
 
 void Transcript::adopt(Outline& outline, std::size_t vocabulary) {
     tokens_ = outline.takeList<Token>(vocabulary);
     omitted_ = outline.takeList<Token>(vocabulary);
+    isLong_ = outline.take(2) == 1;
     if (tokens_.size() != cache_.length())
         throw Error("The saved cache does not fit its tokens.");
 }
 
 std::size_t Transcript::reusable(std::span<const Token> held, std::span<const Token> tokens) const {
+    if (isLong_ != (tokens.size() > longestShort_))
+        return 0;
     const auto shared = std::ranges::mismatch(tokens.first(tokens.size() - 1), held).in2 - held.begin();
     return cache_.reachable(static_cast<std::size_t>(shared));
 }
@@ -119,6 +134,7 @@ std::size_t Transcript::reusable(std::span<const Token> held, std::span<const To
 void Transcript::replace(std::vector<Token> tokens) {
     cache_.rewind(reusable(tokens_, tokens));
     tokens_ = std::move(tokens);
+    rereadIfNeeded();
 }
 
 } // namespace parlor

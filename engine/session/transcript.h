@@ -16,7 +16,8 @@ public:
         std::size_t unread;
     };
 
-    explicit Transcript(Cache& cache) : cache_(cache) {}
+    /// With more than `longestShort` tokens it is a long one, for which the model reads every token otherwise.
+    Transcript(Cache& cache, std::size_t longestShort) : cache_(cache), longestShort_(longestShort) {}
 
     const std::vector<Token>& tokens() const { return tokens_; }
     std::span<const Token> unread() const { return std::span(tokens_).subspan(cache_.length()); }
@@ -24,6 +25,13 @@ public:
     void append(std::span<const Token> tokens) { tokens_.insert(tokens_.end(), tokens.begin(), tokens.end()); }
     void dropUnread() { tokens_.resize(cache_.length()); }
     void clear();
+
+    /// Whether the cache's tokens were read as part of a long sequence.
+    bool isLong() const { return isLong_; }
+    /// How many tokens can be appended before everything must be read again.
+    std::size_t roomBeforeRereading() const;
+    /// Empties the cache if the tokens have become a long sequence, or a short one, since it was filled.
+    void rereadIfNeeded();
 
     /// Makes the transcript these very tokens. At least the last is left unread, for its logits.
     void become(std::vector<Token> tokens);
@@ -51,6 +59,8 @@ private:
     void replace(std::vector<Token> tokens);
 
     Cache& cache_;
+    std::size_t longestShort_;
+    bool isLong_ = false;
     std::vector<Token> tokens_;
     std::vector<Token> omitted_; ///< Left out of the chat, right after the sinks.
 };
