@@ -23,8 +23,9 @@ std::span<float> Constraint::mask(std::span<const float> logits) {
     if (isComplete())
         allowed_ = vocabulary_.replyEnds();
     vocabulary_.findAllowed(matcher_, allowed_);
-    std::erase_if(allowed_, [&](Token token) { return token >= std::ssize(logits); });
-    masked_.assign(logits.size(), -std::numeric_limits<float>::infinity());
+    constexpr float forbidden = -std::numeric_limits<float>::infinity();
+    std::erase_if(allowed_, [&](Token token) { return token >= std::ssize(logits) || logits[token] == forbidden; });
+    masked_.assign(logits.size(), forbidden);
     for (const Token token : allowed_)
         masked_[token] = logits[token];
     return allowed_.empty() ? std::span<float>() : masked_;

@@ -1,12 +1,24 @@
 #include "engine/decode/recommended.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 
 namespace parlor {
+namespace {
+
+Metadata samplingSettings(const Checkpoint& checkpoint) {
+    return checkpoint.format == Checkpoint::Format::Gguf ? checkpoint.config
+                                                         : Metadata::read(checkpoint.path / "generation_config.json");
+}
+
+} // namespace
 
 Sampling recommendedSampling(const Checkpoint& checkpoint) {
     const bool isGguf = checkpoint.format == Checkpoint::Format::Gguf;
-    const Metadata values = isGguf ? checkpoint.config : Metadata::read(checkpoint.path / "generation_config.json");
+    const Metadata values = samplingSettings(checkpoint);
     const auto read = [&]<typename T>(T& field, const char* jsonName, const char* ggufName, double least, double most) {
         const auto value = values.find<double>(isGguf ? std::string("general.sampling.") + ggufName : jsonName);
         if (value && *value >= least && *value <= most)
@@ -23,7 +35,38 @@ Sampling recommendedSampling(const Checkpoint& checkpoint) {
     read(sampling.repeatLastN, "penalty_last_n", "penalty_last_n", -1, 1e9);
     read(sampling.presencePenalty, "presence_penalty", "penalty_present", -100, 100);
     read(sampling.frequencyPenalty, "frequency_penalty", "penalty_freq", -100, 100);
+    if (!values.get("do_sample", true))
+        sampling.temperature = 0;
     return sampling;
+}
+
+std::string noticeOfUnusedSampling(const Checkpoint& checkpoint) {
+    // Each with the value that turns it off.
+    const std::pair<const char*, nlohmann::json> lacking[] = {{"typical_p", 1},
+                                                              {"top_h", nullptr},
+                                                              {"epsilon_cutoff", 0},
+                                                              {"eta_cutoff", 0},
+                                                              {"num_beams", 1},
+                                                              {"penalty_alpha", 0},
+                                                              {"dola_layers", nullptr},
+                                                              {"guidance_scale", 1},
+                                                              {"encoder_repetition_penalty", 1},
+                                                              {"encoder_no_repeat_ngram_size", 0},
+                                                              {"exponential_decay_length_penalty", nullptr},
+                                                              {"forced_bos_token_id", nullptr},
+                                                              {"forced_eos_token_id", nullptr},
+                                                              {"stop_strings", nlohmann::json::array()},
+                                                              {"watermarking_config", nullptr},
+                                                              {"general.sampling.xtc_probability", 0},
+                                                              {"general.sampling.mirostat", 0}};
+    const Metadata values = samplingSettings(checkpoint);
+    std::vector<std::string_view> names;
+    for (const auto& [name, off] : lacking)
+        if (values.has(name) && values.json()[name] != off)
+            names.emplace_back(name);
+    return names.empty() ? ""
+                         : fmt::format("The model's generation settings ask for {}, which Parlor does not apply.",
+                                       fmt::join(names, ", "));
 }
 
 } // namespace parlor

@@ -2,6 +2,7 @@
 
 #include "engine/cluster/cluster.h"
 #include "engine/decode/draft_costs.h"
+#include "engine/decode/logit_rules.h"
 #include "engine/formats/checkpoint.h"
 #include "engine/model/model.h"
 #include "engine/session/engine.h"
@@ -20,6 +21,7 @@ struct ModelFile::Contents {
     std::optional<Tokenizer> tokenizer;
     std::optional<ChatFormat> chatFormat;
     std::string textError; ///< Why one of those two is missing.
+    LogitRules logitRules;
 
     /// `batch` 0 is the engine's choice.
     CacheOptions cacheOptions(int context, int batch, CacheType type) const;

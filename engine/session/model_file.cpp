@@ -65,6 +65,8 @@ void describe(ModelFile::Contents& contents) {
     info.activeBytes = contents.matrixBytes - idleBytes(contents.mapped);
     contents.identity = identityOf(contents.checkpoint);
     info.recommended = recommendedSampling(contents.checkpoint);
+    if (std::string notice = noticeOfUnusedSampling(contents.checkpoint); !notice.empty())
+        info.notices.push_back(std::move(notice));
 }
 
 void checkWeights(ModelFile::Contents& contents) {
@@ -114,6 +116,8 @@ ModelFile::ModelFile(const std::filesystem::path& path, Use use) {
     checkWeights(*contents);
     describe(*contents);
     readText(*contents, use);
+    const auto& tokenizer = contents->tokenizer;
+    contents->logitRules = LogitRules(contents->checkpoint, tokenizer ? &*tokenizer : nullptr);
     contents_ = std::move(contents);
     trimHeap();
 }

@@ -120,6 +120,7 @@ void Session::State::choose(Reply& current, std::span<float> logits, Step& step)
     }
     if (dictate(current, step))
         return;
+    engine.contents.logitRules.apply(logits, transcript.tokens(), current.givenTokens + progress.replyTokens);
     const std::optional<Token> token = sample(current, logits);
     if (token && options.alternatives)
         step.odds = sampler_.odds(logits, *token, *options.alternatives);

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "engine/base/token.h"
+
+#include <map>
+#include <span>
+#include <vector>
+
+namespace parlor {
+
+struct Checkpoint;
+class Tokenizer;
+
+/// The tokens that a model's makers forbid or favour, whatever the sampling, with transformers' meanings.
+class LogitRules {
+public:
+    LogitRules() = default;
+    /// `tokenizer` may be null. Throws an Error that names a rule of the wrong form.
+    LogitRules(const Checkpoint& checkpoint, const Tokenizer* tokenizer);
+
+    /// Gives each forbidden token minus infinity. The last `replyTokens` of `history` are the reply so far. Throws an
+    /// Error if that leaves none.
+    void apply(std::span<float> logits, std::span<const Token> history, std::size_t replyTokens) const;
+
+private:
+    std::vector<Token> never_;
+    std::vector<Token> notFirst_;
+    /// Added to the logit of a sequence's last token, after the others.
+    std::map<std::vector<Token>, float> biases_;
+    std::size_t unrepeatableLength_ = 0; ///< 0 lets everything be repeated.
+    std::vector<Token> ends_;
+    std::size_t shortestReply_ = 0;
+    std::size_t shortestSequence_ = 0;
+};
+
+} // namespace parlor
