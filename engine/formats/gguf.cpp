@@ -5,6 +5,7 @@
 #include "engine/formats/impostors.h"
 #include "engine/formats/limits.h"
 #include "engine/formats/listing.h"
+#include "engine/formats/ollama.h"
 
 #include <nlohmann/json.hpp>
 
@@ -37,6 +38,8 @@ std::string ggmlTypeName(std::uint32_t id) {
         {16, "IQ2_XXS"}, {17, "IQ2_XS"}, {18, "IQ3_XXS"}, {19, "IQ1_S"}, {20, "IQ4_NL"}, {21, "IQ3_S"}, {22, "IQ2_S"},
         {23, "IQ4_XS"},  {24, "I8"},     {25, "I16"},     {26, "I32"},   {27, "I64"},    {28, "F64"},   {29, "IQ1_M"},
         {30, "BF16"},    {34, "TQ1_0"},  {35, "TQ2_0"},   {39, "MXFP4"}, {40, "NVFP4"},  {41, "Q1_0"}};
+    if (id == 4)
+        return std::string(pairedMxfp4);
     const auto found = names.find(id);
     return found != names.end() ? std::string(found->second) : fmt::format("GGML type {}", id);
 }
@@ -174,11 +177,12 @@ private:
         tensor.typeName = ggmlTypeName(number<std::uint32_t>());
         tensor.type = weightTypeNamed(tensor.typeName);
         tensor.file = &file_;
-        if (!tensor.type)
+        const auto blocks = tensor.typeName == pairedMxfp4 ? WeightType::MXFP4 : tensor.type;
+        if (!blocks)
             return 0;
-        if ((tensor.shape.empty() ? 1 : tensor.shape.back()) % traits(*tensor.type).blockSize != 0)
+        if ((tensor.shape.empty() ? 1 : tensor.shape.back()) % traits(*blocks).blockSize != 0)
             damaged(fmt::format("the rows of {} are not whole {} blocks", name, tensor.typeName));
-        return rowBytes(*tensor.type, elements);
+        return rowBytes(*blocks, elements);
     }
 
     void readTensors(std::uint64_t tensorCount, std::uint64_t alignment) {
@@ -267,6 +271,7 @@ Checkpoint openGguf(const fs::path& path, Contents contents) {
         refuseAdapter(path);
     if (kind == "mmproj")
         refuseAccessory(path, "is an image projector (mmproj) that goes with a model, and not the model itself.");
+    translateOllamasForm(checkpoint);
     return checkpoint;
 }
 

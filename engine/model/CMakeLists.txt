@@ -17,5 +17,6 @@ target_sources(parlor_engine PRIVATE
     loading/packer.cpp
     loading/rope_config.cpp
     loading/tensor_reader.cpp
+    loading/vision.cpp
     ${families}
     ${foreign_readers})

@@ -76,14 +76,18 @@ void followPermutedGgufRows(const Config& config, ModelSpec& spec) {
             layer.rope->pairing = Rope::Pairing::Adjacent;
 }
 
+std::optional<bool> flagForLayer(const Config& config, std::string_view name, std::size_t layer) {
+    const auto flags = config.find<std::vector<bool>>(name);
+    if (!flags)
+        return std::nullopt;
+    if (layer >= flags->size())
+        config.refuse(name, "which has too few layers");
+    return (*flags)[layer];
+}
+
 std::optional<bool> listedAsSliding(const Config& config, std::size_t layer) {
-    constexpr std::string_view patternName = "attention.sliding_window_pattern";
-    if (!config.has(patternName))
-        return listedAs(config, layer, "sliding_attention");
-    const auto pattern = config.find<std::vector<bool>>(patternName).value_or(std::vector<bool>());
-    if (layer >= pattern.size())
-        config.refuse(patternName, "which has too few layers");
-    return pattern[layer];
+    const auto listed = flagForLayer(config, "attention.sliding_window_pattern", layer);
+    return listed ? listed : listedAs(config, layer, "sliding_attention");
 }
 
 std::optional<bool> listedAs(const Config& config, std::size_t layer, std::string_view other) {

@@ -13,6 +13,9 @@ ModelSpec plainTransformer(const Config& config, Activation activation = Activat
 /// For the families whose query and key rows the GGUF converter reorders, so that RoPE's pairs lie side by side.
 void followPermutedGgufRows(const Config& config, ModelSpec& spec);
 
+/// A layer's entry in one of GGUF's lists of flags; empty if there is no such list.
+std::optional<bool> flagForLayer(const Config& config, std::string_view name, std::size_t layer);
+
 /// Whether layer_types (or GGUF's pattern) makes a layer a sliding one; empty if neither is given.
 std::optional<bool> listedAsSliding(const Config& config, std::size_t layer);
 

@@ -4,6 +4,8 @@
 #include "engine/formats/impostors.h"
 #include "engine/model/families/check_spec.h"
 #include "engine/model/families/list.h"
+#include "engine/model/loading/tensor_reader.h"
+#include "engine/model/loading/vision.h"
 
 #include <algorithm>
 
@@ -29,12 +31,12 @@ const std::vector<Family> knownFamilies{
     {"Phi-3 and Phi-4", {"phi3"}, families::phi3},
     {"Gemma 2", {"gemma2"}, families::gemma2},
     {"Gemma 3", {"gemma3", "gemma3_text"}, families::gemma3},
-    {"Gemma 4", {"gemma4", "gemma4_text"}, families::gemma4},
+    {"Gemma 4", {"gemma4", "gemma4_text", "gemma4_unified", "gemma4_unified_text"}, families::gemma4},
     {"OLMo 2", {"olmo2"}, families::olmo2},
     {"EXAONE 4", {"exaone4"}, families::exaone4},
     {"SmolLM3", {"smollm3"}, families::smolLm3},
     {"Granite", {"granite"}, families::granite},
-    {"gpt-oss", {"gpt_oss", "gpt-oss"}, families::gptOss},
+    {"gpt-oss", {"gpt_oss", "gpt-oss", "gptoss"}, families::gptOss},
     {"DeepSeek-V2 and V3", {"deepseek_v2", "deepseek_v3", "deepseek2"}, families::deepSeek},
     {"LFM2", {"lfm2"}, families::lfm2},
 };
@@ -44,32 +46,43 @@ bool makesEmbeddings(const Config& config) {
            (!config.isGguf() && std::filesystem::exists(config.checkpoint().path / "modules.json"));
 }
 
+/// Such weights load like any others, and give nonsense unless the activations are rotated to match.
+bool hasRotatedWeights(const Checkpoint& checkpoint) {
+    return checkpoint.format == Checkpoint::Format::Gguf
+               ? checkpoint.config.has("prism.hadamard.version")
+               : std::filesystem::exists(checkpoint.path / "hadamard_packing.json");
+}
+
+ModelSpec readFamily(const Family& family, const Config& config) try {
+    ModelSpec spec = family.readSpec(config);
+    checkSpec(config, spec);
+    return spec;
+} catch (const Error&) {
+    refuseIfVisionWrapper(config.checkpoint());
+    throw;
+}
+
 } // namespace
 
 ModelSpec readSpec(const Checkpoint& checkpoint) {
     const Config config(checkpoint);
-    const std::string path = checkpoint.path.string();
     if (makesEmbeddings(config))
         refuseAccessory(checkpoint.path,
                         "is an embedding model: it turns text into vectors for search, and cannot chat.");
     if (checkpoint.tensors.empty())
         refuseAccessory(checkpoint.path, "holds no weights.");
-
-    if (config.architecture() == "gptoss")
-        fail("{} is Ollama's own form of gpt-oss, which lays its weights out otherwise and leaves out settings. "
-             "Download "
-             "the model as a GGUF file from Hugging Face instead.",
-             path);
+    if (!hasTextLayers(checkpoint))
+        refuseIfVisionModel(checkpoint);
+    if (hasRotatedWeights(checkpoint))
+        fail("{} has weights with a Hadamard rotation folded in, which Parlor cannot run.", checkpoint.path.string());
 
     std::string names;
     for (const Family& family : knownFamilies) {
-        if (std::ranges::count(family.architectures, config.architecture()) > 0) {
-            ModelSpec spec = family.readSpec(config);
-            checkSpec(config, spec);
-            return spec;
-        }
+        if (std::ranges::count(family.architectures, config.architecture()) > 0)
+            return readFamily(family, config);
         names += (names.empty() ? "" : ", ") + std::string(family.name);
     }
+    refuseIfVisionModel(checkpoint);
     throw WrongKind(WrongKind::Kind::UnknownFamily, checkpoint.path,
                     fmt::format("has the architecture \"{}\", which Parlor cannot run.", config.architecture()),
                     fmt::format(" It runs these families: {}.", names));

@@ -9,8 +9,8 @@ namespace {
 /// Global layers have wider heads, and may have fewer of them. GGUF's plain keys are theirs already.
 void shapeGlobalLayer(const Config& config, std::size_t index, LayerSpec& layer) {
     AttentionSpec& attention = layer.attention();
-    attention.valuesAreKeys = config.isGguf() ? !config.hasTensor(fmt::format("blk.{}.attn_v.weight", index))
-                                              : config.flag("attention_k_eq_v");
+    const auto has = [&](const char* name) { return config.hasTensor(fmt::format("blk.{}.{}.weight", index, name)); };
+    attention.valuesAreKeys = config.isGguf() ? !has("attn_v") && !has("attn_qkv") : config.flag("attention_k_eq_v");
     if (config.isGguf())
         return;
     if (config.has("per_layer_config")) {
@@ -47,13 +47,17 @@ void shareCaches(const Config& config, ModelSpec& spec) {
 
 } // namespace
 
+/// The unified models differ in their way with pictures and sound, and have no embeddings for each layer.
 ModelSpec gemma4(const Config& given) {
-    const Config config = given.withDefaults(
-        {{"head_dim", 256}, {"tie_word_embeddings", 1}, {"sliding_window", 512}, {"hidden_size_per_layer_input", 256}});
+    const bool isUnified = given.architecture().starts_with("gemma4_unified");
+    const Config config = given.withDefaults({{"head_dim", 256},
+                                              {"tie_word_embeddings", 1},
+                                              {"sliding_window", isUnified ? 1024 : 512},
+                                              {"hidden_size_per_layer_input", 256}});
     if (!config.isGguf() && !config.has("rope_parameters"))
         config.refuse("rope_parameters", "but the model needs it");
     ModelSpec spec = gemmaTransformer(config);
-    spec.layerEmbeddingWidth = config.count("hidden_size_per_layer_input");
+    spec.layerEmbeddingWidth = isUnified ? 0 : config.count("hidden_size_per_layer_input");
     spec.scalesLayers = true;
 
     for (std::size_t index = 0; index < spec.layers.size(); ++index) {

@@ -3,7 +3,7 @@
 namespace parlor::families {
 
 ModelSpec gptOss(const Config& given) {
-    // GGUF drops YaRN's "truncate", which the published models turn off.
+    // Older GGUF files drop YaRN's "truncate", which the published models turn off.
     const Config config = given.withDefaults({{"rms_norm_eps", 1e-5},
                                               {"rope_theta", 150000},
                                               {"head_dim", 64},
@@ -17,7 +17,7 @@ ModelSpec gptOss(const Config& given) {
 
     ModelSpec spec = plainTransformer(config);
     ExpertsSpec experts = plainExperts(config, "intermediate_size");
-    experts.interleavesGateAndUp = true;
+    experts.interleavesGateAndUp = config.architecture() != "gpt-oss"; // "gptoss" is Ollama's older form.
     for (std::size_t index = 0; index < spec.layers.size(); ++index) {
         LayerSpec& layer = spec.layers[index];
         layer.attention().hasSinkLogits = true;

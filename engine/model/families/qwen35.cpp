@@ -13,7 +13,15 @@ GatedDeltaSpec gatedDelta(const Config& config) {
             .valueWidth =
                 config.isGguf() ? config.size("ssm.inner_size") / valueHeads : config.size("linear_value_head_dim"),
             .taps = config.size("linear_conv_kernel_dim"),
-            .keyHeadsRepeat = config.isGguf()}; // The converter reorders the value heads.
+            .keyHeadsRepeat = config.flag("ssm.v_head_reordered", config.isGguf())}; // By both converters.
+}
+
+/// GGUF's converters each say so in another key, or not at all.
+bool isLinear(const Config& config, std::size_t layer) {
+    if (config.isGguf())
+        return config.hasTensor("blk." + std::to_string(layer) + ".ssm_out.weight");
+    return listedAs(config, layer, "linear_attention")
+        .value_or(!endsRun(layer, config.size("full_attention_interval", 4)));
 }
 
 /// MLX's converter adds the 1 to the norms as it turns the convolutions to [channels, taps, 1].
@@ -36,8 +44,7 @@ ModelSpec qwen35(const Config& given) {
         LayerSpec& layer = spec.layers[index];
         layer.attention().queryKeyNorm = AttentionSpec::QueryKeyNorm::EachHead;
         layer.attention().hasOutputGate = true;
-        if (listedAs(config, index, "linear_attention")
-                .value_or(!endsRun(index, config.size("full_attention_interval", 4)))) {
+        if (isLinear(config, index)) {
             layer.mixer = gatedDelta(config);
             layer.rope.reset();
         }

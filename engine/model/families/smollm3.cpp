@@ -9,9 +9,10 @@ ModelSpec smolLm3(const Config& given) {
     followPermutedGgufRows(config, spec);
     for (std::size_t index = 0; index < spec.layers.size(); ++index) {
         LayerSpec& layer = spec.layers[index];
-        // Despite its name, the list has a 1 for each layer with RoPE. GGUF drops it.
-        if (config.has("no_rope_layers") ? config.countForLayer("no_rope_layers", index) == 0
-                                         : endsRun(index, config.size("no_rope_layer_interval", 4)))
+        // Despite its name, the list has a 1 for each layer with RoPE. Older GGUF files drop it.
+        const bool rotates = config.has("no_rope_layers") ? config.countForLayer("no_rope_layers", index) != 0
+                                                          : !endsRun(index, config.size("no_rope_layer_interval", 4));
+        if (!flagForLayer(config, "attention.rope_pattern", index).value_or(rotates))
             layer.rope.reset();
         if (listedAsSliding(config, index).value_or(config.flag("use_sliding_window") && !layer.rope))
             layer.attention().window = config.count("sliding_window");

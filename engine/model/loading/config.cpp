@@ -64,6 +64,7 @@ const std::map<std::string_view, std::string_view> ggufKeys{
     {"original_max_position_embeddings", "rope.scaling.original_context_length"},
     {"beta_fast", "rope.scaling.yarn_beta_fast"},
     {"beta_slow", "rope.scaling.yarn_beta_slow"},
+    {"truncate", "rope.scaling.yarn_truncate"},
     {"rope_local_base_freq", "rope.freq_base_swa"},
     {"attention_multiplier", "attention.scale"},
     {"embedding_multiplier", "embedding_scale"},
@@ -122,7 +123,7 @@ Config Config::section(std::string_view name) const {
 Config Config::withDefaults(std::initializer_list<std::pair<std::string_view, double>> defaults) const {
     nlohmann::json all = defaults_.json();
     for (const auto& [name, value] : defaults)
-        // A GGUF file without its epsilon was not written by the usual converter, and may lack more.
+        // A GGUF file without its epsilon was not written by a known converter, and may lack more.
         // In one that does not count its key-value heads, every head has its own.
         if (!isGguf() || (name != "rms_norm_eps" && name != "num_key_value_heads"))
             all.emplace(keyFor(name), value);

@@ -48,8 +48,11 @@ public:
             stacks_ = {first, isFused ? first : stack(ups, units_, width_), stack(downs, width_, units_)};
         }
         const std::size_t start = expert * units_ * (isFused ? 2 : 1);
-        return {stacks_->gate.rows(start, units_), stacks_->up.rows(start + (isFused ? units_ : 0), units_),
-                stacks_->down.rows(expert * width_, width_)};
+        const Stored down = stacks_->down.rows(expert * width_, width_);
+        if (isFused && interleaved_)
+            return {chooseRows(tensors_, stacks_->gate, {start, 2, units_}),
+                    chooseRows(tensors_, stacks_->up, {start + 1, 2, units_}), down};
+        return {stacks_->gate.rows(start, units_), stacks_->up.rows(start + (isFused ? units_ : 0), units_), down};
     }
 
 private:

@@ -2,6 +2,7 @@
 
 #include "engine/base/fail.h"
 #include "engine/formats/limits.h"
+#include "engine/formats/ollama.h"
 #include "engine/model/loading/foreign/parts.h"
 #include "engine/quant/blocks.h"
 
@@ -53,6 +54,8 @@ std::optional<Stored> readSpreadMatrix(TensorReader& tensors, const std::string&
         return foreign::readEightBitFloats(tensors, name, shape);
     if (typeName == "U32")
         return foreign::readMlx(tensors, name, shape);
+    if (typeName == pairedMxfp4)
+        return foreign::readPairedMxfp4(tensors, name, shape);
     return std::nullopt;
 }
 
@@ -63,6 +66,38 @@ Stored readMxfp4Rows(TensorReader& tensors, const std::string& name, StackShape 
     const StoredTensor& codes = tensors.raw({name + "_blocks"}, "U8", 1, {shape.stack, shape.rows, blocks, 16});
     const StoredTensor& scales = tensors.raw({name + "_scales"}, "U8", 1, {shape.stack, shape.rows, blocks});
     return foreign::adoptMxfp4(tensors, codes, scales, shape.columns, rows);
+}
+
+Stored chooseRows(TensorReader& tensors, const Stored& source, RowChoice rows) {
+    const Matrix from = sliceRows(source.matrix, rows.first, (rows.count - 1) * rows.step + 1);
+    const ForeignMatrix* inner = from.foreign;
+    const std::size_t stride = rowBytes(from.type, from.columns);
+
+    ForeignMatrix chosen{.decode = nullptr,
+                         .typeName = inner != nullptr ? inner->typeName : std::string(traits(from.type).name),
+                         .bytesPerWeight =
+                             static_cast<double>(storedBytes(from)) / static_cast<double>(from.rows * from.columns)};
+    chosen.decode = [=](Interval wanted, Interval part, float* values) {
+        for (std::size_t row = wanted.begin; row < wanted.end; ++row, values += part.size())
+            decodeRow(from, row * rows.step, part.begin, part.size(), values);
+    };
+    if (inner == nullptr || inner->gather)
+        chosen.gather = [=](std::size_t firstRow, std::size_t count, std::byte* to) {
+            for (std::size_t row = firstRow; row < firstRow + count; ++row, to += stride) {
+                if (inner != nullptr)
+                    inner->gather(from.foreignRow + row * rows.step, 1, to);
+                else
+                    std::copy_n(from.data + row * rows.step * stride, stride, to);
+            }
+        };
+    chosen.release = [=, file = source.file] {
+        inner != nullptr ? inner->release() : file->release({from.data, storedBytes(from)});
+    };
+
+    Stored result = tensors.adopt(std::move(chosen), {from.type, rows.count, from.columns}, source.file);
+    for (std::size_t row = 0; row < rows.count && !source.bias.empty(); ++row)
+        result.bias.push_back(source.bias[rows.first + row * rows.step]);
+    return result;
 }
 
 Stored transpose(TensorReader& tensors, const Stored& source, RowChoice columns) {

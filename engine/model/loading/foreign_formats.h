@@ -14,8 +14,8 @@ struct StackShape {
     std::size_t columns;
 };
 
-/// Reads a matrix that is spread over several tensors: 8-bit floats with scales, GPTQ, or MLX's affine codes. Empty if
-/// it is an ordinary tensor.
+/// Reads a matrix that is spread over several tensors (8-bit floats with scales, GPTQ, or MLX's affine codes) or has
+/// blocks of another layout (Ollama's first MXFP4). Empty if it is an ordinary tensor.
 std::optional<TensorReader::Stored> readSpreadMatrix(TensorReader& tensors, const std::string& name, StackShape shape);
 
 /// Every `step`th row, from `first`.
@@ -27,6 +27,9 @@ struct RowChoice {
 
 /// Rows of `name`_blocks with `name`_scales, as transformers stores MXFP4.
 TensorReader::Stored readMxfp4Rows(TensorReader& tensors, const std::string& name, StackShape shape, RowChoice rows);
+
+/// Some rows of a matrix, with their biases.
+TensorReader::Stored chooseRows(TensorReader& tensors, const TensorReader::Stored& source, RowChoice rows);
 
 /// Columns of a matrix, as the rows of another.
 TensorReader::Stored transpose(TensorReader& tensors, const TensorReader::Stored& source, RowChoice columns);

@@ -10,8 +10,10 @@ namespace {
 Linear readQueryKeyValue(TensorReader& tensors, std::size_t width, const AttentionSpec& spec) {
     const std::size_t queryRows = spec.heads * spec.headWidth * (spec.hasOutputGate ? 2 : 1);
     const std::size_t keyRows = spec.keyValueHeads * spec.headWidth;
-    if (const TensorReader::Names fused{"attn_qkv", "self_attn.qkv_proj"}; tensors.hasMatrix(fused))
-        return tensors.linear(fused, queryRows + 2 * keyRows, width);
+    if (const TensorReader::Names fused{"attn_qkv", "self_attn.qkv_proj"}; tensors.hasMatrix(fused)) {
+        const TensorReader::Stored all = tensors.stored(fused, queryRows + 2 * keyRows, width);
+        return tensors.linear({spec.ownsCache ? all : all.rows(0, queryRows)});
+    }
 
     std::vector parts{tensors.stored({"attn_q", "self_attn.q_proj"}, queryRows, width)};
     if (spec.ownsCache)
@@ -41,6 +43,26 @@ void readLatentProjections(TensorReader& tensors, LatentAttention& attention) {
             {values.rows(isSplit ? head * spec.valueWidth : head * headRows + spec.plainWidth, spec.valueWidth)}));
     if (isSplit)
         tensors.ignore({"attn_kv_b"}); // Some files carry both forms.
+}
+
+/// A newer converter merges the two that are wide, and the two that are narrow.
+Linear readDeltaInput(TensorReader& tensors, std::size_t width, const GatedDeltaSpec& spec) {
+    const std::size_t heads = spec.valueHeads;
+    const std::size_t gateRows = heads * spec.valueWidth;
+    std::vector<TensorReader::Stored> parts;
+    if (const TensorReader::Names merged{"attn_qkv_gate"}; tensors.hasMatrix(merged)) {
+        parts.push_back(tensors.stored(merged, spec.convolvedWidth() + gateRows, width));
+    } else {
+        parts.push_back(tensors.stored({"attn_qkv", "linear_attn.in_proj_qkv"}, spec.convolvedWidth(), width));
+        parts.push_back(tensors.stored({"attn_gate", "linear_attn.in_proj_z"}, gateRows, width));
+    }
+    if (const TensorReader::Names merged{"ssm_beta_alpha"}; tensors.hasMatrix(merged)) {
+        parts.push_back(tensors.stored(merged, 2 * heads, width));
+    } else {
+        parts.push_back(tensors.stored({"ssm_beta", "linear_attn.in_proj_b"}, heads, width));
+        parts.push_back(tensors.stored({"ssm_alpha", "linear_attn.in_proj_a"}, heads, width));
+    }
+    return tensors.linear(parts);
 }
 
 Convolution readConvolution(TensorReader& tensors, TensorReader::Names names, std::size_t channels, std::size_t taps) {
@@ -103,11 +125,7 @@ std::unique_ptr<Mixer> readMixer(TensorReader& tensors, const ModelSpec& model, 
     auto delta = std::make_unique<GatedDelta>();
     delta->spec = spec;
     const std::size_t heads = spec.valueHeads;
-    delta->input =
-        tensors.linear({tensors.stored({"attn_qkv", "linear_attn.in_proj_qkv"}, spec.convolvedWidth(), model.width),
-                        tensors.stored({"attn_gate", "linear_attn.in_proj_z"}, heads * spec.valueWidth, model.width),
-                        tensors.stored({"ssm_beta", "linear_attn.in_proj_b"}, heads, model.width),
-                        tensors.stored({"ssm_alpha", "linear_attn.in_proj_a"}, heads, model.width)});
+    delta->input = readDeltaInput(tensors, model.width, spec);
     delta->convolution =
         readConvolution(tensors, {"ssm_conv1d", "linear_attn.conv1d"}, spec.convolvedWidth(), spec.taps);
     delta->decayRates = tensors.floats({"ssm_a", "linear_attn.A_log"}, {heads});

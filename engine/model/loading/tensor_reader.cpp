@@ -3,6 +3,7 @@
 #include "engine/base/fail.h"
 #include "engine/formats/limits.h"
 #include "engine/model/loading/foreign_formats.h"
+#include "engine/model/loading/vision.h"
 
 #include <fmt/ranges.h>
 
@@ -14,21 +15,24 @@ namespace {
 
 /// Parts of the names of tensors that play no part in text, that RoPE's settings have already read, or that only
 /// serve engines with 8-bit float activations.
-constexpr std::string_view knownExtras[] = {
-    "inv_freq", "rope_freqs.",  "rope_factors_", "vision",   "visual.",  "audio",     "multi_modal_projector.",
-    "mtp.",     ".input_scale", ".k_scale",      ".v_scale", ".q_scale", ".kv_scale", "activation_scale"};
+constexpr std::string_view knownExtras[] = {"inv_freq",     "rope_freqs.",     "rope_factors_", "mtp.",
+                                            ".input_scale", ".k_scale",        ".v_scale",      ".q_scale",
+                                            ".kv_scale",    "activation_scale"};
 
 /// These take memory while a model is only being checked. Each expert, and each latent head, has matrices of its own.
 constexpr std::size_t maxMatrices = 300'000;
 constexpr std::size_t maxDecodedNumbers = 100'000'000;
 constexpr std::size_t maxDecodedAtOnce = 16'000'000;
 
+bool hasTensorsUnder(const Checkpoint& checkpoint, const std::string& prefix) {
+    const auto next = checkpoint.tensors.lower_bound(prefix);
+    return next != checkpoint.tensors.end() && next->first.starts_with(prefix);
+}
+
 std::string rootOf(const Checkpoint& checkpoint) {
-    for (const char* root : {"model.language_model.", "language_model.model.", "model."}) {
-        const auto next = checkpoint.tensors.lower_bound(std::string(root) + "layers.");
-        if (next != checkpoint.tensors.end() && next->first.starts_with(std::string(root) + "layers."))
+    for (const char* root : {"model.language_model.", "language_model.model.", "model."})
+        if (hasTensorsUnder(checkpoint, std::string(root) + "layers."))
             return root;
-    }
     return {};
 }
 
@@ -43,6 +47,10 @@ TensorReader::Shape squeezed(TensorReader::Shape shape) {
 }
 
 } // namespace
+
+bool hasTextLayers(const Checkpoint& checkpoint) {
+    return hasTensorsUnder(checkpoint, "blk.") || hasTensorsUnder(checkpoint, rootOf(checkpoint) + "layers.");
+}
 
 TensorReader::Stored TensorReader::Stored::rows(std::size_t first, std::size_t count) const {
     Stored part{sliceRows(matrix, first, count), file, {}};
@@ -76,6 +84,7 @@ std::optional<std::string> TensorReader::find(Names names) const {
 std::string TensorReader::require(Names names) const {
     if (auto name = find(names))
         return *name;
+    refuseIfVisionWrapper(checkpoint_);
     fail("{} has no tensor {}{}, which the model needs.", checkpoint_.path.string(), prefixes_.front(),
          isGguf() || names.size() == 1 ? names.begin()[0] : names.begin()[1]);
 }
@@ -101,14 +110,18 @@ void TensorReader::checkShape(const std::string& name, const Shape& shape) const
 
 const StoredTensor& TensorReader::raw(Names names, std::string_view typeName, std::size_t elementBytes,
                                       const Shape& shape) {
-    const std::string name = require(names);
-    const StoredTensor& tensor = checkpoint_.tensors.at(name);
-    checkShape(name, shape);
+    const StoredTensor& tensor = raw(names, shape);
     if (tensor.typeName != typeName || tensor.bytes.size() != elementsOf(shape) * elementBytes)
-        fail("In {}, the tensor {} is {} bytes of {}, where {} numbers of {} belong.", checkpoint_.path.string(), name,
-             tensor.bytes.size(), tensor.typeName, elementsOf(shape), typeName);
-    used_.insert(name);
+        fail("In {}, the tensor {} is {} bytes of {}, where {} numbers of {} belong.", checkpoint_.path.string(),
+             require(names), tensor.bytes.size(), tensor.typeName, elementsOf(shape), typeName);
     return tensor;
+}
+
+const StoredTensor& TensorReader::raw(Names names, const Shape& shape) {
+    const std::string name = require(names);
+    checkShape(name, shape);
+    used_.insert(name);
+    return checkpoint_.tensors.at(name);
 }
 
 std::vector<float> TensorReader::decode(const std::string& name, const Shape& shape) {
@@ -191,11 +204,12 @@ void TensorReader::refuseUnused() const {
     for (const auto& [name, tensor] : checkpoint_.tensors) {
         const std::string_view whole = name;
         const auto isPart = [whole](std::string_view extra) { return whole.find(extra) != std::string_view::npos; };
-        if (!used_.contains(name) && std::ranges::none_of(knownExtras, isPart))
-            fail(
-                "{} has the tensor {}, which is no part of the {} architecture that Parlor knows. Without it the model "
-                "would give wrong answers.",
-                checkpoint_.path.string(), name, spec_.architecture);
+        if (used_.contains(name) || isTowerTensor(name) || std::ranges::any_of(knownExtras, isPart))
+            continue;
+        refuseIfVisionWrapper(checkpoint_);
+        fail("{} has the tensor {}, which is no part of the {} architecture that Parlor knows. Without it the model "
+             "would give wrong answers.",
+             checkpoint_.path.string(), name, spec_.architecture);
     }
 }
 

@@ -10,6 +10,9 @@
 
 namespace parlor {
 
+/// Whether a checkpoint has a text model's layers, under any of the names that a TensorReader looks for.
+bool hasTextLayers(const Checkpoint& checkpoint);
+
 /// Hands out a checkpoint's tensors by their role, checks their shapes, and notices the ones that nobody asked for.
 class TensorReader {
 public:
@@ -48,6 +51,8 @@ public:
 
     /// A tensor of a type that Parlor has no traits for.
     const StoredTensor& raw(Names names, std::string_view typeName, std::size_t elementBytes, const Shape& shape);
+    /// Likewise, for a type in blocks. Its size is not checked.
+    const StoredTensor& raw(Names names, const Shape& shape);
     /// Unchecked, and not counted as read.
     const StoredTensor& peek(Names names) const { return checkpoint_.tensors.at(require(names)); }
     /// A tensor of float numbers.

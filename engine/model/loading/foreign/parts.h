@@ -16,6 +16,7 @@ Stored readGptq(TensorReader& tensors, const std::string& name, StackShape shape
 Stored readMlx(TensorReader& tensors, const std::string& name, StackShape shape);
 Stored adoptMxfp4(TensorReader& tensors, const StoredTensor& codes, const StoredTensor& scales, std::size_t columns,
                   RowChoice choice);
+Stored readPairedMxfp4(TensorReader& tensors, const std::string& name, StackShape shape);
 
 /// A matrix that stays in the tensors `parts`.
 Stored adopt(TensorReader& tensors, std::string typeName, const std::vector<const StoredTensor*>& parts,

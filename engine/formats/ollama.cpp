@@ -1,0 +1,187 @@
+#include "engine/formats/ollama.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace parlor {
+namespace {
+
+using Json = nlohmann::json;
+
+/// Whether a piece of Gemma's vocabulary is a tag or a run of white space, as each of its user-defined ones is.
+bool isTagOrSpace(std::string_view piece) {
+    if (piece.size() > 2 && (piece.starts_with('<') || piece.starts_with('[')))
+        return piece.ends_with(piece.starts_with('<') ? '>' : ']');
+    constexpr std::string_view space = "\u2581";
+    while (piece.starts_with(space))
+        piece.remove_prefix(space.size());
+    return piece.find_first_not_of("\n\t") == std::string_view::npos;
+}
+
+/// A file does not say who wrote it, so each change looks for the very thing that it mends.
+class Translator {
+public:
+    explicit Translator(Checkpoint& checkpoint)
+        : checkpoint_(checkpoint), keys_(checkpoint.config),
+          architecture_(keys_.get<std::string>("general.architecture", "")) {}
+
+    void translate() {
+        if (tokenizerText("model") == "llama" && tokenizerText("pre") == "gemma4" &&
+            checkpoint_.stringLists.contains("tokenizer.ggml.merges"))
+            useGemmasMerges();
+
+        if (architecture_ == "gemma2")
+            mendGemmasPieces();
+        else if (architecture_ == "gemma3")
+            mendGemma3();
+        else if (architecture_ == "gemma4")
+            mendGemma4();
+        else if (architecture_ == "qwen35" || architecture_ == "qwen35moe")
+            renameInLayers(".ssm_dt", ".ssm_dt.bias");
+        else if (architecture_ == "gptoss" || architecture_ == "gpt-oss")
+            mendGptOss();
+        else if (architecture_ == "lfm2")
+            mendLfm2();
+        else if (architecture_ == "llama" && hasToken("<|start_header_id|>"))
+            namePreTokenizer("llama-bpe");
+
+        if (changes_.empty())
+            return;
+        Json all = keys_.json();
+        all.merge_patch(changes_);
+        checkpoint_.config = {std::move(all), keys_.source()};
+    }
+
+private:
+    std::string key(std::string_view name) const { return architecture_ + '.' + std::string(name); }
+    bool has(std::string_view name) const { return keys_.has(key(name)); }
+    /// Ollama writes 0 for a setting that config.json leaves to its default.
+    double number(std::string_view name) const { return keys_.get(key(name), 0.0); }
+    void set(std::string_view name, Json value) { changes_[key(name)] = std::move(value); }
+    std::string tokenizerText(std::string_view name) const {
+        return keys_.get<std::string>("tokenizer.ggml." + std::string(name), "default");
+    }
+
+    void copyKey(std::string_view from, std::string_view to) {
+        if (has(from) && !has(to))
+            set(to, number(from));
+    }
+
+    void renameInLayers(std::string_view ending, std::string_view newEnding) {
+        auto& tensors = checkpoint_.tensors;
+        std::vector<std::string> names;
+        for (const auto& [name, tensor] : tensors)
+            if (name.starts_with("blk.") && name.ends_with(ending))
+                names.push_back(name);
+        for (const std::string& name : names)
+            if (tensors.try_emplace(name.substr(0, name.size() - ending.size()).append(newEnding), tensors.at(name))
+                    .second)
+                tensors.erase(name);
+    }
+
+    std::span<const std::string_view> tokens() const {
+        const auto found = checkpoint_.stringLists.find("tokenizer.ggml.tokens");
+        return found != checkpoint_.stringLists.end() ? found->second : std::span<const std::string_view>();
+    }
+
+    bool hasToken(std::string_view spelling) const { return std::ranges::count(tokens(), spelling) > 0; }
+
+    void namePreTokenizer(const char* name) {
+        if (tokenizerText("pre") == "default")
+            changes_["tokenizer.ggml.pre"] = name;
+    }
+
+    /// Gemma puts no space before a text. Its user-defined pieces are called normal, and known only by a score of +0.
+    void mendGemmasPieces() {
+        if (tokenizerText("model") != "llama" || keys_.has("tokenizer.ggml.add_space_prefix"))
+            return;
+        changes_["tokenizer.ggml.add_space_prefix"] = false;
+
+        constexpr std::int64_t normal = 1;
+        constexpr std::int64_t userDefined = 4;
+        auto types = keys_.get<std::vector<std::int64_t>>("tokenizer.ggml.token_type", {});
+        const auto scores = keys_.get<std::vector<double>>("tokenizer.ggml.scores", {});
+        const auto pieces = tokens();
+        for (std::size_t id = 0; id < std::min({types.size(), scores.size(), pieces.size()}); ++id)
+            if (types[id] == normal && scores[id] == 0 && !std::signbit(scores[id]) && isTagOrSpace(pieces[id]))
+                types[id] = userDefined;
+        if (!types.empty())
+            changes_["tokenizer.ggml.token_type"] = types;
+    }
+
+    /// For a vocabulary that was taken from tokenizer.json: its scores are its ids, and only its merges give the order.
+    void useGemmasMerges() {
+        changes_["tokenizer.ggml.model"] = "gemma4";
+        changes_["tokenizer.ggml.add_bos_token"] = true; // False where tokenizer_config.json does not say.
+    }
+
+    void supplyEpsilon() {
+        if (number("attention.layer_norm_rms_epsilon") == 0)
+            set("attention.layer_norm_rms_epsilon", 1e-6);
+    }
+
+    void mendGemma3() {
+        if (tokenizerText("model") == "gpt2" && tokenizerText("pre") == "default" && hasToken("<0x0A>"))
+            useGemmasMerges();
+        mendGemmasPieces();
+        if (has("attention.layer_norm_rms_epsilon") && !has("rope.local.freq_base") && !has("vision.block_count"))
+            return;
+        supplyEpsilon();
+        copyKey("rope.global.freq_base", "rope.freq_base");
+        copyKey("rope.local.freq_base", "rope.freq_base_swa");
+        copyKey("rope.scaling.beta_fast", "rope.scaling.yarn_beta_fast");
+        copyKey("rope.scaling.beta_slow", "rope.scaling.yarn_beta_slow");
+
+        // Linear scaling is dropped. The sizes 4B, 12B and 27B have it, and a context that the smaller ones lack.
+        const double layers = number("block_count");
+        if (!has("rope.scaling.type") &&
+            (layers == 34 || layers == 48 || layers == 62 || number("context_length") >= 131072)) {
+            set("rope.scaling.type", "linear");
+            set("rope.scaling.factor", 8);
+        }
+        // The releases that named the base so gave Gemma 2's cap to a model without one.
+        if (has("rope.global.freq_base") && number("final_logit_softcapping") == 30)
+            set("final_logit_softcapping", nullptr);
+    }
+
+    void mendGemma4() {
+        mendGemmasPieces();
+        supplyEpsilon();
+        renameInLayers(".ffn_gate_inp.per_expert_scale", ".ffn_down_exps.scale");
+    }
+
+    void mendGptOss() {
+        namePreTokenizer("gpt-4o");
+        renameInLayers(".attn_out.weight", ".attn_output.weight");
+        renameInLayers(".attn_out.bias", ".attn_output.bias");
+        const double stretch = number("rope.scaling.factor");
+        if (stretch > 0 && !has("rope.scaling.type"))
+            set("rope.scaling.type", "yarn");
+        if (stretch > 0 && number("rope.scaling.original_context_length") == 0)
+            set("rope.scaling.original_context_length", number("context_length") / stretch);
+    }
+
+    /// Some files give the feed-forward's width before its adjustment. llama.cpp calls the last norm otherwise.
+    void mendLfm2() {
+        namePreTokenizer("lfm2");
+        const auto& tensors = checkpoint_.tensors;
+        const auto gate = tensors.find("blk.0.ffn_gate.weight");
+        if (tensors.contains("output_norm.weight") && gate != tensors.end() && !gate->second.shape.empty())
+            set("feed_forward_length", gate->second.shape.front());
+    }
+
+    Checkpoint& checkpoint_;
+    Metadata keys_;
+    std::string architecture_;
+    Json changes_ = Json::object(); ///< A null removes a key.
+};
+
+} // namespace
+
+void translateOllamasForm(Checkpoint& checkpoint) {
+    Translator(checkpoint).translate();
+}
+
+} // namespace parlor
