@@ -17,7 +17,7 @@ ChatFormat formatFor(const Arguments& arguments, std::string_view source) {
     const Checkpoint checkpoint = openCheckpoint(arguments.model, Contents::TextOnly);
     ChatFormat format(checkpoint, Tokenizer(checkpoint), source);
     if (format.isFallback())
-        printNotices({"This model has no chat template, so this is the ChatML fallback."});
+        printNotices({"This model has no chat template, so this is a fallback."});
     return format;
 }
 

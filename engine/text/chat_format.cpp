@@ -107,8 +107,8 @@ bool losesText(const Text& output, std::span<const Turn> turns, std::size_t mess
 } // namespace
 
 struct ChatFormat::Parts {
-    Parts(std::string_view source, const SpecialTokens& tokens, bool fallback)
-        : chatTemplate(withoutBom(source)), isFallback(fallback), isChatMl(contains(source, "<|im_end|>")),
+    Parts(std::string_view source, const SpecialTokens& tokens, std::string fallback)
+        : chatTemplate(withoutBom(source)), fallbackName(std::move(fallback)), isChatMl(contains(source, "<|im_end|>")),
           takesChunks(contains(source, "[THINK]") && contains(source, "'thinking'")), toolSyntax(toolSyntaxOf(source)),
           rendersCalls(contains(source, "tool_calls")) {
         for (const auto& [name, spelling] : tokens)
@@ -217,7 +217,7 @@ struct ChatFormat::Parts {
     }
 
     jinja::Template chatTemplate;
-    bool isFallback;
+    std::string fallbackName; ///< Empty unless it stands in for a template that the model lacks.
     bool isChatMl;
     bool takesChunks; ///< Mistral's templates read thinking from a list in the message's content.
     const ToolSyntax* toolSyntax;
@@ -230,16 +230,16 @@ struct ChatFormat::Parts {
 ChatFormat::ChatFormat(const Checkpoint& checkpoint, const Tokenizer& tokenizer, std::string_view source) {
     const std::string chosen = source.empty() ? readChatTemplate(checkpoint) : std::string(source);
     const bool isBlank = withoutBom(chosen).find_first_not_of(" \t\r\n") == std::string_view::npos;
-    parts_ = std::make_shared<const Parts>(isBlank ? fallbackChatTemplate(tokenizer) : chosen,
-                                           readSpecialTokens(checkpoint, tokenizer), isBlank);
+    const FallbackTemplate used = isBlank ? fallbackChatTemplate(checkpoint, tokenizer) : FallbackTemplate{"", chosen};
+    parts_ = std::make_shared<const Parts>(used.source, readSpecialTokens(checkpoint, tokenizer), used.name);
 }
 
 ChatFormat::ChatFormat(std::string_view source, std::string bosToken, std::string eosToken)
     : parts_(std::make_shared<const Parts>(
-          source, SpecialTokens{{"bos_token", std::move(bosToken)}, {"eos_token", std::move(eosToken)}}, false)) {}
+          source, SpecialTokens{{"bos_token", std::move(bosToken)}, {"eos_token", std::move(eosToken)}}, "")) {}
 
 bool ChatFormat::isFallback() const {
-    return parts_->isFallback;
+    return !parts_->fallbackName.empty();
 }
 
 bool ChatFormat::canToggleThinking() const {
@@ -272,8 +272,9 @@ ChatPrompt ChatFormat::prompt(std::span<const Message> messages, const Tokenizer
         fail("The chat template makes an empty prompt.");
     prompt.toolbox = toolbox;
     prompt.notices = std::move(arrangement.notices);
-    if (parts_->isFallback)
-        prompt.notices.emplace_back("This model has no chat template, so ChatML is used as a fallback.");
+    if (isFallback())
+        prompt.notices.push_back("This model has no chat template, so " + parts_->fallbackName +
+                                 " is used as a fallback.");
     if (parts_->isChatMl && !tokenizer.endsReply(tokenizer.find("<|im_end|>").value_or(-1)))
         prompt.endTexts = {"<|im_end|>", "<|im_start|>"};
     return prompt;

@@ -66,15 +66,17 @@ std::string readChatTemplate(const Checkpoint& checkpoint) {
     return source.empty() ? templateIn(Metadata::read(checkpoint.path / "chat_template.json")) : source;
 }
 
-std::string fallbackChatTemplate(const Tokenizer& tokenizer) {
+FallbackTemplate fallbackChatTemplate(const Checkpoint& checkpoint, const Tokenizer& tokenizer) {
+    if (auto family = familyChatTemplate(checkpoint, tokenizer))
+        return *family;
     const bool needsBos = tokenizer.addsBos() && tokenizer.bos() != tokenizer.find("<|im_start|>");
-    return std::string(needsBos ? "{{ bos_token }}" : "") + R"({% for message in messages %}
+    return {"ChatML", std::string(needsBos ? "{{ bos_token }}" : "") + R"({% for message in messages %}
 <|im_start|>{{ message.role }}
 {{ message.content }}<|im_end|>
 {% endfor %}
 {% if add_generation_prompt %}
 <|im_start|>assistant
-{% endif %})";
+{% endif %})"};
 }
 
 SpecialTokens readSpecialTokens(const Checkpoint& checkpoint, const Tokenizer& tokenizer) {

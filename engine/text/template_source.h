@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/text/tokenizer.h"
+#include "engine/text/family_templates.h"
 
 #include <map>
 
@@ -9,8 +9,8 @@ namespace parlor {
 /// The chat template that a checkpoint carries; empty if it has none.
 std::string readChatTemplate(const Checkpoint& checkpoint);
 
-/// ChatML, for a checkpoint without a template.
-std::string fallbackChatTemplate(const Tokenizer& tokenizer);
+/// For a checkpoint without a template: its family's layout where Parlor has that, or else ChatML.
+FallbackTemplate fallbackChatTemplate(const Checkpoint& checkpoint, const Tokenizer& tokenizer);
 
 /// The spellings that transformers hands a template as bos_token, eos_token and so on, by those names.
 using SpecialTokens = std::map<std::string, std::string>;

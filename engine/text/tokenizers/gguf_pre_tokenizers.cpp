@@ -28,6 +28,14 @@ constexpr std::string_view o200kWords =
     R"(|[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]+[\p{Ll}\p{Lm}\p{Lo}\p{M}]*(?i:'s|'t|'re|'ve|'m|'ll|'d)?)"
     R"(|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+)";
 
+constexpr std::string_view kimiWords =
+    R"([\p{Han}]+)"
+    R"(|[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}&&[^\p{Han}]]*[\p{Ll}\p{Lm}\p{Lo}\p{M}&&[^\p{Han}]]+)"
+    R"((?i:'s|'t|'re|'ve|'m|'ll|'d)?)"
+    R"(|[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}&&[^\p{Han}]]+[\p{Ll}\p{Lm}\p{Lo}\p{M}&&[^\p{Han}]]*)"
+    R"((?i:'s|'t|'re|'ve|'m|'ll|'d)?)"
+    R"(|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+)";
+
 constexpr std::string_view deepSeek3Words = R"([!-/:-@\[-`{-~][A-Za-z]+|[^\r\n\p{L}\p{P}\p{S}]?[\p{L}\p{M}]+)"
                                             R"(| ?[\p{P}\p{S}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+)";
 
@@ -50,7 +58,9 @@ const GgufPreTokenizer* ggufPreTokenizer(std::string_view name) {
          .patterns = {cl100kWords},
          .prefersWholeWords = true,
          .addsBos = true},
-        {.names = {"smaug-bpe"}, .patterns = {cl100kWords}, .prefersWholeWords = true},
+        {.names = {"smaug-bpe", "glm4", "glm5"}, .patterns = {cl100kWords}, .prefersWholeWords = true},
+        {.names = {"minicpm5"}, .patterns = {R"(\p{N}{1,3})", cl100kWords}, .prefersWholeWords = true},
+        {.names = {"kimi-k2"}, .patterns = {kimiWords}, .prefersWholeWords = true, .ranksById = true},
         {.names = {"dbrx"}, .patterns = {cl100kWords}},
         {.names = {"qwen2", "deepseek-r1-qwen"}, .patterns = {qwen2Words}, .nfc = true},
         {.names = {"qwen35"}, .patterns = {qwen35Words}, .nfc = true},

@@ -11,7 +11,8 @@ struct GgufPreTokenizer {
     std::vector<std::string_view> patterns; ///< Each splits the pieces that the one before it left.
     bool nfc = false;
     bool prefersWholeWords = false;
-    bool addsBos = false; ///< Unless the file says.
+    bool addsBos = false;   ///< Unless the file says.
+    bool ranksById = false; ///< As tiktoken does, so that the file need not list its merges.
 };
 
 /// Null for an unknown name.

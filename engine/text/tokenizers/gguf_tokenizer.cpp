@@ -14,9 +14,10 @@ namespace {
 enum class GgufTokenType : std::int64_t { Normal = 1, Unknown, Control, UserDefined, Unused, Byte };
 
 /// GGUF has room for three end tokens, and many files name only one.
-constexpr auto endsOfTurn = std::to_array<std::string_view>(
-    {"<|eot_id|>", "<|eom_id|>", "<|end_of_text|>", "<|endoftext|>", "<|im_end|>", "<|end|>", "<|return|>", "<|call|>",
-     "<end_of_turn>", "<eos>", "<turn|>", "<|tool_response>", "<｜end▁of▁sentence｜>", "[|endofturn|]"});
+constexpr auto endsOfTurn =
+    std::to_array<std::string_view>({"<|eot_id|>", "<|eom_id|>", "<|end_of_text|>", "<|endoftext|>", "<|im_end|>",
+                                     "<|end|>", "<|return|>", "<|call|>", "<end_of_turn>", "<eos>", "<turn|>",
+                                     "<|tool_response>", "<｜end▁of▁sentence｜>", "[|endofturn|]", "[EOT]", "[EOS]"});
 
 /// Spellings that no ordinary token has, although some converters call them normal.
 bool isAlwaysControl(std::string_view spelling) {
@@ -39,6 +40,9 @@ public:
             readSentencePiece();
         else
             fail("{} has a tokenizer of the kind \"{}\", which Parlor does not support.", keys_.source(), model_);
+        for (const char* step : {"tokenizer.ggml.normalizer.lowercase", "tokenizer.ggml.normalizer.strip_accents"})
+            if (keys_.get(step, false))
+                fail("{} has a tokenizer with \"{}\", which Parlor does not support.", keys_.source(), step);
         parts_.addsBos = keys_.get<bool>("tokenizer.ggml.add_bos_token", parts_.addsBos);
         readSpecialTokens();
         return std::move(parts_);
@@ -75,7 +79,7 @@ private:
         const GgufPreTokenizer* pre = ggufPreTokenizer(name);
         if (!pre)
             fail("{} needs the pre-tokenizer \"{}\", which Parlor does not support.", keys_.source(), name);
-        if (pre->nfc)
+        if (keys_.get("tokenizer.ggml.normalizer.nfc", pre->nfc))
             parts_.normalizers.emplace_back([](std::string_view text) { return toNormalForm(text, NormalForm::Nfc); });
         for (const std::string_view pattern : pre->patterns)
             parts_.preTokenizers.push_back(splitting(Pattern::regex(pattern)));
@@ -83,14 +87,29 @@ private:
         parts_.bpe.options.prefersWholeWords = pre->prefersWholeWords;
         parts_.addsBos = pre->addsBos;
         readTokens();
-        readMerges();
+        if (pre->ranksById && !hasMerges())
+            for (Token token = 0; parts_.vocabulary.contains(token); ++token)
+                parts_.bpe.addMerge(token, Bpe::anySplit, static_cast<float>(token));
+        else
+            readMerges();
+    }
+
+    bool hasMerges() const {
+        const auto found = checkpoint_.stringLists.find("tokenizer.ggml.merges");
+        return found != checkpoint_.stringLists.end() && !found->second.empty();
+    }
+
+    SpacePrefix spacePrefix() const {
+        if (!parts_.addsSpace)
+            return SpacePrefix::Never;
+        const auto scheme = keys_.get<std::string>("tokenizer.ggml.metaspace.prepend_scheme", "");
+        return scheme == "first" ? SpacePrefix::First : scheme == "always" ? SpacePrefix::Always : SpacePrefix::Gguf;
     }
 
     void readSentencePiece() {
         parts_.addsSpace = keys_.get<bool>("tokenizer.ggml.add_space_prefix", model_ == "llama");
         parts_.addsBos = true;
-        parts_.preTokenizers.push_back(
-            markingSpaces(std::string(spaceMark), parts_.addsSpace ? SpacePrefix::Gguf : SpacePrefix::Never));
+        parts_.preTokenizers.push_back(markingSpaces(std::string(spaceMark), spacePrefix()));
         readTokens();
         parts_.bpe.options.byteFallback = true;
         parts_.bpe.options.unknown = named("unknown");
@@ -179,6 +198,11 @@ private:
         for (const std::string_view spelling : endsOfTurn)
             if (const auto token = vocabulary.find(spelling); token && vocabulary.kind(*token) != TokenKind::Text)
                 parts_.replyEnds.push_back(*token);
+        // GLM ends its turn by opening the next one.
+        if (vocabulary.find("[gMASK]"))
+            for (const char* spelling : {"<|user|>", "<|observation|>"})
+                if (const auto token = vocabulary.find(spelling))
+                    parts_.replyEnds.push_back(*token);
         // In gpt-oss, <|end|> closes one channel of a reply, and another follows.
         if (vocabulary.find("<|return|>") && vocabulary.find("<|call|>"))
             std::erase(parts_.replyEnds, vocabulary.find("<|end|>"));

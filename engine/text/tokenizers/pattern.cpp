@@ -19,13 +19,53 @@ std::string describe(int error) {
     return reinterpret_cast<const char*>(message.data());
 }
 
-/// PCRE2's \s includes U+180E, and that of the engine that the patterns were written for does not.
-std::string withUnicodeSpaces(std::string_view source) {
+/// PCRE2's \s includes U+180E, and its scripts include the punctuation that they share with others.
+std::string spellEscape(std::string_view escape) {
+    if (escape == "\\s" || escape == "\\S")
+        return escape == "\\s" ? "\\p{White_Space}" : "\\P{White_Space}";
+    for (const std::string_view script : {"{Han}", "{Hiragana}", "{Katakana}", "{Hangul}"})
+        if (escape.ends_with(script))
+            return std::string(escape.substr(0, 2)) + "{sc:" + std::string(script.substr(1));
+    return std::string(escape);
+}
+
+/// Removes one character from the front of a pattern, or one escape.
+std::string takeItem(std::string_view& source) {
+    std::size_t size = source.starts_with('\\') ? 2 : 1;
+    if (source.starts_with("\\p{") || source.starts_with("\\P{"))
+        size = source.substr(0, 64).find('}') + 1;
+    const std::string_view item = source.substr(0, std::max<std::size_t>(size, 1));
+    source.remove_prefix(item.size());
+    return item.starts_with('\\') ? spellEscape(item) : std::string(item);
+}
+
+/// Removes a class from the front of a pattern, up to its closing bracket or its "&&".
+std::string takeClassStart(std::string_view& source) {
+    std::string start = takeItem(source);
+    while (!source.empty() && !source.starts_with(']') && !source.starts_with("&&"))
+        start += takeItem(source);
+    return start;
+}
+
+/// The patterns were written for other engines. PCRE2 would take their [A&&[B]] for other characters.
+std::string inPcre2Dialect(std::string_view pattern) {
     std::string result;
-    while (!source.empty()) {
-        const std::string_view item = source.substr(0, source.starts_with('\\') ? 2 : 1);
-        result += item == "\\s" ? "\\p{White_Space}" : item == "\\S" ? "\\P{White_Space}" : item;
-        source.remove_prefix(item.size());
+    for (std::string_view source = pattern; !source.empty();) {
+        if (!source.starts_with('[')) {
+            result += takeItem(source);
+            continue;
+        }
+        const std::string first = takeClassStart(source);
+        if (!source.starts_with("&&")) {
+            result += first;
+            continue;
+        }
+        source.remove_prefix(2);
+        const std::string second = takeClassStart(source);
+        if (first.starts_with("[^") || !second.starts_with('[') || !source.starts_with("]]"))
+            fail("The tokenizer's pattern {:.200} is not supported: it intersects classes in an unusual way.", pattern);
+        source.remove_prefix(2);
+        result += fmt::format("(?:(?={}]){}])", second, first);
     }
     return result;
 }
@@ -33,7 +73,7 @@ std::string withUnicodeSpaces(std::string_view source) {
 } // namespace
 
 Pattern Pattern::regex(std::string_view source) {
-    return {withUnicodeSpaces(source), PCRE2_UCP | PCRE2_MULTILINE | PCRE2_NEVER_BACKSLASH_C};
+    return {inPcre2Dialect(source), PCRE2_UCP | PCRE2_MULTILINE | PCRE2_NEVER_BACKSLASH_C};
 }
 
 Pattern Pattern::literal(std::string_view text) {
