@@ -182,7 +182,7 @@ private slots:
         for (const int ranks : {2, 3})
             for (const char* model : {"qwen3", "deepseek_v3", "qwen35"})
                 QTest::addRow("%s on %d", model, ranks) << std::string(model) << ranks;
-        for (const char* model : {"gemma3_text", "lfm2"})
+        for (const char* model : {"gemma3_text", "lfm2", "phi3_chat"})
             QTest::addRow("%s", model) << std::string(model) << 3;
     }
 

@@ -34,7 +34,7 @@ def main() -> None:
         torch.manual_seed(zlib.crc32(name.encode()))
         write_folder(recipe, folder)
         if recipe.gguf:
-            converter.convert(recipe, folder)
+            converter.convert(recipe, folder, folder / "model.gguf")
         write_expected(recipe, folder)
 
 

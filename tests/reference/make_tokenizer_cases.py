@@ -12,7 +12,7 @@ from typing import Any
 
 import gguf
 import sentencepiece
-from tokenizers import AddedToken, Tokenizer, decoders, models, pre_tokenizers, trainers
+from tokenizers import AddedToken, Regex, Tokenizer, decoders, models, pre_tokenizers, trainers
 from transformers import AutoTokenizer
 from transformers.models.qwen2.tokenization_qwen2 import PRETOKENIZE_REGEX as QWEN2
 from transformers.models.qwen3_5.tokenization_qwen3_5 import PRETOKENIZE_REGEX as QWEN35
@@ -49,6 +49,9 @@ CASED = [rf"[^\r\n\p{{L}}\p{{N}}]?{UPPER}*{LOWER}+", rf"[^\r\n\p{{L}}\p{{N}}]?{U
 TEKKEN = "|".join(CASED) + r"|\p{N}" + TAIL
 O200K = "|".join(word + "(?i:'s|'t|'re|'ve|'m|'ll|'d)?" for word in CASED) + r"|\p{N}{1,3}" + TAIL
 CL100K = QWEN2.replace(r"|\p{N}|", r"|\p{N}{1,3}|")
+KIMI_WORDS = [word.replace(r"\p{M}]", r"\p{M}&&[^\p{Han}]]") + "(?i:'s|'t|'re|'ve|'m|'ll|'d)?" for word in CASED]
+KIMI = "|".join([r"[\p{Han}]+", *KIMI_WORDS]) + r"|\p{N}{1,3}" + TAIL.replace(r"\n/]", r"\n]")
+MINICPM5 = [r"\p{N}{1,3}", QWEN2.replace(r"|\p{N}|", r"|\p{N}+|")]
 DEEPSEEK3 = [
     r"\p{N}{1,3}",
     "[\u4e00-\u9fa5\u3040-\u309f\u30a0-\u30ff]+",
@@ -206,6 +209,8 @@ def folder_cases(files: dict[str, Json]) -> Json:
         "tekken": ("bytes", byte_level(split(TEKKEN)) | whole_words),
         "o200k": ("bytes", byte_level(split(O200K))),
         "deepseek 3": ("bytes", byte_level(*map(split, DEEPSEEK3)), llama | {"add_bos_token": True}),
+        "kimi": ("bytes", byte_level(split(KIMI)) | whole_words),
+        "minicpm 5": ("bytes", byte_level(*map(split, MINICPM5)) | whole_words),
         "punctuation": ("bytes", byte_level({"type": "Punctuation", "behavior": "Contiguous"})),
         "merged with previous": ("bytes", byte_level(split(r"\s", "MergedWithPrevious"))),
         "empty matches": ("bytes", byte_level(split(r"(?=(\d{3})+(?!\d))"))),
@@ -223,6 +228,13 @@ def folder_cases(files: dict[str, Json]) -> Json:
     return {name: folder_case(files, *arguments) for name, arguments in styles.items()}
 
 
+def han_words() -> Json:
+    """The vocabulary is too small for its ids to show each of these boundaries."""
+    text = "你好、世界。「再见」々〇 iPhone手机's A&B [x] ー中^文"
+    words = pre_tokenizers.Split(Regex(KIMI), "isolated").pre_tokenize_str(text)
+    return {"pattern": KIMI, "text": text, "words": [word for word, _ in words]}
+
+
 def main() -> None:
     pieces = train_pieces()
     files = {"bytes": train_bytes(), "pieces": pieces_as_json(pieces)}
@@ -234,6 +246,7 @@ def main() -> None:
         "plain": PLAIN,
         "templated": TEMPLATED,
         "folders": folder_cases(files),
+        "han": han_words(),
         "sentencepiece": {text: pieces.encode(text) for text in unadded},
         "smollm2": {text: smollm2.encode(text) for text in [*PLAIN, chat]},
     }

@@ -111,6 +111,7 @@ private slots:
         std::seed_seq ofModel{seed, static_cast<unsigned>(qChecksum(QByteArrayView(model)))};
         std::mt19937 random(ofModel);
         Engine engine(ModelFile(tinyModel(model), ModelFile::Use::Tokens), {.compute = Compute::Blas, .threads = 1});
+        const std::size_t longestShort = longestShortSequence(readSpec(openCheckpoint(tinyModel(model))));
         for (const ReferenceRun& run : referenceRuns(model)) {
             const int batch = static_cast<int>(1 + random() % 100);
             Session session(engine,
@@ -123,10 +124,12 @@ private slots:
                 const auto wanted =
                     end == run.tokens.size() || random() % 2 == 0 ? Session::Logits::All : Session::Logits::Last;
                 std::size_t position = wanted == Session::Logits::All ? first : end - 1;
+                // LongRoPE has other logits for a sequence that is still short.
+                const bool isComparable = (end > longestShort) == (run.tokens.size() > longestShort);
                 session.evaluate(std::span(run.tokens).subspan(first, end - first), wanted,
                                  [&](std::span<const float> row) {
                                      if (const auto known = std::ranges::find(run.positions, position++);
-                                         known != run.positions.end()) {
+                                         isComparable && known != run.positions.end()) {
                                          actual.emplace_back(row.begin(), row.end());
                                          expected.push_back(run.logits[known - run.positions.begin()]);
                                      }
@@ -268,12 +271,12 @@ private slots:
     }
 
     void namesTheEpsilonThatAGgufLacks() {
-        const ModelCopy copy("gemma3");
+        const ModelCopy copy("qwen3");
         const fs::path gguf = copy.path() / "model.gguf";
         std::string bytes = readFile(gguf);
         bytes.at(bytes.find("layer_norm_rms_epsilon")) = '_';
         writeFile(gguf, bytes);
-        VERIFY_CONTAINS(errorFrom([&] { errorOf(gguf, "gemma3"); }), "gemma3.attention.layer_norm_rms_epsilon");
+        VERIFY_CONTAINS(errorFrom([&] { errorOf(gguf, "qwen3"); }), "qwen3.attention.layer_norm_rms_epsilon");
     }
 
     void aWindowHoldsAcrossItsEdgeAndAnEdit() {

@@ -1,5 +1,7 @@
 #include "engine/formats/checkpoint.h"
+#include "engine/formats/ollama.h"
 #include "engine/text/detokenizer.h"
+#include "engine/text/tokenizers/steps.h"
 #include "engine/text/tokenizers/unicode.h"
 #include "tests/support/seeds.h"
 #include "tests/support/test_data.h"
@@ -10,6 +12,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <numeric>
 #include <random>
 #include <sstream>
 
@@ -62,6 +65,11 @@ Checkpoint gguf(const std::string& name, const Json& changedKeys = Json::object(
 
 Checkpoint byteLevelGguf(const std::string& pre) {
     return gguf("bytes", {{"tokenizer.ggml.pre", pre}});
+}
+
+Tokenizer fromOllama(Checkpoint checkpoint) {
+    translateOllamasForm(checkpoint);
+    return Tokenizer(checkpoint);
 }
 
 void respell(Checkpoint& checkpoint, std::string_view from, std::string_view to) {
@@ -160,9 +168,10 @@ private slots:
     void ggufMatchesTransformers_data() {
         QTest::addColumn<QString>("style");
         const std::map<const char*, QString> styleOfPre{
-            {"gpt-2", "gpt-2"},   {"smollm", "smollm"}, {"llama-bpe", "llama 3"},
-            {"dbrx", "olmo 2"},   {"qwen2", "qwen2"},   {"qwen35", "qwen3.5"},
-            {"tekken", "tekken"}, {"gpt-4o", "o200k"},  {"deepseek-v3", "deepseek 3"}};
+            {"gpt-2", "gpt-2"},   {"smollm", "smollm"},      {"llama-bpe", "llama 3"},
+            {"dbrx", "olmo 2"},   {"qwen2", "qwen2"},        {"qwen35", "qwen3.5"},
+            {"tekken", "tekken"}, {"gpt-4o", "o200k"},       {"deepseek-v3", "deepseek 3"},
+            {"glm4", "llama 3"},  {"minicpm5", "minicpm 5"}, {"kimi-k2", "kimi"}};
         for (const auto& [pre, style] : styleOfPre)
             QTest::newRow(pre) << style;
     }
@@ -183,6 +192,75 @@ private slots:
     void gemmaGgufMatchesTransformers() {
         compareWithStyle(Tokenizer(gguf("pieces", {{"tokenizer.ggml.add_space_prefix", false}})), "gemma");
         compareWithStyle(Tokenizer(gguf("pieces", {{"tokenizer.ggml.model", "gemma4"}})), "gemma");
+    }
+
+    void kimiGgufNeedsNoMerges() {
+        Checkpoint checkpoint = byteLevelGguf("kimi-k2");
+        checkpoint.stringLists.erase("tokenizer.ggml.merges");
+        compareWithStyle(Tokenizer(checkpoint), "kimi");
+    }
+
+    void patternsKnowHanAndIntersectionsAsTheReferenceDoes() {
+        const Json& han = cases().at("han");
+        Json words;
+        splitting(Pattern::regex(han.at("pattern").get<std::string>()))(
+            han.at("text").get<std::string>(), true, [&](std::string_view word) { words.push_back(word); });
+        QCOMPARE(words.dump(), han.at("words").dump());
+        VERIFY_CONTAINS(errorFrom([] { Pattern::regex("[a-z&&b-c]"); }), "intersects");
+    }
+
+    void ollamasGemma4MergesByRankAndNotByScore() {
+        std::vector<int> ids(gguf("pieces").stringLists.at("tokenizer.ggml.tokens").size());
+        std::iota(ids.begin(), ids.end(), 0);
+        const Tokenizer tokenizer = fromOllama(gguf("pieces", {{"general.architecture", "gemma4"},
+                                                               {"tokenizer.ggml.pre", "gemma4"},
+                                                               {"tokenizer.ggml.add_bos_token", false},
+                                                               {"tokenizer.ggml.scores", ids}}));
+        compareWithStyle(tokenizer, "gemma");
+        QVERIFY(tokenizer.addsBos());
+    }
+
+    void ollamasGemma3AddsNoSpaceAndKeepsItsTagsWhole() {
+        const Tokenizer usual(gguf("pieces"));
+        Json keys = gguf("pieces").config.json();
+        keys["general.architecture"] = "gemma3";
+        for (const char* tag : {"<b>", "<think>", "</think>"}) {
+            keys["tokenizer.ggml.token_type"][idOf(usual, tag)] = 1;
+            keys["tokenizer.ggml.scores"][idOf(usual, tag)] = 0.0;
+        }
+        compareWithStyle(fromOllama(gguf("pieces", keys)), "gemma");
+        compareWithStyle(
+            fromOllama(gguf("pieces", {{"general.architecture", "gemma3"}, {"tokenizer.ggml.model", "gpt2"}})),
+            "gemma");
+    }
+
+    void ollamasUnnamedPreTokenizersAreTheFamilys() {
+        for (const auto& [architecture, style] : {std::pair{"gptoss", "o200k"}, {"lfm2", "llama 3"}}) {
+            compareWithStyle(
+                fromOllama(gguf("bytes", {{"general.architecture", architecture}, {"tokenizer.ggml.pre", "default"}})),
+                style);
+        }
+        Checkpoint llama3 = gguf("bytes");
+        llama3.stringLists.at("tokenizer.ggml.tokens").emplace_back("<|start_header_id|>");
+        translateOllamasForm(llama3);
+        QCOMPARE(llama3.config.get<std::string>("tokenizer.ggml.pre"), "llama-bpe");
+    }
+
+    void ggufFollowsTheStepsThatItRecords() {
+        compareWithStyle(Tokenizer(gguf("pieces", {{"tokenizer.ggml.metaspace.prepend_scheme", "first"}})), "mistral");
+        const Tokenizer composing(
+            gguf("bytes", {{"tokenizer.ggml.pre", "gpt-2"}, {"tokenizer.ggml.normalizer.nfc", true}}));
+        QCOMPARE(decode(composing, composing.encode("cafe\u0301")), "caf\u00e9");
+        VERIFY_CONTAINS(errorFrom([] { Tokenizer(gguf("pieces", {{"tokenizer.ggml.normalizer.lowercase", true}})); }),
+                        "lowercase");
+    }
+
+    void glmGgufEndsAReplyAtTheNextTurn() {
+        Checkpoint checkpoint = byteLevelGguf("glm4");
+        const Token user = idOf(Tokenizer(checkpoint), "<|user|>");
+        QVERIFY(!Tokenizer(checkpoint).endsReply(user));
+        respell(checkpoint, "<|end|>", "[gMASK]");
+        QVERIFY(Tokenizer(checkpoint).endsReply(user));
     }
 
     void ggufAddsOneSpaceAfterAControlToken() {

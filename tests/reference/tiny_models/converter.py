@@ -5,6 +5,7 @@ import json
 import shutil
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -36,7 +37,9 @@ class Converter:
         self.conversion = importlib.import_module("conversion")
         self.gguf = importlib.import_module("gguf")
 
-    def convert(self, recipe: Recipe, folder: Path) -> None:
+    def convert(
+        self, recipe: Recipe, folder: Path, target: Path, fuses_qkv: bool = False, suppressed: Sequence[int] = ()
+    ) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             source = Path(shutil.copytree(folder, Path(scratch) / recipe.name))
             if not recipe.tokenizer:
@@ -46,10 +49,12 @@ class Converter:
 
             # transformers 5 renames Gemma 4's head sizes. The release that the converter pins does not know the
             # family, and leaves it config.json as it is.
-            settings = recipe.config if recipe.config["model_type"] == "gemma4" else None
+            settings = recipe.config if recipe.config["model_type"].startswith("gemma4") else None
             kind = self.conversion.get_model_class(recipe.config["architectures"][0])
             file_type = self.gguf.LlamaFileType[f"MOSTLY_{recipe.gguf}"]
-            model = kind(source, file_type, folder / "model.gguf", eager=True, hparams=settings)
+            model = kind(source, file_type, target, eager=True, hparams=settings, fuse_qkv=fuses_qkv)
+            if suppressed:
+                model.gguf_writer.add_suppress_tokens(suppressed)  # It does so itself only for a few families.
             if recipe.unsplit_latent:
                 keep_latent_unsplit(model, recipe.config)
             vocabulary = model._set_vocab_gpt2 if recipe.tokenizer else model._set_vocab_none

@@ -215,6 +215,7 @@ BOTH_SIDES = (Run(), Run("short", tokens=64), Run("just_long", tokens=65))
 
 PHIS = [
     Recipe("phi3", phi(6, {"num_key_value_heads": 3, "sliding_window": 47}), runs=BOTH_SIDES),
+    Recipe("phi3_chat", phi(6, CHAT | {"num_key_value_heads": 1}), runs=(*RING, Run("short", tokens=64))),
     Recipe(
         "phi4_mini",
         phi(
@@ -244,7 +245,7 @@ GEMMA3: Json = GEMMA | {"rope_theta": 1000000.0, "rope_local_base_freq": 10000.0
 GEMMA_VISION: Json = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 2}
 
 
-def gemma4(pattern: str, fields: Json) -> Json:
+def gemma4_text(model_type: str, pattern: str, fields: Json) -> Json:
     text = {
         "num_hidden_layers": len(pattern),
         "layer_types": [{"s": "sliding_attention", "f": "full_attention"}[letter] for letter in pattern],
@@ -256,9 +257,12 @@ def gemma4(pattern: str, fields: Json) -> Json:
             "sliding_attention": {"rope_type": "default", "rope_theta": 70.0},
         },
     }
-    text_config = config("", "gemma4_text", GEMMA | text | fields, without=("rope_theta",))
+    return config("", model_type, GEMMA | text | fields, without=("rope_theta",))
+
+
+def gemma4(pattern: str, fields: Json) -> Json:
     vision = GEMMA_VISION | {"num_key_value_heads": 2, "head_dim": 4, "position_embedding_size": 4}
-    return multimodal("Gemma4ForConditionalGeneration", "gemma4", text_config, vision)
+    return multimodal("Gemma4ForConditionalGeneration", "gemma4", gemma4_text("gemma4_text", pattern, fields), vision)
 
 
 GEMMAS = [
@@ -314,6 +318,28 @@ GEMMAS = [
         ),
         runs=(*RING, Run("ring_within_window", tokens=90, context=13, sinks=4)),
         gguf=None,
+    ),
+    Recipe(
+        "gemma3_small",
+        config(
+            "Gemma3ForCausalLM",
+            "gemma3_text",
+            GEMMA3
+            | {"num_hidden_layers": 6, "query_pre_attn_scalar": 10, "rope_theta": 900.0, "rope_local_base_freq": 70.0},
+        ),
+    ),
+    Recipe(
+        "gemma4_unified",
+        multimodal(
+            "Gemma4UnifiedForConditionalGeneration",
+            "gemma4_unified",
+            gemma4_text(
+                "gemma4_unified_text",
+                "ssf",
+                {"num_kv_shared_layers": 0, "attention_k_eq_v": True, "num_global_key_value_heads": 1},
+            ),
+            {"patch_size": 2, "mm_embed_dim": 8, "mm_posemb_size": 4, "output_proj_dims": 8},
+        ),
     ),
     Recipe(
         "gemma4",
@@ -477,6 +503,7 @@ OTHERS = [
             {"num_hidden_layers": 5, "no_rope_layers": [1, 1, 1, 0, 1], "tie_word_embeddings": True},
         ),
     ),
+    Recipe("smollm3_listed", config("SmolLM3ForCausalLM", "smollm3", {"no_rope_layers": [0, 1]})),
     Recipe(
         "granite",
         config(
@@ -492,6 +519,12 @@ OTHERS = [
         ),
     ),
     Recipe("gpt_oss", config("GptOssForCausalLM", "gpt_oss", GPT_OSS)),
+    Recipe(
+        "gpt_oss_truncated",
+        config(
+            "GptOssForCausalLM", "gpt_oss", GPT_OSS | {"rope_scaling": GPT_OSS["rope_scaling"] | {"truncate": True}}
+        ),
+    ),
     Recipe("gpt_oss_mxfp4", config("GptOssForCausalLM", "gpt_oss", GPT_OSS | BLOCKS | MXFP4)),
 ]
 

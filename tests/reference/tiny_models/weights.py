@@ -29,7 +29,7 @@ def draw(name: str, initial: Any, model_type: str) -> Any:
         return 0.15 * noise
     if name.endswith("bias"):
         return 0.3 * noise
-    if name.endswith("q_norm.weight") and model_type == "gemma4_text":
+    if name.endswith("q_norm.weight") and model_type.startswith("gemma4"):
         return 0.4 + 0.1 * noise  # Its scores are not scaled down otherwise.
     if initial.dim() == 1:
         return initial + 0.25 * noise.clamp(-2, 2)  # A norm or a scale, around what leaves its input alone.
