@@ -203,16 +203,21 @@ void ChatStore::keepNote(const QString& name, ChatId chat, const std::optional<Q
         database_.keep(words + name, "DELETE FROM notes WHERE name = ?", {name});
 }
 
-bool ChatStore::adoptNotes(const QMap<QString, QString>& notes) {
+void ChatStore::adoptNotes(const QMap<QString, QString>& notes, QObject& caller, std::function<void()> whenSaved) {
     const auto add = [&] {
         for (const auto& [name, text] : notes.asKeyValueRange())
             if (!text.isEmpty())
                 database_.run("INSERT OR IGNORE INTO notes VALUES (?, NULL, ?)", {name, text});
     };
-    if (database_.isSaved() && database_.transact("adoption", add))
-        return true;
+    if (database_.isSaved() && database_.transact("adoption", add)) {
+        whenSaved();
+        return;
+    }
     database_.keep("adoption", add);
-    return false;
+    connect(&database_, &ChatDatabase::savingProblemChanged, &caller, [this, whenSaved = std::move(whenSaved)] {
+        if (database_.isSaved())
+            whenSaved();
+    });
 }
 
 void ChatStore::save(const Conversation& chat) {

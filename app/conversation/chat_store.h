@@ -50,7 +50,7 @@ public:
 
     QString note(const QString& name) override;
     void setNote(const QString& name, const QString& text) override;
-    bool adoptNotes(const QMap<QString, QString>& notes) override;
+    void adoptNotes(const QMap<QString, QString>& notes, QObject& caller, std::function<void()> whenSaved) override;
 
     void rename(ChatId id, const QString& title);
     void setPinned(ChatId id, bool pinned);

@@ -1,6 +1,7 @@
 #include "app/database/chat_database.h"
 
 #include <QFileInfo>
+#include <QStorageInfo>
 
 namespace parlor::app {
 namespace {
@@ -8,6 +9,14 @@ namespace {
 /// Held changes name their rows by id, so they fit only a database that would give out the same ones.
 QString lastIdsOf(SqlConnection& connection) {
     return connection.valueOf("SELECT group_concat(seq) FROM sqlite_sequence WHERE name <> 'attachments'").toString();
+}
+
+/// SQLite has a vaguer message for some of the writes that a full disk refuses.
+QString causeOf(const QSqlError& error, const QString& file) {
+    constexpr qint64 hardlyAnything = 1 << 20;
+    const bool isFull =
+        faultOf(error) == SqlFault::NoRoom && QStorageInfo(QFileInfo(file).path()).bytesAvailable() < hardlyAnything;
+    return isFull ? ChatDatabase::tr("the disk is full") : error.databaseText();
 }
 
 } // namespace
@@ -91,7 +100,7 @@ bool ChatDatabase::transact(const QString& subject, const std::function<void()>&
         }
         holdAfterFailure();
     }
-    emit failed(tr("That could not be saved in %1: %2.").arg(file_.path(), lastFailure_.databaseText()));
+    emit failed(tr("That could not be saved in %1: %2.").arg(file_.path(), causeOf(lastFailure_, file_.path())));
     return false;
 }
 
@@ -227,7 +236,7 @@ void ChatDatabase::noteFailure(const QSqlError& error) {
     else if (!isSaved())
         setSavingProblem(tr("Your chats cannot be saved in %1: %2. Parlor keeps what you see and tries again. Until "
                             "then, you can export a chat to another disk.")
-                             .arg(file_.path(), error.databaseText()));
+                             .arg(file_.path(), causeOf(error, file_.path())));
 }
 
 void ChatDatabase::setSavingProblem(const QString& problem) {

@@ -1,5 +1,7 @@
 #include "app/desktop/logging.h"
 
+#include "engine/base/replace_file.h"
+
 #include <QFile>
 #include <QString>
 
@@ -30,8 +32,10 @@ void startLogging(const QString& folder) {
     const auto logger = std::make_shared<spdlog::logger>("", terminal);
     try {
         const std::string file = QFile::encodeName(folder + "/parlor.log").toStdString();
+        spdlog::file_event_handlers events;
+        events.after_open = [](const std::string& name, std::FILE* /*opened*/) { keepPrivate(name); };
         logger->sinks().push_back(
-            std::make_shared<spdlog::sinks::rotating_file_sink_mt>(file, bytesPerFile, olderFiles));
+            std::make_shared<spdlog::sinks::rotating_file_sink_mt>(file, bytesPerFile, olderFiles, false, events));
     } catch (const spdlog::spdlog_ex& error) {
         logger->warn("There will be no log file: {}", error.what());
     }

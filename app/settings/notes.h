@@ -1,7 +1,9 @@
 #pragma once
 
 #include <QMap>
-#include <QString>
+#include <QObject>
+
+#include <functional>
 
 namespace parlor::app {
 
@@ -14,8 +16,8 @@ public:
     virtual QString note(const QString& name) = 0;
     /// An empty text removes it.
     virtual void setNote(const QString& name, const QString& text) = 0;
-    /// Adds those that are missing, and returns whether they are on the disk.
-    virtual bool adoptNotes(const QMap<QString, QString>& notes) = 0;
+    /// Adds those that are missing. Calls `whenSaved` once they are on the disk, if `caller` still exists then.
+    virtual void adoptNotes(const QMap<QString, QString>& notes, QObject& caller, std::function<void()> whenSaved) = 0;
 };
 
 } // namespace parlor::app

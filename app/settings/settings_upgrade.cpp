@@ -59,10 +59,13 @@ void upgradeSettings(SettingsFile& file, Notes& notes) {
         moved[presetsNote] = textOf(presets);
     }
 
-    if (!oldKeys.isEmpty() && notes.adoptNotes(moved))
-        for (const QString& key : std::as_const(oldKeys))
+    if (oldKeys.isEmpty())
+        return;
+    notes.adoptNotes(moved, file, [&file, oldKeys] {
+        for (const QString& key : oldKeys)
             file.remove(key);
-    file.saveNow();
+        file.saveNow();
+    });
 }
 
 } // namespace parlor::app

@@ -277,6 +277,22 @@ private slots:
         });
     }
 
+    void anUpgradeOnAFullDiskEndsOnceThereIsRoom() {
+        app_.reset();
+        const QString file =
+            saved(home_->filePath("settings.ini"), "[General]\nversion=1\n[chat]\ndraft=From before\n");
+        {
+            const FullDisk disk(home_->path());
+            start();
+            QCOMPARE(chat().draft(), "From before");
+            VERIFY_MENTIONS(contentsOf(file), "From before");
+        }
+        QVERIFY(chats().mayQuit());
+        QVERIFY(!contentsOf(file).contains("From before"));
+        start();
+        QCOMPARE(chat().draft(), "From before");
+    }
+
     void startingWithNoRoomOrNoRight_data() {
         QTest::addColumn<bool>("isReadOnly");
         QTest::addColumn<bool>("hasCrashed");

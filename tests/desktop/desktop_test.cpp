@@ -1,5 +1,6 @@
 #include "tests/app/fixtures.h"
 
+#include <QDir>
 #include <QFileInfo>
 #include <QGuiApplication>
 #include <QPixmap>
@@ -219,6 +220,17 @@ private slots:
         for (const QString& path : {settingsFile(), api, chatsFile(), home_->filePath(".config/parlor"),
                                     home_->filePath(".local/share/parlor"), home_->filePath(".cache/parlor")})
             QVERIFY2((QFileInfo(path).permissions() & 0x77) == 0, qPrintable(path));
+    }
+
+    void startsAfterAFullDiskHasCutQtsCache() {
+        start(PARLOR_PROGRAM);
+        quit();
+        const QFileInfoList files = QDir(home_->filePath(".cache/parlor/qmlcache")).entryInfoList(QDir::Files);
+        QVERIFY(!files.isEmpty());
+        for (const QFileInfo& file : files)
+            QVERIFY(QFile::resize(file.filePath(), std::min<qint64>(file.size(), 4096)));
+        start(PARLOR_PROGRAM);
+        quit();
     }
 
     void startsFromItsDesktopEntry() {
