@@ -1,3 +1,4 @@
+#include "app/worker/private_network.h"
 #include "app/worker/rank.h"
 #include "engine/cluster/inspection.h"
 #include "engine/session/engine.h"
@@ -6,11 +7,18 @@
 
 int main(int argc, char** argv) try {
     const std::string_view command = argc > 1 ? argv[1] : "";
-    if (command == "--serve" && argc == 3) {
+    const std::vector<std::string> arguments(argv + std::min(argc, 2), argv + argc);
+    if (command == "--inspect" && arguments.size() == 1) {
+        parlor::cluster::inspectThisHost(arguments[0], std::cout);
+    } else if (command == "--lead" && !arguments.empty()) {
+        return parlor::worker::lead(arguments);
+    } else if (command == "--join" && arguments.size() == 1) {
+        return parlor::worker::join(std::stoul(arguments[0]));
+    } else if (command == "--launch" && arguments.size() > 1) {
+        parlor::worker::launch(arguments);
+    } else if (command == "--serve" && arguments.empty()) {
         parlor::prepareProcess(argv);
-        parlor::worker::Rank(argv[2]).serve();
-    } else if (command == "--inspect" && argc == 3) {
-        std::cout << toLine(parlor::cluster::inspectThisHost(argv[2]));
+        parlor::worker::Rank().serve();
     } else if (command == "--version") {
         std::cout << "parlor-worker " PARLOR_VERSION "\n";
     } else {

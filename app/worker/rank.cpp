@@ -1,6 +1,9 @@
 #include "app/worker/rank.h"
 
+#include "app/worker/private_network.h"
+
 #include <algorithm>
+#include <utility>
 
 namespace parlor::worker {
 namespace {
@@ -13,9 +16,9 @@ constexpr int beatsUntilAlone = 30;
 
 } // namespace
 
-Rank::Rank(const std::string& socket) {
+Rank::Rank() {
     if (peers_.rank() == 0)
-        parlor_.emplace(socket);
+        parlor_.emplace(takeSocketToParlor());
 }
 
 void Rank::serve() {
@@ -61,6 +64,9 @@ std::chrono::microseconds Rank::nap() {
     constexpr std::chrono::microseconds shortest = 100us;
     constexpr std::chrono::microseconds longest = 20ms;
     const bool isMoving = peers_.isTransferring() || (parlor_ && parlor_->isSending());
+    // A large message comes in many pieces, and none should wait for the long nap of a rank that was idle.
+    if (!std::exchange(wasMoving_, isMoving) && isMoving)
+        lastWork_ = Clock::now();
     if (!isMoving && stage_.isBusy())
         return longest / 4;
     return std::clamp(std::chrono::duration_cast<std::chrono::microseconds>(Clock::now() - lastWork_) / 256, shortest,

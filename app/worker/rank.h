@@ -11,7 +11,7 @@ namespace parlor::worker {
 /// MPI does not notice a pulled cable, so the ranks form a ring in which each hears a beat from the one before.
 class Rank {
 public:
-    explicit Rank(const std::string& socket);
+    Rank();
 
     /// Returns once Parlor has closed its socket, or the ring has long been broken.
     void serve();
@@ -29,6 +29,7 @@ private:
     StageThread stage_{peers_.rank()};
     Clock::time_point lastWork_ = Clock::now();
     Clock::time_point lastBeat_;
+    bool wasMoving_ = false;
     int missedBeats_ = 0; ///< Counted in this rank's own, so that its being paused is not taken for silence.
 };
 

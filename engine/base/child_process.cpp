@@ -16,6 +16,7 @@
 #include <csignal>
 #include <future>
 #include <sstream>
+#include <utility>
 
 namespace parlor {
 
@@ -25,18 +26,40 @@ namespace {
 
 /// Ends the processes that the leader of a session has left to this one, and waits until their memory is free.
 void endOrphans(pid_t session) {
-    std::error_code unreadable;
-    for (const auto& entry : std::filesystem::directory_iterator("/proc", unreadable)) {
-        const auto id = static_cast<pid_t>(std::strtol(entry.path().filename().c_str(), nullptr, 10));
-        if (id > 0 && getsid(id) == session && waitpid(id, nullptr, WNOHANG) == 0 && kill(id, SIGKILL) == 0)
-            waitpid(id, nullptr, 0);
+    // Each may leave orphans of its own.
+    for (bool foundAny = true; std::exchange(foundAny, false);) {
+        std::error_code unreadable;
+        for (const auto& entry : std::filesystem::directory_iterator("/proc", unreadable)) {
+            const auto id = static_cast<pid_t>(std::strtol(entry.path().filename().c_str(), nullptr, 10));
+            if (id <= 0 || getsid(id) != session)
+                continue;
+            const pid_t ended = waitpid(id, nullptr, WNOHANG);
+            foundAny |= ended == id || (ended == 0 && kill(id, SIGKILL) == 0 && waitpid(id, nullptr, 0) == id);
+        }
     }
+}
+
+void arrange(posix_spawn_file_actions_t& files, std::vector<int> descriptors, int output) {
+    descriptors.resize(std::max<std::size_t>(descriptors.size(), STDERR_FILENO + 1), ChildProcess::usual);
+    const bool hasInput = descriptors.front() != ChildProcess::usual;
+    std::ranges::replace(descriptors, ChildProcess::usual, output);
+    // By way of unused numbers, or one might overwrite another that is still to be copied.
+    const int count = static_cast<int>(descriptors.size());
+    const int spare = std::max(count, std::ranges::max(descriptors) + 1);
+    for (int number = 0; number < count; ++number)
+        posix_spawn_file_actions_adddup2(&files, descriptors[number], spare + number);
+    for (int number = 0; number < count; ++number)
+        posix_spawn_file_actions_adddup2(&files, spare + number, number);
+    if (!hasInput)
+        posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addclosefrom_np(&files, count);
 }
 
 } // namespace
 
 // Its output goes to a file in memory, since a pipe that nobody reads would stall it.
-ChildProcess::ChildProcess(const std::vector<std::string>& arguments) : output_(memfd_create("output", MFD_CLOEXEC)) {
+ChildProcess::ChildProcess(const std::vector<std::string>& arguments, const std::vector<int>& descriptors)
+    : output_(memfd_create("output", MFD_CLOEXEC)) {
     const auto refuse = [&](int error) {
         fail("{} cannot be started: {}.", arguments.front(), std::generic_category().message(error));
     };
@@ -49,10 +72,7 @@ ChildProcess::ChildProcess(const std::vector<std::string>& arguments) : output_(
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, output_, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&files, output_, STDERR_FILENO);
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+    arrange(files, descriptors, output_);
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
@@ -124,6 +144,19 @@ std::string thisHostName() {
     utsname names{};
     uname(&names);
     return names.nodename;
+}
+
+void nameThisProcess(const char* name) {
+    prctl(PR_SET_NAME, name);
+}
+
+void unsetVariables(std::string_view prefix) {
+    std::vector<std::string> names;
+    for (char** entry = environ; *entry != nullptr; ++entry)
+        if (const std::string_view variable = *entry; variable.starts_with(prefix))
+            names.emplace_back(variable.substr(0, variable.find('=')));
+    for (const std::string& name : names)
+        unsetenv(name.c_str());
 }
 
 } // namespace parlor

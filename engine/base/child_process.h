@@ -12,8 +12,12 @@ namespace parlor {
 /// Another program, started with no shell, no input and no terminal, so that Ctrl+C does not reach it.
 class ChildProcess {
 public:
-    /// The first argument is the program's path. Throws an Error that names it.
-    explicit ChildProcess(const std::vector<std::string>& arguments);
+    /// In a list of descriptors: no input, or output that is kept for output().
+    static constexpr int usual = -1;
+
+    /// The first argument is the program's path. Throws an Error that names it. The program gets copies of
+    /// `descriptors` as its own, numbered from 0 (standard input) on.
+    explicit ChildProcess(const std::vector<std::string>& arguments, const std::vector<int>& descriptors = {});
     /// Asks it to end, and kills it if it does not. Nothing that it started is left either.
     ~ChildProcess();
     ChildProcess(const ChildProcess&) = delete;
@@ -37,5 +41,11 @@ std::optional<std::filesystem::path> findProgram(const std::string& name);
 
 std::filesystem::path thisProgram();
 std::string thisHostName();
+
+/// Renames this process, and those that it forks, for `ps` and `top`.
+void nameThisProcess(const char* name);
+
+/// Takes the variables whose names start so out of the environment.
+void unsetVariables(std::string_view prefix);
 
 } // namespace parlor

@@ -2,9 +2,10 @@
 
 #include "engine/cluster/host_names.h"
 #include "engine/cluster/launch.h"
+#include "engine/cluster/processes.h"
 #include "engine/cluster/survey.h"
 
-#include <spdlog/spdlog.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -18,17 +19,8 @@ constexpr auto glance = 20ms; ///< Between two looks at a stop token.
 constexpr auto longestStart = 60s;
 constexpr auto longestSilence = 5s;
 
-std::string namesOf(const std::vector<Share>& shares) {
-    std::string names;
-    for (const Share& share : shares)
-        names += (names.empty() ? "" : ", ") + share.host;
-    return names;
-}
-
 std::string describeSilence(const std::string& host) {
-    return fmt::format(
-        "The host {} does not answer. Check that it is on, and that the network lets the hosts reach one another.",
-        host);
+    return fmt::format("The host {} does not answer. Check that it is on, and connected to the network.", host);
 }
 
 } // namespace
@@ -38,20 +30,24 @@ Cluster::Cluster(const std::vector<std::string>& hosts, const Weights& weights, 
     checkHosts(hosts);
     const auto worker = requireProgram(
         "parlor-worker", "the parlor-worker package, or build Parlor with libopenmpi-dev and openmpi-bin");
-    const auto mpirun = requireProgram("mpirun", "openmpi-bin");
+    requireProgram("mpirun", "openmpi-bin");
     shares_ = ranksFor(hosts);
-    survey(shares_, worker, load.model, stop);
+    double reported = 0;
+    const auto report = [&](double fraction) {
+        if (onProgress && fraction > reported)
+            onProgress(reported = fraction);
+    };
+    // Copies of the model are read once to compare them, and once to load them.
+    const double surveyed = machinesOf(shares_).size() > 1 ? 0.5 : 0;
+    survey(shares_, worker, load.model, [&](double fraction) { report(fraction * surveyed); }, stop);
     shareOut(weights, shares_);
-    start(mpirun, worker, stop);
+    start(worker, stop);
 
     load.shares = shares_;
     loading_.resize(shares_.size());
     socket_->send(encode(load));
-    double reported = 0;
     const auto isLoaded = [&] {
-        const double fraction = std::ranges::min(loading_, {}, &Loading::fraction).fraction;
-        if (onProgress && fraction > reported)
-            onProgress(reported = fraction);
+        report(surveyed + (1 - surveyed) * std::ranges::min(loading_, {}, &Loading::fraction).fraction);
         return std::ranges::all_of(loading_, &Loading::isDone);
     };
     if (!waitUntil(isLoaded, stop))
@@ -59,22 +55,21 @@ Cluster::Cluster(const std::vector<std::string>& hosts, const Weights& weights, 
 }
 
 Cluster::~Cluster() {
-    // The first rank ends when its socket closes, and mpirun then ends the others.
-    socket_.reset();
-    if (mpirun_)
-        mpirun_->wait(2s);
+    if (processes_)
+        processes_->end();
 }
 
-void Cluster::start(const std::string& mpirun, const std::string& worker, const std::stop_token& stop) {
-    const LocalListener listener;
-    mpirun_ = std::make_unique<ChildProcess>(mpirunCommand(mpirun, shares_, worker, listener.name()));
-    for (auto waited = 0ms; !(socket_ = listener.accept(glance)); waited += glance) {
+void Cluster::start(const std::string& worker, const std::stop_token& stop) {
+    SocketPair ends;
+    processes_ = std::make_unique<Processes>(shares_, worker, ends.far());
+    socket_ = ends.takeNear();
+    // The first rank's first beat comes once MPI has started everywhere.
+    for (auto waited = 0ms; !socket_->receive(); waited += glance) {
         if (stop.stop_requested())
             throw Cancelled();
-        if (mpirun_->wait(0s) || waited > longestStart)
-            giveUp(fmt::format("Open MPI could not start on {}. Check that the hosts have the same version of it, and "
-                               "that no firewall is between them. {}",
-                               namesOf(shares_), gist(mpirun_->output())));
+        if (processes_->haveEnded() || waited > longestStart)
+            giveUp(processes_->explainStart());
+        socket_->wait(glance);
     }
 }
 
@@ -119,8 +114,8 @@ void Cluster::check() {
         throw Failed(failure_);
     while (const std::optional<std::string> bytes = socket_->receive())
         take(decode(*bytes));
-    if (socket_->isClosed() || mpirun_->wait(0s))
-        giveUp(explainEnd());
+    if (socket_->isClosed() || processes_->haveEnded())
+        giveUp(processes_->explainEnd());
 }
 
 bool Cluster::waitUntil(const std::function<bool()>& condition, const std::stop_token& stop) {
@@ -152,19 +147,10 @@ void Cluster::take(Message message) {
     }
 }
 
-std::string Cluster::explainEnd() {
-    mpirun_->wait(3s);
-    const std::string output = mpirun_->output();
-    spdlog::info("mpirun said: {}", output);
-    if (const auto host = hostBlamedIn(output, shares_))
-        return fmt::format("The host {} was lost: its worker has ended.", *host);
-    return fmt::format("The workers on {} have ended. {}", namesOf(shares_), gist(output));
-}
-
 void Cluster::giveUp(const std::string& reason) {
     failure_ = reason;
     socket_.reset();
-    mpirun_.reset();
+    processes_.reset();
     throw Failed(failure_);
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "engine/base/child_process.h"
 #include "engine/base/local_socket.h"
 #include "engine/cluster/failed.h"
 #include "engine/cluster/messages.h"
@@ -12,8 +11,10 @@
 
 namespace parlor::cluster {
 
-/// Parlor's end of a spread model: mpirun as a child, and a socket to the first rank. One rank's death ends them all,
-/// so Parlor is no rank itself. Once a call has thrown Failed, the ranks are gone and each later call throws the same.
+class Processes;
+
+/// Parlor's end of a spread model: its children, and a socket to the first rank. One rank's death ends them all, so
+/// Parlor is no rank itself. Once a call has thrown Failed, the ranks are gone and each later call throws the same.
 class Cluster {
 public:
     /// Checks the hosts, starts the ranks, and waits until each has loaded its share. Throws Cancelled on request.
@@ -41,14 +42,13 @@ public:
     void check();
 
 private:
-    void start(const std::string& mpirun, const std::string& worker, const std::stop_token& stop);
+    void start(const std::string& worker, const std::stop_token& stop);
     bool waitUntil(const std::function<bool()>& condition, const std::stop_token& stop);
     void take(Message message);
-    std::string explainEnd();
     [[noreturn]] void giveUp(const std::string& reason);
 
     std::vector<Share> shares_;
-    std::unique_ptr<ChildProcess> mpirun_;
+    std::unique_ptr<Processes> processes_;
     std::unique_ptr<LocalSocket> socket_; ///< Null once it has failed.
     std::string failure_;
     std::chrono::steady_clock::duration silence_ = {}; ///< Spent waiting since the first rank's last word.

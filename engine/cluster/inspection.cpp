@@ -1,9 +1,11 @@
 #include "engine/cluster/inspection.h"
 
-#include "engine/base/arithmetic.h"
 #include "engine/base/child_process.h"
+#include "engine/base/enclosure.h"
 #include "engine/base/fail.h"
 #include "engine/base/memory.h"
+#include "engine/base/tunnel.h"
+#include "engine/cluster/launch.h"
 #include "engine/cluster/messages.h"
 #include "engine/formats/checkpoint.h"
 
@@ -15,32 +17,65 @@
 namespace parlor::cluster {
 namespace {
 
+using namespace std::chrono_literals;
+
 constexpr std::string_view marker = "parlor-worker inspection:";
+constexpr std::string_view lineEnd = " end of inspection\n";
 
-/// To read all of a model that needs several machines would take minutes.
-constexpr std::size_t sampledBytes = 64 << 20;
-
-/// Of the size, the first quarter of `budget` (a header), and the rest of it in pieces spread evenly.
-std::uint64_t checksum(const MappedFile& file, std::size_t budget, std::uint64_t seed) {
-    constexpr std::size_t piece = 64 << 10;
+std::uint64_t checksum(const MappedFile& file, std::uint64_t sum, const std::function<void(std::size_t)>& onRead) {
+    constexpr std::size_t pieceBytes = 16 << 20;
     const auto bytes = file.bytes();
-    const std::size_t stride = piece * divideUp(bytes.size(), budget);
-    std::uint64_t sum = seed ^ bytes.size();
-    for (std::size_t offset = 0; offset < bytes.size(); offset += offset < budget / 4 ? piece : stride) {
-        const auto sample = bytes.subspan(offset, std::min(piece, bytes.size() - offset));
-        sum = XXH3_64bits_withSeed(sample.data(), sample.size(), sum);
-        file.release(sample);
+    for (std::size_t offset = 0; offset < bytes.size(); offset += pieceBytes) {
+        const auto piece = bytes.subspan(offset, std::min(pieceBytes, bytes.size() - offset));
+        file.preload(piece);
+        sum = XXH3_64bits_withSeed(piece.data(), piece.size(), sum);
+        file.release(piece);
+        onRead(piece.size());
     }
+    file.checkUnchanged();
     return sum;
 }
 
-std::uint64_t checksum(const Checkpoint& checkpoint) {
-    std::uint64_t sum = 0;
+/// All that a worker's results depend on.
+std::vector<std::unique_ptr<MappedFile>> filesOf(const std::filesystem::path& model) {
+    Checkpoint checkpoint = openCheckpoint(model);
     if (checkpoint.format == Checkpoint::Format::Folder)
-        sum = checksum(MappedFile(checkpoint.path / "config.json"), sampledBytes, sum);
-    for (const auto& file : checkpoint.files)
-        sum = checksum(*file, sampledBytes / checkpoint.files.size(), sum);
-    return sum;
+        for (const char* name : {"config.json", "quantize_config.json"})
+            if (exists(checkpoint.path / name))
+                checkpoint.files.push_back(std::make_unique<MappedFile>(checkpoint.path / name));
+    return std::move(checkpoint.files);
+}
+
+std::string problemOf(const std::function<void()>& attempt) {
+    try {
+        attempt();
+        return {};
+    } catch (const Error& error) {
+        return error.what();
+    }
+}
+
+void tryEnclosure(bool withTunnel) {
+    const int status = runEnclosed(privateAddress(0), [&] {
+        if (withTunnel)
+            const Tunnel tunnel(privateAddress(0));
+        return 0;
+    });
+    if (status != 0)
+        fail("A process that tried to make namespaces was ended, with the status {}.", status);
+}
+
+/// Each line says it all, since only the end of a long output is kept.
+void writeLine(const Inspection& inspection, std::ostream& out) {
+    std::ostringstream line;
+    line << marker << ' ' << inspection.release << ' ' << inspection.program << ' ' << inspection.hasMpi << ' '
+         << inspection.modelBytes << ' ' << inspection.freeBytes << ' ' << std::quoted(inspection.modelProblem) << ' '
+         << std::quoted(inspection.enclosureProblem) << ' ' << std::quoted(inspection.tunnelProblem) << ' '
+         << inspection.readBytes;
+    if (inspection.model)
+        line << ' ' << *inspection.model;
+    if (!(out << line.str() << lineEnd << std::flush))
+        throw Cancelled();
 }
 
 } // namespace
@@ -49,35 +84,51 @@ std::string thisRelease() {
     return fmt::format("{}/{}", PARLOR_VERSION, protocolVersion);
 }
 
-Inspection inspectThisHost(const std::filesystem::path& model) {
+void inspectThisHost(const std::filesystem::path& model, std::ostream& out) {
     Inspection inspection;
     inspection.release = thisRelease();
-    inspection.program = checksum(MappedFile(thisProgram()), sampledBytes, 0);
+    inspection.program = checksum(MappedFile(thisProgram()), 0, [](std::size_t) {});
     inspection.hasMpi = findProgram("mpirun").has_value();
     inspection.freeBytes = availableMemory();
-    try {
-        inspection.model = checksum(openCheckpoint(model));
-    } catch (const Error& error) {
-        inspection.problem = error.what();
-    }
-    return inspection;
-}
+    inspection.enclosureProblem = problemOf([] { tryEnclosure(false); });
+    inspection.tunnelProblem = problemOf([] { tryEnclosure(true); });
+    inspection.modelProblem = problemOf([&] {
+        const auto files = filesOf(model);
+        for (const auto& file : files)
+            inspection.modelBytes += file->bytes().size();
+        writeLine(inspection, out);
 
-std::string toLine(const Inspection& inspection) {
-    std::ostringstream line;
-    line << marker << ' ' << inspection.release << ' ' << inspection.program << ' ' << inspection.hasMpi << ' '
-         << inspection.model << ' ' << inspection.freeBytes << ' ' << std::quoted(inspection.problem) << '\n';
-    return line.str();
+        auto lastLine = std::chrono::steady_clock::now();
+        std::uint64_t sum = 0;
+        for (const auto& file : files)
+            sum = checksum(*file, sum, [&](std::size_t bytes) {
+                inspection.readBytes += bytes;
+                if (const auto now = std::chrono::steady_clock::now(); now - lastLine > 200ms) {
+                    lastLine = now;
+                    writeLine(inspection, out);
+                }
+            });
+        inspection.model = sum;
+    });
+    writeLine(inspection, out);
 }
 
 std::optional<Inspection> findInspection(const std::string& output) {
-    const std::size_t start = output.find(marker);
+    // The last line may still be on its way. Another release's ends otherwise, and only its first word need make sense.
+    const std::size_t end = output.rfind(lineEnd);
+    const std::size_t start = output.rfind(marker, end);
     if (start == std::string::npos)
         return std::nullopt;
-    // Of another release's line, only the first word need make sense.
     Inspection inspection;
-    std::istringstream(output.substr(start + marker.size())) >> inspection.release >> inspection.program >>
-        inspection.hasMpi >> inspection.model >> inspection.freeBytes >> std::quoted(inspection.problem);
+    std::istringstream line(output.substr(start + marker.size()));
+    line >> inspection.release;
+    if (end == std::string::npos && (line.eof() || inspection.release == thisRelease()))
+        return std::nullopt;
+    line >> inspection.program >> inspection.hasMpi >> inspection.modelBytes >> inspection.freeBytes >>
+        std::quoted(inspection.modelProblem) >> std::quoted(inspection.enclosureProblem) >>
+        std::quoted(inspection.tunnelProblem) >> inspection.readBytes;
+    if (std::uint64_t sum = 0; line >> sum)
+        inspection.model = sum;
     return inspection;
 }
 

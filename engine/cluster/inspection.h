@@ -12,17 +12,23 @@ struct Inspection {
     std::string release; ///< Parlor's version and the protocol's.
     std::uint64_t program = 0;
     bool hasMpi = false;
-    std::uint64_t model = 0; ///< A checksum of the files' sizes and of samples all through them.
+    std::uint64_t modelBytes = 0;
     std::uint64_t freeBytes = 0;
-    std::string problem; ///< Why the model cannot be opened.
+    std::string modelProblem;     ///< Why the model cannot be opened.
+    std::string enclosureProblem; ///< Why the workers can have no private network.
+    std::string tunnelProblem;    ///< Why it cannot be joined to another host's.
+
+    // These follow, since to read a model that needs several machines can take minutes.
+    std::uint64_t readBytes = 0;
+    std::optional<std::uint64_t> model; ///< A checksum of every byte.
 };
 
 std::string thisRelease();
 
-Inspection inspectThisHost(const std::filesystem::path& model);
+/// Writes lines that can be found among whatever SSH and a login print: the first at once, and more as it reads.
+void inspectThisHost(const std::filesystem::path& model, std::ostream& out);
 
-/// As one line, which can be found among whatever SSH and a login print.
-std::string toLine(const Inspection& inspection);
+/// As far as it has come.
 std::optional<Inspection> findInspection(const std::string& output);
 
 } // namespace parlor::cluster

@@ -1,6 +1,7 @@
 #include "engine/cluster/launch.h"
 
 #include "engine/cluster/failed.h"
+#include "engine/cluster/host_names.h"
 
 #include <fmt/format.h>
 
@@ -18,6 +19,19 @@ std::optional<Value> valueAfter(const std::string& text, std::string_view label)
     return value;
 }
 
+/// SSH hands its command to a shell.
+std::string quoteForShell(const std::string& word) {
+    std::string text = "'";
+    for (const char c : word)
+        text += c == '\'' ? std::string("'\\''") : std::string(1, c);
+    return text + "'";
+}
+
+std::vector<std::string> tiedToParlor(std::vector<std::string> command) {
+    command.insert(command.begin(), {requireProgram("setpriv", "util-linux"), "--pdeathsig", "TERM"});
+    return command;
+}
+
 } // namespace
 
 std::filesystem::path requireProgram(const std::string& name, const char* package) {
@@ -26,33 +40,36 @@ std::filesystem::path requireProgram(const std::string& name, const char* packag
     throw Failed(fmt::format("To spread a model over hosts, this computer needs {}. Install {}.", name, package));
 }
 
-std::vector<std::string> mpirunCommand(const std::string& mpirun, const std::vector<Share>& shares,
-                                       const std::string& worker, const std::string& socket) {
-    // Until a rank has the socket, nothing else would end mpirun if Parlor were killed.
-    std::vector<std::string> command{requireProgram("setpriv", "util-linux"), "--pdeathsig", "TERM", mpirun};
-    // Without --bind-to none, a rank would have one core.
-    command.insert(command.end(), {"--allow-run-as-root", "--oversubscribe", "--bind-to", "none"});
-    const auto set = [&](const char* name, const std::string& value) {
-        command.insert(command.end(), {"--mca", name, value});
-    };
-    set("plm_rsh_args", fmt::to_string(fmt::join(sshOptions, " ")));
-    set("plm_rsh_no_tree_spawn", "1");     // Only this machine needs a key to the others.
-    set("orte_keep_fqdn_hostnames", "1");  // SSH must get the name that was checked.
-    set("odls_base_sigkill_timeout", "0"); // A rank has nothing to save.
-    std::string hosts;
-    for (const Share& share : shares)
-        hosts += (hosts.empty() ? "" : ",") + share.host;
-    // seq numbers the ranks in the list's order. Open MPI 5.0.7 crashes on the other way, a command for each.
-    command.insert(command.end(), {"--map-by", "seq", "--host", hosts, "-n", std::to_string(shares.size())});
-    command.insert(command.end(), {"--wdir", "/", worker, "--serve", socket});
-    return command;
+std::vector<std::string> commandOn(const std::string& host, const std::vector<std::string>& command) {
+    if (isLocal(host))
+        return tiedToParlor(command);
+    std::string line;
+    for (const std::string& word : command)
+        line += (line.empty() ? "" : " ") + quoteForShell(word);
+    std::vector<std::string> ssh{requireProgram("ssh", "openssh-client")};
+    // Nobody could answer a question, and a host that is off should not be waited for.
+    ssh.insert(ssh.end(), {"-oBatchMode=yes", "-oConnectTimeout=8", "-oRequestTTY=no"});
+    // Whatever ~/.ssh/config says for logins: compression is slow and lets sizes betray contents, and forwarding
+    // would open ports.
+    ssh.insert(ssh.end(), {"-oCompression=no", "-oClearAllForwardings=yes", "-oForwardAgent=no", "-oForwardX11=no"});
+    ssh.insert(ssh.end(), {"--", host, line});
+    return tiedToParlor(ssh);
+}
+
+std::string privateAddress(std::size_t machine) {
+    return fmt::format("10.0.0.{}", machine + 1);
 }
 
 std::optional<std::string> hostBlamedIn(const std::string& output, const std::vector<Share>& shares) {
     if (const auto rank = valueAfter<std::size_t>(output, "noticed that process rank "); rank && *rank < shares.size())
         return shares[*rank].host;
-    if (const std::size_t daemon = output.find("Remote daemon:"); daemon != std::string::npos)
-        return valueAfter<std::string>(output.substr(daemon), " on node ");
+    if (const std::size_t daemon = output.find("Remote daemon:"); daemon != std::string::npos) {
+        const auto address = valueAfter<std::string>(output.substr(daemon), " on node ");
+        const std::vector<std::string> machines = machinesOf(shares);
+        for (std::size_t machine = 0; machine < machines.size(); ++machine)
+            if (address == privateAddress(machine))
+                return machines[machine];
+    }
     return std::nullopt;
 }
 

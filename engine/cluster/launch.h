@@ -3,19 +3,17 @@
 #include "engine/base/child_process.h"
 #include "engine/cluster/shares.h"
 
-#include <array>
-
-/// What Parlor says to mpirun and SSH, and makes of what they print.
+/// What Parlor says to SSH and the workers, and makes of what they and mpirun print.
 namespace parlor::cluster {
-
-/// Nobody could answer a question, and a host that is off should not be waited for.
-inline constexpr std::array<const char*, 3> sshOptions{"-oBatchMode=yes", "-oConnectTimeout=8", "-oRequestTTY=no"};
 
 /// Throws Failed, which names the package to install.
 std::filesystem::path requireProgram(const std::string& name, const char* package);
 
-std::vector<std::string> mpirunCommand(const std::string& mpirun, const std::vector<Share>& shares,
-                                       const std::string& worker, const std::string& socket);
+/// Runs `command` there, through SSH unless it is this machine. The process ends with Parlor, even if that is killed.
+std::vector<std::string> commandOn(const std::string& host, const std::vector<std::string>& command);
+
+/// In the workers' private network, of one of machinesOf(). It is all that MPI knows of a host, and also its name.
+std::string privateAddress(std::size_t machine);
 
 /// The host that mpirun says it lost, if it says so.
 std::optional<std::string> hostBlamedIn(const std::string& output, const std::vector<Share>& shares);

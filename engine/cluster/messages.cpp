@@ -13,7 +13,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CacheOptions, capacity, batch, type)
 
 namespace cluster {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Share, ranksOnHost, layers, fileBytes, fits)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Share, ranksOnHost, layers, fileBytes, fits, holdsOutput)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Load, model, compute, quantize, threads, shares)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Loading, rank, fraction, isDone)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CacheCall, kind, length)

@@ -34,12 +34,32 @@ std::vector<Share> ranksFor(std::vector<std::string> hosts) {
     return shares;
 }
 
+std::vector<std::string> machinesOf(const std::vector<Share>& shares) {
+    std::vector<std::string> machines;
+    for (const Share& share : shares)
+        if (std::ranges::find(machines, share.host) == machines.end())
+            machines.push_back(share.host);
+    return machines;
+}
+
+std::string namesOf(const std::vector<Share>& shares) {
+    std::string names;
+    for (const std::string& machine : machinesOf(shares))
+        names += (names.empty() ? "" : ", ") + machine;
+    return names;
+}
+
 void shareOut(const Weights& weights, std::vector<Share>& shares) {
+    for (Share& share : shares)
+        share.holdsOutput = &share == &shares.front() || weights.tied == Weights::Tied::EveryRank;
+    if (weights.tied == Weights::Tied::FirstLayer)
+        std::ranges::find(shares, true, &Share::takesLayers)->holdsOutput = true;
+
     const auto bytesOf = [&](Interval layers) {
         return std::accumulate(weights.layers.data() + layers.begin, weights.layers.data() + layers.end,
                                std::uint64_t{0});
     };
-    const auto outputOf = [&](const Share& share) { return &share == &shares.front() ? weights.output : 0; };
+    const auto outputOf = [&](const Share& share) { return share.holdsOutput ? weights.output : 0; };
     const auto roomOf = [&](const Share& share) {
         const double room =
             static_cast<double>(share.freeBytes) - static_cast<double>(outputOf(share) + weights.headroom);

@@ -10,11 +10,15 @@ namespace parlor::cluster {
 
 /// What there is to share out.
 struct Weights {
+    /// Which ranks need the output matrix besides the first, because they read their embeddings from it.
+    enum class Tied { None, FirstLayer, EveryRank };
+
     std::vector<std::uint64_t> layers;
     std::vector<std::size_t> cacheOwners = {}; ///< For each layer, the one whose cache it reads: itself as a rule.
     std::uint64_t output = 0;                  ///< The first rank holds it, so that no logits cross the network.
     std::uint64_t headroom = 0;                ///< The memory that a host must have left, or it reads from the disk.
     double shrinkage = 1;                      ///< Their size in memory over their size in the file.
+    Tied tied = Tied::None;
 };
 
 /// One rank's part of a model.
@@ -27,11 +31,17 @@ struct Share {
     std::uint64_t fileBytes = 0;
     std::uint64_t weightBytes = 0; ///< In memory.
     bool fits = true;
+    bool holdsOutput = false;
 };
 
 /// A share for each line of the list, with this machine's first, since Parlor talks to the first rank. If the list
 /// leaves this machine out, it gets a rank that takes no layers.
 std::vector<Share> ranksFor(std::vector<std::string> hosts);
+
+/// Each host once, in the order of the ranks.
+std::vector<std::string> machinesOf(const std::vector<Share>& shares);
+/// The same, for a message.
+std::string namesOf(const std::vector<Share>& shares);
 
 /// Gives out the layers in order, in proportion to the free memory, and never parts a cache from its readers. Each rank
 /// gets some, while they last.

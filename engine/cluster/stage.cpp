@@ -39,7 +39,7 @@ void Stage::loadShare(const Load& load) {
                                .onProgress = report,
                                .stop = stop_});
     const auto place = [&](const Matrix& matrix, const MappedFile& from) { return packer.place(matrix, from); };
-    model_ = buildPart(checkpoint_, readSpec(checkpoint_), place, share_.layers, rank_ == 0);
+    model_ = buildPart(checkpoint_, readSpec(checkpoint_), place, share_.layers, share_.holdsOutput);
     packedWeights_ = packer.takeMemory();
     checkFiles();
     trimHeap();

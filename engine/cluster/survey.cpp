@@ -1,96 +1,154 @@
 #include "engine/cluster/survey.h"
 
 #include "engine/cluster/failed.h"
-#include "engine/cluster/host_names.h"
 #include "engine/cluster/inspection.h"
 #include "engine/cluster/launch.h"
 
 #include <fmt/format.h>
 
-#include <map>
+#include <algorithm>
+#include <list>
 
 namespace parlor::cluster {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto patience = 90s; ///< Enough to sample a model on a spinning disk.
+constexpr auto glance = 20ms;
+constexpr auto patience = 90s; ///< For a host's next word. A disk may have to spin up first.
 constexpr int sshFailure = 255;
 
-/// SSH hands its command to a shell.
-std::string quoteForShell(const std::string& word) {
-    std::string text = "'";
-    for (const char c : word)
-        text += c == '\'' ? std::string("'\\''") : std::string(1, c);
-    return text + "'";
-}
+/// One host's `parlor-worker --inspect`.
+class Inspector {
+public:
+    Inspector(const std::string& host, const std::string& worker, const std::string& model)
+        : host_(host), worker_(worker), model_(model), process_(commandOn(host, {worker, "--inspect", model})) {}
 
-std::vector<std::string> inspectionCommand(const std::string& host, const std::string& worker,
-                                           const std::string& model) {
-    if (isLocal(host))
-        return {worker, "--inspect", model};
-    std::vector<std::string> command{requireProgram("ssh", "openssh-client")};
-    command.insert(command.end(), sshOptions.begin(), sshOptions.end());
-    command.insert(command.end(), {"--", host, quoteForShell(worker) + " --inspect " + quoteForShell(model)});
-    return command;
-}
+    const std::string& host() const { return host_; }
+    bool hasAnswered() const { return found_ || hasFinished(); }
+    bool hasFinished() const { return status_ || silence_ > patience; }
+    double fraction() const {
+        return found_ ? static_cast<double>(found_->readBytes) / std::max(1.0, static_cast<double>(found_->modelBytes))
+                      : 0;
+    }
 
-Inspection inspectionFrom(ChildProcess& process, const std::string& host, const std::string& worker) {
-    const std::optional<int> status = process.wait(0s);
-    if (const auto inspection = findInspection(process.output()))
-        return *inspection;
-    if (!status)
-        throw Failed(fmt::format("{} did not answer in {} seconds.", host, patience.count()));
-    if (status == sshFailure)
-        throw Failed(
-            fmt::format("{0} cannot be reached by SSH with a key ({1}). “ssh {0}” must work with no question asked.",
-                        host, gist(process.output())));
-    throw Failed(fmt::format("{} cannot run {} ({}). Install parlor-worker there, at that path.", host, worker,
-                             gist(process.output())));
-}
+    /// Called once a glance.
+    void update() {
+        status_ = process_.wait(0s);
+        const double before = fraction();
+        found_ = findInspection(process_.output());
+        silence_ = fraction() > before ? 0ms : silence_ + glance;
+    }
 
-void compare(const Inspection& there, const Inspection& here, const std::string& host, const std::string& worker,
-             const std::string& model) {
-    if (there.release != thisRelease() || there.program != here.program)
-        throw Failed(
-            fmt::format("{} has another build of {}. Install the same build of Parlor on every host.", host, worker));
-    if (!there.hasMpi)
-        throw Failed(fmt::format("{} has no mpirun. Install openmpi-bin there.", host));
-    if (!there.problem.empty())
-        throw Failed(fmt::format("{} needs a copy of the model at the same path. {}", host, there.problem));
-    if (there.model != here.model)
-        throw Failed(fmt::format("{} has another model at {}. Copy this computer's there.", host, model));
-}
+    /// Throws Failed if there is none.
+    const Inspection& inspection() const {
+        if (!found_)
+            reportSilence();
+        return *found_;
+    }
 
-} // namespace
+    void checkHost(const Inspection& here, bool needsTunnel) const {
+        const Inspection& there = inspection();
+        if (there.release != thisRelease() || there.program != here.program)
+            throw Failed(fmt::format("{} has another build of {}. Install the same build of Parlor on every host.",
+                                     host_, worker_));
+        if (!there.hasMpi)
+            throw Failed(fmt::format("{} has no mpirun. Install openmpi-bin there.", host_));
+        if (const std::string& problem = needsTunnel ? there.tunnelProblem : there.enclosureProblem; !problem.empty())
+            throw Failed(
+                fmt::format("{} is refused, because it cannot keep others away from MPI's ports. {}", host_, problem));
+        checkOpened();
+        if (there.modelBytes != here.modelBytes)
+            reportOtherModel();
+    }
 
-void survey(std::vector<Share>& shares, const std::filesystem::path& worker, const std::filesystem::path& model,
-            const std::stop_token& stop) {
-    std::map<std::string, ChildProcess> inspectors;
-    for (const Share& share : shares)
-        inspectors.try_emplace(share.host, inspectionCommand(share.host, worker, model));
-    const auto deadline = std::chrono::steady_clock::now() + patience;
-    for (auto& [host, process] : inspectors)
-        while (!process.wait(20ms) && std::chrono::steady_clock::now() < deadline)
-            if (stop.stop_requested())
-                throw Cancelled();
+    void checkModel(const Inspection& here) const {
+        checkOpened();
+        if (!inspection().model)
+            reportSilence();
+        if (here.model && inspection().model != here.model)
+            reportOtherModel();
+    }
 
-    const std::string& local = shares.front().host;
-    const Inspection here = inspectionFrom(inspectors.at(local), local, worker);
+private:
+    void checkOpened() const {
+        if (const std::string& problem = inspection().modelProblem; !problem.empty())
+            throw Failed(fmt::format("{} needs a copy of the model at the same path. {}", host_, problem));
+    }
+
+    [[noreturn]] void reportOtherModel() const {
+        throw Failed(fmt::format("{} has another model at {}. Copy this computer's there.", host_, model_));
+    }
+
+    [[noreturn]] void reportSilence() const {
+        if (!status_)
+            throw Failed(fmt::format("{} did not answer in {} seconds.", host_, patience.count()));
+        if (found_)
+            throw Failed(fmt::format("{} was lost while it checked its copy of the model.", host_));
+        if (status_ == sshFailure)
+            throw Failed(fmt::format(
+                "{0} cannot be reached by SSH with a key ({1}). “ssh {0}” must work with no question asked.", host_,
+                gist(process_.output())));
+        throw Failed(fmt::format("{} cannot run {} ({}). Install parlor-worker there, at that path.", host_, worker_,
+                                 gist(process_.output())));
+    }
+
+    std::string host_;
+    std::string worker_;
+    std::string model_;
+    ChildProcess process_;
+    std::optional<int> status_;
+    std::optional<Inspection> found_;
+    std::chrono::milliseconds silence_ = {};
+};
+
+void checkEach(const std::list<Inspector>& inspectors, const std::function<void(const Inspector&)>& check) {
     std::vector<std::string> problems;
-    for (auto& [host, process] : inspectors) {
+    for (const Inspector& inspector : inspectors) {
         try {
-            const Inspection there = inspectionFrom(process, host, worker);
-            compare(there, here, host, worker, model);
-            for (Share& share : shares)
-                if (share.host == host)
-                    share.freeBytes = there.freeBytes / share.ranksOnHost;
+            check(inspector);
         } catch (const Failed& problem) {
             problems.emplace_back(problem.what());
         }
     }
     if (!problems.empty())
         throw Failed(fmt::to_string(fmt::join(problems, "\n")));
+}
+
+} // namespace
+
+void survey(std::vector<Share>& shares, const std::filesystem::path& worker, const std::filesystem::path& model,
+            const std::function<void(double)>& onProgress, const std::stop_token& stop) {
+    std::list<Inspector> inspectors;
+    for (const std::string& host : machinesOf(shares))
+        inspectors.emplace_back(host, worker, model);
+    const auto waitUntil = [&](bool (Inspector::*condition)() const) {
+        while (!std::ranges::all_of(inspectors, condition)) {
+            if (stop.stop_requested())
+                throw Cancelled();
+            std::this_thread::sleep_for(glance);
+            double least = 1;
+            for (Inspector& inspector : inspectors) {
+                inspector.update();
+                least = std::min(least, inspector.fraction());
+            }
+            onProgress(least);
+        }
+    };
+
+    // What is quick to find is reported before the wait for the checksums, which one machine alone does not need.
+    const Inspector& local = inspectors.front();
+    const bool isAlone = inspectors.size() == 1;
+    waitUntil(&Inspector::hasAnswered);
+    const Inspection& here = local.inspection();
+    checkEach(inspectors, [&](const Inspector& each) { each.checkHost(here, !isAlone); });
+    if (!isAlone) {
+        waitUntil(&Inspector::hasFinished);
+        checkEach(inspectors, [&](const Inspector& each) { each.checkModel(local.inspection()); });
+    }
+    for (Share& share : shares)
+        share.freeBytes =
+            std::ranges::find(inspectors, share.host, &Inspector::host)->inspection().freeBytes / share.ranksOnHost;
 }
 
 } // namespace parlor::cluster

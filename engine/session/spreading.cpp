@@ -30,6 +30,9 @@ void Engine::State::spread(const LoadOptions& options) {
     if (quantizes)
         weights.shrinkage = std::min(1.0, static_cast<double>(rowBytes(WeightType::Q8_0, info.parameters)) /
                                               static_cast<double>(contents.matrixBytes));
+    // One machine would read its embeddings from the quantised output matrix, and not as they are stored.
+    if (quantizes && model.spec.tiedOutput && !isQuantized(model.embedding.type))
+        weights.tied = model.layerEmbeddings ? cluster::Weights::Tied::EveryRank : cluster::Weights::Tied::FirstLayer;
 
     const cluster::Load load{.model = withoutDetours(info.path),
                              .compute = static_cast<int>(options.compute),

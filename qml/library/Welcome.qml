@@ -52,7 +52,7 @@ Flickable {
             objectName: "whereWordsGo"
             text: {
                 if (welcome.spreads)
-                    return qsTr("Models run on the hosts in your settings, and what you say travels to them unencrypted.");
+                    return qsTr("Models run on the hosts in your settings, and what you say travels to them through SSH.");
                 return welcome.needsModel ? qsTr("Choose a model to talk with. It runs here, and what you say stays here.")
                                           : qsTr("Everything you say stays on this computer.");
             }

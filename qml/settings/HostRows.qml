@@ -40,7 +40,7 @@ ColumnLayout {
 
         Caption {
             Layout.fillWidth: true
-            text: qsTr("They pool their memory for a large model. Their traffic is neither encrypted nor authenticated, so use a network that you trust.")
+            text: qsTr("They pool their memory for a large model. Their traffic goes through SSH, and no port is opened. Each can read the chat and run programs as you on the others, so list only computers that you trust.")
         }
     }
 

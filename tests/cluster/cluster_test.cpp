@@ -93,6 +93,17 @@ std::vector<std::size_t> layerCounts(const cluster::Weights& weights, const Host
     return counts;
 }
 
+void killAndExpectNoneLeft(QProcess& cli) {
+    const QList<qint64> started = descendants(cli.processId());
+    cli.kill();
+    cli.waitForFinished();
+    for (const qint64 process : started) {
+        QTRY_VERIFY_WITH_TIMEOUT(processStatus(process).front().isEmpty() || processStatus(process).front() == "Z",
+                                 60'000);
+        waitpid(static_cast<pid_t>(process), nullptr, 0);
+    }
+}
+
 } // namespace
 
 class ClusterTest : public QObject {
@@ -156,6 +167,22 @@ private slots:
         weights.cacheOwners = {0, 1, 2, 3, 4, 5, 1, 5};
         QCOMPARE(layerCounts(weights, two, {1000, 1000}), (Counts{1, 7}));
         QCOMPARE(layerCounts(weights, {"b", "localhost", "c"}, {100, 100, 100}), (Counts{1, 7, 0}));
+    }
+
+    void givesTheOutputMatrixToThoseThatEmbedWithIt() {
+        using Tied = cluster::Weights::Tied;
+        using Bytes = std::vector<std::uint64_t>;
+        const auto bytesOn = [](const Hosts& hosts, Tied tied) {
+            std::vector<cluster::Share> shares = cluster::ranksFor(hosts);
+            cluster::shareOut({.layers = {10, 10}, .cacheOwners = {0, 1}, .output = 5, .tied = tied}, shares);
+            Bytes bytes(shares.size());
+            std::ranges::transform(shares, bytes.begin(), &cluster::Share::fileBytes);
+            return bytes;
+        };
+        QCOMPARE(bytesOn({"a", "b"}, Tied::None), (Bytes{5, 10, 10}));
+        QCOMPARE(bytesOn({"a", "b"}, Tied::FirstLayer), (Bytes{5, 15, 10}));
+        QCOMPARE(bytesOn({"localhost", "b"}, Tied::FirstLayer), (Bytes{15, 10}));
+        QCOMPARE(bytesOn({"localhost", "b"}, Tied::EveryRank), (Bytes{15, 15}));
     }
 
     void saysWhatToInstall() {
@@ -283,7 +310,10 @@ private slots:
 
     void runsOnOtherHostsAlone() {
         SKIP_WITHOUT_WORKER();
-        const ModelFile file = tinyFile("qwen3");
+        // Its rows are whole blocks, so one machine reads its embeddings from the quantised output matrix.
+        const ModelCopy copy("llama");
+        copy.patchConfig(R"({"tie_word_embeddings": true})");
+        const ModelFile file(copy.path(), ModelFile::Use::Tokens);
         const LoadOptions tuned{.threads = 1, .quantize = Quantization::Q8_0};
         LoadOptions options = tuned;
         options.hosts = {hostsFor(3).back()};
@@ -292,7 +322,7 @@ private slots:
         QCOMPARE(spread.hosts().back().layers, file.info().layers);
         Session expected(alone);
         Session actual(spread);
-        const std::vector<Token> tokens = referenceRun("qwen3").tokens;
+        const std::vector<Token> tokens = referenceRun("llama").tokens;
         QCOMPARE(largestError(logitsOf(actual, tokens), logitsOf(expected, tokens)), 0.0);
     }
 
@@ -368,13 +398,8 @@ private slots:
                           tinyModel("llama").c_str(), "--prompt", "a", "--hosts", "-"});
         cli.write("localhost\n");
         cli.closeWriteChannel();
-        const auto firstChild = [&] { return descendants(cli.processId()).value(0); };
-        QTRY_VERIFY_WITH_TIMEOUT(processFile(firstChild(), "comm") == "sleep\n", 60'000);
-        const qint64 hung = firstChild();
-        cli.kill();
-        cli.waitForFinished();
-        QTRY_VERIFY_WITH_TIMEOUT(processStatus(hung).front().isEmpty() || processStatus(hung).front() == "Z", 60'000);
-        waitpid(static_cast<pid_t>(hung), nullptr, 0);
+        QTRY_VERIFY_WITH_TIMEOUT(descendantNamed(cli.processId(), "sleep") != 0, 60'000);
+        killAndExpectNoneLeft(cli);
     }
 
     void endsWithParlor() {
@@ -385,15 +410,8 @@ private slots:
         cli.write("localhost\nlocalhost\n");
         cli.closeWriteChannel();
         QVERIFY(cli.waitForReadyRead(60'000));
-        const QList<qint64> started = descendants(cli.processId());
-        QCOMPARE(started.size(), 3);
-        cli.kill();
-        cli.waitForFinished();
-        for (const qint64 process : started) {
-            QTRY_VERIFY_WITH_TIMEOUT(processStatus(process).front().isEmpty() || processStatus(process).front() == "Z",
-                                     60'000);
-            waitpid(static_cast<pid_t>(process), nullptr, 0);
-        }
+        QVERIFY(descendantNamed(cli.processId(), "parlor-worker") != 0);
+        killAndExpectNoneLeft(cli);
     }
 };
 

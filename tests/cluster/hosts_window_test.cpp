@@ -85,7 +85,7 @@ private slots:
         settle();
         QCOMPARE(models().hosts().size(), 1);
         QVERIFY(settings().hosts()->isOn() && !item("modelProblem"));
-        VERIFY_MENTIONS(textOf("whereWordsGo"), "unencrypted");
+        VERIFY_MENTIONS(textOf("whereWordsGo"), "through SSH");
     }
 
     void showsTheHostsAndKeepsThem() {

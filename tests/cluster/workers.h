@@ -4,6 +4,7 @@
 
 #include <QCoreApplication>
 #include <QDir>
+#include <QProcess>
 #include <QStandardPaths>
 #include <QTest>
 
@@ -16,7 +17,8 @@ inline void putWorkerOnPath() {
 }
 
 inline bool hasWorker() {
-    return QFileInfo::exists(PARLOR_WORKER) && !QStandardPaths::findExecutable("mpirun").isEmpty();
+    static const bool hasNamespaces = QProcess::execute("unshare", {"--map-current-user", "--net", "true"}) == 0;
+    return QFileInfo::exists(PARLOR_WORKER) && !QStandardPaths::findExecutable("mpirun").isEmpty() && hasNamespaces;
 }
 
 inline QByteArray processFile(qint64 process, const QString& name) {
@@ -39,6 +41,14 @@ inline QList<qint64> descendants(qint64 ancestor = QCoreApplication::application
     return found;
 }
 
+/// 0 if there is none.
+inline qint64 descendantNamed(qint64 ancestor, const QByteArray& name) {
+    for (const qint64 process : descendants(ancestor))
+        if (processFile(process, "comm") == name + '\n')
+            return process;
+    return 0;
+}
+
 /// Among the workers that this process has started. Throws if there is none.
 inline qint64 processOfRank(int rank) {
     for (const qint64 process : descendants())
@@ -51,4 +61,5 @@ inline qint64 processOfRank(int rank) {
 
 #define SKIP_WITHOUT_WORKER()                                                                                          \
     if (!parlor::test::hasWorker())                                                                                    \
-    QSKIP("parlor-worker was not built, or mpirun is missing: install libopenmpi-dev and openmpi-bin")
+    QSKIP("parlor-worker was not built, or mpirun is missing (install libopenmpi-dev and openmpi-bin), or user "       \
+          "namespaces are off")
