@@ -29,6 +29,8 @@ void prepareForMpi() {
     setenv("OMPI_MCA_pml", "ob1", 1);
     setenv("OMPI_MCA_btl", "self,vader,tcp", 1);
     setenv("OMPI_MCA_osc", "^ucx", 1);
+    // A rank aborts when its connection to a lost one breaks. Unless it lingers, mpirun may blame it for the loss.
+    setenv("OMPI_MCA_opal_abort_delay", "2", 1);
 }
 
 std::vector<std::string> mpirunCommand(const std::vector<std::string>& addresses) {

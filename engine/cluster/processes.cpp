@@ -48,16 +48,15 @@ std::string Processes::explainStart() {
 }
 
 std::string Processes::explainEnd() {
-    const Link* link = brokenLink();
-    leader_->wait(link == nullptr ? 3s : 0s);
+    if (const Link* link = brokenLink()) {
+        spdlog::info("ssh said: {}", link->ssh.output());
+        return fmt::format("The host {} was lost: the connection to it has ended.", link->host);
+    }
+    leader_->wait(3s);
     const std::string output = leader_->output();
     spdlog::info("mpirun said: {}", output);
     if (const auto host = hostBlamedIn(output, shares_))
         return fmt::format("The host {} was lost: its worker has ended.", *host);
-    if (link != nullptr) {
-        spdlog::info("ssh said: {}", link->ssh.output());
-        return fmt::format("The host {} was lost: the connection to it has ended.", link->host);
-    }
     return fmt::format("The workers on {} have ended. {}", namesOf(shares_), gist(output));
 }
 
