@@ -1,5 +1,6 @@
 #include "engine/cluster/launch.h"
 
+#include "engine/base/cpu.h"
 #include "engine/cluster/failed.h"
 #include "engine/cluster/host_names.h"
 
@@ -52,6 +53,9 @@ std::vector<std::string> commandOn(const std::string& host, const std::vector<st
     // Whatever ~/.ssh/config says for logins: compression is slow and lets sizes betray contents, and forwarding
     // would open ports.
     ssh.insert(ssh.end(), {"-oCompression=no", "-oClearAllForwardings=yes", "-oForwardAgent=no", "-oForwardX11=no"});
+    // Such processors have instructions for AES, which then takes a fraction of the time of SSH's first choice.
+    if (cpuFeatures().avx2)
+        ssh.emplace_back("-oCiphers=^aes256-gcm@openssh.com");
     ssh.insert(ssh.end(), {"--", host, line});
     return tiedToParlor(ssh);
 }

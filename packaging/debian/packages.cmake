@@ -36,7 +36,7 @@ if(TARGET parlor-worker)
     set(CPACK_DEBIAN_WORKER_PACKAGE_DEPENDS openmpi-bin)
     set(CPACK_DEBIAN_WORKER_DESCRIPTION
         "This package lets Parlor spread a model's layers over several computers,
-through Open MPI. Each of them needs it.")
+through Open MPI and SSH. Each of them needs it.")
 endif()
 
 include(CPack)

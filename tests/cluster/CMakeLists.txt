@@ -1,3 +1,5 @@
+parlor_add_test(shares LIBRARIES parlor_engine)
+
 parlor_add_test(cluster LIBRARIES parlor_model_support)
 add_dependencies(cluster_test parlor-cli)
 

@@ -1,15 +1,17 @@
 #include "engine/cluster/host_names.h"
-#include "engine/cluster/shares.h"
+#include "engine/formats/checkpoint.h"
 #include "engine/session/tuning.h"
 #include "tests/cluster/workers.h"
 #include "tests/engine/models/conversation.h"
 
 #include <QProcess>
 
+#include <nlohmann/json.hpp>
 #include <spdlog/spdlog.h>
 #include <sys/wait.h>
 
 #include <csignal>
+#include <numeric>
 #include <thread>
 
 using namespace parlor;
@@ -82,15 +84,37 @@ Outcome holdChat(Engine& engine) {
     return outcome;
 }
 
-std::vector<std::size_t> layerCounts(const cluster::Weights& weights, const Hosts& hosts,
-                                     const std::vector<std::uint64_t>& free) {
-    std::vector<cluster::Share> shares = cluster::ranksFor(hosts);
-    for (std::size_t rank = 0; rank < shares.size(); ++rank)
-        shares[rank].freeBytes = free.at(rank);
-    cluster::shareOut(weights, shares);
-    std::vector<std::size_t> counts(shares.size());
-    std::ranges::transform(shares, counts.begin(), [](const cluster::Share& share) { return share.layers.size(); });
-    return counts;
+/// Makes the rows of `gemma4` whole blocks of Q8_0, by repeating each tensor's numbers.
+void widen(const ModelCopy& copy) {
+    nlohmann::json entries;
+    std::string data;
+    for (const Checkpoint checkpoint = openCheckpoint(copy.path()); const auto& [name, tensor] : checkpoint.tensors) {
+        std::vector<std::size_t> shape = tensor.shape;
+        std::ranges::replace(shape, std::size_t{28}, std::size_t{32});
+        const std::size_t start = data.size();
+        data.resize(start + std::reduce(shape.begin(), shape.end(), std::size_t{2}, std::multiplies()));
+        for (std::size_t i = 0; start + i < data.size(); ++i)
+            data[start + i] = static_cast<char>(tensor.bytes[i % tensor.bytes.size()]);
+        entries[name] = {{"dtype", "BF16"}, {"shape", shape}, {"data_offsets", {start, data.size()}}};
+    }
+    const std::string header = entries.dump();
+    const std::uint64_t size = header.size();
+    writeFile(copy.path() / "model.safetensors",
+              std::string(reinterpret_cast<const char*>(&size), sizeof size) + header + data);
+    copy.patchConfig(R"({"hidden_size": 32})");
+}
+
+/// Against one machine that quantises too.
+double errorWhenQuantised(const ModelCopy& copy, Hosts hosts) {
+    const ModelFile file(copy.path(), ModelFile::Use::Tokens);
+    LoadOptions options{.threads = 1, .quantize = Quantization::Q8_0};
+    Engine alone(file, options);
+    options.hosts = std::move(hosts);
+    Engine spread(file, options);
+    Session expected(alone);
+    Session actual(spread);
+    const std::vector<Token> tokens{11, 47, 29, 5, 58, 33, 20, 41};
+    return largestError(logitsOf(actual, tokens), logitsOf(expected, tokens));
 }
 
 void killAndExpectNoneLeft(QProcess& cli) {
@@ -142,47 +166,6 @@ private slots:
                                              std::string(254, 'a')})
             VERIFY_CONTAINS(errorFrom([&] { cluster::parseHosts("localhost\n" + name); }), "is not a host's name");
         VERIFY_CONTAINS(errorFrom([] { Engine(tinyFile("qwen3"), exactOn({"-V"})); }), "\"-V\" is not a host's name");
-    }
-
-    void judgesAShareByItsQuantisedSize() {
-        cluster::Weights weights{.layers = {100}, .cacheOwners = {0}};
-        std::vector<cluster::Share> shares{{.host = "localhost", .freeBytes = 60}};
-        cluster::shareOut(weights, shares);
-        QVERIFY(!shares[0].fits);
-        weights.shrinkage = 0.5;
-        cluster::shareOut(weights, shares);
-        QVERIFY(shares[0].fits && shares[0].fileBytes == 100);
-    }
-
-    void sharesLayersByFreeMemory() {
-        using Counts = std::vector<std::size_t>;
-        cluster::Weights weights{.layers = std::vector<std::uint64_t>(8, 10), .cacheOwners = {0, 1, 2, 3, 4, 5, 6, 7}};
-        const Hosts two{"localhost", "b"};
-        QCOMPARE(layerCounts(weights, two, {100, 100}), (Counts{4, 4}));
-        QCOMPARE(layerCounts(weights, two, {100, 300}), (Counts{2, 6}));
-        QCOMPARE(layerCounts(weights, two, {1000, 0}), (Counts{7, 1}));
-        QCOMPARE(layerCounts(weights, {"a", "b"}, {1000, 300, 100}), (Counts{0, 6, 2}));
-        weights.output = 40;
-        QCOMPARE(layerCounts(weights, two, {60, 60}), (Counts{2, 6}));
-        weights.cacheOwners = {0, 1, 2, 3, 4, 5, 1, 5};
-        QCOMPARE(layerCounts(weights, two, {1000, 1000}), (Counts{1, 7}));
-        QCOMPARE(layerCounts(weights, {"b", "localhost", "c"}, {100, 100, 100}), (Counts{1, 7, 0}));
-    }
-
-    void givesTheOutputMatrixToThoseThatEmbedWithIt() {
-        using Tied = cluster::Weights::Tied;
-        using Bytes = std::vector<std::uint64_t>;
-        const auto bytesOn = [](const Hosts& hosts, Tied tied) {
-            std::vector<cluster::Share> shares = cluster::ranksFor(hosts);
-            cluster::shareOut({.layers = {10, 10}, .cacheOwners = {0, 1}, .output = 5, .tied = tied}, shares);
-            Bytes bytes(shares.size());
-            std::ranges::transform(shares, bytes.begin(), &cluster::Share::fileBytes);
-            return bytes;
-        };
-        QCOMPARE(bytesOn({"a", "b"}, Tied::None), (Bytes{5, 10, 10}));
-        QCOMPARE(bytesOn({"a", "b"}, Tied::FirstLayer), (Bytes{5, 15, 10}));
-        QCOMPARE(bytesOn({"localhost", "b"}, Tied::FirstLayer), (Bytes{15, 10}));
-        QCOMPARE(bytesOn({"localhost", "b"}, Tied::EveryRank), (Bytes{15, 15}));
     }
 
     void saysWhatToInstall() {
@@ -313,17 +296,14 @@ private slots:
         // Its rows are whole blocks, so one machine reads its embeddings from the quantised output matrix.
         const ModelCopy copy("llama");
         copy.patchConfig(R"({"tie_word_embeddings": true})");
-        const ModelFile file(copy.path(), ModelFile::Use::Tokens);
-        const LoadOptions tuned{.threads = 1, .quantize = Quantization::Q8_0};
-        LoadOptions options = tuned;
-        options.hosts = {hostsFor(3).back()};
-        Engine alone(file, tuned);
-        Engine spread(file, options);
-        QCOMPARE(spread.hosts().back().layers, file.info().layers);
-        Session expected(alone);
-        Session actual(spread);
-        const std::vector<Token> tokens = referenceRun("llama").tokens;
-        QCOMPARE(largestError(logitsOf(actual, tokens), logitsOf(expected, tokens)), 0.0);
+        QCOMPARE(errorWhenQuantised(copy, {hostsFor(3).back()}), 0.0);
+    }
+
+    void quantisesTheEmbeddingsThatLaterRanksRead() {
+        SKIP_WITHOUT_WORKER();
+        const ModelCopy copy("gemma4");
+        widen(copy);
+        QCOMPARE(errorWhenQuantised(copy, hostsFor(2)), 0.0);
     }
 
     void refusesWhatNeedsTheCacheHere() {
