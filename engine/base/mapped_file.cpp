@@ -130,6 +130,13 @@ MappedFile::~MappedFile() {
         munmap(const_cast<std::byte*>(bytes_.data()), bytes_.size());
 }
 
+std::string MappedFile::stamp() const {
+    // Unlike the time of modification, that of the last change cannot be set.
+    const struct stat& opened = watch_->opened;
+    return fmt::format("{}-{}-{}-{}.{}", opened.st_dev, opened.st_ino, opened.st_size, opened.st_ctim.tv_sec,
+                       opened.st_ctim.tv_nsec);
+}
+
 void MappedFile::checkUnchanged() const {
     const auto& [file, opened, guard] = *watch_;
     struct stat now{};

@@ -23,6 +23,10 @@ public:
     std::span<const std::byte> bytes() const { return bytes_; }
     std::string_view text() const { return {reinterpret_cast<const char*>(bytes_.data()), bytes_.size()}; }
 
+    /// Tells this file, as it was opened, from any other and from itself after any change. It can serve as a file's
+    /// name.
+    std::string stamp() const;
+
     /// Reads a part from the disk now, rather than at its first use.
     void preload(std::span<const std::byte> part) const;
 

@@ -7,6 +7,13 @@
 
 namespace parlor {
 
+std::filesystem::path userCacheFolder() {
+    if (const char* chosen = std::getenv("XDG_CACHE_HOME"); chosen != nullptr && *chosen == '/')
+        return chosen;
+    const char* home = std::getenv("HOME");
+    return home != nullptr && *home == '/' ? std::filesystem::path(home) / ".cache" : std::filesystem::path();
+}
+
 void restartWithVariable(char** argv, const char* name, const char* value) {
     // By its real path, or the process would be listed as "exe".
     std::error_code error;

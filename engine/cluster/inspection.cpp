@@ -5,6 +5,7 @@
 #include "engine/base/fail.h"
 #include "engine/base/memory.h"
 #include "engine/base/tunnel.h"
+#include "engine/cluster/checksum.h"
 #include "engine/cluster/launch.h"
 #include "engine/cluster/messages.h"
 #include "engine/formats/checkpoint.h"
@@ -21,20 +22,6 @@ using namespace std::chrono_literals;
 
 constexpr std::string_view marker = "parlor-worker inspection:";
 constexpr std::string_view lineEnd = " end of inspection\n";
-
-std::uint64_t checksum(const MappedFile& file, std::uint64_t sum, const std::function<void(std::size_t)>& onRead) {
-    constexpr std::size_t pieceBytes = 16 << 20;
-    const auto bytes = file.bytes();
-    for (std::size_t offset = 0; offset < bytes.size(); offset += pieceBytes) {
-        const auto piece = bytes.subspan(offset, std::min(pieceBytes, bytes.size() - offset));
-        file.preload(piece);
-        sum = XXH3_64bits_withSeed(piece.data(), piece.size(), sum);
-        file.release(piece);
-        onRead(piece.size());
-    }
-    file.checkUnchanged();
-    return sum;
-}
 
 /// All that a worker's results depend on.
 std::vector<std::unique_ptr<MappedFile>> filesOf(const std::filesystem::path& model) {
@@ -87,7 +74,7 @@ std::string thisRelease() {
 void inspectThisHost(const std::filesystem::path& model, std::ostream& out) {
     Inspection inspection;
     inspection.release = thisRelease();
-    inspection.program = checksum(MappedFile(thisProgram()), 0, [](std::size_t) {});
+    inspection.program = checksumOf(MappedFile(thisProgram()), [](std::size_t) {});
     inspection.hasMpi = findProgram("mpirun").has_value();
     inspection.freeBytes = availableMemory();
     inspection.enclosureProblem = problemOf([] { tryEnclosure(false); });
@@ -99,16 +86,18 @@ void inspectThisHost(const std::filesystem::path& model, std::ostream& out) {
         writeLine(inspection, out);
 
         auto lastLine = std::chrono::steady_clock::now();
-        std::uint64_t sum = 0;
+        std::vector<std::uint64_t> sums;
+        sums.reserve(files.size());
         for (const auto& file : files)
-            sum = checksum(*file, sum, [&](std::size_t bytes) {
+            sums.push_back(checksumOf(*file, [&](std::size_t bytes) {
                 inspection.readBytes += bytes;
                 if (const auto now = std::chrono::steady_clock::now(); now - lastLine > 200ms) {
                     lastLine = now;
                     writeLine(inspection, out);
                 }
-            });
-        inspection.model = sum;
+            }));
+        inspection.readBytes = inspection.modelBytes;
+        inspection.model = XXH3_64bits(sums.data(), std::span(sums).size_bytes());
     });
     writeLine(inspection, out);
 }

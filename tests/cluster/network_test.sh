@@ -48,7 +48,7 @@ expect_none_left() {
     local files
     for _ in {1..600}; do
         if [[ -z $(leftovers) ]]; then
-            files=$(find /tmp /dev/shm "$scratch/ada" -mindepth 1 -maxdepth 1 -user ada -newer "$tokens" ! -name .ssh)
+            files=$(find /tmp /dev/shm "$scratch/ada" -mindepth 1 -maxdepth 1 -user ada -newer "$tokens" ! -name .ssh ! -name .cache)
             [[ -z $files ]] || fail "files were left behind: $files"
             return
         fi

@@ -1,6 +1,11 @@
+#include "engine/cluster/checksum.h"
 #include "engine/cluster/shares.h"
+#include "tests/support/test_data.h"
 
+#include <QTemporaryDir>
 #include <QTest>
+
+#include <fstream>
 
 using namespace parlor;
 
@@ -25,6 +30,27 @@ class SharesTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aLargeFileIsReadForItsChecksumOnlyUntilItChanges() {
+        const QTemporaryDir folder;
+        qputenv("XDG_CACHE_HOME", folder.path().toUtf8());
+        const std::filesystem::path path = folder.filePath("weights").toStdString();
+        constexpr std::size_t size = 70'000'000;
+        test::writeFile(path, "");
+        resize_file(path, size);
+        std::size_t bytesRead = 0;
+        const auto sum = [&] {
+            return cluster::checksumOf(MappedFile(path), [&](std::size_t bytes) { bytesRead += bytes; });
+        };
+        const std::uint64_t sound = sum();
+        QCOMPARE(sum(), sound);
+        QCOMPARE(bytesRead, size);
+
+        const auto modified = last_write_time(path);
+        std::fstream(path).seekp(size / 3).put('x');
+        last_write_time(path, modified);
+        QCOMPARE_NE(sum(), sound);
+    }
+
     void judgesAShareByItsQuantisedSize() {
         cluster::Weights weights{.layers = {100}, .cacheOwners = {0}};
         std::vector<cluster::Share> shares{{.host = "localhost", .freeBytes = 60}};
