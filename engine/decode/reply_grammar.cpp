@@ -28,19 +28,21 @@ public:
 
     /// All that comes before the answer.
     Rule thinking(const ReplyParser& parser) {
-        std::string_view close = trimmed(frame_.afterThinking);
-        // A template may use other markers than its vocabulary's family does.
-        if (parser.isThinking() && close.find(parser.awaitedClose()) == std::string_view::npos)
-            close = parser.awaitedClose();
-        const Rule thought = grammar_.sequence({textBefore(close), piece(close), gap_});
+        const Rule thought = grammar_.sequence({unclosedThinking(parser), piece(closeOf(parser)), gap_});
         if (parser.isThinking())
             return thought;
         // The first token of a SentencePiece vocabulary may bring a space, which is dropped.
         const Rule none = tokenizer_.addsSpace() ? grammar_.optional(piece(" ")) : piece("");
-        const std::string_view open = withoutTrailingSpace(frame_.beforeThinking);
-        if (!parser.mayBeginThinking() || !isToken(open))
-            return none;
-        return grammar_.choice({none, grammar_.sequence({piece(frame_.beforeThinking), thought})});
+        return grammar_.choice({none, thought});
+    }
+
+    /// Matches nothing if the reply cannot think.
+    Rule unclosedThinking(const ReplyParser& parser) {
+        const Rule text = textBefore(closeOf(parser));
+        if (parser.isThinking())
+            return text;
+        const bool mayThink = parser.mayBeginThinking() && isToken(withoutTrailingSpace(frame_.beforeThinking));
+        return mayThink ? grammar_.sequence({piece(frame_.beforeThinking), text}) : grammar_.choice({});
     }
 
     Rule jsonAnswer(const schema::Json& document) {
@@ -48,37 +50,100 @@ public:
             {piece(frame_.beforeAnswer), schema::Compiler(grammar_, document, {{piece("\"")}}, true).value()});
     }
 
-    Rule freeAnswer(const ToolSyntax& syntax) {
+    Rule freeAnswer(const Toolbox& toolbox) {
+        const ToolSyntax& syntax = toolbox.syntax;
+        if (toolbox.mayLackOpen(tokenizer_) && !syntax.isObject())
+            return grammar_.textWithout(trimmed(syntax.beforeName));
         if (!syntax.open.empty())
             return grammar_.sequence({piece(frame_.beforeAnswer), textBefore(syntax.open)});
-        const Rule first = grammar_.choice({grammar_.range('!', '{' - 1), grammar_.range('{' + 1, 0xFF)});
-        return grammar_.sequence({first, grammar_.textWithout({})});
+        const Rule plain = grammar_.choice(
+            {grammar_.range('!', '[' - 1), grammar_.range('[' + 1, '{' - 1), grammar_.range('{' + 1, 0xFF)});
+        return grammar_.sequence({grammar_.optional(piece("[")), plain, grammar_.textWithout({})});
     }
 
-    Rule calls(const Toolbox& toolbox) {
+    struct Calls {
+        Rule opened; ///< The first has its opening tag.
+        Rule any;
+    };
+
+    Calls calls(const Toolbox& toolbox) {
         const ToolSyntax& syntax = toolbox.syntax;
+        if (syntax.isChannel) {
+            const Rule call = message(toolbox);
+            return {call, call};
+        }
+        const Rule afterName = grammar_.sequence({id(syntax), lineBreak(syntax), piece(syntax.afterName)});
         std::vector<Rule> options;
         options.reserve(toolbox.callable.size());
         for (const Toolbox::Tool& tool : toolbox.callable)
-            options.push_back(
-                grammar_.sequence({grammar_.text(tool.name), piece(syntax.afterName), arguments(tool, syntax)}));
-        const Rule call =
-            grammar_.sequence({piece(syntax.beforeName), grammar_.choice(options), piece(syntax.afterArguments)});
+            options.push_back(grammar_.sequence({grammar_.text(tool.name), afterName, arguments(tool, syntax)}));
+        const Rule named = grammar_.sequence({grammar_.choice(options), piece(syntax.afterArguments)});
+        const Rule call = grammar_.sequence({piece(syntax.beforeName), named});
         const int most = toolbox.isParallel && !syntax.hasOneCall ? Grammar::unbounded : 1;
-        if (syntax.listOpen.empty())
-            return grammar_.list(grammar_.sequence({piece(syntax.open), call, piece(syntax.close)}), gap_, 1, most);
-        return grammar_.sequence({piece(syntax.open), gap_, piece(syntax.listOpen),
-                                  grammar_.list(call, piece(", "), 1, most), piece(syntax.listClose),
-                                  piece(syntax.close)});
+        if (!syntax.listOpen.empty()) {
+            const Rule block = grammar_.sequence({piece(syntax.open), gap_, piece(syntax.listOpen),
+                                                  grammar_.list(call, piece(", "), 1, most), piece(syntax.listClose),
+                                                  piece(syntax.close)});
+            return {block, block};
+        }
+        const Rule block = grammar_.sequence({piece(syntax.open), call, piece(syntax.close)});
+        const Rule more = grammar_.repeat(grammar_.sequence({gap_, block}), 0, most == 1 ? 0 : most);
+        const Rule opened = grammar_.sequence({block, more});
+        if (syntax.isObject() || !toolbox.mayLackOpen(tokenizer_))
+            return {opened, opened};
+        const Rule bare = grammar_.sequence({piece(trimmed(syntax.beforeName)), named, piece(syntax.close), more});
+        return {opened, grammar_.choice({opened, bare})};
     }
 
+    bool isToken(std::string_view start) const { return withTokensMarked(start, tokenizer_).starts_with(tokenStart); }
+
 private:
+    std::string_view closeOf(const ReplyParser& parser) const {
+        const std::string_view usual = trimmed(frame_.afterThinking);
+        // A template may use other markers than its vocabulary's family does.
+        const bool isOther = parser.isThinking() && usual.find(parser.awaitedClose()) == std::string_view::npos;
+        return isOther ? parser.awaitedClose() : usual;
+    }
+
+    /// gpt-oss's call, whose header names the tool before or after the channel.
+    Rule message(const Toolbox& toolbox) {
+        const Rule channel = piece("<|channel|>commentary");
+        const Rule to = piece(" to=functions.");
+        const Rule type = grammar_.sequence({piece(" "), grammar_.optional(piece("<|constrain|>")), piece("json")});
+        const Rule end = grammar_.sequence({grammar_.optional(type), piece("<|message|>")});
+        std::vector<Rule> options;
+        options.reserve(toolbox.callable.size());
+        for (const Toolbox::Tool& tool : toolbox.callable) {
+            const Rule recipient = grammar_.sequence({to, grammar_.text(tool.name)});
+            const Rule header =
+                grammar_.choice({grammar_.sequence({channel, recipient}), grammar_.sequence({recipient, channel})});
+            options.push_back(grammar_.sequence({header, end, arguments(tool, toolbox.syntax)}));
+        }
+        return grammar_.choice(std::move(options));
+    }
+
+    Rule id(const ToolSyntax& syntax) {
+        if (syntax.beforeId.empty())
+            return piece("");
+        const Rule character =
+            grammar_.choice({grammar_.range('0', '9'), grammar_.range('A', 'Z'), grammar_.range('a', 'z')});
+        return grammar_.optional(
+            grammar_.sequence({piece(syntax.beforeId), grammar_.repeat(character, shortIdSize, shortIdSize)}));
+    }
+
+    /// Some of GLM's family put each tag on a line of its own.
+    Rule lineBreak(const ToolSyntax& syntax) {
+        return syntax.arguments == Arguments::Tagged && syntax.afterName.empty() ? grammar_.optional(piece("\n"))
+                                                                                 : piece("");
+    }
+
     Rule arguments(const Toolbox::Tool& tool, const ToolSyntax& syntax) {
         const bool isQuoted = syntax.arguments == Arguments::Quoted;
         const schema::Notation notation{.strings = isQuoted ? unescaped(piece(syntax.quote), syntax.quote)
                                                             : schema::Quoting{piece("\"")},
                                         .hasBareKeys = isQuoted,
-                                        .isPython = syntax.arguments == Arguments::Keywords};
+                                        .takesPython = syntax.arguments != Arguments::Json,
+                                        .hasAnyOrder = !tool.isStrict};
         schema::Compiler compiler(grammar_, tool.parameters, notation, tool.isStrict);
         if (syntax.arguments == Arguments::Keywords) {
             const auto keyword = [&](const std::string& name, Rule value) {
@@ -87,9 +152,12 @@ private:
             return compiler.members(keyword, piece(", "), notation.strings);
         }
         if (syntax.arguments == Arguments::Tagged) {
+            const std::size_t firstTag = syntax.afterKey.find('>') + 1;
+            const Rule afterKey = grammar_.sequence({piece(syntax.afterKey.substr(0, firstTag)), lineBreak(syntax),
+                                                     piece(syntax.afterKey.substr(firstTag))});
+            const Rule afterValue = grammar_.sequence({piece(syntax.afterValue), lineBreak(syntax)});
             const auto tagged = [&](const std::string& name, Rule value) {
-                return grammar_.sequence({piece(syntax.beforeKey), grammar_.text(name), piece(syntax.afterKey), value,
-                                          piece(syntax.afterValue)});
+                return grammar_.sequence({piece(syntax.beforeKey), grammar_.text(name), afterKey, value, afterValue});
             };
             return compiler.members(tagged, piece(""), unescaped(piece(""), trimmed(syntax.afterValue)));
         }
@@ -101,11 +169,10 @@ private:
                             : schema::Quoting{quote, schema::Escapes::NoneBeforeTag, end};
     }
 
-    bool isToken(std::string_view start) const { return withTokensMarked(start, tokenizer_).starts_with(tokenStart); }
-
     /// Any text that stops short of a piece's first tag.
     Rule textBefore(std::string_view text) {
-        return grammar_.textWithout(isToken(text) ? "" : text.substr(0, text.find_first_of(">]") + 1));
+        const std::size_t last = std::min(text.find_first_of(">]"), text.size());
+        return grammar_.textWithout(isToken(text) ? "" : text.substr(0, last + 1));
     }
 
     /// A piece of syntax, whose tags are their tokens where the vocabulary has them.
@@ -129,25 +196,26 @@ private:
     Rule gap_;
 };
 
-bool needsEnforcing(const Toolbox& toolbox) {
-    return toolbox.isRequired || !toolbox.isParallel || toolbox.callable.size() < toolbox.definitions.size() ||
-           std::ranges::any_of(toolbox.callable, &Toolbox::Tool::isStrict);
-}
-
 } // namespace
 
 std::optional<ReplyGrammar> replyGrammar(const Tokenizer& tokenizer, const ChatPrompt& prompt,
                                          std::string_view jsonSchema) {
     const Toolbox* toolbox = prompt.toolbox.get();
-    if (jsonSchema.empty() && (toolbox == nullptr || !needsEnforcing(*toolbox)))
+    if (jsonSchema.empty() && (toolbox == nullptr || !toolbox->needsEnforcing()))
         return std::nullopt;
 
     ReplyGrammar result;
     Grammar& grammar = result.grammar;
     Builder builder(grammar, tokenizer);
     std::vector<Rule> answers;
-    if (toolbox != nullptr)
-        answers.push_back(builder.calls(*toolbox));
+    std::vector<Rule> replies;
+    const ReplyParser parser(tokenizer, prompt);
+    if (toolbox != nullptr) {
+        const Builder::Calls calls = builder.calls(*toolbox);
+        answers.push_back(calls.any);
+        if (!toolbox->syntax.isChannel && builder.isToken(toolbox->syntax.open))
+            replies.push_back(grammar.sequence({builder.unclosedThinking(parser), calls.opened}));
+    }
     if (toolbox == nullptr || (!toolbox->isRequired && !jsonSchema.empty())) {
         checkJson("The schema", jsonSchema, requestJson);
         const auto document = schema::Json::parse(jsonSchema, nullptr, false);
@@ -155,13 +223,13 @@ std::optional<ReplyGrammar> replyGrammar(const Tokenizer& tokenizer, const ChatP
             fail("The schema is not valid JSON.");
         answers.push_back(builder.jsonAnswer(document));
     } else if (!toolbox->isRequired) {
-        const Rule text = builder.freeAnswer(toolbox->syntax);
+        const Rule text = builder.freeAnswer(*toolbox);
         const bool mayPrecedeCalls = !toolbox->syntax.hasOneCall;
         answers = {mayPrecedeCalls ? grammar.sequence({text, grammar.optional(answers.front())})
                                    : grammar.choice({text, answers.front()})};
     }
-    const Rule answer = grammar.choice(std::move(answers));
-    result.root = grammar.sequence({builder.thinking(ReplyParser(tokenizer, prompt)), answer});
+    replies.push_back(grammar.sequence({builder.thinking(parser), grammar.choice(std::move(answers))}));
+    result.root = grammar.choice(std::move(replies));
     if (!grammar.prune(result.root))
         fail("No value fits the schema.");
     return result;

@@ -59,7 +59,7 @@ bool ReplyText::add(Token token, Step& step) {
     thinkingTokens_ += isThought ? 1 : 0;
     const std::string text = detokenizer_.push(token);
     ReplyDelta delta = parser_ ? parser_->push(token, text) : asAnswer(text);
-    if (calls_ && (!isThought || !delta.answer.empty()))
+    if (calls_ && (!isThought || !parser_->isThinking() || !delta.answer.empty()))
         calls_->push(token, delta);
     return write(delta, step);
 }

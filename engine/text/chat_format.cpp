@@ -5,6 +5,8 @@
 #include "engine/text/jinja/template.h"
 #include "engine/text/prompt_layout.h"
 #include "engine/text/template_source.h"
+#include "engine/text/tokenizers/unicode.h"
+#include "engine/text/tools/definitions.h"
 #include "engine/text/tools/tool_turns.h"
 #include "engine/text/tools/toolbox.h"
 #include "engine/text/turns.h"
@@ -93,15 +95,24 @@ void checkLength(const Text& prompt, std::span<const Message> messages, const Te
         fail("The chat template makes a prompt of {} bytes, which is far longer than the conversation.", prompt.size());
 }
 
-/// Whether the text of a user's or a system message is nowhere in the output.
-bool losesText(const Text& output, std::span<const Turn> turns, std::size_t messageCount) {
+std::vector<bool> messagesShownIn(const Text& output, std::size_t messageCount) {
     std::vector<bool> isShown(messageCount);
     for (const Text::Mark& mark : output.marks())
         if (mark.origin >= 0)
             isShown[mark.origin] = true;
+    return isShown;
+}
+
+/// Whether the text of a user's or a system message is nowhere in the output.
+bool losesText(const Text& output, std::span<const Turn> turns, std::size_t messageCount) {
+    const std::vector<bool> isShown = messagesShownIn(output, messageCount);
     return std::ranges::any_of(turns, [&](const Turn& turn) {
         return turn.role != "assistant" && !turn.content.empty() && !isShown[turn.content.marks().front().origin];
     });
+}
+
+bool hasCalls(std::span<const Message> messages) {
+    return std::ranges::any_of(messages, [](const Message& message) { return !message.toolCalls.empty(); });
 }
 
 } // namespace
@@ -109,8 +120,7 @@ bool losesText(const Text& output, std::span<const Turn> turns, std::size_t mess
 struct ChatFormat::Parts {
     Parts(std::string_view source, const SpecialTokens& tokens, std::string fallback)
         : chatTemplate(withoutBom(source)), fallbackName(std::move(fallback)), isChatMl(contains(source, "<|im_end|>")),
-          takesChunks(contains(source, "[THINK]") && contains(source, "'thinking'")), toolSyntax(toolSyntaxOf(source)),
-          rendersCalls(contains(source, "tool_calls")) {
+          takesChunks(contains(source, "[THINK]") && contains(source, "'thinking'")) {
         for (const auto& [name, spelling] : tokens)
             defaults[name] = Text(spelling);
         defaults["tools"] = defaults["documents"] = nullptr;
@@ -118,6 +128,50 @@ struct ChatFormat::Parts {
             if (thinkingSwitch.empty() && contains(source, name) && differsFromOff(name, true))
                 thinkingSwitch = name;
         thinksByDefault = !thinkingSwitch.empty() && differsFromOff(thinkingSwitch, std::nullopt);
+        if (toolSyntaxOf(source) != nullptr)
+            tryOutTools(source);
+    }
+
+    /// A template may mention another family's tags, or tools that it never shows. So its output decides.
+    void tryOutTools(std::string_view source) {
+        const std::string name = "sample_function";
+        const std::string question = "A sample question";
+        const Value tools = jinja::parseJson(sampleTools(name), jinja::fromOutside, "The sample tools");
+        const Turn turns[] = {{"user", Text(question)},
+                              {"assistant", {}, {}, {{name, R"({"text": "a"})", "a1b2c3d4e"}}},
+                              {"tool", Text("b"), {}, {}, "a1b2c3d4e"}};
+        const auto output = [&](std::size_t count, const char* variable, const Value& value) {
+            jinja::Variables variables = defaults;
+            variables[variable] = value;
+            return sample(std::span(turns).first(count), variables);
+        };
+        const auto hidesTools = [&](const char* variable) {
+            const auto text = output(1, variable, tools);
+            return text && !contains(*text, name);
+        };
+        // SmolLM3's first template reads no other.
+        toolsVariable = hidesTools("tools") ? "xml_tools" : "tools";
+        if (hidesTools(toolsVariable))
+            return;
+        needsToolList = !output(1, "tools", nullptr) && output(1, "tools", Items());
+
+        const auto text = output(std::size(turns), toolsVariable, tools);
+        const std::size_t asked = text ? text->rfind(question) : std::string::npos;
+        const std::string written = asked != std::string::npos ? text->substr(asked) : "";
+        rendersCalls = contains(source, "tool_calls") && (written.empty() || contains(written, name));
+        toolSyntax = toolSyntaxOf(source, rendersCalls ? written : "", name);
+    }
+
+    /// Empty if the template fails in any way. The first real conversation reports that.
+    std::optional<std::string> sample(std::span<const Turn> turns, const jinja::Variables& variables) const try {
+        return std::string(render(turns, variables, {}).view());
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+
+    /// The template for a conversation, of a model that has a second one for tools.
+    const Parts& choose(std::span<const Message> messages, const TemplateOptions& options) const {
+        return forTools && (!options.tools.definitions.empty() || hasCalls(messages)) ? *forTools : *this;
     }
 
     bool differsFromOff(const std::string& variable, std::optional<bool> value) const try {
@@ -142,11 +196,38 @@ struct ChatFormat::Parts {
         return tools.definitions.empty() ? nullptr : std::make_shared<const Toolbox>(requireToolSyntax(), tools);
     }
 
-    Arrangement asGiven(std::span<const Message> messages) const {
+    /// Without the replies that the template would show as empty turns, since a model follows their example.
+    Arrangement asGiven(std::span<const Message> messages, const jinja::Variables& variables, Time now) const {
         Arrangement given = arrangeAsGiven(messages);
-        if (std::ranges::any_of(messages, [](const Message& message) { return !message.toolCalls.empty(); }))
+        if (hasCalls(messages))
             adaptToolTurns(given.turns, requireToolSyntax(), rendersCalls);
+        std::erase_if(given.turns, [](const Turn& turn) {
+            return lacksAnswer(turn) && withoutLeadingSpace(turn.thinking.view()).empty();
+        });
+        if (std::ranges::any_of(given.turns, lacksAnswer)) {
+            const std::vector<bool> isShown =
+                messagesShownIn(tryRender(given.turns, variables, now).value_or(Text()), messages.size());
+            std::erase_if(given.turns, [&](const Turn& turn) {
+                return lacksAnswer(turn) && !isShown[turn.thinking.marks().front().origin];
+            });
+        }
         return given;
+    }
+
+    /// Rewrites each tool that the template fails on.
+    void suitTools(jinja::Variables& variables, const Toolbox* toolbox) const {
+        if (toolbox == nullptr) {
+            if (needsToolList && !variables["tools"].isList())
+                variables["tools"] = Items();
+            return;
+        }
+        const Turn turns[] = {{"user", Text("Hello")}};
+        const auto takes = [&](const nlohmann::ordered_json& definitions) {
+            variables[toolsVariable] = jinja::fromJson(definitions, jinja::fromOutside);
+            return sample(turns, variables).has_value();
+        };
+        const nlohmann::ordered_json suited = suitDefinitions(toolbox->definitions, takes);
+        variables[toolsVariable] = jinja::fromJson(suited, jinja::fromOutside);
     }
 
     jinja::Variables variablesFor(const TemplateOptions& options, const Toolbox* toolbox) const {
@@ -201,16 +282,20 @@ struct ChatFormat::Parts {
     /// The first arrangement that the template takes whole, with its text; failing that, the conversation as given.
     std::pair<Arrangement, Text> arrange(std::span<const Message> messages, const jinja::Variables& variables,
                                          Time now) const {
-        Arrangement arrangement = asGiven(messages);
-        for (int attempt = 0; attempt < 3 && !messages.empty(); ++attempt) {
-            if (attempt > 0)
-                arrangement = attempt == 1 ? alternateRoles(arrangement) : foldSystemPrompt(std::move(arrangement));
+        static constexpr Arrangement (*steps[])(Arrangement) = {nullptr, alternateRoles, answerResults,
+                                                                foldSystemPrompt};
+        Arrangement arrangement = asGiven(messages, variables, now);
+        if (arrangement.turns.empty())
+            fail("The conversation has no messages.");
+        for (const auto step : steps) {
+            if (step != nullptr)
+                arrangement = step(std::move(arrangement));
             auto text = tryRender(arrangement.turns, variables, now);
             if (text && !(losesText(*text, arrangement.turns, messages.size()) &&
                           ignoresTurn(arrangement.turns, variables, now)))
                 return {std::move(arrangement), std::move(*text)};
         }
-        arrangement = asGiven(messages);
+        arrangement = asGiven(messages, variables, now);
         Text text = render(arrangement.turns, variables, now);
         arrangement.notices.emplace_back("The chat template leaves out some of the messages.");
         return {std::move(arrangement), std::move(text)};
@@ -220,8 +305,11 @@ struct ChatFormat::Parts {
     std::string fallbackName; ///< Empty unless it stands in for a template that the model lacks.
     bool isChatMl;
     bool takesChunks; ///< Mistral's templates read thinking from a list in the message's content.
-    const ToolSyntax* toolSyntax;
-    bool rendersCalls;
+    const ToolSyntax* toolSyntax = nullptr;
+    const char* toolsVariable = "tools";
+    bool rendersCalls = false;
+    bool needsToolList = false; ///< Hermes's fails on None.
+    std::unique_ptr<const Parts> forTools;
     jinja::Variables defaults;
     std::string thinkingSwitch;
     bool thinksByDefault = false;
@@ -231,7 +319,12 @@ ChatFormat::ChatFormat(const Checkpoint& checkpoint, const Tokenizer& tokenizer,
     const std::string chosen = source.empty() ? readChatTemplate(checkpoint) : std::string(source);
     const bool isBlank = withoutBom(chosen).find_first_not_of(" \t\r\n") == std::string_view::npos;
     const FallbackTemplate used = isBlank ? fallbackChatTemplate(checkpoint, tokenizer) : FallbackTemplate{"", chosen};
-    parts_ = std::make_shared<const Parts>(used.source, readSpecialTokens(checkpoint, tokenizer), used.name);
+    const SpecialTokens tokens = readSpecialTokens(checkpoint, tokenizer);
+    auto parts = std::make_shared<Parts>(used.source, tokens, used.name);
+    // One in a form that is not known here is left unread, so that it cannot keep the model from chatting.
+    if (const std::string second = source.empty() ? readToolUseTemplate(checkpoint) : ""; toolSyntaxOf(second))
+        parts->forTools = std::make_unique<const Parts>(second, tokens, "");
+    parts_ = std::move(parts);
 }
 
 ChatFormat::ChatFormat(std::string_view source, std::string bosToken, std::string eosToken)
@@ -251,31 +344,37 @@ bool ChatFormat::thinksByDefault() const {
 }
 
 bool ChatFormat::canCallTools() const {
-    return parts_->toolSyntax != nullptr;
+    return (parts_->forTools ? *parts_->forTools : *parts_).toolSyntax != nullptr;
 }
 
 std::string ChatFormat::render(std::span<const Message> messages, Time now, const TemplateOptions& options) const {
-    const jinja::Variables variables = parts_->variablesFor(options, parts_->toolboxFor(options.tools).get());
-    return std::string(parts_->render(arrangeAsGiven(messages).turns, variables, now).view());
+    const Parts& parts = options.tools.definitions.empty() ? *parts_ : parts_->choose(messages, options);
+    const jinja::Variables variables = parts.variablesFor(options, parts.toolboxFor(options.tools).get());
+    return std::string(parts.render(arrangeAsGiven(messages).turns, variables, now).view());
 }
 
 ChatPrompt ChatFormat::prompt(std::span<const Message> messages, const Tokenizer& tokenizer, Time now,
                               const TemplateOptions& options) const {
-    const auto toolbox = parts_->toolboxFor(options.tools);
-    const jinja::Variables variables = parts_->variablesFor(options, toolbox.get());
-    auto [arrangement, text] = parts_->arrange(messages, variables, now);
+    const Parts& parts = parts_->choose(messages, options);
+    const auto toolbox = parts.toolboxFor(options.tools);
+    jinja::Variables variables = parts.variablesFor(options, toolbox.get());
+    parts.suitTools(variables, toolbox.get());
+    auto [arrangement, text] = parts.arrange(messages, variables, now);
+    if (const ToolSyntax* syntax = parts.toolSyntax;
+        syntax != nullptr && arrangement.turns.back().role == "tool" && text.view().ends_with(syntax->turnEnd))
+        text.append(syntax->turnStart);
     checkLength(text, messages, options);
-    const auto history = parts_->tryRender(arrangement.turns, variables, now, false);
+    const auto history = parts.tryRender(arrangement.turns, variables, now, false);
 
     ChatPrompt prompt = layOutPrompt(text, history ? history->view() : text.view(), messages, tokenizer);
     if (prompt.tokens.empty())
         fail("The chat template makes an empty prompt.");
     prompt.toolbox = toolbox;
     prompt.notices = std::move(arrangement.notices);
-    if (isFallback())
-        prompt.notices.push_back("This model has no chat template, so " + parts_->fallbackName +
+    if (!parts.fallbackName.empty())
+        prompt.notices.push_back("This model has no chat template, so " + parts.fallbackName +
                                  " is used as a fallback.");
-    if (parts_->isChatMl && !tokenizer.endsReply(tokenizer.find("<|im_end|>").value_or(-1)))
+    if (parts.isChatMl && !tokenizer.endsReply(tokenizer.find("<|im_end|>").value_or(-1)))
         prompt.endTexts = {"<|im_end|>", "<|im_start|>"};
     return prompt;
 }

@@ -61,8 +61,8 @@ public:
     /// Exactly what transformers renders, with the generation prompt. Throws an Error if the template raises one.
     std::string render(std::span<const Message> messages, Time now, const TemplateOptions& options = {}) const;
 
-    /// The tokens of render(), where no message's text becomes a control token. Messages that the template refuses or
-    /// ignores (a system prompt, or roles that do not alternate) are rearranged first.
+    /// The tokens of render(), where no message's text becomes a control token. Empty replies are left out. Messages
+    /// that the template refuses or ignores (a system prompt, or roles that do not alternate) are rearranged first.
     ChatPrompt prompt(std::span<const Message> messages, const Tokenizer& tokenizer, Time now,
                       const TemplateOptions& options = {}) const;
 

@@ -8,7 +8,7 @@ namespace parlor {
 struct ToolCall {
     std::string name;
     std::string arguments; ///< A JSON object.
-    std::string id = {};   ///< The caller's to choose: a reply's calls have none.
+    std::string id = {};   ///< The caller's to choose, unless the model has written one.
 };
 
 struct Message {

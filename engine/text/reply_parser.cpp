@@ -1,5 +1,7 @@
 #include "engine/text/reply_parser.h"
 
+#include "engine/text/tools/toolbox.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -23,20 +25,22 @@ bool isBlank(std::string_view text) {
     return text.find_first_not_of(whiteSpace) == std::string_view::npos;
 }
 
-/// The function that a header of gpt-oss's addresses its message to.
-std::string recipientIn(std::string_view header) {
-    constexpr std::string_view mark = "to=functions.";
-    const std::size_t at = header.find(mark);
+/// Whom a header of gpt-oss's addresses its message to; empty for the user.
+std::string_view recipientIn(std::string_view header) {
+    constexpr std::string_view mark = "to=";
+    const std::size_t at = header.rfind(mark);
     const std::string_view rest = at == std::string_view::npos ? "" : header.substr(at + mark.size());
-    return std::string(rest.substr(0, rest.find_first_of(whiteSpace)));
+    const std::string_view recipient = rest.substr(0, rest.find_first_of(whiteSpace));
+    return recipient == "assistant" || recipient == "user" || recipient == "all" ? "" : recipient;
 }
 
 } // namespace
 
-ReplyParser::ReplyParser(const Tokenizer& tokenizer, const ChatPrompt& prompt) {
+ReplyParser::ReplyParser(const Tokenizer& tokenizer, const ChatPrompt& prompt) : toolbox_(prompt.toolbox) {
     static constexpr Style styles[] = {
         {"<think>", "</think>"},
         {"[THINK]", "[/THINK]"},
+        {"<seed:think>", "</seed:think>", Part::Thinking, "<seed:think>"},
         // Granite wraps the answer that follows its thinking.
         {"<response>", "</response>", Part::Answer, "<|start_of_role|>"},
         // Gemma 4
@@ -56,6 +60,8 @@ ReplyParser::ReplyParser(const Tokenizer& tokenizer, const ChatPrompt& prompt) {
     readGenerationPrompt(tokenizer, std::span(prompt.tokens).subspan(prompt.generationStart));
     for (const std::string& text : prompt.endTexts)
         addMarker(tokenizer, text, Action::End, nullptr);
+    if (toolbox_ && !toolbox_->syntax.open.empty())
+        callToken_ = tokenizer.findStructural(toolbox_->syntax.open);
 }
 
 void ReplyParser::addMarker(const Tokenizer& tokenizer, std::string_view text, Action action, const Style* style) {
@@ -88,6 +94,15 @@ ReplyDelta ReplyParser::push(Token token, std::string_view text) {
     // A control token has no text, yet it parts a header's words.
     if (part_ == Part::Header && text.empty())
         held_ += ' ';
+    if (part_ == Part::Thinking && token == callToken_) {
+        scan(true);
+        delta_.answer = std::exchange(hasThought_, true) ? held_ : "";
+        delta_.answer += text;
+        held_.clear();
+        delta_.interruptsThinking = true;
+        part_ = Part::Interruption;
+        return std::exchange(delta_, {});
+    }
     const auto isThisToken = [&](const Marker& marker) { return marker.token == token; };
     const auto first = std::ranges::find_if(markers_, isThisToken);
     if (first == markers_.end()) {
@@ -134,7 +149,8 @@ bool ReplyParser::applies(const Marker& marker) const {
     case Action::Close:
         // Some models start with a closing tag, to skip their thinking.
         if (marker.style->opens == Part::Thinking)
-            return part_ == Part::Start || (part_ == Part::Thinking && marker.style == style_);
+            return part_ == Part::Start ||
+                   ((part_ == Part::Thinking || part_ == Part::Interruption) && marker.style == style_);
         return marker.style == style_;
     case Action::End:
         break;
@@ -148,11 +164,10 @@ void ReplyParser::apply(const Marker& marker) {
         part_ = marker.style->opens;
         break;
     case Action::EndHeader:
-        delta_.recipient = recipientIn(held_);
-        part_ = delta_.recipient.empty() && held_.find(style_->thinkingChannel) != std::string::npos ? Part::Thinking
-                                                                                                     : Part::Answer;
+        endHeader();
         break;
     case Action::Close:
+        delta_.closesThinking = part_ == Part::Interruption;
         part_ = Part::Start;
         break;
     case Action::End:
@@ -163,6 +178,19 @@ void ReplyParser::apply(const Marker& marker) {
     style_ = marker.style;
     // A second block of thinking is a new paragraph of the first.
     held_ = part_ == Part::Thinking && hasThought_ ? "\n\n" : "";
+}
+
+void ReplyParser::endHeader() {
+    constexpr std::string_view functions = "functions.";
+    const std::string_view recipient = recipientIn(held_);
+    if (recipient.starts_with(functions))
+        delta_.recipient = recipient.substr(functions.size());
+    else if (toolbox_ && toolbox_->find(recipient) != nullptr)
+        delta_.recipient = recipient;
+    // A message to a tool that gpt-oss knows from its training, such as Python, is no answer to the user.
+    const bool isThinking =
+        held_.find(style_->thinkingChannel) != std::string::npos || (toolbox_ && !recipient.empty());
+    part_ = delta_.recipient.empty() && isThinking ? Part::Thinking : Part::Answer;
 }
 
 void ReplyParser::scan(bool isComplete) {
@@ -188,7 +216,7 @@ void ReplyParser::scan(bool isComplete) {
 }
 
 void ReplyParser::write(std::string_view text) {
-    if (part_ == Part::Answer) {
+    if (part_ == Part::Answer || part_ == Part::Interruption) {
         delta_.answer += text;
     } else if (part_ == Part::Header || (part_ != Part::Ended && isBlank(text))) {
         held_ += text;

@@ -11,6 +11,10 @@ struct ReplyDelta {
     bool ends = false;                ///< One of the prompt's endTexts came: the reply is over.
     std::string recipient = {};       ///< The tool that a header has just addressed the answer to.
     std::vector<ToolCall> calls = {}; ///< Filled by CallReader.
+    /// The token that opens a call has come in the thinking. What follows is given as the answer, and CallReader
+    /// decides which it is.
+    bool interruptsThinking = false;
+    bool closesThinking = false; ///< The thinking's own closing marker has come after that.
 };
 
 /// Splits a reply into its thinking and its answer as it is generated. It drops the markers and the white space around
@@ -35,7 +39,7 @@ public:
     std::string_view awaitedClose() const;
 
 private:
-    enum class Part { Start, Header, Thinking, Answer, Ended };
+    enum class Part { Start, Header, Thinking, Interruption, Answer, Ended };
     enum class Action { Open, EndHeader, Close, End };
     struct Style;
 
@@ -51,10 +55,13 @@ private:
     void readGenerationPrompt(const Tokenizer& tokenizer, std::span<const Token> tokens);
     bool applies(const Marker& marker) const;
     void apply(const Marker& marker);
+    void endHeader();
     void scan(bool isComplete);
     void write(std::string_view text);
 
     std::vector<Marker> markers_;
+    std::shared_ptr<const Toolbox> toolbox_;
+    std::optional<Token> callToken_;
     Part part_ = Part::Start;
     const Style* style_ = nullptr; ///< Of the latest opening marker.
     std::string unscanned_;        ///< Text that may be the start of a marker.

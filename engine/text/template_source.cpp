@@ -16,16 +16,31 @@ constexpr std::pair<const char*, const char*> specialTokenNames[] = {
     {"pad_token", "padding"}, {"cls_token", "cls"}, {"mask_token", "mask"},
 };
 
-/// The "chat_template" of a JSON file, which is a template or a list of named ones.
-std::string templateIn(const Metadata& settings) {
+/// Of the "chat_template" of a JSON file, if that is a list of named templates.
+std::string namedTemplateIn(const Metadata& settings, std::string_view name) {
     if (!settings.has("chat_template") || !settings.json()["chat_template"].is_array())
-        return settings.get<std::string>("chat_template", "");
+        return "";
     for (const nlohmann::json& item : settings.json()["chat_template"]) {
         const Metadata named(item, settings.source());
-        if (named.get<std::string>("name") == "default")
+        if (named.get<std::string>("name") == name)
             return named.get<std::string>("template");
     }
     return "";
+}
+
+std::string templateIn(const Metadata& settings) {
+    const bool isList = settings.has("chat_template") && settings.json()["chat_template"].is_array();
+    return isList ? namedTemplateIn(settings, "default") : settings.get<std::string>("chat_template", "");
+}
+
+std::optional<std::string> readTemplateFile(const std::filesystem::path& path) {
+    if (std::error_code ignored; !std::filesystem::exists(path, ignored))
+        return std::nullopt;
+    const MappedFile file(path);
+    // A web page or a Git LFS pointer would otherwise be a valid template.
+    refusePlaceholder(file);
+    limits::check(file.path().string(), file.text().size(), limits::templateBytes, "bytes");
+    return std::string(file.text());
 }
 
 void readFolderTokens(const std::filesystem::path& folder, SpecialTokens& tokens) {
@@ -53,17 +68,22 @@ std::string readChatTemplate(const Checkpoint& checkpoint) {
     if (checkpoint.format == Checkpoint::Format::Gguf)
         return checkpoint.config.get<std::string>("tokenizer.chat_template", "");
 
-    std::error_code ignored;
-    if (std::filesystem::exists(checkpoint.path / "chat_template.jinja", ignored)) {
-        const MappedFile file(checkpoint.path / "chat_template.jinja");
-        // A web page or a Git LFS pointer would otherwise be a valid template.
-        refusePlaceholder(file);
-        limits::check(file.path().string(), file.text().size(), limits::templateBytes, "bytes");
-        return std::string(file.text());
-    }
+    if (auto source = readTemplateFile(checkpoint.path / "chat_template.jinja"))
+        return std::move(*source);
     // transformers' tokenizers never read chat_template.json, which only multimodal models have.
     const std::string source = templateIn(Metadata::read(checkpoint.path / "tokenizer_config.json"));
     return source.empty() ? templateIn(Metadata::read(checkpoint.path / "chat_template.json")) : source;
+}
+
+std::string readToolUseTemplate(const Checkpoint& checkpoint) {
+    if (checkpoint.format == Checkpoint::Format::Gguf)
+        return checkpoint.config.get<std::string>("tokenizer.chat_template.tool_use", "");
+    if (auto source = readTemplateFile(checkpoint.path / "additional_chat_templates" / "tool_use.jinja"))
+        return std::move(*source);
+    // Templates in files of their own take the place of all those in the settings.
+    if (std::error_code ignored; std::filesystem::exists(checkpoint.path / "chat_template.jinja", ignored))
+        return "";
+    return namedTemplateIn(Metadata::read(checkpoint.path / "tokenizer_config.json"), "tool_use");
 }
 
 FallbackTemplate fallbackChatTemplate(const Checkpoint& checkpoint, const Tokenizer& tokenizer) {

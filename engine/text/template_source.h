@@ -9,6 +9,9 @@ namespace parlor {
 /// The chat template that a checkpoint carries; empty if it has none.
 std::string readChatTemplate(const Checkpoint& checkpoint);
 
+/// The one that transformers takes in its place when there are tools; empty if it has none.
+std::string readToolUseTemplate(const Checkpoint& checkpoint);
+
 /// For a checkpoint without a template: its family's layout where Parlor has that, or else ChatML.
 FallbackTemplate fallbackChatTemplate(const Checkpoint& checkpoint, const Tokenizer& tokenizer);
 

@@ -17,6 +17,7 @@ inline ThinkingFrame thinkingFrameFor(const Tokenizer& tokenizer) {
         {"<|channel|>", "<|channel|>analysis<|message|>", "<|end|><|start|>assistant", "<|channel|>final<|message|>"},
         {"<|channel>", "<|channel>thought\n", "<channel|>"},
         {"[THINK]", "[THINK]", "[/THINK]"},
+        {"<seed:think>", "<seed:think>", "</seed:think>"},
         {"<|start_of_role|>", "<think>", "</think><response>"},
     };
     for (const ThinkingFrame& frame : frames)

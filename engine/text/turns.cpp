@@ -1,10 +1,16 @@
 #include "engine/text/turns.h"
 
+#include "engine/text/tokenizers/unicode.h"
+
 namespace parlor {
 namespace {
 
 void appendParagraph(jinja::Text& text, const jinja::Text& paragraph) {
     text.append(text.empty() || paragraph.empty() ? "" : "\n\n").append(paragraph);
+}
+
+bool awaitsResult(const std::vector<Turn>& turns) {
+    return !turns.empty() && (turns.back().role == "tool" || !turns.back().toolCalls.empty());
 }
 
 } // namespace
@@ -23,25 +29,31 @@ Arrangement arrangeAsGiven(std::span<const Message> messages) {
     return given;
 }
 
-Arrangement alternateRoles(const Arrangement& given) {
+bool lacksAnswer(const Turn& turn) {
+    return turn.role == "assistant" && withoutLeadingSpace(turn.content.view()).empty() && turn.toolCalls.empty();
+}
+
+Arrangement alternateRoles(Arrangement given) {
     Arrangement result;
     std::vector<Turn>& turns = result.turns;
     jinja::Text system;
     bool hasMoved = false;
     bool hasJoined = false;
-    for (const Turn& turn : given.turns) {
+    for (Turn& turn : given.turns) {
+        if (turn.role == "tool" && !awaitsResult(turns))
+            turn = {"user", turn.content};
         if (isSystemRole(turn.role)) {
             hasMoved |= !turns.empty() || !system.empty();
             appendParagraph(system, turn.content);
-        } else if (turn.role == "assistant" && turn.content.empty() && turn.toolCalls.empty()) {
-            continue; // A reply that was stopped before its answer.
+        } else if (lacksAnswer(turn)) {
+            continue;
         } else if (!turns.empty() && turns.back().role == turn.role && turn.role != "tool") {
             hasJoined = true;
             appendParagraph(turns.back().content, turn.content);
             appendParagraph(turns.back().thinking, turn.thinking);
             turns.back().toolCalls.insert(turns.back().toolCalls.end(), turn.toolCalls.begin(), turn.toolCalls.end());
         } else {
-            turns.push_back(turn);
+            turns.push_back(std::move(turn));
         }
     }
     if (turns.empty() || turns.front().role != "user")
@@ -54,6 +66,18 @@ Arrangement alternateRoles(const Arrangement& given) {
             "This model takes one system prompt, so the system messages were joined at the start.");
     if (hasJoined)
         result.notices.emplace_back("This model needs turns that alternate, so messages in a row were joined.");
+    return result;
+}
+
+Arrangement answerResults(Arrangement alternating) {
+    Arrangement result{{}, std::move(alternating.notices)};
+    std::vector<Turn>& turns = result.turns;
+    for (Turn& turn : alternating.turns) {
+        // Some of those templates refuse an empty one.
+        if (turn.role == "user" && awaitsResult(turns))
+            turns.push_back({"assistant", jinja::Text("OK.")});
+        turns.push_back(std::move(turn));
+    }
     return result;
 }
 

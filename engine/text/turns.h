@@ -24,8 +24,15 @@ bool isSystemRole(std::string_view role);
 
 Arrangement arrangeAsGiven(std::span<const Message> messages);
 
-/// One system prompt at the most, then a user and an assistant in turn, apart from tools. No text is lost.
-Arrangement alternateRoles(const Arrangement& given);
+/// Whether it is a reply that was stopped before its answer, perhaps after some thinking.
+bool lacksAnswer(const Turn& turn);
+
+/// One system prompt at the most, then a user and an assistant in turn, apart from tools. A result that follows no
+/// call becomes the user's. Replies without an answer are dropped, and no other text is lost.
+Arrangement alternateRoles(Arrangement given);
+
+/// Puts a short reply wherever the user speaks straight after a call or its result, which Mistral's templates refuse.
+Arrangement answerResults(Arrangement alternating);
 
 /// The system prompt of an alternating conversation becomes the start of the user's first turn.
 Arrangement foldSystemPrompt(Arrangement alternating);

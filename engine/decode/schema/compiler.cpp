@@ -17,6 +17,7 @@ constexpr int deepestSchema = 128;
 constexpr std::size_t mostSchemas = 20'000;
 constexpr std::size_t mostExclusiveBranches = 128;
 constexpr int deepestIndent = 20;
+constexpr std::ptrdiff_t mostCountedMembers = 6;
 
 /// What these cost, in the comparisons that a grammar counts.
 constexpr std::size_t matcherPlaceWork = 50;
@@ -124,7 +125,7 @@ Rule Compiler::listed(const Conjunction& schema, std::span<const Json* const> va
         "format",  "items",   "prefixItems",      "minItems",         "maxItems",   "required",  "properties"};
     // A listed value must fit the other keywords too, which their rule can tell.
     std::optional<Matcher> others;
-    if (strings.escapes == Escapes::Json && !notation_.isPython &&
+    if (strings.escapes == Escapes::Json &&
         std::ranges::any_of(narrowing, [&](const char* keyword) { return schema.has(keyword); }))
         others.emplace(grammar_, ofTypes(schema, strings, schema.types()));
     std::vector<Rule> options;
@@ -155,9 +156,11 @@ Rule Compiler::literal(const Json& value, const Quoting& strings) {
         text = strings.escapes == Escapes::Json ? text.substr(1, text.size() - 2) : value.get<std::string>();
         return grammar_.sequence({strings.quote, grammar_.text(text), strings.quote});
     }
-    if (notation_.isPython && !value.is_number())
-        text = value.is_null() ? "None" : value == true ? "True" : "False";
-    return grammar_.text(text);
+    if (!notation_.takesPython || value.is_number())
+        return grammar_.text(text);
+    return grammar_.choice({grammar_.text(text), grammar_.text(value.is_null() ? "None"
+                                                               : value == true ? "True"
+                                                                               : "False")});
 }
 
 Rule Compiler::key(const std::string& name) {
@@ -231,25 +234,59 @@ Rule Compiler::object(const Conjunction& schema) {
 
 Rule Compiler::members(const Conjunction& schema, const MemberRule& member, Rule separator, const Quoting& strings) {
     const std::vector<std::string> names = schema.propertyNames();
-    // From the last property back: what may follow an earlier property, and what may come when there is none.
-    Rule later = grammar_.text("");
-    Rule first = later;
-    int required = 0;
-    for (auto name = names.rbegin(); name != names.rend(); ++name) {
-        const Rule onwards = grammar_.sequence({member(*name, value(schema.property(*name), strings)), later});
-        const Rule separated = grammar_.sequence({separator, onwards});
-        const bool isRequired = schema.requiresProperty(*name);
-        required += isRequired ? 1 : 0;
-        first = isRequired ? onwards : grammar_.choice({onwards, first});
-        later = isRequired ? separated : grammar_.choice({separated, later});
-    }
+    const auto required = std::ranges::count_if(names, [&](const auto& name) { return schema.requiresProperty(name); });
+    const bool hasAnyOrder =
+        notation_.hasAnyOrder && names.size() > 1 && required <= mostCountedMembers && anyOrdersLeft_-- > 0;
+    std::vector<Member> all;
+    all.reserve(names.size());
+    for (const std::string& name : names)
+        all.push_back({member(name, value(schema.property(name), strings)), schema.requiresProperty(name)});
     if (schema.least("minProperties") > required)
         cannotEnforce("minProperties", "fewer properties are required");
     if (schema.most("maxProperties") < std::ssize(names))
         cannotEnforce("maxProperties", "more properties are named");
     if (schema.has("propertyNames"))
         cannotEnforce("propertyNames", "the object also names properties");
+    return hasAnyOrder ? inAnyOrder(all, separator) : inOrder(all, separator);
+}
+
+Rule Compiler::inOrder(const std::vector<Member>& members, Rule separator) {
+    // From the last property back: what may follow an earlier property, and what may come when there is none.
+    Rule later = grammar_.text("");
+    Rule first = later;
+    for (auto member = members.rbegin(); member != members.rend(); ++member) {
+        const Rule onwards = grammar_.sequence({member->rule, later});
+        const Rule separated = grammar_.sequence({separator, onwards});
+        first = member->isRequired ? onwards : grammar_.choice({onwards, first});
+        later = member->isRequired ? separated : grammar_.choice({separated, later});
+    }
     return first;
+}
+
+Rule Compiler::inAnyOrder(const std::vector<Member>& members, Rule separator) {
+    // There is a rule for each set of the counted members. Of many, the optional ones are not counted, and may repeat.
+    std::vector<Rule> counted;
+    std::vector<Rule> others;
+    std::size_t required = 0;
+    for (const Member& member : members) {
+        required |= member.isRequired ? std::size_t{1} << counted.size() : 0;
+        (member.isRequired || std::ssize(members) <= mostCountedMembers ? counted : others).push_back(member.rule);
+    }
+    const Rule other = grammar_.choice(std::move(others));
+    const Rule nothing = grammar_.text("");
+    std::vector<Rule> after(std::size_t{1} << counted.size());
+    Rule next = nothing;
+    for (std::size_t written = after.size(); written-- > 0;) {
+        after[written] = grammar_.choice({});
+        next = grammar_.choice({grammar_.sequence({other, after[written]})});
+        for (std::size_t index = 0; index < counted.size(); ++index)
+            if (const std::size_t bit = std::size_t{1} << index; (written & bit) == 0)
+                grammar_.addOption(next, grammar_.sequence({counted[index], after[written | bit]}));
+        grammar_.addOption(after[written], grammar_.sequence({separator, next}));
+        if ((written & required) == required)
+            grammar_.addOption(after[written], nothing);
+    }
+    return required == 0 ? grammar_.optional(next) : next;
 }
 
 Rule Compiler::enclosed(std::string_view open, Rule inside, std::string_view close) {

@@ -19,14 +19,15 @@ struct Quoting {
 struct Notation {
     Quoting strings;
     bool hasBareKeys = false;
-    bool isPython = false; ///< True, False and None.
+    bool takesPython = false; ///< True, False and None may stand for JSON's words.
+    /// Properties may come in the model's own order, so that it cannot lose one by writing a later one first.
+    bool hasAnyOrder = false;
 };
 
 /// Bounded, or a model that is kept from what it would rather write pads for ever.
 Grammar::Rule whiteSpaceRule(Grammar& grammar);
 
-/// Turns a JSON Schema into rules whose every text fits it. Properties come in the schema's order, and an object that
-/// names some gets no others.
+/// Turns a JSON Schema into rules whose every text fits it. An object that names some properties gets no others.
 class Compiler {
 public:
     using Rule = Grammar::Rule;
@@ -43,6 +44,11 @@ public:
     Rule members(const MemberRule& member, Rule separator, const Quoting& strings);
 
 private:
+    struct Member {
+        Rule rule;
+        bool isRequired;
+    };
+
     Rule value(const Conjunction& schema, const Quoting& strings, unsigned types = AnyType);
     Rule branches(const Conjunction& schema, const Json& list, const Quoting& strings, unsigned types);
     Rule ofTypes(const Conjunction& schema, const Quoting& strings, unsigned types);
@@ -53,6 +59,8 @@ private:
     Rule array(const Conjunction& schema);
     Rule object(const Conjunction& schema);
     Rule members(const Conjunction& schema, const MemberRule& member, Rule separator, const Quoting& strings);
+    Rule inOrder(const std::vector<Member>& members, Rule separator);
+    Rule inAnyOrder(const std::vector<Member>& members, Rule separator);
     Rule enclosed(std::string_view open, Rule inside, std::string_view close);
 
     void checkKeywords(const Conjunction& schema) const;
@@ -68,6 +76,7 @@ private:
     std::map<Escapes, Rule> anyCharacter_;
     std::map<std::tuple<std::vector<const Json*>, Rule, unsigned>, Rule> compiled_;
     int depth_ = 0;
+    int anyOrdersLeft_ = 4; ///< Each takes up to a thousand rules.
 };
 
 /// Throws an Error unless the schema can be enforced whole, and some value fits it.

@@ -5,6 +5,7 @@
 #include "engine/text/jinja/operators.h"
 #include "engine/text/jinja/printing.h"
 #include "engine/text/jinja/strings.h"
+#include "engine/text/json_escapes.h"
 
 #include <nlohmann/json.hpp>
 
@@ -127,7 +128,7 @@ Value fromJson(const Json& json, Origin origin) {
 
 Value parseJson(std::string_view text, Origin origin, std::string_view what) try {
     checkJson(what, text, requestJson);
-    return fromJson(Json::parse(text), origin);
+    return fromJson(Json::parse(withoutLoneSurrogates(text)), origin);
 } catch (const Json::exception& error) {
     refuseJson(what, error);
 }

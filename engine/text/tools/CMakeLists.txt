@@ -1,1 +1,3 @@
-target_sources(parlor_engine PRIVATE call_parser.cpp call_reader.cpp syntax.cpp tool_turns.cpp toolbox.cpp)
+target_sources(parlor_engine PRIVATE
+    argument_types.cpp call_parser.cpp call_reader.cpp definitions.cpp literals.cpp syntax.cpp tool_turns.cpp
+    toolbox.cpp)

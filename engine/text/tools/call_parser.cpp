@@ -1,8 +1,9 @@
 #include "engine/text/tools/call_parser.h"
 
+#include "engine/text/tokenizers/unicode.h"
+#include "engine/text/tools/argument_types.h"
+#include "engine/text/tools/literals.h"
 #include "engine/text/tools/toolbox.h"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -12,254 +13,181 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Arguments = ToolSyntax::Arguments;
 
-constexpr auto npos = std::string_view::npos;
-constexpr std::string_view whiteSpace = " \t\r\n";
-constexpr int deepest = 64;
-
-struct Malformed {};
-
-Json parseJson(std::string_view text) {
-    Json value = Json::parse(text, nullptr, false);
-    if (value.is_discarded())
-        throw Malformed();
-    return value;
-}
-
-/// Whether a schema asks for a value's type, as far as its own keywords and those of the schemas that it combines say.
-class TypeQuestion {
+class BlockReader {
 public:
-    /// `root` is the document that references point into.
-    TypeQuestion(const Json& root, const Json& value) : root_(root), value_(value) {}
+    BlockReader(std::string_view text, const Toolbox& toolbox, const Tokenizer& tokenizer, bool isWhole)
+        : text_(text, toolbox.syntax, tokenizer), toolbox_(toolbox), syntax_(toolbox.syntax), tokenizer_(tokenizer),
+          isWhole_(isWhole) {}
 
-    bool isAskedBy(const Json& schema) {
-        const auto any = [&](const char* keyword, const auto& test) {
-            return !schema.contains(keyword) || std::any_of(schema[keyword].begin(), schema[keyword].end(), test);
-        };
-        const auto asks = [this](const Json& other) { return isAskedBy(other); };
-        if (!schema.is_object() || --schemasLeft_ < 0)
-            return true;
-        if (schema.contains("type"))
-            return any("type", [this](const Json& type) {
-                return type == value_.type_name() || (type == "integer" && value_.is_number());
-            });
-        if (schema.contains("const"))
-            return schema["const"] == value_;
-        return any("enum", [this](const Json& listed) { return listed == value_; }) && any("anyOf", asks) &&
-               any("oneOf", asks) && any("$ref", [this](const Json& to) { return isAskedAt(to); }) &&
-               (!schema.contains("allOf") || std::all_of(schema["allOf"].begin(), schema["allOf"].end(), asks));
-    }
+    std::size_t remaining() const { return text_.rest.size(); }
 
-private:
-    bool isAskedAt(const Json& reference) try {
-        const auto& text = reference.get_ref<const std::string&>();
-        return !text.starts_with('#') || isAskedBy(root_.at(Json::json_pointer(text.substr(1))));
-    } catch (const Json::exception&) {
-        return true;
-    }
-
-    const Json& root_;
-    const Json& value_;
-    int schemasLeft_ = 256; ///< References may go round in a circle.
-};
-
-class Cursor {
-public:
-    Cursor(std::string_view text, const Toolbox& toolbox, const Tokenizer& tokenizer)
-        : rest_(text), toolbox_(toolbox), syntax_(toolbox.syntax), tokenizer_(tokenizer) {}
-
-    std::size_t remaining() const { return rest_.size(); }
-
-    std::vector<ToolCall> block(bool mayLackClose) {
+    std::vector<ToolCall> block() {
+        isBare_ = !acceptTag(syntax_.open) && !acceptTag(syntax_.otherOpen);
+        const bool isList = text_.accept("[");
         std::vector<ToolCall> calls;
-        expect(syntax_.open);
-        const bool isList = !syntax_.listOpen.empty() && accept(syntax_.listOpen);
         do
-            calls.push_back(syntax_.isObject() ? objectCall() : namedCall());
-        while (isList && accept(","));
+            calls.push_back(text_.isAt("{") || syntax_.isObject() ? objectCall() : namedCall());
+        while (isList ? text_.accept(",") && !text_.isAt("]") : hasAnotherCall());
         if (isList)
-            expect(syntax_.listClose);
-        if (!mayLackClose || rest_.find_first_not_of(whiteSpace) != npos)
-            expect(syntax_.close);
-        return calls;
+            text_.expect("]");
+        if (text_.accept(syntax_.close))
+            return calls;
+        // In GLM's syntax, any word after a tag that is only mentioned would do for a call.
+        const bool isMeant = calls.back().arguments != "{}" || toolbox_.find(calls.back().name) != nullptr;
+        if (isMeant && (isAtBlockEnd(text_) || (isWhole_ && isBare_)))
+            return calls;
+        throw Malformed();
     }
 
 private:
-    void skipSpace() { rest_.remove_prefix(std::min(rest_.find_first_not_of(whiteSpace), rest_.size())); }
+    LiteralReader readerOf(std::string_view text) const { return {text, syntax_, tokenizer_}; }
 
-    std::string_view take(std::size_t size) {
-        if (size > rest_.size())
-            throw Malformed();
-        return std::exchange(rest_, rest_.substr(size)).substr(0, size);
-    }
+    bool acceptTag(std::string_view tag) { return !tag.empty() && text_.accept(tag); }
 
-    /// White space counts in neither the piece nor the text.
-    bool accept(std::string_view piece) {
-        const std::string_view before = rest_;
-        for (const char byte : withTokensMarked(piece, tokenizer_)) {
-            if (whiteSpace.find(byte) != npos)
-                continue;
-            skipSpace();
-            if (!rest_.starts_with(byte)) {
-                rest_ = before;
-                return false;
-            }
-            take(1);
-        }
-        return true;
-    }
-
-    void expect(std::string_view piece) {
-        if (!accept(piece))
-            throw Malformed();
-    }
-
-    /// The text up to a piece, which is passed over too.
-    std::string until(std::string_view piece) {
-        const std::string end = withTokensMarked(piece, tokenizer_);
-        std::string text = withoutMarks(take(rest_.find(end)));
-        take(end.size());
-        return text;
-    }
-
-    std::string word() {
-        skipSpace();
-        const std::size_t size = std::min(rest_.find_first_of(" \t\r\n\"'<>()[]{},:=\xFF"), rest_.size());
-        if (size == 0)
-            throw Malformed();
-        return std::string(take(size));
+    /// In the same block, though that is no list.
+    bool hasAnotherCall() {
+        if (!syntax_.isObject())
+            return !syntax_.beforeName.empty() && text_.isAt(syntax_.beforeName);
+        if (!text_.accept(";") && text_.isAt(",{"))
+            text_.accept(",");
+        return !syntax_.close.empty() && text_.isAt("{");
     }
 
     ToolCall objectCall() {
-        const Json call = value(0);
-        if (!call.is_object() || !call.contains("name") || !call["name"].is_string())
+        Json call = text_.value();
+        // Llama also writes OpenAI's shape.
+        if (call.contains("function") && !call.contains("name"))
+            call = Json(call["function"]);
+        if (!call.contains("name") || !call["name"].is_string())
             throw Malformed();
-        Json arguments = call.value("arguments", call.value("parameters", Json::object()));
+        Json arguments = call.value("arguments", call.value("parameters", Json()));
+        // Such as a record that happens to have a name, or the tool's own definition.
+        if (isBare_ && (call.contains("description") || (arguments.is_null() && call.size() > call.count("type") + 1)))
+            throw Malformed();
+        if (arguments.is_null() || arguments == "")
+            arguments = Json::object();
         if (arguments.is_string())
-            arguments = Cursor(arguments.get_ref<const std::string&>(), toolbox_, tokenizer_).value(0);
-        // With no tag before it, only the name tells a call from an answer in JSON.
-        if (syntax_.open.empty() && toolbox_.find(call["name"].get<std::string>()) == nullptr)
-            throw Malformed();
-        return callOf(call["name"], arguments);
+            arguments = readerOf(arguments.get_ref<const std::string&>()).value();
+        const Json id = call.value("id", Json());
+        return callOf(call["name"], arguments, id.is_string() ? id.get<std::string>() : "");
     }
 
     ToolCall namedCall() {
-        expect(syntax_.beforeName);
-        const std::string name = word();
-        expect(syntax_.afterName);
+        text_.expect(syntax_.beforeName);
+        const std::string name = text_.word();
+        const std::string id = acceptTag(syntax_.beforeId) ? text_.word() : "";
+        if (!text_.accept(syntax_.afterName) && !text_.isAt("{"))
+            throw Malformed();
         if (syntax_.arguments == Arguments::Keywords)
-            return callOf(name, members("=", syntax_.afterArguments, 0));
-        const Json arguments = syntax_.arguments == Arguments::Tagged ? tagged(toolbox_.find(name)) : value(0);
-        expect(syntax_.afterArguments);
-        return callOf(name, arguments);
+            return callOf(name, text_.members("=", syntax_.afterArguments), id);
+        const bool hasNone = syntax_.arguments == Arguments::Json && isAtBlockEnd(text_);
+        const Json arguments = syntax_.arguments == Arguments::Tagged ? tagged(toolbox_.find(name))
+                               : hasNone                              ? Json::object()
+                                                                      : text_.value();
+        if (!text_.accept(syntax_.afterArguments) && !text_.isAt(syntax_.close))
+            throw Malformed();
+        return callOf(name, arguments, id);
     }
 
-    static ToolCall callOf(const std::string& name, const Json& arguments) {
-        if (!arguments.is_object())
+    ToolCall callOf(const std::string& name, const Json& arguments, const std::string& id) const {
+        // With no tag before it, only the name tells a call from an answer.
+        if (!arguments.is_object() || (isBare_ && toolbox_.find(name) == nullptr))
             throw Malformed();
-        return {name, arguments.dump(-1, ' ', false, Json::error_handler_t::replace)};
+        return {name, toJsonText(arguments), syntax_.hasShortIds && isShortId(id) ? id : ""};
+    }
+
+    bool isAtBlockEnd(const LiteralReader& text) const {
+        return (!syntax_.close.empty() && text.isAt(syntax_.close)) || text.isAt(syntax_.open) ||
+               (isWhole_ && text.isAtEnd());
     }
 
     Json tagged(const Toolbox::Tool* tool) {
+        static const Json anything = Json::object();
+        const Json& parameters = tool != nullptr ? tool->parameters : anything;
         Json arguments = Json::object();
-        const std::string_view end = syntax_.afterValue.substr(syntax_.afterValue.find('<'));
-        while (accept(syntax_.beforeKey)) {
-            const std::string key = word();
-            expect(syntax_.afterKey);
+        while (text_.accept(syntax_.beforeKey)) {
+            const std::string key = readKey(text_);
+            arguments[key] = nullptr;
             // The syntax's own line breaks are no part of the value. All its other white space is.
-            std::string text = until(end.substr(0, end.find('>') + 1));
+            std::string text = taggedValue(parameters, arguments);
             if (syntax_.afterKey.ends_with('\n') && text.starts_with('\n'))
                 text.erase(0, 1);
             if (syntax_.afterValue.starts_with('\n') && text.ends_with('\n'))
                 text.pop_back();
-            const bool isKnown = tool != nullptr && tool->parameters.contains("properties") &&
-                                 tool->parameters["properties"].contains(key);
-            arguments[key] =
-                isKnown ? typed(text, tool->parameters["properties"][key], tool->parameters) : typed(text, {}, {});
+            arguments[key] = typed(text, parameters, key);
         }
         return arguments;
     }
 
-    /// Nothing but the schema tells the string 12 from the number.
-    Json typed(const std::string& text, const Json& schema, const Json& root) const try {
-        Cursor inner(text, toolbox_, tokenizer_);
-        Json parsed = inner.value(0);
-        inner.skipSpace();
-        const bool isValue = inner.rest_.empty() && !parsed.is_string() && TypeQuestion(root, parsed).isAskedBy(schema);
-        return isValue ? parsed : Json(text);
+    std::string readKey(LiteralReader& text) const {
+        const std::size_t firstTag = syntax_.afterKey.find('>') + 1;
+        const std::string key = text.until(syntax_.afterKey.substr(0, firstTag));
+        text.expect(syntax_.afterKey.substr(firstTag));
+        return std::string(withoutLeadingSpace(withoutTrailingSpace(key)));
+    }
+
+    /// A value may spell its own closing tag, so that counts only before more syntax. Where the tag is left out, the
+    /// value ends with the call, or at a line that starts another of the tool's arguments.
+    std::string taggedValue(const Json& parameters, const Json& given) {
+        constexpr std::size_t longestKey = 256;
+        const std::string_view all = text_.rest;
+        const std::string starts = {'<', tokenStart};
+        const bool hasOwnLines = syntax_.afterValue.starts_with('\n') && all.starts_with('\n');
+        std::size_t firstClose = all.npos;
+        for (std::size_t at = all.find_first_of(starts); at != all.npos; at = all.find_first_of(starts, at + 1)) {
+            LiteralReader next = readerOf(all.substr(at));
+            const bool isClosed = next.accept(syntax_.afterValue);
+            const bool endsFunction = !syntax_.afterArguments.empty() && next.isAt(syntax_.afterArguments);
+            bool isEnd = false;
+            if (isClosed) {
+                firstClose = std::min(firstClose, at);
+                const bool isMidLine = hasOwnLines && all[at - 1] != '\n' && !next.rest.starts_with('\n');
+                isEnd = endsFunction || (next.isAt(syntax_.beforeKey) && !isMidLine) || isAtBlockEnd(next);
+            } else if (LiteralReader after = next; endsFunction) {
+                after.expect(syntax_.afterArguments);
+                isEnd = isAtBlockEnd(after);
+            } else if (at > 0 && all[at - 1] == '\n' && after.accept(syntax_.beforeKey)) {
+                const std::string_view start = after.rest.substr(0, longestKey);
+                const std::string key(start.substr(0, start.find('>')));
+                isEnd = declaresArgument(parameters, key) && !given.contains(key);
+            }
+            if (isEnd) {
+                text_.rest = next.rest;
+                return withoutMarks(all.substr(0, isClosed ? at : std::min(firstClose, at)));
+            }
+        }
+        throw Malformed();
+    }
+
+    Json typed(const std::string& text, const Json& parameters, const std::string& key) const try {
+        LiteralReader reader = readerOf(text);
+        Json value = reader.value();
+        if (!reader.isAtEnd() || value.is_string())
+            return text;
+        if (!allowsArgument(parameters, key, text))
+            return value;
+        // Where a string would do, a text such as 007 or (1) is one.
+        const bool isPlain = Json::accept(text) || !(value.is_number() || value.is_binary() || text.starts_with('('));
+        return isPlain && allowsArgument(parameters, key, value.is_binary() ? Json(0) : value) ? value : Json(text);
     } catch (const Malformed&) {
         return text;
     }
 
-    Json value(int depth) {
-        if (depth > deepest)
-            throw Malformed();
-        if (auto text = string())
-            return *text;
-        if (accept("{"))
-            return members(":", "}", depth);
-        if (accept("[")) {
-            Json items = Json::array();
-            while (!accept("]")) {
-                items.push_back(value(depth + 1));
-                if (!accept(",") &&
-                    !rest_.substr(std::min(rest_.find_first_not_of(whiteSpace), rest_.size())).starts_with(']'))
-                    throw Malformed();
-            }
-            return items;
-        }
-        const std::string text = word();
-        return parseJson(text == "True" ? "true" : text == "False" ? "false" : text == "None" ? "null" : text);
-    }
-
-    Json members(std::string_view assignment, std::string_view end, int depth) {
-        Json object = Json::object();
-        while (!accept(end)) {
-            const auto quoted = string();
-            const std::string key = quoted ? *quoted : word();
-            expect(assignment);
-            object[key] = value(depth + 1);
-            if (!accept(",")) {
-                expect(end);
-                break;
-            }
-        }
-        return object;
-    }
-
-    std::optional<std::string> string() {
-        if (syntax_.arguments == Arguments::Quoted && accept(syntax_.quote))
-            return until(syntax_.quote);
-        const char quote = accept("\"") ? '"' : accept("'") ? '\'' : '\0';
-        if (quote == '\0')
-            return std::nullopt;
-        // Spelt again as JSON, for its escapes.
-        std::string json = "\"";
-        for (char byte = take(1)[0]; byte != quote; byte = take(1)[0]) {
-            if (byte == '\\') {
-                const char escaped = take(1)[0];
-                json += escaped == '\'' ? std::string("'") : std::string{'\\', escaped};
-            } else if (byte == '"' || static_cast<unsigned char>(byte) < ' ') {
-                json += fmt::format("\\u{:04x}", static_cast<int>(byte));
-            } else {
-                json += byte;
-            }
-        }
-        return parseJson(withoutMarks(json) + '"').get<std::string>();
-    }
-
-    std::string_view rest_;
+    LiteralReader text_;
     const Toolbox& toolbox_;
     const ToolSyntax& syntax_;
     const Tokenizer& tokenizer_;
+    bool isWhole_;
+    bool isBare_ = false; ///< The block has no opening tag.
 };
 
 } // namespace
 
 std::optional<ParsedBlock> parseBlock(std::string_view text, const Toolbox& toolbox, const Tokenizer& tokenizer,
-                                      bool mayLackClose) try {
-    Cursor cursor(text, toolbox, tokenizer);
-    std::vector<ToolCall> calls = cursor.block(mayLackClose);
-    return ParsedBlock{std::move(calls), text.size() - cursor.remaining()};
+                                      bool isWhole) try {
+    BlockReader reader(text, toolbox, tokenizer, isWhole);
+    std::vector<ToolCall> calls = reader.block();
+    return ParsedBlock{std::move(calls), text.size() - reader.remaining()};
 } catch (const Malformed&) {
     return std::nullopt;
 }

@@ -12,9 +12,10 @@ struct ParsedBlock {
     std::size_t size = 0; ///< Of the text that they took.
 };
 
-/// Reads the block of calls that starts a text whose tokens are marked, if it is a whole one. It forgives white space,
-/// Python's literals in place of JSON's and, with `mayLackClose`, a text that ends in place of the closing tag.
+/// Reads the block of calls that starts a text whose tokens are marked, if it is a whole one. It forgives what the
+/// families' own parsers do: white space, Python's literals, a list or JSON in place of one named call, and a closing
+/// tag that is left out before the next tag. With `isWhole`, the text's end may take the place of the block's.
 std::optional<ParsedBlock> parseBlock(std::string_view text, const Toolbox& toolbox, const Tokenizer& tokenizer,
-                                      bool mayLackClose);
+                                      bool isWhole);
 
 } // namespace parlor

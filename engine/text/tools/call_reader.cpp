@@ -1,83 +1,151 @@
 #include "engine/text/tools/call_reader.h"
 
+#include "engine/text/tokenizers/unicode.h"
 #include "engine/text/tools/call_parser.h"
 #include "engine/text/tools/toolbox.h"
+
+#include <algorithm>
+#include <utility>
 
 namespace parlor {
 namespace {
 
 constexpr auto npos = std::string::npos;
 constexpr std::string_view whiteSpace = " \t\r\n";
+constexpr std::size_t longestGap = 16;
+constexpr std::size_t longestTag = 32;
+
+/// Whether a text starts with an opener, or is the start of one. A little white space may come after any byte.
+bool mayStartWith(std::string_view text, std::string_view opener) {
+    for (const char byte : opener) {
+        if (text.empty())
+            return true;
+        if (text.front() != byte)
+            return false;
+        text.remove_prefix(1);
+        text.remove_prefix(
+            std::min({text.substr(0, longestGap).find_first_not_of(whiteSpace), longestGap, text.size()}));
+    }
+    return !opener.empty();
+}
 
 } // namespace
 
 CallReader::CallReader(Tokenizer tokenizer, std::shared_ptr<const Toolbox> toolbox)
     : tokenizer_(std::move(tokenizer)), toolbox_(std::move(toolbox)) {
     const ToolSyntax& syntax = toolbox_->syntax;
-    open_ = withTokensMarked(syntax.open.empty() ? "{" : syntax.open, tokenizer_);
+    const auto marked = [&](std::string_view piece) { return withoutWhiteSpace(withTokensMarked(piece, tokenizer_)); };
+    openers_.push_back(marked(syntax.open));
+    const bool mayLackOpen = toolbox_->mayLackOpen(tokenizer_);
+    if (mayLackOpen) {
+        openers_.push_back(marked(syntax.otherOpen));
+        const std::string start = marked(syntax.listOpen) + marked(syntax.beforeName);
+        for (const Toolbox::Tool& tool : toolbox_->callable)
+            openers_.emplace_back(start).append(tool.name).push_back(syntax.afterName.front());
+    }
+    // An object's members may come in any order.
+    mayStartWithJson_ = syntax.open.empty() || (mayLackOpen && syntax.isObject());
     close_ = withTokensMarked(syntax.close, tokenizer_);
     if (!syntax.isChannel)
         for (const std::string_view piece :
-             {syntax.open, syntax.close, syntax.beforeName, syntax.afterName, syntax.afterArguments, syntax.beforeKey,
-              syntax.afterKey, syntax.afterValue, syntax.quote})
+             {syntax.open, syntax.otherOpen, syntax.close, syntax.beforeName, syntax.beforeId, syntax.afterName,
+              syntax.afterArguments, syntax.beforeKey, syntax.afterKey, syntax.afterValue, syntax.quote})
             tags_ += withTokensMarked(piece, tokenizer_);
 }
 
 void CallReader::push(Token token, ReplyDelta& delta) {
+    const ToolSyntax& syntax = toolbox_->syntax;
     held_ += std::exchange(delta.answer, {});
+    isInThinking_ |= delta.interruptsThinking;
     const std::string_view spelling = tokenizer_.spelling(token);
     if (!delta.recipient.empty()) {
-        held_ += open_ + delta.recipient + withTokensMarked(toolbox_->syntax.afterName, tokenizer_);
+        held_ += withTokensMarked(syntax.open, tokenizer_) + delta.recipient +
+                 withTokensMarked(syntax.afterName, tokenizer_);
     } else if (const std::string tag = tokenStart + std::string(spelling) + tokenEnd; tags_.find(tag) != npos) {
         if (tokenizer_.isMarker(token) && held_.ends_with(spelling))
             held_.resize(held_.size() - spelling.size());
         held_ += tag;
     }
-    scan(delta, End::NotYet);
+    const bool closesThinking = delta.closesThinking && isInThinking_;
+    scan(delta, closesThinking && syntax.endsThinking ? End::Whole : End::NotYet);
+    if (closesThinking && isInThinking_) {
+        release(held_.find_last_not_of(whiteSpace) + 1, delta);
+        held_.clear();
+        isInThinking_ = false;
+    }
 }
 
 void CallReader::finish(ReplyDelta& delta, bool isWhole) {
     held_ += std::exchange(delta.answer, {});
     scan(delta, isWhole ? End::Whole : End::Cut);
-    if (!followsCall_ || held_.find_first_not_of(whiteSpace) != npos)
-        delta.answer += withoutMarks(held_);
+    const std::size_t text = held_.find_last_not_of(whiteSpace) + 1;
+    release(isInThinking_ || (followsCall_ && text == 0) ? text : held_.size(), delta);
     held_.clear();
 }
 
 std::size_t CallReader::blockStart() const {
-    if (toolbox_->syntax.open.empty()) {
-        const std::size_t first = std::min(held_.find_first_not_of(whiteSpace), held_.size());
-        return !hasText_ && held_[first] == '{' ? first : held_.size();
-    }
-    for (std::size_t at = held_.find(open_.front()); at != npos; at = held_.find(open_.front(), at + 1))
-        if (open_.starts_with(std::string_view(held_).substr(at, open_.size())))
+    const std::string_view held = held_;
+    const std::size_t first = std::min(held.find_first_not_of(whiteSpace), held.size());
+    if (startsWithJson())
+        return first;
+    for (std::size_t at = first; at < held.size(); ++at)
+        if (std::ranges::any_of(openers_, [&](const std::string& o) { return mayStartWith(held.substr(at), o); }))
             return at;
-    return held_.size();
+    return held.size();
+}
+
+bool CallReader::startsWithJson() const {
+    if (!mayStartWithJson_ || !(said_.empty() || followsCall_))
+        return false;
+    const std::string_view text = withoutLeadingSpace(held_);
+    return mayStartWith(text, "{") || mayStartWith(text, "[{");
+}
+
+void CallReader::release(std::size_t size, ReplyDelta& delta) {
+    if (size == 0)
+        return;
+    const std::string_view text = std::string_view(held_).substr(0, size);
+    (isInThinking_ ? delta.thinking : delta.answer) += withoutMarks(text);
+    if (!isInThinking_) {
+        said_ += text;
+        said_.erase(0, said_.size() - std::min(said_.size(), longestTag));
+    }
+    held_.erase(0, size);
+    searched_ = 0;
+    followsCall_ = false;
 }
 
 void CallReader::scan(ReplyDelta& delta, End end) {
+    const ToolSyntax& syntax = toolbox_->syntax;
     while (true) {
         // White space waits too, as that around a call is dropped.
         std::size_t start = blockStart();
         const std::size_t text = std::string_view(held_).substr(0, start).find_last_not_of(whiteSpace) + 1;
-        if (text > 0) {
-            delta.answer += withoutMarks(std::string_view(held_).substr(0, text));
-            held_.erase(0, text);
-            start -= text;
-            hasText_ = true;
-            followsCall_ = false;
+        release(text, delta);
+        start -= text;
+        if (start == held_.size())
+            return;
+        // A call without its opening token is only quoted if it is part of the thinking, or if that token was spelt.
+        if (held_[start] != tokenStart && (isInThinking_ || (!syntax.open.empty() && said_.ends_with(syntax.open)))) {
+            release(start + 1, delta);
+            continue;
         }
         const bool isClosed = !close_.empty() && held_.find(close_, std::max(start, searched_)) != npos;
         searched_ = held_.size() - std::min(held_.size(), close_.size() - 1);
-        if (start == held_.size() || (!isClosed && end == End::NotYet))
+        if ((!isClosed && end == End::NotYet) || (isInThinking_ && !syntax.endsThinking && end != End::Whole))
             return;
-        auto block = parseBlock(std::string_view(held_).substr(start), *toolbox_, tokenizer_, end == End::Whole);
-        if (!block)
+        if (auto block = parseBlock(std::string_view(held_).substr(start), *toolbox_, tokenizer_, end == End::Whole)) {
+            delta.calls.insert(delta.calls.end(), block->calls.begin(), block->calls.end());
+            held_.erase(0, start + block->size);
+            searched_ = 0;
+            followsCall_ = true;
+            isInThinking_ = false;
+        } else if (end == End::Whole && !startsWithJson() && skipsLeft_-- > 0) {
+            // A tag that was only mentioned, or a broken call, may have sound calls after it. JSON is one answer.
+            release(start + 1, delta);
+        } else {
             return;
-        delta.calls.insert(delta.calls.end(), block->calls.begin(), block->calls.end());
-        held_.erase(0, start + block->size);
-        searched_ = 0;
-        followsCall_ = true;
+        }
     }
 }
 

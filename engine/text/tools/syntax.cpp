@@ -1,14 +1,28 @@
 #include "engine/text/tools/syntax.h"
 
+#include <algorithm>
+
 namespace parlor {
 namespace {
 
 using Arguments = ToolSyntax::Arguments;
 
-/// The first whose sign a template has is its syntax.
 constexpr ToolSyntax syntaxes[] = {
-    // Qwen3.5 and Qwen3-Coder
-    {.sign = "<function=example_function_name>",
+    // Seed-OSS
+    {.sign = "<seed:tool_call>",
+     .open = "<seed:tool_call>",
+     .close = "</seed:tool_call>",
+     .beforeName = "\n<function=",
+     .afterName = ">\n",
+     .afterArguments = "</function>\n",
+     .arguments = Arguments::Tagged,
+     .beforeKey = "<parameter=",
+     .afterKey = ">",
+     .afterValue = "</parameter>\n",
+     .mayLackOpen = true,
+     .endsThinking = true},
+    // Qwen3.5, Qwen3-Coder, Nemotron 3 and LFM3
+    {.sign = "<function=",
      .open = "<tool_call>",
      .close = "</tool_call>",
      .beforeName = "\n<function=",
@@ -17,7 +31,11 @@ constexpr ToolSyntax syntaxes[] = {
      .arguments = Arguments::Tagged,
      .beforeKey = "<parameter=",
      .afterKey = ">\n",
-     .afterValue = "\n</parameter>\n"},
+     .afterValue = "\n</parameter>\n",
+     .mayLackOpen = true,
+     .endsThinking = true},
+    // Functionary 3.1
+    {.sign = "<function=", .open = "<function=", .close = "</function>", .afterName = ">"},
     // GLM
     {.sign = "<arg_key>",
      .open = "<tool_call>",
@@ -25,7 +43,17 @@ constexpr ToolSyntax syntaxes[] = {
      .arguments = Arguments::Tagged,
      .beforeKey = "<arg_key>",
      .afterKey = "</arg_key><arg_value>",
-     .afterValue = "</arg_value>"},
+     .afterValue = "</arg_value>",
+     .endsThinking = true},
+    // Apriel
+    {.sign = "<tool_calls>[",
+     .open = "<tool_calls>",
+     .close = "</tool_calls>",
+     .beforeName = R"({"name": ")",
+     .afterName = R"(", "arguments": )",
+     .afterArguments = "}",
+     .listOpen = "[",
+     .listClose = "]"},
     // Qwen2.5, Qwen3, Granite 4, SmolLM3 and the Hermes fine-tunes
     {.sign = "<tool_call>",
      .open = "<tool_call>",
@@ -39,7 +67,10 @@ constexpr ToolSyntax syntaxes[] = {
      .close = "<tool_call|>",
      .beforeName = "call:",
      .arguments = Arguments::Quoted,
-     .quote = "<|\"|>"},
+     .quote = "<|\"|>",
+     .turnEnd = "<turn|>\n",
+     .turnStart = "<|turn>model\n",
+     .endsThinking = true},
     // gpt-oss
     {.sign = "<|channel|>commentary",
      .open = "<|channel|>commentary to=functions.",
@@ -47,7 +78,12 @@ constexpr ToolSyntax syntaxes[] = {
      .hasOneCall = true,
      .isChannel = true},
     // Mistral, from 2025 and before
-    {.sign = "[ARGS]", .open = "[TOOL_CALLS]", .afterName = "[ARGS]"},
+    {.sign = "[ARGS]",
+     .open = "[TOOL_CALLS]",
+     .beforeId = "[CALL_ID]",
+     .afterName = "[ARGS]",
+     .hasShortIds = true,
+     .endsThinking = true},
     {.sign = "[TOOL_CALLS]",
      .open = "[TOOL_CALLS]",
      .beforeName = R"({"name": ")",
@@ -55,15 +91,18 @@ constexpr ToolSyntax syntaxes[] = {
      .afterArguments = "}",
      .listOpen = "[",
      .listClose = "]",
-     .hasShortIds = true},
+     .hasShortIds = true,
+     .endsThinking = true},
     // Granite 3
     {.sign = "<|tool_call|>",
      .open = "<|tool_call|>",
+     .otherOpen = "<tool_call>",
      .beforeName = R"({"name": ")",
      .afterName = R"(", "arguments": )",
      .afterArguments = "}",
      .listOpen = "[",
-     .listClose = "]"},
+     .listClose = "]",
+     .mayLackOpen = true},
     // LFM2
     {.sign = "List of tools: ",
      .open = "<|tool_call_start|>",
@@ -78,15 +117,32 @@ constexpr ToolSyntax syntaxes[] = {
      .beforeName = R"({"name": ")",
      .afterName = R"(", "parameters": )",
      .afterArguments = "}",
-     .hasOneCall = true},
+     .hasOneCall = true,
+     .mayLackOpen = true},
 };
+
+/// What every template of the family writes at the start of a call.
+std::string startOfCall(const ToolSyntax& syntax, std::string_view name) {
+    if (syntax.isChannel)
+        return std::string("to=functions.").append(name);
+    std::string start = std::string(syntax.open).append(syntax.listOpen);
+    return withoutWhiteSpace(syntax.isObject() ? start + "{" : start.append(syntax.beforeName).append(name));
+}
 
 } // namespace
 
-const ToolSyntax* toolSyntaxOf(std::string_view templateSource) {
+bool isShortId(std::string_view id) {
+    return id.size() == shortIdSize && std::ranges::all_of(id, [](unsigned char c) {
+               return (c >= '0' && c <= '9') || (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z');
+           });
+}
+
+const ToolSyntax* toolSyntaxOf(std::string_view templateSource, std::string_view writtenCall, std::string_view name) {
     const auto has = [&](std::string_view text) { return templateSource.find(text) != std::string_view::npos; };
+    const std::string call = withoutWhiteSpace(std::string(writtenCall));
     for (const ToolSyntax& syntax : syntaxes)
-        if (has(syntax.sign) && has("tools"))
+        if (has(syntax.sign) && has("tools") &&
+            (call.empty() || call.find(startOfCall(syntax, name)) != std::string::npos))
             return &syntax;
     return nullptr;
 }
@@ -109,6 +165,11 @@ std::string withoutMarks(std::string_view text) {
     std::string plain(text);
     std::erase_if(plain, [](char byte) { return byte == tokenStart || byte == tokenEnd; });
     return plain;
+}
+
+std::string withoutWhiteSpace(std::string text) {
+    std::erase_if(text, [](char byte) { return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n'; });
+    return text;
 }
 
 } // namespace parlor

@@ -18,10 +18,12 @@ struct ToolSyntax {
         Quoted,   ///< Like JSON, with bare keys, and with strings between two `quote`s and never escaped.
     };
 
-    std::string_view sign;       ///< Tells the family by its template.
-    std::string_view open = {};  ///< Without one, a reply that is a call is nothing else.
-    std::string_view close = {}; ///< Without one, a block ends at the next or with the reply.
+    std::string_view sign;           ///< Tells the family by its template.
+    std::string_view open = {};      ///< Without one, only a tool's name tells a call from an answer.
+    std::string_view otherOpen = {}; ///< What some of the family's models write in its place.
+    std::string_view close = {};     ///< Without one, a block ends at the next or with the reply.
     std::string_view beforeName = {};
+    std::string_view beforeId = {}; ///< The name may be followed by this and the call's id.
     std::string_view afterName = {};
     std::string_view afterArguments = {};
     Arguments arguments = Arguments::Json;
@@ -31,16 +33,27 @@ struct ToolSyntax {
     std::string_view quote = "\"";
     std::string_view listOpen = {}; ///< Without one, each call has its own block.
     std::string_view listClose = {};
+    /// The reply goes on within the turn that made the calls. If the template has ended that, it needs a new one.
+    std::string_view turnEnd = {};
+    std::string_view turnStart = {};
     bool hasOneCall = false; ///< In a message.
     bool isChannel = false;  ///< The call takes the answer's place, and a header that ReplyParser reads names the tool.
-    bool hasShortIds = false; ///< The template takes only ids of nine characters.
+    bool hasShortIds = false; ///< The template takes only ids of nine letters and digits.
+    bool mayLackOpen = false; ///< A call that names one of the tools counts without `open`.
+    /// A whole call ends the thinking. In other families it does so only if the thinking is never closed.
+    bool endsThinking = false;
 
     /// Whether a call is one JSON object, with its name inside.
     bool isObject() const { return beforeName.find('{') != std::string_view::npos; }
 };
 
-/// Null if the template has no tools, or none in a form that is known here.
-const ToolSyntax* toolSyntaxOf(std::string_view templateSource);
+inline constexpr int shortIdSize = 9;
+bool isShortId(std::string_view id);
+
+/// The first syntax whose sign a template has, and that agrees with the template's own call of the function `name`, if
+/// that is given. Null if the template has no tools, or none in a form that is known here.
+const ToolSyntax* toolSyntaxOf(std::string_view templateSource, std::string_view writtenCall = {},
+                               std::string_view name = {});
 
 /// UTF-8 has neither byte, so these set a token's spelling apart from the same text.
 inline constexpr char tokenStart = '\xFF';
@@ -49,5 +62,7 @@ inline constexpr char tokenEnd = '\xFE';
 /// Puts those two around each tag in a piece of syntax for which the vocabulary has a token.
 std::string withTokensMarked(std::string_view piece, const Tokenizer& tokenizer);
 std::string withoutMarks(std::string_view text);
+
+std::string withoutWhiteSpace(std::string text);
 
 } // namespace parlor

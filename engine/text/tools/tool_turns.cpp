@@ -66,7 +66,7 @@ std::vector<Turn> oneCallEach(std::vector<Turn> turns) {
 }
 
 void shorten(std::string& id) {
-    if (id.size() != 9)
+    if (!isShortId(id))
         id = fmt::format("{:09x}", std::hash<std::string>()(id) >> 28);
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/base/fail.h"
 #include "engine/formats/json_limits.h"
+#include "engine/text/json_escapes.h"
 
 #include <algorithm>
 
@@ -12,13 +13,10 @@ Toolbox::Toolbox(const ToolSyntax& toolSyntax, const ToolOptions& options)
     using Json = nlohmann::ordered_json;
     checkJson("The list of tools", options.definitions, requestJson);
     try {
-        definitions = Json::parse(options.definitions);
-        for (Json& definition : definitions) {
-            Json& function = definition.at("function");
+        definitions = Json::parse(withoutLoneSurrogates(options.definitions));
+        for (const Json& definition : definitions) {
+            const Json& function = definition.at("function");
             const std::string name = function.at("name");
-            // gpt-oss's template fails without one.
-            if (syntax.isChannel)
-                function.emplace("description", "");
             if (options.only.empty() || std::ranges::count(options.only, name) > 0)
                 callable.push_back({name, function.value("parameters", Json{{"additionalProperties", false}}),
                                     function.value("strict", false)});
@@ -33,6 +31,16 @@ Toolbox::Toolbox(const ToolSyntax& toolSyntax, const ToolOptions& options)
 const Toolbox::Tool* Toolbox::find(std::string_view name) const {
     const auto found = std::ranges::find(callable, name, &Tool::name);
     return found != callable.end() ? &*found : nullptr;
+}
+
+bool Toolbox::needsEnforcing() const {
+    return isRequired || !isParallel || callable.size() < definitions.size() ||
+           std::ranges::any_of(callable, &Tool::isStrict);
+}
+
+bool Toolbox::mayLackOpen(const Tokenizer& tokenizer) const {
+    // A grammar can watch an answer for one tag that is spelt, and for any number of tokens.
+    return syntax.mayLackOpen && (!needsEnforcing() || (!syntax.isObject() && tokenizer.findStructural(syntax.open)));
 }
 
 } // namespace parlor

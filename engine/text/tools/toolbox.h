@@ -21,6 +21,12 @@ struct Toolbox {
     /// Null for a name that cannot be called.
     const Tool* find(std::string_view name) const;
 
+    /// Whether the options ask for more than a model can be trusted to keep to.
+    bool needsEnforcing() const;
+
+    /// Whether a call without its opening tag may come anywhere in the answer.
+    bool mayLackOpen(const Tokenizer& tokenizer) const;
+
     const ToolSyntax& syntax;
     nlohmann::ordered_json definitions; ///< For the template.
     std::vector<Tool> callable;

@@ -185,10 +185,98 @@ private slots:
         QCOMPARE(model.show(prompt.tokens), "«<|system|>»Be«</s>»\n«<|user|>»A\n\nB«</s>»\n«<|assistant|>»");
         VERIFY_CONTAINS(prompt.notices.at(0), "joined");
 
-        const TinyModel strict =
-            modelWith("{{ raise_exception('Empty') if messages | rejectattr('content') | list }}" + turns);
+        const TinyModel strict = modelWith("{{ raise_exception('Empty') if messages | rejectattr('content') | list }}" +
+                                           alternating + turns);
         QCOMPARE(strict.show(strict.prompt({{"user", "A"}, {"assistant", ""}, {"user", "B"}}).tokens),
                  "«<|user|>»A\n\nB«</s>»\n«<|assistant|>»");
+    }
+
+    void leavesOutAnEmptyReply() {
+        const TinyModel model = modelWith(turns);
+        const TinyModel strict = modelWith(alternating + turns);
+        for (const Message& empty : Messages{{"assistant", ""}, {"assistant", " \n"}, {"assistant", "", "Hm"}}) {
+            const Messages messages = {{"user", "A"}, empty, {"user", "B"}};
+            QCOMPARE(model.show(model.prompt(messages).tokens),
+                     "«<|user|>»A«</s>»\n«<|user|>»B«</s>»\n«<|assistant|>»");
+            QVERIFY(model.prompt(messages).notices.empty());
+            QCOMPARE(strict.show(strict.prompt(messages).tokens), "«<|user|>»A\n\nB«</s>»\n«<|assistant|>»");
+            QCOMPARE(model.format.render(messages, {}),
+                     "<|user|>A</s>\n<|assistant|></s>\n<|user|>B</s>\n<|assistant|>");
+        }
+        const TinyModel thoughtful = modelWith("{% for m in messages %}({{ m.thinking }}{{ m.content }}){% endfor %}");
+        QCOMPARE(thoughtful.show(thoughtful.prompt({{"user", "A"}, {"assistant", "", "Hm"}, {"user", "B"}}).tokens),
+                 "(A)(Hm)(B)");
+    }
+
+    void takesToolsOnlyIfTheirCallsCanBeRead() {
+        const auto canCall = [](const std::string& tools, const std::string& call) {
+            return ChatFormat(tools + "{% for m in messages %}{{ m.content }}{% for c in m.tool_calls %}" + call +
+                                  "{% endfor %}{% endfor %}",
+                              "", "")
+                .canCallTools();
+        };
+        QVERIFY(canCall("{{ tools }}", "<tool_call>{{ c.function | tojson }}"));
+        QVERIFY(canCall("{{ xml_tools }}", "<tool_call>{{ c.function | tojson }}"));
+        QVERIFY(!canCall("{# tools #}", "<tool_call>{{ c.function | tojson }}"));
+        QVERIFY(!canCall("{{ tools }}", "<tool_call><invoke name='{{ c.function.name }}'>"));
+    }
+
+    void publishedTemplatesTakeAnySchema() {
+        SKIP_WITHOUT_TEMPLATES();
+        const std::string tools = R"([{"type": "function", "function": {"name": "now"}},
+            {"type": "function", "function": {"name": "tide", "parameters": {"type": "object", "properties": {
+                "berth": {"type": "integer", "enum": [1, 2], "default": 2}, "port": true,
+                "unit": {"type": ["string", "null"], "enum": ["m", null], "default": null},
+                "when": {"oneOf": [{"type": "integer"}, {"type": "string"}], "default": 0}}}}}])";
+        for (const auto& file : std::filesystem::directory_iterator(publicData("chat-templates"))) {
+            const TinyModel model = modelWith(readFile(file));
+            if (!model.format.canCallTools())
+                continue;
+            const QString text = model.show(model.prompt({{"user", "Hi"}}, {.tools = {tools}}).tokens);
+            for (const char* name : {"now", "tide", "berth", "port", "unit", "when"})
+                QVERIFY2(text.contains(name), file.path().c_str());
+            if (file.path().stem() == "openai-gpt-oss-120b")
+                VERIFY_CONTAINS(text.toStdString(), "berth?: number, // default: 2,");
+        }
+    }
+
+    void rewritesOnlyTheToolThatATemplateFailsOn() {
+        const TinyModel model =
+            modelWith("{# <tool_call> #}{% for t in tools or [] %}{{ t.function.name + t.function.description }}"
+                      "{% for p in t.function.parameters.properties.values() %}{{ '(' + p.type }}{{ p.description }})"
+                      "{% endfor %}{% endfor %}{{ messages[0].content }}");
+        const std::string tools = R"([{"function": {"name": "a"}},
+            {"function": {"name": "b", "parameters": {"properties": {"x": {"type": ["null", "integer"]}}}}},
+            {"function": {"name": "c", "description": "!", "parameters": {"properties": {
+                "x": {"type": "integer", "minimum": 1}}}}}])";
+        QCOMPARE(model.show(model.prompt({{"user", "Hi"}}, {.tools = {tools}}).tokens),
+                 R"(ab(integerJSON Schema: {"type":["null","integer"]})c!(integer)Hi)");
+    }
+
+    void publishedTemplatesTakeResultsAnywhere() {
+        SKIP_WITHOUT_TEMPLATES();
+        const Message call{"assistant", "", {}, {{"tide", "{}", "call_é12"}}};
+        const Message result{"tool", "@2", {}, {}, "call_é12"};
+        const TemplateOptions options{.tools = {R"([{"type": "function", "function": {"name": "tide"}}])"}};
+        for (const auto& file : std::filesystem::directory_iterator(publicData("chat-templates"))) {
+            const TinyModel model = modelWith(readFile(file));
+            if (!model.format.canCallTools())
+                continue;
+            for (const Messages& messages : {Messages{{"user", "@1"}, call, result, {"assistant", ""}, {"user", "@3"}},
+                                             Messages{{"user", "@1"}, call, {"user", "@2"}, {"user", "@3"}},
+                                             Messages{{"user", "@1"}, result, {"user", "@3"}}}) {
+                const QString text = model.show(model.prompt(messages, options).tokens);
+                QVERIFY2(text.count("@1") == 1 && text.count("@2") == 1 && text.count("@3") == 1, file.path().c_str());
+            }
+        }
+    }
+
+    void startsAReplyAfterARemarkAndAResult() {
+        SKIP_WITHOUT_TEMPLATES();
+        const TinyModel model = modelWith(publishedTemplate("google-gemma-4-31B-it"));
+        const Messages messages = {
+            {"user", "Hi"}, {"assistant", "Looking.", {}, {{"tide", "{}", "a"}}}, {"tool", "High", {}, {}, "a"}};
+        QVERIFY(model.show(model.prompt(messages).tokens).endsWith("Looking.<turn|>\n<|turn>model\n"));
     }
 
     void reportsWhatNoArrangementCures() {

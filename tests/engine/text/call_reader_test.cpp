@@ -1,0 +1,203 @@
+#include "engine/session/reply_text.h"
+#include "engine/text/tools/toolbox.h"
+#include "tests/engine/text/chat_support.h"
+
+#include <QTest>
+
+using namespace parlor;
+using namespace parlor::test;
+
+// The class comes first, as moc loses its way in the raw strings.
+/// What is right is what llama.cpp's or vLLM's parser for the family makes of a reply, or Python of a literal.
+class CallReaderTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void aCallEndsTheThinking_data();
+    void aCallEndsTheThinking() { checkRow(); }
+    void talkOfCallsStaysText_data();
+    void talkOfCallsStaysText() { checkRow(); }
+    void forgivesWhatTheFamilysParserDoes_data();
+    void forgivesWhatTheFamilysParserDoes() { checkRow(); }
+    void valuesKeepTheirMeaning_data();
+    void valuesKeepTheirMeaning() { checkRow(); }
+
+private:
+    static void checkRow();
+};
+
+namespace {
+
+struct Family {
+    const char* sign;
+    TinyModel::Options vocabulary;
+    const char* generationPrompt = "";
+};
+
+const std::vector<std::string_view> qwenTags = {"<think>", "</think>", "<tool_call>", "</tool_call>"};
+const std::map<QString, Family> families = {
+    {"Qwen3", {"<tool_call>", {.markers = qwenTags}}},
+    {"Qwen3.5", {"<function=example_function_name>", {.markers = qwenTags}, "<think>\n"}},
+    {"Qwen3-Coder", {"<function=example_function_name>", {.markers = qwenTags}}},
+    {"GLM", {"<arg_key>", {.markers = qwenTags}, "<think>"}},
+    {"Gemma", {"<|tool_call>", {.controls = {"<|channel>", "<channel|>", "<|tool_call>", "<tool_call|>", "<|\"|>"}}}},
+    {"gpt-oss",
+     {"<|channel|>commentary",
+      {.controls = {"<|start|>", "<|channel|>", "<|message|>", "<|end|>", "<|constrain|>"}},
+      "<|start|>assistant"}},
+    {"Mistral", {"[ARGS]", {.controls = {"[THINK]", "[/THINK]", "[TOOL_CALLS]", "[CALL_ID]", "[ARGS]"}}}},
+    {"Granite", {"<|tool_call|>", {.controls = {"<|tool_call|>"}}}},
+    {"LFM2",
+     {"List of tools: ",
+      {.controls = {"<|tool_call_start|>", "<|tool_call_end|>"}, .markers = {"<think>", "</think>"}}}},
+    {"Llama", {"Environment: ipython", {.controls = {"<|python_tag|>"}}}},
+};
+
+const std::string tools = R"([{"function": {"name": "tide", "parameters": {"$ref": "#/$defs/Tide", "$defs": {"Tide": {
+    "properties": {"port": {"type": "string"}, "days": {"type": "integer"}, "dry": {"type": "boolean"},
+                   "berth": {"type": ["string", "integer"]}, "note": {"type": "string", "nullable": true}}}}}}}])";
+
+/// The reply is a token for each byte, but for those that it names in «guillemets».
+Step read(const Family& family, const QString& reply) {
+    const TinyModel model(family.vocabulary);
+    ChatPrompt prompt;
+    prompt.tokens = model.tokenizer.encode(MarkedText{{family.generationPrompt}});
+    prompt.toolbox = std::make_shared<const Toolbox>(*toolSyntaxOf(std::string("tools ") + family.sign),
+                                                     ToolOptions{.definitions = tools});
+    MarkedText runs;
+    for (const QString& part : QString(reply).replace(u'»', u'«').split(u'«'))
+        runs.push_back({part.toStdString(), runs.size() % 2 == 0});
+    ReplyText text(model.tokenizer, &prompt);
+    Step step;
+    for (const Token token : model.tokenizer.encode(runs))
+        text.add(token, step);
+    step.stop = StopReason::End;
+    text.finish(step);
+    return step;
+}
+
+void row(const char* family, const char* name, const QString& reply, const QString& calls, const QString& answer = {},
+         const QString& thinking = {}) {
+    QTest::addRow("%s: %s", family, name) << QString(family) << reply << calls << answer << thinking;
+}
+
+void addColumns() {
+    for (const char* column : {"family", "reply", "calls", "answer", "thinking"})
+        QTest::addColumn<QString>(column);
+}
+
+const QString hull = R"(tide{"port":"Hull"})";
+const QString object = R"({"name": "tide", "arguments": {"port": "Hull"}})";
+const QString hermes = "«<tool_call>»\n" + object + "\n«</tool_call>»";
+const QString function = "<function=tide>\n<parameter=port>\nHull\n</parameter>\n</function>\n";
+const QString qwen = "«<tool_call>»\n" + function + "«</tool_call>»";
+
+QString qwenCall(const QString& parameters) {
+    return "«<tool_call>»\n<function=tide>\n" + parameters + "</function>\n«</tool_call>»";
+}
+
+QString parameter(const QString& name, const QString& value) {
+    return "<parameter=" + name + ">\n" + value + "\n</parameter>\n";
+}
+
+} // namespace
+
+void CallReaderTest::checkRow() {
+    QFETCH(QString, family);
+    QFETCH(QString, reply);
+    const Step step = read(families.at(family), reply);
+    std::string calls;
+    for (const ToolCall& call : step.toolCalls)
+        calls += call.id + (call.id.empty() ? "" : " ") + call.name + call.arguments;
+    QTEST(QString::fromStdString(calls), "calls");
+    QTEST(QString::fromStdString(step.text), "answer");
+    QTEST(QString::fromStdString(step.thinking), "thinking");
+}
+
+void CallReaderTest::aCallEndsTheThinking_data() {
+    addColumns();
+    row("Qwen3.5", "at once", qwen, hull);
+    row("Qwen3.5", "after a thought", "Look it up.\n" + qwen + "\n" + qwen, hull + hull, "", "Look it up.");
+    row("Qwen3.5", "closed afterwards", "Hm" + qwen + "«</think>»\n\nDone", hull, "Done", "Hm");
+    row("Qwen3.5", "after a mention", "Use «<tool_call>» now.\n" + qwen, hull, "", "Use <tool_call> now.");
+    row("Qwen3", "never closed", "«<think>»Hm\n" + hermes, hull, "", "Hm");
+    row("GLM", "never closed", "Hm«<tool_call>»tide<arg_key>port</arg_key><arg_value>Hull</arg_value>«</tool_call>»",
+        hull, "", "Hm");
+    row("Gemma", "never closed",
+        "«<|channel>»thought\nHm«<|tool_call>»call:tide{port:«<|\"|>»a «<|\"|>»}«<tool_call|>»", R"(tide{"port":"a "})",
+        "", "Hm");
+    row("Mistral", "never closed", R"(«[THINK]»Hm«[TOOL_CALLS]»tide«[ARGS]»{"port": "Hull"})", hull, "", "Hm");
+}
+
+void CallReaderTest::talkOfCallsStaysText_data() {
+    addColumns();
+    const QString spelt = "<tool_call>\n" + function + "</tool_call>";
+    row("Qwen3.5", "spelt in thinking", spelt + "«</think>»Done", "", "Done", spelt);
+    row("Qwen3-Coder", "spelt in the answer", spelt, "", spelt);
+    row("Qwen3.5", "a mention", "Use «<tool_call>» tags.\n«</think>»Done", "", "Done", "Use <tool_call> tags.");
+    row("GLM", "a mention", "No «<tool_call>» tag«</think>»Done", "", "Done", "No <tool_call> tag");
+    row("Qwen3", "a draft", "«<think>»" + hermes + "«</think>»" + hermes, hull, "",
+        "<tool_call>\n" + object + "\n</tool_call>");
+    row("LFM2", "a draft", "«<think>»«<|tool_call_start|>»[tide()]«<|tool_call_end|>» no«</think>»Done", "", "Done",
+        "<|tool_call_start|>[tide()]<|tool_call_end|> no");
+    for (const QString text : {"#include <functional>\n", "<function=other>\n</function>", "Write <function=tide>."})
+        row("Qwen3-Coder", qPrintable(text.left(9)), text, "", text);
+    for (const QString text : {R"({"name": "Ann"})", R"({"name": "tide", "height": 2})",
+                               R"({"tools": [{"name": "tide", "parameters": {}}]})"})
+        row("Llama", qPrintable(text), text, "", text);
+    row("gpt-oss", "to Python", "«<|channel|>»commentary to=python«<|message|>»print(1)", "", "", "print(1)");
+}
+
+void CallReaderTest::forgivesWhatTheFamilysParserDoes_data() {
+    addColumns();
+    row("Qwen3-Coder", "no opening tag", function + "«</tool_call>»\n" + qwen, hull + hull);
+    row("Qwen3-Coder", "neither tag", "Looking.\n" + function, hull, "Looking.");
+    row("Qwen3-Coder", "no closing tag", "«<tool_call>»\n" + function + qwen, hull + hull);
+    row("Qwen3-Coder", "two in a block", "«<tool_call>»" + function + function + "«</tool_call>»", hull + hull);
+    row("Qwen3-Coder", "unclosed values", qwenCall("<parameter=port>\nHull\n<parameter=days>\n2\n") + qwen,
+        R"(tide{"port":"Hull","days":2})" + hull);
+    row("Qwen3-Coder", "a value with tags", qwenCall(parameter("port", "a </parameter> <parameter=days> b")),
+        R"(tide{"port":"a </parameter> <parameter=days> b"})");
+    row("Qwen3-Coder", "a name with a space", qwenCall(parameter("high water", "x")), R"(tide{"high water":"x"})");
+    row("Qwen3", "after a broken one", "«<tool_call>»{oops«</tool_call>»" + hermes, hull,
+        "<tool_call>{oops</tool_call>");
+    row("Qwen3", "no arguments", R"(«<tool_call>»{"name": "tide", "arguments": null}«</tool_call>»)", "tide{}");
+    row("Mistral", "an id", R"(«[TOOL_CALLS]»tide«[CALL_ID]»k3Xw81Qpz«[ARGS]»{"port": "Hull"})", "k3Xw81Qpz " + hull);
+    row("Mistral", "an unusable id", R"(«[TOOL_CALLS]»tide«[CALL_ID]»7«[ARGS]»{"port": "Hull"})", hull);
+    row("Mistral", "no [ARGS]", R"(«[TOOL_CALLS]»tide{"port": "Hull"})", hull);
+    row("Mistral", "the older list", "«[TOOL_CALLS]»[" + object + "]", hull);
+    row("Granite", "the other tag", "<tool_call>[" + object + "]", hull);
+    row("Granite", "no tag", R"([{"arguments": {"port": "Hull"}, "name": "tide"}])", hull);
+    row("Llama", "several", "«<|python_tag|>»" + object + "; " + object, hull + hull);
+    row("Llama", "after text", "Looking.\n\n" + object, hull, "Looking.");
+    row("Llama", "OpenAI's shape", R"({"type": "function", "function": )" + object + "}", hull);
+    row("Gemma", "bare keys and values", "«<|tool_call>»call:tide{high water:9 am,days:2}«<tool_call|>»",
+        R"(tide{"high water":"9 am","days":2})");
+    row("gpt-oss", "no namespace", R"(«<|channel|>»commentary to=tide«<|message|>»{"port": "Hull"})", hull);
+}
+
+void CallReaderTest::valuesKeepTheirMeaning_data() {
+    addColumns();
+    const auto typed = [](const char* name, const QString& text, const QString& value) {
+        row("Qwen3-Coder", qPrintable(name + (" " + text)), qwenCall(parameter(name, text)),
+            QString(R"(tide{"%1":%2})").arg(name, value));
+    };
+    typed("port", "12", R"("12")");
+    typed("days", "007", "7");
+    typed("days", "null", "null");
+    typed("dry", "TRUE", "true");
+    typed("berth", "007", R"("007")");
+    typed("berth", "1.5", R"("1.5")");
+    typed("note", "None", "null");
+    row("Qwen3", "a long integer",
+        R"(«<tool_call>»{"name": "tide", "arguments": {"days": [123456789012345678901234]}}«</tool_call>»)",
+        R"(tide{"days":[123456789012345678901234]})");
+    row("Mistral", "half an emoji", R"(«[TOOL_CALLS]»tide«[ARGS]»{"port": "\ud83c \ud83c\udf84"})",
+        "tide{\"port\":\"\uFFFD 🎄\"}");
+    row("LFM2", "Python's literals",
+        R"(«<|tool_call_start|>»[tide(a='\d\xe9\101\U0001F384', b=(1, .5), c="""x"y""",),]«<|tool_call_end|>»)",
+        R"(tide{"a":"\\déA🎄","b":[1,0.5],"c":"x\"y"})");
+}
+
+QTEST_GUILESS_MAIN(CallReaderTest)
+#include "call_reader_test.moc"
