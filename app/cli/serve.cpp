@@ -39,7 +39,8 @@ private:
 void serve(const Arguments& arguments) {
     server::checkAccess(arguments.access);
     const LibraryApplication application;
-    const std::unique_ptr<Engine> engine = loadEngine(arguments);
+    std::unique_ptr<Engine> engine = loadEngine(arguments);
+    const ModelInfo served = engine->info();
     const SessionOptions session = sessionOptions(arguments);
     // A context that cannot fit is better refused now than at each request.
     {
@@ -62,15 +63,30 @@ void serve(const Arguments& arguments) {
     std::cerr << "Serving " << engine->info().name << ". Ctrl+C ends it.\n";
     std::cout << server.url() << '\n' << std::flush;
 
+    const auto loadAgain = [&] {
+        try {
+            engine = loadEngine(arguments);
+            runner.setModel(*engine);
+        } catch (const std::exception& error) {
+            // The file may be whole by the next request, and the library's other models can still be served.
+            std::cerr << error.what() << '\n';
+            runner.refuse(error.what());
+        }
+    };
     while (!isAskedToEnd) {
         try {
-            if (runner.takeJob() != nullptr && runner.step())
-                continue;
-            bell.wait();
-            engine->hosts(); // Throws if one is lost: the model cannot come back without a new start.
+            const server::Job* job = runner.takeJob();
+            if (job != nullptr && !engine && job->isFor(served)) {
+                loadAgain();
+            } else if (job == nullptr || !runner.step()) {
+                bell.wait();
+                if (engine)
+                    engine->hosts(); // Throws if one is lost: the model cannot come back without a new start.
+            }
         } catch (const FileChanged& error) {
-            // The library's other models can still be served.
             std::cerr << error.what() << '\n';
+            runner.release();
+            engine.reset();
         }
     }
 }

@@ -54,7 +54,13 @@ bool ApiService::step() {
         // Requests may keep coming, and background work gets no turn while they do.
         if (!worker_.tidyCaches())
             return true;
-        prepareFor(*job);
+        try {
+            prepareFor(*job);
+        } catch (const std::exception& error) {
+            spdlog::warn("{}", error.what());
+            runner_.refuse(error.what());
+            return true;
+        }
     }
     return runner_.step();
 }
@@ -62,12 +68,8 @@ bool ApiService::step() {
 void ApiService::prepareFor(const server::Job& job) {
     ModelSlot& slot = worker_.slot();
     const auto& model = slot.describe();
-    try {
-        if (model && job.isFor(model->info))
-            worker_.wake({});
-    } catch (const std::exception& error) {
-        spdlog::warn("{}", error.what()); // The request is told that no model is loaded.
-    }
+    if (model && job.isFor(model->info))
+        worker_.wake({});
     const server::RunChoices choices =
         model ? server::RunChoices{model->setup.compute, {.context = model->capacity, .cache = model->setup.cache}}
               : queue_.choices();

@@ -30,6 +30,7 @@ private:
     void schedule();
     /// Returns whether there is more to do.
     bool step();
+    /// Throws if the window's model is wanted, and cannot be woken.
     void prepareFor(const server::Job& job);
 
     EngineWorker& worker_;

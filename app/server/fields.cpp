@@ -2,6 +2,7 @@
 
 #include "app/server/request_limits.h"
 #include "engine/formats/json_limits.h"
+#include "engine/text/json_escapes.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -14,7 +15,7 @@ Json parseJson(std::string_view text, const std::string& field) {
     std::string fault = excessIn(text, {limits::bodyBytes, limits::jsonValues, limits::nesting, limits::objectMembers});
     try {
         if (fault.empty())
-            return Json::parse(text);
+            return Json::parse(withoutLoneSurrogates(text));
     } catch (const Json::exception& error) {
         const std::string_view reason = error.what();
         fault = fmt::format("is not valid JSON: {:.300}", reason.substr(reason.find(']') + 2));

@@ -10,9 +10,8 @@ std::vector<LibraryModel> libraryModels() {
     const app::Findings findings = app::discoverModels(app::placesToLook(app::LibrarySettings()));
     std::vector<LibraryModel> models;
     for (const app::FoundModel& model : findings.models)
-        if (verdicts.recall(model).value_or(app::Verdict()).runs())
-            models.push_back({(model.download ? model.download->model.id() : model.name).toStdString(),
-                              model.path.toStdU16String()});
+        models.push_back({(model.download ? model.download->model.id() : model.name).toStdString(),
+                          model.path.toStdU16String(), verdicts.recall(model).value_or(app::Verdict()).runs()});
     return models;
 }
 

@@ -36,11 +36,12 @@ void requireFunction(const Field& tool) {
 ToolCall readCall(const Field& call) {
     requireFunction(call);
     const Field arguments = call["function"]["arguments"];
-    // Some clients send the object itself, and some an empty string for no arguments.
+    // Some clients send the object itself, and some an empty string or null for no arguments.
     const std::string text = arguments.json().is_object() ? arguments.object() : arguments.stringOr("");
-    if (!text.empty() && !parseJson(text, arguments.path()).is_object())
+    const Json given = text.empty() ? Json() : parseJson(text, arguments.path());
+    if (!given.is_null() && !given.is_object())
         arguments.refuse("must hold a JSON object.");
-    return {call["function"]["name"].string(), text.empty() ? "{}" : text, call["id"].stringOr("")};
+    return {call["function"]["name"].string(), given.is_null() ? "{}" : text, call["id"].stringOr("")};
 }
 
 Message readMessage(const Field& given) {

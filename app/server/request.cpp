@@ -9,7 +9,7 @@
 namespace parlor::server {
 namespace {
 
-/// OpenAI's fields, then those of llama.cpp and vLLM, that would change the result. Each is let through if it is empty
+/// OpenAI's fields, then those of other servers, that would change the result. Each is let through if it is empty
 /// or has the value that changes nothing.
 const Json& unsupportedFields() {
     static const Json fields = Json::parse(R"({
@@ -20,8 +20,17 @@ const Json& unsupportedFields() {
         "stop_token_ids": null, "bad_words": null, "include_stop_str_in_output": false, "guided_json": null,
         "guided_regex": null, "guided_choice": null, "guided_grammar": null, "structured_outputs": null,
         "chat_template": "", "add_generation_prompt": true, "continue_final_message": false, "prompt_logprobs": null,
-        "top_n_sigma": -1, "allowed_token_ids": null})");
+        "top_n_sigma": -1, "allowed_token_ids": null, "n_cmpl": 1, "n_probs": 0, "n_indent": 0, "samplers": null,
+        "adaptive_target": -1, "top_a": 0, "tfs": 1, "typical": 1, "mirostat_mode": 0, "no_repeat_ngram_size": 0,
+        "do_sample": true, "skip_special_tokens": true, "truncate_prompt_tokens": null, "documents": null,
+        "logits_processors": null, "prompt_embeds": null, "include_reasoning": true, "format": null, "options": null})");
     return fields;
+}
+
+/// Of the names that several servers have for one thing. The last if none is given.
+Field firstGiven(const std::vector<Field>& names) {
+    const auto given = std::ranges::find_if(names, [](const Field& field) { return static_cast<bool>(field); });
+    return given != names.end() ? *given : names.back();
 }
 
 void refuseUnsupported(const Field& body, Endpoint endpoint) {
@@ -80,15 +89,14 @@ void readSampling(const Field& body, Request& request) {
 }
 
 void readEnds(const Field& body, Request& request) {
-    const Field most = body["max_completion_tokens"] ? body["max_completion_tokens"]
-                       : body["max_tokens"]          ? body["max_tokens"]
-                                                     : body["n_predict"];
+    const Field most = firstGiven({body["max_completion_tokens"], body["max_tokens"], body["n_predict"],
+                                   body["max_new_tokens"], body["max_output_tokens"]});
     const int tokens = most ? most.integer(-1) : -1;
     request.reply.maxTokens = tokens < 0 ? INT32_MAX : tokens;
     request.reply.ignoreEnd = body["ignore_eos"].booleanOr(false);
     request.reply.wrap = false;
 
-    const Field stop = body["stop"];
+    const Field stop = firstGiven({body["stop"], body["stop_sequences"]});
     for (const Field& text : stop.isString() ? std::vector{stop} : stop.items(limits::stops)) {
         if (text.string().size() > limits::stopBytes)
             text.refuse(fmt::format("is longer than {} bytes.", limits::stopBytes));
@@ -110,24 +118,43 @@ std::string readResponseFormat(const Field& format) {
     return {};
 }
 
-void readThinking(const Field& body, ChatOptions& chat) {
+void readThinking(const Field& body, Request& request) {
+    ChatOptions& chat = request.chat;
     const Field given = body["chat_template_kwargs"];
     Json variables = given ? Json::parse(given.object()) : Json::object();
     for (const auto& [name, value] : variables.items())
         if (name.ends_with("_token") && value.is_string())
             throw ApiError::unsupported(given[name.c_str()].path(), "Its text would be read as control tokens.");
-    if (const Field effort = body["reasoning_effort"]) {
+    const Field reasoning = body["reasoning"];
+    const Field think = body["think"];
+    const Field thinking = body["thinking"];
+    const Field effort = think.isString() ? think : firstGiven({body["reasoning_effort"], reasoning["effort"]});
+    if (effort) {
         chat.thinking = effort.string() != "none" && effort.string() != "minimal";
         variables.emplace("reasoning_effort", *chat.thinking ? effort.string() : "low");
     }
     chat.templateVariables = variables.dump();
+
+    const bool hasParts = thinking.json().is_object();
+    if (hasParts && thinking["type"])
+        chat.thinking = thinking["type"].string() != "disabled";
+    for (const Field& isOn : {body["enable_thinking"], reasoning["enabled"], think, thinking})
+        if (isOn.json().is_boolean())
+            chat.thinking = isOn.booleanOr(true);
+    const Field budget = firstGiven({body["thinking_budget_tokens"], body["thinking_token_budget"],
+                                     reasoning["max_tokens"], (hasParts ? thinking : body)["budget_tokens"]});
+    if (budget && budget.integer(-1) >= 0)
+        request.reply.thinkingBudget = budget.integer(0);
+    // Some families end their thinking by starting an answer.
+    if (request.reply.thinkingBudget && chat.tools.required)
+        throw ApiError::unsupported(budget.path(), "It does not go with a call that is required.");
 }
 
 void readChat(const Field& body, Request& request) {
     request.messages = readMessages(body["messages"]);
     request.chat.tools = readTools(body);
     request.chat.jsonSchema = readResponseFormat(body["response_format"]);
-    readThinking(body, request.chat);
+    readThinking(body, request);
     const Field top = body["top_logprobs"];
     const int alternatives = top ? top.integer(0, limits::alternatives) : 0;
     if (body["logprobs"].booleanOr(false))

@@ -87,7 +87,11 @@ std::string modelListBody(const std::vector<std::string>& names) {
 
 ReplyWriter::ReplyWriter(const Request& request, std::string model)
     : request_(request), model_(std::move(model)), id_(newId(isChat() ? "chatcmpl-" : "cmpl-")),
-      created_(std::time(nullptr)), textOffset_(characterCount(request.prompt)) {}
+      created_(std::time(nullptr)), textOffset_(characterCount(request.prompt)) {
+    for (const Message& message : request.messages)
+        for (const ToolCall& call : message.toolCalls)
+            callIds_.insert(call.id);
+}
 
 std::string ReplyWriter::whole(const Piece& reply, const Ending& ending) {
     Json content = reply.text;
@@ -184,7 +188,9 @@ Json ReplyWriter::logprobs(const std::vector<AnswerToken>& tokens) {
 Json ReplyWriter::calls(const std::vector<ToolCall>& made) {
     Json list = Json::array();
     for (const ToolCall& call : made) {
-        list.push_back({{"id", newId("call_")},
+        // The model's own id lets the next prompt follow on from its cache, but it may repeat one.
+        const bool isNew = !call.id.empty() && callIds_.insert(call.id).second;
+        list.push_back({{"id", isNew ? call.id : newId("call_")},
                         {"type", "function"},
                         {"function", {{"name", call.name}, {"arguments", call.arguments}}}});
         if (request_.stream)

@@ -6,6 +6,8 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include <set>
+
 /// What clients are sent, in OpenAI's shapes.
 namespace parlor::server {
 
@@ -43,6 +45,7 @@ private:
     std::string model_;
     std::string id_;
     std::time_t created_;
+    std::set<std::string> callIds_; ///< The conversation's so far.
     int callCount_ = 0;
     std::size_t textOffset_; ///< In characters, from the prompt's start.
 };

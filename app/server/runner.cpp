@@ -88,7 +88,13 @@ bool Runner::step() {
         failJob(error);
     } catch (const FileChanged& error) {
         const bool isGuest = !loaded_ || !job_->isFor(loaded_->engine.info());
-        failJob({503, error.what(), "model_unavailable", "model"});
+        if (hasGivenSome_ || !change_.empty()) {
+            failJob({503, error.what(), "model_unavailable", "model"});
+        } else {
+            change_ = error.what();
+            filter_.reset();
+            session_ = nullptr;
+        }
         if (!isGuest)
             throw;
         guest_.reset();
@@ -98,6 +104,10 @@ bool Runner::step() {
         failJob({500, error.what()});
     }
     return true;
+}
+
+void Runner::refuse(const std::string& reason) {
+    failJob({503, change_.empty() ? reason : change_ + " " + reason, "model_unavailable", "model"});
 }
 
 ServedModel* Runner::modelFor(const Job& job) {
@@ -142,6 +152,7 @@ void Runner::advance() {
         session_->setSampling(sampling_);
     }
     const Piece piece = filter.push(session_->step(job_->stopToken()));
+    hasGivenSome_ |= !piece.isEmpty();
     job_->add(piece, filter.ending());
     if (filter.ending())
         dropJob();
@@ -160,6 +171,8 @@ void Runner::dropJob() {
     }
     filter_.reset();
     session_ = nullptr;
+    hasGivenSome_ = false;
+    change_.clear();
     job_.reset();
 }
 

@@ -30,9 +30,12 @@ public:
     const Job* takeJob();
 
     /// Starts the reply to the job that was taken, reads one batch or makes one token. Returns false if there is
-    /// nothing to do until the queue wakes this thread. If the file of setModel()'s model has changed, it fails the job
-    /// and throws FileChanged.
+    /// nothing to do until the queue wakes this thread. If the file of setModel()'s model has changed, it throws
+    /// FileChanged: load the model again. The job waits for that, unless some of its reply has been given.
     bool step();
+
+    /// Fails the job that was taken, as its model could not be loaded.
+    void refuse(const std::string& reason);
 
 private:
     /// Null while the job's model loads.
@@ -50,6 +53,8 @@ private:
     Session* session_ = nullptr; ///< Like the filter, set once the job has started.
     std::optional<ReplyFilter> filter_;
     Sampling sampling_;
+    bool hasGivenSome_ = false;
+    std::string change_; ///< What became of the model's file, if the job has been started again.
 };
 
 } // namespace parlor::server

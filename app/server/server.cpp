@@ -1,13 +1,14 @@
 #include "app/server/server.h"
 
 #include "app/server/job.h"
-#include "app/server/library_models.h"
 #include "app/server/listener.h"
+#include "app/server/model_names.h"
 #include "app/server/request_limits.h"
 #include "app/server/responses.h"
 
 #include <fmt/core.h>
 
+#include <set>
 #include <utility>
 
 namespace parlor::server {
@@ -59,7 +60,8 @@ std::string readBody(const httplib::ContentReader& reader) {
 /// A job as the thread of its client follows it. The job's work stops when this goes.
 class Follower {
 public:
-    explicit Follower(std::shared_ptr<Job> job) : job_(std::move(job)) {}
+    /// `model` is the name for the reply, if not the model's own.
+    Follower(std::shared_ptr<Job> job, std::string model) : job_(std::move(job)), model_(std::move(model)) {}
     ~Follower() { job_->abandon(); }
     Follower(const Follower&) = delete;
     Follower& operator=(const Follower&) = delete;
@@ -112,9 +114,12 @@ private:
         news_.piece.append(later.piece);
         later.piece = std::move(news_.piece);
         news_ = std::move(later);
+        if (news_.model && !model_.empty())
+            news_.model = model_;
     }
 
     std::shared_ptr<Job> job_;
+    std::string model_;
     Job::News news_;
 };
 
@@ -190,23 +195,29 @@ private:
 
     /// All of them, without a name.
     void describeModels(const std::string& name, httplib::Response& response) {
+        if (!name.empty()) {
+            const auto model = modelCalled(name);
+            if (!model || !model->mayRun)
+                throw modelNotFound(name, {});
+            send(response, modelBody(model->name));
+            return;
+        }
         const std::string loaded = queue_.loadedModel();
         std::vector<std::string> names;
         if (!loaded.empty())
             names.push_back(loaded);
         for (const LibraryModel& model : library())
-            if (std::ranges::count(names, model.name) == 0)
+            if (model.mayRun && std::ranges::count(names, model.name) == 0)
                 names.push_back(model.name);
-        if (!name.empty() && std::ranges::count(names, name) == 0)
-            throw ApiError(404, fmt::format("There is no model called \"{}\".", name), "model_not_found", "model");
-        send(response, name.empty() ? modelListBody(names) : modelBody(name));
+        send(response, modelListBody(names));
     }
 
     void complete(Request request, httplib::Response& response) {
         const bool isStream = request.stream;
-        std::filesystem::path path = libraryPathOf(request.model);
-        const auto job = std::make_shared<Job>(std::move(request), std::move(path));
-        const auto follower = std::make_shared<Follower>(job);
+        // The loaded model also answers to a name that is like none, as many clients can send only OpenAI's.
+        const LibraryModel model = modelCalled(request.model).value_or(LibraryModel());
+        const auto job = std::make_shared<Job>(std::move(request), model.path);
+        const auto follower = std::make_shared<Follower>(job, model.path.empty() ? "" : model.name);
         queue_.push(job);
         follower->awaitStatus();
         if (!isStream) {
@@ -218,21 +229,25 @@ private:
             "text/event-stream", [follower](std::size_t, httplib::DataSink& sink) { return follower->stream(sink); });
     }
 
-    /// Empty for the loaded model. That one also answers to any unknown name, as many clients can send only OpenAI's.
-    std::filesystem::path libraryPathOf(const std::string& name) {
-        if (name.empty() || name == queue_.loadedModel())
-            return {};
-        const std::vector<LibraryModel> models = library();
-        const auto found = std::ranges::find(models, name, &LibraryModel::name);
-        return found != models.end() ? found->path : std::filesystem::path();
+    /// See findModel().
+    std::optional<LibraryModel> modelCalled(const std::string& name) {
+        const std::string loaded = queue_.loadedModel();
+        if (name.empty() || name == loaded)
+            return LibraryModel{loaded, {}};
+        return findModel(name, loaded, library(name));
     }
 
-    std::vector<LibraryModel> library() {
+    /// A name that is new to it has it look again, since that model may only just have come.
+    std::vector<LibraryModel> library(const std::string& sought = {}) {
         const std::lock_guard lock(libraryMutex_);
-        if (Clock::now() >= libraryExpiry_) {
-            library_ = libraryModels();
+        const bool hasExpired = Clock::now() >= libraryExpiry_;
+        if (hasExpired) {
+            soughtNames_.clear();
             libraryExpiry_ = Clock::now() + libraryLifetime;
         }
+        const bool isUnlisted = !sought.empty() && std::ranges::count(library_, sought, &LibraryModel::name) == 0;
+        if ((isUnlisted && soughtNames_.insert(std::hash<std::string>()(sought)).second) || hasExpired)
+            library_ = libraryModels();
         return library_;
     }
 
@@ -241,7 +256,8 @@ private:
     std::mutex libraryMutex_;
     std::vector<LibraryModel> library_;
     Clock::time_point libraryExpiry_;
-    Listener listener_{threads}; ///< Last, so that its threads end first.
+    std::set<std::size_t> soughtNames_; ///< The hashes of those that have had a search of their own.
+    Listener listener_{threads};        ///< Last, so that its threads end first.
 };
 
 Server::Server(const Access& access, JobQueue& queue) {

@@ -2,12 +2,11 @@
 
 import json
 import math
-import tempfile
 from pathlib import Path
 from typing import Any
 
 import openai
-from scripted_model import CHATML, END, byte_alphabet, write_huge_model, write_model
+from scripted_model import CHATML, END, byte_alphabet
 from serving import CHAT, HELLO, REAL_MODEL, UNFILTERED, ApiTest, Served, needs_real_model, published_template
 
 THINK = ["<think>", "</think>"]
@@ -53,7 +52,8 @@ class ScriptedReplies(ApiTest):
             for field in ("max_tokens", "max_completion_tokens"):
                 choice = self.both_ways(served, **{field: 2})
                 self.assertEqual((choice.message.content, choice.finish_reason), ("one two ", "length"))
-            self.assertEqual(served.chat(extra_body={"n_predict": 1}).choices[0].message.content, "one ")
+            for limit in ({"n_predict": 1}, {"max_new_tokens": 1}, {"stop_sequences": ["two"]}):
+                self.assertEqual(served.chat(extra_body=limit).choices[0].message.content, "one ")
             self.assertEqual(served.chat(max_tokens=4096).choices[0].finish_reason, "stop")
             self.assertEqual(served.complete(prompt="x" * 63).choices[0].finish_reason, "length")
 
@@ -139,7 +139,15 @@ class ScriptedReplies(ApiTest):
             self.assertEqual(served.chat().choices[0].message.reasoning_content, "Hm")
             self.assertEqual(served.chat(reasoning_effort="none").choices[0].message.content, "Hm")
             variables = {"chat_template_kwargs": {"enable_thinking": False}}
-            self.assertEqual(served.chat(extra_body=variables).choices[0].message.content, "Hm")
+            others: list[dict[str, Any]] = [{"reasoning": {"effort": "none"}}, {"reasoning": {"enabled": False}}]
+            others += [{"enable_thinking": False}, {"think": False}, {"thinking": {"type": "disabled"}}]
+            for body in (variables, *others):
+                self.assertEqual(served.chat(extra_body=body).choices[0].message.content, "Hm")
+
+    def test_thinking_keeps_to_its_budget(self) -> None:
+        with self.scripted(["<think>", "one ", "two ", "three ", "</think>", "Done", END], markers=THINK) as served:
+            for body in ({"thinking_budget_tokens": 2}, {"reasoning": {"max_tokens": 2}}):
+                self.assertEqual(served.chat(extra_body=body).choices[0].message.reasoning_content, "one two")
 
     def test_a_seed_repeats_and_sampling_values_count(self) -> None:
         with self.scripted([]) as served:
@@ -169,7 +177,7 @@ class ScriptedReplies(ApiTest):
 
     def test_what_would_change_the_result_is_refused_by_name(self) -> None:
         fields = {"n": 2, "logit_bias": {"5": 1}, "functions": [{"name": "f"}], "modalities": ["audio"], "mirostat": 2}
-        fields |= {"top_n_sigma": 1, "allowed_token_ids": [5]}
+        fields |= {"top_n_sigma": 1, "allowed_token_ids": [5], "n_cmpl": 2, "format": "json", "top_a": 0.5}
         wrong = {"temperature": 3, "max_tokens": 1.5, "stop": 7, "messages": [], "top_logprobs": 2, "stream": "yes"}
         tools = {"tools": [{"type": "function", "function": {"name": "f"}}]}
         with self.scripted(["ok", END]) as served:
@@ -185,35 +193,6 @@ class ScriptedReplies(ApiTest):
                 self.assertEqual(caught.exception.param, name)
             harmless = {"n": 1, "logit_bias": {}, "user": "me", "store": True, "tools": [], "stop": None, "new": 1}
             self.assertEqual(served.chat(extra_body=harmless).choices[0].message.content, "ok")
-
-    def test_library_models_load_on_demand(self) -> None:
-        with self.scripted(["first", END]) as served:
-            write_model(served.library / "second", ["second", END])
-            write_huge_model(served.library / "huge")
-            names = {model.id.split("/")[-1]: model.id for model in served.client.models.list()}
-            self.assertEqual(list(names), ["scripted", "huge", "second"])
-            self.assertEqual(served.client.models.retrieve(names["second"]).id, names["second"])
-            self.assertRaises(openai.NotFoundError, served.client.models.retrieve, "third")
-
-            self.assertEqual(served.chat(model=names["second"]).choices[0].message.content, "second")
-            with self.assertRaises(openai.InternalServerError) as caught:
-                served.chat(model=names["huge"], stream=True)
-            self.assertEqual((caught.exception.status_code, caught.exception.code), (503, "insufficient_memory"))
-            self.assertRegex(caught.exception.message, "huge needs .* GB of memory, and only .* is free")
-            reply = served.chat(model="gpt-4o")
-            self.assertEqual((reply.model, reply.choices[0].message.content), ("scripted", "first"))
-
-    def test_a_model_that_is_cut_short_is_named_and_the_others_are_served(self) -> None:
-        folder = write_model(Path(self.enterContext(tempfile.TemporaryDirectory()), "cut"), ["first", END])
-        with Served(folder, "--threads", "1") as served:
-            write_model(served.library / "second", ["second", END])
-            (folder / "model.safetensors").write_bytes(b"")
-            with self.assertRaises(openai.InternalServerError) as caught:
-                served.chat()
-            self.assertEqual((caught.exception.status_code, caught.exception.code), (503, "model_unavailable"))
-            self.assertIn("model.safetensors was cut short", caught.exception.message)
-            second = served.client.models.list().data[1].id
-            self.assertEqual(served.chat(model=second).choices[0].message.content, "second")
 
     def test_continue(self) -> None:
         """The bodies of Continue's OpenAI provider. Its autocomplete writes the control tokens into the prompt."""
@@ -255,6 +234,17 @@ class ScriptedReplies(ApiTest):
 
 
 class RealReplies(ApiTest):
+    @needs_real_model
+    def test_an_empty_reply_does_not_make_the_next_one_empty(self) -> None:
+        question = {"role": "user", "content": "Name a colour."}
+        with Served(REAL_MODEL, "--threads", "1") as served:
+            messages = [question, {"role": "assistant", "content": ""}, question]
+            reply = served.chat(messages=messages, max_tokens=3)
+            self.assertTrue(reply.choices[0].message.content.strip())
+            self.assertEqual(
+                reply.usage.prompt_tokens, served.chat(messages=[question] * 2, max_tokens=1).usage.prompt_tokens
+            )
+
     @needs_real_model
     def test_greedy_replies_are_those_of_transformers(self) -> None:
         case = json.loads((REFERENCE / "real_model.json").read_text())["several turns"]

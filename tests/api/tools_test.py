@@ -8,7 +8,7 @@ from typing import Any
 import jsonschema
 from sample_schemas import Json, record, response_format, some, text, whole
 from scripted_model import CHATML, END
-from serving import HELLO, UNFILTERED, ApiTest, Served, published_template
+from serving import CHAT, HELLO, UNFILTERED, ApiTest, Served, published_template
 
 NOTE = '  two spaces, "quotes" and a newline\n'
 QUOTED = json.dumps(NOTE)
@@ -91,6 +91,12 @@ FAMILIES = [
         ["[TOOL_CALLS]", "[ARGS]"],
         f"[TOOL_CALLS]note[ARGS]{ONE}[TOOL_CALLS]no¦te[ARGS]{TWO}",
     ),
+    Family(
+        "Mistral-Small-3.2-24B-Instruct-2506",
+        "[CALL_ID] [ARGS]",
+        ["[TOOL_CALLS]", "[CALL_ID]", "[ARGS]"],
+        f"[TOOL_CALLS]note[CALL_ID]k3Xw81Qpz[ARGS]{ONE}[TOOL_CALLS]no¦te[CALL_ID]k3Xw¦81Qpz[ARGS]{TWO}",
+    ),
     Family("mistralai-Mistral-Nemo-Instruct-2407", "[TOOL_CALLS]", ["[TOOL_CALLS]"], f"[TOOL_CALLS]{LISTED}"),
     Family("ibm-granite-granite-3.3-2B-Instruct", "<|tool_call|>", ["<|tool_call|>"], f"<|tool_call|>{LISTED}"),
     Family(
@@ -109,6 +115,10 @@ FAMILIES = [
 ]
 
 
+def family_of(name: str) -> Family:
+    return next(family for family in FAMILIES if name in family.template)
+
+
 def arguments_of(choice: Any) -> list[Json]:
     return [json.loads(call.function.arguments) for call in choice.message.tool_calls or []]
 
@@ -123,7 +133,7 @@ class Tools(ApiTest):
         template = published_template(family.template, stand_in)
         return self.scripted(script, template=template, controls=controls, markers=markers)
 
-    def test_rows_39_and_40_in_every_family(self) -> None:
+    def test_calls_keep_their_bytes_and_can_be_sent_back_in_every_family(self) -> None:
         for family in FAMILIES:
             with self.subTest(family.template), self.model_of(family, [*family.pieces(), END]) as served:
                 choice = self.both_ways(served, tools=TOOLS)
@@ -181,11 +191,11 @@ class Tools(ApiTest):
         tools = [{"type": "function", "function": {"name": "set", "parameters": parameters}}]
         tags = "".join(f"<parameter={name}>\n1\n</parameter>\n" for name in [*strings, *numbers])
         script = ["</think>", "<tool_call>", f"\n<function=set>\n{tags}</function>\n", "</tool_call>", END]
-        with self.model_of(next(f for f in FAMILIES if f.template == "Qwen3.5-4B"), script) as served:
+        with self.model_of(family_of("Qwen3.5"), script) as served:
             expected = {**dict.fromkeys(strings, "1"), **dict.fromkeys(numbers, 1)}
             self.assertEqual(arguments_of(served.chat(tools=tools).choices[0]), [expected])
 
-    def test_row_37_spelt_tags_are_text(self) -> None:
+    def test_spelt_tags_are_text(self) -> None:
         spelt = ["</th", "ink>", "<tool", "_call>", '{"name": "note", "arguments": {}}', "</tool", "_call> "]
         with self.model_of(HERMES, ["<think>", *spelt, "</think>", "Done", END]) as served:
             message = self.both_ways(served, tools=TOOLS).message
@@ -194,6 +204,64 @@ class Tools(ApiTest):
         with self.model_of(HERMES, [*spelt[2:], END]) as served:
             message = self.both_ways(served, tools=TOOLS).message
             self.assertEqual((message.content, message.tool_calls), ("".join(spelt[2:]), None))
+
+    def test_an_id_of_the_models_own_is_given_once(self) -> None:
+        family = family_of("Mistral-Small")
+        picky = "{% for m in messages if m.tool_call_id and m.tool_call_id | length != 9 %}{{ 1 / 0 }}{% endfor %}"
+        template = "{# [ARGS] #}{{ tools }}" + picky + CHATML
+        with self.scripted([*family.pieces(), END], template=template, controls=family.tokens) as served:
+            message = self.both_ways(served, tools=TOOLS).message
+            self.assertEqual([call.function.name for call in message.tool_calls], ["note", "note"])
+            self.assertEqual(message.tool_calls[0].id, "k3Xw81Qpz")
+            results = [{"role": "tool", "tool_call_id": c.id, "content": "Kept"} for c in message.tool_calls]
+            later = served.chat(tools=TOOLS, messages=[*HELLO, message, *results]).choices[0].message
+            self.assertEqual(len({call.id for call in [*message.tool_calls, *later.tool_calls]}), 4)
+
+    def test_enforcing_allows_the_ways_that_models_call(self) -> None:
+        tags = "<function=note>\n<parameter=count>\n2\n</parameter>\n<parameter=text>\n12\n</parameter>\n</function>\n"
+        header = [" to=functions.note", "<|channel|>", "commentary json", "<|message|>"]
+        for name, script in (
+            ("Qwen3.5", ["Hm.", "<tool_call>", "\n" + tags, "</tool_call>"]),
+            ("Qwen3.5", ["</think>", tags, "</tool_call>"]),
+            ("gemma", ["<|tool_call>", "call:note{count:2,text:", '<|"|>', "12", '<|"|>', "}", "<tool_call|>"]),
+            ("gpt-oss", [*header, '{"count": 2, "text": "12"}']),
+        ):
+            with self.subTest(script), self.model_of(family_of(name), [*script, END]) as served:
+                for fields in ({}, {"tool_choice": "required"}, {"parallel_tool_calls": False}):
+                    choice = self.both_ways(served, tools=TOOLS, max_tokens=20, **fields)
+                    self.assertEqual((arguments_of(choice), choice.message.content), ([{"count": 2, **SECOND}], None))
+
+    def test_a_second_template_is_taken_for_tools(self) -> None:
+        named = {"default": CHATML, "tool_use": "{% for tool in tools %}{{ tool }}<tool_call>{% endfor %}" + CHATML}
+        templates = [{"name": name, "template": template} for name, template in named.items()]
+        with self.scripted([*HERMES.pieces(), END], template=templates, markers=CALL_TAGS) as served:
+            self.assertEqual(served.chat().usage.prompt_tokens, 24)
+            choice = served.chat(tools=TOOLS).choices[0]
+            self.assertEqual(arguments_of(choice), [FIRST, SECOND])
+            later = served.chat(tools=TOOLS, tool_choice="none", messages=[*HELLO, choice.message, *HELLO])
+            self.assertEqual(later.choices[0].finish_reason, "stop")
+
+    def test_half_an_emoji_is_read_as_the_replacement_character(self) -> None:
+        def body(half: str) -> Json:
+            call = {"id": half, "function": {"name": "note", "arguments": json.dumps({half: half})}}
+            return {
+                "messages": [
+                    {"role": "user", "content": f"🎄{half}🎄 \\ud83c {half}{half}"},
+                    {"role": "assistant", "reasoning_content": half, "tool_calls": [call]},
+                    {"role": "tool", "tool_call_id": half, "content": half},
+                ],
+                "tools": [{"type": "function", "function": {"name": "note", "description": half}}],
+                "stop": [half],
+            }
+
+        with self.model_of(HERMES, ["ok", END]) as served:
+            length = json.loads(served.send("POST", CHAT, body("\ufffd"))[1])["usage"]["prompt_tokens"]
+            for half in ("\ud83c", "\udf84"):
+                # The cache gives all but the last token only to the same prompt.
+                usage = json.loads(served.send("POST", CHAT, body(half))[1])["usage"]
+                self.assertEqual(usage["prompt_tokens_details"]["cached_tokens"], length - 1)
+            _, text = served.send("POST", "/v1/completions", {"prompt": "\\ud83c🎄\ud83c"})
+            self.assertEqual(json.loads(text)["usage"]["prompt_tokens"], 6 + 4 + 3)
 
     def test_choices(self) -> None:
         with self.model_of(HERMES, ["Noting.\n\n", *HERMES.pieces(), END]) as served:

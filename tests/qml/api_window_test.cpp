@@ -196,6 +196,19 @@ private slots:
         }
     }
 
+    void aModelThatChangesBetweenRequestsFailsNone() {
+        SteppedWorker stepped(wordsModel());
+        const std::string before = SteppedWorker::follow(*stepped.ask()).piece.text;
+        const std::filesystem::path weights = words_->path() / "model.safetensors";
+        std::filesystem::last_write_time(weights, std::filesystem::last_write_time(weights) - std::chrono::hours(1));
+        QCOMPARE(SteppedWorker::follow(*stepped.ask()).piece.text, before);
+
+        std::filesystem::resize_file(weights, 0);
+        for (int request = 0; request < 2; ++request)
+            VERIFY_MENTIONS(SteppedWorker::follow(*stepped.ask()).error.value_or(server::ApiError(0, "")).what(),
+                            "model.safetensors");
+    }
+
     void chatsAreSavedAndFreedBetweenRequests() {
         SteppedWorker stepped(wordsModel());
         stepped.worker.setCacheFolder(home_->filePath("caches"));
