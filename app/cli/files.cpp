@@ -2,6 +2,7 @@
 
 #include "engine/base/fail.h"
 #include "engine/formats/json_limits.h"
+#include "engine/text/json_escapes.h"
 
 #include <nlohmann/json.hpp>
 
@@ -49,7 +50,7 @@ Json readArray(const std::string& name, std::string_view ofWhat) {
     const std::string text = readText(name);
     checkJson(label(name), text, inputJson);
     try {
-        Json value = Json::parse(text);
+        Json value = Json::parse(withoutLoneSurrogates(text));
         if (!value.is_array())
             fail("{} must hold a JSON array of {}.", label(name), ofWhat);
         return value;

@@ -53,7 +53,7 @@ Prompt promptFor(const QList<ChatMessage>& branch, const QString& systemPrompt) 
     }
     for (int row = 0; row < branch.size(); ++row) {
         const ChatMessage& message = branch[row];
-        // Some templates demand that the roles alternate. So parts are joined, and an empty reply stays in.
+        // Some templates demand that the roles alternate. So parts are joined.
         if (row > 0 && message.part() > 0 && !branch[row - 1].fromUser) {
             prompt.messages.back().content += "\n\n" + message.text.toStdString();
             continue;
