@@ -3,6 +3,7 @@ set(common_qt_headers <QCoreApplication> <QDateTime> <QDir> <QFuture> <QJsonArra
     <QRegularExpression> <QTimer> <QUrl> <QCoro/QCoroTask> <deque> <filesystem> <span> <stop_token>)
 
 add_subdirectory(storage)
+add_subdirectory(documents)
 add_subdirectory(library/core)
 add_subdirectory(server)
 add_subdirectory(cli)

@@ -38,6 +38,8 @@ struct Arguments {
     std::string tokensFile;
     std::string outFile;
     std::string system;
+    std::optional<std::string> message;
+    std::vector<std::string> attachedFiles;
     int maxTokens = ReplyOptions::defaultMaxTokens;
     bool ignoreEos = false;
     SamplingArguments sampling;
@@ -65,6 +67,7 @@ void generate(const Arguments& arguments);
 void inspect(const Arguments& arguments);
 void logits(const Arguments& arguments);
 void perplexity(const Arguments& arguments);
+void readDocument(const Arguments& arguments);
 void renderTemplate(const Arguments& arguments);
 void serve(const Arguments& arguments);
 void tokenize(const Arguments& arguments);

@@ -1,9 +1,12 @@
+#include "app/cli/documents.h"
 #include "app/cli/line_editor.h"
 #include "app/cli/model_options.h"
 #include "app/cli/streaming.h"
+#include "engine/base/fail.h"
 #include "engine/base/terminal.h"
 
 #include <iostream>
+#include <utility>
 
 namespace parlor::cli {
 namespace {
@@ -15,43 +18,116 @@ std::optional<std::string> readPipedLine() {
     return text.substr(0, text.find_last_not_of('\r') + 1);
 }
 
-} // namespace
+std::string withAttachments(const std::string& attached, const std::string& text) {
+    return attached.empty() || text.empty() ? attached + text : attached + "\n\n" + text;
+}
 
-void chat(const Arguments& arguments) {
-    const ChatOptions templating = chatOptions(arguments);
-    const auto engine = loadEngine(arguments);
-    Session session(*engine, sessionOptions(arguments));
-    const ReplyOptions options = replyOptions(arguments, engine->info());
-    std::cerr << engine->info().name << " on " << engine->computeDescription()
+class Chat {
+public:
+    Chat(const Arguments& arguments, ChatOptions templating)
+        : arguments_(arguments), templating_(std::move(templating)), engine_(loadEngine(arguments)),
+          session_(std::make_unique<Session>(*engine_, sessionOptions(arguments))),
+          options_(replyOptions(arguments, engine_->info())) {
+        if (!arguments.system.empty())
+            opening_.push_back({"system", arguments.system});
+        startOver();
+    }
+
+    const Engine& engine() const { return *engine_; }
+    void startOver() { messages_ = opening_; }
+
+    /// Throws an Error, with the chat as it was, if the message is refused.
+    void send(const std::string& text) {
+        makeRoomFor(text);
+        std::vector<Message> messages = messages_;
+        messages.push_back({"user", text});
+        namingTemplateFile(arguments_, [&] { session_->startChat(messages, options_, templating_); });
+        messages_ = std::move(messages);
+        if (session_->progress().notices != shownNotices_)
+            printNotices(shownNotices_ = session_->progress().notices);
+    }
+
+    StopReason answer() {
+        const FinishedReply reply = finishReply(*session_, true);
+        printSummary(*session_, reply.reason);
+        messages_.push_back(reply.message);
+        return reply.reason;
+    }
+
+private:
+    /// Earlier turns may be forgotten, but never the start of the message itself.
+    void makeRoomFor(const std::string& text) {
+        std::vector<Message> alone = opening_;
+        alone.push_back({"user", text});
+        int tokens = 0;
+        namingTemplateFile(arguments_, [&] { tokens = session_->measureChat(alone, templating_).tokens; });
+        const int trained = engine_->info().trainedContext;
+        const int wanted = static_cast<int>(std::min<std::int64_t>(std::int64_t{tokens} + options_.maxTokens, trained));
+        if (tokens < session_->capacity())
+            return;
+        if (tokens >= trained)
+            fail("The message has {} tokens. The context holds {}, and the model was trained for {}. Shorten it, or "
+                 "attach it in the window, which can search it or go through it in parts.",
+                 tokens, session_->capacity(), trained);
+        if (arguments_.session.context > 0)
+            fail("The message has {} tokens, and the context holds {}. Shorten it, or give --context {}.", tokens,
+                 session_->capacity(), wanted);
+        session_ = std::make_unique<Session>(*engine_, sessionOptions(arguments_, wanted));
+        printNotices({fmt::format("The message has {} tokens, so the context is raised to {}.", tokens, wanted)});
+    }
+
+    const Arguments& arguments_;
+    ChatOptions templating_;
+    std::unique_ptr<Engine> engine_;
+    std::unique_ptr<Session> session_;
+    ReplyOptions options_;
+    std::vector<Message> opening_;
+    std::vector<Message> messages_;
+    std::vector<std::string> shownNotices_;
+};
+
+/// The attachments go with the first message.
+void converse(Chat& chat, std::string attached) {
+    std::cerr << chat.engine().info().name << " on " << chat.engine().computeDescription()
               << ". /new starts over, Ctrl+C stops a reply, and Ctrl+D quits.\n";
-
-    std::vector<Message> opening;
-    if (!arguments.system.empty())
-        opening.push_back({"system", arguments.system});
-    std::vector<Message> messages = opening;
-    std::vector<std::string> shownNotices;
     const auto editor = inputIsTerminal() ? std::make_unique<LineEditor>() : nullptr;
     while (const auto text = editor ? editor->read() : readPipedLine()) {
         if (*text == "/new")
-            messages = opening;
+            chat.startOver();
         if (text->empty() || *text == "/new")
             continue;
-        messages.push_back({"user", *text});
         try {
-            namingTemplateFile(arguments, [&] { session.startChat(messages, options, templating); });
+            chat.send(withAttachments(attached, *text));
         } catch (const Error& error) {
             if (!editor)
                 throw;
             std::cerr << error.what() << '\n';
-            messages.pop_back();
             continue;
         }
-        if (session.progress().notices != shownNotices)
-            printNotices(shownNotices = session.progress().notices);
-        const FinishedReply reply = finishReply(session, true);
-        printSummary(session, reply.reason);
-        messages.push_back(reply.message);
+        attached.clear();
+        chat.answer();
     }
+    // With nothing asked, the files are the message, as they may be in the window.
+    if (!editor && !attached.empty()) {
+        chat.send(attached);
+        chat.answer();
+    }
+}
+
+} // namespace
+
+void chat(const Arguments& arguments) {
+    ChatOptions templating = chatOptions(arguments);
+    const bool takesPipe =
+        arguments.message && !inputIsTerminal() && arguments.templateFile != "-" && arguments.hostsFile != "-";
+    const std::string attached = attachedText(arguments.attachedFiles, takesPipe);
+    if (arguments.message && arguments.message->empty() && attached.empty())
+        fail("The message is empty.");
+    Chat conversation(arguments, std::move(templating));
+    if (!arguments.message)
+        return converse(conversation, attached);
+    conversation.send(withAttachments(attached, *arguments.message));
+    conversation.answer();
 }
 
 } // namespace parlor::cli

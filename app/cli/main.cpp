@@ -40,6 +40,7 @@ public:
         addPerplexity();
         addBench();
         addInspect();
+        addRead();
         addLibraryCommands();
         checkValuesOf(app_);
         // Last, or each command would inherit it.
@@ -73,6 +74,9 @@ public:
 private:
     void addChat() {
         CLI::App& command = addModelCommand("chat", "Chat in the terminal", chat);
+        command.add_option("MESSAGE", given_.message, "Answer this and exit; piped text goes with it");
+        command.add_option("--attach", given_.attachedFiles, "Text, PDF, DOCX or ODT; - is standard input")
+            ->allow_extra_args(false);
         command.add_option("--system", given_.system, "The system prompt");
         addReplyOptions(command);
     }
@@ -152,6 +156,12 @@ private:
     void addInspect() {
         CLI::App& command = addModelCommand("inspect", "Say whether a model runs, and the memory it needs", inspect);
         addCacheSize(command);
+        addJson(command);
+    }
+
+    void addRead() {
+        CLI::App& command = addCommand("read", "Print the text that a model gets from an attachment", readDocument);
+        command.add_option("FILE", given_.file, "Text, PDF, DOCX or ODT; - is standard input")->required();
         addJson(command);
     }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/content/attachments/attachment.h"
+#include "app/documents/attachment.h"
 
 #include <QHash>
 #include <QJsonObject>

@@ -1,7 +1,7 @@
 #include "app/conversation/draft_files.h"
 
-#include "app/content/attachments/reader.h"
 #include "app/conversation/chat.h"
+#include "app/documents/reader.h"
 
 #include <QClipboard>
 #include <QGuiApplication>

@@ -1,6 +1,6 @@
 #include "app/conversation/file_readings.h"
 
-#include "app/content/attachments/reader.h"
+#include "app/documents/reader.h"
 
 #include <QCoro/QCoroFuture>
 #include <QFileInfo>

@@ -1,7 +1,7 @@
 #include "app/conversation/prompt.h"
 
-#include "app/content/attachments/passages.h"
-#include "app/content/attachments/pieces.h"
+#include "app/documents/excerpts/passages.h"
+#include "app/documents/excerpts/pieces.h"
 
 namespace parlor::app {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/content/attachments/token_counter.h"
 #include "app/conversation/conversation.h"
+#include "app/documents/excerpts/token_counter.h"
 #include "engine/text/message.h"
 
 /// What the model is given for a reply. Each branch here ends with that reply.

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "app/content/attachments/token_counter.h"
 #include "app/conversation/conversation.h"
 #include "app/conversation/gauges.h"
+#include "app/documents/excerpts/token_counter.h"
 
 #include <QCoro/QCoroTask>
 #include <QTimer>

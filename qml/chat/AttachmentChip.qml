@@ -11,6 +11,7 @@ AbstractButton {
     required property bool removable
     required property real maximumWidth
     property string caution
+    property string leftOut
 
     signal removed
 
@@ -19,7 +20,7 @@ AbstractButton {
     horizontalPadding: 10
     hoverEnabled: true
     focusPolicy: Qt.TabFocus
-    Accessible.name: name + " " + summary + " " + caution
+    Accessible.name: name + " " + summary + " " + leftOut + " " + caution
 
     Keys.onReturnPressed: clicked()
     Keys.onDeletePressed: {
@@ -54,6 +55,14 @@ AbstractButton {
                 text: chip.summary
                 wrapMode: Text.NoWrap
                 elide: Text.ElideMiddle
+                Accessible.ignored: true
+            }
+
+            Caption {
+                objectName: "attachmentLeftOut"
+                Layout.fillWidth: true
+                visible: text !== ""
+                text: chip.leftOut
                 Accessible.ignored: true
             }
         }

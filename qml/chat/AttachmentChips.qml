@@ -42,6 +42,7 @@ Flow {
             name: modelData.name
             summary: modelData.summary || qsTr("Counting…")
             caution: modelData.caution
+            leftOut: modelData.leftOut
             removable: chips.draftFiles !== null
             onClicked: chips.show(index)
             onRemoved: {

@@ -99,7 +99,7 @@ Sheet {
         Caption {
             Layout.fillWidth: true
             visible: text !== ""
-            text: sheet.attachment?.caution ?? ""
+            text: [sheet.attachment?.caution, sheet.attachment?.leftOut].filter(Boolean).join("\n")
             color: Theme.text
         }
 

@@ -1,42 +1,10 @@
-#include "app/content/attachments/reader.h"
 #include "engine/base/error.h"
-#include "tests/app/fixtures.h"
+#include "tests/app/document_fixture.h"
 
 #include <QStringEncoder>
-#include <QTemporaryDir>
-
-#include <zip.h>
 
 using namespace parlor::app;
 using namespace parlor::test;
-
-namespace {
-
-using Parts = QList<std::pair<QByteArray, QByteArray>>;
-
-QByteArray sample(const QString& name) {
-    return contentsOf(QString::fromStdString(referenceData("attachments").string()) + u'/' + name);
-}
-
-QByteArray zipped(const Parts& parts) {
-    const QTemporaryDir folder;
-    zip_t* archive = zip_open(qPrintable(folder.filePath("zip")), ZIP_CREATE, nullptr);
-    for (const auto& [name, bytes] : parts) {
-        const auto index = zip_file_add(archive, name, zip_source_buffer(archive, bytes.data(), bytes.size(), 0), 0);
-        zip_set_file_compression(archive, index, ZIP_CM_DEFLATE, 1);
-    }
-    zip_close(archive);
-    return contentsOf(folder.filePath("zip"));
-}
-
-QByteArray docx(const QByteArray& body, const QByteArray& prologue = {}) {
-    return zipped(
-        {{"_rels/.rels", R"(<Relationships><Relationship Type="x/officeDocument" Target="/word/document2.xml"/>
-                                      </Relationships>)"},
-         {"word/document2.xml", prologue + "<document><body>" + body + "</body></document>"}});
-}
-
-} // namespace
 
 class ReadersTest : public QObject {
     Q_OBJECT
@@ -63,6 +31,63 @@ private slots:
         QCOMPARE(read(name, bytes), Attachment(name, "\tПривет\n\n東京 🎄"));
     }
 
+    void textInAnotherEncodingIsReadAndTheEncodingNamed_data() {
+        QTest::addColumn<QByteArray>("bytes");
+        QTest::addColumn<QString>("text");
+        QTest::addColumn<QString>("encoding");
+        const auto add = [](const char* row, const QByteArray& bytes, const QString& text, const QString& encoding) {
+            QTest::newRow(row) << bytes << text << encoding;
+        };
+        const auto wide = [](QStringEncoder::Encoding encoding, const QString& text) -> QByteArray {
+            return QStringEncoder(encoding)(text);
+        };
+        add("Excel", sample("excel-1252.csv"), "Name;Price\nCafé;3,50 €\nMüller;4,00 €", "Windows-1252");
+        add("Notepad", sample("notepad-utf16.txt"), "Lecture notes: café, naïve.\nExam on Friday.", "UTF-16LE");
+        add("big-endian", wide(QStringEncoder::Utf16BE, "\uFEFF東京 🎄\r\n"), "東京 🎄", "UTF-16BE");
+        add("no byte-order mark", wide(QStringEncoder::Utf16LE, "Tea at noon"), "Tea at noon", "UTF-16LE");
+        add("UTF-32", wide(QStringEncoder::Utf32LE, "\uFEFFTea é"), "Tea é", "UTF-32LE");
+        // The bytes are from Python's codecs.
+        const QByteArray russian = QByteArray::fromHex("cfe0f0eeec20eef2f5eee4e8f220e220efeeebe4e5edfc");
+        add("Cyrillic", russian, "Паром отходит в полдень", "Windows-1251");
+        const QByteArray numbers = QByteArray("1,2\n").repeated(5000);
+        add("Cyrillic after much ASCII", numbers + russian, numbers + "Паром отходит в полдень", "Windows-1251");
+        add("Japanese", QByteArray::fromHex("83748346838a815b82cd90b38cdf82c98f6f94ad82b582dc82b78142"),
+            "フェリーは正午に出発します。", "Shift_JIS");
+    }
+
+    void textInAnotherEncodingIsReadAndTheEncodingNamed() {
+        QFETCH(QByteArray, bytes);
+        QFETCH(QString, text);
+        QFETCH(QString, encoding);
+        const Attachment attachment = attached(bytes);
+        QCOMPARE(attachment.text, text);
+        QCOMPARE(attachment.summary(), encoding);
+    }
+
+    void aBrokenCharacterInUtf8IsCounted() {
+        const Attachment attachment = attached(QByteArray("Паром отходит в полдень. \xD0"));
+        QCOMPARE(attachment.text, "Паром отходит в полдень. \uFFFD");
+        QCOMPARE(attachment.leftOut(), "Left out: 1 unreadable character");
+    }
+
+    void theEncodingAndWhatWasLeftOutAreSaved() {
+        for (const char* name : {"excel-1252.csv", "features.pdf", "features.docx"}) {
+            const Attachment attachment = attached(sample(name));
+            QVERIFY(!(attachment.encoding + attachment.leftOut()).isEmpty());
+            QCOMPARE(Attachment::from(attachment.name, attachment.text, attachment.details()), attachment);
+        }
+    }
+
+    void onlyWhatTheChosenPagesLoseIsNamed() {
+        Attachment pdf{"a.pdf", "One\fTwo\fThree", 3};
+        pdf.omissions.add(Omission::Picture, 2, 1);
+        pdf.omissions.add(Omission::Picture, 1, 3);
+        pdf.omissions.add(Omission::Object);
+        QCOMPARE(pdf.leftOut(), "Left out: 3 pictures, 1 embedded object");
+        pdf.pages = "2-3";
+        QCOMPARE(pdf.leftOut(), "Left out: 1 picture, 1 embedded object");
+    }
+
     void aRefusalNamesItsCause_data() {
         QTest::addColumn<QString>("name");
         QTest::addColumn<QByteArray>("bytes");
@@ -70,11 +95,9 @@ private slots:
         const auto add = [](const char* row, const QString& name, const QByteArray& bytes, const QString& cause) {
             QTest::newRow(row) << name << bytes << cause;
         };
-        add("Windows-1252", "a.txt", "caf\xE9 au lait", "save it as UTF-8");
-        add("cut in a character", "a.txt", "caf\xC3", "save it as UTF-8");
-        add("UTF-16", "a.txt", QStringEncoder(QStringEncoder::Utf16LE, QStringEncoder::Flag::WriteBom)(u"Tea"),
-            "UTF-8");
         add("binary", "a.txt", QByteArray("ab\0\1cd", 6), "binary");
+        add("binary without a zero", "a.txt", "\x01\x02\xE9\x03\x10\x11\x9A\x05", "binary");
+        add("a program", "a", contentsOf(QCoreApplication::applicationFilePath()).left(100'000), "binary");
         add("picture", "a.txt", QByteArray("\x89PNG\r\n\x1A\n\0\0\0\rIHDR", 16), "picture");
         add("empty", "a.txt", "\xEF\xBB\xBF \r\n", "empty");
         add("long", "a.txt", QByteArray(8'000'001, 'a'), "a part of it");
@@ -91,10 +114,11 @@ private slots:
                     {"META-INF/manifest.xml", "<manifest><encryption-data/></manifest>"}}),
             "password");
         add("no text", "a.docx", docx("<p/>"), "no text");
+        add("only a picture", "a.docx", docx("<p><r><drawing><blip/></drawing></r></p>"), "Left out: 1 picture");
         add("bad XML", "a.docx", docx("<p><t>Tea</p>"), "damaged");
         add("deep XML", "a.docx", docx(QByteArray("<a>").repeated(50'000) + QByteArray("</a>").repeated(50'000)),
             "damaged");
-        add("entities", "a.docx", docx("<p><t>&a;</t></p>", R"(<!DOCTYPE d [<!ENTITY a "Tea">]>)"), "damaged");
+        add("entities", "a.docx", docx("<p><t>&a;</t></p>", {}, R"(<!DOCTYPE d [<!ENTITY a "Tea">]>)"), "damaged");
         add("huge unpacked", "a.docx", docx(QByteArray(100'000'000, ' ')), "unpacks to more");
     }
 
@@ -103,32 +127,6 @@ private slots:
         QFETCH(QByteArray, bytes);
         QFETCH(QString, cause);
         VERIFY_CONTAINS(errorFrom([&] { read(name, bytes); }), cause.toStdString());
-    }
-
-    void anOfficeFileKeepsItsStructure_data() {
-        QTest::addColumn<QString>("name");
-        QTest::newRow("DOCX") << "report.docx";
-        QTest::newRow("ODT") << "report.odt";
-    }
-
-    void anOfficeFileKeepsItsStructure() {
-        QFETCH(QString, name);
-        QCOMPARE(read("Отчёт #1 100%", sample(name)).text.split(u'\n'),
-                 QStringList({"# Harbour report", "The ferry leaves on Friday.[^1]", "Fare\t5 € &   <tax>",
-                              "Привет 東京 مرحبا 🎄", "1. Board", "  a) Cars", "  b) Bicycles", "2. Sail",
-                              "See the timetable.[^2]", "IV. Refunds", "  IV.1 In full", "- Dogs travel free",
-                              "| Port |  | Berths in use |", "| North \\| South |  | 12 |", "In a box", "",
-                              "[^1]: Weather permitting.", "[^2]: It changes in May."}));
-    }
-
-    void whatWordDoesNotShowIsLeftOut() {
-        const QByteArray body = R"(
-            <p><pPr><rPr><del/></rPr></pPr><r><t>One </t></r><moveFrom><r><t>moved</t></r></moveFrom></p>
-            <p><r><instrText>PAGE</instrText><t>line</t></r><r><rPr><vanish/></rPr><t>hidden</t></r></p>
-            <tbl><tr><trPr><del/></trPr><tc><p><r><t>gone</t></r></p></tc></tr>
-                 <tr><sdt><sdtContent><tc><p><r><t>kept</t></r></p></tc></sdtContent></sdt></tr></tbl>
-            <p><oMath><f><num><r><t>1</t></r></num><den><r><t>2</t></r></den></f></oMath></p>)";
-        QCOMPARE(read("a.docx", docx(body)).text, "One line\n| kept |\n(1)/(2)");
     }
 
     void aPdfsPagesAreMarkedAndChosen() {

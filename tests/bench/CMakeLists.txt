@@ -27,9 +27,6 @@ target_link_libraries(wait_bench PRIVATE parlor_app)
 add_executable(kill_bench kill_bench.cpp)
 target_link_libraries(kill_bench PRIVATE parlor_app)
 
-add_executable(read_attachment read_attachment.cpp)
-target_link_libraries(read_attachment PRIVATE parlor_app)
-
 add_executable(api_bench api_bench.cpp)
 target_link_libraries(api_bench PRIVATE parlor_app parlor_appplugin Qt6::Test PkgConfig::httplib)
 

@@ -17,8 +17,9 @@ if(PARLOR_FUZZERS)
     list(FILTER parsers INCLUDE REGEX "/engine/(formats|cache|model/(families|loading)|text|decode)/")
     list(FILTER parsers EXCLUDE REGEX "/(sampler|packer)\\.cpp$")
     set_property(SOURCE ${parsers} ${PROJECT_SOURCE_DIR}/app/conversation/chat_files.cpp
-        ${PROJECT_SOURCE_DIR}/app/content/attachments/attachment.cpp
-        TARGET_DIRECTORY parlor_engine parlor_app APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+        ${PROJECT_SOURCE_DIR}/app/documents/attachment.cpp
+        TARGET_DIRECTORY parlor_engine parlor_app parlor_documents
+        APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 
     add_library(parlor_json_mutator STATIC json_mutator.cpp)
     target_link_libraries(parlor_json_mutator PUBLIC parlor_fuzz_targets)

@@ -1,4 +1,4 @@
-#include "app/content/attachments/passages.h"
+#include "app/documents/excerpts/passages.h"
 #include "tests/qml/shown_window.h"
 
 #include <QClipboard>
@@ -118,6 +118,20 @@ class DocumentsTest : public QObject, public ShownWindow {
 private slots:
     void init() { showAfresh(); }
     void cleanup() { close(); }
+
+    void aChipNamesTheEncodingAndWhatWasLeftOut() {
+        open(wordsModel());
+        for (const char* name : {"attachments/excel-1252.csv", "attachments/features.docx"})
+            desktop_->draft().files()->attachFile(QString::fromStdString(referenceData(name).string()));
+        awaitFiles();
+        // Also after a restart.
+        for (int start = 0; start < 2; ++start) {
+            WAIT_UNTIL(item("attachmentLeftOut"));
+            VERIFY_MENTIONS(textOf("attachmentSummary"), "Windows-1252");
+            QCOMPARE(textOf("attachmentLeftOut"), "Left out: 1 picture, 1 piece of hidden text");
+            show();
+        }
+    }
 
     void whatIsReadAheadIsWhatSendAsksFor() {
         settings().speed()->setReadAhead(SpeedSettings::Always);

@@ -57,6 +57,8 @@ def main() -> None:
     OUT.mkdir(parents=True, exist_ok=True)
     save(HERE / "attachment_sample.fodt", "report.docx", "docx")
     save(HERE / "attachment_sample.fodt", "report.odt", "odt")
+    for kind in ("docx", "odt", "pdf"):
+        save(HERE / "attachment_features.fodt", f"features.{kind}", kind)
     save_pdf(PAGES, "partly_scanned.pdf")
     save_pdf([PICTURE], "scanned.pdf")
     save_pdf(["Locked."], "locked.pdf", password="ferry")

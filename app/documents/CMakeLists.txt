@@ -1,0 +1,20 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET GLOBAL libzip)
+pkg_check_modules(document_libraries REQUIRED IMPORTED_TARGET freetype2 icu-i18n icu-uc libqpdf)
+find_file(PARLOR_GLYPH_LIST glyphlist.txt PATH_SUFFIXES share/aglfn REQUIRED DOC "The Adobe Glyph List")
+set(PARLOR_CMAPS /usr/share/poppler/cMap CACHE PATH "Where Adobe's CMap resources are at run time")
+
+# The readers of attached files, which the window and parlor-cli share. They need no display. excerpts/ is the window's.
+file(GLOB sources CONFIGURE_DEPENDS *.h *.cpp docx/*.cpp layout/*.cpp maths/*.cpp odt/*.cpp office/*.cpp pdf/*.cpp text/*.cpp)
+add_library(parlor_documents STATIC ${sources})
+set_target_properties(parlor_documents PROPERTIES AUTOMOC ON)
+target_precompile_headers(parlor_documents PRIVATE <QCoreApplication> <QHash> <QMap> <QRectF> <QRegularExpression>
+    <QXmlStreamReader> <span> <stop_token>)
+target_link_libraries(parlor_documents PUBLIC parlor_engine Qt6::Core
+    PRIVATE PkgConfig::document_libraries PkgConfig::libzip)
+# The second opts out of a class that qpdf 11 warns about.
+target_compile_definitions(parlor_documents PRIVATE PARLOR_CMAPS="${PARLOR_CMAPS}" POINTERHOLDER_TRANSITION=4)
+
+set_source_files_properties(${PARLOR_GLYPH_LIST} PROPERTIES QT_RESOURCE_ALIAS glyphlist.txt)
+qt_add_resources(parlor_documents glyph_list PREFIX /documents FILES ${PARLOR_GLYPH_LIST})

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "app/documents/layout/page.h"
+
+#include <span>
+
+/// Signs that are drawn in several pieces. Rules are in ascending order of y.
+namespace parlor::app::layout {
+
+/// Puts an accent that is drawn apart on its letter, and drops the second copy of a glyph that is printed twice for
+/// bold.
+void joinOverprints(Glyphs& glyphs);
+/// Brackets what stands under the bar of a root.
+void bracketRoots(Glyphs& glyphs, const std::vector<Rule>& rules);
+/// Makes one glyph of what stands over and under a fraction's bar.
+void joinFractions(Glyphs& glyphs, const std::vector<Rule>& rules);
+
+/// Those between two heights.
+std::span<const Rule> rulesBetween(const std::vector<Rule>& rules, double low, double high);
+
+} // namespace parlor::app::layout

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "app/documents/text/markup.h"
+#include "app/documents/text/symbol_fonts.h"
+
+#include <QHash>
+
+namespace parlor::app {
+
+class XmlPart;
+
+/// How a stretch of text is shown, by its own style and those around it.
+struct OdtFormat {
+    Look look;
+    SymbolFont font = SymbolFont::None;
+    bool hidden = false;
+};
+
+/// A list style.
+class OdtNumbering {
+public:
+    static constexpr int mostLevels = 10;
+    static constexpr int mostStart = 1'000'000;
+
+    void read(XmlPart& xml);
+    /// Counts an item in `counts`, and returns its number or bullet and a space. `start` is its own number, or -1.
+    QString next(QList<int>& counts, int level, int start) const;
+
+private:
+    struct Level {
+        QString format;
+        QString prefix;
+        QString suffix;
+        QString bullet = "-"; ///< Empty for a number.
+        int start = 1;
+        int shownLevels = 1;
+    };
+
+    QHash<int, Level> levels_;
+};
+
+class OdtStyles {
+public:
+    /// Takes an element of styles. A later style replaces one of the same name.
+    void read(XmlPart& xml);
+
+    OdtFormat format(const QString& family, const QString& style, OdtFormat outer) const;
+    /// The page style that a paragraph or a table starts, if any.
+    QString masterPage(const QString& family, const QString& style) const;
+    /// The list style that a paragraph's style asks for.
+    QString listStyle(const QString& paragraphStyle) const;
+    OdtNumbering numbering(const QString& listStyle) const { return lists_.value(listStyle); }
+    const OdtNumbering& outline() const { return outline_; }
+
+private:
+    /// The attributes of the style and of its text properties, with those that it inherits.
+    QHash<QString, QString> properties(const QString& family, QString style) const;
+
+    QHash<QString, QHash<QString, QString>> styles_;
+    QHash<QString, OdtNumbering> lists_;
+    OdtNumbering outline_;
+};
+
+} // namespace parlor::app

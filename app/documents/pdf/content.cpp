@@ -1,0 +1,392 @@
+#include "app/documents/pdf/content.h"
+
+#include "app/documents/refusal.h"
+
+#include <cmath>
+#include <numbers>
+
+namespace parlor::app::pdf {
+namespace {
+
+constexpr std::size_t mostGlyphs = 1'000'000;
+constexpr std::size_t mostShapes = 5000;
+constexpr std::size_t mostSavedStates = 1000;
+constexpr std::size_t mostFormDepth = 30;
+/// In points: no rule is thicker, and no picture or drawing that says something is smaller.
+constexpr double thickestRule = 2.5;
+constexpr double smallestDrawing = 20;
+
+double length(const QPointF& vector) {
+    return std::hypot(vector.x(), vector.y());
+}
+
+QRectF around(const QRectF& box, const QPointF& point) {
+    return {QPointF(std::min(box.left(), point.x()), std::min(box.top(), point.y())),
+            QPointF(std::max(box.right(), point.x()), std::max(box.bottom(), point.y()))};
+}
+
+bool fillsPath(const std::string& word) {
+    return word == "f" || word == "f*" || word == "F" || word == "B" || word == "B*" || word == "b" || word == "b*";
+}
+
+class Painter {
+public:
+    Painter(Shared& shared, Canvas& canvas, const Matrix& matrix) : shared_(shared), canvas_(canvas) {
+        state_.matrix = matrix;
+    }
+
+    void draw(const std::string& program, const Object& resources) {
+        const Object outer = std::exchange(resources_, resources ? resources : resources_);
+        shared_.file.run(program, [&](const std::string& word, const Operands& operands) {
+            numbers_.clear();
+            for (const Operand& operand : operands)
+                if (operand.kind == Operand::Kind::Number)
+                    numbers_.push_back(operand.number);
+            if (!onPath(word) && !onText(word, operands))
+                onOther(word, operands);
+        });
+        resources_ = outer;
+    }
+
+    void drawForm(const Object& form) {
+        if (forms_.size() == mostFormDepth || std::ranges::count(forms_, form.id()) > 0)
+            return;
+        const auto [program, isNew] = programs_.try_emplace(form.id());
+        if (isNew)
+            program->second = shared_.file.data(form);
+        const State outer = state_;
+        std::vector<State> saved = std::exchange(saved_, {});
+        forms_.push_back(form.id());
+        state_.matrix = Matrix::of(form["Matrix"].numbers()).then(state_.matrix);
+        draw(program->second, form["Resources"]);
+        forms_.pop_back();
+        saved_ = std::move(saved);
+        state_ = outer;
+    }
+
+private:
+    struct State {
+        Matrix matrix;
+        std::shared_ptr<Font> font;
+        double size = 0;
+        double letterSpacing = 0;
+        double wordSpacing = 0;
+        double stretch = 1;
+        double leading = 0;
+        double rise = 0;
+        bool isInvisible = false;
+        bool fillsWhite = false;
+    };
+
+    /// Marked content.
+    struct Span {
+        std::size_t firstGlyph = 0;
+        std::optional<QString> actualText;
+        bool isHidden = false;
+    };
+
+    double number(std::size_t index) const { return index < numbers_.size() ? numbers_[index] : 0; }
+    bool isHidden() const { return !spans_.empty() && spans_.back().isHidden; }
+    bool isOff(const Object& layer) const {
+        const std::vector<Object> members = layer["OCGs"].items();
+        const auto isOffItself = [&](const Object& each) { return shared_.hiddenLayers.contains(each.id()); };
+        return isOffItself(layer) || isOffItself(layer["OCGs"]) ||
+               (!members.empty() && std::ranges::all_of(members, isOffItself));
+    }
+
+    bool onText(const std::string& word, const Operands& operands) {
+        if (word == "Tj" || word == "'" || word == "\"") {
+            if (word == "\"")
+                std::tie(state_.wordSpacing, state_.letterSpacing) = std::pair(number(0), number(1));
+            if (word != "Tj")
+                startLine(0, -state_.leading);
+            show(operands.empty() ? std::string() : operands.back().bytes);
+        } else if (word == "TJ" && !operands.empty()) {
+            for (const Operand& item : operands.back().items)
+                if (item.kind == Operand::Kind::Number)
+                    advance(-item.number / 1000 * state_.size);
+                else
+                    show(item.bytes);
+        } else if (word == "Td" || word == "TD") {
+            state_.leading = word == "TD" ? -number(1) : state_.leading;
+            startLine(number(0), number(1));
+        } else if (word == "T*") {
+            startLine(0, -state_.leading);
+        } else if (word == "Tm" || word == "BT") {
+            text_ = line_ = word == "Tm" ? Matrix::of(numbers_) : Matrix();
+        } else if (word == "Tf" && !operands.empty()) {
+            setFont(resources_["Font"][operands[0].bytes], number(0));
+        } else if (word == "Tc" || word == "Tw" || word == "TL" || word == "Ts") {
+            (word == "Tc"   ? state_.letterSpacing
+             : word == "Tw" ? state_.wordSpacing
+             : word == "TL" ? state_.leading
+                            : state_.rise) = number(0);
+        } else if (word == "Tz") {
+            state_.stretch = number(0) / 100;
+        } else if (word == "Tr") {
+            state_.isInvisible = number(0) == 3;
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    void setFont(const Object& dictionary, double size) {
+        std::shared_ptr<Font>& font = shared_.fonts[dictionary.id()];
+        if (!font || dictionary.id() == 0)
+            font = std::make_shared<Font>(shared_.file, dictionary, shared_.collections);
+        state_.font = font;
+        state_.size = size;
+    }
+
+    void startLine(double x, double y) { text_ = line_ = Matrix{1, 0, 0, 1, x, y}.then(line_); }
+
+    void advance(double distance) {
+        const bool isVertical = state_.font && state_.font->isVertical();
+        text_ = Matrix{1, 0, 0, 1, isVertical ? 0 : distance * state_.stretch, isVertical ? distance : 0}.then(text_);
+    }
+
+    void show(std::string_view bytes) {
+        if (!state_.font)
+            return;
+        Font& font = *state_.font;
+        canvas_.hasLargeSigns |= font.isForLargeSigns();
+        while (!bytes.empty()) {
+            const std::string_view code = bytes.substr(0, font.codeLength(bytes));
+            bytes.remove_prefix(code.size());
+            const Font::Character& character = font.character(codeOf(code));
+            const double width = font.isVertical() ? -1 : character.width;
+            addGlyph(character.text, font, width);
+            advance(width * state_.size + state_.letterSpacing + (code == " " ? state_.wordSpacing : 0));
+        }
+    }
+
+    void addGlyph(const QString& text, const Font& font, double width) {
+        const Matrix matrix =
+            Matrix{state_.size * state_.stretch, 0, 0, state_.size, 0, state_.rise}.then(text_).then(state_.matrix);
+        const QPointF origin = matrix.map(0, 0);
+        const QPointF along = (font.isVertical() ? matrix.map(0, -1) : matrix.map(1, 0)) - origin;
+        const double size = font.height() * std::abs(matrix.a * matrix.d - matrix.b * matrix.c) / length(along);
+        if (!(size > 0 && size < 1e6))
+            return;
+        const QPointF unit = along / length(along);
+        const QPointF middle = origin + along * std::abs(width) / 2 + QPointF(-unit.y(), unit.x()) * size * 0.3;
+        if (isHidden() || !canvas_.page.box.contains(middle)) {
+            canvas_.hasHiddenText |= text != u" ";
+            return;
+        }
+        layout::Glyphs& glyphs = canvas_.page.glyphs;
+        if (glyphs.size() == mostGlyphs)
+            throw Refusal(
+                Refusal::tr("A page has more than %L1 characters. Attach a copy without it.").arg(mostGlyphs));
+        // The lines of a scan lean a little, each in its own way.
+        const double degrees = std::atan2(unit.y(), unit.x()) * 180 / std::numbers::pi;
+        const int angle = (static_cast<int>(std::lround(degrees / 15)) * 15 + 360) % 360;
+        const double cosine = std::cos(angle * std::numbers::pi / 180);
+        const double sine = std::sin(angle * std::numbers::pi / 180);
+        const double left = origin.x() * cosine + origin.y() * sine;
+        glyphs.push_back({text, left, left + std::abs(width) * length(along), origin.y() * cosine - origin.x() * sine,
+                          size, angle, middle, state_.isInvisible});
+    }
+
+    bool onPath(const std::string& word) {
+        if (word == "m" || word == "l" || word == "c" || word == "v" || word == "y") {
+            const std::size_t last = std::max<std::size_t>(numbers_.size(), 2) - 2;
+            addPoint(state_.matrix.map(number(last), number(last + 1)), word[0]);
+        } else if (word == "re") {
+            addPoint(state_.matrix.map(number(0), number(1)), 'm');
+            addPoint(state_.matrix.map(number(0) + number(2), number(1) + number(3)), 'r');
+        } else if (word == "n" || word == "S" || word == "s" || fillsPath(word)) {
+            if (word != "n" && !isHidden())
+                paint(fillsPath(word));
+            path_.clear();
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    /// A part of a path.
+    struct Figure {
+        QRectF box;
+        bool isCurved = false;
+        bool isSlanted = false;
+    };
+
+    void addPoint(const QPointF& point, char kind) {
+        if ((kind == 'm' || path_.empty()) && path_.size() < mostShapes)
+            path_.push_back({QRectF(point, point)});
+        Figure& figure = path_.back();
+        figure.box = around(figure.box, point);
+        const QPointF step = point - std::exchange(point_, point);
+        figure.isSlanted |= kind == 'l' && std::min(std::abs(step.x()), std::abs(step.y())) > thickestRule;
+        figure.isCurved |= kind == 'c' || kind == 'v' || kind == 'y';
+    }
+
+    void paint(bool fills) {
+        for (const auto& [box, isCurved, isSlanted] : path_) {
+            const bool isLarge = std::max(box.width(), box.height()) >= smallestDrawing &&
+                                 std::min(box.width(), box.height()) > 2 * thickestRule;
+            if (box.height() <= thickestRule && box.width() > std::max(box.height(), 1.0))
+                addRule(box);
+            else if (isLarge && isSlanted)
+                canvas_.hasSlantedLines = true;
+            else if (isLarge && (isCurved || (fills && !state_.fillsWhite)) && canvas_.shapes.size() < mostShapes)
+                canvas_.shapes.push_back(box);
+        }
+    }
+
+    void addRule(const QRectF& box) {
+        if (canvas_.page.rules.size() < mostShapes)
+            canvas_.page.rules.push_back({box.left(), box.right(), box.center().y()});
+    }
+
+    void onOther(const std::string& word, const Operands& operands) {
+        if (word == "q" && saved_.size() < mostSavedStates) {
+            saved_.push_back(state_);
+        } else if (word == "Q" && !saved_.empty()) {
+            state_ = saved_.back();
+            saved_.pop_back();
+        } else if (word == "cm") {
+            state_.matrix = Matrix::of(numbers_).then(state_.matrix);
+        } else if (word == "g" || word == "rg" || word == "k" || word == "sc" || word == "scn") {
+            const double white = numbers_.size() == 4 ? 0 : 1;
+            state_.fillsWhite = !numbers_.empty() && std::ranges::count(numbers_, white) == std::ssize(numbers_);
+        } else if (word == "gs" && !operands.empty()) {
+            if (const std::vector<Object> font = resources_["ExtGState"][operands[0].bytes]["Font"].items();
+                font.size() == 2)
+                setFont(font[0], font[1].number());
+        } else if (word == "BI") {
+            addPicture();
+        } else if (word == "Do" && !operands.empty()) {
+            drawObject(resources_["XObject"][operands[0].bytes]);
+        } else if ((word == "BMC" || word == "BDC") && !operands.empty() && spans_.size() < mostSavedStates) {
+            beginSpan(operands.front().bytes, operands.back());
+        } else if (word == "EMC" && !spans_.empty()) {
+            endSpan();
+        }
+    }
+
+    void drawObject(const Object& object) {
+        const std::size_t depth = spans_.size();
+        spans_.push_back({0, std::nullopt, isHidden() || isOff(object["OC"])});
+        if (object["Subtype"].name() == "Image")
+            addPicture();
+        else
+            drawForm(object);
+        spans_.resize(depth);
+    }
+
+    // Some writers draw rules as pictures.
+    void addPicture() {
+        const QRectF box = state_.matrix.bounds({0, 0, 1, 1, 0, 1, 1, 0});
+        if (isHidden())
+            return;
+        if (box.height() <= thickestRule)
+            addRule(box);
+        else if (box.width() > thickestRule)
+            ++canvas_.pictures;
+    }
+
+    void beginSpan(const std::string& tag, const Operand& properties) {
+        const Object named =
+            properties.kind == Operand::Kind::Name ? resources_["Properties"][properties.bytes] : Object();
+        Span span{canvas_.page.glyphs.size(), std::nullopt, isHidden() || (tag == "OC" && isOff(named))};
+        if (const Operand* text = properties.find("ActualText"))
+            span.actualText = text->text();
+        else if (named["ActualText"])
+            span.actualText = named["ActualText"].text();
+        spans_.push_back(span);
+    }
+
+    // The glyphs of a line give way to the text that they stand for.
+    void endSpan() {
+        const Span span = spans_.back();
+        spans_.pop_back();
+        layout::Glyphs& glyphs = canvas_.page.glyphs;
+        if (!span.actualText || span.firstGlyph >= glyphs.size())
+            return;
+        layout::Glyph& first = glyphs[span.firstGlyph];
+        first.text = *span.actualText == QChar(QChar::SoftHyphen)
+                         ? "-"
+                         : span.actualText->normalized(QString::NormalizationForm_C);
+        for (std::size_t i = span.firstGlyph + 1; i < glyphs.size(); ++i) {
+            if (std::abs(glyphs[i].y - first.y) < first.size) {
+                first.left = std::min(first.left, glyphs[i].left);
+                first.right = std::max(first.right, glyphs[i].right);
+            }
+        }
+        glyphs.resize(span.firstGlyph + 1);
+    }
+
+    Shared& shared_;
+    Canvas& canvas_;
+    Object resources_;
+    std::vector<double> numbers_; ///< Among the present operands.
+    State state_;
+    std::vector<State> saved_;
+    Matrix text_;
+    Matrix line_;
+    std::vector<Span> spans_;
+    std::vector<Figure> path_;
+    QPointF point_;
+    std::vector<int> forms_; ///< Those being drawn.
+    std::map<int, std::string> programs_;
+};
+
+} // namespace
+
+Matrix Matrix::of(const std::vector<double>& numbers) {
+    return numbers.size() == 6 ? Matrix{numbers[0], numbers[1], numbers[2], numbers[3], numbers[4], numbers[5]}
+                               : Matrix();
+}
+
+Matrix Matrix::then(const Matrix& next) const {
+    const QPointF origin = next.map(e, f);
+    return {a * next.a + b * next.c,
+            a * next.b + b * next.d,
+            c * next.a + d * next.c,
+            c * next.b + d * next.d,
+            origin.x(),
+            origin.y()};
+}
+
+QRectF Matrix::bounds(const std::vector<double>& points) const {
+    QRectF box;
+    for (std::size_t i = 0; i + 1 < points.size(); i += 2) {
+        const QPointF point = map(points[i], points[i + 1]);
+        box = i == 0 ? QRectF(point, point) : around(box, point);
+    }
+    return box;
+}
+
+Shared::Shared(File& owner) : file(owner) {
+    const Object layers = file.catalogue()["OCProperties"];
+    for (const Object& layer : (layers["D"]["BaseState"].name() == "OFF" ? layers["OCGs"] : layers["D"]["OFF"]).items())
+        hiddenLayers.insert(layer.id());
+    for (const Object& layer : layers["D"]["ON"].items())
+        hiddenLayers.erase(layer.id());
+    hiddenLayers.erase(0);
+}
+
+void drawPage(Shared& shared, const Object& page, Canvas& canvas) {
+    const Object contents = page["Contents"];
+    std::string program = contents.isStream() ? shared.file.data(contents) : std::string();
+    for (const Object& stream : contents.items())
+        if (std::ssize(program += shared.file.data(stream) + '\n') > mostPartBytes)
+            refuseAsTooLarge(mostPartBytes);
+    Painter(shared, canvas, canvas.upright).draw(program, page.inherited("Resources"));
+}
+
+void drawAppearance(Shared& shared, const Object& appearance, const Object& rectangle, Canvas& canvas) {
+    const QRectF from = Matrix::of(appearance["Matrix"].numbers()).bounds(appearance["BBox"].numbers());
+    const QRectF to = Matrix().bounds(rectangle.numbers());
+    if (!appearance.isStream() || from.isEmpty())
+        return;
+    const double across = to.width() / from.width();
+    const double up = to.height() / from.height();
+    const Matrix fit{across, 0, 0, up, to.left() - across * from.left(), to.top() - up * from.top()};
+    Painter(shared, canvas, fit.then(canvas.upright)).drawForm(appearance);
+}
+
+} // namespace parlor::app::pdf

@@ -1,0 +1,104 @@
+#include "app/documents/pdf/pdf.h"
+
+#include "app/documents/omissions.h"
+#include "app/documents/pdf/annotations.h"
+#include "app/documents/refusal.h"
+
+namespace parlor::app {
+namespace {
+
+using namespace pdf;
+
+Canvas canvasFor(const Object& page) {
+    const Matrix quarterTurn{0, -1, 1, 0, 0, 0};
+    Matrix upright;
+    for (int turns = page.inherited("Rotate").integer() / 90 & 3; turns > 0; --turns)
+        upright = upright.then(quarterTurn);
+    QRectF box = upright.bounds(page.inherited(page.inherited("CropBox") ? "CropBox" : "MediaBox").numbers());
+    if (box.isEmpty())
+        box = QRectF(-1e5, -1e5, 2e5, 2e5);
+    return {{box}, upright};
+}
+
+/// Invisible text is what a scan says, if there is a scan.
+void dropInvisibleText(Canvas& canvas) {
+    if (canvas.pictures == 0)
+        canvas.hasHiddenText |= std::erase_if(canvas.page.glyphs, std::mem_fn(&layout::Glyph::isInvisible)) > 0;
+}
+
+bool hasDrawing(const Canvas& canvas) {
+    return canvas.hasSlantedLines || std::ranges::any_of(canvas.shapes, [&](const QRectF& shape) {
+               return std::ranges::none_of(canvas.page.glyphs,
+                                           [&](const layout::Glyph& glyph) { return shape.contains(glyph.middle); }) &&
+                      std::ranges::none_of(canvas.page.fields,
+                                           [&](const layout::Field& field) { return shape.intersects(field.box); });
+           });
+}
+
+/// Large operators, and the pieces that tall brackets are made of.
+bool hasLargeSigns(const QString& text) {
+    return std::ranges::any_of(
+        text, [](QChar each) { return (each >= u'⎛' && each <= u'⎳') || QStringView(u"∑∏∫∬∮").contains(each); });
+}
+
+QString readPage(Shared& shared, const Object& page, int number, Omissions& omissions) {
+    Canvas canvas = canvasFor(page);
+    drawPage(shared, page, canvas);
+    dropInvisibleText(canvas);
+    addAnnotations(shared, page, canvas, omissions, number);
+    const bool isDrawnOn = hasDrawing(canvas);
+    QString text = layout::textOf(std::move(canvas.page));
+    omissions.add(Omission::Damage, shared.file.takeDamage() ? 1 : 0, number);
+    // A page without text is named as such, and so is one in fonts that do not say which characters their shapes are.
+    const qsizetype unreadable = text.count(QChar::ReplacementCharacter);
+    if (text.isEmpty() || unreadable * 3 > text.size())
+        return {};
+    omissions.add(Omission::Picture, canvas.pictures, number);
+    omissions.add(Omission::Drawing, isDrawnOn ? 1 : 0, number);
+    omissions.add(Omission::FormulaLayout, canvas.hasLargeSigns || hasLargeSigns(text) ? 1 : 0, number);
+    omissions.add(Omission::Character, static_cast<int>(unreadable), number);
+    omissions.add(Omission::HiddenText, canvas.hasHiddenText ? 1 : 0, number);
+    return text;
+}
+
+void countWholeFile(const Object& catalogue, Omissions& omissions) {
+    const Object files = catalogue["Names"]["EmbeddedFiles"];
+    std::size_t names = files["Names"].items().size();
+    for (const Object& part : files["Kids"].items())
+        names += std::max<std::size_t>(part["Names"].items().size(), 2);
+    omissions.add(Omission::Object, static_cast<int>(names / 2));
+    // Otherwise it is only a second copy of the fields.
+    if (catalogue["AcroForm"]["XFA"] && catalogue["AcroForm"]["Fields"].items().empty())
+        omissions.add(Omission::Form);
+}
+
+} // namespace
+
+QStringList readPdf(const QByteArray& bytes, Omissions& omissions, const std::stop_token& stop) try {
+    File file(bytes, stop);
+    Shared shared(file);
+    std::map<int, QStringList> described = descriptions(file.catalogue());
+    countWholeFile(file.catalogue(), omissions);
+
+    QStringList pages;
+    qsizetype length = 0;
+    for (const Object& page : file.pages()) {
+        QString text = readPage(shared, page, static_cast<int>(pages.size()) + 1, omissions);
+        if (!text.isEmpty())
+            addLine(text, described[page.id()].join(u'\n'));
+        checkLength(length += text.size());
+        pages << text;
+    }
+    if (length == 0)
+        throw Refusal((Refusal::tr("It has no text that can be read, so it is probably a scan. Put it through text "
+                                   "recognition (OCR), and attach the result.") +
+                       u' ' + omissions.description())
+                          .trimmed());
+    return pages;
+} catch (const Error&) {
+    throw;
+} catch (const std::runtime_error&) {
+    refuseAsDamaged();
+}
+
+} // namespace parlor::app

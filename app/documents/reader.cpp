@@ -1,0 +1,142 @@
+#include "app/documents/reader.h"
+
+#include "app/documents/docx/docx.h"
+#include "app/documents/odt/odt.h"
+#include "app/documents/office/office_file.h"
+#include "app/documents/pdf/pdf.h"
+#include "app/documents/refusal.h"
+#include "app/documents/text/encodings.h"
+
+#include <QFile>
+#include <QFileInfo>
+#include <QMimeDatabase>
+#include <QRegularExpression>
+
+namespace parlor::app {
+namespace {
+
+constexpr qsizetype mostFileBytes = 1'000'000'000;
+
+/// For a file that is not text.
+QString reasonAgainst(const QByteArray& start) {
+    if (start.startsWith("\xD0\xCF\x11\xE0"))
+        return Refusal::tr("It is an old Office file, or one with a password. Save it as DOCX or PDF without a "
+                           "password, and attach that.");
+    const QMimeType type = QMimeDatabase().mimeTypeForData(start);
+    if (type.name().startsWith("image/"))
+        return pictureRefusal();
+    if (type.name().startsWith("audio/") || type.name().startsWith("video/"))
+        return Refusal::tr("It is sound or video, and Parlor's models read only text. Attach a transcript.");
+    return Refusal::tr("It is a binary file. If it is text, save it as UTF-8 in an editor, and attach it again.");
+}
+
+/// Until the source ends, or there are more than `most`.
+void readOn(QIODevice& source, QByteArray& bytes, qsizetype most, const std::stop_token& stop) {
+    bytes.reserve(std::min<qint64>(source.size(), most));
+    QByteArray piece(1 << 16, Qt::Uninitialized);
+    while (bytes.size() <= most) {
+        if (stop.stop_requested())
+            throw Cancelled();
+        const qint64 count = source.read(piece.data(), piece.size());
+        if (count < 0)
+            throw Refusal(Refusal::tr("It could not be read: %1.").arg(source.errorString()));
+        if (count == 0)
+            return;
+        bytes.append(piece.constData(), count);
+    }
+}
+
+/// Keeps the first line's indentation.
+QString withoutBlankEnds(QStringView text) {
+    const QStringView words = text.trimmed();
+    const qsizetype start = words.data() - text.data();
+    return words.isEmpty()
+               ? QString()
+               : text.first(start + words.size()).sliced(text.first(start).lastIndexOf(u'\n') + 1).toString();
+}
+
+void readText(const QByteArray& bytes, Attachment& attachment) {
+    std::optional<DecodedText> decoded = bytes.isEmpty() ? DecodedText() : decodeText(bytes);
+    if (!decoded)
+        throw Refusal(reasonAgainst(bytes.left(1024)));
+    checkLength(decoded->text.size());
+    attachment.text = withoutBlankEnds(decoded->text.replace("\r\n", "\n").replace(u'\r', u'\n'));
+    attachment.encoding = decoded->encoding;
+    attachment.omissions.add(Omission::Character, decoded->unreadable);
+    if (attachment.text.isEmpty())
+        throw EmptyFile();
+    if (const QString suffix = QFileInfo(attachment.name).suffix().toUpper();
+        suffix == "PDF" || suffix == "DOCX" || suffix == "ODT")
+        throw Refusal(Refusal::tr("It is named as %1, but holds something else, such as a web page. Download or save "
+                                  "it again.")
+                          .arg(suffix));
+}
+
+void readOffice(const QByteArray& bytes, Attachment& attachment, const std::stop_token& stop) {
+    const OfficeFile file(bytes, stop);
+    if (file.bytes("mimetype").startsWith("application/vnd.oasis.opendocument.text"))
+        attachment.text = readOdt(file, attachment.omissions);
+    else if (const QString part = docxMainPart(file); !part.isEmpty())
+        attachment.text = readDocx(file, part, attachment.omissions);
+    else
+        throw Refusal(Refusal::tr("It is an archive, a spreadsheet or a presentation. Unpack it, or export it as PDF "
+                                  "or CSV, and attach that."));
+    attachment.text = withoutBlankEnds(attachment.text);
+    attachment.omissions.add(Omission::Character, static_cast<int>(attachment.text.count(QChar::ReplacementCharacter)));
+
+    static const QRegularExpression placeholder(R"(\[(Picture|Embedded object)\]|\s)");
+    if (QString(attachment.text).remove(placeholder).isEmpty())
+        throw Refusal((Refusal::tr("It has no text. If it holds scans, put them through text recognition (OCR).") +
+                       u' ' + attachment.leftOut())
+                          .trimmed());
+}
+
+} // namespace
+
+Attachment readAttachment(const QString& path, const std::stop_token& stop) {
+    const QFileInfo info(path);
+    if (info.isDir())
+        throw Refusal(Refusal::tr("It is a folder. Attach the files in it."));
+    if (!info.isFile())
+        throw Refusal(Refusal::tr("There is no such file."));
+    QFile file(path);
+    if (!file.open(QIODevice::ReadOnly))
+        throw Refusal(Refusal::tr("It could not be opened: %1.").arg(file.errorString()));
+    return readAttachment(info.fileName(), file, stop);
+}
+
+Attachment readAttachment(const QString& name, QIODevice& source, const std::stop_token& stop) {
+    QByteArray bytes = source.read(1024);
+    if (bytes.startsWith("{\\rtf"))
+        throw Refusal(Refusal::tr("It is in Rich Text Format. Save it as DOCX, ODT or PDF, and attach that."));
+    const bool isPdf =
+        bytes.startsWith("%PDF-") || (name.endsWith(u".pdf", Qt::CaseInsensitive) && bytes.contains("%PDF-"));
+    Attachment attachment{name, {}};
+    if (!isPdf && !bytes.startsWith("PK\3\4")) {
+        // No encoding takes more than four bytes a character, so a file that is cut here is refused as too long.
+        constexpr qsizetype mostTextBytes = 4 * (mostCharacters + 2);
+        readOn(source, bytes, mostTextBytes, stop);
+        readText(bytes, attachment);
+        return attachment;
+    }
+
+    if (source.size() <= mostFileBytes)
+        readOn(source, bytes, mostFileBytes, stop);
+    if (std::max<qint64>(source.size(), bytes.size()) > mostFileBytes)
+        throw Refusal(Refusal::tr("It is larger than %L1 MB. Attach a part of it.").arg(mostFileBytes / 1'000'000));
+    if (isPdf) {
+        const QStringList pages = readPdf(bytes, attachment.omissions, stop);
+        attachment.text = pages.join(Attachment::pageBreak);
+        attachment.pageCount = static_cast<int>(pages.size());
+    } else {
+        readOffice(bytes, attachment, stop);
+    }
+    return attachment;
+}
+
+QString pictureRefusal() {
+    return Refusal::tr("It is a picture, and Parlor's models read only text. Describe it, or put it through text "
+                       "recognition (OCR) and attach the text.");
+}
+
+} // namespace parlor::app

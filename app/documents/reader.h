@@ -1,0 +1,20 @@
+#pragma once
+
+#include "app/documents/attachment.h"
+
+#include <stop_token>
+
+class QIODevice;
+
+namespace parlor::app {
+
+/// The text of a file, by what it holds rather than by its name. Throws an Error that says why not and what to do, or
+/// Cancelled. For any thread.
+Attachment readAttachment(const QString& path, const std::stop_token& stop = {});
+/// Likewise for what is open already, which may be a pipe.
+Attachment readAttachment(const QString& name, QIODevice& source, const std::stop_token& stop = {});
+
+/// Why a picture is refused.
+QString pictureRefusal();
+
+} // namespace parlor::app
