@@ -127,7 +127,8 @@ void chat(const Arguments& arguments) {
     if (!arguments.message)
         return converse(conversation, attached);
     conversation.send(withAttachments(attached, *arguments.message));
-    conversation.answer();
+    if (conversation.answer() == StopReason::Stopped)
+        throw Cancelled();
 }
 
 } // namespace parlor::cli

@@ -116,6 +116,10 @@ private slots:
                 {at(100, 700, "2") + at(108, 704, "1", 7) + "108 702.3 4.2 .4 re f " + at(108, 696, "2", 7) +
                  at(120, 700, "cups")},
                 R"(2 \frac{1}{2} cups)");
+        addCase("a root",
+                {.content = inOwnFont("(\\326)") + "106 709 18 .4 re f " + at(106, 700, "x+1+2"),
+                 .font = "/BaseFont/Symbol"},
+                "√(x+1)+2");
         addCase("an underline", {at(100, 700, "Menu") + "100 698 24 .5 re f " + at(103, 688, "Tea")}, "Menu\nTea");
         addCase("struck out", {at(100, 700, "Pay 9 now") + "124 703 m 130 703 l S"}, "Pay ~~9~~ now");
     }
@@ -202,15 +206,21 @@ private slots:
     void linesComeInTheOrderOfReading_data() {
         addColumns();
         addCase("hyphens",
-                {at(100, 700, "A well-kept time-") + at(100, 688, "table is well-") +
+                {at(100, 700, "A half-kept time-") + at(100, 688, "table is half-") +
                  at(100, 676, "kept on pages 10-") + at(100, 664, "12")},
-                "A well-kept timetable is well-kept on pages 10-\n12");
+                "A half-kept timetable is half-kept on pages 10-\n12");
         addCase("columns drawn row by row",
                 {at(100, 700, "The boat sails at") + at(300, 700, "Dogs are let on") +
                  at(100, 688, "noon on each day") + at(300, 688, "if they are on") +
                  at(100, 676, "of the whole week.") + at(300, 676, "a very short lead.")},
                 "The boat sails at\nnoon on each day\nof the whole week.\nDogs are let on\nif they are on\na very "
                 "short lead.");
+        addCase("a ruled table",
+                {"98 660 m 98 712 l 124 674 m 124 712 l 190 660 m 190 712 l S 98 660 92 14 re 98 674 92 24 re 98 698 "
+                 "92 14 re S " +
+                 at(100, 702, "Item") + at(126, 702, "Notes") + at(100, 688, "Rope") + at(126, 688, "Thick and") +
+                 at(126, 677, "long") + at(100, 664, "All")},
+                "| Item | Notes |\n| Rope | Thick and long |\n| All | ← |");
         addCase("drawn from the bottom", {at(100, 600, "Last") + at(100, 700, "First")}, "First\nLast");
         addCase("printed twice", {at(100, 700, "Shadow") + at(101, 699, "Shadow")}, "Shadow");
     }

@@ -38,14 +38,14 @@ private slots:
         const auto add = [](const char* row, const QByteArray& bytes, const QString& text, const QString& encoding) {
             QTest::newRow(row) << bytes << text << encoding;
         };
-        const auto wide = [](QStringEncoder::Encoding encoding, const QString& text) -> QByteArray {
+        const auto wide = [](QStringEncoder::Encoding encoding, QStringView text) -> QByteArray {
             return QStringEncoder(encoding)(text);
         };
         add("Excel", sample("excel-1252.csv"), "Name;Price\nCafé;3,50 €\nMüller;4,00 €", "Windows-1252");
         add("Notepad", sample("notepad-utf16.txt"), "Lecture notes: café, naïve.\nExam on Friday.", "UTF-16LE");
-        add("big-endian", wide(QStringEncoder::Utf16BE, "\uFEFF東京 🎄\r\n"), "東京 🎄", "UTF-16BE");
-        add("no byte-order mark", wide(QStringEncoder::Utf16LE, "Tea at noon"), "Tea at noon", "UTF-16LE");
-        add("UTF-32", wide(QStringEncoder::Utf32LE, "\uFEFFTea é"), "Tea é", "UTF-32LE");
+        add("big-endian", wide(QStringEncoder::Utf16BE, u"\uFEFF東京 🎄\r\n"), "東京 🎄", "UTF-16BE");
+        add("no byte-order mark", wide(QStringEncoder::Utf16LE, u"Tea at noon"), "Tea at noon", "UTF-16LE");
+        add("UTF-32", wide(QStringEncoder::Utf32LE, u"\uFEFFTea é"), "Tea é", "UTF-32LE");
         // The bytes are from Python's codecs.
         const QByteArray russian = QByteArray::fromHex("cfe0f0eeec20eef2f5eee4e8f220e220efeeebe4e5edfc");
         add("Cyrillic", russian, "Паром отходит в полдень", "Windows-1251");

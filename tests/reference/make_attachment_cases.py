@@ -57,8 +57,10 @@ def main() -> None:
     OUT.mkdir(parents=True, exist_ok=True)
     save(HERE / "attachment_sample.fodt", "report.docx", "docx")
     save(HERE / "attachment_sample.fodt", "report.odt", "odt")
-    for kind in ("docx", "odt", "pdf"):
-        save(HERE / "attachment_features.fodt", f"features.{kind}", kind)
+    save(HERE / "attachment_features.fodt", "features.docx", "docx")
+    save(HERE / "attachment_features.fodt", "features.pdf", "pdf")
+    # Saved straight from the flat file, the chart would lose its categories.
+    save(OUT / "features.docx", "features.odt", "odt")
     save_pdf(PAGES, "partly_scanned.pdf")
     save_pdf([PICTURE], "scanned.pdf")
     save_pdf(["Locked."], "locked.pdf", password="ferry")

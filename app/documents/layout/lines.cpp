@@ -1,5 +1,8 @@
 #include "app/documents/layout/lines.h"
 
+#include <QRegularExpression>
+#include <QSet>
+
 #include <unicode/ubidi.h>
 
 #include <cmath>
@@ -28,7 +31,11 @@ const Glyph& mainGlyph(std::span<const Glyph> glyphs) {
     double most = 0;
     for (const Glyph& glyph : glyphs) {
         double& weight = weights[{std::lround(2 * glyph.y), std::lround(2 * glyph.size)}];
-        weight += isSpace(glyph) || isMark(glyph) ? 0 : std::pow(glyph.size, 4);
+        // A bracket or an operator may be of any size.
+        weight +=
+            isSpace(glyph) || isMark(glyph)
+                ? 0
+                : std::pow(glyph.size, 4) / (glyph.text.size() > 1 || glyph.text[0].isLetterOrNumber() ? 1 : 1000);
         if (weight > most)
             std::tie(main, most) = std::pair(&glyph, weight);
     }
@@ -219,7 +226,7 @@ std::vector<Cell> cellsOf(const Line& line) {
         if (!words.empty()) {
             const Glyph& last = words.back();
             const double gap = (glyph.left - right) / std::max(glyph.size, last.size) - letterSpacing;
-            if (gap > (hasSpace ? 1.3 * cellGap : cellGap)) {
+            if (glyph.startsCell || gap > (hasSpace ? 1.3 * cellGap : cellGap)) {
                 finish();
             } else if (hasSpace || gap > (isIdeograph(glyph) && isIdeograph(last) ? 0.5 : wordGap)) {
                 Glyph space = last;
@@ -235,6 +242,31 @@ std::vector<Cell> cellsOf(const Line& line) {
     if (!words.empty())
         finish();
     return cells;
+}
+
+QString withWordsJoined(const QString& text) {
+    static const QRegularExpression compound(R"((?<!\p{L})(?=(\p{L}++-\p{L}++)))");
+    static const QRegularExpression broken(R"((?<!\p{L})(\p{L}++)[-‐]\n(\p{L}++))");
+    static const QRegularExpression wholeWord(R"((\b([Ss]elf|[Ww]ell)|-(of|to|the|and|by))$)");
+    if (!text.contains(u"-\n") && !text.contains(u"‐\n"))
+        return text;
+    QSet<QString> compounds;
+    for (const QRegularExpressionMatch& match : compound.globalMatch(text))
+        compounds << match.captured(1).toLower();
+    QString joined;
+    qsizetype done = 0;
+    for (const QRegularExpressionMatch& match : broken.globalMatch(text)) {
+        const QString start = match.captured(1);
+        const QString end = match.captured(2);
+        const bool keepsHyphen =
+            start.size() == 1 || start.back().isUpper() != end.front().isUpper() ||
+            compounds.contains((start + u'-' + end).toLower()) ||
+            text.mid(std::max<qsizetype>(match.capturedEnd(1) - 6, 0), std::min<qsizetype>(match.capturedEnd(1), 6))
+                .contains(wholeWord);
+        joined += text.mid(done, match.capturedStart() - done) + start + (keepsHyphen ? "-" : "") + end;
+        done = match.capturedEnd();
+    }
+    return joined + text.mid(done);
 }
 
 } // namespace parlor::app::layout

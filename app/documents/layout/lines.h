@@ -32,4 +32,7 @@ Lines linesOf(const Glyphs& glyphs);
 /// With spaces between words, raised and lowered text marked, and right-to-left text in the order of reading.
 std::vector<Cell> cellsOf(const Line& line);
 
+/// A word that is broken at the end of a line loses its hyphen, unless it looks like a compound.
+QString withWordsJoined(const QString& text);
+
 } // namespace parlor::app::layout

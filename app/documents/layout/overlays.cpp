@@ -57,13 +57,16 @@ Place placeOf(const Field& field, Lines& lines, const std::vector<std::vector<Ce
 
 void markStruckText(Lines& lines, const std::vector<Rule>& rules) {
     for (Line& line : lines) {
-        for (const Rule& rule : rulesBetween(rules, line.y + 0.15 * line.size, line.y + 0.45 * line.size)) {
+        for (const Rule& rule : rulesBetween(rules, line.y - 0.2 * line.size, line.y + 0.8 * line.size)) {
             // A longer one belongs to a drawing.
             if (line.angle != 0 || rule.left < line.left - line.size || rule.right > line.right + line.size)
                 continue;
-            for (Glyph& glyph : line.glyphs)
-                glyph.look.struck |=
-                    glyph.middle.x() > rule.left && glyph.middle.x() < rule.right && !glyph.text.startsWith(u"\\frac");
+            for (Glyph& glyph : line.glyphs) {
+                const double height = (rule.y - glyph.y) / glyph.size;
+                const double middle = (glyph.left + glyph.right) / 2;
+                glyph.look.struck |= height > 0.15 && height < 0.5 && middle > rule.left && middle < rule.right &&
+                                     !glyph.text.startsWith(u"\\frac");
+            }
         }
     }
 }

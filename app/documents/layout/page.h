@@ -21,6 +21,7 @@ struct Glyph {
     QPointF middle = {};      ///< On the page as it is.
     bool isInvisible = false; ///< As the text over a scan is.
     Look look = {};
+    bool startsCell = false;
 };
 using Glyphs = std::vector<Glyph>;
 
@@ -29,6 +30,13 @@ struct Rule {
     double left = 0;
     double right = 0;
     double y = 0;
+};
+
+/// A thin upright line.
+struct Divider {
+    double x = 0;
+    double low = 0;
+    double high = 0;
 };
 
 /// A form's answer.
@@ -49,6 +57,7 @@ struct Page {
     QRectF box;
     Glyphs glyphs = {}; ///< In the order of drawing.
     std::vector<Rule> rules = {};
+    std::vector<Divider> dividers = {};
     std::vector<Field> fields = {};
     std::vector<Note> notes = {};
 };

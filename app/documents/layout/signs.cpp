@@ -132,7 +132,7 @@ void bracketRoots(Glyphs& glyphs, const std::vector<Rule>& rules) {
             root.size = glyphs[i + 1].size;
             Glyph closing = root;
             closing.text = ")";
-            closing.left = closing.right = bar.right;
+            closing.left = closing.right = std::min(glyphs[end - 1].right, bar.right) - 0.01;
             glyphs.insert(glyphs.begin() + static_cast<std::ptrdiff_t>(end), closing);
             break;
         }

@@ -1,5 +1,6 @@
 #include "app/documents/pdf/content.h"
 
+#include "app/documents/pdf/path.h"
 #include "app/documents/refusal.h"
 
 #include <cmath>
@@ -9,24 +10,11 @@ namespace parlor::app::pdf {
 namespace {
 
 constexpr std::size_t mostGlyphs = 1'000'000;
-constexpr std::size_t mostShapes = 5000;
 constexpr std::size_t mostSavedStates = 1000;
 constexpr std::size_t mostFormDepth = 30;
-/// In points: no rule is thicker, and no picture or drawing that says something is smaller.
-constexpr double thickestRule = 2.5;
-constexpr double smallestDrawing = 20;
 
 double length(const QPointF& vector) {
     return std::hypot(vector.x(), vector.y());
-}
-
-QRectF around(const QRectF& box, const QPointF& point) {
-    return {QPointF(std::min(box.left(), point.x()), std::min(box.top(), point.y())),
-            QPointF(std::max(box.right(), point.x()), std::max(box.bottom(), point.y()))};
-}
-
-bool fillsPath(const std::string& word) {
-    return word == "f" || word == "f*" || word == "F" || word == "B" || word == "B*" || word == "b" || word == "b*";
 }
 
 class Painter {
@@ -36,13 +24,17 @@ public:
     }
 
     void draw(const std::string& program, const Object& resources) {
-        const Object outer = std::exchange(resources_, resources ? resources : resources_);
+        const Object outer = resources_;
+        if (resources)
+            resources_ = resources;
         shared_.file.run(program, [&](const std::string& word, const Operands& operands) {
             numbers_.clear();
             for (const Operand& operand : operands)
                 if (operand.kind == Operand::Kind::Number)
                     numbers_.push_back(operand.number);
-            if (!onPath(word) && !onText(word, operands))
+            if (endsPath(word))
+                path_.finish(isHidden() ? "n" : word, state_.fillsWhite, canvas_);
+            else if (!path_.extend(word, numbers_, state_.matrix) && !onText(word, operands))
                 onOther(word, operands);
         });
         resources_ = outer;
@@ -189,58 +181,6 @@ private:
                           size, angle, middle, state_.isInvisible});
     }
 
-    bool onPath(const std::string& word) {
-        if (word == "m" || word == "l" || word == "c" || word == "v" || word == "y") {
-            const std::size_t last = std::max<std::size_t>(numbers_.size(), 2) - 2;
-            addPoint(state_.matrix.map(number(last), number(last + 1)), word[0]);
-        } else if (word == "re") {
-            addPoint(state_.matrix.map(number(0), number(1)), 'm');
-            addPoint(state_.matrix.map(number(0) + number(2), number(1) + number(3)), 'r');
-        } else if (word == "n" || word == "S" || word == "s" || fillsPath(word)) {
-            if (word != "n" && !isHidden())
-                paint(fillsPath(word));
-            path_.clear();
-        } else {
-            return false;
-        }
-        return true;
-    }
-
-    /// A part of a path.
-    struct Figure {
-        QRectF box;
-        bool isCurved = false;
-        bool isSlanted = false;
-    };
-
-    void addPoint(const QPointF& point, char kind) {
-        if ((kind == 'm' || path_.empty()) && path_.size() < mostShapes)
-            path_.push_back({QRectF(point, point)});
-        Figure& figure = path_.back();
-        figure.box = around(figure.box, point);
-        const QPointF step = point - std::exchange(point_, point);
-        figure.isSlanted |= kind == 'l' && std::min(std::abs(step.x()), std::abs(step.y())) > thickestRule;
-        figure.isCurved |= kind == 'c' || kind == 'v' || kind == 'y';
-    }
-
-    void paint(bool fills) {
-        for (const auto& [box, isCurved, isSlanted] : path_) {
-            const bool isLarge = std::max(box.width(), box.height()) >= smallestDrawing &&
-                                 std::min(box.width(), box.height()) > 2 * thickestRule;
-            if (box.height() <= thickestRule && box.width() > std::max(box.height(), 1.0))
-                addRule(box);
-            else if (isLarge && isSlanted)
-                canvas_.hasSlantedLines = true;
-            else if (isLarge && (isCurved || (fills && !state_.fillsWhite)) && canvas_.shapes.size() < mostShapes)
-                canvas_.shapes.push_back(box);
-        }
-    }
-
-    void addRule(const QRectF& box) {
-        if (canvas_.page.rules.size() < mostShapes)
-            canvas_.page.rules.push_back({box.left(), box.right(), box.center().y()});
-    }
-
     void onOther(const std::string& word, const Operands& operands) {
         if (word == "q" && saved_.size() < mostSavedStates) {
             saved_.push_back(state_);
@@ -277,15 +217,9 @@ private:
         spans_.resize(depth);
     }
 
-    // Some writers draw rules as pictures.
     void addPicture() {
-        const QRectF box = state_.matrix.bounds({0, 0, 1, 1, 0, 1, 1, 0});
-        if (isHidden())
-            return;
-        if (box.height() <= thickestRule)
-            addRule(box);
-        else if (box.width() > thickestRule)
-            ++canvas_.pictures;
+        if (!isHidden())
+            paintPicture(state_.matrix, canvas_);
     }
 
     void beginSpan(const std::string& tag, const Operand& properties) {
@@ -328,37 +262,12 @@ private:
     Matrix text_;
     Matrix line_;
     std::vector<Span> spans_;
-    std::vector<Figure> path_;
-    QPointF point_;
+    Path path_;
     std::vector<int> forms_; ///< Those being drawn.
     std::map<int, std::string> programs_;
 };
 
 } // namespace
-
-Matrix Matrix::of(const std::vector<double>& numbers) {
-    return numbers.size() == 6 ? Matrix{numbers[0], numbers[1], numbers[2], numbers[3], numbers[4], numbers[5]}
-                               : Matrix();
-}
-
-Matrix Matrix::then(const Matrix& next) const {
-    const QPointF origin = next.map(e, f);
-    return {a * next.a + b * next.c,
-            a * next.b + b * next.d,
-            c * next.a + d * next.c,
-            c * next.b + d * next.d,
-            origin.x(),
-            origin.y()};
-}
-
-QRectF Matrix::bounds(const std::vector<double>& points) const {
-    QRectF box;
-    for (std::size_t i = 0; i + 1 < points.size(); i += 2) {
-        const QPointF point = map(points[i], points[i + 1]);
-        box = i == 0 ? QRectF(point, point) : around(box, point);
-    }
-    return box;
-}
 
 Shared::Shared(File& owner) : file(owner) {
     const Object layers = file.catalogue()["OCProperties"];

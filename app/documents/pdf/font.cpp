@@ -32,6 +32,14 @@ QString plain(const QString& given, SymbolFont symbols) {
     return given.isNull() || !text.isValidUtf16() ? QString(QChar::ReplacementCharacter) : text;
 }
 
+/// What TeX's usual encodings have at a code.
+QString textInTex(unsigned code) {
+    static const QHash<unsigned, QString> others{{16, "“"},   {17, "”"},  {21, "–"},  {22, "—"},
+                                                 {27, "ff"},  {28, "fi"}, {29, "fl"}, {30, "ffi"},
+                                                 {31, "ffl"}, {136, "•"}, {255, "ß"}};
+    return others.value(code, code < 127 || (code >= 192 && code < 255) ? QString(QChar(code)) : QString());
+}
+
 } // namespace
 
 Font::Font(File& file, const Object& dictionary, Collections& collections)
@@ -136,7 +144,7 @@ QString Font::simpleText(unsigned code) {
         if (!text.isNull() || (symbols_ == SymbolFont::None && !isType3_))
             return text;
         if (isType3_)
-            return name->second == 'a' + std::to_string(code) && code < 127 ? QString(QChar(code)) : QString();
+            return name->second == 'a' + std::to_string(code) ? textInTex(code) : QString();
     }
     if (symbols_ != SymbolFont::None)
         return symbolAt(symbols_, static_cast<int>(code));

@@ -106,7 +106,8 @@ QHash<QString, QString> readGlyphList() {
         "\u0338negationslash ≪lessmuch ≫greatermuch ≃similarequal ⌊floorleft ⌋floorright ⌈ceilingleft "
         "⌉ceilingright ∮contintegral ∐coproduct \u20D7vector ∋owner ⊙circledot ⊖circleminus ⋆star "
         "⊢turnstileleft ⊣turnstileright ⊤latticetop ℜRfractur ℑIfractur □square ■squaresolid ✓check "
-        "ℏplanckover2pi1 ˆhat ⩽lessorequalslant ⩾greaterorequalslant ⎪vextendsingle ‖vextenddouble ΔDelta ΩOmega";
+        "ℏplanckover2pi1 ˆhat ⩽lessorequalslant ⩾greaterorequalslant ⎪vextendsingle ‖vextenddouble ΔDelta ΩOmega "
+        "\u20DDcirclecopyrt";
     for (const QString& entry : tex.split(u' '))
         texts[entry.mid(1)] = entry[0];
     return texts;

@@ -35,10 +35,16 @@ bool hasDrawing(const Canvas& canvas) {
            });
 }
 
-/// Large operators, and the pieces that tall brackets are made of.
-bool hasLargeSigns(const QString& text) {
-    return std::ranges::any_of(
-        text, [](QChar each) { return (each >= u'⎛' && each <= u'⎳') || QStringView(u"∑∏∫∬∮").contains(each); });
+/// Large operators, tall brackets, and the pieces that those are made of.
+bool hasLargeSigns(const layout::Glyphs& glyphs) {
+    for (std::size_t i = 0; i < glyphs.size(); ++i) {
+        const QChar sign = glyphs[i].text.size() == 1 ? glyphs[i].text[0] : QChar();
+        const bool isTall = i + 1 < glyphs.size() && glyphs[i].size > 1.7 * glyphs[i + 1].size;
+        if ((sign >= u'⎛' && sign <= u'⎳') || QStringView(u"∑∏∫∬∮").contains(sign) ||
+            (isTall && QStringView(u"([{").contains(sign)))
+            return true;
+    }
+    return false;
 }
 
 QString readPage(Shared& shared, const Object& page, int number, Omissions& omissions) {
@@ -47,6 +53,7 @@ QString readPage(Shared& shared, const Object& page, int number, Omissions& omis
     dropInvisibleText(canvas);
     addAnnotations(shared, page, canvas, omissions, number);
     const bool isDrawnOn = hasDrawing(canvas);
+    const bool hasFormulas = canvas.hasLargeSigns || hasLargeSigns(canvas.page.glyphs);
     QString text = layout::textOf(std::move(canvas.page));
     omissions.add(Omission::Damage, shared.file.takeDamage() ? 1 : 0, number);
     // A page without text is named as such, and so is one in fonts that do not say which characters their shapes are.
@@ -55,7 +62,7 @@ QString readPage(Shared& shared, const Object& page, int number, Omissions& omis
         return {};
     omissions.add(Omission::Picture, canvas.pictures, number);
     omissions.add(Omission::Drawing, isDrawnOn ? 1 : 0, number);
-    omissions.add(Omission::FormulaLayout, canvas.hasLargeSigns || hasLargeSigns(text) ? 1 : 0, number);
+    omissions.add(Omission::FormulaLayout, hasFormulas ? 1 : 0, number);
     omissions.add(Omission::Character, static_cast<int>(unreadable), number);
     omissions.add(Omission::HiddenText, canvas.hasHiddenText ? 1 : 0, number);
     return text;
