@@ -27,7 +27,8 @@ QString reasonAgainst(const QByteArray& start) {
         return pictureRefusal();
     if (type.name().startsWith("audio/") || type.name().startsWith("video/"))
         return Refusal::tr("It is sound or video, and Parlor's models read only text. Attach a transcript.");
-    return Refusal::tr("It is a binary file. If it is text, save it as UTF-8 in an editor, and attach it again.");
+    return Refusal::tr("It is a binary file, or text with NUL characters in it. If it is text, save it without "
+                       "them as UTF-8, and attach it again.");
 }
 
 /// Until the source ends, or there are more than `most`.

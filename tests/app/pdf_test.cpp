@@ -221,6 +221,10 @@ private slots:
                  at(100, 702, "Item") + at(126, 702, "Notes") + at(100, 688, "Rope") + at(126, 688, "Thick and") +
                  at(126, 677, "long") + at(100, 664, "All")},
                 "| Item | Notes |\n| Rope | Thick and long |\n| All | ← |");
+        addCase("a table without rules between its rows",
+                {"98 670 40 42 re 138 670 40 42 re 178 670 40 42 re S " + at(100, 700, "North") + at(140, 700, "12") +
+                 at(180, 700, "3") + at(100, 688, "South") + at(180, 688, "4")},
+                "| North | 12 | 3 |\n| South |  | 4 |");
         addCase("drawn from the bottom", {at(100, 600, "Last") + at(100, 700, "First")}, "First\nLast");
         addCase("printed twice", {at(100, 700, "Shadow") + at(101, 699, "Shadow")}, "Shadow");
     }

@@ -110,12 +110,14 @@ Look::Height heightOf(const Glyph& glyph, const Glyph& main) {
     return shift < (isSmaller ? -0.06 : -0.18) ? Look::Height::Lowered : Look::Height::Normal;
 }
 
-QString written(std::span<const Glyph> glyphs, const Glyph& main, bool isScript) {
+QString written(std::span<const Glyph> glyphs, const Glyph& main, int depth) {
+    constexpr int mostDepth = 4;
     MarkedText text;
     for (std::size_t start = 0, end = 1; start < glyphs.size(); start = end++) {
         const Glyph& first = glyphs[start];
-        Look look = isScript ? Look() : first.look;
-        look.height = isSpace(first) || isMark(first) ? Look::Height::Normal : heightOf(first, main);
+        Look look = depth > 0 ? Look() : first.look;
+        look.height =
+            isSpace(first) || isMark(first) || depth == mostDepth ? Look::Height::Normal : heightOf(first, main);
         if (look.height == Look::Height::Normal) {
             text.add(first.text, look);
             continue;
@@ -128,7 +130,7 @@ QString written(std::span<const Glyph> glyphs, const Glyph& main, bool isScript)
                 break;
             end = next + 1;
         }
-        text.add(written(glyphs.subspan(start, end - start), first, true), look);
+        text.add(written(glyphs.subspan(start, end - start), first, depth + 1), look);
     }
     return text.take();
 }
@@ -214,7 +216,7 @@ std::vector<Cell> cellsOf(const Line& line) {
     const auto finish = [&] {
         const double left = words[0].left;
         putInReadingOrder(words);
-        cells.push_back({written(words, mainGlyph(words), false), left, right});
+        cells.push_back({written(words, mainGlyph(words), 0), left, right});
         words.clear();
     };
     bool hasSpace = false;

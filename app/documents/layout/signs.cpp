@@ -3,9 +3,13 @@
 #include "app/documents/layout/lines.h"
 
 #include <cmath>
+#include <map>
 
 namespace parlor::app::layout {
 namespace {
+
+/// The most glyphs under a root, or on one side of a fraction's bar.
+constexpr std::size_t longestPart = 200;
 
 double centre(const Glyph& glyph) {
     return (glyph.left + glyph.right) / 2;
@@ -33,6 +37,26 @@ bool isBeside(const Glyph& glyph, const Rule& rule, bool isOver) {
            height < 2.5 * glyph.size;
 }
 
+/// How many of the glyphs after a root's sign stand under its bar.
+std::size_t radicandLength(const Glyph& root, std::span<const Glyph> rest, const std::vector<Rule>& rules) {
+    if (rest.empty())
+        return 0;
+    // The root may itself stand on a fraction's bar.
+    double floor = -INFINITY;
+    for (const Rule& rule : rulesBetween(rules, rest[0].y - 3 * root.size, rest[0].y))
+        floor = rule.left < centre(root) && rule.right > root.right ? rule.y : floor;
+    for (const Rule& bar : rulesBetween(rules, rest[0].y, rest[0].y + 3 * root.size)) {
+        if (std::abs(bar.left - root.right) > 0.2 * root.size)
+            continue;
+        std::size_t length = 0;
+        while (length < std::min(rest.size(), longestPart) && rest[length].y > floor &&
+               isBeside(rest[length], bar, false))
+            ++length;
+        return length;
+    }
+    return 0;
+}
+
 /// How much wider the rule is than glyphs that are centred on it. Infinite for others.
 double slackOf(std::span<const Glyph> glyphs, const Rule& rule) {
     const double before = std::ranges::min(glyphs, {}, &Glyph::left).left - rule.left;
@@ -43,12 +67,11 @@ double slackOf(std::span<const Glyph> glyphs, const Rule& rule) {
 
 /// The rule under the end of `done` is a fraction's bar if `rest` starts with a denominator. Returns its length, or 0.
 std::size_t joinFraction(Glyphs& done, std::span<const Glyph> rest, const Rule& bar, const std::vector<Rule>& rules) {
-    constexpr std::size_t longest = 200;
     std::size_t over = 0;
-    while (over < std::min(done.size(), longest) && isBeside(done[done.size() - 1 - over], bar, true))
+    while (over < std::min(done.size(), longestPart) && isBeside(done[done.size() - 1 - over], bar, true))
         ++over;
     std::size_t under = 0;
-    while (under < std::min(rest.size(), longest) && isBeside(rest[under], bar, false))
+    while (under < std::min(rest.size(), longestPart) && isBeside(rest[under], bar, false))
         ++under;
     if (over == 0 || under == 0)
         return 0;
@@ -115,28 +138,23 @@ void joinOverprints(Glyphs& glyphs) {
 }
 
 void bracketRoots(Glyphs& glyphs, const std::vector<Rule>& rules) {
-    for (std::size_t i = 0; i + 1 < glyphs.size(); ++i) {
-        Glyph& root = glyphs[i];
-        if (root.text != u"√")
-            continue;
-        for (const Rule& bar : rulesBetween(rules, glyphs[i + 1].y, glyphs[i + 1].y + 3 * root.size)) {
-            std::size_t end = i + 1;
-            while (std::abs(bar.left - root.right) < 0.2 * root.size && end < glyphs.size() &&
-                   isBeside(glyphs[end], bar, false))
-                ++end;
-            if (end == i + 1)
-                continue;
+    Glyphs bracketed;
+    std::multimap<std::size_t, Glyph> closings;
+    for (std::size_t i = 0; i < glyphs.size(); ++i) {
+        Glyph& glyph = bracketed.emplace_back(glyphs[i]);
+        if (const std::size_t length =
+                glyph.text == u"√" ? radicandLength(glyph, std::span(glyphs).subspan(i + 1), rules) : 0) {
             // TeX hangs the sign from the bar. The closing bracket stands on the baseline, after any script.
-            root.text += u'(';
-            root.y = glyphs[i + 1].y;
-            root.size = glyphs[i + 1].size;
-            Glyph closing = root;
-            closing.text = ")";
-            closing.left = closing.right = std::min(glyphs[end - 1].right, bar.right) - 0.01;
-            glyphs.insert(glyphs.begin() + static_cast<std::ptrdiff_t>(end), closing);
-            break;
+            glyph.text += u'(';
+            glyph.y = glyphs[i + 1].y;
+            glyph.size = glyphs[i + 1].size;
+            const double end = glyphs[i + length].right;
+            closings.emplace(i + length, Glyph{")", end - 0.1, end, glyph.y, glyph.size});
         }
+        while (auto closing = closings.extract(i))
+            bracketed.push_back(closing.mapped());
     }
+    glyphs = std::move(bracketed);
 }
 
 void joinFractions(Glyphs& glyphs, const std::vector<Rule>& rules) {

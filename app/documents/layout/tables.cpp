@@ -5,6 +5,7 @@
 #include <QRegularExpression>
 
 #include <cmath>
+#include <map>
 
 namespace parlor::app::layout {
 namespace {
@@ -113,6 +114,44 @@ std::vector<Boxed> boxesOf(const Line& line, const Page& page) {
     return boxes;
 }
 
+/// Whether the lines between two rules are rows of their own, and not cells that wrap. They are in descending order.
+bool areRows(const std::vector<Boxed*>& band) {
+    static const QRegularExpression number(R"(^\P{L}*$)");
+    std::map<long, QStringList> columns;
+    for (const Boxed* box : band)
+        columns[std::lround(box->left)] << box->text;
+    int stacks = 0;
+    bool goesOn = false;
+    for (const auto& [left, texts] : columns) {
+        if (texts.filter(number).size() > 1)
+            return true;
+        stacks += texts.size() > 1 ? 1 : 0;
+        goesOn |= std::any_of(texts.begin() + 1, texts.end(), [&](const QString& text) {
+            return !text.isEmpty() && text[0].isLower() && (texts[0].contains(u' ') || texts[0].endsWith(u'-'));
+        });
+    }
+    return stacks > 1 && !goesOn;
+}
+
+/// Many tables have no rules between their rows.
+void splitBands(std::vector<Boxed>& boxes) {
+    std::map<std::pair<long, long>, std::vector<Boxed*>> bands;
+    for (Boxed& box : boxes)
+        bands[{std::lround(box.low), std::lround(box.high)}].push_back(&box);
+    for (const auto& [place, band] : bands) {
+        if (!areRows(band))
+            continue;
+        for (std::size_t start = 0, end = 0; start < band.size(); start = end) {
+            while (end < band.size() && band[start]->y - band[end]->y < border)
+                ++end;
+            for (std::size_t i = start; i < end; ++i) {
+                band[i]->high = start > 0 ? band[start - 1]->low : band[i]->high;
+                band[i]->low = end < band.size() ? (band[start]->y + band[end]->y) / 2 : band[i]->low;
+            }
+        }
+    }
+}
+
 /// The borders along one side of a table.
 class Borders {
 public:
@@ -134,11 +173,12 @@ private:
 
 /// With merged cells as in the other formats. Empty if the boxes are no table.
 QString byBoxes(std::vector<Boxed> boxes) {
+    std::ranges::stable_sort(boxes, std::greater(), &Boxed::y);
+    splitBands(boxes);
     const Borders across(boxes, &Boxed::left, &Boxed::right);
     const Borders up(boxes, &Boxed::low, &Boxed::high);
     if (across.spaces() < 2 || up.spaces() < 2 || across.spaces() > mostColumns || up.spaces() > mostRows)
         return {};
-    std::ranges::stable_sort(boxes, std::greater(), &Boxed::y);
     std::vector<QStringList> rows(up.spaces(), QStringList(static_cast<qsizetype>(across.spaces())));
     for (const Boxed& box : boxes) {
         const std::size_t column = std::min(across.indexOf(box.left), across.spaces() - 1);

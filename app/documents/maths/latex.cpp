@@ -26,7 +26,7 @@ const QHash<QChar, QString>& commands() {
         "∅emptyset ∀forall ∃exists ¬neg ∧land ∨lor →to ←leftarrow ↔leftrightarrow ⇒Rightarrow ⇐Leftarrow "
         "⇔Leftrightarrow ↦mapsto ∞infty ∂partial ∇nabla ℏhbar ℓell ∠angle ⊥perp ∥parallel ∣mid …ldots ⋯cdots ⋮vdots "
         "⋱ddots ⟨langle ⟩rangle \u2329langle \u232Arangle 〈langle 〉rangle ⌊lfloor ⌋rfloor ⌈lceil ⌉rceil ‖| {{ }} ## "
-        "$$ %% && __ \\backslash ~sim");
+        "$$ %% && __ \\backslash ~sim ^hat{}");
     return table;
 }
 
@@ -70,8 +70,6 @@ QString symbols(const QString& characters) {
             character = character.normalized(QString::NormalizationForm_KC);
         if (code == u'−' || code == u'′' || code == u'∗')
             character = code == u'−' ? "-" : code == u'′' ? "'" : "*";
-        else if (code == u'^')
-            character = "\\hat{}";
         else if (QChar::category(code) == QChar::Other_Format)
             continue;
         append(formula, commands().value(character[0], character[0].isSpace() ? " " : character));

@@ -9,7 +9,7 @@
 namespace parlor::app::pdf {
 namespace {
 
-constexpr std::size_t mostGlyphs = 1'000'000;
+constexpr std::size_t mostGlyphs = 500'000;
 constexpr std::size_t mostSavedStates = 1000;
 constexpr std::size_t mostFormDepth = 30;
 
@@ -159,7 +159,7 @@ private:
         const QPointF origin = matrix.map(0, 0);
         const QPointF along = (font.isVertical() ? matrix.map(0, -1) : matrix.map(1, 0)) - origin;
         const double size = font.height() * std::abs(matrix.a * matrix.d - matrix.b * matrix.c) / length(along);
-        if (!(size > 0 && size < 1e6))
+        if (!(size > 0 && size < 1e6) || !std::isfinite(origin.x() + origin.y()))
             return;
         const QPointF unit = along / length(along);
         const QPointF middle = origin + along * std::abs(width) / 2 + QPointF(-unit.y(), unit.x()) * size * 0.3;
