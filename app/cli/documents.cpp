@@ -2,7 +2,6 @@
 
 #include "app/cli/arguments.h"
 #include "app/cli/files.h"
-#include "app/cli/library_application.h"
 #include "app/documents/reader.h"
 #include "app/documents/refusal.h"
 #include "engine/base/fail.h"
@@ -50,7 +49,6 @@ app::Attachment readAndReport(const std::string& name, bool optional = false) tr
 } // namespace
 
 std::string attachedText(const std::vector<std::string>& files, bool takesPipe) {
-    const LibraryApplication application;
     app::Attachments attachments;
     for (const std::string& name : files)
         attachments << readAndReport(name);
@@ -61,7 +59,6 @@ std::string attachedText(const std::vector<std::string>& files, bool takesPipe) 
 }
 
 void readDocument(const Arguments& arguments) {
-    const LibraryApplication application;
     const app::Attachment attachment = readAndReport(arguments.file);
     if (!arguments.json) {
         std::cout << attachment.promptText().toStdString() << '\n';

@@ -22,6 +22,24 @@ inline app::Attachment attached(QByteArray bytes) {
     return app::readAttachment("a", buffer);
 }
 
+inline void addReadingColumns() {
+    QTest::addColumn<QByteArray>("file");
+    QTest::addColumn<QString>("text");
+    QTest::addColumn<QString>("leftOut");
+}
+
+inline void addReading(const char* row, const QByteArray& file, const QString& text, const QString& leftOut = {}) {
+    QTest::newRow(row) << file << text << (leftOut.isEmpty() ? leftOut : "Left out: " + leftOut);
+}
+
+inline void checkReading() {
+    QFETCH(QByteArray, file);
+    QFETCH(QString, text);
+    const app::Attachment attachment = attached(file);
+    QCOMPARE(attachment.text.split(u'\n'), text.split(u'\n'));
+    QTEST(attachment.leftOut(), "leftOut");
+}
+
 inline QByteArray zipped(const Parts& parts) {
     const QTemporaryDir folder;
     zip_t* archive = zip_open(qPrintable(folder.filePath("zip")), ZIP_CREATE, nullptr);

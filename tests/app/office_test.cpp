@@ -32,56 +32,38 @@ QByteArray odt(const QByteArray& body, const QByteArray& styles = {}) {
          {"content.xml", "<d><automatic-styles>" + styles + "</automatic-styles><body>" + body + "</body></d>"}});
 }
 
-void addCase(const char* row, const QByteArray& file, const QString& text, const QString& leftOut = {}) {
-    QTest::newRow(row) << file << text << (leftOut.isEmpty() ? leftOut : "Left out: " + leftOut);
-}
-
 } // namespace
 
 /// Word's and LibreOffice's files, by ECMA-376 and OpenDocument 1.3.
 class OfficeTest : public QObject {
     Q_OBJECT
 
-    static void addColumns() {
-        QTest::addColumn<QByteArray>("file");
-        QTest::addColumn<QString>("text");
-        QTest::addColumn<QString>("leftOut");
-    }
-
-    static void check() {
-        QFETCH(QByteArray, file);
-        const Attachment attachment = attached(file);
-        QFETCH(QString, text);
-        QCOMPARE(attachment.text.split(u'\n'), text.split(u'\n'));
-        QTEST(attachment.leftOut(), "leftOut");
-    }
-
 private slots:
     void whatLibreOfficeSavedKeepsItsMeaning_data();
-    void whatLibreOfficeSavedKeepsItsMeaning() { check(); }
+    void whatLibreOfficeSavedKeepsItsMeaning() { checkReading(); }
     void formulasBecomeLatex_data();
-    void formulasBecomeLatex() { check(); }
+    void formulasBecomeLatex() { checkReading(); }
     void theLookOfTextKeepsItsMeaning_data();
-    void theLookOfTextKeepsItsMeaning() { check(); }
+    void theLookOfTextKeepsItsMeaning() { checkReading(); }
     void formsAndFieldsShowTheirAnswers_data();
-    void formsAndFieldsShowTheirAnswers() { check(); }
+    void formsAndFieldsShowTheirAnswers() { checkReading(); }
     void structureIsKept_data();
-    void structureIsKept() { check(); }
+    void structureIsKept() { checkReading(); }
     void graphicsGiveTheirTextOrAreCounted_data();
-    void graphicsGiveTheirTextOrAreCounted() { check(); }
+    void graphicsGiveTheirTextOrAreCounted() { checkReading(); }
 };
 
 // The cases stand outside the class, because moc cannot read their raw strings.
 
 void OfficeTest::whatLibreOfficeSavedKeepsItsMeaning_data() {
-    addColumns();
+    addReadingColumns();
     const QString report = "# Harbour report\nThe ferry leaves on Friday.[^1]\nFare\t5 € &   <tax>\n"
                            "Привет 東京 مرحبا 🎄\n[Comment: A comment]\n1. Board\n  a) Cars\n  b) Bicycles\n2. Sail\n"
                            "See [the timetable](https://example.org/).[^2]\nIV. Refunds\n  IV.1 In full\n"
                            "- Dogs travel free\n| Port |  | Berths<br>in use |\n| North \\| South | ← | 12 |\n"
                            "In a box\n\n[^1]: Weather permitting.\n[^2]: It changes in May.";
-    addCase("report.docx", sample("report.docx"), report, "1 tracked deletion");
-    addCase("report.odt", sample("report.odt"), report, "1 tracked deletion");
+    addReading("report.docx", sample("report.docx"), report, "1 tracked deletion");
+    addReading("report.odt", sample("report.odt"), report, "1 tracked deletion");
     const QString features = R"([Header: Harbour office]
 It holds 10^{6} litres of H_{2}O.
 The fare is ~~9 euros~~ 7 euros.
@@ -98,16 +80,16 @@ Then $\sum_{i=1}^{n} i^{2}\begin{pmatrix} 1 & 2 \\ 3 & 4 \end{pmatrix}$ too.
 [Chart: Crossings]
 %1
 [Footer: Not for sale])";
-    addCase("features.docx", sample("features.docx"), features.arg("|  | July | August |\n| Ferries | 31 | 42 |"),
-            "1 picture, 1 piece of hidden text");
-    addCase("features.odt", sample("features.odt"),
-            features.arg("|  | Ferries |\n| July | 31 |\n| August | 42 |").replace("} i^", "}i^"),
-            "1 picture, 1 piece of hidden text");
+    addReading("features.docx", sample("features.docx"), features.arg("|  | July | August |\n| Ferries | 31 | 42 |"),
+               "1 picture, 1 piece of hidden text");
+    addReading("features.odt", sample("features.odt"),
+               features.arg("|  | Ferries |\n| July | 31 |\n| August | 42 |").replace("} i^", "}i^"),
+               "1 picture, 1 piece of hidden text");
 }
 
 void OfficeTest::formulasBecomeLatex_data() {
-    addColumns();
-    addCase("equations.docx", sample("equations.docx"), R"(integral from 0 to 1 of x dx: $\int_{0}^{1} x dx$
+    addReadingColumns();
+    addReading("equations.docx", sample("equations.docx"), R"(integral from 0 to 1 of x dx: $\int_{0}^{1} x dx$
 sum i=1 to n of i: $\sum_{i=1}^{n} i$
 2 times bracket x+1: $2\left(x+1\right)$
 abs of -3: $\left|-3\right|$
@@ -116,7 +98,7 @@ cube root of 27: $\sqrt[3]{27}$)");
     // A text in square brackets is a run.
     const auto word = [](const char* row, QByteArray formula, const QString& latex) {
         formula.replace("[", "<r><t>").replace("]", "</t></r>");
-        addCase(row, docx(p("<oMath>" + formula + "</oMath>")), u'$' + latex + u'$');
+        addReading(row, docx(p("<oMath>" + formula + "</oMath>")), u'$' + latex + u'$');
     };
     word("symbols", "[2πr≤5%{𝑥}]", R"(2\pi r\leq 5\%\{x\})");
     word("a mixed number", "[2]<f><num>[1]</num><den>[2]</den></f>", R"(2\frac{1}{2})");
@@ -143,10 +125,11 @@ cube root of 27: $\sqrt[3]{27}$)");
          "<r><rPr><scr val='double-struck'/></rPr><t>R</t></r><r><rPr><nor/></rPr><t> 5% off</t></r>",
          R"(\mathbb{R}\text{ 5\% off})");
     word("a box and a deletion", "<borderBox><e>[7]<del>[8]</del></e></borderBox>", R"(\boxed{7})");
-    addCase("displayed", docx(p(run("So") + "<oMathPara><oMath><r><t>x=1</t></r></oMath></oMathPara>")), "So\n$$x=1$$");
+    addReading("displayed", docx(p(run("So") + "<oMathPara><oMath><r><t>x=1</t></r></oMath></oMathPara>")),
+               "So\n$$x=1$$");
 
     const auto open = [](const char* row, const QByteArray& formula, const QString& latex) {
-        addCase(row, odt(p("<frame><object><math>" + formula + "</math></object></frame>")), u'$' + latex + u'$');
+        addReading(row, odt(p("<frame><object><math>" + formula + "</math></object></frame>")), u'$' + latex + u'$');
     };
     open("MathML's fence", "<mn>2</mn><mfenced close='['><mi>a</mi><mi>b</mi></mfenced>", R"(2\left(a,b\right[)");
     open("MathML's function", "<msup><mi>sin</mi><mn>2</mn></msup><mo>&#x2061;</mo><mi>θ</mi>", R"(\sin^{2}\theta)");
@@ -157,103 +140,106 @@ cube root of 27: $\sqrt[3]{27}$)");
 }
 
 void OfficeTest::theLookOfTextKeepsItsMeaning_data() {
-    addColumns();
-    addCase("homework.docx", sample("homework.docx"), R"([Header: PHYS 201 - due 14 March]
+    addReadingColumns();
+    addReading("homework.docx", sample("homework.docx"), R"([Header: PHYS 201 - due 14 March]
 # Problem set 3
 Solve the equation $\frac{x+1}{2}=3^{2}+\sqrt{16}$ for x.
 Light travels at 3 x 10^{8} m/s.
 [Comment by Prof on "m/s.": Supervisor: cite a source here.])");
     const QByteArray raised = "<vertAlign val='superscript'/>";
-    addCase("split runs", docx(p(run("10") + run("-", raised) + run("12 ", raised) + run("m"))), "10^{-12} m");
-    addCase("shifted",
-            docx(p(run("x") + run("2", "<position val='8'/>") + run("i", "<position val='-6'/>") +
-                   run("y", "<position val='1'/>"))),
-            "x^{2}_{i}y");
+    addReading("split runs", docx(p(run("10") + run("-", raised) + run("12 ", raised) + run("m"))), "10^{-12} m");
+    addReading("shifted",
+               docx(p(run("x") + run("2", "<position val='8'/>") + run("i", "<position val='-6'/>") +
+                      run("y", "<position val='1'/>"))),
+               "x^{2}_{i}y");
     const Parts styles{{"styles", "<styles><style styleId='B'><basedOn val='A'/></style><style styleId='A'><rPr>" +
                                       raised +
                                       "</rPr></style><style styleId='Gone'><rPr><vanish/></rPr></style></styles>"}};
-    addCase(
+    addReading(
         "through styles",
         docx(p(run("10") + run("8", "<rStyle val='B'/>") + run("!", "<rStyle val='B'/><vertAlign val='baseline'/>")) +
                  p("<pPr><pStyle val='Gone'/></pPr>" + run("secret")),
              styles),
         "10^{8}!", "1 piece of hidden text");
-    addCase("struck and marked",
-            docx(p(run("10", "<dstrike/>") + run("3", "<strike/>" + raised) + run(" or ", "<strike val='0'/>") +
-                   run("this", "<highlight val='yellow'/>"))),
-            "~~10^{3}~~ or ==this==");
-    addCase("symbol fonts",
-            docx(p(run("5 ") + run("m", "<rFonts ascii='Symbol'/>") + run("g") +
-                   "<r><sym font='Symbol' char='F0B3'/><sym font='Wingdings' char='F0FE'/><sym font='Webdings' "
-                   "char='F021'/></r>")),
-            "5 μg≥☑\uFFFD", "1 unreadable character");
-    addCase("a drop cap",
-            docx(p("<pPr><framePr dropCap='drop'/></pPr>" + run("O", "<position val='-9'/>")) + p(run("nce"))), "Once");
-    addCase("tracked changes",
-            docx(p("<pPr><rPr><del/></rPr></pPr>" + run("One ") + "<moveFrom>" + run("moved") + "</moveFrom>") +
-                 p("<del><r><delText>old</delText></r></del><ins>" + run("line") + "</ins>")),
-            "One line", "1 tracked deletion");
-    addCase(
+    addReading("struck and marked",
+               docx(p(run("10", "<dstrike/>") + run("3", "<strike/>" + raised) + run(" or ", "<strike val='0'/>") +
+                      run("this", "<highlight val='yellow'/>"))),
+               "~~10^{3}~~ or ==this==");
+    addReading("symbol fonts",
+               docx(p(run("5 ") + run("m", "<rFonts ascii='Symbol'/>") + run("g") +
+                      "<r><sym font='Symbol' char='F0B3'/><sym font='Wingdings' char='F0FE'/><sym font='Webdings' "
+                      "char='F021'/></r>")),
+               "5 μg≥☑\uFFFD", "1 unreadable character");
+    addReading("a drop cap",
+               docx(p("<pPr><framePr dropCap='drop'/></pPr>" + run("O", "<position val='-9'/>")) + p(run("nce"))),
+               "Once");
+    addReading("tracked changes",
+               docx(p("<pPr><rPr><del/></rPr></pPr>" + run("One ") + "<moveFrom>" + run("moved") + "</moveFrom>") +
+                    p("<del><r><delText>old</delText></r></del><ins>" + run("line") + "</ins>")),
+               "One line", "1 tracked deletion");
+    addReading(
         "hidden in an ODT",
         odt(p("A<hidden-text is-hidden='true'>B</hidden-text>") + "<section display='none'>" + p("C") + "</section>"),
         "A", "2 pieces of hidden text");
 }
 
 void OfficeTest::formsAndFieldsShowTheirAnswers_data() {
-    addColumns();
-    addCase("check boxes",
-            docx(p(field("FORMCHECKBOX", {}, "<checkBox><default val='0'/><checked/></checkBox>") + run(" Car ") +
-                   field("FORMCHECKBOX", {}, "<checkBox><default val='0'/></checkBox>") + run(" Van"))),
-            "☒ Car ☐ Van");
-    addCase("a list",
-            docx(p(field("FORMDROPDOWN", {},
-                         "<ddList><result val='1'/><listEntry val='May'/><listEntry val='June'/></ddList>"))),
-            "June");
-    addCase("a prompt",
-            docx(p(run("Name: ") + "<sdt><sdtPr><showingPlcHdr/></sdtPr><sdtContent>" + run("Type here") +
-                   "</sdtContent></sdt>")),
-            "Name: [Not filled in: Type here]");
-    addCase("nested fields",
-            docx(p("<r><fldChar fldCharType='begin'/></r>" + field("PAGE", run("3")) +
-                   "<r><fldChar fldCharType='separate'/></r>" + run("odd") + "<r><fldChar fldCharType='end'/></r>")),
-            "odd");
-    addCase("a field without an end", docx(p("<r><fldChar fldCharType='begin'/></r>") + p(run("Tea"))), "Tea");
-    addCase("drawn fields", docx(p(field(R"(SYMBOL 112 \f "Symbol")") + field(R"(EQ \f(1,2))"))), R"(π$\frac{1}{2}$)");
-    addCase("links",
-            docx(p(field(R"(HYPERLINK "https://example.org/b")", run("Here")) +
-                   field(R"(HYPERLINK \l "top")", run(" up ")) + "<hyperlink id='web'>" + run("example.org/a") +
-                   "</hyperlink>")),
-            "[Here](https://example.org/b) up example.org/a");
-    addCase("an ODT's controls",
-            odt("<forms><form><checkbox id='a' current-state='checked' label='Car'/><text id='b' value='?' "
-                "current-value='Heron'/>"
-                "</form></forms>" +
-                p("<control control='a'/> <control control='b'/>")),
-            "☒ Car Heron");
+    addReadingColumns();
+    addReading("check boxes",
+               docx(p(field("FORMCHECKBOX", {}, "<checkBox><default val='0'/><checked/></checkBox>") + run(" Car ") +
+                      field("FORMCHECKBOX", {}, "<checkBox><default val='0'/></checkBox>") + run(" Van"))),
+               "☒ Car ☐ Van");
+    addReading("a list",
+               docx(p(field("FORMDROPDOWN", {},
+                            "<ddList><result val='1'/><listEntry val='May'/><listEntry val='June'/></ddList>"))),
+               "June");
+    addReading("a prompt",
+               docx(p(run("Name: ") + "<sdt><sdtPr><showingPlcHdr/></sdtPr><sdtContent>" + run("Type here") +
+                      "</sdtContent></sdt>")),
+               "Name: [Not filled in: Type here]");
+    addReading("nested fields",
+               docx(p("<r><fldChar fldCharType='begin'/></r>" + field("PAGE", run("3")) +
+                      "<r><fldChar fldCharType='separate'/></r>" + run("odd") + "<r><fldChar fldCharType='end'/></r>")),
+               "odd");
+    addReading("a field without an end", docx(p("<r><fldChar fldCharType='begin'/></r>") + p(run("Tea"))), "Tea");
+    addReading("drawn fields", docx(p(field(R"(SYMBOL 112 \f "Symbol")") + field(R"(EQ \f(1,2))"))),
+               R"(π$\frac{1}{2}$)");
+    addReading("links",
+               docx(p(field(R"(HYPERLINK "https://example.org/b")", run("Here")) +
+                      field(R"(HYPERLINK \l "top")", run(" up ")) + "<hyperlink id='web'>" + run("example.org/a") +
+                      "</hyperlink>")),
+               "[Here](https://example.org/b) up example.org/a");
+    addReading("an ODT's controls",
+               odt("<forms><form><checkbox id='a' current-state='checked' label='Car'/><text id='b' value='?' "
+                   "current-value='Heron'/>"
+                   "</form></forms>" +
+                   p("<control control='a'/> <control control='b'/>")),
+               "☒ Car Heron");
 }
 
 void OfficeTest::structureIsKept_data() {
-    addColumns();
-    addCase("merged cells",
-            docx("<tbl><tr>" + cell("A", "<vMerge val='restart'/>") + cell("B", "<gridSpan val='2'/>") +
-                 "</tr><tr><trPr><del/></trPr>" + cell("gone") + "</tr><tr>" + cell("", "<vMerge/>") +
-                 "<sdt><sdtContent>" + cell("1") + "</sdtContent></sdt>" + cell("2") + "</tr></tbl>"),
-            "| A | B | ← |\n| A | 1 | 2 |");
-    addCase("a table in a table",
-            docx("<tbl><tr><tc><tbl><tr>" + cell("1") + "</tr><tr>" + cell("2") + "</tr></tbl></tc>" + cell("3") +
-                 "</tr></tbl>"),
-            R"(| \| 1 \|<br>\| 2 \| | 3 |)");
-    addCase("only the headers that are shown",
-            docx(p(run("Tea")) + "<sectPr><headerReference type='first' id='h1'/><headerReference type='even' "
-                                 "id='h2'/><titlePg/></sectPr>",
-                 {{"h1", "<hdr>" + p(run("Cover")) + "</hdr>"}, {"h2", "<hdr>" + p(run("Unused")) + "</hdr>"}}),
-            "[Header: Cover]\nTea");
+    addReadingColumns();
+    addReading("merged cells",
+               docx("<tbl><tr>" + cell("A", "<vMerge val='restart'/>") + cell("B", "<gridSpan val='2'/>") +
+                    "</tr><tr><trPr><del/></trPr>" + cell("gone") + "</tr><tr>" + cell("", "<vMerge/>") +
+                    "<sdt><sdtContent>" + cell("1") + "</sdtContent></sdt>" + cell("2") + "</tr></tbl>"),
+               "| A | B | ← |\n| A | 1 | 2 |");
+    addReading("a table in a table",
+               docx("<tbl><tr><tc><tbl><tr>" + cell("1") + "</tr><tr>" + cell("2") + "</tr></tbl></tc>" + cell("3") +
+                    "</tr></tbl>"),
+               R"(| \| 1 \|<br>\| 2 \| | 3 |)");
+    addReading("only the headers that are shown",
+               docx(p(run("Tea")) + "<sectPr><headerReference type='first' id='h1'/><headerReference type='even' "
+                                    "id='h2'/><titlePg/></sectPr>",
+                    {{"h1", "<hdr>" + p(run("Cover")) + "</hdr>"}, {"h2", "<hdr>" + p(run("Unused")) + "</hdr>"}}),
+               "[Header: Cover]\nTea");
     const auto numbered = [](const char* format, const QString& twelve) {
         const QByteArray numbering =
             QByteArray("<n><abstractNum abstractNumId='0'><lvl ilvl='0'><start val='12'/><numFmt val='") + format +
             "'/><lvlText val='%1.'/></lvl></abstractNum><num numId='1'><abstractNumId val='0'/></num></n>";
-        addCase(format, docx(p("<pPr><numPr><numId val='1'/></numPr></pPr>" + run("Tea")), {{"numbering", numbering}}),
-                twelve + ". Tea");
+        addReading(format,
+                   docx(p("<pPr><numPr><numId val='1'/></numPr></pPr>" + run("Tea")), {{"numbering", numbering}}),
+                   twelve + ". Tea");
     };
     numbered("lowerRoman", "xii");
     numbered("ordinal", "12th");
@@ -261,35 +247,37 @@ void OfficeTest::structureIsKept_data() {
     numbered("chineseCounting", "十二");
     numbered("decimalEnclosedCircle", "⑫");
     numbered("russianLower", "м");
-    addCase("a list that goes on",
-            odt("<list id='a' style-name='L'><list-item><p>A</p></list-item></list><list "
-                "style-name='L'><list-item><p>B</p></list-item>"
-                "<list-item><p>C</p></list-item></list><list continue-list='a' "
-                "style-name='L'><list-item><p>D</p></list-item></list>",
-                "<list-style name='L'><list-level-style-number level='1' num-format='1' num-suffix='.'/></list-style>"),
-            "1. A\n1. B\n2. C\n2. D");
+    addReading(
+        "a list that goes on",
+        odt("<list id='a' style-name='L'><list-item><p>A</p></list-item></list><list "
+            "style-name='L'><list-item><p>B</p></list-item>"
+            "<list-item><p>C</p></list-item></list><list continue-list='a' "
+            "style-name='L'><list-item><p>D</p></list-item></list>",
+            "<list-style name='L'><list-level-style-number level='1' num-format='1' num-suffix='.'/></list-style>"),
+        "1. A\n1. B\n2. C\n2. D");
 }
 
 void OfficeTest::graphicsGiveTheirTextOrAreCounted_data() {
-    addColumns();
+    addReadingColumns();
     const QByteArray tea = p(run("Tea"));
-    addCase("pictures",
-            docx(tea + drawing("<docPr descr='A pot'/><blip/>") + p("<r><pict><shape><imagedata/></shape></pict></r>")),
-            "Tea\n[Picture: A pot]\n[Picture]", "2 pictures");
-    addCase("objects",
-            docx(tea + p("<r><object><shape><imagedata/></shape><OLEObject ProgID='Equation.3'/></object></r>") +
-                 "<altChunk id='x'/>"),
-            "Tea\n[Embedded object]", "1 embedded object, 1 formula");
-    addCase("a shape and a chart without values", docx(tea + drawing("<wsp/>") + drawing("<chart id='x'/>")), "Tea",
-            "1 drawing, 1 chart");
-    addCase("a watermark", docx(tea + p("<r><pict><shape><textpath string='DRAFT'/></shape></pict></r>")),
-            "Tea\nDRAFT");
-    addCase("dates and percentages", docx(drawing("<chart id='c'/>"), {{"c", R"(<chartSpace><chart><ser>
+    addReading(
+        "pictures",
+        docx(tea + drawing("<docPr descr='A pot'/><blip/>") + p("<r><pict><shape><imagedata/></shape></pict></r>")),
+        "Tea\n[Picture: A pot]\n[Picture]", "2 pictures");
+    addReading("objects",
+               docx(tea + p("<r><object><shape><imagedata/></shape><OLEObject ProgID='Equation.3'/></object></r>") +
+                    "<altChunk id='x'/>"),
+               "Tea\n[Embedded object]", "1 embedded object, 1 formula");
+    addReading("a shape and a chart without values", docx(tea + drawing("<wsp/>") + drawing("<chart id='x'/>")), "Tea",
+               "1 drawing, 1 chart");
+    addReading("a watermark", docx(tea + p("<r><pict><shape><textpath string='DRAFT'/></shape></pict></r>")),
+               "Tea\nDRAFT");
+    addReading("dates and percentages", docx(drawing("<chart id='c'/>"), {{"c", R"(<chartSpace><chart><ser>
             <cat><formatCode>m/d/yyyy</formatCode><pt idx="0"><v>45658</v></pt></cat>
             <val><formatCode>0%</formatCode><pt idx="0"><v>0.07</v></pt></val></ser></chart></chartSpace>)"}}),
-            "[Chart]\n|  | 2025-01-01 |\n|  | 7% |");
+               "[Chart]\n|  | 2025-01-01 |\n|  | 7% |");
     const auto point = [](const QByteArray& id) { return "<pt modelId='" + id + "'><t>" + p(run(id)) + "</t></pt>"; };
-    addCase(
+    addReading(
         "SmartArt",
         docx(drawing("<relIds dm='d'/>"),
              {{"d",
@@ -297,8 +285,8 @@ void OfficeTest::graphicsGiveTheirTextOrAreCounted_data() {
                    "</ptLst><cxnLst><cxn srcId='0' destId='Captain'/><cxn srcId='Captain' destId='Cook' srcOrd='1'/>"
                    "<cxn srcId='Captain' destId='Mate' srcOrd='0'/></cxnLst></m>"}}),
         "[Diagram]\n- Captain\n  - Mate\n  - Cook");
-    addCase("an ODT's object", odt(p("Tea <frame><object-ole href='x'/><image/></frame><line/>")),
-            "Tea [Embedded object]", "1 drawing, 1 embedded object");
+    addReading("an ODT's object", odt(p("Tea <frame><object-ole href='x'/><image/></frame><line/>")),
+               "Tea [Embedded object]", "1 drawing, 1 embedded object");
 }
 
 QTEST_GUILESS_MAIN(OfficeTest)

@@ -54,26 +54,13 @@ QByteArray widget(int x, int y, int width, const QByteArray& entries) {
 }
 
 void addCase(const char* row, const Sheet& sheet, const QString& text, const QString& leftOut = {}) {
-    QTest::newRow(row) << pdfOf(sheet) << text << (leftOut.isEmpty() ? leftOut : "Left out: " + leftOut);
+    addReading(row, pdfOf(sheet), text, leftOut);
 }
 
 } // namespace
 
 class PdfTest : public QObject {
     Q_OBJECT
-
-    static void addColumns() {
-        QTest::addColumn<QByteArray>("file");
-        QTest::addColumn<QString>("text");
-        QTest::addColumn<QString>("leftOut");
-    }
-
-    static void check() {
-        QFETCH(QByteArray, file);
-        const Attachment attachment = attached(file);
-        QTEST(attachment.text, "text");
-        QTEST(attachment.leftOut(), "leftOut");
-    }
 
 private slots:
     void aPaperKeepsItsScriptsColumnsAndTable() {
@@ -99,7 +86,7 @@ private slots:
     }
 
     void raisedAndLoweredTextStaysApart_data() {
-        addColumns();
+        addReadingColumns();
         addCase("moved", {at(100, 700, "10") + at(112, 704, "12", 7) + at(127, 700, "kg")}, "10^{12} kg");
         addCase("of the same size", {"BT /F 10 Tf 100 700 Td (10) Tj 4 Ts (-3) Tj 0 Ts ( litres) Tj ET"},
                 "10^{-3} litres");
@@ -123,10 +110,10 @@ private slots:
         addCase("an underline", {at(100, 700, "Menu") + "100 698 24 .5 re f " + at(103, 688, "Tea")}, "Menu\nTea");
         addCase("struck out", {at(100, 700, "Pay 9 now") + "124 703 m 130 703 l S"}, "Pay ~~9~~ now");
     }
-    void raisedAndLoweredTextStaysApart() { check(); }
+    void raisedAndLoweredTextStaysApart() { checkReading(); }
 
     void answersStandBesideTheirLabels_data() {
-        addColumns();
+        addReadingColumns();
         QTest::newRow("filled-form.pdf") << sample("filled-form.pdf")
                                          << "Mooring request\nVessel: Grey Heron\nNights: 17" << "";
         addCase("two in a row",
@@ -157,10 +144,10 @@ private slots:
                  {stream(at(200, 701, "Heron") + at(200, 671, "17"), "/Subtype/Form")}},
                 "Vessel\tHeron\nNights\t17");
     }
-    void answersStandBesideTheirLabels() { check(); }
+    void answersStandBesideTheirLabels() { checkReading(); }
 
     void annotationsAreLabelled_data() {
-        addColumns();
+        addReadingColumns();
         const QByteArray lines = at(100, 700, "We sail at noon") + at(100, 688, "from the pier");
         addCase("a comment", {lines, "<</Subtype/Text/Rect[200 698 212 710]/T(Clerk)/Contents(Why?)>>"},
                 "We sail at noon\n[Comment by Clerk: Why?]\nfrom the pier");
@@ -173,10 +160,10 @@ private slots:
                 {lines, "<</Subtype/Stamp/Name/Approved/Rect[100 600 200 630]>><</Subtype/Ink/Rect[0 0 9 9]>>"},
                 "We sail at noon\nfrom the pier\n[Stamp: Approved]", "1 drawing");
     }
-    void annotationsAreLabelled() { check(); }
+    void annotationsAreLabelled() { checkReading(); }
 
     void fontsGiveTheirCharacters_data() {
-        addColumns();
+        addReadingColumns();
         addCase("names and ligatures",
                 {.content = inOwnFont("(o\1ce \2\3)"), .font = "/Encoding<</Differences[1/ffi/alpha/uni20AC]>>"},
                 "office α€");
@@ -201,10 +188,10 @@ private slots:
         addCase("an unknown glyph", {.content = inOwnFont("(Ferry\1)"), .font = "/Encoding<</Differences[1/g17]>>"},
                 "Ferry\uFFFD", "1 unreadable character");
     }
-    void fontsGiveTheirCharacters() { check(); }
+    void fontsGiveTheirCharacters() { checkReading(); }
 
     void linesComeInTheOrderOfReading_data() {
-        addColumns();
+        addReadingColumns();
         addCase("hyphens",
                 {at(100, 700, "A half-kept time-") + at(100, 688, "table is half-") +
                  at(100, 676, "kept on pages 10-") + at(100, 664, "12")},
@@ -228,10 +215,10 @@ private slots:
         addCase("drawn from the bottom", {at(100, 600, "Last") + at(100, 700, "First")}, "First\nLast");
         addCase("printed twice", {at(100, 700, "Shadow") + at(101, 699, "Shadow")}, "Shadow");
     }
-    void linesComeInTheOrderOfReading() { check(); }
+    void linesComeInTheOrderOfReading() { checkReading(); }
 
     void whatIsNotTextIsCounted_data() {
-        addColumns();
+        addReadingColumns();
         const QByteArray tea = at(100, 700, "Tea");
         const QByteArray picture = "q 99 0 0 99 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q ";
         addCase("pictures", {picture + tea + "99 0 0 99 0 0 cm /X Do", "", {stream("x", "/Subtype/Image")}}, "Tea",
@@ -252,7 +239,7 @@ private slots:
                 "Tea", "1 damaged part");
         addCase("a form that draws itself", {"/X Do", "", {stream(tea + "/X Do", "/Subtype/Form")}}, "Tea");
     }
-    void whatIsNotTextIsCounted() { check(); }
+    void whatIsNotTextIsCounted() { checkReading(); }
 
     void aStreamThatUnpacksToTooMuchIsRefused() {
         const QByteArray packed = qCompress(QByteArray(101'000'000, ' '), 1).mid(4);

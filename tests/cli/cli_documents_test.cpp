@@ -111,6 +111,19 @@ private slots:
         QCOMPARE(result.out, cli("generate model --messages -" + options, QJsonDocument(messages).toJson()).out);
     }
 
+    void theContextIsRaisedForALongMessage() {
+        std::filesystem::copy("model", "roomy");
+        QFile file("model/config.json");
+        QVERIFY(file.open(QIODevice::ReadOnly));
+        QJsonObject config = QJsonDocument::fromJson(file.readAll()).object();
+        config["max_position_embeddings"] = 32768;
+        writeFile("roomy/config.json", QJsonDocument(config).toJson().toStdString());
+        const Result result = cli("chat roomy Why --max-tokens 1 -t 1", QByteArray(9000, '7'));
+        VERIFY_CONTAINS(result.err, "the context is raised");
+        QVERIFY(result.err.find("forgotten") == std::string::npos);
+        QCOMPARE(result.status, 0);
+    }
+
     void aMessageThatDoesNotFitIsRefused() {
         const Result small = cli("chat model Why --context 32 --attach a.txt");
         VERIFY_CONTAINS(small.err, "the context holds 32");

@@ -24,7 +24,7 @@ const QHash<QChar, QString>& commands() {
         "⨁bigoplus ⨂bigotimes ±pm ∓mp ×times ÷div ⋅cdot ·cdot ∙cdot ∘circ ⊕oplus ⊗otimes ≤leq ≥geq ≠neq ≈approx "
         "≡equiv ∼sim ≃simeq ≅cong ∝propto ≪ll ≫gg ∈in ∉notin ⊂subset ⊃supset ⊆subseteq ⊇supseteq ∪cup ∩cap ∖setminus "
         "∅emptyset ∀forall ∃exists ¬neg ∧land ∨lor →to ←leftarrow ↔leftrightarrow ⇒Rightarrow ⇐Leftarrow "
-        "⇔Leftrightarrow ↦mapsto ∞infty ∂partial ∇nabla ℏhbar ℓell ∠angle ⊥perp ∥parallel ∣mid …ldots ⋯cdots ⋮vdots "
+        "⇔Leftrightarrow ↦mapsto ∞infty ∂partial ∇nabla ℏhbar ℓell ∠angle ⊥perp …ldots ⋯cdots ⋮vdots "
         "⋱ddots ⟨langle ⟩rangle \u2329langle \u232Arangle 〈langle 〉rangle ⌊lfloor ⌋rfloor ⌈lceil ⌉rceil ‖| {{ }} ## "
         "$$ %% && __ \\backslash ~sim ^hat{}");
     return table;
@@ -98,7 +98,9 @@ QString inAlphabet(const QString& alphabet, const QString& formula) {
                                                {"fraktur", "mathfrak"},
                                                {"bold", "mathbf"},
                                                {"bold-italic", "boldsymbol"}};
-    return names.contains(alphabet) && !formula.isEmpty() ? command(names[alphabet], formula) : formula;
+    return names.contains(alphabet) && !formula.isEmpty() && formula[0].unicode() < 0x80
+               ? command(names[alphabet], formula)
+               : formula;
 }
 
 void append(QString& formula, const QString& more) {

@@ -281,9 +281,11 @@ Shared::Shared(File& owner) : file(owner) {
 void drawPage(Shared& shared, const Object& page, Canvas& canvas) {
     const Object contents = page["Contents"];
     std::string program = contents.isStream() ? shared.file.data(contents) : std::string();
-    for (const Object& stream : contents.items())
-        if (std::ssize(program += shared.file.data(stream) + '\n') > mostPartBytes)
+    for (const Object& stream : contents.items()) {
+        program += shared.file.data(stream) + '\n';
+        if (std::ssize(program) > mostPartBytes)
             refuseAsTooLarge(mostPartBytes);
+    }
     Painter(shared, canvas, canvas.upright).draw(program, page.inherited("Resources"));
 }
 

@@ -140,7 +140,7 @@ const Font::Character& Font::character(unsigned code) {
 QString Font::simpleText(unsigned code) {
     if (const auto name = differences_.find(code); name != differences_.end()) {
         // TeX's bitmap fonts, and the dingbats, only number their glyphs.
-        const QString text = textOfGlyph(name->second);
+        QString text = textOfGlyph(name->second);
         if (!text.isNull() || (symbols_ == SymbolFont::None && !isType3_))
             return text;
         if (isType3_)
