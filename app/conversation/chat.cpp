@@ -23,9 +23,21 @@ Attachments usedAs(Attachments attachments, Attachment::Use use) {
     return attachments;
 }
 
-/// Whether the user has taken a text back, and not just corrected it.
+/// Whether the user has taken back half of a text or more, and not just corrected it.
 bool isWithdrawn(const QString& before, const QString& after) {
-    return !before.isEmpty() && after.size() <= before.size() / 2;
+    const qsizetype start = std::ranges::mismatch(before, after).in1 - before.begin();
+    const qsizetype end =
+        std::mismatch(before.rbegin(), before.rend() - start, after.rbegin(), after.rend() - start).first -
+        before.rbegin();
+    return !before.isEmpty() && start + end <= before.size() / 2;
+}
+
+bool keepsAllOf(const Attachments& before, const Attachments& after) {
+    return std::ranges::all_of(before, [&](const Attachment& old) {
+        return std::ranges::any_of(after, [&](const Attachment& kept) {
+            return kept.name == old.name && kept.pages == old.pages && kept.text == old.text;
+        });
+    });
 }
 
 } // namespace
@@ -44,6 +56,8 @@ Chat::Chat(EngineThread& engine, ModelController& models, Settings& settings, Ch
             setProblem({});
         else
             begunWhileLoading_.clear();
+        if (id() == 0)
+            showDefaults(models_.nextPath());
     });
     startNew();
 }
@@ -53,7 +67,7 @@ void Chat::startNew() {
     chat->draft = store_.draft(0);
     chat->draftAttachments = store_.draftAttachments(0);
     show(std::move(chat));
-    showDefaults();
+    showDefaults(models_.nextPath());
     if (replies_.isEmpty())
         gauges()->showResult({});
 }
@@ -95,8 +109,8 @@ void Chat::show(std::shared_ptr<Conversation> chat) {
     emit endWanted();
 }
 
-void Chat::showDefaults() {
-    settings_.showChatValues(settings_.defaultsFor(models_.path()));
+void Chat::showDefaults(const QString& model) {
+    settings_.showChatValues(settings_.defaultsFor(model));
     chat_->values = settings_.chatValues();
 }
 
@@ -106,7 +120,7 @@ void Chat::followModel() {
         store_.save(*chat);
     }
     if (id() == 0 || begunWhileLoading_.contains(chat_))
-        showDefaults();
+        showDefaults(models_.path());
     emit modelChanged();
 }
 
@@ -135,6 +149,7 @@ void Chat::send(Attachment::Use use) {
     if (!addMessages(chat_->leaf, {message, awaitedReply()}))
         return;
 
+    engine_.keepUnsent(id());
     chat_->draft.clear();
     store_.saveDraft(isNew ? 0 : id(), {});
     emit draftChanged();
@@ -342,7 +357,7 @@ void Chat::setAttachments(const Attachments& attachments) {
     if (before == attachments)
         return;
     store_.saveDraftAttachments(id(), attachments);
-    if (attachments.size() < before.size()) {
+    if (!keepsAllOf(before, attachments)) {
         store_.eraseOldAttachments();
         eraseUnsent();
     }

@@ -97,7 +97,7 @@ signals:
 
 private:
     void show(std::shared_ptr<Conversation> chat);
-    void showDefaults();
+    void showDefaults(const QString& model);
     void followModel();
     void setEdit(MessageId message, const std::optional<QString>& text);
     void eraseUnsent();

@@ -27,8 +27,7 @@ Conversation readChat(const QString& path) {
 
 } // namespace
 
-ChatList::ChatList(ChatStore& store, Chat& chat)
-    : store_(store), chat_(chat), problem_(store.database().openingProblem()) {
+ChatList::ChatList(ChatStore& store, Chat& chat) : store_(store), chat_(chat), problem_(store.openingProblem()) {
     connect(&store, &ChatStore::listChanged, this, &ChatList::reload);
     connect(&chat, &Chat::chatChanged, this, &ChatList::openRowChanged);
     connect(&store.database(), &ChatDatabase::savingProblemChanged, this, [this] {

@@ -7,7 +7,7 @@
 namespace parlor::app {
 namespace {
 
-/// What the subject of a change starts with if it holds the user's or a model's words.
+/// What the subject of a change starts with if the user would miss it: words, or their deletion.
 constexpr auto words = "words/";
 
 QString subject(const QString& kind, qint64 id) {
@@ -32,8 +32,10 @@ Attachment attachmentAt(const QSqlQuery& row) {
 
 } // namespace
 
-ChatStore::ChatStore(const QString& file) : database_(file) {
-    database_.maintain(eraseDeleted);
+ChatStore::ChatStore(const QString& file) : database_(file), openingProblem_(database_.openingProblem()) {
+    if (const QString cause = database_.maintain(eraseDeleted); !cause.isEmpty())
+        openingProblem_ =
+            tr("What you deleted is not yet erased from %1: %2. Parlor tries again when you quit.").arg(file, cause);
     erasureTimer_.setSingleShot(true);
     erasureTimer_.setInterval(std::chrono::seconds(1));
     connect(&erasureTimer_, &QTimer::timeout, this, [this] { database_.maintain(eraseOldNotes); });
@@ -250,7 +252,7 @@ void ChatStore::saveTokens(MessageId reply, const QByteArray& record) {
 }
 
 void ChatStore::rename(ChatId id, const QString& title) {
-    database_.keep(subject("title", id), "UPDATE chats SET title = ? WHERE id = ?", {title, id});
+    database_.keep(words + subject("title", id), "UPDATE chats SET title = ? WHERE id = ?", {title, id});
     emit listChanged();
 }
 
@@ -260,7 +262,7 @@ void ChatStore::setPinned(ChatId id, bool pinned) {
 }
 
 void ChatStore::setDeleted(ChatId id, bool deleted) {
-    database_.keep(subject("deletion", id), "UPDATE chats SET deleted = ? WHERE id = ?", {deleted, id});
+    database_.keep(words + subject("deletion", id), "UPDATE chats SET deleted = ? WHERE id = ?", {deleted, id});
     emit listChanged();
 }
 

@@ -17,7 +17,9 @@ public:
     ~ChatStore() override;
 
     const ChatDatabase& database() const { return database_; }
-    /// Tries once more to save, and returns whether any message or unsent text would be lost by quitting.
+    /// Usually empty.
+    QString openingProblem() const { return openingProblem_; }
+    /// Tries once more to save, and returns whether quitting would lose any text or undo a deletion.
     bool wouldLoseText();
 
     QList<ChatEntry> list() { return listChats(database_); }
@@ -67,6 +69,7 @@ private:
     void keepNote(const QString& name, ChatId chat, const std::optional<QString>& text);
 
     ChatDatabase database_;
+    QString openingProblem_;
     QTimer erasureTimer_;
 };
 

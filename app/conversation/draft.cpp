@@ -123,7 +123,7 @@ void Draft::sendIfReady() {
 
 /// Of a model that has yet to load.
 int Draft::expectedContext() const {
-    const int chosen = settings_.contextFor(models_.isLoading() ? settings_.modelBeingLoaded() : chat_.model());
+    const int chosen = settings_.contextFor(models_.isLoading() ? models_.nextPath() : chat_.model());
     return chosen > 0 ? chosen : leastUsualContext;
 }
 

@@ -132,12 +132,18 @@ bool ChatDatabase::saveHeld() {
     return isSaved();
 }
 
-void ChatDatabase::maintain(const std::function<void(SqlConnection&)>& work) {
+QString ChatDatabase::maintain(const std::function<void(SqlConnection&)>& work) {
     if (!isSaved() || isDamaged_)
-        return;
+        return {};
     work(*connection_);
-    if (const QSqlError error = connection_->recover(); faultOf(error) == SqlFault::Damaged)
+    const QSqlError error = connection_->recover();
+    QString cause = causeOf(error, file_.path());
+    // The log holds old pages, and after a failure it may hold all the room that was left.
+    connection_->run("PRAGMA wal_checkpoint(TRUNCATE)");
+    connection_->recover();
+    if (faultOf(error) == SqlFault::Damaged)
         noteFailure(error);
+    return cause;
 }
 
 ChatDatabase::Change ChatDatabase::record(const QString& subject, const std::function<void()>& work) {

@@ -42,8 +42,9 @@ public:
 
     /// Tries the held changes now. Returns isSaved().
     bool saveHeld();
-    /// Runs statements that the user need not hear of, on the file itself and only while nothing is held.
-    void maintain(const std::function<void(SqlConnection&)>& work);
+    /// Runs statements on the file itself, unless anything is held, and empties the log. Returns the cause of a
+    /// failure.
+    QString maintain(const std::function<void(SqlConnection&)>& work);
 
 signals:
     void failed(const QString& problem);

@@ -3,20 +3,12 @@
 #include "app/database/sql_connection.h"
 
 namespace parlor::app {
-namespace {
-
-void emptyLog(SqlConnection& connection) {
-    connection.run("PRAGMA wal_checkpoint(TRUNCATE)");
-}
-
-} // namespace
 
 void eraseOldNotes(SqlConnection& connection) {
     // Emptying a table frees its pages, and so overwrites them whole.
     for (const char* statement : {"BEGIN", "CREATE TABLE kept_notes AS SELECT * FROM notes", "DELETE FROM notes",
                                   "INSERT INTO notes SELECT * FROM kept_notes", "DROP TABLE kept_notes", "COMMIT"})
         connection.run(statement);
-    emptyLog(connection);
 }
 
 void eraseDeleted(SqlConnection& connection) {
@@ -29,7 +21,6 @@ void eraseDeleted(SqlConnection& connection) {
     connection.run("INSERT INTO search (search) VALUES ('optimize')");
     connection.run("VACUUM");
     connection.run("DELETE FROM erasure_due");
-    emptyLog(connection);
 }
 
 } // namespace parlor::app

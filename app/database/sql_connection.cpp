@@ -11,6 +11,8 @@ SqlConnection::SqlConnection(const QString& name)
     database_.setConnectOptions("QSQLITE_OPEN_URI;QSQLITE_BUSY_TIMEOUT=250");
     if (!database_.open())
         error_ = database_.lastError();
+    // Temporary files would put the chats outside the user's folder, and fail when the disk is full.
+    run("PRAGMA temp_store = MEMORY");
 }
 
 SqlConnection::~SqlConnection() {

@@ -64,8 +64,7 @@ private:
             const PromptSize size = session->measureChat(request_.messages, request_.chat);
             // Reading ahead may drop the end of the last reply, which Continue and Regenerate would want.
             const bool isFresh = request_.isChatAlone && size.unreadTokens <= size.tokens / 2;
-            // A text that fills the context would push out the chat, and is seldom sent as it is.
-            if (!allowed || !request_.mayBeRead || isFresh || size.unreadTokens >= session->capacity()) {
+            if (!allowed || !request_.mayBeRead || isFresh) {
                 report(size);
                 return false;
             }

@@ -74,4 +74,9 @@ void CacheFolder::forgetUnsent(qint64 chatId) const {
         remove(pathOf(mark.filePath()).replace_extension(".cache"));
 }
 
+void CacheFolder::keepUnsent(qint64 chatId) const {
+    for (const QFileInfo& mark : filesIn(path_, QString::number(chatId) + "-*.unsent"))
+        QFile::remove(mark.filePath());
+}
+
 } // namespace parlor::app

@@ -27,8 +27,9 @@ public:
     static bool holdsUnsent(const std::filesystem::path& file);
     static void markUnsent(const std::filesystem::path& file);
     static void remove(const std::filesystem::path& file);
-    /// Deletes such files of the chat, for any model.
+    /// For any model, these delete such files of the chat, or only their marks.
     void forgetUnsent(qint64 chatId) const;
+    void keepUnsent(qint64 chatId) const;
 
 private:
     QString path_;

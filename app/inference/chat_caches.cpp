@@ -103,6 +103,7 @@ void ChatCaches::eraseUnsent(const DraftRequest& remaining) {
         // Starting drops what differs, and reads nothing.
         if (entries_[chatId].holdsUnsent)
             entries_[chatId].session->startReadingAhead(remaining.messages, remaining.chat);
+        entries_[chatId].holdsUnsent &= !remaining.messages.back().content.empty();
     } catch (const Error&) {
         forget(chatId);
     }
@@ -123,7 +124,7 @@ bool ChatCaches::saveSome() {
         if (!folder_.isUsable())
             return false;
         const std::filesystem::path file = fileFor(chatId);
-        // A file is only added to, so it would keep whatever was cut from a draft before it was sent.
+        // A file is only added to, so it would keep a draft that the session has dropped.
         if (entry.holdsUnsent)
             CacheFolder::markUnsent(file);
         else if (CacheFolder::holdsUnsent(file))

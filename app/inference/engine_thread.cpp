@@ -137,6 +137,10 @@ void EngineThread::eraseUnsent(DraftRequest remaining) {
     postUrgently([this, remaining = std::move(remaining)] { worker_->eraseUnsent(remaining); });
 }
 
+void EngineThread::keepUnsent(qint64 chatId) {
+    post([this, chatId] { worker_->keepUnsent(chatId); });
+}
+
 void EngineThread::forgetChat(qint64 chatId) {
     if (draft_.chatId == chatId)
         draftTimer_.stop();

@@ -53,6 +53,8 @@ public:
     void readAhead(DraftRequest request);
     /// The user has taken back some of a draft, and this is what is left. The rest leaves the cache and its file.
     void eraseUnsent(DraftRequest remaining);
+    /// The draft has been sent, so what was read of it may stay.
+    void keepUnsent(qint64 chatId);
     /// Deletes its cache, and stops any reply to it.
     void forgetChat(qint64 chatId);
 

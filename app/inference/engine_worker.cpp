@@ -120,6 +120,12 @@ void EngineWorker::eraseUnsent(const DraftRequest& remaining) {
     reportCache();
 }
 
+void EngineWorker::keepUnsent(qint64 chatId) {
+    if (ChatCaches* caches = slot_.caches())
+        caches->setHoldsUnsent(chatId, false);
+    slot_.folder().keepUnsent(chatId);
+}
+
 void EngineWorker::forgetChat(qint64 chatId) {
     abandon([&](const Job& job) { return job.chatId() == chatId; });
     if (ChatCaches* caches = slot_.caches())

@@ -33,6 +33,7 @@ public:
     void showChat(qint64 chatId);
     void readAhead(DraftRequest request);
     void eraseUnsent(const DraftRequest& remaining);
+    void keepUnsent(qint64 chatId);
     void forgetChat(qint64 chatId);
     /// Ignored while earlier ones are running.
     void runTrials(std::vector<Trial> trials, bool isRequested);

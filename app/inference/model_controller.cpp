@@ -143,8 +143,8 @@ void ModelController::load(const QString& path, Change change) {
     progress_ = {};
     emit progressChanged();
     const QString fileName = QDir(path).dirName();
-    setLoadingName(fileName.isEmpty() ? path : fileName);
     settings_.setModelBeingLoaded(path);
+    setLoadingName(fileName.isEmpty() ? path : fileName);
     follow(engine_.load({path.toStdU16String(), wantedSetup(path), stop_.get_token()}), change);
 }
 
@@ -159,7 +159,7 @@ QCoro::Task<> ModelController::follow(QFuture<ModelResult> request, Change chang
     if (change == Change::Choice && result.outcome == ModelResult::Outcome::Done)
         emit chosen();
     if (result.isAboutHosts)
-        showHostProblem(result.error, {isLoading() ? settings_.modelBeingLoaded() : path(), change});
+        showHostProblem(result.error, {nextPath(), change});
     else if (result.outcome == ModelResult::Outcome::Failed)
         setProblem(result.error);
     if (change == Change::Setup && result.outcome != ModelResult::Outcome::Done && result.model &&
@@ -267,6 +267,10 @@ QString ModelController::name() const {
 
 QString ModelController::path() const {
     return model_ ? toQString(model_->info.path) : QString();
+}
+
+QString ModelController::nextPath() const {
+    return isLoading() ? settings_.modelBeingLoaded() : path();
 }
 
 QString ModelController::summary() const {

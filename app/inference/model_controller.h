@@ -71,6 +71,8 @@ public:
     bool isLoaded() const { return model_.has_value(); }
     QString name() const;
     QString path() const;
+    /// Of the model that is loading, as it was asked for, or else of the loaded one.
+    QString nextPath() const;
     Sampling recommended() const { return model_ ? model_->info.recommended : Sampling(); }
     /// Such as "135M parameters · Q8_0 · 145 MB".
     QString summary() const;

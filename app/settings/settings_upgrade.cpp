@@ -51,9 +51,11 @@ void upgradeSettings(SettingsFile& file, Notes& notes) {
 
     forAnyModel = chosenIn(forAnyModel);
     const auto hasThem = [&](const QString& values) { return chosenIn(objectFrom(values)) == forAnyModel; };
-    if (!forAnyModel.isEmpty() && !moved.contains(valuesNote(lastModel))) {
+    // Those that some model has were chosen with it, and only carried over to the others.
+    const bool areUnclaimed = !forAnyModel.isEmpty() && std::ranges::none_of(moved, hasThem);
+    if (areUnclaimed && !moved.contains(valuesNote(lastModel))) {
         moved[valuesNote(lastModel)] = textOf(forAnyModel);
-    } else if (!forAnyModel.isEmpty() && std::ranges::none_of(moved, hasThem)) {
+    } else if (areUnclaimed) {
         QJsonObject presets = objectFrom(moved[presetsNote]);
         presets[QCoreApplication::translate("Settings", "Earlier defaults")] = forAnyModel;
         moved[presetsNote] = textOf(presets);

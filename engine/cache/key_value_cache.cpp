@@ -108,6 +108,8 @@ void KeyValueCache::rewind(std::size_t length) {
                     from += size;
                 });
         written_ = snapshot.written;
+    } else if (written_ > ring_.slotCount && !isHollow_) {
+        blankBeyond(length); // Now, before a snapshot copies those pages.
     }
 }
 

@@ -12,11 +12,11 @@ std::vector<Token> without(std::span<const Token> tokens, Interval gap) {
     return rest;
 }
 
-/// Where the newest messages that fit in `room` tokens begin or, if the last does not fit, as much of it as does.
+/// Where the newest text that fits in `room` tokens begins: with a message, unless that would leave half of it unused.
 std::size_t startOfNewest(const ChatPrompt& prompt, std::size_t room) {
     const std::size_t earliest = prompt.tokens.size() - std::min(room, prompt.tokens.size());
     const auto found = std::ranges::lower_bound(prompt.messageStarts, earliest);
-    return found != prompt.messageStarts.end() ? *found : earliest;
+    return found != prompt.messageStarts.end() && *found - earliest <= room / 2 ? *found : earliest;
 }
 
 /// `tokens`, split as `held` is for as long as the two spell the same.
@@ -86,15 +86,19 @@ Transcript::Plan Transcript::planChat(const ChatPrompt& prompt, const Tokenizer&
     const std::span<const Token> whole = prompt.tokens;
     const std::size_t capacity = cache_.options().capacity;
     sinks = std::min(sinks, whole.size());
+    const std::size_t newest = std::max(sinks, startOfNewest(prompt, capacity - sinks));
 
+    // After an edit that shortens the chat, the gap may hide much that would fit. A little is not worth a second
+    // reading.
     const bool staysOmitted = whole.size() > std::max(capacity, sinks + omitted_.size()) &&
+                              sinks + omitted_.size() <= newest + capacity / 8 &&
                               std::ranges::equal(omitted_, whole.subspan(sinks, omitted_.size()));
     Interval gap{sinks, sinks + (staysOmitted ? omitted_.size() : 0)};
     Plan continued = planOf(respell(held, without(whole, gap), tokenizer, exactTokens), gap);
     if (continued.unread <= capacity)
         return continued;
 
-    gap.end = std::max(sinks, startOfNewest(prompt, capacity - sinks));
+    gap.end = newest;
     Plan rebuilt = planOf(without(whole, gap), gap);
     return rebuilt.unread < continued.unread ? std::move(rebuilt) : std::move(continued);
 }

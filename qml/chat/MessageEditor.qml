@@ -7,6 +7,7 @@ Card {
 
     required property string initialText
     required property bool fromUser
+    property bool ready: false
 
     signal accepted(string text)
     signal rejected
@@ -30,6 +31,7 @@ Card {
     Component.onCompleted: {
         input.text = initialText;
         input.cursorPosition = input.length;
+        ready = true;
     }
 
     TextBox {
@@ -41,7 +43,7 @@ Card {
         font.pixelSize: Theme.readingSize
         Accessible.name: qsTr("Edit the message")
         onTextChanged: {
-            if (activeFocus)
+            if (editor.ready)
                 editor.edited(text);
         }
         Keys.onShortcutOverride: event => event.accepted = event.key === Qt.Key_Escape

@@ -128,6 +128,7 @@ private slots:
         settle();
 
         app_->models.open(tinyModelFolder());
+        QCOMPARE(settings.systemPrompt(), "");
         settings.replyLimit()->set(3);
         if (!sendsWhileLoading)
             settle();

@@ -96,7 +96,15 @@ class DiskFaultsTest : public QObject, ChatFixture {
         QVERIFY2(allowed > 1, "The action wrote nothing");
     }
 
+    const QTemporaryDir disk_;
+
 private slots:
+    /// The home and SQLite's temporary files are then on one disk, as they usually are.
+    void initTestCase() {
+        for (const char* variable : {"TMPDIR", "SQLITE_TMPDIR"})
+            qputenv(variable, disk_.path().toUtf8());
+    }
+
     void init() { startAfresh(); }
     void cleanupTestCase() { app_.reset(); }
 
@@ -181,6 +189,26 @@ private slots:
         QCOMPARE(chats().problem(), "");
         QCOMPARE(messages()[1].details.tokens, 40);
         QCOMPARE(afterACrash(chat().id()), textsOf(messages()));
+    }
+
+    void largeChangesAreHeldToo() {
+        chatOnce();
+        const ChatId id = chat().id();
+        chat().setDraft(QString(200'000, u'a'));
+        const FullDisk disk(disk_.path());
+        for (const QChar letter : {u'b', u'c'})
+            chat().setDraft(QString(200'000, letter));
+        chat().startNew();
+        chat().open(id);
+        QVERIFY(chat().draft() == QString(200'000, u'c'));
+    }
+
+    void quittingWouldUndoADeletion() {
+        chatOnce();
+        const FullDisk disk(disk_.path());
+        chats().remove(0);
+        QVERIFY(!chats().mayQuit());
+        QVERIFY(chats().mayQuit());
     }
 
     void deleting() {

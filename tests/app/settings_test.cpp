@@ -93,6 +93,10 @@ private slots:
         QCOMPARE(Settings(saved(file(), old), *notes_).defaultsFor("/a.gguf"), (QJsonObject{{"topK", 7}}));
         QCOMPARE(Settings(file(), *notes_).defaultsFor("/b.gguf"), QJsonObject());
 
+        ChatStore carried(home_->filePath("carried.sqlite"));
+        Settings afterCarrying(saved(file(), old + "[models]\n%252Fb.gguf\\values={\\\"topK\\\":7}\n"), carried);
+        QCOMPARE(afterCarrying.defaultsFor("/a.gguf"), QJsonObject());
+
         ChatStore other(home_->filePath("other.sqlite"));
         Settings settings(saved(file(), old + "[models]\n%252Fa.gguf\\values={\\\"topK\\\":9}\n"), other);
         QCOMPARE(settings.defaultsFor("/a.gguf"), (QJsonObject{{"topK", 9}}));

@@ -130,6 +130,15 @@ private slots:
         QCOMPARE(app_->chat.messages()->firstRemembered(), 1);
         send("More");
         QCOMPARE_LT(tokensRead(), 40);
+
+        // The end of a shorter version, and of one that later messages follow, fill the context as well.
+        app_->chat.edit(0, "The start. " + longText(4950) + "A new end.");
+        settle();
+        QCOMPARE_GT(app_->chat.tokensOf(1)->prompt.size(), prompt.size() * 3 / 4);
+        app_->settings.setSystemPrompt("Be kind.");
+        send("More");
+        settle();
+        QVERIFY(app_->chat.tokensOf(3)->prompt.contains("A new end."));
     }
 
     void viewingAChatWithAnotherModelKeepsItsCache() {
