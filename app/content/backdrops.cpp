@@ -1,7 +1,7 @@
 #include "app/content/backdrops.h"
 
 #include <QAbstractTextDocumentLayout>
-#include <QTextTable>
+#include <QTextBlock>
 
 namespace parlor::app {
 namespace {
@@ -14,15 +14,8 @@ QRectF areaOf(const Shape& shape, qsizetype index, const DocumentWriter& writer)
     const TextStyle& style = writer.style();
     const QTextBlock block = writer.textBlock(index);
     QRectF area = layout->blockBoundingRect(block);
-    if (shape.kind == Shape::Table) {
-        const QTextTable* table = QTextCursor(block).currentTable();
-        const double padding = table->format().cellPadding();
-        for (int column = 0; column < table->columns(); ++column)
-            area |= layout->blockBoundingRect(table->cellAt(table->rows() - 1, column).firstCursorPosition().block());
-        area.adjust(0, -padding, 0, padding);
-    } else if (shape.kind == Shape::Code) {
+    if (shape.kind == Shape::Code)
         area.adjust(0, shape.opens ? -style.codeHeader() : 0, 0, style.codePadding());
-    }
     area.setLeft(style.indentOf(shape.nesting));
     area.setRight(writer.document()->textWidth());
     return area.toRect();
@@ -30,7 +23,7 @@ QRectF areaOf(const Shape& shape, qsizetype index, const DocumentWriter& writer)
 
 } // namespace
 
-void Backdrops::measure(const Blocks& blocks, const DocumentWriter& writer) {
+QList<Backdrops::Row> Backdrops::measure(const Blocks& blocks, const DocumentWriter& writer) {
     QList<Row> rows;
     // From the top of `first` to the bottom of the last block after it that `continues`.
     const auto span = [&](qsizetype first, const auto& continues) {
@@ -60,27 +53,14 @@ void Backdrops::measure(const Blocks& blocks, const DocumentWriter& writer) {
             const QRectF area = areaOf(shape, i, writer);
             rows.append({Line, QRectF(area.left(), qRound(area.center().y()), area.width(), 1)});
         } else if (shape.kind == Shape::Table) {
-            addTable(rows, writer.textBlock(i), areaOf(shape, i, writer));
+            rows.append({Table, areaOf(shape, i, writer), {}, i});
         }
     }
-    show(rows);
+    return rows;
 }
 
-void Backdrops::addTable(QList<Row>& rows, const QTextBlock& firstCell, const QRectF& area) {
-    const QTextTable* table = QTextCursor(firstCell).currentTable();
-    const QAbstractTextDocumentLayout* layout = firstCell.document()->documentLayout();
-    const double padding = table->format().cellPadding();
-    for (int next = 1; next <= table->rows(); ++next) {
-        QRectF row = area;
-        if (next < table->rows()) {
-            const QTextBlock below = table->cellAt(next, 0).firstCursorPosition().block();
-            row.setBottom(qRound(layout->blockBoundingRect(below).top() - padding));
-        }
-        rows.append(next == 1 ? Row{TableHead, row} : Row{Line, QRectF(row.left(), row.bottom(), row.width(), 1)});
-    }
-}
-
-void Backdrops::show(const QList<Row>& rows) {
+void Backdrops::show(QList<Row> rows) {
+    rows.removeIf([this](const Row& row) { return !kinds_.contains(row.kind); });
     if (rows.size() < rows_.size()) {
         beginRemoveRows({}, int(rows.size()), int(rows_.size()) - 1);
         rows_.resize(rows.size());

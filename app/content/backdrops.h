@@ -8,23 +8,17 @@
 
 namespace parlor::app {
 
-/// What QML draws behind a message's text, since a text document has no rounded or single-sided borders.
+/// What QML draws behind a message's text, since a text document has no rounded or single-sided borders, and the
+/// places of its tables.
 class Backdrops : public QAbstractListModel {
     Q_OBJECT
     QML_ELEMENT
     QML_UNCREATABLE("MessageDocument has them")
 
 public:
-    enum Kind { CodeCard, QuoteBar, Line, TableHead };
+    enum Kind { CodeCard, QuoteBar, Line, Table };
     Q_ENUM(Kind)
 
-    void measure(const Blocks& blocks, const DocumentWriter& writer);
-
-    int rowCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : int(rows_.size()); }
-    QVariant data(const QModelIndex& index, int role) const override;
-    QHash<int, QByteArray> roleNames() const override;
-
-private:
     struct Row {
         Kind kind;
         QRectF area;
@@ -34,9 +28,18 @@ private:
         bool operator==(const Row&) const = default;
     };
 
-    static void addTable(QList<Row>& rows, const QTextBlock& firstCell, const QRectF& area);
-    void show(const QList<Row>& rows);
+    explicit Backdrops(QList<Kind> kinds) : kinds_(std::move(kinds)) {}
 
+    /// All of a message's, for each model to `show` those of its kinds.
+    static QList<Row> measure(const Blocks& blocks, const DocumentWriter& writer);
+    void show(QList<Row> rows);
+
+    int rowCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : int(rows_.size()); }
+    QVariant data(const QModelIndex& index, int role) const override;
+    QHash<int, QByteArray> roleNames() const override;
+
+private:
+    QList<Kind> kinds_;
     QList<Row> rows_;
 };
 

@@ -3,16 +3,28 @@
 #include <QList>
 #include <QString>
 #include <cstdint>
+#include <memory>
 
 namespace parlor::app {
 
-/// A stretch of text in one style.
-struct Run {
-    enum Style : std::uint8_t { Bold = 1, Italic = 2, Struck = 4, Code = 8, Maths = 16, Picture = 32 };
+namespace maths {
+struct Typeset;
+/// Null for a formula that cannot be typeset.
+using TypesetPointer = std::shared_ptr<const Typeset>;
+} // namespace maths
 
+/// A stretch of text in one style, or one formula.
+struct Run {
+    enum Style : std::uint8_t { Bold = 1, Italic = 2, Struck = 4, Code = 8, Maths = 16, Picture = 32, Displayed = 64 };
+
+    /// A formula's is its source, with the marks around it.
     QString text;
     unsigned style = 0;
     QString link = {};
+    /// Empty for a formula that is not finished.
+    QString latex = {};
+    /// Until a formula has this, its text is shown.
+    maths::TypesetPointer typeset = {};
 
     bool operator==(const Run&) const = default;
 };

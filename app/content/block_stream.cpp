@@ -1,6 +1,7 @@
 #include "app/content/block_stream.h"
 
 #include "app/content/markdown.h"
+#include "app/content/repairs/shield.h"
 
 #include <QRegularExpression>
 
@@ -61,7 +62,7 @@ void BlockStream::settleMarkdown(const QString& open, const Blocks& parsed) {
         return;
     triedLength_ = settledLength_ + cut;
     const Blocks before = parseMarkdown(open.left(cut));
-    if (before + parseMarkdown(open.mid(cut)) == parsed) {
+    if (before + parseMarkdown(open.mid(cut)) == parsed && !awaitsFence(open.left(cut))) {
         settledLength_ += cut;
         settledBlocks_ += before.size();
     }

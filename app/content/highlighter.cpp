@@ -1,14 +1,13 @@
 #include "app/content/highlighter.h"
 
-#include <QCoreApplication>
+#include "app/content/script_thread.h"
+
 #include <QFile>
 #include <QHash>
 #include <QJSEngine>
-#include <QLoggingCategory>
 #include <QPromise>
 #include <QRegularExpression>
 #include <QStandardPaths>
-#include <QThread>
 #include <memory>
 
 namespace parlor::app {
@@ -88,26 +87,10 @@ private:
     QJSValue highlight_;
 };
 
-Script* startScript() {
-    // Qt finds fault with the style of the minified script.
-    QLoggingCategory::setFilterRules("qt.qml.compiler.warning=false\nqt.qml.usedbeforedeclared.warning=false");
-    static QThread thread;
-    auto* script = new Script;
-    script->moveToThread(&thread);
-    QObject::connect(&thread, &QThread::finished, script, &QObject::deleteLater);
-    thread.setObjectName("highlighter");
-    thread.start();
-    qAddPostRoutine([] {
-        thread.quit();
-        thread.wait();
-    });
-    return script;
-}
-
 } // namespace
 
 QFuture<CodeTokens> highlight(const QString& language, const QString& code) {
-    static Script* const script = startScript();
+    static auto* const script = static_cast<Script*>(startScriptThread("highlighter", new Script));
     const auto promise = std::make_shared<QPromise<CodeTokens>>();
     promise->start();
     QMetaObject::invokeMethod(script, [promise, language, code] {

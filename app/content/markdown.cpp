@@ -1,7 +1,6 @@
 #include "app/content/markdown.h"
 
-#include "app/content/maths.h"
-#include "app/content/shield.h"
+#include "app/content/repairs/shield.h"
 
 #include <QCoreApplication>
 #include <QRegularExpression>
@@ -93,6 +92,9 @@ public:
             nesting_.chop(1);
         if (type == MD_BLOCK_TH || type == MD_BLOCK_TD)
             breakCellLines();
+        if (type == MD_BLOCK_CODE)
+            readMathsFence();
+        spans_.resize(1);
         inLine_ = false;
         lineEnded_ = false;
     }
@@ -122,12 +124,15 @@ public:
     }
 
     void leaveSpan(MD_SPANTYPE, const void*) {
+        // md4c 0.4 can close a span that it never opened, where emphasis crosses the end of an address.
+        if (spans_.size() == 1)
+            return;
         add(spans_.last().text);
         spans_.removeLast();
     }
 
     void addText(MD_TEXTTYPE type, QByteArrayView bytes) {
-        const QString text = QString::fromUtf8(bytes);
+        QString text = QString::fromUtf8(bytes).remove(Shielded::filler);
         if (inLine_ && blocks.last().shape.kind == Shape::Code) {
             if (std::exchange(lineEnded_, text == u"\n"))
                 open({.kind = Shape::Code, .opens = false});
@@ -140,6 +145,9 @@ public:
         } else if (type == MD_TEXT_ENTITY) {
             add(decodedEntity(text));
         } else {
+            // A bar is escaped for the table's sake, even in code.
+            if (type == MD_TEXT_CODE && inTable())
+                text.replace("\\|", "|");
             const QStringList parts = text.split(Shielded::mark);
             for (qsizetype i = 0; i < parts.size(); ++i) {
                 if (i % 2 == 0)
@@ -154,7 +162,8 @@ private:
     static constexpr qint64 bullets = -1;
 
     static void append(Runs& runs, const Run& run) {
-        if (!runs.isEmpty() && runs.last().style == run.style && runs.last().link == run.link)
+        if (!runs.isEmpty() && runs.last().style == run.style && runs.last().link == run.link &&
+            !(run.style & Run::Maths))
             runs.last().text += run.text;
         else
             runs << run;
@@ -164,7 +173,7 @@ private:
         QStringList parts = QString::fromUtf8(attribute.text, attribute.size).split(Shielded::mark);
         for (qsizetype i = 1; i < parts.size(); i += 2)
             parts[i] = formulas_.value(parts[i].toInt()).typed;
-        return parts.join(QString()).replace("&amp;", "&");
+        return parts.join(QString()).remove(Shielded::filler).replace("&amp;", "&");
     }
 
     /// md4c turns the indent of code into spaces, which would break a copied Makefile. `text` follows the indent.
@@ -210,26 +219,57 @@ private:
 
     bool inTable() const { return inLine_ && blocks.last().shape.kind == Shape::Table; }
 
+    /// A displayed formula that starts a line is centred, until more than punctuation follows it there.
     void addFormula(const Formula& formula) {
-        const bool standsAlone = formula.displayed && (!inLine_ || lineEnded_) && marker_.isEmpty();
-        if (standsAlone) {
+        if (formula.displayed && !formula.latex.isEmpty() && (!inLine_ || lineEnded_) && marker_.isEmpty()) {
             open({.kind = Shape::Formula});
             lineEnded_ = false;
         }
-        add(readableMaths(formula.latex), Run::Maths);
+        continueLine();
+        const unsigned style = spans_.last().style | Run::Maths | (formula.displayed ? Run::Displayed : 0);
+        Run run{formula.typed, style, spans_.last().link, formula.latex};
+        run.text.replace(u'\n', QChar::LineSeparator);
+        // One alone is a bar that was escaped for the table's sake, and not half of a norm.
+        if (inTable() && run.latex.count("\\|") == 1)
+            run.latex.replace("\\|", "|");
+        append(inTable() ? blocks.last().cells.last() : blocks.last().runs, run);
+        lineLength_ += std::min<qsizetype>(run.text.size(), 40);
     }
 
-    void add(const QString& text, unsigned style = 0) {
-        static const QRegularExpression sentenceEnd(R"([.!?] |[。！？])");
-        if (text.isEmpty())
+    /// GitHub's third way to display a formula.
+    void readMathsFence() {
+        qsizetype first = blocks.size() - 1;
+        while (!blocks[first].shape.opens)
+            --first;
+        if (blocks[first].shape.language != u"math")
             return;
+        QStringList lines;
+        for (qsizetype i = first; i < blocks.size(); ++i)
+            lines << blocks[i].code();
+        blocks.resize(first);
+        inLine_ = lineEnded_ = false;
+        const QString latex = lines.join(u'\n');
+        addFormula({"$$\n" + latex + "\n$$", latex, true});
+    }
+
+    void continueLine() {
         if (!inLine_ || (lineEnded_ && blocks.last().shape.kind == Shape::Formula))
             open({});
         else if (lineEnded_)
             open({.kind = blocks.last().shape.kind, .opens = false, .headingLevel = blocks.last().shape.headingLevel});
         lineEnded_ = false;
+    }
 
-        Run run{text, spans_.last().style | style, spans_.last().link};
+    void add(const QString& text) {
+        static const QRegularExpression sentenceEnd(R"([.!?] |[。！？])");
+        if (text.isEmpty())
+            return;
+        continueLine();
+        if (blocks.last().shape.kind == Shape::Formula &&
+            std::ranges::any_of(text, [](QChar c) { return c.isLetter(); }))
+            blocks.last().shape.kind = Shape::Text;
+
+        Run run{text, spans_.last().style, spans_.last().link};
         while (!inTable() && lineLength_ + run.text.size() > longLine) {
             const qsizetype limit = std::max<qsizetype>(longestLine - lineLength_, 0);
             qsizetype cut =
@@ -252,7 +292,7 @@ private:
     void breakCellLines() {
         static const QRegularExpression tag(" *<br ?/?> *", QRegularExpression::CaseInsensitiveOption);
         for (Run& run : blocks.last().cells.last()) {
-            if (!(run.style & Run::Code) && run.text.contains(u'<'))
+            if (!(run.style & (Run::Code | Run::Maths)) && run.text.contains(u'<'))
                 run.text.replace(tag, QChar(QChar::LineSeparator));
         }
     }

@@ -1,15 +1,19 @@
 #include "app/content/message_document.h"
 
 #include <QScopedValueRollback>
+#include <QTextBlock>
 
 namespace parlor::app {
 
 MessageDocument::MessageDocument(QObject* parent) : QObject(parent) {
     pause_.setSingleShot(true);
     connect(&pause_, &QTimer::timeout, this, &MessageDocument::catchUp);
-    codeCards_.setSourceModel(&backdrops_);
-    codeCards_.setFilterRole(backdrops_.roleNames().key("kind"));
-    codeCards_.setFilterFixedString(QString::number(Backdrops::CodeCard));
+    connect(&typesetter_, &maths::Typesetter::finished, this, [this] {
+        if (!waiting_)
+            return;
+        emit aboutToEdit();
+        write(*waiting_, Cause::Formulas);
+    });
 }
 
 void MessageDocument::componentComplete() {
@@ -34,26 +38,44 @@ void MessageDocument::setSource(const QString& source) {
 }
 
 int MessageDocument::roomAbove() const {
-    const Blocks& blocks = stream_.blocks();
-    return !blocks.isEmpty() && blocks.first().shape.kind == Shape::Code ? writer_->style().codeHeader() : 0;
+    return !shown_.isEmpty() && shown_.first().shape.kind == Shape::Code ? writer_->style().codeHeader() : 0;
 }
 
 int MessageDocument::roomBelow() const {
-    const Blocks& blocks = stream_.blocks();
-    return !blocks.isEmpty() && blocks.last().shape.kind == Shape::Code ? writer_->style().codePadding() : 0;
+    return !shown_.isEmpty() && shown_.last().shape.kind == Shape::Code ? writer_->style().codePadding() : 0;
 }
 
 QString MessageDocument::codeAt(int firstBlock) const {
-    const Blocks& blocks = stream_.blocks();
     QStringList lines;
-    for (qsizetype i = firstBlock; i < blocks.size() && (i == firstBlock || !blocks[i].shape.opens); ++i)
-        lines << blocks[i].code();
+    for (qsizetype i = firstBlock; i < shown_.size() && (i == firstBlock || !shown_[i].shape.opens); ++i)
+        lines << shown_[i].code();
     return lines.join(u'\n');
 }
 
 void MessageDocument::measure() {
-    if (writer_ && !editing_)
-        backdrops_.measure(stream_.blocks(), *writer_);
+    if (!writer_ || editing_)
+        return;
+    const QList<Backdrops::Row> rows = Backdrops::measure(shown_, *writer_);
+    for (Backdrops* model : {&backdrops_, &codeCards_, &tables_})
+        model->show(rows);
+}
+
+void MessageDocument::layOutSoon(int block) {
+    resized_ << block;
+    if (resized_.size() == 1)
+        QTimer::singleShot(0, this, &MessageDocument::layOutNow);
+}
+
+void MessageDocument::layOutNow() {
+    if (resized_.isEmpty())
+        return;
+    QTextCursor edit(writer_->document());
+    edit.beginEditBlock();
+    for (const int index : std::exchange(resized_, {})) {
+        if (index < shown_.size())
+            edit.document()->markContentsDirty(writer_->textBlock(index).position(), 1);
+    }
+    edit.endEditBlock();
 }
 
 void MessageDocument::rewrite() {
@@ -61,32 +83,53 @@ void MessageDocument::rewrite() {
         return;
     codeColours_.reset();
     stream_ = BlockStream(markdown_);
+    shown_.clear();
     writer_ = std::make_unique<DocumentWriter>(target_->textDocument(), TextStyle{textSize_, colours_, !markdown_});
-    codeColours_ = std::make_unique<CodeColours>(stream_.blocks(), *writer_);
+    codeColours_ = std::make_unique<CodeColours>(shown_, *writer_);
     pause_.stop();
-    append(source_);
+    shownLength_ = source_.size();
+    write(stream_.append(source_), Cause::Everything);
 }
 
 void MessageDocument::catchUp() {
     if (shownLength_ == source_.size())
         return;
     emit aboutToEdit();
-    append(source_.mid(shownLength_));
+    write(stream_.append(source_.mid(std::exchange(shownLength_, source_.size()))), Cause::Text);
     // Qt Quick visits all of a text to draw a frame, so a long one is drawn less often to cost no more.
     const qsizetype milliseconds = source_.size() / 90 + stream_.blocks().size() / 2;
     if (milliseconds > 100)
         pause_.start(int(std::min<qsizetype>(milliseconds, 1000)));
 }
 
-void MessageDocument::append(const QString& text) {
-    shownLength_ = source_.size();
+void MessageDocument::write(qsizetype unchanged, Cause cause) {
+    const std::optional<qsizetype> wasHeld = std::exchange(held_, {});
+    unchanged = std::min(unchanged, wasHeld.value_or(unchanged));
+    if (waiting_ >= unchanged)
+        waiting_.reset();
+    Blocks rest = stream_.blocks().mid(unchanged);
+    allowances_.resize(unchanged);
+    for (qsizetype i = 0; i < rest.size(); ++i) {
+        if (!typesetter_.resolve(rest[i]) && !waiting_)
+            waiting_ = unchanged + i;
+        allowances_ << allowances_.value(allowances_.size() - 1).spentOn(rest[i]);
+    }
+    typesetter_.request();
+    // A formula takes a millisecond, and waiting for it saves drawing its source.
+    if (waiting_ && cause == Cause::Text && !wasHeld) {
+        held_ = unchanged;
+        return;
+    }
     {
         const QScopedValueRollback guard(editing_, true);
-        const qsizetype unchanged = stream_.append(text);
-        writer_->write(stream_.blocks(), unchanged);
+        shown_.resize(unchanged);
+        shown_ += rest;
+        writer_->write(shown_, unchanged);
         codeColours_->update(unchanged);
     }
     measure();
+    emit written(unchanged, cause == Cause::Everything);
+    layOutNow();
     emit edited();
 }
 

@@ -3,11 +3,13 @@
 #include "app/content/backdrops.h"
 #include "app/content/block_stream.h"
 #include "app/content/code_colours.h"
+#include "app/content/embeds/allowance.h"
+#include "app/content/maths/typesetter.h"
 
 #include <QQmlParserStatus>
 #include <QQuickTextDocument>
-#include <QSortFilterProxyModel>
 #include <memory>
+#include <optional>
 
 namespace parlor::app {
 
@@ -25,7 +27,8 @@ class MessageDocument : public QObject, public QQmlParserStatus {
     Q_PROPERTY(QString source READ source WRITE setSource NOTIFY sourceChanged)
     Q_PROPERTY(parlor::app::Backdrops* backdrops READ backdrops CONSTANT)
     /// Those of the backdrops that are behind code.
-    Q_PROPERTY(QAbstractItemModel* codeCards READ codeCards CONSTANT)
+    Q_PROPERTY(parlor::app::Backdrops* codeCards READ codeCards CONSTANT)
+    Q_PROPERTY(parlor::app::Backdrops* tables READ tables CONSTANT)
     /// What the card of code that starts or ends the message needs outside the document.
     Q_PROPERTY(int roomAbove READ roomAbove NOTIFY edited)
     Q_PROPERTY(int roomBelow READ roomBelow NOTIFY edited)
@@ -38,15 +41,23 @@ public:
     QString source() const { return source_; }
     void setSource(const QString& source);
     Backdrops* backdrops() { return &backdrops_; }
-    QAbstractItemModel* codeCards() { return &codeCards_; }
+    Backdrops* codeCards() { return &codeCards_; }
+    Backdrops* tables() { return &tables_; }
+    /// As they are shown, with the formulas that have been typeset.
+    const Blocks& blocks() const { return shown_; }
+    /// Null until the first text is written.
+    const DocumentWriter* writer() const { return writer_.get(); }
     int roomAbove() const;
     int roomBelow() const;
-    bool isRightToLeft() const { return !stream_.blocks().isEmpty() && writer_->isRightToLeft(0); }
+    bool isRightToLeft() const { return !shown_.isEmpty() && writer_->isRightToLeft(0); }
 
     /// The piece of code that starts at a backdrop's `firstBlock`.
     Q_INVOKABLE QString codeAt(int firstBlock) const;
     /// Moves the backdrops to where the text now is.
     Q_INVOKABLE void measure();
+    /// For a block whose table has a new height. All that ask before the next frame are done together.
+    void layOutSoon(int block);
+    Q_INVOKABLE void layOutNow();
 
     void classBegin() override {}
     void componentComplete() override;
@@ -57,11 +68,15 @@ signals:
     /// Around each edit that a selection should outlast.
     void aboutToEdit();
     void edited();
+    /// The blocks from `first` on may have changed, or with `restyled`, how all of them look.
+    void written(qsizetype first, bool restyled);
 
 private:
+    enum class Cause : std::uint8_t { Everything, Text, Formulas };
+
     void rewrite();
     void catchUp();
-    void append(const QString& text);
+    void write(qsizetype unchanged, Cause cause);
 
     QQuickTextDocument* target_ = nullptr;
     bool markdown_ = false;
@@ -73,10 +88,20 @@ private:
 
     bool editing_ = false;
     BlockStream stream_;
+    maths::Typesetter typesetter_;
+    Blocks shown_;
+    /// What is left after each block.
+    QList<Allowance> allowances_;
+    QList<int> resized_;
+    /// The first block with a formula that is still being typeset.
+    std::optional<qsizetype> waiting_;
+    /// The first block of a change that is not written until then.
+    std::optional<qsizetype> held_;
     std::unique_ptr<DocumentWriter> writer_;
     std::unique_ptr<CodeColours> codeColours_;
-    Backdrops backdrops_;
-    QSortFilterProxyModel codeCards_;
+    Backdrops backdrops_{{Backdrops::CodeCard, Backdrops::QuoteBar, Backdrops::Line}};
+    Backdrops codeCards_{{Backdrops::CodeCard}};
+    Backdrops tables_{{Backdrops::Table}};
 };
 
 } // namespace parlor::app

@@ -1,6 +1,7 @@
 #include "app/conversation/chat_finder.h"
 
 #include "app/content/block_stream.h"
+#include "app/content/embeds/source_text.h"
 
 #include <QAbstractTextDocumentLayout>
 #include <QTextBlock>
@@ -147,15 +148,16 @@ QVariantList ChatFinder::marksIn(QQuickTextDocument* shown, const QString& query
     constexpr qsizetype reach = 150;
     if (shown == nullptr || query.isEmpty())
         return {};
-    const QTextDocument& document = *shown->textDocument();
-    const QList<qsizetype> starts = matchesIn(document.toRawText(), query);
+    const SourceText source(*shown->textDocument());
+    const QList<qsizetype> starts = matchesIn(source.text(), query);
     QVariantList marks;
     const qsizetype first = std::max<qsizetype>(occurrence - reach, 0);
     for (qsizetype i = first; i < std::min(starts.size(), first + 2 * reach); ++i) {
-        const QTextBlock block = document.findBlock(static_cast<int>(starts[i]));
-        const int start = static_cast<int>(starts[i]) - block.position();
-        for (const QRectF& area : areasOf(block, start, start + static_cast<int>(query.size())))
-            marks << QVariantMap{{"area", area}, {"current", i == occurrence}};
+        const auto [document, start, end] = source.spanOf(starts[i], query.size());
+        const QTextBlock block = document->findBlock(start);
+        const QVariant editor = QVariant::fromValue(document->parent());
+        for (const QRectF& area : areasOf(block, start - block.position(), end - block.position()))
+            marks << QVariantMap{{"editor", editor}, {"area", area}, {"current", i == occurrence}};
     }
     return marks;
 }

@@ -30,7 +30,7 @@ public:
     /// Goes round at either end.
     Q_INVOKABLE void step(int direction);
     /// Where a message's document shows its matches, in at most a few hundred pieces about its `occurrence`th. Each
-    /// has an `area`, and says whether it is of that `current` one.
+    /// has an `area` of an `editor`, the message's or a table's, and says whether it is of that `current` one.
     Q_INVOKABLE static QVariantList marksIn(QQuickTextDocument* shown, const QString& query, int occurrence);
 
     MessageList* messages() const { return messages_; }

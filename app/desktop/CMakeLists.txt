@@ -2,10 +2,12 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Concurrent DBus Network Quick Sql)
 find_package(QCoro6 REQUIRED COMPONENTS Core)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(md4c REQUIRED IMPORTED_TARGET md4c)
+pkg_check_modules(harfbuzz REQUIRED IMPORTED_TARGET harfbuzz)
 
 # Everything of the window but main(), as one static QML module that the program and the tests share.
 set(app ${PROJECT_SOURCE_DIR}/app)
-set(folders content conversation database desktop documents/excerpts files inference library settings)
+set(folders content content/embeds content/maths content/repairs conversation database desktop documents/excerpts files
+    inference library settings)
 list(TRANSFORM folders PREPEND ${app}/)
 list(TRANSFORM folders APPEND /*.h OUTPUT_VARIABLE header_patterns)
 list(TRANSFORM folders APPEND /*.cpp OUTPUT_VARIABLE source_patterns)
@@ -43,7 +45,7 @@ target_include_directories(parlor_app PRIVATE ${folders})
 target_link_libraries(parlor_app
     PUBLIC parlor_engine Qt6::Concurrent Qt6::DBus Qt6::Network Qt6::Quick Qt6::Sql QCoro6::Core parlor_library
         parlor_documents parlor_server
-    PRIVATE PkgConfig::md4c)
+    PRIVATE PkgConfig::harfbuzz PkgConfig::md4c)
 
 add_executable(parlor main.cpp)
 target_link_libraries(parlor PRIVATE parlor_app parlor_appplugin)

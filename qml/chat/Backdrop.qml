@@ -11,8 +11,7 @@ Rectangle {
     width: area.width
     height: area.height
     radius: kind === Backdrops.Line ? 0 : kind === Backdrops.QuoteBar ? 1 : Theme.radius
-    color: kind === Backdrops.QuoteBar ? Theme.outline : kind === Backdrops.Line ? Theme.line
-                                       : kind === Backdrops.TableHead ? Theme.bubble : Theme.panel
+    color: kind === Backdrops.QuoteBar ? Theme.outline : kind === Backdrops.Line ? Theme.line : Theme.panel
     border.width: kind === Backdrops.CodeCard ? 1 : 0
     border.color: Theme.line
 }

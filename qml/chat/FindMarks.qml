@@ -1,3 +1,5 @@
+pragma ComponentBehavior: Bound
+
 import QtQuick
 import Parlor
 
@@ -22,10 +24,12 @@ Item {
 
     function currentTop(): real {
         measure();
-        return y + (found.find(mark => mark.current)?.area.y ?? 0);
+        const mark = found.find(each => each.current);
+        if (!mark)
+            return 0;
+        mark.editor.revealRequested(mark.area);
+        return mark.editor.mapToItem(editor, 0, mark.editor.topPadding + mark.area.y).y;
     }
-
-    y: editor.topPadding
 
     onQueryChanged: soon.restart()
     onOccurrenceChanged: soon.restart()
@@ -41,18 +45,28 @@ Item {
     Repeater {
         model: marks.found
 
-        delegate: Rectangle {
+        delegate: Item {
+            id: mark
+
             required property var modelData
 
-            objectName: modelData.current ? "currentMatch" : "match"
-            x: modelData.area.x - 1
-            y: modelData.area.y
-            width: modelData.area.width + 2
-            height: modelData.area.height
-            radius: 3
-            color: modelData.current ? Theme.currentMatch : Theme.match
-            border.width: modelData.current ? 1 : 0
-            border.color: Theme.caution
+            // A mark in a table scrolls with it.
+            Item {
+                parent: mark.modelData.editor
+                y: mark.modelData.editor?.topPadding ?? 0
+
+                Rectangle {
+                    objectName: mark.modelData.current ? "currentMatch" : "match"
+                    x: mark.modelData.area.x - 1
+                    y: mark.modelData.area.y
+                    width: mark.modelData.area.width + 2
+                    height: mark.modelData.area.height
+                    radius: 3
+                    color: mark.modelData.current ? Theme.currentMatch : Theme.match
+                    border.width: mark.modelData.current ? 1 : 0
+                    border.color: Theme.caution
+                }
+            }
         }
     }
 }

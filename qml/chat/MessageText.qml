@@ -3,53 +3,27 @@
 import QtQuick
 import Parlor
 
-SelectableText {
+DocumentText {
     id: body
 
     property alias source: document.source
     /// Whether `source` is Markdown. Otherwise it is shown literally.
     property alias markdown: document.markdown
     readonly property alias rightToLeft: document.rightToLeft
-    readonly property string linkAtCursor: cursorVisible ? linkAt(cursorRectangle.x + 1, cursorRectangle.y + 4) : ""
 
     objectName: "messageText"
-    font.pixelSize: Theme.readingSize
     topPadding: document.roomAbove
     bottomPadding: document.roomBelow
     tabStopDistance: font.pixelSize * 2.1
-    activeFocusOnTab: true
-    selectByKeyboard: true
-    // As static text, only its name would be read out.
-    Accessible.role: Accessible.EditableText
-    Accessible.readOnly: true
     Accessible.name: markdown ? qsTr("Reply") : qsTr("Your message")
 
     onContentSizeChanged: document.measure()
     onWidthChanged: document.measure()
-    onLinkActivated: link => Qt.openUrlExternally(link)
-    onActiveFocusChanged: cursorVisible = activeFocus && !pointer.hovered
-    Keys.onPressed: event => {
-        event.accepted = event.key === Qt.Key_Return && linkAtCursor !== "";
-        if (event.accepted)
-            linkActivated(linkAtCursor);
-    }
+    // So that the list of messages knows the height of the tables at once.
+    Component.onCompleted: document.layOutNow()
 
     MessageDocument {
         id: document
-
-        // The selection before an edit.
-        property int anchor
-        property int cursor
-        property string selected
-
-        // Closing a mark such as ** moves the words after it back, and the selection goes with them.
-        function shiftOfSelection(): int {
-            for (let shift = 0; shift <= Math.min(anchor, cursor, 12); ++shift) {
-                if (body.getText(anchor - shift, cursor - shift) === selected)
-                    return shift;
-            }
-            return 0;
-        }
 
         target: body.textDocument
         textSize: body.font.pixelSize
@@ -65,18 +39,8 @@ SelectableText {
                 "type": Theme.dark ? "#e3c57d" : "#86620a"
             })
 
-        onAboutToEdit: {
-            cursor = body.cursorPosition;
-            anchor = cursor === body.selectionStart ? body.selectionEnd : body.selectionStart;
-            selected = anchor === cursor ? "" : body.getText(anchor, cursor);
-        }
-        onEdited: {
-            if (selected !== "" && body.getText(body.selectionStart, body.selectionEnd) !== selected) {
-                const shift = shiftOfSelection();
-                body.select(Math.min(anchor - shift, body.length), Math.min(cursor - shift, body.length));
-            }
-            selected = "";
-        }
+        onAboutToEdit: body.holdSelection()
+        onEdited: body.restoreSelection()
     }
 
     Item {
@@ -101,30 +65,14 @@ SelectableText {
         }
     }
 
-    MouseArea {
-        anchors.fill: parent
-        visible: body.hoveredLink !== ""
-        acceptedButtons: Qt.NoButton
-        cursorShape: Qt.PointingHandCursor
-    }
+    Repeater {
+        model: document.tables
 
-    HoverHandler {
-        id: pointer
-    }
-
-    Loader {
-        active: body.hoveredLink !== "" || body.linkAtCursor !== ""
-        onLoaded: (item as Hint).open()
-
-        sourceComponent: Hint {
-            readonly property var beside: body.hoveredLink ? pointer.point.position : body.cursorRectangle
-
-            objectName: "linkAddress"
-            x: Math.max(0, Math.min(beside.x, body.width - width))
-            y: beside.y + 20
-            width: Math.min(implicitWidth, body.width)
-            delay: 150
-            text: body.hoveredLink || body.linkAtCursor
+        delegate: MessageTable {
+            y: body.topPadding + area.y
+            message: document
+            selectedFrom: body.selectionStart
+            selectedTo: body.selectionEnd
         }
     }
 }

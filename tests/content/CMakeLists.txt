@@ -1,1 +1,3 @@
 parlor_add_test(content LIBRARIES parlor_app parlor_appplugin)
+parlor_add_test(markdown LIBRARIES parlor_app)
+parlor_add_test(maths LIBRARIES parlor_app parlor_appplugin)

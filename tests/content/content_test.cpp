@@ -1,21 +1,13 @@
 #include "app/content/markdown.h"
-#include "app/content/maths.h"
-#include "app/content/message_document.h"
-#include "app/desktop/graphics.h"
-#include "app/desktop/icon_provider.h"
+#include "tests/content/shown_message.h"
 
 #include <QAbstractItemModelTester>
-#include <QClipboard>
 #include <QDesktopServices>
-#include <QQmlComponent>
-#include <QQmlEngine>
+#include <QMimeData>
 #include <QQmlExtensionPlugin>
-#include <QQuickItem>
-#include <QQuickWindow>
 #include <QRandomGenerator>
 #include <QStandardPaths>
 #include <QTcpServer>
-#include <QTest>
 #include <QTextBlock>
 
 Q_IMPORT_QML_PLUGIN(ParlorPlugin)
@@ -37,49 +29,12 @@ QString writtenAtOnce(const QString& text) {
     return document.toHtml();
 }
 
-QQuickItem* childNamed(QQuickItem* item, const QString& name) {
-    if (item->objectName() == name)
-        return item;
-    for (QQuickItem* child : item->childItems()) {
-        if (QQuickItem* found = childNamed(child, name))
-            return found;
-    }
-    return nullptr;
-}
-
 } // namespace
 
-/// A MessageText alone in a window, off screen. Any warning fails a test.
-class ContentTest : public QObject {
+class ContentTest : public QObject, public parlor::test::ShownMessage {
     Q_OBJECT
 
-    std::unique_ptr<QQmlEngine> engine_;
-    std::unique_ptr<QQuickWindow> window_;
-    QQuickItem* body_ = nullptr;
     QList<QUrl> opened_;
-
-    void show(const QString& source) { body_->setProperty("source", source); }
-    void extend(const QString& text) { show(body_->property("source").toString() + text); }
-    QTextDocument* document() { return body_->property("textDocument").value<QQuickTextDocument*>()->textDocument(); }
-    QString shown() { return document()->toPlainText(); }
-    int positionOf(const QString& text) { return int(shown().indexOf(text)); }
-
-    void select(const QString& text) {
-        const int start = positionOf(text);
-        QMetaObject::invokeMethod(body_, "select", Q_ARG(int, start), Q_ARG(int, start + int(text.size())));
-    }
-
-    QString copied() {
-        QMetaObject::invokeMethod(body_, "copy");
-        return QGuiApplication::clipboard()->text();
-    }
-
-    QPoint pointOf(const QString& text) {
-        QRectF place;
-        QMetaObject::invokeMethod(body_, "positionToRectangle", Q_RETURN_ARG(QRectF, place),
-                                  Q_ARG(int, positionOf(text) + 1));
-        return body_->mapToScene(place.center()).toPoint();
-    }
 
     QColor colourOf(const QString& text) {
         const QTextBlock block = document()->findBlock(positionOf(text));
@@ -90,34 +45,18 @@ class ContentTest : public QObject {
         return {};
     }
 
-public:
-    static void initMain() { qputenv("QT_QPA_PLATFORM", "offscreen"); }
-
 public slots:
     void open(const QUrl& url) { opened_ << url; }
 
 private slots:
     void initTestCase() {
-        qputenv("QT_QUICK_BACKEND", "software");
-        setUpGraphics();
+        startEngine();
         for (const char* scheme : {"http", "https", "file"})
             QDesktopServices::setUrlHandler(scheme, this, "open");
-        engine_ = std::make_unique<QQmlEngine>();
-        engine_->addImportPath("qrc:/qt/qml");
-        engine_->addImageProvider("icon", new IconProvider);
     }
 
     void init() {
-        QTest::failOnWarning(QRegularExpression("^(?!This plugin does not support)"));
-        QQmlComponent component(engine_.get());
-        component.setData("import QtQuick; import Parlor\n"
-                          "Window { property bool dark; width: 700; height: 900; visible: true\n"
-                          "onDarkChanged: Theme.dark = dark; MessageText { width: 700; markdown: true } }",
-                          QUrl("qrc:/Test.qml"));
-        window_.reset(qobject_cast<QQuickWindow*>(component.create()));
-        QVERIFY2(window_, qPrintable(component.errorString()));
-        QVERIFY(QTest::qWaitForWindowExposed(window_.get()));
-        body_ = childNamed(window_->contentItem(), "messageText");
+        showWindow();
         new QAbstractItemModelTester(body_->findChild<MessageDocument*>()->backdrops(), body_);
         new QAbstractItemModelTester(body_->findChild<MessageDocument*>()->codeCards(), body_);
         opened_.clear();
@@ -142,7 +81,6 @@ private slots:
         QTest::newRow("marks") << "# A\n**b** *c* `d` ~~e~~ &lt;&#x1F600;" << "A\nb c d e <😀";
         QTest::newRow("bold price") << "**$5** or **$9**" << "$5 or $9";
         QTest::newRow("lists") << "3. a\n3. b\n   - c\n- [x] d" << "3.\ta\n4.\tb\n◦\tc\n✓\td";
-        QTest::newRow("maths") << "$a_1$, \\(é^2\\), $ x = 1 $\n\\[\n\\pi\n\\]\nend" << "a₁, é², x = 1\nπ\nend";
         QTest::newRow("maths in code") << "`$a_1$`\n```\n\\(x\\) 2*3\n\n```" << "$a_1$\n\\(x\\) 2*3\n";
         QTest::newRow("escapes") << "\\[1\\] \\$a\\$" << "[1] $a$";
         QTest::newRow("CR LF") << "a\r\n\r\nb" << "a\nb";
@@ -153,15 +91,6 @@ private slots:
         QFETCH(QString, source);
         show(source);
         QTEST(shown(), "expected");
-    }
-
-    void mathsIsReadable() {
-        QCOMPARE(readableMaths(uR"(\frac{-b \pm \sqrt{b^2 - 4ac}}{2a})"), "(−b ± √(b² − 4ac))/(2a)");
-        QCOMPARE(readableMaths(uR"(\sum_{i=1}^{n} x_i \in \mathbb{R})"), "∑ᵢ₌₁ⁿ xᵢ ∈ ℝ");
-        QCOMPARE(readableMaths(uR"(e^{i\pi} \text{ at } 90^\circ)"), "e^(iπ) at 90°");
-        QCOMPARE(readableMaths(uR"(\begin{bmatrix}1 & 2 \\ 3 & 4\end{bmatrix})"), "[1 2; 3 4]");
-        QCOMPARE(readableMaths(uR"(\unknown{a}{b})"), R"(\unknown{a}{b})");
-        QVERIFY(readableMaths(QString(100'000, u'{') + u'x').endsWith(u'x'));
     }
 
     void nothingVanishes() {
@@ -208,7 +137,7 @@ private slots:
 
     void codeIsCopiedAsTyped() {
         show("```make\nall:\n\techo $a$ <b>\n\nend:\n```\nAfter");
-        const QQuickItem* button = childNamed(body_, "copyCode");
+        const QQuickItem* button = named("copyCode").value(0);
         QTest::mouseClick(window_.get(), Qt::LeftButton, {},
                           button->mapToScene(button->boundingRect().center()).toPoint());
         QCOMPARE(QGuiApplication::clipboard()->text(), "all:\n\techo $a$ <b>\n\nend:");
@@ -246,9 +175,78 @@ private slots:
         QCOMPARE(copied(), QString("Some prose.\nsome\n  code\n").repeated(60).chopped(1));
     }
 
+    void aWideTableScrollsAndBreaksNoWord() {
+        const QString word = "Donaudampfschifffahrtsgesellschaft";
+        show("Before\n" + ("| " + word + " ").repeated(6) + "|\n" + QString("|-").repeated(6) + "|\n" +
+             QString("| some more words than fit on one line of this column ").repeated(5) + "| last |\nAfter");
+        draw();
+        QQuickItem* table = named("table").value(0);
+        QQuickItem* cells = named("tableText").value(0);
+        QVERIFY(table && cells);
+        QCOMPARE(table->width(), body_->width());
+        QVERIFY(cells->width() > 2 * table->width());
+        int words = 0;
+        for (QTextBlock block = documentOf(cells)->begin(); block.isValid(); block = block.next()) {
+            words += int(block.text().count(word));
+            for (int line = 1; line < block.layout()->lineCount(); ++line)
+                QCOMPARE(block.text()[block.layout()->lineAt(line).textStart() - 1], u' ');
+        }
+        QCOMPARE(words, 6);
+        QVERIFY(pointOf("Before").y() < areaOf(table).top() && areaOf(cells).bottom() < pointOf("After").y() - 8);
+
+        QVERIFY(named("sideScrollBar").value(0)->isVisible());
+        turnWheel(table, {-12'000, 0});
+        QCOMPARE(areaOf(cells).right(), areaOf(table).right());
+    }
+
+    void aNarrowTableFillsItsRoomAtAnyWidth() {
+        show("| a | b |\n|-|-|\n| " + QString("word ").repeated(40) + "| d |\n\nAfter");
+        draw();
+        const int before = pointOf("After").y();
+        body_->setWidth(300);
+        draw();
+        QCOMPARE(named("tableText").value(0)->width(), 300);
+        QVERIFY(!named("sideScrollBar").value(0)->isVisible());
+        QVERIFY(pointOf("After").y() > before && pointOf("After").y() > areaOf(named("table").value(0)).bottom());
+    }
+
+    void tablesPastAnAllowanceAreText() {
+        show(QString("a|b\n-|-\nc|d\n\n").repeated(1000));
+        draw();
+        QCOMPARE(named("table").size(), 200);
+        QCOMPARE(shown().count("a | b\nc | d"), 800);
+    }
+
+    void aSelectionTakesATableAsRows() {
+        show("Before\n| a | b |\n|-|-:|\n| c | `d|e` |\n\nAfter");
+        draw();
+        window_->setProperty("dark", !window_->property("dark").toBool());
+        draw();
+        QMetaObject::invokeMethod(body_, "selectAll");
+        QCOMPARE(copied(), "Before\na\tb\nc\td|e\nAfter");
+        QVERIFY(QGuiApplication::clipboard()->mimeData()->html().contains("<table"));
+        window_->setProperty("dark", false);
+    }
+
+    void aSelectionInATableHoldsWhileItStreams() {
+        show("| a | b |\n|-|-|\n| c | word");
+        draw();
+        QQuickItem* cells = named("tableText").value(0);
+        const int start = int(documentOf(cells)->toRawText().indexOf("word"));
+        QMetaObject::invokeMethod(cells, "select", Q_ARG(int, start), Q_ARG(int, start + 4));
+        for (const QChar letter : QString("s and more |\n| e | f |\n\nAfter")) {
+            extend(letter);
+            draw();
+        }
+        QMetaObject::invokeMethod(cells, "copy");
+        QCOMPARE(QGuiApplication::clipboard()->text(), "word");
+    }
+
     void streamingGivesTheSameDocument() {
         const QStringList lines =
-            sample().split(u'\n') + QStringList{"", "", "", "===", "    code", "-", "[the article]"};
+            sample().split(u'\n') +
+            QStringList{"",    "",    "",    "===",  "    code", "-", "[the article]", "```markdown",
+                        "```", "\\[", "\\]", "a | b"};
         QVERIFY(lines.size() > 40);
         QRandomGenerator random(4);
         for (int round = 0; round < 60; ++round) {

@@ -1,0 +1,92 @@
+#include "app/content/run_writer.h"
+
+#include "app/content/embeds/placeholders.h"
+
+#include <array>
+
+namespace parlor::app {
+namespace {
+
+void makeMonospaced(QTextCharFormat& format, int size) {
+    format.setFontFamilies({"DejaVu Sans Mono", "monospace", "Noto Color Emoji"});
+    format.setProperty(QTextFormat::FontPixelSize, qRound(size * 0.87));
+}
+
+QString writtenText(const Run& run) {
+    return run.typeset ? QString(QChar::ObjectReplacementCharacter) : run.text;
+}
+
+int lengthOf(const Runs& runs) {
+    int length = 0;
+    for (const Run& run : runs)
+        length += int(writtenText(run).size());
+    return length;
+}
+
+} // namespace
+
+int TextStyle::indentOf(const QByteArray& nesting) const {
+    // Deeper levels would leave no room for the text.
+    const QByteArray shown = nesting.left(8);
+    return qRound(size * (1.8 * double(shown.count(Shape::inList)) + 1.1 * double(shown.count(Shape::inQuote))));
+}
+
+QTextCharFormat TextStyle::formatOf(const Shape& shape) const {
+    QTextCharFormat format;
+    if (shape.kind == Shape::Code)
+        makeMonospaced(format, size);
+    else if (shape.nesting.contains(Shape::inQuote))
+        format.setForeground(colour("muted"));
+
+    const auto scale = [&](double factor) { format.setProperty(QTextFormat::FontPixelSize, qRound(size * factor)); };
+    if (shape.kind == Shape::Heading) {
+        constexpr std::array factors{1.5, 1.27, 1.12, 1.0, 1.0, 1.0};
+        scale(factors[shape.headingLevel - 1]);
+        format.setFontWeight(QFont::DemiBold);
+    } else if (shape.kind == Shape::Table) {
+        scale(0.93);
+    }
+    return format;
+}
+
+QTextCharFormat TextStyle::formatOf(const Run& run, QTextCharFormat base) const {
+    if (run.style & Run::Bold)
+        base.setFontWeight(QFont::DemiBold);
+    if (run.style & Run::Italic)
+        base.setFontItalic(true);
+    if (run.style & Run::Struck)
+        base.setFontStrikeOut(true);
+    const int pixels =
+        base.hasProperty(QTextFormat::FontPixelSize) ? base.intProperty(QTextFormat::FontPixelSize) : size;
+    if (run.style & Run::Code)
+        makeMonospaced(base, pixels);
+    if (run.style & (Run::Code | Run::Picture))
+        base.setBackground(colour("chip"));
+    if (!run.link.isEmpty()) {
+        base.setAnchor(true);
+        base.setAnchorHref(run.link);
+        base.setForeground(colour("link"));
+        base.setFontUnderline(!(run.style & Run::Picture));
+    }
+    return run.typeset ? Placeholders::ofFormula(run, pixels, base) : base;
+}
+
+void amendRuns(QTextCursor& cursor, const Runs& before, const Runs& after, const TextStyle& style,
+               const QTextCharFormat& base) {
+    qsizetype same = std::mismatch(before.begin(), before.end(), after.begin(), after.end()).first - before.begin();
+    qsizetype kept = 0;
+    if (same < std::min(before.size(), after.size()) && before[same].style == after[same].style &&
+        before[same].link == after[same].link && !before[same].typeset && !after[same].typeset) {
+        const QString& was = before[same].text;
+        const QString& is = after[same].text;
+        kept = std::mismatch(was.begin(), was.end(), is.begin(), is.end()).first - was.begin();
+        if (kept > 0 && was[kept - 1].isHighSurrogate())
+            --kept;
+    }
+    cursor.setPosition(cursor.position() - lengthOf(before.mid(same)) + int(kept), QTextCursor::KeepAnchor);
+    cursor.removeSelectedText();
+    for (; same < after.size(); ++same)
+        cursor.insertText(writtenText(after[same]).mid(std::exchange(kept, 0)), style.formatOf(after[same], base));
+}
+
+} // namespace parlor::app

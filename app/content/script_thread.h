@@ -1,0 +1,31 @@
+#pragma once
+
+#include <QCoreApplication>
+#include <QLoggingCategory>
+#include <QThread>
+
+namespace parlor::app {
+
+/// Moves `script`, which runs a JavaScript library, to a thread of its own. Both end with the application.
+inline QObject* startScriptThread(const QString& name, QObject* script) {
+    // Qt finds fault with the style of minified scripts.
+    QLoggingCategory::setFilterRules("qt.qml.compiler.warning=false\nqt.qml.usedbeforedeclared.warning=false");
+    static QList<QThread*> threads;
+    if (threads.isEmpty()) {
+        qAddPostRoutine([] {
+            for (QThread* thread : std::exchange(threads, {})) {
+                thread->quit();
+                thread->wait();
+                delete thread;
+            }
+        });
+    }
+    auto* thread = threads.emplaceBack(new QThread);
+    script->moveToThread(thread);
+    QObject::connect(thread, &QThread::finished, script, &QObject::deleteLater);
+    thread->setObjectName(name);
+    thread->start();
+    return script;
+}
+
+} // namespace parlor::app
