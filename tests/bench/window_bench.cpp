@@ -1,5 +1,6 @@
 // xvfb-run window_bench MODEL: what the window costs on the software renderer, at launch, while idle, while a reply
 // streams, and in a huge chat. Any model will do, since the benchmark writes the replies in its place.
+// With `formulas` after the model, only a reply with 200 formulas is measured.
 
 #include "app/desktop/desktop.h"
 #include "app/desktop/graphics.h"
@@ -21,6 +22,7 @@ using namespace parlor::bench;
 namespace {
 
 constexpr int tokensPerSecond = 50;
+constexpr int lettersPerToken = 4;
 
 void wait(int milliseconds) {
     QEventLoop loop;
@@ -72,7 +74,8 @@ void reportCpu(const QString& name, int seconds) {
 /// Sends a message, holds the engine still, and signals the reply's tokens in its place.
 class StandIn : public QObject {
 public:
-    explicit StandIn(Desktop& desktop) : engine_(desktop.engine()) {
+    /// Generated Markdown follows `start`.
+    explicit StandIn(Desktop& desktop, QString start = {}) : engine_(desktop.engine()), unwritten_(std::move(start)) {
         connect(&engine_, &EngineThread::token, this, [this](RequestId id) { id_ = id; });
         desktop.chat().setDraft("Go on.");
         desktop.chat().send();
@@ -100,8 +103,8 @@ private:
         if (unwritten_.isEmpty())
             unwritten_ = "\n\n## " + writer_.sentences(1) + "\n\n" + writer_.sentences(8) + "\n\n- **Item** " +
                          writer_.sentences(1) + "\n- `item` " + writer_.sentences(1);
-        QString text = unwritten_.left(4);
-        unwritten_.remove(0, 4);
+        QString text = unwritten_.left(lettersPerToken);
+        unwritten_.remove(0, lettersPerToken);
         ++tokens_;
         const ReplyStats stats{
             .promptTokens = 1, .replyTokens = tokens_, .replySeconds = 1.0 * tokens_ / tokensPerSecond};
@@ -123,6 +126,29 @@ private:
     int tokens_ = 0;
 };
 
+/// 200 different formulas among sentences: every fourth is displayed.
+QString replyWithFormulas() {
+    const QStringList inlined{R"($x_{%1}^2 + y$)", R"(\(\frac{%1}{n}\))", R"($\sqrt{%1\pi}$)"};
+    const QStringList displayed{R"(\int_0^{%1} e^{-x^2/2}\,dx = \frac{\sqrt{2\pi}}{2})",
+                                R"(A = \begin{pmatrix} %1 & -b \\ -c & a \end{pmatrix})",
+                                R"(\sum_{k=0}^{%1} \binom{n}{k} x^k)"};
+    QString text;
+    for (int i = 0; i < 50; ++i) {
+        text += "Take " + inlined[0].arg(i) + " with " + inlined[1].arg(i) + ", so that " + inlined[2].arg(i) +
+                " gives\n$$" + displayed[i % 3].arg(i) + "$$\n\n";
+    }
+    return text;
+}
+
+/// From the first token to the last, so with the loading of KaTeX and of the font.
+void reportFormulas(Desktop& desktop) {
+    const QString text = replyWithFormulas();
+    desktop.chat().startNew();
+    const StandIn reply(desktop, text);
+    reportCpu("a reply with 200 formulas", int(text.size()) / lettersPerToken / tokensPerSecond + 1);
+    desktop.chat().stop();
+}
+
 ChatId storeHugeChat(const QString& model) {
     Writer writer;
     Conversation chat;
@@ -137,8 +163,9 @@ ChatId storeHugeChat(const QString& model) {
 } // namespace
 
 int main(int argc, char** argv) {
-    if (argc != 2) {
-        fmt::print(stderr, "Usage: xvfb-run window_bench MODEL\n");
+    const bool onlyFormulas = argc == 3 && argv[2] == std::string_view("formulas");
+    if (argc != 2 && !onlyFormulas) {
+        fmt::print(stderr, "Usage: xvfb-run window_bench MODEL [formulas]\n");
         return EXIT_FAILURE;
     }
     const QTemporaryDir home;
@@ -151,7 +178,8 @@ int main(int argc, char** argv) {
     setUpGraphics();
 
     fmt::print("{:<28} {:>6} {:>9} {:>9}\n", "", "count", "median ms", "worst ms");
-    timeLaunch(home.path());
+    if (!onlyFormulas)
+        timeLaunch(home.path());
 
     const QString model = QFileInfo(argv[1]).absoluteFilePath();
     const ChatId huge = storeHugeChat(model);
@@ -187,6 +215,11 @@ int main(int argc, char** argv) {
 
     wait(6000); // Until the cursor has stopped blinking.
     reportCpu("idle", 3);
+    reportFormulas(desktop);
+    if (onlyFormulas)
+        return EXIT_SUCCESS;
+    waitUntil([&] { return !chat.isReplying(); });
+    chat.startNew();
     {
         StandIn reply(desktop);
         wait(1000);
