@@ -37,25 +37,25 @@ void waitUntil(const std::function<bool()>& done) {
 
 QString contentsOf(const QString& path) {
     QFile file(path);
-    return file.open(QIODevice::ReadOnly) ? file.readAll() : QString();
+    return file.open(QIODevice::ReadOnly) ? QString::fromLatin1(file.readAll().replace('\0', ' ')) : QString();
 }
 
 /// The real program, up to the moment that a typed letter has been saved as the draft.
 void timeLaunch(const QString& home) {
     QProcess program;
-    const QString settings = home + "/parlor/settings.ini";
+    const QString chats = home + "/parlor/chats.sqlite";
     const auto quit = [&] {
         program.kill();
         program.waitForFinished();
-        QFile::remove(settings);
-        QFile::remove(settings + ".lock");
+        for (const char* suffix : {"", "-wal", "-shm"})
+            QFile::remove(chats + suffix);
     };
     report("launch to typing (MB)", quit, [&](int) {
         program.start(PARLOR_PROGRAM, {});
         waitUntil([&] {
             QProcess::execute("xdotool", {"search", "--onlyvisible", "--name", "^Parlor$", "windowfocus", "key",
                                           "--delay", "0", "--window", "0", "q"});
-            return contentsOf(settings).contains("=q");
+            return contentsOf(chats + "-wal").contains("draft/0q");
         });
         const QString status = contentsOf(QString("/proc/%1/status").arg(program.processId()));
         return QRegularExpression(R"(VmHWM:\s*(\d+))").match(status).captured(1).toInt() / 1024;
