@@ -170,6 +170,32 @@ Light travels at 3 x 10^{8} m/s.
                       "<r><sym font='Symbol' char='F0B3'/><sym font='Wingdings' char='F0FE'/><sym font='Webdings' "
                       "char='F021'/></r>")),
                "5 μg≥☑\uFFFD", "1 unreadable character");
+    addReading("small and a little lower",
+               docx(p(run("H") + run("2", "<position val='-2'/><sz val='19'/>") + run("O", "<position val='-2'/>")),
+                    {{"styles", "<styles><docDefaults><sz val='24'/></docDefaults></styles>"}}),
+               "H_{2}O");
+    const QByteArray white = "<color val='FFFFFF'/>";
+    const QByteArray navy = "<shd val='clear' fill='000080'/>";
+    addReading("in the colour of its ground",
+               docx(p(run("Tea") + run("white", white) + run("black", "<highlight val='black'/>") +
+                      run("navy", "<color val='000080'/>" + navy))),
+               "Tea", "3 pieces of hidden text");
+    addReading("white on a colour",
+               docx(p(run("A", white + navy)) + p("<pPr>" + navy + "</pPr>" + run("B", white)) + "<tbl><tr><tc><tcPr>" +
+                        navy + "</tcPr>" + p(run("C", white)) + "</tc></tr></tbl>" +
+                        "<tbl><tblPr><tblStyle val='T'/></tblPr><tr><tc>" + p(run("D", white)) + "</tc></tr></tbl>",
+                    {{"styles", "<styles><style type='table' styleId='T'><tblStylePr>" + navy +
+                                    "</tblStylePr></style></styles>"}}),
+               "A\nB\n| C |\n| D |");
+    addReading("white before a picture",
+               docx(drawing("<anchor behindDoc=\"1\"><pic><blip/></pic></anchor>") + p(run("Tea", white))),
+               "[Picture]\nTea", "1 picture");
+    addReading("white in an ODT",
+               odt("<p style-name='W'>A</p><table><table-row><table-cell style-name='N'><p "
+                   "style-name='W'>B</p></table-cell></table-row></table>",
+                   "<style family='paragraph' name='W'><text-properties color='#FFFFFF'/></style>"
+                   "<style family='table-cell' name='N'><table-cell-properties background-color='#000080'/></style>"),
+               "| B |", "1 piece of hidden text");
     addReading("a drop cap",
                docx(p("<pPr><framePr dropCap='drop'/></pPr>" + run("O", "<position val='-9'/>")) + p(run("nce"))),
                "Once");

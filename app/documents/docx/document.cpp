@@ -8,6 +8,8 @@
 #include "app/documents/office/table.h"
 #include "app/documents/omissions.h"
 
+#include <QScopedValueRollback>
+
 namespace parlor::app {
 namespace {
 
@@ -203,6 +205,10 @@ private:
             const auto [author, text] = document_.comments.value(xml_.attribute(u"id"));
             comments_.endSubject(xml_.attribute(u"id"));
             comments_.add(xml_.attribute(u"id"), author, text);
+        } else if (name == u"t" && !format.hidden.value_or(false) && format.blendsInto(ground_)) {
+            const QString text = xml_.text();
+            document_.omissions.add(Omission::HiddenText, text.trimmed().isEmpty() ? 0 : 1);
+            addText(text.isEmpty() ? text : " ", {});
         } else if (format.hidden.value_or(false)) {
             if (name == u"t" && !xml_.text().trimmed().isEmpty())
                 document_.omissions.add(Omission::HiddenText);
@@ -237,6 +243,7 @@ private:
 
     void addGraphic(const QString& link) {
         const DocxGraphic graphic = readGraphic(xml_, document_.file, related_, document_.omissions, [&] {
+            const QScopedValueRollback unknown(ground_, QString());
             QString box;
             apart([&] { box = closedBlocks(); });
             return box;
@@ -259,6 +266,7 @@ private:
 
     QString table() {
         QString text = text_.take();
+        const QScopedValueRollback outer(ground_);
         Table table;
         addRows(table, text);
         return text;
@@ -272,6 +280,11 @@ private:
         xml_.children([&](const QString& name) {
             if (isWrapper(name)) {
                 addRows(table, text);
+            } else if (name == u"tblPr") {
+                const XmlNode properties = xml_.tree();
+                ground_ = document_.styles.shadesCells(properties.value(u"tblStyle"))
+                              ? QString()
+                              : groundOf(properties).value_or(ground_);
             } else if (name == u"tr" && addCells(table)) {
                 addLine(text, table.finishRow());
             } else {
@@ -301,13 +314,14 @@ private:
     }
 
     void addCell(Table& table, bool showsPrompt) {
+        const QScopedValueRollback outer(ground_);
         XmlNode properties;
         QString text;
         xml_.children([&](const QString& name) {
-            if (name == u"tcPr")
-                properties = xml_.tree();
-            else
-                addLine(text, block(name));
+            if (name != u"tcPr")
+                return addLine(text, block(name));
+            properties = xml_.tree();
+            ground_ = groundOf(properties).value_or(ground_);
         });
         addLine(text, text_.take());
         const auto continues = [&](QStringView merge) {
@@ -331,6 +345,7 @@ private:
     DocxFields fields_;
     Comments comments_;
     MarkedText text_;
+    QString ground_ = document_.paper; ///< The colour behind the present paragraph.
     bool isDropCap_ = false;
 };
 

@@ -20,6 +20,7 @@ struct DocxDocument {
     DocxNumbering numbering{XmlPart(file, related.ofType("numbering"))};
     bool evenPagesDiffer = XmlPart(file, related.ofType("settings")).tree().isOn(u"evenAndOddHeaders");
 
+    QString paper = {}; ///< Its colour. Empty if a shape or a picture may lie behind the text.
     QHash<QString, std::pair<QString, QString>> comments = {}; ///< The author and the text.
     QHash<QString, int> noteNumbers = {};
     QMap<QString, QString> margins = {}; ///< The latest header and footer of each type, which sections inherit.

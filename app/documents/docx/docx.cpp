@@ -13,6 +13,15 @@ void readComments(DocxDocument& document) {
     });
 }
 
+bool hasPlainPaper(const DocxDocument& document, const QString& mainPart) {
+    QStringList parts = document.related.all().filter("header") + document.related.all().filter("footer");
+    parts.removeDuplicates();
+    return std::ranges::none_of(parts << mainPart, [&](const QString& part) {
+        const QByteArray xml = document.file.bytes(part);
+        return xml.contains(":background ") || xml.contains("behindDoc=\"1\"") || xml.contains("z-index:-");
+    });
+}
+
 /// Each text once, however many sections have it.
 QString margins(DocxDocument& document, const QString& label) {
     QStringList parts = document.shownMargins.value(label.toLower());
@@ -46,6 +55,8 @@ QString docxMainPart(const OfficeFile& file) {
 
 QString readDocx(const OfficeFile& file, const QString& mainPart, Omissions& omissions) {
     DocxDocument document{file, omissions, {file, mainPart}};
+    if (hasPlainPaper(document, mainPart))
+        document.paper = "ffffff";
     readComments(document);
     const QString body = readDocxPart(document, mainPart);
     QString text = margins(document, "Header");

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <QHash>
-#include <QString>
+#include <QStringList>
 
 namespace parlor::app {
 
@@ -16,6 +16,7 @@ public:
     QString withId(const QString& id) const { return byId_.value(id); }
     /// By the last word of its type, such as "footnotes".
     QString ofType(const QString& type) const { return byType_.value(type); }
+    QStringList all() const { return byId_.values(); }
 
 private:
     QHash<QString, QString> byId_;

@@ -7,8 +7,7 @@ namespace parlor::app {
 namespace {
 
 /// A smaller shift only lines text up with its neighbours.
-Look::Height heightAt(QString position) {
-    constexpr double leastPoints = 2;
+Look::Height heightAt(QString position, double leastPoints) {
     const double points = position.endsWith(u"pt") ? position.remove("pt").toDouble() : position.toDouble() / 2;
     return points >= leastPoints    ? Look::Height::Raised
            : points <= -leastPoints ? Look::Height::Lowered
@@ -17,10 +16,19 @@ Look::Height heightAt(QString position) {
 
 } // namespace
 
+std::optional<QString> groundOf(const XmlNode& properties) {
+    const QString pattern = properties.value(u"shd");
+    const QString fill = properties.child(u"shd").attribute(u"fill").toLower();
+    if (pattern != u"clear" && pattern != u"nil" && !pattern.isEmpty())
+        return QString();
+    return pattern == u"nil" || fill.isEmpty() || fill == u"auto" ? std::nullopt : std::optional(fill);
+}
+
 void DocxFormat::readParagraph(const XmlNode& properties) {
     constexpr int bodyText = 9;
     if (properties.child(u"outlineLvl"))
         heading = (std::clamp(properties.value(u"outlineLvl").toInt(), 0, bodyText) + 1) % (bodyText + 1);
+    ground = groundOf(properties);
     const XmlNode& numbering = properties.child(u"numPr");
     if (numbering.child(u"numId"))
         list = numbering.value(u"numId");
@@ -37,13 +45,21 @@ void DocxFormat::readRun(const XmlNode& properties) {
                      : value == u"subscript" ? Look::Height::Lowered
                                              : Look::Height::Normal;
         } else if (name == u"position") {
-            shift = heightAt(property.attribute(u"val"));
+            shift = heightAt(property.attribute(u"val"), 2);
+            slightShift = heightAt(property.attribute(u"val"), 1);
+        } else if (name == u"sz") {
+            size = property.attribute(u"val").toInt();
+        } else if (name == u"color") {
+            colour = property.attribute(u"val").toLower();
+        } else if (name == u"shd") {
+            runGround = groundOf(properties);
         } else if (name == u"strike") {
             struck = properties.isOn(name);
         } else if (name == u"dstrike") {
             doublyStruck = properties.isOn(name);
         } else if (name == u"highlight") {
             highlighted = properties.isOn(name);
+            highlight = property.attribute(u"val");
         } else if (name == u"vanish") {
             hidden = properties.isOn(name);
         } else if (name == u"rFonts" && !(property.attribute(u"ascii") + property.attribute(u"asciiTheme")).isEmpty()) {
@@ -56,7 +72,8 @@ void DocxFormat::inherit(const DocxFormat& from) {
     const auto take = [&](auto... fields) { ((this->*fields = this->*fields ? this->*fields : from.*fields), ...); };
     take(&DocxFormat::list, &DocxFormat::level, &DocxFormat::heading, &DocxFormat::script, &DocxFormat::shift,
          &DocxFormat::struck, &DocxFormat::doublyStruck, &DocxFormat::highlighted, &DocxFormat::hidden,
-         &DocxFormat::font);
+         &DocxFormat::font, &DocxFormat::slightShift, &DocxFormat::size, &DocxFormat::colour, &DocxFormat::highlight,
+         &DocxFormat::runGround, &DocxFormat::ground);
 }
 
 Look DocxFormat::look() const {
@@ -66,14 +83,29 @@ Look DocxFormat::look() const {
             .highlighted = highlighted.value_or(false)};
 }
 
+bool DocxFormat::blendsInto(const QString& outer) const {
+    // The automatic colour turns white on dark shading, but not on a highlight.
+    const QString ink = colour.value_or("auto");
+    if (highlighted.value_or(false))
+        return highlight == u"black" ? ink == u"auto" || ink == u"000000" : highlight == u"white" && ink == u"ffffff";
+    return !ink.isEmpty() && ink == runGround.value_or(ground.value_or(outer));
+}
+
 DocxStyles::DocxStyles(XmlPart&& xml) {
     // Here a format's style is the one that it is based on, which may come later in the file.
     QHash<QString, DocxFormat> own;
     xml.children([&](const QString& name) {
-        if (name != u"style" || xml.attribute(u"type") == u"table")
+        if (name == u"docDefaults")
+            usualSize_ = xml.tree().descendant(u"sz").attribute(u"val").toInt();
+        if (name != u"style")
             return;
         const XmlNode style = xml.tree();
         const QString id = style.attribute(u"styleId");
+        if (style.attribute(u"type") == u"table") {
+            if (style.descendant(u"shd") || shadesCells(style.value(u"basedOn")))
+                shadingTables_ << id;
+            return;
+        }
         DocxFormat& format = own[id];
         format.style = style.value(u"basedOn");
         format.readParagraph(style.child(u"pPr"));
@@ -110,6 +142,9 @@ DocxFormat DocxStyles::ofRun(const XmlNode& properties, const DocxFormat& paragr
     format.readRun(properties);
     format.inherit(style);
     format.inherit(paragraph);
+    // LibreOffice saves some subscripts as small text that is one point lower.
+    if (const int usual = paragraph.size.value_or(usualSize_); format.size.value_or(usual) < 0.85 * usual)
+        format.shift = format.slightShift;
     return format;
 }
 

@@ -10,6 +10,7 @@
 #include "app/documents/refusal.h"
 
 #include <QRegularExpression>
+#include <QScopedValueRollback>
 
 #include <optional>
 
@@ -63,6 +64,7 @@ private:
     QString read(XmlPart&& xml) {
         QString text;
         xml.children([&](const QString& name) {
+            ground_ = name == u"body" ? styles_.paper() : QString();
             if (name == u"body")
                 text = blocks(xml);
             else if (name == u"master-styles")
@@ -124,8 +126,14 @@ private:
         else if (name == u"section" && (xml.attribute(u"display") == u"none" || xml.attribute(u"is-hidden") == u"true"))
             omissions_.add(Omission::HiddenText);
         else if (!isUnseen(name))
-            return blocks(xml);
+            return blocksOn(xml, "section");
         return {};
+    }
+
+    /// Of an element whose style may colour what is behind them.
+    QString blocksOn(XmlPart& xml, const QString& family) {
+        const QScopedValueRollback outer(ground_, styles_.ground(family, xml.attribute(u"style-name"), ground_));
+        return blocks(xml);
     }
 
     QString headingNumber(const XmlPart& xml, int level) {
@@ -186,16 +194,19 @@ private:
     }
 
     void addRows(XmlPart& xml, Table& table, QString& text) {
+        const QScopedValueRollback outer(ground_, styles_.ground("table", xml.attribute(u"style-name"), ground_));
         xml.children([&](const QString& name) {
             if (name != u"table-row")
                 return addRows(xml, table, text);
             const int rows = xml.number(u"number-rows-repeated", 1, mostRepeats);
+            const QScopedValueRollback behind(ground_,
+                                              styles_.ground("table-row", xml.attribute(u"style-name"), ground_));
             int spanned = 0;
             xml.children([&](const QString& cell) {
                 const int columns = xml.number(u"number-columns-repeated", 1, mostRepeats);
                 const bool isCovered = cell == u"covered-table-cell";
                 spanned = isCovered ? spanned : xml.number(u"number-columns-spanned", 1, mostRepeats) - 1;
-                const QString content = isCovered ? QString() : blocks(xml);
+                const QString content = isCovered ? QString() : blocksOn(xml, "table-cell");
                 for (int i = 0; i < columns; ++i)
                     if (!isCovered)
                         table.addCell(content);
@@ -214,7 +225,7 @@ private:
         const QString style = xml.attribute(u"style-name");
         noteMaster("paragraph", style);
         MarkedText marked;
-        addInlines(xml, styles_.format("paragraph", style, {}), marked);
+        addInlines(xml, styles_.format("paragraph", style, {.look = {}, .ground = ground_}), marked);
         QString text = marked.take();
         if (std::exchange(hidesParagraph_, false)) {
             omissions_.add(Omission::HiddenText);
@@ -227,7 +238,8 @@ private:
     }
 
     void addText(const QString& words, const OdtFormat& format, MarkedText& text) {
-        if (format.hidden) {
+        if (format.hidden ||
+            (!format.colour.isEmpty() && format.colour == format.ground && !words.trimmed().isEmpty())) {
             omissions_.add(Omission::HiddenText, words.trimmed().isEmpty() ? 0 : 1);
             return;
         }
@@ -316,6 +328,7 @@ private:
     }
 
     void addShape(XmlPart& xml, const QString& link, MarkedText& text) {
+        const QScopedValueRollback unknown(ground_, QString());
         const OdtShape shape = readShape(xml, file_, omissions_,
                                          [&](const QString& name) { return apart([&] { return block(xml, name); }); });
         text.add(shape.mark, {.link = link});
@@ -334,6 +347,7 @@ private:
     int listCount_ = 0;
     Comments comments_;
     QString notes_;
+    QString ground_; ///< The colour behind the present paragraph.
     int noteCount_ = 0;
     bool hidesParagraph_ = false;
 };

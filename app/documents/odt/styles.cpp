@@ -16,6 +16,16 @@ Look::Height heightAt(const QString& position) {
                                       : Look::Height::Normal;
 }
 
+/// Empty if it is unknown, and absent for none.
+std::optional<QString> groundOf(const XmlNode& properties) {
+    const QString fill = properties.attribute(u"fill");
+    const QString colour = properties.attribute(fill == u"solid" ? u"fill-color" : u"background-color").toLower();
+    if (!properties.child(u"background-image").attributes.isEmpty() ||
+        (!fill.isEmpty() && fill != u"none" && fill != u"solid"))
+        return QString();
+    return colour.startsWith(u'#') ? std::optional(colour) : std::nullopt;
+}
+
 } // namespace
 
 void OdtNumbering::read(XmlPart& xml) {
@@ -60,14 +70,23 @@ void OdtStyles::read(XmlPart& xml) {
             lists_[xml.attribute(u"name")].read(xml);
         } else if (name == u"outline-style") {
             outline_.read(xml);
-        } else if (name == u"style") {
+        } else if (name == u"style" || name == u"page-layout") {
             const XmlNode style = xml.tree();
             QHash<QString, QString> own;
+            for (const XmlNode& each : style.children)
+                if (const std::optional<QString> ground = groundOf(each); ground && each.name != u"text-properties")
+                    own["ground"] = *ground;
+            const bool isPage = name == u"page-layout" || style.attribute(u"family") == u"drawing-page";
+            const XmlNode& graphic = style.child(u"graphic-properties");
+            if ((isPage && own.value("ground", "#ffffff") != u"#ffffff") ||
+                (graphic.attribute(u"run-through") == u"background" && style.attribute(u"name") != u"Watermark"))
+                hasPlainPaper_ = false;
             for (const char16_t* each : {u"parent-style-name", u"master-page-name", u"list-style-name"})
                 if (const QString value = style.attribute(each); !value.isNull())
                     own[QString::fromUtf16(each)] = value;
-            for (const char16_t* each : {u"text-position", u"text-line-through-style", u"text-line-through-type",
-                                         u"background-color", u"display", u"font-name", u"font-family"})
+            for (const char16_t* each :
+                 {u"text-position", u"text-line-through-style", u"text-line-through-type", u"background-color",
+                  u"display", u"font-name", u"font-family", u"color", u"use-window-font-color"})
                 if (const QString value = style.child(u"text-properties").attribute(each); !value.isNull())
                     own[QString::fromUtf16(each).replace("font-family", "font-name")] = value;
             styles_[style.attribute(u"family") + u' ' + style.attribute(u"name")] = own;
@@ -96,6 +115,10 @@ OdtFormat OdtStyles::format(const QString& family, const QString& style, OdtForm
     if (own.contains("background-color"))
         outer.look.highlighted =
             own["background-color"] != u"transparent" && own["background-color"].toLower() != u"#ffffff";
+    if (own.contains("color") || own["use-window-font-color"] == u"true")
+        outer.colour = own["use-window-font-color"] == u"true" ? QString() : own["color"].toLower();
+    outer.ground = own["background-color"].startsWith(u'#') ? own["background-color"].toLower()
+                                                            : own.value("ground", outer.ground);
     if (own.contains("display"))
         outer.hidden = own["display"] == u"none";
     if (own.contains("font-name")) {
@@ -105,6 +128,10 @@ OdtFormat OdtStyles::format(const QString& family, const QString& style, OdtForm
             symbolFontNamed(font.remove(u'\'').replace("Symbol1", "Symbol").replace("Wingdings1", "Wingdings"));
     }
     return outer;
+}
+
+QString OdtStyles::ground(const QString& family, const QString& style, const QString& outer) const {
+    return properties(family, style).value("ground", outer);
 }
 
 QString OdtStyles::masterPage(const QString& family, const QString& style) const {

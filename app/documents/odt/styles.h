@@ -14,6 +14,8 @@ struct OdtFormat {
     Look look;
     SymbolFont font = SymbolFont::None;
     bool hidden = false;
+    QString colour = {}; ///< Such as "#ffffff". Empty if it is automatic.
+    QString ground = {}; ///< Empty if it is unknown.
 };
 
 /// A list style.
@@ -45,6 +47,10 @@ public:
     void read(XmlPart& xml);
 
     OdtFormat format(const QString& family, const QString& style, OdtFormat outer) const;
+    /// The colour behind a table, a row, a cell, a section or a paragraph. `outer` is the one behind that.
+    QString ground(const QString& family, const QString& style, const QString& outer) const;
+    /// Empty if a page has a colour, or a shape or a picture may lie behind its text.
+    QString paper() const { return hasPlainPaper_ ? "#ffffff" : ""; }
     /// The page style that a paragraph or a table starts, if any.
     QString masterPage(const QString& family, const QString& style) const;
     /// The list style that a paragraph's style asks for.
@@ -59,6 +65,7 @@ private:
     QHash<QString, QHash<QString, QString>> styles_;
     QHash<QString, OdtNumbering> lists_;
     OdtNumbering outline_;
+    bool hasPlainPaper_ = true;
 };
 
 } // namespace parlor::app
