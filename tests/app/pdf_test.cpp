@@ -107,6 +107,9 @@ private slots:
                 {.content = inOwnFont("(\\326)") + "106 709 18 .4 re f " + at(106, 700, "x+1+2"),
                  .font = "/BaseFont/Symbol"},
                 "√(x+1)+2");
+        addCase("on a band", {"q .9 G 14 w 98 703 m 120 703 l S Q " + at(100, 700, "Tea")}, "Tea");
+        addCase("highlighted", {"q 1 1 0 rg 118 697 24 12 re f Q " + at(100, 700, "At noon daily")},
+                "At ==noon== daily");
         addCase("an underline", {at(100, 700, "Menu") + "100 698 24 .5 re f " + at(103, 688, "Tea")}, "Menu\nTea");
         addCase("struck out", {at(100, 700, "Pay 9 now") + "124 703 m 130 703 l S"}, "Pay ~~9~~ now");
     }
@@ -156,6 +159,9 @@ private slots:
             {lines,
              "<</Subtype/Highlight/Rect[148 698 190 708]/Contents(Late)>><</Subtype/StrikeOut/Rect[154 686 178 696]>>"},
             "We sail ==at noon==\n[Comment on \"at noon\": Late]\nfrom the ~~pier~~");
+        addCase("an address in UTF-8",
+                {at(100, 700, "Tea"), "<</Subtype/Link/Rect[99 698 120 710]/A<</URI(x:caf\303\251)>>>>"},
+                "[Tea](x:café)");
         addCase("a stamp and ink",
                 {lines, "<</Subtype/Stamp/Name/Approved/Rect[100 600 200 630]>><</Subtype/Ink/Rect[0 0 9 9]>>"},
                 "We sail at noon\nfrom the pier\n[Stamp: Approved]", "1 drawing");
@@ -181,6 +187,19 @@ private slots:
             "A東京");
         addCase("right to left",
                 {.content = inOwnFont("(12 \3\2\1)"), .font = "/Encoding<</Differences[1/alef/bet/gimel]>>"}, "אבג 12");
+        addCase("mirrored brackets",
+                {.content = inOwnFont("((\2) \1)"), .font = "/Encoding<</Differences[1/alef/bet]>>"}, "א (ב)");
+        addCase("a vowel mark far from the baseline",
+                {.content = inOwnFont("-9 Ts (\3) Tj 0 Ts (\2\1)"),
+                 .font = "/FirstChar 1/Widths[600 600 0]/Encoding<</Differences[1/alef/bet/qamats]>>"},
+                "אב\u05B8");
+        addCase("an underscore that is a rule", {at(100, 700, "my") + "112.6 700 3 .4 re f " + at(116, 700, "name")},
+                "my_name");
+        addCase("TeX's bitmap fonts",
+                {.content = inOwnFont("(\277\65)"), .font = "/Subtype/Type3/Encoding<</Differences[53/a53 191/a191]>>"},
+                "£5");
+        addCase("Unicode codes", {.content = inOwnFont("<4E2D6587>"), .font = "/Subtype/Type0/Encoding/UniGB-UCS2-H"},
+                "中文");
         addCase("an accent drawn apart", {"BT /F 10 Tf 100 700 Td [(caf\\264) 600 (e) -300 (noir)] TJ ET"},
                 "café noir");
         addCase("actual text", {"/Span<</ActualText(No.)>>BDC " + at(100, 700, "#") + "EMC " + at(106, 700, "5")},
@@ -212,6 +231,12 @@ private slots:
                 {"98 670 40 42 re 138 670 40 42 re 178 670 40 42 re S " + at(100, 700, "North") + at(140, 700, "12") +
                  at(180, 700, "3") + at(100, 688, "South") + at(180, 688, "4")},
                 "| North | 12 | 3 |\n| South |  | 4 |");
+        addCase(
+            "cells of two lines that start with capitals",
+            {"98 698 40 14 re 138 698 40 14 re 98 674 40 24 re 138 674 40 24 re 98 660 40 14 re 138 660 40 14 re S " +
+             at(100, 702, "Name") + at(140, 702, "Port") + at(100, 688, "Grey") + at(100, 677, "Heron") +
+             at(140, 688, "New") + at(140, 677, "Quay") + at(100, 664, "Tern") + at(140, 664, "Oban")},
+            "| Name | Port |\n| Grey Heron | New Quay |\n| Tern | Oban |");
         addCase("drawn from the bottom", {at(100, 600, "Last") + at(100, 700, "First")}, "First\nLast");
         addCase("printed twice", {at(100, 700, "Shadow") + at(101, 699, "Shadow")}, "Shadow");
     }
@@ -227,9 +252,9 @@ private slots:
                 {.content = picture + tea, .catalogue = "/StructTreeRoot<</K[<</S/Figure/Pg 3 0 R/Alt(A pot)>>]>>"},
                 "Tea\n[Picture: A pot]", "1 picture");
         addCase("a plot", {tea + "100 100 m 200 180 l S"}, "Tea", "1 drawing");
-        addCase("shading", {"90 690 99 30 re f " + tea}, "Tea");
+        addCase("shading", {"q .9 g 90 690 99 30 re f Q " + tea}, "Tea");
         addCase("invisible text", {tea + "3 Tr " + at(100, 600, "Secret")}, "Tea", "1 piece of hidden text");
-        addCase("the text of a scan", {picture + "3 Tr " + tea}, "Tea", "1 picture");
+        addCase("the text of a scan", {"q 7 0 0 8 0 0 cm " + picture + "Q 3 Tr " + tea}, "Tea", "1 picture");
         addCase("a layer that is off",
                 {.content = tea + "/OC/L BDC " + at(100, 600, "Answers") + "EMC",
                  .objects = {"<</Type/OCG>>"},
@@ -240,6 +265,43 @@ private slots:
         addCase("a form that draws itself", {"/X Do", "", {stream(tea + "/X Do", "/Subtype/Form")}}, "Tea");
     }
     void whatIsNotTextIsCounted() { checkReading(); }
+
+    void onlyWhatAViewerShowsIsRead_data() {
+        addReadingColumns();
+        const QByteArray tea = at(100, 700, "Tea");
+        const QByteArray cake = at(100, 600, "Cake");
+        const QByteArray box = "90 595 60 20 re ";
+        const auto hidden = [&](const char* row, const Sheet& sheet) {
+            addCase(row, sheet, "Tea", "1 piece of hidden text");
+        };
+        const auto shown = [&](const char* row, const Sheet& sheet) { addCase(row, sheet, "Tea\nCake"); };
+        hidden("white on white", {tea + "1 g " + cake});
+        hidden("white in CMYK", {tea + "0 0 0 0 k " + cake});
+        addCase("black on black", {tea + box + "f " + cake}, "Tea", "1 drawing, 1 piece of hidden text");
+        addCase("blacked out", {tea + cake + box + "f"}, "Tea", "1 drawing, 1 piece of hidden text");
+        hidden("whited out", {tea + cake + "1 g " + box + "f"});
+        hidden("clipped", {tea + "0 0 50 50 re W n " + cake});
+        hidden("outside a form's box", {tea + "/X Do", "", {stream(cake, "/Subtype/Form/BBox[0 0 50 50]")}});
+        const QByteArray faint = "/Subtype/Form/Resources<</Font<</F<</BaseFont/Courier>>>>/ExtGState<</None<</ca "
+                                 "0>>/Half<</ca .5>>/Marker<</BM/Multiply>>>>/ColorSpace<</Spot[/Separation]>>>>";
+        hidden("transparent", {tea + "/X Do", "", {stream("/None gs " + cake, faint)}});
+        addCase("under a box that a viewer added", {tea + cake, "<</Subtype/Square/IC[0]/Rect[90 595 150 615]>>"},
+                "Tea", "1 drawing, 1 piece of hidden text");
+        addCase("invisible beside a logo",
+                {"q 50 0 0 50 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q " + tea + "3 Tr " + cake}, "Tea",
+                "1 picture, 1 piece of hidden text");
+        shown("white on black", {tea + box + "f 1 g " + cake});
+        shown("white on a gradient", {tea + "q " + box + "W n /S sh Q 1 g " + cake});
+        shown("white on a thick line", {tea + "20 w 90 603 m 150 603 l S 1 g " + cake});
+        shown("in a frame", {tea + cake + box + "92 597 56 16 re f*"});
+        shown("under a box that is clipped away", {tea + cake + "0 0 9 9 re W n 1 g " + box + "f"});
+        shown("under a tint", {tea + cake + "/X Do", "", {stream("/Half gs " + box + "f", faint)}});
+        shown("under a marker", {tea + cake + "/X Do", "", {stream("/Marker gs " + box + "f", faint)}});
+        shown("in a spot colour", {tea + "/X Do", "", {stream("/Spot cs 1 scn " + cake, faint)}});
+        addCase("white under a scan", {"1 g " + tea + "600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI"}, "Tea",
+                "1 picture");
+    }
+    void onlyWhatAViewerShowsIsRead() { checkReading(); }
 
     void aStreamThatUnpacksToTooMuchIsRefused() {
         const QByteArray packed = qCompress(QByteArray(101'000'000, ' '), 1).mid(4);

@@ -140,6 +140,21 @@ bool isRightToLeft(const Glyph& glyph) {
     return direction == QChar::DirR || direction == QChar::DirAL;
 }
 
+/// Some programs say what a mirrored bracket stands for, and others what it looks like.
+void turnBrackets(Glyphs& glyphs) {
+    const auto isBracket = [](const Glyph& glyph) {
+        return glyph.text.size() == 1 && QStringView(u"()[]").contains(glyph.text[0]);
+    };
+    const auto first = std::ranges::find_if(glyphs, isBracket);
+    const auto last = std::find_if(glyphs.rbegin(), glyphs.rend(), isBracket);
+    if (first == glyphs.end() || first->text[0].category() != QChar::Punctuation_Close ||
+        last->text[0].category() != QChar::Punctuation_Open)
+        return;
+    for (Glyph& glyph : glyphs)
+        if (isBracket(glyph))
+            glyph.text = glyph.text[0].mirroredChar();
+}
+
 void putInReadingOrder(Glyphs& glyphs) {
     const auto rightToLeft = std::ranges::count_if(glyphs, isRightToLeft);
     if (rightToLeft == 0)
@@ -161,6 +176,7 @@ void putInReadingOrder(Glyphs& glyphs) {
     for (const int index : order)
         ordered.push_back(glyphs[index]);
     glyphs = std::move(ordered);
+    turnBrackets(glyphs);
 }
 
 bool isIdeograph(const Glyph& glyph) {

@@ -13,6 +13,8 @@ QString textOf(Page page) {
     std::erase_if(page.rules, [](const Rule& rule) { return !std::isfinite(rule.y); });
     std::ranges::sort(page.rules, {}, &Rule::y);
     joinOverprints(page.glyphs);
+    joinVowelMarks(page.glyphs);
+    addUnderscores(page.glyphs, page.rules);
     bracketRoots(page.glyphs, page.rules);
     joinFractions(page.glyphs, page.rules);
     Lines lines = linesOf(page.glyphs);

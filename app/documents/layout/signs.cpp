@@ -31,6 +31,19 @@ bool isCopy(const Glyph& first, const Glyph& second) {
            std::abs(first.y - second.y) < first.size / 10;
 }
 
+bool isVowelMark(const Glyph& glyph) {
+    return !glyph.text.isEmpty() && glyph.text[0] >= u'\u0591' && glyph.text[0] <= u'\u06FF' &&
+           glyph.text[0].category() == QChar::Mark_NonSpacing;
+}
+
+/// Such a mark has no width, and its shape lies to the right of its place.
+double distanceOf(const Glyph& mark, const Glyph& letter) {
+    if (letter.text.isEmpty() || !letter.text[0].isLetter() || std::abs(mark.y - letter.y) > 1.5 * letter.size)
+        return INFINITY;
+    const double x = mark.left + 0.1 * mark.size;
+    return std::max(letter.left - x, x - letter.right);
+}
+
 bool isBeside(const Glyph& glyph, const Rule& rule, bool isOver) {
     const double height = (glyph.y - rule.y) * (isOver ? 1 : -1);
     return glyph.angle == 0 && centre(glyph) > rule.left && centre(glyph) < rule.right && height > 0 &&
@@ -135,6 +148,47 @@ void joinOverprints(Glyphs& glyphs) {
             joined.push_back(std::move(glyph));
     }
     glyphs = std::move(joined);
+}
+
+void joinVowelMarks(Glyphs& glyphs) {
+    if (std::ranges::none_of(glyphs, isVowelMark))
+        return;
+    Glyphs joined;
+    for (std::size_t i = 0, next = 0; i < glyphs.size(); ++i) {
+        while (next < glyphs.size() && (next <= i || isVowelMark(glyphs[next])))
+            ++next;
+        Glyph& glyph = glyphs[i];
+        const double before = isVowelMark(glyph) && !joined.empty() ? distanceOf(glyph, joined.back()) : INFINITY;
+        const double after = isVowelMark(glyph) && next < glyphs.size() ? distanceOf(glyph, glyphs[next]) : INFINITY;
+        if (std::min(before, after) < glyph.size)
+            (before + 0.15 * glyph.size < after ? joined.back() : glyphs[next]).text += glyph.text;
+        else
+            joined.push_back(std::move(glyph));
+    }
+    glyphs = std::move(joined);
+}
+
+void addUnderscores(Glyphs& glyphs, const std::vector<Rule>& rules) {
+    Glyphs all;
+    for (std::size_t i = 0; i < glyphs.size(); ++i) {
+        const Glyph& glyph = glyphs[i];
+        all.push_back(glyph);
+        if (i + 1 == glyphs.size() || glyph.angle != 0 || glyphs[i + 1].left - glyph.right < glyph.size / 4)
+            continue;
+        const auto level = rulesBetween(rules, glyph.y - 0.05 * glyph.size, glyph.y + 0.1 * glyph.size);
+        const auto rule = std::ranges::find_if(level, [&](const Rule& each) {
+            const double width = (each.right - each.left) / glyph.size;
+            return width > 0.2 && width < 0.6 && each.left > glyph.right &&
+                   each.left < glyph.right + 0.15 * glyph.size && each.right < glyphs[i + 1].left + 0.1 * glyph.size;
+        });
+        if (rule != level.end()) {
+            Glyph& underscore = all.emplace_back(glyph);
+            underscore.text = "_";
+            underscore.left = glyph.right;
+            underscore.right = rule->right;
+        }
+    }
+    glyphs = std::move(all);
 }
 
 void bracketRoots(Glyphs& glyphs, const std::vector<Rule>& rules) {

@@ -18,4 +18,10 @@ void joinFractions(Glyphs& glyphs, const std::vector<Rule>& rules);
 /// Those between two heights.
 std::span<const Rule> rulesBetween(const std::vector<Rule>& rules, double low, double high);
 
+/// Those of Arabic and Hebrew, which may be drawn before their letters and far from the baseline.
+void joinVowelMarks(Glyphs& glyphs);
+
+/// TeX's oldest fonts have no underscore, so it draws a short rule.
+void addUnderscores(Glyphs& glyphs, const std::vector<Rule>& rules);
+
 } // namespace parlor::app::layout

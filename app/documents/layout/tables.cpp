@@ -115,22 +115,24 @@ std::vector<Boxed> boxesOf(const Line& line, const Page& page) {
 }
 
 /// Whether the lines between two rules are rows of their own, and not cells that wrap. They are in descending order.
-bool areRows(const std::vector<Boxed*>& band) {
+bool areRows(const std::vector<Boxed*>& band, bool hasRuledRows) {
     static const QRegularExpression number(R"(^\P{L}*$)");
     std::map<long, QStringList> columns;
     for (const Boxed* box : band)
         columns[std::lround(box->left)] << box->text;
-    int stacks = 0;
+    std::size_t stacks = 0;
+    qsizetype shortest = std::ssize(band);
     bool goesOn = false;
     for (const auto& [left, texts] : columns) {
         if (texts.filter(number).size() > 1)
             return true;
         stacks += texts.size() > 1 ? 1 : 0;
+        shortest = std::min(shortest, texts.size());
         goesOn |= std::any_of(texts.begin() + 1, texts.end(), [&](const QString& text) {
             return !text.isEmpty() && text[0].isLower() && (texts[0].contains(u' ') || texts[0].endsWith(u'-'));
         });
     }
-    return stacks > 1 && !goesOn;
+    return stacks > 1 && !goesOn && (!hasRuledRows || shortest > 2);
 }
 
 /// Many tables have no rules between their rows.
@@ -139,7 +141,8 @@ void splitBands(std::vector<Boxed>& boxes) {
     for (Boxed& box : boxes)
         bands[{std::lround(box.low), std::lround(box.high)}].push_back(&box);
     for (const auto& [place, band] : bands) {
-        if (!areRows(band))
+        // The other kind has rules only under its head and over its totals.
+        if (!areRows(band, bands.size() > 2))
             continue;
         for (std::size_t start = 0, end = 0; start < band.size(); start = end) {
             while (end < band.size() && band[start]->y - band[end]->y < border)

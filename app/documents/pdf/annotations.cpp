@@ -16,6 +16,12 @@ bool isAmong(const std::string& name, std::initializer_list<std::string_view> na
     return std::ranges::count(names, name) > 0;
 }
 
+/// It should be ASCII, but many programs write UTF-8.
+QString addressOf(const Object& address) {
+    const QByteArray bytes = QByteArray::fromStdString(address.bytes());
+    return bytes.isValidUtf8() ? QString::fromUtf8(bytes) : address.text();
+}
+
 class AnnotationReader {
 public:
     AnnotationReader(Shared& shared, Canvas& canvas, Omissions& omissions, int page)
@@ -75,7 +81,7 @@ private:
     }
 
     void addLink(const Object& annotation) {
-        if (const QString target = annotation["A"]["URI"].text().simplified(); !target.isEmpty())
+        if (const QString target = addressOf(annotation["A"]["URI"]).simplified(); !target.isEmpty())
             mark(annotation, [&](Look& look) { look.link = target; });
     }
 
@@ -161,6 +167,14 @@ void addAnnotations(Shared& shared, const Object& page, Canvas& canvas, Omission
         shared.file.checkStop();
         reader.read(annotation);
     }
+}
+
+void addCovers(const Object& page, Canvas& canvas) {
+    for (const Object& annotation : page["Annots"].items())
+        if (annotation["Subtype"].name() == "Square" && (annotation["F"].integer() & hiddenFlags) == 0 &&
+            !annotation["IC"].items().empty() && annotation["CA"].number(1) >= 1 && annotation["ca"].number(1) >= 1 &&
+            annotation["FillOpacity"].number(1) >= 1 && annotation["BM"].name() != "Multiply")
+            canvas.add({.box = canvas.upright.bounds(annotation["Rect"].numbers()), .isSolid = true});
 }
 
 std::map<int, QStringList> descriptions(const Object& catalogue) {

@@ -15,4 +15,7 @@ void addAnnotations(Shared& shared, const Object& page, Canvas& canvas, Omission
 /// The descriptions that a tagged file has of its figures and formulas, by the ids of their pages.
 std::map<int, QStringList> descriptions(const Object& catalogue);
 
+/// Paints the filled boxes with which a viewer's tools black out or white out text.
+void addCovers(const Object& page, Canvas& canvas);
+
 } // namespace parlor::app::pdf

@@ -26,6 +26,11 @@ QRectF Matrix::bounds(const std::vector<double>& points) const {
     return box;
 }
 
+void Canvas::add(const Patch& patch) {
+    if (!patch.box.isEmpty() && patches.size() < mostPatches)
+        patches.push_back(patch);
+}
+
 QRectF around(const QRectF& box, const QPointF& point) {
     return {QPointF(std::min(box.left(), point.x()), std::min(box.top(), point.y())),
             QPointF(std::max(box.right(), point.x()), std::max(box.bottom(), point.y()))};

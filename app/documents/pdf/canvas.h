@@ -2,6 +2,9 @@
 
 #include "app/documents/layout/page.h"
 
+#include <array>
+#include <optional>
+
 namespace parlor::app::pdf {
 
 /// [a b c d e f], as PDF writes it.
@@ -19,8 +22,27 @@ struct Matrix {
 /// The least rectangle that holds both.
 QRectF around(const QRectF& box, const QPointF& point);
 
+/// Red, green and blue, from 0 to 1.
+using Colour = std::array<double, 3>;
+
+/// Around something other than text that was painted.
+struct Patch {
+    QRectF box;
+    std::optional<Colour> colour = {};
+    bool isSolid = false; ///< Nothing shows through anywhere in the box.
+    bool isPicture = false;
+};
+
+/// How a glyph was painted.
+struct Ink {
+    std::optional<Colour> colour;
+    std::size_t patchesBefore = 0;
+};
+
 /// What has been drawn on a page.
 struct Canvas {
+    static constexpr std::size_t mostPatches = 100'000;
+
     layout::Page page;
     Matrix upright; ///< From the page's own coordinates.
     int pictures = 0;
@@ -28,6 +50,10 @@ struct Canvas {
     bool hasLargeSigns = false;
     bool hasSlantedLines = false;
     std::vector<QRectF> shapes = {}; ///< Filled or curved ones, which are a drawing unless they only frame text.
+    std::vector<Patch> patches = {};
+    std::vector<Ink> inks = {}; ///< One for each glyph.
+
+    void add(const Patch& patch);
 };
 
 } // namespace parlor::app::pdf

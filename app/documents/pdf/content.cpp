@@ -17,10 +17,21 @@ double length(const QPointF& vector) {
     return std::hypot(vector.x(), vector.y());
 }
 
+/// Of a rectangle that is given by two.
+std::vector<double> cornersOf(const std::vector<double>& box) {
+    return box.size() == 4 ? std::vector{box[0], box[1], box[2], box[3], box[0], box[3], box[2], box[1]} : box;
+}
+
+/// Such as a disc, on which a white number may stand.
+bool mayBeAShape(const QString& text) {
+    return text.size() == 1 && (text[0].category() == QChar::Symbol_Other || text[0] == u'•');
+}
+
 class Painter {
 public:
     Painter(Shared& shared, Canvas& canvas, const Matrix& matrix) : shared_(shared), canvas_(canvas) {
         state_.matrix = matrix;
+        state_.brush.clip = canvas.page.box;
     }
 
     void draw(const std::string& program, const Object& resources) {
@@ -33,8 +44,9 @@ public:
                 if (operand.kind == Operand::Kind::Number)
                     numbers_.push_back(operand.number);
             if (endsPath(word))
-                path_.finish(isHidden() ? "n" : word, state_.fillsWhite, canvas_);
-            else if (!path_.extend(word, numbers_, state_.matrix) && !onText(word, operands))
+                path_.finish(isHidden() ? "n" : word, state_.matrix, state_.brush, canvas_);
+            else if (!path_.extend(word, numbers_, state_.matrix) && !onText(word, operands) &&
+                     !state_.brush.change(word, operands, numbers_, resources_))
                 onOther(word, operands);
         });
         resources_ = outer;
@@ -50,6 +62,10 @@ public:
         std::vector<State> saved = std::exchange(saved_, {});
         forms_.push_back(form.id());
         state_.matrix = Matrix::of(form["Matrix"].numbers()).then(state_.matrix);
+        if (const QRectF box = state_.matrix.bounds(cornersOf(form["BBox"].numbers())); !box.isEmpty())
+            state_.brush.clipTo(box, true);
+        // A group is drawn with settings of its own, and the outer ones apply to the result.
+        state_.brush.isInClearGroup = !state_.brush.isOpaque();
         draw(program->second, form["Resources"]);
         forms_.pop_back();
         saved_ = std::move(saved);
@@ -66,8 +82,8 @@ private:
         double stretch = 1;
         double leading = 0;
         double rise = 0;
-        bool isInvisible = false;
-        bool fillsWhite = false;
+        int textMode = 0;
+        Brush brush;
     };
 
     /// Marked content.
@@ -116,7 +132,7 @@ private:
         } else if (word == "Tz") {
             state_.stretch = number(0) / 100;
         } else if (word == "Tr") {
-            state_.isInvisible = number(0) == 3;
+            state_.textMode = static_cast<int>(number(0));
         } else {
             return false;
         }
@@ -163,7 +179,7 @@ private:
             return;
         const QPointF unit = along / length(along);
         const QPointF middle = origin + along * std::abs(width) / 2 + QPointF(-unit.y(), unit.x()) * size * 0.3;
-        if (isHidden() || !canvas_.page.box.contains(middle)) {
+        if (isHidden() || !state_.brush.clip.contains(middle)) {
             canvas_.hasHiddenText |= text != u" ";
             return;
         }
@@ -177,8 +193,16 @@ private:
         const double cosine = std::cos(angle * std::numbers::pi / 180);
         const double sine = std::sin(angle * std::numbers::pi / 180);
         const double left = origin.x() * cosine + origin.y() * sine;
+        // The other modes outline the letters, or show what is painted later through them.
+        const bool isFilled = state_.textMode == 0;
+        const bool isInvisible = state_.textMode == 3 || (isFilled && state_.brush.opacity <= 0);
+        canvas_.inks.push_back(
+            {isFilled && !state_.brush.blends ? state_.brush.colour : std::nullopt, canvas_.patches.size()});
+        if (mayBeAShape(text) && !isInvisible)
+            canvas_.add(
+                {QRectF(middle.x() - size / 3, middle.y() - size / 3, size / 1.5, size / 1.5), state_.brush.colour});
         glyphs.push_back({text, left, left + std::abs(width) * length(along), origin.y() * cosine - origin.x() * sine,
-                          size, angle, middle, state_.isInvisible});
+                          size, angle, middle, isInvisible});
     }
 
     void onOther(const std::string& word, const Operands& operands) {
@@ -189,12 +213,12 @@ private:
             saved_.pop_back();
         } else if (word == "cm") {
             state_.matrix = Matrix::of(numbers_).then(state_.matrix);
-        } else if (word == "g" || word == "rg" || word == "k" || word == "sc" || word == "scn") {
-            const double white = numbers_.size() == 4 ? 0 : 1;
-            state_.fillsWhite = !numbers_.empty() && std::ranges::count(numbers_, white) == std::ssize(numbers_);
+        } else if (word == "sh") {
+            canvas_.add({state_.brush.clip});
         } else if (word == "gs" && !operands.empty()) {
-            if (const std::vector<Object> font = resources_["ExtGState"][operands[0].bytes]["Font"].items();
-                font.size() == 2)
+            const Object settings = resources_["ExtGState"][operands[0].bytes];
+            state_.brush.read(settings);
+            if (const std::vector<Object> font = settings["Font"].items(); font.size() == 2)
                 setFont(font[0], font[1].number());
         } else if (word == "BI") {
             addPicture();
@@ -219,7 +243,7 @@ private:
 
     void addPicture() {
         if (!isHidden())
-            paintPicture(state_.matrix, canvas_);
+            paintPicture(state_.matrix, state_.brush, canvas_);
     }
 
     void beginSpan(const std::string& tag, const Operand& properties) {
@@ -251,6 +275,7 @@ private:
             }
         }
         glyphs.resize(span.firstGlyph + 1);
+        canvas_.inks.resize(glyphs.size());
     }
 
     Shared& shared_;

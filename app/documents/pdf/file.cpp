@@ -102,6 +102,10 @@ QString Object::text() const {
     return handle_ && handle_->isString() ? QString::fromStdString(handle_->getUTF8Value()) : QString();
 }
 
+std::string Object::bytes() const {
+    return handle_ && handle_->isString() ? handle_->getStringValue() : std::string();
+}
+
 bool Object::isNumber() const {
     return handle_ && handle_->isNumber();
 }

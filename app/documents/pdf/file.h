@@ -31,6 +31,8 @@ public:
     std::string name() const;
     /// Of a text string.
     QString text() const;
+    /// Of any string.
+    std::string bytes() const;
     bool isNumber() const;
     bool isArray() const;
     bool isStream() const;

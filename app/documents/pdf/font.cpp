@@ -34,9 +34,10 @@ QString plain(const QString& given, SymbolFont symbols) {
 
 /// What TeX's usual encodings have at a code.
 QString textInTex(unsigned code) {
-    static const QHash<unsigned, QString> others{{16, "“"},   {17, "”"},  {21, "–"},  {22, "—"},
-                                                 {27, "ff"},  {28, "fi"}, {29, "fl"}, {30, "ffi"},
-                                                 {31, "ffl"}, {136, "•"}, {255, "ß"}};
+    static const QHash<unsigned, QString> others{{16, "“"},   {17, "”"},   {18, "„"},  {19, "«"},  {20, "»"},
+                                                 {21, "–"},   {22, "—"},   {27, "ff"}, {28, "fi"}, {29, "fl"},
+                                                 {30, "ffi"}, {31, "ffl"}, {136, "•"}, {159, "§"}, {189, "¡"},
+                                                 {190, "¿"},  {191, "£"},  {215, "Œ"}, {247, "œ"}, {255, "ß"}};
     return others.value(code, code < 127 || (code >= 192 && code < 255) ? QString(QChar(code)) : QString());
 }
 
@@ -100,7 +101,8 @@ void Font::readComposite(const Object& dictionary, Collections& collections) {
             entry->second.readNamed(file_, "Adobe-" + ordering.toStdString() + "-UCS2");
         collection_ = &entry->second;
     }
-    if (dictionary["ToUnicode"].name().starts_with("Identity"))
+    if (dictionary["ToUnicode"].name().starts_with("Identity") ||
+        (!dictionary["ToUnicode"] && encoding.name().find("-UCS2-") != std::string::npos))
         toUnicode_.read(file_, "<0000> <FFFF> <0000> endbfrange");
 
     usualWidth_ = font["DW"].number(1000) / 1000;

@@ -37,6 +37,11 @@ bool Path::extend(const std::string& word, const std::vector<double>& numbers, c
     } else if (count == 4 && word == "re") {
         addPoint(matrix.map(numbers[0], numbers[1]), 'm');
         addPoint(matrix.map(numbers[0] + numbers[2], numbers[1] + numbers[3]), 'r');
+        // It may be turned.
+        addPoint(matrix.map(numbers[0] + numbers[2], numbers[1]), 'l');
+        addPoint(matrix.map(numbers[0], numbers[1] + numbers[3]), 'r');
+    } else if (word == "W" || word == "W*") {
+        clips_ = true;
     } else {
         return false;
     }
@@ -50,14 +55,37 @@ void Path::addPoint(const QPointF& point, char kind) {
     figure.box = around(figure.box, point);
     const QPointF step = point - std::exchange(point_, point);
     figure.isSlanted |= kind == 'l' && std::min(std::abs(step.x()), std::abs(step.y())) > thickestRule;
+    ++figure.corners;
     figure.isCurved |= kind == 'c' || kind == 'v' || kind == 'y';
 }
 
-void Path::finish(const std::string& word, bool fillsWhite, Canvas& canvas) {
+bool Path::isRectangle() const {
+    return figures_.size() == 1 && !figures_[0].isCurved && !figures_[0].isSlanted && figures_[0].corners <= 5;
+}
+
+void Path::finish(const std::string& word, const Matrix& matrix, Brush& brush, Canvas& canvas) {
     const bool fills = word != "S" && word != "s";
     const bool strokes = word[0] != 'f' && word != "F";
-    for (const auto& [box, isCurved, isSlanted] : std::exchange(figures_, {})) {
-        if (word == "n" || addRule(box, canvas.page))
+    const bool fillsWhite = brush.colour == Colour{1, 1, 1};
+    const bool isSolid = isRectangle() && brush.isClipExact && brush.isOpaque() && brush.colour;
+    const double reach = brush.lineWidth * std::sqrt(std::abs(matrix.a * matrix.d - matrix.b * matrix.c)) / 2;
+    const bool isBand = strokes && reach > thickestRule;
+    QRectF bounds = figures_.empty() ? QRectF() : figures_[0].box;
+    for (const Figure& figure : figures_) {
+        bounds = around(around(bounds, figure.box.topLeft()), figure.box.bottomRight());
+        if (word == "n")
+            continue;
+        if (fills && brush.opacity > 0)
+            canvas.add({figure.box & brush.clip, brush.colour, isSolid});
+        if (isBand)
+            canvas.add({figure.box.adjusted(-reach, -reach, reach, reach) & brush.clip});
+    }
+    if (std::exchange(clips_, false) && !figures_.empty())
+        brush.clipTo(bounds, isRectangle());
+
+    for (const auto& [box, isCurved, isSlanted, corners] : std::exchange(figures_, {})) {
+        const bool isLine = std::min(box.width(), box.height()) <= thickestRule;
+        if (word == "n" || (isBand && isLine) || addRule(box, canvas.page))
             continue;
         if (strokes && !isCurved && !isSlanted)
             addEdges(box, canvas.page);
@@ -77,8 +105,10 @@ bool endsPath(const std::string& word) {
 }
 
 // Some programs draw rules as pictures.
-void paintPicture(const Matrix& matrix, Canvas& canvas) {
-    if (!addRule(matrix.bounds({0, 0, 1, 1, 0, 1, 1, 0}), canvas.page))
+void paintPicture(const Matrix& matrix, const Brush& brush, Canvas& canvas) {
+    const QRectF box = matrix.bounds({0, 0, 1, 1, 0, 1, 1, 0});
+    canvas.add({.box = box & brush.clip, .isPicture = true});
+    if (!addRule(box, canvas.page))
         ++canvas.pictures;
 }
 

@@ -2,6 +2,7 @@
 
 #include "app/documents/omissions.h"
 #include "app/documents/pdf/annotations.h"
+#include "app/documents/pdf/visibility.h"
 #include "app/documents/refusal.h"
 
 namespace parlor::app {
@@ -18,12 +19,6 @@ Canvas canvasFor(const Object& page) {
     if (box.isEmpty())
         box = QRectF(-1e5, -1e5, 2e5, 2e5);
     return {{box}, upright};
-}
-
-/// Invisible text is what a scan says, if there is a scan.
-void dropInvisibleText(Canvas& canvas) {
-    if (canvas.pictures == 0)
-        canvas.hasHiddenText |= std::erase_if(canvas.page.glyphs, std::mem_fn(&layout::Glyph::isInvisible)) > 0;
 }
 
 bool hasDrawing(const Canvas& canvas) {
@@ -50,12 +45,14 @@ bool hasLargeSigns(const layout::Glyphs& glyphs) {
 QString readPage(Shared& shared, const Object& page, int number, Omissions& omissions) {
     Canvas canvas = canvasFor(page);
     drawPage(shared, page, canvas);
-    dropInvisibleText(canvas);
+    addCovers(page, canvas);
+    dropUnseenText(canvas);
     addAnnotations(shared, page, canvas, omissions, number);
     const bool isDrawnOn = hasDrawing(canvas);
     const bool hasFormulas = canvas.hasLargeSigns || hasLargeSigns(canvas.page.glyphs);
     QString text = layout::textOf(std::move(canvas.page));
     omissions.add(Omission::Damage, shared.file.takeDamage() ? 1 : 0, number);
+    omissions.add(Omission::HiddenText, canvas.hasHiddenText ? 1 : 0, number);
     // A page without text is named as such, and so is one in fonts that do not say which characters their shapes are.
     const qsizetype unreadable = text.count(QChar::ReplacementCharacter);
     if (text.isEmpty() || unreadable * 3 > text.size())
@@ -64,7 +61,6 @@ QString readPage(Shared& shared, const Object& page, int number, Omissions& omis
     omissions.add(Omission::Drawing, isDrawnOn ? 1 : 0, number);
     omissions.add(Omission::FormulaLayout, hasFormulas ? 1 : 0, number);
     omissions.add(Omission::Character, static_cast<int>(unreadable), number);
-    omissions.add(Omission::HiddenText, canvas.hasHiddenText ? 1 : 0, number);
     return text;
 }
 
@@ -105,6 +101,8 @@ QStringList readPdf(const QByteArray& bytes, Omissions& omissions, const std::st
 } catch (const Error&) {
     throw;
 } catch (const std::runtime_error&) {
+    refuseAsDamaged();
+} catch (const std::logic_error&) {
     refuseAsDamaged();
 }
 
