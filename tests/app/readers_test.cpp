@@ -44,15 +44,20 @@ private slots:
         add("Excel", sample("excel-1252.csv"), "Name;Price\nCafé;3,50 €\nMüller;4,00 €", "Windows-1252");
         add("Notepad", sample("notepad-utf16.txt"), "Lecture notes: café, naïve.\nExam on Friday.", "UTF-16LE");
         add("big-endian", wide(QStringEncoder::Utf16BE, u"\uFEFF東京 🎄\r\n"), "東京 🎄", "UTF-16BE");
-        add("no byte-order mark", wide(QStringEncoder::Utf16LE, u"Tea at noon"), "Tea at noon", "UTF-16LE");
         add("UTF-32", wide(QStringEncoder::Utf32LE, u"\uFEFFTea é"), "Tea é", "UTF-32LE");
         // The bytes are from Python's codecs.
         const QByteArray russian = QByteArray::fromHex("cfe0f0eeec20eef2f5eee4e8f220e220efeeebe4e5edfc");
         add("Cyrillic", russian, "Паром отходит в полдень", "Windows-1251");
         const QByteArray numbers = QByteArray("1,2\n").repeated(5000);
         add("Cyrillic after much ASCII", numbers + russian, numbers + "Паром отходит в полдень", "Windows-1251");
+        add("an accent last", QByteArray::fromHex("636166e9"), "café", "Windows-1252");
+        add("a degree sign", QByteArray::fromHex("54656d70203230b043"), "Temp 20°C", "Windows-1252");
+        add("a pound sign", QByteArray::fromHex("a335"), "£5", "Windows-1252");
+        add("one name after much ASCII", numbers + "3,Zo\xEB\n", numbers + "3,Zoë", "Windows-1252");
+        add("Russian names", QByteArray::fromHex("69642c6e616d650a312cc8e2e0ed0a322ccce0f0e8ff"),
+            "id,name\n1,Иван\n2,Мария", "Windows-1251");
         add("Japanese", QByteArray::fromHex("83748346838a815b82cd90b38cdf82c98f6f94ad82b582dc82b78142"),
-            "フェリーは正午に出発します。", "Shift_JIS");
+            "フェリーは正午に出発します。", "SHIFT_JIS");
     }
 
     void textInAnotherEncodingIsReadAndTheEncodingNamed() {

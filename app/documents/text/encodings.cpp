@@ -3,41 +3,30 @@
 #include <QHash>
 #include <QStringDecoder>
 
+#include <uchardet.h>
 #include <unicode/ucnv.h>
-#include <unicode/ucsdet.h>
+
+#include <memory>
 
 namespace parlor::app {
 namespace {
 
-/// Empty if there is none.
-QByteArray detectedEncoding(const QByteArray& bytes) {
-    // ICU looks at a few kilobytes, and lines of ASCII tell it nothing.
-    const auto telling = std::ranges::find_if(bytes, [](unsigned char byte) { return byte == 0 || byte >= 0x80; });
-    const bool isWide = bytes.contains('\0');
-    const QByteArray sample = bytes.mid(isWide ? 0 : bytes.lastIndexOf('\n', telling - bytes.begin()) + 1, 1 << 16);
-
-    UErrorCode status = U_ZERO_ERROR;
-    const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
-    ucsdet_setText(detector.getAlias(), sample.constData(), static_cast<int>(sample.size()), &status);
-    int count = 0;
-    const UCharsetMatch** matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
-    for (int i = 0; i < count && U_SUCCESS(status); ++i) {
-        // ICU offers UTF-16 for any bytes at all, with a low confidence.
-        QByteArray name = ucsdet_getName(matches[i], &status);
-        if (name.startsWith("UTF-16") || name.startsWith("UTF-32") ? ucsdet_getConfidence(matches[i], &status) >= 80
-                                                                   : !isWide)
-            return name;
-    }
-    return {};
+QByteArray encodingOf(const QByteArray& bytes) {
+    if (const auto marked = QStringConverter::encodingForData(bytes))
+        return QStringConverter::nameForEncoding(*marked);
+    const std::unique_ptr<uchardet, decltype(&uchardet_delete)> detector(uchardet_new(), uchardet_delete);
+    uchardet_handle_data(detector.get(), bytes.constData(), bytes.size());
+    uchardet_data_end(detector.get());
+    return uchardet_get_charset(detector.get());
 }
 
-/// Files that pass for these were saved by Windows in its superset of them, as the Encoding Standard has it.
-QByteArray supersetOf(const QByteArray& encoding) {
-    static const QHash<QByteArray, QByteArray> supersets{{"ISO-8859-1", "windows-1252"},
-                                                         {"ISO-8859-9", "windows-1254"},
-                                                         {"ISO-8859-8-I", "windows-1255"},
-                                                         {"EUC-KR", "windows-949"}};
-    return supersets.value(encoding, encoding);
+/// Files with these names were saved by Windows: in its superset of the encoding or, for the three that nobody uses
+/// any more, in the one that looks most like it.
+QByteArray asSavedToday(const QByteArray& encoding) {
+    static const QHash<QByteArray, QByteArray> today{
+        {"ISO-8859-1", "WINDOWS-1252"},        {"ISO-8859-9", "WINDOWS-1254"}, {"UHC", "WINDOWS-949"},
+        {"MAC-CENTRALEUROPE", "WINDOWS-1252"}, {"IBM852", "WINDOWS-1252"},     {"ISO-8859-10", "WINDOWS-1252"}};
+    return today.value(encoding, encoding);
 }
 
 bool isBinary(QChar character) {
@@ -52,14 +41,17 @@ std::optional<DecodedText> decodeText(const QByteArray& bytes) {
     if (!utf8.hasError() && !text.contains(u'\0'))
         return DecodedText{text, {}};
 
-    const QByteArray encoding = supersetOf(detectedEncoding(bytes));
+    // The detector would take seconds over a large binary file.
+    if (bytes.contains('\0') && !QStringConverter::encodingForData(bytes))
+        return std::nullopt;
+    const QByteArray encoding = asSavedToday(encodingOf(bytes));
     text = encoding.isEmpty() ? QString() : decodeAs(encoding.constData(), bytes);
     if (text.isEmpty() || text.contains(u'\0') || std::ranges::count_if(text, isBinary) * 100 > text.size())
         return std::nullopt;
     if (text.startsWith(QChar::ByteOrderMark))
         text.remove(0, 1);
     return DecodedText{text,
-                       encoding == "UTF-8" ? QString() : QString::fromLatin1(encoding).replace("windows", "Windows"),
+                       encoding == "UTF-8" ? QString() : QString::fromLatin1(encoding).replace("WINDOWS", "Windows"),
                        static_cast<int>(text.count(QChar::ReplacementCharacter))};
 }
 

@@ -12,7 +12,7 @@ struct DecodedText {
     int unreadable = 0;
 };
 
-/// In whichever encoding ICU finds. Empty if the bytes are not text.
+/// In the encoding of its byte-order mark, or whichever uchardet finds. Empty if the bytes are not text.
 std::optional<DecodedText> decodeText(const QByteArray& bytes);
 
 /// `encoding` is one of ICU's names. What it does not define becomes U+FFFD.
