@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 namespace parlor {
 namespace {
@@ -47,6 +48,34 @@ std::string takeClassStart(std::string_view& source) {
     return start;
 }
 
+/// The general categories that a class lacks, if it is made of nothing but such categories.
+std::optional<std::string> categoriesOutside(std::string_view members) {
+    std::vector<std::string_view> others = {"Cc", "Cf", "Cn", "Co", "Cs", "Ll", "Lm", "Lo", "Lt", "Lu",
+                                            "Mc", "Me", "Mn", "Nd", "Nl", "No", "Pc", "Pd", "Pe", "Pf",
+                                            "Pi", "Po", "Ps", "Sc", "Sk", "Sm", "So", "Zl", "Zp", "Zs"};
+    while (!members.empty()) {
+        const std::string item = takeItem(members);
+        const auto isNamed = [&](std::string_view category) {
+            return item == fmt::format("\\p{{{}}}", category) || item == fmt::format("\\p{{{}}}", category.front());
+        };
+        if (std::erase_if(others, isNamed) == 0)
+            return std::nullopt;
+    }
+    std::string spelt;
+    for (const std::string_view category : others)
+        spelt += fmt::format("\\p{{{}}}", category);
+    return spelt;
+}
+
+/// Both classes lack their closing bracket.
+std::string intersection(const std::string& first, const std::string& second) {
+    // PCRE2 repeats one class without a stack, and takes some for each repeat of a group.
+    const auto outside = categoriesOutside(std::string_view(first).substr(1));
+    if (outside && second.starts_with("[^"))
+        return fmt::format("{}{}]", second, *outside);
+    return fmt::format("(?:(?={}]){}])", second, first);
+}
+
 /// The patterns were written for other engines. PCRE2 would take their [A&&[B]] for other characters.
 std::string inPcre2Dialect(std::string_view pattern) {
     std::string result;
@@ -65,7 +94,7 @@ std::string inPcre2Dialect(std::string_view pattern) {
         if (first.starts_with("[^") || !second.starts_with('[') || !source.starts_with("]]"))
             fail("The tokenizer's pattern {:.200} is not supported: it intersects classes in an unusual way.", pattern);
         source.remove_prefix(2);
-        result += fmt::format("(?:(?={}]){}])", second, first);
+        result += intersection(first, second);
     }
     return result;
 }

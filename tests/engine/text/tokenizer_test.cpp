@@ -209,6 +209,14 @@ private slots:
         VERIFY_CONTAINS(errorFrom([] { Pattern::regex("[a-z&&b-c]"); }), "intersects");
     }
 
+    void anIntersectionTakesAWordOfAnyLength() {
+        const Pattern pattern = Pattern::regex(cases().at("han").at("pattern").get<std::string>());
+        for (const char* unit : {"ACGT", "acgt", "กาก"}) {
+            const std::string word = QByteArray(unit).repeated(250000).toStdString();
+            QCOMPARE(pattern.find(word + "中", 0).value_or(Pattern::Match{}).end, word.size());
+        }
+    }
+
     void ollamasGemma4MergesByRankAndNotByScore() {
         std::vector<int> ids(gguf("pieces").stringLists.at("tokenizer.ggml.tokens").size());
         std::iota(ids.begin(), ids.end(), 0);
@@ -407,7 +415,7 @@ private slots:
     /// Quadratic work would run into the test's time limit.
     void aMillionCopiesDecodeExactly() {
         std::vector<Tokenizer> tokenizers{fromFiles(filesOf("llama 3")), fromFiles(filesOf("gemma"))};
-        for (const char* pre : {"llama-bpe", "gpt-4o", "deepseek-llm", ""}) {
+        for (const char* pre : {"llama-bpe", "gpt-4o", "kimi-k2", "deepseek-llm", ""}) {
             Checkpoint checkpoint = *pre != 0 ? byteLevelGguf(pre) : gguf("pieces");
             // This added token would cut the run of spaces up before the pattern and the merges see it.
             respell(checkpoint, "    ", "<spaces>");
