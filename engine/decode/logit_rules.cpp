@@ -47,34 +47,56 @@ void forEachItem(const Metadata& settings, const std::string& key, std::string_v
         fail("In {}, \"{}\" is not a list such as {}.", settings.source(), key, form);
 }
 
+std::map<std::vector<Token>, float> sequenceBiases(const Metadata& settings) {
+    std::map<std::vector<Token>, float> biases;
+    forEachItem(settings, "sequence_bias", "[[[5, 7], -2.5]]", [&](const Json& item, const auto& sequenceOf) {
+        if (item.size() != 2 || !item[1].is_number())
+            return false;
+        biases[sequenceOf(item[0])] = static_cast<float>(std::clamp(item[1].get<double>(), -1e30, 1e30));
+        return true;
+    });
+    return biases;
+}
+
+std::vector<std::vector<Token>> badWords(const Metadata& settings) {
+    std::vector<std::vector<Token>> words;
+    forEachItem(settings, "bad_words_ids", "[[3], [5, 7]]", [&](const Json& item, const auto& sequenceOf) {
+        words.push_back(sequenceOf(item));
+        return true;
+    });
+    return words;
+}
+
 } // namespace
 
 LogitRules::LogitRules(const Checkpoint& checkpoint, const Tokenizer* tokenizer) {
+    const auto tryToRead = [&](const auto& read) {
+        try {
+            read();
+        } catch (const Error& error) {
+            notices_.push_back(std::string(error.what()) + " It is not applied.");
+        }
+    };
     if (checkpoint.format == Checkpoint::Format::Gguf) {
-        never_ = tokensIn(checkpoint.config, "tokenizer.ggml.suppress_tokens");
+        tryToRead([&] { never_ = tokensIn(checkpoint.config, "tokenizer.ggml.suppress_tokens"); });
         return;
     }
     const Metadata settings = generationSettings(checkpoint);
-    never_ = tokensIn(settings, "suppress_tokens");
-    notFirst_ = tokensIn(settings, "begin_suppress_tokens");
-    unrepeatableLength_ = countIn(settings, "no_repeat_ngram_size");
-    shortestReply_ = countIn(settings, "min_new_tokens");
-    shortestSequence_ = settings.has("min_new_tokens") ? 0 : countIn(settings, "min_length");
+    tryToRead([&] { never_ = tokensIn(settings, "suppress_tokens"); });
+    tryToRead([&] { notFirst_ = tokensIn(settings, "begin_suppress_tokens"); });
+    tryToRead([&] { unrepeatableLength_ = countIn(settings, "no_repeat_ngram_size"); });
+    tryToRead([&] { shortestReply_ = countIn(settings, "min_new_tokens"); });
+    tryToRead([&] { shortestSequence_ = settings.has("min_new_tokens") ? 0 : countIn(settings, "min_length"); });
     for (Token token = 0; tokenizer != nullptr && std::cmp_less(token, tokenizer->size()); ++token)
         if (tokenizer->endsReply(token))
             ends_.push_back(token);
 
-    forEachItem(settings, "sequence_bias", "[[[5, 7], -2.5]]", [&](const Json& item, const auto& sequenceOf) {
-        if (item.size() != 2 || !item[1].is_number())
-            return false;
-        biases_[sequenceOf(item[0])] = static_cast<float>(std::clamp(item[1].get<double>(), -1e30, 1e30));
-        return true;
-    });
-    forEachItem(settings, "bad_words_ids", "[[3], [5, 7]]", [&](const Json& item, const auto& sequenceOf) {
+    tryToRead([&] { biases_ = sequenceBiases(settings); });
+    tryToRead([&] {
         // The end of a reply is never a bad word.
-        if (std::vector<Token> word = sequenceOf(item); word.size() != 1 || std::ranges::count(ends_, word[0]) == 0)
-            biases_[std::move(word)] = forbidden;
-        return true;
+        for (std::vector<Token>& word : badWords(settings))
+            if (word.size() != 1 || std::ranges::count(ends_, word[0]) == 0)
+                biases_[std::move(word)] = forbidden;
     });
     biases_.erase(std::vector<Token>());
 }

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace parlor {
@@ -15,8 +16,10 @@ class Tokenizer;
 class LogitRules {
 public:
     LogitRules() = default;
-    /// `tokenizer` may be null. Throws an Error that names a rule of the wrong form.
+    /// `tokenizer` may be null. A rule of the wrong form is left out, and named in notices().
     LogitRules(const Checkpoint& checkpoint, const Tokenizer* tokenizer);
+
+    const std::vector<std::string>& notices() const { return notices_; }
 
     /// Gives each forbidden token minus infinity. The last `replyTokens` of `history` are the reply so far. Throws an
     /// Error if that leaves none.
@@ -31,6 +34,7 @@ private:
     std::vector<Token> ends_;
     std::size_t shortestReply_ = 0;
     std::size_t shortestSequence_ = 0;
+    std::vector<std::string> notices_;
 };
 
 } // namespace parlor

@@ -14,13 +14,17 @@ Metadata samplingSettings(const Checkpoint& checkpoint) {
                                                          : Metadata::read(checkpoint.path / "generation_config.json");
 }
 
-} // namespace
-
-Sampling recommendedSampling(const Checkpoint& checkpoint) {
+/// `unread` gets the name of each value that is no number.
+Sampling readSampling(const Checkpoint& checkpoint, std::vector<std::string>& unread) {
     const bool isGguf = checkpoint.format == Checkpoint::Format::Gguf;
     const Metadata values = samplingSettings(checkpoint);
     const auto read = [&]<typename T>(T& field, const char* jsonName, const char* ggufName, double least, double most) {
-        const auto value = values.find<double>(isGguf ? std::string("general.sampling.") + ggufName : jsonName);
+        const std::string name = isGguf ? std::string("general.sampling.") + ggufName : jsonName;
+        if (values.has(name) && !values.json()[name].is_number()) {
+            unread.push_back(name);
+            return;
+        }
+        const auto value = values.find<double>(name);
         if (value && *value >= least && *value <= most)
             field = static_cast<T>(*value);
     };
@@ -35,9 +39,17 @@ Sampling recommendedSampling(const Checkpoint& checkpoint) {
     read(sampling.repeatLastN, "penalty_last_n", "penalty_last_n", -1, 1e9);
     read(sampling.presencePenalty, "presence_penalty", "penalty_present", -100, 100);
     read(sampling.frequencyPenalty, "frequency_penalty", "penalty_freq", -100, 100);
-    if (!values.get("do_sample", true))
+    // transformers takes any value but true for false.
+    if (values.has("do_sample") && values.json()["do_sample"] != true)
         sampling.temperature = 0;
     return sampling;
+}
+
+} // namespace
+
+Sampling recommendedSampling(const Checkpoint& checkpoint) {
+    std::vector<std::string> unread;
+    return readSampling(checkpoint, unread);
 }
 
 std::string noticeOfUnusedSampling(const Checkpoint& checkpoint) {
@@ -64,9 +76,17 @@ std::string noticeOfUnusedSampling(const Checkpoint& checkpoint) {
     for (const auto& [name, off] : lacking)
         if (values.has(name) && values.json()[name] != off)
             names.emplace_back(name);
-    return names.empty() ? ""
-                         : fmt::format("The model's generation settings ask for {}, which Parlor does not apply.",
-                                       fmt::join(names, ", "));
+    std::vector<std::string> unread;
+    readSampling(checkpoint, unread);
+    std::vector<std::string> notices;
+    if (!names.empty())
+        notices.push_back(fmt::format("The model's generation settings ask for {}, which Parlor does not apply.",
+                                      fmt::join(names, ", ")));
+    for (const std::string& name : unread)
+        notices.push_back(fmt::format("The model's {} is not a number, and is not applied.", name));
+    if (values.has("do_sample") && !values.json()["do_sample"].is_boolean())
+        notices.emplace_back("The model's do_sample is neither true nor false, and counts as false.");
+    return fmt::format("{}", fmt::join(notices, " "));
 }
 
 } // namespace parlor

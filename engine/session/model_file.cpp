@@ -118,6 +118,8 @@ ModelFile::ModelFile(const std::filesystem::path& path, Use use) {
     readText(*contents, use);
     const auto& tokenizer = contents->tokenizer;
     contents->logitRules = LogitRules(contents->checkpoint, tokenizer ? &*tokenizer : nullptr);
+    for (const std::string& notice : contents->logitRules.notices())
+        contents->info.notices.push_back(notice);
     contents_ = std::move(contents);
     trimHeap();
 }

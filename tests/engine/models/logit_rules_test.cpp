@@ -124,6 +124,9 @@ private slots:
         const ModelCopy copy("llama");
         QCOMPARE(llamaWith(copy, {{"do_sample", false}, {"temperature", 0.5}}).info().recommended.temperature, 0.0F);
         QCOMPARE(llamaWith(copy, {{"do_sample", true}, {"temperature", 0.5}}).info().recommended.temperature, 0.5F);
+        const ModelFile quoted = llamaWith(copy, {{"do_sample", "false"}, {"temperature", 0.5}});
+        QCOMPARE(quoted.info().recommended.temperature, 0.0F);
+        VERIFY_CONTAINS(quoted.info().notices.at(0), "do_sample");
     }
 
     void namesTheSettingsThatAreNotApplied() {
@@ -133,13 +136,19 @@ private slots:
                         "typical_p, num_beams");
     }
 
-    void namesARuleOfTheWrongForm() {
+    void aRuleOfTheWrongFormIsNamedAndTheRestApply() {
         const ModelCopy copy("llama");
-        for (const char* settings : {R"({"suppress_tokens": ["a"]})", R"({"bad_words_ids": [3]})",
-                                     R"({"bad_words_ids": [[[3]]]})", R"({"sequence_bias": [[[3]]]})"}) {
+        for (const char* settings :
+             {R"({"suppress_tokens": ["a"]})", R"({"bad_words_ids": [3]})", R"({"bad_words_ids": [[[3]]]})",
+              R"({"sequence_bias": [[[3]]]})", "{\"sequence_bias\": {\"(1,)\": -1}}", R"({"top_k": "40"})"}) {
             const Json parsed = Json::parse(settings);
-            VERIFY_CONTAINS(errorFrom([&] { llamaWith(copy, parsed); }), parsed.begin().key());
+            VERIFY_CONTAINS(llamaWith(copy, parsed).info().notices.at(0), parsed.begin().key());
         }
+        Json settings = oddTokensSuppressed();
+        settings["min_length"] = "long";
+        Engine engine(llamaWith(copy, settings), exact);
+        const Tokens reply = replyOf(engine, prompt_, greedy_);
+        QVERIFY(!reply.empty() && std::ranges::none_of(reply, isOdd));
     }
 
     void saysWhenTheRulesLeaveNoToken() {
