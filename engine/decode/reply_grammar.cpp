@@ -26,9 +26,10 @@ public:
         : grammar_(grammar), tokenizer_(tokenizer), frame_(thinkingFrameFor(tokenizer)),
           gap_(grammar.repeat(grammar.oneOf(" \n"), 0, 4)) {}
 
-    /// All that comes before the answer.
-    Rule thinking(const ReplyParser& parser) {
-        const Rule thought = grammar_.sequence({unclosedThinking(parser), piece(closeOf(parser)), gap_});
+    /// All that comes before the answer. `tag` is what the thinking may hold besides bytes, and `last` may end it.
+    Rule thinking(const ReplyParser& parser, Rule tag, Rule last) {
+        const Rule thought =
+            grammar_.sequence({unclosedThinking(parser, tag), grammar_.optional(last), piece(closeOf(parser)), gap_});
         if (parser.isThinking())
             return thought;
         // The first token of a SentencePiece vocabulary may bring a space, which is dropped.
@@ -37,12 +38,47 @@ public:
     }
 
     /// Matches nothing if the reply cannot think.
-    Rule unclosedThinking(const ReplyParser& parser) {
-        const Rule text = textBefore(closeOf(parser));
+    Rule unclosedThinking(const ReplyParser& parser, Rule tag) {
+        const Rule plain = textBefore(closeOf(parser));
+        const Rule text = grammar_.sequence({plain, grammar_.repeat(grammar_.sequence({tag, plain}))});
         if (parser.isThinking())
             return text;
         const bool mayThink = parser.mayBeginThinking() && isToken(withoutTrailingSpace(frame_.beforeThinking));
         return mayThink ? grammar_.sequence({piece(frame_.beforeThinking), text}) : grammar_.choice({});
+    }
+
+    /// The tokens of calls in the thinking, as CallReader takes them for no call.
+    struct Talk {
+        Rule mention;
+        Rule beforeClose; ///< In thinking that is closed, which in some families makes drafts of its calls.
+        Rule last;
+    };
+
+    Talk noTalk() {
+        const Rule nothing = grammar_.choice({});
+        return {nothing, nothing, nothing};
+    }
+
+    Talk talk(const Toolbox& toolbox) {
+        constexpr std::string_view whiteSpace = " \t\r\n";
+        const ToolSyntax& syntax = toolbox.syntax;
+        std::vector<Rule> tokens;
+        for (const std::string_view tag : {syntax.close, syntax.beforeId, syntax.afterName, syntax.quote})
+            if (isToken(tag))
+                tokens.push_back(piece(tag));
+        const Rule other = grammar_.choice(std::move(tokens));
+        std::string firsts = std::string(Toolbox::callBrackets).append(whiteSpace);
+        const Rule space = grammar_.oneOf(whiteSpace);
+        const Rule afterSpace =
+            grammar_.sequence({grammar_.repeat(space, 1), grammar_.choice({byteBut(firsts), other})});
+        for (const std::string& start : toolbox.callStarts(tokenizer_))
+            firsts += start.front();
+        const Rule open = piece(syntax.open);
+        const Rule mention =
+            grammar_.choice({other, grammar_.sequence({open, grammar_.choice({byteBut(firsts), other, afterSpace})})});
+        if (!syntax.endsThinking)
+            return {mention, grammar_.choice({open, other}), grammar_.choice({})};
+        return {mention, mention, grammar_.sequence({open, grammar_.repeat(space)})};
     }
 
     Rule jsonAnswer(const schema::Json& document) {
@@ -98,6 +134,14 @@ public:
     bool isToken(std::string_view start) const { return withTokensMarked(start, tokenizer_).starts_with(tokenStart); }
 
 private:
+    Rule byteBut(std::string_view excluded) {
+        std::string others;
+        for (int byte = 0; byte < Grammar::byteSymbols; ++byte)
+            if (excluded.find(static_cast<char>(byte)) == std::string_view::npos)
+                others += static_cast<char>(byte);
+        return grammar_.oneOf(others);
+    }
+
     std::string_view closeOf(const ReplyParser& parser) const {
         const std::string_view usual = trimmed(frame_.afterThinking);
         // A template may use other markers than its vocabulary's family does.
@@ -210,11 +254,14 @@ std::optional<ReplyGrammar> replyGrammar(const Tokenizer& tokenizer, const ChatP
     std::vector<Rule> answers;
     std::vector<Rule> replies;
     const ReplyParser parser(tokenizer, prompt);
+    Builder::Talk talk = builder.noTalk();
     if (toolbox != nullptr) {
         const Builder::Calls calls = builder.calls(*toolbox);
         answers.push_back(calls.any);
-        if (!toolbox->syntax.isChannel && builder.isToken(toolbox->syntax.open))
-            replies.push_back(grammar.sequence({builder.unclosedThinking(parser), calls.opened}));
+        if (!toolbox->syntax.isChannel && builder.isToken(toolbox->syntax.open)) {
+            talk = builder.talk(*toolbox);
+            replies.push_back(grammar.sequence({builder.unclosedThinking(parser, talk.mention), calls.opened}));
+        }
     }
     if (toolbox == nullptr || (!toolbox->isRequired && !jsonSchema.empty())) {
         checkJson("The schema", jsonSchema, requestJson);
@@ -228,7 +275,8 @@ std::optional<ReplyGrammar> replyGrammar(const Tokenizer& tokenizer, const ChatP
         answers = {mayPrecedeCalls ? grammar.sequence({text, grammar.optional(answers.front())})
                                    : grammar.choice({text, answers.front()})};
     }
-    replies.push_back(grammar.sequence({builder.thinking(parser), grammar.choice(std::move(answers))}));
+    replies.push_back(
+        grammar.sequence({builder.thinking(parser, talk.beforeClose, talk.last), grammar.choice(std::move(answers))}));
     result.root = grammar.choice(std::move(replies));
     if (!grammar.prune(result.root))
         fail("No value fits the schema.");

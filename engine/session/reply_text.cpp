@@ -1,6 +1,7 @@
 #include "engine/session/reply_text.h"
 
 #include "engine/text/thinking_frame.h"
+#include "engine/text/tools/toolbox.h"
 
 namespace parlor {
 namespace {
@@ -36,8 +37,10 @@ MarkedText spell(const Message& reply, const ThinkingFrame& frame, bool promptOp
 ReplyText::ReplyText(const Tokenizer& tokenizer, const ChatPrompt* chat) : detokenizer_(tokenizer, chat != nullptr) {
     if (chat != nullptr)
         parser_.emplace(tokenizer, *chat);
-    if (chat != nullptr && chat->toolbox)
+    if (chat != nullptr && chat->toolbox) {
         calls_.emplace(tokenizer, chat->toolbox);
+        needsCall_ = chat->toolbox->isRequired;
+    }
 }
 
 std::vector<Token> ReplyText::resume(const Tokenizer& tokenizer, const Message& reply) {
@@ -56,7 +59,7 @@ std::vector<Token> ReplyText::resume(const Tokenizer& tokenizer, const Message& 
 
 bool ReplyText::add(Token token, Step& step) {
     const bool isThought = parser_ && parser_->isThinking();
-    thinkingTokens_ += isThought ? 1 : 0;
+    thinkingTokens_ += isThought || (calls_ && calls_->isInThinking()) ? 1 : 0;
     const std::string text = detokenizer_.push(token);
     ReplyDelta delta = parser_ ? parser_->push(token, text) : asAnswer(text);
     if (calls_ && (!isThought || !parser_->isThinking() || !delta.answer.empty()))
@@ -66,10 +69,10 @@ bool ReplyText::add(Token token, Step& step) {
 
 std::vector<Token> ReplyText::endOfThinking(const Tokenizer& tokenizer) const {
     const std::string close(parser_ ? parser_->awaitedClose() : "");
-    if (close.empty() || detokenizer_.isMidCharacter())
+    if (close.empty() || detokenizer_.isMidCharacter() || (calls_ && calls_->mayBeCallingInThinking()))
         return {};
     const ThinkingFrame frame = thinkingFrameFor(tokenizer);
-    const std::string usual = std::string(frame.afterThinking) + frame.beforeAnswer;
+    const std::string usual = std::string(frame.afterThinking) + (needsCall_ ? "" : frame.beforeAnswer);
     // A template may use other markers than its vocabulary's family does.
     return tokenizer.encode(MarkedText{{usual.find(close) != std::string::npos ? usual : "\n" + close + "\n\n"}});
 }

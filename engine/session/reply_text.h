@@ -29,6 +29,7 @@ private:
     std::optional<ReplyParser> parser_;
     std::optional<CallReader> calls_;
     int thinkingTokens_ = 0;
+    bool needsCall_ = false;
 };
 
 } // namespace parlor

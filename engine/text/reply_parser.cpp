@@ -130,7 +130,7 @@ ReplyDelta ReplyParser::finish(std::string_view text) {
 }
 
 std::string_view ReplyParser::awaitedClose() const {
-    return isThinking() && unscanned_.empty() ? style_->close : std::string_view();
+    return (isThinking() || part_ == Part::Interruption) && unscanned_.empty() ? style_->close : std::string_view();
 }
 
 bool ReplyParser::applies(const Marker& marker) const {

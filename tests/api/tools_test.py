@@ -126,6 +126,7 @@ def arguments_of(choice: Any) -> list[Json]:
 class Tools(ApiTest):
     def model_of(self, family: Family, script: list[str]) -> Served:
         start = "<|start|>assistant" if "<|start|>" in family.tokens else ""
+        start += "<think>\n" if family.reply.startswith("</think>") else ""
         stand_in = "{# " + family.sign + " #}{{ tools | tojson }}" + CHATML + start
         # As in the published vocabularies, tags with bars or square brackets are control tokens.
         controls = [token for token in family.tokens if "|" in token or "[" in token]
@@ -230,6 +231,40 @@ class Tools(ApiTest):
                 for fields in ({}, {"tool_choice": "required"}, {"parallel_tool_calls": False}):
                     choice = self.both_ways(served, tools=TOOLS, max_tokens=20, **fields)
                     self.assertEqual((arguments_of(choice), choice.message.content), ([{"count": 2, **SECOND}], None))
+
+    def test_thinking_may_mention_a_calls_tags_whether_or_not_calls_are_enforced(self) -> None:
+        for name, start in (("Qwen3-0.6B", ["<think>", "\nNo "]), ("Qwen3.5", ["No "]), ("GLM", ["No "])):
+            for rest in ([" here."], ["</tool_call>", " tags"], []):
+                script = [*start, "<tool_call>", *rest, "</think>", "Done", END]
+                with self.subTest(script), self.model_of(family_of(name), script) as served:
+                    for fields in ({}, {"parallel_tool_calls": False}):
+                        message = self.both_ways(served, tools=TOOLS, max_tokens=20, **fields).message
+                        self.assertEqual((message.content, message.tool_calls), ("Done", None))
+                        self.assertEqual(message.reasoning_content, "No <tool_call>" + "".join(rest))
+
+    def test_thinking_goes_on_streaming_and_keeps_its_budget_after_a_mention(self) -> None:
+        script = ["aa ", "<tool_call>", "bb ", "cc ", "dd ", "ee ", "</think>", "Done", END]
+        with self.model_of(family_of("Qwen3.5"), script) as served:
+            message = (
+                served.chat(tools=TOOLS, max_tokens=20, extra_body={"thinking_budget_tokens": 4}).choices[0].message
+            )
+            self.assertEqual(message.reasoning_content, "aa <tool_call>bb cc")
+            # The count is that of the token with which the last of the thinking was given out.
+            self.assertEqual(served.chat(tools=TOOLS).usage.completion_tokens_details.reasoning_tokens, 6)
+
+    def test_a_budget_spoils_no_call(self) -> None:
+        family = family_of("Qwen3.5")
+        with self.model_of(family, ["Hm.", *family.pieces()[1:], END]) as served:
+            choice = served.chat(tools=TOOLS, extra_body={"thinking_budget_tokens": 3}).choices[0]
+            self.assertEqual(arguments_of(choice), [FIRST, SECOND])
+        budget = {"thinking": {"type": "enabled", "budget_tokens": 0}}
+        for family in (family_of("Qwen3.5"), family_of("gpt-oss")):
+            tools = [{"type": "function", "function": {"name": "ring", "strict": True}}]
+            script = ["<|channel|>", "analysis", "<|message|>", "Hm"] if "gpt" in family.template else ["Hm"]
+            with self.subTest(family.template), self.model_of(family, script) as served:
+                fields = {"tool_choice": "required", "parallel_tool_calls": False, "max_tokens": 200}
+                choice = served.chat(tools=tools, extra_body=budget, **fields).choices[0]
+                self.assertEqual([call.function.name for call in choice.message.tool_calls], ["ring"])
 
     def test_a_second_template_is_taken_for_tools(self) -> None:
         named = {"default": CHATML, "tool_use": "{% for tool in tools %}{{ tool }}<tool_call>{% endfor %}" + CHATML}

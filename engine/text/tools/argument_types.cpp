@@ -10,13 +10,28 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// Tools that are made from Python's signatures often have its names for the types.
+/// Tools that are made from Python's signatures often have its names for the types, and Gemini's are in capitals. Any
+/// unknown name stands for a string, which leaves the text as it is.
+std::string_view typeCalled(const Json& type) {
+    static constexpr std::pair<std::string_view, std::string_view> names[] = {
+        {"integer", "integer"}, {"int", "integer"},  {"number", "number"}, {"float", "number"},
+        {"boolean", "boolean"}, {"bool", "boolean"}, {"array", "array"},   {"list", "array"},
+        {"object", "object"},   {"dict", "object"},  {"null", "null"}};
+    std::string name = type.is_string() ? type.get<std::string>() : "";
+    for (char& letter : name)
+        if (letter >= 'A' && letter <= 'Z')
+            letter = static_cast<char>(letter - 'A' + 'a');
+    for (const auto& [spelling, meaning] : names)
+        if (name == spelling)
+            return meaning;
+    return "string";
+}
+
 bool isOfType(const Json& value, const Json& type) {
-    if (value.is_string())
-        return type == "string" || type == "str" || type == "text";
-    if (type == "integer")
+    const std::string_view name = typeCalled(type);
+    if (name == "integer")
         return value.is_number() && std::floor(value.get<double>()) == value.get<double>();
-    return type == value.type_name();
+    return name == value.type_name();
 }
 
 /// Goes through a schema and those that it refers to or combines.

@@ -15,9 +15,10 @@ using Arguments = ToolSyntax::Arguments;
 
 class BlockReader {
 public:
-    BlockReader(std::string_view text, const Toolbox& toolbox, const Tokenizer& tokenizer, bool isWhole)
+    BlockReader(std::string_view text, const Toolbox& toolbox, const Tokenizer& tokenizer, bool isWhole,
+                bool mayLackValueEnds)
         : text_(text, toolbox.syntax, tokenizer), toolbox_(toolbox), syntax_(toolbox.syntax), tokenizer_(tokenizer),
-          isWhole_(isWhole) {}
+          isWhole_(isWhole), mayLackValueEnds_(mayLackValueEnds) {}
 
     std::size_t remaining() const { return text_.rest.size(); }
 
@@ -30,11 +31,11 @@ public:
         while (isList ? text_.accept(",") && !text_.isAt("]") : hasAnotherCall());
         if (isList)
             text_.expect("]");
-        if (text_.accept(syntax_.close))
+        if (acceptTag(syntax_.close) || (syntax_.close.empty() && !isBare_))
             return calls;
         // In GLM's syntax, any word after a tag that is only mentioned would do for a call.
         const bool isMeant = calls.back().arguments != "{}" || toolbox_.find(calls.back().name) != nullptr;
-        if (isMeant && (isAtBlockEnd(text_) || (isWhole_ && isBare_)))
+        if (isMeant && (isAtBlockEnd(text_) || (isList && text_.isAt("[{"))))
             return calls;
         throw Malformed();
     }
@@ -50,7 +51,7 @@ private:
             return !syntax_.beforeName.empty() && text_.isAt(syntax_.beforeName);
         if (!text_.accept(";") && text_.isAt(",{"))
             text_.accept(",");
-        return !syntax_.close.empty() && text_.isAt("{");
+        return (isBare_ || !syntax_.close.empty()) && text_.isAt("{");
     }
 
     ToolCall objectCall() {
@@ -97,8 +98,13 @@ private:
     }
 
     bool isAtBlockEnd(const LiteralReader& text) const {
-        return (!syntax_.close.empty() && text.isAt(syntax_.close)) || text.isAt(syntax_.open) ||
-               (isWhole_ && text.isAtEnd());
+        return (!syntax_.close.empty() && text.isAt(syntax_.close)) ||
+               (!syntax_.open.empty() && text.isAt(syntax_.open)) || (isWhole_ && text.isAtEnd());
+    }
+
+    bool isAtFunctionEnd(LiteralReader text) const {
+        return !syntax_.afterArguments.empty() && text.accept(syntax_.afterArguments) &&
+               (isAtBlockEnd(text) || text.isAt(syntax_.beforeName));
     }
 
     Json tagged(const Toolbox::Tool* tool) {
@@ -126,8 +132,8 @@ private:
         return std::string(withoutLeadingSpace(withoutTrailingSpace(key)));
     }
 
-    /// A value may spell its own closing tag, so that counts only before more syntax. Where the tag is left out, the
-    /// value ends with the call, or at a line that starts another of the tool's arguments.
+    /// A value may spell its own closing tag, so that counts only before more syntax, and not within a line. Where the
+    /// tag may be left out, the value ends with the call, or at a line that starts another of the tool's arguments.
     std::string taggedValue(const Json& parameters, const Json& given) {
         constexpr std::size_t longestKey = 256;
         const std::string_view all = text_.rest;
@@ -137,15 +143,18 @@ private:
         for (std::size_t at = all.find_first_of(starts); at != all.npos; at = all.find_first_of(starts, at + 1)) {
             LiteralReader next = readerOf(all.substr(at));
             const bool isClosed = next.accept(syntax_.afterValue);
-            const bool endsFunction = !syntax_.afterArguments.empty() && next.isAt(syntax_.afterArguments);
             bool isEnd = false;
             if (isClosed) {
                 firstClose = std::min(firstClose, at);
+                const bool endsCall = isAtFunctionEnd(next) || isAtBlockEnd(next);
                 const bool isMidLine = hasOwnLines && all[at - 1] != '\n' && !next.rest.starts_with('\n');
-                isEnd = endsFunction || (next.isAt(syntax_.beforeKey) && !isMidLine) || isAtBlockEnd(next);
-            } else if (LiteralReader after = next; endsFunction) {
-                after.expect(syntax_.afterArguments);
-                isEnd = isAtBlockEnd(after);
+                isEnd = isMidLine ? endsCall && mayLackValueEnds_ : endsCall || next.isAt(syntax_.beforeKey);
+            } else if (LiteralReader after = next; !mayLackValueEnds_) {
+                // Or it would end with a value of the next call.
+                if (after.accept(syntax_.afterArguments) && after.accept(syntax_.close) && after.isAt(syntax_.open))
+                    break;
+            } else if (isAtFunctionEnd(next)) {
+                isEnd = true;
             } else if (at > 0 && all[at - 1] == '\n' && after.accept(syntax_.beforeKey)) {
                 const std::string_view start = after.rest.substr(0, longestKey);
                 const std::string key(start.substr(0, start.find('>')));
@@ -164,11 +173,15 @@ private:
         Json value = reader.value();
         if (!reader.isAtEnd() || value.is_string())
             return text;
-        if (!allowsArgument(parameters, key, text))
-            return value;
-        // Where a string would do, a text such as 007 or (1) is one.
-        const bool isPlain = Json::accept(text) || !(value.is_number() || value.is_binary() || text.starts_with('('));
-        return isPlain && allowsArgument(parameters, key, value.is_binary() ? Json(0) : value) ? value : Json(text);
+        const auto allows = [&](const Json& like) { return allowsArgument(parameters, key, like); };
+        const bool isNumber = value.is_number() || value.is_binary();
+        // Where no string would do, null is how a model leaves an argument out, and 1.5 is nearer an integer than
+        // "1.5".
+        if (!allows(text))
+            return value.is_null() || allows(value) || (isNumber && allows(0)) ? value : Json(text);
+        // Where one would, a text such as 007 or (1) is one.
+        const bool isPlain = Json::accept(text) || !(isNumber || text.starts_with('('));
+        return isPlain && allows(value.is_binary() ? Json(0) : value) ? value : Json(text);
     } catch (const Malformed&) {
         return text;
     }
@@ -178,18 +191,27 @@ private:
     const ToolSyntax& syntax_;
     const Tokenizer& tokenizer_;
     bool isWhole_;
+    bool mayLackValueEnds_;
     bool isBare_ = false; ///< The block has no opening tag.
 };
 
 } // namespace
 
 std::optional<ParsedBlock> parseBlock(std::string_view text, const Toolbox& toolbox, const Tokenizer& tokenizer,
-                                      bool isWhole) try {
-    BlockReader reader(text, toolbox, tokenizer, isWhole);
-    std::vector<ToolCall> calls = reader.block();
-    return ParsedBlock{std::move(calls), text.size() - reader.remaining()};
-} catch (const Malformed&) {
-    return std::nullopt;
+                                      bool isWhole) {
+    const auto read = [&](bool mayLackValueEnds) -> std::optional<ParsedBlock> {
+        try {
+            BlockReader reader(text, toolbox, tokenizer, isWhole, mayLackValueEnds);
+            std::vector<ToolCall> calls = reader.block();
+            return ParsedBlock{std::move(calls), text.size() - reader.remaining()};
+        } catch (const Malformed&) {
+            return std::nullopt;
+        }
+    };
+    std::optional<ParsedBlock> strict = read(false);
+    if (strict || !isWhole || toolbox.syntax.arguments != Arguments::Tagged || toolbox.needsEnforcing())
+        return strict;
+    return read(true);
 }
 
 } // namespace parlor

@@ -13,8 +13,9 @@ struct ParsedBlock {
 };
 
 /// Reads the block of calls that starts a text whose tokens are marked, if it is a whole one. It forgives what the
-/// families' own parsers do: white space, Python's literals, a list or JSON in place of one named call, and a closing
-/// tag that is left out before the next tag. With `isWhole`, the text's end may take the place of the block's.
+/// families' own parsers do: white space, Python's literals, and a list or JSON in place of one named call. With
+/// `isWhole`, the text's end may take the place of the block's, and a block that can be read in no other way may leave
+/// its values unclosed. One with no opening tag must be followed by a closing tag, another call or nothing.
 std::optional<ParsedBlock> parseBlock(std::string_view text, const Toolbox& toolbox, const Tokenizer& tokenizer,
                                       bool isWhole);
 

@@ -32,7 +32,7 @@ bool mayStartWith(std::string_view text, std::string_view opener) {
 } // namespace
 
 CallReader::CallReader(Tokenizer tokenizer, std::shared_ptr<const Toolbox> toolbox)
-    : tokenizer_(std::move(tokenizer)), toolbox_(std::move(toolbox)) {
+    : tokenizer_(std::move(tokenizer)), toolbox_(std::move(toolbox)), callStarts_(toolbox_->callStarts(tokenizer_)) {
     const ToolSyntax& syntax = toolbox_->syntax;
     const auto marked = [&](std::string_view piece) { return withoutWhiteSpace(withTokensMarked(piece, tokenizer_)); };
     openers_.push_back(marked(syntax.open));
@@ -69,8 +69,10 @@ void CallReader::push(Token token, ReplyDelta& delta) {
     const bool closesThinking = delta.closesThinking && isInThinking_;
     scan(delta, closesThinking && syntax.endsThinking ? End::Whole : End::NotYet);
     if (closesThinking && isInThinking_) {
+        releaseDrafts(delta);
         release(held_.find_last_not_of(whiteSpace) + 1, delta);
         held_.clear();
+        searched_ = 0;
         isInThinking_ = false;
     }
 }
@@ -81,6 +83,14 @@ void CallReader::finish(ReplyDelta& delta, bool isWhole) {
     const std::size_t text = held_.find_last_not_of(whiteSpace) + 1;
     release(isInThinking_ || (followsCall_ && text == 0) ? text : held_.size(), delta);
     held_.clear();
+    if (isWhole)
+        delta.calls.insert(delta.calls.end(), drafts_.begin(), drafts_.end());
+    else
+        releaseDrafts(delta);
+}
+
+bool CallReader::mayBeCallingInThinking() const {
+    return isInThinking_ && (followsCall_ || held_.find_first_not_of(whiteSpace) != npos);
 }
 
 std::size_t CallReader::blockStart() const {
@@ -101,12 +111,49 @@ bool CallReader::startsWithJson() const {
     return mayStartWith(text, "{") || mayStartWith(text, "[{");
 }
 
+bool CallReader::isTalk(std::size_t start) const {
+    const std::string_view held = held_;
+    const std::string_view block = held.substr(start);
+    const std::string_view open = toolbox_->syntax.open;
+    if (isInThinking_) {
+        if (!block.starts_with(tokenStart) || !block.starts_with(openers_.front()))
+            return true;
+        const std::string_view rest = block.substr(openers_.front().size());
+        const std::string_view next = rest.substr(std::min(rest.find_first_not_of(whiteSpace), rest.size()));
+        return std::ranges::none_of(callStarts_, [&](const std::string& callStart) {
+            return mayStartWith(Toolbox::callBrackets.find(callStart.front()) != npos ? next : rest, callStart);
+        });
+    }
+    if (block.starts_with(tokenStart))
+        return false;
+    // A call without its opening token is only quoted if that token was spelt, or if it is in code.
+    return (!open.empty() && said_.ends_with(open)) ||
+           (!mayStartWith(block, openers_.front()) && code_.isInCodeAfter(held.substr(0, start)));
+}
+
+void CallReader::take(ParsedBlock block, std::size_t start, ReplyDelta& delta) {
+    const bool isDraft = isInThinking_ && !toolbox_->syntax.endsThinking;
+    if (isDraft)
+        draftText_ += withoutMarks(std::string_view(held_).substr(0, start + block.size));
+    std::ranges::move(block.calls, std::back_inserter(isDraft ? drafts_ : delta.calls));
+    held_.erase(0, start + block.size);
+    searched_ = 0;
+    followsCall_ = true;
+}
+
+void CallReader::releaseDrafts(ReplyDelta& delta) {
+    delta.thinking += std::exchange(draftText_, {});
+    drafts_.clear();
+}
+
 void CallReader::release(std::size_t size, ReplyDelta& delta) {
     if (size == 0)
         return;
+    releaseDrafts(delta);
     const std::string_view text = std::string_view(held_).substr(0, size);
     (isInThinking_ ? delta.thinking : delta.answer) += withoutMarks(text);
     if (!isInThinking_) {
+        code_.add(text);
         said_ += text;
         said_.erase(0, said_.size() - std::min(said_.size(), longestTag));
     }
@@ -125,22 +172,20 @@ void CallReader::scan(ReplyDelta& delta, End end) {
         start -= text;
         if (start == held_.size())
             return;
-        // A call without its opening token is only quoted if it is part of the thinking, or if that token was spelt.
-        if (held_[start] != tokenStart && (isInThinking_ || (!syntax.open.empty() && said_.ends_with(syntax.open)))) {
+        if (isTalk(start)) {
             release(start + 1, delta);
             continue;
         }
         const bool isClosed = !close_.empty() && held_.find(close_, std::max(start, searched_)) != npos;
         searched_ = held_.size() - std::min(held_.size(), close_.size() - 1);
-        if ((!isClosed && end == End::NotYet) || (isInThinking_ && !syntax.endsThinking && end != End::Whole))
+        if (!isClosed && end == End::NotYet)
             return;
+        // A tagged call with an unclosed value can be read only once the reply has ended.
+        const bool isBroken = (end == End::Whole && !startsWithJson()) ||
+                              (isInThinking_ && isClosed && syntax.arguments != ToolSyntax::Arguments::Tagged);
         if (auto block = parseBlock(std::string_view(held_).substr(start), *toolbox_, tokenizer_, end == End::Whole)) {
-            delta.calls.insert(delta.calls.end(), block->calls.begin(), block->calls.end());
-            held_.erase(0, start + block->size);
-            searched_ = 0;
-            followsCall_ = true;
-            isInThinking_ = false;
-        } else if (end == End::Whole && !startsWithJson() && skipsLeft_-- > 0) {
+            take(std::move(*block), start, delta);
+        } else if (isBroken && skipsLeft_-- > 0) {
             // A tag that was only mentioned, or a broken call, may have sound calls after it. JSON is one answer.
             release(start + 1, delta);
         } else {

@@ -1,8 +1,11 @@
 #pragma once
 
 #include "engine/text/reply_parser.h"
+#include "engine/text/tools/code_tracker.h"
 
 namespace parlor {
+
+struct ParsedBlock;
 
 /// Takes the calls of tools out of an answer as it is generated. A call is given once it is whole; one that never
 /// becomes so is given back as text. Where the vocabulary has a token for a tag, the same spelling from other tokens
@@ -17,6 +20,12 @@ public:
     /// Likewise for what ReplyParser had held back. `isWhole` is whether the model itself ended the reply.
     void finish(ReplyDelta& delta, bool isWhole);
 
+    /// Whether it has been handed the thinking, by a call's opening token, and that has not been closed.
+    bool isInThinking() const { return isInThinking_; }
+
+    /// Whether the thinking's latest text may be a call, so that closing the thinking now would spoil that.
+    bool mayBeCallingInThinking() const;
+
 private:
     enum class End { NotYet, Whole, Cut };
 
@@ -24,6 +33,10 @@ private:
     /// Where a block starts in what is held, or might once more has come.
     std::size_t blockStart() const;
     bool startsWithJson() const;
+    /// Whether what looks like the start of a block is only talk of one.
+    bool isTalk(std::size_t start) const;
+    void take(ParsedBlock block, std::size_t start, ReplyDelta& delta);
+    void releaseDrafts(ReplyDelta& delta);
     /// Gives the start of what is held as text.
     void release(std::size_t size, ReplyDelta& delta);
 
@@ -33,13 +46,18 @@ private:
     std::vector<std::string> openers_;
     std::string close_;
     std::string tags_; ///< All of the syntax.
+    std::vector<std::string> callStarts_;
     std::string held_;
+    /// Whole calls in the thinking that count only if the reply ends with them, and their text for if it does not.
+    std::vector<ToolCall> drafts_;
+    std::string draftText_;
+    CodeTracker code_;
     std::string said_;              ///< The end of the text so far.
     std::size_t searched_ = 0;      ///< How much of a held block has no usable closing tag.
     int skipsLeft_ = 64;            ///< A block that is passed over may have cost a search of all the rest.
     bool mayStartWithJson_ = false; ///< Whether JSON at the start of the answer may be a call.
     bool followsCall_ = false;
-    bool isInThinking_ = false; ///< What is held is thinking, unless it has a call.
+    bool isInThinking_ = false; ///< What is held is thinking, but for its calls.
 };
 
 } // namespace parlor

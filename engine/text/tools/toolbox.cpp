@@ -43,4 +43,19 @@ bool Toolbox::mayLackOpen(const Tokenizer& tokenizer) const {
     return syntax.mayLackOpen && (!needsEnforcing() || (!syntax.isObject() && tokenizer.findStructural(syntax.open)));
 }
 
+std::vector<std::string> Toolbox::callStarts(const Tokenizer& tokenizer) const {
+    const auto marked = [&](std::string_view piece) { return withoutWhiteSpace(withTokensMarked(piece, tokenizer)); };
+    std::vector<std::string> starts = {"{", "[{"};
+    if (!syntax.beforeName.empty()) {
+        starts.push_back(marked(syntax.listOpen) + marked(syntax.beforeName));
+        return starts;
+    }
+    for (const std::string_view next :
+         {syntax.beforeId, syntax.afterName, syntax.beforeKey, syntax.close, std::string_view("{")})
+        if (!next.empty())
+            for (const Tool& tool : callable)
+                starts.emplace_back(syntax.listOpen).append(tool.name).append(marked(next));
+    return starts;
+}
+
 } // namespace parlor

@@ -27,6 +27,11 @@ struct Toolbox {
     /// Whether a call without its opening tag may come anywhere in the answer.
     bool mayLackOpen(const Tokenizer& tokenizer) const;
 
+    /// What makes a call of an opening token in the thinking, where anything else makes it a mention. They have their
+    /// tokens marked and no white space. Some may come before one that starts with one of `callBrackets`.
+    std::vector<std::string> callStarts(const Tokenizer& tokenizer) const;
+    static constexpr std::string_view callBrackets = "<[{";
+
     const ToolSyntax& syntax;
     nlohmann::ordered_json definitions; ///< For the template.
     std::vector<Tool> callable;

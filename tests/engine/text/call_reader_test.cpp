@@ -55,7 +55,8 @@ const std::map<QString, Family> families = {
 
 const std::string tools = R"([{"function": {"name": "tide", "parameters": {"$ref": "#/$defs/Tide", "$defs": {"Tide": {
     "properties": {"port": {"type": "string"}, "days": {"type": "integer"}, "dry": {"type": "boolean"},
-                   "berth": {"type": ["string", "integer"]}, "note": {"type": "string", "nullable": true}}}}}}}])";
+                   "berth": {"type": ["string", "integer"]}, "note": {"type": "string", "nullable": true},
+                   "code": {"type": "STRING"}, "tag": {"type": "any"}, "depth": {"type": "INTEGER"}}}}}}}])";
 
 /// The reply is a token for each byte, but for those that it names in «guillemets».
 Step read(const Family& family, const QString& reply) {
@@ -78,7 +79,8 @@ Step read(const Family& family, const QString& reply) {
 
 void row(const char* family, const char* name, const QString& reply, const QString& calls, const QString& answer = {},
          const QString& thinking = {}) {
-    QTest::addRow("%s: %s", family, name) << QString(family) << reply << calls << answer << thinking;
+    QTest::addRow("%s: %s", family, QByteArray(name).simplified().constData())
+        << QString(family) << reply << calls << answer << thinking;
 }
 
 void addColumns() {
@@ -120,6 +122,9 @@ void CallReaderTest::aCallEndsTheThinking_data() {
     row("Qwen3.5", "after a thought", "Look it up.\n" + qwen + "\n" + qwen, hull + hull, "", "Look it up.");
     row("Qwen3.5", "closed afterwards", "Hm" + qwen + "«</think>»\n\nDone", hull, "Done", "Hm");
     row("Qwen3.5", "after a mention", "Use «<tool_call>» now.\n" + qwen, hull, "", "Use <tool_call> now.");
+    row("Qwen3.5", "and goes on thinking", "Maybe " + qwen + " but no.«</think>»Done", hull, "Done", "Maybe but no.");
+    row("Mistral", "and goes on thinking", R"(«[THINK]»Hm«[TOOL_CALLS]»tide«[ARGS]»{"port": "Hull"} no«[/THINK]»Done)",
+        hull, "Done", "Hm no");
     row("Qwen3", "never closed", "«<think>»Hm\n" + hermes, hull, "", "Hm");
     row("GLM", "never closed", "Hm«<tool_call>»tide<arg_key>port</arg_key><arg_value>Hull</arg_value>«</tool_call>»",
         hull, "", "Hm");
@@ -145,6 +150,14 @@ void CallReaderTest::talkOfCallsStaysText_data() {
     for (const QString text : {R"({"name": "Ann"})", R"({"name": "tide", "height": 2})",
                                R"({"tools": [{"name": "tide", "parameters": {}}]})"})
         row("Llama", qPrintable(text), text, "", text);
+    const QString plain = "<tool_call>\n" + object + "\n</tool_call>";
+    row("Qwen3", "a draft that is thought over", "«<think>»" + hermes + " No.", "", "", plain + " No.");
+    for (const auto& [family, call] :
+         {std::pair{"Llama", object}, {"Granite", "[" + object + "]"}, {"Qwen3-Coder", function}})
+        for (const QString form : {"Not this:\n```json\n%1\n```\nShall I?", "~~~\n%1", "````\n```\n%1", "Send `%1",
+                                   "%1 is how.", "Like %1\n%1\nShall I?"})
+            if (const QString text = form.arg(call); family != QString("Granite") || !form.startsWith("Like"))
+                row(family, qPrintable(form.left(8)), text, "", text);
     row("gpt-oss", "to Python", "«<|channel|>»commentary to=python«<|message|>»print(1)", "", "", "print(1)");
 }
 
@@ -152,6 +165,8 @@ void CallReaderTest::forgivesWhatTheFamilysParserDoes_data() {
     addColumns();
     row("Qwen3-Coder", "no opening tag", function + "«</tool_call>»\n" + qwen, hull + hull);
     row("Qwen3-Coder", "neither tag", "Looking.\n" + function, hull, "Looking.");
+    for (const QString text : {"Run `ls`:\n```sh\nls\n```", "A stray ` here."})
+        row("Qwen3-Coder", qPrintable(text.left(7)), text + "\n" + function, hull, text);
     row("Qwen3-Coder", "no closing tag", "«<tool_call>»\n" + function + qwen, hull + hull);
     row("Qwen3-Coder", "two in a block", "«<tool_call>»" + function + function + "«</tool_call>»", hull + hull);
     row("Qwen3-Coder", "unclosed values", qwenCall("<parameter=port>\nHull\n<parameter=days>\n2\n") + qwen,
@@ -183,6 +198,14 @@ void CallReaderTest::valuesKeepTheirMeaning_data() {
             QString(R"(tide{"%1":%2})").arg(name, value));
     };
     typed("port", "12", R"("12")");
+    typed("code", "123", R"("123")");
+    typed("tag", "123", R"("123")");
+    typed("depth", "123", "123");
+    typed("days", "[1]", R"("[1]")");
+    typed("port", "doc:\n<parameter=days>\n3\nmore", R"("doc:\n<parameter=days>\n3\nmore")");
+    typed("port", "x = '</parameter></function>'\ny", R"("x = '</parameter></function>'\ny")");
+    typed("port", "a\n</parameter>\n</function>\nb", R"("a\n</parameter>\n</function>\nb")");
+    typed("port", "a\n</function>\n«</tool_call>»\nb", R"("a\n</function>\n</tool_call>\nb")");
     typed("days", "007", "7");
     typed("days", "null", "null");
     typed("dry", "TRUE", "true");
