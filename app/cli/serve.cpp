@@ -56,7 +56,7 @@ void serve(const Arguments& arguments) {
                      .speculate = replyOptions(arguments, engine->info()).speculate,
                      .templateSource = chatOptions(arguments).templateSource,
                      .sampling = [&](const ModelInfo& model) { return replyOptions(arguments, model).sampling; }});
-    runner.setModel(*engine);
+    runner.setModel(*engine, server::ModelFiles(served.path));
     const server::Server server(arguments.access, queue);
     for (const int signal : {SIGINT, SIGTERM})
         std::signal(signal, [](int) { isAskedToEnd = true; });
@@ -65,8 +65,9 @@ void serve(const Arguments& arguments) {
 
     const auto loadAgain = [&] {
         try {
+            server::ModelFiles files(served.path);
             engine = loadEngine(arguments);
-            runner.setModel(*engine);
+            runner.setModel(*engine, std::move(files));
         } catch (const std::exception& error) {
             // The file may be whole by the next request, and the library's other models can still be served.
             std::cerr << error.what() << '\n';

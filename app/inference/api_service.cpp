@@ -38,6 +38,8 @@ void ApiService::release() {
 void ApiService::resume() {
     const auto& model = worker_.slot().describe();
     queue_.setLoadedModel(model ? model->info.name : "");
+    if (model)
+        files_.emplace(model->info.path);
     schedule();
 }
 
@@ -77,7 +79,7 @@ void ApiService::prepareFor(const server::Job& job) {
                       .session = choices.session,
                       .speculate = worker_.preferences().speculate});
     if (Engine* engine = slot.engine(); engine != nullptr && !runner_.hasModel())
-        runner_.setModel(*engine);
+        runner_.setModel(*engine, files_ ? *files_ : server::ModelFiles(engine->info().path));
 }
 
 } // namespace parlor::app

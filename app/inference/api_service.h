@@ -36,6 +36,7 @@ private:
     EngineWorker& worker_;
     server::JobQueue queue_;
     server::Runner runner_{queue_};
+    std::optional<server::ModelFiles> files_; ///< The window's model's, as it was loaded or put to sleep.
     bool isScheduled_ = false;
 };
 

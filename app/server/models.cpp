@@ -45,7 +45,7 @@ Session& ServedModel::sessionFor(Endpoint endpoint) try {
 }
 
 GuestModel::GuestModel(std::filesystem::path modelPath, const Setup& setup, std::function<void()> onLoaded)
-    : path(std::move(modelPath)), options_(setup.session) {
+    : path(std::move(modelPath)), files_(path), options_(setup.session) {
     std::packaged_task load([this, setup](const std::stop_token& stop) { return loadIfItFits(path, setup, stop); });
     loading_ = load.get_future();
     loader_ =
@@ -58,7 +58,7 @@ GuestModel::GuestModel(std::filesystem::path modelPath, const Setup& setup, std:
 ServedModel* GuestModel::get() {
     if (!served_ && loading_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
         engine_ = loading_.get();
-        served_.emplace(*engine_, within(engine_->info(), options_));
+        served_.emplace(*engine_, files_, within(engine_->info(), options_));
     }
     return served_ ? &*served_ : nullptr;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/server/model_files.h"
 #include "app/server/request.h"
 
 #include <future>
@@ -20,13 +21,15 @@ struct Setup {
 /// An engine with the API's own caches, so that no request disturbs a chat in the window.
 class ServedModel {
 public:
-    ServedModel(Engine& served, const SessionOptions& options) : engine(served), options_(options) {}
+    ServedModel(Engine& served, ModelFiles loaded, const SessionOptions& options)
+        : engine(served), files(std::move(loaded)), options_(options) {}
 
     /// Each endpoint has a cache, as an editor's chat and its autocomplete take turns and share no prefix. Throws an
     /// ApiError if it does not fit in memory.
     Session& sessionFor(Endpoint endpoint);
 
     Engine& engine;
+    const ModelFiles files;
 
 private:
     SessionOptions options_;
@@ -46,6 +49,7 @@ public:
     const std::filesystem::path path;
 
 private:
+    ModelFiles files_;
     SessionOptions options_;
     std::future<std::unique_ptr<Engine>> loading_;
     std::unique_ptr<Engine> engine_;

@@ -20,10 +20,9 @@ const Json& unsupportedFields() {
         "stop_token_ids": null, "bad_words": null, "include_stop_str_in_output": false, "guided_json": null,
         "guided_regex": null, "guided_choice": null, "guided_grammar": null, "structured_outputs": null,
         "chat_template": "", "add_generation_prompt": true, "continue_final_message": false, "prompt_logprobs": null,
-        "top_n_sigma": -1, "allowed_token_ids": null, "n_cmpl": 1, "n_probs": 0, "n_indent": 0, "samplers": null,
+        "top_n_sigma": -1, "allowed_token_ids": null, "n_cmpl": 1, "n_probs": 0, "n_indent": 0,
         "adaptive_target": -1, "top_a": 0, "tfs": 1, "typical": 1, "mirostat_mode": 0, "no_repeat_ngram_size": 0,
-        "do_sample": true, "skip_special_tokens": true, "truncate_prompt_tokens": null, "documents": null,
-        "logits_processors": null, "prompt_embeds": null, "include_reasoning": true, "format": null, "options": null})");
+        "documents": null, "logits_processors": null, "prompt_embeds": null, "format": "text"})");
     return fields;
 }
 
@@ -33,15 +32,24 @@ Field firstGiven(const std::vector<Field>& names) {
     return given != names.end() ? *given : names.back();
 }
 
-void refuseUnsupported(const Field& body, Endpoint endpoint) {
+/// Where servers differ on a field's type, one that is no object has no members.
+Field memberOf(const Field& field, const char* name) {
+    static const Json nothing;
+    return field.json().is_object() ? field[name] : Field(nothing);
+}
+
+void refuseUnsupported(const Field& body) {
     for (const auto& [name, neutral] : unsupportedFields().items()) {
         const Field field = body[name.c_str()];
         const Json& given = field.json();
         // An empty object is how a web search is asked for.
-        if (!given.is_null() && given != neutral && (!given.empty() || name == "web_search_options"))
-            throw ApiError::unsupported(name,
+        if (!given.is_null() && given != neutral && given != "" && (!given.empty() || name == "web_search_options"))
+            throw ApiError::unsupported(field.path(),
                                         neutral.is_null() ? "" : "Leave it out, or make it " + neutral.dump() + ".");
     }
+}
+
+void refuseOtherEndpoints(const Field& body, Endpoint endpoint) {
     using Names = std::vector<const char*>;
     const bool isChat = endpoint == Endpoint::Chat;
     for (const char* name : isChat ? Names{"prompt", "suffix"} : Names{"messages", "tools", "response_format"})
@@ -88,15 +96,50 @@ void readSampling(const Field& body, Request& request) {
     }
 }
 
+/// llama.cpp's list of the steps to take, by name or as a string of letters, and transformers' switch for them all.
+void readSamplers(const Field& body, Request& request) {
+    Sampling& sampling = request.reply.sampling;
+    const auto set = [&](float Sampling::* member, float value) {
+        sampling.*member = value;
+        request.givenReals.push_back(member);
+    };
+    const Field samplers = body["samplers"];
+    const auto lacks = [&](char letter, std::initializer_list<std::string_view> names) {
+        if (samplers.isString())
+            return !samplers.string().empty() && samplers.string().find(letter) == std::string::npos;
+        const auto isNamed = [&](const Field& item) { return std::ranges::count(names, item.string()) > 0; };
+        return !samplers.json().empty() && std::ranges::none_of(samplers.items(), isNamed);
+    };
+    if (lacks('k', {"top_k", "top-k"})) {
+        sampling.topK = 0;
+        request.givenCounts.push_back(&Sampling::topK);
+    }
+    if (lacks('p', {"top_p", "top-p", "nucleus"}))
+        set(&Sampling::topP, 1);
+    if (lacks('m', {"min_p", "min-p"}))
+        set(&Sampling::minP, 0);
+    if (lacks('t', {"temperature", "temp"}))
+        set(&Sampling::temperature, 1);
+    if (lacks('e', {"penalties"})) {
+        set(&Sampling::repeatPenalty, 1);
+        set(&Sampling::presencePenalty, 0);
+        set(&Sampling::frequencyPenalty, 0);
+    }
+    if (!body["do_sample"].booleanOr(true))
+        set(&Sampling::temperature, 0);
+}
+
 void readEnds(const Field& body, Request& request) {
-    const Field most = firstGiven({body["max_completion_tokens"], body["max_tokens"], body["n_predict"],
-                                   body["max_new_tokens"], body["max_output_tokens"]});
-    const int tokens = most ? most.integer(-1) : -1;
+    const Field most =
+        firstGiven({body["max_completion_tokens"], body["max_tokens"], body["n_predict"], body["max_new_tokens"],
+                    body["max_output_tokens"], memberOf(body["options"], "num_predict")});
+    // Ollama's -2 fills the context.
+    const int tokens = most ? most.integer(most.path() == "options.num_predict" ? -2 : -1) : -1;
     request.reply.maxTokens = tokens < 0 ? INT32_MAX : tokens;
     request.reply.ignoreEnd = body["ignore_eos"].booleanOr(false);
     request.reply.wrap = false;
 
-    const Field stop = firstGiven({body["stop"], body["stop_sequences"]});
+    const Field stop = firstGiven({body["stop"], body["stop_sequences"], memberOf(body["options"], "stop")});
     for (const Field& text : stop.isString() ? std::vector{stop} : stop.items(limits::stops)) {
         if (text.string().size() > limits::stopBytes)
             text.refuse(fmt::format("is longer than {} bytes.", limits::stopBytes));
@@ -128,26 +171,26 @@ void readThinking(const Field& body, Request& request) {
     const Field reasoning = body["reasoning"];
     const Field think = body["think"];
     const Field thinking = body["thinking"];
-    const Field effort = think.isString() ? think : firstGiven({body["reasoning_effort"], reasoning["effort"]});
-    if (effort) {
-        chat.thinking = effort.string() != "none" && effort.string() != "minimal";
-        variables.emplace("reasoning_effort", *chat.thinking ? effort.string() : "low");
+    const Field effort = firstGiven({think.isString() ? think : body["reasoning_effort"],
+                                     reasoning.isString() ? reasoning : memberOf(reasoning, "effort")});
+    if (const std::string level = effort.stringOr("auto"); level != "auto") {
+        chat.thinking = level != "none" && level != "minimal" && level != "off";
+        if (level != "on")
+            variables.emplace("reasoning_effort", *chat.thinking ? level : "low");
     }
     chat.templateVariables = variables.dump();
 
-    const bool hasParts = thinking.json().is_object();
-    if (hasParts && thinking["type"])
-        chat.thinking = thinking["type"].string() != "disabled";
-    for (const Field& isOn : {body["enable_thinking"], reasoning["enabled"], think, thinking})
+    if (const Field type = memberOf(thinking, "type"))
+        chat.thinking = type.string() != "disabled";
+    for (const Field& isOn : {body["enable_thinking"], reasoning, memberOf(reasoning, "enabled"), think, thinking})
         if (isOn.json().is_boolean())
             chat.thinking = isOn.booleanOr(true);
     const Field budget = firstGiven({body["thinking_budget_tokens"], body["thinking_token_budget"],
-                                     reasoning["max_tokens"], (hasParts ? thinking : body)["budget_tokens"]});
+                                     memberOf(reasoning, "max_tokens"), memberOf(thinking, "budget_tokens")});
     if (budget && budget.integer(-1) >= 0)
         request.reply.thinkingBudget = budget.integer(0);
-    // Some families end their thinking by starting an answer.
-    if (request.reply.thinkingBudget && chat.tools.required)
-        throw ApiError::unsupported(budget.path(), "It does not go with a call that is required.");
+    request.showsThinking =
+        body["include_reasoning"].booleanOr(true) && !memberOf(reasoning, "exclude").booleanOr(false);
 }
 
 void readChat(const Field& body, Request& request) {
@@ -177,6 +220,7 @@ void readCompletion(const Field& body, Request& request) {
     else
         request.prompt = prompt.string();
 
+    request.spellsControlTokens = !body["skip_special_tokens"].booleanOr(true);
     if (const Field suffix = body["suffix"]) {
         request.suffix = suffix.string();
         if (!request.promptTokens.empty())
@@ -208,14 +252,23 @@ Request parseRequest(Endpoint endpoint, std::string_view body) {
     if (!json.is_object())
         throw ApiError(400, "The body must be a JSON object.", "invalid_json");
     const Field fields(json);
-    refuseUnsupported(fields, endpoint);
+    refuseUnsupported(fields);
+    refuseOtherEndpoints(fields, endpoint);
 
     Request request;
     request.endpoint = endpoint;
     request.model = fields["model"].stringOr("");
     request.stream = fields["stream"].booleanOr(false);
     request.streamsUsage = fields["stream_options"]["include_usage"].booleanOr(false);
+    if (const Field longest = fields["truncate_prompt_tokens"]; longest && longest.integer(-1) > 0)
+        request.longestPrompt = longest.integer(1);
+    // Ollama's, which yield to the request's own fields.
+    if (const Field options = fields["options"]; options.json().is_object()) {
+        refuseUnsupported(options);
+        readSampling(options, request);
+    }
     readSampling(fields, request);
+    readSamplers(fields, request);
     readEnds(fields, request);
     (endpoint == Endpoint::Chat ? readChat : readCompletion)(fields, request);
     return request;

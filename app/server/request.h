@@ -12,6 +12,9 @@ struct Request {
     std::string model;
     bool stream = false;
     bool streamsUsage = false;
+    bool showsThinking = true;
+    bool spellsControlTokens = false;     ///< Only in a completion, as a chat's are read as its thinking and calls.
+    std::size_t longestPrompt = SIZE_MAX; ///< In tokens. The client would have a longer one cut.
 
     std::vector<Message> messages;
     ChatOptions chat;

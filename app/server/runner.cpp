@@ -1,6 +1,7 @@
 #include "app/server/runner.h"
 
 #include "engine/text/infill.h"
+#include "engine/text/tokenizers/vocabulary.h"
 
 #include <spdlog/spdlog.h>
 
@@ -126,6 +127,7 @@ ServedModel* Runner::modelFor(const Job& job) {
 }
 
 void Runner::start(ServedModel& model) {
+    model.files.checkNotReplaced();
     const Request& request = job_->request;
     const ModelInfo& info = model.engine.info();
     ReplyOptions options = request.reply;
@@ -136,6 +138,9 @@ void Runner::start(ServedModel& model) {
     if (loaded_ && &model == &*loaded_)
         chat.templateSource = setup_.templateSource;
     startReply(request, options, chat, model.engine, session);
+    if (const std::size_t tokens = session.progress().prompt.size(); tokens > request.longestPrompt)
+        throw ApiError::unsupported("truncate_prompt_tokens",
+                                    fmt::format("The prompt has {} tokens, and Parlor does not cut it.", tokens));
 
     session_ = &session;
     sampling_ = options.sampling;
@@ -151,7 +156,14 @@ void Runner::advance() {
         sampling_.repeatLastN = session_->progress().replyTokens;
         session_->setSampling(sampling_);
     }
-    const Piece piece = filter.push(session_->step(job_->stopToken()));
+    Step step = session_->step(job_->stopToken());
+    if (job_->request.spellsControlTokens && step.token)
+        if (const std::string spelling = session_->spell({&*step.token, 1});
+            step.text.empty() && looksLikeMarker(spelling))
+            step.text = spelling;
+    Piece piece = filter.push(step);
+    if (!job_->request.showsThinking)
+        piece.thinking.clear();
     hasGivenSome_ |= !piece.isEmpty();
     job_->add(piece, filter.ending());
     if (filter.ending())

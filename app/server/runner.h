@@ -16,7 +16,7 @@ public:
     void setSetup(Setup setup) { setup_ = std::move(setup); }
 
     /// The model that answers unless a request names another. Call release() before it is destroyed or replaced.
-    void setModel(Engine& engine) { loaded_.emplace(engine, setup_.session); }
+    void setModel(Engine& engine, ModelFiles files) { loaded_.emplace(engine, std::move(files), setup_.session); }
 
     /// Forgets that model, fails the reply under way, and frees the API's caches and any model that a request loaded.
     void release();
@@ -30,8 +30,9 @@ public:
     const Job* takeJob();
 
     /// Starts the reply to the job that was taken, reads one batch or makes one token. Returns false if there is
-    /// nothing to do until the queue wakes this thread. If the file of setModel()'s model has changed, it throws
-    /// FileChanged: load the model again. The job waits for that, unless some of its reply has been given.
+    /// nothing to do until the queue wakes this thread. If the file of setModel()'s model has changed, or was
+    /// replaced before the job began, it throws FileChanged: load the model again. The job waits for that, unless some
+    /// of its reply has been given.
     bool step();
 
     /// Fails the job that was taken, as its model could not be loaded.

@@ -73,6 +73,47 @@ class Models(ApiTest):
                     json.loads(caught.exception.response.text)["error"]["message"],
                 )
 
+    def test_a_name_is_not_taken_for_a_model_that_only_holds_it(self) -> None:
+        scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        loaded = write_model(scratch / "DeepSeek-R1-0528-Qwen3-8B-Q4_K_M", ["loaded", END])
+        qwen, gemma = "Qwen_Qwen2.5-7B-Instruct-Q4_K_M", "gemma-3-4b-it-Q4_K_M"
+        meant = {"Qwen3-8B": "Qwen3-8B-FP8", "Qwen/Qwen2.5-7B-Instruct": qwen, "tern-2b": "Tern-2B-GPTQ-Int4"}
+        meant |= {"gull:7b": "Gull-7B-AWQ", "skua-1b": "Skua-1B-bnb-4bit", "llama3.1:8b": "Meta-Llama-3.1-8B-Q4_0"}
+        alike = {"qwen2.5": qwen, "gemma-3-12b-it": gemma, "gemma3:12b": gemma, "gemma-3-it": gemma}
+        with Served(loaded, "--threads", "1") as served:
+            for name in (*meant.values(), gemma, "Qwen3-4B-GPT-4o-Distill-Q4_K_M", "Claude-3.5-Sonnet-Tern-9B"):
+                write_model(served.library / name, [name, END])
+            for name, model in meant.items():
+                self.assertEqual(served.chat(model=name).choices[0].message.content, model)
+            for name, model in alike.items():
+                with self.subTest(name), self.assertRaises(openai.NotFoundError) as caught:
+                    served.chat(model=name)
+                self.assertIn(model, caught.exception.message)
+            for name in ("gpt-4o", "claude-3.5-sonnet", "deepseek-r1"):
+                self.assertEqual(served.chat(model=name).choices[0].message.content, "loaded")
+
+    def test_a_request_gets_the_file_that_is_now_at_the_path(self) -> None:
+        scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        with Served(write_model(scratch / "own", ["old", END]), "--threads", "1") as served:
+            for folder in (scratch / "own", write_model(served.library / "guest", ["old", END])):
+                self.assertEqual(served.chat(model=folder.name).choices[0].message.content, "old")
+                for file in write_model(scratch / f"next-{folder.name}", ["new", "er", END]).iterdir():
+                    file.replace(folder / file.name)
+                self.assertEqual(served.chat(model=folder.name).choices[0].message.content, "newer")
+            (scratch / "own/model.safetensors").unlink()
+            self.assertEqual(served.chat().choices[0].message.content, "newer")
+            (scratch / "own").rename(scratch / "moved")
+            self.assertEqual(served.chat().choices[0].message.content, "newer")
+
+    def test_a_reply_runs_on_when_its_file_is_replaced(self) -> None:
+        scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        other = write_model(scratch / "other", [])
+        with Served(write_model(scratch / "own", []), "--threads", "1") as served:
+            chunks = served.chat(stream=True, max_tokens=3000)
+            next(chunk for chunk in chunks if chunk.choices[0].delta.content)
+            (other / "model.safetensors").replace(scratch / "own/model.safetensors")
+            self.assertEqual([chunk.choices[0].finish_reason for chunk in chunks][-1], "length")
+
     def test_a_file_that_has_changed_is_loaded_again_for_the_next_request(self) -> None:
         scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
         other = write_model(scratch / "other", ["new", "er", END])

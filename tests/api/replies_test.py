@@ -141,6 +141,7 @@ class ScriptedReplies(ApiTest):
             variables = {"chat_template_kwargs": {"enable_thinking": False}}
             others: list[dict[str, Any]] = [{"reasoning": {"effort": "none"}}, {"reasoning": {"enabled": False}}]
             others += [{"enable_thinking": False}, {"think": False}, {"thinking": {"type": "disabled"}}]
+            others += [{"reasoning": False}, {"reasoning": "off"}]
             for body in (variables, *others):
                 self.assertEqual(served.chat(extra_body=body).choices[0].message.content, "Hm")
 
@@ -148,6 +149,21 @@ class ScriptedReplies(ApiTest):
         with self.scripted(["<think>", "one ", "two ", "three ", "</think>", "Done", END], markers=THINK) as served:
             for body in ({"thinking_budget_tokens": 2}, {"reasoning": {"max_tokens": 2}}):
                 self.assertEqual(served.chat(extra_body=body).choices[0].message.reasoning_content, "one two")
+
+    def test_other_servers_fields_are_heeded_where_they_count(self) -> None:
+        script = ["<think>", "Hm", "</think>", "one ", "<|x|>", "two", END]
+        with self.scripted(script, markers=THINK, controls=["<|x|>"]) as served:
+            same: dict[str, Any] = {"reasoning": True, "options": {"num_ctx": 4096}, "format": "text"}
+            same |= {"skip_special_tokens": False, "truncate_prompt_tokens": 24, "samplers": ["top_k", "temperature"]}
+            message = served.chat(extra_body=same).choices[0].message
+            self.assertEqual((message.reasoning_content, message.content), ("Hm", "one two"))
+            message = self.both_ways(served, extra_body={"include_reasoning": False}).message
+            self.assertEqual((getattr(message, "reasoning_content", None), message.content), (None, "one two"))
+            self.assertEqual(served.chat(extra_body={"options": {"stop": ["two"]}}).choices[0].message.content, "one ")
+            self.assertIn("one <|x|>two", served.complete(extra_body={"skip_special_tokens": False}).choices[0].text)
+            error = self.refusal(served, extra_body={"truncate_prompt_tokens": 23})
+            self.assertEqual(error.param, "truncate_prompt_tokens")
+            self.assertEqual(self.refusal(served, extra_body={"options": {"mirostat": 2}}).param, "options.mirostat")
 
     def test_a_seed_repeats_and_sampling_values_count(self) -> None:
         with self.scripted([]) as served:
@@ -160,6 +176,10 @@ class ScriptedReplies(ApiTest):
             # Among equals, the first token is the likeliest.
             for narrow in ({"temperature": 0}, {"top_p": 0}, {"extra_body": {"top_k": 1}}):
                 self.assertEqual(text(**narrow), "\0" * 12)
+            for body in ({"do_sample": False}, {"options": {"top_k": 1}}, {"top_k": 1, "samplers": "kt"}):
+                self.assertEqual(text(extra_body=body), "\0" * 12)
+            unlisted = {"top_k": 1, "samplers": ["temperature"]}
+            self.assertEqual(text(seed=1, extra_body=unlisted), text(seed=1))
             for penalty in ("presence_penalty", "frequency_penalty"):
                 # No token of the reply comes again, however long ago it was, and the prompt's are not held against it.
                 fields = {"temperature": 0, "prompt": "\0\1", penalty: 1}

@@ -1,0 +1,51 @@
+#include "app/server/model_files.h"
+
+#include "engine/base/error.h"
+
+#include <sys/stat.h>
+
+#include <optional>
+
+namespace parlor::server {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<std::pair<std::uint64_t, std::uint64_t>> identityOf(const fs::path& file) {
+    struct stat status{};
+    if (stat(file.c_str(), &status) != 0)
+        return std::nullopt;
+    return std::pair<std::uint64_t, std::uint64_t>(status.st_dev, status.st_ino);
+}
+
+} // namespace
+
+ModelFiles::ModelFiles(const fs::path& model) {
+    const auto note = [&](const fs::path& file) {
+        if (const auto identity = identityOf(file))
+            identities_[file] = *identity;
+    };
+    note(model);
+    std::error_code error;
+    const bool isFolder = fs::is_directory(model, error);
+    const std::string name = model.filename();
+    const std::size_t partNumber = name.rfind("-00001-of-");
+    if (!isFolder && partNumber == std::string::npos)
+        return;
+    fs::directory_iterator entry(isFolder ? model : fs::absolute(model, error).parent_path(), error);
+    for (; !error && entry != fs::directory_iterator(); entry.increment(error)) {
+        const fs::path& file = entry->path();
+        const fs::path type = file.extension();
+        if (isFolder ? type == ".safetensors" || type == ".json" || type == ".jinja"
+                     : type == ".gguf" && file.filename().string().starts_with(name.substr(0, partNumber) + "-0"))
+            note(file);
+    }
+}
+
+void ModelFiles::checkNotReplaced() const {
+    for (const auto& [file, identity] : identities_)
+        if (identityOf(file).value_or(identity) != identity)
+            throw FileChanged(file.string() + " was replaced, so the model must be loaded again.");
+}
+
+} // namespace parlor::server
