@@ -209,6 +209,15 @@ private slots:
                             "model.safetensors");
     }
 
+    void aRequestGetsTheFileThatHasReplacedTheWindowsModel() {
+        SteppedWorker stepped(wordsModel());
+        const std::filesystem::path other = words_->path() / "download";
+        QVERIFY(QFile(other).open(QIODevice::WriteOnly));
+        std::filesystem::rename(other, words_->path() / "model.safetensors");
+        VERIFY_MENTIONS(SteppedWorker::follow(*stepped.ask()).error.value_or(server::ApiError(0, "")).what(),
+                        "model.safetensors was replaced");
+    }
+
     void chatsAreSavedAndFreedBetweenRequests() {
         SteppedWorker stepped(wordsModel());
         stepped.worker.setCacheFolder(home_->filePath("caches"));
