@@ -88,6 +88,10 @@ private slots:
             "[a ($);b_c ($)/$5;$9/$$;$/$;$$]");
         row("stray backticks", "| a | b |\n|-|-|\n| ` | y |\n| ` | z |", "[a;b/`;y/`;z]");
         row("not in code", "```\nx\n| a |\n|-|\n```", ">x\n>| a |\n>|-|");
+        row("on a sentence's line", "See: | a | b |\n|-|-|\n| 1 | 2 |", "See:\n[a;b/1;2]");
+        row("above bars in prose", "| a | b |\n|-|-|\n1 | 2\nSo |x| is 1.", "[a;b/1;2]\nSo |x| is 1.");
+        row("above an item with a bar", "| a | b |\n|-|-|\n- ls | wc", "[a;b]\n•ls | wc");
+        row("a formula after an address", "|a|b|\n|-|-|\n|https://a.org|$|x|$|", "[a;b/https://a.org;<m |x|>]");
         row("bars in prose", "a | b\nc | d");
     }
     void aTableIsWhole() { check(); }
@@ -107,6 +111,10 @@ private slots:
         row("English", "**Note:**text, **50%**off, **Tip: **go", "<b Note:>text, <b 50%>off, <b Tip: >go");
         row("nested", "**a *b*** and ***c** d* **e**", "<b a ><b <i b>> and <b <i c>><i  d> <b e>");
         row("underscores", "__bold__, __two words__ and _italic_", "<b bold>, <b two words> and <i italic>");
+        row("a link inside", "**[链接](https://a.org/x)**是，**第一**", "<b 链接>是，<b 第一>");
+        row("after a link", "见[链接](https://a.org)，其中$x^2$和**要点：**好", "见链接，其中<m x^2>和<b 要点：>好");
+        row("after an address", "见https://a.org/x，其中$x$和**要点：**好",
+            "见https://a.org/x，其中<m x>和<b 要点：>好");
         row("a number after", "**Step 1**2 *Done.*", "<b Step 1>2 <i Done.>");
     }
     void emphasisHoldsBesidePunctuation() { check(); }
@@ -121,6 +129,9 @@ private slots:
         row("patterns", R"(src/**/*.js or lib/**/*.ts, *.py and test_*, \d+\.\d+, ^.*$ or .*?)");
         row("stars", R"(COUNT(*) or COUNT(*), "*" and "*", /* a */ b /* c */, f(*args, **kwargs), char*)");
         row("powers", "(a+b)**2 + (c)**2, x**y + y**x, a[i]*b[j]*c");
+        row("products", "2*π*r, π*r*r, 3*-2*4");
+        row("a schedule", "*/5 * * * *, a.*");
+        row("a special name in a Windows path", R"(pkg\__init__.py)");
         row("calls", "table[key](x)");
         row("notes", "[^1]: Wikipedia\n\n[Note]: important", "[^1]: Wikipedia\n[Note]: important");
         row("an address", "https://example.org/pkg/__init__.py");
@@ -138,6 +149,11 @@ private slots:
         QCOMPARE(links, QStringList({"https://a.org/b_(c)", "https://a.org/d", "https://a.org/__e__/f"}));
     }
 
+    void aLinkKeepsItsAddress() {
+        QCOMPARE(parseMarkdown("[a](https://a.org:8/b_(c)?u=http://d)。")[0].runs[0].link,
+                 "https://a.org:8/b_(c)?u=http://d");
+    }
+
     void codeEndsWhereItWasMeantTo_data() {
         columns();
         row("in Markdown", "```markdown\n# T\n\n```sh\nmake\n```\n\nEnd\n```\n\nAfter",
@@ -151,6 +167,8 @@ private slots:
         row("two pieces", "```md\n# T\n```\nIs:\n```\nT\n```\nAfter", "md># T\nIs:\n>T\nAfter");
         row("a longer fence", "````md\n```sh\nx\n````\nAfter", "md>```sh\n>x\nAfter");
         row("not closed before the next", "```a\n1\n```b\n2\n```\n\nAfter", "a>1\n>```b\n>2\nAfter");
+        row("with text right after", "```\n# T\n```sh\nmake\n```\nEnd\n```\nAfter",
+            "># T\n>```sh\n>make\n>```\n>End\nAfter");
         row("in an item", "1. x\n   ```md\n   ```sh\n   y\n   ```\n   ```\n2. z", "1.x\nmd>```sh\n>y\n>```\n2.z");
         row("out of its item", "1. x\n   ```py\nif a:\n    b\n```\n2. z", "1.x\npy>if a:\n>    b\n2.z");
         row("opened after text", "Run: ```sh\nmake\n```\nAfter", "Run:\nsh>make\nAfter");
@@ -172,6 +190,18 @@ private slots:
         row("cut short", "So\n\\[\na_1 \\\\ *b* +", "So\n\\[\u2028a_1 \\\\ *b* +");
         row("a stray mark", "$$\n\nThis is a **sentence**.\n\n$$x$$", "$$\nThis is a <b sentence>.\n<M x>");
         row("a number first", "$2 + xy$", "<m 2 + xy>");
+        row("a box with no marks", R"(It is \boxed{\frac{1}{2}}, in \boxed{}.)",
+            R"(It is <m \boxed{\frac{1}{2}}>, in \boxed{}.)");
+        row("an array with no marks", "\\begin{array}{c}a\\end{array}", "<M \\begin{array}{c}a\\end{array}>");
+        row("spaced out", "$ ABC $, $ sin(x) $, $ α $, a $ sign and $ too",
+            "<m ABC>, <m sin(x)>, <m α>, a $ sign and $ too");
+        row("a quantity", "$3 cm$, $9.8 m/s$, $>$5 and $<$9", "<m 3 cm>, <m 9.8 m/s>, <m >>5 and <m <>9");
+        row("signs between numbers", "$2√3$, $3−2$, $1，2$", "<m 2√3>, <m 3−2>, <m 1，2>");
+        row("money in other scripts", "$5到10$，السعر $10 و 5$");
+        row("in words", "$rate of change = 5$", "<m rate of change = 5>");
+        row("brackets in a sentence", R"(So \[x - 1 > 0\], see \[1-3\].)", "So <M x - 1 > 0>, see [1-3].");
+        row("long variables", "$XDG_CONFIG_HOME/a, $(pwd)\n\nSet $MY_VAR to \"$\".",
+            "$XDG_CONFIG_HOME/a, $(pwd)\nSet $MY_VAR to \"$\".");
         row("money", "5 $ or 9 $, and $5 for the file_name or 7 $.");
         row("a shell", "${a}_${b}, $_GET/$_POST, $PATH=$HOME");
     }
@@ -198,7 +228,7 @@ private slots:
 
     void timeGrowsWithTheText() {
         for (const char* unit :
-             {"$$ ", "\\[ ", "$a ", "**a ", "```a\n", "\\begin{align}\n", "a\\", "_", "[a", "|\n", "`a"}) {
+             {"$$ ", "\\[ ", "$a ", "**a ", "```a\n", "\\begin{align}\n", "a\\", "_", "[a", "|\n", "`a", "\\boxed{a"}) {
             const std::clock_t start = std::clock();
             parseMarkdown(QString(unit).repeated(20'000));
             QVERIFY2(std::clock() - start < 3 * CLOCKS_PER_SEC, unit);

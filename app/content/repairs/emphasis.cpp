@@ -31,11 +31,13 @@ bool mayBePunctuation(QChar byte) {
 
 /// Whether asterisks multiply, raise to a power, match file names or end a comment.
 bool isLiteral(const Marks& marks, bool mayClose) {
-    static const QRegularExpression product(R"([A-Za-z0-9)\]]\x02\*[A-Za-z0-9(])");
+    // Greek letters start with the bytes CE and CF.
+    static const QRegularExpression product =
+        spaced(R"((?: [A-Za-z0-9)\]] | [\xce\xcf]. ) \x02\* [A-Za-z0-9(\xce\xcf] | \d \x02\* -\d)");
     static const QRegularExpression others = spaced(R"(
           (?: [0-9)\]] | \b[a-z] ) \x02\*\* (?: [0-9(] | -[0-9] | [a-z]\b )
-        | [(.,/\\=\]] \x02\* [),./\\?$] | (["']) \x02\* \1
-        | \x02\* (?: \.\w | /[\s,.;)] ) | / \x02\*\* / | \x02\*\* /\*
+        | [(.,/\\=\]] \x02\* [),./\\?$] | [ ] \x02\* [,;)] | (["']) \x02\* \1
+        | \x02\* (?: \.\w | /[\s\d,.;)] ) | / \x02\*\* / | \x02\*\* /\*
         | \x02\*\*? (?:kw)?args (?![\w*]))");
     const QString around = marks.before + u'\x02' + marks.run + marks.after;
     return around.contains(product) || (!mayClose && around.contains(others));
@@ -65,7 +67,7 @@ bool closes(const Marks& marks) {
 } // namespace
 
 Edits mendEmphasis(const QString& text) {
-    static const QRegularExpression token(R"(\\.|https?://[^\s*]+|(\n)|(\*+|~~+))");
+    static const QRegularExpression token(R"(\\.|https?://[^\s*>]+|(\n)|(\*+|~~+))");
     const QString padded = QString(context, u'\n') + text + QString(context, u'\n');
     Edits edits;
     QList<Marks> open;

@@ -101,12 +101,13 @@ private:
                (above.isBlank() || above.text.endsWith(u':') || above.text.mid(above.indent).startsWith(u'#'));
     }
 
-    /// Whether a fence is left over for this code after line `i`, beside a few more inner pieces.
-    bool endsAfter(qsizetype i) const {
+    /// Whether a fence is left over for this code after line `i`, beside a few more inner pieces. One that
+    /// does not look like an end is one all the same if it has no partner, where `orLone` says so.
+    bool endsAfter(qsizetype i, bool orLone) const {
         for (int pieces = 0; pieces < 8 && i < lines_.size(); ++pieces) {
             i = nextFence(i);
             if (i == lines_.size() || lines_[i].language.isEmpty())
-                return looksLikeEnd(i);
+                return looksLikeEnd(i) || (orLone && i < lines_.size() && nextFence(i) == lines_.size());
             i = nextFence(i);
         }
         return false;
@@ -122,12 +123,12 @@ private:
             if (!isFence(i))
                 continue;
             if (line.followsText()) {
-                if (depth == 0 && !isMarkdown && !endsAfter(i))
+                if (depth == 0 && !isMarkdown && !endsAfter(i, false))
                     break;
                 continue;
             }
             if (!line.language.isEmpty())
-                depth += isMarkdown || endsAfter(nextFence(i)) ? 1 : 0;
+                depth += isMarkdown || endsAfter(nextFence(i), true) ? 1 : 0;
             else if (depth > 0)
                 --depth;
             else if (isMarkdown && looksLikeStart(i) && looksLikeEnd(nextFence(i)))

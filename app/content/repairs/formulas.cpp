@@ -11,9 +11,10 @@ const QRegularExpression& candidates() {
           | (\\\() ( (?: [^\\`]++ | \\[^()`] )++ ) (\\\))
           | (?<!\$) (\$) ( (?: [^\x01\n$\\`]++ | \\. )++ ) (\$) (?![${]) )
         | (?<![^\s>]) \\begin\{
-          (?<name> (?:equation|align|alignat|aligned|gather|multline|eqnarray|[pbv]?matrix|cases) \*? ) \}
+          (?<name> (?:equation|align(?:at|ed)?|gather(?:ed)?|multline|split|(?:eqn)?array|[pbv]?matrix|cases) \*? ) \}
           (?: [^\\`$]++ | \\(?!(?:begin|end)\{\k<name>\}) )*+ (?<end> \\end\{\k<name>\} )?
-        | https?://[^\s*]+
+        | \\boxed (?!\{\}) (?<boxed> \{ (?: [^{}\\\n\x01`$]++ | \\(?!boxed). | (?&boxed) )*+ \} )
+        | https?://[^\s*|)\x80-\xff]+
         | \\.
     )");
     return pattern;
@@ -55,16 +56,23 @@ bool isInDollars(const Candidate& found) {
     static const QRegularExpression wordBefore(R"(\w$)");
     static const QRegularExpression wordAfter(R"(^\w)");
     static const QRegularExpression ordinal(R"(^(th|st|s)\b)");
-    static const QRegularExpression partOfWord = spaced(R"(^ (?: \d*\\[A-Za-z] | \d*[_^] (?:[{\\]|[\w+-]$|\d+$) ))");
+    static const QRegularExpression partOfWord =
+        spaced(R"(^ (?: \d*\\[A-Za-z] | \d*[_^] (?:[{\\]|[\w+-]$|\d+$) | [<>]$ ))");
     static const QRegularExpression amountBefore(R"(\d $)");
-    static const QRegularExpression spacedSymbols(R"(^ (?!.*([A-Za-z]{3}|\b(or|to|is|of|in|vs)\b))[ -~]*\w[ -~]* $)");
-    static const QRegularExpression prose(R"(^\s|\s$|^\d[^+<>-]*[\s|][A-Za-z]{2}|\*\*|^\d[\d.,]*[\x80-\xff]{3}.*\d$)");
+    // Not in a script other than Latin and Greek, and with no word but a function's or a figure's name.
+    static const QRegularExpression spacedSymbols = spaced(R"(
+        ^ [ ] (?! .* (?: [A-Za-z][a-z]{2} (?![a-z]*\() | \b(?:or|to|is|of|in|vs)\b | [\xd0-\xe1\xe3-\xff] ))
+        (?= .* [\w\xce\xcf] ) .* [ ] $)");
+    static const QRegularExpression variable(R"(^[A-Za-z]{2,}_[A-Za-z]{2}[^\\^=]*$)");
+    static const QRegularExpression equationInWords(R"(^[A-Za-z][^*.;:]* = [^*;:]*[\w)}]$)");
+    static const QRegularExpression quantity(R"(^\d[\d.]* [A-Za-z]{1,3}(/[a-z]{1,3})?$)");
+    static const QRegularExpression prose(R"(^\s|\s$|^\d[^+<>-]*[\s|][A-Za-z]{2}|\*\*|^\d.*[\xd7-\xdb\xe4-\xed].*\d$)");
     const QString& body = found.body;
-    if (joinsCells(body) || hasSentence(body))
+    if (joinsCells(body) || body.contains(variable) || (hasSentence(body) && !body.contains(equationInWords)))
         return false;
     if (found.before.contains(wordBefore) || (found.after.contains(wordAfter) && !found.after.contains(ordinal)))
         return body.contains(partOfWord) && !body.back().isSpace();
-    return hasNotation(body) || !body.contains(prose) ||
+    return hasNotation(body) || !body.contains(prose) || body.contains(quantity) ||
            (body.contains(spacedSymbols) && !found.before.contains(amountBefore));
 }
 
@@ -74,6 +82,7 @@ bool isFormula(const Candidate& found) {
     static const QRegularExpression lineEnd(R"(^[ \t]*(\n|$))");
     static const QRegularExpression paragraph(R"(\n[ \t>]*(#|\*\*|\d+\. |[\x80-\xff]{9}))");
     static const QRegularExpression citation(R"(^(\d[\d, -]*|[A-Za-z][A-Za-z ]+|\W*)$)");
+    static const QRegularExpression operation(R"(^(?!.*[A-Za-z]{3}).*[\w)] ?[+<>] ?[\w(])");
     const QString& body = found.body;
     if (found.opener == u"$")
         return isInDollars(found);
@@ -90,6 +99,7 @@ bool isFormula(const Candidate& found) {
         return standsAlone || (!joinsCells(body) && (hasNotation(body) || !hasSentence(body)));
     // Brackets may have been only escaped.
     return found.opener != u"\\[" || hasNotation(body) || body.startsWith(u' ') || standsAlone ||
+           body.contains(operation) ||
            (!body.contains(citation) && !hasSentence(body) && startsLine && found.after.contains(lineEnd));
 }
 
@@ -120,15 +130,17 @@ Edits takeFormulas(const QString& text, const QByteArray& source, QList<Formula>
         from = match.capturedEnd();
         if (match.lastCapturedIndex() == 0)
             continue;
-        const int body = match.hasCaptured(u"name") ? 0 : 2;
+        // Models that were trained to box their answer often give it no other marks.
+        const bool isBoxed = match.hasCaptured(u"boxed");
+        const int body = isBoxed || match.hasCaptured(u"name") ? 0 : 2;
         const QString nearby = text.mid(start - context, context);
         const Candidate found{.opener = match.captured(1),
                               .body = match.captured(body),
-                              .closed = match.hasCaptured(3) || match.hasCaptured(u"end"),
+                              .closed = isBoxed || match.hasCaptured(3) || match.hasCaptured(u"end"),
                               .before = nearby.mid(nearby.lastIndexOf(u'\n') + 1),
                               .after = text.mid(from, context),
                               .endsText = from == text.size()};
-        if (found.body.size() > longest || !isFormula(found)) {
+        if (found.body.size() > longest || !(isBoxed || isFormula(found))) {
             from = start + std::max<qsizetype>(found.opener.size(), 1);
             continue;
         }
@@ -140,7 +152,7 @@ Edits takeFormulas(const QString& text, const QByteArray& source, QList<Formula>
             {start, from - start, (Shielded::mark + QString::number(formulas.size()) + Shielded::mark).toUtf8()});
         formulas.append({.typed = captured(0),
                          .latex = found.closed ? captured(body) : QString(),
-                         .displayed = found.opener != u"$" && found.opener != u"\\("});
+                         .displayed = !isBoxed && found.opener != u"$" && found.opener != u"\\("});
     }
     return edits;
 }

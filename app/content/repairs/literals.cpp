@@ -14,8 +14,9 @@ bool isSpecialName(const QString& name) {
 
 /// Whether a word's backslashes are its own, as in a path or a pattern, and not escapes.
 bool keepsBackslashes(const QString& word) {
-    static const QRegularExpression own = spaced(
-        R"(\\[A-Za-z0-9] | \\\.[A-Za-z] | (?: (?<![A-Za-z0-9])[A-Za-z]: | %\w+% | ^\W?(?:\.\.?|~) ) \\ (?!_\\_))");
+    static const QRegularExpression own = spaced(R"(
+          \\ (?: [A-Za-z0-9] | \.[A-Za-z] | __[A-Za-z] )
+        | (?: (?<![A-Za-z0-9])[A-Za-z]: | %\w+% | ^\W?(?:\.\.?|~) ) \\ (?!_\\_))");
     return word.contains(own);
 }
 
@@ -42,7 +43,8 @@ void escapeEach(QStringView characters, const QRegularExpressionMatch& match, Ed
 Edits keepLiterals(const QString& text) {
     static const QRegularExpression hazards = spaced(R"(
           (?<! \]\( | [<\[] ) (?<address> https?:// (?: [^\s\x01*<>\[\]|"`\\\xe3\xef] | \xe3(?!\x80) )++ )
-        | (?: https?:// | \bwww\. ) [^\s*]+
+        | (?<=\]\() https? (?<colon> : ) // (?: [^\s()]++ | \( [^\s()]*+ \) )++
+        | (?: https?:// | \bwww\. ) [^\s*|\]\x80-\xff]+
         | (?<![^\s\x01`|]) (?<backslashed> [^\s\x01`|\\]*+ \\ (?!\|) (?: [^\s\x01`|\\] | \\(?!\|) )*+ )
         | \\.
         | (?<!\w) __ (?<special> [A-Za-z]\w{0,40}? ) __ (?!\w)
@@ -63,6 +65,9 @@ Edits keepLiterals(const QString& text) {
         const qsizetype start = match.capturedStart();
         if (match.hasCaptured(u"address")) {
             encloseAddress(match, edits);
+        } else if (match.hasCaptured(u"colon")) {
+            // md4c 0.4 also takes a link's address for a bare one, and loses the emphasis up to the next space.
+            edits.append({match.capturedStart(u"colon"), 0, "\\"});
         } else if (match.hasCaptured(u"backslashed")) {
             const bool continues = pathEnd > 0 && start - pathEnd < 60 && text[pathEnd - 1].isLetterOrNumber() &&
                                    text.mid(pathEnd, start - pathEnd).contains(restOfFolder);

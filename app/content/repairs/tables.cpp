@@ -16,6 +16,7 @@ struct Line {
 
     qsizetype textStart() const { return start + margin.size(); }
     qsizetype cells() const { return bars.size() + 1 - (bars.first() == 0) - (bars.last() == text.size() - 1); }
+    bool hasOuterBar() const { return bars.first() == 0 || bars.last() == text.size() - 1; }
     bool isInSameQuote(const Line& other) const { return margin.count(u'>') == other.margin.count(u'>'); }
 };
 
@@ -61,13 +62,27 @@ qsizetype markerWidth(const Line& line) {
     return marker.match(line.text).capturedLength();
 }
 
+/// Under a head with outer bars, a line with none is a row only if it has the head's count of cells.
+bool isRow(const Line& line, const Line& head) {
+    return !line.bars.isEmpty() && line.isInSameQuote(head) &&
+           (line.hasOuterBar() || !head.hasOuterBar() || (line.cells() == head.cells() && markerWidth(line) == 0));
+}
+
+/// Whether the head starts with words that lead up to the table, which would push its cells one column along.
+bool followsSentence(const Line& head, const Line& rule) {
+    return head.bars.first() > markerWidth(head) && head.bars.size() == rule.bars.size() && rule.bars.first() == 0;
+}
+
 /// The table's lines are those from `head` to before `end`.
 void mend(const QList<Line>& lines, qsizetype head, qsizetype end, Edits& edits) {
     const Line above = lines.value(head - 1);
     // A table may start on the line of a bullet.
     const qsizetype marker = markerWidth(lines[head]);
     QByteArray margin = lines[head].margin.toLatin1() + QByteArray(marker, ' ');
-    if (!above.text.isEmpty() && marker == 0) {
+    const bool sharesLine = followsSentence(lines[head], lines[head + 1]);
+    if (sharesLine) {
+        edits.append({lines[head].textStart() + lines[head].bars.first(), 0, '\n' + margin + '\n' + margin});
+    } else if (!above.text.isEmpty() && marker == 0) {
         // After the empty line that it needs, a deeper indent would make it code.
         const qsizetype deepest = above.margin.size() + markerWidth(above);
         if (margin.size() > deepest && lines[head].isInSameQuote(above))
@@ -82,7 +97,8 @@ void mend(const QList<Line>& lines, qsizetype head, qsizetype end, Edits& edits)
             edits.append({row.start, row.margin.size(), margin});
         if (i == head + 1)
             continue;
-        columns = std::max(columns, row.cells() - (i == head && marker > 0 && row.bars.first() == marker ? 1 : 0));
+        columns = std::max(
+            columns, row.cells() - (i == head && (sharesLine || (marker > 0 && row.bars.first() == marker)) ? 1 : 0));
         // Else a first cell such as "-" or "1." would start a list.
         if (i > head && row.bars.first() > 0)
             edits.append({row.textStart(), 0, "| "});
@@ -110,7 +126,7 @@ Edits mendTables(const QString& text) {
         if (lines[head].bars.isEmpty() || !isRule(lines[head + 1]) || !lines[head + 1].isInSameQuote(lines[head]))
             continue;
         qsizetype end = head + 2;
-        while (end < lines.size() && !lines[end].bars.isEmpty() && lines[end].isInSameQuote(lines[head]))
+        while (end < lines.size() && isRow(lines[end], lines[head]))
             ++end;
         mend(lines, head, end, edits);
         head = end - 1;
