@@ -17,7 +17,30 @@ const macros = {
     "\\hfill": "\\quad",
     "\\celsius": "{}^\\circ\\mathrm{C}",
     "\\euro": "\\text{€}",
+    "\\textdegree": "°",
+    "\\textmu": "\\text{μ}",
+    "\\upmu": "\\text{μ}",
+    "\\ohm": "\\Omega",
+    "\\permil": "\\text{‰}",
+    "\\qed": "\\square",
+    "\\vspace": "\\@firstoftwo{}{#1}",
+    "\\overarc": "\\overgroup",
+    "\\overparen": "\\overgroup",
+    "\\wideparen": "\\overgroup",
+    "\\cancelto": "\\cancel{#2}^{#1}",
+    "\\sfrac": "\\tfrac",
+    "\\nicefrac": "\\tfrac",
+    "\\abs": "\\left|#1\\right|",
+    "\\norm": "\\left\\|#1\\right\\|",
+    "\\si": "\\mathrm{#1}",
+    "\\SI": "\\text{#1}\\,\\mathrm{#2}",
+    // KaTeX has no middle dot in text, where units have one.
+    "·": "\\TextOrMath{\\char\"B7\\relax}{\\cdot}",
 };
+// Operators that authors declare for themselves, and that models use undeclared.
+const operators = "sgn sign tr Tr rank diag lcm erf Var Cov sech csch arccot arcsec arccsc arcsinh arccosh arctanh";
+for (const name of operators.split(" "))
+    macros["\\" + name] = "\\operatorname{" + name + "}";
 
 const ems = {em: 1, ex: 0.431, mu: 1 / 18, pt: 0.1, bp: 0.1004, px: 0.1004, pc: 1.2, mm: 0.2845, cm: 2.845, in: 7.227};
 const levels = {display: 0, text: 1, script: 2, scriptscript: 3};
@@ -265,9 +288,36 @@ function reduce(node, font) {
     return known(reducers[node.type])(node, font);
 }
 
-// What LaTeX reads and KaTeX does not, and a percent sign, which would hide the rest of its line as a comment.
+// The signs that have a meaning in LaTeX are only signs among words, as in \text{learning_rate} or \text{R&D}.
+function plainWords(found, command, words) {
+    if (/\$.*\$|\\\(/.test(words.replace(/\\\$/g, "")))
+        return found;
+    const escaped = sign => sign.length > 1 ? sign : sign === "^" ? "\\textasciicircum{}" : "\\" + sign;
+    return command + words.replace(/\\[^]|[_&#$^]/g, escaped) + "}";
+}
+
+// TeX would run the words of "Total cost = 5" together.
+function spacedWords(found) {
+    return found[0] !== "\\" && /[a-z]{4}/.test(found) ? found.replace(/ /g, "\\ ") : found;
+}
+
+// An array's columns, without the spaces that @{} asks for and with *{3}{c} written out.
+function plainColumns(found, start, columns) {
+    return start + columns.replace(/@\{[^{}]*\}/g, "")
+        .replace(/\*\{(\d\d?)\}\{([lcr|]{1,3})\}/g, (all, count, each) => each.repeat(Number(count))) + "}";
+}
+
+// What LaTeX reads and KaTeX does not, and what models mean where neither reads it so: a dollar before a number is a
+// price, and a percent sign would hide the rest of its line as a comment.
 function mended(latex) {
-    return latex.replace(/\\begin\{eqnarray\*?\}/g, "\\begin{darray}{rcl}")
+    const lacksEnvironment = !latex.includes("\\begin") && /(^|[^\\])&\s*(=|\\[a-z])/.test(latex);
+    return (lacksEnvironment ? "\\begin{aligned}" + latex + "\\end{aligned}" : latex)
+        .replace(/(\\(?:text(?:bf|it|rm|tt|sf)?|mbox)\s*\{)([^{}]*)\}/g, plainWords)
+        .replace(/\\[A-Za-z]+|[A-Za-z]{2,}( [A-Za-z]{2,})*/g, spacedWords)
+        .replace(/(\\begin\{array\}\{)((?:[^{}]|\{[^{}]*\})*)\}/g, plainColumns)
+        .replace(/\\(text\w*|mbox)\s*\{([^{}]|\{[^{}]*\})*\}|\\[^]|\$(?=\d)/g, found => found === "$" ? "\\$" : found)
+        .replace(/\\cline\{[\d-]*\}/g, "\\hline ")
+        .replace(/\\begin\{eqnarray\*?\}/g, "\\begin{darray}{rcl}")
         .replace(/\\end\{eqnarray\*?\}/g, "\\end{darray}")
         .replace(/\\(begin|end)\{multline\*?\}/g, "\\$1{gathered}")
         .replace(/\\(begin|end)\{flalign\*?\}/g, "\\$1{aligned}")

@@ -136,6 +136,30 @@ private slots:
         QCOMPARE(boxOf("50% + 1").marks.size(), 5);
     }
 
+    void looseLatexIsSetAsItWasMeant_data() {
+        QTest::addColumn<QString>("loose");
+        QTest::addColumn<QString>("strict");
+        QTest::newRow("signs among words") << R"(\text{max_len R&D #1 in $})" << R"(\text{max\_len R\&D \#1 in \$})";
+        QTest::newRow("maths among words") << R"(\text{if $2^n$})" << R"(\text{if }{2^n})";
+        QTest::newRow("a dot in a unit") << R"(\text{J·s})" << R"(\text{J\char183\relax s})";
+        QTest::newRow("a dot in a product") << "a·b" << R"(a\cdot b)";
+        QTest::newRow("prices") << "2 + $3" << R"(2 + \$3)";
+        QTest::newRow("words") << R"(Total cost = \sin xy dx)" << R"(Total\ cost=\sin xydx)";
+        QTest::newRow("no environment") << R"(a &= b \\ &= c)" << R"(\begin{aligned}a &= b \\ &= c\end{aligned})";
+        QTest::newRow("columns") << R"(\begin{array}{@{}*{2}{r}}1&22\\\cline{1-2}33&4\end{array})"
+                                 << R"(\begin{array}{rr}1&22\\\hline 33&4\end{array})";
+        QTest::newRow("packages") << R"(\sgn\abs{x}\SI{3}{kg})" << R"(\operatorname{sgn}\left|x\right|3\,\mathrm{kg})";
+    }
+
+    void looseLatexIsSetAsItWasMeant() {
+        QFETCH(QString, loose);
+        QFETCH(QString, strict);
+        const Box box = boxOf(loose);
+        QVERIFY(!box.marks.isEmpty());
+        QCOMPARE(box.marks.size(), boxOf(strict).marks.size());
+        QCOMPARE(box.width, boxOf(strict).width);
+    }
+
     void aHostileFormulaIsRefused() {
         for (const QString& latex :
              {QString(R"(\def\a#1{\a{#1#1}}\a x)"), QString(R"(\begin{alignat}{999999999}a\end{alignat})"),
