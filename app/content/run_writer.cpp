@@ -2,6 +2,7 @@
 
 #include "app/content/embeds/placeholders.h"
 
+#include <QRegularExpression>
 #include <array>
 
 namespace parlor::app {
@@ -14,6 +15,12 @@ void makeMonospaced(QTextCharFormat& format, int size) {
 
 QString writtenText(const Run& run) {
     return run.typeset ? QString(QChar::ObjectReplacementCharacter) : run.text;
+}
+
+/// Fonts for Chinese, Japanese and Korean often have one weight, which Qt thickens for bold but not for semibold.
+bool needsFullBold(const QString& text) {
+    static const QRegularExpression letter(R"([\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}])");
+    return text.contains(letter);
 }
 
 int lengthOf(const Runs& runs) {
@@ -52,6 +59,8 @@ QTextCharFormat TextStyle::formatOf(const Shape& shape) const {
 QTextCharFormat TextStyle::formatOf(const Run& run, QTextCharFormat base) const {
     if (run.style & Run::Bold)
         base.setFontWeight(QFont::DemiBold);
+    if (base.fontWeight() == QFont::DemiBold && needsFullBold(run.text))
+        base.setFontWeight(QFont::Bold);
     if (run.style & Run::Italic)
         base.setFontItalic(true);
     if (run.style & Run::Struck)
@@ -75,8 +84,8 @@ void amendRuns(QTextCursor& cursor, const Runs& before, const Runs& after, const
                const QTextCharFormat& base) {
     qsizetype same = std::mismatch(before.begin(), before.end(), after.begin(), after.end()).first - before.begin();
     qsizetype kept = 0;
-    if (same < std::min(before.size(), after.size()) && before[same].style == after[same].style &&
-        before[same].link == after[same].link && !before[same].typeset && !after[same].typeset) {
+    if (same < std::min(before.size(), after.size()) && !before[same].typeset && !after[same].typeset &&
+        style.formatOf(before[same], base) == style.formatOf(after[same], base)) {
         const QString& was = before[same].text;
         const QString& is = after[same].text;
         kept = std::mismatch(was.begin(), was.end(), is.begin(), is.end()).first - was.begin();

@@ -54,6 +54,8 @@ SideScroller {
         height: document.rowEnds[document.rowEnds.length - 1] ?? 0
         wrapMode: TextEdit.WordWrap
         Accessible.name: qsTr("Table")
+        // After a click there is no cursor for the arrow keys to move.
+        Keys.forwardTo: cursorVisible ? [] : [table]
 
         onRevealRequested: area => table.reveal(area)
         onCursorRectangleChanged: {

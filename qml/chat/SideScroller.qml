@@ -24,8 +24,12 @@ Flickable {
 
     onWidthChanged: scrollTo(contentX)
     onContentWidthChanged: scrollTo(contentX)
-    Keys.onLeftPressed: scrollTo(contentX - 60)
-    Keys.onRightPressed: scrollTo(contentX + 60)
+    Keys.onPressed: event => {
+        event.accepted = contentWidth > width && !(event.modifiers & ~Qt.KeypadModifier)
+                && (event.key === Qt.Key_Left || event.key === Qt.Key_Right);
+        if (event.accepted)
+            scrollTo(contentX + (event.key === Qt.Key_Left ? -60 : 60));
+    }
 
     ScrollBar.horizontal: ThinScrollBar {
         objectName: "sideScrollBar"
@@ -38,10 +42,19 @@ Flickable {
         parent: scroller
         anchors.fill: parent
 
-        WheelHandler {
-            orientation: Qt.Horizontal
-            acceptedDevices: PointerDevice.Mouse | PointerDevice.TouchPad
-            onWheel: event => scroller.scrollTo(scroller.contentX - (event.pixelDelta.x || event.angleDelta.x * 0.6))
+        MouseArea {
+            anchors.fill: parent
+            acceptedButtons: Qt.NoButton
+            cursorShape: undefined
+            onWheel: wheel => {
+                const across = wheel.pixelDelta.x || wheel.angleDelta.x * 0.6;
+                const down = wheel.pixelDelta.y || wheel.angleDelta.y * 0.6;
+                const isSideways = Math.abs(across) > Math.abs(down);
+                wheel.accepted = scroller.contentWidth > scroller.width
+                        && (isSideways || (wheel.modifiers & Qt.ShiftModifier) !== 0);
+                if (wheel.accepted)
+                    scroller.scrollTo(scroller.contentX - (isSideways ? across : down));
+            }
         }
 
         FocusRing {

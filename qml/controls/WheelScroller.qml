@@ -46,8 +46,17 @@ Item {
     parent: view
     anchors.fill: parent
 
-    WheelHandler {
-        acceptedDevices: PointerDevice.Mouse | PointerDevice.TouchPad
-        onWheel: event => scroller.scrollBy(-(event.pixelDelta.y || event.angleDelta.y * 0.6))
+    // Not a WheelHandler, which could not leave Shift+wheel and a sideways swipe to a wide table beneath it.
+    MouseArea {
+        anchors.fill: parent
+        acceptedButtons: Qt.NoButton
+        cursorShape: undefined
+        onWheel: wheel => {
+            const across = wheel.pixelDelta.x || wheel.angleDelta.x * 0.6;
+            const down = wheel.pixelDelta.y || wheel.angleDelta.y * 0.6;
+            wheel.accepted = Math.abs(across) <= Math.abs(down) && !(down && wheel.modifiers & Qt.ShiftModifier);
+            if (wheel.accepted && down)
+                scroller.scrollBy(-down);
+        }
     }
 }

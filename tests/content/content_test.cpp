@@ -199,6 +199,40 @@ private slots:
         QCOMPARE(areaOf(cells).right(), areaOf(table).right());
     }
 
+    void aWideTableTakesOnlyWhatIsMeantSideways() {
+        show(QString("| Donaudampfschifffahrtsgesellschaft ").repeated(6) + "|\n" + QString("|-").repeated(6) + "|");
+        draw();
+        const QQuickItem* table = named("table").value(0);
+        QVERIFY(table);
+        const auto scrolled = [&] {
+            return QPoint(table->property("contentX").toInt(), named("chat")[0]->property("contentY").toInt());
+        };
+        turnWheel(table, {0, -100}, Qt::ShiftModifier);
+        QCOMPARE(scrolled(), QPoint(60, 0));
+        turnWheel(table, {-100, -20});
+        QCOMPARE(scrolled(), QPoint(120, 0));
+        QTest::mouseClick(window_.get(), Qt::LeftButton, {}, {300, 15});
+        QTest::keyClick(window_.get(), Qt::Key_Right);
+        QCOMPARE(scrolled(), QPoint(180, 0));
+        QCOMPARE(window_->cursor().shape(), Qt::IBeamCursor);
+        turnWheel(table, {-5, -20});
+        QCOMPARE(scrolled(), QPoint(180, 12));
+    }
+
+    void boldChineseIsHeavier() {
+        const auto inkOf = [&](const QString& source) {
+            show(source);
+            const QImage image = draw();
+            double ink = 0;
+            for (int y = 0; y < 60; ++y) {
+                for (int x = 0; x < 200; ++x)
+                    ink += std::abs(qGray(image.pixel(x, y)) - qGray(image.pixel(699, 899)));
+            }
+            return ink;
+        };
+        QVERIFY(inkOf("**要点：**明天") > 1.1 * inkOf("要点：明天"));
+    }
+
     void aNarrowTableFillsItsRoomAtAnyWidth() {
         show("| a | b |\n|-|-|\n| " + QString("word ").repeated(40) + "| d |\n\nAfter");
         draw();

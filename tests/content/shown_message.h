@@ -33,7 +33,9 @@ protected:
         component.setData(
             "import QtQuick; import Parlor\n"
             "Window { property bool dark; color: Theme.background; width: 700; height: 900; visible: true\n"
-            "onDarkChanged: Theme.dark = dark; MessageText { width: 700; markdown: true } }",
+            "onDarkChanged: Theme.dark = dark\n"
+            "Flickable { id: chat; objectName: 'chat'; anchors.fill: parent; contentHeight: 2000\n"
+            "MessageText { width: 700; markdown: true } } WheelScroller { view: chat } }",
             QUrl("qrc:/Test.qml"));
         window_.reset(qobject_cast<QQuickWindow*>(component.create()));
         QVERIFY2(window_, qPrintable(component.errorString()));
@@ -62,9 +64,9 @@ protected:
         return editor->property("textDocument").value<QQuickTextDocument*>()->textDocument();
     }
 
-    void turnWheel(const QQuickItem* over, QPoint angle) const {
+    void turnWheel(const QQuickItem* over, QPoint angle, Qt::KeyboardModifiers keys = {}) const {
         const QPointF point = areaOf(over).center();
-        QWheelEvent event(point, window_->mapToGlobal(point), {}, angle, {}, {}, Qt::NoScrollPhase, false);
+        QWheelEvent event(point, window_->mapToGlobal(point), {}, angle, {}, keys, Qt::NoScrollPhase, false);
         QCoreApplication::sendEvent(window_.get(), &event);
     }
 
