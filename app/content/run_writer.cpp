@@ -2,6 +2,7 @@
 
 #include "app/content/embeds/placeholders.h"
 
+#include <QFontMetricsF>
 #include <QRegularExpression>
 #include <array>
 
@@ -23,10 +24,16 @@ bool needsFullBold(const QString& text) {
     return text.contains(letter);
 }
 
-int lengthOf(const Runs& runs) {
+/// The punctuation after a formula, which must not start a line.
+QString tailOf(const Runs& runs, qsizetype i) {
+    static const QRegularExpression closing(R"(^[.,;:!?\p{Pe}\p{Pf}，。、；：！？،؛؟]{1,3})");
+    return runs[i].typeset && i + 1 < runs.size() ? closing.match(runs[i + 1].text).captured() : QString();
+}
+
+int lengthFrom(const Runs& runs, qsizetype first) {
     int length = 0;
-    for (const Run& run : runs)
-        length += int(writtenText(run).size());
+    for (qsizetype i = first; i < runs.size(); ++i)
+        length += int(writtenText(runs[i]).size()) + (tailOf(runs, i).isEmpty() ? 0 : 1);
     return length;
 }
 
@@ -83,6 +90,8 @@ QTextCharFormat TextStyle::formatOf(const Run& run, QTextCharFormat base) const 
 void amendRuns(QTextCursor& cursor, const Runs& before, const Runs& after, const TextStyle& style,
                const QTextCharFormat& base) {
     qsizetype same = std::mismatch(before.begin(), before.end(), after.begin(), after.end()).first - before.begin();
+    if (same > 0 && tailOf(before, same - 1) != tailOf(after, same - 1))
+        --same;
     qsizetype kept = 0;
     if (same < std::min(before.size(), after.size()) && !before[same].typeset && !after[same].typeset &&
         style.formatOf(before[same], base) == style.formatOf(after[same], base)) {
@@ -92,10 +101,17 @@ void amendRuns(QTextCursor& cursor, const Runs& before, const Runs& after, const
         if (kept > 0 && was[kept - 1].isHighSurrogate())
             --kept;
     }
-    cursor.setPosition(cursor.position() - lengthOf(before.mid(same)) + int(kept), QTextCursor::KeepAnchor);
+    cursor.setPosition(cursor.position() - lengthFrom(before, same) + int(kept), QTextCursor::KeepAnchor);
     cursor.removeSelectedText();
-    for (; same < after.size(); ++same)
-        cursor.insertText(writtenText(after[same]).mid(std::exchange(kept, 0)), style.formatOf(after[same], base));
+    for (; same < after.size(); ++same) {
+        const QTextCharFormat format = style.formatOf(after[same], base);
+        if (const QString tail = tailOf(after, same); !tail.isEmpty()) {
+            const QFont font = style.formatOf(after[same + 1], base).font().resolve(cursor.document()->defaultFont());
+            Placeholders::insertWithTail(cursor, format, QFontMetricsF(font).horizontalAdvance(tail));
+        } else {
+            cursor.insertText(writtenText(after[same]).mid(std::exchange(kept, 0)), format);
+        }
+    }
 }
 
 } // namespace parlor::app

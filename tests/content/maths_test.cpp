@@ -250,6 +250,28 @@ private slots:
         QCOMPARE(copied(), "word");
     }
 
+    void punctuationStaysWithItsFormula() {
+        const QString source = "Some words and $x+y$, then $z$。好";
+        QCOMPARE(showFormulas(source, 2).size(), 2);
+        const QString whole = shown();
+        show({});
+        for (const QChar letter : source)
+            extend(letter);
+        QCOMPARE(shown(), whole);
+        for (int width = 100; width < 260; ++width) {
+            body_->setWidth(width);
+            const QTextLayout* layout = document()->firstBlock().layout();
+            for (int line = 1; line < layout->lineCount(); ++line)
+                QVERIFY2(!shown()[layout->lineAt(line).textStart()].isPunct(), qPrintable(QString::number(width)));
+        }
+        draw();
+        QVERIFY(std::abs(pointOf(QString("\u200A,")).x() - areaOf(named("formula")[0]).right()) < 3);
+        QMetaObject::invokeMethod(body_, "selectAll");
+        QCOMPARE(copied(), source);
+        auto* text = body_->property("textDocument").value<QQuickTextDocument*>();
+        QCOMPARE(ChatFinder::marksIn(text, "y$, then", 0).size(), 1);
+    }
+
     void aLongFormulaIsBrokenIntoLines() {
         const QQuickItem* formula = showFormulas("$$" + QString("a + b = ").repeated(40) + "c$$", 1).value(0);
         QVERIFY(formula);

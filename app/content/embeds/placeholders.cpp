@@ -17,7 +17,8 @@ enum Property : std::uint32_t {
     ExtentProperty,
     TextAscentProperty,
     BlockProperty,
-    PaddingProperty
+    PaddingProperty,
+    TailProperty
 };
 
 /// Latin Modern's letters are small beside those of the text.
@@ -30,6 +31,13 @@ double roomIn(const QTextBlock& block) {
     const double width = block.document()->textWidth();
     const QTextBlockFormat line = block.blockFormat();
     return width <= 0 ? unlimited : std::max(width - line.leftMargin() - line.rightMargin() - 2, 20.0);
+}
+
+QTextCharFormat padding() {
+    QTextCharFormat format;
+    format.setProperty(QTextFormat::FontPixelSize, 6);
+    format.setProperty(PaddingProperty, true);
+    return format;
 }
 
 } // namespace
@@ -79,10 +87,20 @@ QTextCharFormat Placeholders::ofTable(int block) {
 }
 
 void Placeholders::padAlignedLine(QTextCursor& cursor) {
-    QTextCharFormat format;
-    format.setProperty(QTextFormat::FontPixelSize, 6);
-    format.setProperty(PaddingProperty, true);
-    cursor.insertText(hairSpace, format);
+    cursor.insertText(hairSpace, padding());
+}
+
+void Placeholders::insertWithTail(QTextCursor& cursor, QTextCharFormat formula, double tail) {
+    formula.setProperty(TailProperty, std::ceil(tail) + 1);
+    cursor.insertText(QChar(QChar::ObjectReplacementCharacter), formula);
+    QTextCharFormat space = padding();
+    space.setFontLetterSpacingType(QFont::AbsoluteSpacing);
+    space.setFontLetterSpacing(-formula.doubleProperty(TailProperty));
+    cursor.insertText(hairSpace, space);
+}
+
+bool Placeholders::hasTail(const QTextFormat& formula) {
+    return formula.hasProperty(TailProperty);
 }
 
 void Placeholders::removePadding(QTextDocument& document) {
@@ -118,7 +136,7 @@ PlacedFormula Placeholders::place(const QTextBlock& block, const QTextFormat& fo
                          .fullWidth = extent.width(),
                          .size = extent.size()};
     placed.top = -placed.ascent;
-    const double room = std::floor(roomIn(block));
+    const double room = std::max(std::floor(roomIn(block)) - formula.doubleProperty(TailProperty), 20.0);
     if (extent.width() <= room)
         return placed;
 
@@ -152,7 +170,7 @@ bool Placeholders::resizeTable(int block, const QTextDocument* table, double hei
 
 QSizeF Placeholders::intrinsicSize(QTextDocument* document, int position, const QTextFormat& format) {
     if (isFormula(format))
-        return place(document->findBlock(position), format).size;
+        return place(document->findBlock(position), format).size + QSizeF(format.doubleProperty(TailProperty), 0);
     // Qt Quick makes an image of this size.
     return {1, std::max(tables_.value(format.intProperty(BlockProperty)).height, 1.0)};
 }

@@ -44,6 +44,10 @@ public:
     /// Qt Quick highlights an object that starts a line at the line's left end, however it is aligned. This starts the
     /// line with a space too thin to see.
     static void padAlignedLine(QTextCursor& cursor);
+    /// Qt breaks a line after any object. This one asks for `tail` more room than it has, and a space after it gives
+    /// that back, so that what follows fits wherever it does.
+    static void insertWithTail(QTextCursor& cursor, QTextCharFormat formula, double tail);
+    static bool hasTail(const QTextFormat& formula);
     static void removePadding(QTextDocument& document);
 
     static bool isFormula(const QTextFormat& format);

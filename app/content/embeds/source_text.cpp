@@ -21,6 +21,7 @@ void SourceText::add(const QTextDocument& document) {
         if (Placeholders::isFormula(cursor.charFormat())) {
             pieces_.append({text_.size(), &document, object, true});
             text_ += Placeholders::sourceOf(cursor.charFormat());
+            from += Placeholders::hasTail(cursor.charFormat()) ? 1 : 0;
         } else if (const QTextDocument* table = Placeholders::of(&document).tableOf(cursor.charFormat())) {
             add(*table);
         }
