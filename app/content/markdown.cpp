@@ -138,6 +138,8 @@ public:
                 open({.kind = Shape::Code, .opens = false});
             if (!lineEnded_) {
                 restoreTabs(bytes.data());
+                if (isInSource(bytes.data()))
+                    afterCode_ = QByteArrayView(bytes.end(), source_.end());
                 append(blocks.last().runs, {text});
             }
         } else if (type == MD_TEXT_BR || type == MD_TEXT_SOFTBR) {
@@ -176,10 +178,14 @@ private:
         return parts.join(QString()).remove(Shielded::filler).replace("&amp;", "&");
     }
 
+    bool isInSource(const char* text) const {
+        return !std::less()(text, source_.begin()) && std::less()(text, source_.end());
+    }
+
     /// md4c turns the indent of code into spaces, which would break a copied Makefile. `text` follows the indent.
     void restoreTabs(const char* text) {
         Runs& line = blocks.last().runs;
-        if (line.isEmpty() || std::less()(text, source_.begin()) || !std::less()(text, source_.end()))
+        if (line.isEmpty() || !isInSource(text))
             return;
         const QByteArrayView before = source_.first(text - source_.begin());
         const QByteArrayView indent = before.sliced(before.lastIndexOf('\n') + 1);
@@ -229,19 +235,21 @@ private:
         const unsigned style = spans_.last().style | Run::Maths | (formula.displayed ? Run::Displayed : 0);
         Run run{formula.typed, style, spans_.last().link, formula.latex};
         run.text.replace(u'\n', QChar::LineSeparator);
-        // One alone is a bar that was escaped for the table's sake, and not half of a norm.
-        if (inTable() && run.latex.count("\\|") == 1)
-            run.latex.replace("\\|", "|");
+        // One alone in the formula or in its brackets is a bar that was escaped for the table's sake, and not half of a
+        // norm.
+        static const QRegularExpression lone(R"((?|(^[^|]*)\\\|(?=[^|]*$)|(\([^()|]*)\\\|(?=[^()|]*\))))");
+        if (inTable())
+            run.latex.replace(lone, "\\1|");
         append(inTable() ? blocks.last().cells.last() : blocks.last().runs, run);
         lineLength_ += std::min<qsizetype>(run.text.size(), 40);
     }
 
-    /// GitHub's third way to display a formula.
+    /// GitHub's third way to display a formula. It is code until it is closed, or it would be typeset at every length.
     void readMathsFence() {
         qsizetype first = blocks.size() - 1;
         while (!blocks[first].shape.opens)
             --first;
-        if (blocks[first].shape.language != u"math")
+        if (blocks[first].shape.language != u"math" || !(afterCode_.contains("```") || afterCode_.contains("~~~")))
             return;
         QStringList lines;
         for (qsizetype i = first; i < blocks.size(); ++i)
@@ -298,6 +306,8 @@ private:
     }
 
     QByteArrayView source_;
+    /// What follows the last line of code so far.
+    QByteArrayView afterCode_;
     QList<Formula> formulas_;
     QByteArray nesting_;
     /// The next number of each open list, or `bullets`.

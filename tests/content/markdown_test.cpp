@@ -83,6 +83,8 @@ private slots:
         row("empty cells", "||b|c|\n|-|-|-|\n|1||3|", "[;b;c/1;;3]");
         row("bars in formulas", "| a | b |\n|-|-|\n| $|x|$ | $P(A | B)$ |\n| $\\|v\\|$ | \\(a\\|b\\) |",
             "[a;b/<m |x|>;<m P(A | B)>/<m \\|v\\|>;<m a|b>]");
+        row("escaped bars", "|a|\n|-|\n|$P(A\\|B) = P(B\\|A)$|\n|$f(\\|v\\|)$|",
+            "[a/<m P(A|B) = P(B|A)>/<m f(\\|v\\|)>]");
         row("bars in code", "| a | b |\n|-|-|\n| `x || y` | `p \\| q` |", "[a;b/<c x || y>;<c p | q>]");
         row("prices", "| a ($) | b_c ($) |\n|-|-|\n| $5 | $9 |\n| $$ | $ |\n| $ | $$ |",
             "[a ($);b_c ($)/$5;$9/$$;$/$;$$]");
@@ -187,6 +189,7 @@ private slots:
         row("an empty line", "$$\na\n\nb\nc\n$$\n\nend", "<M a\n\nb\nc>\nend");
         row("in a quote", "> $$\n> a\n> > 0\n> $$", "<M a\n> 0>");
         row("in a fence", "```math\na\nb\n```\nend", "<M a\nb>\nend");
+        row("in a fence that is still open", "```math\na\nb", "math>a\n>b");
         row("cut short", "So\n\\[\na_1 \\\\ *b* +", "So\n\\[\u2028a_1 \\\\ *b* +");
         row("a stray mark", "$$\n\nThis is a **sentence**.\n\n$$x$$", "$$\nThis is a <b sentence>.\n<M x>");
         row("a number first", "$2 + xy$", "<m 2 + xy>");
