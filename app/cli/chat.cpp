@@ -60,7 +60,7 @@ private:
         std::vector<Message> alone = opening_;
         alone.push_back({"user", text});
         int tokens = 0;
-        namingTemplateFile(arguments_, [&] { tokens = session_->measureChat(alone, templating_).tokens; });
+        namingTemplateFile(arguments_, [&] { tokens = session_->measureChat(alone, templating_).wholeTokens; });
         const int trained = engine_->info().trainedContext;
         const int wanted = static_cast<int>(std::min<std::int64_t>(std::int64_t{tokens} + options_.maxTokens, trained));
         if (tokens < session_->capacity())

@@ -4,6 +4,7 @@
 #include "app/conversation/chat_files.h"
 #include "app/storage/saving.h"
 #include "engine/base/fail.h"
+#include "engine/base/replace_file.h"
 
 #include <QFile>
 #include <QRegularExpression>
@@ -157,7 +158,7 @@ void ChatList::exportChat(qint64 chat, Format format, const QString& path) {
     if (!whole)
         return;
     try {
-        saveFile(path, format == Json ? toJson(*whole) : toMarkdown(*whole));
+        replaceFile(pathOf(path), (format == Json ? toJson(*whole) : toMarkdown(*whole)).toStdString());
         setProblem({});
         setNotice(tr("The chat was exported to %1").arg(path));
     } catch (const Error& error) {

@@ -35,10 +35,8 @@ QVariant MessageList::data(const QModelIndex& index, int role) const {
         return static_cast<int>(siblings_[index.row()].size());
     case Attached:
         return toVariants(message.attachments);
-    case Editing:
-        return message.edit.has_value();
     case EditedText:
-        return message.edit.value_or(QString());
+        return message.edit ? QVariant(*message.edit) : QVariant::fromValue(nullptr);
     default:
         return {};
     }
@@ -57,7 +55,6 @@ QHash<int, QByteArray> MessageList::roleNames() const {
             {Branch, "branch"},
             {Branches, "branches"},
             {Attached, "attachments"},
-            {Editing, "editing"},
             {EditedText, "editedText"}};
 }
 

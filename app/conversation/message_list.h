@@ -31,7 +31,6 @@ public:
         Branch,
         Branches,
         Attached,
-        Editing,
         EditedText
     };
 

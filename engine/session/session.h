@@ -37,7 +37,7 @@ struct ReplyOptions {
 };
 
 struct ChatOptions {
-    /// What a template that prints the date takes as now. Keep it fixed for a chat, or its cache is lost at midnight.
+    /// What a template takes as now. Where it prints another text for it, the chat is read again.
     std::chrono::system_clock::time_point now = std::chrono::system_clock::now();
     std::optional<bool> thinking = std::nullopt; ///< Unset leaves it to the template.
     std::string templateSource = {};             ///< Jinja, in place of the model's own.
@@ -97,6 +97,7 @@ struct ReplyProgress {
 struct PromptSize {
     int tokens = 0;       ///< As the model would see it.
     int unreadTokens = 0; ///< Those that the cache lacks.
+    int wholeTokens = 0;  ///< With any that would be left out for want of room.
 };
 
 /// One conversation's cache, and the reply being made from it. The engine must outlive it.

@@ -144,7 +144,8 @@ PromptSize Session::measureChat(std::span<const Message> messages, const ChatOpt
     state_->check(prompt.tokens, {});
     const Transcript::Plan plan = state_->transcript.planChat(prompt, state_->engine.contents.requireTokenizer(), 0,
                                                               state_->sinksFor(prompt.systemTokens));
-    return {static_cast<int>(plan.tokens.size()), static_cast<int>(plan.unread)};
+    return {static_cast<int>(plan.tokens.size()), static_cast<int>(plan.unread),
+            static_cast<int>(prompt.tokens.size())};
 }
 
 void Session::startCompletion(std::span<const Token> prompt, const ReplyOptions& options) {

@@ -19,8 +19,8 @@ Item {
     required property int branch
     required property int branches
     required property var attachments
-    required property bool editing
-    required property string editedText
+    // Null unless the message is being edited.
+    required property var editedText
 
     required property int columnWidth
     required property Chat chat
@@ -33,6 +33,7 @@ Item {
 
     property bool unfolded: false
 
+    readonly property bool editing: editedText !== null
     readonly property int inset: fromUser ? 14 : 0
     readonly property int part: attachments[0]?.part ?? 0
     readonly property bool blank: text === "" && thinking === ""
@@ -208,7 +209,7 @@ Item {
             active: message.editing
 
             sourceComponent: MessageEditor {
-                initialText: message.editedText
+                initialText: message.editedText ?? ""
                 fromUser: message.fromUser
                 onAccepted: text => message.endEdit(text)
                 onEdited: text => {

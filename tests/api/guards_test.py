@@ -21,10 +21,12 @@ class Guards(ApiTest):
 
     def test_another_address_needs_a_key(self) -> None:
         # The refusal comes before the model is opened, so nothing could listen even without it.
-        for address in ("0.0.0.0", "::", "", "127.example"):
+        for address in ("0.0.0.0", "::", "127.example"):
             result = subprocess.run([CLI, "serve", "missing.gguf", "--host", address], capture_output=True, env={})
             self.assertEqual(result.returncode, 1)
             self.assertIn(b"needs an API key", result.stderr)
+        empty = subprocess.run([CLI, "serve", "missing.gguf", "--host", ""], capture_output=True, env={})
+        self.assertEqual(empty.returncode, 2)
 
     def test_a_port_is_not_shared(self) -> None:
         with self.scripted([]) as served:

@@ -101,6 +101,7 @@ class DiskFaultsTest : public QObject, ChatFixture {
 private slots:
     /// The home and SQLite's temporary files are then on one disk, as they usually are.
     void initTestCase() {
+        QFile::setPermissions(disk_.path(), QFile::permissions(disk_.path()) | QFile::ExeGroup | QFile::ExeOther);
         for (const char* variable : {"TMPDIR", "SQLITE_TMPDIR"})
             qputenv(variable, disk_.path().toUtf8());
     }

@@ -176,13 +176,14 @@ private slots:
         std::stop_source stop;
         bool heldBoth = false;
         bool restored = false;
-        const ScarceMemory scarce;
         const std::string error = errorFrom([&] {
-            slot.load(next, {.context = fate == "fails" ? vastContext : 50}, stop.get_token(), [&](LoadProgress step) {
+            slot.load(next, {.context = 50}, stop.get_token(), [&](LoadProgress step) {
                 heldBoth |= slot.engine() != nullptr;
                 restored |= step.restoring;
                 if (fate == "is cancelled")
                     stop.request_stop();
+                if (fate == "fails" && !step.restoring && step.fraction > 0)
+                    throw Error("The disk has gone.");
             });
         });
 
@@ -193,6 +194,15 @@ private slots:
         const LoadedModel model = slot.describe().value_or(LoadedModel());
         QCOMPARE(model.info.path, (loads ? next : old).info().path);
         QCOMPARE(model.capacity, loads ? 50 : 100);
+    }
+
+    void aModelLoadsAlthoughItsOwnContextNoLongerFits() {
+        app_->settings.context()->set(vastContext);
+        const ScarceMemory scarce;
+        open(vastModel());
+        QVERIFY(app_->models.isLoaded());
+        VERIFY_MENTIONS(app_->models.problem(), "context");
+        QVERIFY(!app_->settings.context()->isChosen());
     }
 
     void aContextThatCannotFitKeepsTheOldOne() {
@@ -309,14 +319,15 @@ private slots:
     void aReplyKeepsLittleMoreOfItsPromptThanTheModelSaw() {
         app_->settings.context()->set(64);
         open(tinyModelFile());
-        const QString question = QString::fromStdString(digits(1000));
-        send(question);
+        const QString question = QString::fromStdString(digits(20));
+        for (int turn = 0; turn < 10; ++turn)
+            send(question);
         settle();
-        const QString kept = QString::fromUtf8(app_->chat.tokensOf(1)->prompt);
-        QVERIFY(kept.startsWith("<|im_start|>user\n" + question.first(20)));
+        const QString kept = QString::fromUtf8(app_->chat.tokensOf(19)->prompt);
+        QVERIFY(kept.startsWith("<|im_start|>user\n" + question));
         VERIFY_MENTIONS(kept, "which the model has forgotten");
-        QVERIFY(kept.endsWith(question.last(50) + "<|im_end|>\n<|im_start|>assistant\n"));
-        QCOMPARE_LT(kept.size(), 250);
+        QVERIFY(kept.endsWith(question + "<|im_end|>\n<|im_start|>assistant\n"));
+        QCOMPARE_LT(kept.count(question), 4);
     }
 
     void aSystemPromptThatCannotAllStaySaysSoOnce() {

@@ -11,6 +11,8 @@
 namespace parlor::app {
 namespace {
 
+constexpr auto western = "WINDOWS-1252";
+
 QByteArray encodingOf(const QByteArray& bytes) {
     if (const auto marked = QStringConverter::encodingForData(bytes))
         return QStringConverter::nameForEncoding(*marked);
@@ -23,9 +25,9 @@ QByteArray encodingOf(const QByteArray& bytes) {
 /// Files with these names were saved by Windows: in its superset of the encoding or, for the three that nobody uses
 /// any more, in the one that looks most like it.
 QByteArray asSavedToday(const QByteArray& encoding) {
-    static const QHash<QByteArray, QByteArray> today{
-        {"ISO-8859-1", "WINDOWS-1252"},        {"ISO-8859-9", "WINDOWS-1254"}, {"UHC", "WINDOWS-949"},
-        {"MAC-CENTRALEUROPE", "WINDOWS-1252"}, {"IBM852", "WINDOWS-1252"},     {"ISO-8859-10", "WINDOWS-1252"}};
+    static const QHash<QByteArray, QByteArray> today{{"ISO-8859-1", western}, {"ISO-8859-9", "WINDOWS-1254"},
+                                                     {"UHC", "WINDOWS-949"},  {"MAC-CENTRALEUROPE", western},
+                                                     {"IBM852", western},     {"ISO-8859-10", western}};
     return today.value(encoding, encoding);
 }
 
@@ -44,10 +46,13 @@ std::optional<DecodedText> decodeText(const QByteArray& bytes) {
     // The detector would take seconds over a large binary file.
     if (bytes.contains('\0') && !QStringConverter::encodingForData(bytes))
         return std::nullopt;
-    const QByteArray encoding = asSavedToday(encodingOf(bytes));
+    QByteArray encoding = asSavedToday(encodingOf(bytes));
     text = encoding.isEmpty() ? QString() : decodeAs(encoding.constData(), bytes);
     if (text.isEmpty() || text.contains(u'\0') || std::ranges::count_if(text, isBinary) * 100 > text.size())
         return std::nullopt;
+    // Where both names are true, the chip gives the one that people know.
+    if (text == decodeAs(western, bytes))
+        encoding = western;
     if (text.startsWith(QChar::ByteOrderMark))
         text.remove(0, 1);
     return DecodedText{text,

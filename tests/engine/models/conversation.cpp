@@ -107,7 +107,8 @@ void allowOnlyWords(const ModelCopy& copy) {
 std::string chatMl(const std::vector<Message>& messages) {
     std::string text;
     for (const Message& message : messages)
-        text += "<|im_start|>" + message.role + "\n" + message.content + "<|im_end|>\n";
+        if (message.role != "assistant" || message.content.find_first_not_of(" \t\n\v\f\r") != std::string::npos)
+            text += "<|im_start|>" + message.role + "\n" + message.content + "<|im_end|>\n";
     return text + "<|im_start|>assistant\n";
 }
 

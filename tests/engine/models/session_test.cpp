@@ -256,11 +256,14 @@ private slots:
         QCOMPARE_LT(talk.errorAgainstColdRead(reply), exactTolerance);
     }
 
-    void readsAMessageLongerThanTheContext() {
+    void readsTheEndOfAMessageLongerThanTheContext() {
         Conversation talk("llama", 256, 16);
         talk.messages = {{"system", "Be brief."}, {"user", digits(300)}};
         const FinishedReply reply = talk.reply();
-        QCOMPARE(talk.spell(talk.progress().prompt), chatMl(talk.messages));
+        const std::string seen = talk.spell(talk.progress().prompt);
+        QCOMPARE(talk.promptTokens(), 256);
+        QVERIFY(seen.starts_with("<|im_start|>system\nBe brief."));
+        QVERIFY(seen.ends_with(digits(300).substr(100) + "<|im_end|>\n<|im_start|>assistant\n"));
         QCOMPARE(talk.progress().firstRememberedMessage, 2);
         QCOMPARE_LT(talk.errorAgainstColdRead(reply), exactTolerance);
     }
