@@ -101,7 +101,8 @@ class DiskFaultsTest : public QObject, ChatFixture {
 private slots:
     /// The home and SQLite's temporary files are then on one disk, as they usually are.
     void initTestCase() {
-        QFile::setPermissions(disk_.path(), QFile::permissions(disk_.path()) | QFile::ExeGroup | QFile::ExeOther);
+        std::filesystem::permissions(disk_.path().toStdString(),
+                                     std::filesystem::perms::all); // For ReadOnlyFolder's other user.
         for (const char* variable : {"TMPDIR", "SQLITE_TMPDIR"})
             qputenv(variable, disk_.path().toUtf8());
     }

@@ -201,7 +201,7 @@ private slots:
         const ScarceMemory scarce;
         open(vastModel());
         QVERIFY(app_->models.isLoaded());
-        VERIFY_MENTIONS(app_->models.problem(), "context");
+        VERIFY_MENTIONS(app_->models.problem(), "not enough memory");
         QVERIFY(!app_->settings.context()->isChosen());
     }
 
