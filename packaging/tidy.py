@@ -95,7 +95,7 @@ def read_sources(build: Path) -> list[Source]:
             continue
         words = shlex.split(entry["command"])
         options, output = words[1 : words.index("-o")], words[words.index("-o") + 1]
-        # clang cannot read the compiler's precompiled header, which is Qt's. Leaving it out also shows missing includes.
+        # clang cannot read the precompiled header, which is Qt's. Leaving it out also shows missing includes.
         is_precompiled = "-include" in options
         if is_precompiled:
             del options[options.index("-include") : options.index("-include") + 2]

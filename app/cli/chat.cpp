@@ -88,9 +88,10 @@ private:
 
 /// The attachments go with the first message.
 void converse(Chat& chat, std::string attached) {
-    std::cerr << chat.engine().info().name << " on " << chat.engine().computeDescription()
-              << ". /new starts over, Ctrl+C stops a reply, and Ctrl+D quits.\n";
     const auto editor = inputIsTerminal() ? std::make_unique<LineEditor>() : nullptr;
+    std::cerr << chat.engine().info().name << " on " << chat.engine().computeDescription()
+              << (editor ? ". /new starts over, Ctrl+C stops a reply, and Ctrl+D quits.\n" : ".\n");
+    bool wasCutShort = false;
     while (const auto text = editor ? editor->read() : readPipedLine()) {
         if (*text == "/new")
             chat.startOver();
@@ -105,13 +106,15 @@ void converse(Chat& chat, std::string attached) {
             continue;
         }
         attached.clear();
-        chat.answer();
+        wasCutShort |= chat.answer() == StopReason::Stopped;
     }
     // With nothing asked, the files are the message, as they may be in the window.
     if (!editor && !attached.empty()) {
         chat.send(attached);
-        chat.answer();
+        wasCutShort = chat.answer() == StopReason::Stopped;
     }
+    if (wasCutShort && !editor)
+        throw Cancelled();
 }
 
 } // namespace

@@ -11,12 +11,16 @@ QString lastIdsOf(SqlConnection& connection) {
     return connection.valueOf("SELECT group_concat(seq) FROM sqlite_sequence WHERE name <> 'attachments'").toString();
 }
 
-/// SQLite has a vaguer message for some of the writes that a full disk refuses.
+/// SQLite has vaguer messages for a full or a read-only disk.
 QString causeOf(const QSqlError& error, const QString& file) {
     constexpr qint64 hardlyAnything = 1 << 20;
     const bool isFull =
         faultOf(error) == SqlFault::NoRoom && QStorageInfo(QFileInfo(file).path()).bytesAvailable() < hardlyAnything;
-    return isFull ? ChatDatabase::tr("the disk is full") : error.databaseText();
+    if (isFull)
+        return ChatDatabase::tr("the disk is full");
+    const QFileInfo folder(QFileInfo(file).path());
+    const bool isReadOnly = error.isValid() && folder.exists() && !folder.isWritable();
+    return isReadOnly ? ChatDatabase::tr("its folder is read-only") : error.databaseText();
 }
 
 } // namespace
@@ -100,7 +104,8 @@ bool ChatDatabase::transact(const QString& subject, const std::function<void()>&
         }
         holdAfterFailure();
     }
-    emit failed(tr("That could not be saved in %1: %2.").arg(file_.path(), causeOf(lastFailure_, file_.path())));
+    emit failed(tr("Nothing was sent or changed, since it could not be saved in %1: %2.")
+                    .arg(file_.path(), causeOf(lastFailure_, file_.path())));
     return false;
 }
 

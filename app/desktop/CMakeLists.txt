@@ -28,10 +28,16 @@ endif()
 
 set(CMAKE_AUTOMOC ON)
 qt_add_library(parlor_app STATIC ${sources})
-# NO_CACHEGEN: compiling each QML file to C++ would double the build, and Qt keeps a cache of its own on disk.
-qt_add_qml_module(parlor_app URI Parlor VERSION 1.0 RESOURCE_PREFIX /qt/qml NO_CACHEGEN
+# Without its bytecode in the program, Qt would keep that on the disk, and crash on a file that a full disk cut short.
+set_target_properties(parlor_app PROPERTIES QT_QMLCACHEGEN_ARGUMENTS --only-bytecode)
+qt_add_qml_module(parlor_app URI Parlor VERSION 1.0 RESOURCE_PREFIX /qt/qml
     OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/qml/Parlor IMPORT_PATH ${PROJECT_BINARY_DIR}/qml
     DEPENDENCIES QtQuick QML_FILES ${qml_files})
+# It comes as a source for each QML file. One by one, they would take a minute to compile.
+get_target_property(bytecode parlor_app SOURCES)
+list(FILTER bytecode INCLUDE REGEX "_qml\\.cpp$")
+set_source_files_properties(${bytecode} PROPERTIES UNITY_GROUP bytecode)
+set_target_properties(parlor_app PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/*)
 list(FILTER resources EXCLUDE REGEX "\\.ts$")

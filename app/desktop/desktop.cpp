@@ -1,7 +1,6 @@
 #include "app/desktop/desktop.h"
 
 #include "app/desktop/icon_provider.h"
-#include "app/desktop/qml_cache.h"
 #include "app/desktop/reply_notifier.h"
 #include "app/desktop/resting_cursor.h"
 #include "app/files/file_kind.h"
@@ -97,7 +96,6 @@ void Desktop::open(const QUrl& location) {
 
 QQuickWindow* Desktop::show() {
     static NoNetworkFactory noNetwork;
-    dropCutQmlCaches();
     qml_ = std::make_unique<QQmlApplicationEngine>();
     qml_->setNetworkAccessManagerFactory(&noNetwork);
     qml_->addImportPath("qrc:/qt/qml");

@@ -15,6 +15,8 @@ target_link_libraries(parlor_documents PUBLIC parlor_engine Qt6::Core
     PRIVATE PkgConfig::document_libraries PkgConfig::libzip)
 # The second opts out of a class that qpdf 11 warns about.
 target_compile_definitions(parlor_documents PRIVATE PARLOR_CMAPS="${PARLOR_CMAPS}" POINTERHOLDER_TRANSITION=4)
+# Clang cannot read the headers of Debian 12's qpdf as C++20.
+set_source_files_properties(pdf/file.cpp PROPERTIES COMPILE_OPTIONS -std=c++17 SKIP_PRECOMPILE_HEADERS ON)
 
 set_source_files_properties(${PARLOR_GLYPH_LIST} PROPERTIES QT_RESOURCE_ALIAS glyphlist.txt)
 qt_add_resources(parlor_documents glyph_list PREFIX /documents FILES ${PARLOR_GLYPH_LIST})

@@ -42,8 +42,9 @@ void refuseUnsupported(const Field& body) {
     for (const auto& [name, neutral] : unsupportedFields().items()) {
         const Field field = body[name.c_str()];
         const Json& given = field.json();
+        const bool isBlank = given.is_string() && given.get_ref<const std::string&>().empty();
         // An empty object is how a web search is asked for.
-        if (!given.is_null() && given != neutral && given != "" && (!given.empty() || name == "web_search_options"))
+        if (!given.is_null() && given != neutral && !isBlank && (!given.empty() || name == "web_search_options"))
             throw ApiError::unsupported(field.path(),
                                         neutral.is_null() ? "" : "Leave it out, or make it " + neutral.dump() + ".");
     }

@@ -155,9 +155,8 @@ struct ChatFormat::Parts {
             return;
         needsToolList = !output(1, "tools", nullptr) && output(1, "tools", Items());
 
-        const auto text = output(std::size(turns), toolsVariable, tools);
-        const std::size_t asked = text ? text->rfind(question) : std::string::npos;
-        const std::string written = asked != std::string::npos ? text->substr(asked) : "";
+        const std::string text = output(std::size(turns), toolsVariable, tools).value_or("");
+        const std::string written = text.substr(std::min(text.rfind(question), text.size()));
         rendersCalls = contains(source, "tool_calls") && (written.empty() || contains(written, name));
         toolSyntax = toolSyntaxOf(source, rendersCalls ? written : "", name);
     }

@@ -124,7 +124,7 @@ private slots:
         const int usualContext = app_->models.capacity();
         settings.temperature()->set(1.9);
         settings.setSystemPrompt("Be a pirate.");
-        settings.context()->set(usualContext / 2);
+        settings.context()->set(usualContext / 2.0);
         settle();
 
         app_->models.open(tinyModelFolder());

@@ -79,6 +79,14 @@ private slots:
         QCOMPARE(json()["prompt_tokens"].toArray().size(), 1);
     }
 
+    void controlCInAPipedChatGivesStatus130() {
+        // The penalty keeps the reply on the prompt's tokens, so that it never reaches an end token.
+        saved("endless.jinja", "{{ messages[-1].content }}");
+        process_->setStandardInputFile(saved("input", "z\n"));
+        start("chat model --template endless.jinja --max-tokens 1000000000 --presence-penalty -100 --temperature 0");
+        QCOMPARE(interruptOnce([this] { return process_->bytesAvailable() > 0; }), 130);
+    }
+
     void controlCGivesStatus130AndNoResult_data() {
         QTest::addColumn<QString>("command");
         QTest::newRow("bench") << "bench model -r 1000000";

@@ -15,14 +15,14 @@ using maths::Mark;
 
 namespace {
 
-constexpr int patienceMs = 60'000;
+constexpr int typesettingMs = 60'000;
 
 maths::TypesetPointer typeset(const QString& latex, bool displayed = false) {
     maths::Typesetter typesetter;
     Block block{{}, {Run{.text = latex, .style = displayed ? unsigned(Run::Displayed) : 0, .latex = latex}}};
     if (!typesetter.resolve(block)) {
         typesetter.request();
-        QSignalSpy(&typesetter, &maths::Typesetter::finished).wait(patienceMs);
+        QSignalSpy(&typesetter, &maths::Typesetter::finished).wait(typesettingMs);
         typesetter.resolve(block);
     }
     return block.runs[0].typeset;
@@ -54,7 +54,7 @@ class MathsTest : public QObject, public parlor::test::ShownMessage {
     /// Waits until that many formulas are drawn.
     QList<QQuickItem*> showFormulas(const QString& source, int count) {
         show(source);
-        return QTest::qWaitFor([&] { return !draw().isNull() && named("formula").size() == count; }, patienceMs)
+        return QTest::qWaitFor([&] { return !draw().isNull() && named("formula").size() == count; }, typesettingMs)
                    ? named("formula")
                    : QList<QQuickItem*>();
     }
@@ -176,7 +176,7 @@ private slots:
 
     void hugeFormulasStayAsTheirSourcePastAnAllowance() {
         show(QString("$$\\rule{50em}{100em}$$\n").repeated(300));
-        QTRY_COMPARE_WITH_TIMEOUT(shown().count(QChar::ObjectReplacementCharacter), 20, patienceMs);
+        QTRY_COMPARE_WITH_TIMEOUT(shown().count(QChar::ObjectReplacementCharacter), 20, typesettingMs);
         QCOMPARE(shown().count("rule"), 280);
     }
 
@@ -246,7 +246,7 @@ private slots:
         select("word");
         for (const QChar letter : QString(" and $w_1$, then\n$$w_2$$\nend"))
             extend(letter);
-        QTRY_COMPARE_WITH_TIMEOUT(shown().count(QChar::ObjectReplacementCharacter), 2, patienceMs);
+        QTRY_COMPARE_WITH_TIMEOUT(shown().count(QChar::ObjectReplacementCharacter), 2, typesettingMs);
         QCOMPARE(copied(), "word");
     }
 
@@ -292,7 +292,7 @@ private slots:
     void onlyFormulasInSightHaveItems() {
         show(QString("$$a$$\n\n").repeated(500) + "$$z$$");
         QTRY_VERIFY_WITH_TIMEOUT(!draw().isNull() && !named("formula").isEmpty() && !shown().contains(u'$'),
-                                 patienceMs);
+                                 typesettingMs);
         QVERIFY(named("formula").size() < 50);
         body_->setY(window_->height() - body_->height());
         draw();

@@ -222,15 +222,13 @@ private slots:
             QVERIFY2((QFileInfo(path).permissions() & 0x77) == 0, qPrintable(path));
     }
 
-    void startsAfterAFullDiskHasCutQtsCache() {
+    /// Qt crashes on a file of it that a full disk has cut short.
+    void keepsNoCacheOfCompiledQml() {
         start(PARLOR_PROGRAM);
+        for (const char* keys : {"ctrl+comma", "ctrl+o", "Escape"})
+            press(keys);
         quit();
-        const QFileInfoList files = QDir(home_->filePath(".cache/parlor/qmlcache")).entryInfoList(QDir::Files);
-        QVERIFY(!files.isEmpty());
-        for (const QFileInfo& file : files)
-            QVERIFY(QFile::resize(file.filePath(), std::min<qint64>(file.size(), 4096)));
-        start(PARLOR_PROGRAM);
-        quit();
+        QCOMPARE(QDir(home_->filePath(".cache/parlor/qmlcache")).entryList(QDir::Files), QStringList());
     }
 
     void startsFromItsDesktopEntry() {

@@ -133,7 +133,8 @@ QString Operand::text() const {
     return Object(QPDFObjectHandle::newString(bytes)).text();
 }
 
-File::File(const QByteArray& bytes, std::stop_token stop) : qpdf_(std::make_unique<QPDF>()), stop_(std::move(stop)) {
+File::File(const QByteArray& bytes, std::function<bool()> isStopped)
+    : qpdf_(std::make_unique<QPDF>()), isStopped_(std::move(isStopped)) {
     bool isLocked = false;
     try {
         qpdf_->setSuppressWarnings(true);
@@ -217,7 +218,7 @@ bool File::takeDamage() {
 }
 
 void File::checkStop() const {
-    if (stop_.stop_requested())
+    if (isStopped_())
         throw Cancelled();
 }
 

@@ -4,7 +4,6 @@
 
 #include <functional>
 #include <memory>
-#include <stop_token>
 #include <vector>
 
 class QPDF;
@@ -62,7 +61,7 @@ using Operands = std::vector<Operand>;
 /// Its bytes must outlive it. Throws a Refusal for a file that cannot be opened or asks for too much work.
 class File {
 public:
-    File(const QByteArray& bytes, std::stop_token stop);
+    File(const QByteArray& bytes, std::function<bool()> isStopped);
     ~File();
 
     Object catalogue() const;
@@ -80,7 +79,7 @@ private:
     void spend(std::size_t bytes);
 
     std::unique_ptr<QPDF> qpdf_;
-    std::stop_token stop_;
+    std::function<bool()> isStopped_;
     std::vector<Object> pages_;
     std::size_t spent_ = 0;
     bool isDamaged_ = false;

@@ -78,7 +78,7 @@ void countWholeFile(const Object& catalogue, Omissions& omissions) {
 } // namespace
 
 QStringList readPdf(const QByteArray& bytes, Omissions& omissions, const std::stop_token& stop) try {
-    File file(bytes, stop);
+    File file(bytes, [&stop] { return stop.stop_requested(); });
     Shared shared(file);
     std::map<int, QStringList> described = descriptions(file.catalogue());
     countWholeFile(file.catalogue(), omissions);

@@ -65,7 +65,7 @@ private:
         // Such as a record that happens to have a name, or the tool's own definition.
         if (isBare_ && (call.contains("description") || (arguments.is_null() && call.size() > call.count("type") + 1)))
             throw Malformed();
-        if (arguments.is_null() || arguments == "")
+        if (arguments.is_null() || (arguments.is_string() && arguments.get_ref<const std::string&>().empty()))
             arguments = Json::object();
         if (arguments.is_string())
             arguments = readerOf(arguments.get_ref<const std::string&>()).value();

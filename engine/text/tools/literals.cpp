@@ -184,7 +184,7 @@ std::string LiteralReader::pythonEscape() {
     const auto number = [&](std::size_t size, int base) {
         const std::string_view text = take(size);
         std::uint32_t code = 0;
-        if (std::from_chars(text.data(), text.data() + size, code, base).ptr != text.data() + size)
+        if (std::from_chars(text.data(), text.data() + text.size(), code, base).ptr != text.data() + size)
             throw Malformed();
         return jsonEscape(code);
     };

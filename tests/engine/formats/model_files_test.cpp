@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-fs::path sample(const fs::path& name) {
+fs::path sampleFile(const fs::path& name) {
     return referenceData("files" / name);
 }
 
@@ -57,7 +57,7 @@ private slots:
         for (const char* part : {"split-00001-of-00003.gguf", "split-00002-of-00003.gguf", "split-00003-of-00003.gguf"})
             copy(part);
         const fs::path second = folder_ / "split-00002-of-00003.gguf";
-        QCOMPARE(flatLogitsOf(second), flatLogitsOf(sample("whole.gguf")));
+        QCOMPARE(flatLogitsOf(second), flatLogitsOf(sampleFile("whole.gguf")));
         QCOMPARE(openCheckpoint(folder_).path, folder_ / "split-00001-of-00003.gguf");
 
         fs::remove(folder_ / "split-00003-of-00003.gguf");
@@ -68,7 +68,7 @@ private slots:
 
     void anyFileOpensAShardedFolder() {
         const fs::path model = copy("sharded");
-        const auto expected = flatLogitsOf(sample("whole"));
+        const auto expected = flatLogitsOf(sampleFile("whole"));
         QCOMPARE(flatLogitsOf(model), expected);
         QCOMPARE(flatLogitsOf(model / ""), expected);
         for (const fs::path& file : fs::directory_iterator(model))
@@ -94,7 +94,7 @@ private slots:
         QFETCH(QString, name);
         copy("whole");
         const fs::path file = folder_ / name.toStdString();
-        const std::string bytes = readFile(sample(name.toStdString()));
+        const std::string bytes = readFile(sampleFile(name.toStdString()));
         for (std::size_t size = 0; size < bytes.size(); size += size < 1200 || size + 8 > bytes.size() ? 1 : 7) {
             writeFile(file, bytes.substr(0, size));
             VERIFY_CONTAINS(refusalOf(file),
@@ -124,7 +124,7 @@ private slots:
         if (besideConfig)
             writeFile(folder_ / "config.json", R"({"model_type": "llama"})");
         writeFile(folder_ / "old.bin", "tjgg\x03\0\0\0"s);
-        writeFile(folder_ / "cut.gguf", readFile(sample("whole.gguf")).substr(0, 2000));
+        writeFile(folder_ / "cut.gguf", readFile(sampleFile("whole.gguf")).substr(0, 2000));
         writeFile(folder_ / "text.gguf", "Not found");
         const std::map<fs::path, std::string> impostors{
             {copy("projector.gguf"), "image projector"}, {copy("adapter.gguf"), "LoRA adapter"},
@@ -141,7 +141,7 @@ private slots:
 
     void aFolderWithOneGgufModelOpensIt() {
         const fs::path model = copy("whole.gguf");
-        fs::copy(sample("projector.gguf"), folder_ / "mmproj-F16.gguf");
+        fs::copy(sampleFile("projector.gguf"), folder_ / "mmproj-F16.gguf");
         writeFile(folder_ / "config.json", R"({"model_type": "llama"})");
         QCOMPARE(openCheckpoint(folder_).path, model);
         QCOMPARE(openCheckpoint(folder_ / "config.json").path, model);
@@ -152,24 +152,24 @@ private slots:
     void foldersSayWhatTheyLack() {
         VERIFY_CONTAINS(refusalOf(folder_ / "nothing"), "nothing does not exist");
         VERIFY_CONTAINS(refusalOf(folder_), "holds no model");
-        fs::copy(sample("whole/model.safetensors"), folder_ / "adapter_model.safetensors");
+        fs::copy(sampleFile("whole/model.safetensors"), folder_ / "adapter_model.safetensors");
         VERIFY_CONTAINS(refusalOf(folder_ / "adapter_model.safetensors"), "config.json");
         writeFile(folder_ / "adapter_config.json", "{}");
         VERIFY_CONTAINS(refusalOf(folder_), "LoRA adapter");
-        fs::copy(sample("whole/config.json"), folder_);
+        fs::copy(sampleFile("whole/config.json"), folder_);
         VERIFY_CONTAINS(refusalOf(folder_), "LoRA adapter");
 
         const fs::path model = copy("whole");
         fs::remove(model / "model.safetensors");
         VERIFY_CONTAINS(refusalOf(model), "has no weights");
-        fs::copy(sample("pytorch_model.bin"), model);
+        fs::copy(sampleFile("pytorch_model.bin"), model);
         VERIFY_CONTAINS(refusalOf(model), "PyTorch");
     }
 
     void anyPathLoads() {
         const fs::path file = folder_ / "Модели" / "模型 #1 100% {}" / "é.GGUF";
-        writeFile(file, readFile(sample("whole.gguf")));
-        QCOMPARE(flatLogitsOf(file), flatLogitsOf(sample("whole.gguf")));
+        writeFile(file, readFile(sampleFile("whole.gguf")));
+        QCOMPARE(flatLogitsOf(file), flatLogitsOf(sampleFile("whole.gguf")));
         QCOMPARE(openCheckpoint(file.parent_path()).path, file);
         QVERIFY(fs::equivalent(openCheckpoint(fs::relative(file)).path, file));
         QVERIFY(openCheckpoint(fs::relative(file)).path.is_absolute());
@@ -179,20 +179,20 @@ private slots:
         const fs::path repository = folder_ / "models--owner--minute";
         const fs::path snapshot = repository / "snapshots" / "0123abcd";
         fs::create_directories(snapshot);
-        for (int number = 0; const fs::path& file : fs::directory_iterator(sample("sharded"))) {
+        for (int number = 0; const fs::path& file : fs::directory_iterator(sampleFile("sharded"))) {
             const fs::path blob = fs::path("blobs") / std::to_string(number++);
             writeFile(repository / blob, readFile(file));
             fs::create_symlink("../.." / blob, snapshot / file.filename());
         }
         const ModelInfo info = ModelFile(snapshot / "config.json", ModelFile::Use::Tokens).info();
         QCOMPARE(info.name, "minute");
-        QCOMPARE(flatLogitsOf(info.path), flatLogitsOf(sample("whole")));
+        QCOMPARE(flatLogitsOf(info.path), flatLogitsOf(sampleFile("whole")));
     }
 
     void whatCannotRunIsNamed() {
-        VERIFY_CONTAINS(refusalOf(sample("unknown-type.gguf")), "output.weight as IQ2_XXS");
-        VERIFY_CONTAINS(refusalOf(sample("unknown-type.gguf")), "Q8_0");
-        VERIFY_CONTAINS(refusalOf(sample("unused-tensor.gguf")), "blk.0.mystery.weight");
+        VERIFY_CONTAINS(refusalOf(sampleFile("unknown-type.gguf")), "output.weight as IQ2_XXS");
+        VERIFY_CONTAINS(refusalOf(sampleFile("unknown-type.gguf")), "Q8_0");
+        VERIFY_CONTAINS(refusalOf(sampleFile("unused-tensor.gguf")), "blk.0.mystery.weight");
 
         const auto afterChanging = [this](const fs::path& name, std::string_view part, std::string_view replacement) {
             copy(*name.begin());
@@ -244,7 +244,7 @@ private slots:
 
 private:
     fs::path copy(const fs::path& name) const {
-        fs::copy(sample(name), folder_ / name, fs::copy_options::overwrite_existing | fs::copy_options::recursive);
+        fs::copy(sampleFile(name), folder_ / name, fs::copy_options::overwrite_existing | fs::copy_options::recursive);
         return folder_ / name;
     }
 

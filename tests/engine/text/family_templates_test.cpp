@@ -61,7 +61,8 @@ private slots:
             const std::string text = model.format.render(messages, referenceTime(),
                                                          {.variables = chat.value("variables", Json::object()).dump()});
             const QByteArray hash = QCryptographicHash::hash(QByteArrayView(text), QCryptographicHash::Sha256);
-            QVERIFY2(hash.toHex().first(16).toStdString() == digest.get<std::string>(), (name + ": " + text).c_str());
+            QVERIFY2(hash.toHex().first(16).toStdString() == digest.get<std::string>(),
+                     std::string(name).append(": ").append(text).c_str());
             ++compared;
         }
         QCOMPARE_GE(compared, 3);
