@@ -25,7 +25,7 @@ public:
         bytes.append(reinterpret_cast<const char*>(data), size);
     }
     void finish() override {}
-    bool isFull() const { return std::ssize(bytes) > mostPartBytes; }
+    bool isFull() const { return bytes.size() > mostPartBytes; }
 
     std::string bytes;
 };
