@@ -13,6 +13,9 @@ target_compile_features(parlor_engine PUBLIC cxx_std_20)
 target_compile_definitions(parlor_engine PUBLIC $<BUILD_INTERFACE:PARLOR_VERSION="${PROJECT_VERSION}">)
 target_link_libraries(parlor_engine PUBLIC Threads::Threads spdlog::spdlog
     $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+# Most sources read these, which takes a third of their time.
+target_precompile_headers(parlor_engine PRIVATE <algorithm> <chrono> <filesystem> <functional> <map> <optional> <span>
+    <stop_token> <fmt/core.h> <nlohmann/json.hpp>)
 
 # A folder includes only the folders before it.
 foreach(folder base quant formats kernels cache layers model text decode cluster session)

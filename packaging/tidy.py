@@ -95,7 +95,7 @@ def read_sources(build: Path) -> list[Source]:
             continue
         words = shlex.split(entry["command"])
         options, output = words[1 : words.index("-o")], words[words.index("-o") + 1]
-        # clang cannot read the precompiled header, which is Qt's. Leaving it out also shows missing includes.
+        # clang cannot read the precompiled header. Leaving it out also shows missing includes.
         is_precompiled = "-include" in options
         if is_precompiled:
             del options[options.index("-include") : options.index("-include") + 2]
@@ -105,7 +105,8 @@ def read_sources(build: Path) -> list[Source]:
         # A target that `all` leaves out has no record of its headers, and is never taken as unchanged.
         contents = [digest(file) for file in inputs[output]] if output in inputs else [str(time.time())]
         key = "\n".join([*setup, str(path), *flags, *contents]).replace(str(ROOT), "")
-        uses_qt = is_precompiled or any("QtCore" in file.parts for file in inputs.get(output, []))
+        has_precompiled_qt = is_precompiled and "-DQT_CORE_LIB" in flags
+        uses_qt = has_precompiled_qt or any("QtCore" in file.parts for file in inputs.get(output, []))
         sources[path] = Source(path, flags, include_flags, uses_qt, CACHE / hashlib.sha256(key.encode()).hexdigest())
     return [sources[path] for path in sorted(sources)]
 
