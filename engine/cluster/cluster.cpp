@@ -50,7 +50,7 @@ Cluster::Cluster(const std::vector<std::string>& hosts, const Weights& weights, 
         report(surveyed + (1 - surveyed) * std::ranges::min(loading_, {}, &Loading::fraction).fraction);
         return std::ranges::all_of(loading_, &Loading::isDone);
     };
-    if (!waitUntil(isLoaded, stop))
+    if (!waitUntil(isLoaded, stop) || stop.stop_requested())
         throw Cancelled();
 }
 

@@ -324,10 +324,7 @@ private slots:
         std::stop_source stop;
         LoadOptions options = exactOn(hostsFor(2));
         options.stop = stop.get_token();
-        const std::jthread user([&] {
-            QTest::qSleep(200);
-            stop.request_stop();
-        });
+        options.onProgress = [&](double /*fraction*/) { stop.request_stop(); };
         QVERIFY_THROWS_EXCEPTION(Cancelled, Engine(tinyFile("qwen3"), options));
     }
 
