@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-/// docs/api.md states each of these.
+/// docs/reference/api.md states each of these.
 namespace parlor::server::limits {
 
 inline constexpr std::size_t bodyBytes = 4 << 20;

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-/// What a model's files may hold. docs/limits.md states each of these.
+/// What a model's files may hold. docs/reference/limits.md states each of these.
 namespace parlor::limits {
 
 inline constexpr std::size_t headerBytes = 64'000'000; ///< Of all of a model's weight files together.
