@@ -7,7 +7,7 @@ add_library(parlor_engine STATIC)
 add_library(Parlor::Engine ALIAS parlor_engine)
 # The interface: engine.h, session.h and what they include. Only these headers are installed.
 target_sources(parlor_engine PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR} FILES
-    session/engine.h session/session.h
+    session/engine.h session/memory_plan.h session/session.h base/memory_need.h
     base/error.h base/token.h decode/odds.h decode/sampling.h decode/too_ambiguous.h text/message.h)
 target_compile_features(parlor_engine PUBLIC cxx_std_20)
 target_compile_definitions(parlor_engine PUBLIC $<BUILD_INTERFACE:PARLOR_VERSION="${PROJECT_VERSION}">)

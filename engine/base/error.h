@@ -22,4 +22,10 @@ public:
     using Error::Error;
 };
 
+/// A host of a spread model cannot be reached, or has failed. The engine and its sessions can then only be destroyed.
+class HostLost : public Error {
+public:
+    using Error::Error;
+};
+
 } // namespace parlor

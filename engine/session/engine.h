@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/base/error.h"
+#include "engine/base/memory_need.h"
 #include "engine/base/token.h"
 #include "engine/decode/sampling.h"
 
@@ -48,12 +49,6 @@ struct HostShare {
     std::uint64_t freeBytes = 0; ///< Its free memory before it loaded them.
 };
 
-/// Thrown once one of LoadOptions::hosts is out of reach. The engine and its sessions can then only be destroyed.
-class HostLost : public Error {
-public:
-    using Error::Error;
-};
-
 struct ModelInfo {
     std::filesystem::path path; ///< Absolute: the GGUF file (its first part), or the folder.
     std::string name;
@@ -73,16 +68,6 @@ struct ModelInfo {
     bool canInfill = false;           ///< Whether it has the tokens for Engine::tokenizeInfill().
     Sampling recommended;             ///< The model's own values where it has them, and Parlor's elsewhere.
     std::vector<std::string> notices; ///< What the user should know, such as that the model will be slow.
-};
-
-/// The bytes that a model and one full session take.
-struct MemoryNeed {
-    std::uint64_t weights = 0;
-    std::uint64_t cache = 0;
-    std::uint64_t snapshots = 0;
-    std::uint64_t draft = 0; ///< The draft model's weights and cache.
-
-    std::uint64_t total() const { return weights + cache + snapshots + draft; }
 };
 
 /// A model that has been checked through (files, shapes, tokenizer and template) with no weight read, so that it takes
@@ -106,6 +91,7 @@ public:
 
 private:
     friend class Engine;
+    friend class MemoryPlan;
     std::shared_ptr<const Contents> contents_;
 };
 
