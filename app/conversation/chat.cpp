@@ -1,9 +1,9 @@
 #include "app/conversation/chat.h"
 
+#include "app/controllers/model_controller.h"
 #include "app/conversation/chat_store.h"
 #include "app/conversation/prompt.h"
 #include "app/inference/engine_thread.h"
-#include "app/inference/model_controller.h"
 #include "app/settings/settings.h"
 
 #include <QFileInfo>
@@ -172,7 +172,7 @@ ChatMessage Chat::draftMessage(Attachment::Use use) const {
     return message;
 }
 
-DraftRequest Chat::draftRequest() {
+ReadAheadRequest Chat::draftRequest() {
     chat_->renewTemplateTime();
     const QList<ChatMessage> branch = chat_->branch(chat_->leaf)
                                       << draftMessage(Attachment::Use::Whole) << awaitedReply();

@@ -28,7 +28,7 @@ public:
     /// The reply waits for any before it, and for a model that is loading.
     void send(Attachment::Use use = Attachment::Use::Whole);
     /// What send() would ask of the engine.
-    DraftRequest draftRequest();
+    ReadAheadRequest draftRequest();
     Q_INVOKABLE void stop();
     /// Stops every reply of a chat, and leaves it if it is in view.
     void abandon(ChatId chat);

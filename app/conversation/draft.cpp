@@ -1,7 +1,7 @@
 #include "app/conversation/draft.h"
 
+#include "app/controllers/model_controller.h"
 #include "app/conversation/chat.h"
-#include "app/inference/model_controller.h"
 #include "app/settings/settings.h"
 
 #include <QCoro/QCoroFuture>

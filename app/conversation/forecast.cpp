@@ -1,9 +1,9 @@
 #include "app/conversation/forecast.h"
 
+#include "app/controllers/model_controller.h"
 #include "app/conversation/chat.h"
 #include "app/conversation/prompt.h"
 #include "app/inference/engine_thread.h"
-#include "app/inference/model_controller.h"
 #include "app/settings/settings.h"
 
 #include <QCoro/QCoroFuture>
@@ -77,7 +77,7 @@ void Forecast::readOpenedChat() {
     if (!chat_.isModelReady() || !std::exchange(isJustOpened_, false) || hasDraft() || isBrowsing_ ||
         chat_.isReplying())
         return;
-    DraftRequest request = chat_.draftRequest();
+    ReadAheadRequest request = chat_.draftRequest();
     request.isChatAlone = true;
     engine_.readAhead(std::move(request));
 }
@@ -112,7 +112,7 @@ QCoro::Task<> Forecast::update() {
     if (hasModel && fits_ && !chat_.isReplying()) {
         // Passages come before their question, and are not known until it is sent.
         const bool getsPassages = !largeDocumentsIn(chat_.messages()->messages()).isEmpty();
-        DraftRequest request = chat_.draftRequest();
+        ReadAheadRequest request = chat_.draftRequest();
         request.mayBeRead = !getsPassages && !isBrowsing_;
         request.addedTokens = getsPassages ? room.forPassages() : 0;
         handedOver_ = true;

@@ -1,7 +1,7 @@
 #include "app/conversation/oversize.h"
 
 #include "app/conversation/forecast.h"
-#include "app/inference/speeds.h"
+#include "app/speeds/speeds.h"
 
 namespace parlor::app {
 namespace {

@@ -1,9 +1,9 @@
 #include "app/conversation/reply_queue.h"
 
+#include "app/controllers/model_controller.h"
 #include "app/conversation/chat_store.h"
 #include "app/conversation/prompt.h"
 #include "app/inference/engine_thread.h"
-#include "app/inference/model_controller.h"
 #include "app/settings/settings.h"
 
 #include <QCoro/QCoroFuture>

@@ -1,14 +1,14 @@
 #pragma once
 
+#include "app/controllers/api_controller.h"
+#include "app/controllers/model_controller.h"
 #include "app/conversation/chat.h"
 #include "app/conversation/chat_list.h"
 #include "app/conversation/draft.h"
 #include "app/conversation/forecast.h"
 #include "app/desktop/system_theme.h"
 #include "app/inference/engine_thread.h"
-#include "app/inference/model_controller.h"
 #include "app/library/library.h"
-#include "app/settings/api_controller.h"
 #include "app/settings/settings.h"
 
 class QQmlApplicationEngine;

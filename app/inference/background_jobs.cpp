@@ -28,7 +28,7 @@ private:
 
 class ReadingAheadJob final : public Job {
 public:
-    ReadingAheadJob(EngineWorker& worker, DraftRequest request)
+    ReadingAheadJob(EngineWorker& worker, ReadAheadRequest request)
         : Job(Urgency::ReadingAhead, request.chatId), worker_(worker), request_(std::move(request)) {}
 
     bool step() override {
@@ -110,7 +110,7 @@ private:
     }
 
     EngineWorker& worker_;
-    DraftRequest request_;
+    ReadAheadRequest request_;
     std::shared_ptr<Session> session_; ///< Null until it has started, and after an interruption.
     int readTokens_ = 0;
 };
@@ -146,7 +146,7 @@ std::unique_ptr<Job> restoringJob(EngineWorker& worker, qint64 chatId) {
     });
 }
 
-std::unique_ptr<Job> readingAheadJob(EngineWorker& worker, DraftRequest request) {
+std::unique_ptr<Job> readingAheadJob(EngineWorker& worker, ReadAheadRequest request) {
     return std::make_unique<ReadingAheadJob>(worker, std::move(request));
 }
 

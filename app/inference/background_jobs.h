@@ -11,7 +11,7 @@ class EngineWorker;
 std::unique_ptr<Job> restoringJob(EngineWorker& worker, qint64 chatId);
 
 /// Signals the draft's outlook, and reads the draft if the preferences allow.
-std::unique_ptr<Job> readingAheadJob(EngineWorker& worker, DraftRequest request);
+std::unique_ptr<Job> readingAheadJob(EngineWorker& worker, ReadAheadRequest request);
 
 /// Writes every cache that has changed.
 std::unique_ptr<Job> savingJob(EngineWorker& worker);

@@ -93,7 +93,7 @@ void ChatCaches::setHoldsUnsent(qint64 chatId, bool holds) {
         entries_[chatId].holdsUnsent = holds;
 }
 
-void ChatCaches::eraseUnsent(const DraftRequest& remaining) {
+void ChatCaches::eraseUnsent(const ReadAheadRequest& remaining) {
     const qint64 chatId = remaining.chatId;
     if (!entries_.contains(chatId))
         return;

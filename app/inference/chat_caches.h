@@ -7,7 +7,7 @@
 
 namespace parlor::app {
 
-struct DraftRequest;
+struct ReadAheadRequest;
 
 using MemoryProbe = std::function<std::uint64_t()>;
 
@@ -39,7 +39,7 @@ public:
     /// Whether its session may have read some of a draft, rather than only what was sent.
     void setHoldsUnsent(qint64 chatId, bool holds);
     /// Winds such a session back to what is left of the draft, and has a file that held any of it written anew.
-    void eraseUnsent(const DraftRequest& remaining);
+    void eraseUnsent(const ReadAheadRequest& remaining);
 
     void markUnsaved(qint64 chatId);
     /// Takes a few milliseconds. Returns whether all is saved, or cannot be.

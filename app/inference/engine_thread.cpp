@@ -124,14 +124,14 @@ void EngineThread::showChat(qint64 chatId) {
     postUrgently([this, chatId] { worker_->showChat(chatId); });
 }
 
-void EngineThread::readAhead(DraftRequest request) {
+void EngineThread::readAhead(ReadAheadRequest request) {
     draft_ = std::move(request);
     // Not restarted, or steady typing would put it off for ever.
     if (!draftTimer_.isActive())
         draftTimer_.start();
 }
 
-void EngineThread::eraseUnsent(DraftRequest remaining) {
+void EngineThread::eraseUnsent(ReadAheadRequest remaining) {
     if (draft_.chatId == remaining.chatId)
         draftTimer_.stop();
     postUrgently([this, remaining = std::move(remaining)] { worker_->eraseUnsent(remaining); });

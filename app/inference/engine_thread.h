@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/inference/speeds.h"
+#include "app/speeds/speeds.h"
 
 #include <QFuture>
 #include <QPromise>
@@ -50,9 +50,9 @@ public:
     /// Restores the chat's cache in the background, now and after each change of model. cacheChanged() follows it.
     void showChat(qint64 chatId);
     /// In place of the draft before, within a quarter of a second. No messages is no draft.
-    void readAhead(DraftRequest request);
+    void readAhead(ReadAheadRequest request);
     /// The user has taken back some of a draft, and this is what is left. The rest leaves the cache and its file.
-    void eraseUnsent(DraftRequest remaining);
+    void eraseUnsent(ReadAheadRequest remaining);
     /// The draft has been sent, so what was read of it may stay.
     void keepUnsent(qint64 chatId);
     /// Deletes its cache, and stops any reply to it.
@@ -97,7 +97,7 @@ private:
     Promises<ModelResult> modelChanges_;
     Promises<ReplyResult> replies_;
     Speeds speeds_;
-    DraftRequest draft_;
+    ReadAheadRequest draft_;
     QTimer draftTimer_;
 };
 

@@ -101,7 +101,7 @@ void EngineWorker::showChat(qint64 chatId) {
     add(restoringJob(*this, chatId));
 }
 
-void EngineWorker::readAhead(DraftRequest request) {
+void EngineWorker::readAhead(ReadAheadRequest request) {
     abandon([](const Job& job) { return job.urgency() == Urgency::ReadingAhead; });
     // A draft that was written during a reply does not know that reply.
     const auto isReplying = [&](const auto& job) {
@@ -111,7 +111,7 @@ void EngineWorker::readAhead(DraftRequest request) {
         add(readingAheadJob(*this, std::move(request)));
 }
 
-void EngineWorker::eraseUnsent(const DraftRequest& remaining) {
+void EngineWorker::eraseUnsent(const ReadAheadRequest& remaining) {
     abandon([&](const Job& job) { return job.urgency() == Urgency::ReadingAhead && job.chatId() == remaining.chatId; });
     if (ChatCaches* caches = slot_.caches())
         caches->eraseUnsent(remaining);

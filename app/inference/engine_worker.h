@@ -31,8 +31,8 @@ public:
     void endThinking(RequestId id);
 
     void showChat(qint64 chatId);
-    void readAhead(DraftRequest request);
-    void eraseUnsent(const DraftRequest& remaining);
+    void readAhead(ReadAheadRequest request);
+    void eraseUnsent(const ReadAheadRequest& remaining);
     void keepUnsent(qint64 chatId);
     void forgetChat(qint64 chatId);
     /// Ignored while earlier ones are running.

@@ -88,7 +88,7 @@ struct ReplyRequest {
 };
 
 /// What Send would ask for, were it pressed now.
-struct DraftRequest {
+struct ReadAheadRequest {
     qint64 chatId = 0;
     std::vector<Message> messages = {};
     ChatOptions chat = {};

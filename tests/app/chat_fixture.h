@@ -1,9 +1,9 @@
 #pragma once
 
+#include "app/controllers/model_controller.h"
 #include "app/conversation/chat.h"
 #include "app/conversation/chat_list.h"
 #include "app/inference/engine_thread.h"
-#include "app/inference/model_controller.h"
 #include "app/settings/setting_names.h"
 #include "app/settings/settings.h"
 #include "tests/app/fixtures.h"

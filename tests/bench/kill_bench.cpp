@@ -2,10 +2,10 @@
 // kills it at random moments. After each kill, what that process reported is compared with the database. Fails if a
 // sent message is lost, or more than a second of a reply.
 
+#include "app/controllers/model_controller.h"
 #include "app/conversation/chat.h"
 #include "app/conversation/chat_store.h"
 #include "app/inference/engine_thread.h"
-#include "app/inference/model_controller.h"
 #include "app/settings/settings.h"
 #include "engine/base/fail.h"
 

@@ -1,9 +1,9 @@
+#include "app/controllers/api_controller.h"
 #include "app/conversation/chat_files.h"
 #include "app/conversation/chat_store.h"
 #include "app/inference/engine_thread.h"
 #include "app/library/core/library_settings.h"
 #include "app/library/core/own_downloads.h"
-#include "app/settings/api_controller.h"
 #include "app/settings/settings.h"
 #include "tests/app/temporary_home.h"
 

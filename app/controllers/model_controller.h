@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/inference/speeds.h"
+#include "app/speeds/speeds.h"
 
 #include <QCoro/QCoroTask>
 #include <QFuture>

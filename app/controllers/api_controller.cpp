@@ -1,4 +1,4 @@
-#include "app/settings/api_controller.h"
+#include "app/controllers/api_controller.h"
 
 #include "app/inference/engine_thread.h"
 #include "app/server/server.h"

@@ -1,4 +1,4 @@
-#include "app/inference/speeds.h"
+#include "app/speeds/speeds.h"
 
 #include "app/library/core/support.h"
 #include "app/storage/saving.h"

@@ -1,4 +1,4 @@
-#include "app/inference/speed_record.h"
+#include "app/speeds/speed_record.h"
 
 #include <QJsonArray>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/inference/speed_record.h"
+#include "app/speeds/speed_record.h"
 
 #include <QObject>
 #include <QTimer>

@@ -1,4 +1,4 @@
-#include "app/inference/model_controller.h"
+#include "app/controllers/model_controller.h"
 
 #include "app/inference/engine_thread.h"
 #include "app/library/core/support.h"
