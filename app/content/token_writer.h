@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/inference/token_record.h"
+#include "app/message/token_record.h"
 
 #include <QColor>
 #include <QStringDecoder>

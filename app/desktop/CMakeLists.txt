@@ -6,8 +6,8 @@ pkg_check_modules(harfbuzz REQUIRED IMPORTED_TARGET harfbuzz)
 
 # Everything of the window but main(), as one static QML module that the program and the tests share.
 set(app ${PROJECT_SOURCE_DIR}/app)
-set(folders content content/embeds content/maths content/repairs conversation database desktop documents/excerpts files
-    controllers inference library settings speeds)
+set(folders chat composer content content/embeds content/maths content/repairs controllers database desktop
+    documents/excerpts files inference library message replies settings speeds store)
 list(TRANSFORM folders PREPEND ${app}/)
 list(TRANSFORM folders APPEND /*.h OUTPUT_VARIABLE header_patterns)
 list(TRANSFORM folders APPEND /*.cpp OUTPUT_VARIABLE source_patterns)

@@ -1,11 +1,11 @@
 #pragma once
 
+#include "app/chat/chat.h"
+#include "app/chat/chat_list.h"
+#include "app/composer/forecast.h"
+#include "app/composer/outbox.h"
 #include "app/controllers/api_controller.h"
 #include "app/controllers/model_controller.h"
-#include "app/conversation/chat.h"
-#include "app/conversation/chat_list.h"
-#include "app/conversation/draft.h"
-#include "app/conversation/forecast.h"
 #include "app/desktop/system_theme.h"
 #include "app/inference/engine_thread.h"
 #include "app/library/library.h"

@@ -100,8 +100,8 @@ ReplyOpening ReplyJob::start() {
     caches.setHoldsUnsent(request_.chatId, false);
     session_ = session;
     const ReplyProgress& progress = session->progress();
-    return {promptToKeep(*session), QString::fromStdString(progress.replyStart.content),
-            QString::fromStdString(progress.replyStart.thinking)};
+    return {promptToKeep(*session), partsOf({}, QString::fromStdString(progress.replyStart.thinking),
+                                            QString::fromStdString(progress.replyStart.content))};
 }
 
 Step ReplyJob::stepSession() {
@@ -151,8 +151,8 @@ std::optional<StopReason> ReplyJob::advance() {
     stats_.promptTokens = static_cast<int>(progress.prompt.size()) - progress.reusedTokens;
     stats_.readTokens = progress.readTokens;
     stats_.replyTokens = progress.replyTokens;
-    emit worker_.token(id_, {QString::fromStdString(made.text), QString::fromStdString(made.thinking), stats_,
-                             CacheFill::of(*session_), progress.firstRememberedMessage, opening,
+    emit worker_.token(id_, {partsOf({}, QString::fromStdString(made.thinking), QString::fromStdString(made.text)),
+                             stats_, CacheFill::of(*session_), progress.firstRememberedMessage, opening,
                              ratedTokenOf(made, *session_)});
     return made.stop;
 }

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "app/inference/job.h"
-#include "app/inference/token_record.h"
+#include "app/message/part.h"
+#include "app/message/token_record.h"
 #include "engine/session/session.h"
 #include "engine/session/tuning.h"
 
@@ -141,15 +142,12 @@ struct CacheFill {
 /// What a reply starts from.
 struct ReplyOpening {
     QByteArray prompt;
-    /// As ReplyProgress::replyStart.
-    QString text;
-    QString thinking;
+    Parts parts; ///< As ReplyProgress::replyStart.
 };
 
 /// One step of a reply: a batch of the prompt, or a token.
 struct TokenEvent {
-    QString text;
-    QString thinking;
+    Parts parts; ///< What the step wrote.
     ReplyStats stats;
     CacheFill fill;
     int firstRememberedMessage = 0;           ///< As in ReplyProgress.

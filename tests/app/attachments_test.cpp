@@ -1,4 +1,4 @@
-#include "app/conversation/draft.h"
+#include "app/composer/outbox.h"
 #include "app/files/file_browser.h"
 #include "app/files/file_kind.h"
 #include "engine/formats/checkpoint.h"

@@ -61,7 +61,7 @@ class CachesTest : public QObject {
         Message reply{"assistant", ""};
         QList<RatedToken> rated;
         connect(worker_.get(), &EngineWorker::token, &context, [&](RequestId /*id*/, const TokenEvent& event) {
-            reply.content += event.text.toStdString();
+            reply.content += textIn(event.parts).toStdString();
             if (event.rated)
                 rated << *event.rated;
             if (stepsToStop-- == 0)

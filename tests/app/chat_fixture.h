@@ -1,8 +1,8 @@
 #pragma once
 
+#include "app/chat/chat.h"
+#include "app/chat/chat_list.h"
 #include "app/controllers/model_controller.h"
-#include "app/conversation/chat.h"
-#include "app/conversation/chat_list.h"
 #include "app/inference/engine_thread.h"
 #include "app/settings/setting_names.h"
 #include "app/settings/settings.h"

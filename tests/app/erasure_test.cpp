@@ -1,4 +1,4 @@
-#include "app/conversation/forecast.h"
+#include "app/composer/forecast.h"
 #include "tests/app/chat_fixture.h"
 
 #include <QDir>

@@ -28,7 +28,7 @@ QStringList piecesOfReply(const std::function<void(EngineWorker&, int tokens)>& 
     QStringList pieces;
     QObject::connect(&worker, &EngineWorker::token, [&](RequestId /*id*/, const TokenEvent& event) {
         if (event.stats.replyTokens > pieces.size())
-            pieces << event.text;
+            pieces << textIn(event.parts);
         afterStep(worker, event.stats.replyTokens);
     });
     QSignalSpy finished(&worker, &EngineWorker::replyFinished);

@@ -1,5 +1,5 @@
-#include "app/conversation/chat_store.h"
 #include "app/settings/settings.h"
+#include "app/store/chat_store.h"
 #include "tests/app/fixtures.h"
 
 #include <QSettings>

@@ -1,4 +1,4 @@
-#include "app/conversation/forecast.h"
+#include "app/composer/forecast.h"
 #include "app/inference/engine_worker.h"
 #include "app/inference/power.h"
 #include "tests/app/chat_fixture.h"

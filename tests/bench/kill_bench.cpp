@@ -2,11 +2,11 @@
 // kills it at random moments. After each kill, what that process reported is compared with the database. Fails if a
 // sent message is lost, or more than a second of a reply.
 
+#include "app/chat/chat.h"
 #include "app/controllers/model_controller.h"
-#include "app/conversation/chat.h"
-#include "app/conversation/chat_store.h"
 #include "app/inference/engine_thread.h"
 #include "app/settings/settings.h"
+#include "app/store/chat_store.h"
 #include "engine/base/fail.h"
 
 #include <QCoreApplication>
@@ -45,8 +45,8 @@ int chatUntilKilled(const QString& model, const QString& folder) {
     models.open(model);
 
     QObject::connect(&engine, &EngineThread::token, &chat, [](RequestId, const TokenEvent& event) {
-        if (!event.text.isEmpty())
-            report({{"token", event.text}, {"time", now()}});
+        if (!textIn(event.parts).isEmpty())
+            report({{"token", textIn(event.parts)}, {"time", now()}});
     });
     const auto sendNext = [&] {
         if (chat.isReplying())

@@ -109,8 +109,7 @@ private:
         const ReplyStats stats{
             .promptTokens = 1, .replyTokens = tokens_, .replySeconds = 1.0 * tokens_ / tokensPerSecond};
         const parlor::app::TokenChoice choice{0, 0.5, text.toUtf8()};
-        emit engine_.token(id_, {.text = text,
-                                 .thinking = {},
+        emit engine_.token(id_, {.parts = {TextPart{text}},
                                  .stats = stats,
                                  .fill = {tokens_ % 4096},
                                  .rated = RatedToken{choice, {choice, choice, choice, choice, choice}}});

@@ -1,6 +1,6 @@
+#include "app/chat/chat_finder.h"
 #include "app/content/maths/katex.h"
 #include "app/content/maths/typeset.h"
-#include "app/conversation/chat_finder.h"
 #include "tests/content/shown_message.h"
 
 #include <QQmlExtensionPlugin>

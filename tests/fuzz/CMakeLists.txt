@@ -16,7 +16,7 @@ if(PARLOR_FUZZERS)
     get_target_property(parsers parlor_engine SOURCES)
     list(FILTER parsers INCLUDE REGEX "/engine/(formats|cache|model/(families|loading)|text|decode)/")
     list(FILTER parsers EXCLUDE REGEX "/(sampler|packer)\\.cpp$")
-    set_property(SOURCE ${parsers} ${PROJECT_SOURCE_DIR}/app/conversation/chat_files.cpp
+    set_property(SOURCE ${parsers} ${PROJECT_SOURCE_DIR}/app/store/chat_files.cpp
         ${PROJECT_SOURCE_DIR}/app/documents/attachment.cpp
         TARGET_DIRECTORY parlor_engine parlor_app parlor_documents
         APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)

@@ -1,0 +1,377 @@
+#include "app/chat/chat.h"
+
+#include "app/controllers/model_controller.h"
+#include "app/inference/engine_thread.h"
+#include "app/replies/prompt.h"
+#include "app/settings/settings.h"
+#include "app/store/chat_store.h"
+
+#include <QFileInfo>
+
+namespace parlor::app {
+namespace {
+
+ChatMessage awaitedReply() {
+    return {.state = ReplyState::Waiting};
+}
+
+/// Changes those that are read whole.
+Attachments usedAs(Attachments attachments, Attachment::Use use) {
+    for (Attachment& attachment : attachments)
+        if (attachment.use == Attachment::Use::Whole)
+            attachment.use = use;
+    return attachments;
+}
+
+/// Whether the user has taken back half of a text or more, and not just corrected it.
+bool isWithdrawn(const QString& before, const QString& after) {
+    const qsizetype start = std::ranges::mismatch(before, after).in1 - before.begin();
+    const qsizetype end =
+        std::mismatch(before.rbegin(), before.rend() - start, after.rbegin(), after.rend() - start).first -
+        before.rbegin();
+    return !before.isEmpty() && start + end <= before.size() / 2;
+}
+
+bool keepsAllOf(const Attachments& before, const Attachments& after) {
+    return std::ranges::all_of(before, [&](const Attachment& old) {
+        return std::ranges::any_of(after, [&](const Attachment& kept) {
+            return kept.name == old.name && kept.pages == old.pages && kept.text == old.text;
+        });
+    });
+}
+
+} // namespace
+
+Chat::Chat(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store)
+    : engine_(engine), models_(models), settings_(settings), store_(store), replies_(engine, models, settings, store) {
+    connect(&replies_, &ReplyQueue::replyChanged, &messages_, &MessageList::update);
+    connect(&replies_, &ReplyQueue::changed, this, &Chat::replyingChanged);
+    connect(&replies_, &ReplyQueue::partAdded, this, [this] { messages_.show(*chat_); });
+    connect(&store.database(), &ChatDatabase::failed, this, &Chat::setProblem);
+    connect(&settings, &Settings::chatValueEdited, this, &Chat::keepValue);
+    connect(&models, &ModelController::chosen, this, &Chat::useLoadedModel);
+    connect(&models, &ModelController::modelChanged, this, &Chat::followModel);
+    connect(&models, &ModelController::loadingChanged, this, [this] {
+        if (models_.isLoading())
+            setProblem({});
+        else
+            begunWhileLoading_.clear();
+        if (id() == 0)
+            showDefaults(models_.nextPath());
+    });
+    startNew();
+}
+
+void Chat::startNew() {
+    auto chat = std::make_shared<Conversation>();
+    chat->draft = store_.draft(0);
+    chat->draftAttachments = store_.draftAttachments(0);
+    show(std::move(chat));
+    showDefaults(models_.nextPath());
+    if (replies_.isEmpty())
+        gauges()->showResult({});
+}
+
+void Chat::open(ChatId chat, MessageId message) {
+    if (chat != id()) {
+        std::shared_ptr<Conversation> opened = find(chat);
+        if (!opened)
+            return;
+        show(std::move(opened));
+        settings_.showChatValues(chat_->values);
+    }
+    if (!chat_->contains(message))
+        return;
+    if (messages_.rowOf(message) < 0)
+        showBranchWith(message);
+    emit messageFound(messages_.rowOf(message));
+}
+
+std::shared_ptr<Conversation> Chat::find(ChatId chat) const {
+    if (chat == id())
+        return chat_;
+    if (auto answered = replies_.find(chat))
+        return answered;
+    auto stored = store_.load(chat);
+    return stored ? std::make_shared<Conversation>(std::move(*stored)) : nullptr;
+}
+
+void Chat::show(std::shared_ptr<Conversation> chat) {
+    chat_ = std::move(chat);
+    engine_.showChat(id());
+    messages_.show(*chat_);
+    setProblem({});
+    emit chatChanged();
+    emit draftChanged();
+    emit attachmentsChanged();
+    emit replyingChanged();
+    emit modelChanged();
+    emit endWanted();
+}
+
+void Chat::showDefaults(const QString& model) {
+    settings_.showChatValues(settings_.defaultsFor(model));
+    chat_->values = settings_.chatValues();
+}
+
+void Chat::followModel() {
+    for (const auto& chat : std::as_const(begunWhileLoading_)) {
+        chat->values = settings_.defaultsFor(models_.path());
+        store_.save(*chat);
+    }
+    if (id() == 0 || begunWhileLoading_.contains(chat_))
+        showDefaults(models_.path());
+    emit modelChanged();
+}
+
+void Chat::keepValue(const QString& name) {
+    chat_->values = settings_.chatValues();
+    store_.save(*chat_);
+    const QString nextModel = models_.isLoading() ? QString() : models_.path();
+    settings_.keepAsDefault(id() == 0 || chat_->model.isEmpty() ? nextModel : chat_->model, name);
+    if (name != systemPromptName)
+        replies_.applySampling();
+}
+
+void Chat::send(Attachment::Use use) {
+    const bool hasText = !draft().trimmed().isEmpty();
+    if ((!hasText && attachments().isEmpty()) || !requireModel())
+        return;
+    const ChatMessage message = draftMessage(use);
+    const bool leavesOutPages =
+        !std::ranges::equal(message.attachments, attachments(), {}, &Attachment::text, &Attachment::text);
+    const bool isNew = id() == 0;
+    if (isNew) {
+        chat_->title = titleFrom(hasText ? draft() : attachments().first().name);
+        chat_->renewTemplateTime();
+        chat_->model = models_.isLoading() ? QString() : models_.path();
+    }
+    if (!addMessages(chat_->leaf, {message, awaitedReply()}))
+        return;
+
+    engine_.keepUnsent(id());
+    chat_->draft.clear();
+    store_.saveDraft(isNew ? 0 : id(), {});
+    emit draftChanged();
+    if (!std::exchange(chat_->draftAttachments, {}).isEmpty()) {
+        store_.saveDraftAttachments(isNew ? 0 : id(), {});
+        emit attachmentsChanged();
+    }
+    if (leavesOutPages)
+        store_.eraseOldAttachments();
+    if (isNew && models_.isLoading())
+        begunWhileLoading_ << chat_;
+    if (isNew)
+        emit chatChanged();
+}
+
+ChatMessage Chat::draftMessage(Attachment::Use use) const {
+    ChatMessage message{.fromUser = true, .text = draft().trimmed().isEmpty() ? QString() : draft()};
+    for (const Attachment& attachment : usedAs(attachments(), use))
+        message.attachments << attachment.chosenPart();
+    return message;
+}
+
+ReadAheadRequest Chat::draftRequest() {
+    chat_->renewTemplateTime();
+    const QList<ChatMessage> branch = chat_->branch(chat_->leaf)
+                                      << draftMessage(Attachment::Use::Whole) << awaitedReply();
+    Prompt prompt = promptFor(branch, systemPromptIn(chat_->values));
+    prompt.messages.pop_back();
+    return {id(), std::move(prompt.messages), replies_.chatOptionsFor(*chat_)};
+}
+
+void Chat::stop() {
+    replies_.stop(id());
+}
+
+void Chat::abandon(ChatId chat) {
+    while (replies_.find(chat))
+        replies_.stop(chat);
+    engine_.forgetChat(chat);
+    if (chat == id())
+        startNew();
+}
+
+void Chat::continueReply() {
+    const ChatMessage last = messages_.messages().value(messages_.rowCount() - 1);
+    if (last.isUnfinished() && requireModel())
+        replies_.add(chat_, last.id);
+    else if (last.hasNextPart() && !last.isPending() && requireModel())
+        replies_.addNextPart(chat_, last.id);
+    else
+        return;
+    emit endWanted();
+}
+
+void Chat::searchForgottenDocuments() {
+    for (const ChatMessage& shown : messages_.messages().mid(0, messages_.firstRemembered())) {
+        ChatMessage& message = chat_->at(shown.id);
+        message.attachments = usedAs(shown.attachments, Attachment::Use::Passages);
+        if (message.attachments == shown.attachments)
+            continue;
+        store_.saveAttachments(id(), message);
+        messages_.update(message);
+    }
+}
+
+bool Chat::edit(int row, const QString& text, Attachment::Use use) {
+    return edit(messages_.messages().value(row), text, use);
+}
+
+bool Chat::edit(const ChatMessage& old, const QString& text, Attachment::Use use) {
+    if (old.id == 0 || (text.trimmed().isEmpty() && old.attachments.isEmpty()))
+        return false;
+    const bool isTaken =
+        old.fromUser ? requireModel() &&
+                           addMessages(old.parent,
+                                       {{.fromUser = true, .text = text, .attachments = usedAs(old.attachments, use)},
+                                        awaitedReply()})
+                     : addMessages(old.parent, {{.text = text,
+                                                 .thinking = old.thinking,
+                                                 .details = {.thinkingSeconds = old.details.thinkingSeconds},
+                                                 .attachments = old.attachments}});
+    if (isTaken)
+        setEdit(old.id, std::nullopt);
+    return isTaken;
+}
+
+void Chat::keepEdit(int row, const QString& text) {
+    setEdit(messages_.messages().value(row).id, text);
+}
+
+void Chat::dropEdit(int row) {
+    setEdit(messages_.messages().value(row).id, std::nullopt);
+    store_.eraseOldTexts();
+}
+
+void Chat::setEdit(MessageId message, const std::optional<QString>& text) {
+    if (!chat_->contains(message) || std::exchange(chat_->at(message).edit, text) == text)
+        return;
+    store_.saveEdit(id(), chat_->at(message));
+    messages_.update(chat_->at(message));
+}
+
+void Chat::regenerate(int row) {
+    const ChatMessage old = messages_.messages().value(row);
+    if (old.id != 0 && !old.fromUser && requireModel())
+        addMessages(old.parent, {awaitedReply()});
+}
+
+void Chat::branchFrom(int row, int token, int choice) {
+    const auto record = tokensOf(row);
+    if (!record || record->model != chat_->model)
+        return;
+    RatedToken turn = record->tokens.value(token);
+    const QList<TokenChoice> choices = turn.choices();
+    if (choice < 0 || choice >= choices.size())
+        return;
+    turn.chosen = choices[choice];
+    const TokenRecord start{
+        .model = record->model, .thinking = record->thinking, .tokens = record->tokens.first(token) << turn};
+    ChatMessage reply = awaitedReply();
+    reply.details.tokens = token + 1;
+    reply.attachments = messages_.messages()[row].attachments;
+    // The reply that it stands in for may still be under way, and would keep it waiting out of sight.
+    if (messages_.messages()[row].isPending())
+        stop();
+    addMessages(messages_.messages()[row].parent, {reply}, &start);
+}
+
+std::shared_ptr<const TokenRecord> Chat::tokensOf(int row) const {
+    return replies_.tokensOf(messages_.messages().value(row).id);
+}
+
+void Chat::stepBranch(int row, int step) {
+    const ChatMessage shown = messages_.messages().value(row);
+    const QList<MessageId> siblings = chat_->childrenOf(shown.parent);
+    const MessageId sibling = siblings.value(siblings.indexOf(shown.id) + step);
+    if (shown.id == 0 || sibling == 0)
+        return;
+    showBranchWith(sibling);
+    emit branchStepped(row);
+}
+
+void Chat::showBranchWith(MessageId message) {
+    chat_->leaf = chat_->newestLeafUnder(message);
+    store_.save(*chat_);
+    messages_.show(*chat_);
+}
+
+bool Chat::requireModel() {
+    const bool has = models_.isLoaded() || models_.isLoading() || !chat_->model.isEmpty();
+    setProblem(has ? QString() : tr("Download or open a model first. Your message will wait here."));
+    return has;
+}
+
+bool Chat::addMessages(MessageId parent, const QList<ChatMessage>& messages, const TokenRecord* start) {
+    const bool isNew = id() == 0;
+    if (!store_.append(*chat_, parent, messages))
+        return false;
+    if (isNew)
+        engine_.showChat(id());
+    if (start != nullptr)
+        store_.saveTokens(chat_->leaf, start->toBytes());
+    messages_.show(*chat_);
+    if (messages.last().isPending())
+        replies_.add(chat_, chat_->leaf);
+    emit endWanted();
+    return true;
+}
+
+QString Chat::awaitedModel() const {
+    return chat_->model == models_.path() ? QString() : QFileInfo(chat_->model).fileName();
+}
+
+bool Chat::isModelReady() const {
+    return models_.isLoaded() && !models_.isLoading() && awaitedModel().isEmpty();
+}
+
+void Chat::useLoadedModel() {
+    if (id() == 0)
+        return;
+    chat_->model = models_.path();
+    store_.save(*chat_);
+    emit modelChanged();
+}
+
+void Chat::chooseModel(const QString& path) {
+    if (path == models_.path())
+        useLoadedModel();
+    else
+        models_.open(path);
+}
+
+void Chat::setDraft(const QString& draft) {
+    const QString before = std::exchange(chat_->draft, draft);
+    if (before == draft)
+        return;
+    store_.saveDraft(id(), draft);
+    if (isWithdrawn(before, draft))
+        eraseUnsent();
+    emit draftChanged();
+}
+
+void Chat::setAttachments(const Attachments& attachments) {
+    const Attachments before = std::exchange(chat_->draftAttachments, attachments);
+    if (before == attachments)
+        return;
+    store_.saveDraftAttachments(id(), attachments);
+    if (!keepsAllOf(before, attachments)) {
+        store_.eraseOldAttachments();
+        eraseUnsent();
+    }
+    emit attachmentsChanged();
+}
+
+void Chat::eraseUnsent() {
+    store_.eraseOldTexts();
+    engine_.eraseUnsent(draftRequest());
+}
+
+void Chat::setProblem(const QString& problem) {
+    if (std::exchange(problem_, problem) != problem)
+        emit problemChanged();
+}
+
+} // namespace parlor::app

@@ -1,0 +1,121 @@
+#pragma once
+
+#include "app/chat/message_list.h"
+#include "app/replies/reply_queue.h"
+
+namespace parlor::app {
+
+/// The chat in view, and what the user can do to it. Rows are those of messages().
+class Chat : public QObject {
+    Q_OBJECT
+    QML_ELEMENT
+    QML_UNCREATABLE("Passed in by the application")
+
+    Q_PROPERTY(parlor::app::MessageList* messages READ messages CONSTANT)
+    Q_PROPERTY(parlor::app::Gauges* gauges READ gauges CONSTANT)
+    Q_PROPERTY(QString draft READ draft WRITE setDraft NOTIFY draftChanged)
+    Q_PROPERTY(bool replying READ isReplying NOTIFY replyingChanged)
+    Q_PROPERTY(QString awaitedModel READ awaitedModel NOTIFY modelChanged)
+    Q_PROPERTY(QString problem READ problem WRITE setProblem NOTIFY problemChanged)
+
+public:
+    Chat(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store);
+
+    Q_INVOKABLE void startNew();
+    /// Loads no model. With a message, shows a branch that has it.
+    void open(ChatId chat, MessageId message = 0);
+
+    /// The reply waits for any before it, and for a model that is loading.
+    void send(Attachment::Use use = Attachment::Use::Whole);
+    /// What send() would ask of the engine.
+    ReadAheadRequest draftRequest();
+    Q_INVOKABLE void stop();
+    /// Stops every reply of a chat, and leaves it if it is in view.
+    void abandon(ChatId chat);
+    Q_INVOKABLE void answerNow() { replies_.answerNow(id()); }
+    /// Adds to the last reply, or goes on to the next part of its document.
+    Q_INVOKABLE void continueReply();
+    /// From now on, each question gets passages of the attachments that the model has forgotten.
+    Q_INVOKABLE void searchForgottenDocuments();
+
+    /// These two start a branch beside the row's. An edit of the user's message keeps its attachments, and is
+    /// answered; `use` is for those that were read whole. Returns whether the text was taken.
+    bool edit(int row, const QString& text, Attachment::Use use = Attachment::Use::Whole);
+    /// Likewise for a message of this chat, even one whose branch is no longer in view.
+    bool edit(const ChatMessage& old, const QString& text, Attachment::Use use);
+    /// Keeps the text of a row's editor, which stays open until the edit is sent or dropped.
+    Q_INVOKABLE void keepEdit(int row, const QString& text);
+    Q_INVOKABLE void dropEdit(int row);
+    Q_INVOKABLE void regenerate(int row);
+    /// Starts a reply beside the row's, with its tokens up to `token` and then one of that token's choices(). Only the
+    /// model that wrote them can.
+    Q_INVOKABLE void branchFrom(int row, int token, int choice);
+    std::shared_ptr<const TokenRecord> tokensOf(int row) const;
+    /// Shows the row's next or previous sibling.
+    Q_INVOKABLE void stepBranch(int row, int step);
+
+    /// The name of the chat's model, if that is not the loaded one.
+    QString awaitedModel() const;
+    bool isModelReady() const;
+    Q_INVOKABLE void useLoadedModel();
+    /// Loads it, and the chat then uses it.
+    void chooseModel(const QString& path);
+
+    /// A chat as the window has it: the one in view, one that is being answered, or else the stored one. May be null.
+    std::shared_ptr<Conversation> find(ChatId chat) const;
+
+    /// 0 until its first message is sent.
+    ChatId id() const { return chat_->id; }
+    /// A path.
+    QString model() const { return chat_->model; }
+    MessageList* messages() { return &messages_; }
+    Gauges* gauges() { return replies_.gauges(); }
+    const TokenCounter& counter() const { return replies_.counter(); }
+    bool isReplying() const { return replies_.find(id()) != nullptr; }
+    bool isAnyChatReplying() const { return !replies_.isEmpty(); }
+
+    QString draft() const { return chat_->draft; }
+    void setDraft(const QString& draft);
+    /// The draft's.
+    Attachments attachments() const { return chat_->draftAttachments; }
+    void setAttachments(const Attachments& attachments);
+    QString problem() const { return problem_; }
+    void setProblem(const QString& problem);
+
+signals:
+    void chatChanged();
+    void draftChanged();
+    void attachmentsChanged();
+    void replyingChanged();
+    void modelChanged();
+    void problemChanged();
+
+    /// Where the view should go.
+    void endWanted();
+    void branchStepped(int row);
+    void messageFound(int row);
+
+private:
+    void show(std::shared_ptr<Conversation> chat);
+    void showDefaults(const QString& model);
+    void followModel();
+    void setEdit(MessageId message, const std::optional<QString>& text);
+    void eraseUnsent();
+    void keepValue(const QString& name);
+    ChatMessage draftMessage(Attachment::Use use) const;
+    bool requireModel();
+    bool addMessages(MessageId parent, const QList<ChatMessage>& messages, const TokenRecord* start = nullptr);
+    void showBranchWith(MessageId message);
+
+    EngineThread& engine_;
+    ModelController& models_;
+    Settings& settings_;
+    ChatStore& store_;
+    std::shared_ptr<Conversation> chat_;
+    QList<std::shared_ptr<Conversation>> begunWhileLoading_; ///< They take the values of the model that comes.
+    MessageList messages_;
+    ReplyQueue replies_;
+    QString problem_;
+};
+
+} // namespace parlor::app

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "app/message/conversation.h"
+
+#include <QAbstractListModel>
+#include <QtQmlIntegration/qqmlintegration.h>
+
+namespace parlor::app {
+
+/// The branch in view, oldest first.
+class MessageList : public QAbstractListModel {
+    Q_OBJECT
+    QML_ELEMENT
+    QML_UNCREATABLE("Owned by Chat")
+
+    Q_PROPERTY(int firstRemembered READ firstRemembered NOTIFY memoryChanged)
+    /// The names of the attachments that the model has read whole, and has since forgotten at least the start of.
+    Q_PROPERTY(QStringList forgottenDocuments READ forgottenDocuments NOTIFY memoryChanged)
+
+public:
+    enum Role {
+        FromUser = Qt::UserRole,
+        Text,
+        Thinking,
+        ThinkingSeconds,
+        Waiting,
+        Streaming,
+        Unfinished,
+        Stats,
+        Note,
+        Branch,
+        Branches,
+        Attached,
+        EditedText
+    };
+
+    int rowCount(const QModelIndex& parent = {}) const override;
+    QVariant data(const QModelIndex& index, int role) const override;
+    QHash<int, QByteArray> roleNames() const override;
+
+    const QList<ChatMessage>& messages() const { return messages_; }
+    /// -1 if it is not in view.
+    int rowOf(MessageId message) const;
+    /// The first row that the model still sees whole, which may be past the last. 0 while nothing is forgotten.
+    int firstRemembered() const { return firstRemembered_; }
+    QStringList forgottenDocuments() const { return forgottenDocuments_; }
+    /// The replies to the parts of a document, up to a row's.
+    Q_INVOKABLE QString partsUpTo(int row) const;
+
+    /// Keeps the rows that the two branches share.
+    void show(const Conversation& chat);
+    void update(const ChatMessage& message);
+
+signals:
+    void memoryChanged();
+
+private:
+    void findMemory();
+
+    QList<ChatMessage> messages_;
+    QList<QList<MessageId>> siblings_;
+    int firstRemembered_ = 0;
+    QStringList forgottenDocuments_;
+};
+
+/// Such as "SmolLM2 · 212 tokens · 48.1 tokens/s · 0.3 s to first token · finished".
+QString statsOf(const ChatMessage& reply);
+/// What the user should know, such as why a reply was cut short.
+QString noteOn(const ChatMessage& reply);
+
+} // namespace parlor::app

@@ -1,0 +1,113 @@
+#include "app/composer/unsent_files.h"
+
+#include "app/chat/chat.h"
+#include "app/documents/reader.h"
+
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QMimeData>
+
+namespace parlor::app {
+
+DraftFiles::DraftFiles(Chat& chat) : chat_(chat) {
+    // Never at once, or the next file of the same drop would clear this one's refusal.
+    connect(&readings_, &FileReadings::finished, this, &DraftFiles::attachFinished, Qt::QueuedConnection);
+    connect(&chat, &Chat::attachmentsChanged, this, &DraftFiles::attachmentsChanged);
+}
+
+QVariantList DraftFiles::attachments() const {
+    return toVariants(chat_.attachments());
+}
+
+QStringList DraftFiles::reading() const {
+    return readings_.names(chat_.id());
+}
+
+void DraftFiles::attach(const QUrl& location) {
+    if (!isReading())
+        chat_.setProblem({});
+    emit edited();
+    if (!location.isLocalFile()) {
+        refuse(location.toDisplayString(), tr("It is not a file on this computer. Download it first."));
+        return;
+    }
+    readings_.start(chat_.id(), location.toLocalFile());
+    emit readingChanged();
+}
+
+bool DraftFiles::paste() {
+    const QMimeData* data = QGuiApplication::clipboard()->mimeData();
+    if (data == nullptr)
+        return false;
+    if (const QList<QUrl> files = data->urls(); !files.isEmpty() && std::ranges::all_of(files, &QUrl::isLocalFile)) {
+        for (const QUrl& file : files)
+            attach(file);
+        return true;
+    }
+    // A spreadsheet offers its cells as a picture too.
+    if (!data->hasImage() || !data->text().isEmpty())
+        return false;
+    chat_.setProblem({});
+    refuse(tr("What you pasted"), pictureRefusal());
+    return true;
+}
+
+void DraftFiles::attachFinished() {
+    Attachments attachments = chat_.attachments();
+    for (const FileReadings::Outcome& outcome : readings_.takeFinished(chat_.id())) {
+        const auto isSame = [&](const Attachment& other) {
+            return other.name == outcome.attachment.name && other.text == outcome.attachment.text;
+        };
+        if (!outcome.refusal.isEmpty())
+            refuse(outcome.name, outcome.refusal);
+        else if (std::ranges::none_of(attachments, isSame))
+            attachments << outcome.attachment;
+    }
+    chat_.setAttachments(attachments);
+    emit readingChanged();
+    emit countWanted();
+}
+
+void DraftFiles::refuse(const QString& name, const QString& reason) {
+    emit edited();
+    const QString problem = tr("%1 was not attached. %2").arg(name, reason);
+    chat_.setProblem(chat_.problem().isEmpty() ? problem : chat_.problem() + u'\n' + problem);
+}
+
+void DraftFiles::cancelReading(int index) {
+    if (!readings_.cancel(chat_.id(), index))
+        return;
+    emit edited();
+    attachFinished();
+}
+
+void DraftFiles::remove(int index) {
+    Attachments attachments = chat_.attachments();
+    if (index < 0 || index >= attachments.size())
+        return;
+    attachments.removeAt(index);
+    emit edited();
+    chat_.setAttachments(attachments);
+}
+
+QString DraftFiles::choosePages(int index, const QString& choice) {
+    Attachments attachments = chat_.attachments();
+    if (index < 0 || index >= attachments.size())
+        return {};
+    Attachment& attachment = attachments[index];
+    const auto pages = parsePages(choice, attachment.pageCount);
+    if (!pages)
+        return tr("Give pages from 1 to %1, such as 1-3, 7.").arg(attachment.pageCount);
+    const QString chosen = pages->size() == attachment.pageCount ? QString() : describePages(*pages);
+    if (std::exchange(attachment.pages, chosen) == chosen)
+        return {};
+    if (attachment.chosenPart().text.trimmed().isEmpty())
+        return tr("Those pages have no text.");
+    attachment.tokens = 0;
+    emit edited();
+    chat_.setAttachments(attachments);
+    emit countWanted();
+    return {};
+}
+
+} // namespace parlor::app

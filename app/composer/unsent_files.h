@@ -1,0 +1,58 @@
+#pragma once
+
+#include "app/composer/file_readings.h"
+
+#include <QUrl>
+#include <QtQmlIntegration/qqmlintegration.h>
+
+namespace parlor::app {
+
+class Chat;
+
+/// The files of the unsent message of the chat in view.
+class DraftFiles : public QObject {
+    Q_OBJECT
+    QML_ELEMENT
+    QML_UNCREATABLE("Part of a Draft")
+
+    /// Each is an Attachment.
+    Q_PROPERTY(QVariantList attachments READ attachments NOTIFY attachmentsChanged)
+    /// The names of the files that are being read.
+    Q_PROPERTY(QStringList reading READ reading NOTIFY readingChanged)
+
+public:
+    explicit DraftFiles(Chat& chat);
+
+    /// Returns at once. A refusal becomes the chat's problem.
+    Q_INVOKABLE void attach(const QUrl& location);
+    Q_INVOKABLE void attachFile(const QString& path) { attach(QUrl::fromLocalFile(path)); }
+    /// Takes the clipboard's files, and refuses its picture. Returns false if there is just text to paste.
+    Q_INVOKABLE bool paste();
+    Q_INVOKABLE void remove(int index);
+    Q_INVOKABLE void cancelReading(int index);
+    /// Returns what is wrong with the choice, if anything.
+    Q_INVOKABLE QString choosePages(int index, const QString& choice);
+
+    /// Attaches those of the chat in view that have been read.
+    void attachFinished();
+
+    QVariantList attachments() const;
+    QStringList reading() const;
+    bool isReading() const { return !reading().isEmpty(); }
+
+signals:
+    void attachmentsChanged();
+    void readingChanged();
+    /// The message is no longer the one that the user last asked to send.
+    void edited();
+    /// There may be attachments whose tokens have not been counted.
+    void countWanted();
+
+private:
+    void refuse(const QString& name, const QString& reason);
+
+    Chat& chat_;
+    FileReadings readings_;
+};
+
+} // namespace parlor::app

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "app/documents/excerpts/token_counter.h"
+#include "app/message/conversation.h"
+#include "engine/text/message.h"
+
+/// What the model is given for a reply. Each branch here ends with that reply.
+namespace parlor::app {
+
+/// How a context is shared out, in tokens.
+struct Room {
+    int context = 0;
+    int taken = 0; ///< By the system prompt and the user's own words.
+
+    /// The template needs a little for itself.
+    int left() const { return context - std::min(context / 16, 64) - taken; }
+    /// Two or three questions stay in the model's memory, and a large context does not make each slow.
+    int forPassages() const { return std::clamp(left() / 3, 16, 1536); }
+    /// A translation, which may be longer, fits beside it and within the usual reply limit.
+    int forPart() const { return std::clamp(left() * 2 / 5, 16, 1280); }
+};
+
+/// Those of a branch's attachments that the model does not read whole.
+Attachments largeDocumentsIn(const QList<ChatMessage>& branch);
+
+/// The next part, or the passages for the question. Throws an Error. For any thread.
+Attachments chooseExcerpts(const QList<ChatMessage>& branch, const QString& systemPrompt, int context,
+                           const CountTokens& count);
+
+struct Prompt {
+    /// The reply itself is the last.
+    std::vector<Message> messages;
+    /// The row of each, and then one past the last. Empty for a part, which is read without the chat.
+    QList<int> rows;
+};
+
+Prompt promptFor(const QList<ChatMessage>& branch, const QString& systemPrompt);
+
+} // namespace parlor::app

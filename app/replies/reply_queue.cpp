@@ -1,0 +1,320 @@
+#include "app/replies/reply_queue.h"
+
+#include "app/controllers/model_controller.h"
+#include "app/inference/engine_thread.h"
+#include "app/replies/prompt.h"
+#include "app/settings/settings.h"
+#include "app/store/chat_store.h"
+
+#include <QCoro/QCoroFuture>
+#include <QPointer>
+#include <QtConcurrent/QtConcurrentRun>
+
+namespace parlor::app {
+namespace {
+
+/// Each refresh draws a frame on a core that the engine is using, and costs more as the reply grows.
+std::chrono::milliseconds refreshInterval(qsizetype characters) {
+    return std::chrono::milliseconds(std::min<qsizetype>(125 + characters / 50, 600));
+}
+
+ReplyState stateAfter(std::optional<StopReason> reason) {
+    if (!reason)
+        return ReplyState::Failed;
+    if (reason == StopReason::Length)
+        return ReplyState::Limit;
+    return reason == StopReason::End ? ReplyState::Complete : ReplyState::Stopped;
+}
+
+} // namespace
+
+ReplyQueue::ReplyQueue(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store)
+    : engine_(engine), models_(models), settings_(settings), store_(store) {
+    refreshTimer_.setSingleShot(true);
+    connect(&refreshTimer_, &QTimer::timeout, this, &ReplyQueue::refresh);
+    connect(&engine, &EngineThread::token, this, &ReplyQueue::receive);
+    connect(&engine, &EngineThread::cacheChanged, this, [this](CacheFill fill) {
+        // Or the last refresh of a reply would bring back an older one.
+        turn_.unshown.fill = fill;
+        gauges_.showCache(fill);
+    });
+    connect(&models, &ModelController::modelChanged, this, [this] { counter_.setModel(models_.path()); });
+}
+
+ReplyQueue::~ReplyQueue() {
+    turn_.stop.request_stop();
+    disconnect();
+    if (queue_.empty())
+        return;
+    refresh();
+    saveRecord();
+}
+
+void ReplyQueue::add(std::shared_ptr<Conversation> chat, MessageId reply) {
+    ChatMessage& message = chat->at(reply);
+    message.state = ReplyState::Waiting;
+    publish(message);
+    queue_.push_back({std::move(chat), reply});
+    if (queue_.size() == 1)
+        startNext();
+    emit changed();
+}
+
+void ReplyQueue::addNextPart(const std::shared_ptr<Conversation>& chat, MessageId reply) {
+    const MessageId inView = chat->leaf;
+    if (!store_.append(*chat, reply, {{.state = ReplyState::Waiting}}))
+        return;
+    const MessageId added = chat->leaf;
+    if (inView != reply) {
+        chat->leaf = inView;
+        store_.save(*chat);
+    }
+    emit partAdded();
+    add(chat, added);
+}
+
+void ReplyQueue::stop(ChatId chat) {
+    const auto entry = std::ranges::find(queue_, chat, [](const Entry& each) { return each.chat->id; });
+    if (entry == queue_.end())
+        return;
+    if (entry == queue_.begin()) {
+        turn_.stop.request_stop();
+        finish({.reason = StopReason::Stopped, .stats = turn_.unshown.stats});
+        return;
+    }
+    ChatMessage& reply = entry->chat->at(entry->reply);
+    reply.state = ReplyState::Stopped;
+    publish(reply);
+    queue_.erase(entry);
+    emit changed();
+}
+
+void ReplyQueue::applySampling() {
+    if (turn_.id != 0)
+        engine_.setSampling(turn_.id, replyOptionsFrom(queue_.front().chat->values, models_.recommended()).sampling);
+}
+
+void ReplyQueue::answerNow(ChatId chat) {
+    if (turn_.id != 0 && queue_.front().chat->id == chat)
+        engine_.endThinking(turn_.id);
+}
+
+std::shared_ptr<const TokenRecord> ReplyQueue::tokensOf(MessageId reply) const {
+    if (turn_.record && queue_.front().reply == reply)
+        return turn_.record;
+    auto stored = TokenRecord::fromBytes(store_.tokensOf(reply));
+    return stored ? std::make_shared<TokenRecord>(std::move(*stored)) : nullptr;
+}
+
+std::shared_ptr<Conversation> ReplyQueue::find(ChatId chat) const {
+    const auto entry = std::ranges::find(queue_, chat, [](const Entry& each) { return each.chat->id; });
+    return entry != queue_.end() ? entry->chat : nullptr;
+}
+
+void ReplyQueue::startNext() {
+    turn_ = {};
+    if (queue_.empty())
+        return;
+    ChatMessage& reply = current();
+    reply.state = ReplyState::Streaming;
+    turn_.earlier = reply.details;
+    publish(reply);
+    write(turn_.stop.get_token());
+}
+
+QCoro::Task<> ReplyQueue::write(std::stop_token stop) {
+    const QPointer self(this);
+    const std::shared_ptr<Conversation> chat = queue_.front().chat;
+    QFuture<void> settled = models_.settled();
+    co_await settled;
+    if (!self || stop.stop_requested())
+        co_return;
+
+    if (chat->model.isEmpty()) {
+        chat->model = models_.path();
+    } else if (chat->model != models_.path()) {
+        models_.openAgain(chat->model);
+        settled = models_.settled();
+        co_await settled;
+        if (!self || stop.stop_requested())
+            co_return;
+        if (chat->model != models_.path()) {
+            finish({.error = tr("%1 was not loaded. Choose a model for this chat, and try again.").arg(chat->model)});
+            co_return;
+        }
+    }
+
+    if (current().attachments.isEmpty() && !largeDocumentsIn(chat->branch(current().id)).isEmpty()) {
+        co_await findExcerpts(stop);
+        if (!self || stop.stop_requested())
+            co_return;
+    }
+
+    chat->renewTemplateTime();
+    store_.save(*chat);
+    turn_.record = recordToAddTo();
+    Prompt prompt = promptFor(chat->branch(current().id), systemPromptIn(chat->values));
+    turn_.rows = prompt.rows;
+    ReplyRequest wanted = request(std::move(prompt.messages));
+    current().details.model = models_.name();
+    current().details.limit = wanted.options.maxTokens;
+    const EngineThread::Reply reply = engine_.reply(std::move(wanted));
+    turn_.id = reply.id;
+    const ReplyResult result = co_await reply.result;
+    if (self && !stop.stop_requested())
+        finish(result);
+}
+
+QCoro::Task<> ReplyQueue::findExcerpts(std::stop_token stop) {
+    using Outcome = std::pair<Attachments, QString>;
+    const QPointer self(this);
+    const std::shared_ptr<Conversation> chat = queue_.front().chat;
+    const QFuture<Outcome> future =
+        QtConcurrent::run([branch = chat->branch(current().id), systemPrompt = systemPromptIn(chat->values),
+                           context = models_.capacity(), count = counter_.function()]() -> Outcome {
+            try {
+                return {chooseExcerpts(branch, systemPrompt, context, count), {}};
+            } catch (const std::exception& error) {
+                return {{}, QString::fromUtf8(error.what())};
+            }
+        });
+    const Outcome outcome = co_await future;
+    if (!self || stop.stop_requested())
+        co_return;
+    current().attachments = outcome.first;
+    store_.saveAttachments(chat->id, current());
+    publish(current());
+    if (!outcome.second.isEmpty()) {
+        turn_.stop.request_stop();
+        finish({.error = outcome.second});
+    }
+}
+
+std::shared_ptr<TokenRecord> ReplyQueue::recordToAddTo() const {
+    const ChatMessage& reply = current();
+    const auto kept = tokensOf(reply.id);
+    if (kept && kept->model == models_.path() && !kept->tokens.isEmpty() && kept->characters == reply.length())
+        return std::make_shared<TokenRecord>(*kept);
+    if (reply.length() > 0)
+        return nullptr;
+    return std::make_shared<TokenRecord>(
+        TokenRecord{.model = models_.path(), .thinking = chatOptionsFor(*queue_.front().chat).thinking});
+}
+
+/// Only as a reply ends: SQLite writes a row whole, so a record in it would slow each save of the text.
+void ReplyQueue::saveRecord() {
+    if (!turn_.record)
+        return;
+    turn_.record->characters = current().length();
+    store_.saveTokens(current().id, turn_.record->toBytes());
+}
+
+ChatOptions ReplyQueue::chatOptionsFor(const Conversation& chat) const {
+    ChatOptions options{.now = std::chrono::system_clock::from_time_t(chat.templateTime)};
+    if (models_.canToggleThinking())
+        options.thinking = settings_.thinking();
+    options.templateSource = settings_.chatTemplate()->source().toStdString();
+    options.templateVariables = settings_.chatTemplate()->variables().toStdString();
+    return options;
+}
+
+ReplyRequest ReplyQueue::request(std::vector<Message> messages) const {
+    const Conversation& chat = *queue_.front().chat;
+    const ChatMessage& reply = current();
+    ReplyRequest request{
+        std::move(messages), replyOptionsFrom(chat.values, models_.recommended()), {}, turn_.stop.get_token()};
+    // Parts share nothing but the system prompt, and would only push the chat out of its cache.
+    request.chatId = reply.part() > 0 ? noChat : chat.id;
+    request.options.wrap = true;
+    request.options.alternatives = TokenRecord::alternatives;
+
+    ChatOptions& options = request.chat = chatOptionsFor(chat);
+    // A reply is continued as it was begun.
+    if (turn_.record) {
+        request.messages.pop_back();
+        options.thinking = turn_.record->thinking;
+        for (const RatedToken& token : std::as_const(turn_.record->tokens)) {
+            options.replyStart.push_back(token.chosen.token);
+            request.startSpelling += token.chosen.spelling;
+        }
+    } else {
+        options.continuesLast = true;
+        options.thinking = !reply.thinking.isEmpty();
+    }
+    return request;
+}
+
+void ReplyQueue::receive(RequestId id, const TokenEvent& event) {
+    if (turn_.id != id)
+        return;
+    if (turn_.record && event.opening) {
+        turn_.record->prompt = event.opening->prompt;
+        current().text = textIn(event.opening->parts);
+        current().thinking = thinkingIn(event.opening->parts);
+    }
+    if (turn_.record && event.rated)
+        turn_.record->tokens << *event.rated;
+
+    TokenEvent& unshown = turn_.unshown;
+    const bool isFirstToken = unshown.stats.replyTokens == 0 && event.stats.replyTokens > 0;
+    unshown = {unshown.parts + event.parts, event.stats, event.fill, event.firstRememberedMessage};
+    if (isFirstToken)
+        refresh();
+    else if (!refreshTimer_.isActive())
+        refreshTimer_.start(refreshInterval(current().length()));
+}
+
+void ReplyQueue::refresh() {
+    refreshTimer_.stop();
+    TokenEvent& unshown = turn_.unshown;
+    const ReplyStats& stats = unshown.stats;
+    if (stats.promptTokens == 0)
+        return;
+    ChatMessage& reply = current();
+    ReplyDetails& details = reply.details;
+    details.tokens = turn_.earlier.tokens + stats.replyTokens;
+    if (!turn_.rows.isEmpty())
+        details.firstRemembered = turn_.rows.value(unshown.firstRememberedMessage, turn_.rows.last());
+    if (stats.replyTokens > 1)
+        details.tokensPerSecond = stats.tokensPerSecond();
+    if (turn_.earlier.firstTokenSeconds == 0)
+        details.firstTokenSeconds = stats.promptSeconds;
+    if (!thinkingIn(unshown.parts).isEmpty())
+        details.thinkingSeconds = turn_.earlier.thinkingSeconds + stats.replySeconds;
+    reply.text += textIn(unshown.parts);
+    reply.thinking += thinkingIn(std::exchange(unshown.parts, {}));
+    publish(reply);
+    gauges_.showProgress(stats, unshown.fill);
+}
+
+void ReplyQueue::finish(const ReplyResult& result) {
+    refresh();
+    saveRecord();
+    ChatMessage& reply = current();
+    reply.state = stateAfter(result.reason);
+    reply.details.error = result.error;
+    const QList<ChatMessage> branch = queue_.front().chat->branch(reply.id);
+    for (const std::string& text : result.notices) {
+        const QString notice = QString::fromStdString(text);
+        const auto gaveIt = [&](const ChatMessage& message) { return message.details.notices.contains(notice); };
+        if (std::ranges::none_of(branch, gaveIt))
+            reply.details.notices += notice + u'\n';
+    }
+    publish(reply);
+    gauges_.showResult(result.stats);
+    // A message that the user has sent meanwhile takes the next part's place.
+    if (const auto chat = queue_.front().chat;
+        (reply.state == ReplyState::Complete || reply.state == ReplyState::Limit) && reply.hasNextPart() &&
+        chat->childrenOf(reply.id).isEmpty())
+        addNextPart(chat, reply.id);
+    queue_.pop_front();
+    startNext();
+    emit changed();
+}
+
+void ReplyQueue::publish(const ChatMessage& reply) {
+    store_.save(reply);
+    emit replyChanged(reply);
+}
+
+} // namespace parlor::app

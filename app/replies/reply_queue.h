@@ -1,0 +1,95 @@
+#pragma once
+
+#include "app/documents/excerpts/token_counter.h"
+#include "app/message/conversation.h"
+#include "app/replies/gauges.h"
+
+#include <QCoro/QCoroTask>
+#include <QTimer>
+
+#include <deque>
+
+namespace parlor::app {
+
+class ChatStore;
+class EngineThread;
+class ModelController;
+class Settings;
+
+/// Writes the replies of every chat, one at a time and whichever chat is in view, and saves them as they stream.
+class ReplyQueue : public QObject {
+    Q_OBJECT
+
+public:
+    ReplyQueue(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store);
+    ~ReplyQueue() override;
+
+    /// Loads the chat's model when its turn comes. A reply that has some text or some tokens is continued.
+    void add(std::shared_ptr<Conversation> chat, MessageId reply);
+    /// Adds the reply to the part after the one that `reply` had.
+    void addNextPart(const std::shared_ptr<Conversation>& chat, MessageId reply);
+    /// Ends the chat's first reply at once, without waiting for the engine.
+    void stop(ChatId chat);
+    /// Hands the chat's sampling values to the reply under way.
+    void applySampling();
+    /// Ends the thinking of the chat's reply, if it is the one under way.
+    void answerNow(ChatId chat);
+
+    /// Null if none were kept. Those of the reply under way grow with it.
+    std::shared_ptr<const TokenRecord> tokensOf(MessageId reply) const;
+
+    /// What a new reply would start with.
+    ChatOptions chatOptionsFor(const Conversation& chat) const;
+
+    bool isEmpty() const { return queue_.empty(); }
+    /// Null unless a reply of that chat is under way or waiting.
+    std::shared_ptr<Conversation> find(ChatId chat) const;
+    Gauges* gauges() { return &gauges_; }
+    /// For the loaded model.
+    const TokenCounter& counter() const { return counter_; }
+
+signals:
+    void changed();
+    void partAdded();
+    void replyChanged(const parlor::app::ChatMessage& reply);
+
+private:
+    struct Entry {
+        std::shared_ptr<Conversation> chat;
+        MessageId reply = 0;
+    };
+
+    /// The first entry, which is under way.
+    struct Turn {
+        std::stop_source stop;
+        RequestId id = 0;
+        QList<int> rows;                     ///< As in Prompt.
+        ReplyDetails earlier;                ///< From before it was continued.
+        TokenEvent unshown;                  ///< The steps since the last refresh, merged.
+        std::shared_ptr<TokenRecord> record; ///< Null if the reply goes on from text that it has no tokens for.
+    };
+
+    ChatMessage& current() const { return queue_.front().chat->at(queue_.front().reply); }
+    void startNext();
+    QCoro::Task<> write(std::stop_token stop);
+    QCoro::Task<> findExcerpts(std::stop_token stop);
+    std::shared_ptr<TokenRecord> recordToAddTo() const;
+    void saveRecord();
+    ReplyRequest request(std::vector<Message> messages) const;
+    void receive(RequestId id, const TokenEvent& event);
+    void refresh();
+    void finish(const ReplyResult& result);
+    void publish(const ChatMessage& reply);
+
+    EngineThread& engine_;
+    ModelController& models_;
+    Settings& settings_;
+    ChatStore& store_;
+    Gauges gauges_;
+    TokenCounter counter_;
+    std::deque<Entry> queue_;
+    Turn turn_;
+    QTimer refreshTimer_;
+};
+
+} // namespace parlor::app

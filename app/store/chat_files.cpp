@@ -1,0 +1,206 @@
+#include "app/store/chat_files.h"
+
+#include "engine/base/fail.h"
+#include "engine/formats/json_limits.h"
+#include "engine/formats/limits.h"
+
+#include <QDateTime>
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QStringDecoder>
+
+namespace parlor::app {
+namespace {
+
+constexpr auto formatName = "parlor-chat";
+constexpr int formatVersion = 1;
+
+constexpr JsonLimits chatJson{.bytes = mostChatBytes, .values = 2'000'000, .stretchBytes = mostChatBytes};
+constexpr std::size_t mostMessages = 100'000;
+constexpr std::size_t mostPages = 200'000;
+constexpr std::size_t longestPageChoice = 2000;
+constexpr std::size_t mostPageChoices = 200'000;
+
+/// A UTF-8 file is not copied.
+QByteArray asUtf8(const QByteArray& bytes) {
+    const auto encoding = QStringDecoder::encodingForData(bytes).value_or(QStringDecoder::Utf8);
+    if (encoding == QStringDecoder::Utf8 && bytes.isValidUtf8())
+        return bytes;
+    QStringDecoder decoder(encoding);
+    const QString text = encoding == QStringDecoder::Utf8 ? QString() : decoder(bytes);
+    if (encoding == QStringDecoder::Utf8 || decoder.hasError())
+        fail("It is not UTF-8 text. Save it as UTF-8, and try again.");
+    return text.toUtf8();
+}
+
+QJsonObject parseObject(const QByteArray& bytes) {
+    const QByteArray text = asUtf8(bytes);
+    checkJson("It", {text.constData(), static_cast<std::size_t>(text.size())}, chatJson);
+    QJsonParseError error;
+    const QJsonDocument document = QJsonDocument::fromJson(text, &error);
+    if (document.isNull())
+        fail("It is not valid JSON: {} at byte {}.", error.errorString().toStdString(), error.offset);
+    return document.isArray() ? QJsonObject{{"messages", document.array()}} : document.object();
+}
+
+/// A page takes memory however empty it is, and each range in a choice of pages may go over all of them.
+void checkAmounts(const QJsonArray& messages) {
+    limits::check("It", messages.size(), mostMessages, "messages");
+    std::size_t pages = 0;
+    std::size_t choices = 0;
+    for (const QJsonValue message : messages) {
+        for (const QJsonValue attached : message["attachments"].toArray()) {
+            const std::size_t choice = attached["details"]["pages"].toString().size();
+            limits::check("It", choice, longestPageChoice, "characters in one choice of pages");
+            limits::check("It", choices += choice, mostPageChoices, "characters in its choices of pages");
+            limits::check("It", pages += 1 + attached["content"].toString().count(Attachment::pageBreak), mostPages,
+                          "attached pages");
+        }
+    }
+}
+
+QString textOf(const QJsonValue& content, qint64 number) {
+    if (content.isString())
+        return content.toString();
+    if (!content.isArray())
+        fail("Message {} has no text.", number);
+    QStringList parts;
+    for (const QJsonValue part : content.toArray()) {
+        if (!part["text"].isString())
+            fail("Message {} has a part of type \"{}\", and only text can be imported.", number,
+                 part["type"].toString().toStdString());
+        parts << part["text"].toString();
+    }
+    return parts.join("\n\n");
+}
+
+ChatMessage parseMessage(const QJsonValue& json, qint64 number) {
+    const QString role = json["role"].toString();
+    if (role != "user" && role != "assistant")
+        fail("Message {} has the role \"{}\", where only system, user and assistant can be imported.", number,
+             role.toStdString());
+    ChatMessage message{.id = number,
+                        .fromUser = role == "user",
+                        .text = textOf(json["content"], number),
+                        .thinking = role == "user" ? QString() : json["reasoning_content"].toString(),
+                        .state = replyStateNamed(role == "user" ? QString() : json["state"].toString()),
+                        .details = ReplyDetails::fromJson(json["details"].toObject())};
+    for (const QJsonValue attached : json["attachments"].toArray()) {
+        if (!attached["content"].isString())
+            fail("Message {} has an attachment without text.", number);
+        message.attachments << Attachment::from(attached["name"].toString(), attached["content"].toString(),
+                                                attached["details"].toObject());
+    }
+    if (message.isPending())
+        message.state = ReplyState::Interrupted;
+    return message;
+}
+
+/// Empty for none. A tool that rewrites JSON may have turned the number into a string.
+QString idIn(const QJsonValue& json) {
+    const QString id = json.toVariant().toString();
+    return id == "0" ? QString() : id;
+}
+
+QString fenced(const QString& text) {
+    QString fence = "```";
+    while (text.contains(fence))
+        fence += fence;
+    return fence + u'\n' + text + u'\n' + fence;
+}
+
+} // namespace
+
+QByteArray toMarkdown(const Conversation& chat) {
+    QStringList blocks{"# " + chat.title};
+    if (const QString prompt = chat.values["systemPrompt"].toString(); !prompt.isEmpty())
+        blocks << "## System" << prompt;
+    for (const ChatMessage& message : chat.branch(chat.leaf)) {
+        const QString model = message.details.model;
+        blocks << "## " + (message.fromUser ? "You" : model.isEmpty() ? "Assistant" : model);
+        if (!message.thinking.isEmpty())
+            blocks << "<details><summary>Thinking</summary>" << message.thinking << "</details>";
+        for (const Attachment& attachment : message.attachments)
+            blocks << "<details><summary>" + attachment.name.simplified().toHtmlEscaped() + "</summary>"
+                   << fenced(attachment.promptText()) << "</details>";
+        blocks << message.text;
+    }
+    return blocks.join("\n\n").toUtf8() + '\n';
+}
+
+QByteArray toJson(const Conversation& chat) {
+    QJsonArray messages;
+    for (const auto& [id, message] : chat.messages()) {
+        QJsonObject json{{"id", id},
+                         {"parent", message.parent},
+                         {"role", message.fromUser ? "user" : "assistant"},
+                         {"content", message.text}};
+        if (!message.fromUser) {
+            json["reasoning_content"] = message.thinking;
+            json["state"] = nameOf(message.state);
+            json["details"] = message.details.toJson();
+        }
+        QJsonArray attachments;
+        for (const Attachment& attachment : message.attachments)
+            attachments << QJsonObject{
+                {"name", attachment.name}, {"content", attachment.text}, {"details", attachment.details()}};
+        if (!attachments.isEmpty())
+            json["attachments"] = attachments;
+        messages << json;
+    }
+    return QJsonDocument(QJsonObject{{"format", formatName},
+                                     {"version", formatVersion},
+                                     {"title", chat.title},
+                                     {"model", chat.model},
+                                     {"settings", chat.values},
+                                     {"templateTime", chat.templateTime},
+                                     {"leaf", chat.leaf},
+                                     {"messages", messages}})
+        .toJson();
+}
+
+Conversation parseChat(const QByteArray& bytes) {
+    const QJsonObject json = parseObject(bytes);
+    const bool isOurs = json["format"].toString() == formatName;
+    if (isOurs && json["version"].toInt() > formatVersion)
+        fail("It is from a later version of Parlor.");
+
+    checkAmounts(json["messages"].toArray());
+
+    Conversation chat;
+    QHash<QString, MessageId> ids;
+    QStringList systemPrompts;
+    qint64 number = 0;
+    for (const QJsonValue entry : json["messages"].toArray()) {
+        ++number;
+        if (const QString role = entry["role"].toString(); role == "system" || role == "developer") {
+            systemPrompts << textOf(entry["content"], number);
+            continue;
+        }
+        ChatMessage message = parseMessage(entry, number);
+        const QString parent = idIn(entry["parent"]);
+        if (isOurs && !parent.isEmpty() && !ids.contains(parent))
+            fail("Message {} follows a message that is not before it in the file.", number);
+        message.parent = isOurs ? ids.value(parent) : chat.leaf;
+        chat.leaf = message.id;
+        if (const QString id = idIn(entry["id"]); !id.isEmpty())
+            ids[id] = message.id;
+        chat.add(message);
+    }
+    if (chat.leaf == 0)
+        fail("It has no list of messages, each with a role and a content.");
+
+    chat.title = json["title"].toString(titleFrom(chat.messages().begin()->second.text)).simplified();
+    chat.templateTime = QDateTime::currentSecsSinceEpoch();
+    if (isOurs) {
+        chat.model = json["model"].toString();
+        chat.values = json["settings"].toObject();
+        chat.templateTime = std::clamp<qint64>(json["templateTime"].toInteger(), 0, chat.templateTime);
+        chat.leaf = chat.newestLeafUnder(ids.value(idIn(json["leaf"])));
+    }
+    if (!systemPrompts.isEmpty())
+        chat.values["systemPrompt"] = systemPrompts.join("\n\n");
+    return chat;
+}
+
+} // namespace parlor::app

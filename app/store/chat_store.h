@@ -1,0 +1,76 @@
+#pragma once
+
+#include "app/database/chat_database.h"
+#include "app/settings/notes.h"
+#include "app/store/chat_search.h"
+
+#include <optional>
+
+namespace parlor::app {
+
+/// Every chat, as it is kept on the disk. What cannot be saved is held, unless the function returns a failure.
+class ChatStore : public QObject, public Notes {
+    Q_OBJECT
+
+public:
+    explicit ChatStore(const QString& file);
+    ~ChatStore() override;
+
+    const ChatDatabase& database() const { return database_; }
+    /// Usually empty.
+    QString openingProblem() const { return openingProblem_; }
+    /// Tries once more to save, and returns whether quitting would lose any text or undo a deletion.
+    bool wouldLoseText();
+
+    QList<ChatEntry> list() { return listChats(database_); }
+    QList<ChatEntry> search(const QString& text) { return searchChats(database_, text); }
+    std::optional<Conversation> load(ChatId id);
+
+    /// Adds messages, each the child of the one before, and makes the last the leaf. A chat without an id is created.
+    /// Returns once they are on the disk, or false with nothing changed.
+    bool append(Conversation& chat, MessageId parent, QList<ChatMessage> messages);
+    /// Stores a whole chat under new ids. Returns 0 on failure.
+    ChatId addCopy(const Conversation& chat);
+    /// Its model, its values, its template's time and its leaf.
+    void save(const Conversation& chat);
+    void save(const ChatMessage& reply);
+    void saveAttachments(ChatId chat, const ChatMessage& message);
+
+    /// A reply's TokenRecord. It is large, so it is read only when it is wanted.
+    QByteArray tokensOf(MessageId reply);
+    void saveTokens(MessageId reply, const QByteArray& record);
+
+    /// Chat 0 is the one that has not begun.
+    QString draft(ChatId chat);
+    void saveDraft(ChatId chat, const QString& text);
+    Attachments draftAttachments(ChatId chat);
+    void saveDraftAttachments(ChatId chat, const Attachments& attachments);
+    void saveEdit(ChatId chat, const ChatMessage& message);
+    /// These two are for what the user has taken back without sending it. Its traces go within a second.
+    void eraseOldTexts();
+    void eraseOldAttachments();
+
+    QString note(const QString& name) override;
+    void setNote(const QString& name, const QString& text) override;
+    void adoptNotes(const QMap<QString, QString>& notes, QObject& caller, std::function<void()> whenSaved) override;
+
+    void rename(ChatId id, const QString& title);
+    void setPinned(ChatId id, bool pinned);
+    /// A deleted chat can come back until the store closes.
+    void setDeleted(ChatId id, bool deleted);
+
+signals:
+    void listChanged();
+
+private:
+    ChatId insert(const Conversation& chat);
+    MessageId insert(ChatId chat, const ChatMessage& message);
+    void insert(ChatId chat, MessageId message, const Attachments& attachments);
+    void keepNote(const QString& name, ChatId chat, const std::optional<QString>& text);
+
+    ChatDatabase database_;
+    QString openingProblem_;
+    QTimer erasureTimer_;
+};
+
+} // namespace parlor::app
