@@ -4,7 +4,7 @@
 #include "app/storage/saving.h"
 #include "app/store/chat_files.h"
 #include "engine/base/fail.h"
-#include "engine/base/replace_file.h"
+#include "engine/base/system/replace_file.h"
 
 #include <QFile>
 #include <QRegularExpression>

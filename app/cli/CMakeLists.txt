@@ -4,7 +4,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBEDIT REQUIRED IMPORTED_TARGET libedit)
 
 add_executable(parlor-cli
-    main.cpp files.cpp interruption.cpp line_editor.cpp messages.cpp model_options.cpp streaming.cpp
+    main.cpp files.cpp interruption.cpp line_editor.cpp messages.cpp model_options.cpp streaming.cpp terminal.cpp
     bench.cpp chat.cpp generate.cpp inspect.cpp logits.cpp perplexity.cpp template.cpp tokenize.cpp)
 target_link_libraries(parlor-cli PRIVATE parlor_engine CLI11::CLI11 PkgConfig::LIBEDIT)
 

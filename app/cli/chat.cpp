@@ -2,8 +2,8 @@
 #include "app/cli/line_editor.h"
 #include "app/cli/model_options.h"
 #include "app/cli/streaming.h"
+#include "app/cli/terminal.h"
 #include "engine/base/fail.h"
-#include "engine/base/terminal.h"
 
 #include <iostream>
 #include <utility>

@@ -17,7 +17,7 @@ namespace parlor::cli {
 namespace {
 
 app::Attachment readFile(const std::string& name) {
-    QFile file(QFile::decodeName(name.c_str()));
+    QFile file(QString::fromStdString(name));
     if (name == "-" && file.open(stdin, QIODevice::ReadOnly))
         return app::readAttachment("standard input", file);
     // A shell's <(command) names a pipe, which the window would not wait for.

@@ -1,8 +1,7 @@
 #include "app/cli/files.h"
 
 #include "engine/base/fail.h"
-#include "engine/formats/json_limits.h"
-#include "engine/text/json_escapes.h"
+#include "engine/base/input_checks.h"
 
 #include <nlohmann/json.hpp>
 
@@ -29,9 +28,9 @@ std::string label(const std::string& name) {
 std::string readText(const std::string& name) {
     std::ifstream file;
     if (name != "-") {
-        if (std::error_code unreadable; std::filesystem::is_directory(name, unreadable))
+        if (std::error_code unreadable; std::filesystem::is_directory(pathFromUtf8(name), unreadable))
             fail("{} is a folder, not a file.", name);
-        file.open(name, std::ios::binary);
+        file.open(pathFromUtf8(name), std::ios::binary);
     } else if (std::cin.eof()) {
         fail("Standard input can stand for only one file.");
     }

@@ -3,8 +3,8 @@
 #include "app/cli/messages.h"
 #include "app/cli/model_options.h"
 #include "app/cli/streaming.h"
-#include "engine/base/terminal.h"
-#include "engine/text/chat_format.h"
+#include "app/cli/terminal.h"
+#include "engine/session/chat_template.h"
 
 #include <nlohmann/json.hpp>
 
@@ -40,7 +40,7 @@ void generate(const Arguments& arguments) {
         namingTemplateFile(arguments, [&] {
             session.startChat(messages, options, chat);
             if (chat.thinking && !chat.templateSource.empty())
-                noteUnusedThinking(arguments, ChatFormat(chat.templateSource, "", "").canToggleThinking());
+                noteUnusedThinking(arguments, ChatTemplate(chat.templateSource).canToggleThinking());
         });
     else
         session.startCompletion(prompt ? engine->tokenizePrompt(*prompt) : tokens, options);

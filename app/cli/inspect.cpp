@@ -1,7 +1,7 @@
 #include "app/cli/files.h"
 #include "app/cli/model_options.h"
 #include "engine/base/fail.h"
-#include "engine/base/memory.h"
+#include "engine/base/system/memory.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>

@@ -1,6 +1,6 @@
 #include "app/cli/line_editor.h"
 
-#include "engine/base/terminal.h"
+#include "app/cli/terminal.h"
 
 #include <algorithm>
 #include <clocale>

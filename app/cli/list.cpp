@@ -5,7 +5,7 @@
 #include "app/library/core/library_settings.h"
 #include "app/library/core/prospects.h"
 #include "app/library/core/verdicts.h"
-#include "engine/base/memory.h"
+#include "engine/base/system/memory.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>

@@ -1,9 +1,8 @@
 #include "app/cli/files.h"
 #include "app/cli/interruption.h"
 #include "app/cli/model_options.h"
-#include "engine/base/arithmetic.h"
 #include "engine/base/fail.h"
-#include "engine/base/replace_file.h"
+#include "engine/base/system/replace_file.h"
 
 #include <nlohmann/json.hpp>
 
@@ -12,12 +11,12 @@
 namespace parlor::cli {
 namespace {
 
-/// Version 1.0 of NumPy's format: a magic string, a length, and a Python dictionary padded to 64 bytes.
+/// Version 1.0 of NumPy's format: a magic string, a length, and a Python dictionary padded to a multiple of 64
+/// bytes, which is 128 for any two sizes.
 std::string npyHeader(std::size_t rows, std::size_t columns) {
     constexpr std::string_view magic{"\x93NUMPY\x01\x00", 8};
     std::string fields = fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}", rows, columns);
-    const std::size_t lead = magic.size() + 2;
-    fields.resize(roundUp(lead + fields.size() + 1, 64) - lead, ' ');
+    fields.resize(128 - magic.size() - 2, ' ');
     fields.back() = '\n';
     return std::string(magic) + static_cast<char>(fields.size()) + '\0' + fields;
 }
@@ -35,7 +34,7 @@ void logits(const Arguments& arguments) {
     const Interruption interruption;
     std::optional<FileReplacement> file;
     if (arguments.outFile != "-")
-        file.emplace(arguments.outFile);
+        file.emplace(pathFromUtf8(arguments.outFile));
     const auto write = [&](std::string_view bytes) {
         if (interruption.token().stop_requested())
             throw Cancelled();

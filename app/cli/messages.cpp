@@ -2,8 +2,7 @@
 
 #include "app/cli/files.h"
 #include "engine/base/fail.h"
-#include "engine/formats/checkpoint.h"
-#include "engine/text/template_source.h"
+#include "engine/session/chat_template.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -129,7 +128,7 @@ Message messageIn(const Json& item, const std::string& place, MessagesFor use) {
 /// The chat template's text, which is read only for a message that is out of the ordinary.
 class TemplateText {
 public:
-    TemplateText(const Arguments& arguments, const ChatOptions& chat) : model_(arguments.model) {
+    TemplateText(const Arguments& arguments, const ChatOptions& chat) : model_(pathFromUtf8(arguments.model)) {
         if (!chat.templateSource.empty())
             text_ = chat.templateSource;
     }
@@ -146,11 +145,11 @@ public:
 private:
     bool has(const std::string& part) {
         if (!text_)
-            text_ = readChatTemplate(openCheckpoint(model_, Contents::TextOnly));
+            text_ = ChatTemplate::sourceIn(model_);
         return text_->find(part) != std::string::npos;
     }
 
-    std::string model_;
+    std::filesystem::path model_;
     std::optional<std::string> text_;
 };
 

@@ -29,10 +29,10 @@ LoadOptions loadOptions(const Arguments& arguments) {
 }
 
 std::unique_ptr<Engine> loadEngine(const Arguments& arguments, ModelFile::Use use) {
-    const ModelFile file(arguments.model, use);
+    const ModelFile file(pathFromUtf8(arguments.model), use);
     std::optional<ModelFile> draft;
     if (arguments.speculate && !arguments.draft.empty())
-        draft.emplace(arguments.draft, ModelFile::Use::Tokens);
+        draft.emplace(pathFromUtf8(arguments.draft), ModelFile::Use::Tokens);
     LoadOptions options = loadOptions(arguments);
     options.draft = draft ? &*draft : nullptr;
     if (arguments.hostsFile)

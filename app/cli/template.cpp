@@ -1,8 +1,8 @@
 #include "app/cli/files.h"
 #include "app/cli/messages.h"
 #include "app/cli/model_options.h"
-#include "engine/formats/checkpoint.h"
-#include "engine/text/chat_format.h"
+#include "engine/base/paths.h"
+#include "engine/session/chat_template.h"
 
 #include <nlohmann/json.hpp>
 
@@ -11,14 +11,9 @@
 namespace parlor::cli {
 namespace {
 
-ChatFormat formatFor(const Arguments& arguments, std::string_view source) {
-    if (arguments.model.empty())
-        return {source, arguments.bos, arguments.eos};
-    const Checkpoint checkpoint = openCheckpoint(arguments.model, Contents::TextOnly);
-    ChatFormat format(checkpoint, Tokenizer(checkpoint), source);
-    if (format.isFallback())
-        printNotices({"This model has no chat template, so this is a fallback."});
-    return format;
+ChatTemplate chosenTemplate(const Arguments& arguments, std::string_view source) {
+    return arguments.model.empty() ? ChatTemplate(source, arguments.bos, arguments.eos)
+                                   : ChatTemplate::ofModel(pathFromUtf8(arguments.model), source);
 }
 
 } // namespace
@@ -28,9 +23,11 @@ void renderTemplate(const Arguments& arguments) {
     const std::vector<Message> messages = readMessages(arguments, chat, MessagesFor::Rendering);
     std::string text;
     namingTemplateFile(arguments, [&] {
-        const ChatFormat format = formatFor(arguments, chat.templateSource);
-        noteUnusedThinking(arguments, format.canToggleThinking());
-        text = format.render(messages, chat.now, {.thinking = chat.thinking, .variables = chat.templateVariables});
+        const ChatTemplate chosen = chosenTemplate(arguments, chat.templateSource);
+        if (chosen.isFallback())
+            printNotices({"This model has no chat template, so this is a fallback."});
+        noteUnusedThinking(arguments, chosen.canToggleThinking());
+        text = chosen.render(messages, chat);
     });
     if (arguments.json)
         printJson(text);

@@ -1,7 +1,7 @@
 #include "app/cli/arguments.h"
 #include "app/cli/files.h"
-#include "engine/formats/checkpoint.h"
-#include "engine/text/tokenizer.h"
+#include "engine/base/paths.h"
+#include "engine/text/model_tokenizer.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -11,8 +11,8 @@
 namespace parlor::cli {
 
 void tokenize(const Arguments& arguments) {
-    const Tokenizer tokenizer(openCheckpoint(arguments.model, Contents::TextOnly));
-    const auto tokens = encodeFile(arguments.file, [&](std::string_view text) { return tokenizer.encode(text); });
+    const ModelTokenizer tokenizer(pathFromUtf8(arguments.model));
+    const auto tokens = encodeFile(arguments.file, [&](std::string_view text) { return tokenizer.tokenize(text); });
     if (arguments.json)
         printJson(tokens);
     else

@@ -5,7 +5,7 @@
 #include "app/library/core/verdicts.h"
 #include "app/server/job.h"
 #include "app/settings/settings.h"
-#include "engine/base/memory.h"
+#include "engine/base/system/memory.h"
 
 #include <QCoro/QCoroFuture>
 #include <QDir>

@@ -74,6 +74,7 @@ public:
     /// Of the model that is loading, as it was asked for, or else of the loaded one.
     QString nextPath() const;
     Sampling recommended() const { return model_ ? model_->info.recommended : Sampling(); }
+    std::optional<ModelTokenizer> tokenizer() const { return model_ ? model_->info.tokenizer : std::nullopt; }
     /// Such as "135M parameters · Q8_0 · 145 MB".
     QString summary() const;
     QString compute() const { return model_ ? model_->computeDescription : QString(); }

@@ -5,7 +5,7 @@
 #include "app/desktop/resting_cursor.h"
 #include "app/files/file_kind.h"
 #include "app/storage/saving.h"
-#include "engine/base/replace_file.h"
+#include "engine/base/system/replace_file.h"
 
 #include <QDir>
 #include <QNetworkAccessManager>

@@ -1,8 +1,8 @@
 #include "app/desktop/logging.h"
 
-#include "engine/base/replace_file.h"
+#include "engine/base/paths.h"
+#include "engine/base/system/replace_file.h"
 
-#include <QFile>
 #include <QString>
 
 #include <spdlog/sinks/rotating_file_sink.h>
@@ -31,9 +31,9 @@ void startLogging(const QString& folder) {
     terminal->set_level(spdlog::level::warn);
     const auto logger = std::make_shared<spdlog::logger>("", terminal);
     try {
-        const std::string file = QFile::encodeName(folder + "/parlor.log").toStdString();
+        const std::string file = (folder + "/parlor.log").toStdString();
         spdlog::file_event_handlers events;
-        events.after_open = [](const std::string& name, std::FILE* /*opened*/) { keepPrivate(name); };
+        events.after_open = [](const std::string& name, std::FILE* /*opened*/) { keepPrivate(pathFromUtf8(name)); };
         logger->sinks().push_back(
             std::make_shared<spdlog::sinks::rotating_file_sink_mt>(file, bytesPerFile, olderFiles, false, events));
     } catch (const spdlog::spdlog_ex& error) {

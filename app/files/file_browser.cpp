@@ -1,6 +1,6 @@
 #include "app/files/file_browser.h"
 
-#include "engine/base/memory.h"
+#include "engine/base/system/memory.h"
 
 #include <QStandardPaths>
 #include <QUrl>

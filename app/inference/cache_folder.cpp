@@ -1,7 +1,7 @@
 #include "app/inference/cache_folder.h"
 
 #include "app/storage/saving.h"
-#include "engine/base/private_file.h"
+#include "engine/base/system/private_file.h"
 
 #include <QCryptographicHash>
 #include <QDir>

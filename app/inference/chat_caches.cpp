@@ -1,7 +1,7 @@
 #include "app/inference/chat_caches.h"
 
 #include "app/inference/requests.h"
-#include "engine/base/memory.h"
+#include "engine/base/system/memory.h"
 
 #include <spdlog/spdlog.h>
 

@@ -1,7 +1,7 @@
 #include "app/inference/model_slot.h"
 
 #include "engine/base/fail.h"
-#include "engine/base/memory.h"
+#include "engine/base/system/memory.h"
 
 #include <spdlog/spdlog.h>
 

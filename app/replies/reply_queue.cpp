@@ -38,7 +38,7 @@ ReplyQueue::ReplyQueue(EngineThread& engine, ModelController& models, Settings& 
         turn_.unshown.fill = fill;
         gauges_.showCache(fill);
     });
-    connect(&models, &ModelController::modelChanged, this, [this] { counter_.setModel(models_.path()); });
+    connect(&models, &ModelController::modelChanged, this, [this] { counter_.setTokenizer(models_.tokenizer()); });
 }
 
 ReplyQueue::~ReplyQueue() {

@@ -1,8 +1,7 @@
 #include "app/server/fields.h"
 
 #include "app/server/request_limits.h"
-#include "engine/formats/json_limits.h"
-#include "engine/text/json_escapes.h"
+#include "engine/base/input_checks.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>

@@ -1,7 +1,7 @@
 #include "app/server/messages.h"
 
 #include "app/server/request_limits.h"
-#include "engine/decode/schema/compiler.h"
+#include "engine/decode/json_schema.h"
 
 #include <nlohmann/json.hpp>
 
@@ -154,7 +154,7 @@ ToolOptions readTools(const Field& body) {
 std::string readSchema(const Field& given) {
     std::string text = given.object();
     try {
-        schema::check(given.json());
+        checkJsonSchema(text);
     } catch (const Error& error) {
         throw ApiError::invalid(given.path(), std::string("cannot be used. ") + error.what(), "invalid_json_schema");
     }

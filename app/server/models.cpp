@@ -1,7 +1,7 @@
 #include "app/server/models.h"
 
 #include "app/server/api_error.h"
-#include "engine/base/memory.h"
+#include "engine/base/system/memory.h"
 #include "engine/session/tuning.h"
 
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
 #include "app/server/reply_filter.h"
 
-#include "engine/text/tokenizers/vocabulary.h"
+#include "engine/text/markers.h"
 
 #include <algorithm>
 

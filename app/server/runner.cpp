@@ -1,7 +1,6 @@
 #include "app/server/runner.h"
 
-#include "engine/text/infill.h"
-#include "engine/text/tokenizers/vocabulary.h"
+#include "engine/text/markers.h"
 
 #include <spdlog/spdlog.h>
 

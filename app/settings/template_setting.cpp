@@ -2,7 +2,7 @@
 
 #include "app/settings/settings_file.h"
 
-#include "engine/text/chat_format.h"
+#include "engine/session/chat_template.h"
 
 #include <QJsonDocument>
 
@@ -36,7 +36,7 @@ void TemplateSetting::setVariables(const QString& variables) {
 }
 
 QString TemplateSetting::sourceProblem() const try {
-    const ChatFormat parsed(source().toStdString(), "", "");
+    const ChatTemplate parsed(source().toStdString());
     return {};
 } catch (const std::exception& error) {
     return QString::fromUtf8(error.what());

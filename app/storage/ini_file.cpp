@@ -2,7 +2,7 @@
 
 #include "app/storage/saving.h"
 #include "engine/base/fail.h"
-#include "engine/base/replace_file.h"
+#include "engine/base/system/replace_file.h"
 
 #include <QDateTime>
 #include <QFileInfo>

@@ -1,6 +1,6 @@
 #include "app/storage/saving.h"
 
-#include "engine/base/replace_file.h"
+#include "engine/base/system/replace_file.h"
 
 #include <QFileInfo>
 

@@ -1,8 +1,7 @@
 #include "app/store/chat_files.h"
 
 #include "engine/base/fail.h"
-#include "engine/formats/json_limits.h"
-#include "engine/formats/limits.h"
+#include "engine/base/input_checks.h"
 
 #include <QDateTime>
 #include <QJsonArray>

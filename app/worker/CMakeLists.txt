@@ -8,8 +8,7 @@ if(NOT PARLOR_WORKER OR NOT MPI_CXX_FOUND)
     return()
 endif()
 
-add_executable(parlor-worker main.cpp mpi_setup.cpp peers.cpp private_network.cpp rank.cpp relay.cpp
-    stage_thread.cpp)
+add_executable(parlor-worker main.cpp mpi_peers.cpp)
 target_link_libraries(parlor-worker PRIVATE parlor_engine MPI::MPI_CXX)
 # So that neither program is ever left with an older worker.
 add_dependencies(parlor parlor-worker)

@@ -1,3 +1,4 @@
-target_sources(parlor_engine PRIVATE child_process.cpp control_groups.cpp cores.cpp cpu.cpp enclosure.cpp
-    local_socket.cpp mapped_file.cpp memory.cpp private_file.cpp process.cpp profile.cpp replace_file.cpp terminal.cpp
-    thread_pool.cpp tunnel.cpp)
+target_sources(parlor_engine PRIVATE cpu.cpp input_checks.cpp paths.cpp profile.cpp system/child_process.cpp
+    system/control_groups.cpp system/cores.cpp system/enclosure.cpp system/local_socket.cpp system/mapped_file.cpp
+    system/memory.cpp system/pages.cpp system/private_file.cpp system/process.cpp system/replace_file.cpp
+    system/tunnel.cpp thread_pool.cpp)

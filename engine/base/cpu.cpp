@@ -1,25 +1,12 @@
 #include "engine/base/cpu.h"
 
-#include <sched.h>
 #ifdef __x86_64__
 #include <cpuid.h>
 #endif
 
-#include <algorithm>
 #include <thread>
 
 namespace parlor {
-
-std::vector<int> allowedCpus() {
-    cpu_set_t allowed;
-    const bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
-    const int count = known ? CPU_SETSIZE : static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
-    std::vector<int> cpus;
-    for (int cpu = 0; cpu < count; ++cpu)
-        if (!known || CPU_ISSET(cpu, &allowed))
-            cpus.push_back(cpu);
-    return cpus;
-}
 
 const CpuFeatures& cpuFeatures() {
     static const CpuFeatures features = [] {
@@ -39,10 +26,6 @@ const CpuFeatures& cpuFeatures() {
         return found;
     }();
     return features;
-}
-
-int logicalCores() {
-    return static_cast<int>(allowedCpus().size());
 }
 
 void relaxCpu() {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 namespace parlor {
 
 /// What the CPU and the operating system both support.
@@ -14,10 +12,6 @@ struct CpuFeatures {
 };
 
 const CpuFeatures& cpuFeatures();
-
-/// The hardware threads that this process may run on.
-std::vector<int> allowedCpus();
-int logicalCores();
 
 /// One turn of a spin loop.
 void relaxCpu();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/base/error.h"
+#include "engine/base/paths.h"
 
 #include <fmt/core.h>
 
@@ -8,6 +9,7 @@
 
 namespace parlor {
 
+/// Throws an Error with this message.
 template <typename... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> message, Args&&... args) {
     throw Error(fmt::format(message, std::forward<Args>(args)...));

@@ -3,6 +3,7 @@
 #include "engine/base/cpu.h"
 #include "engine/base/fail.h"
 #include "engine/base/profile.h"
+#include "engine/base/system/cores.h"
 
 #include <algorithm>
 #include <chrono>

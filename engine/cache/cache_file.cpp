@@ -1,7 +1,7 @@
 #include "engine/cache/cache_file.h"
 
 #include "engine/base/fail.h"
-#include "engine/base/memory.h"
+#include "engine/base/system/memory.h"
 
 #include <xxhash.h>
 

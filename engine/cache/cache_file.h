@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/base/private_file.h"
+#include "engine/base/system/private_file.h"
 #include "engine/base/thread_pool.h"
 #include "engine/cache/image.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/base/memory.h"
+#include "engine/base/system/pages.h"
 #include "engine/cache/layer_cache.h"
 
 #include <map>

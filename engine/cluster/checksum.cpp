@@ -1,7 +1,7 @@
 #include "engine/cluster/checksum.h"
 
-#include "engine/base/process.h"
-#include "engine/base/replace_file.h"
+#include "engine/base/system/process.h"
+#include "engine/base/system/replace_file.h"
 
 #include <xxhash.h>
 

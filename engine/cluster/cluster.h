@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/base/local_socket.h"
+#include "engine/base/system/local_socket.h"
 #include "engine/cluster/failed.h"
 #include "engine/cluster/messages.h"
 

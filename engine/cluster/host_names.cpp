@@ -1,7 +1,7 @@
 #include "engine/cluster/host_names.h"
 
-#include "engine/base/child_process.h"
 #include "engine/base/fail.h"
+#include "engine/base/system/process.h"
 
 #include <fmt/format.h>
 

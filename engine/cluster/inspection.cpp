@@ -1,10 +1,10 @@
 #include "engine/cluster/inspection.h"
 
-#include "engine/base/child_process.h"
-#include "engine/base/enclosure.h"
 #include "engine/base/fail.h"
-#include "engine/base/memory.h"
-#include "engine/base/tunnel.h"
+#include "engine/base/system/enclosure.h"
+#include "engine/base/system/memory.h"
+#include "engine/base/system/process.h"
+#include "engine/base/system/tunnel.h"
 #include "engine/cluster/checksum.h"
 #include "engine/cluster/launch.h"
 #include "engine/cluster/messages.h"
@@ -76,7 +76,7 @@ void inspectThisHost(const std::filesystem::path& model, std::ostream& out) {
     inspection.release = thisRelease();
     inspection.program = checksumOf(MappedFile(thisProgram()), [](std::size_t) {});
     inspection.hasMpi = findProgram("mpirun").has_value();
-    inspection.freeBytes = availableMemory();
+    inspection.freeBytes = freeMemory();
     inspection.enclosureProblem = problemOf([] { tryEnclosure(false); });
     inspection.tunnelProblem = problemOf([] { tryEnclosure(true); });
     inspection.modelProblem = problemOf([&] {

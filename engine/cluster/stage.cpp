@@ -1,7 +1,8 @@
 #include "engine/cluster/stage.h"
 
-#include "engine/base/cores.h"
 #include "engine/base/fail.h"
+#include "engine/base/system/cores.h"
+#include "engine/base/system/memory.h"
 #include "engine/kernels/blas/openblas.h"
 #include "engine/model/families/families.h"
 #include "engine/model/loading/build_model.h"

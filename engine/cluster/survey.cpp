@@ -1,5 +1,6 @@
 #include "engine/cluster/survey.h"
 
+#include "engine/base/system/child_process.h"
 #include "engine/cluster/failed.h"
 #include "engine/cluster/inspection.h"
 #include "engine/cluster/launch.h"

@@ -2,7 +2,6 @@
 
 #include "engine/base/fail.h"
 #include "engine/decode/schema/compiler.h"
-#include "engine/formats/json_limits.h"
 #include "engine/text/reply_parser.h"
 #include "engine/text/thinking_frame.h"
 #include "engine/text/tokenizers/unicode.h"
@@ -264,11 +263,7 @@ std::optional<ReplyGrammar> replyGrammar(const Tokenizer& tokenizer, const ChatP
         }
     }
     if (toolbox == nullptr || (!toolbox->isRequired && !jsonSchema.empty())) {
-        checkJson("The schema", jsonSchema, requestJson);
-        const auto document = schema::Json::parse(jsonSchema, nullptr, false);
-        if (document.is_discarded())
-            fail("The schema is not valid JSON.");
-        answers.push_back(builder.jsonAnswer(document));
+        answers.push_back(builder.jsonAnswer(schema::parse(jsonSchema)));
     } else if (!toolbox->isRequired) {
         const Rule text = builder.freeAnswer(*toolbox);
         const bool mayPrecedeCalls = !toolbox->syntax.hasOneCall;

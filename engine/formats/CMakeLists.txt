@@ -1,2 +1,2 @@
-target_sources(parlor_engine PRIVATE checkpoint.cpp gguf.cpp impostors.cpp json_limits.cpp limits.cpp listing.cpp
-    metadata.cpp ollama.cpp safetensors.cpp)
+target_sources(parlor_engine PRIVATE checkpoint.cpp gguf.cpp impostors.cpp listing.cpp metadata.cpp ollama.cpp
+    safetensors.cpp)

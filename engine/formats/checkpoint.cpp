@@ -31,18 +31,18 @@ std::set<fs::path> expectedShards(const fs::path& folder) {
     limits::check(shardOfTensor.source(), tensors.size(), limits::tensors, "tensors");
     for (const std::string& tensor : tensors) {
         const auto name = shardOfTensor.get<std::string>(tensor);
-        shards.insert(folder / name.substr(name.rfind('/') + 1));
+        shards.insert(folder / pathFromUtf8(name).filename());
         limits::check(shardOfTensor.source(), shards.size(), limits::parts, "parts");
     }
     if (!shards.empty())
         return shards;
 
     for (const fs::path& file : filesWithExtension(folder, ".safetensors")) {
-        limits::check(file.string(), partCount(file), limits::parts, "parts");
+        limits::check(toUtf8(file), partCount(file), limits::parts, "parts");
         const bool isImplied = !shards.insert(file).second;
         for (std::int64_t number = 1; !isImplied && number <= partCount(file); ++number)
             shards.insert(splitPart(file, number).value_or(file));
-        limits::check(folder.string(), shards.size(), limits::parts, "parts");
+        limits::check(toUtf8(folder), shards.size(), limits::parts, "parts");
     }
     shards.erase(folder / "adapter_model.safetensors");
     return shards;
@@ -55,8 +55,8 @@ std::set<fs::path> weightFiles(const fs::path& folder) {
     auto shards = expectedShards(folder);
     for (const fs::path& shard : shards)
         if (!fs::exists(shard))
-            fail("{} is incomplete: its part {} is missing. Download that file into the folder.", folder.string(),
-                 shard.filename().string());
+            fail("{} is incomplete: its part {} is missing. Download that file into the folder.", folder,
+                 shard.filename());
     return shards;
 }
 
@@ -72,7 +72,7 @@ Checkpoint openFolder(const fs::path& folder, Contents contents) {
     if (files.empty() && fs::exists(folder / "adapter_config.json"))
         refuseAdapter(folder);
     if (!fs::exists(folder / "config.json"))
-        fail("{} has no config.json. Download it from the model's page into this folder.", folder.string());
+        fail("{} has no config.json. Download it from the model's page into this folder.", folder);
     if (files.empty())
         refuseFolderWithoutWeights(folder);
     for (const fs::path& file : files)
@@ -89,9 +89,9 @@ Checkpoint openDirectory(const fs::path& folder, Contents contents) {
     if (ggufModels.size() == 1)
         return openGguf(ggufModels.front(), contents);
     if (!ggufModels.empty())
-        fail("{} holds {} GGUF models. Open one of them, such as {}.", folder.string(), ggufModels.size(),
-             ggufModels.front().filename().string());
-    fail("{} holds no model: it has neither a GGUF file nor config.json with safetensors weights.", folder.string());
+        fail("{} holds {} GGUF models. Open one of them, such as {}.", folder, ggufModels.size(),
+             ggufModels.front().filename());
+    fail("{} holds no model: it has neither a GGUF file nor config.json with safetensors weights.", folder);
 }
 
 } // namespace
@@ -100,7 +100,7 @@ Checkpoint openCheckpoint(const fs::path& path, Contents contents) try {
     // Links are not resolved: in a Hugging Face cache they lead to nameless blobs, away from the file's neighbours.
     const fs::path absolute = path.empty() ? path : fs::absolute(path);
     if (!fs::exists(absolute))
-        fail("{} does not exist.", path.string());
+        fail("{} does not exist.", path);
     if (fs::is_directory(absolute))
         return openDirectory(absolute.has_filename() ? absolute : absolute.parent_path(), contents);
 
@@ -115,7 +115,7 @@ Checkpoint openCheckpoint(const fs::path& path, Contents contents) try {
     refuseOtherFormat(file);
     return openDirectory(folder, contents);
 } catch (const fs::filesystem_error& error) {
-    fail("{} cannot be read: {}.", error.path1().string(), error.code().message());
+    fail("{} cannot be read: {}.", error.path1(), error.code().message());
 }
 
 } // namespace parlor

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/base/mapped_file.h"
+#include "engine/base/system/mapped_file.h"
 #include "engine/formats/metadata.h"
 #include "engine/quant/weight_type.h"
 

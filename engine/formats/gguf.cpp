@@ -45,9 +45,9 @@ std::string ggmlTypeName(std::uint32_t id) {
 }
 
 /// Reads one file's header into a checkpoint, checking every length against the file's size.
-class Reader {
+class GgufHeaderParser {
 public:
-    Reader(const MappedFile& file, Checkpoint& checkpoint, Totals& totals)
+    GgufHeaderParser(const MappedFile& file, Checkpoint& checkpoint, Totals& totals)
         : file_(file), checkpoint_(checkpoint), totals_(totals) {}
 
     Metadata read(Contents contents) {
@@ -67,7 +67,7 @@ public:
 
 private:
     [[noreturn]] void damaged(std::string_view how) const {
-        fail("{} is damaged: {}. Download it again.", file_.path().string(), how);
+        fail("{} is damaged: {}. Download it again.", file_.path(), how);
     }
 
     std::uint64_t add(std::uint64_t amount, std::uint64_t& total, std::uint64_t most, std::string_view things) const {
@@ -98,7 +98,7 @@ private:
     std::string_view shortName() {
         const std::string_view text = string();
         if (text.size() > limits::nameBytes)
-            limits::refuse(file_.path().string(), limits::nameBytes, "bytes in a name");
+            limits::refuse(toUtf8(file_.path()), limits::nameBytes, "bytes in a name");
         return text;
     }
 
@@ -117,9 +117,9 @@ private:
         take(ggufMagic.size());
         const auto version = number<std::uint32_t>();
         if (version >= 1U << 24)
-            fail("{} is a GGUF file for big-endian computers. Download the ordinary one.", file_.path().string());
+            fail("{} is a GGUF file for big-endian computers. Download the ordinary one.", file_.path());
         if (version != 2 && version != 3)
-            fail("{} is GGUF version {}, and Parlor reads versions 2 and 3.", file_.path().string(), version);
+            fail("{} is GGUF version {}, and Parlor reads versions 2 and 3.", file_.path(), version);
     }
 
     Json scalar(ValueType type) {
@@ -158,7 +158,7 @@ private:
                 keys[key] = std::move(items);
             }
         }
-        return {std::move(keys), file_.path().string()};
+        return {std::move(keys), toUtf8(file_.path())};
     }
 
     /// Reads a tensor's shape and type, and returns its size in bytes: 0 for an unknown type.
@@ -225,7 +225,7 @@ private:
 };
 
 Metadata addFile(const fs::path& path, Contents contents, Checkpoint& checkpoint, Totals& totals) {
-    return Reader(*checkpoint.files.emplace_back(std::make_unique<MappedFile>(path)), checkpoint, totals)
+    return GgufHeaderParser(*checkpoint.files.emplace_back(std::make_unique<MappedFile>(path)), checkpoint, totals)
         .read(contents);
 }
 
@@ -234,10 +234,10 @@ fs::path existingPart(const fs::path& anyPart, std::int64_t number, std::int64_t
     if (!part)
         fail("{} is one of a model's {} parts, and the others cannot be found from its name. The names must end like "
              "-00001-of-{:05}.gguf.",
-             anyPart.string(), parts, parts);
+             anyPart, parts, parts);
     if (!fs::exists(*part))
-        fail("{} is one of a model's {} parts, and {} is missing. Download it into the same folder.", anyPart.string(),
-             parts, part->filename().string());
+        fail("{} is one of a model's {} parts, and {} is missing. Download it into the same folder.", anyPart, parts,
+             part->filename());
     return *part;
 }
 
@@ -256,7 +256,7 @@ Checkpoint openGguf(const fs::path& path, Contents contents) {
     checkpoint.config = addFile(path, contents, checkpoint, totals);
 
     if (const auto parts = checkpoint.config.get<std::int64_t>("split.count", 1); parts > 1) {
-        limits::check(path.string(), parts, limits::parts, "parts");
+        limits::check(toUtf8(path), parts, limits::parts, "parts");
         // Only the first part has the model's keys.
         checkpoint = {};
         totals = {};
@@ -279,7 +279,7 @@ std::optional<std::uint64_t> ggufHeaderBytes(const fs::path& path) {
     const MappedFile file(path);
     Checkpoint checkpoint;
     Totals totals;
-    Reader reader(file, checkpoint, totals);
+    GgufHeaderParser reader(file, checkpoint, totals);
     try {
         reader.read(Contents::Everything);
     } catch (const Error&) { // NOLINT(bugprone-empty-catch): opening the file tells the fault.
@@ -294,7 +294,7 @@ bool holdsTextModel(const fs::path& path) try {
         return false;
     Checkpoint checkpoint;
     Totals totals;
-    const Metadata keys = Reader(file, checkpoint, totals).read(Contents::Everything);
+    const Metadata keys = GgufHeaderParser(file, checkpoint, totals).read(Contents::Everything);
     const auto pooling = keys.get<std::int64_t>(keys.get<std::string>("general.architecture") + ".pooling_type", 0);
     return kindOf(keys) == "model" && pooling == 0 && (!checkpoint.tensors.empty() || partCount(path) > 1);
 } catch (const Error&) {

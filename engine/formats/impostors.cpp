@@ -16,11 +16,11 @@ void refusePlaceholder(const MappedFile& file) {
     if (start.starts_with("version https://git-lfs"))
         fail("{} is a Git LFS pointer, not the file itself. Run \"git lfs pull\" in its folder, or download the file "
              "from the model's page.",
-             file.path().string());
+             file.path());
     for (const std::string_view opening : {"<!DOCTYPE", "<!doctype", "<html", "<HTML"})
         if (start.starts_with(opening))
             fail("{} is a saved web page, not a model's file. Use the download button on that page to get the file.",
-                 file.path().string());
+                 file.path());
 }
 
 void refuseOtherFormat(const MappedFile& file) {
@@ -28,12 +28,12 @@ void refuseOtherFormat(const MappedFile& file) {
     const std::string_view text = file.text();
     for (const std::string_view magic : {"lmgg", "fmgg", "tjgg"})
         if (text.starts_with(magic))
-            fail("{} is in the old GGML format, which GGUF replaced. Download the model as a GGUF file.{}",
-                 path.string(), suggestNeighbour(path));
+            fail("{} is in the old GGML format, which GGUF replaced. Download the model as a GGUF file.{}", path,
+                 suggestNeighbour(path));
     const bool zipOrPickle = text.starts_with("PK\x03\x04") || text.starts_with("\x80\x02");
     if (zipOrPickle && (hasExtension(path, ".bin") || hasExtension(path, ".pth") || hasExtension(path, ".pt")))
-        fail("{} is a PyTorch file, which Parlor does not read. Download the model as GGUF or safetensors.{}",
-             path.string(), suggestNeighbour(path));
+        fail("{} is a PyTorch file, which Parlor does not read. Download the model as GGUF or safetensors.{}", path,
+             suggestNeighbour(path));
 }
 
 void refuseFile(const MappedFile& file) {
@@ -42,14 +42,13 @@ void refuseFile(const MappedFile& file) {
     const fs::path& path = file.path();
     if (hasExtension(path, ".safetensors"))
         fail("{} holds weights alone. Put the model's config.json, tokenizer.json and tokenizer_config.json beside it.",
-             path.string());
-    fail("{} is not a model. Parlor opens GGUF files and Hugging Face folders.{}", path.string(),
-         suggestNeighbour(path));
+             path);
+    fail("{} is not a model. Parlor opens GGUF files and Hugging Face folders.{}", path, suggestNeighbour(path));
 }
 
 void refuseIncomplete(const MappedFile& file, std::uint64_t neededBytes) {
     fail("{} is incomplete: it has {} bytes and needs at least {}. Finish the download, or download it again.",
-         file.path().string(), file.bytes().size(), neededBytes);
+         file.path(), file.bytes().size(), neededBytes);
 }
 
 void refuseAccessory(const fs::path& path, const std::string& verdict) {
@@ -65,14 +64,14 @@ void refuseFolderWithoutWeights(const fs::path& folder) {
     if (!filesWithExtension(folder, ".bin").empty() || !filesWithExtension(folder, ".pth").empty())
         fail("{} has its weights in PyTorch files, which Parlor does not read. Download the model's safetensors files, "
              "or a GGUF file.",
-             folder.string());
-    fail("{} has no weights. Download the model's safetensors files into it.", folder.string());
+             folder);
+    fail("{} has no weights. Download the model's safetensors files into it.", folder);
 }
 
 std::string suggestNeighbour(const fs::path& path) {
     for (const fs::path& neighbour : ggufModelsIn(path.parent_path()))
         if (neighbour != path && holdsTextModel(neighbour))
-            return fmt::format(" Try {} in the same folder.", neighbour.filename().string());
+            return fmt::format(" Try {} in the same folder.", neighbour.filename());
     return {};
 }
 

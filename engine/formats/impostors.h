@@ -1,33 +1,13 @@
 #pragma once
 
-#include "engine/base/error.h"
-#include "engine/base/mapped_file.h"
+#include "engine/base/system/mapped_file.h"
+#include "engine/formats/wrong_kind.h"
 
 #include <cstdint>
 #include <string>
 
 /// Errors that say what a file is, when it is not the model that the user took it for.
 namespace parlor {
-
-/// A whole file of a kind that Parlor does not chat with. The message is its path, the verdict and the advice.
-class WrongKind : public Error {
-public:
-    enum class Kind {
-        Accessory, ///< An adapter, an image projector, an embedding model or a vocabulary alone.
-        UnknownFamily,
-    };
-
-    WrongKind(Kind kind, const std::filesystem::path& path, const std::string& verdict, const std::string& advice)
-        : Error(path.string() + ' ' + verdict + advice), kind_(kind), verdict_(verdict) {}
-
-    Kind kind() const { return kind_; }
-    /// Such as "holds no weights."
-    const std::string& verdict() const { return verdict_; }
-
-private:
-    Kind kind_;
-    std::string verdict_;
-};
 
 /// Throws if the file is a Git LFS pointer or a web page saved in a download's place.
 void refusePlaceholder(const MappedFile& file);

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <string_view>
+#include "engine/base/input_checks.h"
 
 /// What a model's files may hold. docs/reference/limits.md states each of these.
 namespace parlor::limits {
@@ -18,12 +17,9 @@ inline constexpr std::size_t headWidth = 4096;
 inline constexpr std::size_t activations = 1 << 19;
 inline constexpr std::size_t templateBytes = 2'000'000;
 
-/// Throws an Error that says `subject` has more than `most` `things`.
-[[noreturn]] void refuse(std::string_view subject, std::uint64_t most, std::string_view things);
-
-inline void check(std::string_view subject, std::uint64_t amount, std::uint64_t most, std::string_view things) {
-    if (amount > most)
-        refuse(subject, most, things);
-}
+/// A model's settings, its index of shards, or a safetensors header.
+inline constexpr JsonLimits modelJson{.bytes = 64'000'000, .values = 1'000'000};
+/// A schema, tools, a call's arguments or a template's variables.
+inline constexpr JsonLimits requestJson{.bytes = 16 << 20, .values = 200'000, .nesting = 100, .members = 1000};
 
 } // namespace parlor::limits

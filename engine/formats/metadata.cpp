@@ -1,9 +1,9 @@
 #include "engine/formats/metadata.h"
 
 #include "engine/base/fail.h"
-#include "engine/base/mapped_file.h"
+#include "engine/base/system/mapped_file.h"
 #include "engine/formats/impostors.h"
-#include "engine/formats/json_limits.h"
+#include "engine/formats/limits.h"
 
 #include <nlohmann/json.hpp>
 
@@ -54,17 +54,17 @@ Metadata::Metadata(Json values, std::string source)
 Metadata Metadata::read(const std::filesystem::path& file) {
     std::error_code ignored;
     if (!std::filesystem::exists(file, ignored))
-        return {Json::object(), file.string()};
+        return {Json::object(), toUtf8(file)};
     const MappedFile mapped(file);
-    checkJson(file.string(), mapped.text(), modelJson);
+    checkJson(toUtf8(file), mapped.text(), limits::modelJson);
     try {
         Json values = Json::parse(mapped.text());
         if (!values.is_object())
-            fail("{} does not hold a JSON object.", file.string());
-        return {std::move(values), file.string()};
+            fail("{} does not hold a JSON object.", file);
+        return {std::move(values), toUtf8(file)};
     } catch (const Json::exception& error) {
         refusePlaceholder(mapped);
-        refuseJson(file.string(), error);
+        refuseJson(toUtf8(file), error);
     }
 }
 

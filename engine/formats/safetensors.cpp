@@ -2,7 +2,6 @@
 
 #include "engine/base/fail.h"
 #include "engine/formats/impostors.h"
-#include "engine/formats/json_limits.h"
 #include "engine/formats/limits.h"
 
 #include <nlohmann/json.hpp>
@@ -18,14 +17,23 @@ constexpr std::size_t maxDimensions = 16;
 
 [[noreturn]] void damaged(const MappedFile& file, std::string_view how) {
     refusePlaceholder(file);
-    fail("{} is damaged: {}. Download it again.", file.path().string(), how);
+    fail("{} is damaged: {}. Download it again.", file.path(), how);
+}
+
+/// The number that a file starts with.
+std::optional<std::uint64_t> statedHeaderSize(const MappedFile& file) {
+    std::uint64_t size = 0;
+    if (file.bytes().size() < sizeof size)
+        return std::nullopt;
+    std::memcpy(&size, file.bytes().data(), sizeof size);
+    return size;
 }
 
 std::string_view headerText(const MappedFile& file) {
-    std::uint64_t size = 0;
-    if (file.bytes().size() < sizeof size)
-        refuseIncomplete(file, sizeof size);
-    std::memcpy(&size, file.bytes().data(), sizeof size);
+    const std::optional<std::uint64_t> stated = statedHeaderSize(file);
+    if (!stated)
+        refuseIncomplete(file, sizeof(std::uint64_t));
+    const std::uint64_t size = *stated;
     if (size > maxHeaderBytes)
         damaged(file, "it does not start with a safetensors header");
     if (sizeof size + size > file.bytes().size())
@@ -47,13 +55,13 @@ void readFile(const MappedFile& file, Checkpoint& checkpoint) {
     using Numbers = std::vector<std::int64_t>;
 
     const std::string_view text = headerText(file);
-    const std::string path = file.path().string();
-    checkJson(path + "'s header", text, modelJson);
+    const std::string path = toUtf8(file.path());
+    checkJson(path + "'s header", text, limits::modelJson);
     auto parsed = nlohmann::json::parse(text, nullptr, false);
     if (!parsed.is_object())
         damaged(file, "its header is not a JSON object");
     parsed.erase("__metadata__");
-    limits::check(checkpoint.path.string(), checkpoint.tensors.size() + parsed.size(), limits::tensors, "tensors");
+    limits::check(toUtf8(checkpoint.path), checkpoint.tensors.size() + parsed.size(), limits::tensors, "tensors");
     const Metadata header(std::move(parsed), path);
     const std::size_t dataStart = sizeof(std::uint64_t) + text.size();
 
@@ -97,9 +105,16 @@ void readSafetensors(Checkpoint& checkpoint) {
     std::size_t headerBytes = 0;
     for (const auto& file : checkpoint.files)
         headerBytes += headerText(*file).size();
-    limits::check(checkpoint.path.string(), headerBytes, limits::headerBytes, "bytes of header");
+    limits::check(toUtf8(checkpoint.path), headerBytes, limits::headerBytes, "bytes of header");
     for (const auto& file : checkpoint.files)
         readFile(*file, checkpoint);
+}
+
+std::optional<std::uint64_t> safetensorsHeaderBytes(const std::filesystem::path& path) {
+    const std::optional<std::uint64_t> size = statedHeaderSize(MappedFile(path));
+    if (!size)
+        return std::nullopt;
+    return sizeof *size + (*size > limits::headerBytes ? 0 : *size);
 }
 
 } // namespace parlor

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/base/arithmetic.h"
-#include "engine/base/memory.h"
+#include "engine/base/system/pages.h"
 #include "engine/base/thread_pool.h"
 #include "engine/layers/prefetch_tuner.h"
 #include "engine/layers/rows.h"

@@ -1,7 +1,7 @@
-#include "engine/base/cores.h"
 #include "engine/base/cpu.h"
 #include "engine/base/fail.h"
-#include "engine/base/process.h"
+#include "engine/base/system/cores.h"
+#include "engine/base/system/process.h"
 #include "engine/kernels/blas/openblas.h"
 #include "engine/model/loading/build_model.h"
 #include "engine/model/loading/packer.h"
@@ -79,7 +79,7 @@ Engine::Engine(const ModelFile& file, const LoadOptions& options)
         state_->spread(options);
 
     const bool quantize = options.quantize == Quantization::Q8_0;
-    const std::uint64_t available = availableMemory();
+    const std::uint64_t available = freeMemory();
     const std::uint64_t fileBytes = (isSpread ? 0 : contents.matrixBytes) + (draft ? draft->matrixBytes : 0);
     const std::uint64_t parameters = contents.info.parameters + (draft ? draft->info.parameters : 0);
     // Packed weights cannot be paged out, so some room must be left.
@@ -179,10 +179,6 @@ int defaultThreads() {
 
 int maxThreads() {
     return ThreadPool::maxThreads;
-}
-
-std::uint64_t freeMemory() {
-    return availableMemory();
 }
 
 } // namespace parlor

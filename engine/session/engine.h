@@ -2,8 +2,10 @@
 
 #include "engine/base/error.h"
 #include "engine/base/memory_need.h"
+#include "engine/base/system/memory.h"
 #include "engine/base/token.h"
 #include "engine/decode/sampling.h"
+#include "engine/text/model_tokenizer.h"
 
 #include <cstdint>
 #include <filesystem>
@@ -68,6 +70,8 @@ struct ModelInfo {
     bool canInfill = false;           ///< Whether it has the tokens for Engine::tokenizeInfill().
     Sampling recommended;             ///< The model's own values where it has them, and Parlor's elsewhere.
     std::vector<std::string> notices; ///< What the user should know, such as that the model will be slow.
+    /// The one that the model uses itself. Only a model that is opened for its tokens may lack it.
+    std::optional<ModelTokenizer> tokenizer = std::nullopt;
 };
 
 /// A model that has been checked through (files, shapes, tokenizer and template) with no weight read, so that it takes
@@ -142,8 +146,5 @@ int defaultThreads();
 
 /// The most threads that an Engine runs.
 int maxThreads();
-
-/// Bytes that can be had without swapping. The page cache counts as free.
-std::uint64_t freeMemory();
 
 } // namespace parlor

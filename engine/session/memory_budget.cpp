@@ -73,7 +73,7 @@ CacheOptions ModelFile::Contents::cacheOptions(int context, int batch, CacheType
 }
 
 CacheOptions Engine::State::affordableCache(int context, int batch, CacheType type) const {
-    const std::uint64_t available = cluster ? cluster->roomForCache() : availableMemory();
+    const std::uint64_t available = cluster ? cluster->roomForCache() : freeMemory();
     if (context == 0)
         context = contents.contextWithin(available, info.defaultContext, type);
     CacheOptions cache = contents.cacheOptions(context, batch, type);

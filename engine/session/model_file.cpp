@@ -92,6 +92,7 @@ void checkWeights(ModelFile::Contents& contents) {
 void readText(ModelFile::Contents& contents, ModelFile::Use use) {
     try {
         const Tokenizer& tokenizer = contents.tokenizer.emplace(contents.checkpoint);
+        contents.info.tokenizer.emplace(tokenizer);
         contents.info.canInfill = !infillPrompt(tokenizer, "", "").empty();
         const ChatFormat& format = contents.chatFormat.emplace(contents.checkpoint, tokenizer);
         contents.info.canToggleThinking = format.canToggleThinking();

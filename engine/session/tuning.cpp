@@ -1,7 +1,7 @@
 #include "engine/session/tuning.h"
 
-#include "engine/base/cores.h"
 #include "engine/base/profile.h"
+#include "engine/base/system/cores.h"
 #include "engine/model/forward.h"
 #include "engine/session/internals.h"
 

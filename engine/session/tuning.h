@@ -2,7 +2,7 @@
 
 #include "engine/session/engine.h"
 
-/// What Parlor's own programs need to fit a model to a machine. It is not installed, and may change in any release.
+/// What Parlor's own programs need to fit a model to a machine. It may change in any release.
 namespace parlor {
 
 /// Where some of the engine's time went. The names are for people, and may change.

@@ -1,5 +1,7 @@
 #include "engine/text/infill.h"
 
+#include "engine/text/markers.h"
+
 namespace parlor {
 namespace {
 

@@ -8,7 +8,4 @@ namespace parlor {
 /// that.
 MarkedText infillPrompt(const Tokenizer& tokenizer, std::string_view prefix, std::string_view suffix);
 
-/// Besides its end tokens, the spellings of those with which a model leaves the middle.
-std::vector<std::string> infillEnds();
-
 } // namespace parlor

@@ -39,7 +39,7 @@ std::optional<std::string> readTemplateFile(const std::filesystem::path& path) {
     const MappedFile file(path);
     // A web page or a Git LFS pointer would otherwise be a valid template.
     refusePlaceholder(file);
-    limits::check(file.path().string(), file.text().size(), limits::templateBytes, "bytes");
+    limits::check(toUtf8(file.path()), file.text().size(), limits::templateBytes, "bytes");
     return std::string(file.text());
 }
 

@@ -1,5 +1,5 @@
 #include "app/library/core/prospects.h"
-#include "engine/base/memory.h"
+#include "engine/base/system/memory.h"
 #include "tests/app/library_fixture.h"
 
 #include <QDirIterator>

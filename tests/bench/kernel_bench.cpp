@@ -2,7 +2,7 @@
 //
 //     kernel_bench [avx512|avxvnni|avx2] [TYPE...]
 
-#include "engine/base/memory.h"
+#include "engine/base/system/pages.h"
 #include "engine/kernels/kernels.h"
 #include "engine/session/engine.h"
 #include "tests/bench/ceilings.h"

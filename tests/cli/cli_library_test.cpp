@@ -1,4 +1,4 @@
-#include "engine/base/memory.h"
+#include "engine/base/system/memory.h"
 #include "tests/app/mock_hub.h"
 #include "tests/app/temporary_home.h"
 

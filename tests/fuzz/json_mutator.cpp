@@ -1,6 +1,6 @@
 #include "tests/fuzz/json_mutator.h"
 
-#include "engine/formats/json_limits.h"
+#include "engine/formats/limits.h"
 #include "tests/fuzz/target.h"
 
 #include <nlohmann/json.hpp>
@@ -53,7 +53,7 @@ bool mutateJson(std::string& input, const std::vector<std::string>& words, std::
     const std::size_t at = random() % (input.size() + 1);
     const std::size_t start = std::string_view(input).substr(0, at).rfind(separator) + 1;
     const std::string section = input.substr(start, input.find(separator, start) - start);
-    if (!excessIn(section, requestJson).empty())
+    if (!excessIn(section, limits::requestJson).empty())
         return false;
     Json root = Json::parse(section, nullptr, false);
     if (!root.is_structured())

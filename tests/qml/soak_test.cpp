@@ -1,4 +1,4 @@
-#include "engine/base/memory.h"
+#include "engine/base/system/memory.h"
 #include "tests/qml/shown_window.h"
 
 #include <QDir>

@@ -1,7 +1,7 @@
 #include "tests/support/test_data.h"
 
 #include "engine/base/error.h"
-#include "engine/base/mapped_file.h"
+#include "engine/base/system/mapped_file.h"
 
 #include <fstream>
 

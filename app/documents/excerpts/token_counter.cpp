@@ -1,11 +1,6 @@
 #include "app/documents/excerpts/token_counter.h"
 
-#include "engine/formats/checkpoint.h"
-#include "engine/text/tokenizer.h"
-
 #include <QtConcurrent/QtConcurrentRun>
-
-#include <mutex>
 
 namespace parlor::app {
 namespace {
@@ -17,55 +12,27 @@ int estimate(const QString& text) {
     return static_cast<int>((ascii + 3) / 4 + (bytes.size() - ascii) / 2);
 }
 
-} // namespace
-
-struct TokenCounter::Source {
-    QString model;
-    std::mutex mutex;
-    std::optional<Tokenizer> loaded;
-
-    Tokenizer tokenizer() {
-        const std::scoped_lock lock(mutex);
-        if (!loaded)
-            loaded.emplace(openCheckpoint(model.toStdU16String(), Contents::TextOnly));
-        return *loaded;
-    }
-
-    std::optional<QList<int>> count(const QStringList& texts) try {
-        QList<int> tokens;
-        for (const QString& text : texts)
-            tokens << static_cast<int>(tokenizer().encode(text.toStdString()).size());
-        return tokens;
-    } catch (const std::exception&) {
-        return std::nullopt;
-    }
-};
-
-void TokenCounter::setModel(const QString& model) {
-    if (model.isEmpty()) {
-        source_.reset();
-    } else if (!source_ || source_->model != model) {
-        source_ = std::make_shared<Source>();
-        source_->model = model;
-    }
+TokenCounts countWith(const std::optional<ModelTokenizer>& tokenizer, const QStringList& texts) try {
+    TokenCounts counts{.tokens = {}, .estimated = !tokenizer};
+    for (const QString& text : texts)
+        counts.tokens << (tokenizer ? static_cast<int>(tokenizer->tokenize(text.toStdString()).size())
+                                    : estimate(text));
+    return counts;
+} catch (const std::exception&) {
+    if (!tokenizer)
+        throw;
+    // A tokenizer's pattern may give up on a text. Sending that text reports it.
+    return countWith(std::nullopt, texts);
 }
 
+} // namespace
+
 CountTokens TokenCounter::function() const {
-    return [source = source_](const QString& text) {
-        const auto tokens = source ? source->count({text}) : std::nullopt;
-        return tokens ? tokens->first() : estimate(text);
-    };
+    return [tokenizer = tokenizer_](const QString& text) { return countWith(tokenizer, {text}).tokens.constFirst(); };
 }
 
 QFuture<TokenCounts> TokenCounter::count(const QStringList& texts) const {
-    return QtConcurrent::run([source = source_, texts] {
-        if (const auto tokens = source ? source->count(texts) : std::nullopt)
-            return TokenCounts{*tokens};
-        TokenCounts counts{{}, true};
-        for (const QString& text : texts)
-            counts.tokens << estimate(text);
-        return counts;
-    });
+    return QtConcurrent::run(countWith, tokenizer_, texts);
 }
 
 } // namespace parlor::app

@@ -1,10 +1,12 @@
 #pragma once
 
+#include "engine/text/model_tokenizer.h"
+
 #include <QFuture>
 #include <QStringList>
 
 #include <functional>
-#include <memory>
+#include <optional>
 
 namespace parlor::app {
 
@@ -16,19 +18,17 @@ struct TokenCounts {
 /// For the thread pool.
 using CountTokens = std::function<int(const QString&)>;
 
-/// Counts tokens in the thread pool. It reads the model's tokenizer for itself, when first asked, so that a long
-/// document never holds up a reply on the engine thread.
+/// Counts tokens in the thread pool, so that a long document never holds up a reply on the engine thread.
 class TokenCounter {
 public:
-    /// A path. Without one, or if its file has gone, the counts are estimates.
-    void setModel(const QString& model);
+    /// The loaded model's. Without one, the counts are estimates.
+    void setTokenizer(std::optional<ModelTokenizer> tokenizer) { tokenizer_ = std::move(tokenizer); }
 
     QFuture<TokenCounts> count(const QStringList& texts) const;
     CountTokens function() const;
 
 private:
-    struct Source;
-    std::shared_ptr<Source> source_;
+    std::optional<ModelTokenizer> tokenizer_;
 };
 
 } // namespace parlor::app

@@ -2,7 +2,7 @@
 
 #include "app/library/core/helper_files.h"
 #include "app/library/core/support.h"
-#include "engine/formats/listing.h"
+#include "engine/session/model_checks.h"
 
 #include <QDateTime>
 #include <QDirIterator>
@@ -117,10 +117,9 @@ private:
                                                QRegularExpression::CaseInsensitiveOption);
         QMap<QString, QFileInfoList> sets;
         for (const QFileInfo& file : folder.entryInfoList({"*.gguf"}, QDir::Files, QDir::Name)) {
-            const auto first = splitPart(file.filesystemFilePath(), 1).value_or(file.filesystemFilePath());
             // A download of Parlor's must stay in sight, or it could not be deleted.
             if (!namesAHelper(file.fileName()) || (download && download->files.contains(file.fileName())))
-                sets[QFileInfo(first).fileName()] << file;
+                sets[toQString(firstPartOf(pathOf(file.fileName())))] << file;
         }
         for (const QFileInfoList& parts : std::as_const(sets)) {
             const QString stem = parts.first().fileName().remove(ending);

@@ -6,7 +6,7 @@
 #include "app/library/core/prospects.h"
 #include "app/library/core/support.h"
 #include "app/storage/saving.h"
-#include "engine/base/replace_file.h"
+#include "engine/base/system/replace_file.h"
 
 #include <QCoreApplication>
 #include <QCoro/QCoroFuture>
@@ -155,7 +155,7 @@ private:
         const qint64 needed = progress_.total - progress_.received;
         // Not QStorageInfo, which knows nothing where the mount table lacks the folder, as in a chroot.
         std::error_code unknown;
-        const auto space = std::filesystem::space(QDir(stage_.folder).filesystemPath(), unknown);
+        const auto space = std::filesystem::space(pathOf(stage_.folder), unknown);
         if (const auto available = static_cast<qint64>(space.available); !unknown && needed > available)
             refuse(tr("The download needs %1, and the disk with %2 has only %3 free.")
                        .arg(describeSize(needed), request_.folder, describeSize(available)));

@@ -1,13 +1,11 @@
 #include "app/library/core/header_check.h"
 
 #include "app/library/core/support.h"
-#include "engine/formats/gguf.h"
-#include "engine/formats/limits.h"
+#include "engine/session/model_checks.h"
 
 #include <QCoreApplication>
 #include <QDir>
 #include <QTemporaryDir>
-#include <QtEndian>
 
 namespace parlor::app {
 namespace {
@@ -23,21 +21,12 @@ bool isGguf(const HubFile& file) {
     return file.path.endsWith(".gguf", Qt::CaseInsensitive);
 }
 
-std::optional<std::uint64_t> safetensorsHeaderBytes(const QString& path) {
-    QFile file(path);
-    quint64_le length(0);
-    if (!file.open(QIODevice::ReadOnly) || file.read(reinterpret_cast<char*>(&length), sizeof length) != sizeof length)
-        return std::nullopt;
-    // The length alone shows a header that is past the limit.
-    return sizeof length + (length > limits::headerBytes ? 0 : std::uint64_t{length});
-}
-
 /// The whole file, for as long as the end of its header is not known.
 qint64 neededBytes(const FileStart& start) {
     if (!hasHeader(start.file) || !QFileInfo::exists(start.path))
         return start.file.size;
     const auto header =
-        isGguf(start.file) ? ggufHeaderBytes(start.path.toStdU16String()) : safetensorsHeaderBytes(start.path);
+        headerBytes(pathOf(start.path), isGguf(start.file) ? WeightsFormat::Gguf : WeightsFormat::Safetensors);
     return header ? std::min(std::max(static_cast<qint64>(*header), leastBytes), start.file.size) : start.file.size;
 }
 

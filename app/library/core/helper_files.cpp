@@ -1,7 +1,7 @@
 #include "app/library/core/helper_files.h"
 
-#include "engine/formats/checkpoint.h"
-#include "engine/formats/impostors.h"
+#include "app/storage/paths.h"
+#include "engine/session/model_checks.h"
 
 #include <QRegularExpression>
 #include <QSet>
@@ -48,9 +48,8 @@ bool isHelperArchitecture(const QString& architecture) {
 }
 
 bool holdsAHelper(const QString& path) try {
-    const Checkpoint checkpoint = openCheckpoint(path.toStdU16String(), Contents::TextOnly);
-    return checkpoint.config.get<std::string>("general.type", "") == "imatrix" ||
-           isHelperArchitecture(QString::fromStdString(checkpoint.config.get<std::string>("general.architecture", "")));
+    const GgufLabel label = readLabel(pathOf(path));
+    return label.type == "imatrix" || isHelperArchitecture(QString::fromStdString(label.architecture));
 } catch (const WrongKind& error) {
     return error.kind() == WrongKind::Kind::Accessory;
 } catch (const Error&) {

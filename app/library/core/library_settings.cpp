@@ -5,7 +5,7 @@
 #include "app/library/core/support.h"
 #include "app/storage/ini_file.h"
 #include "app/storage/saving.h"
-#include "engine/base/replace_file.h"
+#include "engine/base/system/replace_file.h"
 
 #include <QCoreApplication>
 #include <QDir>

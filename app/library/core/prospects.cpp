@@ -4,16 +4,12 @@
 #include "app/library/core/hub.h"
 #include "app/library/core/support.h"
 #include "app/library/core/variants.h"
-#include "engine/formats/impostors.h"
-#include "engine/model/families/families.h"
-#include "engine/model/loading/foreign_formats.h"
 #include "engine/session/engine.h"
+#include "engine/session/model_checks.h"
 #include "engine/session/tuning.h"
 
 #include <QCoreApplication>
 #include <QRegularExpression>
-
-#include <nlohmann/json.hpp>
 
 namespace parlor::app {
 namespace {
@@ -21,27 +17,6 @@ namespace {
 struct Prospects {
     Q_DECLARE_TR_FUNCTIONS(Prospects)
 };
-
-/// Stands for a model with nothing but these settings, so that the engine alone decides what it runs.
-Checkpoint standIn(const QJsonObject& settings) {
-    Checkpoint checkpoint;
-    checkpoint.path = "It";
-    checkpoint.config = {nlohmann::json::parse(QJsonDocument(settings).toJson().toStdString()), "It"};
-    checkpoint.tensors.emplace("weights", StoredTensor());
-    return checkpoint;
-}
-
-bool isKnown(const QString& architecture) {
-    try {
-        readSpec(standIn({{"general.architecture", architecture}}));
-        return true;
-    } catch (const WrongKind&) {
-        return false;
-    } catch (const Error&) {
-        // A family that the engine knows gets further, to the first setting that the stand-in lacks.
-        return true;
-    }
-}
 
 } // namespace
 
@@ -64,7 +39,7 @@ bool canDecode(const QString& variant) {
     const QString type = quantizationIn(variant).remove(trimmings);
     // A name of the publisher's own, such as Q4_KM or UD-Q8_K_XL, says nothing. The header will.
     static const QRegularExpression known(R"(^([IT]Q|Q[1-6]_K$|Q\d(_\d)+$|NVFP4))");
-    return !type.contains(known) || weightTypeNamed(type.toStdString());
+    return !type.contains(known) || decodesWeightType(type.toStdString());
 }
 
 QString obstacleIn(const QJsonObject& description, bool isGguf) {
@@ -78,7 +53,7 @@ QString obstacleIn(const QJsonObject& description, bool isGguf) {
     const bool mayWrap = !isGguf && task == "image-text-to-text";
     // The hub describes one of a repository's GGUF files, which may be a helper.
     const bool isOfAHelper = isGguf && isHelperArchitecture(architecture);
-    if (!architecture.isEmpty() && !mayWrap && !isOfAHelper && !isKnown(architecture))
+    if (!architecture.isEmpty() && !mayWrap && !isOfAHelper && !runsArchitecture(architecture.toStdString()))
         return Prospects::tr("Parlor cannot run its architecture, “%1”.").arg(architecture);
     if (isGguf)
         return {};
@@ -88,7 +63,7 @@ QString obstacleIn(const QJsonObject& description, bool isGguf) {
     if (method == "compressed-tensors" && !config["quantization_config"]["format"].isString())
         return {};
     try {
-        readQuantization(standIn(config));
+        checkQuantization(QJsonDocument(config).toJson(QJsonDocument::Compact).toStdString());
         return {};
     } catch (const Error& error) {
         return QString::fromUtf8(error.what());

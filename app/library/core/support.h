@@ -1,13 +1,13 @@
 #pragma once
 
+#include "app/storage/paths.h"
 #include "engine/base/error.h"
-#include "engine/base/memory.h"
+#include "engine/base/system/memory.h"
 
 #include <QFile>
 #include <QJsonDocument>
 #include <QJsonObject>
 
-#include <filesystem>
 #include <stop_token>
 
 namespace parlor::app {
@@ -20,10 +20,6 @@ namespace parlor::app {
 inline void throwIfStopped(const std::stop_token& stop) {
     if (stop.stop_requested())
         throw Cancelled();
-}
-
-inline QString toQString(const std::filesystem::path& path) {
-    return QString::fromStdU16String(path.u16string());
 }
 
 inline QString describeSize(qint64 bytes) {

@@ -3,8 +3,8 @@
 #include "app/library/core/helper_files.h"
 #include "app/library/core/support.h"
 #include "app/storage/saving.h"
-#include "engine/base/replace_file.h"
-#include "engine/formats/impostors.h"
+#include "engine/base/system/replace_file.h"
+#include "engine/formats/wrong_kind.h"
 #include "engine/session/engine.h"
 
 #include <QDir>
@@ -30,7 +30,7 @@ Verdict askTheEngine(const FoundModel& model) {
     const bool isFolder = QFileInfo(model.path).isDir();
     Verdict verdict{.quantization = isFolder ? QString() : quantizationIn(model.name)};
     try {
-        const ModelFile file(model.path.toStdU16String());
+        const ModelFile file(pathOf(model.path));
         const ModelInfo& info = file.info();
         verdict.architecture = QString::fromStdString(info.architecture);
         if (verdict.quantization.isEmpty())

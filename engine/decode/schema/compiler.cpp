@@ -3,6 +3,7 @@
 #include "engine/base/fail.h"
 #include "engine/decode/matcher.h"
 #include "engine/decode/schema/patterns.h"
+#include "engine/formats/limits.h"
 
 #include <nlohmann/json.hpp>
 
@@ -311,10 +312,12 @@ void Compiler::cannotEnforce(std::string_view keyword, std::string_view reason) 
         refuseKeyword(keyword, reason);
 }
 
-void check(const Json& schema) {
-    Grammar grammar;
-    if (!grammar.prune(Compiler(grammar, schema, {{grammar.text("\"")}}, true).value()))
-        fail("No value fits the schema.");
+Json parse(std::string_view text) {
+    checkJson("The schema", text, limits::requestJson);
+    Json document = Json::parse(text, nullptr, false);
+    if (document.is_discarded())
+        fail("The schema is not valid JSON.");
+    return document;
 }
 
 } // namespace parlor::schema

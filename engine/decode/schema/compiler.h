@@ -79,7 +79,7 @@ private:
     int anyOrdersLeft_ = 4; ///< Each takes up to a thousand rules.
 };
 
-/// Throws an Error unless the schema can be enforced whole, and some value fits it.
-void check(const Json& schema);
+/// Throws an Error if the text is not JSON, or is too large for a schema.
+Json parse(std::string_view text);
 
 } // namespace parlor::schema

@@ -1,5 +1,6 @@
 #include "engine/model/families/check_spec.h"
 
+#include "engine/base/paths.h"
 #include "engine/formats/limits.h"
 
 #include <algorithm>
@@ -8,11 +9,11 @@ namespace parlor {
 namespace {
 
 void checkActivations(const Config& config, std::size_t numbers, std::string_view things) {
-    limits::check(config.checkpoint().path.string(), numbers, limits::activations, things);
+    limits::check(toUtf8(config.checkpoint().path), numbers, limits::activations, things);
 }
 
 void checkHeads(const Config& config, std::size_t heads, std::size_t width) {
-    limits::check(config.checkpoint().path.string(), width, limits::headWidth, "numbers in a head");
+    limits::check(toUtf8(config.checkpoint().path), width, limits::headWidth, "numbers in a head");
     checkActivations(config, heads * width, "numbers in all the heads of a layer");
 }
 

@@ -1,5 +1,6 @@
 #include "engine/model/families/common.h"
 
+#include "engine/base/paths.h"
 #include "engine/formats/limits.h"
 
 #include <algorithm>
@@ -29,7 +30,7 @@ std::size_t readVocabulary(const Config& config) {
     const auto embedding = tensors.find("token_embd.weight");
     if (!config.isGguf() || embedding == tensors.end() || embedding->second.shape.empty())
         return config.size("vocab_size");
-    limits::check(config.checkpoint().path.string(), embedding->second.shape.front(), limits::tokens, "tokens");
+    limits::check(toUtf8(config.checkpoint().path), embedding->second.shape.front(), limits::tokens, "tokens");
     return embedding->second.shape.front();
 }
 

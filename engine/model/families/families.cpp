@@ -74,7 +74,7 @@ ModelSpec readSpec(const Checkpoint& checkpoint) {
     if (!hasTextLayers(checkpoint))
         refuseIfVisionModel(checkpoint);
     if (hasRotatedWeights(checkpoint))
-        fail("{} has weights with a Hadamard rotation folded in, which Parlor cannot run.", checkpoint.path.string());
+        fail("{} has weights with a Hadamard rotation folded in, which Parlor cannot run.", checkpoint.path);
 
     std::string names;
     for (const Family& family : knownFamilies) {

@@ -163,7 +163,7 @@ Experts readExperts(TensorReader& tensors, const ModelSpec& model, const Experts
         if (!isStoredAlike(first.gate, last.gate) || !isStoredAlike(first.up, last.up) ||
             !isStoredAlike(first.down, last.down))
             fail("{} stores the experts of one layer in different types, which Parlor cannot run.",
-                 tensors.checkpoint().path.string());
+                 tensors.checkpoint().path);
     }
     return layer;
 }

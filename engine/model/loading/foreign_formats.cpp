@@ -43,7 +43,7 @@ Metadata readQuantization(const Checkpoint& checkpoint) {
             return config;
     fail("{} is quantised as \"{}\", which Parlor cannot run. Download the model as GGUF (Q4_K_M or Q8_0) or as BF16 "
          "safetensors instead.",
-         checkpoint.path.string(), method);
+         checkpoint.path, method);
 }
 
 std::optional<Stored> readSpreadMatrix(TensorReader& tensors, const std::string& name, StackShape shape) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/base/mapped_file.h"
+#include "engine/base/system/mapped_file.h"
 #include "engine/layers/workspace.h"
 
 #include <functional>

@@ -24,8 +24,8 @@ public:
         const std::size_t rotated =
             config_.size("rope.dimension_count", static_cast<std::size_t>(std::clamp(share, 0.0, 2.0) * headWidth));
         if (rotated > headWidth || rotated % 2 != 0 || !(theta_ > 0))
-            fail("{} cannot rotate {} of a head's {} dimensions with a RoPE base of {}.",
-                 config_.checkpoint().path.string(), rotated, headWidth, theta_);
+            fail("{} cannot rotate {} of a head's {} dimensions with a RoPE base of {}.", config_.checkpoint().path,
+                 rotated, headWidth, theta_);
 
         Rope rope = plainRope(theta_, type == "proportional" ? headWidth : rotated);
         if (config_.hasTensor("rope_factors_long.weight") || type == "longrope" || parameters_.has("long_factor"))
@@ -65,7 +65,7 @@ private:
     std::vector<double> tensor(std::string_view name, std::size_t needed) const {
         const auto found = config_.checkpoint().tensors.find(name);
         if (!config_.hasTensor(name) || found->second.type != WeightType::F32)
-            fail("{} has no F32 tensor {}, which the model needs.", config_.checkpoint().path.string(), name);
+            fail("{} has no F32 tensor {}, which the model needs.", config_.checkpoint().path, name);
         checkFactorCount(found->second.bytes.size() / sizeof(float), needed);
         std::vector<float> values(needed);
         traits(WeightType::F32).decode(found->second.bytes.data(), values.size(), values.data());
@@ -74,7 +74,7 @@ private:
 
     void checkFactorCount(std::size_t count, std::size_t needed) const {
         if (count != needed)
-            fail("{} has {} RoPE factors where its heads need {}.", config_.checkpoint().path.string(), count, needed);
+            fail("{} has {} RoPE factors where its heads need {}.", config_.checkpoint().path, count, needed);
     }
 
     void divide(std::vector<double>& frequencies, const std::vector<double>& factors) const {

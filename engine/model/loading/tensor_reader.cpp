@@ -85,16 +85,15 @@ std::string TensorReader::require(Names names) const {
     if (auto name = find(names))
         return *name;
     refuseIfVisionWrapper(checkpoint_);
-    fail("{} has no tensor {}{}, which the model needs.", checkpoint_.path.string(), prefixes_.front(),
+    fail("{} has no tensor {}{}, which the model needs.", checkpoint_.path, prefixes_.front(),
          isGguf() || names.size() == 1 ? names.begin()[0] : names.begin()[1]);
 }
 
 const StoredTensor& TensorReader::take(const std::string& name, const Shape& shape) {
     const StoredTensor& tensor = checkpoint_.tensors.at(name);
     if (!tensor.type)
-        fail("{} stores {} as {}, which Parlor cannot run. Download the model as {} instead.",
-             checkpoint_.path.string(), name, tensor.typeName,
-             isGguf() ? "Q4_K_M or Q8_0" : "BF16 safetensors or as GGUF");
+        fail("{} stores {} as {}, which Parlor cannot run. Download the model as {} instead.", checkpoint_.path, name,
+             tensor.typeName, isGguf() ? "Q4_K_M or Q8_0" : "BF16 safetensors or as GGUF");
     checkShape(name, shape);
     used_.insert(name);
     return tensor;
@@ -104,16 +103,16 @@ void TensorReader::checkShape(const std::string& name, const Shape& shape) const
     const StoredTensor& tensor = checkpoint_.tensors.at(name);
     if (squeezed(tensor.shape) != squeezed(shape) ||
         (tensor.type && shape.back() % traits(*tensor.type).blockSize != 0))
-        fail("In {}, the tensor {} has the shape {}, but the model's settings call for {}.", checkpoint_.path.string(),
-             name, squeezed(tensor.shape), squeezed(shape));
+        fail("In {}, the tensor {} has the shape {}, but the model's settings call for {}.", checkpoint_.path, name,
+             squeezed(tensor.shape), squeezed(shape));
 }
 
 const StoredTensor& TensorReader::raw(Names names, std::string_view typeName, std::size_t elementBytes,
                                       const Shape& shape) {
     const StoredTensor& tensor = raw(names, shape);
     if (tensor.typeName != typeName || tensor.bytes.size() != elementsOf(shape) * elementBytes)
-        fail("In {}, the tensor {} is {} bytes of {}, where {} numbers of {} belong.", checkpoint_.path.string(),
-             require(names), tensor.bytes.size(), tensor.typeName, elementsOf(shape), typeName);
+        fail("In {}, the tensor {} is {} bytes of {}, where {} numbers of {} belong.", checkpoint_.path, require(names),
+             tensor.bytes.size(), tensor.typeName, elementsOf(shape), typeName);
     return tensor;
 }
 
@@ -126,7 +125,7 @@ const StoredTensor& TensorReader::raw(Names names, const Shape& shape) {
 
 std::vector<float> TensorReader::decode(const std::string& name, const Shape& shape) {
     const StoredTensor& tensor = take(name, shape);
-    const std::string path = checkpoint_.path.string();
+    const std::string path = toUtf8(checkpoint_.path);
     limits::check(path, elementsOf(shape), maxDecodedAtOnce, "numbers in one norm or bias");
     limits::check(path, decodedNumbers_ += elementsOf(shape), maxDecodedNumbers, "numbers in its norms and biases");
     std::vector<float> values(elementsOf(shape));
@@ -160,7 +159,7 @@ TensorReader::Stored TensorReader::adopt(ForeignMatrix foreign, const Matrix& sh
 
 Linear TensorReader::linear(const std::vector<Stored>& parts) {
     if (++matrices_ > maxMatrices)
-        limits::refuse(checkpoint_.path.string(), maxMatrices, "matrices");
+        limits::refuse(toUtf8(checkpoint_.path), maxMatrices, "matrices");
     Linear linear;
     for (const Stored& part : parts) {
         if (!part.bias.empty()) {
@@ -209,7 +208,7 @@ void TensorReader::refuseUnused() const {
         refuseIfVisionWrapper(checkpoint_);
         fail("{} has the tensor {}, which is no part of the {} architecture that Parlor knows. Without it the model "
              "would give wrong answers.",
-             checkpoint_.path.string(), name, spec_.architecture);
+             checkpoint_.path, name, spec_.architecture);
     }
 }
 

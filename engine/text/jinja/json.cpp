@@ -1,11 +1,10 @@
 #include "engine/text/jinja/json.h"
 
 #include "engine/base/fail.h"
-#include "engine/formats/json_limits.h"
+#include "engine/formats/limits.h"
 #include "engine/text/jinja/operators.h"
 #include "engine/text/jinja/printing.h"
 #include "engine/text/jinja/strings.h"
-#include "engine/text/json_escapes.h"
 
 #include <nlohmann/json.hpp>
 
@@ -127,7 +126,7 @@ Value fromJson(const Json& json, Origin origin) {
 }
 
 Value parseJson(std::string_view text, Origin origin, std::string_view what) try {
-    checkJson(what, text, requestJson);
+    checkJson(what, text, limits::requestJson);
     return fromJson(Json::parse(withoutLoneSurrogates(text)), origin);
 } catch (const Json::exception& error) {
     refuseJson(what, error);

@@ -1,5 +1,6 @@
 #include "engine/base/fail.h"
 #include "engine/formats/checkpoint.h"
+#include "engine/text/markers.h"
 #include "engine/text/tokenizers/json_steps.h"
 #include "engine/text/tokenizers/tokenizer_json.h"
 #include "engine/text/tokenizers/unicode.h"
@@ -17,7 +18,7 @@ namespace fs = std::filesystem;
 fs::path tokenizerFile(const fs::path& folder) {
     std::error_code ignored;
     if (!fs::exists(folder / "tokenizer.json", ignored))
-        fail("{} has no tokenizer.json. Download it from the model's page into this folder.", folder.string());
+        fail("{} has no tokenizer.json. Download it from the model's page into this folder.", folder);
     return folder / "tokenizer.json";
 }
 
@@ -32,9 +33,9 @@ bool disregardsTokenizerClass(std::string_view modelType) {
 }
 
 /// Reads a Hugging Face folder's tokenizer as transformers' AutoTokenizer does.
-class Reader {
+class FolderTokenizerBuilder {
 public:
-    explicit Reader(const Checkpoint& checkpoint)
+    explicit FolderTokenizerBuilder(const Checkpoint& checkpoint)
         : checkpoint_(checkpoint), file_(tokenizerFile(checkpoint.path)),
           settings_(Metadata::read(checkpoint.path / "tokenizer_config.json")),
           preTokenizers_(stepsIn(file_.rest, "pre_tokenizer")),
@@ -223,7 +224,7 @@ private:
 } // namespace
 
 TokenizerParts readFolderTokenizer(const Checkpoint& checkpoint) {
-    return Reader(checkpoint).read();
+    return FolderTokenizerBuilder(checkpoint).read();
 }
 
 } // namespace parlor

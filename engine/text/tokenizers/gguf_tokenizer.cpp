@@ -1,5 +1,6 @@
 #include "engine/base/fail.h"
 #include "engine/formats/checkpoint.h"
+#include "engine/text/markers.h"
 #include "engine/text/tokenizers/gguf_pre_tokenizers.h"
 #include "engine/text/tokenizers/parts.h"
 #include "engine/text/tokenizers/unicode.h"
@@ -28,9 +29,9 @@ bool isAlwaysControl(std::string_view spelling) {
     return between("<|", "|>") || between("<｜", "｜>") || between("<", "_of_turn>");
 }
 
-class Reader {
+class GgufTokenizerBuilder {
 public:
-    explicit Reader(const Checkpoint& checkpoint)
+    explicit GgufTokenizerBuilder(const Checkpoint& checkpoint)
         : checkpoint_(checkpoint), keys_(checkpoint.config), model_(keys_.get<std::string>("tokenizer.ggml.model")) {}
 
     TokenizerParts read() && {
@@ -218,7 +219,7 @@ private:
 } // namespace
 
 TokenizerParts readGgufTokenizer(const Checkpoint& checkpoint) {
-    return Reader(checkpoint).read();
+    return GgufTokenizerBuilder(checkpoint).read();
 }
 
 } // namespace parlor

@@ -1,8 +1,8 @@
 #include "engine/text/tokenizers/tokenizer_json.h"
 
 #include "engine/base/fail.h"
+#include "engine/base/input_checks.h"
 #include "engine/formats/impostors.h"
-#include "engine/formats/json_limits.h"
 #include "engine/formats/limits.h"
 
 #include <nlohmann/json.hpp>
@@ -21,7 +21,7 @@ constexpr std::size_t maxOtherEvents = 20'000;
 /// Watches the parser, and takes added_tokens, model.vocab and model.merges out of the tree as they go by.
 class Collector {
 public:
-    Collector(TokenizerJson& result, const std::filesystem::path& file) : result_(result), file_(file.string()) {}
+    Collector(TokenizerJson& result, const std::filesystem::path& file) : result_(result), file_(toUtf8(file)) {}
 
     bool keeps(int depth, Event event, const Json& value) {
         if (event == Event::key && depth == 1) {
@@ -118,14 +118,14 @@ private:
 
 TokenizerJson::TokenizerJson(const std::filesystem::path& file) {
     const MappedFile mapped(file);
-    checkJson(file.string(), mapped.text(), tokenizerJson);
+    checkJson(toUtf8(file), mapped.text(), tokenizerJson);
     Collector collector(*this, file);
     try {
         const auto keeps = [&](int depth, Event event, Json& value) { return collector.keeps(depth, event, value); };
-        rest = Metadata(Json::parse(mapped.text(), keeps), file.string());
+        rest = Metadata(Json::parse(mapped.text(), keeps), toUtf8(file));
     } catch (const Json::exception& error) {
         refusePlaceholder(mapped);
-        refuseJson(file.string(), error);
+        refuseJson(toUtf8(file), error);
     }
 }
 

@@ -1,5 +1,7 @@
 #include "engine/text/tokenizers/vocabulary.h"
 
+#include "engine/text/markers.h"
+
 #include <xxhash.h>
 
 #include <algorithm>

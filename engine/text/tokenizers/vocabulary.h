@@ -61,8 +61,4 @@ private:
 /// The byte that a spelling such as <0x0A> names.
 std::optional<char> spelledByte(std::string_view spelling);
 
-/// Whether an added token's spelling is structure, such as <tool_call> or [INST], and not text that people write, such
-/// as a run of spaces or an HTML tag. Files cannot be trusted to say.
-bool looksLikeMarker(std::string_view spelling);
-
 } // namespace parlor

@@ -1,6 +1,6 @@
 #include "engine/text/tools/literals.h"
 
-#include "engine/text/json_escapes.h"
+#include "engine/base/input_checks.h"
 #include "engine/text/tokenizers/unicode.h"
 
 #include <fmt/core.h>

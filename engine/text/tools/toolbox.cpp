@@ -1,8 +1,7 @@
 #include "engine/text/tools/toolbox.h"
 
 #include "engine/base/fail.h"
-#include "engine/formats/json_limits.h"
-#include "engine/text/json_escapes.h"
+#include "engine/formats/limits.h"
 
 #include <algorithm>
 
@@ -11,7 +10,7 @@ namespace parlor {
 Toolbox::Toolbox(const ToolSyntax& toolSyntax, const ToolOptions& options)
     : syntax(toolSyntax), isRequired(options.required), isParallel(options.parallel) {
     using Json = nlohmann::ordered_json;
-    checkJson("The list of tools", options.definitions, requestJson);
+    checkJson("The list of tools", options.definitions, limits::requestJson);
     try {
         definitions = Json::parse(withoutLoneSurrogates(options.definitions));
         for (const Json& definition : definitions) {

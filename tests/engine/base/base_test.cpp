@@ -1,6 +1,6 @@
-#include "engine/base/cores.h"
 #include "engine/base/cpu.h"
-#include "engine/base/memory.h"
+#include "engine/base/system/cores.h"
+#include "engine/base/system/memory.h"
 #include "engine/base/thread_pool.h"
 #include "tests/support/test_data.h"
 
@@ -84,7 +84,7 @@ private slots:
         const QTemporaryDir folder;
         const std::filesystem::path root = folder.path().toStdString();
         writeFile(root / "proc/meminfo", "MemTotal: 8000 kB\nMemFree: 10 kB\nMemAvailable: 7000 kB\nCached: 6990 kB\n");
-        QCOMPARE(availableMemory(root), 7000U * 1024);
+        QCOMPARE(freeMemoryUnder(root), 7000U * 1024);
 
         // A container whose limit is on the group above this process's, and is all but used up by the page cache.
         writeFile(root / "proc/self/cgroup", "0::/box/app\n");
@@ -92,7 +92,7 @@ private slots:
         writeFile(root / "sys/fs/cgroup/box/memory.max", "4000000\n");
         writeFile(root / "sys/fs/cgroup/box/memory.current", "3999000\n");
         writeFile(root / "sys/fs/cgroup/box/memory.stat", "anon 1000000\nfile 2999000\n");
-        QCOMPARE(availableMemory(root), 3'000'000U);
+        QCOMPARE(freeMemoryUnder(root), 3'000'000U);
     }
 
     void threadTrialsRespectCoresAffinityAndQuota() {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/base/memory.h"
+#include "engine/base/system/pages.h"
 #include "engine/quant/weight_type.h"
 
 #include <random>

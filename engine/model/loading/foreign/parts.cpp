@@ -22,7 +22,7 @@ Stored adopt(TensorReader& tensors, std::string typeName, const std::vector<cons
 void refuseLayout(const TensorReader& tensors, const std::string& name, std::string_view what) {
     fail("{} stores {} {}, which Parlor cannot run. Download the model as GGUF (Q4_K_M or Q8_0), as 4-bit GPTQ or MLX, "
          "or as BF16 safetensors instead.",
-         tensors.checkpoint().path.string(), name, what);
+         tensors.checkpoint().path, name, what);
 }
 
 } // namespace parlor::foreign

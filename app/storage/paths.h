@@ -1,0 +1,19 @@
+#pragma once
+
+#include "engine/base/paths.h"
+
+#include <QString>
+
+/// The only ways between a path and a QString. Neither throws. A QString cannot hold a name that is not UTF-8, so such
+/// a name can be shown but not opened from one.
+namespace parlor::app {
+
+inline std::filesystem::path pathOf(const QString& path) {
+    return pathFromUtf8(path.toStdString());
+}
+
+inline QString toQString(const std::filesystem::path& path) {
+    return QString::fromStdString(toUtf8(path));
+}
+
+} // namespace parlor::app
