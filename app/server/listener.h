@@ -1,29 +1,28 @@
 #pragma once
 
-#include <httplib.h>
+#include "app/server/connection.h"
+
+#include <functional>
+#include <memory>
 
 namespace parlor::server {
 
-/// cpp-httplib's server, with connections of our own making. Version 0.11 tells a handler nothing of a client that has
-/// left, limits neither the headers nor the time that a request takes to arrive, and reads the body of a request that
-/// was turned away as the next request. Here a connection carries one request, within the limits.
-class Listener : public httplib::Server {
+/// Accepts HTTP connections, and answers each on one of its threads. A connection carries one request, so the body of
+/// a request that was turned away can never be taken for another.
+class Listener {
 public:
-    explicit Listener(std::size_t threads);
-    ~Listener() override;
+    using Handler = std::function<void(Connection&)>;
 
-    /// Answers from now on, and returns the port, for which 0 asks for any. Throws an Error if it cannot listen.
-    int open(const std::string& address, int port);
+    /// Port 0 is any free one. Clients beyond the number of threads wait. Throws an Error if it cannot listen.
+    Listener(const std::string& address, int port, std::size_t threads, Handler handler);
+    /// Drops every client, and waits for the handlers to return.
+    ~Listener();
 
-    /// For a handler, of its own client. Every client seems to have left once the listener is being destroyed.
-    static bool hasClientLeft();
+    int port() const;
 
 private:
-    bool process_and_close_socket(socket_t socket) override;
-
-    std::mutex mutex_;
-    std::set<socket_t> connections_;
-    std::thread accepter_;
+    class Acceptor;
+    std::unique_ptr<Acceptor> acceptor_;
 };
 
 } // namespace parlor::server

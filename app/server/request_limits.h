@@ -7,7 +7,9 @@ namespace parlor::server::limits {
 
 inline constexpr std::size_t bodyBytes = 4 << 20;
 inline constexpr std::size_t headerBytes = 64 << 10;
-inline constexpr int secondsToSend = 30; ///< For a whole request.
+inline constexpr int secondsToSend = 30;    ///< For a whole request.
+inline constexpr int secondsOfSilence = 10; ///< Within a request.
+inline constexpr int secondsForSlowReader = 60;
 inline constexpr std::size_t nesting = 64;
 inline constexpr std::size_t objectMembers = 1000;
 inline constexpr std::size_t jsonValues = 200'000;

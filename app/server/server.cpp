@@ -16,7 +16,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
-using Routing = httplib::Server::HandlerResponse;
 
 /// Each waiting request holds one. The rest turn requests away, and list the models.
 constexpr std::size_t threads = limits::waitingRequests + 8;
@@ -30,31 +29,15 @@ constexpr std::string_view modelsPath = "/v1/models";
 constexpr const char* chatPath = "/v1/chat/completions";
 constexpr const char* completionsPath = "/v1/completions";
 
-void send(httplib::Response& response, const std::string& json) {
-    response.set_content(json, "application/json");
+void sendJson(Connection& client, std::string json, int status = 200) {
+    client.setHeader("Content-Type", "application/json");
+    client.respond(status, std::move(json));
 }
 
-void send(httplib::Response& response, const ApiError& error) {
-    response.status = error.status;
+void sendError(Connection& client, const ApiError& error) {
     if (error.code == "queue_full")
-        response.set_header("Retry-After", "1");
-    send(response, errorBody(error));
-}
-
-std::string readBody(const httplib::ContentReader& reader) {
-    std::string body;
-    bool isTooLarge = false;
-    const bool isRead = reader([&](const char* data, std::size_t size) {
-        isTooLarge = body.size() + size > limits::bodyBytes;
-        body.append(data, isTooLarge ? 0 : size);
-        return !isTooLarge;
-    });
-    if (isTooLarge)
-        throw ApiError(413, fmt::format("The body is over the limit of {} MiB.", limits::bodyBytes >> 20),
-                       "request_too_large");
-    if (!isRead)
-        throw ApiError(400, "The body did not arrive whole.");
-    return body;
+        client.setHeader("Retry-After", "1");
+    sendJson(client, errorBody(error), error.status);
 }
 
 /// A job as the thread of its client follows it. The job's work stops when this goes.
@@ -67,11 +50,10 @@ public:
     Follower& operator=(const Follower&) = delete;
 
     /// Waits for what the response's status depends on: a whole reply's end, or a stream's start.
-    void awaitStatus() {
+    void awaitStatus(Connection& client) {
         const Clock::time_point deadline = Clock::now() + longestSilence;
         while (!news_.ending && !news_.error && !(job_->request.stream && (news_.model || Clock::now() > deadline))) {
-            if (Listener::hasClientLeft())
-                throw ApiError(400, "The client has left.");
+            client.checkClient();
             takeNews();
         }
         if (news_.error)
@@ -82,8 +64,10 @@ public:
         return ReplyWriter(job_->request, news_.model.value_or("")).whole(news_.piece, news_.ending.value_or(Ending()));
     }
 
-    /// Returns false if the client has left.
-    bool stream(httplib::DataSink& sink) {
+    void stream(Connection& client) {
+        client.setHeader("Cache-Control", "no-cache");
+        client.setHeader("Content-Type", "text/event-stream");
+        client.beginStream();
         std::optional<ReplyWriter> writer;
         for (Clock::time_point keepAliveDue;; takeNews()) {
             std::string events;
@@ -98,11 +82,11 @@ public:
             if (events.empty() && Clock::now() >= keepAliveDue)
                 events = keepAliveEvent;
 
-            if (events.empty() ? !sink.is_writable() : !sink.write(events.data(), events.size()))
-                return false;
+            client.checkClient();
+            client.stream(events);
             if (news_.ending || news_.error) {
-                sink.done();
-                return true;
+                client.endStream();
+                return;
             }
             keepAliveDue = events.empty() ? keepAliveDue : Clock::now() + betweenKeepAlives;
         }
@@ -127,79 +111,68 @@ private:
 
 class Server::Routes {
 public:
-    Routes(Access access, JobQueue& queue) : access_(std::move(access)), queue_(queue) {
-        listener_.set_pre_routing_handler(
-            [this](const auto& request, auto& response) { return admit(request, response); });
-        for (const auto& [path, endpoint] :
-             {std::pair(chatPath, Endpoint::Chat), {completionsPath, Endpoint::Completions}})
-            listener_.Post(path, [this, endpoint](const httplib::Request&, httplib::Response& response,
-                                                  const httplib::ContentReader& reader) {
-                Request request = parseRequest(endpoint, readBody(reader));
-                complete(std::move(request), response);
-            });
-        listener_.set_exception_handler([](const auto&, httplib::Response& response, const std::exception_ptr& thrown) {
-            try {
-                std::rethrow_exception(thrown);
-            } catch (const ApiError& error) {
-                send(response, error);
-            } catch (const std::exception& error) {
-                send(response, ApiError(500, error.what()));
-            }
-        });
-        listener_.set_error_handler(httplib::Server::HandlerWithResponse([](const auto&, httplib::Response& response) {
-            if (response.body.empty())
-                send(response,
-                     ApiError(response.status, "The request is not valid HTTP, or its headers are too long."));
-            return Routing::Handled;
-        }));
-    }
+    Routes(Access access, JobQueue& queue) : access_(std::move(access)), queue_(queue) {}
 
-    int open() { return listener_.open(access_.address, access_.port); }
+    int port() const { return listener_.port(); }
 
 private:
-    /// Comes before a body is read, and answers whatever needs none.
-    Routing admit(const httplib::Request& request, httplib::Response& response) {
-        if (request.has_header("Host"))
-            checkHost(access_, request.get_header_value("Host"), request.local_addr);
-        if (request.has_header("Origin")) {
-            checkOrigin(access_, request.get_header_value("Origin"));
-            response.set_header("Access-Control-Allow-Origin", request.get_header_value("Origin"));
-            response.set_header("Vary", "Origin");
+    void answer(Connection& client) {
+        try {
+            route(client);
+        } catch (const ClientLeft&) {
+            throw;
+        } catch (const ApiError& error) {
+            sendError(client, error);
+        } catch (const std::exception& error) {
+            sendError(client, ApiError(500, error.what()));
+        }
+    }
+
+    /// A body is read only once its request has been admitted.
+    void route(Connection& client) {
+        const auto [method, path] = client.readHead();
+        if (const auto host = client.header("Host"))
+            checkHost(access_, *host, client.localAddress());
+        if (const auto origin = client.header("Origin")) {
+            checkOrigin(access_, *origin);
+            client.setHeader("Access-Control-Allow-Origin", *origin);
+            client.setHeader("Vary", "Origin");
         }
         // A browser asks first, and without the key.
-        if (request.method == "OPTIONS") {
-            response.status = 204;
-            response.set_header("Access-Control-Allow-Methods", "GET, POST");
-            response.set_header("Access-Control-Allow-Headers",
-                                request.get_header_value("Access-Control-Request-Headers"));
-            return Routing::Handled;
+        if (method == "OPTIONS") {
+            client.setHeader("Access-Control-Allow-Methods", "GET, POST");
+            client.setHeader("Access-Control-Allow-Headers",
+                             client.header("Access-Control-Request-Headers").value_or(""));
+            client.respond(204, {});
+            return;
         }
-        checkKey(access_, request.get_header_value("Authorization"));
+        checkKey(access_, client.header("Authorization").value_or(""));
 
-        const bool asksForModels =
-            request.path == modelsPath || request.path.starts_with(std::string(modelsPath) + "/");
-        if (!asksForModels && request.path != chatPath && request.path != completionsPath)
+        const bool asksForModels = path == modelsPath || path.starts_with(std::string(modelsPath) + "/");
+        if (!asksForModels && path != chatPath && path != completionsPath)
             throw ApiError(404,
-                           fmt::format("There is no {}. Parlor serves {}, {} and {}.", request.path, modelsPath,
-                                       chatPath, completionsPath),
+                           fmt::format("There is no {}. Parlor serves {}, {} and {}.", path, modelsPath, chatPath,
+                                       completionsPath),
                            "unknown_url");
-        if (const char* method = asksForModels ? "GET" : "POST"; request.method != method) {
-            response.set_header("Allow", method);
-            throw ApiError(405, fmt::format("{} takes {}.", request.path, method), "method_not_allowed");
+        if (const char* allowed = asksForModels ? "GET" : "POST"; method != allowed) {
+            client.setHeader("Allow", allowed);
+            throw ApiError(405, fmt::format("{} takes {}.", path, allowed), "method_not_allowed");
         }
-        if (!asksForModels)
-            return Routing::Unhandled;
-        describeModels(request.path.substr(std::min(request.path.size(), modelsPath.size() + 1)), response);
-        return Routing::Handled;
+        if (asksForModels) {
+            describeModels(path.substr(std::min(path.size(), modelsPath.size() + 1)), client);
+            return;
+        }
+        Request request = parseRequest(path == chatPath ? Endpoint::Chat : Endpoint::Completions, client.readBody());
+        complete(std::move(request), client);
     }
 
     /// All of them, without a name.
-    void describeModels(const std::string& name, httplib::Response& response) {
+    void describeModels(const std::string& name, Connection& client) {
         if (!name.empty()) {
             const auto model = modelCalled(name);
             if (!model || !model->mayRun)
                 throw modelNotFound(name, {});
-            send(response, modelBody(model->name));
+            sendJson(client, modelBody(model->name));
             return;
         }
         const std::string loaded = queue_.loadedModel();
@@ -209,24 +182,21 @@ private:
         for (const LibraryModel& model : library())
             if (model.mayRun && std::ranges::count(names, model.name) == 0)
                 names.push_back(model.name);
-        send(response, modelListBody(names));
+        sendJson(client, modelListBody(names));
     }
 
-    void complete(Request request, httplib::Response& response) {
+    void complete(Request request, Connection& client) {
         const bool isStream = request.stream;
         // The loaded model also answers to a name that is like none, as many clients can send only OpenAI's.
         const LibraryModel model = modelCalled(request.model).value_or(LibraryModel());
         const auto job = std::make_shared<Job>(std::move(request), model.path);
         const auto follower = std::make_shared<Follower>(job, model.path.empty() ? "" : model.name);
         queue_.push(job);
-        follower->awaitStatus();
-        if (!isStream) {
-            send(response, follower->wholeReply());
-            return;
-        }
-        response.set_header("Cache-Control", "no-cache");
-        response.set_chunked_content_provider(
-            "text/event-stream", [follower](std::size_t, httplib::DataSink& sink) { return follower->stream(sink); });
+        follower->awaitStatus(client);
+        if (isStream)
+            follower->stream(client);
+        else
+            sendJson(client, follower->wholeReply());
     }
 
     /// See findModel().
@@ -257,14 +227,15 @@ private:
     std::vector<LibraryModel> library_;
     Clock::time_point libraryExpiry_;
     std::set<std::size_t> soughtNames_; ///< The hashes of those that have had a search of their own.
-    Listener listener_{threads};        ///< Last, so that its threads end first.
+    /// Last, so that its threads start last and end first.
+    Listener listener_{access_.address, access_.port, threads, [this](Connection& client) { answer(client); }};
 };
 
 Server::Server(const Access& access, JobQueue& queue) {
     checkAccess(access);
     routes_ = std::make_unique<Routes>(access, queue);
     const bool isIpv6 = access.address.find(':') != std::string::npos;
-    url_ = fmt::format("http://{}:{}/v1", isIpv6 ? "[" + access.address + "]" : access.address, routes_->open());
+    url_ = fmt::format("http://{}:{}/v1", isIpv6 ? "[" + access.address + "]" : access.address, routes_->port());
 }
 
 Server::~Server() = default;

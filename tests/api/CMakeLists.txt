@@ -1,5 +1,5 @@
 # These drive parlor-cli serve with OpenAI's own client, which packaging/test installs.
-foreach(name guards load models replies schemas tools)
+foreach(name guards http load models replies schemas tools)
     add_test(NAME api_${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${PROJECT_BINARY_DIR}/test-venv ${name}_test)
     set_tests_properties(api_${name} PROPERTIES TIMEOUT ${test_seconds} SKIP_RETURN_CODE 77 FIXTURES_REQUIRED real_model
         ENVIRONMENT "PARLOR_CLI=$<TARGET_FILE:parlor-cli>;PARLOR_TEST_MODEL=${PARLOR_TEST_MODEL};PARLOR_PUBLIC_DATA=${PARLOR_PUBLIC_DATA}")

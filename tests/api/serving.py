@@ -85,10 +85,13 @@ class Served:
         finally:
             connection.close()
 
+    def connect(self) -> socket.socket:
+        return socket.create_connection(("127.0.0.1", self.port), timeout=120)
+
     def begin(self, body: Json, path: str = CHAT) -> socket.socket:
         """Sends a request, and leaves its response unread."""
         text = json.dumps(body).encode()
-        connection = socket.create_connection(("127.0.0.1", self.port), timeout=120)
+        connection = self.connect()
         connection.sendall(
             f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(text)}\r\n\r\n".encode() + text
         )
@@ -105,6 +108,10 @@ def read_until(connection: socket.socket, text: bytes, count: int = 1) -> bytes:
         assert more, received
         received += more
     return received
+
+
+def read_to_end(connection: socket.socket) -> bytes:
+    return b"".join(iter(lambda: connection.recv(65536), b""))
 
 
 class ApiTest(unittest.TestCase):

@@ -28,7 +28,7 @@ add_executable(kill_bench kill_bench.cpp)
 target_link_libraries(kill_bench PRIVATE parlor_app)
 
 add_executable(api_bench api_bench.cpp)
-target_link_libraries(api_bench PRIVATE parlor_app parlor_appplugin Qt6::Test PkgConfig::httplib)
+target_link_libraries(api_bench PRIVATE parlor_app parlor_appplugin Qt6::Test)
 
 add_executable(growth_bench growth_bench.cpp)
 target_link_libraries(growth_bench PRIVATE parlor_app parlor_appplugin)

@@ -6,14 +6,16 @@
 
 #include <QElapsedTimer>
 #include <QGuiApplication>
+#include <QNetworkProxy>
+#include <QTcpSocket>
 #include <QTemporaryDir>
 #include <QTest>
 
 #include <fmt/core.h>
-#include <httplib.h>
 #include <spdlog/spdlog.h>
 
 #include <fstream>
+#include <thread>
 
 namespace {
 
@@ -27,19 +29,24 @@ struct Tally {
 /// One client in four leaves early, and one in four sends a bad body. Each of the others has a reply's length of its
 /// own.
 void visit(int port, int number, Tally& tally) {
-    httplib::Client client("127.0.0.1", port);
-    client.set_read_timeout(number % 4 == 0 ? std::chrono::milliseconds(300) : std::chrono::minutes(5));
     const int tokens = number % 4 == 0 ? 5000 : number / 2;
     const std::string body = fmt::format(R"({{"prompt": "Client {}:", "max_tokens": {}, "ignore_eos": true{})", number,
                                          tokens, number % 4 == 1 ? std::string(100'000, ' ') : "}");
-    const httplib::Result result = client.Post("/v1/completions", body, "application/json");
-    if (!result)
+    QTcpSocket socket;
+    socket.setProxy(QNetworkProxy::NoProxy);
+    socket.connectToHost(QHostAddress::LocalHost, port);
+    socket.write(
+        fmt::format("POST /v1/completions HTTP/1.1\r\nContent-Length: {}\r\n\r\n{}", body.size(), body).c_str());
+    QByteArray response;
+    while (socket.waitForReadyRead(number % 4 == 0 ? 300 : 300'000))
+        response += socket.readAll();
+    if (response.isEmpty())
         ++(number % 4 == 0 ? tally.left : tally.wrong);
-    else if (result->status == 503 || (result->status == 400 && number % 4 == 1))
+    else if (response.startsWith("HTTP/1.1 503") || (response.startsWith("HTTP/1.1 400") && number % 4 == 1))
         ++tally.refused;
     else
-        ++(result->body.find(fmt::format("\"completion_tokens\":{},", tokens)) != std::string::npos ? tally.answered
-                                                                                                    : tally.wrong);
+        ++(response.contains(fmt::format("\"completion_tokens\":{},", tokens)) ? tally.answered : tally.wrong);
+    socket.abort();
     std::this_thread::sleep_for(std::chrono::milliseconds(500));
 }
 

@@ -1,0 +1,40 @@
+#include "app/server/body_encoding.h"
+
+#include "app/server/request_limits.h"
+
+#include <fmt/core.h>
+#include <zlib.h>
+
+namespace parlor::server {
+
+std::string decodeBody(std::string body, std::string_view encoding) {
+    if (encoding.empty() || encoding == "identity")
+        return body;
+    if (encoding != "gzip" && encoding != "deflate")
+        throw ApiError(415, fmt::format("The Content-Encoding \"{}\" is not gzip or deflate.", encoding));
+
+    std::string plain(limits::bodyBytes + 1, '\0');
+    z_stream stream{};
+    stream.next_in = reinterpret_cast<Bytef*>(body.data());
+    stream.avail_in = body.size();
+    stream.next_out = reinterpret_cast<Bytef*>(plain.data());
+    stream.avail_out = plain.size();
+    constexpr int eitherHeader = 32;
+    if (inflateInit2(&stream, MAX_WBITS + eitherHeader) != Z_OK)
+        throw std::bad_alloc();
+    const int result = inflate(&stream, Z_FINISH);
+    plain.resize(stream.total_out);
+    inflateEnd(&stream);
+
+    if (plain.size() > limits::bodyBytes)
+        throw bodyTooLarge();
+    if (result != Z_STREAM_END)
+        throw ApiError(400, fmt::format("The body is not valid {}.", encoding));
+    return plain;
+}
+
+ApiError bodyTooLarge() {
+    return {413, fmt::format("The body is over the limit of {} MiB.", limits::bodyBytes >> 20), "request_too_large"};
+}
+
+} // namespace parlor::server
