@@ -38,7 +38,7 @@ std::string readText(const std::string& name) {
     std::string bytes;
     for (std::array<char, 1 << 16> block{}; in; bytes.append(block.data(), in.gcount()))
         in.read(block.data(), block.size());
-    // std::cin takes a failure for the end.
+    // std::cin reports a failed read as the end of the input, so stdin itself is asked.
     if (!in.eof() || (name == "-" && std::ferror(stdin) != 0))
         fail("{} cannot be read: {}.", label(name), std::generic_category().message(errno));
     constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";

@@ -17,7 +17,7 @@ std::string label(const std::string& name);
 /// Without a byte-order mark.
 std::string readText(const std::string& name);
 
-/// `ofWhat` is for the message about anything else.
+/// Reads a JSON array. `ofWhat` names its items in the error for a file that holds anything else.
 nlohmann::ordered_json readArray(const std::string& name, std::string_view ofWhat);
 
 std::vector<Token> readTokens(const std::string& name);

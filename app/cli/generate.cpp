@@ -11,7 +11,7 @@
 namespace parlor::cli {
 namespace {
 
-/// It is never read unasked: it may be a loop's, or a pipe that nobody closes.
+/// Standard input is read only on request, since it may belong to a shell's loop or be a pipe that nobody closes.
 void noteUnreadInput(const Arguments& arguments) {
     for (const std::string& file : {arguments.promptFile, arguments.messagesFile, arguments.tokensFile,
                                     arguments.templateFile, arguments.hostsFile.value_or("")})
@@ -24,7 +24,7 @@ void noteUnreadInput(const Arguments& arguments) {
 } // namespace
 
 void generate(const Arguments& arguments) {
-    // Before the model, so that a mistake in a file costs no wait.
+    // The files are read before the model loads, so that a mistake in one costs no wait.
     const ChatOptions chat = chatOptions(arguments);
     const auto messages =
         arguments.messagesFile.empty() ? std::vector<Message>() : readMessages(arguments, chat, MessagesFor::Reply);

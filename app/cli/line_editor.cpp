@@ -16,7 +16,7 @@ constexpr const char* stopMarkingPastes = "\033[?2004l";
 constexpr const char* pasteStart = "\033[200~";
 constexpr std::wstring_view pasteEnd = L"\033[201~";
 
-/// No keyboard has this key. Pushing it is the only way for a command to call libedit's own.
+/// A key that no keyboard has. Our commands can call libedit's own only by pushing a key that is bound to one.
 constexpr const char* sendKey = "\033[999~";
 
 const char* prompt(EditLine* /*editor*/) {
@@ -34,7 +34,7 @@ unsigned char paste(EditLine* editor, int /*key*/) {
     return CC_REFRESH;
 }
 
-/// Where pastes are not marked, a line break with more right behind it was pasted.
+/// In a terminal that does not mark pastes, a line break counts as pasted if more input follows at once.
 unsigned char enter(EditLine* editor, int /*key*/) {
     if (moreInputFollows())
         el_insertstr(editor, "\n");

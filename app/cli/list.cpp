@@ -19,7 +19,7 @@ struct Row {
     app::FoundModel model;
     app::Verdict verdict;
 
-    /// For a download, what `pull` and `rm` take.
+    /// A download is listed under the name that `pull` and `rm` take.
     QString name() const { return model.download ? model.download->model.id() : model.name; }
 };
 

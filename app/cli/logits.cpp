@@ -30,7 +30,7 @@ void logits(const Arguments& arguments) {
     const int vocabulary = engine->info().vocabulary;
     checkVocabulary(arguments.tokensFile, tokens, vocabulary);
 
-    // Caught, so that the unfinished file is removed.
+    // Ctrl+C is caught, so that the unfinished file is removed.
     const Interruption interruption;
     std::optional<FileReplacement> file;
     if (arguments.outFile != "-")

@@ -43,7 +43,7 @@ public:
         addRead();
         addLibraryCommands();
         checkValuesOf(app_);
-        // Last, or each command would inherit it.
+        // The footer is set last, or each command would inherit it.
         app_.footer(examples);
     }
 

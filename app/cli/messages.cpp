@@ -16,7 +16,7 @@ namespace {
 /// A call's arguments keep their order.
 using Json = nlohmann::ordered_json;
 
-/// Many templates print a role as it is given, and so do not name these.
+/// Whether a role is accepted without the template's naming it. Many templates print any role as it is given.
 bool passes(std::string_view role, MessagesFor use) {
     constexpr std::array usual{"system", "developer", "user", "assistant", "tool"};
     constexpr std::array others{"available_tools", "chatbot",     "context",  "control",   "document",
@@ -83,7 +83,7 @@ std::string contentOf(const Fields& message, MessagesFor use) {
     }
     if (texts.size() > 1 && use == MessagesFor::Rendering)
         fail("{} has several parts, which each template joins in its own way. Give them as one.", message.place());
-    // As the API joins them.
+    // The parts are joined as the API joins them.
     return fmt::format("{}", fmt::join(texts, "\n"));
 }
 
@@ -160,7 +160,7 @@ std::vector<Message> readMessages(const Arguments& arguments, const ChatOptions&
     TemplateText source(arguments, chat);
     std::vector<Message> messages;
     for (Json& item : readArray(name, "messages")) {
-        // A result's name only repeats its call's.
+        // The name in a tool's result only repeats that of its call, so it can go.
         if (item.contains("name") && item.contains("role") && item["role"] == "tool" && !source.readsNames())
             item.erase("name");
         const std::string place = fmt::format("{}: message {}", label(name), messages.size() + 1);

@@ -6,7 +6,8 @@ namespace parlor::cli {
 
 enum class MessagesFor {
     Reply,
-    /// It must equal transformers'. So other templates' roles pass too, and several parts of a content do not.
+    /// The output must equal transformers', so the roles of other templates are accepted, and a content in several
+    /// parts is refused.
     Rendering,
 };
 

@@ -8,8 +8,8 @@
 /// Keeps the command line from being misread or passed over in silence. Only main.cpp includes it.
 namespace parlor::cli {
 
-/// CLI11 takes an empty value for none, as an unset variable gives it; lets "nan" through any range; and reads 010
-/// as 8.
+/// Refuses the values that CLI11 would misread: an empty one (as from an unset variable), "nan", which passes any
+/// range, and 010, which it reads as 8.
 inline void checkValuesOf(CLI::App& command) {
     const std::set<std::string> texts{"--prompt", "--system", "--bos", "--eos", "MESSAGE"};
     for (CLI::Option* option : command.get_options()) {

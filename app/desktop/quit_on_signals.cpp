@@ -21,7 +21,7 @@ void quitOnSignals() {
     action.sa_handler = [](int /*signal*/) { eventfd_write(signalled, 1); };
     action.sa_flags = SA_RESTART | SA_RESETHAND;
     for (const int signal : {SIGTERM, SIGINT, SIGHUP})
-        // One that is ignored, as under nohup, stays so.
+        // A signal that is ignored, as under nohup, stays ignored.
         if (struct sigaction before{}; sigaction(signal, nullptr, &before) == 0 && before.sa_handler != SIG_IGN)
             sigaction(signal, &action, nullptr);
 }

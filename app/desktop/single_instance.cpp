@@ -16,7 +16,7 @@ SingleInstance::SingleInstance(const QString& dataFolder)
     lock_.setStaleLockTime(0);
     const bool isLocked =
         !lock_.tryLock(0) && lock_.error() == QLockFile::LockFailedError && QFileInfo(dataFolder).isWritable();
-    // One that started on a full disk has no lock.
+    // A window that started on a full disk has no lock, so its socket is tried too.
     QLocalSocket probe;
     if (!isLocked)
         probe.connectToServer(socketName_);
@@ -29,7 +29,7 @@ SingleInstance::SingleInstance(const QString& dataFolder)
 }
 
 bool SingleInstance::handOver(const QUrl& location) const {
-    // The first may hold the lock, and not be listening yet.
+    // The first window may hold the lock and not be listening yet.
     for (int attempt = 0; attempt < 30; ++attempt) {
         QLocalSocket socket;
         socket.connectToServer(socketName_);

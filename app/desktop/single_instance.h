@@ -14,7 +14,7 @@ public:
     explicit SingleInstance(const QString& dataFolder);
 
     bool isFirst() const { return isFirst_; }
-    /// From a later launch. The location may be empty. Returns whether the first has it.
+    /// Gives a location, which may be empty, to the first window. Returns whether that window received it.
     bool handOver(const QUrl& location) const;
 
 signals:

@@ -39,7 +39,7 @@ bool SystemTheme::isDark() const {
 }
 
 void SystemTheme::readScheme(const QDBusVariant& value) {
-    // Read wraps its answer in a second variant.
+    // The portal's Read method wraps its answer in a second variant.
     const QVariant outer = value.variant();
     scheme_ = (outer.canConvert<QDBusVariant>() ? outer.value<QDBusVariant>().variant() : outer).toUInt();
     emit darkChanged();

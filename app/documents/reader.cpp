@@ -31,7 +31,7 @@ QString reasonAgainst(const QByteArray& start) {
                        "them as UTF-8, and attach it again.");
 }
 
-/// Until the source ends, or there are more than `most`.
+/// Appends bytes until the source ends, or there are more than `most`.
 void readOn(QIODevice& source, QByteArray& bytes, qsizetype most, const std::stop_token& stop) {
     bytes.reserve(std::min<qint64>(source.size(), most));
     QByteArray piece(1 << 16, Qt::Uninitialized);

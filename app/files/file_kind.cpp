@@ -21,7 +21,7 @@ FileKind kindOfJson(const QFileInfo& file) {
     const QByteArray start = startOf(file);
     const bool holdsMessages =
         start.contains("\"parlor-chat\"") || (start.contains("\"role\"") && start.contains("\"content\""));
-    // JSON that is not UTF-8 could not be attached, but may be imported.
+    // A null byte suggests UTF-16 or UTF-32, so such JSON is offered to the import, which reads those.
     return !file.isFile() || holdsMessages || start.contains('\0') ? FileKind::Chat : FileKind::Document;
 }
 

@@ -29,9 +29,9 @@ void Downloads::start(const HubModel& model, bool despiteWarning) {
     if (isUnderWay(before))
         return;
     states_[model.id()] = {.model = model, .phase = Waiting, .remains = before.remains};
-    // Whoever began a download has had the listing's warning.
+    // A download that is being resumed has already had the listing's warning.
     const Check overruled = despiteWarning || before.remains ? Check::Listing : Check::None;
-    queue_ << Job{model, despiteWarning ? std::max(overruled, before.warnedBy) : overruled};
+    queue_ << Queued{model, despiteWarning ? std::max(overruled, before.warnedBy) : overruled};
     if (downloading_)
         emit changed();
     else
@@ -42,7 +42,7 @@ void Downloads::pause(const HubModel& model) {
     const State state = stateOf(model);
     if (state.phase == Active) {
         stop_.request_stop();
-    } else if (queue_.removeIf([&model](const Job& job) { return job.model.id() == model.id(); }) > 0) {
+    } else if (queue_.removeIf([&model](const Queued& each) { return each.model.id() == model.id(); }) > 0) {
         states_[model.id()].phase = state.remains ? Paused : Absent;
         emit changed();
     }
@@ -51,23 +51,23 @@ void Downloads::pause(const HubModel& model) {
 QCoro::Task<> Downloads::work() {
     const QPointer self(this);
     while (!queue_.isEmpty()) {
-        const Job job = queue_.takeFirst();
-        spdlog::info("Downloading {}", job.model.id().toStdString());
+        const Queued next = queue_.takeFirst();
+        spdlog::info("Downloading {}", next.model.id().toStdString());
         downloading_ = true;
-        states_[job.model.id()].phase = Active;
+        states_[next.model.id()].phase = Active;
         stop_ = {};
         sinceShown_.invalidate();
         showProgress({});
         emit changed();
 
-        const DownloadRequest request{job.model, folderFor(stateOf(job.model)), job.overruled,
+        const DownloadRequest request{next.model, folderFor(stateOf(next.model)), next.overruled,
                                       [this](const DownloadProgress& progress) { showProgress(progress); },
                                       stop_.get_token()};
         const DownloadResult result = co_await download(&hub_, request);
         if (!self)
             co_return;
         downloading_ = !queue_.isEmpty();
-        settle(job.model, request.folder, result);
+        settle(next.model, request.folder, result);
     }
 }
 

@@ -57,7 +57,7 @@ signals:
     void ended(const QString& path, const QString& problem);
 
 private:
-    struct Job {
+    struct Queued {
         HubModel model;
         Check overruled;
     };
@@ -70,7 +70,7 @@ private:
     HubClient& hub_;
     const LibrarySettings& settings_;
     QMap<QString, State> states_;
-    QList<Job> queue_;
+    QList<Queued> queue_;
     bool downloading_ = false;
     std::stop_source stop_;
     DownloadProgress progress_;

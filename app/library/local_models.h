@@ -19,7 +19,7 @@ class LocalModels : public QAbstractListModel {
     /// Words that a row must have, in its name or its facts.
     Q_PROPERTY(QString filter READ filter WRITE setFilter NOTIFY changed)
     Q_PROPERTY(bool searching READ isSearching NOTIFY changed)
-    /// How many run or may yet, whatever the filter.
+    /// How many models run or are still to be checked, whatever the filter.
     Q_PROPERTY(int usableCount READ usableCount NOTIFY changed)
     /// Where they were looked for. Each has a source, a folder and whether it is removable.
     Q_PROPERTY(QVariantList places READ places NOTIFY placesChanged)

@@ -49,7 +49,7 @@ public:
     /// The tokens of calls in the thinking, as CallReader takes them for no call.
     struct Talk {
         Rule mention;
-        Rule beforeClose; ///< In thinking that is closed, which in some families makes drafts of its calls.
+        Rule beforeClose; ///< In thinking that is closed, which in some families voids the calls within it.
         Rule last;
     };
 

@@ -288,7 +288,7 @@ std::optional<std::uint64_t> ggufHeaderBytes(const fs::path& path) {
 }
 
 bool holdsTextModel(const fs::path& path) try {
-    // Refusing a file of another kind would search its neighbours in turn.
+    // openGguf() is not used, since its refusal would search this file's neighbours in turn.
     const MappedFile file(path);
     if (!file.text().starts_with(ggufMagic))
         return false;

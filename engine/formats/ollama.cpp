@@ -20,7 +20,7 @@ bool isTagOrSpace(std::string_view piece) {
     return piece.find_first_not_of("\n\t") == std::string_view::npos;
 }
 
-/// A file does not say who wrote it, so each change looks for the very thing that it mends.
+/// A file does not say which program wrote it, so each change first checks for the fault that it mends.
 class Translator {
 public:
     explicit Translator(Checkpoint& checkpoint)
@@ -93,7 +93,8 @@ private:
             changes_["tokenizer.ggml.pre"] = name;
     }
 
-    /// Gemma puts no space before a text. Its user-defined pieces are called normal, and known only by a score of +0.
+    /// Gemma puts no space before a text. Ollama marks its user-defined pieces as normal ones, and only a score of +0
+    /// tells them apart.
     void mendGemmasPieces() {
         if (tokenizerText("model") != "llama" || keys_.has("tokenizer.ggml.add_space_prefix"))
             return;
@@ -134,14 +135,15 @@ private:
         copyKey("rope.scaling.beta_fast", "rope.scaling.yarn_beta_fast");
         copyKey("rope.scaling.beta_slow", "rope.scaling.yarn_beta_slow");
 
-        // Linear scaling is dropped. The sizes 4B, 12B and 27B have it, and a context that the smaller ones lack.
+        // Ollama drops the linear scaling of the sizes 4B, 12B and 27B, which are known by their layers or their longer
+        // context.
         const double layers = number("block_count");
         if (!has("rope.scaling.type") &&
             (layers == 34 || layers == 48 || layers == 62 || number("context_length") >= 131072)) {
             set("rope.scaling.type", "linear");
             set("rope.scaling.factor", 8);
         }
-        // The releases that named the base so gave Gemma 2's cap to a model without one.
+        // The versions of Ollama that used this key also gave Gemma 3 the soft cap of Gemma 2, though it has none.
         if (has("rope.global.freq_base") && number("final_logit_softcapping") == 30)
             set("final_logit_softcapping", nullptr);
     }
@@ -163,7 +165,8 @@ private:
             set("rope.scaling.original_context_length", number("context_length") / stretch);
     }
 
-    /// Some files give the feed-forward's width before its adjustment. llama.cpp calls the last norm otherwise.
+    /// Some files give the feed-forward's width before its adjustment, and the last norm has another name than in
+    /// llama.cpp.
     void mendLfm2() {
         namePreTokenizer("lfm2");
         const auto& tensors = checkpoint_.tensors;

@@ -149,7 +149,7 @@ struct ChatFormat::Parts {
             const auto text = output(1, variable, tools);
             return text && !contains(*text, name);
         };
-        // SmolLM3's first template reads no other.
+        // SmolLM3's first template reads its tools only from xml_tools.
         toolsVariable = hidesTools("tools") ? "xml_tools" : "tools";
         if (hidesTools(toolsVariable))
             return;
@@ -320,7 +320,7 @@ ChatFormat::ChatFormat(const Checkpoint& checkpoint, const Tokenizer& tokenizer,
     const FallbackTemplate used = isBlank ? fallbackChatTemplate(checkpoint, tokenizer) : FallbackTemplate{"", chosen};
     const SpecialTokens tokens = readSpecialTokens(checkpoint, tokenizer);
     auto parts = std::make_shared<Parts>(used.source, tokens, used.name);
-    // One in a form that is not known here is left unread, so that it cannot keep the model from chatting.
+    // A template for tools whose syntax is unknown is left unread, so that it cannot keep the model from chatting.
     if (const std::string second = source.empty() ? readToolUseTemplate(checkpoint) : ""; toolSyntaxOf(second))
         parts->forTools = std::make_unique<const Parts>(second, tokens, "");
     parts_ = std::move(parts);

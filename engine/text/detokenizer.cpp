@@ -18,7 +18,7 @@ Detokenizer::Detokenizer(Tokenizer tokenizer, bool startsText)
     : tokenizer_(std::move(tokenizer)), dropsSpace_(startsText && tokenizer_.addsSpace()) {}
 
 std::string Detokenizer::push(Token token) {
-    // What was cut short before a control token must not spoil the text after it, which may be JSON.
+    // A character that was cut short before a control token must not spoil the text after it, which may be JSON.
     if (tokenizer_.isControl(token))
         pending_.clear();
     std::string_view bytes = tokenizer_.bytes(token);

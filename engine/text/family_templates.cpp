@@ -88,10 +88,10 @@ std::optional<FallbackTemplate> familyChatTemplate(const Checkpoint& checkpoint,
 
     if ((architecture == "gemma2" || architecture == "gemma3") && has("<start_of_turn>"))
         return layout("Gemma", gemma3);
-    // E2B and E4B are not given an empty thought.
+    // Gemma 4's sizes E2B and E4B are not given an empty thought.
     if (architecture == "gemma4" && has("<|turn>"))
         return layout("Gemma 4", gemma4, size(".embedding_length_per_layer_input") > 0);
-    // 0.8B and 2B think only when asked.
+    // Qwen3.5's sizes 0.8B and 2B think only when asked.
     if (architecture.starts_with("qwen35") && has("<|im_start|>") && has("<think>")) {
         const std::int64_t width = size(".embedding_length");
         return layout("Qwen3.5", qwen35, architecture == "qwen35" && (width == 1024 || width == 2048));

@@ -140,7 +140,7 @@ bool ReplyParser::applies(const Marker& marker) const {
     case Action::Open:
         if (marker.style->opens == Part::Answer)
             return part_ == Part::Start && style_ != nullptr;
-        // An answer may talk about a tag that it can show.
+        // A tag that has visible text may be mere talk of that tag once the answer has begun.
         return part_ == Part::Start ||
                (part_ == Part::Answer && (marker.isControl || marker.style->opens == Part::Header)) ||
                (part_ == Part::Thinking && marker.style == style_ && !hasThought_);

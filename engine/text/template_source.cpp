@@ -16,7 +16,7 @@ constexpr std::pair<const char*, const char*> specialTokenNames[] = {
     {"pad_token", "padding"}, {"cls_token", "cls"}, {"mask_token", "mask"},
 };
 
-/// Of the "chat_template" of a JSON file, if that is a list of named templates.
+/// The template with this name, if a JSON file's "chat_template" is a list of named templates.
 std::string namedTemplateIn(const Metadata& settings, std::string_view name) {
     if (!settings.has("chat_template") || !settings.json()["chat_template"].is_array())
         return "";

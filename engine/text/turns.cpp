@@ -73,7 +73,7 @@ Arrangement answerResults(Arrangement alternating) {
     Arrangement result{{}, std::move(alternating.notices)};
     std::vector<Turn>& turns = result.turns;
     for (Turn& turn : alternating.turns) {
-        // Some of those templates refuse an empty one.
+        // The reply has some text, since some of those templates refuse an empty one.
         if (turn.role == "user" && awaitsResult(turns))
             turns.push_back({"assistant", jinja::Text("OK.")});
         turns.push_back(std::move(turn));

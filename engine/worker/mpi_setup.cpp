@@ -43,7 +43,8 @@ std::vector<std::string> mpirunCommand(const std::vector<std::string>& addresses
     set("plm_rsh_agent", plainPath() + " --launch");
     set("plm_rsh_no_tree_spawn", "1");     // Only this machine has connections to the others.
     set("odls_base_sigkill_timeout", "0"); // A rank has nothing to save.
-    // seq numbers the ranks in the list's order. Open MPI 5.0.7 crashes on the other way, a command for each.
+    // Mapping by seq numbers the ranks in the list's order. The alternative, a command for each rank, crashes Open MPI
+    // 5.0.7.
     command.insert(command.end(), {"--map-by", "seq", "--host", fmt::to_string(fmt::join(addresses, ",")), "-n",
                                    std::to_string(addresses.size())});
     command.insert(command.end(), {"--wdir", "/", toUtf8(thisProgram()), "--serve"});

@@ -59,7 +59,8 @@ void Rank::beat() {
         route(0, cluster::Failure{(peers_.rank() + peers_.size() - 1) % peers_.size()});
 }
 
-/// A small share of the wait so far: a reply then loses little to it, and an idle rank seldom wakes.
+/// How long to sleep: a small share of the time since the last work, so that a reply loses little and an idle rank
+/// seldom wakes.
 std::chrono::microseconds Rank::nap() {
     constexpr std::chrono::microseconds shortest = 100us;
     constexpr std::chrono::microseconds longest = 20ms;

@@ -43,7 +43,7 @@ void Relay::work(std::vector<Awaited> events) {
         link.listAwaited(events);
     waitForAny(events, longestWait);
 
-    // Neither a queue nor a source's turn needs a limit: TCP sends only a window's worth before it waits for an answer.
+    // These loops and the queues need no limit, since TCP sends only a window's worth before it waits for an answer.
     while (const std::optional<std::string_view> packet = tunnel_ ? tunnel_->take() : std::nullopt)
         route(*packet);
     for (LocalSocket& link : links_) {

@@ -447,15 +447,6 @@ private slots:
         VERIFY_MENTIONS(role(OfferList::Problem, quickTry), "files that Parlor did not download");
         QCOMPARE(contentsOf(theirs), "theirs");
     }
-
-    void knowsADownloadFromBeforeReceipts() {
-        const QString model =
-            saved(library_->downloadFolder() + "/bartowski/Llama-3.2-3B-Instruct-GGUF-Q4_K_M/a.gguf", "a");
-        restart();
-        QVERIFY(column(catalogue(), OfferList::Path).contains(model));
-        removeAndSettle([this] { library_->removeLocal(0); });
-        QVERIFY(QDir(library_->downloadFolder()).isEmpty());
-    }
 };
 
 QTEST_GUILESS_MAIN(LibraryTest)

@@ -11,7 +11,7 @@
 namespace parlor::app {
 namespace {
 
-/// Of DrawingML's paragraphs, or else of a value from a sheet.
+/// The text of DrawingML's paragraphs, or else of a value from a sheet.
 QString wordsIn(const XmlNode& node) {
     MarkedText text;
     for (const XmlNode* paragraph : node.descendants(u"p")) {
@@ -41,7 +41,7 @@ QString shownAs(const QString& format, const QString& value) {
     return code.contains(u'%') ? QString::number(100 * number, 'g', 12) + u'%' : QString::number(number, 'g', 15);
 }
 
-/// By their places. Categories may have several levels, the innermost first.
+/// A series' points by their indices. Categories may have several levels, the innermost first.
 QMap<int, QString> pointsIn(const XmlNode& data) {
     const QString format = data.descendant(u"formatCode").text;
     QMap<int, QString> points;

@@ -58,7 +58,7 @@ private:
         return {};
     }
 
-    /// With the last paragraph, if that runs on.
+    /// The text of the blocks, including a last paragraph that would have run on into the next.
     QString closedBlocks() {
         QString text = blocks();
         addLine(text, text_.take());
@@ -107,7 +107,7 @@ private:
         });
         if (const XmlNode& section = properties.child(u"sectPr"))
             noteMargins(section);
-        // A paragraph whose end is deleted or hidden runs on into the next, and a large first letter is one of its own.
+        // A paragraph runs on into the next if its end is deleted or hidden, or if it only holds a large first letter.
         const XmlNode& end = properties.child(u"rPr");
         if (std::exchange(isDropCap_, false) || end.child(u"del") || end.child(u"moveFrom"))
             return {};

@@ -22,7 +22,7 @@ bool hasPlainPaper(const DocxDocument& document, const QString& mainPart) {
     });
 }
 
-/// Each text once, however many sections have it.
+/// The headers or the footers. Each text comes once, however many sections have it.
 QString margins(DocxDocument& document, const QString& label) {
     QStringList parts = document.shownMargins.value(label.toLower());
     parts.removeDuplicates();
@@ -34,7 +34,7 @@ QString margins(DocxDocument& document, const QString& label) {
     return lines.join(u'\n');
 }
 
-/// Those that the text read so far refers to.
+/// The notes that the text read so far refers to.
 QString notes(DocxDocument& document) {
     QMap<int, QString> lines;
     for (const QString& kind : QStringList{"footnote", "endnote"}) {

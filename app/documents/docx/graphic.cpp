@@ -9,7 +9,7 @@
 namespace parlor::app {
 namespace {
 
-/// Of DrawingML, and then of VML.
+/// The names of shapes in DrawingML, and then in VML.
 bool isShape(const QString& name) {
     static const QStringList names{"wsp",       "sp",   "cxnSp", "contentPart", "shape", "rect",
                                    "roundrect", "oval", "line",  "polyline",    "arc",   "curve"};

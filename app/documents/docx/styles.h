@@ -51,7 +51,7 @@ public:
     /// Takes styles.xml.
     explicit DocxStyles(XmlPart&& xml);
 
-    /// With what its styles give it.
+    /// A paragraph's format, including what it inherits from its styles.
     DocxFormat ofParagraph(const XmlNode& properties) const;
     DocxFormat ofRun(const XmlNode& properties, const DocxFormat& paragraph) const;
     bool shadesCells(const QString& tableStyle) const { return shadingTables_.contains(tableStyle); }

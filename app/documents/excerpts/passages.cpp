@@ -14,7 +14,7 @@
 namespace parlor::app {
 namespace {
 
-/// A passage that scores less, beside the best, is not worth the time to read it.
+/// A passage that scores less than this share of the best is not worth the time to read it.
 constexpr double leastShare = 0.25;
 constexpr qsizetype mostWords = 200;
 

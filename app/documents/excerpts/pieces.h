@@ -19,7 +19,7 @@ struct Piece {
 /// sentence where they can, and point into the document.
 QList<Piece> cutUp(const Attachment& document, qsizetype from, int tokens, const CountTokens& count);
 
-/// With the label that it may get in a prompt.
+/// A piece's tokens, including those of the label that it may get in a prompt.
 int tokensOf(const Piece& piece, const CountTokens& count);
 
 /// Some of a document's pieces, in order. Passages, unlike a part, are labelled where they have no page.

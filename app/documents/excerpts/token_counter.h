@@ -15,7 +15,7 @@ struct TokenCounts {
     bool estimated = false;
 };
 
-/// For the thread pool.
+/// Counts a text's tokens at once. It may be called on any thread.
 using CountTokens = std::function<int(const QString&)>;
 
 /// Counts tokens in the thread pool, so that a long document never holds up a reply on the engine thread.

@@ -24,7 +24,7 @@ bool isMark(const Glyph& glyph) {
     return glyph.text.isEmpty() || glyph.text[0].category() == QChar::Mark_NonSpacing;
 }
 
-/// The glyph whose baseline and size are the text's own. Scripts may be more, but they are smaller.
+/// The glyph whose baseline and size are the text's own. Subscripts and superscripts may outnumber it, but are smaller.
 const Glyph& mainGlyph(std::span<const Glyph> glyphs) {
     std::map<std::pair<long, long>, double> weights;
     const Glyph* main = glyphs.data();

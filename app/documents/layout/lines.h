@@ -26,7 +26,7 @@ struct Cell {
     double right = 0;
 };
 
-/// Of glyphs that are drawn one after another.
+/// Groups glyphs into lines, in the order in which they were drawn.
 Lines linesOf(const Glyphs& glyphs);
 
 /// With spaces between words, raised and lowered text marked, and right-to-left text in the order of reading.

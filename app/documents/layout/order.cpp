@@ -7,21 +7,21 @@
 namespace parlor::app::layout {
 namespace {
 
-/// Comparing all pairs of more would take long. Such a page is a map or a plot, which has no order.
+/// Sorting compares all pairs, so it has a limit. A page beyond it is a map or a plot, which has no order anyway.
 constexpr std::size_t mostCompared = 3000;
 
 double overlap(double left, double right, double otherLeft, double otherRight) {
     return std::min(right, otherRight) - std::max(left, otherLeft);
 }
 
-/// As the lines of a paragraph do.
+/// Whether one line follows another as the lines of a paragraph do.
 bool follows(const Line& upper, const Line& lower, double leading = 1.45) {
     const double drop = upper.y - lower.y;
     return upper.angle == lower.angle && drop > 0 && drop < leading * std::max(upper.size, lower.size) &&
            overlap(upper.left, upper.right, lower.left, lower.right) > 0;
 }
 
-/// As long as a line of running text.
+/// Whether it is as long as a line of running text.
 bool isLong(const Line& line) {
     return line.right - line.left > 15 * line.size && line.glyphs.size() > 30;
 }

@@ -58,7 +58,7 @@ Place placeOf(const Field& field, Lines& lines, const std::vector<std::vector<Ce
 void markStruckText(Lines& lines, const std::vector<Rule>& rules) {
     for (Line& line : lines) {
         for (const Rule& rule : rulesBetween(rules, line.y - 0.2 * line.size, line.y + 0.8 * line.size)) {
-            // A longer one belongs to a drawing.
+            // A rule that is much longer than the line belongs to a drawing.
             if (line.angle != 0 || rule.left < line.left - line.size || rule.right > line.right + line.size)
                 continue;
             for (Glyph& glyph : line.glyphs) {

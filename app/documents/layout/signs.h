@@ -15,10 +15,11 @@ void bracketRoots(Glyphs& glyphs, const std::vector<Rule>& rules);
 /// Makes one glyph of what stands over and under a fraction's bar.
 void joinFractions(Glyphs& glyphs, const std::vector<Rule>& rules);
 
-/// Those between two heights.
+/// The rules between two heights.
 std::span<const Rule> rulesBetween(const std::vector<Rule>& rules, double low, double high);
 
-/// Those of Arabic and Hebrew, which may be drawn before their letters and far from the baseline.
+/// Puts the vowel marks of Arabic and Hebrew on their letters. They may be drawn before those, and far from the
+/// baseline.
 void joinVowelMarks(Glyphs& glyphs);
 
 /// TeX's oldest fonts have no underscore, so it draws a short rule.

@@ -141,7 +141,7 @@ void splitBands(std::vector<Boxed>& boxes) {
     for (Boxed& box : boxes)
         bands[{std::lround(box.low), std::lround(box.high)}].push_back(&box);
     for (const auto& [place, band] : bands) {
-        // The other kind has rules only under its head and over its totals.
+        // A table with few bands has rules only under its head and over its totals, and not between its rows.
         if (!areRows(band, bands.size() > 2))
             continue;
         for (std::size_t start = 0, end = 0; start < band.size(); start = end) {

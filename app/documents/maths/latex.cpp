@@ -8,7 +8,7 @@
 namespace parlor::app::latex {
 namespace {
 
-/// Of words that are each a character and then its command's name.
+/// Makes a table from words that each consist of a character and its command's name.
 QHash<QChar, QString> tableOf(const QString& entries) {
     QHash<QChar, QString> table;
     for (const QString& entry : entries.split(u' '))

@@ -130,7 +130,7 @@ private:
         return {};
     }
 
-    /// Of an element whose style may colour what is behind them.
+    /// Reads the blocks of an element whose style may colour their background.
     QString blocksOn(XmlPart& xml, const QString& family) {
         const QScopedValueRollback outer(ground_, styles_.ground(family, xml.attribute(u"style-name"), ground_));
         return blocks(xml);
@@ -321,7 +321,7 @@ private:
             });
             return lines;
         });
-        // Only one with a name has an end.
+        // Only a comment with a name has a marked end, and so a subject.
         if (!id.isEmpty())
             comments_.beginSubject(id);
         comments_.add(id, author, text);

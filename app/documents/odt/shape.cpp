@@ -21,7 +21,7 @@ QString wordsIn(const XmlNode& node) {
     return words.join(u' ').simplified();
 }
 
-/// Its titles, and the table that it is drawn from.
+/// A chart's titles, and the table that it is drawn from.
 QString chartText(const XmlNode& chart) {
     QString rows;
     for (const XmlNode* row : chart.descendants(u"table-row")) {
@@ -37,7 +37,7 @@ QString chartText(const XmlNode& chart) {
     return rows.isEmpty() ? rows : labelled("Chart", titles.join("; ")) + u'\n' + rows;
 }
 
-/// It is a folder of the file, or else stands in place.
+/// Reads an embedded object, which is either a folder of the archive or stands inline.
 OdtShape readObject(XmlPart& xml, const OfficeFile& file) {
     const QString folder = xml.attribute(u"href");
     const XmlNode object =

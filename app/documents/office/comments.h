@@ -12,11 +12,11 @@ public:
     void addToSubjects(QStringView text);
     void endSubject(const QString& id);
 
-    /// One whose subject is still open waits for its end.
+    /// A comment whose subject is still open is held until that ends.
     void add(const QString& id, const QString& author, const QString& text);
     /// A line for each.
     QString take();
-    /// With those whose subjects never ended.
+    /// Like take(), and with the comments whose subjects never ended.
     QString takeAll();
 
 private:

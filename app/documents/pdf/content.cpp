@@ -17,12 +17,12 @@ double length(const QPointF& vector) {
     return std::hypot(vector.x(), vector.y());
 }
 
-/// Of a rectangle that is given by two.
+/// The four corners of a rectangle that is given by two.
 std::vector<double> cornersOf(const std::vector<double>& box) {
     return box.size() == 4 ? std::vector{box[0], box[1], box[2], box[3], box[0], box[3], box[2], box[1]} : box;
 }
 
-/// Such as a disc, on which a white number may stand.
+/// Whether a glyph may serve as a shape, such as a disc on which a white number stands.
 bool mayBeAShape(const QString& text) {
     return text.size() == 1 && (text[0].category() == QChar::Symbol_Other || text[0] == u'•');
 }

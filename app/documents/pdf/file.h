@@ -35,7 +35,7 @@ public:
     bool isNumber() const;
     bool isArray() const;
     bool isStream() const;
-    /// 0 for one that stands in place.
+    /// Its object number, or 0 for a direct object.
     int id() const;
 
 private:

@@ -37,7 +37,7 @@ bool Path::extend(const std::string& word, const std::vector<double>& numbers, c
     } else if (count == 4 && word == "re") {
         addPoint(matrix.map(numbers[0], numbers[1]), 'm');
         addPoint(matrix.map(numbers[0] + numbers[2], numbers[1] + numbers[3]), 'r');
-        // It may be turned.
+        // The rectangle may be rotated, so its other two corners count too.
         addPoint(matrix.map(numbers[0] + numbers[2], numbers[1]), 'l');
         addPoint(matrix.map(numbers[0], numbers[1] + numbers[3]), 'r');
     } else if (word == "W" || word == "W*") {

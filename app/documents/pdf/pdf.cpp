@@ -70,7 +70,7 @@ void countWholeFile(const Object& catalogue, Omissions& omissions) {
     for (const Object& part : files["Kids"].items())
         names += std::max<std::size_t>(part["Names"].items().size(), 2);
     omissions.add(Omission::Object, static_cast<int>(names / 2));
-    // Otherwise it is only a second copy of the fields.
+    // An XFA form is left out only where there are no ordinary fields, which it would merely repeat.
     if (catalogue["AcroForm"]["XFA"] && catalogue["AcroForm"]["Fields"].items().empty())
         omissions.add(Omission::Form);
 }

@@ -5,7 +5,7 @@
 namespace parlor::app::pdf {
 namespace {
 
-/// Glyphs times patches. A page with more is a map or a plot.
+/// The limit on glyphs times patches. A page with more is a map or a plot.
 constexpr std::size_t mostComparisons = 100'000'000;
 constexpr Colour paper{1, 1, 1};
 
@@ -20,7 +20,7 @@ bool spans(const QRectF& box, const layout::Glyph& glyph) {
            (glyph.angle % 180 == 0 ? box.height() : box.width()) > glyph.size / 2;
 }
 
-/// Word processors print one as a box of a pure colour, about as high as the line.
+/// Word processors print a highlight as a box of a pure colour, about as high as the line.
 bool isHighlight(const Patch& patch, const layout::Glyph& glyph) {
     constexpr std::array markers{Colour{1, 1, 0}, Colour{0, 1, 0}, Colour{0, 1, 1}, Colour{1, 0, 1}};
     return glyph.angle == 0 && spans(patch.box, glyph) && patch.box.height() < 1.6 * glyph.size &&

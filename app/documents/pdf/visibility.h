@@ -4,7 +4,7 @@
 
 namespace parlor::app::pdf {
 
-/// Of the numbers that set a grey, an RGB or a CMYK colour.
+/// The colour that one, three or four numbers set, as grey, RGB or CMYK.
 std::optional<Colour> colourOf(const std::vector<double>& numbers);
 
 /// Drops the glyphs that a viewer does not show: covered ones, those in the colour of their ground, and invisible ones

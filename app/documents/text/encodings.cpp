@@ -22,8 +22,8 @@ QByteArray encodingOf(const QByteArray& bytes) {
     return uchardet_get_charset(detector.get());
 }
 
-/// Files with these names were saved by Windows: in its superset of the encoding or, for the three that nobody uses
-/// any more, in the one that looks most like it.
+/// A file that is detected as one of these encodings was most likely saved by Windows, in its superset of that encoding
+/// or, for the three obsolete ones, in its closest match.
 QByteArray asSavedToday(const QByteArray& encoding) {
     static const QHash<QByteArray, QByteArray> today{{"ISO-8859-1", western}, {"ISO-8859-9", "WINDOWS-1254"},
                                                      {"UHC", "WINDOWS-949"},  {"MAC-CENTRALEUROPE", western},
@@ -50,7 +50,7 @@ std::optional<DecodedText> decodeText(const QByteArray& bytes) {
     text = encoding.isEmpty() ? QString() : decodeAs(encoding.constData(), bytes);
     if (text.isEmpty() || text.contains(u'\0') || std::ranges::count_if(text, isBinary) * 100 > text.size())
         return std::nullopt;
-    // Where both names are true, the chip gives the one that people know.
+    // If the Western encoding gives the same text, its name is shown, since more people know it.
     if (text == decodeAs(western, bytes))
         encoding = western;
     if (text.startsWith(QChar::ByteOrderMark))

@@ -51,7 +51,7 @@ public:
     Findings findings;
 
 private:
-    /// Knows a layout by its looks, so that a store which the user adds is read as well as one in its usual place.
+    /// Recognises a store by its contents, so that one which the user adds is read like one in its usual place.
     void visit(const QDir& folder, const QString& name, int depth) {
         const QString identity = folder.canonicalPath();
         if (stop_.stop_requested() || depth > deepestFolder || identity.isEmpty() || !isNew(identity))
@@ -154,7 +154,7 @@ private:
 
 Findings discoverModels(const QList<Place>& places, const std::stop_token& stop) {
     Search search(stop);
-    // Parlor's first, so that a link to a download from another app's folder does not stand for it.
+    // Parlor's folders come first, so that a download is not listed under a link to it in another app's folder.
     for (const bool own : {true, false})
         for (const Place& place : places)
             if ((place.owner == Place::Owner::Parlor) == own)

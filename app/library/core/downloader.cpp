@@ -24,7 +24,7 @@ namespace parlor::app {
 namespace {
 
 constexpr qint64 chunkBytes = 4 << 20;
-/// Doubled until a header is whole. Most of one is the vocabulary, which takes up to some megabytes.
+/// The request is doubled until the header is whole. Most of a header is the vocabulary, which takes some megabytes.
 constexpr qint64 firstHeaderBytes = 64 << 10;
 constexpr int speedWindowMs = 2000;
 
@@ -60,13 +60,13 @@ QString checkAndSync(const QString& path, const HubFile& expected, const std::st
     return QString::fromUtf8(error.what());
 }
 
-/// A check that cannot be made is no reason against the model.
+/// If the check itself cannot be made, the model passes.
 Verdict judge(const QList<FileStart>& starts) try { return verdictOnHeaders(starts); } catch (const Error& error) {
     spdlog::warn("The model cannot be checked before its download. {}", error.what());
     return {};
 }
 
-/// Not QFile's, which falls back on a copy that is never synced.
+/// QFile::rename() is no substitute, since it falls back on a copy that is never synced.
 void renameOrRefuse(const QString& from, const QString& to) {
     std::error_code error;
     std::filesystem::rename(pathOf(from), pathOf(to), error);
@@ -75,7 +75,7 @@ void renameOrRefuse(const QString& from, const QString& to) {
                    .arg(to, QString::fromStdString(error.message())));
 }
 
-/// One variant's way from the hub to its folder.
+/// Fetches one variant from the hub, checks it and puts it in its folder.
 class Transfer {
     Q_DECLARE_TR_FUNCTIONS(Download)
 
@@ -153,7 +153,7 @@ private:
         progress_ = {.received = stagedBytes(), .total = stage_.bytes};
 
         const qint64 needed = progress_.total - progress_.received;
-        // Not QStorageInfo, which knows nothing where the mount table lacks the folder, as in a chroot.
+        // QStorageInfo is no substitute: it knows nothing of a folder that the mount table lacks, as in a chroot.
         std::error_code unknown;
         const auto space = std::filesystem::space(pathOf(stage_.folder), unknown);
         if (const auto available = static_cast<qint64>(space.available); !unknown && needed > available)
@@ -181,7 +181,7 @@ private:
         co_return verdict;
     }
 
-    /// After a try that got further the next follows at once, and after any other it waits.
+    /// A try that made progress is followed by the next at once. Any other is followed by a wait.
     QCoro::Task<> fetch(HubFile file, std::optional<qint64> end) {
         QFile part(partOf(file));
         if (!part.open(QIODevice::Append | QIODevice::Unbuffered))
@@ -317,7 +317,7 @@ QCoro::Task<bool> tryVariant(HubClient* hub, DownloadRequest request, Variant va
             result->warnedBy = Check::Listing;
             co_return true;
         }
-        // Whoever has heard that it will not run need not hear it twice.
+        // The headers are not checked if the user has already been warned that the model will not run.
         const bool checksHeaders = request.overruled < Check::Header && obstacleTo(variant.name, description).isEmpty();
         const Verdict verdict = co_await transfer.run(checksHeaders);
         if (!verdict.runs()) {
@@ -360,7 +360,7 @@ QCoro::Task<DownloadResult> download(HubClient* hub, DownloadRequest request) {
                 request.onProgress({.wait = wait});
         };
         Repository repository = co_await hub->describe(request.model, onWait, request.stop);
-        // Where the choice is Parlor's, a helper file that only its header gives away is passed over.
+        // When Parlor chooses the variant, it tries the next one if the header shows a helper file.
         for (bool isSettled = false; !isSettled && !repository.variants.isEmpty();) {
             const Variant variant = chosenVariant(repository, request.model);
             const bool isModel = co_await tryVariant(hub, request, variant, repository.description, &result);

@@ -21,7 +21,7 @@ bool isGguf(const HubFile& file) {
     return file.path.endsWith(".gguf", Qt::CaseInsensitive);
 }
 
-/// The whole file, for as long as the end of its header is not known.
+/// How much of the file must arrive. Until the end of its header is known, that is all of it.
 qint64 neededBytes(const FileStart& start) {
     if (!hasHeader(start.file) || !QFileInfo::exists(start.path))
         return start.file.size;
@@ -30,7 +30,7 @@ qint64 neededBytes(const FileStart& start) {
     return header ? std::min(std::max(static_cast<qint64>(*header), leastBytes), start.file.size) : start.file.size;
 }
 
-/// A hole takes the weights' place, and no room on the disk.
+/// Writes the header into a sparse file of the full size, which takes no room for the weights.
 void writeStandIn(const FileStart& start, const QString& path) {
     QFile arrived(start.path);
     if (!arrived.open(QIODevice::ReadOnly))
@@ -53,7 +53,7 @@ bool showsEnough(const FileStart& start) {
 }
 
 Verdict verdictOnHeaders(const QList<FileStart>& starts) {
-    // Not beside the download, whose disk may be one that has no holes, such as exFAT.
+    // The stand-ins go in the temporary folder, since the download's disk may lack sparse files, as exFAT does.
     const QTemporaryDir folder;
     if (!folder.isValid())
         refuse(HeaderCheck::tr("%1 could not be written: %2.").arg(QDir::tempPath(), folder.errorString()));

@@ -23,7 +23,7 @@ QSet<QString> helperWordsIn(const QString& path) {
     return words;
 }
 
-/// In proportion to its parameters. Scales and the better-kept tensors add about a bit to each.
+/// A figure in proportion to the number of parameters. Scales and finer tensors add about one bit to each weight.
 qint64 bulkOf(const Variant& set) {
     const int bits = bitsIn(set.name);
     return set.bytes() / ((bits > 0 ? bits : 8) + 1);
@@ -60,7 +60,7 @@ void removeHelpers(QList<Variant>& sets, const QString& repository) {
     sets.removeIf([](const Variant& set) { return namesAHelper(set.files.first().name()); });
 
     const auto isPlacedSo = [&repository](const Variant& set) {
-        // Eagle-7B is a model.
+        // A repository that is itself named like a helper, such as Eagle-7B, may hold a model with that name.
         return isPlacedAsHelper(set.name) &&
                (set.name.contains(u'/') || !isPlacedAsHelper(repository.section(u'/', 1)));
     };

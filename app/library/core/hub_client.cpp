@@ -95,7 +95,7 @@ QString describeRefusal(const QNetworkReply& reply, const QString& repository) {
     return message.arg(repository, QString::number(status));
 }
 
-/// Some mirrors give that type to every file.
+/// Some mirrors serve every file as text/html, so the length must be wrong too.
 bool isWebPage(const QNetworkReply& reply, qint64 fileSize) {
     return statusOf(reply) == 200 && reply.rawHeader("Content-Type").startsWith("text/html") &&
            reply.rawHeader("Content-Length").toLongLong() != fileSize;
@@ -215,7 +215,7 @@ QCoro::Task<Repository> HubClient::describe(HubModel model, Patience::Listener o
         const Answer answer = co_await send(request, stop);
         repository.description = QJsonDocument::fromJson(answer.body).object();
     } catch (const Error&) {
-        // The headers will tell as much.
+        // The description is optional, since the files' headers are checked later.
         throwIfStopped(stop);
     }
     co_return repository;
@@ -247,7 +247,8 @@ QCoro::Task<HubClient::Answer> HubClient::send(Request request, std::stop_token 
     AccessToken token = settings_.tokenFor(endpoint_);
     bool loginFailed = false;
     for (int redirects = 0; redirects <= mostRedirects; ++redirects) {
-        // For good, so that another host cannot choose what is asked of the hub in the user's name.
+        // The token stays dropped even after a redirect back to the hub, so that another host cannot choose what is
+        // asked in the user's name.
         if (!isHub(request.url))
             token = {};
         QNetworkReply* reply = start(request, token.text);

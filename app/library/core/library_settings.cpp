@@ -38,7 +38,7 @@ bool isPublicHub(const QUrl& hub) {
     return originOf(hub) == "https://huggingface.co:443" || originOf(hub) == "https://hf.co:443";
 }
 
-/// A token that names no hub is the public one's. A cache on this computer may stand in front of that.
+/// A token that names no hub belongs to the public one, or to a cache of that on this computer.
 bool mayHavePublicToken(const QUrl& hub) {
     return isPublicHub(hub) || hub.host() == "localhost" || QHostAddress(hub.host()).isLoopback();
 }

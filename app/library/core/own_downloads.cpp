@@ -1,6 +1,5 @@
 #include "app/library/core/own_downloads.h"
 
-#include "app/library/core/library_settings.h"
 #include "app/library/core/support.h"
 #include "app/storage/saving.h"
 
@@ -19,18 +18,6 @@ struct OwnDownloads {
 constexpr auto receiptName = ".parlor-download.json";
 constexpr int receiptVersion = 1;
 
-/// The two models that Parlor offered before it wrote receipts.
-std::optional<OwnDownload> earlyDownload(const QDir& folder) {
-    for (const HubModel& model : {HubModel{"bartowski/Llama-3.2-3B-Instruct-GGUF", "Q4_K_M"},
-                                  HubModel{"HuggingFaceTB/SmolLM2-135M-Instruct", safetensorsVariant}})
-        if (folder.path().endsWith(model.folderName()) &&
-            folder.path() == defaultDownloadFolder() + u'/' + model.folderName() &&
-            !folder.entryList({"*.gguf", "*.safetensors"}).isEmpty())
-            return OwnDownload{model, folder.path(),
-                               folder.entryList({"*.gguf", "*.safetensors", "*.json"}, QDir::Files, QDir::Name)};
-    return std::nullopt;
-}
-
 } // namespace
 
 QString OwnDownload::modelPath() const {
@@ -40,7 +27,7 @@ QString OwnDownload::modelPath() const {
 std::optional<OwnDownload> readReceipt(const QString& folder) {
     const QJsonObject receipt = jsonObjectIn(QDir(folder).filePath(receiptName));
     if (receipt["version"] != receiptVersion)
-        return receipt.isEmpty() ? earlyDownload(folder) : std::nullopt;
+        return std::nullopt;
     OwnDownload download{
         .model = {receipt["repository"].toString(), receipt["variant"].toString(), receipt["revision"].toString()},
         .folder = folder,
@@ -66,7 +53,7 @@ void writeReceipt(const OwnDownload& download) {
 
 std::unique_ptr<QLockFile> lockDownload(const QString& folder) {
     auto lock = std::make_unique<QLockFile>(folder + ".lock");
-    // A download takes as long as it takes. A dead process's lock is still broken.
+    // The lock never expires, since a download may take any time. That of a dead process is still broken.
     lock->setStaleLockTime(0);
     if (!lock->tryLock(0) && lock->error() == QLockFile::LockFailedError)
         refuse(

@@ -19,9 +19,9 @@ struct Waiting {
     Q_DECLARE_TR_FUNCTIONS(Waiting)
 };
 
-/// In sixtieths of the whole.
+/// The successive waits, in sixtieths of the total.
 constexpr std::array shares{1, 2, 4, 8, 15, 15, 15};
-/// Someone with no network should hear so soon.
+/// Fewer tries are made without a network, so that the user hears of it soon.
 constexpr std::size_t waitsWhenOffline = 3;
 /// The hub counts requests over five minutes.
 constexpr minutes mostAskedWaits(15);

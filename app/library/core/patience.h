@@ -35,7 +35,7 @@ public:
     /// Throws an Error with the fault's message once there have been enough tries, or Cancelled.
     QCoro::Task<> waitOut(PassingFault fault);
 
-    /// After a try that got further.
+    /// Starts the waits anew, after a try that made progress.
     void renew() { *this = {listener_, stop_}; }
 
 private:

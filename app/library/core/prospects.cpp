@@ -37,7 +37,8 @@ bool canDecode(const QString& variant) {
     // Q4_K_M is a mix around the type Q4_K, and publishers add endings of their own. Q4_0_4_4 is not Q4_0.
     static const QRegularExpression trimmings(R"(^UD-|(?<=_K)_\w+$|(?<=_[01]|_XS|_NL)_[A-Z]\w*$|_MOE$|(?<=^F)P)");
     const QString type = quantizationIn(variant).remove(trimmings);
-    // A name of the publisher's own, such as Q4_KM or UD-Q8_K_XL, says nothing. The header will.
+    // A publisher's own name, such as Q4_KM or UD-Q8_K_XL, does not tell the type, so it passes until the header is
+    // read.
     static const QRegularExpression known(R"(^([IT]Q|Q[1-6]_K$|Q\d(_\d)+$|NVFP4))");
     return !type.contains(known) || decodesWeightType(type.toStdString());
 }
@@ -58,7 +59,7 @@ QString obstacleIn(const QJsonObject& description, bool isGguf) {
     if (isGguf)
         return {};
 
-    // The description may leave out what a container holds, too.
+    // The hub's description may omit the format of compressed-tensors, and then nothing can be said.
     const QJsonValue method = config["quantization_config"]["quant_method"];
     if (method == "compressed-tensors" && !config["quantization_config"]["format"].isString())
         return {};

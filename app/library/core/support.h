@@ -16,7 +16,8 @@ namespace parlor::app {
     throw Error(message.toStdString());
 }
 
-/// Called after every await. An owner stops before it destroys, so this also guards against use after free.
+/// Called after every await. An owner requests the stop before it destroys anything, so this also prevents a use after
+/// free.
 inline void throwIfStopped(const std::stop_token& stop) {
     if (stop.stop_requested())
         throw Cancelled();

@@ -136,7 +136,7 @@ const Variant* findVariant(const QList<Variant>& variants, const QString& choice
         for (const HubFile& file : variant.files)
             if (file.path == choice || file.path.startsWith(choice + u'/'))
                 return &variant;
-    // A file that is named is never stood in for.
+    // If the user named a file, no other may take its place.
     return choice.endsWith(".gguf", Qt::CaseInsensitive) ? nullptr : findQuantization(variants, choice);
 }
 

@@ -16,7 +16,7 @@
 namespace parlor::app {
 namespace {
 
-/// The entries are those of one version of the program.
+/// The cache is dropped when the program's version changes, since its verdicts may.
 constexpr auto cacheVersion = "2 " PARLOR_VERSION;
 
 QString keyOf(const FoundModel& model) {
@@ -39,7 +39,7 @@ Verdict askTheEngine(const FoundModel& model) {
         verdict.weightBytes = static_cast<qint64>(info.weightBytes);
         verdict.activeBytes = static_cast<qint64>(info.activeBytes);
     } catch (const WrongKind& error) {
-        // The model's row stands for its path, and has no room for advice.
+        // The model's row already shows which model is meant, and has no room for the advice.
         verdict.problem = "It " + QString::fromStdString(error.verdict());
         verdict.isAccessory = error.kind() == WrongKind::Kind::Accessory;
     } catch (const std::exception& error) {
@@ -71,7 +71,7 @@ std::optional<Verdict> Verdicts::recall(const FoundModel& model) const {
 }
 
 Verdict Verdicts::judge(const FoundModel& model) {
-    // A refusal is quick, and its cause may have passed.
+    // A refused model is checked again, since that is quick and the cause may have passed.
     const auto recalled = recall(model);
     Verdict verdict = recalled && recalled->runs() ? *recalled : askTheEngine(model);
     judged_[keyOf(model)] = QJsonObject{{"architecture", verdict.architecture}, {"quantization", verdict.quantization},

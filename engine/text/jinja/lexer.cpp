@@ -164,7 +164,7 @@ private:
                 break;
             size += character.size();
         }
-        // Comparing names is not counted as work.
+        // The Budget does not count the comparing of names, so their length is limited.
         limits::check("The chat template", size, maxNameBytes, "bytes in a name");
         return size;
     }

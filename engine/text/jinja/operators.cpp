@@ -256,7 +256,7 @@ void assign(Entries& entries, const Value& key, Value value) {
 }
 
 Entries sortedByKey(const Entries& entries, bool isReversed) {
-    // A list's sort is safe even where a NaN breaks the order.
+    // std::list::sort() stays within bounds even where a NaN breaks the order.
     std::list<Entries::value_type> sorted(entries.begin(), entries.end());
     sorted.sort([&](const auto& a, const auto& b) {
         return !equal(a.first, b.first) &&

@@ -16,7 +16,7 @@ bool continuesCharacter(char byte) {
     return (static_cast<unsigned char>(byte) & 0xC0) == 0x80;
 }
 
-/// In text that is not UTF-8, a character may be of any length.
+/// Charges the Budget for an overlong character, which text that is not UTF-8 may have.
 std::string_view counted(std::string_view character) {
     if (character.size() > 4)
         Budget::spend(character.size());
@@ -126,7 +126,7 @@ bool isPrintable(char32_t code) {
 }
 
 std::size_t find(std::string_view text, std::string_view part, std::size_t from) {
-    // Searching for a short head keeps the library's quadratic worst case out of the Budget's blind spot.
+    // find() may take quadratic time that the Budget would not see, so it is given only a short head of the part.
     const std::string_view head = part.substr(0, Budget::bytesPerStep);
     for (;; ++from) {
         const std::size_t at = text.find(head, from);

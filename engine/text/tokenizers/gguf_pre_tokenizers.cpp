@@ -39,7 +39,7 @@ constexpr std::string_view kimiWords =
 constexpr std::string_view deepSeek3Words = R"([!-/:-@\[-`{-~][A-Za-z]+|[^\r\n\p{L}\p{P}\p{S}]?[\p{L}\p{M}]+)"
                                             R"(| ?[\p{P}\p{S}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+)";
 
-/// The model lists its letters one range at a time: they are the cased ones, without these.
+/// DeepSeek's pattern lists its letters range by range. They amount to the cased letters without the ranges given here.
 constexpr std::string_view deepSeekLetters =
     R"(\s?[^\P{L&}\x{560}-\x{588}\x{10C7}-\x{10FF}\x{1C80}-\x{1C8F}\x{2D00}-\x{2D2D}\x{A790}-\x{A7FF}\x{AB30}-\x{AB6F})"
     R"(\x{10570}-\x{105BC}\x{16E40}-\x{16E7F}\x{1D400}-\x{1DFFF}]+)";

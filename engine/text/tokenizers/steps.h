@@ -16,7 +16,7 @@ using Normalizer = std::function<std::string(std::string_view)>;
 /// Cuts a piece of text into smaller ones, and may rewrite them. No piece is empty.
 using PreTokenizer = std::function<void(std::string_view piece, bool startsText, const TextSink& sink)>;
 
-/// Steps that each lengthen a text multiply. Throws an Error if they have made `after` bytes of too few.
+/// Several steps that each lengthen a text could together fill the memory. Throws an Error if it has grown too much.
 void checkGrowth(std::size_t before, std::size_t after);
 
 std::string normalize(std::span<const Normalizer> normalizers, std::string_view text);

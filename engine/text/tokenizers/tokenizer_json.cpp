@@ -15,7 +15,7 @@ using Event = Json::parse_event_t;
 
 constexpr JsonLimits tokenizerJson{.bytes = 64'000'000, .values = 4'000'000, .nesting = 16};
 constexpr std::size_t maxAddedTokenEvents = 64;
-/// At the end of each object, the watched parser looks through all of that object's neighbours.
+/// With a callback, the parser searches an object's siblings each time that one ends, which takes quadratic time.
 constexpr std::size_t maxOtherEvents = 20'000;
 
 /// Watches the parser, and takes added_tokens, model.vocab and model.merges out of the tree as they go by.

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t maxSpellingBytes = 8192;
 
-/// A file cannot know it, and so cannot crowd its tokens into one run of slots.
+/// The seed is random, so that no file can be made to crowd its tokens into one run of slots.
 const std::uint64_t hashSeed = std::random_device()();
 
 std::uint32_t hashOf(std::string_view spelling) {

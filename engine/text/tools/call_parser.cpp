@@ -45,7 +45,7 @@ private:
 
     bool acceptTag(std::string_view tag) { return !tag.empty() && text_.accept(tag); }
 
-    /// In the same block, though that is no list.
+    /// Whether another call follows within this block, although the syntax has no list.
     bool hasAnotherCall() {
         if (!syntax_.isObject())
             return !syntax_.beforeName.empty() && text_.isAt(syntax_.beforeName);
@@ -62,7 +62,7 @@ private:
         if (!call.contains("name") || !call["name"].is_string())
             throw Malformed();
         Json arguments = call.value("arguments", call.value("parameters", Json()));
-        // Such as a record that happens to have a name, or the tool's own definition.
+        // Bare JSON may be no call at all, but a record that happens to have a name, or the tool's own definition.
         if (isBare_ && (call.contains("description") || (arguments.is_null() && call.size() > call.count("type") + 1)))
             throw Malformed();
         if (arguments.is_null() || (arguments.is_string() && arguments.get_ref<const std::string&>().empty()))
@@ -150,7 +150,7 @@ private:
                 const bool isMidLine = hasOwnLines && all[at - 1] != '\n' && !next.rest.starts_with('\n');
                 isEnd = isMidLine ? endsCall && mayLackValueEnds_ : endsCall || next.isAt(syntax_.beforeKey);
             } else if (LiteralReader after = next; !mayLackValueEnds_) {
-                // Or it would end with a value of the next call.
+                // The search stops at the next call, or this value would end at one of that call's closing tags.
                 if (after.accept(syntax_.afterArguments) && after.accept(syntax_.close) && after.isAt(syntax_.open))
                     break;
             } else if (isAtFunctionEnd(next)) {
@@ -175,11 +175,11 @@ private:
             return text;
         const auto allows = [&](const Json& like) { return allowsArgument(parameters, key, like); };
         const bool isNumber = value.is_number() || value.is_binary();
-        // Where no string would do, null is how a model leaves an argument out, and 1.5 is nearer an integer than
-        // "1.5".
+        // If the schema allows no string, the parsed value is the better guess: null is how a model leaves an argument
+        // out, and 1.5 is nearer an integer than "1.5" is.
         if (!allows(text))
             return value.is_null() || allows(value) || (isNumber && allows(0)) ? value : Json(text);
-        // Where one would, a text such as 007 or (1) is one.
+        // If it allows a string, a text that only Python would parse, such as 007 or (1), stays a string.
         const bool isPlain = Json::accept(text) || !(isNumber || text.starts_with('('));
         return isPlain && allows(value.is_binary() ? Json(0) : value) ? value : Json(text);
     } catch (const Malformed&) {

@@ -69,7 +69,7 @@ void CallReader::push(Token token, ReplyDelta& delta) {
     const bool closesThinking = delta.closesThinking && isInThinking_;
     scan(delta, closesThinking && syntax.endsThinking ? End::Whole : End::NotYet);
     if (closesThinking && isInThinking_) {
-        releaseDrafts(delta);
+        releaseTentative(delta);
         release(held_.find_last_not_of(whiteSpace) + 1, delta);
         held_.clear();
         searched_ = 0;
@@ -84,9 +84,9 @@ void CallReader::finish(ReplyDelta& delta, bool isWhole) {
     release(isInThinking_ || (followsCall_ && text == 0) ? text : held_.size(), delta);
     held_.clear();
     if (isWhole)
-        delta.calls.insert(delta.calls.end(), drafts_.begin(), drafts_.end());
+        delta.calls.insert(delta.calls.end(), tentativeCalls_.begin(), tentativeCalls_.end());
     else
-        releaseDrafts(delta);
+        releaseTentative(delta);
 }
 
 bool CallReader::mayBeCallingInThinking() const {
@@ -132,24 +132,24 @@ bool CallReader::isTalk(std::size_t start) const {
 }
 
 void CallReader::take(ParsedBlock block, std::size_t start, ReplyDelta& delta) {
-    const bool isDraft = isInThinking_ && !toolbox_->syntax.endsThinking;
-    if (isDraft)
-        draftText_ += withoutMarks(std::string_view(held_).substr(0, start + block.size));
-    std::ranges::move(block.calls, std::back_inserter(isDraft ? drafts_ : delta.calls));
+    const bool isTentative = isInThinking_ && !toolbox_->syntax.endsThinking;
+    if (isTentative)
+        tentativeText_ += withoutMarks(std::string_view(held_).substr(0, start + block.size));
+    std::ranges::move(block.calls, std::back_inserter(isTentative ? tentativeCalls_ : delta.calls));
     held_.erase(0, start + block.size);
     searched_ = 0;
     followsCall_ = true;
 }
 
-void CallReader::releaseDrafts(ReplyDelta& delta) {
-    delta.thinking += std::exchange(draftText_, {});
-    drafts_.clear();
+void CallReader::releaseTentative(ReplyDelta& delta) {
+    delta.thinking += std::exchange(tentativeText_, {});
+    tentativeCalls_.clear();
 }
 
 void CallReader::release(std::size_t size, ReplyDelta& delta) {
     if (size == 0)
         return;
-    releaseDrafts(delta);
+    releaseTentative(delta);
     const std::string_view text = std::string_view(held_).substr(0, size);
     (isInThinking_ ? delta.thinking : delta.answer) += withoutMarks(text);
     if (!isInThinking_) {

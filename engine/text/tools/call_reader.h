@@ -14,13 +14,14 @@ class CallReader {
 public:
     CallReader(Tokenizer tokenizer, std::shared_ptr<const Toolbox> toolbox);
 
-    /// Takes a token that is not plainly thinking with what ReplyParser made of it, and rewrites that.
+    /// Takes a token that may belong to a call, and moves any call's text out of the delta that ReplyParser made for
+    /// it.
     void push(Token token, ReplyDelta& delta);
 
     /// Likewise for what ReplyParser had held back. `isWhole` is whether the model itself ended the reply.
     void finish(ReplyDelta& delta, bool isWhole);
 
-    /// Whether it has been handed the thinking, by a call's opening token, and that has not been closed.
+    /// Whether a call's opening token has come within the thinking, and the thinking has not been closed since.
     bool isInThinking() const { return isInThinking_; }
 
     /// Whether the thinking's latest text may be a call, so that closing the thinking now would spoil that.
@@ -36,7 +37,7 @@ private:
     /// Whether what looks like the start of a block is only talk of one.
     bool isTalk(std::size_t start) const;
     void take(ParsedBlock block, std::size_t start, ReplyDelta& delta);
-    void releaseDrafts(ReplyDelta& delta);
+    void releaseTentative(ReplyDelta& delta);
     /// Gives the start of what is held as text.
     void release(std::size_t size, ReplyDelta& delta);
 
@@ -48,9 +49,10 @@ private:
     std::string tags_; ///< All of the syntax.
     std::vector<std::string> callStarts_;
     std::string held_;
-    /// Whole calls in the thinking that count only if the reply ends with them, and their text for if it does not.
-    std::vector<ToolCall> drafts_;
-    std::string draftText_;
+    /// Whole calls made within the thinking. They count only if the reply ends with them; otherwise their text is
+    /// thinking.
+    std::vector<ToolCall> tentativeCalls_;
+    std::string tentativeText_;
     CodeTracker code_;
     std::string said_;              ///< The end of the text so far.
     std::size_t searched_ = 0;      ///< How much of a held block has no usable closing tag.

@@ -29,7 +29,7 @@ public:
 
     /// An integer of more than 64 bits is kept as its digits, in a binary value.
     Json value(int depth = 0);
-    /// Those of an object that has been opened, and its end.
+    /// Reads the members and the end of an object whose opening has been read.
     Json members(std::string_view assignment, std::string_view end, int depth = 0);
 
     std::string_view rest;
@@ -40,7 +40,7 @@ private:
     Json items(std::string_view end, int depth);
     std::optional<std::string> string();
     std::string pythonEscape();
-    /// Gemma's, which may hold spaces.
+    /// Reads text without quotes, as Gemma writes it. It may hold spaces.
     std::string bareText(std::string_view ends);
 
     const ToolSyntax& syntax_;

@@ -38,7 +38,7 @@ bool Toolbox::needsEnforcing() const {
 }
 
 bool Toolbox::mayLackOpen(const Tokenizer& tokenizer) const {
-    // A grammar can watch an answer for one tag that is spelt, and for any number of tokens.
+    // A grammar can look out for only one tag that is spelt as text, so with a grammar the opening tag must be a token.
     return syntax.mayLackOpen && (!needsEnforcing() || (!syntax.isObject() && tokenizer.findStructural(syntax.open)));
 }
 

@@ -27,8 +27,8 @@ struct Toolbox {
     /// Whether a call without its opening tag may come anywhere in the answer.
     bool mayLackOpen(const Tokenizer& tokenizer) const;
 
-    /// What makes a call of an opening token in the thinking, where anything else makes it a mention. They have their
-    /// tokens marked and no white space. Some may come before one that starts with one of `callBrackets`.
+    /// The texts that, after an opening token in the thinking, show a call and not a mere mention. They have their
+    /// tokens marked and no white space. White space may precede one that starts with one of `callBrackets`.
     std::vector<std::string> callStarts(const Tokenizer& tokenizer) const;
     static constexpr std::string_view callBrackets = "<[{";
 
