@@ -1,19 +1,13 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+include(support/register.cmake)
 add_subdirectory(support)
 
-# Only a hang should reach the limit, and sanitizers and emulators are many times slower.
-if(PARLOR_SANITIZERS OR CMAKE_CROSSCOMPILING)
-    set(test_seconds 3600)
-else()
-    set(test_seconds 600)
-endif()
-
-# parlor_add_test(name [REAL_MODEL] [SOURCES ...] [LIBRARIES ...]) builds name_test.cpp as a Qt Test program.
-# REAL_MODEL has the test model downloaded first.
+# parlor_add_test(name [REAL_MODEL] [OWN_DISPLAY] [SOURCES ...] [LIBRARIES ...]) builds name_test.cpp as a Qt Test program.
+# REAL_MODEL has the test model downloaded first. OWN_DISPLAY runs it on an X server that is never the user's.
 function(parlor_add_test name)
-    cmake_parse_arguments(ARG "REAL_MODEL" "" "SOURCES;LIBRARIES" ${ARGN})
+    cmake_parse_arguments(ARG "REAL_MODEL;OWN_DISPLAY" "" "SOURCES;LIBRARIES" ${ARGN})
     add_executable(${name}_test ${name}_test.cpp ${ARG_SOURCES})
     set_target_properties(${name}_test PROPERTIES AUTOMOC ON)
     target_link_libraries(${name}_test PRIVATE parlor_test_support ${ARG_LIBRARIES})
@@ -21,11 +15,7 @@ function(parlor_add_test name)
         # Optimising a test's own code takes longer than it would save.
         target_compile_options(${name}_test PRIVATE -O0)
     endif()
-    add_test(NAME ${name} COMMAND ${name}_test)
-    set_tests_properties(${name} PROPERTIES TIMEOUT ${test_seconds})
-    if(ARG_REAL_MODEL)
-        set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED real_model)
-    endif()
+    parlor_register_qt_test(${name} ${ARGN})
 endfunction()
 
 add_subdirectory(engine)

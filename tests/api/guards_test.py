@@ -2,13 +2,12 @@
 
 import gzip
 import json
-import socket
 import subprocess
 from typing import Any
 
 import openai
 from scripted_model import END
-from serving import CHAT, CLI, HELLO, ApiTest, Served, read_until
+from serving import CHAT, CLI, HELLO, ApiTest, Served, read_to_end, read_until
 
 BODY = {"messages": HELLO}
 LIMIT = 4 << 20
@@ -36,7 +35,7 @@ class Guards(ApiTest):
             self.assertEqual(result.returncode, 1)
             self.assertIn(b"another program is using that port", result.stderr)
 
-    def test_the_key(self) -> None:
+    def test_only_the_very_key_is_accepted(self) -> None:
         with self.scripted(["ok", END], key="secret") as served:
             self.assertEqual(served.chat().choices[0].message.content, "ok")
             for wrong in ("secre", "secrets", "secretsecret", "Secret"):
@@ -57,7 +56,7 @@ class Guards(ApiTest):
             with served.begin({**BODY, "stream": True, "temperature": 0}) as running:
                 read_until(running, b'"content"', 3)
                 served.process.terminate()
-                self.assertNotIn(b"[DONE]", b"".join(iter(lambda: running.recv(65536), b"")))
+                self.assertNotIn(b"[DONE]", read_to_end(running))
             self.assertEqual(served.process.wait(timeout=30), 0)
 
     def test_web_pages_are_turned_away(self) -> None:
@@ -72,13 +71,13 @@ class Guards(ApiTest):
             # The body of a request that was turned away is not taken for another request.
             inner = "GET /v1/models HTTP/1.1\r\nHost: localhost\r\n\r\n"
             outer = f"POST {CHAT} HTTP/1.1\r\nOrigin: https://page.example\r\nContent-Length: {len(inner)}\r\n\r\n"
-            with socket.create_connection(("127.0.0.1", served.port), timeout=60) as connection:
+            with served.connect() as connection:
                 connection.sendall(outer.encode())
                 self.assertIn(b" 403 ", read_until(connection, b"}}"))
                 connection.sendall(inner.encode())
                 self.assertEqual(connection.recv(100), b"")
 
-    def test_unless_they_are_allowed(self) -> None:
+    def test_allowed_origins_and_hosts_are_answered(self) -> None:
         options = ["--allow-origin", "https://page.example/", "--allow-host", "desk.example"]
         with self.scripted(["ok", END], *options, key="k") as served:
             asking = {"Origin": "https://page.example", "Access-Control-Request-Headers": "authorization"}
@@ -94,7 +93,7 @@ class Guards(ApiTest):
             )
             self.assertEqual(self.outcome(served, Origin="https://page.example.net"), (403, "origin_not_allowed"))
 
-    def test_limits(self) -> None:
+    def test_a_request_over_a_limit_is_refused(self) -> None:
         def padded(size: int) -> bytes:
             return json.dumps(BODY).encode().ljust(size)
 
@@ -113,7 +112,7 @@ class Guards(ApiTest):
                 self.assertEqual(self.outcome(served, body), (400, "invalid_json"))
             self.assertEqual(self.outcome(served, **{f"X{index}": "x" * 4000 for index in range(20)})[0], 400)
 
-    def test_odd_requests(self) -> None:
+    def test_wrong_routes_are_refused_and_idle_headers_ignored(self) -> None:
         with self.scripted(["ok", END]) as served:
             self.assertEqual(self.outcome(served, path="/v1/embeddings"), (404, "unknown_url"))
             self.assertEqual(self.outcome(served, path="/v1/models"), (405, "method_not_allowed"))

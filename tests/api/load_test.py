@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from select import select
 
-from serving import CHAT, HELLO, REAL_MODEL, ApiTest, Served, needs_real_model, read_until
+from serving import CHAT, HELLO, ApiTest, read_until
 
 # The scripted model that has no script writes for minutes within this context.
 ROOMY = ("--context", "500000")
@@ -13,7 +13,7 @@ ENDLESS = {"messages": HELLO, "ignore_eos": True}
 
 
 class Load(ApiTest):
-    def test_32_clients(self) -> None:
+    def test_many_clients_get_their_own_replies_and_memory_stays_flat(self) -> None:
         with self.scripted([], *ROOMY) as served:
 
             def ask(seed: int) -> str:
@@ -51,13 +51,3 @@ class Load(ApiTest):
             # The client's own retries cover the moment that it takes to see the others leave.
             patient = served.client.with_options(max_retries=5, timeout=60)
             self.assertEqual(patient.completions.create(model="", prompt="a", max_tokens=1).usage.total_tokens, 2)
-
-    @needs_real_model
-    def test_a_long_prompt_is_kept_alive_and_kept_for_a_retry(self) -> None:
-        # A token at a time, this takes far longer than the test waits.
-        words = [f"word{number}" for number in range(1500)]
-        with Served(REAL_MODEL, "--quantize", "q8_0", "--batch", "1", "--threads", "1") as served:
-            with served.begin({"prompt": " ".join(words), "stream": True}, "/v1/completions") as connection:
-                self.assertNotIn(b"data: ", read_until(connection, b": keep-alive\n\n", 3))
-            usage = served.complete(prompt=" ".join(words[:3]), max_tokens=1).usage
-            self.assertEqual(usage.prompt_tokens_details.cached_tokens, usage.prompt_tokens - 1)

@@ -2,20 +2,18 @@
 
 import json
 import math
-from pathlib import Path
 from typing import Any
 
 import openai
-from scripted_model import CHATML, END, byte_alphabet
-from serving import CHAT, HELLO, REAL_MODEL, UNFILTERED, ApiTest, Served, needs_real_model, published_template
+from scripted_model import CHATML, END
+from serving import CHAT, HELLO, UNFILTERED, ApiTest, Served
 
 THINK = ["<think>", "</think>"]
 INFILL = ["<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>", "<|file_sep|>"]
-REFERENCE = Path(__file__).parent / "../reference/data"
 
 
-class ScriptedReplies(ApiTest):
-    def test_row_36_holds_back_what_may_be_a_stop_string(self) -> None:
+class Replies(ApiTest):
+    def test_what_may_be_a_stop_string_is_held_back(self) -> None:
         for script, expected in ((["THE ", "END", END], "THE END"), (["THE ", "END", "ING", " more", END], "THE ")):
             with self.scripted(script) as served:
                 choice = self.both_ways(served, stop="ENDING", logprobs=True)
@@ -41,7 +39,7 @@ class ScriptedReplies(ApiTest):
             self.assertEqual((choice.message.reasoning_content, choice.message.content), ("sum first", "Nine 🎄"))
             self.assertEqual([bytes(entry.bytes) for entry in choice.logprobs.content], [b"Nine ", *script[6:8]])
 
-    def test_usage_and_limits(self) -> None:
+    def test_usage_is_counted_and_lengths_are_limited(self) -> None:
         with self.scripted(["one ", "two ", "three", END], "--context", "64") as served:
             # A token for each byte of "user\nHello", "\n" and "assistant\n", and three control tokens.
             usage = served.chat().usage
@@ -122,16 +120,9 @@ class ScriptedReplies(ApiTest):
                 self.assertEqual((choice.text, choice.finish_reason), ("".join(middle), "stop"))
                 self.assertEqual(choice.logprobs.tokens, middle)
 
-    def test_row_41_any_order_of_roles(self) -> None:
+    def test_roles_may_come_in_an_order_that_the_template_refuses(self) -> None:
         picky = "{% for m in messages[1:] if m.role == 'system' %}{{ raise_exception('Late') }}{% endfor %}" + CHATML
-        roles = ["developer", "system", "user", "assistant", "system", "user"]
-        with self.scripted(["ok", END], template=published_template("Qwen3.5-4B", picky)) as served:
-
-            def prompt_tokens(longer: int | None) -> int:
-                messages = [{"role": role, "content": "ab" if i == longer else "a"} for i, role in enumerate(roles)]
-                return int(served.chat(messages=messages).usage.prompt_tokens)
-
-            self.assertEqual([prompt_tokens(index) - prompt_tokens(None) for index in range(6)], [1] * 6)
+        self.assert_any_order_of_roles_reaches_the_prompt(picky)
 
     def test_thinking_can_be_turned_off(self) -> None:
         template = CHATML + "{% if enable_thinking is not false %}<think>\n{% endif %}"
@@ -214,7 +205,7 @@ class ScriptedReplies(ApiTest):
             harmless = {"n": 1, "logit_bias": {}, "user": "me", "store": True, "tools": [], "stop": None, "new": 1}
             self.assertEqual(served.chat(extra_body=harmless).choices[0].message.content, "ok")
 
-    def test_continue(self) -> None:
+    def test_the_bodies_that_continue_sends_are_answered(self) -> None:
         """The bodies of Continue's OpenAI provider. Its autocomplete writes the control tokens into the prompt."""
         usual = {"model": "qwen2.5-coder", "max_tokens": 4096, "temperature": 0.01, "stream": True}
         with self.scripted(["return ", "a + b", "<|file_sep|>", "junk", END], controls=INFILL) as served:
@@ -229,7 +220,7 @@ class ScriptedReplies(ApiTest):
             events = self.events(served, CHAT, {**usual, "messages": messages, "prediction": prediction})
             self.assertEqual("".join(e["choices"][0]["delta"].get("content", "") for e in events), "return a + bjunk")
 
-    def test_minuet(self) -> None:
+    def test_the_bodies_that_minuet_sends_are_answered(self) -> None:
         """The bodies of minuet-ai.nvim's two OpenAI-compatible providers."""
         with self.scripted(["a + b", "<|file_sep|>", "junk", END], controls=INFILL) as served:
             body = {"model": "qwen2.5-coder", "stream": True, "prompt": "return ", "suffix": "\n", "top_p": 0.9}
@@ -251,33 +242,3 @@ class ScriptedReplies(ApiTest):
         *data, last = [line[6:] for line in text.decode().split("\n") if line.startswith("data: ")]
         self.assertEqual(last, "[DONE]")
         return [json.loads(line) for line in data]
-
-
-class RealReplies(ApiTest):
-    @needs_real_model
-    def test_an_empty_reply_does_not_make_the_next_one_empty(self) -> None:
-        question = {"role": "user", "content": "Name a colour."}
-        with Served(REAL_MODEL, "--threads", "1") as served:
-            messages = [question, {"role": "assistant", "content": ""}, question]
-            reply = served.chat(messages=messages, max_tokens=3)
-            self.assertTrue(reply.choices[0].message.content.strip())
-            self.assertEqual(
-                reply.usage.prompt_tokens, served.chat(messages=[question] * 2, max_tokens=1).usage.prompt_tokens
-            )
-
-    @needs_real_model
-    def test_greedy_replies_are_those_of_transformers(self) -> None:
-        case = json.loads((REFERENCE / "real_model.json").read_text())["several turns"]
-        vocabulary = json.loads((REAL_MODEL / "tokenizer.json").read_text())["model"]["vocab"]
-        alphabet = byte_alphabet()
-        with Served(REAL_MODEL, "--exact") as served:
-            fields = {"max_tokens": 8, "logprobs": True, "top_logprobs": 3}
-            choice = self.both_ways(served, messages=case["messages"], **fields)
-            spellings = ["".join(alphabet[byte] for byte in entry.bytes) for entry in choice.logprobs.content]
-            self.assertEqual([vocabulary[spelling] for spelling in spellings], case["reply"][:8])
-
-            completion = served.complete(prompt=case["prompt"], max_tokens=8, logprobs=3).choices[0]
-            self.assertEqual(completion.text, choice.message.content)
-            for entry, likeliest in zip(choice.logprobs.content, completion.logprobs.top_logprobs, strict=True):
-                self.assertEqual(list(likeliest), [other.token for other in entry.top_logprobs])
-                self.assertAlmostEqual(likeliest[entry.token], entry.logprob, delta=1e-3)

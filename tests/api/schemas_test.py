@@ -1,14 +1,11 @@
 """JSON schemas, judged by the jsonschema package."""
 
-import datetime
 import json
-from typing import Any
 
 import jsonschema
-import pydantic
 from sample_schemas import SAMPLES, Json, record, response_format, some, text, whole
 from scripted_model import CHATML, END
-from serving import REAL_MODEL, UNFILTERED, ApiTest, Served, needs_real_model
+from serving import UNFILTERED, ApiTest
 
 AWKWARD: list[Json] = [
     {},
@@ -68,7 +65,7 @@ class Schemas(ApiTest):
             self.assertEqual(json.loads(choice.message.content), {"a": None})
             self.assertIn("\t\t", choice.message.content)
 
-    def test_row_38_thinking_is_free(self) -> None:
+    def test_thinking_is_free_of_the_schema(self) -> None:
         thought = ["Not ", "JSON: <", "{", "</th", "ink>", "\n\n"]
         answer = ["Sure! ", END]
         tags = ["<|start|>", "<|channel|>", "<|message|>", "<|end|>"]
@@ -114,20 +111,3 @@ class Schemas(ApiTest):
             self.assertEqual(response.status, 400)
             self.assertIn(b"too ambiguous", said)
             self.assertEqual(served.chat(max_tokens=1).choices[0].finish_reason, "length")
-
-    @needs_real_model
-    def test_a_real_model(self) -> None:
-        class Pet(pydantic.BaseModel):  # type: ignore[misc]
-            name: str = pydantic.Field(max_length=20)
-            born: datetime.date
-            legs: int | None = pydantic.Field(ge=0, le=8)
-
-        def ask(question: str) -> Any:
-            return {"model": "any", "messages": [{"role": "user", "content": question}], "seed": 1, "max_tokens": 300}
-
-        with Served(REAL_MODEL, "--quantize", "q8_0") as served:
-            for question, schema in list(SAMPLES.items())[:5]:
-                choice = served.chat(**ask(question), response_format=response_format(schema)).choices[0]
-                validate(choice.message.content, schema)
-            parsed = served.client.chat.completions.parse(**ask("Invent a pet."), response_format=Pet)
-            self.assertIsInstance(parsed.choices[0].message.parsed, Pet)

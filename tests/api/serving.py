@@ -13,27 +13,16 @@ from typing import Any, Self
 from urllib.parse import urlparse
 
 import openai
-from scripted_model import write_model
+from scripted_model import END, write_model
 
 Json = dict[str, Any]
 
 CLI = os.environ["PARLOR_CLI"]
-REAL_MODEL = Path(os.environ.get("PARLOR_TEST_MODEL", ""))
-TEMPLATES = Path(os.environ.get("PARLOR_PUBLIC_DATA", ""), "chat-templates")
 CHAT = "/v1/chat/completions"
 HELLO = [{"role": "user", "content": "Hello"}]
 
 # Sampling that leaves every token that is allowed its chance.
 UNFILTERED: Json = {"temperature": 1, "top_p": 1, "extra_body": {"top_k": 0, "min_p": 0}}
-
-needs_real_model = unittest.skipUnless(
-    (REAL_MODEL / "model.safetensors").exists(), "SmolLM2-135M-Instruct has not been downloaded"
-)
-
-
-def published_template(name: str, otherwise: str) -> str:
-    file = TEMPLATES / f"{name}.jinja"
-    return file.read_text() if file.exists() else otherwise
 
 
 class Served:
@@ -139,3 +128,13 @@ class ApiTest(unittest.TestCase):
         with self.assertRaises(openai.BadRequestError) as caught:
             served.chat(**fields)
         return caught.exception
+
+    def assert_any_order_of_roles_reaches_the_prompt(self, template: str) -> None:
+        roles = ["developer", "system", "user", "assistant", "system", "user"]
+        with self.scripted(["ok", END], template=template) as served:
+
+            def prompt_tokens(longer: int | None) -> int:
+                messages = [{"role": role, "content": "ab" if i == longer else "a"} for i, role in enumerate(roles)]
+                return int(served.chat(messages=messages).usage.prompt_tokens)
+
+            self.assertEqual([prompt_tokens(index) - prompt_tokens(None) for index in range(6)], [1] * 6)

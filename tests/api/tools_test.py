@@ -1,4 +1,4 @@
-"""Calls of tools, in each family's own syntax. A family's published template is used where there is a copy."""
+"""Calls of tools, in each family's own syntax. The templates are minimal ones, which only show the family."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from typing import Any
 import jsonschema
 from sample_schemas import Json, record, response_format, some, text, whole
 from scripted_model import CHATML, END
-from serving import CHAT, HELLO, UNFILTERED, ApiTest, Served, published_template
+from serving import CHAT, HELLO, UNFILTERED, ApiTest, Served
 
 NOTE = '  two spaces, "quotes" and a newline\n'
 QUOTED = json.dumps(NOTE)
@@ -26,7 +26,7 @@ TOOLS = [{"type": "function", "function": {"name": "note", "description": "Keeps
 @dataclass
 class Family:
     template: str
-    sign: str  # What Parlor tells the family by, for a stand-in template.
+    sign: str  # What Parlor tells the family by, in a minimal template.
     tokens: list[str]
     reply: str  # Its calls with FIRST and SECOND, as its template shows them. "¦" parts the tokens.
     calls: int = 2
@@ -124,18 +124,21 @@ def arguments_of(choice: Any) -> list[Json]:
 
 
 class Tools(ApiTest):
-    def model_of(self, family: Family, script: list[str]) -> Served:
+    families = FAMILIES
+
+    def template_of(self, family: Family) -> str:
         start = "<|start|>assistant" if "<|start|>" in family.tokens else ""
         start += "<think>\n" if family.reply.startswith("</think>") else ""
-        stand_in = "{# " + family.sign + " #}{{ tools | tojson }}" + CHATML + start
+        return "{# " + family.sign + " #}{{ tools | tojson }}" + CHATML + start
+
+    def model_of(self, family: Family, script: list[str]) -> Served:
         # As in the published vocabularies, tags with bars or square brackets are control tokens.
         controls = [token for token in family.tokens if "|" in token or "[" in token]
         markers = [token for token in family.tokens if token not in controls]
-        template = published_template(family.template, stand_in)
-        return self.scripted(script, template=template, controls=controls, markers=markers)
+        return self.scripted(script, template=self.template_of(family), controls=controls, markers=markers)
 
     def test_calls_keep_their_bytes_and_can_be_sent_back_in_every_family(self) -> None:
-        for family in FAMILIES:
+        for family in self.families:
             with self.subTest(family.template), self.model_of(family, [*family.pieces(), END]) as served:
                 choice = self.both_ways(served, tools=TOOLS)
                 expected = [{"text": NOTE}] if "GLM" in family.template else [FIRST, SECOND][: family.calls]
@@ -158,7 +161,7 @@ class Tools(ApiTest):
             results = [{"role": "tool", "tool_call_id": f"call_{1 - i}", "content": t} for i, t in enumerate(texts[2:])]
             return [*HELLO, {"role": "assistant", "content": None, "tool_calls": calls}, *results]
 
-        for family in FAMILIES:
+        for family in self.families:
             with self.subTest(family.template), self.model_of(family, ["ok", END]) as served:
                 variants = [conversation(*("ab" if i == longer else "a" for i in range(4))) for longer in range(5)]
                 *longer_ones, usual = [served.chat(tools=TOOLS, messages=m).usage.prompt_tokens for m in variants]
@@ -173,7 +176,7 @@ class Tools(ApiTest):
             {"type": "function", "function": {"name": "weather", "parameters": parameters, "strict": True}},
         ]
         named = {"type": "function", "function": {"name": "weather"}}
-        for family in FAMILIES:
+        for family in self.families:
             with self.subTest(family.template), self.model_of(family, []) as served:
                 for seed in range(4):
                     choice = served.chat(tools=tools, tool_choice=named, seed=seed, **UNFILTERED).choices[0]
@@ -298,7 +301,7 @@ class Tools(ApiTest):
             _, text = served.send("POST", "/v1/completions", {"prompt": "\\ud83c🎄\ud83c"})
             self.assertEqual(json.loads(text)["usage"]["prompt_tokens"], 6 + 4 + 3)
 
-    def test_choices(self) -> None:
+    def test_tool_choice_and_parallel_calls_are_heeded(self) -> None:
         with self.model_of(HERMES, ["Noting.\n\n", *HERMES.pieces(), END]) as served:
             choice = self.both_ways(served, tools=TOOLS)
             self.assertEqual((choice.message.content, arguments_of(choice)), ("Noting.", [FIRST, SECOND]))

@@ -366,9 +366,10 @@ private slots:
 #ifdef PARLOR_SANITIZED
         QSKIP("qemu-user runs out of memory on a sanitizer's address space");
 #endif
+        if (QSysInfo::buildCpuArchitecture() != "x86_64")
+            QSKIP("This needs an x86-64 build");
         const QString qemu = QStandardPaths::findExecutable("qemu-x86_64");
-        if (qemu.isEmpty() || QSysInfo::buildCpuArchitecture() != "x86_64")
-            QSKIP("This needs an x86-64 build, and qemu-x86_64 from the package qemu-user");
+        QVERIFY2(!qemu.isEmpty(), "Install qemu-user");
         const auto emulated = [&](const QString& arguments) {
             // A core that the user has named for OpenBLAS is for the real CPU.
             const QStringList command{"-cpu", QTest::currentDataTag(), "-U", "OPENBLAS_CORETYPE", PARLOR_CLI};

@@ -3,7 +3,7 @@ parlor_add_test(shares LIBRARIES parlor_engine)
 parlor_add_test(cluster LIBRARIES parlor_model_support)
 add_dependencies(cluster_test parlor-cli)
 
-# Empty without the worker, and the tests that need it then say that they skipped.
+# Empty without the worker, and the tests that need it then fail.
 set(worker $<$<TARGET_EXISTS:parlor-worker>:$<TARGET_FILE_DIR:parlor-cli>/parlor-worker>)
 target_compile_definitions(cluster_test PRIVATE PARLOR_CLI="$<TARGET_FILE:parlor-cli>" PARLOR_WORKER="${worker}")
 

@@ -197,7 +197,7 @@ private slots:
     }
 
     void givesTheLogitsOfOneMachine() {
-        SKIP_WITHOUT_WORKER();
+        SKIP_WITHOUT_NAMESPACES();
         QFETCH(std::string, model);
         QFETCH(int, ranks);
         const ModelCopy copy(model);
@@ -234,7 +234,7 @@ private slots:
     }
 
     void spreadsSharedCachesAndFewLayers() {
-        SKIP_WITHOUT_WORKER();
+        SKIP_WITHOUT_NAMESPACES();
         for (const char* model : {"gemma4", "qwen3_moe"}) {
             Engine engine(tinyFile(model), exactOn(hostsFor(3)));
             const ReferenceRun run = referenceRun(model);
@@ -244,7 +244,7 @@ private slots:
     }
 
     void reportsAModelThatChanges() {
-        SKIP_WITHOUT_WORKER();
+        SKIP_WITHOUT_NAMESPACES();
         const ModelCopy copy("qwen3");
         Engine engine(ModelFile(copy.path(), ModelFile::Use::Tokens), exactOn(hostsFor(2)));
         Session session(engine);
@@ -254,7 +254,7 @@ private slots:
     }
 
     void goesOnAfterStopBesideAnotherSession() {
-        SKIP_WITHOUT_WORKER();
+        SKIP_WITHOUT_NAMESPACES();
         const ModelFile file = tinyFile("qwen35");
         const std::vector<Token> prompt = referenceRun("qwen35").tokens;
         const SessionOptions options{.context = 256, .cache = CacheType::F32};
@@ -292,7 +292,7 @@ private slots:
     }
 
     void runsOnOtherHostsAlone() {
-        SKIP_WITHOUT_WORKER();
+        SKIP_WITHOUT_NAMESPACES();
         // Its rows are whole blocks, so one machine reads its embeddings from the quantised output matrix.
         const ModelCopy copy("llama");
         copy.patchConfig(R"({"tie_word_embeddings": true})");
@@ -300,14 +300,14 @@ private slots:
     }
 
     void quantisesTheEmbeddingsThatLaterRanksRead() {
-        SKIP_WITHOUT_WORKER();
+        SKIP_WITHOUT_NAMESPACES();
         const ModelCopy copy("gemma4");
         widen(copy);
         QCOMPARE(errorWhenQuantised(copy, hostsFor(2)), 0.0);
     }
 
     void refusesWhatNeedsTheCacheHere() {
-        SKIP_WITHOUT_WORKER();
+        SKIP_WITHOUT_NAMESPACES();
         Engine engine(tinyFile("qwen3"), exactOn(hostsFor(2)));
         Session session(engine);
         const QTemporaryDir folder;
@@ -320,7 +320,7 @@ private slots:
     }
 
     void cancelsALoad() {
-        SKIP_WITHOUT_WORKER();
+        SKIP_WITHOUT_NAMESPACES();
         std::stop_source stop;
         LoadOptions options = exactOn(hostsFor(2));
         options.stop = stop.get_token();
@@ -338,7 +338,7 @@ private slots:
     }
 
     void reportsALostRank() {
-        SKIP_WITHOUT_WORKER();
+        SKIP_WITHOUT_NAMESPACES();
         QFETCH(int, rank);
         QFETCH(int, signal);
         const Hosts hosts = hostsFor(3);
@@ -355,7 +355,7 @@ private slots:
     }
 
     void outlivesTheThreadThatLoadedIt() {
-        SKIP_WITHOUT_WORKER();
+        SKIP_WITHOUT_NAMESPACES();
         std::unique_ptr<Engine> engine;
         std::jthread([&] { engine = std::make_unique<Engine>(tinyFile("qwen3"), exactOn(hostsFor(2))); }).join();
         QTest::qSleep(300); // For a signal to reach mpirun, if one was sent.
@@ -364,7 +364,7 @@ private slots:
     }
 
     void aStartThatHangsEndsWithParlor() {
-        SKIP_WITHOUT_WORKER();
+        SKIP_WITHOUT_NAMESPACES();
         const QTemporaryDir folder;
         QFile mpirun(folder.filePath("mpirun"));
         QVERIFY(mpirun.open(QIODevice::WriteOnly, QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner));
@@ -380,7 +380,7 @@ private slots:
     }
 
     void endsWithParlor() {
-        SKIP_WITHOUT_WORKER();
+        SKIP_WITHOUT_NAMESPACES();
         QProcess cli;
         cli.start(PARLOR_CLI, {"generate", tinyModel("llama").c_str(), "--prompt", "a", "--ignore-eos", "--max-tokens",
                                "1000000", "--hosts", "-"});

@@ -72,7 +72,7 @@ private slots:
     }
 
     void reconnectsAfterAFirstTryThatFailed() {
-        SKIP_WITHOUT_WORKER();
+        SKIP_WITHOUT_NAMESPACES();
         open(wordsModel());
         const QByteArray path = qgetenv("PATH");
         qputenv("PATH", home_->path().toUtf8());
@@ -89,7 +89,7 @@ private slots:
     }
 
     void showsTheHostsAndKeepsThem() {
-        SKIP_WITHOUT_WORKER();
+        SKIP_WITHOUT_NAMESPACES();
         open(wordsModel());
         press(Qt::Key_Comma, Qt::ControlModifier);
         item("Hosts")->forceActiveFocus();
@@ -126,7 +126,7 @@ private slots:
     }
 
     void survivesARankKilledInMidReply() {
-        SKIP_WITHOUT_WORKER();
+        SKIP_WITHOUT_NAMESPACES();
         spreadOverTwo();
         settings().replyLimit()->set(1'000'000);
         send("Hello");
@@ -151,7 +151,7 @@ private slots:
     }
 
     void noticesAnIdleLossAndReconnects() {
-        SKIP_WITHOUT_WORKER();
+        SKIP_WITHOUT_NAMESPACES();
         spreadOverTwo();
         killRank(0);
         WAIT_UNTIL(!models().isLoaded());

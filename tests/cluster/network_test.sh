@@ -19,9 +19,9 @@ fail() {
 }
 
 if [[ $$ != 1 ]]; then
-    [[ -n ${3-} ]] || skip "parlor-worker was not built"
+    [[ -n ${3-} ]] || fail "parlor-worker was not built"
     for tool in mpirun ssh dropbear ip ss python3; do
-        command -v $tool >/dev/null || skip "$tool is not installed"
+        command -v $tool >/dev/null || fail "$tool is not installed"
     done
     isolate=(unshare --net --mount --uts --pid --fork --kill-child --mount-proc)
     "${isolate[@]}" ip link add type veth 2>/dev/null || skip "making network namespaces needs root"
@@ -136,7 +136,7 @@ end_reply
 expect_none_left
 
 echo "The logits of one machine, across a wrap and an edit"
-PARLOR_TEST_HOSTS=$'localhost\nattic\ncellar.lan' "$cluster_test" \
+PARLOR_TEST_HOSTS=$'localhost\nattic\ncellar.lan' "$here/../support/qt_test.sh" run "$cluster_test" \
     givesTheLogitsOfOneMachine:{qwen3,deepseek_v3,qwen35}' on '{2,3} runsOnOtherHostsAlone
 expect_none_left
 

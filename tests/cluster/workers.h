@@ -10,15 +10,16 @@
 
 namespace parlor::test {
 
-/// Lets this process find the worker that was built with it.
+/// Lets this process find the worker that was built with it. The test fails if that cannot be run.
 inline void putWorkerOnPath() {
-    if (const QFileInfo worker(PARLOR_WORKER); worker.exists())
-        qputenv("PATH", worker.path().toUtf8() + ':' + qgetenv("PATH"));
+    QVERIFY2(QFileInfo::exists(PARLOR_WORKER), "parlor-worker was not built: install libopenmpi-dev");
+    QVERIFY2(!QStandardPaths::findExecutable("mpirun").isEmpty(), "There is no mpirun: install openmpi-bin");
+    qputenv("PATH", QFileInfo(PARLOR_WORKER).path().toUtf8() + ':' + qgetenv("PATH"));
 }
 
-inline bool hasWorker() {
-    static const bool hasNamespaces = QProcess::execute("unshare", {"--map-current-user", "--net", "true"}) == 0;
-    return QFileInfo::exists(PARLOR_WORKER) && !QStandardPaths::findExecutable("mpirun").isEmpty() && hasNamespaces;
+inline bool hasNamespaces() {
+    static const bool has = QProcess::execute("unshare", {"--map-current-user", "--net", "true"}) == 0;
+    return has;
 }
 
 inline QByteArray processFile(qint64 process, const QString& name) {
@@ -59,7 +60,6 @@ inline qint64 processOfRank(int rank) {
 
 } // namespace parlor::test
 
-#define SKIP_WITHOUT_WORKER()                                                                                          \
-    if (!parlor::test::hasWorker())                                                                                    \
-    QSKIP("parlor-worker was not built, or mpirun is missing (install libopenmpi-dev and openmpi-bin), or user "       \
-          "namespaces are off")
+#define SKIP_WITHOUT_NAMESPACES()                                                                                      \
+    if (!parlor::test::hasNamespaces())                                                                                \
+    QSKIP("Workers need user namespaces, which are off here")

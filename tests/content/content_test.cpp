@@ -6,7 +6,6 @@
 #include <QMimeData>
 #include <QQmlExtensionPlugin>
 #include <QRandomGenerator>
-#include <QStandardPaths>
 #include <QTcpServer>
 #include <QTextBlock>
 
@@ -144,9 +143,6 @@ private slots:
     }
 
     void codeIsColouredInTheTheme() {
-        if (QStandardPaths::locate(QStandardPaths::GenericDataLocation, "javascript/highlight.js/highlight.min.js")
-                .isEmpty())
-            QSKIP("highlight.js is not installed");
         for (const QChar letter : QString("```nonesuch\nwhile\n```\n```python\nx = 1 < 2 and 'a'\nreturn\n```\nEnd"))
             extend(letter);
         QTRY_VERIFY_WITH_TIMEOUT(colourOf("return").isValid(), 30'000);

@@ -182,10 +182,10 @@ public:
     }
 
 private slots:
+    void initTestCase() { SKIP_WITHOUT_REAL_MODEL(); }
     void cleanup() { close(); }
 
     void aNewUserFindsTheirWay() {
-        SKIP_WITHOUT_REAL_MODEL();
         failOnAnyWarning();
         QLocale::setDefault(QLocale("en_US"));
         setUpGraphics();

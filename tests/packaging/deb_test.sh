@@ -26,8 +26,7 @@ expect_in "$(<"$scratch/root/usr/share/applications/parlor.desktop")" 'Exec="/us
 # These belong to the whole system.
 [[ -z $(find "$scratch/root" -name '*.cache') ]] || fail "a cache is in $package"
 
-if [[ -x $1/bin/parlor-worker ]]; then
-    expect_in "$(dpkg-deb --field "$scratch"/parlor-worker_*.deb Depends)" openmpi-bin
-    dpkg-deb --extract "$scratch"/parlor-worker_*.deb "$scratch/worker"
-    expect_in "$("$scratch/worker/usr/bin/parlor-worker" --version)" "parlor-worker $PARLOR_VERSION"
-fi
+[[ -x $1/bin/parlor-worker ]] || fail "parlor-worker was not built"
+expect_in "$(dpkg-deb --field "$scratch"/parlor-worker_*.deb Depends)" openmpi-bin
+dpkg-deb --extract "$scratch"/parlor-worker_*.deb "$scratch/worker"
+expect_in "$("$scratch/worker/usr/bin/parlor-worker" --version)" "parlor-worker $PARLOR_VERSION"

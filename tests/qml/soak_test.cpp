@@ -165,10 +165,11 @@ private slots:
         QCOMPARE_LE(growthOf(&Usage::files), 0);
         QCOMPARE_LE(growthOf(&Usage::mappedFiles), 0);
         // A sanitizer holds on to freed memory, and has an allocator of its own that mallinfo2 does not see.
-        if (usages.last().heapBytes == 0)
-            return;
+#ifndef PARLOR_SANITIZED
+        QCOMPARE_GT(usages.last().heapBytes, 0);
         QCOMPARE_LT(growthOf(&Usage::heapBytes), 400'000);
         QCOMPARE_LT(growthOf(&Usage::residentBytes), 2'000'000);
+#endif
     }
 };
 

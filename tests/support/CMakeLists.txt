@@ -22,3 +22,9 @@ add_test(NAME fetch_real_model
     COMMAND ${CMAKE_COMMAND} -D FOLDER=${PARLOR_TEST_MODEL} -P ${CMAKE_CURRENT_SOURCE_DIR}/fetch_real_model.cmake)
 set_tests_properties(fetch_real_model PROPERTIES
     FIXTURES_SETUP real_model SKIP_REGULAR_EXPRESSION "SKIP" TIMEOUT 1800)
+
+add_executable(outcomes_sample outcomes_sample.cpp)
+set_target_properties(outcomes_sample PROPERTIES AUTOMOC ON)
+target_link_libraries(outcomes_sample PRIVATE Qt6::Test)
+add_test(NAME skips_are_reported
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/qt_test_test.sh ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:outcomes_sample>)

@@ -1,4 +1,4 @@
-# Downloads SmolLM2-135M-Instruct into FOLDER, once. Where that fails, the tests that need it skip.
+# Downloads SmolLM2-135M-Instruct into FOLDER, once. Where the hub cannot be reached, the tests that need it skip.
 set(hub https://huggingface.co)
 if(DEFINED ENV{HF_ENDPOINT})
     set(hub $ENV{HF_ENDPOINT})
@@ -24,7 +24,10 @@ while(files)
     file(SHA256 ${partial} actual)
     if(NOT actual STREQUAL expected)
         file(REMOVE ${partial})
-        message("SKIP: ${name} could not be downloaded, or has changed (${status}). Tests on a real model will skip.")
+        if(status MATCHES "^0;")
+            message(FATAL_ERROR "The hub's ${name} is no longer the file that the reference values were made with.")
+        endif()
+        message("SKIP: ${name} could not be downloaded (${status}). Tests on a real model will skip.")
         return()
     endif()
     file(RENAME ${partial} ${FOLDER}/${name})

@@ -28,6 +28,11 @@ std::string errorFrom(const std::function<void()>& action);
     if (!parlor::test::hasRealModel())                                                                                 \
     QSKIP("SmolLM2-135M-Instruct has not been downloaded")
 
+/// A folder that is there must be whole.
+#define SKIP_WITHOUT_PUBLIC_DATA(folder)                                                                               \
+    if (!std::filesystem::exists(parlor::test::publicData(folder)))                                                    \
+    QSKIP("PARLOR_PUBLIC_DATA has no " folder)
+
 /// Checks that a std::string holds another, and prints it if not.
 #define VERIFY_CONTAINS(text, part)                                                                                    \
     do {                                                                                                               \

@@ -25,6 +25,10 @@ Q_DECLARE_METATYPE(const Kernels*)
     QVERIFY2(std::abs((actual) - (expected)) <= (tolerance),                                                           \
              fmt::format("{} is not within {} of {}", actual, tolerance, expected).c_str())
 
+#define SKIP_WITHOUT_FEATURE(feature)                                                                                  \
+    if (!cpuFeatures().feature)                                                                                        \
+    QSKIP("This CPU lacks " #feature)
+
 /// Stops at the first failure, and says which case it was.
 #define VERIFY_CASE(check, ...)                                                                                        \
     do {                                                                                                               \
@@ -332,6 +336,26 @@ class KernelsTest : public QObject {
     Q_OBJECT
 
 private slots:
+    // The other tests run the tables that this CPU can. These tell ctest which were left out.
+    void avx2IsTested() {
+        SKIP_WITHOUT_FEATURE(avx2);
+        QCOMPARE(std::ranges::count(tablesOfThisCpu(), avx2Kernels()), 1);
+    }
+    void avxVnniIsTested() {
+        SKIP_WITHOUT_FEATURE(avxVnni);
+        QCOMPARE(std::ranges::count(tablesOfThisCpu(), avxVnniKernels()), 1);
+    }
+    void avx512IsTested() {
+        SKIP_WITHOUT_FEATURE(avx512Vnni);
+        QCOMPARE(std::ranges::count(tablesOfThisCpu(), avx512Kernels()), 1);
+    }
+    void avx512IsTestedWithAndWithoutBFloat16() {
+        SKIP_WITHOUT_FEATURE(avx512Vnni);
+        SKIP_WITHOUT_FEATURE(avx512Bf16);
+        const auto isAvx512 = [](const Kernels* table) { return std::string_view(table->name).starts_with("AVX-512"); };
+        QCOMPARE(std::ranges::count_if(tablesOfThisCpu(), isAvx512), 2);
+    }
+
     void productsEqualADoubleSum_data() { addTablesAndTypes(); }
     void productsEqualADoubleSum() {
         QFETCH(const Kernels*, kernels);

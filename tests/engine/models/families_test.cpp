@@ -201,6 +201,8 @@ private slots:
         VERIFY_CLOSE(mappedLogits(checkpoint, readSpec(checkpoint), run), run.logits);
         if (checkpoint.format != Checkpoint::Format::Gguf)
             return; // The folder's float weights are never packed.
+        if (tunedComputes().empty())
+            QSKIP("This CPU has no tuned kernels");
         for (const auto& [compute, kernels] : tunedComputes()) {
             VERIFY_CLOSE(mappedLogits(checkpoint, readSpec(checkpoint), run, *kernels),
                          logitsOf(path, run, {.compute = compute}));

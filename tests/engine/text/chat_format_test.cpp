@@ -47,11 +47,16 @@ std::string publishedTemplate(const std::string& name) {
     return readFile(publicData("chat-templates") / (name + ".jinja"));
 }
 
-} // namespace
+/// Those that the reference values name, so that a missing one is an error.
+std::vector<std::filesystem::path> publishedTemplates() {
+    const Json published = templateCases("published");
+    std::vector<std::filesystem::path> files;
+    for (const auto& item : published.at("digests").items())
+        files.push_back(publicData("chat-templates") / item.key());
+    return files;
+}
 
-#define SKIP_WITHOUT_TEMPLATES()                                                                                       \
-    if (!std::filesystem::exists(publicData("chat-templates")))                                                        \
-    QSKIP("The public chat templates are absent")
+} // namespace
 
 class ChatFormatTest : public QObject {
     Q_OBJECT
@@ -109,7 +114,7 @@ private slots:
     }
 
     void toolsAndCallsRenderAsInTransformers() {
-        SKIP_WITHOUT_TEMPLATES();
+        SKIP_WITHOUT_PUBLIC_DATA("chat-templates");
         const Json published = templateCases("published");
         const Json& chat = published["toolChats"]["tool call"];
         Messages messages;
@@ -222,20 +227,20 @@ private slots:
     }
 
     void publishedTemplatesTakeAnySchema() {
-        SKIP_WITHOUT_TEMPLATES();
+        SKIP_WITHOUT_PUBLIC_DATA("chat-templates");
         const std::string tools = R"([{"type": "function", "function": {"name": "now"}},
             {"type": "function", "function": {"name": "tide", "parameters": {"type": "object", "properties": {
                 "berth": {"type": "integer", "enum": [1, 2], "default": 2}, "port": true,
                 "unit": {"type": ["string", "null"], "enum": ["m", null], "default": null},
                 "when": {"oneOf": [{"type": "integer"}, {"type": "string"}], "default": 0}}}}}])";
-        for (const auto& file : std::filesystem::directory_iterator(publicData("chat-templates"))) {
+        for (const auto& file : publishedTemplates()) {
             const TinyModel model = modelWith(readFile(file));
             if (!model.format.canCallTools())
                 continue;
             const QString text = model.show(model.prompt({{"user", "Hi"}}, {.tools = {tools}}).tokens);
             for (const char* name : {"now", "tide", "berth", "port", "unit", "when"})
-                QVERIFY2(text.contains(name), file.path().c_str());
-            if (file.path().stem() == "openai-gpt-oss-120b")
+                QVERIFY2(text.contains(name), file.c_str());
+            if (file.stem() == "openai-gpt-oss-120b")
                 VERIFY_CONTAINS(text.toStdString(), "berth?: number, // default: 2,");
         }
     }
@@ -254,11 +259,11 @@ private slots:
     }
 
     void publishedTemplatesTakeResultsAnywhere() {
-        SKIP_WITHOUT_TEMPLATES();
+        SKIP_WITHOUT_PUBLIC_DATA("chat-templates");
         const Message call{"assistant", "", {}, {{"tide", "{}", "call_é12"}}};
         const Message result{"tool", "@2", {}, {}, "call_é12"};
         const TemplateOptions options{.tools = {R"([{"type": "function", "function": {"name": "tide"}}])"}};
-        for (const auto& file : std::filesystem::directory_iterator(publicData("chat-templates"))) {
+        for (const auto& file : publishedTemplates()) {
             const TinyModel model = modelWith(readFile(file));
             if (!model.format.canCallTools())
                 continue;
@@ -266,13 +271,13 @@ private slots:
                                              Messages{{"user", "@1"}, call, {"user", "@2"}, {"user", "@3"}},
                                              Messages{{"user", "@1"}, result, {"user", "@3"}}}) {
                 const QString text = model.show(model.prompt(messages, options).tokens);
-                QVERIFY2(text.count("@1") == 1 && text.count("@2") == 1 && text.count("@3") == 1, file.path().c_str());
+                QVERIFY2(text.count("@1") == 1 && text.count("@2") == 1 && text.count("@3") == 1, file.c_str());
             }
         }
     }
 
     void startsAReplyAfterARemarkAndAResult() {
-        SKIP_WITHOUT_TEMPLATES();
+        SKIP_WITHOUT_PUBLIC_DATA("chat-templates");
         const TinyModel model = modelWith(publishedTemplate("google-gemma-4-31B-it"));
         const Messages messages = {
             {"user", "Hi"}, {"assistant", "Looking.", {}, {{"tide", "{}", "a"}}}, {"tool", "High", {}, {}, "a"}};
@@ -285,14 +290,14 @@ private slots:
     }
 
     void publishedTemplatesTakeAnyRoles() {
-        SKIP_WITHOUT_TEMPLATES();
+        SKIP_WITHOUT_PUBLIC_DATA("chat-templates");
         const Messages messages = {{"developer", "@1"}, {"system", "@2"}, {"user", "@3"},    {"assistant", "@4"},
                                    {"system", "@5"},    {"user", "@6"},   {"assistant", ""}, {"user", "@7"}};
-        for (const auto& file : std::filesystem::directory_iterator(publicData("chat-templates"))) {
+        for (const auto& file : publishedTemplates()) {
             const TinyModel model = modelWith(readFile(file));
             const QString text = model.show(model.prompt(messages).tokens);
             for (const Message& message : messages)
-                QVERIFY2(message.content.empty() || text.count(message.content.c_str()) == 1, file.path().c_str());
+                QVERIFY2(message.content.empty() || text.count(message.content.c_str()) == 1, file.c_str());
         }
     }
 
@@ -350,7 +355,7 @@ private slots:
     }
 
     void knowsWhichPublishedTemplatesSwitchThinking() {
-        SKIP_WITHOUT_TEMPLATES();
+        SKIP_WITHOUT_PUBLIC_DATA("chat-templates");
         for (const char* name : {"Qwen3.5-4B", "ibm-granite-granite-3.3-2B-Instruct", "google-gemma-4-31B-it"})
             QVERIFY2(ChatFormat(publishedTemplate(name), "", "").canToggleThinking(), name);
         for (const char* name : {"openai-gpt-oss-120b", "mistralai-Ministral-3-14B-Reasoning-2512"})
@@ -367,12 +372,12 @@ private slots:
     }
 
     void longChatsStayWithinTheLimits() {
-        SKIP_WITHOUT_TEMPLATES();
+        SKIP_WITHOUT_PUBLIC_DATA("chat-templates");
         Messages messages = {{"user", std::string(1'000'000, 'q')}};
         while (messages.size() < 2000)
             messages.push_back({messages.size() % 2 == 0 ? "user" : "assistant", "Some words."});
-        for (const auto& file : std::filesystem::directory_iterator(publicData("chat-templates")))
-            QVERIFY2(ChatFormat(readFile(file), "", "").render(messages, {}).size() > 1'020'000, file.path().c_str());
+        for (const auto& file : publishedTemplates())
+            QVERIFY2(ChatFormat(readFile(file), "", "").render(messages, {}).size() > 1'020'000, file.c_str());
     }
 };
 

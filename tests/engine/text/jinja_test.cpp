@@ -78,10 +78,8 @@ private slots:
 
     void rendersPublishedTemplates() {
         QFETCH(QString, file);
-        const auto path = publicData("chat-templates") / file.toStdString();
-        if (!std::filesystem::exists(path))
-            QSKIP("The public chat templates are absent");
-        const std::string source = readFile(path);
+        SKIP_WITHOUT_PUBLIC_DATA("chat-templates");
+        const std::string source = readFile(publicData("chat-templates") / file.toStdString());
         const Json& expected = published_["digests"][file.toStdString()];
 
         for (const auto& chat : published_["chats"].items()) {

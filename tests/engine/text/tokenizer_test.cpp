@@ -284,16 +284,15 @@ private slots:
         QCOMPARE(asTemplate(tokenizer, text), asTemplate(fromFiles(filesOf("phi-3")), text));
     }
 
-    void publicVocabularies_data() {
+    void publicVocabulariesGiveTheirPublishedIds_data() {
         QTest::addColumn<bool>("unused");
         for (const char* name : {"deepseek-llm", "gpt-2", "llama-spm", "starcoder"})
             QTest::newRow(name);
     }
 
-    void publicVocabularies() {
+    void publicVocabulariesGiveTheirPublishedIds() {
         const std::string file = publicData("vocabularies/ggml-vocab-").string() + QTest::currentDataTag() + ".gguf";
-        if (!std::filesystem::exists(file))
-            QSKIP("The public vocabularies are absent");
+        SKIP_WITHOUT_PUBLIC_DATA("vocabularies");
         const Tokenizer tokenizer = load(file);
         const std::string texts = readFile(file + ".inp");
         const std::string_view separator = "\n__ggml_vocab_test__\n";
