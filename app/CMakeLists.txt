@@ -1,6 +1,5 @@
-# Reading these again for each source would take half of the build.
-set(common_qt_headers <QCoreApplication> <QDateTime> <QDir> <QFuture> <QJsonArray> <QJsonDocument> <QJsonObject>
-    <QRegularExpression> <QTimer> <QUrl> <QCoro/QCoroTask> <deque> <filesystem> <span> <stop_token>)
+# Most of this code waits for the engine, the disk or the user. The folders that compute ask for more.
+parlor_optimise(-O1)
 
 add_subdirectory(storage)
 add_subdirectory(documents)

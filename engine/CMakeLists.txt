@@ -2,6 +2,10 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
+pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET GLOBAL openblas)
+pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET GLOBAL libpcre2-8>=10.40)
+pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET GLOBAL libutf8proc)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 
 add_library(parlor_engine STATIC)
 add_library(Parlor::Engine ALIAS parlor_engine)
@@ -20,13 +24,28 @@ target_sources(parlor_engine PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_
     base/system/replace_file.h)
 target_compile_features(parlor_engine PUBLIC cxx_std_20)
 target_compile_definitions(parlor_engine PUBLIC $<BUILD_INTERFACE:PARLOR_VERSION="${PROJECT_VERSION}">)
-target_link_libraries(parlor_engine PUBLIC Threads::Threads spdlog::spdlog
-    $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+target_link_libraries(parlor_engine
+    PUBLIC Threads::Threads spdlog::spdlog $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
+    PRIVATE PkgConfig::OPENBLAS PkgConfig::PCRE2 PkgConfig::UTF8PROC PkgConfig::xxhash)
 # Most sources read these, which takes a third of their time.
 target_precompile_headers(parlor_engine PRIVATE <algorithm> <chrono> <filesystem> <functional> <map> <optional> <span>
     <stop_token> <fmt/core.h> <nlohmann/json.hpp>)
 
-# A folder includes only the folders before it.
-foreach(folder base quant formats kernels cache layers model text decode cluster session worker)
-    add_subdirectory(${folder})
-endforeach()
+parlor_add_sources(parlor_engine . EXCEPT kernels/avx2 kernels/avx512)
+# -O2 leaves their loops over a row, or over the vocabulary, scalar.
+parlor_optimise(-O3 quant layers model/loading/foreign decode/sampler.cpp)
+
+# Only these files are built for more than baseline x86-64. Their tables are chosen at run time.
+function(parlor_add_instruction_set folder name)
+    add_library(parlor_${name} OBJECT ${folder}/${name}_kernels.cpp)
+    target_include_directories(parlor_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+    target_compile_options(parlor_${name} PRIVATE -O2 -ffp-contract=fast -fno-math-errno -mavx2 -mfma -mf16c ${ARGN})
+    target_sources(parlor_engine PRIVATE $<TARGET_OBJECTS:parlor_${name}>)
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    parlor_add_instruction_set(kernels/avx2 avx2)
+    parlor_add_instruction_set(kernels/avx2 avxvnni -mavxvnni)
+    parlor_add_instruction_set(kernels/avx512 avx512
+        -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mavx512bf16)
+endif()

@@ -1,6 +1,16 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
+# These serve only QFINDTESTDATA. They differ for each folder, so no two folders could share a precompiled header.
+get_target_property(definitions Qt6::Test INTERFACE_COMPILE_DEFINITIONS)
+list(FILTER definitions EXCLUDE REGEX QT_TESTCASE_)
+set_target_properties(Qt6::Test PROPERTIES INTERFACE_COMPILE_DEFINITIONS "${definitions}")
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+if(PARLOR_APP)
+    add_subdirectory(bench)
+endif()
+
+# Optimising a test's own code any further takes longer than it would save.
+add_compile_options($<IF:$<BOOL:${PARLOR_SANITIZERS}>,-O0,-Og>)
 include(support/register.cmake)
 add_subdirectory(support)
 
@@ -11,9 +21,10 @@ function(parlor_add_test name)
     add_executable(${name}_test ${name}_test.cpp ${ARG_SOURCES})
     set_target_properties(${name}_test PROPERTIES AUTOMOC ON)
     target_link_libraries(${name}_test PRIVATE parlor_test_support ${ARG_LIBRARIES})
-    if(PARLOR_SANITIZERS OR parlor_app IN_LIST ARG_LIBRARIES)
-        # Optimising a test's own code takes longer than it would save.
-        target_compile_options(${name}_test PRIVATE -O0)
+    if(parlor_app IN_LIST ARG_LIBRARIES)
+        target_precompile_headers(${name}_test REUSE_FROM parlor_window_test_headers)
+    else()
+        target_precompile_headers(${name}_test REUSE_FROM parlor_test_headers)
     endif()
     parlor_register_qt_test(${name} ${ARGN})
 endfunction()
@@ -23,7 +34,6 @@ if(NOT PARLOR_APP)
     return()
 endif()
 
-add_subdirectory(bench)
 add_subdirectory(fuzz)
 add_subdirectory(cli)
 add_subdirectory(cluster)

@@ -10,7 +10,7 @@
 namespace parlor::app {
 namespace {
 
-QString textOf(const Runs& runs) {
+QString textOfRuns(const Runs& runs) {
     QString text;
     for (const Run& run : runs)
         text += run.text;
@@ -25,9 +25,9 @@ QString shownText(const ChatMessage& message) {
     stream.append(message.text);
     QStringList lines;
     for (const Block& block : stream.blocks()) {
-        lines << block.shape.marker + u'\t' + textOf(block.runs);
+        lines << block.shape.marker + u'\t' + textOfRuns(block.runs);
         for (const Runs& cell : block.cells)
-            lines << textOf(cell);
+            lines << textOfRuns(cell);
     }
     return lines.join(u'\n');
 }

@@ -86,7 +86,7 @@ private:
     std::vector<Token> tokens_;
 };
 
-const char* nameOf(Compute compute) {
+const char* kernelsName(Compute compute) {
     switch (compute) {
     case Compute::Avx512:
         return "avx512";
@@ -110,7 +110,7 @@ void bench(const Arguments& arguments) {
     if (arguments.json) {
         printJson({{"prefill_tokens_per_second", prefill},
                    {"decode_tokens_per_second", decode},
-                   {"kernels", nameOf(engine->compute())},
+                   {"kernels", kernelsName(engine->compute())},
                    {"threads", engine->threads()}});
         return;
     }

@@ -4,16 +4,6 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(md4c REQUIRED IMPORTED_TARGET md4c)
 pkg_check_modules(harfbuzz REQUIRED IMPORTED_TARGET harfbuzz)
 
-# Everything of the window but main(), as one static QML module that the program and the tests share.
-set(app ${PROJECT_SOURCE_DIR}/app)
-set(folders chat composer content content/embeds content/maths content/repairs controllers database desktop
-    documents/excerpts files inference library message replies settings speeds store)
-list(TRANSFORM folders PREPEND ${app}/)
-list(TRANSFORM folders APPEND /*.h OUTPUT_VARIABLE header_patterns)
-list(TRANSFORM folders APPEND /*.cpp OUTPUT_VARIABLE source_patterns)
-file(GLOB sources CONFIGURE_DEPENDS ${header_patterns} ${source_patterns})
-list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp)
-
 file(GLOB_RECURSE qml_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/qml/*.qml)
 foreach(file IN LISTS qml_files)
     file(RELATIVE_PATH alias ${PROJECT_SOURCE_DIR}/qml ${file})
@@ -26,8 +16,19 @@ if(QT_KNOWN_POLICY_QTP0004)
     qt_policy(SET QTP0004 NEW)
 endif()
 
+# Everything of the window but main(), as one static QML module that the program and the tests share.
 set(CMAKE_AUTOMOC ON)
-qt_add_library(parlor_app STATIC ${sources})
+set(app ${PROJECT_SOURCE_DIR}/app)
+set(folders chat composer content controllers database desktop documents/excerpts files inference library message
+    replies settings speeds store)
+list(TRANSFORM folders PREPEND ${app}/)
+qt_add_library(parlor_app STATIC)
+parlor_add_sources(parlor_app ${folders} EXCEPT main.cpp ${app}/library/core)
+# It imports the QML plugin, which the users of its neighbours need not link.
+set_source_files_properties(desktop.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Markdown and formulas are laid out as a reply streams, and whole books are searched for excerpts.
+parlor_optimise(-O2 ${app}/content ${app}/documents/excerpts)
+
 # Without its bytecode in the program, Qt would keep that on the disk, and crash on a file that a full disk cut short.
 set_target_properties(parlor_app PROPERTIES QT_QMLCACHEGEN_ARGUMENTS --only-bytecode)
 qt_add_qml_module(parlor_app URI Parlor VERSION 1.0 RESOURCE_PREFIX /qt/qml
@@ -44,10 +45,15 @@ list(FILTER resources EXCLUDE REGEX "\\.ts$")
 include(${app}/settings/translations.cmake)
 qt_add_resources(parlor_app resources PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources FILES ${resources})
 
-target_precompile_headers(parlor_app PRIVATE ${common_qt_headers} <QAbstractListModel> <QGuiApplication> <QQmlEngine>)
+target_precompile_headers(parlor_app PRIVATE <QAbstractListModel> <QDateTime> <QDir> <QFuture> <QGuiApplication>
+    <QJsonArray> <QJsonDocument> <QJsonObject> <QQmlEngine> <QRegularExpression> <QTimer> <QUrl> <QCoro/QCoroTask>
+    <deque> <filesystem> <span> <stop_token>)
 
 # The generated type registration includes each header by its bare name.
-target_include_directories(parlor_app PRIVATE ${folders})
+parlor_find_sources(header_folders ${folders})
+list(TRANSFORM header_folders REPLACE "/[^/]+$" "")
+list(REMOVE_DUPLICATES header_folders)
+target_include_directories(parlor_app PRIVATE ${header_folders})
 target_link_libraries(parlor_app
     PUBLIC parlor_engine Qt6::Concurrent Qt6::DBus Qt6::Network Qt6::Quick Qt6::Sql QCoro6::Core parlor_library
         parlor_documents parlor_server

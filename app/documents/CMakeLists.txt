@@ -5,9 +5,12 @@ pkg_check_modules(document_libraries REQUIRED IMPORTED_TARGET freetype2 icu-i18n
 find_file(PARLOR_GLYPH_LIST glyphlist.txt PATH_SUFFIXES share/aglfn REQUIRED DOC "The Adobe Glyph List")
 set(PARLOR_CMAPS /usr/share/poppler/cMap CACHE PATH "Where Adobe's CMap resources are at run time")
 
+# They work on every glyph of a book.
+parlor_optimise(-O2)
+
 # The readers of attached files, which the window and parlor-cli share. They need no display. excerpts/ is the window's.
-file(GLOB sources CONFIGURE_DEPENDS *.h *.cpp docx/*.cpp layout/*.cpp maths/*.cpp odt/*.cpp office/*.cpp pdf/*.cpp text/*.cpp)
-add_library(parlor_documents STATIC ${sources})
+add_library(parlor_documents STATIC)
+parlor_add_sources(parlor_documents . EXCEPT excerpts)
 set_target_properties(parlor_documents PROPERTIES AUTOMOC ON)
 target_precompile_headers(parlor_documents PRIVATE <QCoreApplication> <QHash> <QMap> <QRectF> <QRegularExpression>
     <QXmlStreamReader> <span> <stop_token>)
@@ -16,7 +19,8 @@ target_link_libraries(parlor_documents PUBLIC parlor_engine Qt6::Core
 # The second opts out of a class that qpdf 11 warns about.
 target_compile_definitions(parlor_documents PRIVATE PARLOR_CMAPS="${PARLOR_CMAPS}" POINTERHOLDER_TRANSITION=4)
 # Clang cannot read the headers of Debian 12's qpdf as C++20.
-set_source_files_properties(pdf/file.cpp PROPERTIES COMPILE_OPTIONS -std=c++17 SKIP_PRECOMPILE_HEADERS ON)
+set_property(SOURCE pdf/file.cpp APPEND PROPERTY COMPILE_OPTIONS -std=c++17)
+set_source_files_properties(pdf/file.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 
 set_source_files_properties(${PARLOR_GLYPH_LIST} PROPERTIES QT_RESOURCE_ALIAS glyphlist.txt)
 qt_add_resources(parlor_documents glyph_list PREFIX /documents FILES ${PARLOR_GLYPH_LIST})

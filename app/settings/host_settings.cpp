@@ -18,7 +18,7 @@ struct Parsed {
     QString problem;
 };
 
-Parsed parse(const QString& list) try {
+Parsed parseList(const QString& list) try {
     return {cluster::parseHosts(list.toStdString()), {}};
 } catch (const Error& error) {
     return {{}, QString::fromUtf8(error.what())};
@@ -36,23 +36,23 @@ void HostSettings::setList(const QString& list) {
 }
 
 QString HostSettings::problem() const {
-    return list().trimmed().isEmpty() ? QString() : parse(list()).problem;
+    return list().trimmed().isEmpty() ? QString() : parseList(list()).problem;
 }
 
 void HostSettings::spread(bool on) {
     if (!on)
         setInUse({});
     else if (canApply())
-        setInUse(parse(list()).hosts);
+        setInUse(parseList(list()).hosts);
 }
 
 bool HostSettings::canApply() const {
-    const std::vector<std::string> listed = parse(list()).hosts;
+    const std::vector<std::string> listed = parseList(list()).hosts;
     return !listed.empty() && listed != inUse();
 }
 
 std::vector<std::string> HostSettings::inUse() const {
-    return parse(store_.value(key::inUse).toString()).hosts;
+    return parseList(store_.value(key::inUse).toString()).hosts;
 }
 
 void HostSettings::setInUse(const std::vector<std::string>& hosts) {

@@ -9,7 +9,7 @@
 namespace parlor::app {
 namespace {
 
-std::optional<double> parse(const QString& text, QLocale locale, bool whole) {
+std::optional<double> parseNumber(const QString& text, QLocale locale, bool whole) {
     // In a fraction, a group separator can only be another locale's decimal mark: "0,350" must not become 350.
     locale.setNumberOptions(whole ? QLocale::DefaultNumberOptions : QLocale::RejectGroupSeparator);
     bool valid = false;
@@ -66,9 +66,9 @@ bool NumberSetting::enter(const QString& text) {
         return true;
     }
     const bool whole = range_.decimals == 0;
-    auto number = parse(text, QLocale(), whole);
+    auto number = parseNumber(text, QLocale(), whole);
     if (!number && !whole)
-        number = parse(text, QLocale::c(), whole);
+        number = parseNumber(text, QLocale::c(), whole);
     if (!number || !holds(*number))
         return false;
     choose(number);

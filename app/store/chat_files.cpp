@@ -58,7 +58,7 @@ void checkAmounts(const QJsonArray& messages) {
     }
 }
 
-QString textOf(const QJsonValue& content, qint64 number) {
+QString contentText(const QJsonValue& content, qint64 number) {
     if (content.isString())
         return content.toString();
     if (!content.isArray())
@@ -80,7 +80,7 @@ ChatMessage parseMessage(const QJsonValue& json, qint64 number) {
              role.toStdString());
     ChatMessage message{.id = number,
                         .fromUser = role == "user",
-                        .text = textOf(json["content"], number),
+                        .text = contentText(json["content"], number),
                         .thinking = role == "user" ? QString() : json["reasoning_content"].toString(),
                         .state = replyStateNamed(role == "user" ? QString() : json["state"].toString()),
                         .details = ReplyDetails::fromJson(json["details"].toObject())};
@@ -173,7 +173,7 @@ Conversation parseChat(const QByteArray& bytes) {
     for (const QJsonValue entry : json["messages"].toArray()) {
         ++number;
         if (const QString role = entry["role"].toString(); role == "system" || role == "developer") {
-            systemPrompts << textOf(entry["content"], number);
+            systemPrompts << contentText(entry["content"], number);
             continue;
         }
         ChatMessage message = parseMessage(entry, number);

@@ -8,7 +8,8 @@ if(NOT PARLOR_WORKER OR NOT MPI_CXX_FOUND)
     return()
 endif()
 
-add_executable(parlor-worker main.cpp mpi_peers.cpp)
+add_executable(parlor-worker)
+parlor_add_sources(parlor-worker .)
 target_link_libraries(parlor-worker PRIVATE parlor_engine MPI::MPI_CXX)
 # So that neither program is ever left with an older worker.
 add_dependencies(parlor parlor-worker)

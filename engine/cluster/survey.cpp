@@ -15,7 +15,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto glance = 20ms;
+constexpr auto pollPeriod = 20ms;
 constexpr auto patience = 90s; ///< For a host's next word. A disk may have to spin up first.
 constexpr int sshFailure = 255;
 
@@ -33,12 +33,12 @@ public:
                       : 0;
     }
 
-    /// Called once a glance.
+    /// Called once a poll period.
     void update() {
         status_ = process_.wait(0s);
         const double before = fraction();
         found_ = findInspection(process_.output());
-        silence_ = fraction() > before ? 0ms : silence_ + glance;
+        silence_ = fraction() > before ? 0ms : silence_ + pollPeriod;
     }
 
     /// Throws Failed if there is none.
@@ -127,7 +127,7 @@ void survey(std::vector<Share>& shares, const std::filesystem::path& worker, con
         while (!std::ranges::all_of(inspectors, condition)) {
             if (stop.stop_requested())
                 throw Cancelled();
-            std::this_thread::sleep_for(glance);
+            std::this_thread::sleep_for(pollPeriod);
             double least = 1;
             for (Inspector& inspector : inspectors) {
                 inspector.update();

@@ -8,7 +8,7 @@ namespace parlor {
 namespace {
 
 constexpr std::size_t largestSize = 1'000'000;
-constexpr std::size_t mostWork = 100'000'000;
+constexpr std::size_t mostBuildingWork = 100'000'000;
 
 std::vector<Grammar::Rule> rulesOf(std::string_view bytes) {
     std::vector<Grammar::Rule> rules;
@@ -34,7 +34,7 @@ Grammar::Rule Grammar::add(Node node) {
 
 void Grammar::spend(std::size_t work) {
     work_ += work;
-    if (work_ > mostWork)
+    if (work_ > mostBuildingWork)
         fail("The schema is too large to enforce.");
 }
 

@@ -5,7 +5,7 @@
 namespace parlor {
 namespace {
 
-constexpr std::size_t mostWork = 4'000'000;
+constexpr std::size_t mostMatchingWork = 4'000'000;
 constexpr std::size_t mostPlaces = 1'000'000;
 constexpr std::size_t widestState = 20'000;
 constexpr std::size_t mostRemembered = 1'000'000;
@@ -125,7 +125,7 @@ void Matcher::startAfresh(Places places) {
 
 void Matcher::spend(std::size_t work) {
     work_ += work;
-    if (work_ > mostWork || places_.size() > mostPlaces)
+    if (work_ > mostMatchingWork || places_.size() > mostPlaces)
         throw TooAmbiguous();
 }
 

@@ -19,7 +19,7 @@ using Json = nlohmann::json;
 
 enum class ValueType : std::uint32_t { U8, I8, U16, I16, U32, I32, F32, Bool, String, Array, U64, I64, F64 };
 
-constexpr std::size_t maxDimensions = 4;
+constexpr std::size_t maxGgufDimensions = 4;
 constexpr std::size_t maxKeys = 100'000;
 constexpr std::size_t maxListItems = 4'000'000;
 
@@ -164,7 +164,7 @@ private:
     /// Reads a tensor's shape and type, and returns its size in bytes: 0 for an unknown type.
     std::uint64_t describe(std::string_view name, StoredTensor& tensor) {
         const auto dimensions = number<std::uint32_t>();
-        if (dimensions > maxDimensions)
+        if (dimensions > maxGgufDimensions)
             damaged(fmt::format("the tensor {} has {} dimensions", name, dimensions));
         std::uint64_t elements = 1;
         for (std::uint32_t i = 0; i < dimensions; ++i) {

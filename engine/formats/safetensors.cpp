@@ -13,7 +13,7 @@ namespace {
 
 /// The limit of the format's own library.
 constexpr std::uint64_t maxHeaderBytes = 100'000'000;
-constexpr std::size_t maxDimensions = 16;
+constexpr std::size_t maxSafetensorsDimensions = 16;
 
 [[noreturn]] void damaged(const MappedFile& file, std::string_view how) {
     refusePlaceholder(file);
@@ -45,8 +45,8 @@ std::string_view headerText(const MappedFile& file) {
 std::uint64_t checkShape(const MappedFile& file, std::string_view name, const std::vector<std::int64_t>& shape) {
     std::uint64_t elements = 1;
     for (const std::int64_t extent : shape)
-        if (extent < 0 || shape.size() > maxDimensions || __builtin_mul_overflow(elements, extent, &elements) ||
-            elements > limits::tensorElements)
+        if (extent < 0 || shape.size() > maxSafetensorsDimensions ||
+            __builtin_mul_overflow(elements, extent, &elements) || elements > limits::tensorElements)
             damaged(file, fmt::format("the tensor {} has an impossible shape", name));
     return elements;
 }

@@ -8,7 +8,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto longestWait = 100ms;
-constexpr auto beatPeriod = 500ms;
+constexpr auto relayBeatPeriod = 500ms;
 constexpr int beatsUntilCutOff = 30;
 
 /// A link's message is an IPv4 packet, a command behind this mark, or empty for a beat. The first is the greeting.
@@ -55,7 +55,7 @@ void Relay::work(std::vector<Awaited> events) {
                 route(*message);
         }
     }
-    if (Clock::now() - lastBeat_ >= beatPeriod)
+    if (Clock::now() - lastBeat_ >= relayBeatPeriod)
         beat();
 }
 

@@ -14,6 +14,4 @@ parlor_add_test(tokens LIBRARIES parlor_app)
 parlor_add_test(attachments LIBRARIES parlor_app)
 foreach(name readers office pdf)
     parlor_add_test(${name} LIBRARIES parlor_documents PkgConfig::libzip)
-    # They are tables of cases, which take long to optimise and no time to run.
-    target_compile_options(${name}_test PRIVATE -O0)
 endforeach()

@@ -16,7 +16,7 @@ using namespace parlor::app;
 namespace {
 
 QString sample() {
-    QFile file(QFINDTESTDATA("sample.md"));
+    QFile file(PARLOR_SAMPLE);
     return file.open(QIODevice::ReadOnly) ? QString::fromUtf8(file.readAll()) : QString();
 }
 

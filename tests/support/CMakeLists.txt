@@ -6,6 +6,25 @@ endif()
 set(PARLOR_TEST_MODEL ${cache_home}/parlor-tests/SmolLM2-135M-Instruct CACHE PATH "Where the tests keep their real model")
 set(PARLOR_PUBLIC_DATA ${PROJECT_SOURCE_DIR}/../shared/public CACHE PATH "Optional vocabularies/ and chat-templates/")
 
+# Headers that are precompiled once for many tests, which must all have the definitions that these libraries bring.
+function(parlor_add_test_headers target)
+    cmake_parse_arguments(ARG "" "" "LIBRARIES;HEADERS" ${ARGN})
+    file(CONFIGURE OUTPUT ${target}.cpp CONTENT "")
+    add_library(${target} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp)
+    target_link_libraries(${target} PRIVATE Qt6::Test ${ARG_LIBRARIES})
+    target_precompile_headers(${target} PRIVATE <QCoreApplication> <QDir> <QJsonArray> <QJsonDocument> <QJsonObject>
+        <QProcess> <QRegularExpression> <QTemporaryDir> <QtTest/qtestcase.h> <filesystem> <random> <span> <thread>
+        ${ARG_HEADERS})
+endfunction()
+
+# Not <QTest>, which changes with the Qt modules that a test links.
+parlor_add_test_headers(parlor_test_headers LIBRARIES parlor_engine HEADERS <nlohmann/json.hpp>)
+if(PARLOR_APP)
+    parlor_add_test_headers(parlor_window_test_headers LIBRARIES parlor_app
+        HEADERS <QAbstractListModel> <QFuture> <QQmlApplicationEngine> <QQuickItem> <QQuickWindow> <QSignalSpy>
+            <QTest> <QCoro/QCoroTask>)
+endif()
+
 add_library(parlor_test_support STATIC test_data.cpp)
 target_link_libraries(parlor_test_support PUBLIC parlor_engine Qt6::Test)
 target_compile_definitions(parlor_test_support PRIVATE

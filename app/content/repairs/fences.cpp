@@ -3,7 +3,7 @@
 namespace parlor::app::repairs {
 namespace {
 
-struct Line {
+struct FenceLine {
     qsizetype start = 0;
     QString text = {};
     /// The width of the spaces, quote marks and list marker that it starts with.
@@ -18,16 +18,16 @@ struct Line {
     qsizetype quotes() const { return text.left(indent).count(u'>'); }
 };
 
-QList<Line> linesOf(const QString& text) {
+QList<FenceLine> fenceLinesOf(const QString& text) {
     static const QRegularExpression margin = spaced(R"(^ [ \t>]* (?: (?:[-*+]|\d{1,9}[.)]) [ ]+ (?=```|~~~) )?)");
     static const QRegularExpression fence = spaced(R"(
         \G (?| (`{3,}+) [ \t]*+ ([^`\s]*+) [^`]*$
              | (~{3,}+) [ \t]*+ (\S*)
              | [^`]++ (`{3,}+) ([A-Za-z][\w+\#-]*+|) [ ]*$ ))");
-    QList<Line> lines;
+    QList<FenceLine> lines;
     qsizetype start = 0;
     for (const QString& each : text.split(u'\n')) {
-        Line& line = lines.emplaceBack(Line{start, each, margin.match(each).capturedLength()});
+        FenceLine& line = lines.emplaceBack(FenceLine{start, each, margin.match(each).capturedLength()});
         start += each.size() + 1;
         if (const auto match = fence.match(each, line.indent); match.hasMatch()) {
             line.fence = match.captured(1);
@@ -41,7 +41,7 @@ QList<Line> linesOf(const QString& text) {
 /// Reads one piece of code, from its opening line.
 class Piece {
 public:
-    Piece(const QList<Line>& lines, qsizetype first, bool& undecided)
+    Piece(const QList<FenceLine>& lines, qsizetype first, bool& undecided)
         : lines_(lines), first_(first), opener_(lines[first]), undecided_(undecided) {}
 
     /// Returns the line after it.
@@ -59,7 +59,7 @@ public:
             edits.append({lines_[i].start, 0, margin});
         if (!closed)
             return last;
-        const Line& closer = lines_[last];
+        const FenceLine& closer = lines_[last];
         if (closer.followsText())
             edits.append({closer.start + closer.fenceAt, 0, '\n' + margin + longer});
         else
@@ -70,7 +70,7 @@ public:
 private:
     /// Whether md4c could take the line for the end of this code, but for its language or the text before it.
     bool isFence(qsizetype i) const {
-        const Line& line = lines_[i];
+        const FenceLine& line = lines_[i];
         if (!line.fence.startsWith(opener_.fence))
             return false;
         if (line.followsText())
@@ -96,7 +96,7 @@ private:
     }
 
     bool looksLikeStart(qsizetype i) const {
-        const Line& above = lines_[i - 1];
+        const FenceLine& above = lines_[i - 1];
         return !looksLikeEnd(i) &&
                (above.isBlank() || above.text.endsWith(u':') || above.text.mid(above.indent).startsWith(u'#'));
     }
@@ -119,7 +119,7 @@ private:
         int depth = 0;
         qsizetype i = first_ + 1;
         for (; i < lines_.size() && lines_[i].quotes() >= opener_.quotes(); ++i) {
-            const Line& line = lines_[i];
+            const FenceLine& line = lines_[i];
             if (!isFence(i))
                 continue;
             if (line.followsText()) {
@@ -150,9 +150,9 @@ private:
         return false;
     }
 
-    const QList<Line>& lines_;
+    const QList<FenceLine>& lines_;
     qsizetype first_;
-    const Line& opener_;
+    const FenceLine& opener_;
     bool& undecided_;
     qsizetype longestInner_ = 0;
 };
@@ -162,10 +162,10 @@ private:
 Edits mendFences(const QString& text, bool& undecided) {
     if (!text.contains(u"```") && !text.contains(u"~~~"))
         return {};
-    const QList<Line> lines = linesOf(text);
+    const QList<FenceLine> lines = fenceLinesOf(text);
     Edits edits;
     for (qsizetype i = 0; i < lines.size();) {
-        const Line& line = lines[i];
+        const FenceLine& line = lines[i];
         const bool opens =
             !line.fence.isEmpty() && (!line.followsText() || (!line.language.isEmpty() && i + 1 < lines.size()));
         i = opens ? Piece(lines, i, undecided).mend(edits) : i + 1;

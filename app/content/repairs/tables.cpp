@@ -6,7 +6,7 @@ namespace {
 /// md4c 0.5 takes no more.
 constexpr qsizetype mostColumns = 128;
 
-struct Line {
+struct TableLine {
     qsizetype start = 0;
     /// The spaces and quote marks that it starts with, and the rest.
     QString margin = {};
@@ -17,11 +17,11 @@ struct Line {
     qsizetype textStart() const { return start + margin.size(); }
     qsizetype cells() const { return bars.size() + 1 - (bars.first() == 0) - (bars.last() == text.size() - 1); }
     bool hasOuterBar() const { return bars.first() == 0 || bars.last() == text.size() - 1; }
-    bool isInSameQuote(const Line& other) const { return margin.count(u'>') == other.margin.count(u'>'); }
+    bool isInSameQuote(const TableLine& other) const { return margin.count(u'>') == other.margin.count(u'>'); }
 };
 
-QList<Line> linesOf(const QString& text) {
-    QList<Line> lines;
+QList<TableLine> tableLinesOf(const QString& text) {
+    QList<TableLine> lines;
     qsizetype start = 0;
     for (const QString& each : text.split(u'\n')) {
         qsizetype first = 0;
@@ -30,7 +30,7 @@ QList<Line> linesOf(const QString& text) {
             ++first;
         while (end > first && QStringView(u" \t").contains(each[end - 1]))
             --end;
-        Line& line = lines.emplaceBack(Line{start, each.left(first), each.mid(first, end - first)});
+        TableLine& line = lines.emplaceBack(TableLine{start, each.left(first), each.mid(first, end - first)});
         start += each.size() + 1;
         for (qsizetype i = 0; i < line.text.size(); i += line.text[i] == u'\\' ? 2 : 1) {
             if (line.text[i] == u'|')
@@ -41,13 +41,13 @@ QList<Line> linesOf(const QString& text) {
 }
 
 /// The dashes under a table's head, which may be few, long, or spaced out.
-bool isRule(const Line& line) {
+bool isRule(const TableLine& line) {
     static const QRegularExpression rule(R"(^(?=.*(?:-|\xe2))(?:[-|:+ \t]|\xe2\x80[\x93\x94])++$)");
     return !line.bars.isEmpty() && line.text.contains(rule);
 }
 
 /// md4c drops the cells that the rule has no column for, and 0.4 wants three dashes in each.
-QByteArray ruleFor(const Line& typed, qsizetype columns) {
+QByteArray ruleFor(const TableLine& typed, qsizetype columns) {
     const QStringList cells = QString(typed.text).replace(u'+', u'|').split(u'|', Qt::SkipEmptyParts);
     QByteArray rule = "|";
     for (qsizetype i = 0; i < columns; ++i) {
@@ -57,25 +57,25 @@ QByteArray ruleFor(const Line& typed, qsizetype columns) {
     return rule;
 }
 
-qsizetype markerWidth(const Line& line) {
+qsizetype markerWidth(const TableLine& line) {
     static const QRegularExpression marker(R"(^(?:[-*+]|\d{1,9}[.)]) +)");
     return marker.match(line.text).capturedLength();
 }
 
 /// Under a head with outer bars, a line with none is a row only if it has the head's count of cells.
-bool isRow(const Line& line, const Line& head) {
+bool isRow(const TableLine& line, const TableLine& head) {
     return !line.bars.isEmpty() && line.isInSameQuote(head) &&
            (line.hasOuterBar() || !head.hasOuterBar() || (line.cells() == head.cells() && markerWidth(line) == 0));
 }
 
 /// Whether the head starts with words that lead up to the table, which would push its cells one column along.
-bool followsSentence(const Line& head, const Line& rule) {
+bool followsSentence(const TableLine& head, const TableLine& rule) {
     return head.bars.first() > markerWidth(head) && head.bars.size() == rule.bars.size() && rule.bars.first() == 0;
 }
 
 /// The table's lines are those from `head` to before `end`.
-void mend(const QList<Line>& lines, qsizetype head, qsizetype end, Edits& edits) {
-    const Line above = lines.value(head - 1);
+void mend(const QList<TableLine>& lines, qsizetype head, qsizetype end, Edits& edits) {
+    const TableLine above = lines.value(head - 1);
     // A table may start on the line of a bullet.
     const qsizetype marker = markerWidth(lines[head]);
     QByteArray margin = lines[head].margin.toLatin1() + QByteArray(marker, ' ');
@@ -92,7 +92,7 @@ void mend(const QList<Line>& lines, qsizetype head, qsizetype end, Edits& edits)
 
     qsizetype columns = 1;
     for (qsizetype i = head; i < end; ++i) {
-        const Line& row = lines[i];
+        const TableLine& row = lines[i];
         if (i > head)
             edits.append({row.start, row.margin.size(), margin});
         if (i == head + 1)
@@ -108,7 +108,7 @@ void mend(const QList<Line>& lines, qsizetype head, qsizetype end, Edits& edits)
                 edits.append({row.textStart() + row.bars[bar], 0, " "});
         }
     }
-    const Line& rule = lines[head + 1];
+    const TableLine& rule = lines[head + 1];
     edits.append({rule.textStart(), rule.text.size(), ruleFor(rule, std::min(columns, mostColumns))});
     // A sentence right under the table is not a row of it.
     if (end < lines.size() && !lines[end].text.isEmpty())
@@ -120,7 +120,7 @@ void mend(const QList<Line>& lines, qsizetype head, qsizetype end, Edits& edits)
 Edits mendTables(const QString& text) {
     if (!text.contains(u'|'))
         return {};
-    const QList<Line> lines = linesOf(text);
+    const QList<TableLine> lines = tableLinesOf(text);
     Edits edits;
     for (qsizetype head = 0; head + 1 < lines.size(); ++head) {
         if (lines[head].bars.isEmpty() || !isRule(lines[head + 1]) || !lines[head + 1].isInSameQuote(lines[head]))

@@ -89,7 +89,7 @@ Glyphs fromLeftToRight(std::span<const Glyph> glyphs) {
     return sorted;
 }
 
-void addLine(Lines& lines, std::span<const Glyph> glyphs) {
+void addLineOfGlyphs(Lines& lines, std::span<const Glyph> glyphs) {
     if (std::ranges::all_of(glyphs, isSpace))
         return;
     const Glyph& main = mainGlyph(glyphs);
@@ -219,7 +219,7 @@ Lines linesOf(const Glyphs& glyphs) {
         for (; end < glyphs.size() && goesOn(*anchor, glyphs[end - 1], glyphs[end]); ++end)
             if (glyphs[end].size >= 0.9 * anchor->size || anchor->size > 2.2 * glyphs[end].size)
                 anchor = &glyphs[end];
-        addLine(lines, std::span(glyphs).subspan(start, end - start));
+        addLineOfGlyphs(lines, std::span(glyphs).subspan(start, end - start));
     }
     return lines;
 }

@@ -51,7 +51,7 @@ Row columnsOf(std::span<const Row> rows) {
 }
 
 /// In a table, an empty cell keeps its place.
-QString written(const Row& row, const Row& columns) {
+QString writtenRow(const Row& row, const Row& columns) {
     QStringList texts(std::ssize(columns));
     for (const Cell& cell : row) {
         const auto column = std::ranges::find_if(columns, [&](const Cell& each) { return overlaps(each, cell); });
@@ -73,7 +73,7 @@ QString byAlignment(std::span<const Line> lines) {
             ++end;
         const Row columns = columnsOf(std::span(rows).subspan(start, end - start));
         for (std::size_t i = start; i < end; ++i) {
-            addLine(text, written(rows[i], columns));
+            addLine(text, writtenRow(rows[i], columns));
             addLine(text, lines[i].notes.join(u'\n'));
         }
     }

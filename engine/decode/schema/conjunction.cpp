@@ -12,7 +12,7 @@ namespace parlor::schema {
 namespace {
 
 constexpr int longestChain = 64;
-constexpr std::size_t mostSchemas = 256;
+constexpr std::size_t mostConjoined = 256;
 constexpr std::size_t allocationWork = 8;
 
 bool holds(const auto& range, const auto& value) {
@@ -97,7 +97,7 @@ bool Conjunction::holdsEqual(const std::vector<const Json*>& values, const Json&
 void Conjunction::add(const Json& schema, int depth) {
     if (!schema.is_object() && !schema.is_boolean())
         fail("A schema must be an object, and {:.40} is not one.", schema.dump());
-    if (depth > longestChain || schemas_.size() > mostSchemas)
+    if (depth > longestChain || schemas_.size() > mostConjoined)
         fail("The schema combines too many others.");
     grammar_->spend(allocationWork + schemas_.size());
     if (holds(schemas_, &schema))

@@ -10,7 +10,7 @@
 namespace parlor::jinja {
 namespace {
 
-constexpr int maxDepth = 500;
+constexpr int maxEvaluationDepth = 500;
 
 /// Thrown by raise_exception().
 class Raised : public Error {
@@ -105,7 +105,7 @@ private:
     }
 
     Flow run(const Block& block, Scope& scope, Text& out) {
-        const Nesting nesting(depth_, maxDepth);
+        const Nesting nesting(depth_, maxEvaluationDepth);
         Budget::spend(1 + block.size());
         for (const Statement& statement : block)
             if (const Flow flow = run(statement, scope, out); flow != Flow::Next)
@@ -227,7 +227,7 @@ private:
 
     Value evaluate(const Expression& expression, Scope& scope) {
         using Kind = Expression::Kind;
-        const Nesting nesting(depth_, maxDepth);
+        const Nesting nesting(depth_, maxEvaluationDepth);
         Budget::spend(1);
         const auto operand = [&](std::size_t index) { return evaluate(expression.operands[index], scope); };
         switch (expression.kind) {

@@ -9,9 +9,7 @@
 namespace parlor::jinja {
 namespace {
 
-using Kind = Expression::Kind;
-
-constexpr int maxDepth = 100;
+constexpr int maxExpressionDepth = 100;
 constexpr int maxHeight = 300;
 
 struct Spelling {
@@ -70,7 +68,7 @@ void ExpressionParser::failExpecting(std::string_view description) const {
     failSyntax(peek().line, fmt::format("expected {}, not '{:.40}'", description, peek().text));
 }
 
-Expression ExpressionParser::make(Kind kind, std::vector<Expression> operands, std::string name) const {
+Expression ExpressionParser::make(Expression::Kind kind, std::vector<Expression> operands, std::string name) const {
     Expression made{kind, std::move(operands), std::move(name)};
     for (const Expression& operand : made.operands)
         made.height = std::max(made.height, operand.height + 1);
@@ -79,7 +77,7 @@ Expression ExpressionParser::make(Kind kind, std::vector<Expression> operands, s
 }
 
 Expression ExpressionParser::combine(Operator operation, Expression left, Expression right) const {
-    Expression combined = make(Kind::Binary, all(std::move(left), std::move(right)));
+    Expression combined = make(Expression::Kind::Binary, all(std::move(left), std::move(right)));
     combined.operators.push_back(operation);
     return combined;
 }
@@ -90,16 +88,16 @@ Expression ExpressionParser::tuple(bool allowsConditional) {
         return std::move(items.front());
     while (accept(",") && !sees(")") && peek().kind != Lexeme::Kind::Close)
         items.push_back(allowsConditional ? expression() : disjunction());
-    return make(Kind::Tuple, std::move(items));
+    return make(Expression::Kind::Tuple, std::move(items));
 }
 
 Expression ExpressionParser::expression() {
-    const Nesting nesting(depth_, maxDepth);
+    const Nesting nesting(depth_, maxExpressionDepth);
     Expression value = disjunction();
     while (accept("if")) {
         Expression condition = disjunction();
         Expression otherwise = accept("else") ? expression() : constant(Value::undefined("else"));
-        value = make(Kind::Conditional, all(std::move(condition), std::move(value), std::move(otherwise)));
+        value = make(Expression::Kind::Conditional, all(std::move(condition), std::move(value), std::move(otherwise)));
     }
     return value;
 }
@@ -107,22 +105,22 @@ Expression ExpressionParser::expression() {
 Expression ExpressionParser::disjunction() {
     Expression left = conjunction();
     while (accept("or"))
-        left = make(Kind::Or, all(std::move(left), conjunction()));
+        left = make(Expression::Kind::Or, all(std::move(left), conjunction()));
     return left;
 }
 
 Expression ExpressionParser::conjunction() {
     Expression left = negation();
     while (accept("and"))
-        left = make(Kind::And, all(std::move(left), negation()));
+        left = make(Expression::Kind::And, all(std::move(left), negation()));
     return left;
 }
 
 Expression ExpressionParser::negation() {
     if (!accept("not"))
         return comparison();
-    const Nesting nesting(depth_, maxDepth);
-    return make(Kind::Not, all(negation()));
+    const Nesting nesting(depth_, maxExpressionDepth);
+    return make(Expression::Kind::Not, all(negation()));
 }
 
 std::optional<Operator> ExpressionParser::acceptOperator(int level) {
@@ -145,7 +143,7 @@ Expression ExpressionParser::comparison() {
     }
     if (operators.empty())
         return std::move(operands.front());
-    Expression chain = make(Kind::Comparison, std::move(operands));
+    Expression chain = make(Expression::Kind::Comparison, std::move(operands));
     chain.operators = std::move(operators);
     return chain;
 }
@@ -160,7 +158,7 @@ Expression ExpressionParser::binary(int level) {
 }
 
 Expression ExpressionParser::unary(bool takesFilters) {
-    const Nesting nesting(depth_, maxDepth);
+    const Nesting nesting(depth_, maxExpressionDepth);
     Expression value;
     if (sees("-") || sees("+")) {
         const std::int64_t sign = take().text == "-" ? -1 : 1;
@@ -188,7 +186,7 @@ Expression ExpressionParser::primary() {
         return constant(true);
     if (accept("false") || accept("False"))
         return constant(false);
-    return accept("none") || accept("None") ? constant(nullptr) : make(Kind::Variable, {}, name());
+    return accept("none") || accept("None") ? constant(nullptr) : make(Expression::Kind::Variable, {}, name());
 }
 
 Expression ExpressionParser::number() {
@@ -203,7 +201,7 @@ Expression ExpressionParser::number() {
 
 Expression ExpressionParser::bracketed() {
     if (accept("(")) {
-        Expression inner = sees(")") ? make(Kind::Tuple, {}) : tuple();
+        Expression inner = sees(")") ? make(Expression::Kind::Tuple, {}) : tuple();
         expect(")");
         return inner;
     }
@@ -221,21 +219,21 @@ Expression ExpressionParser::bracketed() {
         if (!sees(close))
             expect(",");
     }
-    return make(isDict ? Kind::Dict : Kind::List, std::move(items));
+    return make(isDict ? Expression::Kind::Dict : Expression::Kind::List, std::move(items));
 }
 
 Expression ExpressionParser::postfix(Expression value) {
     while (true) {
         if (sees("("))
-            value = make(Kind::Call, withArguments(std::move(value)));
+            value = make(Expression::Kind::Call, withArguments(std::move(value)));
         else if (accept("["))
             value = subscript(std::move(value));
         else if (!accept("."))
             return value;
         else if (peek().kind == Lexeme::Kind::Integer)
-            value = make(Kind::Item, all(std::move(value), number()));
+            value = make(Expression::Kind::Item, all(std::move(value), number()));
         else
-            value = make(Kind::Attribute, all(std::move(value)), name());
+            value = make(Expression::Kind::Attribute, all(std::move(value)), name());
     }
 }
 
@@ -245,7 +243,7 @@ Expression ExpressionParser::subscript(Expression value) {
     while (isSlice && operands.size() < 4)
         operands.push_back(accept(":") && !sees(":") && !sees("]") ? expression() : constant(nullptr));
     expect("]");
-    return make(isSlice ? Kind::Slice : Kind::Item, std::move(operands));
+    return make(isSlice ? Expression::Kind::Slice : Expression::Kind::Item, std::move(operands));
 }
 
 std::vector<Expression> ExpressionParser::withArguments(Expression first) {
@@ -258,7 +256,7 @@ std::vector<Expression> ExpressionParser::withArguments(Expression first) {
         if (sees("=", 1)) {
             std::string keyword = name();
             take();
-            operands.push_back(make(Kind::Keyword, all(expression()), std::move(keyword)));
+            operands.push_back(make(Expression::Kind::Keyword, all(expression()), std::move(keyword)));
         } else {
             operands.push_back(expression());
         }
@@ -270,7 +268,7 @@ std::vector<Expression> ExpressionParser::withArguments(Expression first) {
 
 Expression ExpressionParser::filter(Expression input) {
     std::string filterName = name();
-    return make(Kind::Filter, withArguments(std::move(input)), std::move(filterName));
+    return make(Expression::Kind::Filter, withArguments(std::move(input)), std::move(filterName));
 }
 
 Expression ExpressionParser::test(Expression input) {
@@ -281,8 +279,8 @@ Expression ExpressionParser::test(Expression input) {
         peek().kind == Lexeme::Kind::Symbol ? sees("[") || sees("{") : peek().kind != Lexeme::Kind::Close;
     const bool hasBareArgument = startsValue && !sees("else") && !sees("or") && !sees("and");
     auto operands = hasBareArgument ? all(std::move(input), postfix(primary())) : withArguments(std::move(input));
-    Expression tested = make(Kind::Test, std::move(operands), std::move(testName));
-    return isNegated ? make(Kind::Not, all(std::move(tested))) : std::move(tested);
+    Expression tested = make(Expression::Kind::Test, std::move(operands), std::move(testName));
+    return isNegated ? make(Expression::Kind::Not, all(std::move(tested))) : std::move(tested);
 }
 
 } // namespace parlor::jinja

@@ -80,7 +80,7 @@ Value toString(const Value& value, const Arguments& = {}) {
 }
 
 template <Case wanted>
-Value withCase(const Value& value, const Arguments& arguments) {
+Value caseFilter(const Value& value, const Arguments& arguments) {
     arguments.bind();
     return changeCase(toString(value).text(), wanted);
 }
@@ -271,7 +271,7 @@ Value count(const Value& value, const Arguments&) {
 
 const std::map<std::string_view, Filter> filters = {
     {"abs", absolute},
-    {"capitalize", withCase<Case::Capitalized>},
+    {"capitalize", caseFilter<Case::Capitalized>},
     {"count", count},
     {"d", orDefault},
     {"default", orDefault},
@@ -288,7 +288,7 @@ const std::map<std::string_view, Filter> filters = {
     {"last", itemAt<-1>},
     {"length", count},
     {"list", [](const Value& v, const Arguments&) { return Value(iterate(v).items()); }},
-    {"lower", withCase<Case::Lower>},
+    {"lower", caseFilter<Case::Lower>},
     {"map", map},
     {"max", extreme<Operator::Greater>},
     {"min", extreme<Operator::Less>},
@@ -303,11 +303,11 @@ const std::map<std::string_view, Filter> filters = {
     {"sort", sort},
     {"string", toString},
     {"sum", sum},
-    {"title", withCase<Case::JinjaTitle>},
+    {"title", caseFilter<Case::JinjaTitle>},
     {"tojson", toJson},
     {"trim", trim},
     {"unique", unique},
-    {"upper", withCase<Case::Upper>},
+    {"upper", caseFilter<Case::Upper>},
 };
 
 } // namespace

@@ -10,8 +10,6 @@
 namespace parlor::jinja {
 namespace {
 
-using Kind = Lexeme::Kind;
-constexpr auto npos = std::string_view::npos;
 constexpr std::size_t maxNameBytes = 256;
 
 bool isAsciiDigit(char byte) {
@@ -37,15 +35,15 @@ public:
         while (!rest_.empty()) {
             const std::size_t tag = findTag();
             readData(tag);
-            if (tag != npos)
+            if (tag != std::string_view::npos)
                 readTag();
         }
-        add(Kind::End, "");
+        add(Lexeme::Kind::End, "");
         return std::move(lexemes_);
     }
 
 private:
-    void add(Kind kind, std::string_view text) { lexemes_.push_back({kind, std::string(text), line_}); }
+    void add(Lexeme::Kind kind, std::string_view text) { lexemes_.push_back({kind, std::string(text), line_}); }
     char peek(std::size_t ahead = 0) const { return ahead < rest_.size() ? rest_[ahead] : '\0'; }
 
     std::string_view take(std::size_t size) {
@@ -60,7 +58,7 @@ private:
 
     std::size_t findTag() const {
         std::size_t at = rest_.find('{');
-        while (at != npos && peek(at + 1) != '{' && peek(at + 1) != '%' && peek(at + 1) != '#')
+        while (at != std::string_view::npos && peek(at + 1) != '{' && peek(at + 1) != '%' && peek(at + 1) != '#')
             at = rest_.find('{', at + 1);
         return at;
     }
@@ -71,13 +69,13 @@ private:
         std::string_view data = take(tag);
         if (peek(2) == '-') {
             data = strip(data, Side::Right);
-        } else if (tag != npos && peek(1) != '{' && peek(2) != '+') {
+        } else if (tag != std::string_view::npos && peek(1) != '{' && peek(2) != '+') {
             const std::size_t lastLine = data.rfind('\n') + 1;
             if ((lastLine > 0 || startsLine) && strip(data.substr(lastLine), Side::Left).empty())
                 data = data.substr(0, lastLine);
         }
         if (!data.empty())
-            add(Kind::Data, data);
+            add(Lexeme::Kind::Data, data);
     }
 
     void readTag() {
@@ -87,7 +85,7 @@ private:
         if (kind != '#')
             return readCode(kind == '%');
         const std::size_t end = rest_.find("#}");
-        if (end == npos)
+        if (end == std::string_view::npos)
             failSyntax(line_, "a comment is never closed");
         trimAfter(take(end + 2));
     }
@@ -110,9 +108,9 @@ private:
         if (take(tagSize).ends_with("-%}"))
             skipSpace();
         std::size_t end = rest_.find("{%");
-        while (end != npos && measureTag(rest_.substr(end), "endraw") == 0)
+        while (end != std::string_view::npos && measureTag(rest_.substr(end), "endraw") == 0)
             end = rest_.find("{%", end + 1);
-        if (end == npos)
+        if (end == std::string_view::npos)
             failSyntax(line_, "'raw' is never closed");
         readData(end);
         trimAfter(take(measureTag(rest_, "endraw")));
@@ -137,7 +135,7 @@ private:
     }
 
     void readCode(bool isBlock) {
-        add(isBlock ? Kind::TagBegin : Kind::OutputBegin, "");
+        add(isBlock ? Lexeme::Kind::TagBegin : Lexeme::Kind::OutputBegin, "");
         const int firstLine = line_;
         int openBraces = 0;
         for (skipSpace(); openBraces > 0 || !acceptClose(isBlock); skipSpace()) {
@@ -149,11 +147,11 @@ private:
             else if (isAsciiDigit(peek()))
                 readNumber();
             else if (const std::size_t size = measureName())
-                add(Kind::Name, take(size));
+                add(Lexeme::Kind::Name, take(size));
             else
                 readSymbol();
         }
-        add(Kind::Close, isBlock ? "%}" : "}}");
+        add(Lexeme::Kind::Close, isBlock ? "%}" : "}}");
     }
 
     std::size_t measureName() const {
@@ -172,10 +170,10 @@ private:
     void readSymbol() {
         for (const std::string_view pair : {"==", "!=", "<=", ">=", "//", "**"})
             if (accept(pair))
-                return add(Kind::Symbol, pair);
-        if (std::string_view("+-*/%~<>=()[]{}.,:|").find(peek()) == npos)
+                return add(Lexeme::Kind::Symbol, pair);
+        if (std::string_view("+-*/%~<>=()[]{}.,:|").find(peek()) == std::string_view::npos)
             failSyntax(line_, fmt::format("unexpected '{}'", characterAt(rest_, 0)));
-        add(Kind::Symbol, take(1));
+        add(Lexeme::Kind::Symbol, take(1));
     }
 
     void readNumber() {
@@ -187,14 +185,14 @@ private:
         const std::size_t whole = skipDigits(0);
         std::size_t end = whole;
         // In `rows.0.1`, the numbers are indices.
-        if (lexemes_.back().kind != Kind::Symbol || lexemes_.back().text != ".") {
+        if (lexemes_.back().kind != Lexeme::Kind::Symbol || lexemes_.back().text != ".") {
             if (peek(end) == '.' && isAsciiDigit(peek(end + 1)))
                 end = skipDigits(end + 1);
             const std::size_t exponent = end + (peek(end + 1) == '+' || peek(end + 1) == '-' ? 2 : 1);
             if ((peek(end) == 'e' || peek(end) == 'E') && isAsciiDigit(peek(exponent)))
                 end = skipDigits(exponent);
         }
-        add(end == whole ? Kind::Integer : Kind::Float, take(end));
+        add(end == whole ? Lexeme::Kind::Integer : Lexeme::Kind::Float, take(end));
         std::erase(lexemes_.back().text, '_');
     }
 
@@ -207,13 +205,13 @@ private:
                 failSyntax(firstLine, "a string is never closed");
             text += accept("\\") ? readEscape() : std::string(take(1));
         }
-        add(Kind::String, text);
+        add(Lexeme::Kind::String, text);
     }
 
     std::string readEscape() {
-        if (const std::size_t letter = std::string_view("\\'\"ntrabfv").find(peek()); letter != npos)
+        if (const std::size_t letter = std::string_view("\\'\"ntrabfv").find(peek()); letter != std::string_view::npos)
             return take(1), std::string(1, "\\'\"\n\t\r\a\b\f\v"[letter]);
-        if (const std::size_t letter = std::string_view("xuU").find(peek()); letter != npos)
+        if (const std::size_t letter = std::string_view("xuU").find(peek()); letter != std::string_view::npos)
             return take(1), readCharacterCode(std::size_t{2} << letter, 16);
         if (peek() >= '0' && peek() <= '7')
             return readCharacterCode(std::min<std::size_t>(rest_.substr(0, 3).find_first_not_of("01234567"), 3), 8);

@@ -11,8 +11,6 @@
 namespace parlor::jinja {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 using Method = Value (*)(const Value& self, const Arguments& arguments);
 using Methods = std::map<std::string_view, Method>;
 
@@ -89,11 +87,12 @@ Value findInString(const Value& self, const Arguments& arguments) {
     const auto [part, start, stop] = arguments.bind("sub", "start", "end");
     const Value text = start.isSet() || stop.isSet() ? getSlice(self, start, stop, {}) : self;
     std::size_t at = find(text.view(), part.view());
-    for (std::size_t later = at; side == Side::Right && later != npos; later = find(text.view(), part.view(), at + 1))
+    for (std::size_t later = at; side == Side::Right && later != std::string_view::npos;
+         later = find(text.view(), part.view(), at + 1))
         at = later;
-    if (at == npos && mustExist)
+    if (at == std::string_view::npos && mustExist)
         fail("'{}' did not find the string", arguments.callee);
-    if (at == npos)
+    if (at == std::string_view::npos)
         return std::int64_t{-1};
     const std::size_t skipped = start.isSet() ? length(getSlice(self, {}, start, {})) : 0;
     return Value::number(skipped + countCharacters(text.view().substr(0, at)));
@@ -120,7 +119,7 @@ Value joinStrings(const Value& self, const Arguments& arguments) {
 }
 
 template <Case wanted>
-Value withCase(const Value& self, const Arguments& arguments) {
+Value caseMethod(const Value& self, const Arguments& arguments) {
     arguments.bind();
     return changeCase(self.text(), wanted);
 }
@@ -173,7 +172,7 @@ Value copy(const Value& self, const Arguments&) {
 }
 
 const Methods stringMethods = {
-    {"capitalize", withCase<Case::Capitalized>},
+    {"capitalize", caseMethod<Case::Capitalized>},
     {"count", countInString},
     {"endswith", hasAffix<Side::Right>},
     {"find", findInString<Side::Left, false>},
@@ -186,7 +185,7 @@ const Methods stringMethods = {
     {"isspace", allCharacters<isSpace>},
     {"isupper", [](const Value& self, const Arguments&) -> Value { return applyTest(self, {"upper"}); }},
     {"join", joinStrings},
-    {"lower", withCase<Case::Lower>},
+    {"lower", caseMethod<Case::Lower>},
     {"lstrip", stripString<Side::Left>},
     {"partition", partition<Side::Left>},
     {"removeprefix", removeAffix<Side::Left>},
@@ -202,8 +201,8 @@ const Methods stringMethods = {
                       const Arguments& a) { return toList(splitLines(self.text(), a.bind("keepends")[0].isTrue())); }},
     {"startswith", hasAffix<Side::Left>},
     {"strip", stripString<Side::Both>},
-    {"title", withCase<Case::PythonTitle>},
-    {"upper", withCase<Case::Upper>},
+    {"title", caseMethod<Case::PythonTitle>},
+    {"upper", caseMethod<Case::Upper>},
 };
 
 // transformers' sandbox hides the methods that change a list or a mapping.

@@ -7,9 +7,7 @@
 namespace parlor::jinja {
 namespace {
 
-using Kind = Statement::Kind;
-
-constexpr int maxDepth = 100;
+constexpr int maxBlockDepth = 100;
 
 class Parser : private ExpressionParser {
 public:
@@ -17,7 +15,7 @@ public:
 
     /// Reads statements up to a tag with one of the given names, and stops before that name.
     Block block(std::initializer_list<std::string_view> ends) {
-        const Nesting nesting(blockDepth_, maxDepth);
+        const Nesting nesting(blockDepth_, maxBlockDepth);
         Block statements;
         while (true) {
             const Lexeme& next = take();
@@ -59,7 +57,7 @@ private:
         else if (tag == "generation")
             readCapture(statement, {Expression::Kind::Body}, "endgeneration");
         else if ((tag == "break" || tag == "continue") && isInLoop_)
-            statement.kind = tag == "break" ? Kind::Break : Kind::Continue;
+            statement.kind = tag == "break" ? Statement::Kind::Break : Statement::Kind::Continue;
         else if (tag.starts_with("end") || tag == "else" || tag == "elif" || tag == "break" || tag == "continue")
             failSyntax(statement.line, fmt::format("'{}' is out of place", tag));
         else
@@ -77,7 +75,7 @@ private:
     }
 
     void readIf(Statement& statement) {
-        statement.kind = Kind::If;
+        statement.kind = Statement::Kind::If;
         std::string next;
         do {
             statement.expressions.push_back(tuple(false));
@@ -88,7 +86,7 @@ private:
     }
 
     void readFor(Statement& statement) {
-        statement.kind = Kind::For;
+        statement.kind = Statement::Kind::For;
         statement.expressions.push_back(target());
         expect("in");
         statement.expressions.push_back(tuple(false));
@@ -101,7 +99,7 @@ private:
     }
 
     void readSet(Statement& statement) {
-        statement.kind = Kind::Set;
+        statement.kind = Statement::Kind::Set;
         Expression assigned = target();
         if (assigned.kind == Expression::Kind::Variable && accept("."))
             assigned = make(Expression::Kind::Attribute, all(std::move(assigned)), name());
@@ -120,7 +118,7 @@ private:
     }
 
     void readWith(Statement& statement) {
-        statement.kind = Kind::With;
+        statement.kind = Statement::Kind::With;
         while (peek().kind != Lexeme::Kind::Close) {
             if (!statement.expressions.empty())
                 expect(",");
@@ -132,7 +130,7 @@ private:
     }
 
     void readMacro(Statement& statement) {
-        statement.kind = Kind::Macro;
+        statement.kind = Statement::Kind::Macro;
         statement.expressions.push_back(make(Expression::Kind::Variable, {}, name()));
         expect("(");
         while (!accept(")")) {
@@ -147,7 +145,7 @@ private:
 
     /// A variable, or a tuple of targets.
     Expression target() {
-        const Nesting nesting(blockDepth_, maxDepth);
+        const Nesting nesting(blockDepth_, maxBlockDepth);
         std::vector<Expression> targets;
         do {
             const bool isBracketed = accept("(");

@@ -10,10 +10,10 @@
 namespace parlor::jinja {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 void printQuoted(Text& out, const Text& text) {
-    const std::string_view quote = text.view().find('\'') != npos && text.view().find('"') == npos ? "\"" : "'";
+    const std::string_view quote =
+        text.view().find('\'') != std::string_view::npos && text.view().find('"') == std::string_view::npos ? "\""
+                                                                                                            : "'";
     const Text escaped = rewrite(text, [&](std::string& bytes, std::string_view character) {
         const auto code = static_cast<std::uint32_t>(codePoint(character));
         if (character == quote || character == "\\")
@@ -113,7 +113,7 @@ void print(Text& out, const Value& value) {
     case Value::Type::Float: {
         // fmt chooses the same digits as Python, and turns to an exponent at the same sizes.
         const std::string digits = fmt::format("{}", value.real());
-        out.append(digits).append(digits.find_first_of(".en") == npos ? ".0" : "");
+        out.append(digits).append(digits.find_first_of(".en") == std::string_view::npos ? ".0" : "");
         break;
     }
     case Value::Type::String:
@@ -149,7 +149,7 @@ Text formatPercent(const Text& pattern, const Value& values) {
     Text out;
     std::size_t used = 0;
     std::size_t done = 0;
-    for (std::size_t at = 0; (at = bytes.find('%', done)) != npos;) {
+    for (std::size_t at = 0; (at = bytes.find('%', done)) != std::string_view::npos;) {
         out.append(pattern, done, at);
         done = std::min(bytes.find_first_not_of("0123456789.+-# ", at + 1), bytes.size() - 1) + 1;
         const std::string_view conversion = bytes.substr(at + 1, done - at - 1);
@@ -171,14 +171,14 @@ Text formatBraces(const Text& pattern, const Arguments& arguments) {
     Text out;
     std::size_t nextIndex = 0;
     std::size_t done = 0;
-    for (std::size_t at = 0; (at = bytes.find_first_of("{}", done)) != npos;) {
+    for (std::size_t at = 0; (at = bytes.find_first_of("{}", done)) != std::string_view::npos;) {
         if (at + 1 < bytes.size() && bytes[at + 1] == bytes[at]) {
             out.append(pattern, done, at + 1);
             done = at + 2;
             continue;
         }
         const std::size_t close = bytes.find('}', at);
-        if (close == at || close == npos)
+        if (close == at || close == std::string_view::npos)
             fail("a format has an unmatched brace");
         print(out.append(pattern, done, at), findField(bytes.substr(at + 1, close - at - 1), arguments, nextIndex));
         done = close + 1;

@@ -10,8 +10,6 @@
 namespace parlor::jinja {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 bool continuesCharacter(char byte) {
     return (static_cast<unsigned char>(byte) & 0xC0) == 0x80;
 }
@@ -41,7 +39,7 @@ bool endsLine(char32_t code) {
 std::string_view nextSeparator(std::string_view rest, std::optional<std::string_view> separator, Side from) {
     if (separator && from == Side::Left) {
         const std::size_t at = find(rest, *separator);
-        return at == npos ? std::string_view() : rest.substr(at, separator->size());
+        return at == std::string_view::npos ? std::string_view() : rest.substr(at, separator->size());
     }
     while (!rest.empty()) {
         const std::string_view character =
@@ -62,7 +60,8 @@ Text sliceOf(const Text& text, std::string_view part) {
 bool startsWord(Case wanted, char32_t previous) {
     if (wanted == Case::PythonTitle)
         return !hasCase(previous);
-    if (wanted == Case::JinjaTitle && (isSpace(previous) || std::u32string_view(U"-({[<").find(previous) != npos))
+    if (wanted == Case::JinjaTitle &&
+        (isSpace(previous) || std::u32string_view(U"-({[<").find(previous) != std::string_view::npos))
         return true;
     return previous == 0;
 }
@@ -130,8 +129,9 @@ std::size_t find(std::string_view text, std::string_view part, std::size_t from)
     const std::string_view head = part.substr(0, Budget::bytesPerStep);
     for (;; ++from) {
         const std::size_t at = text.find(head, from);
-        Budget::spendOnBytes(at == npos ? text.size() - std::min(from, text.size()) : at - from + part.size());
-        if (at == npos || text.substr(at).starts_with(part))
+        Budget::spendOnBytes(at == std::string_view::npos ? text.size() - std::min(from, text.size())
+                                                          : at - from + part.size());
+        if (at == std::string_view::npos || text.substr(at).starts_with(part))
             return at;
         from = at;
     }
@@ -140,7 +140,7 @@ std::size_t find(std::string_view text, std::string_view part, std::size_t from)
 std::string_view strip(std::string_view text, Side side, std::optional<std::string_view> characters) {
     const auto goes = [&](std::string_view character) {
         Budget::spend(1);
-        return characters ? find(*characters, character) != npos : isSpace(codePoint(character));
+        return characters ? find(*characters, character) != std::string_view::npos : isSpace(codePoint(character));
     };
     while (side != Side::Right && !text.empty() && goes(characterAt(text, 0)))
         text.remove_prefix(characterAt(text, 0).size());
@@ -200,7 +200,7 @@ Text replace(const Text& text, std::string_view old, const Text& replacement, st
     std::size_t done = 0;
     for (std::size_t from = 0; limit != 0 && from <= text.size(); --limit) {
         const std::size_t at = find(text.view(), old, from);
-        if (at == npos)
+        if (at == std::string_view::npos)
             break;
         result.append(text, done, at).append(replacement);
         done = at + old.size();
@@ -248,7 +248,7 @@ Text escapeHtml(const Text& text) {
     return rewrite(text, [](std::string& out, std::string_view character) {
         constexpr std::string_view entities[] = {"&amp;", "&lt;", "&gt;", "&#39;", "&#34;"};
         const std::size_t index = std::string_view("&<>'\"").find(character.front());
-        out += index == npos ? character : entities[index];
+        out += index == std::string_view::npos ? character : entities[index];
     });
 }
 

@@ -8,7 +8,7 @@
 namespace parlor::jinja {
 namespace {
 
-constexpr int maxDepth = 200;
+constexpr int maxValueDepth = 200;
 constexpr std::size_t allocationBytes = 96;
 
 } // namespace
@@ -28,7 +28,7 @@ struct Value::List {
         Budget::spend(items.size());
         for (const Value& item : items)
             depth = std::max(depth, item.depth() + 1);
-        Nesting::check(depth, maxDepth);
+        Nesting::check(depth, maxValueDepth);
     }
 
     Items items;
@@ -43,7 +43,7 @@ struct Value::Dict {
         Budget::spend(entries.size());
         for (const auto& [key, value] : entries)
             depth = std::max({depth, key.depth() + 1, value.depth() + 1});
-        Nesting::check(depth, maxDepth);
+        Nesting::check(depth, maxValueDepth);
     }
 
     Entries entries;
@@ -58,7 +58,7 @@ Value::Value(Items items, ListKind kind) : data_(std::make_shared<const List>(st
 Value::Value(Entries entries) : data_(std::make_shared<const Dict>(std::move(entries))) {}
 
 Value::Value(std::shared_ptr<Object> object) : data_(std::move(object)) {
-    Nesting::check(depth(), maxDepth);
+    Nesting::check(depth(), maxValueDepth);
 }
 
 Value Value::undefined(std::string_view name) {

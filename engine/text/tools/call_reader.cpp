@@ -10,8 +10,6 @@
 namespace parlor {
 namespace {
 
-constexpr auto npos = std::string::npos;
-constexpr std::string_view whiteSpace = " \t\r\n";
 constexpr std::size_t longestGap = 16;
 constexpr std::size_t longestTag = 32;
 
@@ -61,7 +59,8 @@ void CallReader::push(Token token, ReplyDelta& delta) {
     if (!delta.recipient.empty()) {
         held_ += withTokensMarked(syntax.open, tokenizer_) + delta.recipient +
                  withTokensMarked(syntax.afterName, tokenizer_);
-    } else if (const std::string tag = tokenStart + std::string(spelling) + tokenEnd; tags_.find(tag) != npos) {
+    } else if (const std::string tag = tokenStart + std::string(spelling) + tokenEnd;
+               tags_.find(tag) != std::string_view::npos) {
         if (tokenizer_.isMarker(token) && held_.ends_with(spelling))
             held_.resize(held_.size() - spelling.size());
         held_ += tag;
@@ -90,7 +89,7 @@ void CallReader::finish(ReplyDelta& delta, bool isWhole) {
 }
 
 bool CallReader::mayBeCallingInThinking() const {
-    return isInThinking_ && (followsCall_ || held_.find_first_not_of(whiteSpace) != npos);
+    return isInThinking_ && (followsCall_ || held_.find_first_not_of(whiteSpace) != std::string_view::npos);
 }
 
 std::size_t CallReader::blockStart() const {
@@ -121,7 +120,8 @@ bool CallReader::isTalk(std::size_t start) const {
         const std::string_view rest = block.substr(openers_.front().size());
         const std::string_view next = rest.substr(std::min(rest.find_first_not_of(whiteSpace), rest.size()));
         return std::ranges::none_of(callStarts_, [&](const std::string& callStart) {
-            return mayStartWith(Toolbox::callBrackets.find(callStart.front()) != npos ? next : rest, callStart);
+            return mayStartWith(Toolbox::callBrackets.find(callStart.front()) != std::string_view::npos ? next : rest,
+                                callStart);
         });
     }
     if (block.starts_with(tokenStart))
@@ -176,7 +176,8 @@ void CallReader::scan(ReplyDelta& delta, End end) {
             release(start + 1, delta);
             continue;
         }
-        const bool isClosed = !close_.empty() && held_.find(close_, std::max(start, searched_)) != npos;
+        const bool isClosed =
+            !close_.empty() && held_.find(close_, std::max(start, searched_)) != std::string_view::npos;
         searched_ = held_.size() - std::min(held_.size(), close_.size() - 1);
         if (!isClosed && end == End::NotYet)
             return;

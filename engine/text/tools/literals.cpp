@@ -16,8 +16,6 @@ namespace {
 using Json = LiteralReader::Json;
 using Arguments = ToolSyntax::Arguments;
 
-constexpr auto npos = std::string_view::npos;
-constexpr std::string_view whiteSpace = " \t\r\n";
 constexpr std::string_view digits = "0123456789";
 constexpr int deepest = 64;
 
@@ -46,7 +44,7 @@ std::optional<Json> scalarIn(const std::string& text) {
     Json number = Json::parse(spelt, nullptr, false);
     if (!number.is_number())
         return std::nullopt;
-    const bool isRounded = number.is_number_float() && spelt.find_first_of(".eE") == npos;
+    const bool isRounded = number.is_number_float() && spelt.find_first_of(".eE") == std::string_view::npos;
     return isRounded ? Json::binary({spelt.begin(), spelt.end()}) : number;
 }
 
@@ -79,7 +77,7 @@ void LiteralReader::expect(std::string_view piece) {
 }
 
 bool LiteralReader::isAtEnd() const {
-    return rest.find_first_not_of(whiteSpace) == npos;
+    return rest.find_first_not_of(whiteSpace) == std::string_view::npos;
 }
 
 std::string LiteralReader::until(std::string_view piece) {
@@ -192,7 +190,7 @@ std::string LiteralReader::pythonEscape() {
         return number(octal, 8);
     const char letter = rest.front();
     // Python keeps the backslash of an escape that it does not know, as in a pattern's \d.
-    if (std::string_view("xuUav'\n\"\\bfnrt").find(letter) == npos)
+    if (std::string_view("xuUav'\n\"\\bfnrt").find(letter) == std::string_view::npos)
         return "\\\\";
     take(1);
     switch (letter) {

@@ -4,6 +4,9 @@
 
 namespace parlor {
 
+/// What may stand between the pieces of a call.
+constexpr std::string_view whiteSpace = " \t\r\n";
+
 /// How a family of models writes its calls of tools. One block is
 ///
 ///     open  listOpen  call, call  listClose  close
