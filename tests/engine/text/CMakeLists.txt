@@ -1,4 +1,5 @@
 parlor_add_test(tokenizer REAL_MODEL)
+parlor_add_test(without_weights)
 parlor_add_test(family_templates LIBRARIES parlor_chat_support)
 
 add_library(parlor_chat_support STATIC chat_support.cpp)
