@@ -56,6 +56,8 @@ struct Arguments {
     int decodedTokens = 128;
     int depth = 0;
     int runs = 5;
+    int stepTokens = 1;
+    int sequences = 1;
     bool profile = false;
 
     server::Access access;

@@ -1,5 +1,6 @@
 #include "app/cli/files.h"
 #include "app/cli/model_options.h"
+#include "engine/base/fail.h"
 #include "engine/session/tuning.h"
 
 #include <fmt/core.h>
@@ -7,7 +8,6 @@
 
 #include <algorithm>
 #include <iostream>
-#include <random>
 
 namespace parlor::cli {
 namespace {
@@ -31,60 +31,17 @@ void printProfile(std::string_view title, const std::vector<OperationTime>& oper
     std::cerr << '\n';
 }
 
-class Benchmark {
-public:
-    Benchmark(Engine& engine, const Arguments& arguments)
-        : engine_(engine), arguments_(arguments),
-          session_(engine, sessionOptions(arguments, std::max({arguments.promptTokens, arguments.decodedTokens, 1}) +
-                                                         static_cast<std::size_t>(arguments.depth))),
-          anyToken_(0, engine.info().vocabulary - 1) {}
-
-    /// The median tokens/s of `calls` forward passes of `tokens` tokens each; 0 if there is nothing to time.
-    double measure(int calls, int tokens) {
-        if (calls == 0 || tokens == 0)
-            return 0;
-        // As llama-bench does, one call first brings in the memory that the runs will use.
-        session_.clear();
-        evaluate(tokens, Session::Logits::Last);
-
-        const auto prepare = [this] {
-            session_.clear();
-            evaluate(arguments_.depth, Session::Logits::None);
-        };
-        const auto work = [&] {
-            for (int call = 0; call < calls; ++call)
-                evaluate(tokens, Session::Logits::Last);
-        };
-        std::vector<double> speeds;
-        for (int run = 0; run < arguments_.runs; ++run) {
-            prepare();
-            const auto start = std::chrono::steady_clock::now();
-            work();
-            const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-            speeds.push_back(calls * tokens / time.count());
-        }
-        if (arguments_.profile) {
-            prepare();
-            printProfile(tokens > 1 ? "Prompt" : "Decoding", Stopwatch(engine_).profile(work));
-        }
-        std::ranges::sort(speeds);
-        return (speeds[speeds.size() / 2] + speeds[(speeds.size() - 1) / 2]) / 2;
-    }
-
-private:
-    void evaluate(int count, Session::Logits wanted) {
-        tokens_.resize(count);
-        std::ranges::generate(tokens_, [this] { return anyToken_(random_); });
-        session_.evaluate(tokens_, wanted);
-    }
-
-    Engine& engine_;
-    const Arguments& arguments_;
-    Session session_;
-    std::mt19937 random_;
-    std::uniform_int_distribution<Token> anyToken_;
-    std::vector<Token> tokens_;
-};
+/// The median tokens/s; 0 if there is nothing to time.
+double measure(Engine& engine, const Workload& workload, const Arguments& arguments, std::string_view title) {
+    const double tokens = 1.0 * workload.sequences * workload.steps * workload.tokens;
+    if (tokens == 0)
+        return 0;
+    std::vector<double> seconds = Stopwatch(engine).time(workload, arguments.runs);
+    if (arguments.profile)
+        printProfile(title, Stopwatch(engine).profile(workload));
+    std::ranges::sort(seconds);
+    return (tokens / seconds[seconds.size() / 2] + tokens / seconds[(seconds.size() - 1) / 2]) / 2;
+}
 
 const char* kernelsName(Compute compute) {
     switch (compute) {
@@ -102,15 +59,29 @@ const char* kernelsName(Compute compute) {
 } // namespace
 
 void bench(const Arguments& arguments) {
+    constexpr std::int64_t mostRows = 512;
+    const int step = arguments.stepTokens;
+    if (std::int64_t{step} * arguments.sequences > mostRows)
+        fail("--step times --parallel is the number of tokens in one call, and may be at most {}.", mostRows);
+    const int steps = static_cast<int>((std::int64_t{arguments.decodedTokens} + step - 1) / step);
+    const std::size_t longest =
+        std::max<std::size_t>({std::size_t(arguments.promptTokens), std::size_t(steps) * step, 1});
+
     const auto engine = loadEngine(arguments, ModelFile::Use::Tokens);
-    Benchmark benchmark(*engine, arguments);
-    const double prefill = benchmark.measure(1, arguments.promptTokens);
-    const double decode = benchmark.measure(arguments.decodedTokens, 1);
+    const Workload prompt{.session = sessionOptions(arguments, longest + arguments.depth),
+                          .depth = arguments.depth,
+                          .tokens = arguments.promptTokens};
+    Workload decoding{prompt.session, arguments.sequences, arguments.depth, steps, step, step > 1};
+    if (step > 1 && decoding.session.batch < step)
+        decoding.session.batch = std::max(step, 256);
+    const double prefill = measure(*engine, prompt, arguments, "Prompt");
+    const double decode = measure(*engine, decoding, arguments, "Decoding");
 
     if (arguments.json) {
         printJson({{"prefill_tokens_per_second", prefill},
                    {"decode_tokens_per_second", decode},
                    {"kernels", kernelsName(engine->compute())},
+                   {"device", "cpu"},
                    {"threads", engine->threads()}});
         return;
     }
@@ -119,7 +90,10 @@ void bench(const Arguments& arguments) {
     if (prefill > 0)
         std::cout << fmt::format("Prompt of {:<6}{:9.1f} tokens/s\n", arguments.promptTokens, prefill);
     if (decode > 0)
-        std::cout << fmt::format("Decoding {:<7}{:9.1f} tokens/s\n", arguments.decodedTokens, decode);
+        std::cout << fmt::format("Decoding {:<7}{:9.1f} tokens/s{}{}\n", steps * step, decode,
+                                 step > 1 ? fmt::format(", {} tokens a call", step) : "",
+                                 arguments.sequences > 1 ? fmt::format(", over {} sequences", arguments.sequences)
+                                                         : "");
 }
 
 } // namespace parlor::cli

@@ -1,7 +1,7 @@
 #include "app/cli/files.h"
 #include "app/cli/model_options.h"
-#include "engine/base/fail.h"
 #include "engine/base/system/memory.h"
+#include "engine/session/memory_plan.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -11,15 +11,18 @@
 namespace parlor::cli {
 namespace {
 
+MemoryPlan planFor(const Arguments& arguments, const ModelFile& file) {
+    const SessionOptions session = sessionOptions(arguments);
+    return MemoryPlan(file, {.cache = session.cache, .batch = session.batch});
+}
+
 /// The reason goes to standard error with status 1, as for any bad input, and into the JSON too.
 ModelFile openOrExplain(const Arguments& arguments) {
     try {
         ModelFile file(arguments.model);
         const SessionOptions& session = arguments.session;
-        if (session.context > 0 && file.cacheBytes(session.context, session.cache) > freeMemory())
-            fail("{} cannot run with a context of {} tokens: its cache needs {}, and only {} of memory is free.",
-                 arguments.model, session.context, describeBytes(file.cacheBytes(session.context, session.cache)),
-                 describeBytes(freeMemory()));
+        if (session.context > 0)
+            planFor(arguments, file).affordableContext(session.context, freeMemory());
         return file;
     } catch (const Error& error) {
         if (arguments.json)
@@ -34,8 +37,8 @@ void inspect(const Arguments& arguments) {
     const ModelFile file = openOrExplain(arguments);
     const ModelInfo& info = file.info();
     const SessionOptions session = sessionOptions(arguments, info.defaultContext);
-    const std::uint64_t cacheBytes = file.cacheBytes(session.context, session.cache);
-    const std::uint64_t needed = info.weightBytes + cacheBytes;
+    const MemoryPlan plan = planFor(arguments, file);
+    const MemoryNeed need = plan.whole(session.context);
     const std::uint64_t available = freeMemory();
     const Sampling& sampling = info.recommended;
 
@@ -51,8 +54,8 @@ void inspect(const Arguments& arguments) {
                    {"trained_context", info.trainedContext},
                    {"context", session.context},
                    {"weight_bytes", info.weightBytes},
-                   {"cache_bytes", cacheBytes},
-                   {"fits_in_memory", needed <= available},
+                   {"cache_bytes", need.cache},
+                   {"fits_in_memory", need.fitsIn(available)},
                    {"notices", info.notices}});
         return;
     }
@@ -64,17 +67,17 @@ void inspect(const Arguments& arguments) {
                                       info.architecture, info.layers, static_cast<double>(info.parameters) / 1e6,
                                       info.parameters < 10'000'000 ? 1 : 0, info.vocabulary));
     print("Weights", fmt::format("{}, mostly {}", describeBytes(info.weightBytes), info.weightType));
-    print("Cache", fmt::format("{} for {} tokens (trained for {})", describeBytes(cacheBytes), session.context,
+    print("Cache", fmt::format("{} for {} tokens (trained for {})", describeBytes(need.cache), session.context,
                                info.trainedContext));
     print("Template", info.hasChatTemplate ? "Its own" : "None");
     print("Sampling",
           fmt::format("temperature {:g}, top-k {}, top-p {:g}, min-p {:g}, repeat penalty {:g}", sampling.temperature,
                       sampling.topK, sampling.topP, sampling.minP, sampling.repeatPenalty));
     print("Runs", fmt::format("{}: it needs {}, and {} is free",
-                              needed <= available      ? "Yes"
-                              : cacheBytes > available ? "Only with a shorter context"
-                                                       : "Slowly, from the disk",
-                              describeBytes(needed), describeBytes(available)));
+                              need.fitsIn(available)            ? "Yes"
+                              : plan.engine().fitsIn(available) ? "Only with a shorter context"
+                                                                : "Slowly, from the disk",
+                              describeBytes(need.withHeadroom()), describeBytes(available)));
     printNotices(info.notices);
 }
 

@@ -148,6 +148,8 @@ private:
         addCount(command, "-n", given_.decodedTokens, 0, "Decoded tokens; 0 skips that test")->capture_default_str();
         addCount(command, "-d", given_.depth, 0, "Tokens already in the cache")->capture_default_str();
         addCount(command, "-r", given_.runs, 1, "Runs, of which the median counts")->capture_default_str();
+        addCount(command, "--step", given_.stepTokens, 1, "Decode this many tokens a call, as checking a draft does");
+        addCount(command, "--parallel", given_.sequences, 1, "Decode this many sequences together");
         command.add_flag("--profile", given_.profile, "Split one more run's time by operation, on standard error");
         addEngineOptions(command);
         addJson(command);

@@ -10,11 +10,21 @@ constexpr std::uint64_t longestSaved = 1U << 30; ///< A session counts its token
 
 } // namespace
 
-Cache::Cache(std::vector<std::unique_ptr<LayerCache>> layers, const CacheOptions& options)
-    : layers_(std::move(layers)), options_(options) {
-    for (const auto& layer : layers_)
-        if (layer)
-            present_.push_back(layer.get());
+Cache::Cache(std::span<const CacheShape> layers, const CacheOptions& options,
+             std::vector<std::unique_ptr<CacheStore>> stores)
+    : stores_(std::move(stores)), options_(options) {
+    for (const CacheShape& layer : layers) {
+        if (const auto* state = std::get_if<StateShape>(&layer)) {
+            stateBytes_ += state->floats * sizeof(float);
+        } else if (const auto* keysAndValues = std::get_if<KeyValueShape>(&layer)) {
+            const KeyValueLayout layout(*keysAndValues, options);
+            const auto ring = std::ranges::find(rings_, layout.ring.capacity, &RingHistory::capacity);
+            if (ring != rings_.end())
+                ring->addLayer(layout);
+            else
+                rings_.emplace_back(layout, stores_);
+        }
+    }
 }
 
 void Cache::setSinks(std::size_t sinks) {
@@ -25,8 +35,9 @@ void Cache::setSinks(std::size_t sinks) {
         rewind(0);
     ++revision_;
     sinks_ = sinks;
-    for (LayerCache* layer : present_)
-        layer->setSinks(sinks);
+    for (RingHistory& ring : rings_)
+        ring.setSinks(sinks);
+    stores_.apply({CacheEdit::Kind::SetSinks, {0, sinks}});
 }
 
 Interval Cache::stage(std::size_t tokens) {
@@ -36,8 +47,8 @@ Interval Cache::stage(std::size_t tokens) {
     ++revision_;
     staged_ = tokens;
     furthest_ = std::max(furthest_, positions.end);
-    for (LayerCache* layer : present_)
-        layer->stage(positions);
+    for (RingHistory& ring : rings_)
+        ring.stage(positions);
     keepSnapshotsInBudget();
     return positions;
 }
@@ -46,15 +57,15 @@ void Cache::commit(std::size_t tokens) {
     if (tokens > staged_)
         throw std::logic_error("More tokens are committed than were staged.");
     ++revision_;
+    stores_.apply({CacheEdit::Kind::Commit, {length_, length_ + tokens}});
     length_ += tokens;
     staged_ = 0;
-    for (LayerCache* layer : present_)
-        layer->commit(length_);
 }
 
 std::size_t Cache::reachable(std::size_t length) const {
     length = std::min(length, length_);
-    if (std::ranges::all_of(present_, [&](const LayerCache* layer) { return layer->canRewind(length); }))
+    const bool hasState = stateBytes_ == 0 || length == length_;
+    if (hasState && std::ranges::all_of(rings_, [&](const RingHistory& ring) { return ring.canRewind(length); }))
         return length;
     const auto later = std::ranges::upper_bound(snapshots_, length);
     return later == snapshots_.begin() ? 0 : *std::prev(later);
@@ -65,17 +76,15 @@ void Cache::rewind(std::size_t length) {
         throw std::logic_error("The cache cannot go back to that length.");
     while (!snapshots_.empty() && snapshots_.back() > length)
         dropSnapshot(snapshots_.back());
-    for (LayerCache* layer : present_)
-        layer->rewind(length);
+    for (RingHistory& ring : rings_)
+        ring.rewind(length);
+    if (length != length_)
+        stores_.apply({.kind = CacheEdit::Kind::RestoreState, .snapshot = length});
     ++revision_;
     length_ = length;
     staged_ = 0;
     if (length == 0)
         furthest_ = 0;
-}
-
-bool Cache::rewindsWithinBatch() const {
-    return std::ranges::all_of(present_, &LayerCache::rewindsWithinBatch);
 }
 
 void Cache::takeSnapshot(std::size_t length) {
@@ -87,18 +96,23 @@ void Cache::takeSnapshot(std::size_t length) {
             dropSnapshot(provisional_);
         provisional_ = length;
     }
-    snapshots_.push_back(length);
-    for (LayerCache* layer : present_)
-        layer->takeSnapshot(length);
+    keepSnapshot(length);
     keepSnapshotsInBudget();
+}
+
+void Cache::keepSnapshot(std::size_t length) {
+    snapshots_.push_back(length);
+    for (RingHistory& ring : rings_)
+        ring.takeSnapshot(length);
+    stores_.apply({.kind = CacheEdit::Kind::SaveState, .snapshot = length});
 }
 
 void Cache::describe(Outline& outline) const {
     for (const std::size_t number : {sinks_, length_, furthest_, provisional_})
         outline.put(number);
     outline.putList(snapshots_);
-    for (const LayerCache* layer : present_)
-        layer->describe(length_, outline);
+    for (const RingHistory& ring : rings_)
+        ring.describe(length_, outline);
 }
 
 void Cache::adopt(Outline& outline) {
@@ -108,31 +122,34 @@ void Cache::adopt(Outline& outline) {
     const std::size_t furthest = outline.take(longestSaved);
     const std::size_t provisional = outline.take(length + 1);
     // Each snapshot takes memory, and rewinding relies on their order.
-    auto snapshots = outline.takeList<std::size_t>(length + 1);
+    const auto snapshots = outline.takeList<std::size_t>(length + 1);
     if (snapshots.size() > maxSnapshots || std::ranges::count(snapshots, 0U) > 0 ||
         std::ranges::adjacent_find(snapshots, std::greater_equal()) != snapshots.end())
         throw Error("The saved cache has impossible snapshots.");
     length_ = length;
     furthest_ = furthest;
     provisional_ = provisional;
-    snapshots_ = std::move(snapshots);
-    for (LayerCache* layer : present_) {
-        for (const std::size_t taken : snapshots_)
-            layer->takeSnapshot(taken);
-        layer->adopt(length_, outline);
-    }
+    for (const std::size_t snapshot : snapshots)
+        keepSnapshot(snapshot);
+    for (RingHistory& ring : rings_)
+        ring.adopt(outline);
 }
 
 std::vector<Block> Cache::blocks() {
+    PagesInUse pages;
+    for (RingHistory& ring : rings_) {
+        ring.blankBeyond(length_);
+        pages[ring.capacity()] = ring.pagesInUse(length_);
+    }
     std::vector<Block> blocks;
-    for (LayerCache* layer : present_)
-        layer->listBlocks(length_, blocks);
+    stores_.listBlocks(pages, blocks);
     return blocks;
 }
 
 void Cache::dropSnapshot(std::size_t length) {
-    for (LayerCache* layer : present_)
-        layer->dropSnapshot(length);
+    for (RingHistory& ring : rings_)
+        ring.dropSnapshot(length);
+    stores_.apply({.kind = CacheEdit::Kind::DropSnapshot, .snapshot = length});
     std::erase(snapshots_, length);
     if (length == provisional_)
         provisional_ = 0;
@@ -141,9 +158,9 @@ void Cache::dropSnapshot(std::size_t length) {
 bool Cache::areSnapshotsInBudget() const {
     if (options_.snapshotBytes == 0)
         return snapshots_.size() <= 1;
-    std::size_t bytes = 0;
-    for (const LayerCache* layer : present_)
-        bytes += layer->snapshotBytes();
+    std::size_t bytes = snapshots_.size() * stateBytes_;
+    for (const RingHistory& ring : rings_)
+        bytes += ring.snapshotBytes();
     return bytes <= options_.snapshotBytes && snapshots_.size() <= maxSnapshots;
 }
 

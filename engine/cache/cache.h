@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/cache/layer_cache.h"
+#include "engine/cache/ring_history.h"
 
 #include <algorithm>
 #include <memory>
@@ -8,19 +8,19 @@
 
 namespace parlor {
 
-/// All the layers' memory of one sequence. A batch is staged, then committed; a stage that is not committed, as after
-/// Stop, leaves the cache as it was.
+/// The layers' memory of one sequence. It decides what is kept and how far back the sequence can go, from the layers'
+/// shapes alone, and tells its stores, which hold the numbers.
+///
+/// A batch is staged, then committed; one that is not committed, as after Stop, leaves the cache as it was.
 class Cache {
 public:
     static constexpr std::size_t maxSnapshots = 8;
 
-    /// A layer that keeps nothing of its own has a null entry.
-    Cache(std::vector<std::unique_ptr<LayerCache>> layers, const CacheOptions& options);
+    Cache(std::span<const CacheShape> layers, const CacheOptions& options,
+          std::vector<std::unique_ptr<CacheStore>> stores);
 
     const CacheOptions& options() const { return options_; }
-    LayerCache& layer(std::size_t index) { return *layers_.at(index); }
-    /// Has an empty cache drive one more layer, after its own. That layer must outlive its use.
-    void attach(LayerCache& follower) { present_.push_back(&follower); }
+    CacheStore& store(std::size_t index) const { return *stores_.part(index); }
 
     /// Tokens committed, including those that the ring has since forgotten.
     std::size_t length() const { return length_; }
@@ -33,8 +33,7 @@ public:
 
     /// Returns the positions of the next `tokens` tokens.
     Interval stage(std::size_t tokens);
-    std::size_t staged() const { return staged_; }
-    /// Keeps the stage's first `tokens`, and drops the rest. Recurrent layers must have their state after just those.
+    /// Keeps the first `tokens` of the staged batch. Only a draft may be kept in part.
     void commit(std::size_t tokens);
 
     /// The longest length up to `length` that rewind() can reach: that length itself, a snapshot's, or 0.
@@ -42,7 +41,7 @@ public:
     void rewind(std::size_t length);
 
     /// Whether every length within the latest batch is reachable. Recurrent state has only its end.
-    bool rewindsWithinBatch() const;
+    bool rewindsWithinBatch() const { return stateBytes_ == 0; }
 
     /// Keeps a length that is reachable now so, for as long as the snapshots' budget allows.
     void takeSnapshot(std::size_t length);
@@ -59,15 +58,17 @@ public:
     std::uint64_t revision() const { return revision_; }
 
 private:
+    void keepSnapshot(std::size_t length);
     bool areSnapshotsInBudget() const;
     void keepSnapshotsInBudget();
 
-    std::vector<std::unique_ptr<LayerCache>> layers_;
-    std::vector<LayerCache*> present_;
+    CacheStores stores_;
+    std::vector<RingHistory> rings_;
+    std::size_t stateBytes_ = 0; ///< Of all the recurrent layers.
     CacheOptions options_;
     std::size_t length_ = 0;
     std::size_t staged_ = 0;
-    std::size_t furthest_ = 0; ///< The end of the furthest stage since the cache was last empty.
+    std::size_t furthest_ = 0; ///< The end of the furthest batch since the cache was last empty.
     std::size_t sinks_ = 0;
     std::uint64_t revision_ = 0;
     std::vector<std::size_t> snapshots_; ///< Their lengths, rising.

@@ -111,7 +111,7 @@ void Cluster::finish() {
 
 void Cluster::check() {
     if (!socket_)
-        throw Failed(failure_);
+        throw HostLost(failure_);
     while (const std::optional<std::string> bytes = socket_->receive())
         take(decode(*bytes));
     if (socket_->isClosed() || processes_->haveEnded())
@@ -151,7 +151,7 @@ void Cluster::giveUp(const std::string& reason) {
     failure_ = reason;
     socket_.reset();
     processes_.reset();
-    throw Failed(failure_);
+    throw HostLost(failure_);
 }
 
 } // namespace parlor::cluster

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/base/error.h"
 #include "engine/base/system/local_socket.h"
-#include "engine/cluster/failed.h"
 #include "engine/cluster/messages.h"
 
 #include <functional>
@@ -14,7 +14,7 @@ namespace parlor::cluster {
 class Processes;
 
 /// Parlor's end of a spread model: its children, and a socket to the first rank. One rank's death ends them all, so
-/// Parlor is no rank itself. Once a call has thrown Failed, the ranks are gone and each later call throws the same.
+/// Parlor is no rank itself. Once a call has thrown HostLost, the ranks are gone and each later call throws the same.
 class Cluster {
 public:
     /// Checks the hosts, starts the ranks, and waits until each has loaded its share. Throws Cancelled on request.

@@ -1,7 +1,7 @@
 #include "engine/cluster/launch.h"
 
 #include "engine/base/cpu.h"
-#include "engine/cluster/failed.h"
+#include "engine/base/error.h"
 #include "engine/cluster/host_names.h"
 
 #include <fmt/format.h>
@@ -38,7 +38,7 @@ std::vector<std::string> tiedToParlor(std::vector<std::string> command) {
 std::filesystem::path requireProgram(const std::string& name, const char* package) {
     if (const auto program = findProgram(name))
         return *program;
-    throw Failed(fmt::format("To spread a model over hosts, this computer needs {}. Install {}.", name, package));
+    throw HostLost(fmt::format("To spread a model over hosts, this computer needs {}. Install {}.", name, package));
 }
 
 std::vector<std::string> commandOn(const std::string& host, const std::vector<std::string>& command) {

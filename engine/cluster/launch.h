@@ -6,7 +6,7 @@
 /// What Parlor says to SSH and the workers, and makes of what they and mpirun print.
 namespace parlor::cluster {
 
-/// Throws Failed, which names the package to install.
+/// Throws HostLost, which names the package to install.
 std::filesystem::path requireProgram(const std::string& name, const char* package);
 
 /// Runs `command` there, through SSH unless it is this machine. The process ends with Parlor, even if that is killed.

@@ -10,14 +10,15 @@ namespace parlor {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Interval, begin, end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CacheOptions, capacity, batch, type)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CacheEdit, kind, range, snapshot, ring)
 
 namespace cluster {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Share, ranksOnHost, layers, fileBytes, fits, holdsOutput)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Load, model, compute, quantize, threads, shares)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Loading, rank, fraction, isDone)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CacheCall, kind, length)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Read, sequence, cache, calls, tokens, logitRows, isDraft, isLong, threads, serial)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReadSegment, sequence, cache, edits, tokens, position, logitRows, isDraft, isLong)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Read, segments, threads, serial)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Project, serial)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Done, serial)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Close, sequence)

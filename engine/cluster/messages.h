@@ -1,7 +1,8 @@
 #pragma once
 
 #include "engine/base/token.h"
-#include "engine/cache/layer_cache.h"
+#include "engine/cache/shapes.h"
+#include "engine/cache/store.h"
 #include "engine/cluster/shares.h"
 
 #include <variant>
@@ -10,7 +11,7 @@
 namespace parlor::cluster {
 
 /// Raised with any change to this file. Among themselves, the workers must be the very same program.
-inline constexpr int protocolVersion = 2;
+inline constexpr int protocolVersion = 3;
 
 /// A sign of life, once a second.
 struct Beat {};
@@ -29,23 +30,21 @@ struct Loading {
     bool isDone = false;
 };
 
-/// A call that Parlor's hollow cache made of its layers.
-struct CacheCall {
-    enum class Kind { SetSinks, Commit, Rewind, TakeSnapshot, DropSnapshot };
-
-    Kind kind = Kind::SetSinks;
-    std::size_t length = 0;
-};
-
-/// A batch. The first of a sequence makes its caches.
-struct Read {
+/// One sequence's part of a batch. The first of a sequence makes its caches.
+struct ReadSegment {
     std::uint64_t sequence = 0;
     CacheOptions cache = {};
-    std::vector<CacheCall> calls = {}; ///< Since the sequence's last batch.
+    std::vector<CacheEdit> edits = {}; ///< Since the sequence's last batch.
     std::vector<Token> tokens = {};
+    std::size_t position = 0;
     std::size_t logitRows = 0;
     bool isDraft = false;
     bool isLong = false;
+};
+
+/// A batch.
+struct Read {
+    std::vector<ReadSegment> segments = {};
     int threads = 0;
     std::uint64_t serial = 0;
     std::vector<float> numbers = {}; ///< The activations, once it has been through a layer.

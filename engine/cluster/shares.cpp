@@ -1,5 +1,6 @@
 #include "engine/cluster/shares.h"
 
+#include "engine/base/memory_need.h"
 #include "engine/cluster/host_names.h"
 
 #include <algorithm>
@@ -62,7 +63,7 @@ void shareOut(const Weights& weights, std::vector<Share>& shares) {
     const auto outputOf = [&](const Share& share) { return share.holdsOutput ? weights.output : 0; };
     const auto roomOf = [&](const Share& share) {
         const double room =
-            static_cast<double>(share.freeBytes) - static_cast<double>(outputOf(share) + weights.headroom);
+            static_cast<double>(share.freeBytes) - static_cast<double>(outputOf(share) + MemoryNeed::headroom);
         return share.takesLayers ? std::max(room, 1.0) : 0;
     };
     const auto addRoom = [&](double sum, const Share& share) { return sum + roomOf(share); };
@@ -85,7 +86,7 @@ void shareOut(const Weights& weights, std::vector<Share>& shares) {
         share->layers = {begin, cuts[cut]};
         share->fileBytes = bytesOf(share->layers) + outputOf(*share);
         share->weightBytes = static_cast<std::uint64_t>(static_cast<double>(share->fileBytes) * weights.shrinkage);
-        share->fits = share->weightBytes + std::min(share->weightBytes, weights.headroom) <= share->freeBytes;
+        share->fits = MemoryNeed{.weights = share->weightBytes}.fitsIn(share->freeBytes);
     }
 }
 

@@ -16,7 +16,6 @@ struct Weights {
     std::vector<std::uint64_t> layers;
     std::vector<std::size_t> cacheOwners = {}; ///< For each layer, the one whose cache it reads: itself as a rule.
     std::uint64_t output = 0;                  ///< The first rank holds it, so that no logits cross the network.
-    std::uint64_t headroom = 0;                ///< The memory that a host must have left, or it reads from the disk.
     double shrinkage = 1;                      ///< Their size in memory over their size in the file.
     Tied tied = Tied::None;
 };
@@ -30,7 +29,7 @@ struct Share {
     Interval layers = {};
     std::uint64_t fileBytes = 0;
     std::uint64_t weightBytes = 0; ///< In memory.
-    bool fits = true;
+    bool fits = true;              ///< If not, its weights are read from the disk as it runs.
     bool holdsOutput = false;
 };
 

@@ -1,7 +1,7 @@
 #include "engine/cluster/survey.h"
 
+#include "engine/base/error.h"
 #include "engine/base/system/child_process.h"
-#include "engine/cluster/failed.h"
 #include "engine/cluster/inspection.h"
 #include "engine/cluster/launch.h"
 
@@ -41,7 +41,7 @@ public:
         silence_ = fraction() > before ? 0ms : silence_ + pollPeriod;
     }
 
-    /// Throws Failed if there is none.
+    /// Throws HostLost if there is none.
     const Inspection& inspection() const {
         if (!found_)
             reportSilence();
@@ -51,12 +51,12 @@ public:
     void checkHost(const Inspection& here, bool needsTunnel) const {
         const Inspection& there = inspection();
         if (there.release != thisRelease() || there.program != here.program)
-            throw Failed(fmt::format("{} has another build of {}. Install the same build of Parlor on every host.",
-                                     host_, worker_));
+            throw HostLost(fmt::format("{} has another build of {}. Install the same build of Parlor on every host.",
+                                       host_, worker_));
         if (!there.hasMpi)
-            throw Failed(fmt::format("{} has no mpirun. Install openmpi-bin there.", host_));
+            throw HostLost(fmt::format("{} has no mpirun. Install openmpi-bin there.", host_));
         if (const std::string& problem = needsTunnel ? there.tunnelProblem : there.enclosureProblem; !problem.empty())
-            throw Failed(
+            throw HostLost(
                 fmt::format("{} is refused, because it cannot keep others away from MPI's ports. {}", host_, problem));
         checkOpened();
         if (there.modelBytes != here.modelBytes)
@@ -74,24 +74,24 @@ public:
 private:
     void checkOpened() const {
         if (const std::string& problem = inspection().modelProblem; !problem.empty())
-            throw Failed(fmt::format("{} needs a copy of the model at the same path. {}", host_, problem));
+            throw HostLost(fmt::format("{} needs a copy of the model at the same path. {}", host_, problem));
     }
 
     [[noreturn]] void reportOtherModel() const {
-        throw Failed(fmt::format("{} has another model at {}. Copy this computer's there.", host_, model_));
+        throw HostLost(fmt::format("{} has another model at {}. Copy this computer's there.", host_, model_));
     }
 
     [[noreturn]] void reportSilence() const {
         if (!status_)
-            throw Failed(fmt::format("{} did not answer in {} seconds.", host_, patience.count()));
+            throw HostLost(fmt::format("{} did not answer in {} seconds.", host_, patience.count()));
         if (found_)
-            throw Failed(fmt::format("{} was lost while it checked its copy of the model.", host_));
+            throw HostLost(fmt::format("{} was lost while it checked its copy of the model.", host_));
         if (status_ == sshFailure)
-            throw Failed(fmt::format(
+            throw HostLost(fmt::format(
                 "{0} cannot be reached by SSH with a key ({1}). “ssh {0}” must work with no question asked.", host_,
                 gist(process_.output())));
-        throw Failed(fmt::format("{} cannot run {} ({}). Install parlor-worker there, at that path.", host_, worker_,
-                                 gist(process_.output())));
+        throw HostLost(fmt::format("{} cannot run {} ({}). Install parlor-worker there, at that path.", host_, worker_,
+                                   gist(process_.output())));
     }
 
     std::string host_;
@@ -108,12 +108,12 @@ void checkEach(const std::list<Inspector>& inspectors, const std::function<void(
     for (const Inspector& inspector : inspectors) {
         try {
             check(inspector);
-        } catch (const Failed& problem) {
+        } catch (const HostLost& problem) {
             problems.emplace_back(problem.what());
         }
     }
     if (!problems.empty())
-        throw Failed(fmt::to_string(fmt::join(problems, "\n")));
+        throw HostLost(fmt::to_string(fmt::join(problems, "\n")));
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "engine/kernels/matrix.h"
+#include "engine/device/activation.h"
+#include "engine/quant/matrix.h"
 
 #include <cstdint>
 
@@ -67,13 +68,6 @@ struct TileProduct {
     std::size_t columns;
     Outputs outputs;
     bool rightIsTransposed = false; ///< It is right[n][k], and its stride is `depth`.
-};
-
-enum class Activation {
-    Silu,
-    Gelu, ///< With the tanh approximation.
-    Sigmoid,
-    ClampedSilu, ///< g × sigmoid(1.702 g) × (u + 1), with the gate g at most 7, and u within ±7.
 };
 
 /// One back end's operations.

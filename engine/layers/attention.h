@@ -1,6 +1,5 @@
 #pragma once
 
-#include "engine/cache/key_value_cache.h"
 #include "engine/layers/mixer.h"
 
 #include <optional>
@@ -28,6 +27,8 @@ struct AttentionSpec {
     bool ownsCache = true;      ///< If not, it has queries alone, and reads an earlier layer's cache.
 };
 
+CacheShape cacheShapeOf(const AttentionSpec& spec);
+
 /// Grouped-query attention.
 class Attention final : public Mixer {
 public:
@@ -37,15 +38,13 @@ public:
     std::optional<Norm> queryNorm;
     std::optional<Norm> keyNorm;
     std::optional<Norm> valueNorm;
-    std::vector<float> sinkLogits;
+    WeightVector sinkLogits;
 
-    std::unique_ptr<LayerCache> makeCache(const CacheOptions& options) const override;
-    std::size_t cacheBytes(const CacheOptions& options) const override;
-    void run(const MixerPass& pass, const Source& source, const Outputs& outputs) const override;
+    void run(const MixerPass& pass, const Source& source, const Target& target) const override;
 
 private:
-    KeyValueShape cacheShape() const { return {spec.keyValueHeads, spec.headWidth, spec.headWidth, spec.window}; }
-    void remember(const MixerPass& pass, const Rows& keys, const Rows& values) const;
+    /// A norm across all the heads is applied here, and one for each head is left to whoever reads them.
+    Heads split(Device& device, const Tensor& tensor, std::size_t pitch, const std::optional<Norm>& norm) const;
 };
 
 } // namespace parlor

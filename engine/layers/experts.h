@@ -1,7 +1,6 @@
 #pragma once
 
-#include "engine/layers/feed_forward.h"
-#include "engine/layers/router.h"
+#include "engine/device/device.h"
 
 #include <optional>
 
@@ -16,8 +15,7 @@ struct ExpertsSpec {
     bool interleavesGateAndUp = false; ///< In a file's fused tensor.
 };
 
-/// A mixture of experts: each token goes through the few feed-forwards that a router picks. A batch's tokens are
-/// grouped by expert, so that each expert's weights are read once.
+/// A mixture of experts: each token goes through the few feed-forwards that a router picks.
 struct Experts {
     Router router;
     Linear routerLogits;
@@ -26,7 +24,7 @@ struct Experts {
     std::optional<FeedForward> shared;
     std::optional<Linear> sharedGate; ///< One row: the logit of the shared expert's weight.
 
-    void run(Workspace& workspace, const Source& source, const Outputs& outputs) const;
+    void run(Device& device, const Source& source, const Target& target) const;
 };
 
 } // namespace parlor

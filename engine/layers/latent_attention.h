@@ -1,6 +1,5 @@
 #pragma once
 
-#include "engine/cache/key_value_cache.h"
 #include "engine/layers/mixer.h"
 
 #include <optional>
@@ -18,6 +17,8 @@ struct LatentAttentionSpec {
     float normEpsilon = 0;
 };
 
+CacheShape cacheShapeOf(const LatentAttentionSpec& spec);
+
 /// Multi-head latent attention. Every head's key and value are projections of one small latent, and only that is
 /// cached. The projections move to the other side: into each query, and out of each result.
 class LatentAttention final : public Mixer {
@@ -31,13 +32,7 @@ public:
     std::vector<Linear> latentToValue;
     Linear output;
 
-    std::unique_ptr<LayerCache> makeCache(const CacheOptions& options) const override;
-    std::size_t cacheBytes(const CacheOptions& options) const override;
-    void run(const MixerPass& pass, const Source& source, const Outputs& outputs) const override;
-
-private:
-    KeyValueShape cacheShape() const { return {1, 0, spec.latentRank + spec.rotatedWidth}; }
-    void remember(const MixerPass& pass, const Rows& latents) const;
+    void run(const MixerPass& pass, const Source& source, const Target& target) const override;
 };
 
 } // namespace parlor

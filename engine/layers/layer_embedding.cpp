@@ -5,34 +5,20 @@
 
 namespace parlor {
 
-Rows LayerEmbeddings::embed(Workspace& workspace, std::span<const Token> tokens, const Rows& embedded) const {
-    const Rows parts = multiply(workspace, projection, Source{embedded});
-    const Workspace::Scope scope(workspace);
-    const std::size_t width = norm.weights.size();
-    const float projectionScale = 1 / std::sqrt(static_cast<float>(embedded.width));
-    const float tableScale = std::sqrt(static_cast<float>(width));
-    const Rows rooms = workspace.takeForWorkers(parts.width);
-    workspace.forEachToken(tokens.size(), [&](std::size_t token, std::size_t worker) {
-        const std::span<float> row = parts[token];
-        for (float& value : row)
-            value *= projectionScale;
-        for (std::size_t first = 0; first < row.size(); first += width)
-            norm.apply(workspace.kernels, row.subspan(first, width), row.data() + first);
-        workspace.kernels.readRow(table, tokens[token], rooms[worker].data());
-        for (std::size_t i = 0; i < row.size(); ++i)
-            row[i] = (row[i] + tableScale * rooms[worker][i]) / std::numbers::sqrt2_v<float>;
-    });
+Tensor LayerEmbeddings::embed(Device& device, std::span<const Token> tokens, const Tensor& embedded) const {
+    const Tensor parts = device.product(projection, {embedded});
+    const Device::Scope scope(device);
+    device.scale({parts}, 1 / std::sqrt(static_cast<float>(embedded.width)), into(parts));
+    device.scale({parts, &norm}, 1, into(parts));
+    device.scale({device.lookUp(table, tokens)}, std::sqrt(static_cast<float>(norm.weights.size)), addedTo(parts));
+    device.scale({parts}, 1 / std::numbers::sqrt2_v<float>, into(parts));
     return parts;
 }
 
-void LayerEmbeddingGate::run(Workspace& workspace, const Source& source, const Rows& part,
-                             const Outputs& outputs) const {
-    const Workspace::Scope scope(workspace);
-    const Rows gates = multiply(workspace, gate, source);
-    workspace.forEachToken(gates.tokens, [&](std::size_t token, std::size_t) {
-        workspace.kernels.gate(activation, gates[token].data(), part[token].data(), gates.width);
-    });
-    multiply(workspace, down, Source{gates}, outputs);
+void LayerEmbeddingGate::run(Device& device, const Source& source, const Tensor& part, const Target& target) const {
+    const Device::Scope scope(device);
+    device.gate(activation, device.product(gate, source), part);
+    device.multiply(down, {part}, target);
 }
 
 } // namespace parlor

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "engine/base/token.h"
-#include "engine/layers/linear.h"
+#include "engine/device/device.h"
 
 namespace parlor {
 
@@ -12,8 +11,8 @@ struct LayerEmbeddings {
     Linear projection;
     Norm norm; ///< Of one layer's part.
 
-    /// Takes rows from the workspace: [token][layers × width].
-    Rows embed(Workspace& workspace, std::span<const Token> tokens, const Rows& embedded) const;
+    /// Gives [token][layers × width].
+    Tensor embed(Device& device, std::span<const Token> tokens, const Tensor& embedded) const;
 };
 
 /// How a layer takes in its part: down(activation(gate(x)) × part).
@@ -22,7 +21,8 @@ struct LayerEmbeddingGate {
     Linear down;
     Activation activation = Activation::Gelu;
 
-    void run(Workspace& workspace, const Source& source, const Rows& part, const Outputs& outputs) const;
+    /// It spoils the part.
+    void run(Device& device, const Source& source, const Tensor& part, const Target& target) const;
 };
 
 } // namespace parlor

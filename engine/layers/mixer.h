@@ -1,19 +1,22 @@
 #pragma once
 
-#include "engine/layers/linear.h"
-#include "engine/layers/rope.h"
+#include "engine/device/device.h"
 
 namespace parlor {
 
 /// One batch on its way through a mixer.
 struct MixerPass {
-    Workspace& workspace;
-    LayerCache& cache;
-    const Rotations* rotations; ///< Null in a layer without RoPE.
-    Interval positions;
-    /// How many of the last tokens need an output. The others only enter the cache.
-    std::size_t outputTokens;
-    bool isDraft = false; ///< Perhaps only its first tokens will be committed.
+    Device& device;
+    Rotation rotation;
+    Sequences inputs;
+    /// The last rows of each sequence, which need an output, packed together. The others only enter the cache.
+    Sequences outputs;
+
+    std::size_t outputRows() const { return outputs.back().rows.end; }
+
+    /// Of a tensor that has a row for each input, the rows that need an output. It is a view where they lie together,
+    /// and otherwise a copy.
+    Tensor narrow(const Tensor& tensor) const;
 };
 
 /// The part of a layer through which a token learns of the ones before it.
@@ -24,13 +27,8 @@ public:
     Mixer(const Mixer&) = delete;
     Mixer& operator=(const Mixer&) = delete;
 
-    virtual std::unique_ptr<LayerCache> makeCache(const CacheOptions& options) const = 0;
-    virtual std::size_t cacheBytes(const CacheOptions& options) const = 0;
-
-    virtual void run(const MixerPass& pass, const Source& source, const Outputs& outputs) const = 0;
-
-    /// Makes a staged draft into one of only its first `tokens`. A cache with a slot for each token needs nothing done.
-    virtual void shorten(Workspace& /*workspace*/, LayerCache& /*cache*/, std::size_t /*tokens*/) const {}
+    /// The source has a row for each of the pass's inputs, and the target one for each of its outputs.
+    virtual void run(const MixerPass& pass, const Source& source, const Target& target) const = 0;
 };
 
 } // namespace parlor

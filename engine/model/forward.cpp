@@ -1,218 +1,159 @@
 #include "engine/model/forward.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace parlor {
 namespace {
 
-std::vector<std::unique_ptr<LayerCache>> makeLayerCaches(const Model& model, const CacheOptions& options) {
-    std::vector<std::unique_ptr<LayerCache>> caches;
-    caches.reserve(model.layers.size());
-    for (const Layer& layer : model.layers)
-        caches.push_back(layer.mixer ? layer.mixer->makeCache(options) : nullptr);
-    return caches;
-}
-
-void scale(Workspace& workspace, const Rows& rows, float factor) {
-    if (factor != 1)
-        workspace.forEachToken(rows.tokens, [&](std::size_t token, std::size_t) {
-            for (float& value : rows[token])
-                value *= factor;
-        });
-}
-
-Rows embed(const Model& model, Workspace& workspace, std::span<const Token> tokens) {
-    const Rows hidden = workspace.takeRows(tokens.size(), model.spec.width);
-    workspace.forEachToken(tokens.size(), [&](std::size_t token, std::size_t) {
-        workspace.kernels.readRow(model.embedding, tokens[token], hidden[token].data());
-    });
-    scale(workspace, hidden, model.spec.embeddingScale);
-    return hidden;
-}
-
-/// hidden += factor × normAfter(block(normBefore(input)))
+/// target = factor × normAfter(block(normBefore(input)))
 template <typename Block>
-void addResidual(Workspace& workspace, const NormsAround& norms, float factor, const Rows& input, const Rows& hidden,
-                 const Block& block) {
+void runBlock(Device& device, const NormsAround& norms, float factor, const Tensor& input, const Target& target,
+              const Block& block) {
     const Source source{input, norms.before ? &*norms.before : nullptr};
     if (!norms.after && factor == 1) {
-        block(source, hidden.accumulate());
+        block(source, target);
         return;
     }
-    const Workspace::Scope scope(workspace);
-    const Rows change = workspace.takeRows(hidden.tokens, hidden.width);
-    block(source, change.overwrite());
-    workspace.forEachToken(hidden.tokens, [&](std::size_t token, std::size_t) {
-        if (norms.after)
-            norms.after->apply(workspace.kernels, change[token], change[token].data());
-        for (std::size_t i = 0; i < hidden.width; ++i)
-            hidden[token][i] += factor * change[token][i];
-    });
+    const Device::Scope scope(device);
+    const Tensor change = device.makeTensor(target.tensor.rows, target.tensor.width);
+    block(source, into(change));
+    device.scale({change, norms.after ? &*norms.after : nullptr}, factor, target);
 }
 
-void feedForward(Workspace& workspace, const Layer& layer, const Source& source, const Outputs& outputs) {
-    const auto dense = [&](const Source& from, const Outputs& to) { layer.dense->run(workspace, from, to); };
-    const auto experts = [&](const Source& from, const Outputs& to) { layer.experts->run(workspace, from, to); };
+void runFeedForward(Device& device, const Layer& layer, const Source& source, const Target& target) {
+    const auto dense = [&](const Source& from, const Target& to) { device.feedForward(*layer.dense, from, to); };
+    const auto experts = [&](const Source& from, const Target& to) { layer.experts->run(device, from, to); };
     if (!layer.experts || !layer.dense) {
-        layer.dense ? dense(source, outputs) : experts(source, outputs);
+        layer.dense ? dense(source, target) : experts(source, target);
         return;
     }
-    // A norm follows their sum, so the outputs are never the hidden rows themselves.
-    const Rows sums{outputs.data, source.rows.tokens, source.rows.width, outputs.stride};
-    std::fill_n(sums.data, sums.tokens * sums.stride, 0.0F);
-    addResidual(workspace, layer.denseNorms, 1, source.rows, sums, dense);
-    addResidual(workspace, layer.expertNorms, 1, source.rows, sums, experts);
+    // A norm follows their sum, so the target is never the source's own tensor.
+    runBlock(device, layer.denseNorms, 1, source.tensor, target, dense);
+    runBlock(device, layer.expertNorms, 1, source.tensor, addedTo(target.tensor), experts);
 }
 
-void runLayer(const Layer& layer, float residualScale, const MixerPass& pass, const Rows& hidden,
-              const Rows& embedding) {
-    Workspace& workspace = pass.workspace;
-    const Rows kept = hidden.last(pass.outputTokens);
-    addResidual(workspace, layer.mixerNorms, residualScale, hidden, kept,
-                [&](const Source& source, const Outputs& outputs) { layer.mixer->run(pass, source, outputs); });
-    if (kept.tokens == 0)
+/// `kept` are the rows of `hidden` that go on to the next layer.
+void runLayer(const Layer& layer, float residualScale, const MixerPass& pass, const Tensor& hidden, const Tensor& kept,
+              const Tensor& ownEmbedding) {
+    Device& device = pass.device;
+    runBlock(device, layer.mixerNorms, residualScale, hidden, addedTo(kept),
+             [&](const Source& source, const Target& target) { layer.mixer->run(pass, source, target); });
+    if (kept.rows == 0)
         return;
-    addResidual(workspace, layer.feedForwardNorms, residualScale, kept, kept,
-                [&](const Source& source, const Outputs& outputs) { feedForward(workspace, layer, source, outputs); });
+    runBlock(device, layer.feedForwardNorms, residualScale, kept, addedTo(kept),
+             [&](const Source& source, const Target& target) { runFeedForward(device, layer, source, target); });
     if (const auto& gate = layer.embeddingGate)
-        addResidual(workspace, layer.embeddingGateNorms, residualScale, kept, kept,
-                    [&](const Source& source, const Outputs& outputs) {
-                        gate->run(workspace, source, embedding.last(kept.tokens), outputs);
-                    });
-    scale(workspace, kept, layer.outputScale);
-}
-
-/// From this layer on, a token whose logits are not wanted has nothing more to give.
-std::size_t lastLayerWithCache(const ModelSpec& spec) {
-    std::size_t index = spec.layers.size() - 1;
-    while (spec.layers[index].cacheOwner)
-        --index;
-    return index;
+        runBlock(device, layer.embeddingGateNorms, residualScale, kept, addedTo(kept),
+                 [&](const Source& source, const Target& target) { gate->run(device, source, ownEmbedding, target); });
+    if (layer.outputScale != 1)
+        device.scale({kept}, layer.outputScale, into(kept));
 }
 
 struct Embeddings {
-    Rows hidden;
-    Rows ofLayers; ///< Each layer's own, side by side.
+    Tensor hidden;
+    Tensor ofLayers; ///< Each layer's own, side by side.
 };
 
-/// What enters the first layer that the model holds. `earlier` is the output of those before it, if any.
-Embeddings embedBatch(const Model& model, Workspace& workspace, std::span<const Token> tokens,
-                      std::span<const float> earlier) {
-    const std::size_t width = model.spec.width;
-    // The layers' embeddings are made from the tokens', so even a later host needs those.
-    const Rows hidden = earlier.empty() || model.layerEmbeddings ? embed(model, workspace, tokens)
-                                                                 : workspace.takeRows(tokens.size(), width);
-    const Rows ofLayers = model.layerEmbeddings ? model.layerEmbeddings->embed(workspace, tokens, hidden) : Rows();
-    for (std::size_t token = 0; token < earlier.size() / width; ++token)
-        std::ranges::copy(earlier.subspan(token * width, width), hidden[token].begin());
+Embeddings embed(const Model& model, Device& device, std::span<const Token> tokens, std::span<const float> earlier) {
+    // The layers' embeddings are made from the tokens', so even a later stage needs those.
+    const bool looksUp = earlier.empty() || model.layerEmbeddings;
+    const Tensor hidden =
+        looksUp ? device.lookUp(model.embedding, tokens) : device.makeTensor(tokens.size(), model.spec.width);
+    if (looksUp && model.spec.embeddingScale != 1)
+        device.scale({hidden}, model.spec.embeddingScale, into(hidden));
+    const Tensor ofLayers = model.layerEmbeddings ? model.layerEmbeddings->embed(device, tokens, hidden) : Tensor();
+    if (!earlier.empty())
+        device.write(earlier, hidden);
     return {hidden, ofLayers};
-}
-
-/// Takes rows from the workspace.
-std::optional<Rows> runLayers(const Model& model, Sequence& sequence, Workspace& workspace, const Batch& batch,
-                              std::size_t logitRows, std::span<const float> earlier, const std::stop_token& stop) {
-    const ModelSpec& spec = model.spec;
-    const std::size_t lastToRemember = lastLayerWithCache(spec);
-    const std::size_t end = sequence.stage(workspace, batch.tokens.size(), batch.isLong).end;
-
-    auto [hidden, layerEmbeddings] = embedBatch(model, workspace, batch.tokens, earlier);
-    for (std::size_t index = model.held.begin; index < model.held.end && hidden.tokens > 0; ++index) {
-        if (stop.stop_requested())
-            return std::nullopt;
-        const MixerPass pass{.workspace = workspace,
-                             .cache = sequence.cache.layer(spec.layers[index].cacheOwner.value_or(index)),
-                             .rotations = sequence.rotationsFor(index),
-                             .positions = {end - hidden.tokens, end},
-                             .outputTokens = index < lastToRemember ? hidden.tokens : logitRows,
-                             .isDraft = batch.isDraft};
-        const auto start = PrefetchTuner::Clock::now();
-        runLayer(model.layers[index], spec.residualScale, pass, hidden,
-                 layerEmbeddings.columns(index * spec.layerEmbeddingWidth, spec.layerEmbeddingWidth));
-        if (batch.tokens.size() == 1 && pass.outputTokens == 1)
-            workspace.prefetchTuner.record(&model.layers[index], PrefetchTuner::Clock::now() - start);
-        hidden = hidden.last(pass.outputTokens);
-    }
-    return hidden;
 }
 
 } // namespace
 
-std::size_t longestShortSequence(const ModelSpec& spec) {
-    for (const LayerSpec& layer : spec.layers)
-        if (layer.rope && !layer.rope->longFrequencies.empty())
-            return layer.rope->shortContext;
-    return SIZE_MAX;
+std::optional<Tensor> Forward::runLayers(std::span<const StagedSegment> segments, std::span<const float> earlier,
+                                         const std::stop_token& stop) {
+    const ModelSpec& spec = model_.spec;
+    layOut(segments);
+    auto [hidden, ofLayers] = embed(model_, device_, tokens_, earlier);
+    for (std::size_t index = model_.held.begin; index < model_.held.end && hidden.rows > 0; ++index) {
+        if (stop.stop_requested())
+            return std::nullopt;
+        inputs_ = outputs_;
+        if (index == lastWithCache_)
+            keepOnlyLogitRows(segments);
+        const MixerPass pass = passFor(index, segments);
+        const Tensor kept = pass.narrow(hidden);
+        if (model_.layerEmbeddings)
+            ofLayers = pass.narrow(ofLayers);
+        runLayer(model_.layers[index], spec.residualScale, pass, hidden, kept,
+                 ofLayers.columns(index * spec.layerEmbeddingWidth, spec.layerEmbeddingWidth));
+        hidden = kept;
+    }
+    return hidden;
 }
 
-Sequence::Sequence(const Model& model, const CacheOptions& options) : cache(makeLayerCaches(model, options), options) {
-    const auto& layers = model.spec.layers;
-    for (const LayerSpec& layer : layers) {
-        const auto& firstAlike = *std::ranges::find(layers, layer.rope, &LayerSpec::rope);
-        if (!layer.rope)
-            layerRotations_.push_back(nullptr);
-        else if (&firstAlike != &layer)
-            layerRotations_.push_back(layerRotations_[&firstAlike - layers.data()]);
-        else
-            layerRotations_.push_back(rotations_.emplace_back(std::make_unique<Rotations>(*layer.rope, options)).get());
+void Forward::computeLogits(const Tensor& hidden, std::span<float> logits) const {
+    device_.computeLogits(model_.output, {hidden, &model_.finalNorm},
+                          {model_.spec.logitScale, model_.spec.logitSoftCap}, logits);
+}
+
+Forward::Forward(const Model& model, Device& device)
+    : model_(model), device_(device), lastWithCache_(model.spec.layers.size() - 1) {
+    for (const LayerSpec& layer : model.spec.layers) {
+        const auto known = std::ranges::find_if(ropes_, [&](const Rope* rope) { return *rope == layer.rope; });
+        ropeIndex_.push_back(known - ropes_.begin());
+        if (layer.rope && known == ropes_.end())
+            ropes_.push_back(&*layer.rope);
+    }
+    while (model.spec.layers[lastWithCache_].cacheOwner)
+        --lastWithCache_;
+}
+
+std::unique_ptr<CacheStore> Forward::makeCaches(const CacheOptions& options) const {
+    const std::vector<CacheShape> shapes = model_.spec.cacheShapes();
+    std::vector<std::unique_ptr<CacheStore>> caches(shapes.size());
+    for (std::size_t index = model_.held.begin; index < model_.held.end; ++index)
+        caches[index] = device_.makeCache(shapes[index], options);
+    return std::make_unique<CacheStores>(std::move(caches));
+}
+
+/// Gives each segment its rows, one segment after another, and each row its angles.
+void Forward::layOut(std::span<const StagedSegment> segments) {
+    tokens_.clear();
+    positions_.clear();
+    outputs_.clear();
+    for (const StagedSegment& segment : segments) {
+        const std::size_t count = segment.tokens.size();
+        outputs_.push_back({.rows = {tokens_.size(), tokens_.size() + count},
+                            .position = segment.position,
+                            .firstAngle = positions_.size(),
+                            .sinksAngle = positions_.size() + count,
+                            .isDraft = segment.isDraft});
+        tokens_.insert(tokens_.end(), segment.tokens.begin(), segment.tokens.end());
+        for (std::size_t token = 0; token < count; ++token)
+            positions_.push_back({segment.position + token, segment.isLong});
+        positions_.push_back({segment.capacity - 1, segment.isLong});
+    }
+    rotations_.clear();
+    for (const Rope* rope : ropes_)
+        rotations_.push_back({device_.angles(*rope, positions_), rope->pairing});
+}
+
+void Forward::keepOnlyLogitRows(std::span<const StagedSegment> segments) {
+    for (std::size_t index = 0, row = 0; index < segments.size(); row += segments[index++].logitRows) {
+        SequenceRows& kept = outputs_[index];
+        const std::size_t dropped = kept.rows.size() - segments[index].logitRows;
+        kept.rows = {row, row + segments[index].logitRows};
+        kept.position += dropped;
+        kept.firstAngle += dropped;
     }
 }
 
-std::size_t Sequence::cacheBytes(const Model& model, const CacheOptions& options) {
-    std::size_t bytes = 0;
-    for (const Layer& layer : model.layers)
-        bytes += layer.mixer ? layer.mixer->cacheBytes(options) : 0;
-    return bytes;
-}
-
-Interval Sequence::stage(Workspace& workspace, std::size_t tokens, bool isLong) {
-    const Interval positions = cache.stage(tokens);
-    for (const auto& rotations : rotations_)
-        rotations->prepare(workspace, positions, isLong);
-    return positions;
-}
-
-bool forward(const Model& model, Sequence& sequence, Workspace& workspace, const Batch& batch,
-             const std::stop_token& stop) {
-    const Workspace::Scope scope(workspace);
-    const std::size_t logitRows = batch.logits.size() / model.spec.vocabulary;
-    const std::optional<Rows> hidden = runLayers(model, sequence, workspace, batch, logitRows, {}, stop);
-    if (hidden && logitRows > 0)
-        computeLogits(model, workspace, *hidden, batch.logits);
-    return hidden.has_value();
-}
-
-bool forwardPart(const Model& model, Sequence& sequence, Workspace& workspace, const Batch& batch,
-                 std::size_t logitRows, std::vector<float>& hidden, const std::stop_token& stop) {
-    const Workspace::Scope scope(workspace);
-    const std::optional<Rows> rows = runLayers(model, sequence, workspace, batch, logitRows, hidden, stop);
-    if (rows)
-        rows->copyTo(hidden);
-    return rows.has_value();
-}
-
-void computeLogits(const Model& model, Workspace& workspace, const Rows& hidden, std::span<float> logits) {
-    const Workspace::Scope scope(workspace, "logits");
-    const ModelSpec& spec = model.spec;
-    multiply(workspace, model.output, Source{hidden, &model.finalNorm}, {logits.data(), spec.vocabulary});
-    if (spec.logitScale == 1 && spec.logitSoftCap == 0)
-        return;
-    constexpr std::size_t chunk = 4096;
-    workspace.pool().forEach(divideUp(logits.size(), chunk), [&](std::size_t task, std::size_t) {
-        for (float& logit : logits.subspan(task * chunk, std::min(chunk, logits.size() - task * chunk))) {
-            logit *= spec.logitScale;
-            if (spec.logitSoftCap > 0)
-                logit = spec.logitSoftCap * std::tanh(logit / spec.logitSoftCap);
-        }
-    });
-}
-
-void commit(const Model& model, Sequence& sequence, Workspace& workspace, std::size_t tokens) {
-    if (tokens < sequence.cache.staged())
-        for (std::size_t index = model.held.begin; index < model.held.end; ++index)
-            if (!model.spec.layers[index].cacheOwner)
-                model.layers[index].mixer->shorten(workspace, sequence.cache.layer(index), tokens);
-    sequence.cache.commit(tokens);
+MixerPass Forward::passFor(std::size_t layer, std::span<const StagedSegment> segments) {
+    const LayerSpec& spec = model_.spec.layers[layer];
+    for (std::size_t index = 0; index < segments.size(); ++index)
+        inputs_[index].cache = outputs_[index].cache =
+            static_cast<CacheStores*>(segments[index].store)->part(spec.cacheOwner.value_or(layer));
+    return {device_, spec.rope ? rotations_[ropeIndex_[layer]] : Rotation(), inputs_, outputs_};
 }
 
 } // namespace parlor

@@ -1,57 +1,57 @@
 #pragma once
 
-#include "engine/base/token.h"
-#include "engine/cache/cache.h"
 #include "engine/model/model.h"
 
 #include <stop_token>
 
 namespace parlor {
 
-/// The most tokens that a sequence has before it is a long one, which LongRoPE rotates otherwise from its first token
-/// on. SIZE_MAX for the other models.
-std::size_t longestShortSequence(const ModelSpec& spec);
+/// One sequence's part of a batch, with the positions that its Cache has staged for it.
+struct StagedSegment {
+    CacheStore* store;             ///< That this stage made for the sequence.
+    std::span<const Token> tokens; ///< At least one, and each is in the vocabulary.
+    std::size_t position;          ///< Of the first token.
+    std::size_t capacity;          ///< The cache's.
+    std::size_t logitRows;         ///< How many of the last tokens need logits.
+    bool isDraft;
+    bool isLong;
+};
 
-/// What one sequence of tokens adds to a model: its cache, and its positions' rotations.
-class Sequence {
+/// The forward pass through the layers that a model holds. Products run over the rows of all the segments at once, and
+/// each segment mixes with its own cache. Reading a prompt, decoding, and both for several sequences are the same call.
+class Forward {
 public:
-    Sequence(const Model& model, const CacheOptions& options);
-    static std::size_t cacheBytes(const Model& model, const CacheOptions& options);
+    /// The model's weights are on the device.
+    Forward(const Model& model, Device& device);
 
-    Cache cache;
+    std::unique_ptr<CacheStore> makeCaches(const CacheOptions& options) const;
 
-    /// Stages the next batch in the cache, and returns its positions.
-    Interval stage(Workspace& workspace, std::size_t tokens, bool isLong);
-    const Rotations* rotationsFor(std::size_t layer) const { return layerRotations_[layer]; }
+    /// `earlier` is the output of the layers before these, if there are any. After the model's last layer, only the
+    /// rows that need logits are left. They last as long as the caller's scope. Empty if `stop` ended it between two
+    /// layers.
+    std::optional<Tensor> runLayers(std::span<const StagedSegment> segments, std::span<const float> earlier,
+                                    const std::stop_token& stop);
+
+    /// For rows that have been through every layer.
+    void computeLogits(const Tensor& hidden, std::span<float> logits) const;
 
 private:
-    std::vector<std::unique_ptr<Rotations>> rotations_; ///< One for each distinct RoPE.
-    std::vector<const Rotations*> layerRotations_;
+    void layOut(std::span<const StagedSegment> segments);
+    void keepOnlyLogitRows(std::span<const StagedSegment> segments);
+    MixerPass passFor(std::size_t layer, std::span<const StagedSegment> segments);
+
+    const Model& model_;
+    Device& device_;
+    std::vector<const Rope*> ropes_;     ///< Each distinct one.
+    std::vector<std::size_t> ropeIndex_; ///< For each layer that has RoPE.
+    std::size_t lastWithCache_;          ///< From this layer on, a token that needs no logits has nothing more to give.
+
+    // These describe the batch under way. They are members so that a step allocates nothing.
+    std::vector<Token> tokens_;
+    std::vector<RotaryPosition> positions_;
+    std::vector<Rotation> rotations_;
+    std::vector<SequenceRows> inputs_;
+    std::vector<SequenceRows> outputs_;
 };
-
-struct Batch {
-    std::span<const Token> tokens; ///< Each is in the vocabulary.
-    /// Room for as many rows as are wanted, which are those of the last tokens. May be empty.
-    std::span<float> logits;
-    bool isDraft = false; ///< Perhaps only its first tokens will be committed.
-    bool isLong = false;  ///< It is part of a long sequence, as all that the cache holds must be.
-};
-
-/// Runs a batch through the model, and leaves it staged in the cache for the caller to commit. Reading a prompt and
-/// decoding a token are the same call. Returns false if `stop` ended it between two layers.
-bool forward(const Model& model, Sequence& sequence, Workspace& workspace, const Batch& batch,
-             const std::stop_token& stop);
-
-/// As forward(), through the layers that a part of a model holds. `hidden` brings the rows from the part before, if
-/// there is one, and takes those for the next. After the last layer, only `logitRows` are left. The batch's own logits
-/// are not used.
-bool forwardPart(const Model& model, Sequence& sequence, Workspace& workspace, const Batch& batch,
-                 std::size_t logitRows, std::vector<float>& hidden, const std::stop_token& stop);
-
-/// For rows that have been through every layer.
-void computeLogits(const Model& model, Workspace& workspace, const Rows& hidden, std::span<float> logits);
-
-/// Commits the first `tokens` of a staged draft.
-void commit(const Model& model, Sequence& sequence, Workspace& workspace, std::size_t tokens);
 
 } // namespace parlor

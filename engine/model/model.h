@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/kernels/foreign_matrix.h"
 #include "engine/layers/layer_embedding.h"
 #include "engine/model/spec.h"
+#include "engine/quant/foreign_matrix.h"
 
 namespace parlor {
 
@@ -28,13 +28,13 @@ struct Layer {
 };
 
 /// A model's weights, which never change and which any number of sequences can share. The matrices are views of the
-/// checkpoint's files and of a packer's memory, so both must outlive it.
+/// checkpoint's files and of a WeightStore, so both must outlive it.
 struct Model {
     ModelSpec spec;
     Matrix embedding;
     std::optional<LayerEmbeddings> layerEmbeddings;
     std::vector<Layer> layers;
-    Interval held; ///< All of the layers, unless the model is spread. The others are empty.
+    Interval held; ///< All of the layers, unless the model has several stages. The others are empty.
     Norm finalNorm;
     Linear output;
     std::vector<std::unique_ptr<ForeignMatrix>> foreignMatrices; ///< That some of the matrices point to.

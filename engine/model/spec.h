@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/layers/attention.h"
+#include "engine/layers/convolution.h"
 #include "engine/layers/experts.h"
 #include "engine/layers/gated_delta.h"
 #include "engine/layers/latent_attention.h"
@@ -42,6 +43,12 @@ struct ModelSpec {
     float residualScale = 1; ///< On each block's output.
     float logitScale = 1;
     float logitSoftCap = 0; ///< 0 for none.
+
+    /// For each layer.
+    std::vector<CacheShape> cacheShapes() const;
+    /// The most tokens that a sequence has before it is a long one, which LongRoPE rotates otherwise from its first
+    /// token on. SIZE_MAX for the other models.
+    std::size_t longestShortSequence() const;
 };
 
 } // namespace parlor

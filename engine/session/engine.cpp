@@ -4,10 +4,9 @@
 #include "engine/base/system/process.h"
 #include "engine/kernels/blas/openblas.h"
 #include "engine/model/loading/build_model.h"
-#include "engine/model/loading/packer.h"
 #include "engine/session/back_ends.h"
 #include "engine/session/internals.h"
-#include "engine/session/tuning.h"
+#include "engine/stages/device_stage.h"
 #include "engine/text/infill.h"
 
 #include <spdlog/spdlog.h>
@@ -17,10 +16,6 @@
 
 namespace parlor {
 namespace {
-
-int threadCount(int wanted) {
-    return std::min(wanted > 0 ? wanted : defaultThreads(), maxThreads());
-}
 
 /// A few tokens may differ, such as markers that one release has added: a wrong guess costs only time.
 void checkDraft(const ModelFile::Contents& main, const ModelFile::Contents& draft) {
@@ -59,68 +54,72 @@ void prepareProcess(char** argv) {
         restartWithVariable(argv, variable, core->c_str());
 }
 
+Engine::State::State(const ModelFile& modelFile, const ModelFile::Contents& fileContents, const LoadOptions& options)
+    : file(modelFile), draftFile(options.draft != nullptr ? std::optional(*options.draft) : std::nullopt),
+      contents(fileContents), info(file.info()), quantize(options.quantize), readingThreads(options.threads),
+      decodingThreads(options.threads), cpu(kernelsFor(options.compute), options.threads, defaultThreads()),
+      draftMeter(typicalDraftCosts(info, options.draft)) {}
+
+MemoryPlan Engine::State::memoryPlan(CacheType type, int batch) const {
+    return MemoryPlan(file, {type, batch, quantize, draftFile ? &*draftFile : nullptr});
+}
+
+CacheOptions Engine::State::affordableCache(const SessionOptions& options, std::size_t sequences) const {
+    const MemoryPlan plan = memoryPlan(options.cache, options.batch);
+    const std::uint64_t room = roomForCaches() / sequences;
+    // Hosts may have raised the default above the plan's own.
+    const int wanted = options.context != 0 ? options.context : std::min(info.defaultContext, plan.contextWithin(room));
+    return contents.caches.optionsFor(plan.affordableContext(wanted, room), options.batch, options.cache);
+}
+
+bool Engine::State::run(std::span<const Segment> segments, const std::stop_token& stop) {
+    const auto isDecoding = [](const Segment& segment) { return segment.tokens.size() == 1 || segment.isDraft; };
+    return model.run(segments, std::ranges::all_of(segments, isDecoding) ? decodingThreads : readingThreads, stop);
+}
+
 Engine::Engine(const ModelFile& file, const LoadOptions& options)
-    : state_(new State{.file = file,
-                       .contents = *file.contents_,
-                       .info = file.info(),
-                       .workspace = {kernelsFor(options.compute), threadCount(options.threads)}}) {
+    : state_(std::make_unique<State>(file, *file.contents_, options)) {
     openblas::check();
-    const ModelFile::Contents& contents = state_->contents;
+    State& state = *state_;
     const ModelFile::Contents* draft = options.draft ? options.draft->contents_.get() : nullptr;
     if (draft != nullptr)
-        checkDraft(contents, *draft);
-    setThreads(options.threads);
-    state_->quantize = options.quantize;
-    state_->info.defaultContext = contents.defaultContext(draft);
-    state_->draftMeter = DraftMeter(typicalDraftCosts(contents.info, options.draft));
+        checkDraft(state.contents, *draft);
+    const MemoryPlan plan = state.memoryPlan();
+    state.info.defaultContext = plan.defaultContext();
 
     const bool isSpread = !options.hosts.empty();
     if (isSpread)
-        state_->spread(options);
+        state.spread(options);
 
-    const bool quantize = options.quantize == Quantization::Q8_0;
+    const MemoryNeed need = isSpread ? MemoryNeed{.draft = plan.engine().draft} : plan.engine();
     const std::uint64_t available = freeMemory();
-    const std::uint64_t fileBytes = (isSpread ? 0 : contents.matrixBytes) + (draft ? draft->matrixBytes : 0);
-    const std::uint64_t parameters = contents.info.parameters + (draft ? draft->info.parameters : 0);
-    // Packed weights cannot be paged out, so some room must be left.
-    const std::uint64_t needed =
-        quantize ? std::min<std::uint64_t>(fileBytes, rowBytes(WeightType::Q8_0, parameters)) : fileBytes;
-    const std::uint64_t neededWithRoom = needed + std::min(needed, memoryHeadroom);
-    const bool fits = neededWithRoom < available;
-    if (!fits)
-        state_->info.notices.push_back(
+    if (!need.fitsIn(available))
+        state.info.notices.push_back(
             fmt::format("The model needs {} and only {} of memory is free, so it is read from the disk as it runs and "
                         "will be slow. A smaller model or quantisation would be much faster.",
-                        describeBytes(neededWithRoom), describeBytes(available)));
+                        describeBytes(need.withHeadroom()), describeBytes(available)));
+    state.weights = state.cpu.makeWeightStore(
+        {.fileBytes = (isSpread ? 0 : state.contents.matrixBytes) + (draft ? draft->matrixBytes : 0),
+         .quantize = options.quantize == Quantization::Q8_0,
+         .leaveMapped = !need.fitsIn(available),
+         .onProgress = options.onProgress,
+         .stop = options.stop});
 
-    Packer packer(state_->workspace, {.fileBytes = fileBytes,
-                                      .quantize = quantize,
-                                      .leaveMapped = !fits,
-                                      .onProgress = options.onProgress,
-                                      .stop = options.stop});
-    const auto place = [&](const Matrix& matrix, const MappedFile& from) { return packer.place(matrix, from); };
+    const auto loadHere = [&](const ModelFile::Contents& contents) {
+        return std::make_unique<DeviceStage>(state.cpu, contents.checkpoint,
+                                             buildModel(contents.checkpoint, contents.spec, *state.weights));
+    };
     if (!isSpread)
-        state_->model = buildModel(contents.checkpoint, contents.mapped.spec, place);
-    if (draft != nullptr) {
-        state_->draftContents = options.draft->contents_;
-        state_->draft = buildModel(draft->checkpoint, draft->mapped.spec, place);
-    }
-    state_->packedWeights = packer.takeMemory();
-    state_->checkFiles();
+        state.model.append(loadHere(state.contents));
+    if (draft != nullptr)
+        state.draft.emplace(draft->spec).append(loadHere(*draft));
     spdlog::info("Loaded {} ({}, {}) on {}, {} threads; OpenBLAS core {}", info().name, info().architecture,
-                 info().weightType, state_->workspace.kernels.name, threads(), openblas::coreName());
+                 info().weightType, state.cpu.kernels().name, threads(), openblas::coreName());
 }
 
 Engine::~Engine() {
     state_.reset();
     trimHeap();
-}
-
-void Engine::State::checkFiles() const {
-    for (const ModelFile::Contents* each : {&contents, draftContents.get()})
-        if (each != nullptr)
-            for (const auto& mapped : each->checkpoint.files)
-                mapped->checkUnchanged();
 }
 
 const ModelFile& Engine::file() const {
@@ -132,17 +131,17 @@ const ModelInfo& Engine::info() const {
 }
 
 Compute Engine::compute() const {
-    return computeOf(state_->workspace.kernels);
+    return computeOf(state_->cpu.kernels());
 }
 
 std::string Engine::computeDescription() const {
-    const std::string here = compute() == Compute::Blas ? fmt::format("OpenBLAS ({})", openblas::coreName())
-                                                        : state_->workspace.kernels.name;
+    const std::string here =
+        compute() == Compute::Blas ? fmt::format("OpenBLAS ({})", openblas::coreName()) : state_->cpu.kernels().name;
     return state_->cluster ? here + ", spread over hosts" : here;
 }
 
 int Engine::threads() const {
-    return state_->threads;
+    return state_->readingThreads > 0 ? std::min(state_->readingThreads, maxThreads()) : defaultThreads();
 }
 
 void Engine::setThreads(int threads) {
@@ -150,10 +149,9 @@ void Engine::setThreads(int threads) {
 }
 
 void Engine::setThreads(int threads, int decodingThreads) {
-    state_->workspace.setThreads(threadCount(threads));
-    state_->threads = threadCount(threads);
-    state_->decodingThreads = threadCount(decodingThreads);
-    state_->hostThreads = {threads, decodingThreads};
+    state_->cpu.setThreads(threads);
+    state_->readingThreads = threads;
+    state_->decodingThreads = decodingThreads;
 }
 
 std::vector<Token> Engine::tokenizePrompt(std::string_view text) const {

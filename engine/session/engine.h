@@ -1,7 +1,6 @@
 #pragma once
 
 #include "engine/base/error.h"
-#include "engine/base/memory_need.h"
 #include "engine/base/system/memory.h"
 #include "engine/base/token.h"
 #include "engine/decode/sampling.h"
@@ -86,10 +85,6 @@ public:
     explicit ModelFile(const std::filesystem::path& path, Use use = Use::Text);
 
     const ModelInfo& info() const;
-
-    /// The memory that a full cache of `context` tokens takes.
-    std::uint64_t cacheBytes(int context, CacheType type = CacheType::F16) const;
-    MemoryNeed memoryNeed(int context, CacheType type = CacheType::F16, const ModelFile* draft = nullptr) const;
 
     struct Contents;
 

@@ -1,20 +1,35 @@
 #pragma once
 
-#include "engine/cluster/cluster.h"
-#include "engine/decode/draft_costs.h"
+#include "engine/cpu/cpu_device.h"
 #include "engine/decode/logit_rules.h"
+#include "engine/drafting/draft_costs.h"
 #include "engine/formats/checkpoint.h"
-#include "engine/model/model.h"
-#include "engine/session/engine.h"
+#include "engine/session/memory_plan.h"
+#include "engine/session/session.h"
+#include "engine/stages/pipeline.h"
 #include "engine/text/chat_format.h"
 
 /// What this folder's sources share. It is no part of the engine's interface.
 namespace parlor {
 
+namespace cluster {
+class Cluster;
+}
+
+/// What the size of a model's caches depends on.
+struct CacheSizes {
+    std::vector<CacheShape> layers;
+    std::size_t usualBatch = 0;
+
+    /// `batch` 0 is the usual one.
+    CacheOptions optionsFor(int context, int batch, CacheType type) const;
+};
+
 struct ModelFile::Contents {
     Checkpoint checkpoint;
-    Model mapped; ///< With every matrix still in its file.
-    std::uint64_t matrixBytes = 0;
+    ModelSpec spec;
+    CacheSizes caches;
+    std::uint64_t matrixBytes = 0; ///< Of those that products read.
     ModelInfo info;
     std::string identity; ///< Differs if any of the model's files does.
 
@@ -23,64 +38,41 @@ struct ModelFile::Contents {
     std::string textError; ///< Why one of those two is missing.
     LogitRules logitRules;
 
-    /// `batch` 0 is the engine's choice.
-    CacheOptions cacheOptions(int context, int batch, CacheType type) const;
-
-    MemoryNeed memoryNeed(const CacheOptions& options, const Contents* draft) const;
-    int defaultContext(const Contents* draft) const;
-    /// The default where hosts have this much room for a cache.
-    int spreadContext(std::uint64_t room) const;
-
-    /// Halves `longest` until its cache takes at most `bytes`, but not to a length too short for a chat.
-    int contextWithin(std::uint64_t bytes, int longest, CacheType type) const;
-
     const Tokenizer& requireTokenizer() const;
     const ChatFormat& requireChatFormat() const;
 };
 
 struct Engine::State {
-    /// 0 leaves it to each host.
-    struct Threads {
-        int reading = 0;
-        int decoding = 0;
-    };
+    State(const ModelFile& modelFile, const ModelFile::Contents& fileContents, const LoadOptions& options);
 
     ModelFile file;
+    std::optional<ModelFile> draftFile;
     const ModelFile::Contents& contents;
     ModelInfo info;
-    Workspace workspace;
-    std::vector<Pages> packedWeights = {};
-    Model model = {};
-    Quantization quantize = Quantization::None;
-    int threads = 1;
-    int decodingThreads = 1;
+    Quantization quantize;
+    /// As they were asked for: 0 leaves it to each stage.
+    int readingThreads;
+    int decodingThreads;
 
-    std::shared_ptr<const ModelFile::Contents> draftContents = {};
-    std::optional<Model> draft = {};
-    DraftMeter draftMeter{};
+    CpuDevice cpu;
+    std::unique_ptr<WeightStore> weights;
+    std::shared_ptr<cluster::Cluster> cluster; ///< Set if the model's layers run in other processes.
+    Pipeline model{contents.spec};
+    std::optional<Pipeline> draft;
+    DraftMeter draftMeter;
 
-    /// Throws FileChanged unless the weights that have been read so far were the model's, and the draft model's.
-    void checkFiles() const;
+    MemoryPlan memoryPlan(CacheType type = CacheType::F16, int batch = 0) const;
+    /// For each of `sequences`. Throws an Error if their caches cannot fit in memory.
+    CacheOptions affordableCache(const SessionOptions& options, std::size_t sequences = 1) const;
 
-    /// Set if the layers run in other processes. `model` then stays in its files, and the caches are hollow.
-    std::unique_ptr<cluster::Cluster> cluster = nullptr;
-    Threads hostThreads = {};
+    /// Runs a batch through the model, on the threads that suit it.
+    bool run(std::span<const Segment> segments, const std::stop_token& stop = {});
 
     // spreading.cpp
     void spread(const LoadOptions& options);
     void refuseIfSpread(const char* action) const;
-
-    /// `context` 0 is the default, or less if memory is short. Throws an Error if the cache cannot fit in memory.
-    CacheOptions affordableCache(int context, int batch, CacheType type) const;
+    std::uint64_t roomForCaches() const;
 };
-
-/// Calls `work`, which may talk to the hosts, and gives its failure the type that the interface has for it.
-template <typename Work>
-auto withHosts(const Work& work) try {
-    return work();
-} catch (const cluster::Failed& failure) {
-    throw HostLost(failure.what());
-}
 
 inline double secondsSince(std::chrono::steady_clock::time_point start) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

@@ -10,6 +10,10 @@
 namespace parlor {
 namespace {
 
+constexpr std::size_t denseBatch = 256;
+/// Each expert sees only a few of a batch's tokens, to spread its unpacking over.
+constexpr std::size_t expertBatch = 512;
+
 std::string nameOf(const Checkpoint& checkpoint) {
     const std::filesystem::path& path = checkpoint.path;
     if (checkpoint.format == Checkpoint::Format::Gguf) {
@@ -53,7 +57,7 @@ std::uint64_t idleBytes(const Model& model) {
 }
 
 void describe(ModelFile::Contents& contents) {
-    const ModelSpec& spec = contents.mapped.spec;
+    const ModelSpec& spec = contents.spec;
     ModelInfo& info = contents.info;
     info.path = contents.checkpoint.path;
     info.name = nameOf(contents.checkpoint);
@@ -61,8 +65,7 @@ void describe(ModelFile::Contents& contents) {
     info.layers = static_cast<int>(spec.layers.size());
     info.vocabulary = static_cast<int>(spec.vocabulary);
     info.trainedContext = static_cast<int>(spec.trainedContext);
-    info.defaultContext = contents.defaultContext(nullptr);
-    info.activeBytes = contents.matrixBytes - idleBytes(contents.mapped);
+    contents.caches = {spec.cacheShapes(), spec.layers.back().experts ? expertBatch : denseBatch};
     contents.identity = identityOf(contents.checkpoint);
     info.recommended = recommendedSampling(contents.checkpoint);
     if (std::string notice = noticeOfUnusedSampling(contents.checkpoint); !notice.empty())
@@ -76,15 +79,15 @@ void checkWeights(ModelFile::Contents& contents) {
             matrix.rows * matrix.columns;
         contents.info.parameters += matrix.rows * matrix.columns;
         contents.info.weightBytes += storedBytes(matrix);
-        return matrix;
     };
-    contents.mapped = buildModel(contents.checkpoint, readSpec(contents.checkpoint),
-                                 [&](const Matrix& matrix, const MappedFile&) { return count(matrix); });
+    WeightCensus census(count);
+    const Model model = buildModel(contents.checkpoint, contents.spec, census);
     contents.matrixBytes = contents.info.weightBytes;
-    if (!contents.mapped.spec.tiedOutput)
-        count(contents.mapped.embedding);
-    if (const auto& layerEmbeddings = contents.mapped.layerEmbeddings)
-        count(layerEmbeddings->table);
+    contents.info.activeBytes = contents.matrixBytes - idleBytes(model);
+    if (!contents.spec.tiedOutput)
+        count(model.embedding);
+    if (model.layerEmbeddings)
+        count(model.layerEmbeddings->table);
     const auto commonest = std::ranges::max_element(weightsOfType, {}, [](const auto& entry) { return entry.second; });
     contents.info.weightType = commonest->first;
 }
@@ -114,6 +117,7 @@ void readText(ModelFile::Contents& contents, ModelFile::Use use) {
 ModelFile::ModelFile(const std::filesystem::path& path, Use use) {
     auto contents = std::make_shared<Contents>();
     contents->checkpoint = openCheckpoint(path);
+    contents->spec = readSpec(contents->checkpoint);
     checkWeights(*contents);
     describe(*contents);
     readText(*contents, use);
@@ -121,7 +125,8 @@ ModelFile::ModelFile(const std::filesystem::path& path, Use use) {
     contents->logitRules = LogitRules(contents->checkpoint, tokenizer ? &*tokenizer : nullptr);
     for (const std::string& notice : contents->logitRules.notices())
         contents->info.notices.push_back(notice);
-    contents_ = std::move(contents);
+    contents_ = contents;
+    contents->info.defaultContext = MemoryPlan(*this).defaultContext();
     trimHeap();
 }
 

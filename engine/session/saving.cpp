@@ -7,14 +7,14 @@ namespace parlor {
 std::string Session::State::cacheKey() const {
     const CacheOptions& options = cache.options();
     return fmt::format("Parlor {}, layout {}; {}; {} kernels, quantisation {}; {} tokens of {} in batches of {}",
-                       PARLOR_VERSION, cacheLayoutVersion, engine.contents.identity, engine.workspace.kernels.name,
+                       PARLOR_VERSION, cacheLayoutVersion, engine.contents.identity, engine.cpu.kernels().name,
                        static_cast<int>(engine.quantize), options.capacity, traits(options.type).name, options.batch);
 }
 
 bool Session::save(const std::filesystem::path& path, std::uint64_t mostBytes) {
     State& state = *state_;
     state.engine.refuseIfSpread("saved with its cache");
-    state.reader.settle();
+    state.sequence.settle();
     // Unset for the call, so that the next one starts over after an exception.
     const auto revision = std::exchange(state.revisionBeingSaved, std::nullopt);
     const bool isOpen = state.file && state.file->path() == path && std::filesystem::exists(path);
@@ -44,9 +44,9 @@ bool Session::restore(const std::filesystem::path& path, const std::stop_token& 
     try {
         if (std::optional<Outline> outline = file.outline()) {
             state.cache.adopt(*outline);
-            state.transcript.adopt(*outline, state.engine.model.spec.vocabulary);
-            state.engine.workspace.setThreads(state.engine.threads);
-            if (file.read(state.cache.blocks(), state.engine.workspace.pool(), stop))
+            state.transcript.adopt(*outline, state.engine.contents.spec.vocabulary);
+            state.engine.cpu.setThreads(state.engine.readingThreads);
+            if (file.read(state.cache.blocks(), state.engine.cpu.pool(), stop))
                 return true;
         }
     } catch (const Error& error) {

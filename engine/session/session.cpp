@@ -1,3 +1,5 @@
+#include "engine/base/fail.h"
+#include "engine/base/paths.h"
 #include "engine/session/session_state.h"
 
 #include <algorithm>
@@ -10,11 +12,10 @@ constexpr std::size_t mostLogitBytes = 64'000'000;
 } // namespace
 
 Session::State::State(Engine::State& owner, const SessionOptions& options)
-    : engine(owner), sequence(engine.model, engine.affordableCache(options.context, options.batch, options.cache)),
-      sinks(options.sinks) {
+    : engine(owner), sequence(engine.model, engine.affordableCache(options)), sinks(options.sinks) {
     pin(0);
-    if (engine.draft)
-        draftModel.emplace(*engine.draft, engine.workspace, cache.options());
+    if (engine.draft && engine.draftFile)
+        draftModel.emplace(*engine.draft, cache.options(), toUtf8(engine.draftFile->info().path));
 }
 
 Session::Session(Engine& engine, const SessionOptions& options)
@@ -22,15 +23,28 @@ Session::Session(Engine& engine, const SessionOptions& options)
 
 Session::~Session() = default;
 
+Step Session::step(const std::stop_token& stop) {
+    // It is held here for the step, so that an exception ends the reply too.
+    std::unique_ptr<Reply> reply = std::move(state_->reply);
+    if (!reply)
+        fail("No reply is under way.");
+    const std::optional<Segment> segment = reply->plan(stop);
+    const bool hasRun = !segment || state_->engine.run({&*segment, 1}, stop);
+    Step result = reply->accept(hasRun);
+    if (!result.stop)
+        state_->reply = std::move(reply);
+    return result;
+}
+
 void Session::setSampling(const Sampling& sampling) {
     checkSampling(sampling);
-    if (std::optional<Reply>& reply = state_->reply)
-        reply->options.sampling = sampling;
+    if (state_->reply)
+        state_->reply->options().sampling = sampling;
 }
 
 void Session::endThinking() {
-    if (std::optional<Reply>& reply = state_->reply)
-        reply->options.thinkingBudget = 0;
+    if (state_->reply)
+        state_->reply->options().thinkingBudget = 0;
 }
 
 const ReplyProgress& Session::progress() const {
@@ -48,37 +62,39 @@ std::string Session::spell(std::span<const Token> tokens) const {
 void Session::evaluate(std::span<const Token> tokens, Logits wanted, const LogitsSink& sink) {
     state_->checkVocabulary(tokens);
     state_->reply.reset();
-    state_->reader.settle();
+    state_->sequence.settle();
     state_->transcript.dropUnread();
     state_->transcript.append(tokens);
     state_->transcript.rereadIfNeeded();
-    const std::size_t vocabulary = state_->engine.model.spec.vocabulary;
+    const std::size_t vocabulary = state_->engine.contents.spec.vocabulary;
     const std::size_t mostRows = divideUp(mostLogitBytes, vocabulary * sizeof(float));
     const std::size_t batch = wanted == Logits::All ? std::min(state_->cache.options().batch, mostRows)
-                                                    : state_->reader.batchFor(tokens.size());
+                                                    : state_->sequence.batchFor(tokens.size());
     // Those of the last tokens. Earlier ones may be read again.
     const std::size_t wantedRows =
         wanted == Logits::All ? tokens.size() : std::min<std::size_t>(tokens.size(), wanted == Logits::Last ? 1 : 0);
     while (const std::size_t unread = state_->transcript.unread().size()) {
         const std::size_t count = std::min(unread, batch);
         const std::size_t rows = std::min(count, wantedRows - std::min(wantedRows, unread - count));
-        const std::span<float> logits = state_->reader.read(count, rows, {}).value_or(std::span<float>());
+        const Segment segment = state_->sequence.planReading(count, rows);
+        state_->engine.run({&segment, 1});
+        const std::span<float> logits = state_->sequence.accept(segment);
         if (sink)
             checkLogits(logits);
         for (std::size_t row = 0; row < rows && sink; ++row)
             sink(logits.subspan(row * vocabulary, vocabulary));
     }
-    state_->reader.finish();
+    state_->engine.model.finish();
 }
 
 void Session::clear() {
     state_->reply.reset();
-    state_->reader.settle();
+    state_->sequence.settle();
     state_->transcript.clear();
 }
 
 int Session::usedTokens() const {
-    return std::min(static_cast<int>(state_->reader.length()), capacity());
+    return std::min(static_cast<int>(state_->sequence.length()), capacity());
 }
 
 int Session::pinnedTokens() const {

@@ -1,7 +1,8 @@
 #include "engine/base/fail.h"
+#include "engine/base/paths.h"
+#include "engine/cluster/remote_stage.h"
 #include "engine/model/loading/build_model.h"
 #include "engine/session/internals.h"
-#include "engine/session/tuning.h"
 
 #include <spdlog/spdlog.h>
 
@@ -17,32 +18,28 @@ std::filesystem::path withoutDetours(const std::filesystem::path& path) {
 } // namespace
 
 void Engine::State::spread(const LoadOptions& options) {
-    model = buildModel(contents.checkpoint, contents.mapped.spec,
-                       [](const Matrix& matrix, const MappedFile&) { return matrix; });
-    cluster::Weights weights{.layers = bytesOfLayers(contents.checkpoint, model.spec)};
-    for (const Matrix& part : model.output.parts)
-        weights.output += storedBytes(part);
-    for (std::size_t index = 0; index < model.spec.layers.size(); ++index)
-        weights.cacheOwners.push_back(model.spec.layers[index].cacheOwner.value_or(index));
-    weights.headroom = memoryHeadroom;
+    WeightCensus census;
+    const Model mapped = buildModel(contents.checkpoint, contents.spec, census);
+    cluster::Weights sizes{.layers = bytesOfLayers(contents.checkpoint, contents.spec)};
+    for (const Matrix& part : mapped.output.parts)
+        sizes.output += storedBytes(part);
+    for (std::size_t index = 0; index < contents.spec.layers.size(); ++index)
+        sizes.cacheOwners.push_back(contents.spec.layers[index].cacheOwner.value_or(index));
 
     const bool quantizes = options.quantize == Quantization::Q8_0;
-    if (quantizes)
-        weights.shrinkage = std::min(1.0, static_cast<double>(rowBytes(WeightType::Q8_0, info.parameters)) /
-                                              static_cast<double>(contents.matrixBytes));
+    sizes.shrinkage = static_cast<double>(memoryPlan().engine().weights) / static_cast<double>(contents.matrixBytes);
     // One machine would read its embeddings from the quantised output matrix, and not as they are stored.
-    if (quantizes && model.spec.tiedOutput && !isQuantized(model.embedding.type))
-        weights.tied = model.layerEmbeddings ? cluster::Weights::Tied::EveryRank : cluster::Weights::Tied::FirstLayer;
+    if (quantizes && contents.spec.tiedOutput && !isQuantized(mapped.embedding.type))
+        sizes.tied = mapped.layerEmbeddings ? cluster::Weights::Tied::EveryRank : cluster::Weights::Tied::FirstLayer;
 
-    const cluster::Load load{.model = withoutDetours(info.path),
+    const cluster::Load load{.model = toUtf8(withoutDetours(info.path)),
                              .compute = static_cast<int>(options.compute),
                              .quantize = quantizes,
                              .threads = options.threads};
-    cluster = withHosts([&] {
-        return std::make_unique<cluster::Cluster>(options.hosts, weights, load, options.onProgress, options.stop);
-    });
+    cluster = std::make_shared<cluster::Cluster>(options.hosts, sizes, load, options.onProgress, options.stop);
+    model.append(std::make_unique<cluster::RemoteStage>(*cluster));
 
-    info.defaultContext = std::max(info.defaultContext, contents.spreadContext(cluster->roomForCache()));
+    info.defaultContext = std::max(info.defaultContext, memoryPlan().contextWithin(roomForCaches() / 2));
     for (const cluster::Share& share : cluster->shares()) {
         spdlog::info("{} holds {} layers from layer {}: {} of its free {}", share.host, share.layers.size(),
                      share.layers.begin, describeBytes(share.weightBytes), describeBytes(share.freeBytes));
@@ -61,11 +58,15 @@ void Engine::State::refuseIfSpread(const char* action) const {
         fail("A model that is spread over hosts cannot be {}.", action);
 }
 
+std::uint64_t Engine::State::roomForCaches() const {
+    return cluster ? cluster->roomForCache() : freeMemory();
+}
+
 std::vector<HostShare> Engine::hosts() const {
     std::vector<HostShare> hosts;
     if (!state_->cluster)
         return hosts;
-    withHosts([&] { state_->cluster->check(); });
+    state_->cluster->check();
     for (const cluster::Share& share : state_->cluster->shares())
         hosts.push_back({share.host, static_cast<int>(share.layers.begin), static_cast<int>(share.layers.size()),
                          share.weightBytes, share.freeBytes});

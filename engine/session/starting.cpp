@@ -1,4 +1,5 @@
 #include "engine/base/fail.h"
+#include "engine/drafting/sources.h"
 #include "engine/session/session_state.h"
 
 #include <algorithm>
@@ -6,7 +7,6 @@
 namespace parlor {
 namespace {
 
-constexpr std::size_t fewestSinks = 4;
 /// Before the generation prompt: the end of the turn, and the last words, which more typing may split otherwise.
 constexpr std::size_t unsettledTokens = 8;
 /// How far back a deletion may send a cache that cannot rewind, while a long message is read ahead.
@@ -74,69 +74,77 @@ std::unique_ptr<Constraint> Session::State::constraintFor(const ChatPrompt& prom
 
 std::size_t Session::State::sinksFor(std::size_t systemTokens) const {
     return cache.allowedSinks(sinks ? static_cast<std::size_t>(std::max(*sinks, 0))
-                                    : std::max(systemTokens, fewestSinks));
+                                    : std::max(systemTokens, Sequence::fewestSinks));
 }
 
 void Session::State::pin(std::size_t systemTokens) {
     cache.setSinks(sinksFor(systemTokens));
 }
 
-Reply& Session::State::beginReply(const ReplyOptions& options, std::optional<ReplyText> text) {
-    cache.makeSnapshotsProvisional(false);
+ReplyTerms Session::State::openChat(std::span<const Message> messages, const ReplyOptions& options,
+                                    const ChatOptions& chat) {
+    const Tokenizer& tokenizer = engine.contents.requireTokenizer();
+    checkChatOptions(messages, chat);
+    ChatPrompt prompt = promptFor(messages.first(messages.size() - (chat.continuesLast ? 1 : 0)), chat);
+    ReplyTerms terms{.options = options, .givenTokens = chat.replyStart.size()};
+    ReplyText& text = terms.text.emplace(tokenizer, &prompt);
+    const std::vector<Token> written = chat.continuesLast ? text.resume(tokenizer, messages.back()) : chat.replyStart;
+    prompt.tokens.insert(prompt.tokens.end(), written.begin(), written.end());
+    check(prompt.tokens, options);
+    terms.constraint = constraintFor(prompt, chat.jsonSchema);
+    Step given;
+    for (const Token token : chat.replyStart)
+        terms.isGivenWhole |= (text.add(token, given) || tokenizer.endsReply(token)) && !options.ignoreEnd;
+    for (const std::size_t start : prompt.messageStarts)
+        terms.messageDistances.push_back(prompt.tokens.size() - start);
+    terms.messageDistances.push_back(written.size());
+
+    // Nothing can be refused from here on, so the cache may change.
+    sequence.settle();
+    pin(prompt.systemTokens);
+    transcript.becomeChat(prompt, tokenizer, chat.replyStart.size());
+    const std::size_t length = transcript.tokens().size();
+    terms.snapshotAt = length - std::clamp<std::size_t>(prompt.tokens.size() - prompt.generationStart, 1, length);
+
+    resetProgress();
+    progress.replyStart = {"assistant", std::move(given.text), std::move(given.thinking)};
+    progress.notices = prompt.notices;
+    if (options.wrap && !sinks && prompt.systemTokens > cache.sinks())
+        progress.notices.push_back(
+            fmt::format("The system prompt has {} tokens, and only its first {} are kept once the context "
+                        "is full. Raise the context length to keep all of it.",
+                        prompt.systemTokens, cache.sinks()));
+    return terms;
+}
+
+void Session::State::resetProgress() {
     progress = {};
     progress.prompt = transcript.tokens();
     progress.reusedTokens = static_cast<int>(cache.length());
-    return reply.emplace(
-        Reply{.options = options, .drafter = Drafter(draftModel ? &*draftModel : nullptr), .text = std::move(text)});
+}
+
+void Session::State::begin(ReplyTerms terms) {
+    cache.makeSnapshotsProvisional(terms.readUntil.has_value());
+    std::vector<std::unique_ptr<DraftSource>> sources;
+    sources.push_back(std::make_unique<RepetitionSource>());
+    if (draftModel)
+        sources.push_back(std::make_unique<DraftModelSource>(*draftModel));
+    reply = std::make_unique<Reply>(Reply::Surroundings{engine, sequence, sampler, progress}, std::move(terms),
+                                    std::move(sources));
 }
 
 void Session::startChat(std::span<const Message> messages, const ReplyOptions& options, const ChatOptions& chat) {
-    const Tokenizer& tokenizer = state_->engine.contents.requireTokenizer();
-    checkChatOptions(messages, chat);
-    ChatPrompt prompt = state_->promptFor(messages.first(messages.size() - (chat.continuesLast ? 1 : 0)), chat);
-    ReplyText text(tokenizer, &prompt);
-    const std::vector<Token> written = chat.continuesLast ? text.resume(tokenizer, messages.back()) : chat.replyStart;
-    prompt.tokens.insert(prompt.tokens.end(), written.begin(), written.end());
-    state_->check(prompt.tokens, options);
-    std::unique_ptr<Constraint> constraint = state_->constraintFor(prompt, chat.jsonSchema);
-    Step given;
-    bool isGivenWhole = false;
-    for (const Token token : chat.replyStart)
-        isGivenWhole |= text.add(token, given) || tokenizer.endsReply(token);
-
-    state_->reader.settle();
-    state_->pin(prompt.systemTokens);
-    state_->transcript.becomeChat(prompt, tokenizer, chat.replyStart.size());
-    Reply& reply = state_->beginReply(options, std::move(text));
-    reply.constraint = std::move(constraint);
-    reply.givenTokens = chat.replyStart.size();
-    reply.isGivenWhole = isGivenWhole && !options.ignoreEnd;
-    state_->progress.replyStart = {"assistant", std::move(given.text), std::move(given.thinking)};
-    const std::size_t length = state_->transcript.tokens().size();
-    reply.snapshotAt = length - std::clamp<std::size_t>(prompt.tokens.size() - prompt.generationStart, 1, length);
-    for (const std::size_t start : prompt.messageStarts)
-        reply.messageDistances.push_back(prompt.tokens.size() - start);
-    reply.messageDistances.push_back(written.size());
-    state_->noteWhatIsForgotten(reply);
-
-    auto& notices = state_->progress.notices = prompt.notices;
-    if (options.wrap && !state_->sinks && prompt.systemTokens > state_->cache.sinks())
-        notices.push_back(
-            fmt::format("The system prompt has {} tokens, and only its first {} are kept once the context "
-                        "is full. Raise the context length to keep all of it.",
-                        prompt.systemTokens, state_->cache.sinks()));
+    state_->begin(state_->openChat(messages, options, chat));
 }
 
 void Session::startReadingAhead(std::span<const Message> messages, const ChatOptions& chat) {
-    startChat(messages, {}, chat);
-    if (std::optional<Reply>& reply = state_->reply) {
-        const std::size_t length = state_->transcript.tokens().size();
-        const std::size_t until = reply->snapshotAt - std::min(reply->snapshotAt, unsettledTokens);
-        const std::size_t message = length - std::min(length, reply->messageDistances.at(messages.size() - 1));
-        reply->readUntil = until;
-        reply->snapshotAt = snapshotWithin({message, until});
-        state_->cache.makeSnapshotsProvisional(true);
-    }
+    ReplyTerms terms = state_->openChat(messages, {}, chat);
+    const std::size_t length = state_->transcript.tokens().size();
+    const std::size_t until = terms.snapshotAt - std::min(terms.snapshotAt, unsettledTokens);
+    const std::size_t message = length - std::min(length, terms.messageDistances.at(messages.size() - 1));
+    terms.readUntil = until;
+    terms.snapshotAt = snapshotWithin({message, until});
+    state_->begin(std::move(terms));
 }
 
 PromptSize Session::measureChat(std::span<const Message> messages, const ChatOptions& chat) const {
@@ -150,13 +158,14 @@ PromptSize Session::measureChat(std::span<const Message> messages, const ChatOpt
 
 void Session::startCompletion(std::span<const Token> prompt, const ReplyOptions& options) {
     state_->check(prompt, options);
-    state_->reader.settle();
+    state_->sequence.settle();
     state_->pin(0);
     state_->transcript.become({prompt.begin(), prompt.end()});
-    std::optional<ReplyText> text;
+    state_->resetProgress();
+    ReplyTerms terms{options};
     if (const auto& tokenizer = state_->engine.contents.tokenizer)
-        text.emplace(*tokenizer, nullptr);
-    state_->beginReply(options, std::move(text));
+        terms.text.emplace(*tokenizer, nullptr);
+    state_->begin(std::move(terms));
 }
 
 } // namespace parlor

@@ -2,66 +2,138 @@
 
 #include "engine/base/profile.h"
 #include "engine/base/system/cores.h"
-#include "engine/model/forward.h"
 #include "engine/session/internals.h"
+#include "engine/session/sequence.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <deque>
 #include <random>
 
 namespace parlor {
+namespace {
+
+/// A workload's sequences.
+class Treadmill {
+public:
+    Treadmill(Engine::State& engine, const Workload& workload)
+        : engine_(engine), workload_(workload), anyToken_(0, engine.info.vocabulary - 1) {
+        const CacheOptions options = engine.affordableCache(workload.session, workload.sequences);
+        for (int index = 0; index < workload.sequences; ++index) {
+            Sequence& sequence = sequences_.emplace_back(engine.model, options);
+            sequence.cache.setSinks(workload.session.sinks.value_or(Sequence::fewestSinks));
+        }
+        // As llama-bench does, one step first brings in the memory that the runs will use.
+        step(workload.tokens, workload.isDraft);
+    }
+
+    void prepare() {
+        for (Sequence& sequence : sequences_)
+            sequence.transcript.clear();
+        if (workload_.depth > 0)
+            step(workload_.depth, false);
+    }
+
+    void run() {
+        for (int count = 0; count < workload_.steps; ++count)
+            step(workload_.tokens, workload_.isDraft);
+    }
+
+private:
+    void step(std::size_t tokens, bool isDraft) {
+        for (Sequence& sequence : sequences_)
+            for (std::size_t count = 0; count < tokens; ++count)
+                sequence.transcript.append(std::array{anyToken_(random_)});
+        const std::size_t batch = isDraft ? tokens : sequences_.front().batchFor(tokens);
+        for (std::size_t left = tokens; left > 0; left -= std::min(left, batch)) {
+            segments_.clear();
+            for (Sequence& sequence : sequences_) {
+                const std::size_t rows = isDraft ? tokens : left <= batch ? 1 : 0;
+                segments_.push_back(sequence.planReading(std::min(left, batch), rows));
+                segments_.back().isDraft = isDraft;
+            }
+            engine_.run(segments_);
+            for (const Segment& segment : segments_)
+                segment.cache->commit(segment.tokens.size());
+        }
+    }
+
+    Engine::State& engine_;
+    Workload workload_;
+    std::deque<Sequence> sequences_;
+    std::vector<Segment> segments_;
+    std::mt19937 random_;
+    std::uniform_int_distribution<Token> anyToken_;
+};
+
+} // namespace
 
 std::optional<double> Stopwatch::time(const Trial& trial, const std::stop_token& stop) {
-    Engine::State& state = *engine_.state_;
-    state.refuseIfSpread("put through a trial");
+    engine_.refuseIfSpread("put through a trial");
     const auto tokens = static_cast<std::size_t>(std::max(trial.tokens, 1));
     const auto depth = static_cast<std::size_t>(std::max(trial.depth, 0));
     const std::size_t runs = tokens == 1 ? 7 : 1;
-    Sequence sequence(state.model, state.affordableCache(static_cast<int>(depth + runs * tokens),
-                                                         static_cast<int>(tokens), CacheType::F16));
+    Cache cache = engine_.model.makeCache(engine_.affordableCache(
+        {.context = static_cast<int>(depth + runs * tokens), .batch = static_cast<int>(tokens)}));
     // Zeros take as long to attend to as real keys, and need not be computed.
-    while (const std::size_t count = std::min(tokens, depth - sequence.cache.length()))
-        sequence.cache.commit(sequence.cache.stage(count).size());
+    while (const std::size_t count = std::min(tokens, depth - cache.length()))
+        cache.commit(cache.stage(count).size());
 
-    state.workspace.setThreads(std::clamp(trial.threads, 1, maxThreads()));
+    const int threads = std::clamp(trial.threads, 1, maxThreads());
+    engine_.cpu.setThreads(threads); // Starting them is no part of the time.
     std::minstd_rand random;
     std::vector<Token> batch(tokens);
-    std::vector<float> logits(tokens == 1 ? state.model.spec.vocabulary : 0);
+    std::vector<float> logits(tokens == 1 ? engine_.info.vocabulary : 0);
+    const Segment segment{&cache, batch, logits};
     std::vector<double> seconds;
     while (seconds.size() < runs) {
-        std::ranges::generate(batch, [&] { return static_cast<Token>(random() % state.model.spec.vocabulary); });
+        std::ranges::generate(batch, [&] { return static_cast<Token>(random() % engine_.info.vocabulary); });
         const auto started = std::chrono::steady_clock::now();
-        if (!forward(state.model, sequence, state.workspace, {batch, logits}, stop))
+        if (!engine_.model.run({&segment, 1}, threads, stop))
             return std::nullopt;
-        sequence.cache.commit(tokens);
+        cache.commit(tokens);
         seconds.push_back(secondsSince(started));
     }
     std::ranges::sort(seconds);
     return seconds[runs / 2];
 }
 
-std::vector<OperationTime> Stopwatch::profile(const std::function<void()>& work) {
-    Engine::State& state = *engine_.state_;
-    state.refuseIfSpread("profiled");
+std::vector<double> Stopwatch::time(const Workload& workload, int runs) {
+    Treadmill treadmill(engine_, workload);
+    std::vector<double> seconds;
+    for (int run = 0; run < runs; ++run) {
+        treadmill.prepare();
+        const auto started = std::chrono::steady_clock::now();
+        treadmill.run();
+        seconds.push_back(secondsSince(started));
+    }
+    return seconds;
+}
+
+std::vector<OperationTime> Stopwatch::profile(const Workload& workload) {
+    engine_.refuseIfSpread("profiled");
     // The profile belongs to one pool, so all of the work must run on that one.
-    const int decodingThreads = state.decodingThreads;
-    engine_.setThreads(state.threads);
-    Profile profile;
-    state.workspace.pool().profile = &profile;
+    const int decodingThreads = std::exchange(engine_.decodingThreads, engine_.readingThreads);
     const auto detach = [decodingThreads](Engine::State* profiled) {
-        profiled->workspace.pool().profile = nullptr;
+        profiled->cpu.pool().profile = nullptr;
         profiled->decodingThreads = decodingThreads;
     };
-    const std::unique_ptr<Engine::State, decltype(detach)> attached(&state, detach);
-    work();
+    Profile profile;
+    const std::unique_ptr<Engine::State, decltype(detach)> attached(&engine_, detach);
+    Treadmill treadmill(engine_, workload);
+    treadmill.prepare();
+    engine_.cpu.pool().profile = &profile;
+    treadmill.run();
 
+    const auto threads = static_cast<int>(engine_.cpu.pool().size());
     const auto seconds = [](Profile::Clock::duration time) { return std::chrono::duration<double>(time).count(); };
     std::vector<OperationTime> operations;
     for (const auto& [name, time] : profile.times())
         operations.push_back({fmt::format("{}{}{}", name.first, name.second.empty() ? "" : ": ", name.second),
                               seconds(time.total), seconds(time.total - time.parallel),
-                              seconds(time.parallel - time.worked / state.threads)});
+                              seconds(time.parallel - time.worked / threads)});
     std::ranges::sort(operations, std::greater(), &OperationTime::seconds);
     return operations;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/session/engine.h"
+#include "engine/session/session.h"
 
 /// What Parlor's own programs need to fit a model to a machine. It may change in any release.
 namespace parlor {
@@ -20,25 +20,35 @@ struct Trial {
     int depth = 0;  ///< Tokens before them.
 };
 
-/// Times an engine whose layers run in this process.
+/// Forward calls on random tokens, without sampling or speculation.
+struct Workload {
+    SessionOptions session = {}; ///< Of each sequence.
+    int sequences = 1;           ///< They share each call.
+    int depth = 0;               ///< The tokens that each has read before the clock starts.
+    int steps = 1;
+    int tokens = 1; ///< Of each sequence in a step. A prompt that exceeds a batch takes several calls.
+    /// Every token gets logits, as when a draft is checked. Otherwise, a step's last token does.
+    bool isDraft = false;
+};
+
 class Stopwatch {
 public:
-    explicit Stopwatch(Engine& engine) : engine_(engine) {}
+    explicit Stopwatch(Engine& engine) : engine_(*engine.state_) {}
 
-    /// In seconds; empty if it was stopped.
+    /// In seconds; empty if it was stopped. The layers must run in this process.
     std::optional<double> time(const Trial& trial, const std::stop_token& stop = {});
 
-    /// Runs `work`, which must not change the threads, and says where its time went, longest first.
-    std::vector<OperationTime> profile(const std::function<void()>& work);
+    /// The seconds that each of several runs takes.
+    std::vector<double> time(const Workload& workload, int runs);
+
+    /// Says where one run's time goes, longest first. The layers must run in this process.
+    std::vector<OperationTime> profile(const Workload& workload);
 
 private:
-    Engine& engine_;
+    Engine::State& engine_;
 };
 
 /// The numbers of threads that are worth a Trial on this machine, rising.
 std::vector<int> threadChoices();
-
-/// An Engine reads the weights from the disk as it runs, unless this much memory is free beside them.
-inline constexpr std::uint64_t memoryHeadroom = 300'000'000;
 
 } // namespace parlor

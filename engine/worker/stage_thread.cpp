@@ -1,6 +1,6 @@
 #include "engine/worker/stage_thread.h"
 
-#include "engine/cluster/stage.h"
+#include "engine/cluster/share_runner.h"
 #include "engine/session/back_ends.h"
 
 namespace parlor::worker {
@@ -30,10 +30,10 @@ void StageThread::run(const std::stop_token& stop) try {
     if (!first)
         return;
     const auto& load = std::get<cluster::Load>(*first);
-    cluster::Stage stage(rank_, load, kernelsFor(static_cast<Compute>(load.compute)),
-                         std::bind_front(&StageThread::send, this), stop);
+    cluster::ShareRunner runner(rank_, load, kernelsFor(static_cast<Compute>(load.compute)),
+                                std::bind_front(&StageThread::send, this), stop);
     while (std::optional<cluster::Message> message = next(stop))
-        stage.handle(std::move(*message));
+        runner.handle(std::move(*message));
 } catch (const std::exception& error) {
     send(0, cluster::Failure{rank_, error.what()});
 }

@@ -8,7 +8,7 @@
 
 namespace parlor::worker {
 
-/// Runs a rank's Stage on a thread of its own, so that messages keep moving while it loads and computes.
+/// Runs a rank's ShareRunner on a thread of its own, so that messages keep moving while it loads and computes.
 class StageThread {
 public:
     struct Letter {

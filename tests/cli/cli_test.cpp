@@ -200,6 +200,16 @@ private slots:
         QVERIFY(decoding["decode_tokens_per_second"].toDouble() > 0);
     }
 
+    void benchDecodesSeveralTokensAndSequencesInACall() {
+        VERIFY_CONTAINS(cli("bench model -p 0 -n 7 -d 5 -r 1 --step 3 --parallel 4").out.toStdString(),
+                        "3 tokens a call, over 4 sequences");
+        const QJsonValue together = cli("bench model -p 0 -n 4 -r 1 --parallel 2 --json").json();
+        QVERIFY(together["decode_tokens_per_second"].toDouble() > 0);
+        QCOMPARE(together["device"], "cpu");
+        QCOMPARE(cli("bench model --parallel 0").status, 2);
+        VERIFY_CONTAINS(cli("bench model --step 8 --parallel 100").err.toStdString(), "at most 512");
+    }
+
     void generateSaysWhatItForgot() {
         const QJsonValue reply =
             cli("generate model --prompt hello --context 16 --max-tokens 40 --ignore-eos --json").json();

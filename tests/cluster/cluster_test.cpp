@@ -1,8 +1,11 @@
 #include "engine/cluster/host_names.h"
-#include "engine/formats/checkpoint.h"
+#include "engine/cluster/remote_stage.h"
+#include "engine/cpu/cpu_device.h"
+#include "engine/model/loading/build_model.h"
 #include "engine/session/tuning.h"
 #include "tests/cluster/workers.h"
 #include "tests/engine/models/conversation.h"
+#include "tests/engine/models/rig.h"
 
 #include <QProcess>
 
@@ -306,6 +309,31 @@ private slots:
         QCOMPARE(errorWhenQuantised(copy, hostsFor(2)), 0.0);
     }
 
+    void runsSeveralSequencesInOneBatch() {
+        SKIP_WITHOUT_NAMESPACES();
+        CpuDevice device(blasKernels(), 1);
+        Rig alone(tinyModel("qwen35"), device);
+        cluster::Weights sizes{.layers = bytesOfLayers(alone.checkpoint, alone.spec)};
+        for (std::size_t layer = 0; layer < sizes.layers.size(); ++layer)
+            sizes.cacheOwners.push_back(layer);
+        const cluster::Load load{alone.checkpoint.path, static_cast<int>(Compute::Blas), false, 1};
+        cluster::Cluster hosts(hostsFor(2), sizes, load, nullptr, {});
+        Pipeline spread(alone.spec);
+        spread.append(std::make_unique<cluster::RemoteStage>(hosts));
+
+        const std::vector<Token> tokens = referenceRun("qwen35").tokens;
+        const CacheOptions options{.capacity = 64, .batch = 32, .type = WeightType::F32};
+        std::array caches{spread.makeCache(options), spread.makeCache(options)};
+        std::vector<float> first(2 * alone.spec.vocabulary);
+        std::vector<float> second(alone.spec.vocabulary);
+        const std::array segments{Segment{caches.data(), std::span(tokens).first(9), first},
+                                  Segment{&caches[1], std::span(tokens).last(20), second}};
+        QVERIFY(spread.run(segments, 1));
+        VERIFY_CLOSE(alone.rowsIn(first),
+                     alone.logitsOf({"", 64, 0, {tokens.begin(), tokens.begin() + 9}, {7, 8}, {}}));
+        VERIFY_CLOSE(alone.rowsIn(second), alone.logitsOf({"", 64, 0, {tokens.end() - 20, tokens.end()}, {19}, {}}));
+    }
+
     void refusesWhatNeedsTheCacheHere() {
         SKIP_WITHOUT_NAMESPACES();
         Engine engine(tinyFile("qwen3"), exactOn(hostsFor(2)));
@@ -315,8 +343,8 @@ private slots:
         VERIFY_CONTAINS(errorFrom([&] { session.save(file); }), "spread over hosts");
         QVERIFY(!exists(file));
         VERIFY_CONTAINS(errorFrom([&] { session.restore(file); }), "spread over hosts");
-        VERIFY_CONTAINS(errorFrom([&] { Stopwatch(engine).time({}); }), "spread over hosts");
-        VERIFY_CONTAINS(errorFrom([&] { Stopwatch(engine).profile([] {}); }), "spread over hosts");
+        VERIFY_CONTAINS(errorFrom([&] { Stopwatch(engine).time(Trial()); }), "spread over hosts");
+        VERIFY_CONTAINS(errorFrom([&] { Stopwatch(engine).profile({}); }), "spread over hosts");
     }
 
     void cancelsALoad() {

@@ -5,8 +5,8 @@
 #include "app/library/core/support.h"
 #include "app/library/core/variants.h"
 #include "engine/session/engine.h"
+#include "engine/session/memory_plan.h"
 #include "engine/session/model_checks.h"
-#include "engine/session/tuning.h"
 
 #include <QCoreApplication>
 #include <QRegularExpression>
@@ -21,10 +21,10 @@ struct Prospects {
 } // namespace
 
 Fit fitOf(qint64 weightBytes, qint64 heldBytes) {
-    const std::uint64_t needed = weightBytes + memoryHeadroom;
-    if (needed > installedMemory())
+    const MemoryNeed need{.weights = static_cast<std::uint64_t>(weightBytes)};
+    if (!need.fitsIn(installedMemory()))
         return Fit::TooLarge;
-    return needed > freeMemory() + heldBytes ? Fit::Tight : Fit::Fits;
+    return need.fitsIn(freeMemory() + heldBytes) ? Fit::Fits : Fit::Tight;
 }
 
 QString describeFit(Fit fit) {

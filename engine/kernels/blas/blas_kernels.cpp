@@ -1,6 +1,6 @@
 #include "engine/kernels/blas/blas_product.h"
 #include "engine/kernels/blas/openblas.h"
-#include "engine/kernels/foreign_matrix.h"
+#include "engine/quant/foreign_matrix.h"
 
 #include <algorithm>
 #include <cmath>

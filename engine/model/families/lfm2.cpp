@@ -37,7 +37,7 @@ ModelSpec lfm2(const Config& given) {
         const bool isUnlisted =
             attentionLayers && std::ranges::count(*attentionLayers, static_cast<std::int64_t>(index)) == 0;
         if (listedAs(config, index, "conv").value_or(isUnlisted || layer.attention().keyValueHeads == 0)) {
-            layer.mixer = ShortConvolutionSpec{.taps = config.size("conv_L_cache", 3)};
+            layer.mixer = ShortConvolutionSpec{.taps = config.size("conv_L_cache", 3), .channels = spec.width};
             layer.rope.reset();
         }
     }

@@ -54,13 +54,13 @@ LayerEmbeddings readLayerEmbeddings(TensorReader& tensors, const ModelSpec& spec
 
 } // namespace
 
-Model buildModel(const Checkpoint& checkpoint, const ModelSpec& spec, const TensorReader::Place& place) {
-    return buildPart(checkpoint, spec, place, {0, spec.layers.size()}, true);
+Model buildModel(const Checkpoint& checkpoint, const ModelSpec& spec, WeightStore& weights) {
+    return buildPart(checkpoint, spec, weights, {0, spec.layers.size()}, true);
 }
 
-Model buildPart(const Checkpoint& checkpoint, const ModelSpec& spec, const TensorReader::Place& place, Interval layers,
+Model buildPart(const Checkpoint& checkpoint, const ModelSpec& spec, WeightStore& weights, Interval layers,
                 bool withOutput) {
-    TensorReader tensors(checkpoint, spec, place);
+    TensorReader tensors(checkpoint, spec, weights);
     Model model;
     model.spec = spec;
     model.held = layers;
@@ -97,10 +97,8 @@ Model buildPart(const Checkpoint& checkpoint, const ModelSpec& spec, const Tenso
 
 std::vector<std::uint64_t> bytesOfLayers(const Checkpoint& checkpoint, const ModelSpec& spec) {
     std::vector<std::uint64_t> bytes;
-    TensorReader tensors(checkpoint, spec, [&](const Matrix& matrix, const MappedFile&) {
-        bytes.back() += storedBytes(matrix);
-        return matrix;
-    });
+    WeightCensus census([&](const Matrix& matrix) { bytes.back() += storedBytes(matrix); });
+    TensorReader tensors(checkpoint, spec, census);
     for (const LayerSpec& layer : spec.layers) {
         tensors.enterLayer(bytes.size());
         bytes.push_back(0);

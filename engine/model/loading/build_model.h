@@ -5,13 +5,28 @@
 
 namespace parlor {
 
-/// Finds each tensor that the spec calls for, and throws an Error if one is missing, misshapen or left over. Every
-/// matrix that products read goes through `place`, in the order of its use; with a `place` that returns its matrix,
-/// this checks a model without reading its weights.
-Model buildModel(const Checkpoint& checkpoint, const ModelSpec& spec, const TensorReader::Place& place);
+/// Places nothing and shows each matrix to a function, so that a model can be checked and measured without reading its
+/// weights. That model cannot run.
+class WeightCensus final : public WeightStore {
+public:
+    explicit WeightCensus(std::function<void(const Matrix&)> count = [](const Matrix&) {}) : count_(std::move(count)) {}
 
-/// Likewise for one process's part of a model: some layers, and perhaps the matrix that gives the logits.
-Model buildPart(const Checkpoint& checkpoint, const ModelSpec& spec, const TensorReader::Place& place, Interval layers,
+    Matrix place(const Matrix& stored, const MappedFile& /*file*/) override {
+        count_(stored);
+        return stored;
+    }
+    WeightVector place(std::vector<float> values) override { return {nullptr, values.size()}; }
+
+private:
+    std::function<void(const Matrix&)> count_;
+};
+
+/// Finds each tensor that the spec calls for, and throws an Error if one is missing, misshapen or left over. Every
+/// matrix that products read is placed in `weights`, in the order of its use.
+Model buildModel(const Checkpoint& checkpoint, const ModelSpec& spec, WeightStore& weights);
+
+/// Likewise for one stage's part of a model: some layers, and perhaps the matrix that gives the logits.
+Model buildPart(const Checkpoint& checkpoint, const ModelSpec& spec, WeightStore& weights, Interval layers,
                 bool withOutput);
 
 /// What each layer's matrices take in the files.

@@ -18,9 +18,9 @@ struct StoredExpert {
 };
 
 /// Finds one expert's matrices, in each of the ways that files store them.
-class ExpertReader {
+class ExpertFinder {
 public:
-    ExpertReader(TensorReader& tensors, std::size_t width, const ExpertsSpec& spec)
+    ExpertFinder(TensorReader& tensors, std::size_t width, const ExpertsSpec& spec)
         : tensors_(tensors), width_(width), units_(spec.units), count_(spec.router.experts),
           interleaved_(spec.interleavesGateAndUp) {}
 
@@ -108,13 +108,11 @@ void readRouter(TensorReader& tensors, const ModelSpec& model, const ExpertsSpec
     layer.routerLogits = tensors.linear(
         {"ffn_gate_inp", "mlp.gate", "mlp.router", "router.proj", "block_sparse_moe.gate"}, count, model.width);
     if (spec.router.hasChoiceBias)
-        layer.router.choiceBias = tensors.floats({"exp_probs_b.bias", "mlp.gate.e_score_correction_bias"}, {count});
+        layer.router.choiceBias = tensors.vector({"exp_probs_b.bias", "mlp.gate.e_score_correction_bias"}, count);
     if (spec.routerHasOwnNorm) {
-        Norm norm = tensors.norm({"ffn_gate_inp.scale", "router.scale"}, model.width);
-        for (float& weight : norm.weights)
-            weight /= std::sqrt(static_cast<float>(model.width));
-        layer.routerNorm = std::move(norm);
-        layer.router.expertScales = tensors.floats({"ffn_down_exps.scale", "router.per_expert_scale"}, {count});
+        layer.routerNorm = tensors.norm({"ffn_gate_inp.scale", "router.scale"}, model.width,
+                                        std::sqrt(static_cast<float>(model.width)));
+        layer.router.expertScales = tensors.vector({"ffn_down_exps.scale", "router.per_expert_scale"}, count);
     }
 }
 
@@ -153,9 +151,9 @@ Experts readExperts(TensorReader& tensors, const ModelSpec& model, const Experts
         layer.sharedGate = tensors.linear({"ffn_gate_inp_shexp", "mlp.shared_expert_gate"}, 1, model.width);
     readRouter(tensors, model, spec, layer);
 
-    ExpertReader reader(tensors, model.width, spec);
+    ExpertFinder finder(tensors, model.width, spec);
     for (std::size_t index = 0; index < spec.router.experts; ++index) {
-        const StoredExpert stored = reader.read(index);
+        const StoredExpert stored = finder.read(index);
         layer.experts.push_back(
             {tensors.linear({stored.gate}), tensors.linear({stored.up}), tensors.linear({stored.down}), activation});
         const FeedForward& first = layer.experts.front();

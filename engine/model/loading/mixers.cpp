@@ -67,10 +67,10 @@ Linear readDeltaInput(TensorReader& tensors, std::size_t width, const GatedDelta
 
 Convolution readConvolution(TensorReader& tensors, TensorReader::Names names, std::size_t channels, std::size_t taps) {
     const std::vector<float> byChannel = tensors.floats(names, {channels, taps});
-    Convolution convolution{channels, taps, std::vector<float>(byChannel.size()), {}};
+    std::vector<float> byTap(byChannel.size());
     for (std::size_t i = 0; i < byChannel.size(); ++i)
-        convolution.weights[i % taps * channels + i / taps] = byChannel[i];
-    return convolution;
+        byTap[i % taps * channels + i / taps] = byChannel[i];
+    return {channels, taps, tensors.place(std::move(byTap))};
 }
 
 } // namespace
@@ -94,9 +94,9 @@ std::unique_ptr<Mixer> readMixer(TensorReader& tensors, const ModelSpec& model, 
              {"attn_k", "attn_v", "attn_k_norm", "self_attn.k_proj", "self_attn.v_proj", "self_attn.k_norm"})
             tensors.ignore({name});
     if (spec.normsValues)
-        attention->valueNorm = Norm{std::vector(spec.headWidth, 1.0F), model.normEpsilon};
+        attention->valueNorm = Norm{tensors.place(std::vector(spec.headWidth, 1.0F)), model.normEpsilon};
     if (spec.hasSinkLogits)
-        attention->sinkLogits = tensors.floats({"attn_sinks", "self_attn.sinks"}, {spec.heads});
+        attention->sinkLogits = tensors.vector({"attn_sinks", "self_attn.sinks"}, spec.heads);
     return attention;
 }
 
@@ -110,11 +110,11 @@ std::unique_ptr<Mixer> readMixer(TensorReader& tensors, const ModelSpec& model, 
          tensors.stored({"attn_kv_a_mqa", "self_attn.kv_a_proj_with_mqa"}, spec.latentRank + spec.rotatedWidth,
                         model.width)});
     if (spec.queryRank > 0) {
-        attention->queryNorm = {tensors.floats({"attn_q_a_norm", "self_attn.q_a_layernorm"}, {spec.queryRank}),
+        attention->queryNorm = {tensors.vector({"attn_q_a_norm", "self_attn.q_a_layernorm"}, spec.queryRank),
                                 spec.normEpsilon};
         attention->queryUp = tensors.linear({"attn_q_b", "self_attn.q_b_proj"}, queryRows, spec.queryRank);
     }
-    attention->latentNorm = {tensors.floats({"attn_kv_a_norm", "self_attn.kv_a_layernorm"}, {spec.latentRank}),
+    attention->latentNorm = {tensors.vector({"attn_kv_a_norm", "self_attn.kv_a_layernorm"}, spec.latentRank),
                              spec.normEpsilon};
     readLatentProjections(tensors, *attention);
     attention->output = tensors.linear({"attn_output", "self_attn.o_proj"}, model.width, spec.heads * spec.valueWidth);
@@ -123,18 +123,19 @@ std::unique_ptr<Mixer> readMixer(TensorReader& tensors, const ModelSpec& model, 
 
 std::unique_ptr<Mixer> readMixer(TensorReader& tensors, const ModelSpec& model, const GatedDeltaSpec& spec) {
     auto delta = std::make_unique<GatedDelta>();
-    delta->spec = spec;
+    GatedDeltaRule& rule = delta->rule;
+    rule.spec = spec;
     const std::size_t heads = spec.valueHeads;
     delta->input = readDeltaInput(tensors, model.width, spec);
-    delta->convolution =
-        readConvolution(tensors, {"ssm_conv1d", "linear_attn.conv1d"}, spec.convolvedWidth(), spec.taps);
-    delta->decayRates = tensors.floats({"ssm_a", "linear_attn.A_log"}, {heads});
+    rule.convolution = readConvolution(tensors, {"ssm_conv1d", "linear_attn.conv1d"}, spec.convolvedWidth(), spec.taps);
+    std::vector<float> rates = tensors.floats({"ssm_a", "linear_attn.A_log"}, {heads});
     if (!tensors.isGguf())
-        for (float& rate : delta->decayRates)
+        for (float& rate : rates)
             rate = -std::exp(rate);
-    delta->decayBiases = tensors.floats({"ssm_dt.bias", "linear_attn.dt_bias"}, {heads});
+    rule.decayRates = tensors.place(std::move(rates));
+    rule.decayBiases = tensors.vector({"ssm_dt.bias", "linear_attn.dt_bias"}, heads);
     // This norm's weights never have the model's offset.
-    delta->resultNorm = {tensors.floats({"ssm_norm", "linear_attn.norm"}, {spec.valueWidth}), model.normEpsilon};
+    rule.resultNorm = {tensors.vector({"ssm_norm", "linear_attn.norm"}, spec.valueWidth), model.normEpsilon};
     delta->output = tensors.linear({"ssm_out", "linear_attn.out_proj"}, model.width, heads * spec.valueWidth);
     return delta;
 }
@@ -144,7 +145,7 @@ std::unique_ptr<Mixer> readMixer(TensorReader& tensors, const ModelSpec& model, 
     mixer->input = tensors.linear({"shortconv.in_proj", "conv.in_proj"}, 3 * model.width, model.width);
     mixer->convolution = readConvolution(tensors, {"shortconv.conv", "conv.conv"}, model.width, spec.taps);
     if (const TensorReader::Names bias{"shortconv.conv.bias", "conv.conv.bias"}; tensors.has(bias))
-        mixer->convolution.bias = tensors.floats(bias, {model.width});
+        mixer->convolution.bias = tensors.vector(bias, model.width);
     mixer->output = tensors.linear({"shortconv.out_proj", "conv.out_proj"}, model.width, model.width);
     return mixer;
 }

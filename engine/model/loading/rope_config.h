@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/layers/rope.h"
+#include "engine/device/rope.h"
 #include "engine/model/loading/config.h"
 
 namespace parlor {

@@ -59,8 +59,8 @@ TensorReader::Stored TensorReader::Stored::rows(std::size_t first, std::size_t c
     return part;
 }
 
-TensorReader::TensorReader(const Checkpoint& checkpoint, const ModelSpec& spec, Place place)
-    : checkpoint_(checkpoint), spec_(spec), place_(std::move(place)), quantization_(readQuantization(checkpoint)),
+TensorReader::TensorReader(const Checkpoint& checkpoint, const ModelSpec& spec, WeightStore& weights)
+    : checkpoint_(checkpoint), spec_(spec), weights_(weights), quantization_(readQuantization(checkpoint)),
       root_(rootOf(checkpoint)) {
     enterLayer(std::nullopt);
 }
@@ -161,15 +161,18 @@ Linear TensorReader::linear(const std::vector<Stored>& parts) {
     if (++matrices_ > maxMatrices)
         limits::refuse(toUtf8(checkpoint_.path), maxMatrices, "matrices");
     Linear linear;
+    std::vector<float> bias;
     for (const Stored& part : parts) {
         if (!part.bias.empty()) {
-            linear.bias.resize(linear.rows());
-            linear.bias.insert(linear.bias.end(), part.bias.begin(), part.bias.end());
+            bias.resize(linear.rows());
+            bias.insert(bias.end(), part.bias.begin(), part.bias.end());
         }
-        linear.parts.push_back(place_(part.matrix, *part.file));
+        linear.parts.push_back(weights_.place(part.matrix, *part.file));
     }
-    if (!linear.bias.empty())
-        linear.bias.resize(linear.rows());
+    if (!bias.empty()) {
+        bias.resize(linear.rows());
+        linear.bias = place(std::move(bias));
+    }
     return linear;
 }
 
@@ -177,11 +180,11 @@ std::vector<float> TensorReader::floats(Names names, const Shape& shape) {
     return decode(require(names), shape);
 }
 
-Norm TensorReader::norm(Names names, std::size_t width) {
-    Norm norm{floats(names, {width}), spec_.normEpsilon};
-    for (float& weight : norm.weights)
-        weight += spec_.normOffset;
-    return norm;
+Norm TensorReader::norm(Names names, std::size_t width, float divisor) {
+    std::vector<float> weights = floats(names, {width});
+    for (float& weight : weights)
+        weight = (weight + spec_.normOffset) / divisor;
+    return {place(std::move(weights)), spec_.normEpsilon};
 }
 
 void TensorReader::ignore(Names names) {

@@ -1,11 +1,9 @@
 #pragma once
 
 #include "engine/formats/checkpoint.h"
-#include "engine/kernels/foreign_matrix.h"
-#include "engine/layers/linear.h"
 #include "engine/model/spec.h"
+#include "engine/quant/foreign_matrix.h"
 
-#include <functional>
 #include <set>
 
 namespace parlor {
@@ -19,8 +17,6 @@ public:
     /// The spellings of a role, without ".weight": GGUF's first, then transformers'. The first that exists is used.
     using Names = std::initializer_list<std::string_view>;
     using Shape = std::vector<std::size_t>;
-    /// Gives a matrix its final place, as Packer does.
-    using Place = std::function<Matrix(const Matrix&, const MappedFile&)>;
 
     /// A projection that is still in its file.
     struct Stored {
@@ -31,7 +27,7 @@ public:
         Stored rows(std::size_t first, std::size_t count) const;
     };
 
-    TensorReader(const Checkpoint& checkpoint, const ModelSpec& spec, Place place);
+    TensorReader(const Checkpoint& checkpoint, const ModelSpec& spec, WeightStore& weights);
 
     bool isGguf() const { return checkpoint_.format == Checkpoint::Format::Gguf; }
 
@@ -65,7 +61,10 @@ public:
     Linear linear(Names names, std::size_t rows, std::size_t columns) { return linear({stored(names, rows, columns)}); }
 
     std::vector<float> floats(Names names, const Shape& shape);
-    Norm norm(Names names, std::size_t width);
+    WeightVector place(std::vector<float> values) { return weights_.place(std::move(values)); }
+    WeightVector vector(Names names, std::size_t size) { return place(floats(names, {size})); }
+    /// With the model's offset and epsilon. The weights are divided by `divisor`.
+    Norm norm(Names names, std::size_t width, float divisor = 1);
 
     /// For a tensor that is known to play no part.
     void ignore(Names names);
@@ -82,7 +81,7 @@ private:
 
     const Checkpoint& checkpoint_;
     const ModelSpec& spec_;
-    Place place_;
+    WeightStore& weights_;
     Metadata quantization_;
     std::string root_; ///< Before the text model's names, such as "model." or "model.language_model.".
     std::vector<std::string> prefixes_;

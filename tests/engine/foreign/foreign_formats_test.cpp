@@ -1,9 +1,9 @@
+#include "engine/cpu/cpu_device.h"
 #include "engine/model/families/families.h"
 #include "engine/model/loading/build_model.h"
 #include "engine/model/loading/foreign_formats.h"
-#include "engine/model/loading/packer.h"
 #include "tests/engine/models/model_copy.h"
-#include "tests/engine/models/reference_run.h"
+#include "tests/engine/models/rig.h"
 #include "tests/support/test_data.h"
 
 #include <QCryptographicHash>
@@ -53,7 +53,8 @@ void forEachMatrix(const fs::path& folder,
                    const std::function<void(const std::string&, const Matrix&, const std::string&)>& check) {
     const Checkpoint checkpoint = openCheckpoint(folder);
     const ModelSpec spec = readSpec(checkpoint);
-    TensorReader tensors(checkpoint, spec, nullptr);
+    WeightCensus census;
+    TensorReader tensors(checkpoint, spec, census);
     const Json expected = Json::parse(readFile(folder / "values.json"));
     QVERIFY(!expected.empty());
     for (const auto& [name, fields] : expected.items()) {
@@ -68,14 +69,12 @@ void forEachMatrix(const fs::path& folder,
 
 /// The bytes of all the matrices that products read, once they are loaded.
 std::size_t loadedBytes(const Checkpoint& checkpoint, bool quantize) {
-    Workspace workspace(blasKernels(), 1);
-    Packer packer(workspace, {.fileBytes = 1'000'000, .quantize = quantize});
+    CpuDevice device(blasKernels(), 1);
+    const auto weights = device.makeWeightStore({.fileBytes = 1'000'000, .quantize = quantize});
     std::size_t bytes = 0;
-    buildModel(checkpoint, readSpec(checkpoint), [&](const Matrix& stored, const MappedFile& file) {
-        const Matrix placed = packer.place(stored, file);
-        bytes += storedBytes(placed);
-        return placed;
-    });
+    WeightCensus census(
+        [&](const Matrix& stored) { bytes += storedBytes(weights->place(stored, *checkpoint.files.front())); });
+    buildModel(checkpoint, readSpec(checkpoint), census);
     return bytes;
 }
 
@@ -132,7 +131,6 @@ private slots:
             VERIFY_CLOSE(logitsOf(currentFolder(), run, {.batch = batch}), run.logits);
     }
 
-    /// Not in every row, because rounding may change a router's choice for a few tokens.
     void theDefaultPathStaysClose_data() { addCheckpoints(); }
     void theDefaultPathStaysClose() {
         const ReferenceRun run = referenceRun(currentFolder());
@@ -144,8 +142,7 @@ private slots:
                 const Setup setup{Compute::Auto, CacheType::F16, quantize, batch, 2};
                 const std::vector<double> errors = rowErrors(logitsOf(currentFolder(), run, setup), run.logits);
                 QCOMPARE_LT(errors[errors.size() / 2], typical);
-                QCOMPARE_LT(errors[errors.size() * 8 / 10], 5 * typical);
-                QVERIFY(std::isfinite(errors.back()));
+                QCOMPARE_LT(largestError(logitsWithExactRouting(currentFolder(), run, setup), run.logits), 5 * typical);
             }
         }
     }

@@ -1,5 +1,5 @@
 parlor_add_test(kernels SOURCES plain_kernels.cpp samples.cpp)
-parlor_add_test(layers SOURCES samples.cpp)
+parlor_add_test(cpu_device SOURCES samples.cpp)
 # Unoptimised, it compiles in seconds. Its wide vectors never cross into another file.
 set_source_files_properties(plain_kernels.cpp PROPERTIES COMPILE_OPTIONS "-O0;-Wno-psabi" SKIP_PRECOMPILE_HEADERS ON)
 

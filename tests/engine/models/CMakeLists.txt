@@ -1,7 +1,12 @@
-add_library(parlor_model_support STATIC conversation.cpp model_copy.cpp reference_run.cpp)
+add_library(parlor_model_support STATIC conversation.cpp model_copy.cpp reference_run.cpp rig.cpp
+    sealed_device.cpp)
+# It does every family's arithmetic, one number at a time.
+set_source_files_properties(sealed_device.cpp PROPERTIES COMPILE_OPTIONS -O1)
 target_link_libraries(parlor_model_support PUBLIC parlor_test_support)
 
 parlor_add_test(families LIBRARIES parlor_model_support)
+parlor_add_test(devices LIBRARIES parlor_model_support)
+parlor_add_test(batches LIBRARIES parlor_model_support)
 parlor_add_test(conversions LIBRARIES parlor_model_support)
 parlor_add_test(long_rope LIBRARIES parlor_model_support)
 parlor_add_test(logit_rules LIBRARIES parlor_model_support)

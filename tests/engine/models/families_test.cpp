@@ -1,8 +1,7 @@
+#include "engine/cpu/cpu_device.h"
 #include "engine/model/families/families.h"
-#include "engine/model/forward.h"
-#include "engine/model/loading/build_model.h"
 #include "tests/engine/models/model_copy.h"
-#include "tests/engine/models/reference_run.h"
+#include "tests/engine/models/rig.h"
 #include "tests/support/seeds.h"
 #include "tests/support/test_data.h"
 
@@ -59,19 +58,23 @@ std::map<Compute, const Kernels*> tunedComputes() {
     return computes;
 }
 
-/// Runs a spec with every matrix left in its file, as a model larger than memory is.
-std::vector<Row> mappedLogits(const Checkpoint& checkpoint, const ModelSpec& spec, const ReferenceRun& run,
-                              const Kernels& kernels = blasKernels()) {
-    const Model model = buildModel(checkpoint, spec, [](const Matrix& matrix, const MappedFile&) { return matrix; });
-    Workspace workspace(kernels, 1);
-    Sequence sequence(model, {.capacity = run.tokens.size(), .batch = 512, .type = WeightType::F32});
-    std::vector<float> logits(run.tokens.size() * spec.vocabulary);
-    forward(model, sequence, workspace, {run.tokens, logits}, {});
-    std::vector<Row> rows;
-    rows.reserve(run.positions.size());
-    for (const std::size_t position : run.positions)
-        rows.emplace_back(&logits[position * spec.vocabulary], logits.data() + (position + 1) * spec.vocabulary);
-    return rows;
+/// With every matrix left in its file, as a model larger than memory is.
+std::vector<Row> mappedLogits(const fs::path& path, const ReferenceRun& run, const Kernels& kernels = blasKernels(),
+                              const SwitchOff& switchOff = nullptr) {
+    CpuDevice device(kernels, 1);
+    return Rig(path, {&device}, {.leaveMapped = true, .changeSpec = switchOff}).logitsOf(run);
+}
+
+struct Errors {
+    double median;
+    double worst;
+};
+
+Errors errorsOf(const std::string& model, const fs::path& path, const ReferenceRun& run, const Setup& setup,
+                const std::vector<Row>& exact) {
+    const std::vector<double> errors = rowErrors(logitsOf(path, run, setup), exact);
+    return {errors[errors.size() / 2],
+            hasExperts(model) ? largestError(logitsWithExactRouting(path, run, setup), exact) : errors.back()};
 }
 
 } // namespace
@@ -111,7 +114,7 @@ private slots:
         std::seed_seq ofModel{seed, static_cast<unsigned>(qChecksum(QByteArrayView(model)))};
         std::mt19937 random(ofModel);
         Engine engine(ModelFile(tinyModel(model), ModelFile::Use::Tokens), {.compute = Compute::Blas, .threads = 1});
-        const std::size_t longestShort = longestShortSequence(readSpec(openCheckpoint(tinyModel(model))));
+        const std::size_t longestShort = readSpec(openCheckpoint(tinyModel(model))).longestShortSequence();
         for (const ReferenceRun& run : referenceRuns(model)) {
             const int batch = static_cast<int>(1 + random() % 100);
             Session session(engine,
@@ -154,11 +157,9 @@ private slots:
             for (const auto& [compute, kernels] : tunedComputes()) {
                 for (const int batch : {1, 7, 512}) {
                     const auto quantize = isQuantised ? Quantization::Q8_0 : Quantization::None;
-                    const auto errors =
-                        rowErrors(logitsOf(path, run, {compute, CacheType::F16, quantize, batch}), exact);
-                    QCOMPARE_LT(errors[errors.size() / 2], typical);
-                    // That is enough to send a few tokens to another expert.
-                    QCOMPARE_LT(hasExperts(model) ? errors[errors.size() * 8 / 10] : errors.back(), 5 * typical);
+                    const Errors errors = errorsOf(model, path, run, {compute, CacheType::F16, quantize, batch}, exact);
+                    QCOMPARE_LT(errors.median, typical);
+                    QCOMPARE_LT(errors.worst, 5 * typical);
                 }
             }
         }
@@ -174,10 +175,10 @@ private slots:
             const std::vector<Row> exact = logitsOf(path, run);
             for (const auto& [compute, batch] :
                  {std::pair{Compute::Blas, 7}, {Compute::Auto, 1}, {Compute::Auto, 512}}) {
-                const auto errors =
-                    rowErrors(logitsOf(path, run, {compute, CacheType::Q8_0, Quantization::None, batch}), exact);
-                QCOMPARE_LT(errors[errors.size() / 2], 0.03);
-                QCOMPARE_LT(hasExperts(model) ? errors[errors.size() * 8 / 10] : errors.back(), 0.15);
+                const Errors errors =
+                    errorsOf(model, path, run, {compute, CacheType::Q8_0, Quantization::None, batch}, exact);
+                QCOMPARE_LT(errors.median, 0.03);
+                QCOMPARE_LT(errors.worst, 0.15);
             }
         }
     }
@@ -198,14 +199,13 @@ private slots:
         QFETCH(fs::path, path);
         const ReferenceRun run = referenceRun(model);
         const Checkpoint checkpoint = openCheckpoint(path);
-        VERIFY_CLOSE(mappedLogits(checkpoint, readSpec(checkpoint), run), run.logits);
+        VERIFY_CLOSE(mappedLogits(path, run), run.logits);
         if (checkpoint.format != Checkpoint::Format::Gguf)
             return; // The folder's float weights are never packed.
         if (tunedComputes().empty())
             QSKIP("This CPU has no tuned kernels");
         for (const auto& [compute, kernels] : tunedComputes()) {
-            VERIFY_CLOSE(mappedLogits(checkpoint, readSpec(checkpoint), run, *kernels),
-                         logitsOf(path, run, {.compute = compute}));
+            VERIFY_CLOSE(mappedLogits(path, run, *kernels), logitsOf(path, run, {.compute = compute}));
         }
     }
 
@@ -430,11 +430,9 @@ private slots:
         QFETCH(std::string, model);
         QFETCH(SwitchOff, switchOff);
         const ReferenceRun run = referenceRun(model);
-        const Checkpoint checkpoint = openCheckpoint(tinyModel(model) / "model.gguf");
-        ModelSpec spec = readSpec(checkpoint);
-        VERIFY_CLOSE(mappedLogits(checkpoint, spec, run), run.logits);
-        switchOff(spec);
-        QCOMPARE_GT(largestError(mappedLogits(checkpoint, spec, run), run.logits), clearMiss);
+        const fs::path path = tinyModel(model) / "model.gguf";
+        VERIFY_CLOSE(mappedLogits(path, run), run.logits);
+        QCOMPARE_GT(largestError(mappedLogits(path, run, blasKernels(), switchOff), run.logits), clearMiss);
     }
 };
 

@@ -1,5 +1,5 @@
 #include "engine/cache/cache.h"
-#include "engine/cache/key_value_cache.h"
+#include "engine/cpu/cpu_device.h"
 #include "tests/engine/models/conversation.h"
 #include "tests/support/test_data.h"
 
@@ -393,12 +393,13 @@ private slots:
     }
 
     void evenTheLastSnapshotKeepsToTheBudget() {
-        const KeyValueShape shape{.heads = 1, .keyWidth = 16, .valueWidth = 16};
+        const std::array<CacheShape, 1> layers{KeyValueShape{.heads = 1, .keyWidth = 16, .valueWidth = 16}};
         CacheOptions options{.capacity = 1024, .batch = 64, .type = WeightType::F16};
-        options.snapshotBytes = KeyValueCache::bytesFor(shape, options) / 2;
-        std::vector<std::unique_ptr<LayerCache>> layers;
-        layers.push_back(std::make_unique<KeyValueCache>(shape, options));
-        Cache cache(std::move(layers), options);
+        options.snapshotBytes = cacheBytes(layers, options) / 2;
+        CpuDevice device(blasKernels(), 1);
+        std::vector<std::unique_ptr<CacheStore>> stores;
+        stores.push_back(device.makeCache(layers.front(), options));
+        Cache cache(layers, options, std::move(stores));
         const auto readUntil = [&](std::size_t length) {
             while (cache.length() < length)
                 cache.commit(cache.stage(options.batch).size());
@@ -411,7 +412,9 @@ private slots:
         readUntil(2048 + 448);
         QCOMPARE(cache.reachable(2048 + 128), 2048U);
         readUntil(4096);
-        QCOMPARE(cache.layer(0).snapshotBytes(), 0U);
+        QCOMPARE(cache.reachable(2048 + 128), 0U);
+        // The ring's own pages are all that is left.
+        QCOMPARE(cache.blocks().size(), (1024 + 64) / pageSlots);
     }
 };
 

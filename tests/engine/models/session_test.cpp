@@ -1,3 +1,4 @@
+#include "engine/session/memory_plan.h"
 #include "tests/engine/models/blas_spy.h"
 #include "tests/engine/models/conversation.h"
 #include "tests/support/test_data.h"
@@ -77,10 +78,25 @@ private slots:
         Conversation talk("llama", 256, 16);
         const FinishedReply reply = talk.ask("hello");
         const SessionOptions huge{.context = 2'000'000'000, .cache = CacheType::F32};
-        if (talk.engine.file().cacheBytes(huge.context, huge.cache) < freeMemory())
+        if (MemoryPlan(talk.engine.file(), {huge.cache}).session(huge.context).cache < freeMemory())
             QSKIP("This machine has a terabyte of memory");
         VERIFY_CONTAINS(errorFrom([&] { const Session session(talk.engine, huge); }), "Choose a shorter context");
         QCOMPARE_LT(talk.errorAgainstColdRead(reply), exactTolerance);
+    }
+
+    void plansTheMemoryOfAModelAndItsDraft() {
+        const ModelFile file(tinyModel("llama"), ModelFile::Use::Tokens);
+        // Two layers of two heads of 16, for keys and for values, and a batch's worth of spare slots.
+        const auto cacheOf = [](std::uint64_t slots, std::uint64_t bytes) { return slots * 2 * 2 * 16 * 2 * bytes; };
+        const MemoryPlan plan(file, {.cache = CacheType::F32, .batch = 64});
+        QCOMPARE(plan.session(4096).cache, cacheOf(4096 + 64, 4));
+        QCOMPARE(plan.session(4096).weights, 0U);
+        QCOMPARE(plan.whole(4096).total(), plan.engine().total() + plan.session(4096).total());
+        QCOMPARE(plan.affordableContext(4096, cacheOf(4096 + 64, 4)), 4096);
+        VERIFY_CONTAINS(errorFrom([&] { plan.affordableContext(4096, cacheOf(4096, 4)); }), "shorter context");
+
+        const MemoryPlan drafted(file, {.draft = &file});
+        QCOMPARE(drafted.whole(4096).draft, plan.engine().weights + cacheOf(2048 + 64, 2));
     }
 
     void changesThreadsInMidReply() {

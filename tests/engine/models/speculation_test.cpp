@@ -1,9 +1,10 @@
-#include "engine/decode/drafter.h"
-#include "engine/decode/ngrams.h"
+#include "engine/cpu/cpu_device.h"
+#include "engine/drafting/draft_model.h"
+#include "engine/drafting/ngrams.h"
+#include "engine/drafting/sources.h"
 #include "engine/kernels/kernels.h"
-#include "engine/model/families/families.h"
-#include "engine/model/loading/build_model.h"
 #include "tests/engine/models/conversation.h"
+#include "tests/engine/models/rig.h"
 #include "tests/support/test_data.h"
 
 #include <QTest>
@@ -44,13 +45,15 @@ FinishedReply watchDrafts(Session& session, Fates& fates) {
     return reply;
 }
 
-/// Plays a reply to a drafter, and returns the forward passes and the drafted tokens that it took.
+/// Plays a reply to the source of repetitions, and returns the forward passes and the drafted tokens that it took.
 std::pair<int, std::size_t> passesFor(std::vector<Token> text, const std::vector<Token>& reply, double checkCost) {
-    Drafter drafter(nullptr);
+    RepetitionSource source;
     int passes = 0;
     std::size_t drafted = 0;
     for (auto next = reply.begin(); next != reply.end(); ++passes) {
-        const auto draft = drafter.propose({text, Drafter::longestDraft, {.check = checkCost}, {}, 0, 0, {}});
+        Draft best;
+        source.improve({text, Draft::longest, {.check = checkCost}, {}, 0, 0, 0, {}}, best);
+        const std::vector<Token>& draft = best.tokens;
         drafted += draft.size();
         const auto end = std::mismatch(next, reply.end() - 1, draft.begin(), draft.end()).first + 1;
         text.insert(text.end(), std::exchange(next, end), end);
@@ -164,13 +167,11 @@ private slots:
     void aDraftModelTakesBackItsRejectedGuesses() {
         QFETCH(std::string, model);
         QFETCH(int, context);
-        const Checkpoint checkpoint = openCheckpoint(tinyModel(model));
-        const Model small = buildModel(checkpoint, readSpec(checkpoint),
-                                       [](const Matrix& matrix, const MappedFile& /*file*/) { return matrix; });
-        Workspace workspace(blasKernels(), 1);
+        CpuDevice device(blasKernels(), 1);
+        Rig small(tinyModel(model), device);
         const CacheOptions options{.capacity = static_cast<std::size_t>(context), .batch = 16, .type = WeightType::F32};
-        DraftModel eager(small, workspace, options);
-        DraftModel careful(small, workspace, options); // It guesses one token, and so never reads a wrong one.
+        DraftModel eager(small.pipeline, options, model);
+        DraftModel careful(small.pipeline, options, model); // It guesses one token, and so never reads a wrong one.
         const auto guessOf = [](DraftModel& drafter) {
             return drafter.guess({.temperature = 0}, 0, {}).value_or(DraftModel::Guess{-1, 0});
         };

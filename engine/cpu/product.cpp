@@ -1,0 +1,159 @@
+#include "engine/cpu/product.h"
+
+#include "engine/cpu/cpu_device.h"
+
+#include <cmath>
+#include <cstring>
+
+namespace parlor {
+namespace {
+
+std::size_t bytesIn(InputForm form, std::size_t values) {
+    if (form == InputForm::Blocks)
+        return values / InputBlock::size * sizeof(InputBlock);
+    return values * (form == InputForm::BFloat16 ? 2 : sizeof(float));
+}
+
+void multiplyWithBias(Workspace& workspace, std::size_t worker, Matrix weights, const float* bias,
+                      const ProductInput& input, const Outputs& outputs) {
+    if (input.productTokens() == 1)
+        weights.prefetchBytes = workspace.prefetchTuner.distance();
+    const Product product = workspace.kernels.productFor(weights, input.productTokens());
+    product.multiply(weights, input.in(product.form), outputs, workspace.scratch(worker));
+    if (bias == nullptr)
+        return;
+    for (std::size_t token = 0; token < input.tokens(); ++token)
+        for (std::size_t row = 0; row < weights.rows; ++row)
+            outputs.data[token * outputs.stride + row] += bias[row];
+}
+
+const float* biasFrom(const Linear& linear, std::size_t row) {
+    return linear.bias.empty() ? nullptr : floatsOf(linear.bias) + row;
+}
+
+} // namespace
+
+ProductInput::ProductInput(Workspace& workspace, std::size_t tokens, Readers readers, std::size_t sliceTokens)
+    : kernels_(&workspace.kernels), tokens_(tokens), productTokens_(sliceTokens > 0 ? sliceTokens : tokens) {
+    for (const Linear* reader : readers) {
+        workspace.reserveScratch(reader->columns());
+        for (const Matrix& part : reader->parts) {
+            const InputForm form = kernels_->productFor(part, productTokens_).form;
+            if (auto& rows = forms_[static_cast<std::size_t>(form)]; rows.data == nullptr) {
+                const Rows room = workspace.takeRows(tokens, divideUp(bytesIn(form, part.columns), sizeof(float)));
+                rows = {reinterpret_cast<std::byte*>(room.data), room.stride * sizeof(float), tokens};
+            }
+        }
+    }
+}
+
+ProductInput::ProductInput(Workspace& workspace, const Source& source, Readers readers, std::size_t sliceTokens)
+    : ProductInput(workspace, source.tensor.rows, readers, sliceTokens) {
+    const Workspace::Scope scope(workspace, "norm and convert");
+    const Rows normed = workspace.takeForWorkers(source.tensor.width);
+    workspace.forEachToken(tokens_, [&](std::size_t token, std::size_t worker) {
+        const std::span<float> row = rowThroughNorm(workspace.kernels, source, token, normed[worker]);
+        write({row.data(), 1, row.size(), 0}, token, 0);
+    });
+}
+
+ProductInput ProductInput::slice(Interval tokens) const {
+    ProductInput part = *this;
+    part.tokens_ = tokens.size();
+    for (auto& rows : part.forms_)
+        if (rows.data != nullptr)
+            rows.data += tokens.begin * rows.stride;
+    return part;
+}
+
+void ProductInput::copyRow(const ProductInput& other, std::size_t otherToken, std::size_t token) const {
+    for (std::size_t form = 0; form < forms_.size(); ++form)
+        if (const auto& rows = forms_[form]; rows.data != nullptr)
+            std::memcpy(rows.data + token * rows.stride, other.forms_[form].data + otherToken * rows.stride,
+                        rows.stride);
+}
+
+Inputs ProductInput::in(InputForm form) const {
+    const auto& rows = forms_[static_cast<std::size_t>(form)];
+    return {rows.data, rows.stride, tokens_};
+}
+
+void ProductInput::write(const Rows& values, std::size_t token, std::size_t column) const {
+    for (const InputForm form : {InputForm::Floats, InputForm::Blocks, InputForm::BFloat16})
+        if (const auto& rows = forms_[static_cast<std::size_t>(form)]; rows.data != nullptr)
+            kernels_->convert(values.asInputs(), values.width, form,
+                              {rows.data + token * rows.stride + bytesIn(form, column), rows.stride, values.tokens});
+}
+
+std::size_t rowsPerTask(Workspace& workspace, const Matrix& matrix, std::size_t tokens) {
+    const std::size_t most = workspace.kernels.productFor(matrix, tokens).taskRows;
+    const std::size_t tasks = roundUp(divideUp(matrix.rows, most), workspace.pool().size());
+    return roundUp(divideUp(matrix.rows, tasks), InputBlock::size);
+}
+
+void multiplyRows(Workspace& workspace, std::size_t worker, const Linear& linear, Interval rows,
+                  const ProductInput& input, const Outputs& outputs) {
+    multiplyWithBias(workspace, worker, sliceRows(linear.parts.front(), rows.begin, rows.size()),
+                     biasFrom(linear, rows.begin), input, outputs);
+}
+
+void multiplyOnAllThreads(Workspace& workspace, const Linear& linear, const ProductInput& input,
+                          const Outputs& outputs) {
+    const Workspace::Scope scope(workspace, "products");
+    const std::size_t taskRows = rowsPerTask(workspace, linear.parts.front(), input.tokens());
+    std::size_t tasks = 0;
+    for (const Matrix& part : linear.parts)
+        tasks += divideUp(part.rows, taskRows);
+
+    workspace.pool().forEach(tasks, [&](std::size_t task, std::size_t worker) {
+        const Matrix* part = linear.parts.data();
+        std::size_t partStart = 0;
+        for (; task * taskRows >= part->rows; ++part) {
+            task -= divideUp(part->rows, taskRows);
+            partStart += part->rows;
+        }
+        const std::size_t first = task * taskRows;
+        multiplyWithBias(workspace, worker, sliceRows(*part, first, std::min(taskRows, part->rows - first)),
+                         biasFrom(linear, partStart + first), input,
+                         {outputs.data + partStart + first, outputs.stride, outputs.accumulate});
+    });
+}
+
+void CpuDevice::multiply(const Linear& linear, const Source& source, const Target& target) {
+    const Workspace::Scope scope(workspace_);
+    multiplyOnAllThreads(workspace_, linear, ProductInput(workspace_, source, {&linear}), outputsOf(target));
+}
+
+Tensor CpuDevice::multiplyEachHead(std::span<const Linear> matrices, const Heads& heads) {
+    const std::size_t tokens = heads.tensor.rows;
+    const std::size_t rows = matrices.front().rows();
+    const Tensor results = makeTensor(tokens, matrices.size() * rows);
+    const Workspace::Scope scope(workspace_, "products");
+    const ProductInput rooms(workspace_, pool().size() * tokens, {matrices.data()}, tokens);
+    pool().forEach(matrices.size(), [&](std::size_t head, std::size_t worker) {
+        const ProductInput input = rooms.slice({worker * tokens, (worker + 1) * tokens});
+        input.write(rowsOf(heads.tensor).columns(head * heads.pitch, heads.width), 0, 0);
+        multiplyRows(workspace_, worker, matrices[head], {0, rows}, input,
+                     rowsOf(results).columns(head * rows, rows).overwrite());
+    });
+    return results;
+}
+
+void CpuDevice::computeLogits(const Linear& linear, const Source& source, const LogitOptions& options,
+                              std::span<float> logits) {
+    const Workspace::Scope scope(workspace_, "logits");
+    multiplyOnAllThreads(workspace_, linear, ProductInput(workspace_, source, {&linear}),
+                         {logits.data(), linear.rows()});
+    if (options.scale == 1 && options.softCap == 0)
+        return;
+    constexpr std::size_t chunk = 4096;
+    pool().forEach(divideUp(logits.size(), chunk), [&](std::size_t task, std::size_t) {
+        for (float& logit : logits.subspan(task * chunk, std::min(chunk, logits.size() - task * chunk))) {
+            logit *= options.scale;
+            if (options.softCap > 0)
+                logit = options.softCap * std::tanh(logit / options.softCap);
+        }
+    });
+}
+
+} // namespace parlor

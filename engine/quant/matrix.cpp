@@ -1,0 +1,31 @@
+#include "engine/quant/matrix.h"
+
+#include "engine/quant/foreign_matrix.h"
+
+namespace parlor {
+
+Matrix sliceRows(const Matrix& matrix, std::size_t first, std::size_t count) {
+    Matrix slice = matrix;
+    slice.rows = count;
+    if (matrix.foreign != nullptr)
+        slice.foreignRow += first;
+    else
+        slice.data += first * rowBytes(matrix.type, matrix.columns);
+    return slice;
+}
+
+std::size_t storedBytes(const Matrix& matrix) {
+    if (matrix.foreign != nullptr)
+        return static_cast<std::size_t>(matrix.foreign->bytesPerWeight *
+                                        static_cast<double>(matrix.rows * matrix.columns));
+    return matrix.rows * rowBytes(matrix.type, matrix.columns);
+}
+
+void decodeRow(const Matrix& matrix, std::size_t row, std::size_t first, std::size_t count, float* values) {
+    if (matrix.foreign != nullptr)
+        matrix.foreign->decode({matrix.foreignRow + row, matrix.foreignRow + row + 1}, {first, first + count}, values);
+    else
+        traits(matrix.type).decode(sliceRows(matrix, row, 1).data + rowBytes(matrix.type, first), count, values);
+}
+
+} // namespace parlor

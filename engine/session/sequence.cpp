@@ -1,0 +1,50 @@
+#include "engine/session/sequence.h"
+
+namespace parlor {
+
+Sequence::Sequence(const Pipeline& model, const CacheOptions& options)
+    : cache(model.makeCache(options)), transcript(cache, model.spec().longestShortSequence()), model_(model) {}
+
+std::size_t Sequence::batchFor(std::size_t promptTokens) const {
+    return model_.bestBatch(promptTokens, cache.options().batch);
+}
+
+Segment Sequence::planReading(std::size_t count, std::size_t rows) {
+    return {&cache, transcript.unread().first(count), logitRows(0, rows), false, transcript.isLong()};
+}
+
+Segment Sequence::planDecoding(std::span<const Token> draft) {
+    staged_.assign(1, transcript.unread().front());
+    staged_.insert(staged_.end(), draft.begin(), draft.end());
+    return {&cache, staged_, logitRows(0, staged_.size()), !draft.empty(), transcript.isLong()};
+}
+
+std::span<float> Sequence::accept(const Segment& segment) {
+    if (!segment.isDraft) {
+        cache.commit(segment.tokens.size());
+        return segment.logits;
+    }
+    agreed_ = 1;
+    return logitRows(0, 1);
+}
+
+std::optional<std::span<float>> Sequence::followDraft() {
+    const auto unread = transcript.unread();
+    if (agreed_ > 0 && agreed_ < staged_.size() && unread.size() == agreed_ + 1 && unread.back() == staged_[agreed_])
+        return logitRows(agreed_++, 1);
+    settle();
+    return std::nullopt;
+}
+
+void Sequence::settle() {
+    if (agreed_ > 0)
+        cache.commit(std::exchange(agreed_, 0));
+}
+
+std::span<float> Sequence::logitRows(std::size_t first, std::size_t count) {
+    const std::size_t vocabulary = model_.spec().vocabulary;
+    logits_.resize(std::max(logits_.size(), (first + count) * vocabulary));
+    return std::span(logits_).subspan(first * vocabulary, count * vocabulary);
+}
+
+} // namespace parlor

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "engine/session/transcript.h"
+#include "engine/stages/pipeline.h"
+
+namespace parlor {
+
+/// One conversation's tokens and their cache. It plans the segment that reads the next of them, and accepts the result
+/// once a batch has run it.
+///
+/// A draft rides behind the last unread token. Its batch stays staged while the reply goes on to agree with it, token
+/// by token, and each agreed token has its logits at no cost. Only the agreed part is ever committed.
+class Sequence {
+public:
+    /// Without some first tokens to attend to, a model whose cache has wrapped writes nonsense.
+    static constexpr std::size_t fewestSinks = 4;
+
+    Sequence(const Pipeline& model, const CacheOptions& options);
+
+    Cache cache;
+    Transcript transcript;
+
+    /// The tokens read, whether committed yet or not.
+    std::size_t length() const { return cache.length() + agreed_; }
+    /// The most tokens to read at once. Hosts work at the same time only if a prompt comes in many batches.
+    std::size_t batchFor(std::size_t promptTokens) const;
+
+    /// For the next `count` unread tokens, with the logits of the last `rows`.
+    Segment planReading(std::size_t count, std::size_t rows);
+    /// For the one unread token and a draft, which may be empty.
+    Segment planDecoding(std::span<const Token> draft);
+    /// Returns the logits that were asked for, without the draft's.
+    std::span<float> accept(const Segment& segment);
+
+    /// The logits of the one token that has been appended since, if the draft foresaw it. If not, it settles.
+    std::optional<std::span<float>> followDraft();
+    /// Commits what has been agreed, and drops the rest of the draft. Call it before any other use of the cache.
+    void settle();
+
+private:
+    std::span<float> logitRows(std::size_t first, std::size_t count);
+
+    const Pipeline& model_;
+    std::vector<float> logits_;
+    std::vector<Token> staged_;
+    std::size_t agreed_ = 0;
+};
+
+} // namespace parlor
