@@ -1,8 +1,11 @@
 #include "app/cli/documents.h"
+#include "app/cli/interruption.h"
 #include "app/cli/line_editor.h"
 #include "app/cli/model_options.h"
 #include "app/cli/streaming.h"
 #include "app/cli/terminal.h"
+#include "app/scheduler/reply_task.h"
+#include "app/scheduler/scheduler.h"
 #include "engine/base/fail.h"
 
 #include <iostream>
@@ -22,18 +25,48 @@ std::string withAttachments(const std::string& attached, const std::string& text
     return attached.empty() || text.empty() ? attached + text : attached + "\n\n" + text;
 }
 
-class Chat {
+/// Prints a reply that its session has started, and leaves the whole of it, or what went wrong, with the caller.
+class TerminalReply final : public app::ReplyTask {
 public:
-    Chat(const Arguments& arguments, ChatOptions templating)
-        : arguments_(arguments), templating_(std::move(templating)), engine_(loadEngine(arguments)),
-          session_(std::make_unique<Session>(*engine_, sessionOptions(arguments))),
-          options_(replyOptions(arguments, engine_->info())) {
+    TerminalReply(std::shared_ptr<Session> started, std::stop_token stop, FinishedReply& reply,
+                  std::exception_ptr& failure)
+        : ReplyTask(app::Priority::User, std::move(stop)), started_(std::move(started)), reply_(reply),
+          failure_(failure) {}
+
+private:
+    State start() override {
+        session_ = std::move(started_);
+        return State::Going;
+    }
+
+    State accept(const Step& made, double /*seconds*/) override {
+        reply_.add(made, true);
+        return made.stop ? State::Done : State::Going;
+    }
+
+    State recover(const std::exception_ptr& error) override {
+        failure_ = error;
+        return State::Done;
+    }
+
+    std::shared_ptr<Session> started_;
+    FinishedReply& reply_;
+    std::exception_ptr& failure_;
+};
+
+class TerminalChat {
+public:
+    TerminalChat(const Arguments& arguments, ChatOptions templating)
+        : arguments_(arguments), templating_(std::move(templating)) {
+        loadModel(scheduler_.models(), arguments);
+        session_ = scheduler_.models().caches()->open(0);
+        options_ = replyOptions(arguments, model().info);
         if (!arguments.system.empty())
             opening_.push_back({"system", arguments.system});
         startOver();
     }
 
-    const Engine& engine() const { return *engine_; }
+    const app::LoadedModel& model() { return scheduler_.models().wake().describe(); }
     void startOver() { messages_ = opening_; }
 
     /// Throws an Error, with the chat as it was, if the message is refused.
@@ -47,8 +80,16 @@ public:
             printNotices(shownNotices_ = session_->progress().notices);
     }
 
+    /// Ctrl+C stops the reply and not the program.
     StopReason answer() {
-        const FinishedReply reply = finishReply(*session_, true);
+        const Interruption interruption;
+        FinishedReply reply;
+        std::exception_ptr failure;
+        scheduler_.add(std::make_unique<TerminalReply>(session_, interruption.token(), reply, failure));
+        while (scheduler_.turn()) {
+        }
+        if (failure)
+            std::rethrow_exception(failure);
         printSummary(*session_, reply.reason);
         messages_.push_back(reply.message);
         return reply.reason;
@@ -61,7 +102,7 @@ private:
         alone.push_back({"user", text});
         int tokens = 0;
         namingTemplateFile(arguments_, [&] { tokens = session_->measureChat(alone, templating_).wholeTokens; });
-        const int trained = engine_->info().trainedContext;
+        const int trained = model().info.trainedContext;
         const int wanted = static_cast<int>(std::min<std::int64_t>(std::int64_t{tokens} + options_.maxTokens, trained));
         if (tokens < session_->capacity())
             return;
@@ -72,14 +113,15 @@ private:
         if (arguments_.session.context > 0)
             fail("The message has {} tokens, and the context holds {}. Shorten it, or give --context {}.", tokens,
                  session_->capacity(), wanted);
-        session_ = std::make_unique<Session>(*engine_, sessionOptions(arguments_, wanted));
+        scheduler_.models().resize(wanted);
+        session_ = scheduler_.models().caches()->open(0);
         printNotices({fmt::format("The message has {} tokens, so the context is raised to {}.", tokens, wanted)});
     }
 
     const Arguments& arguments_;
     ChatOptions templating_;
-    std::unique_ptr<Engine> engine_;
-    std::unique_ptr<Session> session_;
+    app::Scheduler scheduler_;
+    std::shared_ptr<Session> session_;
     ReplyOptions options_;
     std::vector<Message> opening_;
     std::vector<Message> messages_;
@@ -87,9 +129,9 @@ private:
 };
 
 /// The attachments go with the first message.
-void converse(Chat& chat, std::string attached) {
+void converse(TerminalChat& chat, std::string attached) {
     const auto editor = inputIsTerminal() ? std::make_unique<LineEditor>() : nullptr;
-    std::cerr << chat.engine().info().name << " on " << chat.engine().computeDescription()
+    std::cerr << chat.model().info.name << " on " << chat.model().computeDescription
               << (editor ? ". /new starts over, Ctrl+C stops a reply, and Ctrl+D quits.\n" : ".\n");
     bool wasCutShort = false;
     while (const auto text = editor ? editor->read() : readPipedLine()) {
@@ -126,7 +168,7 @@ void chat(const Arguments& arguments) {
     const std::string attached = attachedText(arguments.attachedFiles, takesPipe);
     if (arguments.message && arguments.message->empty() && attached.empty())
         fail("The message is empty.");
-    Chat conversation(arguments, std::move(templating));
+    TerminalChat conversation(arguments, std::move(templating));
     if (!arguments.message)
         return converse(conversation, attached);
     conversation.send(withAttachments(attached, *arguments.message));

@@ -1,6 +1,7 @@
 #include "app/cli/model_options.h"
 
 #include "app/cli/files.h"
+#include "app/scheduler/models.h"
 #include "engine/base/fail.h"
 #include "engine/cluster/host_names.h"
 
@@ -20,28 +21,53 @@ std::vector<std::string> readHosts(const std::string& name) {
     }
 }
 
-} // namespace
-
-LoadOptions loadOptions(const Arguments& arguments) {
-    return {.compute = arguments.exact ? Compute::Blas : arguments.compute,
-            .threads = arguments.threads,
-            .quantize = arguments.quantize};
+Compute computeOf(const Arguments& arguments) {
+    return arguments.exact ? Compute::Blas : arguments.compute;
 }
+
+void announceModel(const Arguments& arguments, const ModelInfo& model) {
+    printNotices(model.notices);
+    if (arguments.templateFile.empty())
+        noteUnusedThinking(arguments, model.canToggleThinking);
+}
+
+} // namespace
 
 std::unique_ptr<Engine> loadEngine(const Arguments& arguments, ModelFile::Use use) {
     const ModelFile file(pathFromUtf8(arguments.model), use);
     std::optional<ModelFile> draft;
     if (arguments.speculate && !arguments.draft.empty())
         draft.emplace(pathFromUtf8(arguments.draft), ModelFile::Use::Tokens);
-    LoadOptions options = loadOptions(arguments);
+    LoadOptions options{.compute = computeOf(arguments), .threads = arguments.threads, .quantize = arguments.quantize};
     options.draft = draft ? &*draft : nullptr;
     if (arguments.hostsFile)
         options.hosts = readHosts(*arguments.hostsFile);
     auto engine = std::make_unique<Engine>(file, options);
-    printNotices(engine->info().notices);
-    if (arguments.templateFile.empty())
-        noteUnusedThinking(arguments, engine->info().canToggleThinking);
+    announceModel(arguments, engine->info());
     return engine;
+}
+
+void loadModel(app::Models& models, const Arguments& arguments) {
+    const auto source = app::ModelSource::open(pathFromUtf8(arguments.model));
+    app::ModelSetup setup = modelSetup(arguments);
+    setup.isStrict = true;
+    if (arguments.speculate)
+        setup.draft = pathFromUtf8(arguments.draft);
+    if (arguments.hostsFile)
+        setup.hosts = readHosts(*arguments.hostsFile);
+    models.setThreads({arguments.threads, arguments.threads});
+    models.load(source, setup);
+    announceModel(arguments, models.wake().describe().info);
+}
+
+app::ModelSetup modelSetup(const Arguments& arguments) {
+    const SessionOptions session = sessionOptions(arguments);
+    return {.compute = computeOf(arguments),
+            .context = session.context,
+            .cache = session.cache,
+            .quantize = arguments.quantize,
+            .batch = session.batch,
+            .sinks = session.sinks};
 }
 
 SessionOptions sessionOptions(const Arguments& arguments, std::size_t defaultContext) {

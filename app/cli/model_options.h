@@ -2,14 +2,21 @@
 
 #include "app/cli/arguments.h"
 
+namespace parlor::app {
+class Models;
+struct ModelSetup;
+} // namespace parlor::app
+
 /// The engine's options, from the command line's.
 namespace parlor::cli {
 
-/// Without a draft model or hosts.
-LoadOptions loadOptions(const Arguments& arguments);
-
 /// Prints the model's notices.
 std::unique_ptr<Engine> loadEngine(const Arguments& arguments, ModelFile::Use use = ModelFile::Use::Text);
+
+/// Likewise, as the main model of a scheduler.
+void loadModel(app::Models& models, const Arguments& arguments);
+/// Without a draft model or hosts.
+app::ModelSetup modelSetup(const Arguments& arguments);
 
 /// `defaultContext` applies without --context; 0 is the model's.
 SessionOptions sessionOptions(const Arguments& arguments, std::size_t defaultContext = 0);

@@ -1,37 +1,29 @@
 #include "app/cli/streaming.h"
 
-#include "app/cli/interruption.h"
-
 #include <fmt/core.h>
 
 #include <iostream>
 
 namespace parlor::cli {
 
-FinishedReply finishReply(Session& session, bool print) {
-    const Interruption interruption;
-    return finishReply(session, print, interruption.token());
+void FinishedReply::add(const Step& step, bool print) {
+    if (print) {
+        const bool thinkingEnds = !step.text.empty() && message.content.empty() && !message.thinking.empty();
+        std::cerr << step.thinking << (thinkingEnds ? "\n\n" : "");
+        std::cout << step.text << (step.stop ? "\n" : "") << std::flush;
+    }
+    message.content += step.text;
+    message.thinking += step.thinking;
+    if (step.token)
+        tokens.push_back(*step.token);
+    reason = step.stop.value_or(reason);
 }
 
 FinishedReply finishReply(Session& session, bool print, const std::stop_token& stop) {
     FinishedReply reply;
-    while (true) {
-        const Step step = session.step(stop);
-        if (print) {
-            const bool thinkingEnds =
-                !step.text.empty() && reply.message.content.empty() && !reply.message.thinking.empty();
-            std::cerr << step.thinking << (thinkingEnds ? "\n\n" : "");
-            std::cout << step.text << (step.stop ? "\n" : "") << std::flush;
-        }
-        reply.message.content += step.text;
-        reply.message.thinking += step.thinking;
-        if (step.token)
-            reply.tokens.push_back(*step.token);
-        if (step.stop) {
-            reply.reason = *step.stop;
-            return reply;
-        }
-    }
+    for (Step step; !step.stop;)
+        reply.add(step = session.step(stop), print);
+    return reply;
 }
 
 void printSummary(const Session& session, StopReason reason) {

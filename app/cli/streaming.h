@@ -8,12 +8,12 @@ struct FinishedReply {
     Message message{"assistant", ""};
     std::vector<Token> tokens;
     StopReason reason = StopReason::End;
+
+    /// With `print`, the step's answer goes to standard output and its thinking to standard error.
+    void add(const Step& step, bool print);
 };
 
-/// Runs the reply that the session has started. With `print`, the answer streams to standard output and the thinking to
-/// standard error. Ctrl+C stops the reply and not the program.
-FinishedReply finishReply(Session& session, bool print);
-/// For a caller that catches Ctrl+C itself.
+/// Runs the reply that the session has started.
 FinishedReply finishReply(Session& session, bool print, const std::stop_token& stop);
 
 /// One line on standard error: the counts, the speeds and, unless the model ended the reply, why it ended.

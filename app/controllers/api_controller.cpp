@@ -1,6 +1,7 @@
 #include "app/controllers/api_controller.h"
 
 #include "app/inference/engine_thread.h"
+#include "app/server/dispatcher.h"
 #include "app/server/server.h"
 
 #include <QUuid>
@@ -27,7 +28,8 @@ std::vector<std::string> itemsOf(QString list) {
 } // namespace
 
 ApiController::ApiController(EngineThread& engine, const QString& file)
-    : engine_(engine), store_(file, formatVersion), port_(store_, name::port, {0, 65535}, server::Access::usualPort) {
+    : engine_(engine), dispatcher_(std::make_unique<server::Dispatcher>(engine.scheduler())),
+      store_(file, formatVersion), port_(store_, name::port, {0, 65535}, server::Access::usualPort) {
     connect(&port_, &NumberSetting::edited, this, &ApiController::apply);
     connect(&store_, &SettingsFile::problemChanged, this, &ApiController::changed);
     apply();
@@ -105,12 +107,12 @@ void ApiController::apply() {
     problem_.clear();
     try {
         if (isEnabled())
-            server_ = std::make_unique<server::Server>(access(), engine_.apiQueue());
+            server_ = std::make_unique<server::Server>(access(), *dispatcher_);
     } catch (const Error& error) {
         problem_ = QString::fromUtf8(error.what());
     }
     if (wasListening && !server_)
-        engine_.releaseApi();
+        engine_.freeApiMemory();
     emit changed();
 }
 

@@ -4,6 +4,7 @@
 #include "app/settings/settings_file.h"
 
 namespace parlor::server {
+class Dispatcher;
 class Server;
 struct Access;
 } // namespace parlor::server
@@ -62,6 +63,7 @@ private:
     void apply();
 
     EngineThread& engine_;
+    std::unique_ptr<server::Dispatcher> dispatcher_;
     SettingsFile store_;
     NumberSetting port_;
     std::unique_ptr<server::Server> server_;

@@ -3,15 +3,13 @@
 #include "app/inference/engine_thread.h"
 #include "app/library/core/support.h"
 #include "app/library/core/verdicts.h"
-#include "app/server/job.h"
 #include "app/settings/settings.h"
+#include "app/storage/paths.h"
 #include "engine/base/system/memory.h"
 
 #include <QCoro/QCoroFuture>
 #include <QDir>
 #include <QPointer>
-
-#include <cmath>
 
 namespace parlor::app {
 
@@ -145,7 +143,7 @@ void ModelController::load(const QString& path, Change change) {
     const QString fileName = QDir(path).dirName();
     settings_.setModelBeingLoaded(path);
     setLoadingName(fileName.isEmpty() ? path : fileName);
-    follow(engine_.load({path.toStdU16String(), wantedSetup(path), stop_.get_token()}), change);
+    follow(engine_.load({pathOf(path), wantedSetup(path), stop_.get_token()}), change);
 }
 
 QCoro::Task<> ModelController::follow(QFuture<ModelResult> request, Change change) {
@@ -213,7 +211,7 @@ void ModelController::adopt(std::optional<LoadedModel> model) {
 /// Waits for a reply under way, which would otherwise be lost with its cache.
 void ModelController::applySetup() {
     const ModelSetup wanted = wantedSetup(path());
-    engine_.apiQueue().setChoices({wanted.compute, {.context = wanted.context, .cache = wanted.cache}});
+    engine_.setGuestSetup(wantedGuestSetup());
     if (!model_ || pendingRequests_ > 0 || engine_.isReplying())
         return;
     if (wanted.compute != model_->setup.compute || wanted.draft != model_->setup.draft ||
@@ -240,8 +238,17 @@ void ModelController::followSpeeds() {
 
 ModelSetup ModelController::wantedSetup(const QString& path) const {
     return {settings_.blasOnly() ? Compute::Blas : Compute::Auto, settings_.contextFor(path),
-            settings_.draftModelFor(path).toStdU16String(),
+            pathOf(settings_.draftModelFor(path)),
             settings_.speed()->hasSmallCache() ? CacheType::Q8_0 : CacheType::F16, settings_.hosts()->inUse()};
+}
+
+/// A model that the API loads gets the context that it would have in the window.
+GuestSetup ModelController::wantedGuestSetup() const {
+    const ModelSetup usual = wantedSetup({});
+    GuestSetup guests{{.compute = usual.compute, .context = usual.context, .cache = usual.cache}};
+    for (const QString& model : settings_.modelsWithOwnContext())
+        guests.contexts[pathOf(model)] = settings_.contextFor(model);
+    return guests;
 }
 
 Speeds* ModelController::speeds() const {
@@ -283,17 +290,9 @@ QString ModelController::summary() const {
 }
 
 QString ModelController::costOf(int context) const {
-    if (!model_)
+    if (!model_ || !model_->memory)
         return {};
-    // A cache grows evenly between the lengths that are known.
-    context = std::clamp(context, 1, model_->needs.rbegin()->first);
-    const auto above = model_->needs.lower_bound(context);
-    const auto below = std::prev(model_->needs.upper_bound(context));
-    const double share = 1.0 * (context - below->first) / std::max(above->first - below->first, 1);
-    MemoryNeed need = above->second;
-    need.cache = static_cast<std::uint64_t>(
-        std::lerp(static_cast<double>(below->second.cache), static_cast<double>(need.cache), share));
-
+    const MemoryNeed need = model_->memory->whole(std::clamp(context, 1, model_->info.trainedContext));
     QString cost =
         tr("Up to %1 of memory: weights %2, cache %3")
             .arg(describeSize(need.total()), describeSize(need.weights), describeSize(need.cache + need.snapshots));

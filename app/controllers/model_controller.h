@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/inference/requests.h"
 #include "app/speeds/speeds.h"
 
 #include <QCoro/QCoroTask>
@@ -77,12 +78,12 @@ public:
     std::optional<ModelTokenizer> tokenizer() const { return model_ ? model_->info.tokenizer : std::nullopt; }
     /// Such as "135M parameters · Q8_0 · 145 MB".
     QString summary() const;
-    QString compute() const { return model_ ? model_->computeDescription : QString(); }
+    QString compute() const { return model_ ? QString::fromStdString(model_->computeDescription) : QString(); }
     int capacity() const { return model_ ? model_->capacity : 0; }
     bool canToggleThinking() const { return model_ && model_->info.canToggleThinking; }
     /// Such as "Up to 2.1 GB of memory: weights 1.1 GB, cache 1.0 GB." The cache includes its snapshots.
     Q_INVOKABLE QString costOf(int context) const;
-    QString draftProblem() const { return model_ ? model_->draftProblem : QString(); }
+    QString draftProblem() const { return model_ ? QString::fromStdString(model_->draftProblem) : QString(); }
     Speeds* speeds() const;
     QVariantList hosts() const;
     bool hasHostFailed() const { return failedLoad_.has_value(); }
@@ -124,6 +125,7 @@ private:
     void applyPreferences();
     void followSpeeds();
     ModelSetup wantedSetup(const QString& path) const;
+    GuestSetup wantedGuestSetup() const;
     void setLoadingName(const QString& name);
 
     EngineThread& engine_;

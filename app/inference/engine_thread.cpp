@@ -1,8 +1,10 @@
 #include "app/inference/engine_thread.h"
 
-#include "app/inference/engine_worker.h"
+#include "app/inference/window_tasks.h"
+#include "app/storage/paths.h"
 
 #include <QCoreApplication>
+#include <QThread>
 
 namespace parlor::app {
 namespace {
@@ -21,142 +23,139 @@ void keepPromise(auto& promises, RequestId id, const auto& result) {
 
 } // namespace
 
-EngineThread::EngineThread() : worker_(new EngineWorker) {
-    worker_->moveToThread(&thread_);
-    connect(&thread_, &QThread::finished, worker_, &QObject::deleteLater);
-    connect(worker_, &EngineWorker::loadProgressed, this, &EngineThread::loadProgressed);
-    connect(worker_, &EngineWorker::token, this, &EngineThread::token);
-    connect(worker_, &EngineWorker::cacheChanged, this, &EngineThread::cacheChanged);
-    connect(worker_, &EngineWorker::sleepChanged, this, &EngineThread::sleepChanged);
-    connect(worker_, &EngineWorker::hostLost, this, &EngineThread::hostLost);
-    connect(worker_, &EngineWorker::outlookChanged, this, &EngineThread::showOutlook);
-    connect(worker_, &EngineWorker::measured, &speeds_, &Speeds::add);
+EngineThread::EngineThread()
+    : scheduler_(std::make_unique<Scheduler>()), tasks_(std::make_unique<WindowTasks>(*scheduler_)),
+      thread_(QThread::create([this] {
+          while (!isOver_)
+              scheduler_->turn(std::chrono::hours(1));
+      })) {
+    const WindowTasks* tasks = tasks_.get();
+    connect(tasks, &WindowTasks::loadProgressed, this, &EngineThread::loadProgressed);
+    connect(tasks, &WindowTasks::token, this, &EngineThread::token);
+    connect(tasks, &WindowTasks::cacheChanged, this, &EngineThread::cacheChanged);
+    connect(tasks, &WindowTasks::sleepChanged, this, &EngineThread::sleepChanged);
+    connect(tasks, &WindowTasks::hostLost, this, &EngineThread::hostLost);
+    connect(tasks, &WindowTasks::outlookChanged, this, &EngineThread::showOutlook);
+    connect(tasks, &WindowTasks::measured, &speeds_, &Speeds::add);
 
-    draftTimer_.setSingleShot(true);
-    draftTimer_.setInterval(std::chrono::milliseconds(250));
-    connect(&draftTimer_, &QTimer::timeout, this,
-            [this] { post([this, draft = std::exchange(draft_, {})] { worker_->readAhead(draft); }); });
+    readAheadTimer_.setSingleShot(true);
+    readAheadTimer_.setInterval(std::chrono::milliseconds(250));
+    connect(&readAheadTimer_, &QTimer::timeout, this, [this] {
+        scheduler_->post([this, request = std::exchange(readAhead_, {})] { tasks_->readAhead(request); });
+    });
 
     // Promises are kept on this thread, or a result could overtake the tokens that are still queued.
-    connect(worker_, &EngineWorker::modelFinished, this, [this](RequestId id, const ModelResult& result) {
+    connect(tasks, &WindowTasks::modelFinished, this, [this](RequestId id, const ModelResult& result) {
         speeds_.setModel(result.model);
         keepPromise(modelChanges_, id, result);
     });
-    connect(worker_, &EngineWorker::replyFinished, this, [this](RequestId id, const ReplyResult& result) {
+    connect(tasks, &WindowTasks::replyFinished, this, [this](RequestId id, const ReplyResult& result) {
         keepPromise(replies_, id, result);
         if (replies_.empty())
             emit idle();
     });
 
-    thread_.setObjectName("engine");
-    thread_.start();
+    thread_->setObjectName("engine");
+    thread_->start();
 }
 
 EngineThread::~EngineThread() {
-    postUrgently([this] { worker_->shutDown(); });
-    thread_.wait();
+    scheduler_->interrupt([this] {
+        isOver_ = true;
+        scheduler_->models().unload();
+    });
+    thread_->wait();
     // Delivers the final events: a promise that died without a result would crash whoever awaits it.
     QCoreApplication::sendPostedEvents(this, QEvent::MetaCall);
 }
 
-void EngineThread::post(std::function<void()> call) {
-    QMetaObject::invokeMethod(worker_, std::move(call), Qt::QueuedConnection);
-}
-
-void EngineThread::postUrgently(std::function<void()> call) {
-    worker_->interruptions().announce();
-    post([this, call = std::move(call)] {
-        worker_->interruptions().arrive();
-        call();
-    });
-}
-
 QFuture<ModelResult> EngineThread::load(LoadRequest request) {
     const RequestId id = ++lastId_;
-    postUrgently([this, id, request = std::move(request)] { worker_->load(id, request); });
+    scheduler_->interrupt([this, id, request = std::move(request)] { tasks_->load(id, request); });
     return makePromise(modelChanges_, id);
 }
 
 QFuture<ModelResult> EngineThread::resize(int context) {
     const RequestId id = ++lastId_;
-    postUrgently([this, id, context] { worker_->resize(id, context); });
+    scheduler_->interrupt([this, id, context] { tasks_->resize(id, context); });
     return makePromise(modelChanges_, id);
 }
 
 QFuture<ModelResult> EngineThread::unload() {
     const RequestId id = ++lastId_;
-    postUrgently([this, id] { worker_->unload(id); });
+    scheduler_->interrupt([this, id] { tasks_->unload(id); });
     return makePromise(modelChanges_, id);
 }
 
 EngineThread::Reply EngineThread::reply(ReplyRequest request) {
-    if (draft_.chatId == request.chatId)
-        draftTimer_.stop();
+    if (readAhead_.chatId == request.chatId)
+        readAheadTimer_.stop();
     const RequestId id = ++lastId_;
-    postUrgently([this, id, request = std::move(request)]() mutable { worker_->reply(id, std::move(request)); });
+    scheduler_->interrupt(
+        [this, id, request = std::move(request)]() mutable { tasks_->reply(id, std::move(request)); });
     return {id, makePromise(replies_, id)};
 }
 
 void EngineThread::setSampling(RequestId id, const Sampling& sampling) {
-    post([this, id, sampling] { worker_->setSampling(id, sampling); });
+    scheduler_->post([this, id, sampling] { tasks_->setSampling(id, sampling); });
 }
 
 void EngineThread::endThinking(RequestId id) {
-    post([this, id] { worker_->endThinking(id); });
+    scheduler_->post([this, id] { tasks_->endThinking(id); });
 }
 
 void EngineThread::setThreads(Threads threads) {
-    post([this, threads] { worker_->setThreads(threads); });
+    scheduler_->post([this, threads] { tasks_->setThreads(threads); });
 }
 
 void EngineThread::setPreferences(const Preferences& preferences) {
-    post([this, preferences] { worker_->setPreferences(preferences); });
+    scheduler_->post([this, preferences] { tasks_->setPreferences(preferences); });
 }
 
 void EngineThread::setFolder(const QString& folder) {
     speeds_.keepIn(folder + "/speeds.json");
-    post([this, folder] { worker_->setCacheFolder(folder + "/chats"); });
+    scheduler_->post([this, folder] { scheduler_->models().folder().setPath(pathOf(folder) / "chats"); });
 }
 
 void EngineThread::showChat(qint64 chatId) {
-    if (draft_.chatId != chatId)
-        draftTimer_.stop();
-    postUrgently([this, chatId] { worker_->showChat(chatId); });
+    if (readAhead_.chatId != chatId)
+        readAheadTimer_.stop();
+    scheduler_->interrupt([this, chatId] { tasks_->showChat(chatId); });
 }
 
 void EngineThread::readAhead(ReadAheadRequest request) {
-    draft_ = std::move(request);
+    readAhead_ = std::move(request);
     // Not restarted, or steady typing would put it off for ever.
-    if (!draftTimer_.isActive())
-        draftTimer_.start();
+    if (!readAheadTimer_.isActive())
+        readAheadTimer_.start();
 }
 
 void EngineThread::eraseUnsent(ReadAheadRequest remaining) {
-    if (draft_.chatId == remaining.chatId)
-        draftTimer_.stop();
-    postUrgently([this, remaining = std::move(remaining)] { worker_->eraseUnsent(remaining); });
+    if (readAhead_.chatId == remaining.chatId)
+        readAheadTimer_.stop();
+    scheduler_->interrupt([this, remaining = std::move(remaining)] { tasks_->eraseUnsent(remaining); });
 }
 
 void EngineThread::keepUnsent(qint64 chatId) {
-    post([this, chatId] { worker_->keepUnsent(chatId); });
+    scheduler_->post([this, chatId] { tasks_->keepUnsent(chatId); });
 }
 
 void EngineThread::forgetChat(qint64 chatId) {
-    if (draft_.chatId == chatId)
-        draftTimer_.stop();
-    postUrgently([this, chatId] { worker_->forgetChat(chatId); });
+    if (readAhead_.chatId == chatId)
+        readAheadTimer_.stop();
+    scheduler_->interrupt([this, chatId] { tasks_->forgetChat(chatId); });
 }
 
 void EngineThread::runTrials(std::vector<Trial> trials, bool isRequested) {
-    post([this, trials = std::move(trials), isRequested] { worker_->runTrials(trials, isRequested); });
+    scheduler_->post([this, trials = std::move(trials), isRequested] { tasks_->runTrials(trials, isRequested); });
 }
 
-server::JobQueue& EngineThread::apiQueue() {
-    return worker_->api().queue();
+void EngineThread::setGuestSetup(GuestSetup setup) {
+    scheduler_->post([this, setup = std::move(setup)] { scheduler_->models().setGuestSetup(setup); });
 }
 
-void EngineThread::releaseApi() {
-    post([this] { worker_->api().release(); });
+void EngineThread::freeApiMemory() {
+    scheduler_->post([this] { scheduler_->models().freeApiMemory(); });
 }
 
 void EngineThread::showOutlook(Outlook outlook) {

@@ -1,23 +1,23 @@
 #pragma once
 
+#include "app/inference/requests.h"
 #include "app/speeds/speeds.h"
 
 #include <QFuture>
 #include <QPromise>
-#include <QThread>
 
 #include <unordered_map>
 
-namespace parlor::server {
-class JobQueue;
-}
+class QThread;
 
 namespace parlor::app {
 
-class EngineWorker;
+class Scheduler;
+class WindowTasks;
 
-/// The engine as the GUI thread sees it: requests go in, and signals and futures come out. Every future gets exactly
-/// one result, after all of its request's signals. A request is stopped through the token that it carries.
+/// The scheduler on a thread of its own, as the GUI thread sees it: requests go in, and signals and futures come out.
+/// Every future gets exactly one result, after all of its request's signals. A request is stopped through the token
+/// that it carries.
 class EngineThread : public QObject {
     Q_OBJECT
 
@@ -49,11 +49,12 @@ public:
 
     /// Restores the chat's cache in the background, now and after each change of model. cacheChanged() follows it.
     void showChat(qint64 chatId);
-    /// In place of the draft before, within a quarter of a second. No messages is no draft.
+    /// Replaces the request before, within a quarter of a second. One with no messages only ends that.
     void readAhead(ReadAheadRequest request);
-    /// The user has taken back some of a draft, and this is what is left. The rest leaves the cache and its file.
+    /// The user has taken back some of an unsent message, and this is what is left. The rest leaves the cache and its
+    /// file.
     void eraseUnsent(ReadAheadRequest remaining);
-    /// The draft has been sent, so what was read of it may stay.
+    /// The message has been sent, so what was read of it may stay.
     void keepUnsent(qint64 chatId);
     /// Deletes its cache, and stops any reply to it.
     void forgetChat(qint64 chatId);
@@ -62,10 +63,10 @@ public:
     void runTrials(std::vector<Trial> trials, bool isRequested);
     Speeds& speeds() { return speeds_; }
 
-    /// What is put here, from any thread, is answered whenever no reply of the window's is under way.
-    server::JobQueue& apiQueue();
-    /// Frees the memory that the API's requests have taken.
-    void releaseApi();
+    /// For the API, whose threads post their own tasks.
+    Scheduler& scheduler() { return *scheduler_; }
+    void setGuestSetup(GuestSetup setup);
+    void freeApiMemory();
 
 signals:
     void loadProgressed(parlor::app::LoadProgress progress);
@@ -86,19 +87,18 @@ private:
     template <typename Result>
     using Promises = std::unordered_map<RequestId, QPromise<Result>>;
 
-    void post(std::function<void()> call);
-    /// Also ends the step of any background work.
-    void postUrgently(std::function<void()> call);
     void showOutlook(Outlook outlook);
 
-    QThread thread_{this};
-    EngineWorker* worker_;
+    std::unique_ptr<Scheduler> scheduler_;
+    std::unique_ptr<WindowTasks> tasks_;
+    bool isOver_ = false; ///< Only the engine thread uses it.
+    std::unique_ptr<QThread> thread_;
     RequestId lastId_ = 0;
     Promises<ModelResult> modelChanges_;
     Promises<ReplyResult> replies_;
     Speeds speeds_;
-    ReadAheadRequest draft_;
-    QTimer draftTimer_;
+    ReadAheadRequest readAhead_;
+    QTimer readAheadTimer_;
 };
 
 } // namespace parlor::app

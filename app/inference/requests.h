@@ -1,14 +1,11 @@
 #pragma once
 
-#include "app/inference/job.h"
 #include "app/message/part.h"
 #include "app/message/token_record.h"
+#include "app/scheduler/model_setup.h"
 #include "engine/session/session.h"
-#include "engine/session/tuning.h"
 
 #include <QString>
-
-#include <map>
 
 /// What crosses between the GUI thread and the engine thread, always by value.
 namespace parlor::app {
@@ -17,14 +14,6 @@ using RequestId = quint64;
 
 /// In place of a chat's id: a cache for passing work, which is never saved. 0 is the chat that has no id yet.
 inline constexpr qint64 noChat = -1;
-
-/// 0 is defaultThreads().
-struct Threads {
-    int reading = 0;
-    int writing = 0;
-
-    bool operator==(const Threads&) const = default;
-};
 
 /// The settings that need no loading.
 struct Preferences {
@@ -36,36 +25,10 @@ struct Preferences {
     QString powerSupplies = "/sys/class/power_supply";
 };
 
-/// What cannot change without a new cache, or without loading again.
-struct ModelSetup {
-    Compute compute = Compute::Auto;
-    int context = 0;                  ///< 0 is the model's default. Never more than the model was trained for is used.
-    std::filesystem::path draft = {}; ///< A draft model.
-    CacheType cache = CacheType::F16;
-    std::vector<std::string> hosts = {};
-
-    bool operator==(const ModelSetup&) const = default;
-};
-
 struct LoadRequest {
     std::filesystem::path path;
     ModelSetup setup = {};
     std::stop_token stop = {};
-};
-
-struct LoadProgress {
-    bool restoring = false; ///< The new model failed, and the one that made room for it is coming back.
-    double fraction = 0;
-};
-
-struct LoadedModel {
-    ModelInfo info;
-    ModelSetup setup; ///< As it was asked for.
-    QString computeDescription;
-    int capacity = 0;
-    QString draftProblem = {};            ///< Why it runs without the draft model that was asked for.
-    std::map<int, MemoryNeed> needs = {}; ///< For some contexts, from 1 to the longest.
-    std::vector<HostShare> hosts = {};
 };
 
 /// The final event of a request that loads, resizes or unloads.
@@ -95,30 +58,16 @@ struct ReadAheadRequest {
     ChatOptions chat = {};
     bool mayBeRead = true; ///< If not, it only gets its Outlook, and the cache stays as it is.
     int addedTokens = 0;   ///< That Send will add to the last message.
-    /// There is no draft yet, so the chat is read only if its cache is of little use, as on another day.
+    /// Nothing is typed yet, so the chat is read only if its cache is of little use, as on another day.
     bool isChatAlone = false;
 };
 
-/// The wait that a draft would have.
+/// The wait that an unsent message would have.
 struct Outlook {
     qint64 chatId = 0;
     int promptTokens = 0;
     int unreadTokens = 0;
     double seconds = 0; ///< To the first word; 0 while no speed has been measured.
-};
-
-/// The time that some tokens took.
-struct Measurement {
-    enum Kind { Reading, Writing, ReadingTrial, WritingTrial };
-
-    Kind kind = Reading;
-    int threads = 0;
-    int tokens = 0;
-    int depth = 0; ///< The tokens before them.
-    double seconds = 0;
-    std::filesystem::path model = {};
-    QString compute = {};
-    bool wasCrowded = false; ///< Other programs took a good part of the cores.
 };
 
 /// Times are by the wall clock, so they include whatever else the machine did between steps.

@@ -2,6 +2,7 @@
 
 #include "app/library/core/library_settings.h"
 #include "app/library/core/verdicts.h"
+#include "app/storage/paths.h"
 
 namespace parlor::server {
 
@@ -11,7 +12,7 @@ std::vector<LibraryModel> libraryModels() {
     std::vector<LibraryModel> models;
     for (const app::FoundModel& model : findings.models)
         models.push_back({(model.download ? model.download->model.id() : model.name).toStdString(),
-                          model.path.toStdU16String(), verdicts.recall(model).value_or(app::Verdict()).runs()});
+                          app::pathOf(model.path), verdicts.recall(model).value_or(app::Verdict()).runs()});
     return models;
 }
 

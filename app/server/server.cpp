@@ -1,6 +1,6 @@
 #include "app/server/server.h"
 
-#include "app/server/job.h"
+#include "app/server/dispatcher.h"
 #include "app/server/listener.h"
 #include "app/server/model_names.h"
 #include "app/server/request_limits.h"
@@ -40,19 +40,21 @@ void sendError(Connection& client, const ApiError& error) {
     sendJson(client, errorBody(error), error.status);
 }
 
-/// A job as the thread of its client follows it. The job's work stops when this goes.
+/// A ticket as the thread of its client follows it. The work on its reply stops when this goes.
 class Follower {
 public:
     /// `model` is the name for the reply, if not the model's own.
-    Follower(std::shared_ptr<Job> job, std::string model) : job_(std::move(job)), model_(std::move(model)) {}
-    ~Follower() { job_->abandon(); }
+    Follower(std::shared_ptr<Ticket> ticket, std::string model)
+        : ticket_(std::move(ticket)), model_(std::move(model)) {}
+    ~Follower() { ticket_->abandon(); }
     Follower(const Follower&) = delete;
     Follower& operator=(const Follower&) = delete;
 
     /// Waits for what the response's status depends on: a whole reply's end, or a stream's start.
     void awaitStatus(Connection& client) {
         const Clock::time_point deadline = Clock::now() + longestSilence;
-        while (!news_.ending && !news_.error && !(job_->request.stream && (news_.model || Clock::now() > deadline))) {
+        while (!news_.ending && !news_.error &&
+               !(ticket_->request.stream && (news_.model || Clock::now() > deadline))) {
             client.checkClient();
             takeNews();
         }
@@ -61,7 +63,8 @@ public:
     }
 
     std::string wholeReply() {
-        return ReplyWriter(job_->request, news_.model.value_or("")).whole(news_.piece, news_.ending.value_or(Ending()));
+        return ReplyWriter(ticket_->request, news_.model.value_or(""))
+            .whole(news_.piece, news_.ending.value_or(Ending()));
     }
 
     void stream(Connection& client) {
@@ -72,7 +75,7 @@ public:
         for (Clock::time_point keepAliveDue;; takeNews()) {
             std::string events;
             if (news_.model && !writer)
-                events += writer.emplace(job_->request, *news_.model).openingEvents();
+                events += writer.emplace(ticket_->request, *news_.model).openingEvents();
             if (writer)
                 events += writer->events(std::exchange(news_.piece, {}));
             if (writer && news_.ending)
@@ -94,7 +97,7 @@ public:
 
 private:
     void takeNews() {
-        Job::News later = job_->take(betweenLooksAtClient);
+        Ticket::News later = ticket_->take(betweenLooksAtClient);
         news_.piece.append(later.piece);
         later.piece = std::move(news_.piece);
         news_ = std::move(later);
@@ -102,16 +105,16 @@ private:
             news_.model = model_;
     }
 
-    std::shared_ptr<Job> job_;
+    std::shared_ptr<Ticket> ticket_;
     std::string model_;
-    Job::News news_;
+    Ticket::News news_;
 };
 
 } // namespace
 
 class Server::Routes {
 public:
-    Routes(Access access, JobQueue& queue) : access_(std::move(access)), queue_(queue) {}
+    Routes(Access access, Dispatcher& dispatcher) : access_(std::move(access)), dispatcher_(dispatcher) {}
 
     int port() const { return listener_.port(); }
 
@@ -175,7 +178,7 @@ private:
             sendJson(client, modelBody(model->name));
             return;
         }
-        const std::string loaded = queue_.loadedModel();
+        const std::string loaded = dispatcher_.loadedModel();
         std::vector<std::string> names;
         if (!loaded.empty())
             names.push_back(loaded);
@@ -189,9 +192,9 @@ private:
         const bool isStream = request.stream;
         // The loaded model also answers to a name that is like none, as many clients can send only OpenAI's.
         const LibraryModel model = modelCalled(request.model).value_or(LibraryModel());
-        const auto job = std::make_shared<Job>(std::move(request), model.path);
-        const auto follower = std::make_shared<Follower>(job, model.path.empty() ? "" : model.name);
-        queue_.push(job);
+        const auto ticket = std::make_shared<Ticket>(std::move(request), model.path);
+        const auto follower = std::make_shared<Follower>(ticket, model.path.empty() ? "" : model.name);
+        dispatcher_.submit(ticket);
         follower->awaitStatus(client);
         if (isStream)
             follower->stream(client);
@@ -201,7 +204,7 @@ private:
 
     /// See findModel().
     std::optional<LibraryModel> modelCalled(const std::string& name) {
-        const std::string loaded = queue_.loadedModel();
+        const std::string loaded = dispatcher_.loadedModel();
         if (name.empty() || name == loaded)
             return LibraryModel{loaded, {}};
         return findModel(name, loaded, library(name));
@@ -222,7 +225,7 @@ private:
     }
 
     const Access access_;
-    JobQueue& queue_;
+    Dispatcher& dispatcher_;
     std::mutex libraryMutex_;
     std::vector<LibraryModel> library_;
     Clock::time_point libraryExpiry_;
@@ -231,9 +234,9 @@ private:
     Listener listener_{access_.address, access_.port, threads, [this](Connection& client) { answer(client); }};
 };
 
-Server::Server(const Access& access, JobQueue& queue) {
+Server::Server(const Access& access, Dispatcher& dispatcher) {
     checkAccess(access);
-    routes_ = std::make_unique<Routes>(access, queue);
+    routes_ = std::make_unique<Routes>(access, dispatcher);
     const bool isIpv6 = access.address.find(':') != std::string::npos;
     url_ = fmt::format("http://{}:{}/v1", isIpv6 ? "[" + access.address + "]" : access.address, routes_->port());
 }

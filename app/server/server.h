@@ -6,13 +6,13 @@
 
 namespace parlor::server {
 
-class JobQueue;
+class Dispatcher;
 
-/// The OpenAI-compatible API over HTTP, on threads of its own. It puts the requests in a queue, for a Runner to answer.
+/// The OpenAI-compatible API over HTTP, on threads of its own.
 class Server {
 public:
-    /// Throws an Error if it may not or cannot listen. The queue must outlive it.
-    Server(const Access& access, JobQueue& queue);
+    /// Throws an Error if it may not or cannot listen. The dispatcher must outlive it.
+    Server(const Access& access, Dispatcher& dispatcher);
     /// Drops every client, and so stops their work.
     ~Server();
 

@@ -83,6 +83,14 @@ int Settings::contextFor(const QString& model) const {
     return chosen >= context_.minimum() ? chosen : 0;
 }
 
+QStringList Settings::modelsWithOwnContext() const {
+    QStringList models;
+    for (const QString& key : store_.keys())
+        if (const QString model = QUrl::fromPercentEncoding(key.section(u'/', 1, 1).toUtf8()); key == contextKey(model))
+            models << model;
+    return models;
+}
+
 void Settings::setSamplingDefaults(const Sampling& sampling) {
     temperature_.setDefault(sampling.temperature);
     topK_.setDefault(sampling.topK);

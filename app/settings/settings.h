@@ -79,6 +79,7 @@ public:
     void dropModel();
     /// 0 for the model's default.
     int contextFor(const QString& model) const;
+    QStringList modelsWithOwnContext() const;
 
     /// Those of the chat in view; see chat_values.h.
     QJsonObject chatValues() const;

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "app/inference/requests.h"
+#include "app/scheduler/model_setup.h"
+#include "app/speeds/measurement.h"
+#include "engine/session/tuning.h"
 
 #include <QJsonObject>
 

@@ -64,7 +64,8 @@ void Speeds::setModel(const std::optional<LoadedModel>& model) {
     isSpread_ = model && !model->hosts.empty();
     if (model && !isSpread_) {
         capacity_ = model->capacity;
-        SpeedRecord& known = records_[loaded_.emplace(toQString(model->info.path), model->computeDescription)];
+        SpeedRecord& known =
+            records_[loaded_.emplace(toQString(model->info.path), QString::fromStdString(model->computeDescription))];
         if (const auto bytes = static_cast<double>(model->info.activeBytes); known.activeBytes != bytes) {
             known = {};
             known.activeBytes = bytes;
@@ -80,7 +81,7 @@ void Speeds::chooseThreads(std::optional<int> threads) {
 }
 
 void Speeds::add(const Measurement& measurement) {
-    const auto known = records_.find({toQString(measurement.model), measurement.compute});
+    const auto known = records_.find({toQString(measurement.model), QString::fromStdString(measurement.compute)});
     if (known == records_.end() || !known->second.add(measurement))
         return;
     if (!saveTimer_.isActive())

@@ -8,6 +8,7 @@ parlor_add_test(downloads SOURCES mock_hub.cpp LIBRARIES parlor_library parlor_f
 parlor_add_test(variants LIBRARIES parlor_library)
 parlor_add_test(inference REAL_MODEL LIBRARIES parlor_app parlor_model_support)
 parlor_add_test(library SOURCES mock_hub.cpp LIBRARIES parlor_app)
+parlor_add_test(scheduler LIBRARIES parlor_scheduler)
 parlor_add_test(settings LIBRARIES parlor_app)
 parlor_add_test(waiting LIBRARIES parlor_app)
 parlor_add_test(tokens LIBRARIES parlor_app)

@@ -1,5 +1,5 @@
-#include "app/inference/engine_worker.h"
 #include "tests/app/fixtures.h"
+#include "tests/app/stepped_window.h"
 #include "tests/engine/models/conversation.h"
 #include "tests/support/seeds.h"
 
@@ -27,11 +27,11 @@ double errorOf(const TokenChoice& choice, const Row& logits) {
 
 } // namespace
 
-/// The chats' caches, in memory and on the disk, under an engine's worker on the test's own thread.
+/// The chats' caches, in memory and on the disk, with the scheduler on the test's own thread.
 class CachesTest : public QObject {
     Q_OBJECT
 
-    std::unique_ptr<EngineWorker> worker_;
+    std::unique_ptr<SteppedWindow> window_;
     std::mt19937 random_;
     std::map<qint64, std::vector<Message>> chats_;
     qint64 shown_ = 0;
@@ -48,7 +48,7 @@ class CachesTest : public QObject {
 
     void show(qint64 chat) {
         chats_.try_emplace(chat, std::vector<Message>{{"system", "Be brief."}});
-        worker_->showChat(shown_ = chat);
+        window_->tasks.showChat(shown_ = chat);
     }
 
     /// Answers the chat in view, at times with Stop pressed after some steps, and compares the odds of each token
@@ -60,7 +60,7 @@ class CachesTest : public QObject {
         auto stepsToStop = random_() % 3 == 0 ? random_() % 12 : SIZE_MAX;
         Message reply{"assistant", ""};
         QList<RatedToken> rated;
-        connect(worker_.get(), &EngineWorker::token, &context, [&](RequestId /*id*/, const TokenEvent& event) {
+        connect(&window_->tasks, &WindowTasks::token, &context, [&](RequestId /*id*/, const TokenEvent& event) {
             reply.content += textIn(event.parts).toStdString();
             if (event.rated)
                 rated << *event.rated;
@@ -68,19 +68,19 @@ class CachesTest : public QObject {
                 stop.request_stop();
         });
         std::optional<ReplyResult> result;
-        connect(worker_.get(), &EngineWorker::replyFinished, &context,
+        connect(&window_->tasks, &WindowTasks::replyFinished, &context,
                 [&](RequestId /*id*/, const ReplyResult& ended) { result = ended; });
         const ReplyOptions options{.sampling = {.seed = random_()},
                                    .maxTokens = static_cast<int>(1 + random_() % 40),
                                    .ignoreEnd = true,
                                    .alternatives = 5};
-        worker_->reply(++lastRequest_,
-                       {.messages = messages, .options = options, .stop = stop.get_token(), .chatId = shown_});
+        window_->tasks.reply(++lastRequest_,
+                             {.messages = messages, .options = options, .stop = stop.get_token(), .chatId = shown_});
         while (!result)
             QCoreApplication::processEvents();
         QCOMPARE(result->error, "");
 
-        const Session& warm = *worker_->slot().caches()->find(shown_);
+        const Session& warm = *window_->models.caches()->find(shown_);
         const ReplyProgress& progress = warm.progress();
         const std::string seen = warm.spell(progress.prompt);
         QVERIFY2(progress.forgottenTokens == 0 ? seen == chatMl(messages) : seen.ends_with(chatMl({messages.back()})),
@@ -88,7 +88,7 @@ class CachesTest : public QObject {
         reusedTokens_ += progress.reusedTokens;
         messages.push_back(reply);
 
-        Session cold(*worker_->slot().engine(),
+        Session cold(window_->models.main()->engine(),
                      {.context = warm.capacity(), .cache = CacheType::F32, .sinks = warm.pinnedTokens()});
         std::vector<Token> unread = progress.prompt;
         for (const RatedToken& token : std::as_const(rated)) {
@@ -103,7 +103,7 @@ class CachesTest : public QObject {
         std::vector<Message>& messages = chats_[shown_];
         messages.push_back({"user", someText()});
         if (random_() % 2 == 0) {
-            worker_->readAhead({shown_, messages});
+            window_->tasks.readAhead({shown_, messages});
             pause();
             messages.back().content = messages.back().content.substr(0, random_() % 50) + someText();
         }
@@ -122,7 +122,7 @@ class CachesTest : public QObject {
 
 private slots:
     void initTestCase() { spdlog::set_level(spdlog::level::warn); }
-    void cleanup() { worker_.reset(); }
+    void cleanup() { window_.reset(); }
 
     void anySequenceOfActionsEqualsAColdRead_data() {
         QTest::addColumn<unsigned>("seed");
@@ -143,11 +143,11 @@ private slots:
         const std::array models{own.path(), tinyModel("llama")};
         const QTemporaryDir folder;
         const ModelSetup setup{.compute = Compute::Blas, .context = context, .cache = CacheType::F32};
-        worker_ = std::make_unique<EngineWorker>();
-        worker_->setThreads({1, 1});
-        worker_->setPreferences({.readAheadOnBattery = true});
-        worker_->setCacheFolder(folder.path());
-        worker_->load(++lastRequest_, {models[0], setup});
+        window_ = std::make_unique<SteppedWindow>();
+        window_->tasks.setThreads({1, 1});
+        window_->tasks.setPreferences({.readAheadOnBattery = true});
+        window_->models.folder().setPath(folder.path().toStdString());
+        window_->tasks.load(++lastRequest_, {models[0], setup});
         random_.seed(seed);
         chats_.clear();
         reusedTokens_ = 0;
@@ -163,15 +163,15 @@ private slots:
                 show(chats_.size() < 3 ? ++newestChat
                                        : std::next(chats_.begin(), static_cast<int>(random_() % chats_.size()))->first);
             } else if (kind < 18) {
-                worker_->load(++lastRequest_, {models[random_() % 3 / 2], setup});
+                window_->tasks.load(++lastRequest_, {models[random_() % 3 / 2], setup});
             } else {
-                worker_->forgetChat(shown_);
+                window_->tasks.forgetChat(shown_);
                 chats_.erase(shown_);
                 show(++newestChat);
             }
             pause();
         }
-        worker_->unload(++lastRequest_);
+        window_->tasks.unload(++lastRequest_);
         QCOMPARE_GT(reusedTokens_, 0);
     }
 };

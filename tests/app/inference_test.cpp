@@ -1,5 +1,5 @@
-#include "app/inference/engine_worker.h"
 #include "tests/app/chat_fixture.h"
+#include "tests/app/stepped_window.h"
 #include "tests/engine/models/conversation.h"
 
 #include <QDir>
@@ -22,18 +22,18 @@ ReplyRequest hello(int tokens, const Sampling& sampling = {.temperature = 0}) {
     return {{{"user", "Hello"}}, {.sampling = sampling, .maxTokens = tokens, .ignoreEnd = true}};
 }
 
-/// Runs a worker on this thread, where a test can act between any two steps.
-QStringList piecesOfReply(const std::function<void(EngineWorker&, int tokens)>& afterStep) {
-    EngineWorker worker;
+QStringList piecesOfReply(const std::function<void(WindowTasks&, int tokens)>& afterStep) {
+    SteppedWindow window;
+    WindowTasks& tasks = window.tasks;
     QStringList pieces;
-    QObject::connect(&worker, &EngineWorker::token, [&](RequestId /*id*/, const TokenEvent& event) {
+    QObject::connect(&tasks, &WindowTasks::token, [&](RequestId /*id*/, const TokenEvent& event) {
         if (event.stats.replyTokens > pieces.size())
             pieces << textIn(event.parts);
-        afterStep(worker, event.stats.replyTokens);
+        afterStep(tasks, event.stats.replyTokens);
     });
-    QSignalSpy finished(&worker, &EngineWorker::replyFinished);
-    worker.load(1, {tinyModelFile().toStdString()});
-    worker.reply(2, hello(24));
+    QSignalSpy finished(&tasks, &WindowTasks::replyFinished);
+    tasks.load(1, {tinyModelFile().toStdString()});
+    tasks.reply(2, hello(24));
     finished.wait(patienceMs);
     return pieces;
 }
@@ -120,18 +120,17 @@ private slots:
     }
 
     void settingsApplyInMidReply() {
-        const QStringList greedy = piecesOfReply([](EngineWorker&, int) {});
+        const QStringList greedy = piecesOfReply([](WindowTasks&, int) {});
         QCOMPARE(greedy.size(), 24);
 
-        const QStringList heated = piecesOfReply([](EngineWorker& worker, int tokens) {
+        const QStringList heated = piecesOfReply([](WindowTasks& tasks, int tokens) {
             if (tokens == 8)
-                worker.setSampling(2, {.temperature = 100, .topK = 0, .topP = 1, .minP = 0, .seed = 1});
+                tasks.setSampling(2, {.temperature = 100, .topK = 0, .topP = 1, .minP = 0, .seed = 1});
         });
         QCOMPARE(heated.mid(0, 8), greedy.mid(0, 8));
         QVERIFY(heated.mid(8, 3) != greedy.mid(8, 3));
 
-        QCOMPARE(piecesOfReply([](EngineWorker& worker, int tokens) { worker.setThreads({1, 1 + tokens % 2}); }),
-                 greedy);
+        QCOMPARE(piecesOfReply([](WindowTasks& tasks, int tokens) { tasks.setThreads({1, 1 + tokens % 2}); }), greedy);
     }
 
     void aBadFileLeavesTheModelAndItsReply_data() {
@@ -167,18 +166,18 @@ private slots:
     void switching() {
         QFETCH(bool, fitTogether);
         QFETCH(QString, fate);
-        ModelSlot slot([&] { return fitTogether ? std::numeric_limits<std::uint64_t>::max() : 0; });
-        const ModelFile old(tinyModelFile().toStdString());
-        slot.setThreads({1, 1});
-        slot.load(old, {.context = 100}, {}, [](LoadProgress) {});
+        Models models([&] { return fitTogether ? std::numeric_limits<std::uint64_t>::max() : 0; }, {});
+        const auto old = ModelSource::open(tinyModelFile().toStdString());
+        models.setThreads({1, 1});
+        models.load(old, {.context = 100});
 
-        const ModelFile next(vastModel().toStdString());
+        const auto next = ModelSource::open(vastModel().toStdString());
         std::stop_source stop;
         bool heldBoth = false;
         bool restored = false;
         const std::string error = errorFrom([&] {
-            slot.load(next, {.context = 50}, stop.get_token(), [&](LoadProgress step) {
-                heldBoth |= slot.engine() != nullptr;
+            models.load(next, {.context = 50}, stop.get_token(), [&](LoadProgress step) {
+                heldBoth |= models.main() != nullptr;
                 restored |= step.restoring;
                 if (fate == "is cancelled")
                     stop.request_stop();
@@ -191,8 +190,8 @@ private slots:
         QCOMPARE(error.empty(), loads);
         QCOMPARE(heldBoth, fitTogether);
         QCOMPARE(restored, !loads && !fitTogether);
-        const LoadedModel model = slot.describe().value_or(LoadedModel());
-        QCOMPARE(model.info.path, (loads ? next : old).info().path);
+        const LoadedModel model = models.describe().value_or(LoadedModel());
+        QCOMPARE(model.info.path, (loads ? next : old).file.info().path);
         QCOMPARE(model.capacity, loads ? 50 : 100);
     }
 

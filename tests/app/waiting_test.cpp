@@ -1,7 +1,8 @@
 #include "app/composer/forecast.h"
-#include "app/inference/engine_worker.h"
 #include "app/inference/power.h"
+#include "app/server/dispatcher.h"
 #include "tests/app/chat_fixture.h"
+#include "tests/app/stepped_window.h"
 
 #include <QDir>
 #include <QSignalSpy>
@@ -29,6 +30,20 @@ ReplyStats statsOf(EngineThread& engine, const ReplyRequest& request) {
     const QFuture<ReplyResult> result = engine.reply(request).result;
     return QTest::qWaitFor([&] { return result.isFinished(); }, patienceMs) ? result.result().stats : ReplyStats();
 }
+
+/// Has an interruption arrive just as each step of the background work begins.
+class Interrupter final : public Task {
+public:
+    explicit Interrupter(Scheduler& scheduler) : Task(Priority::Api), scheduler_(scheduler) {}
+
+    State step() override {
+        scheduler_.interrupt([] {});
+        return State::Waiting;
+    }
+
+private:
+    Scheduler& scheduler_;
+};
 
 } // namespace
 
@@ -262,18 +277,19 @@ private slots:
     }
 
     void aSleepingModelKeepsItsCapacityOrTakesANewOne() {
-        ModelSlot slot(freeMemory);
-        slot.load(ModelFile(tinyModelFile().toStdString()), {.context = 512}, {}, [](LoadProgress /*progress*/) {});
-        slot.sleep();
-        slot.resize(256);
-        slot.sleep();
-        QCOMPARE(slot.wake({}).capacity(), 256);
+        Models models(freeMemory, {});
+        models.load(ModelSource::open(tinyModelFile().toStdString()), {.context = 512});
+        models.sleep();
+        models.resize(256);
+        models.sleep();
+        QCOMPARE(models.wake().describe().capacity, 256);
     }
 
     void theMostUrgentWorkRunsFirst() {
-        EngineWorker worker;
-        worker.setPreferences({.readAheadOnBattery = true});
-        worker.load(1, {tinyModelFile().toStdString(), {.context = 2048}});
+        SteppedWindow window;
+        WindowTasks& tasks = window.tasks;
+        tasks.setPreferences({.readAheadOnBattery = true});
+        tasks.load(1, {tinyModelFile().toStdString(), {.context = 2048}});
         QList<RequestId> order; // 0 for reading ahead, and 2 for the API.
         const auto note = [&](RequestId id) {
             if (order.isEmpty() || order.last() != id)
@@ -283,42 +299,44 @@ private slots:
         parlor::server::Request request;
         request.messages = hello.messages;
         request.reply = hello.options;
-        const auto apiJob = std::make_shared<parlor::server::Job>(request, "");
+        parlor::server::Dispatcher dispatcher(window.scheduler);
+        const auto ticket = std::make_shared<parlor::server::Ticket>(request, "");
         const auto noteApi = [&] {
-            if (!order.contains(2) && apiJob->take({}).ending)
+            if (!order.contains(2) && ticket->take({}).ending)
                 note(2);
         };
         int unread = INT_MAX;
-        connect(&worker, &EngineWorker::outlookChanged, [&](Outlook outlook) {
+        connect(&tasks, &WindowTasks::outlookChanged, [&](Outlook outlook) {
             if (order.isEmpty()) {
-                worker.api().queue().push(apiJob);
-                worker.reply(3, hello);
+                dispatcher.submit(ticket);
+                tasks.reply(3, hello);
             }
             noteApi();
             note(0);
             unread = outlook.unreadTokens;
         });
-        connect(&worker, &EngineWorker::token, [&](RequestId id) {
+        connect(&tasks, &WindowTasks::token, [&](RequestId id) {
             noteApi();
             note(id);
         });
-        worker.readAhead({4, asking(longText(200), 4).messages});
+        tasks.readAhead({4, asking(longText(200), 4).messages});
         WAIT_UNTIL(unread < 20);
         QCOMPARE(order, (QList<RequestId>{0, 3, 2, 0}));
     }
 
     void readingAheadYieldsInMidStep() {
-        EngineWorker worker;
-        worker.setPreferences({.readAheadOnBattery = true});
-        worker.load(1, {tinyModelFile().toStdString(), {.context = 2048}});
+        SteppedWindow window;
+        WindowTasks& tasks = window.tasks;
+        tasks.setPreferences({.readAheadOnBattery = true});
+        tasks.load(1, {tinyModelFile().toStdString(), {.context = 2048}});
         Outlook outlook;
-        connect(&worker, &EngineWorker::outlookChanged, [&](Outlook latest) { outlook = latest; });
-        worker.interruptions().announce();
-        worker.readAhead({4, asking(longText(200), 4).messages});
+        connect(&tasks, &WindowTasks::outlookChanged, [&](Outlook latest) { outlook = latest; });
+        window.scheduler.add(std::make_unique<Interrupter>(window.scheduler));
+        tasks.readAhead({4, asking(longText(200), 4).messages});
         WAIT_UNTIL(outlook.promptTokens > 0);
         QTest::qWait(100);
         QCOMPARE(outlook.unreadTokens, outlook.promptTokens);
-        worker.interruptions().arrive();
+        window.scheduler.abandon([](const Task& task) { return task.priority() == Priority::Api; });
         WAIT_UNTIL(outlook.unreadTokens < 20);
     }
 

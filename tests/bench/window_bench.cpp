@@ -4,6 +4,7 @@
 
 #include "app/desktop/desktop.h"
 #include "app/desktop/graphics.h"
+#include "app/scheduler/scheduler.h"
 #include "tests/bench/window_support.h"
 
 #include <QGuiApplication>
@@ -80,12 +81,7 @@ public:
         desktop.chat().setDraft("Go on.");
         desktop.chat().send();
         waitUntil([this] { return id_ != 0; });
-        auto* holder = new QObject;
-        holder->moveToThread(engine_.findChild<QThread*>());
-        QMetaObject::invokeMethod(holder, [holder, gate = gate_] {
-            gate->acquire();
-            holder->deleteLater();
-        });
+        engine_.scheduler().post([gate = gate_] { gate->acquire(); });
         pace_.setTimerType(Qt::PreciseTimer);
         connect(&pace_, &QTimer::timeout, this, &StandIn::writeToken);
         pace_.start(1000 / tokensPerSecond);

@@ -1,4 +1,5 @@
-#include "app/inference/engine_worker.h"
+#include "app/server/dispatcher.h"
+#include "tests/app/stepped_window.h"
 #include "tests/qml/shown_window.h"
 
 #include <QJsonDocument>
@@ -9,40 +10,42 @@
 #include <QSignalSpy>
 #include <QTcpSocket>
 
+#include <future>
+
 using namespace parlor;
 using namespace parlor::app;
 using namespace parlor::test;
 
 namespace {
 
-/// An engine's worker on the test's own thread, so that each turn of the event loop is one known step.
-struct SteppedWorker {
-    explicit SteppedWorker(const QString& model, MemoryProbe probe = freeMemory) : worker(std::move(probe)) {
-        worker.load(1, {.path = model.toStdString(), .setup = {.context = 512}});
+/// A window with a model, and the API beside it without HTTP.
+struct SteppedApi : SteppedWindow {
+    explicit SteppedApi(const QString& model, MemoryProbe probe = freeMemory) : SteppedWindow(std::move(probe)) {
+        tasks.load(1, {.path = model.toStdString(), .setup = {.context = 512}});
     }
 
-    std::shared_ptr<server::Job> ask(const std::string& model = {}) {
+    std::shared_ptr<server::Ticket> ask(const std::string& model = {}) {
         const char* body = R"({"messages": [{"role": "user", "content": "From a script"}], "max_tokens": 100,
                                "temperature": 0})";
-        auto job = std::make_shared<server::Job>(server::parseRequest(server::Endpoint::Chat, body), model);
-        worker.api().queue().push(job);
-        return job;
+        auto ticket = std::make_shared<server::Ticket>(server::parseRequest(server::Endpoint::Chat, body), model);
+        dispatcher.submit(ticket);
+        return ticket;
     }
 
-    /// What the job has made since the last call, once that is `bytes` long or the job has ended.
-    static server::Job::News follow(server::Job& job, std::size_t bytes = SIZE_MAX) {
-        server::Job::News news;
+    /// What the ticket has made since the last call, once that is `bytes` long or the ticket has ended.
+    static server::Ticket::News follow(server::Ticket& ticket, std::size_t bytes = SIZE_MAX) {
+        server::Ticket::News news;
         for (const QDeadlineTimer deadline(patienceMs);
              news.piece.text.size() < bytes && !news.ending && !news.error && !deadline.hasExpired();) {
             QCoreApplication::processEvents();
             const std::string earlier = news.piece.text;
-            news = job.take({});
+            news = ticket.take({});
             news.piece.text.insert(0, earlier);
         }
         return news;
     }
 
-    EngineWorker worker;
+    server::Dispatcher dispatcher{scheduler};
 };
 
 } // namespace
@@ -51,6 +54,14 @@ class ApiWindowTest : public QObject, public ShownWindow {
     Q_OBJECT
 
     ApiController& api() const { return desktop_->api(); }
+
+    GuestSetup guestSetup() const {
+        Scheduler& scheduler = desktop_->engine().scheduler();
+        const auto setup = std::make_shared<std::promise<GuestSetup>>();
+        std::future<GuestSetup> read = setup->get_future();
+        scheduler.post([&scheduler, setup] { setup->set_value(scheduler.models().guestSetup()); });
+        return read.get();
+    }
 
     /// The status, and the body.
     static std::pair<int, QJsonObject> post(const QString& url, const QByteArray& key = {}) {
@@ -139,129 +150,139 @@ private slots:
 
     void theUsersKernelsHoldWithoutAModel() {
         settings().setBlasOnly(true);
-        QCOMPARE(desktop_->engine().apiQueue().choices().compute, Compute::Blas);
+        QCOMPARE(guestSetup().setup.compute, Compute::Blas);
+    }
+
+    void aGuestGetsTheContextThatWasChosenForIt() {
+        open(tinyModelFile());
+        settings().context()->set(300);
+        open(wordsModel());
+        settings().context()->set(200);
+        const GuestSetup guests = guestSetup();
+        QCOMPARE(guests.contexts.at(tinyModelFile().toStdString()), 300);
+        QCOMPARE(guests.setup.context, 0);
     }
 
     void theWindowGoesFirstAndKeepsItsCache() {
-        SteppedWorker stepped(wordsModel());
-        const std::string undisturbed = SteppedWorker::follow(*stepped.ask()).piece.text;
-        QSignalSpy steps(&stepped.worker, &EngineWorker::token);
-        QSignalSpy replies(&stepped.worker, &EngineWorker::replyFinished);
+        SteppedApi stepped(wordsModel());
+        const std::string undisturbed = SteppedApi::follow(*stepped.ask()).piece.text;
+        QSignalSpy steps(&stepped.tasks, &WindowTasks::token);
+        QSignalSpy replies(&stepped.tasks, &WindowTasks::replyFinished);
         const ReplyRequest fromWindow{.messages = {{"user", "From the window"}}, .options = {.maxTokens = 8}};
 
-        const auto job = stepped.ask();
-        std::string text = SteppedWorker::follow(*job, 10).piece.text;
-        stepped.worker.reply(2, fromWindow);
+        const auto ticket = stepped.ask();
+        std::string text = SteppedApi::follow(*ticket, 10).piece.text;
+        stepped.tasks.reply(2, fromWindow);
         QCoreApplication::processEvents();
         QCOMPARE(steps.size(), 1);
         while (replies.isEmpty()) {
-            QCOMPARE(job->take({}).piece.text, "");
+            QCOMPARE(ticket->take({}).piece.text, "");
             QCoreApplication::processEvents();
         }
         QCOMPARE_LT(text.size(), undisturbed.size());
-        text += SteppedWorker::follow(*job).piece.text;
+        text += SteppedApi::follow(*ticket).piece.text;
         QCOMPARE(text, undisturbed);
 
-        stepped.worker.reply(3, fromWindow);
+        stepped.tasks.reply(3, fromWindow);
         WAIT_UNTIL(replies.size() == 2);
         QCOMPARE(replies[1][1].value<ReplyResult>().stats.readTokens, 1);
     }
 
     void aChangeOfModelEndsOnlyTheRunningRequest() {
-        SteppedWorker stepped(wordsModel());
+        SteppedApi stepped(wordsModel());
         const auto running = stepped.ask();
         const auto waiting = stepped.ask();
-        SteppedWorker::follow(*running, 10);
-        stepped.worker.load(2, {.path = tinyModelFile().toStdString()});
-        QCOMPARE(SteppedWorker::follow(*running).error.value_or(server::ApiError(0, "")).status, 503);
-        QCOMPARE(SteppedWorker::follow(*waiting).model, "model");
+        SteppedApi::follow(*running, 10);
+        stepped.tasks.load(2, {.path = tinyModelFile().toStdString()});
+        QCOMPARE(SteppedApi::follow(*running).error.value_or(server::ApiError(0, "")).status, 503);
+        QCOMPARE(SteppedApi::follow(*waiting).model, "model");
 
-        stepped.worker.unload(3);
-        QVERIFY(SteppedWorker::follow(*stepped.ask(wordsModel().toStdString())).ending);
+        stepped.tasks.unload(3);
+        QVERIFY(SteppedApi::follow(*stepped.ask(wordsModel().toStdString())).ending);
     }
 
     void aModelThatIsRewrittenFailsOneRequestAndIsLoadedAgain() {
         ModelCopy guest("llama");
         allowOnlyWords(guest);
-        SteppedWorker stepped(wordsModel());
+        SteppedApi stepped(wordsModel());
         for (const ModelCopy* model : {words_.get(), &guest}) {
             const auto running = stepped.ask(model->path());
-            SteppedWorker::follow(*running, 10);
+            SteppedApi::follow(*running, 10);
             QFile file(model->path() / "model.safetensors");
             QVERIFY(file.open(QIODevice::ReadWrite | QIODevice::Unbuffered) && file.write(file.peek(file.size())) > 0);
-            const auto error = SteppedWorker::follow(*running).error.value_or(server::ApiError(0, ""));
+            const auto error = SteppedApi::follow(*running).error.value_or(server::ApiError(0, ""));
             QCOMPARE(error.status, 503);
             VERIFY_MENTIONS(error.what(), "model.safetensors was changed");
-            QVERIFY(SteppedWorker::follow(*stepped.ask(model->path())).ending);
+            QVERIFY(SteppedApi::follow(*stepped.ask(model->path())).ending);
         }
     }
 
     void aModelThatChangesBetweenRequestsFailsNone() {
-        SteppedWorker stepped(wordsModel());
-        const std::string before = SteppedWorker::follow(*stepped.ask()).piece.text;
+        SteppedApi stepped(wordsModel());
+        const std::string before = SteppedApi::follow(*stepped.ask()).piece.text;
         const std::filesystem::path weights = words_->path() / "model.safetensors";
         std::filesystem::last_write_time(weights, std::filesystem::last_write_time(weights) - std::chrono::hours(1));
-        QCOMPARE(SteppedWorker::follow(*stepped.ask()).piece.text, before);
+        QCOMPARE(SteppedApi::follow(*stepped.ask()).piece.text, before);
 
         std::filesystem::resize_file(weights, 0);
         for (int request = 0; request < 2; ++request)
-            VERIFY_MENTIONS(SteppedWorker::follow(*stepped.ask()).error.value_or(server::ApiError(0, "")).what(),
+            VERIFY_MENTIONS(SteppedApi::follow(*stepped.ask()).error.value_or(server::ApiError(0, "")).what(),
                             "model.safetensors");
     }
 
     void aRequestGetsTheFileThatHasReplacedTheWindowsModel() {
-        SteppedWorker stepped(wordsModel());
+        SteppedApi stepped(wordsModel());
         const std::filesystem::path other = words_->path() / "download";
         QVERIFY(QFile(other).open(QIODevice::WriteOnly));
         std::filesystem::rename(other, words_->path() / "model.safetensors");
-        VERIFY_MENTIONS(SteppedWorker::follow(*stepped.ask()).error.value_or(server::ApiError(0, "")).what(),
+        VERIFY_MENTIONS(SteppedApi::follow(*stepped.ask()).error.value_or(server::ApiError(0, "")).what(),
                         "model.safetensors was replaced");
     }
 
     void chatsAreSavedAndFreedBetweenRequests() {
-        SteppedWorker stepped(wordsModel());
-        stepped.worker.setCacheFolder(home_->filePath("caches"));
+        SteppedApi stepped(wordsModel());
+        stepped.models.folder().setPath(home_->filePath("caches").toStdString());
         const auto first = stepped.ask();
         const auto second = stepped.ask();
-        SteppedWorker::follow(*first, 10);
-        stepped.worker.reply(2, {.messages = {{"user", "Hi"}}, .options = {.maxTokens = 8}, .chatId = 1});
-        QVERIFY(!SteppedWorker::follow(*second, 10).ending);
-        QVERIFY(stepped.worker.slot().caches()->hasFile(1));
-        QVERIFY(stepped.worker.slot().caches()->find(1) == nullptr);
+        SteppedApi::follow(*first, 10);
+        stepped.tasks.reply(2, {.messages = {{"user", "Hi"}}, .options = {.maxTokens = 8}, .chatId = 1});
+        QVERIFY(!SteppedApi::follow(*second, 10).ending);
+        QVERIFY(stepped.models.caches()->hasFile(1));
+        QVERIFY(stepped.models.caches()->find(1) == nullptr);
     }
 
     void theWindowTakesTheApisMemoryWhenItIsShort() {
         std::uint64_t room = UINT64_MAX;
-        SteppedWorker stepped(wordsModel(), [&] { return room; });
-        QSignalSpy replies(&stepped.worker, &EngineWorker::replyFinished);
-        QVERIFY(SteppedWorker::follow(*stepped.ask(tinyModelFile().toStdString())).ending);
+        SteppedApi stepped(wordsModel(), [&] { return room; });
+        QSignalSpy replies(&stepped.tasks, &WindowTasks::replyFinished);
+        QVERIFY(SteppedApi::follow(*stepped.ask(tinyModelFile().toStdString())).ending);
         for (const int chat : {1, 2}) {
-            QVERIFY(stepped.worker.api().hasGuest());
+            QVERIFY(stepped.models.hasGuest());
             room = chat == 1 ? UINT64_MAX : 0;
-            stepped.worker.reply(1 + chat, {.messages = {{"user", "Hi"}}, .options = {.maxTokens = 8}, .chatId = chat});
+            stepped.tasks.reply(1 + chat, {.messages = {{"user", "Hi"}}, .options = {.maxTokens = 8}, .chatId = chat});
             WAIT_UNTIL(replies.size() == chat);
         }
-        QVERIFY(!stepped.worker.api().hasGuest());
+        QVERIFY(!stepped.models.hasGuest());
     }
 
     void aGuestWakesNoModelAndGoesWhenIdle() {
-        SteppedWorker stepped(wordsModel());
-        stepped.worker.setPreferences({.sleepAfter = std::chrono::milliseconds(1)});
-        WAIT_UNTIL(stepped.worker.slot().isAsleep());
-        QVERIFY(SteppedWorker::follow(*stepped.ask(tinyModelFile().toStdString())).ending);
-        QVERIFY(stepped.worker.slot().isAsleep());
+        SteppedApi stepped(wordsModel());
+        stepped.tasks.setPreferences({.sleepAfter = std::chrono::milliseconds(1)});
+        WAIT_UNTIL(stepped.models.isAsleep());
+        QVERIFY(SteppedApi::follow(*stepped.ask(tinyModelFile().toStdString())).ending);
+        QVERIFY(stepped.models.isAsleep());
 
-        stepped.worker.unload(2);
-        QVERIFY(SteppedWorker::follow(*stepped.ask(tinyModelFile().toStdString())).ending);
-        WAIT_UNTIL(!stepped.worker.api().hasGuest());
+        stepped.tasks.unload(2);
+        QVERIFY(SteppedApi::follow(*stepped.ask(tinyModelFile().toStdString())).ending);
+        WAIT_UNTIL(!stepped.models.hasGuest());
     }
 
     void aRequestWakesAnIdleModel() {
-        SteppedWorker stepped(wordsModel());
-        stepped.worker.setPreferences({.sleepAfter = std::chrono::milliseconds(1)});
+        SteppedApi stepped(wordsModel());
+        stepped.tasks.setPreferences({.sleepAfter = std::chrono::milliseconds(1)});
         for (int round = 0; round < 2; ++round) {
-            WAIT_UNTIL(stepped.worker.slot().isAsleep());
-            QVERIFY(SteppedWorker::follow(*stepped.ask()).ending);
+            WAIT_UNTIL(stepped.models.isAsleep());
+            QVERIFY(SteppedApi::follow(*stepped.ask()).ending);
         }
     }
 };

@@ -1,6 +1,5 @@
-#include "app/inference/chat_caches.h"
+#include "app/scheduler/chat_caches.h"
 
-#include "app/inference/requests.h"
 #include "engine/base/system/memory.h"
 
 #include <spdlog/spdlog.h>
@@ -8,17 +7,8 @@
 namespace parlor::app {
 namespace {
 
-/// The most that a file can take and still leave the disk some room, which the chats themselves need.
-std::uint64_t roomFor(const std::filesystem::path& file) {
-    constexpr std::uint64_t reserve = 500'000'000;
-    std::error_code missing;
-    const std::uint64_t size = std::filesystem::file_size(file, missing);
-    const std::uint64_t room = std::filesystem::space(file.parent_path()).available + (missing ? 0 : size);
-    return room - std::min(room, reserve);
-}
-
 /// Deletes a file that is stale or damaged. One that cannot be opened now may be of use later.
-bool restore(Session& session, qint64 chatId, const std::filesystem::path& file, const std::stop_token& stop) {
+bool restore(Session& session, std::int64_t chatId, const std::filesystem::path& file, const std::stop_token& stop) {
     std::error_code readOnly;
     try {
         if (session.restore(file, stop)) {
@@ -36,44 +26,29 @@ bool restore(Session& session, qint64 chatId, const std::filesystem::path& file,
 
 } // namespace
 
-ChatCaches::ChatCaches(Engine& engine, const SessionOptions& options, const CacheFolder& folder, MemoryProbe freeMemory,
+ChatCaches::ChatCaches(RunningModel& model, const CacheFolder& folder, MemoryProbe freeMemory,
                        std::function<void()> makeRoom)
-    : engine_(engine), folder_(folder), freeMemory_(std::move(freeMemory)), makeRoom_(std::move(makeRoom)),
-      options_(options), areHere_(engine.hosts().empty()) {
-    const auto first = std::make_shared<Session>(engine, options);
-    options_.context = first->capacity();
-    entries_[0] = {first};
-}
+    : model_(model), folder_(folder), freeMemory_(std::move(freeMemory)), makeRoom_(std::move(makeRoom)) {}
 
 ChatCaches::~ChatCaches() {
     saveAll();
 }
 
-const Session* ChatCaches::find(qint64 chatId) const {
+const Session* ChatCaches::find(std::int64_t chatId) const {
     const auto entry = entries_.find(chatId);
     return entry != entries_.end() ? entry->second.session.get() : nullptr;
 }
 
-bool ChatCaches::hasFile(qint64 chatId) const {
+bool ChatCaches::hasFile(std::int64_t chatId) const {
     std::error_code unreadable;
-    return areHere_ && chatId > 0 && folder_.isUsable() && std::filesystem::exists(fileFor(chatId), unreadable);
+    return canHaveFile(chatId) && folder_.isUsable() && std::filesystem::exists(fileFor(chatId), unreadable);
 }
 
-std::shared_ptr<Session> ChatCaches::open(qint64 chatId, const std::stop_token& stop) {
+std::shared_ptr<Session> ChatCaches::open(std::int64_t chatId, const std::stop_token& stop) {
     if (entries_.contains(chatId))
         return entries_[chatId].session;
-    if (const MemoryNeed need = engine_.file().memoryNeed(capacity(), options_.cache);
-        areHere_ && freeMemory_() < need.cache + need.snapshots) {
-        saveAll();
-        std::erase_if(entries_, [](const auto& entry) { return entry.second.isIdle(); });
-        trimHeap();
-        if (freeMemory_() < need.cache + need.snapshots) {
-            makeRoom_();
-            trimHeap();
-        }
-    }
-
-    auto session = std::make_shared<Session>(engine_, options_);
+    makeRoomForSession();
+    auto session = model_.newSession();
     if (hasFile(chatId) && !restore(*session, chatId, fileFor(chatId), stop) && stop.stop_requested())
         return nullptr;
     entries_[chatId] = {.session = session,
@@ -81,20 +56,19 @@ std::shared_ptr<Session> ChatCaches::open(qint64 chatId, const std::stop_token& 
     return session;
 }
 
-void ChatCaches::adoptNewChat(qint64 chatId) {
+void ChatCaches::adoptNewChat(std::int64_t chatId) {
     if (chatId <= 0 || entries_.contains(chatId) || !entries_.contains(0) || !entries_[0].isIdle() || hasFile(chatId))
         return;
     entries_[chatId] = entries_[0];
     entries_.erase(0);
 }
 
-void ChatCaches::setHoldsUnsent(qint64 chatId, bool holds) {
+void ChatCaches::setHoldsUnsent(std::int64_t chatId, bool holds) {
     if (entries_.contains(chatId))
         entries_[chatId].holdsUnsent = holds;
 }
 
-void ChatCaches::eraseUnsent(const ReadAheadRequest& remaining) {
-    const qint64 chatId = remaining.chatId;
+void ChatCaches::eraseUnsent(std::int64_t chatId, std::span<const Message> remaining, const ChatOptions& chat) {
     if (!entries_.contains(chatId))
         return;
     if (hasFile(chatId) && CacheFolder::holdsUnsent(fileFor(chatId)))
@@ -102,15 +76,15 @@ void ChatCaches::eraseUnsent(const ReadAheadRequest& remaining) {
     try {
         // Starting drops what differs, and reads nothing.
         if (entries_[chatId].holdsUnsent)
-            entries_[chatId].session->startReadingAhead(remaining.messages, remaining.chat);
-        entries_[chatId].holdsUnsent &= !remaining.messages.back().content.empty();
+            entries_[chatId].session->startReadingAhead(remaining, chat);
+        entries_[chatId].holdsUnsent &= !remaining.back().content.empty();
     } catch (const Error&) {
         forget(chatId);
     }
 }
 
-void ChatCaches::markUnsaved(qint64 chatId) {
-    if (areHere_ && chatId > 0 && entries_.contains(chatId))
+void ChatCaches::markUnsaved(std::int64_t chatId) {
+    if (canHaveFile(chatId) && entries_.contains(chatId))
         entries_[chatId].isUnsaved = true;
 }
 
@@ -124,12 +98,12 @@ bool ChatCaches::saveSome() {
         if (!folder_.isUsable())
             return false;
         const std::filesystem::path file = fileFor(chatId);
-        // A file is only added to, so it would keep a draft that the session has dropped.
+        // A file is only added to, so it would keep unsent text that the session has dropped.
         if (entry.holdsUnsent)
             CacheFolder::markUnsent(file);
         else if (CacheFolder::holdsUnsent(file))
             CacheFolder::remove(file);
-        entry.isUnsaved = !entry.session->save(file, std::min(folder_.limit(), roomFor(file)));
+        entry.isUnsaved = !entry.session->save(file, folder_.roomFor(file));
         folder_.trim();
     } catch (const std::exception& error) {
         spdlog::warn("The cache of chat {} was not saved: {}", chatId, error.what());
@@ -137,14 +111,31 @@ bool ChatCaches::saveSome() {
     return false;
 }
 
+std::filesystem::path ChatCaches::fileFor(std::int64_t chatId) const {
+    return folder_.fileFor(chatId, model_.describe().info.path);
+}
+
+/// The other chats go first, since they come back from their files.
+void ChatCaches::makeRoomForSession() {
+    if (model_.hasRoomForSession(freeMemory_))
+        return;
+    saveAll();
+    std::erase_if(entries_, [](const auto& entry) { return entry.second.isIdle(); });
+    trimHeap();
+    if (model_.hasRoomForSession(freeMemory_))
+        return;
+    makeRoom_();
+    trimHeap();
+}
+
 void ChatCaches::saveAll() {
     while (!saveSome()) {
     }
 }
 
-void ChatCaches::keepOnly(qint64 chatId) {
+void ChatCaches::keepOnly(std::int64_t chatId) {
     const auto isSpare = [&](const auto& entry) {
-        return entry.first != chatId && (entry.first > 0 || entry.first == noChat) && entry.second.isIdle();
+        return entry.first != chatId && entry.first != 0 && entry.second.isIdle();
     };
     if (std::erase_if(entries_, isSpare) > 0)
         trimHeap();

@@ -1,7 +1,7 @@
-#include "app/inference/background_jobs.h"
+#include "app/inference/background_tasks.h"
 
-#include "app/inference/engine_worker.h"
 #include "app/inference/power.h"
+#include "app/inference/window_tasks.h"
 
 #include <QElapsedTimer>
 
@@ -14,50 +14,51 @@ double secondsOn(const QElapsedTimer& timer) {
     return static_cast<double>(timer.nsecsElapsed()) / 1e9;
 }
 
-/// A job that needs no state but its step's own.
-class SimpleJob final : public Job {
+/// Calls a function until that returns true.
+class SimpleTask final : public Task {
 public:
-    SimpleJob(Urgency urgency, std::optional<qint64> chatId, std::function<bool()> step)
-        : Job(urgency, chatId), step_(std::move(step)) {}
+    SimpleTask(Priority priority, std::optional<qint64> chatId, std::function<bool()> work)
+        : Task(priority, chatId), work_(std::move(work)) {}
 
-    bool step() override { return step_(); }
+    State step() override { return work_() ? State::Done : State::Going; }
 
 private:
-    std::function<bool()> step_;
+    std::function<bool()> work_;
 };
 
-class ReadingAheadJob final : public Job {
+class ReadingAheadTask final : public Task {
 public:
-    ReadingAheadJob(EngineWorker& worker, ReadAheadRequest request)
-        : Job(Urgency::ReadingAhead, request.chatId), worker_(worker), request_(std::move(request)) {}
+    ReadingAheadTask(WindowTasks& window, ReadAheadRequest request)
+        : Task(Priority::ReadingAhead, request.chatId), window_(window), request_(std::move(request)) {}
 
-    bool step() override {
+    State step() override {
         const bool goesOn = session_ ? read() : start();
         // A few typed words are not worth a write to the disk, and a document is.
         constexpr int worthSaving = 256;
         if (!goesOn && readTokens_ >= worthSaving)
-            worker_.saveLater(request_.chatId);
-        return !goesOn;
+            window_.saveLater(request_.chatId);
+        return goesOn ? State::Going : State::Done;
     }
 
     void abandon() override {
         if (readTokens_ > 0)
-            worker_.saveLater(request_.chatId);
+            window_.saveLater(request_.chatId);
     }
 
 private:
     bool isAllowed() const {
-        const Preferences& preferences = worker_.preferences();
+        const Preferences& preferences = window_.preferences();
         return preferences.readAhead && (preferences.readAheadOnBattery || !isOnBattery(preferences.powerSupplies));
     }
 
+    /// This and read() return whether there is more to do.
     bool start() {
         const bool allowed = isAllowed();
-        if ((!allowed || request_.isChatAlone) && worker_.slot().isAsleep())
+        if ((!allowed || request_.isChatAlone) && window_.models().isAsleep())
             return false;
         // Send would have to wake the model too, so nothing interrupts that.
-        ChatCaches& caches = worker_.wake({});
-        const auto session = caches.open(request_.chatId, worker_.interruptions().token());
+        ChatCaches& caches = window_.wake();
+        const auto session = caches.open(request_.chatId, window_.scheduler().interruption());
         if (!session)
             return true;
         try {
@@ -70,7 +71,7 @@ private:
             }
             session->startReadingAhead(request_.messages, request_.chat);
         } catch (const Error&) {
-            return false; // Send will report it. It may quote the draft, so it is not logged.
+            return false; // Send will report it. It may quote the message, so it is not logged.
         }
         if (!request_.isChatAlone)
             caches.setHoldsUnsent(request_.chatId, true);
@@ -84,7 +85,7 @@ private:
         const int before = session_->progress().readTokens;
         QElapsedTimer timer;
         timer.start();
-        const auto stop = session_->step(worker_.interruptions().token()).stop;
+        const auto stop = session_->step(window_.scheduler().interruption()).stop;
         if (stop == StopReason::Stopped)
             session_.reset();
         if (stop)
@@ -92,9 +93,10 @@ private:
 
         const int tokens = session_->progress().readTokens - before;
         readTokens_ += tokens;
-        worker_.reportSpeed({Measurement::Reading, worker_.slot().threads().reading, tokens, depth, secondsOn(timer)});
+        window_.reportSpeed(
+            {Measurement::Reading, window_.models().threads().reading, tokens, depth, secondsOn(timer)});
         reportProgress();
-        return worker_.preferences().readAhead;
+        return window_.preferences().readAhead;
     }
 
     void reportProgress() {
@@ -105,24 +107,24 @@ private:
 
     void report(PromptSize size) {
         const int added = request_.addedTokens;
-        emit worker_.outlookChanged({request_.chatId, size.tokens + added, size.unreadTokens + added});
-        worker_.reportCache();
+        emit window_.outlookChanged({request_.chatId, size.tokens + added, size.unreadTokens + added});
+        window_.reportCache();
     }
 
-    EngineWorker& worker_;
+    WindowTasks& window_;
     ReadAheadRequest request_;
     std::shared_ptr<Session> session_; ///< Null until it has started, and after an interruption.
     int readTokens_ = 0;
 };
 
-std::optional<Measurement> measure(Engine& engine, const Trial& trial, const std::stop_token& stop) {
+std::optional<Measurement> runTrial(Engine& engine, const Trial& trial, const std::stop_token& stop) {
     QElapsedTimer timer;
     timer.start();
     const std::clock_t before = std::clock();
     const auto seconds = Stopwatch(engine).time(trial, stop);
     if (!seconds)
         return std::nullopt;
-    // The pool's threads spin between tasks, so each uses a whole core if it gets one.
+    // The pool's threads spin while they wait, so each uses a whole core if it gets one.
     const double cores = static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC / secondsOn(timer);
     return Measurement{.kind = trial.tokens == 1 ? Measurement::WritingTrial : Measurement::ReadingTrial,
                        .threads = trial.threads,
@@ -134,41 +136,41 @@ std::optional<Measurement> measure(Engine& engine, const Trial& trial, const std
 
 } // namespace
 
-std::unique_ptr<Job> restoringJob(EngineWorker& worker, qint64 chatId) {
-    return std::make_unique<SimpleJob>(Urgency::Restoring, chatId, [&worker, chatId] {
-        ChatCaches* caches = worker.slot().caches();
+std::unique_ptr<Task> restoringTask(WindowTasks& window, qint64 chatId) {
+    return std::make_unique<SimpleTask>(Priority::Restoring, chatId, [&window, chatId] {
+        ChatCaches* caches = window.models().caches();
         if (caches == nullptr || !caches->hasFile(chatId))
             return true;
-        if (!caches->open(chatId, worker.interruptions().token()))
+        if (!caches->open(chatId, window.scheduler().interruption()))
             return false;
-        worker.reportCache();
+        window.reportCache();
         return true;
     });
 }
 
-std::unique_ptr<Job> readingAheadJob(EngineWorker& worker, ReadAheadRequest request) {
-    return std::make_unique<ReadingAheadJob>(worker, std::move(request));
+std::unique_ptr<Task> readingAheadTask(WindowTasks& window, ReadAheadRequest request) {
+    return std::make_unique<ReadingAheadTask>(window, std::move(request));
 }
 
-std::unique_ptr<Job> savingJob(EngineWorker& worker) {
-    return std::make_unique<SimpleJob>(Urgency::Saving, std::nullopt, [&worker] {
-        ChatCaches* caches = worker.slot().caches();
+std::unique_ptr<Task> savingTask(WindowTasks& window) {
+    return std::make_unique<SimpleTask>(Priority::Saving, std::nullopt, [&window] {
+        ChatCaches* caches = window.models().caches();
         return caches == nullptr || caches->saveSome();
     });
 }
 
-std::unique_ptr<Job> trialsJob(EngineWorker& worker, std::vector<Trial> trials, bool isRequested) {
-    return std::make_unique<SimpleJob>(
-        Urgency::Trial, std::nullopt, [&worker, trials = std::move(trials), isRequested]() mutable {
+std::unique_ptr<Task> trialsTask(WindowTasks& window, std::vector<Trial> trials, bool isRequested) {
+    return std::make_unique<SimpleTask>(
+        Priority::Trial, std::nullopt, [&window, trials = std::move(trials), isRequested]() mutable {
             if (isRequested)
-                worker.wake({});
-            Engine* engine = worker.slot().engine();
-            if (engine == nullptr || (!isRequested && isOnBattery(worker.preferences().powerSupplies)))
+                window.wake();
+            RunningModel* model = window.models().main();
+            if (model == nullptr || (!isRequested && isOnBattery(window.preferences().powerSupplies)))
                 return true;
-            const auto measurement = measure(*engine, trials.front(), worker.interruptions().token());
+            const auto measurement = runTrial(model->engine(), trials.front(), window.scheduler().interruption());
             if (!measurement)
                 return false;
-            worker.reportSpeed(*measurement);
+            window.reportSpeed(*measurement);
             trials.erase(trials.begin());
             return trials.empty();
         });

@@ -4,12 +4,12 @@
 #include <filesystem>
 #include <map>
 
-namespace parlor::server {
+namespace parlor::app {
 
 /// Which files lie at a model's path. Take it before the model is loaded, so that no change goes unseen.
-class ModelFiles {
+class FileIdentities {
 public:
-    explicit ModelFiles(const std::filesystem::path& model);
+    explicit FileIdentities(const std::filesystem::path& model);
 
     /// Throws FileChanged if another file has taken the place of one of them. One that is gone does not count.
     void checkNotReplaced() const;
@@ -19,4 +19,4 @@ private:
     std::map<std::filesystem::path, std::pair<std::uint64_t, std::uint64_t>> identities_;
 };
 
-} // namespace parlor::server
+} // namespace parlor::app

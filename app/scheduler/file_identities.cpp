@@ -1,12 +1,13 @@
-#include "app/server/model_files.h"
+#include "app/scheduler/file_identities.h"
 
 #include "engine/base/error.h"
+#include "engine/base/paths.h"
 
 #include <sys/stat.h>
 
 #include <optional>
 
-namespace parlor::server {
+namespace parlor::app {
 namespace {
 
 namespace fs = std::filesystem;
@@ -20,7 +21,7 @@ std::optional<std::pair<std::uint64_t, std::uint64_t>> identityOf(const fs::path
 
 } // namespace
 
-ModelFiles::ModelFiles(const fs::path& model) {
+FileIdentities::FileIdentities(const fs::path& model) {
     const auto note = [&](const fs::path& file) {
         if (const auto identity = identityOf(file))
             identities_[file] = *identity;
@@ -28,7 +29,7 @@ ModelFiles::ModelFiles(const fs::path& model) {
     note(model);
     std::error_code error;
     const bool isFolder = fs::is_directory(model, error);
-    const std::string name = model.filename();
+    const std::string name = toUtf8(model.filename());
     const std::size_t partNumber = name.rfind("-00001-of-");
     if (!isFolder && partNumber == std::string::npos)
         return;
@@ -37,15 +38,15 @@ ModelFiles::ModelFiles(const fs::path& model) {
         const fs::path& file = entry->path();
         const fs::path type = file.extension();
         if (isFolder ? type == ".safetensors" || type == ".json" || type == ".jinja"
-                     : type == ".gguf" && file.filename().string().starts_with(name.substr(0, partNumber) + "-0"))
+                     : type == ".gguf" && toUtf8(file.filename()).starts_with(name.substr(0, partNumber) + "-0"))
             note(file);
     }
 }
 
-void ModelFiles::checkNotReplaced() const {
+void FileIdentities::checkNotReplaced() const {
     for (const auto& [file, identity] : identities_)
         if (identityOf(file).value_or(identity) != identity)
-            throw FileChanged(file.string() + " was replaced, so the model must be loaded again.");
+            throw FileChanged(toUtf8(file) + " was replaced, so the model must be loaded again.");
 }
 
-} // namespace parlor::server
+} // namespace parlor::app

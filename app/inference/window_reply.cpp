@@ -1,7 +1,6 @@
-#include "app/inference/reply_job.h"
+#include "app/inference/window_reply.h"
 
-#include "app/inference/engine_worker.h"
-#include "engine/base/fail.h"
+#include "app/inference/window_tasks.h"
 
 #include <spdlog/spdlog.h>
 
@@ -10,7 +9,7 @@
 namespace parlor::app {
 namespace {
 
-double seconds(std::chrono::steady_clock::duration span) {
+double inSeconds(std::chrono::steady_clock::duration span) {
     return std::chrono::duration<double>(span).count();
 }
 
@@ -55,119 +54,106 @@ const char* describe(std::optional<StopReason> reason) {
 
 } // namespace
 
-ReplyJob::ReplyJob(EngineWorker& worker, RequestId id, ReplyRequest request)
-    : Job(Urgency::Window, request.chatId), worker_(worker), id_(id), request_(std::move(request)) {}
+WindowReply::WindowReply(WindowTasks& window, RequestId id, ReplyRequest request)
+    : ReplyTask(Priority::User, request.stop, request.chatId), window_(window), id_(id), request_(std::move(request)) {}
 
-void ReplyJob::setSampling(const Sampling& sampling) {
+void WindowReply::setSampling(const Sampling& sampling) {
     request_.options.sampling = sampling;
+    if (session_)
+        session_->setSampling(sampling);
     spdlog::info("Reply {} goes on from token {} at temperature {}", id_, stats_.replyTokens, sampling.temperature);
 }
 
-void ReplyJob::endThinking() {
+void WindowReply::endThinking() {
     request_.options.thinkingBudget = 0;
     if (session_)
         session_->endThinking();
 }
 
-bool ReplyJob::step() {
-    try {
-        const auto reason = advance();
-        if (reason)
-            finish(reason);
-        return reason.has_value();
-    } catch (const Cancelled&) {
-        finish(StopReason::Stopped);
-    } catch (const FileChanged& error) {
-        finish(std::nullopt, QString::fromUtf8(error.what()));
-        throw;
-    } catch (const std::exception& error) {
-        finish(std::nullopt, QString::fromUtf8(error.what()));
-    }
-    return true;
-}
-
-ReplyOpening ReplyJob::start() {
+/// Starting has a token event of its own, so that the prompt's length is known before its first batch is read.
+Task::State WindowReply::start() {
     startTime_ = Clock::now();
-    ChatCaches& caches = worker_.wake(request_.stop);
+    ChatCaches& caches = window_.wake(stop_);
     caches.adoptNewChat(request_.chatId);
-    const std::shared_ptr<Session> session = caches.open(request_.chatId, request_.stop);
+    const std::shared_ptr<Session> session = caches.open(request_.chatId, stop_);
     if (!session)
         throw Cancelled();
     if (session->spell(request_.chat.replyStart) != request_.startSpelling.toStdString())
-        fail("The model's file has changed since this reply was written. Regenerate the reply.");
-    request_.options.speculate &= worker_.preferences().speculate;
+        throw Error("The model's file has changed since this reply was written. Regenerate the reply.");
+    request_.options.speculate &= window_.scheduler().policy().speculate;
     session->startChat(request_.messages, request_.options, request_.chat);
     caches.setHoldsUnsent(request_.chatId, false);
     session_ = session;
-    const ReplyProgress& progress = session->progress();
-    return {promptToKeep(*session), partsOf({}, QString::fromStdString(progress.replyStart.thinking),
-                                            QString::fromStdString(progress.replyStart.content))};
+
+    const Message& given = session->progress().replyStart;
+    announce({}, ReplyOpening{promptToKeep(*session), partsOf({}, QString::fromStdString(given.thinking),
+                                                              QString::fromStdString(given.content))});
+    return State::Going;
 }
 
-Step ReplyJob::stepSession() {
-    const ReplyProgress& progress = session_->progress();
-    const int depth = session_->usedTokens();
-    const int readBefore = progress.readTokens;
-    const int draftsBefore = progress.draftedTokens + progress.acceptedTokens;
-    const auto started = Clock::now();
-    session_->setSampling(request_.options.sampling);
-    Step made = session_->step(request_.stop);
+Task::State WindowReply::accept(const Step& made, double seconds) {
+    measure(made, seconds);
+    announce(made);
+    return made.stop ? finish(made.stop) : State::Going;
+}
 
-    const double taken = seconds(Clock::now() - started);
-    const Threads threads = worker_.slot().threads();
+Task::State WindowReply::recover(const std::exception_ptr& error) try {
+    std::rethrow_exception(error);
+} catch (const Cancelled&) {
+    return finish(StopReason::Stopped);
+} catch (const FileChanged& changed) {
+    finish(std::nullopt, QString::fromUtf8(changed.what()));
+    throw;
+} catch (const std::exception& failure) {
+    return finish(std::nullopt, QString::fromUtf8(failure.what()));
+}
+
+void WindowReply::measure(const Step& made, double seconds) {
+    const ReplyProgress& progress = session_->progress();
+    const Threads threads = window_.models().threads();
     // The tokens that end the thinking for the model take no forward pass.
     const bool isDictated = request_.options.alternatives && !made.odds;
-    if (progress.readTokens > readBefore) {
-        worker_.reportSpeed({Measurement::Reading, threads.reading, progress.readTokens - readBefore, depth, taken});
-    } else if (made.token && !isDictated && progress.draftedTokens + progress.acceptedTokens == draftsBefore) {
+    if (const int read = progress.readTokens - stats_.readTokens; read > 0) {
+        window_.reportSpeed({Measurement::Reading, threads.reading, read, depth_, seconds});
+    } else if (made.token && !isDictated && progress.draftedTokens + progress.acceptedTokens == draftedOrAccepted_) {
         if (plainSteps_.threads != threads.writing)
-            plainSteps_ = {Measurement::Writing, threads.writing, 0, depth, 0};
+            plainSteps_ = {Measurement::Writing, threads.writing, 0, depth_, 0};
         ++plainSteps_.tokens;
-        plainSteps_.seconds += taken;
+        plainSteps_.seconds += seconds;
     }
-    return made;
 }
 
-std::optional<StopReason> ReplyJob::advance() {
-    if (request_.stop.stop_requested())
-        return StopReason::Stopped;
-
-    // Starting is a step of its own, so that the prompt's length is known before its first batch is read.
-    Step made;
-    std::optional<ReplyOpening> opening;
-    if (session_)
-        made = stepSession();
-    else
-        opening = start();
-
+void WindowReply::announce(const Step& made, std::optional<ReplyOpening> opening) {
     const auto now = Clock::now();
     const ReplyProgress& progress = session_->progress();
     if (stats_.replyTokens == 0) {
         firstTokenTime_ = now;
-        stats_.promptSeconds = seconds(now - startTime_);
+        stats_.promptSeconds = inSeconds(now - startTime_);
     } else if (made.token) {
-        stats_.replySeconds = seconds(now - firstTokenTime_);
+        stats_.replySeconds = inSeconds(now - firstTokenTime_);
     }
     stats_.promptTokens = static_cast<int>(progress.prompt.size()) - progress.reusedTokens;
     stats_.readTokens = progress.readTokens;
     stats_.replyTokens = progress.replyTokens;
-    emit worker_.token(id_, {partsOf({}, QString::fromStdString(made.thinking), QString::fromStdString(made.text)),
-                             stats_, CacheFill::of(*session_), progress.firstRememberedMessage, opening,
+    depth_ = session_->usedTokens();
+    draftedOrAccepted_ = progress.draftedTokens + progress.acceptedTokens;
+    emit window_.token(id_, {partsOf({}, QString::fromStdString(made.thinking), QString::fromStdString(made.text)),
+                             stats_, CacheFill::of(*session_), progress.firstRememberedMessage, std::move(opening),
                              ratedTokenOf(made, *session_)});
-    return made.stop;
 }
 
-void ReplyJob::finish(std::optional<StopReason> reason, const QString& error) {
+Task::State WindowReply::finish(std::optional<StopReason> reason, const QString& error) {
     ReplyResult result{reason, error, stats_};
     if (session_) {
         result.notices = session_->progress().notices;
-        worker_.saveLater(request_.chatId);
-        worker_.reportSpeed(plainSteps_);
+        window_.saveLater(request_.chatId);
+        window_.reportSpeed(plainSteps_);
     }
     spdlog::info("Reply {} {}: read {} tokens in {:.3f} s, wrote {} tokens at {:.2f} tokens/s", id_, describe(reason),
                  stats_.readTokens, stats_.promptSeconds, stats_.replyTokens, stats_.tokensPerSecond());
-    worker_.reportCache();
-    emit worker_.replyFinished(id_, result);
+    window_.reportCache();
+    emit window_.replyFinished(id_, result);
+    return State::Done;
 }
 
 } // namespace parlor::app

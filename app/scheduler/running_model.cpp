@@ -1,0 +1,102 @@
+#include "app/scheduler/running_model.h"
+
+#include <utility>
+
+namespace parlor::app {
+
+ModelSource ModelSource::open(const std::filesystem::path& path) {
+    // Noted first, so that a file which is replaced during the check is seen to have been.
+    FileIdentities identities(path);
+    ModelFile file(path);
+    if (file.info().path != path)
+        identities = FileIdentities(file.info().path);
+    return {std::move(file), std::move(identities)};
+}
+
+RunningModel::RunningModel(ModelSource source, const ModelSetup& setup, Threads threads, LoadOptions options,
+                           std::optional<int> capacity)
+    : source_(std::move(source)) {
+    description_.setup = setup;
+    options.threads = threads.reading;
+    loadEngine(options);
+    if (options.stop.stop_requested())
+        throw Cancelled();
+    engine_->setThreads(threads.reading, threads.writing);
+    description_.info = engine_->info();
+    description_.computeDescription = engine_->computeDescription();
+    description_.hosts = engine_->hosts();
+    try {
+        reserveSession(capacity.value_or(setup.context));
+    } catch (const Error&) {
+        if (setup.isStrict || capacity || setup.context == 0)
+            throw;
+        reserveSession(description_.setup.context = 0);
+    }
+}
+
+void RunningModel::loadEngine(LoadOptions options) {
+    const ModelSetup& setup = description_.setup;
+    options.compute = setup.compute;
+    options.quantize = setup.quantize;
+    options.hosts = setup.hosts;
+    const auto loadWith = [&](const ModelFile* draft) {
+        options.draft = draft;
+        engine_ = std::make_unique<Engine>(source_.file, options);
+        description_.memory.emplace(source_.file, MemoryOptions{setup.cache, setup.batch, setup.quantize, draft});
+    };
+    if (!setup.draft.empty()) {
+        try {
+            const ModelFile draft(setup.draft, ModelFile::Use::Tokens);
+            return loadWith(&draft);
+        } catch (const Cancelled&) {
+            throw;
+        } catch (const HostLost&) {
+            throw;
+        } catch (const Error& error) {
+            if (setup.isStrict)
+                throw;
+            description_.draftProblem = error.what();
+        }
+    }
+    loadWith(nullptr);
+}
+
+bool RunningModel::resize(int context) {
+    const ModelInfo& info = description_.info;
+    const int capacity = context > 0 ? description_.setup.allowedContext(context, info) : info.defaultContext;
+    const bool differs = capacity != description_.capacity;
+    if (differs)
+        reserveSession(context);
+    description_.setup.context = context;
+    return differs;
+}
+
+bool RunningModel::hasRoomForSession(const MemoryProbe& freeMemory) const {
+    return reserved_ || !description_.hosts.empty() ||
+           (description_.memory && description_.memory->session(description_.capacity).fitsIn(freeMemory()));
+}
+
+std::shared_ptr<Session> RunningModel::newSession() {
+    return reserved_ ? std::exchange(reserved_, nullptr) : makeSession(description_.capacity);
+}
+
+std::shared_ptr<Session> RunningModel::apiSession(int kind) {
+    std::shared_ptr<Session>& session = apiSessions_[kind];
+    if (!session)
+        session = newSession();
+    return session;
+}
+
+std::shared_ptr<Session> RunningModel::makeSession(int context) const {
+    const ModelSetup& setup = description_.setup;
+    return std::make_shared<Session>(
+        *engine_, SessionOptions{.context = context, .batch = setup.batch, .cache = setup.cache, .sinks = setup.sinks});
+}
+
+/// A context of 0 is left to the engine, which shortens its default where memory is short rather than refuse.
+void RunningModel::reserveSession(int context) {
+    reserved_ = makeSession(description_.setup.allowedContext(context, description_.info));
+    description_.capacity = reserved_->capacity();
+}
+
+} // namespace parlor::app
