@@ -10,7 +10,7 @@ ApplicationWindow {
     required property ApiController api
     required property ModelController models
     required property Chat chat
-    required property Draft draft
+    required property Outbox outbox
     required property Forecast forecast
     required property ChatList chats
     required property Library library
@@ -107,7 +107,7 @@ ApplicationWindow {
             Layout.fillHeight: true
             focus: true
             chat: window.chat
-            draft: window.draft
+            outbox: window.outbox
             forecast: window.forecast
             chats: window.chats
             settings: window.settings
@@ -124,6 +124,7 @@ ApplicationWindow {
             Layout.fillHeight: true
             visible: window.settingsOpen
             settings: window.settings
+            values: window.chat.values
             api: window.api
             models: window.models
         }

@@ -15,7 +15,7 @@ ChatMessage awaitedReply() {
     return {.state = ReplyState::Waiting};
 }
 
-/// Changes those that are read whole.
+/// Gives a new use to those that would be read whole.
 Attachments usedAs(Attachments attachments, Attachment::Use use) {
     for (Attachment& attachment : attachments)
         if (attachment.use == Attachment::Use::Whole)
@@ -46,9 +46,9 @@ Chat::Chat(EngineThread& engine, ModelController& models, Settings& settings, Ch
     : engine_(engine), models_(models), settings_(settings), store_(store), replies_(engine, models, settings, store) {
     connect(&replies_, &ReplyQueue::replyChanged, &messages_, &MessageList::update);
     connect(&replies_, &ReplyQueue::changed, this, &Chat::replyingChanged);
-    connect(&replies_, &ReplyQueue::partAdded, this, [this] { messages_.show(*chat_); });
+    connect(&replies_, &ReplyQueue::instalmentAdded, this, [this] { messages_.show(*chat_); });
     connect(&store.database(), &ChatDatabase::failed, this, &Chat::setProblem);
-    connect(&settings, &Settings::chatValueEdited, this, &Chat::keepValue);
+    connect(&values_, &ChatValues::edited, this, &Chat::keepValue);
     connect(&models, &ModelController::chosen, this, &Chat::useLoadedModel);
     connect(&models, &ModelController::modelChanged, this, &Chat::followModel);
     connect(&models, &ModelController::loadingChanged, this, [this] {
@@ -63,10 +63,7 @@ Chat::Chat(EngineThread& engine, ModelController& models, Settings& settings, Ch
 }
 
 void Chat::startNew() {
-    auto chat = std::make_shared<Conversation>();
-    chat->draft = store_.draft(0);
-    chat->draftAttachments = store_.draftAttachments(0);
-    show(std::move(chat));
+    show(std::make_shared<Conversation>(store_.loadNew()));
     showDefaults(models_.nextPath());
     if (replies_.isEmpty())
         gauges()->showResult({});
@@ -78,7 +75,7 @@ void Chat::open(ChatId chat, MessageId message) {
         if (!opened)
             return;
         show(std::move(opened));
-        settings_.showChatValues(chat_->values);
+        values_.show(chat_->values);
     }
     if (!chat_->contains(message))
         return;
@@ -102,7 +99,7 @@ void Chat::show(std::shared_ptr<Conversation> chat) {
     messages_.show(*chat_);
     setProblem({});
     emit chatChanged();
-    emit draftChanged();
+    emit unsentTextChanged();
     emit attachmentsChanged();
     emit replyingChanged();
     emit modelChanged();
@@ -110,11 +107,12 @@ void Chat::show(std::shared_ptr<Conversation> chat) {
 }
 
 void Chat::showDefaults(const QString& model) {
-    settings_.showChatValues(settings_.defaultsFor(model));
-    chat_->values = settings_.chatValues();
+    values_.show(settings_.defaultsFor(model));
+    chat_->values = values_.toJson();
 }
 
 void Chat::followModel() {
+    values_.setRecommended(models_.recommended());
     for (const auto& chat : std::as_const(begunWhileLoading_)) {
         chat->values = settings_.defaultsFor(models_.path());
         store_.save(*chat);
@@ -125,24 +123,23 @@ void Chat::followModel() {
 }
 
 void Chat::keepValue(const QString& name) {
-    chat_->values = settings_.chatValues();
+    chat_->values = values_.toJson();
     store_.save(*chat_);
     const QString nextModel = models_.isLoading() ? QString() : models_.path();
-    settings_.keepAsDefault(id() == 0 || chat_->model.isEmpty() ? nextModel : chat_->model, name);
+    settings_.keepAsDefault(id() == 0 || chat_->model.isEmpty() ? nextModel : chat_->model, name,
+                            chat_->values.value(name));
     if (name != systemPromptName)
         replies_.applySampling();
 }
 
 void Chat::send(Attachment::Use use) {
-    const bool hasText = !draft().trimmed().isEmpty();
-    if ((!hasText && attachments().isEmpty()) || !requireModel())
+    if (unsent().isBlank() || !requireModel())
         return;
-    const ChatMessage message = draftMessage(use);
-    const bool leavesOutPages =
-        !std::ranges::equal(message.attachments, attachments(), {}, &Attachment::text, &Attachment::text);
+    const ChatMessage message = asSent(use);
+    const Attachments files = attachments();
     const bool isNew = id() == 0;
     if (isNew) {
-        chat_->title = titleFrom(hasText ? draft() : attachments().first().name);
+        chat_->title = titleFrom(message.text().isEmpty() ? files.first().name : message.text());
         chat_->renewTemplateTime();
         chat_->model = models_.isLoading() ? QString() : models_.path();
     }
@@ -150,14 +147,15 @@ void Chat::send(Attachment::Use use) {
         return;
 
     engine_.keepUnsent(id());
-    chat_->draft.clear();
-    store_.saveDraft(isNew ? 0 : id(), {});
-    emit draftChanged();
-    if (!std::exchange(chat_->draftAttachments, {}).isEmpty()) {
-        store_.saveDraftAttachments(isNew ? 0 : id(), {});
+    chat_->unsent.parts.clear();
+    store_.saveUnsentText(isNew ? 0 : id(), {});
+    emit unsentTextChanged();
+    if (!files.isEmpty()) {
+        store_.saveUnsentFiles(isNew ? 0 : id(), unsent());
         emit attachmentsChanged();
     }
-    if (leavesOutPages)
+    // The pages that were not chosen are dropped now.
+    if (!std::ranges::equal(message.attachments(), files, {}, &Attachment::text, &Attachment::text))
         store_.eraseOldAttachments();
     if (isNew && models_.isLoading())
         begunWhileLoading_ << chat_;
@@ -165,17 +163,21 @@ void Chat::send(Attachment::Use use) {
         emit chatChanged();
 }
 
-ChatMessage Chat::draftMessage(Attachment::Use use) const {
-    ChatMessage message{.fromUser = true, .text = draft().trimmed().isEmpty() ? QString() : draft()};
-    for (const Attachment& attachment : usedAs(attachments(), use))
-        message.attachments << attachment.chosenPart();
+/// The unsent message, with only the chosen pages of its files.
+ChatMessage Chat::asSent(Attachment::Use use) const {
+    Attachments files = usedAs(attachments(), use);
+    for (Attachment& file : files)
+        file = file.chosenPart();
+    ChatMessage message = unsent();
+    message.setAttachments(files);
+    if (message.text().trimmed().isEmpty())
+        message.setText({});
     return message;
 }
 
-ReadAheadRequest Chat::draftRequest() {
+ReadAheadRequest Chat::readAheadRequest() {
     chat_->renewTemplateTime();
-    const QList<ChatMessage> branch = chat_->branch(chat_->leaf)
-                                      << draftMessage(Attachment::Use::Whole) << awaitedReply();
+    const QList<ChatMessage> branch = chat_->branch(chat_->leaf) << asSent(Attachment::Use::Whole) << awaitedReply();
     Prompt prompt = promptFor(branch, systemPromptIn(chat_->values));
     prompt.messages.pop_back();
     return {id(), std::move(prompt.messages), replies_.chatOptionsFor(*chat_)};
@@ -197,8 +199,8 @@ void Chat::continueReply() {
     const ChatMessage last = messages_.messages().value(messages_.rowCount() - 1);
     if (last.isUnfinished() && requireModel())
         replies_.add(chat_, last.id);
-    else if (last.hasNextPart() && !last.isPending() && requireModel())
-        replies_.addNextPart(chat_, last.id);
+    else if (last.hasNextInstalment() && !last.isPending() && requireModel())
+        replies_.addNextInstalment(chat_, last.id);
     else
         return;
     emit endWanted();
@@ -207,10 +209,10 @@ void Chat::continueReply() {
 void Chat::searchForgottenDocuments() {
     for (const ChatMessage& shown : messages_.messages().mid(0, messages_.firstRemembered())) {
         ChatMessage& message = chat_->at(shown.id);
-        message.attachments = usedAs(shown.attachments, Attachment::Use::Passages);
-        if (message.attachments == shown.attachments)
+        message.setAttachments(usedAs(shown.attachments(), Attachment::Use::Passages));
+        if (message.parts == shown.parts)
             continue;
-        store_.saveAttachments(id(), message);
+        store_.save(id(), message);
         messages_.update(message);
     }
 }
@@ -220,17 +222,14 @@ bool Chat::edit(int row, const QString& text, Attachment::Use use) {
 }
 
 bool Chat::edit(const ChatMessage& old, const QString& text, Attachment::Use use) {
-    if (old.id == 0 || (text.trimmed().isEmpty() && old.attachments.isEmpty()))
+    if (old.id == 0 || (text.trimmed().isEmpty() && old.attachments().isEmpty()))
         return false;
-    const bool isTaken =
-        old.fromUser ? requireModel() &&
-                           addMessages(old.parent,
-                                       {{.fromUser = true, .text = text, .attachments = usedAs(old.attachments, use)},
-                                        awaitedReply()})
-                     : addMessages(old.parent, {{.text = text,
-                                                 .thinking = old.thinking,
-                                                 .details = {.thinkingSeconds = old.details.thinkingSeconds},
-                                                 .attachments = old.attachments}});
+    ChatMessage version{
+        .role = old.role, .parts = old.parts, .details = {.thinkingSeconds = old.details.thinkingSeconds}};
+    version.setText(text);
+    version.setAttachments(usedAs(old.attachments(), use));
+    const bool isTaken = old.isFromUser() ? requireModel() && addMessages(old.parent, {version, awaitedReply()})
+                                          : addMessages(old.parent, {version});
     if (isTaken)
         setEdit(old.id, std::nullopt);
     return isTaken;
@@ -254,7 +253,7 @@ void Chat::setEdit(MessageId message, const std::optional<QString>& text) {
 
 void Chat::regenerate(int row) {
     const ChatMessage old = messages_.messages().value(row);
-    if (old.id != 0 && !old.fromUser && requireModel())
+    if (old.id != 0 && !old.isFromUser() && requireModel())
         addMessages(old.parent, {awaitedReply()});
 }
 
@@ -271,7 +270,7 @@ void Chat::branchFrom(int row, int token, int choice) {
         .model = record->model, .thinking = record->thinking, .tokens = record->tokens.first(token) << turn};
     ChatMessage reply = awaitedReply();
     reply.details.tokens = token + 1;
-    reply.attachments = messages_.messages()[row].attachments;
+    reply.setAttachments(messages_.messages()[row].attachments());
     // The reply that it stands in for may still be under way, and would keep it waiting out of sight.
     if (messages_.messages()[row].isPending())
         stop();
@@ -298,10 +297,13 @@ void Chat::showBranchWith(MessageId message) {
     messages_.show(*chat_);
 }
 
+bool Chat::canGetModel() const {
+    return models_.isLoaded() || models_.isLoading() || !chat_->model.isEmpty();
+}
+
 bool Chat::requireModel() {
-    const bool has = models_.isLoaded() || models_.isLoading() || !chat_->model.isEmpty();
-    setProblem(has ? QString() : tr("Download or open a model first. Your message will wait here."));
-    return has;
+    setProblem(canGetModel() ? QString() : tr("Download or open a model first. Your message will wait here."));
+    return canGetModel();
 }
 
 bool Chat::addMessages(MessageId parent, const QList<ChatMessage>& messages, const TokenRecord* start) {
@@ -342,21 +344,23 @@ void Chat::chooseModel(const QString& path) {
         models_.open(path);
 }
 
-void Chat::setDraft(const QString& draft) {
-    const QString before = std::exchange(chat_->draft, draft);
-    if (before == draft)
+void Chat::setUnsentText(const QString& text) {
+    const QString before = unsentText();
+    if (before == text)
         return;
-    store_.saveDraft(id(), draft);
-    if (isWithdrawn(before, draft))
+    chat_->unsent.setText(text);
+    store_.saveUnsentText(id(), text);
+    if (isWithdrawn(before, text))
         eraseUnsent();
-    emit draftChanged();
+    emit unsentTextChanged();
 }
 
 void Chat::setAttachments(const Attachments& attachments) {
-    const Attachments before = std::exchange(chat_->draftAttachments, attachments);
+    const Attachments before = unsent().attachments();
     if (before == attachments)
         return;
-    store_.saveDraftAttachments(id(), attachments);
+    chat_->unsent.setAttachments(attachments);
+    store_.saveUnsentFiles(id(), unsent());
     if (!keepsAllOf(before, attachments)) {
         store_.eraseOldAttachments();
         eraseUnsent();
@@ -366,7 +370,7 @@ void Chat::setAttachments(const Attachments& attachments) {
 
 void Chat::eraseUnsent() {
     store_.eraseOldTexts();
-    engine_.eraseUnsent(draftRequest());
+    engine_.eraseUnsent(readAheadRequest());
 }
 
 void Chat::setProblem(const QString& problem) {

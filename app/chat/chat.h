@@ -2,6 +2,7 @@
 
 #include "app/chat/message_list.h"
 #include "app/replies/reply_queue.h"
+#include "app/settings/chat_values.h"
 
 namespace parlor::app {
 
@@ -13,7 +14,8 @@ class Chat : public QObject {
 
     Q_PROPERTY(parlor::app::MessageList* messages READ messages CONSTANT)
     Q_PROPERTY(parlor::app::Gauges* gauges READ gauges CONSTANT)
-    Q_PROPERTY(QString draft READ draft WRITE setDraft NOTIFY draftChanged)
+    Q_PROPERTY(parlor::app::ChatValues* values READ values CONSTANT)
+    Q_PROPERTY(QString unsentText READ unsentText WRITE setUnsentText NOTIFY unsentTextChanged)
     Q_PROPERTY(bool replying READ isReplying NOTIFY replyingChanged)
     Q_PROPERTY(QString awaitedModel READ awaitedModel NOTIFY modelChanged)
     Q_PROPERTY(QString problem READ problem WRITE setProblem NOTIFY problemChanged)
@@ -25,15 +27,15 @@ public:
     /// Loads no model. With a message, shows a branch that has it.
     void open(ChatId chat, MessageId message = 0);
 
-    /// The reply waits for any before it, and for a model that is loading.
+    /// Stores the unsent message and queues its reply, whether or not it fits. Outbox checks that first.
     void send(Attachment::Use use = Attachment::Use::Whole);
     /// What send() would ask of the engine.
-    ReadAheadRequest draftRequest();
+    ReadAheadRequest readAheadRequest();
     Q_INVOKABLE void stop();
     /// Stops every reply of a chat, and leaves it if it is in view.
     void abandon(ChatId chat);
     Q_INVOKABLE void answerNow() { replies_.answerNow(id()); }
-    /// Adds to the last reply, or goes on to the next part of its document.
+    /// Adds to the last reply, or goes on to the next instalment of its document.
     Q_INVOKABLE void continueReply();
     /// From now on, each question gets passages of the attachments that the model has forgotten.
     Q_INVOKABLE void searchForgottenDocuments();
@@ -57,8 +59,11 @@ public:
     /// The name of the chat's model, if that is not the loaded one.
     QString awaitedModel() const;
     bool isModelReady() const;
+    /// Whether it has a model, or one is loaded or loading.
+    bool canGetModel() const;
+    QCoro::Task<> loadModel(std::stop_token stop) { return replies_.loadModelOf(chat_, std::move(stop)); }
     Q_INVOKABLE void useLoadedModel();
-    /// Loads it, and the chat then uses it.
+    /// Loads a model, which the chat then uses.
     void chooseModel(const QString& path);
 
     /// A chat as the window has it: the one in view, one that is being answered, or else the stored one. May be null.
@@ -69,22 +74,24 @@ public:
     /// A path.
     QString model() const { return chat_->model; }
     MessageList* messages() { return &messages_; }
+    ChatValues* values() { return &values_; }
     Gauges* gauges() { return replies_.gauges(); }
     const TokenCounter& counter() const { return replies_.counter(); }
     bool isReplying() const { return replies_.find(id()) != nullptr; }
     bool isAnyChatReplying() const { return !replies_.isEmpty(); }
 
-    QString draft() const { return chat_->draft; }
-    void setDraft(const QString& draft);
-    /// The draft's.
-    Attachments attachments() const { return chat_->draftAttachments; }
+    const ChatMessage& unsent() const { return chat_->unsent; }
+    QString unsentText() const { return unsent().text(); }
+    void setUnsentText(const QString& text);
+    /// Those of the unsent message.
+    Attachments attachments() const { return unsent().attachments(); }
     void setAttachments(const Attachments& attachments);
     QString problem() const { return problem_; }
     void setProblem(const QString& problem);
 
 signals:
     void chatChanged();
-    void draftChanged();
+    void unsentTextChanged();
     void attachmentsChanged();
     void replyingChanged();
     void modelChanged();
@@ -102,7 +109,7 @@ private:
     void setEdit(MessageId message, const std::optional<QString>& text);
     void eraseUnsent();
     void keepValue(const QString& name);
-    ChatMessage draftMessage(Attachment::Use use) const;
+    ChatMessage asSent(Attachment::Use use) const;
     bool requireModel();
     bool addMessages(MessageId parent, const QList<ChatMessage>& messages, const TokenRecord* start = nullptr);
     void showBranchWith(MessageId message);
@@ -113,6 +120,7 @@ private:
     ChatStore& store_;
     std::shared_ptr<Conversation> chat_;
     QList<std::shared_ptr<Conversation>> begunWhileLoading_; ///< They take the values of the model that comes.
+    ChatValues values_;
     MessageList messages_;
     ReplyQueue replies_;
     QString problem_;

@@ -19,10 +19,10 @@ QString textOfRuns(const Runs& runs) {
 
 /// With a line for each block of the message's document.
 QString shownText(const ChatMessage& message) {
-    if (message.fromUser)
-        return message.text;
+    if (message.isFromUser())
+        return message.text();
     BlockStream stream(true);
-    stream.append(message.text);
+    stream.append(message.text());
     QStringList lines;
     for (const Block& block : stream.blocks()) {
         lines << block.shape.marker + u'\t' + textOfRuns(block.runs);
@@ -107,8 +107,8 @@ ChatFinder::Tallies ChatFinder::tally(const QList<ChatMessage>& messages, Tallie
     earlier.resize(messages.size());
     for (qsizetype row = 0; row < messages.size(); ++row) {
         Tally& each = earlier[row];
-        if (each.source != messages[row].text)
-            each = {messages[row].text, shownText(messages[row])};
+        if (each.source != messages[row].text())
+            each = {messages[row].text(), shownText(messages[row])};
         each.matches = static_cast<int>(matchesIn(each.shown, query).size());
     }
     return earlier;

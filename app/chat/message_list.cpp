@@ -11,12 +11,17 @@ QVariant MessageList::data(const QModelIndex& index, int role) const {
         return {};
     const ChatMessage& message = messages_[index.row()];
     switch (role) {
-    case FromUser:
-        return message.fromUser;
+    case Author:
+        return nameOf(message.role);
+    case Content:
+        return QVariant::fromValue(partListOf(index.row()));
     case Text:
-        return message.text;
+        return message.text();
+    case Blank:
+        return message.length() == 0;
     case Thinking:
-        return message.thinking;
+        return message.isPending() && !message.parts.isEmpty() &&
+               std::holds_alternative<ThinkingPart>(message.parts.last());
     case ThinkingSeconds:
         return message.details.thinkingSeconds;
     case Waiting:
@@ -24,7 +29,7 @@ QVariant MessageList::data(const QModelIndex& index, int role) const {
     case Streaming:
         return message.isPending();
     case Unfinished:
-        return message.isUnfinished() || (message.hasNextPart() && !message.isPending());
+        return message.isUnfinished() || (message.hasNextInstalment() && !message.isPending());
     case Stats:
         return statsOf(message);
     case Note:
@@ -33,8 +38,8 @@ QVariant MessageList::data(const QModelIndex& index, int role) const {
         return static_cast<int>(siblings_[index.row()].indexOf(message.id));
     case Branches:
         return static_cast<int>(siblings_[index.row()].size());
-    case Attached:
-        return toVariants(message.attachments);
+    case Instalment:
+        return message.instalment();
     case EditedText:
         return message.edit ? QVariant(*message.edit) : QVariant::fromValue(nullptr);
     default:
@@ -43,8 +48,10 @@ QVariant MessageList::data(const QModelIndex& index, int role) const {
 }
 
 QHash<int, QByteArray> MessageList::roleNames() const {
-    return {{FromUser, "fromUser"},
+    return {{Author, "role"},
+            {Content, "parts"},
             {Text, "text"},
+            {Blank, "blank"},
             {Thinking, "thinking"},
             {ThinkingSeconds, "thinkingSeconds"},
             {Waiting, "waiting"},
@@ -54,8 +61,17 @@ QHash<int, QByteArray> MessageList::roleNames() const {
             {Note, "note"},
             {Branch, "branch"},
             {Branches, "branches"},
-            {Attached, "attachments"},
+            {Instalment, "instalment"},
             {EditedText, "editedText"}};
+}
+
+PartList* MessageList::partListOf(int row) const {
+    PartList*& list = partLists_[row];
+    if (list == nullptr) {
+        list = new PartList(const_cast<MessageList*>(this));
+        list->show(messages_[row].parts);
+    }
+    return list;
 }
 
 int MessageList::rowOf(MessageId message) const {
@@ -71,18 +87,17 @@ void MessageList::show(const Conversation& chat) {
         for (const ChatMessage& message : branch.mid(rowCount())) {
             messages_ << message;
             siblings_.append(chat.childrenOf(message.parent));
+            partLists_.append(nullptr);
         }
     };
     if (shared == 0) {
         beginResetModel();
-        messages_.clear();
-        siblings_.clear();
+        truncate(0);
         adopt();
         endResetModel();
     } else if (shared < rowCount()) {
         beginRemoveRows({}, shared, rowCount() - 1);
-        messages_.resize(shared);
-        siblings_.resize(shared);
+        truncate(shared);
         endRemoveRows();
     }
     if (rowCount() < branch.size()) {
@@ -93,11 +108,23 @@ void MessageList::show(const Conversation& chat) {
     findMemory();
 }
 
+void MessageList::truncate(int rows) {
+    // A row may go while one of its delegates is handling a click.
+    for (PartList* list : partLists_.sliced(rows))
+        if (list != nullptr)
+            list->deleteLater();
+    messages_.resize(rows);
+    siblings_.resize(rows);
+    partLists_.resize(rows);
+}
+
 void MessageList::update(const ChatMessage& message) {
     const int row = rowOf(message.id);
     if (row < 0)
         return;
     messages_[row] = message;
+    if (PartList* list = partLists_[row])
+        list->show(message.parts);
     emit dataChanged(index(row), index(row));
     findMemory();
 }
@@ -109,7 +136,7 @@ void MessageList::findMemory() {
             row = message.details.firstRemembered;
     QStringList forgotten;
     for (int above = 0; above < std::min(row, rowCount()); ++above)
-        for (const Attachment& attachment : messages_.at(above).attachments)
+        for (const Attachment& attachment : messages_.at(above).attachments())
             if (attachment.use == Attachment::Use::Whole)
                 forgotten << attachment.name;
     if (firstRemembered_ == row && forgottenDocuments_ == forgotten)
@@ -119,10 +146,10 @@ void MessageList::findMemory() {
     emit memoryChanged();
 }
 
-QString MessageList::partsUpTo(int row) const {
+QString MessageList::instalmentsUpTo(int row) const {
     QStringList texts;
-    for (; messages_.value(row).part() > 0; --row)
-        texts.prepend(messages_[row].text);
+    for (; messages_.value(row).instalment() > 0; --row)
+        texts.prepend(messages_[row].text());
     return texts.join("\n\n");
 }
 

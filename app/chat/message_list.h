@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/chat/part_list.h"
 #include "app/message/conversation.h"
 
 #include <QAbstractListModel>
@@ -19,9 +20,11 @@ class MessageList : public QAbstractListModel {
 
 public:
     enum Role {
-        FromUser = Qt::UserRole,
+        Author = Qt::UserRole, ///< The name of its MessageRole.
+        Content,               ///< A PartList.
         Text,
-        Thinking,
+        Blank,    ///< It has no thinking and no text.
+        Thinking, ///< The model is writing its thinking now.
         ThinkingSeconds,
         Waiting,
         Streaming,
@@ -30,7 +33,7 @@ public:
         Note,
         Branch,
         Branches,
-        Attached,
+        Instalment,
         EditedText
     };
 
@@ -44,8 +47,8 @@ public:
     /// The first row that the model still sees whole, which may be past the last. 0 while nothing is forgotten.
     int firstRemembered() const { return firstRemembered_; }
     QStringList forgottenDocuments() const { return forgottenDocuments_; }
-    /// The replies to the parts of a document, up to a row's.
-    Q_INVOKABLE QString partsUpTo(int row) const;
+    /// The replies to the instalments of a document, up to a row's.
+    Q_INVOKABLE QString instalmentsUpTo(int row) const;
 
     /// Keeps the rows that the two branches share.
     void show(const Conversation& chat);
@@ -55,10 +58,13 @@ signals:
     void memoryChanged();
 
 private:
+    PartList* partListOf(int row) const;
+    void truncate(int rows);
     void findMemory();
 
     QList<ChatMessage> messages_;
     QList<QList<MessageId>> siblings_;
+    mutable QList<PartList*> partLists_; ///< Each is null until a view asks for it.
     int firstRemembered_ = 0;
     QStringList forgottenDocuments_;
 };

@@ -9,7 +9,7 @@
 
 namespace parlor::app {
 
-/// The files that are being read for each chat's draft, on other threads. They come out in the order that they went in.
+/// The files that are being read for each chat's composer, on other threads. They come out in their first order.
 class FileReadings : public QObject {
     Q_OBJECT
 

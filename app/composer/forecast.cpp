@@ -1,18 +1,18 @@
 #include "app/composer/forecast.h"
 
 #include "app/chat/chat.h"
+#include "app/composer/message_tokens.h"
 #include "app/controllers/model_controller.h"
 #include "app/inference/engine_thread.h"
 #include "app/replies/prompt.h"
 #include "app/settings/settings.h"
 
-#include <QCoro/QCoroFuture>
 #include <QPointer>
 
 namespace parlor::app {
 
 Forecast::Forecast(Chat& chat, EngineThread& engine, ModelController& models, Settings& settings)
-    : chat_(chat), engine_(engine), models_(models), settings_(settings) {
+    : chat_(chat), engine_(engine), models_(models) {
     pause_.setSingleShot(true);
     pause_.setInterval(150);
     connect(&pause_, &QTimer::timeout, this, &Forecast::update);
@@ -21,18 +21,18 @@ Forecast::Forecast(Chat& chat, EngineThread& engine, ModelController& models, Se
         isJustOpened_ = chat_.id() != 0 && !chat_.isReplying();
     });
     for (const auto change :
-         {&Chat::draftChanged, &Chat::attachmentsChanged, &Chat::replyingChanged, &Chat::modelChanged})
+         {&Chat::unsentTextChanged, &Chat::attachmentsChanged, &Chat::replyingChanged, &Chat::modelChanged})
         connect(&chat, change, this, &Forecast::updateSoon);
     // Reading ahead on a branch that is only being looked at would cost the cache of the one that was left.
     for (const auto turn : {&Chat::branchStepped, &Chat::messageFound})
         connect(&chat, turn, this, [this] { isBrowsing_ = true; });
-    for (const auto edit : {&Chat::draftChanged, &Chat::attachmentsChanged})
+    for (const auto edit : {&Chat::unsentTextChanged, &Chat::attachmentsChanged})
         connect(&chat, edit, this, [this] { isBrowsing_ = false; });
     connect(chat.messages(), &MessageList::rowsInserted, this, &Forecast::updateSoon);
     connect(chat.messages(), &MessageList::modelReset, this, &Forecast::updateSoon);
     connect(chat.messages(), &MessageList::memoryChanged, this, &Forecast::updateSoon);
     connect(&models, &ModelController::loadingChanged, this, &Forecast::updateSoon);
-    connect(&settings, &Settings::systemPromptChanged, this, &Forecast::updateSoon);
+    connect(chat.values(), &ChatValues::systemPromptChanged, this, &Forecast::updateSoon);
     connect(&settings, &Settings::thinkingChanged, this, &Forecast::updateSoon);
     connect(&engine, &EngineThread::outlookChanged, this, [this](Outlook outlook) {
         if (!handedOver_ || outlook.chatId != chat_.id())
@@ -54,14 +54,14 @@ QString Forecast::text() const {
     return seconds_ > 0 ? tr("%1 · %2 to the first word").arg(tokens, describeWait(seconds_)) : tokens;
 }
 
-bool Forecast::hasDraft() const {
-    return !chat_.draft().trimmed().isEmpty() || !chat_.attachments().isEmpty();
+bool Forecast::hasMessage() const {
+    return !chat_.unsent().isBlank();
 }
 
 void Forecast::updateSoon() {
-    if (!hasDraft())
+    if (!hasMessage())
         clear();
-    if ((hasDraft() || isJustOpened_) && !pause_.isActive())
+    if ((hasMessage() || isJustOpened_) && !pause_.isActive())
         pause_.start();
 }
 
@@ -74,10 +74,10 @@ void Forecast::clear() {
 }
 
 void Forecast::readOpenedChat() {
-    if (!chat_.isModelReady() || !std::exchange(isJustOpened_, false) || hasDraft() || isBrowsing_ ||
+    if (!chat_.isModelReady() || !std::exchange(isJustOpened_, false) || hasMessage() || isBrowsing_ ||
         chat_.isReplying())
         return;
-    ReadAheadRequest request = chat_.draftRequest();
+    ReadAheadRequest request = chat_.readAheadRequest();
     request.isChatAlone = true;
     engine_.readAhead(std::move(request));
 }
@@ -85,34 +85,35 @@ void Forecast::readOpenedChat() {
 QCoro::Task<> Forecast::update() {
     const QPointer self(this);
     readOpenedChat();
-    if (!hasDraft())
+    if (!hasMessage())
         co_return;
     if (std::exchange(counting_, true)) {
         pause_.start();
         co_return;
     }
     const ChatId id = chat_.id();
-    const QFuture<TokenCounts> future = chat_.counter().count({systemPromptIn(settings_.chatValues()), chat_.draft()});
-    const TokenCounts counts = co_await future;
+    ChatMessage words = chat_.unsent();
+    words.setAttachments({});
+    const MessageTokens counts = co_await countTokens(&chat_, words);
     if (!self)
         co_return;
     counting_ = false;
     const Attachments attachments = chat_.attachments();
-    // Draft counts the files, and then says that they have changed.
-    if (id != chat_.id() || !hasDraft() || std::ranges::count(attachments, 0, &Attachment::tokens) > 0)
+    // UnsentFiles counts the files, and then says that they have changed.
+    if (id != chat_.id() || !hasMessage() || std::ranges::count(attachments, 0, &Attachment::tokens) > 0)
         co_return;
 
-    tokens_ = counts.tokens[1];
+    tokens_ = counts.text;
     for (const Attachment& attachment : attachments)
         tokens_ += attachment.tokens;
     estimated_ = counts.estimated;
     const bool hasModel = chat_.isModelReady();
-    const Room room{models_.capacity(), counts.tokens[0] + tokens_};
+    const Room room{models_.capacity(), counts.systemPrompt + tokens_};
     fits_ = !hasModel || room.left() >= 0;
     if (hasModel && fits_ && !chat_.isReplying()) {
         // Passages come before their question, and are not known until it is sent.
         const bool getsPassages = !largeDocumentsIn(chat_.messages()->messages()).isEmpty();
-        ReadAheadRequest request = chat_.draftRequest();
+        ReadAheadRequest request = chat_.readAheadRequest();
         request.mayBeRead = !getsPassages && !isBrowsing_;
         request.addedTokens = getsPassages ? room.forPassages() : 0;
         handedOver_ = true;

@@ -13,13 +13,13 @@ class EngineThread;
 class ModelController;
 class Settings;
 
-/// Hands the chat in view and its draft to the engine to be read ahead, and says what sending the draft will cost.
+/// Hands the chat in view and its unsent message to the engine to be read ahead, and says what Send will cost.
 class Forecast : public QObject {
     Q_OBJECT
     QML_ELEMENT
     QML_UNCREATABLE("Passed in by the application")
 
-    /// Such as "1,204 tokens · about 9 s to the first word". Empty without a draft.
+    /// Such as "1,204 tokens · about 9 s to the first word". Empty while the composer is.
     Q_PROPERTY(QString text READ text NOTIFY changed)
 
 public:
@@ -35,17 +35,16 @@ private:
     QCoro::Task<> update();
     void clear();
     void readOpenedChat();
-    bool hasDraft() const;
+    bool hasMessage() const;
 
     Chat& chat_;
     EngineThread& engine_;
     ModelController& models_;
-    Settings& settings_;
     QTimer pause_;
     bool counting_ = false;
     bool handedOver_ = false;
     bool isJustOpened_ = false; ///< The chat has yet to be offered to the engine.
-    bool isBrowsing_ = false;   ///< Another branch may have come into view since the draft last changed.
+    bool isBrowsing_ = false;   ///< Another branch may have come into view since the message last changed.
 
     int tokens_ = 0;
     bool estimated_ = false;

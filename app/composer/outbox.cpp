@@ -5,201 +5,161 @@
 #include "app/settings/settings.h"
 
 #include <QCoro/QCoroFuture>
-#include <QPointer>
 
 namespace parlor::app {
-namespace {
 
-/// No context is shorter unless the user has made it so.
-constexpr int leastUsualContext = 2048;
-
-/// The places of the texts that are counted together.
-constexpr qsizetype systemPromptAt = 0;
-constexpr qsizetype typedTextAt = 1;
-constexpr qsizetype editedFilesAt = 2;
-constexpr qsizetype firstFileAt = 3;
-
-} // namespace
-
-Draft::Draft(Chat& chat, ModelController& models, Settings& settings)
+Outbox::Outbox(Chat& chat, ModelController& models, Settings& settings)
     : chat_(chat), models_(models), settings_(settings) {
-    connect(&files_, &DraftFiles::edited, this, &Draft::holdBack);
-    connect(&files_, &DraftFiles::countWanted, this, [this] {
-        recount();
-        sendIfReady();
-    });
-    connect(&chat, &Chat::draftChanged, this, &Draft::holdBack);
-    connect(&chat, &Chat::chatChanged, this, [this] {
-        holdBack();
-        files_.attachFinished();
-    });
+    connect(&files_, &UnsentFiles::edited, this, &Outbox::holdBack);
+    connect(&chat, &Chat::unsentTextChanged, this, &Outbox::holdBack);
+    connect(&chat, &Chat::chatChanged, this, &Outbox::holdBack);
     connect(&models, &ModelController::modelChanged, this, [this] {
-        awaitsContext_ = false;
-        dropWarning();
-        recount();
+        if (oversize() != nullptr)
+            holdBack();
     });
-    connect(&models, &ModelController::loadingChanged, this, &Draft::sendIfReady);
-    connect(this, &Draft::warningChanged, this, &Draft::findWays);
-    connect(models.speeds(), &Speeds::changed, this, &Draft::findWays);
-    recount();
+    connect(this, &Outbox::changed, this, &Outbox::waysChanged);
+    connect(models.speeds(), &Speeds::changed, this, &Outbox::waysChanged);
 }
 
-void Draft::send() {
-    if (!files_.isReading() && chat_.attachments().isEmpty() && chat_.draft().trimmed().isEmpty())
-        return;
-    if (edit_)
-        holdBack();
-    sendWanted_ = true;
-    sendIfReady();
-    emit waitingChanged();
+Outbox::~Outbox() {
+    if (attempt_)
+        attempt_->stop.request_stop();
 }
 
-void Draft::sendEdit(int row, const QString& text) {
-    holdBack();
-    edit_ = chat_.messages()->messages().value(row);
-    edit_->text = text;
-    sendWanted_ = true;
-    if (edit_->fromUser)
-        sendIfReady();
-    else
-        sendAs(Attachment::Use::Whole);
-    emit waitingChanged();
-}
-
-void Draft::sendBy(int way) {
-    if (!oversize_ || !ways().value(way).toMap()["possible"].toBool())
-        return;
-    if (way != Oversize::LargerContext) {
-        sendAs(way == Oversize::Parts ? Attachment::Use::Parts : Attachment::Use::Passages);
-        return;
-    }
-    // The message is counted again once the engine has answered, since the memory may not allow it.
-    settings_.context()->set(oversize_->largerContext());
-    sendWanted_ = awaitsContext_ = true;
-    dropWarning();
-    emit waitingChanged();
-}
-
-void Draft::sendAs(Attachment::Use use) {
-    const ChatMessage message = outgoing();
-    holdBack();
-    if (message.id == 0)
-        chat_.send(use);
-    else
-        chat_.edit(message, message.text, use);
-}
-
-QString Draft::warning() const {
-    return oversize_ ? oversize_->warning(*models_.speeds()) : QString();
-}
-
-ChatMessage Draft::outgoing() const {
-    return edit_.value_or(ChatMessage{.text = chat_.draft(), .attachments = chat_.attachments()});
-}
-
-void Draft::sendIfReady() {
-    if (!sendWanted_ || files_.isReading())
-        return;
-    const bool hasContext = chat_.isModelReady();
-    const int context = hasContext ? models_.capacity() : expectedContext();
-    // No token is shorter than a byte, so most messages need no counting.
-    const ChatMessage message = outgoing();
-    const QString text = systemPromptIn(settings_.chatValues()) + message.text;
-    const bool surelyFits = message.attachments.isEmpty() && text.toUtf8().size() <= Room{context}.left();
-    // The chat then says that it needs one.
-    const bool lacksModel = !models_.isLoaded() && !models_.isLoading() && chat_.awaitedModel().isEmpty();
-    if (surelyFits || lacksModel) {
-        sendAs(Attachment::Use::Whole);
-    } else if (hasContext) {
-        recount();
-    } else if (models_.isLoading()) {
-        return;
-    } else if (std::exchange(loadTried_, true)) {
-        holdBack();
-    } else {
-        models_.openAgain(chat_.model());
-    }
-}
-
-/// Of a model that has yet to load.
-int Draft::expectedContext() const {
-    const int chosen = settings_.contextFor(models_.isLoading() ? models_.nextPath() : chat_.model());
-    return chosen > 0 ? chosen : leastUsualContext;
-}
-
-void Draft::recount() {
-    countIsStale_ = true;
-    if (!counting_)
-        count();
-}
-
-QCoro::Task<> Draft::count() {
-    const QPointer self(this);
-    counting_ = true;
-    while (std::exchange(countIsStale_, false) && (sendWanted_ || !chat_.attachments().isEmpty())) {
-        Attachments attachments = chat_.attachments();
-        const ChatMessage message = outgoing();
-        QStringList texts{systemPromptIn(settings_.chatValues()), message.text,
-                          edit_ ? promptText(edit_->attachments, {}) : QString()};
-        for (const Attachment& attachment : std::as_const(attachments))
-            texts << attachment.promptText();
-        const QFuture<TokenCounts> future = chat_.counter().count(texts);
-        const TokenCounts counts = co_await future;
-        if (!self)
+/// Send, from top to bottom. Most messages pass through it without waiting. holdBack() and the destructor request the
+/// stop, so it is checked after each wait, before any member is touched.
+QCoro::Task<> Outbox::deliver(std::optional<ChatMessage> edit, int largerContext, std::stop_token stop) {
+    // Wait for the files.
+    while (files_.isReading()) {
+        const QFuture<void> progress = QtFuture::connect(&files_, &UnsentFiles::readingChanged);
+        co_await progress;
+        if (stop.stop_requested())
             co_return;
-        countIsStale_ |= attachments != chat_.attachments();
-        if (countIsStale_)
-            continue;
-
-        for (qsizetype i = 0; i < attachments.size(); ++i) {
-            attachments[i].tokens = counts.tokens[firstFileAt + i];
-            attachments[i].tokensEstimated = counts.estimated;
-        }
-        chat_.setAttachments(attachments);
-        if (sendWanted_ && !awaitsContext_ && !files_.isReading() && !models_.isLoading() &&
-            chat_.awaitedModel().isEmpty())
-            sendOrWarn({.documentTokens = edit_ ? counts.tokens[editedFilesAt]
-                                                : std::reduce(counts.tokens.begin() + firstFileAt, counts.tokens.end()),
-                        .textTokens = counts.tokens[typedTextAt],
-                        .systemTokens = counts.tokens[systemPromptAt],
-                        .earlierTokens = chat_.id() == 0 ? 0 : chat_.gauges()->usedTokens(),
-                        .context = models_.capacity(),
-                        .longestContext = static_cast<int>(settings_.context()->maximum()),
-                        .hasQuestion = !message.text.trimmed().isEmpty()});
     }
-    counting_ = false;
+    const ChatMessage message = edit.value_or(chat_.unsent());
+
+    // Take the larger context that the user chose. The engine may refuse it, so the message is still measured.
+    if (largerContext > 0) {
+        const QFuture<void> answer = QtFuture::connect(&models_, &ModelController::modelChanged);
+        settings_.context()->set(largerContext);
+        co_await answer;
+        if (stop.stop_requested())
+            co_return;
+    }
+
+    while (chat_.canGetModel() && !surelyFits(message)) {
+        // Load the chat's model, for its tokenizer and its context. A failure is shown as the model's problem.
+        co_await chat_.loadModel(stop);
+        if (stop.stop_requested())
+            co_return;
+        if (!chat_.model().isEmpty() && chat_.model() != models_.path()) {
+            holdBack();
+            co_return;
+        }
+
+        // Measure the message, and do it again if the model has changed meanwhile.
+        const QString model = models_.path();
+        const MessageTokens tokens = co_await countTokens(&chat_, message);
+        if (stop.stop_requested())
+            co_return;
+        if (!chat_.isModelReady() || models_.path() != model)
+            continue;
+        if (!edit)
+            chat_.setAttachments(tokens.files);
+
+        // If it does not fit, leave the choice to the user.
+        const Oversize size = sizeOf(message, tokens);
+        if (size.fits())
+            break;
+        attempt_ = Attempt{.edit = edit, .oversize = size};
+        emit changed();
+        co_return;
+    }
+
+    queue(Attachment::Use::Whole);
 }
 
-void Draft::sendOrWarn(const Oversize& size) {
-    if (size.fits()) {
-        sendAs(Attachment::Use::Whole);
+void Outbox::send() {
+    if (files_.isReading() || !chat_.unsent().isBlank())
+        start(std::nullopt);
+}
+
+void Outbox::sendEdit(int row, const QString& text) {
+    ChatMessage edit = chat_.messages()->messages().value(row);
+    edit.setText(text);
+    if (edit.isFromUser()) {
+        start(std::move(edit));
         return;
     }
-    const auto edit = edit_;
+    // The model reads an edited reply only with a later message.
     holdBack();
-    edit_ = edit;
-    oversize_ = size;
-    oversize_->largerCost = models_.costOf(size.largerContext());
-    emit warningChanged();
+    chat_.edit(edit, text, Attachment::Use::Whole);
 }
 
-void Draft::holdBack() {
-    if (std::exchange(sendWanted_, false))
-        emit waitingChanged();
-    loadTried_ = awaitsContext_ = false;
-    edit_.reset();
-    dropWarning();
+void Outbox::sendBy(int way) {
+    if (!attempt_ || !attempt_->oversize || !ways().value(way).toMap().value("possible").toBool())
+        return;
+    if (way == Oversize::LargerContext)
+        start(attempt_->edit, attempt_->oversize->largerContext());
+    else
+        queue(way == Oversize::Parts ? Attachment::Use::Parts : Attachment::Use::Passages);
 }
 
-void Draft::findWays() {
-    const QVariantList ways = oversize_ ? oversize_->ways(*models_.speeds()) : QVariantList();
-    if (std::exchange(ways_, ways) != ways)
-        emit waysChanged();
+void Outbox::sendAnyway() {
+    queue(Attachment::Use::Whole);
 }
 
-void Draft::dropWarning() {
-    if (std::exchange(oversize_, std::nullopt))
-        emit warningChanged();
+void Outbox::holdBack() {
+    if (!attempt_)
+        return;
+    attempt_->stop.request_stop();
+    attempt_.reset();
+    emit changed();
+}
+
+void Outbox::start(std::optional<ChatMessage> edit, int largerContext) {
+    holdBack();
+    const std::stop_token stop = attempt_.emplace(Attempt{edit}).stop.get_token();
+    deliver(std::move(edit), largerContext, stop);
+    emit changed();
+}
+
+/// No token is shorter than a byte, so most messages need neither a count nor a loaded model.
+bool Outbox::surelyFits(const ChatMessage& message) const {
+    constexpr int leastUsualContext = 2048;
+    const int chosen = settings_.contextFor(models_.isLoading() ? models_.nextPath() : chat_.model());
+    const int context = chat_.isModelReady() ? models_.capacity() : chosen > 0 ? chosen : leastUsualContext;
+    const QString text = chat_.values()->systemPrompt() + message.text();
+    return message.attachments().isEmpty() && text.toUtf8().size() <= Room{context}.left();
+}
+
+Oversize Outbox::sizeOf(const ChatMessage& message, const MessageTokens& tokens) const {
+    Oversize size{.documentTokens = tokens.ofFiles(),
+                  .textTokens = tokens.text,
+                  .systemTokens = tokens.systemPrompt,
+                  .earlierTokens = chat_.id() == 0 ? 0 : chat_.gauges()->usedTokens(),
+                  .context = models_.capacity(),
+                  .longestContext = static_cast<int>(settings_.context()->maximum()),
+                  .hasQuestion = !message.text().trimmed().isEmpty()};
+    size.largerCost = models_.costOf(size.largerContext());
+    return size;
+}
+
+void Outbox::queue(Attachment::Use use) {
+    const std::optional<ChatMessage> edit = attempt_ ? attempt_->edit : std::nullopt;
+    holdBack();
+    if (edit)
+        chat_.edit(*edit, edit->text(), use);
+    else
+        chat_.send(use);
+}
+
+QString Outbox::warning() const {
+    return oversize() != nullptr ? oversize()->warning(*models_.speeds()) : QString();
+}
+
+QVariantList Outbox::ways() const {
+    return oversize() != nullptr ? oversize()->ways(*models_.speeds()) : QVariantList();
 }
 
 } // namespace parlor::app

@@ -54,8 +54,8 @@ QVariantList Oversize::ways(const Speeds& speeds) const {
     const QString obstacle = room().left() < context / 4 ? tr("Your own words leave too little room. Shorten them.")
                              : hasQuestion               ? QString()
                                                          : tr("First write what you want to know, or to have done.");
-    // A part ends with a whole piece, short of its room.
-    const int parts = std::max(qRound(1.15 * documentTokens / room().forPart()), 2);
+    // An instalment ends between two paragraphs or sentences, and so falls a little short of its room.
+    const int parts = std::max(qRound(1.15 * documentTokens / room().forInstalment()), 2);
     const int partTokens = documentTokens / parts;
     const double reading = parts * speeds.secondsToRead(textTokens + partTokens);
     const double writing = speeds.secondsToWrite(documentTokens);

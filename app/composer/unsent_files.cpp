@@ -1,29 +1,35 @@
 #include "app/composer/unsent_files.h"
 
 #include "app/chat/chat.h"
+#include "app/composer/message_tokens.h"
+#include "app/controllers/model_controller.h"
 #include "app/documents/reader.h"
 
 #include <QClipboard>
 #include <QGuiApplication>
 #include <QMimeData>
+#include <QPointer>
 
 namespace parlor::app {
 
-DraftFiles::DraftFiles(Chat& chat) : chat_(chat) {
-    // Never at once, or the next file of the same drop would clear this one's refusal.
-    connect(&readings_, &FileReadings::finished, this, &DraftFiles::attachFinished, Qt::QueuedConnection);
-    connect(&chat, &Chat::attachmentsChanged, this, &DraftFiles::attachmentsChanged);
+UnsentFiles::UnsentFiles(Chat& chat, ModelController& models) : chat_(chat) {
+    // It is queued, since the next file of the same drop would otherwise clear this one's refusal.
+    connect(&readings_, &FileReadings::finished, this, &UnsentFiles::attachFinished, Qt::QueuedConnection);
+    connect(&chat, &Chat::attachmentsChanged, this, &UnsentFiles::attachmentsChanged);
+    connect(&chat, &Chat::chatChanged, this, &UnsentFiles::attachFinished);
+    connect(&models, &ModelController::modelChanged, this, &UnsentFiles::recount);
+    recount();
 }
 
-QVariantList DraftFiles::attachments() const {
+QVariantList UnsentFiles::attachments() const {
     return toVariants(chat_.attachments());
 }
 
-QStringList DraftFiles::reading() const {
+QStringList UnsentFiles::reading() const {
     return readings_.names(chat_.id());
 }
 
-void DraftFiles::attach(const QUrl& location) {
+void UnsentFiles::attach(const QUrl& location) {
     if (!isReading())
         chat_.setProblem({});
     emit edited();
@@ -35,7 +41,7 @@ void DraftFiles::attach(const QUrl& location) {
     emit readingChanged();
 }
 
-bool DraftFiles::paste() {
+bool UnsentFiles::paste() {
     const QMimeData* data = QGuiApplication::clipboard()->mimeData();
     if (data == nullptr)
         return false;
@@ -52,7 +58,8 @@ bool DraftFiles::paste() {
     return true;
 }
 
-void DraftFiles::attachFinished() {
+/// Attaches those of the chat in view that have been read.
+void UnsentFiles::attachFinished() {
     Attachments attachments = chat_.attachments();
     for (const FileReadings::Outcome& outcome : readings_.takeFinished(chat_.id())) {
         const auto isSame = [&](const Attachment& other) {
@@ -65,23 +72,41 @@ void DraftFiles::attachFinished() {
     }
     chat_.setAttachments(attachments);
     emit readingChanged();
-    emit countWanted();
+    recount();
 }
 
-void DraftFiles::refuse(const QString& name, const QString& reason) {
+/// One count runs at a time. It starts again if the files or the model change meanwhile.
+QCoro::Task<> UnsentFiles::recount() {
+    const QPointer self(this);
+    isCountStale_ = true;
+    if (std::exchange(isCounting_, true))
+        co_return;
+    while (std::exchange(isCountStale_, false) && !chat_.attachments().isEmpty()) {
+        const ChatMessage counted = chat_.unsent();
+        const MessageTokens tokens = co_await countTokens(&chat_, counted);
+        if (!self)
+            co_return;
+        isCountStale_ |= chat_.attachments() != counted.attachments();
+        if (!isCountStale_)
+            chat_.setAttachments(tokens.files);
+    }
+    isCounting_ = false;
+}
+
+void UnsentFiles::refuse(const QString& name, const QString& reason) {
     emit edited();
     const QString problem = tr("%1 was not attached. %2").arg(name, reason);
     chat_.setProblem(chat_.problem().isEmpty() ? problem : chat_.problem() + u'\n' + problem);
 }
 
-void DraftFiles::cancelReading(int index) {
+void UnsentFiles::cancelReading(int index) {
     if (!readings_.cancel(chat_.id(), index))
         return;
     emit edited();
     attachFinished();
 }
 
-void DraftFiles::remove(int index) {
+void UnsentFiles::remove(int index) {
     Attachments attachments = chat_.attachments();
     if (index < 0 || index >= attachments.size())
         return;
@@ -90,7 +115,7 @@ void DraftFiles::remove(int index) {
     chat_.setAttachments(attachments);
 }
 
-QString DraftFiles::choosePages(int index, const QString& choice) {
+QString UnsentFiles::choosePages(int index, const QString& choice) {
     Attachments attachments = chat_.attachments();
     if (index < 0 || index >= attachments.size())
         return {};
@@ -106,7 +131,7 @@ QString DraftFiles::choosePages(int index, const QString& choice) {
     attachment.tokens = 0;
     emit edited();
     chat_.setAttachments(attachments);
-    emit countWanted();
+    recount();
     return {};
 }
 

@@ -8,12 +8,13 @@
 namespace parlor::app {
 
 class Chat;
+class ModelController;
 
-/// The files of the unsent message of the chat in view.
-class DraftFiles : public QObject {
+/// The files of the unsent message of the chat in view: reads them, and counts their tokens.
+class UnsentFiles : public QObject {
     Q_OBJECT
     QML_ELEMENT
-    QML_UNCREATABLE("Part of a Draft")
+    QML_UNCREATABLE("Owned by Outbox")
 
     /// Each is an Attachment.
     Q_PROPERTY(QVariantList attachments READ attachments NOTIFY attachmentsChanged)
@@ -21,7 +22,7 @@ class DraftFiles : public QObject {
     Q_PROPERTY(QStringList reading READ reading NOTIFY readingChanged)
 
 public:
-    explicit DraftFiles(Chat& chat);
+    UnsentFiles(Chat& chat, ModelController& models);
 
     /// Returns at once. A refusal becomes the chat's problem.
     Q_INVOKABLE void attach(const QUrl& location);
@@ -33,26 +34,26 @@ public:
     /// Returns what is wrong with the choice, if anything.
     Q_INVOKABLE QString choosePages(int index, const QString& choice);
 
-    /// Attaches those of the chat in view that have been read.
-    void attachFinished();
-
     QVariantList attachments() const;
     QStringList reading() const;
     bool isReading() const { return !reading().isEmpty(); }
+    bool isCounting() const { return isCounting_; }
 
 signals:
     void attachmentsChanged();
     void readingChanged();
     /// The message is no longer the one that the user last asked to send.
     void edited();
-    /// There may be attachments whose tokens have not been counted.
-    void countWanted();
 
 private:
+    void attachFinished();
+    QCoro::Task<> recount();
     void refuse(const QString& name, const QString& reason);
 
     Chat& chat_;
     FileReadings readings_;
+    bool isCounting_ = false;
+    bool isCountStale_ = false;
 };
 
 } // namespace parlor::app

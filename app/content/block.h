@@ -17,7 +17,7 @@ using TypesetPointer = std::shared_ptr<const Typeset>;
 struct Run {
     enum Style : std::uint8_t { Bold = 1, Italic = 2, Struck = 4, Code = 8, Maths = 16, Picture = 32, Displayed = 64 };
 
-    /// A formula's is its source, with the marks around it.
+    /// For a formula, this is its source with the marks around it.
     QString text;
     unsigned style = 0;
     QString link = {};

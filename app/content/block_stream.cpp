@@ -28,7 +28,7 @@ qsizetype BlockStream::append(QString text) {
     static const QRegularExpression definition(R"(^[ \t>*+\-\d.)]*\[[^\]]+\]:)", QRegularExpression::MultilineOption);
     clean(text);
     text_ += text;
-    // A link's definition reaches any distance, in both directions.
+    // A link's definition can change text anywhere before or after it, so nothing is settled once there is one.
     if (markdown_ && !definesLinks_ && text_.mid(settledLength_).contains(definition)) {
         definesLinks_ = true;
         settledLength_ = settledBlocks_ = 0;

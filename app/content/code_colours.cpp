@@ -55,7 +55,8 @@ void CodeColours::receive() {
     cursor.endEditBlock();
 
     // Code that is still growing is coloured from its start each time, which must leave the CPU to the model.
-    // A millisecond a line at most counts, since the first answer also waits for the script to load.
+    // The pause follows the time taken, up to a millisecond a line: the first answer also waited for the script to
+    // load.
     if (done_ > requestedAt_ + lines.size() - 1 && done_ < blocks_.size())
         requestNext();
     else

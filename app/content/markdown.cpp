@@ -235,8 +235,8 @@ private:
         const unsigned style = spans_.last().style | Run::Maths | (formula.displayed ? Run::Displayed : 0);
         Run run{formula.typed, style, spans_.last().link, formula.latex};
         run.text.replace(u'\n', QChar::LineSeparator);
-        // One alone in the formula or in its brackets is a bar that was escaped for the table's sake, and not half of a
-        // norm.
+        // A \| without a partner, in the formula or in its brackets, is a plain bar that was escaped for the table's
+        // sake. In pairs they make a norm.
         static const QRegularExpression lone(R"((?|(^[^|]*)\\\|(?=[^|]*$)|(\([^()|]*)\\\|(?=[^()|]*\))))");
         if (inTable())
             run.latex.replace(lone, "\\1|");

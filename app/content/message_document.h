@@ -29,10 +29,10 @@ class MessageDocument : public QObject, public QQmlParserStatus {
     /// Those of the backdrops that are behind code.
     Q_PROPERTY(parlor::app::Backdrops* codeCards READ codeCards CONSTANT)
     Q_PROPERTY(parlor::app::Backdrops* tables READ tables CONSTANT)
-    /// What the card of code that starts or ends the message needs outside the document.
+    /// The room needed outside the document by a card of code that starts or ends the message.
     Q_PROPERTY(int roomAbove READ roomAbove NOTIFY edited)
     Q_PROPERTY(int roomBelow READ roomBelow NOTIFY edited)
-    /// Of the first line.
+    /// The direction of the first line.
     Q_PROPERTY(bool rightToLeft READ isRightToLeft NOTIFY edited)
 
 public:
@@ -65,7 +65,7 @@ public:
 signals:
     void setupChanged();
     void sourceChanged();
-    /// Around each edit that a selection should outlast.
+    /// These two come before and after each edit that a selection should outlast.
     void aboutToEdit();
     void edited();
     /// The blocks from `first` on may have changed, or with `restyled`, how all of them look.
@@ -95,7 +95,7 @@ private:
     QList<int> resized_;
     /// The first block with a formula that is still being typeset.
     std::optional<qsizetype> waiting_;
-    /// The first block of a change that is not written until then.
+    /// The first block of a change that waits for that formula before it is written.
     std::optional<qsizetype> held_;
     std::unique_ptr<DocumentWriter> writer_;
     std::unique_ptr<CodeColours> codeColours_;

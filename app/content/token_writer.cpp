@@ -27,7 +27,7 @@ void TokenWriter::write(const QList<RatedToken>& tokens) {
         const int start = cursor_.position();
         const QStringList lines = text.replace(u'\r', u'␍').replace(u'\n', "↵\n").split(u'\n');
         for (qsizetype line = 0; line < lines.size(); ++line) {
-            // Without a format of its own, or the colour would fill the new line.
+            // The line break gets no format, since a token's colour would fill the whole new line.
             if (line > 0)
                 cursor_.insertBlock(cursor_.blockFormat(), {});
             cursor_.insertText(lines[line], formatOf(tokens[leastLikely_]));

@@ -8,7 +8,7 @@ namespace {
 
 /// Held changes name their rows by id, so they fit only a database that would give out the same ones.
 QString lastIdsOf(SqlConnection& connection) {
-    return connection.valueOf("SELECT group_concat(seq) FROM sqlite_sequence WHERE name <> 'attachments'").toString();
+    return connection.valueOf("SELECT group_concat(seq) FROM sqlite_sequence").toString();
 }
 
 /// SQLite has vaguer messages for a full or a read-only disk.
@@ -40,7 +40,7 @@ void ChatDatabase::open() {
     const bool wasDamaged = file_.isKnownToBeDamaged();
     if (!wasDamaged)
         connection_ = file_.open();
-    if (wasDamaged || (connection_ && faultOf(connection_->error()) == SqlFault::Damaged)) {
+    if (wasDamaged || faultOf(connection_->error()) == SqlFault::Damaged) {
         const QString aside = file_.setAside();
         if (aside.isEmpty()) {
             standIn(QSqlError({}, tr("it is damaged, and could not be moved"), QSqlError::ConnectionError));
@@ -53,15 +53,15 @@ void ChatDatabase::open() {
         connection_.reset();
         connection_ = file_.open();
     }
-    if (!connection_ || connection_->hasFailed())
-        standIn(connection_ ? connection_->error() : QSqlError());
+    if (connection_->hasFailed())
+        standIn(QSqlError(connection_->error()));
 }
 
+/// Goes on in memory: with a copy of the file if it can be read, or else with no chats.
 void ChatDatabase::standIn(const QSqlError& cause) {
-    const bool isNewer = !cause.isValid();
     isInMemory_ = true;
     connection_.reset();
-    if (!isNewer)
+    if (faultOf(cause) != SqlFault::Refused)
         connection_ = file_.copyToMemory();
     canReturnToFile_ = connection_ && !connection_->hasFailed();
     if (canReturnToFile_) {
@@ -69,10 +69,8 @@ void ChatDatabase::standIn(const QSqlError& cause) {
         noteFailure(cause);
         return;
     }
-    const QString problem = connection_
-                                ? tr("%1 could not be opened: %2.").arg(file_.path(), cause.databaseText())
-                                : tr("%1 is from a later version of Parlor, and is left alone.").arg(file_.path());
-    openingProblem_ = tr("%1 New chats will be lost when you quit, unless you export them.").arg(problem);
+    openingProblem_ = tr("%1 could not be opened: %2. New chats will be lost when you quit, unless you export them.")
+                          .arg(file_.path(), cause.databaseText());
     connection_ = DatabaseFile::emptyInMemory();
 }
 
@@ -203,9 +201,9 @@ void ChatDatabase::replayHeld(SqlConnection& connection) const {
 }
 
 bool ChatDatabase::returnToFile() {
-    std::unique_ptr<SqlConnection> file = canReturnToFile_ ? file_.open() : nullptr;
-    if (!file)
+    if (!canReturnToFile_)
         return false;
+    std::unique_ptr<SqlConnection> file = file_.open();
     file->run("PRAGMA synchronous = FULL");
     file->run("BEGIN IMMEDIATE");
     if (lastIdsOf(*file) != copiedIds_ && !file->hasFailed()) {

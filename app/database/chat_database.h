@@ -17,7 +17,7 @@ class ChatDatabase : public QObject {
     Q_OBJECT
 
 public:
-    /// A damaged file is set aside, and one from a later version is left alone.
+    /// A damaged file is set aside, and one of an unknown version is left alone.
     explicit ChatDatabase(const QString& file);
     ~ChatDatabase() override;
 

@@ -15,7 +15,9 @@ namespace {
 std::unique_ptr<SqlConnection> prepared(std::unique_ptr<SqlConnection> connection) {
     const int version = connection->valueOf("PRAGMA user_version").toInt();
     if (version > chatSchemaVersion)
-        return nullptr;
+        connection->refuse(DatabaseFile::tr("it is from a later version of Parlor, and is left alone"));
+    else if (version != 0 && version < oldestChatSchemaVersion)
+        connection->refuse(DatabaseFile::tr("it is from before the first release of Parlor, and is left alone"));
     for (const char* pragma : {"journal_mode = WAL", "foreign_keys = ON", "secure_delete = ON"})
         connection->run(QString("PRAGMA ") + pragma);
     upgradeChatSchema(*connection, version);
@@ -36,7 +38,7 @@ std::unique_ptr<SqlConnection> DatabaseFile::open() const {
 std::unique_ptr<SqlConnection> DatabaseFile::copyToMemory() const {
     if (QFileInfo(path_).size() == 0)
         return emptyInMemory();
-    // Neither way needs a lock or the shared index of the log, which is a file to be written. One would miss a log.
+    // Neither way takes a lock or writes the log's shared index. The first ignores the log, so it needs an empty one.
     const QString way = QFileInfo(path_ + "-wal").size() == 0 ? "?mode=ro&immutable=1" : "?mode=ro&vfs=unix-none";
     auto stored = std::make_unique<SqlConnection>(QUrl::fromLocalFile(path_).toEncoded() + way);
     stored->run("PRAGMA locking_mode = EXCLUSIVE");

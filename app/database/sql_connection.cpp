@@ -3,6 +3,12 @@
 #include <QUuid>
 
 namespace parlor::app {
+namespace {
+
+/// SQLite's own error codes are numbers.
+constexpr auto refusalCode = "refused";
+
+} // namespace
 
 SqlConnection::SqlConnection(const QString& name)
     : database_(QSqlDatabase::addDatabase("QSQLITE", QUuid::createUuid().toString())) {
@@ -40,6 +46,10 @@ QVariant SqlConnection::valueOf(const QString& statement, const QVariantList& va
     return row.next() ? row.value(0) : QVariant();
 }
 
+void SqlConnection::refuse(const QString& reason) {
+    error_ = QSqlError({}, reason, QSqlError::ConnectionError, refusalCode);
+}
+
 QSqlError SqlConnection::recover() {
     database_.rollback();
     return std::exchange(error_, {});
@@ -50,6 +60,8 @@ SqlFault faultOf(const QSqlError& error) {
     constexpr int corrupt = 11;
     constexpr int full = 13;
     constexpr int notADatabase = 26;
+    if (error.nativeErrorCode() == refusalCode)
+        return SqlFault::Refused;
     switch (error.nativeErrorCode().toInt() & 0xFF) {
     case corrupt:
     case notADatabase:

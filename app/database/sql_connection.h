@@ -21,6 +21,9 @@ public:
     /// The first column of the first row.
     QVariant valueOf(const QString& statement, const QVariantList& values = {});
 
+    /// Makes it fail with a SqlFault::Refused.
+    void refuse(const QString& reason);
+
     bool hasFailed() const { return error_.isValid(); }
     const QSqlError& error() const { return error_; }
     /// Rolls back any transaction, and returns the failure, which it then forgets.
@@ -32,7 +35,7 @@ private:
 };
 
 /// What an error means for the file.
-enum class SqlFault { Damaged, NoRoom, Other };
+enum class SqlFault { Damaged, NoRoom, Refused, Other };
 SqlFault faultOf(const QSqlError& error);
 
 } // namespace parlor::app

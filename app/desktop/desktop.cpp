@@ -83,7 +83,7 @@ Desktop::~Desktop() {
 void Desktop::open(const QUrl& location) {
     switch (kindOfFile(location)) {
     case FileKind::Document:
-        draft_.files()->attach(location);
+        outbox_.files()->attach(location);
         break;
     case FileKind::Chat:
         chats_.importChat(location);
@@ -104,7 +104,7 @@ QQuickWindow* Desktop::show() {
                                 {"models", QVariant::fromValue(&models_)},
                                 {"api", QVariant::fromValue(&api_)},
                                 {"chat", QVariant::fromValue(&chat_)},
-                                {"draft", QVariant::fromValue(&draft_)},
+                                {"outbox", QVariant::fromValue(&outbox_)},
                                 {"forecast", QVariant::fromValue(&forecast_)},
                                 {"chats", QVariant::fromValue(&chats_)},
                                 {"library", QVariant::fromValue(&library_)},

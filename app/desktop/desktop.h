@@ -38,7 +38,7 @@ public:
     ModelController& models() { return models_; }
     ApiController& api() { return api_; }
     Chat& chat() { return chat_; }
-    Draft& draft() { return draft_; }
+    Outbox& outbox() { return outbox_; }
     ChatList& chats() { return chats_; }
     Library& library() { return library_; }
 
@@ -49,7 +49,7 @@ private:
     ModelController models_{engine_, settings_};
     ApiController api_;
     Chat chat_{engine_, models_, settings_, store_};
-    Draft draft_{chat_, models_, settings_};
+    Outbox outbox_{chat_, models_, settings_};
     Forecast forecast_{chat_, engine_, models_, settings_};
     ChatList chats_{store_, chat_};
     Library library_;

@@ -4,49 +4,6 @@
 #include <QTextBoundaryFinder>
 
 namespace parlor::app {
-namespace {
-
-const QStringList& stateNames() {
-    static const QStringList names{"written", "waiting", "streaming", "complete",
-                                   "limit",   "stopped", "failed",    "interrupted"};
-    return names;
-}
-
-} // namespace
-
-QString nameOf(ReplyState state) {
-    return stateNames()[static_cast<int>(state)];
-}
-
-ReplyState replyStateNamed(const QString& name) {
-    return static_cast<ReplyState>(std::max<qsizetype>(stateNames().indexOf(name), 0));
-}
-
-QJsonObject ReplyDetails::toJson() const {
-    if (model.isEmpty() && error.isEmpty() && thinkingSeconds == 0)
-        return {};
-    return {{"model", model},
-            {"tokens", tokens},
-            {"tokensPerSecond", tokensPerSecond},
-            {"firstTokenSeconds", firstTokenSeconds},
-            {"thinkingSeconds", thinkingSeconds},
-            {"limit", limit},
-            {"firstRemembered", firstRemembered},
-            {"notices", notices},
-            {"error", error}};
-}
-
-ReplyDetails ReplyDetails::fromJson(const QJsonObject& json) {
-    return {.model = json["model"].toString(),
-            .tokens = json["tokens"].toInt(),
-            .tokensPerSecond = json["tokensPerSecond"].toDouble(),
-            .firstTokenSeconds = json["firstTokenSeconds"].toDouble(),
-            .thinkingSeconds = json["thinkingSeconds"].toDouble(),
-            .limit = json["limit"].toInt(),
-            .firstRemembered = json["firstRemembered"].toInt(-1),
-            .notices = json["notices"].toString(),
-            .error = json["error"].toString()};
-}
 
 void Conversation::renewTemplateTime() {
     const QDateTime now = QDateTime::currentDateTime();

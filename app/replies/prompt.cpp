@@ -7,12 +7,25 @@ namespace parlor::app {
 namespace {
 
 ChatMessage lastQuestionIn(const QList<ChatMessage>& branch) {
-    const auto found = std::find_if(branch.rbegin(), branch.rend(), std::mem_fn(&ChatMessage::fromUser));
+    const auto found = std::find_if(branch.rbegin(), branch.rend(), std::mem_fn(&ChatMessage::isFromUser));
     return found != branch.rend() ? *found : ChatMessage();
 }
 
-Message replyMessage(const ChatMessage& reply) {
-    return {"assistant", reply.text.toStdString(), reply.thinking.toStdString()};
+/// The one place where parts become a message of the engine's.
+Message engineMessage(MessageRole role, const Parts& parts) {
+    Attachments documents;
+    QString content;
+    QString reasoning;
+    for (const Part& part : parts)
+        std::visit(Cases{[&](const TextPart& text) { content += text.text; },
+                         [&](const ThinkingPart& thinking) { reasoning += thinking.text; },
+                         [&](const Attachment& document) {
+                             // The excerpts of a reply are read with its question.
+                             if (role == MessageRole::User)
+                                 documents << document;
+                         }},
+                   part);
+    return {nameOf(role).toStdString(), promptText(documents, content).toStdString(), reasoning.toStdString()};
 }
 
 } // namespace
@@ -20,7 +33,7 @@ Message replyMessage(const ChatMessage& reply) {
 Attachments largeDocumentsIn(const QList<ChatMessage>& branch) {
     Attachments documents;
     for (const ChatMessage& message : branch)
-        for (const Attachment& attachment : message.attachments)
+        for (const Attachment& attachment : message.attachments())
             if (attachment.isSearched())
                 documents << attachment;
     return documents;
@@ -29,13 +42,14 @@ Attachments largeDocumentsIn(const QList<ChatMessage>& branch) {
 Attachments chooseExcerpts(const QList<ChatMessage>& branch, const QString& systemPrompt, int context,
                            const CountTokens& count) {
     const ChatMessage question = lastQuestionIn(branch);
-    const Room room{context, count(systemPrompt) + count(question.text)};
+    const Room room{context, count(systemPrompt) + count(question.text())};
     const Attachments own = largeDocumentsIn({question});
     if (!own.isEmpty() && own.first().use == Attachment::Use::Parts) {
         const ChatMessage before = branch.value(branch.size() - 2);
-        return partAfter(own, before.part() > 0 ? before.attachments.first() : Attachment(), room.forPart(), count);
+        return partAfter(own, before.instalment() > 0 ? before.attachments().constFirst() : Attachment(),
+                         room.forInstalment(), count);
     }
-    const Attachments passages = bestPassages(largeDocumentsIn(branch), question.text, room.forPassages(), count);
+    const Attachments passages = bestPassages(largeDocumentsIn(branch), question.text(), room.forPassages(), count);
     return passages.isEmpty() ? openingPassages(own, room.forPassages(), count) : passages;
 }
 
@@ -45,28 +59,27 @@ Prompt promptFor(const QList<ChatMessage>& branch, const QString& systemPrompt) 
         prompt.messages.push_back({"system", systemPrompt.toStdString()});
         prompt.rows << 0;
     }
-    if (const ChatMessage& reply = branch.last(); reply.part() > 0) {
-        prompt.messages.push_back({"user", promptText(reply.attachments, lastQuestionIn(branch).text).toStdString()});
-        prompt.messages.push_back(replyMessage(reply));
+    if (const ChatMessage& reply = branch.last(); reply.instalment() > 0) {
+        ChatMessage question = lastQuestionIn(branch);
+        question.setAttachments(reply.attachments());
+        prompt.messages.push_back(engineMessage(question.role, question.parts));
+        prompt.messages.push_back(engineMessage(reply.role, reply.parts));
         prompt.rows.clear();
         return prompt;
     }
     for (int row = 0; row < branch.size(); ++row) {
         const ChatMessage& message = branch[row];
-        // Some templates demand that the roles alternate. So parts are joined.
-        if (row > 0 && message.part() > 0 && !branch[row - 1].fromUser) {
-            prompt.messages.back().content += "\n\n" + message.text.toStdString();
+        // Some templates demand that the roles alternate, so the replies to a document's instalments are joined.
+        if (row > 0 && message.instalment() > 0 && !branch[row - 1].isFromUser()) {
+            prompt.messages.back().content += "\n\n" + message.text().toStdString();
             continue;
         }
+        // A question keeps the passages that its reply was given, so the next question only adds to the cache.
+        const ChatMessage next = branch.value(row + 1);
+        const bool getsPassages = message.isFromUser() && !next.isFromUser() && next.instalment() == 0;
+        const Parts passages = getsPassages ? partsOf(next.attachments(), {}, {}) : Parts();
+        prompt.messages.push_back(engineMessage(message.role, message.parts + passages));
         prompt.rows << row;
-        if (!message.fromUser) {
-            prompt.messages.push_back(replyMessage(message));
-            continue;
-        }
-        // A question keeps its passages, so the next one only adds to the cache.
-        const ChatMessage reply = branch.value(row + 1);
-        const Attachments passages = reply.fromUser || reply.part() > 0 ? Attachments() : reply.attachments;
-        prompt.messages.push_back({"user", promptText(message.attachments + passages, message.text).toStdString()});
     }
     prompt.rows << static_cast<int>(branch.size());
     return prompt;

@@ -17,20 +17,20 @@ struct Room {
     /// Two or three questions stay in the model's memory, and a large context does not make each slow.
     int forPassages() const { return std::clamp(left() / 3, 16, 1536); }
     /// A translation, which may be longer, fits beside it and within the usual reply limit.
-    int forPart() const { return std::clamp(left() * 2 / 5, 16, 1280); }
+    int forInstalment() const { return std::clamp(left() * 2 / 5, 16, 1280); }
 };
 
 /// Those of a branch's attachments that the model does not read whole.
 Attachments largeDocumentsIn(const QList<ChatMessage>& branch);
 
-/// The next part, or the passages for the question. Throws an Error. For any thread.
+/// The next instalment, or the passages for the question. Throws an Error. For any thread.
 Attachments chooseExcerpts(const QList<ChatMessage>& branch, const QString& systemPrompt, int context,
                            const CountTokens& count);
 
 struct Prompt {
     /// The reply itself is the last.
     std::vector<Message> messages;
-    /// The row of each, and then one past the last. Empty for a part, which is read without the chat.
+    /// The branch's row for each, and then one past the last. Empty for an instalment, which is read without the chat.
     QList<int> rows;
 };
 

@@ -7,7 +7,6 @@
 #include "app/store/chat_store.h"
 
 #include <QCoro/QCoroFuture>
-#include <QPointer>
 #include <QtConcurrent/QtConcurrentRun>
 
 namespace parlor::app {
@@ -34,7 +33,7 @@ ReplyQueue::ReplyQueue(EngineThread& engine, ModelController& models, Settings& 
     connect(&refreshTimer_, &QTimer::timeout, this, &ReplyQueue::refresh);
     connect(&engine, &EngineThread::token, this, &ReplyQueue::receive);
     connect(&engine, &EngineThread::cacheChanged, this, [this](CacheFill fill) {
-        // Or the last refresh of a reply would bring back an older one.
+        // Otherwise the last refresh of a reply would show an older fill again.
         turn_.unshown.fill = fill;
         gauges_.showCache(fill);
     });
@@ -51,16 +50,16 @@ ReplyQueue::~ReplyQueue() {
 }
 
 void ReplyQueue::add(std::shared_ptr<Conversation> chat, MessageId reply) {
-    ChatMessage& message = chat->at(reply);
-    message.state = ReplyState::Waiting;
-    publish(message);
-    queue_.push_back({std::move(chat), reply});
+    const Entry entry{std::move(chat), reply};
+    entry.message().state = ReplyState::Waiting;
+    publish(entry);
+    queue_.push_back(entry);
     if (queue_.size() == 1)
         startNext();
     emit changed();
 }
 
-void ReplyQueue::addNextPart(const std::shared_ptr<Conversation>& chat, MessageId reply) {
+void ReplyQueue::addNextInstalment(const std::shared_ptr<Conversation>& chat, MessageId reply) {
     const MessageId inView = chat->leaf;
     if (!store_.append(*chat, reply, {{.state = ReplyState::Waiting}}))
         return;
@@ -69,7 +68,7 @@ void ReplyQueue::addNextPart(const std::shared_ptr<Conversation>& chat, MessageI
         chat->leaf = inView;
         store_.save(*chat);
     }
-    emit partAdded();
+    emit instalmentAdded();
     add(chat, added);
 }
 
@@ -82,9 +81,8 @@ void ReplyQueue::stop(ChatId chat) {
         finish({.reason = StopReason::Stopped, .stats = turn_.unshown.stats});
         return;
     }
-    ChatMessage& reply = entry->chat->at(entry->reply);
-    reply.state = ReplyState::Stopped;
-    publish(reply);
+    entry->message().state = ReplyState::Stopped;
+    publish(*entry);
     queue_.erase(entry);
     emit changed();
 }
@@ -118,35 +116,36 @@ void ReplyQueue::startNext() {
     ChatMessage& reply = current();
     reply.state = ReplyState::Streaming;
     turn_.earlier = reply.details;
-    publish(reply);
+    publish(queue_.front());
     write(turn_.stop.get_token());
 }
 
-QCoro::Task<> ReplyQueue::write(std::stop_token stop) {
-    const QPointer self(this);
-    const std::shared_ptr<Conversation> chat = queue_.front().chat;
+QCoro::Task<> ReplyQueue::loadModelOf(std::shared_ptr<const Conversation> chat, std::stop_token stop) {
     QFuture<void> settled = models_.settled();
     co_await settled;
-    if (!self || stop.stop_requested())
+    if (stop.stop_requested() || chat->model.isEmpty() || chat->model == models_.path())
         co_return;
+    models_.openAgain(chat->model);
+    settled = models_.settled();
+    co_await settled;
+}
 
-    if (chat->model.isEmpty()) {
+/// The destructor stops the turn, so after each wait the stop token also says whether this object still exists.
+QCoro::Task<> ReplyQueue::write(std::stop_token stop) {
+    const std::shared_ptr<Conversation> chat = queue_.front().chat;
+    co_await loadModelOf(chat, stop);
+    if (stop.stop_requested())
+        co_return;
+    if (chat->model.isEmpty())
         chat->model = models_.path();
-    } else if (chat->model != models_.path()) {
-        models_.openAgain(chat->model);
-        settled = models_.settled();
-        co_await settled;
-        if (!self || stop.stop_requested())
-            co_return;
-        if (chat->model != models_.path()) {
-            finish({.error = tr("%1 was not loaded. Choose a model for this chat, and try again.").arg(chat->model)});
-            co_return;
-        }
+    if (chat->model != models_.path()) {
+        finish({.error = tr("%1 was not loaded. Choose a model for this chat, and try again.").arg(chat->model)});
+        co_return;
     }
 
-    if (current().attachments.isEmpty() && !largeDocumentsIn(chat->branch(current().id)).isEmpty()) {
+    if (current().attachments().isEmpty() && !largeDocumentsIn(chat->branch(current().id)).isEmpty()) {
         co_await findExcerpts(stop);
-        if (!self || stop.stop_requested())
+        if (stop.stop_requested())
             co_return;
     }
 
@@ -161,13 +160,12 @@ QCoro::Task<> ReplyQueue::write(std::stop_token stop) {
     const EngineThread::Reply reply = engine_.reply(std::move(wanted));
     turn_.id = reply.id;
     const ReplyResult result = co_await reply.result;
-    if (self && !stop.stop_requested())
+    if (!stop.stop_requested())
         finish(result);
 }
 
 QCoro::Task<> ReplyQueue::findExcerpts(std::stop_token stop) {
     using Outcome = std::pair<Attachments, QString>;
-    const QPointer self(this);
     const std::shared_ptr<Conversation> chat = queue_.front().chat;
     const QFuture<Outcome> future =
         QtConcurrent::run([branch = chat->branch(current().id), systemPrompt = systemPromptIn(chat->values),
@@ -179,11 +177,10 @@ QCoro::Task<> ReplyQueue::findExcerpts(std::stop_token stop) {
             }
         });
     const Outcome outcome = co_await future;
-    if (!self || stop.stop_requested())
+    if (stop.stop_requested())
         co_return;
-    current().attachments = outcome.first;
-    store_.saveAttachments(chat->id, current());
-    publish(current());
+    current().setAttachments(outcome.first);
+    publish(queue_.front());
     if (!outcome.second.isEmpty()) {
         turn_.stop.request_stop();
         finish({.error = outcome.second});
@@ -201,7 +198,7 @@ std::shared_ptr<TokenRecord> ReplyQueue::recordToAddTo() const {
         TokenRecord{.model = models_.path(), .thinking = chatOptionsFor(*queue_.front().chat).thinking});
 }
 
-/// Only as a reply ends: SQLite writes a row whole, so a record in it would slow each save of the text.
+/// Called only as a reply ends: SQLite writes a row whole, so a record in it would slow each save of the reply.
 void ReplyQueue::saveRecord() {
     if (!turn_.record)
         return;
@@ -223,8 +220,8 @@ ReplyRequest ReplyQueue::request(std::vector<Message> messages) const {
     const ChatMessage& reply = current();
     ReplyRequest request{
         std::move(messages), replyOptionsFrom(chat.values, models_.recommended()), {}, turn_.stop.get_token()};
-    // Parts share nothing but the system prompt, and would only push the chat out of its cache.
-    request.chatId = reply.part() > 0 ? noChat : chat.id;
+    // Instalments share nothing but the system prompt, and would only push the chat out of its cache.
+    request.chatId = reply.instalment() > 0 ? noChat : chat.id;
     request.options.wrap = true;
     request.options.alternatives = TokenRecord::alternatives;
 
@@ -239,7 +236,7 @@ ReplyRequest ReplyQueue::request(std::vector<Message> messages) const {
         }
     } else {
         options.continuesLast = true;
-        options.thinking = !reply.thinking.isEmpty();
+        options.thinking = !reply.thinking().isEmpty();
     }
     return request;
 }
@@ -249,15 +246,15 @@ void ReplyQueue::receive(RequestId id, const TokenEvent& event) {
         return;
     if (turn_.record && event.opening) {
         turn_.record->prompt = event.opening->prompt;
-        current().text = textIn(event.opening->parts);
-        current().thinking = thinkingIn(event.opening->parts);
+        current().parts = partsOf(current().attachments(), {}, {}) + event.opening->parts;
     }
     if (turn_.record && event.rated)
         turn_.record->tokens << *event.rated;
 
     TokenEvent& unshown = turn_.unshown;
     const bool isFirstToken = unshown.stats.replyTokens == 0 && event.stats.replyTokens > 0;
-    unshown = {unshown.parts + event.parts, event.stats, event.fill, event.firstRememberedMessage};
+    extend(unshown.parts, event.parts);
+    unshown = {unshown.parts, event.stats, event.fill, event.firstRememberedMessage};
     if (isFirstToken)
         refresh();
     else if (!refreshTimer_.isActive())
@@ -281,9 +278,8 @@ void ReplyQueue::refresh() {
         details.firstTokenSeconds = stats.promptSeconds;
     if (!thinkingIn(unshown.parts).isEmpty())
         details.thinkingSeconds = turn_.earlier.thinkingSeconds + stats.replySeconds;
-    reply.text += textIn(unshown.parts);
-    reply.thinking += thinkingIn(std::exchange(unshown.parts, {}));
-    publish(reply);
+    extend(reply.parts, std::exchange(unshown.parts, {}));
+    publish(queue_.front());
     gauges_.showProgress(stats, unshown.fill);
 }
 
@@ -300,21 +296,21 @@ void ReplyQueue::finish(const ReplyResult& result) {
         if (std::ranges::none_of(branch, gaveIt))
             reply.details.notices += notice + u'\n';
     }
-    publish(reply);
+    publish(queue_.front());
     gauges_.showResult(result.stats);
-    // A message that the user has sent meanwhile takes the next part's place.
+    // A message that the user has sent meanwhile takes the next instalment's place.
     if (const auto chat = queue_.front().chat;
-        (reply.state == ReplyState::Complete || reply.state == ReplyState::Limit) && reply.hasNextPart() &&
+        (reply.state == ReplyState::Complete || reply.state == ReplyState::Limit) && reply.hasNextInstalment() &&
         chat->childrenOf(reply.id).isEmpty())
-        addNextPart(chat, reply.id);
+        addNextInstalment(chat, reply.id);
     queue_.pop_front();
     startNext();
     emit changed();
 }
 
-void ReplyQueue::publish(const ChatMessage& reply) {
-    store_.save(reply);
-    emit replyChanged(reply);
+void ReplyQueue::publish(const Entry& entry) {
+    store_.save(entry.chat->id, entry.message());
+    emit replyChanged(entry.message());
 }
 
 } // namespace parlor::app

@@ -26,14 +26,17 @@ public:
 
     /// Loads the chat's model when its turn comes. A reply that has some text or some tokens is continued.
     void add(std::shared_ptr<Conversation> chat, MessageId reply);
-    /// Adds the reply to the part after the one that `reply` had.
-    void addNextPart(const std::shared_ptr<Conversation>& chat, MessageId reply);
+    /// Adds the reply to the instalment after the one that `reply` had.
+    void addNextInstalment(const std::shared_ptr<Conversation>& chat, MessageId reply);
     /// Ends the chat's first reply at once, without waiting for the engine.
     void stop(ChatId chat);
     /// Hands the chat's sampling values to the reply under way.
     void applySampling();
     /// Ends the thinking of the chat's reply, if it is the one under way.
     void answerNow(ChatId chat);
+
+    /// Waits for any load under way, and then loads the chat's model if that is another. It may fail to.
+    QCoro::Task<> loadModelOf(std::shared_ptr<const Conversation> chat, std::stop_token stop);
 
     /// Null if none were kept. Those of the reply under way grow with it.
     std::shared_ptr<const TokenRecord> tokensOf(MessageId reply) const;
@@ -50,13 +53,15 @@ public:
 
 signals:
     void changed();
-    void partAdded();
+    void instalmentAdded();
     void replyChanged(const parlor::app::ChatMessage& reply);
 
 private:
     struct Entry {
         std::shared_ptr<Conversation> chat;
         MessageId reply = 0;
+
+        ChatMessage& message() const { return chat->at(reply); }
     };
 
     /// The first entry, which is under way.
@@ -69,7 +74,7 @@ private:
         std::shared_ptr<TokenRecord> record; ///< Null if the reply goes on from text that it has no tokens for.
     };
 
-    ChatMessage& current() const { return queue_.front().chat->at(queue_.front().reply); }
+    ChatMessage& current() const { return queue_.front().message(); }
     void startNext();
     QCoro::Task<> write(std::stop_token stop);
     QCoro::Task<> findExcerpts(std::stop_token stop);
@@ -79,7 +84,7 @@ private:
     void receive(RequestId id, const TokenEvent& event);
     void refresh();
     void finish(const ReplyResult& result);
-    void publish(const ChatMessage& reply);
+    void publish(const Entry& entry);
 
     EngineThread& engine_;
     ModelController& models_;

@@ -2,6 +2,53 @@
 
 namespace parlor::app {
 
+ChatValues::ChatValues() {
+    setRecommended({});
+    for (const NumberSetting* setting : numbers_)
+        connect(setting, &NumberSetting::edited, this, [this, setting] { emit edited(setting->name()); });
+}
+
+void ChatValues::setRecommended(const Sampling& sampling) {
+    temperature_.setDefault(sampling.temperature);
+    topK_.setDefault(sampling.topK);
+    topP_.setDefault(sampling.topP);
+    minP_.setDefault(sampling.minP);
+    repeatPenalty_.setDefault(sampling.repeatPenalty);
+    repeatLastN_.setDefault(sampling.repeatLastN);
+    presencePenalty_.setDefault(sampling.presencePenalty);
+    frequencyPenalty_.setDefault(sampling.frequencyPenalty);
+}
+
+QJsonObject ChatValues::toJson() const {
+    QJsonObject values{{systemPromptName, systemPrompt_}};
+    for (const NumberSetting* setting : numbers_)
+        if (const auto chosen = setting->chosen())
+            values[setting->name()] = *chosen;
+    return values;
+}
+
+void ChatValues::show(const QJsonObject& values) {
+    for (NumberSetting* setting : numbers_)
+        setting->show(values[setting->name()].toVariant());
+    systemPrompt_ = systemPromptIn(values);
+    emit systemPromptChanged();
+}
+
+void ChatValues::choose(const QJsonObject& values) {
+    for (NumberSetting* setting : numbers_) {
+        const QJsonValue number = values[setting->name()];
+        setting->choose(number.isDouble() ? std::optional(number.toDouble()) : std::nullopt);
+    }
+    setSystemPrompt(systemPromptIn(values));
+}
+
+void ChatValues::setSystemPrompt(const QString& prompt) {
+    if (std::exchange(systemPrompt_, prompt) == prompt)
+        return;
+    emit systemPromptChanged();
+    emit edited(systemPromptName);
+}
+
 QString systemPromptIn(const QJsonObject& values) {
     return values[systemPromptName].toString();
 }

@@ -9,6 +9,9 @@ namespace parlor::app {
 
 class SettingsFile;
 
+/// The top of the range of any setting that counts tokens.
+constexpr double mostTokens = 1 << 30;
+
 /// A number that follows a default, often the model's, until the user chooses another.
 class NumberSetting : public QObject {
     Q_OBJECT

@@ -21,8 +21,8 @@ inline QString valuesNote(const QString& model) {
     return modelGroup(model) + "/values";
 }
 
-/// Chat 0 is the one that has not begun.
-inline QString draftNote(qint64 chat) {
+/// The text in a chat's composer. Chat 0 is the one that has not begun.
+inline QString unsentNote(qint64 chat) {
     return "draft/" + QString::number(chat);
 }
 

@@ -20,18 +20,11 @@ constexpr auto windowSize = "window/size";
 constexpr auto modelBeingLoaded = "model/loading";
 } // namespace key
 
-std::optional<double> numberIn(const QJsonObject& values, const QString& name) {
-    return values[name].isDouble() ? std::optional(values[name].toDouble()) : std::nullopt;
-}
-
 } // namespace
 
 Settings::Settings(const QString& file, Notes& notes) : store_(file, formatVersion), notes_(notes) {
     upgradeSettings(store_, notes);
     dropModel();
-    showChatValues(defaultsFor({}));
-    for (const NumberSetting* setting : chatNumbers_)
-        connect(setting, &NumberSetting::edited, this, [this, setting] { emit chatValueEdited(setting->name()); });
     connect(&context_, &NumberSetting::edited, this, [this] {
         if (const auto chosen = context_.chosen())
             store_.setValue(contextKey(model_), static_cast<int>(*chosen));
@@ -56,14 +49,12 @@ void Settings::adoptModel(const ModelInfo& model) {
     }
     if (path == model_)
         return;
-    setSamplingDefaults(model.recommended);
     thinksByDefault_ = model.thinksByDefault;
     context_.setDefault(model.defaultContext);
     showModel(path, model.trainedContext);
 }
 
 void Settings::dropModel() {
-    setSamplingDefaults({});
     showModel({}, static_cast<int>(mostTokens));
 }
 
@@ -91,32 +82,6 @@ QStringList Settings::modelsWithOwnContext() const {
     return models;
 }
 
-void Settings::setSamplingDefaults(const Sampling& sampling) {
-    temperature_.setDefault(sampling.temperature);
-    topK_.setDefault(sampling.topK);
-    topP_.setDefault(sampling.topP);
-    minP_.setDefault(sampling.minP);
-    repeatPenalty_.setDefault(sampling.repeatPenalty);
-    repeatLastN_.setDefault(sampling.repeatLastN);
-    presencePenalty_.setDefault(sampling.presencePenalty);
-    frequencyPenalty_.setDefault(sampling.frequencyPenalty);
-}
-
-QJsonObject Settings::chatValues() const {
-    QJsonObject values{{systemPromptName, systemPrompt_}};
-    for (const NumberSetting* setting : chatNumbers_)
-        if (const auto chosen = setting->chosen())
-            values[setting->name()] = *chosen;
-    return values;
-}
-
-void Settings::showChatValues(const QJsonObject& values) {
-    for (NumberSetting* setting : chatNumbers_)
-        setting->show(values[setting->name()].toVariant());
-    systemPrompt_ = systemPromptIn(values);
-    emit systemPromptChanged();
-}
-
 QJsonObject Settings::defaultsFor(const QString& model) const {
     QJsonObject values = storedObject(valuesNote(model));
     const QJsonObject forNextModel = storedObject(valuesNote({}));
@@ -125,10 +90,9 @@ QJsonObject Settings::defaultsFor(const QString& model) const {
     return values;
 }
 
-void Settings::keepAsDefault(const QString& model, const QString& name) {
+void Settings::keepAsDefault(const QString& model, const QString& name, const QJsonValue& value) {
     QJsonObject values = storedObject(valuesNote(model));
-    // A number that is not chosen is undefined, which removes it.
-    values.insert(name, chatValues().value(name));
+    values.insert(name, value);
     notes_.setNote(valuesNote(model), textOf(values));
 }
 
@@ -136,20 +100,17 @@ QStringList Settings::presets() const {
     return storedObject(presetsNote).keys();
 }
 
-void Settings::savePreset(const QString& name) {
+void Settings::savePreset(const QString& name, ChatValues* values) {
     if (name.trimmed().isEmpty())
         return;
     QJsonObject all = storedObject(presetsNote);
-    all.insert(name.trimmed(), chatValues());
+    all.insert(name.trimmed(), values->toJson());
     notes_.setNote(presetsNote, textOf(all));
     emit presetsChanged();
 }
 
-void Settings::applyPreset(const QString& name) {
-    const QJsonObject values = storedObject(presetsNote).value(name).toObject();
-    for (NumberSetting* setting : chatNumbers_)
-        setting->choose(numberIn(values, setting->name()));
-    setSystemPrompt(systemPromptIn(values));
+void Settings::applyPreset(const QString& name, ChatValues* values) const {
+    values->choose(storedObject(presetsNote).value(name).toObject());
 }
 
 void Settings::removePreset(const QString& name) {
@@ -157,13 +118,6 @@ void Settings::removePreset(const QString& name) {
     all.remove(name);
     notes_.setNote(presetsNote, textOf(all));
     emit presetsChanged();
-}
-
-void Settings::setSystemPrompt(const QString& prompt) {
-    if (std::exchange(systemPrompt_, prompt) == prompt)
-        return;
-    emit systemPromptChanged();
-    emit chatValueEdited(systemPromptName);
 }
 
 bool Settings::thinking() const {

@@ -35,7 +35,7 @@ void upgradeSettings(SettingsFile& file, Notes& notes) {
         bool isNumber = false;
         const double number = text.toDouble(&isNumber);
         if (key == "chat/draft")
-            moved[draftNote(0)] = text;
+            moved[unsentNote(0)] = text;
         else if (key == "chat/presets")
             moved[presetsNote] = text;
         else if (key.startsWith("models/") && key.endsWith("/values"))

@@ -1,5 +1,6 @@
 #include "app/store/chat_files.h"
 
+#include "app/settings/chat_values.h"
 #include "engine/base/fail.h"
 #include "engine/base/input_checks.h"
 
@@ -73,23 +74,30 @@ QString contentText(const QJsonValue& content, qint64 number) {
     return parts.join("\n\n");
 }
 
-ChatMessage parseMessage(const QJsonValue& json, qint64 number) {
-    const QString role = json["role"].toString();
-    if (role != "user" && role != "assistant")
-        fail("Message {} has the role \"{}\", where only system, user and assistant can be imported.", number,
-             role.toStdString());
-    ChatMessage message{.id = number,
-                        .fromUser = role == "user",
-                        .text = contentText(json["content"], number),
-                        .thinking = role == "user" ? QString() : json["reasoning_content"].toString(),
-                        .state = replyStateNamed(role == "user" ? QString() : json["state"].toString()),
-                        .details = ReplyDetails::fromJson(json["details"].toObject())};
-    for (const QJsonValue attached : json["attachments"].toArray()) {
+Attachments attachmentsOf(const QJsonValue& message, qint64 number) {
+    Attachments attachments;
+    for (const QJsonValue attached : message["attachments"].toArray()) {
         if (!attached["content"].isString())
             fail("Message {} has an attachment without text.", number);
-        message.attachments << Attachment::from(attached["name"].toString(), attached["content"].toString(),
-                                                attached["details"].toObject());
+        attachments << Attachment::from(attached["name"].toString(), attached["content"].toString(),
+                                        attached["details"].toObject());
     }
+    return attachments;
+}
+
+ChatMessage parseMessage(const QJsonValue& json, qint64 number) {
+    const std::optional<MessageRole> role = roleNamed(json["role"].toString());
+    if (!role)
+        fail("Message {} has the role \"{}\", where only system, user and assistant can be imported.", number,
+             json["role"].toString().toStdString());
+    const bool isReply = role == MessageRole::Assistant;
+    const QString text = contentText(json["content"], number);
+    ChatMessage message{
+        .id = number,
+        .role = *role,
+        .parts = partsOf(attachmentsOf(json, number), isReply ? json["reasoning_content"].toString() : QString(), text),
+        .state = isReply ? replyStateNamed(json["state"].toString()) : ReplyState::Written,
+        .details = ReplyDetails::fromJson(json["details"].toObject())};
     if (message.isPending())
         message.state = ReplyState::Interrupted;
     return message;
@@ -108,45 +116,63 @@ QString fenced(const QString& text) {
     return fence + u'\n' + text + u'\n' + fence;
 }
 
+QString folded(const QString& summary, const QString& body) {
+    return "<details><summary>" + summary.simplified().toHtmlEscaped() + "</summary>\n\n" + body + "\n\n</details>";
+}
+
+QString markdownOf(const Part& part) {
+    return std::visit(
+        Cases{[](const TextPart& text) { return text.text; },
+              [](const ThinkingPart& thinking) { return folded("Thinking", thinking.text); },
+              [](const Attachment& document) { return folded(document.name, fenced(document.promptText())); }},
+        part);
+}
+
+/// The format has a field for each kind of part, as OpenAI's messages do.
+QJsonObject jsonOf(const ChatMessage& message) {
+    QString content;
+    QString reasoning;
+    QJsonArray attachments;
+    for (const Part& part : message.parts)
+        std::visit(Cases{[&](const TextPart& text) { content += text.text; },
+                         [&](const ThinkingPart& thinking) { reasoning += thinking.text; },
+                         [&](const Attachment& document) {
+                             attachments << QJsonObject{
+                                 {"name", document.name}, {"content", document.text}, {"details", document.details()}};
+                         }},
+                   part);
+
+    QJsonObject json{
+        {"id", message.id}, {"parent", message.parent}, {"role", nameOf(message.role)}, {"content", content}};
+    if (!message.isFromUser()) {
+        json["reasoning_content"] = reasoning;
+        json["state"] = nameOf(message.state);
+        json["details"] = message.details.toJson();
+    }
+    if (!attachments.isEmpty())
+        json["attachments"] = attachments;
+    return json;
+}
+
 } // namespace
 
 QByteArray toMarkdown(const Conversation& chat) {
     QStringList blocks{"# " + chat.title};
-    if (const QString prompt = chat.values["systemPrompt"].toString(); !prompt.isEmpty())
+    if (const QString prompt = systemPromptIn(chat.values); !prompt.isEmpty())
         blocks << "## System" << prompt;
     for (const ChatMessage& message : chat.branch(chat.leaf)) {
         const QString model = message.details.model;
-        blocks << "## " + (message.fromUser ? "You" : model.isEmpty() ? "Assistant" : model);
-        if (!message.thinking.isEmpty())
-            blocks << "<details><summary>Thinking</summary>" << message.thinking << "</details>";
-        for (const Attachment& attachment : message.attachments)
-            blocks << "<details><summary>" + attachment.name.simplified().toHtmlEscaped() + "</summary>"
-                   << fenced(attachment.promptText()) << "</details>";
-        blocks << message.text;
+        blocks << "## " + (message.isFromUser() ? "You" : model.isEmpty() ? "Assistant" : model);
+        for (const Part& part : message.parts)
+            blocks << markdownOf(part);
     }
     return blocks.join("\n\n").toUtf8() + '\n';
 }
 
 QByteArray toJson(const Conversation& chat) {
     QJsonArray messages;
-    for (const auto& [id, message] : chat.messages()) {
-        QJsonObject json{{"id", id},
-                         {"parent", message.parent},
-                         {"role", message.fromUser ? "user" : "assistant"},
-                         {"content", message.text}};
-        if (!message.fromUser) {
-            json["reasoning_content"] = message.thinking;
-            json["state"] = nameOf(message.state);
-            json["details"] = message.details.toJson();
-        }
-        QJsonArray attachments;
-        for (const Attachment& attachment : message.attachments)
-            attachments << QJsonObject{
-                {"name", attachment.name}, {"content", attachment.text}, {"details", attachment.details()}};
-        if (!attachments.isEmpty())
-            json["attachments"] = attachments;
-        messages << json;
-    }
+    for (const auto& [id, message] : chat.messages())
+        messages << jsonOf(message);
     return QJsonDocument(QJsonObject{{"format", formatName},
                                      {"version", formatVersion},
                                      {"title", chat.title},
@@ -189,7 +215,7 @@ Conversation parseChat(const QByteArray& bytes) {
     if (chat.leaf == 0)
         fail("It has no list of messages, each with a role and a content.");
 
-    chat.title = json["title"].toString(titleFrom(chat.messages().begin()->second.text)).simplified();
+    chat.title = json["title"].toString(titleFrom(chat.messages().begin()->second.text())).simplified();
     chat.templateTime = QDateTime::currentSecsSinceEpoch();
     if (isOurs) {
         chat.model = json["model"].toString();
@@ -198,7 +224,7 @@ Conversation parseChat(const QByteArray& bytes) {
         chat.leaf = chat.newestLeafUnder(ids.value(idIn(json["leaf"])));
     }
     if (!systemPrompts.isEmpty())
-        chat.values["systemPrompt"] = systemPrompts.join("\n\n");
+        chat.values[systemPromptName] = systemPrompts.join("\n\n");
     return chat;
 }
 

@@ -6,8 +6,8 @@ namespace parlor::app {
 namespace {
 
 constexpr int mostResults = 100;
-constexpr int messagesReadFirst = 2000;
-/// A word that starts more is taken to be common.
+constexpr int partsReadFirst = 2000;
+/// A short word that starts this many different trigrams is taken to be common.
 constexpr qsizetype mostTrigrams = 200;
 
 ChatEntry entryAt(const QSqlQuery& row) {
@@ -57,7 +57,7 @@ struct Sql {
     Sql operator+(const Sql& more) const { return {text + u' ' + more.text, values + more.values}; }
 };
 
-/// The latest messages that hold every one of some words.
+/// The latest messages with a text that holds every one of some words.
 class MessageSearch {
 public:
     MessageSearch(ChatDatabase& database, const QStringList& words) : database_(database), firstWord_(words.first()) {
@@ -70,7 +70,7 @@ public:
             Sql any{"AND (0"};
             for (QString spelling : spellingsOf(word)) {
                 spelling.replace("!", "!!").replace("%", "!%").replace("_", "!_");
-                any = any + Sql{"OR m.content LIKE ? ESCAPE '!'", {QString(u'%' + spelling + u'%')}};
+                any = any + Sql{"OR p.content LIKE ? ESCAPE '!'", {QString(u'%' + spelling + u'%')}};
             }
             scan_ = scan_ + any + Sql{")"};
         }
@@ -82,7 +82,7 @@ public:
             collect(phrases_);
         } else {
             // A common word is found soonest by reading the latest messages, and a rare one through the index.
-            collect(phrases_, {"AND %1 > (SELECT max(id) FROM messages) - ?", {messagesReadFirst}});
+            collect(phrases_, {"AND %1 > (SELECT max(id) FROM parts) - ?", {partsReadFirst}});
             if (found_.size() < mostResults)
                 collectByRarestWord();
         }
@@ -109,18 +109,18 @@ private:
         if (!trigrams.isEmpty())
             collect((phrases_.isEmpty() ? "(" : phrases_ + " AND (") + trigrams.join(" OR ") + u')');
 
-        // No trigram starts in a message's last two characters.
+        // No trigram starts in a text's last two characters.
         Sql ends{"SELECT 0"};
         for (const QString& spelling : spellingsOf(rarest))
-            ends = ends + Sql{"UNION SELECT id FROM messages WHERE NOT pending AND lower(substr(content, -1)) = ? "
-                              "UNION SELECT id FROM messages WHERE NOT pending AND lower(substr(content, -2)) "
+            ends = ends + Sql{"UNION SELECT id FROM parts WHERE searchable AND lower(substr(content, -1)) = ? "
+                              "UNION SELECT id FROM parts WHERE searchable AND lower(substr(content, -2)) "
                               "BETWEEN ? AND ? || char(0x10FFFF)",
                               {spelling, spelling, spelling}};
         const Sql withPhrases = phrases_.isEmpty() ? Sql() : Sql{"INTERSECT SELECT rowid FROM search(?)", {phrases_}};
         collect({}, Sql{"AND %1 IN ("} + ends + withPhrases + Sql{")"});
     }
 
-    /// Quoted. Each is one seek, however many messages have it.
+    /// The indexed trigrams that start with a word, quoted. Each costs one seek, however many texts have it.
     QStringList trigramsStartingWith(const QString& word, qsizetype most) {
         const QString start = word.toCaseFolded();
         QSqlQuery rows = database_.run(
@@ -134,15 +134,15 @@ private:
         return trigrams;
     }
 
-    /// Adds the latest messages that pass a query of the index, if there is one, and a condition on their id, %1.
+    /// Adds the latest texts that pass a query of the index, if there is one, and a condition on their id, %1.
     void collect(const QString& match, Sql condition = {}) {
-        const QString id = match.isEmpty() ? "m.id" : "s.rowid";
+        const QString id = match.isEmpty() ? "p.id" : "s.rowid";
         condition.text.replace("%1", id);
-        const Sql query = Sql{"SELECT c.id, c.title, c.pinned, c.updated, m.id, m.content FROM"} +
-                          (match.isEmpty() ? Sql{"messages m"}
-                                           : Sql{"search(?) s CROSS JOIN messages m ON m.id = s.rowid", {match}}) +
-                          Sql{"CROSS JOIN chats c ON c.id = m.chat WHERE NOT c.deleted"} + condition + scan_ +
-                          Sql{"ORDER BY " + id + " DESC LIMIT ?", {mostResults}};
+        const Sql query =
+            Sql{"SELECT c.id, c.title, c.pinned, c.updated, p.message, p.content FROM"} +
+            (match.isEmpty() ? Sql{"parts p"} : Sql{"search(?) s CROSS JOIN parts p ON p.id = s.rowid", {match}}) +
+            Sql{"CROSS JOIN chats c ON c.id = p.chat WHERE p.searchable AND NOT c.deleted"} + condition + scan_ +
+            Sql{"ORDER BY " + id + " DESC LIMIT ?", {mostResults}};
         QSqlQuery rows = database_.run(query.text, query.values);
         while (rows.next()) {
             ChatEntry entry = entryAt(rows);

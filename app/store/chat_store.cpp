@@ -3,11 +3,12 @@
 #include "app/database/erasure.h"
 #include "app/settings/setting_names.h"
 #include "app/storage/json_text.h"
+#include "app/store/part_rows.h"
 
 namespace parlor::app {
 namespace {
 
-/// What the subject of a change starts with if the user would miss it: words, or their deletion.
+/// Starts the subject of each change that the user would miss: their words, or the deletion of some.
 constexpr auto words = "words/";
 
 QString subject(const QString& kind, qint64 id) {
@@ -24,10 +25,6 @@ std::optional<QString> unlessEmpty(const QString& text) {
 
 qint64 now() {
     return QDateTime::currentMSecsSinceEpoch();
-}
-
-Attachment attachmentAt(const QSqlQuery& row) {
-    return Attachment::from(row.value(0).toString(), row.value(1).toString(), objectFrom(row.value(2).toString()));
 }
 
 } // namespace
@@ -63,27 +60,33 @@ std::optional<Conversation> ChatStore::load(ChatId id) {
     chat.values = objectFrom(row.value(2).toString());
     chat.templateTime = row.value(3).toLongLong();
     chat.leaf = row.value(4).toLongLong();
-    chat.draft = draft(id);
 
-    row = database_.run("SELECT id, parent, role, content, thinking, state, details, notes.text FROM messages "
+    const QHash<MessageId, Parts> parts = readParts(database_, id);
+    chat.unsent = unsentOf(id, parts.value(0));
+    row = database_.run("SELECT id, parent, role, state, details, notes.text FROM messages "
                         "LEFT JOIN notes ON name = 'edit/' || id WHERE messages.chat = ? ORDER BY id",
                         {id});
     while (row.next())
         chat.add({.id = row.value(0).toLongLong(),
                   .parent = row.value(1).toLongLong(),
-                  .fromUser = row.value(2).toString() == "user",
-                  .text = row.value(3).toString(),
-                  .thinking = row.value(4).toString(),
-                  .state = replyStateNamed(row.value(5).toString()),
-                  .details = ReplyDetails::fromJson(objectFrom(row.value(6).toString())),
-                  .edit = row.isNull(7) ? std::nullopt : std::optional(row.value(7).toString())});
-
-    row = database_.run("SELECT name, content, details, message FROM attachments WHERE chat = ? ORDER BY id", {id});
-    while (row.next()) {
-        const MessageId message = row.value(3).toLongLong();
-        (chat.contains(message) ? chat.at(message).attachments : chat.draftAttachments) << attachmentAt(row);
-    }
+                  .role = roleNamed(row.value(2).toString()).value_or(MessageRole::Assistant),
+                  .parts = parts.value(row.value(0).toLongLong()),
+                  .state = replyStateNamed(row.value(3).toString()),
+                  .details = ReplyDetails::fromJson(objectFrom(row.value(4).toString())),
+                  .edit = row.isNull(5) ? std::nullopt : std::optional(row.value(5).toString())});
     return chat;
+}
+
+Conversation ChatStore::loadNew() {
+    Conversation chat;
+    chat.unsent = unsentOf(0, readParts(database_, 0).value(0));
+    return chat;
+}
+
+ChatMessage ChatStore::unsentOf(ChatId chat, Parts files) {
+    ChatMessage unsent{.role = MessageRole::User, .parts = std::move(files)};
+    unsent.setText(note(unsentNote(chat)));
+    return unsent;
 }
 
 bool ChatStore::append(Conversation& chat, MessageId parent, QList<ChatMessage> messages) {
@@ -131,49 +134,25 @@ ChatId ChatStore::insert(const Conversation& chat) {
         .toLongLong();
 }
 
-MessageId ChatStore::insert(ChatId chat, const ChatMessage& message) {
-    const MessageId id =
-        database_
-            .run("INSERT INTO messages (chat, parent, created, role, state, details, content, thinking) "
-                 "VALUES (?, nullif(?, 0), ?, ?, ?, ?, ?, ?)",
-                 {chat, message.parent, now(), message.fromUser ? "user" : "assistant", nameOf(message.state),
-                  textOf(message.details.toJson()), message.text, message.thinking})
-            .lastInsertId()
-            .toLongLong();
-    insert(chat, id, message.attachments);
-    return id;
+MessageId ChatStore::insert(ChatId chat, ChatMessage message) {
+    const QSqlQuery inserted = database_.run(
+        "INSERT INTO messages (chat, parent, created, role, state, details) VALUES (?, nullif(?, 0), ?, ?, ?, ?)",
+        {chat, message.parent, now(), nameOf(message.role), nameOf(message.state), textOf(message.details.toJson())});
+    message.id = inserted.lastInsertId().toLongLong();
+    writeParts(database_, chat, message);
+    return message.id;
 }
 
-void ChatStore::insert(ChatId chat, MessageId message, const Attachments& attachments) {
-    for (const Attachment& attachment : attachments)
-        database_.run("INSERT INTO attachments (chat, message, name, details, content) "
-                      "VALUES (nullif(?, 0), nullif(?, 0), ?, ?, ?)",
-                      {chat, message, attachment.name, textOf(attachment.details()), attachment.text});
+void ChatStore::saveUnsentText(ChatId chat, const QString& text) {
+    keepNote(unsentNote(chat), chat, unlessEmpty(text));
 }
 
-Attachments ChatStore::draftAttachments(ChatId chat) {
-    Attachments attachments;
-    QSqlQuery row = database_.run(
-        "SELECT name, content, details FROM attachments WHERE chat IS nullif(?, 0) AND message IS NULL ORDER BY id",
-        {chat});
-    while (row.next())
-        attachments << attachmentAt(row);
-    return attachments;
-}
-
-void ChatStore::saveDraftAttachments(ChatId chat, const Attachments& attachments) {
-    database_.keep(words + subject("files of draft", chat), [&] {
-        database_.run("DELETE FROM attachments WHERE chat IS nullif(?, 0) AND message IS NULL", {chat});
-        insert(chat, 0, attachments);
+void ChatStore::saveUnsentFiles(ChatId chat, ChatMessage unsent) {
+    unsent.setText({});
+    database_.keep(words + subject("unsent files", chat), [&] {
+        removeParts(database_, chat, 0);
+        writeParts(database_, chat, unsent);
     });
-}
-
-QString ChatStore::draft(ChatId chat) {
-    return note(draftNote(chat));
-}
-
-void ChatStore::saveDraft(ChatId chat, const QString& text) {
-    keepNote(draftNote(chat), chat, unlessEmpty(text));
 }
 
 void ChatStore::saveEdit(ChatId chat, const ChatMessage& message) {
@@ -229,16 +208,12 @@ void ChatStore::save(const Conversation& chat) {
                        {chat.model, textOf(chat.values), chat.templateTime, chat.leaf, chat.id});
 }
 
-void ChatStore::save(const ChatMessage& reply) {
-    database_.keep(words + subject("reply", reply.id),
-                   "UPDATE messages SET state = ?, details = ?, content = ?, thinking = ? WHERE id = ?",
-                   {nameOf(reply.state), textOf(reply.details.toJson()), reply.text, reply.thinking, reply.id});
-}
-
-void ChatStore::saveAttachments(ChatId chat, const ChatMessage& message) {
-    database_.keep(subject("files", message.id), [&] {
-        database_.run("DELETE FROM attachments WHERE chat = ? AND message = ?", {chat, message.id});
-        insert(chat, message.id, message.attachments);
+void ChatStore::save(ChatId chat, const ChatMessage& message) {
+    database_.keep(words + subject("message", message.id), [&] {
+        database_.run("UPDATE messages SET state = ?, details = ? WHERE id = ?",
+                      {nameOf(message.state), textOf(message.details.toJson()), message.id});
+        writeParts(database_, chat, message);
+        removeParts(database_, chat, message.id, message.parts.size());
     });
 }
 

@@ -8,7 +8,8 @@
 
 namespace parlor::app {
 
-/// Every chat, as it is kept on the disk. What cannot be saved is held, unless the function returns a failure.
+/// Every chat, as it is kept on the disk. A change that cannot be saved is held until it can, unless its function
+/// returns a failure.
 class ChatStore : public QObject, public Notes {
     Q_OBJECT
 
@@ -25,6 +26,8 @@ public:
     QList<ChatEntry> list() { return listChats(database_); }
     QList<ChatEntry> search(const QString& text) { return searchChats(database_, text); }
     std::optional<Conversation> load(ChatId id);
+    /// The chat that has not begun, which has only its unsent message.
+    Conversation loadNew();
 
     /// Adds messages, each the child of the one before, and makes the last the leaf. A chat without an id is created.
     /// Returns once they are on the disk, or false with nothing changed.
@@ -33,18 +36,16 @@ public:
     ChatId addCopy(const Conversation& chat);
     /// Its model, its values, its template's time and its leaf.
     void save(const Conversation& chat);
-    void save(const ChatMessage& reply);
-    void saveAttachments(ChatId chat, const ChatMessage& message);
+    /// Its state, its details and its parts.
+    void save(ChatId chat, const ChatMessage& message);
 
     /// A reply's TokenRecord. It is large, so it is read only when it is wanted.
     QByteArray tokensOf(MessageId reply);
     void saveTokens(MessageId reply, const QByteArray& record);
 
-    /// Chat 0 is the one that has not begun.
-    QString draft(ChatId chat);
-    void saveDraft(ChatId chat, const QString& text);
-    Attachments draftAttachments(ChatId chat);
-    void saveDraftAttachments(ChatId chat, const Attachments& attachments);
+    /// The text of an unsent message changes with each key, so it is kept apart from its files, and is cheap to erase.
+    void saveUnsentText(ChatId chat, const QString& text);
+    void saveUnsentFiles(ChatId chat, ChatMessage unsent);
     void saveEdit(ChatId chat, const ChatMessage& message);
     /// These two are for what the user has taken back without sending it. Its traces go within a second.
     void eraseOldTexts();
@@ -64,8 +65,8 @@ signals:
 
 private:
     ChatId insert(const Conversation& chat);
-    MessageId insert(ChatId chat, const ChatMessage& message);
-    void insert(ChatId chat, MessageId message, const Attachments& attachments);
+    MessageId insert(ChatId chat, ChatMessage message);
+    ChatMessage unsentOf(ChatId chat, Parts files);
     void keepNote(const QString& name, ChatId chat, const std::optional<QString>& text);
 
     ChatDatabase database_;

@@ -6,7 +6,7 @@ import Parlor
 PushButton {
     id: button
 
-    required property DraftFiles draftFiles
+    required property UnsentFiles unsentFiles
 
     // Made on first use, to keep the launch short.
     property FileSheet sheet
@@ -37,7 +37,7 @@ PushButton {
             title: qsTr("Attach files")
             action: qsTr("Attach")
             advice: qsTr("Text, source code, PDF, DOCX or ODT. Hold Ctrl to choose several.")
-            onPicked: path => button.draftFiles.attachFile(path)
+            onPicked: path => button.unsentFiles.attachFile(path)
             onClosed: button.finished()
         }
     }

@@ -3,16 +3,16 @@ pragma ComponentBehavior: Bound
 import QtQuick
 import Parlor
 
-// The files of a message. Those of a draft can be changed.
+// The files of a message. They can be changed until it is sent.
 Flow {
     id: chips
 
     required property var attachments
-    property DraftFiles draftFiles: null
+    property UnsentFiles unsentFiles: null
     // What a reply was given, which keeps to its side and has room for the pages.
     property bool cited: false
 
-    readonly property var reading: draftFiles ? draftFiles.reading : []
+    readonly property var reading: unsentFiles ? unsentFiles.reading : []
     readonly property bool filled: attachments.length + reading.length > 0
     // Made on first use, since a chat has many messages.
     property AttachmentSheet sheet
@@ -26,7 +26,7 @@ Flow {
     }
 
     // A sent message's keep to its side.
-    x: draftFiles || cited ? 0 : (width - implicitWidth) * (effectiveLayoutDirection === Qt.RightToLeft ? -1 : 1)
+    x: unsentFiles || cited ? 0 : (width - implicitWidth) * (effectiveLayoutDirection === Qt.RightToLeft ? -1 : 1)
     visible: filled
     spacing: 6
 
@@ -43,11 +43,11 @@ Flow {
             summary: modelData.summary || qsTr("Counting…")
             caution: modelData.caution
             leftOut: modelData.leftOut
-            removable: chips.draftFiles !== null
+            removable: chips.unsentFiles !== null
             onClicked: chips.show(index)
             onRemoved: {
                 chips.finished();
-                chips.draftFiles.remove(index);
+                chips.unsentFiles.remove(index);
             }
         }
     }
@@ -65,13 +65,13 @@ Flow {
             removable: true
             onRemoved: {
                 chips.finished();
-                chips.draftFiles.cancelReading(index);
+                chips.unsentFiles.cancelReading(index);
             }
         }
     }
 
     Repeater {
-        model: chips.draftFiles ? chips.attachments : []
+        model: chips.unsentFiles ? chips.attachments : []
 
         delegate: Caption {
             required property var modelData
@@ -89,7 +89,7 @@ Flow {
 
         AttachmentSheet {
             attachments: chips.attachments
-            draftFiles: chips.draftFiles
+            unsentFiles: chips.unsentFiles
             onClosed: chips.finished()
         }
     }

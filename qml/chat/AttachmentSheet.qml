@@ -5,19 +5,19 @@ import QtQuick.Controls.Basic
 import QtQuick.Layouts
 import Parlor
 
-// An attachment's text as the model reads it and, in a draft, the choice of its pages.
+// An attachment's text as the model reads it and, until it is sent, the choice of its pages.
 Sheet {
     id: sheet
 
     required property var attachments
-    required property DraftFiles draftFiles
+    required property UnsentFiles unsentFiles
 
     property int index: -1
     property string fault
 
     readonly property var attachment: attachments[index]
     readonly property string chosenPages: attachment?.pages ?? ""
-    readonly property bool offersPages: draftFiles !== null && attachment?.pageCount > 1
+    readonly property bool offersPages: unsentFiles !== null && attachment?.pageCount > 1
 
     function show(shown: int): void {
         index = shown;
@@ -31,7 +31,7 @@ Sheet {
     function choosePages(): void {
         pause.stop();
         const before = chosenPages;
-        fault = offersPages ? draftFiles.choosePages(index, pages.text) : "";
+        fault = offersPages ? unsentFiles.choosePages(index, pages.text) : "";
         if (chosenPages !== before)
             list.model = attachment.sections();
     }

@@ -6,7 +6,7 @@ FocusScope {
     id: page
 
     required property Chat chat
-    required property Draft draft
+    required property Outbox outbox
     required property Forecast forecast
     required property ChatList chats
     required property Settings settings
@@ -51,7 +51,7 @@ FocusScope {
 
             anchors.fill: parent
             chat: page.chat
-            draft: page.draft
+            outbox: page.outbox
             finder: findBar.finder
             waitingForModel: page.models.loading
             columnWidth: page.columnWidth
@@ -60,7 +60,7 @@ FocusScope {
 
         Welcome {
             anchors.fill: parent
-            visible: transcript.empty && page.draft.warning === ""
+            visible: transcript.empty && page.outbox.warning === ""
             models: page.models
             catalogue: page.catalogue
             columnWidth: page.columnWidth
@@ -187,7 +187,7 @@ FocusScope {
             Layout.fillWidth: true
             focus: true
             chat: page.chat
-            draft: page.draft
+            outbox: page.outbox
             settings: page.settings
             canToggleThinking: page.models.canToggleThinking
             maximumHeight: Math.round(page.height * 0.4)

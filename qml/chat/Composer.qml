@@ -6,15 +6,15 @@ FocusScope {
     id: composer
 
     required property Chat chat
-    required property Draft draft
+    required property Outbox outbox
     required property Settings settings
     required property bool canToggleThinking
     required property int maximumHeight
 
-    // Until then the empty field must not replace a saved draft.
+    // Until then the empty field must not replace the saved text.
     property bool ready: false
 
-    readonly property bool blank: chat.draft.trim() === "" && !chips.filled
+    readonly property bool blank: chat.unsentText.trim() === "" && !chips.filled
     readonly property bool stops: chat.replying && blank
 
     function type(text: string): void {
@@ -22,9 +22,9 @@ FocusScope {
         input.insert(input.cursorPosition, text);
     }
 
-    function showDraft(): void {
-        if (input.text !== chat.draft) {
-            input.text = chat.draft;
+    function showUnsentText(): void {
+        if (input.text !== chat.unsentText) {
+            input.text = chat.unsentText;
             input.cursorPosition = input.length;
         }
         ready = true;
@@ -32,7 +32,7 @@ FocusScope {
 
     function send(): void {
         brief.restart();
-        draft.send();
+        outbox.send();
     }
 
     function enter(modifiers: int): void {
@@ -53,7 +53,7 @@ FocusScope {
         id: warning
 
         width: parent.width
-        draft: composer.draft
+        outbox: composer.outbox
         onAnswered: input.forceActiveFocus()
     }
 
@@ -62,7 +62,7 @@ FocusScope {
 
         width: parent.width
         leftPadding: 4
-        visible: composer.draft.waiting && !brief.running
+        visible: composer.outbox.waiting && !brief.running
         text: qsTr("The message will be sent once it is known to fit the context, unless you change it.")
 
         // Most waits are too short to mention.
@@ -102,8 +102,8 @@ FocusScope {
             x: 10
             y: 4
             width: shelf.width - 20
-            attachments: composer.draft.files.attachments
-            draftFiles: composer.draft.files
+            attachments: composer.outbox.files.attachments
+            unsentFiles: composer.outbox.files
             onFinished: input.forceActiveFocus()
         }
     }
@@ -125,7 +125,7 @@ FocusScope {
             id: input
 
             objectName: "composer"
-            draftFiles: composer.draft.files
+            unsentFiles: composer.outbox.files
             padding: 15
             leftPadding: 4
             rightPadding: 4
@@ -133,12 +133,12 @@ FocusScope {
             font.pixelSize: Theme.readingSize
             placeholderText: qsTr("Write a message…")
             Accessible.name: qsTr("Message")
-            Component.onCompleted: composer.showDraft()
+            Component.onCompleted: composer.showUnsentText()
             onTextChanged: {
                 if (composer.ready)
-                    composer.chat.draft = text;
+                    composer.chat.unsentText = text;
             }
-            Keys.onPressed: event => event.accepted = event.matches(StandardKey.Paste) && composer.draft.files.paste()
+            Keys.onPressed: event => event.accepted = event.matches(StandardKey.Paste) && composer.outbox.files.paste()
             Keys.onReturnPressed: event => composer.enter(event.modifiers)
             Keys.onEnterPressed: event => composer.enter(event.modifiers)
         }
@@ -150,7 +150,7 @@ FocusScope {
         anchors.left: parent.left
         anchors.bottom: parent.bottom
         anchors.margins: 10
-        draftFiles: composer.draft.files
+        unsentFiles: composer.outbox.files
         onFinished: input.forceActiveFocus()
     }
 
@@ -186,8 +186,8 @@ FocusScope {
     Connections {
         target: composer.chat
 
-        function onDraftChanged(): void {
-            composer.showDraft();
+        function onUnsentTextChanged(): void {
+            composer.showUnsentText();
         }
     }
 }

@@ -19,7 +19,7 @@ RowLayout {
     required property bool hovered
     required property bool thinking
     required property bool inside
-    required property int part
+    required property int instalment
 
     // The buttons under the user's own messages keep their room, and stay within reach of the keyboard.
     readonly property bool revealed: !fromUser || hovered || copy.activeFocus || edit.activeFocus
@@ -109,12 +109,12 @@ RowLayout {
     }
 
     OnDemand {
-        active: actions.part > 1 && !actions.streaming
+        active: actions.instalment > 1 && !actions.streaming
 
         sourceComponent: Tool {
             objectName: "copyParts"
-            label: qsTr("Copy parts 1–%L1").arg(actions.part)
-            onClicked: Clipboard.copy(actions.chat.messages.partsUpTo(actions.row))
+            label: qsTr("Copy parts 1–%L1").arg(actions.instalment)
+            onClicked: Clipboard.copy(actions.chat.messages.instalmentsUpTo(actions.row))
         }
     }
 

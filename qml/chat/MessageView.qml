@@ -7,9 +7,11 @@ Item {
     id: message
 
     required property int index
-    required property bool fromUser
+    required property string role
+    required property PartList parts
     required property string text
-    required property string thinking
+    required property bool blank
+    required property bool thinking
     required property real thinkingSeconds
     required property bool waiting
     required property bool streaming
@@ -18,13 +20,13 @@ Item {
     required property string note
     required property int branch
     required property int branches
-    required property var attachments
+    required property int instalment
     // Null unless the message is being edited.
     required property var editedText
 
     required property int columnWidth
     required property Chat chat
-    required property Draft draft
+    required property Outbox outbox
     required property ChatFinder finder
     required property bool isLast
     required property bool found
@@ -33,15 +35,8 @@ Item {
 
     property bool unfolded: false
 
+    readonly property bool fromUser: role === "user"
     readonly property bool editing: editedText !== null
-    readonly property int inset: fromUser ? 14 : 0
-    readonly property int part: attachments[0]?.part ?? 0
-    readonly property bool blank: text === "" && thinking === ""
-
-    // Laying out a megabyte would hold up the window for seconds.
-    readonly property int longestShown: fromUser ? 6000 : 60000
-    readonly property bool folded: text.length > longestShown && !unfolded && !streaming
-                                   && (finder.row < 0 || finder.row !== index)
 
     signal editEnded
     signal insideToggled
@@ -66,13 +61,18 @@ Item {
         if (edited === text)
             chat.dropEdit(index);
         else
-            draft.sendEdit(index, edited);
+            outbox.sendEdit(index, edited);
     }
 
     // How far down the match in view is.
     function matchTop(): real {
         column.forceLayout();
-        return body.mapToItem(message, 0, marks.currentTop()).y;
+        for (let row = 0; row < partViews.count; ++row) {
+            const view = (partViews.itemAt(row) as Loader).item as TextPart;
+            if (view)
+                return view.matchTopIn(message);
+        }
+        return 0;
     }
 
     implicitHeight: column.height
@@ -100,7 +100,7 @@ Item {
 
         x: Math.round((message.width - width) / 2)
         width: message.columnWidth
-        topPadding: message.fromUser || message.part > 1 ? 16 : 0
+        topPadding: message.fromUser || message.instalment > 1 ? 16 : 0
         bottomPadding: message.editing ? 16 : 4
         spacing: 4
 
@@ -118,73 +118,44 @@ Item {
             }
         }
 
-        OnDemand {
-            width: parent.width
-            active: message.attachments.length > 0
+        Repeater {
+            id: partViews
 
-            sourceComponent: AttachmentChips {
-                attachments: message.attachments
-                cited: !message.fromUser
-                bottomPadding: cited ? 6 : 0
-            }
-        }
+            model: message.parts
 
-        OnDemand {
-            width: parent.width
-            active: message.thinking !== "" && !insideLoader.active
+            delegate: OnDemand {
+                id: part
 
-            sourceComponent: ThinkingFold {
-                source: message.thinking
-                seconds: message.thinkingSeconds
-                underWay: message.streaming && message.text === ""
-            }
-        }
+                required property string kind
+                required property var content
 
-        Item {
-            width: parent.width
-            height: bubble.height
-            visible: message.text !== "" && !message.editing && !insideLoader.active
-
-            Rectangle {
-                id: bubble
-
-                anchors.right: parent.right
-                width: message.fromUser ? Math.ceil(body.contentWidth) + 2 * message.inset : parent.width
-                height: body.height + (message.fromUser ? 18 : 0)
-                radius: 16
-                color: message.fromUser ? Theme.bubble : "transparent"
-
-                MessageText {
-                    id: body
-
-                    // The text keeps to one side of its room, and the bubble is cut to fit it.
-                    x: message.fromUser && rightToLeft ? bubble.width - message.inset - width : message.inset
-                    y: message.fromUser ? 11 : 0
-                    width: message.fromUser ? Math.round(column.width * 0.8) : column.width
-                    markdown: !message.fromUser
-                    source: insideLoader.active ? "" : message.folded ? message.text.slice(0, message.longestShown) + "…"
-                                                                      : message.text
-
-                    FindMarks {
-                        id: marks
-
-                        editor: body
-                        finder: message.finder
-                        row: message.index
-                    }
+                readonly property Component documentView: AttachmentChips {
+                    attachments: part.content
+                    cited: !message.fromUser
+                    bottomPadding: cited ? 6 : 0
                 }
-            }
-        }
 
-        OnDemand {
-            anchors.right: parent.right
-            active: message.folded && !message.editing && !insideLoader.active
+                readonly property Component thinkingView: ThinkingPart {
+                    source: part.content
+                    seconds: message.thinkingSeconds
+                    underWay: message.thinking
+                }
 
-            sourceComponent: PushButton {
-                objectName: "unfold"
-                implicitHeight: Theme.scaled(28)
-                label: qsTr("Show all %L1 characters").arg(message.text.length)
-                onClicked: message.unfolded = true
+                readonly property Component textView: TextPart {
+                    source: part.content
+                    fromUser: message.fromUser
+                    mayFold: !message.unfolded && !message.streaming
+                             && (message.finder.row < 0 || message.finder.row !== message.index)
+                    finder: message.finder
+                    row: message.index
+                    onUnfoldRequested: message.unfolded = true
+                }
+
+                width: column.width
+                // The tokens stand in for all that the model wrote, and the editor for the text.
+                active: kind === "document" || !insideLoader.active
+                visible: active && !(kind === "text" && message.editing)
+                sourceComponent: part[kind + "View"]
             }
         }
 
@@ -213,11 +184,11 @@ Item {
                 fromUser: message.fromUser
                 onAccepted: text => message.endEdit(text)
                 onEdited: text => {
-                    message.draft.holdBack();
+                    message.outbox.holdBack();
                     message.chat.keepEdit(message.index, text);
                 }
                 onRejected: {
-                    message.draft.holdBack();
+                    message.outbox.holdBack();
                     message.endEdit(message.text);
                 }
             }
@@ -260,9 +231,9 @@ Item {
             branches: message.branches
             streaming: message.streaming
             hovered: hover.hovered
-            thinking: message.streaming && !message.waiting && message.thinking !== "" && message.text === ""
+            thinking: message.thinking && !message.waiting
             inside: message.inside
-            part: message.part
+            instalment: message.instalment
             onInsideToggled: message.insideToggled()
             onEditRequested: message.startEdit()
         }

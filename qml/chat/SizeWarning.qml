@@ -8,15 +8,15 @@ import Parlor
 Card {
     id: warning
 
-    required property Draft draft
+    required property Outbox outbox
 
     signal answered
 
-    visible: draft.warning !== ""
+    visible: outbox.warning !== ""
     implicitHeight: column.implicitHeight + 16
     border.color: Theme.caution
     Accessible.role: Accessible.AlertMessage
-    Accessible.name: draft.warning
+    Accessible.name: outbox.warning
 
     ColumnLayout {
         id: column
@@ -39,7 +39,7 @@ Card {
             PlainLabel {
                 objectName: "sizeWarning"
                 Layout.fillWidth: true
-                text: warning.draft.warning
+                text: warning.outbox.warning
                 wrapMode: Text.Wrap
             }
 
@@ -48,7 +48,7 @@ Card {
                 label: qsTr("Send anyway")
                 onClicked: {
                     warning.answered();
-                    warning.draft.sendAnyway();
+                    warning.outbox.sendAnyway();
                 }
             }
 
@@ -58,24 +58,24 @@ Card {
                 hint: qsTr("Dismiss")
                 onClicked: {
                     warning.answered();
-                    warning.draft.holdBack();
+                    warning.outbox.holdBack();
                 }
             }
         }
 
         Repeater {
             // By number, so that a new prediction leaves the focus where it is.
-            model: warning.draft.ways.length
+            model: warning.outbox.ways.length
 
             WayRow {
                 required property int index
 
                 Layout.fillWidth: true
-                facts: warning.draft.ways[index]
+                facts: warning.outbox.ways[index]
                 iconName: ["sliders", "search", "document"][index]
                 onClicked: {
                     warning.answered();
-                    warning.draft.sendBy(index);
+                    warning.outbox.sendBy(index);
                 }
             }
         }

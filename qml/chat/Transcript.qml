@@ -8,7 +8,7 @@ Item {
     id: transcript
 
     required property Chat chat
-    required property Draft draft
+    required property Outbox outbox
     required property ChatFinder finder
     required property bool waitingForModel
     required property int columnWidth
@@ -135,7 +135,7 @@ Item {
             width: list.width
             columnWidth: transcript.columnWidth
             chat: transcript.chat
-            draft: transcript.draft
+            outbox: transcript.outbox
             finder: transcript.finder
             found: index === transcript.foundRow
             inside: index === transcript.insideRow

@@ -5,7 +5,7 @@ import Parlor
 TextArea {
     id: box
 
-    property alias draftFiles: menu.draftFiles
+    property alias unsentFiles: menu.unsentFiles
 
     padding: 9
     leftPadding: padding

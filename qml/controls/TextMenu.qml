@@ -8,8 +8,8 @@ MouseArea {
     id: area
 
     required property TextEdit editor
-    // A draft takes the files on the clipboard, which a text cannot.
-    property DraftFiles draftFiles: null
+    // The composer takes the files on the clipboard, which a text cannot.
+    property UnsentFiles unsentFiles: null
     property bool open: false
     property PopupMenu menu
 
@@ -40,9 +40,9 @@ MouseArea {
                 objectName: "paste"
                 text: qsTr("Paste")
                 keys: qsTr("Ctrl+V")
-                enabled: area.editor.canPaste || area.draftFiles !== null
+                enabled: area.editor.canPaste || area.unsentFiles !== null
                 onTriggered: {
-                    if (!area.draftFiles?.paste())
+                    if (!area.unsentFiles?.paste())
                         area.editor.paste();
                 }
             }

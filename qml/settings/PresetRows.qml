@@ -8,9 +8,10 @@ ColumnLayout {
     id: rows
 
     required property Settings settings
+    required property ChatValues values
 
     function save(): void {
-        settings.savePreset(name.text);
+        settings.savePreset(name.text, values);
         name.clear();
     }
 
@@ -36,7 +37,7 @@ ColumnLayout {
                 Layout.fillWidth: true
                 label: preset.modelData
                 hint: qsTr("Use it in this chat")
-                onClicked: rows.settings.applyPreset(preset.modelData)
+                onClicked: rows.settings.applyPreset(preset.modelData, rows.values)
             }
 
             PushButton {

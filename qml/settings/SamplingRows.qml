@@ -5,12 +5,12 @@ import Parlor
 ColumnLayout {
     id: rows
 
-    required property Settings settings
+    required property ChatValues values
 
     spacing: 16
 
     NumberRow {
-        setting: rows.settings.topK
+        setting: rows.values.topK
         label: qsTr("Top-k")
         explanation: qsTr("Picks among this many likeliest tokens. 0 is off.")
         step: 1
@@ -18,21 +18,21 @@ ColumnLayout {
     }
 
     NumberRow {
-        setting: rows.settings.topP
+        setting: rows.values.topP
         label: qsTr("Top-p")
         explanation: qsTr("Keeps the likeliest tokens that add up to this probability. 1 is off.")
         step: 0.01
     }
 
     NumberRow {
-        setting: rows.settings.minP
+        setting: rows.values.minP
         label: qsTr("Min-p")
         explanation: qsTr("Drops tokens under this share of the best one's probability. 0 is off.")
         step: 0.01
     }
 
     NumberRow {
-        setting: rows.settings.repeatPenalty
+        setting: rows.values.repeatPenalty
         label: qsTr("Repeat penalty")
         explanation: qsTr("Makes recent tokens less likely. 1 is off.")
         step: 0.01
@@ -40,27 +40,27 @@ ColumnLayout {
     }
 
     NumberRow {
-        setting: rows.settings.presencePenalty
+        setting: rows.values.presencePenalty
         label: qsTr("Presence penalty")
         explanation: qsTr("Steers away from tokens used at all. 0 is off.")
         step: 0.05
     }
 
     NumberRow {
-        setting: rows.settings.frequencyPenalty
+        setting: rows.values.frequencyPenalty
         label: qsTr("Frequency penalty")
         explanation: qsTr("Steers away from tokens used often. 0 is off.")
         step: 0.05
     }
 
     NumberRow {
-        setting: rows.settings.repeatLastN
+        setting: rows.values.repeatLastN
         label: qsTr("Penalty window")
         explanation: qsTr("How many of the latest tokens the penalties look at. −1 is all.")
     }
 
     NumberRow {
-        setting: rows.settings.seed
+        setting: rows.values.seed
         label: qsTr("Seed")
         explanation: qsTr("The same seed gives the same reply again.")
         placeholder: qsTr("Random")

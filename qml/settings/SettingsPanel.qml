@@ -7,6 +7,7 @@ Rectangle {
     id: panel
 
     required property Settings settings
+    required property ChatValues values
     required property ModelController models
     required property ApiController api
 
@@ -42,7 +43,7 @@ Rectangle {
             NumberRow {
                 id: temperature
 
-                setting: panel.settings.temperature
+                setting: panel.values.temperature
                 label: qsTr("Temperature")
                 explanation: qsTr("Lower is steadier, higher more inventive.")
                 step: 0.05
@@ -78,13 +79,13 @@ Rectangle {
             }
 
             NumberRow {
-                setting: panel.settings.replyLimit
+                setting: panel.values.replyLimit
                 label: qsTr("Reply limit")
                 explanation: qsTr("The most tokens in one reply.")
             }
 
             NumberRow {
-                setting: panel.settings.thinkingBudget
+                setting: panel.values.thinkingBudget
                 label: qsTr("Thinking budget")
                 explanation: qsTr("After this many tokens of thinking, the model must answer.")
                 placeholder: qsTr("No limit")
@@ -94,8 +95,8 @@ Rectangle {
                 label: qsTr("System prompt")
                 explanation: qsTr("The model reads it before the chat.")
                 placeholder: qsTr("How should the model behave?")
-                value: panel.settings.systemPrompt
-                onEdited: text => panel.settings.systemPrompt = text
+                value: panel.values.systemPrompt
+                onEdited: text => panel.values.systemPrompt = text
             }
 
             ChoiceRow {
@@ -143,11 +144,12 @@ Rectangle {
             }
 
             SamplingRows {
-                settings: panel.settings
+                values: panel.values
             }
 
             PresetRows {
                 settings: panel.settings
+                values: panel.values
             }
 
             SpeedRows {

@@ -17,7 +17,7 @@ using namespace parlor::test;
 class AttachmentsTest : public QObject, ChatFixture {
     Q_OBJECT
 
-    std::unique_ptr<Draft> draft_;
+    std::unique_ptr<Outbox> outbox_;
     const QString samples_ = QString::fromStdString(referenceData("attachments").string());
     const QJsonObject note_ = QJsonDocument::fromJson(contentsOf(samples_ + "/note.json")).object();
 
@@ -25,25 +25,25 @@ class AttachmentsTest : public QObject, ChatFixture {
     QString noteFile() const { return saved(home_->filePath("note.txt"), note_["text"].toString().toUtf8()); }
 
     void restart() {
-        draft_.reset();
+        outbox_.reset();
         start();
-        draft_ = std::make_unique<Draft>(app_->chat, app_->models, app_->settings);
+        outbox_ = std::make_unique<Outbox>(app_->chat, app_->models, app_->settings);
     }
 
     void rest() {
         settle();
-        WAIT_UNTIL(!draft_->isBusy());
+        WAIT_UNTIL(!outbox_->files()->isReading() && !outbox_->files()->isCounting() && !outbox_->isWaiting());
         settle();
     }
 
     void attach(const QString& path) {
-        draft_->files()->attachFile(path);
+        outbox_->files()->attachFile(path);
         rest();
     }
 
     void ask(const QString& text) {
-        chat().setDraft(text);
-        draft_->send();
+        chat().setUnsentText(text);
+        outbox_->send();
         rest();
     }
 
@@ -53,7 +53,7 @@ private slots:
         restart();
     }
 
-    void cleanup() { draft_.reset(); }
+    void cleanup() { outbox_.reset(); }
 
     void tokensAreEstimatedUntilAModelIsLoaded() {
         attach(noteFile());
@@ -69,14 +69,14 @@ private slots:
         const auto promptTokens = [&] { return steps.last()[1].value<TokenEvent>().stats.promptTokens; };
         ask(note_["prompt"].toString() + "\n\nWhen?");
         const int typedTokens = promptTokens();
-        const QString typedReply = messages().last().text;
+        const QString typedReply = messages().last().text();
 
         chat().startNew();
-        draft_->files()->attachFile(noteFile());
+        outbox_->files()->attachFile(noteFile());
         ask("When?");
-        QCOMPARE(messages().first().text, "When?");
+        QCOMPARE(messages().first().text(), "When?");
         QCOMPARE(promptTokens(), typedTokens);
-        QCOMPARE(messages().last().text, typedReply);
+        QCOMPARE(messages().last().text(), typedReply);
     }
 
     void anAttachmentNeverHoldsAControlToken() {
@@ -97,14 +97,14 @@ private slots:
         QCOMPARE(controlsIn(promptText({{spellings, spellings}}, "Hello")), controlsIn("Hello"));
     }
 
-    void eachDraftKeepsItsFilesThroughARestart() {
+    void eachUnsentMessageKeepsItsFilesThroughARestart() {
         open(tinyModelFile());
         attach(noteFile());
         ask({});
         const ChatId first = chat().id();
         QCOMPARE(app_->store.list().first().title, "note.txt");
         attach(samples_ + "/partly_scanned.pdf");
-        QCOMPARE(draft_->files()->choosePages(0, "4 3"), "");
+        QCOMPARE(outbox_->files()->choosePages(0, "4 3"), "");
         chat().startNew();
         QVERIFY(chat().attachments().isEmpty());
         attach(samples_ + "/report.odt");
@@ -115,17 +115,17 @@ private slots:
         chat().open(first);
         QCOMPARE(chat().attachments().size(), 1);
         QCOMPARE(chat().attachments().first().pages, "3-4");
-        QCOMPARE(messages().first().attachments.value(0).text, note_["text"].toString());
+        QCOMPARE(messages().first().attachments().value(0).text, note_["text"].toString());
     }
 
     void attachmentsOutlastEditsAndExports() {
         open(tinyModelFile());
         attach(samples_ + "/partly_scanned.pdf");
-        VERIFY_MENTIONS(draft_->files()->choosePages(0, "5"), "1 to 4");
-        VERIFY_MENTIONS(draft_->files()->choosePages(0, "2"), "no text");
-        draft_->files()->choosePages(0, "3");
+        VERIFY_MENTIONS(outbox_->files()->choosePages(0, "5"), "1 to 4");
+        VERIFY_MENTIONS(outbox_->files()->choosePages(0, "2"), "no text");
+        outbox_->files()->choosePages(0, "3");
         ask("How much?");
-        const Attachments sent = messages().first().attachments;
+        const Attachments sent = messages().first().attachments();
         QVERIFY(sent.value(0).tokens > 0);
         chat().regenerate(1);
         QVERIFY(chat().edit(0, "And for two?"));
@@ -139,10 +139,10 @@ private slots:
         QVERIFY2(!contentsOf(json).contains("Dogs"), "A page that was left out is not kept");
         restart();
         app_->chats.importFile(json);
-        QCOMPARE(messages().value(0).text, "And for two?");
-        QCOMPARE(messages().value(0).attachments, sent);
+        QCOMPARE(messages().value(0).text(), "And for two?");
+        QCOMPARE(messages().value(0).attachments(), sent);
         chat().stepBranch(0, -1);
-        QCOMPARE(messages().value(0).attachments, sent);
+        QCOMPARE(messages().value(0).attachments(), sent);
 
         app_->chats.exportChat(chat().id(), ChatList::Json, home_->filePath("absent/chat.json"));
         VERIFY_MENTIONS(app_->chats.problem(), "could not be written");
@@ -151,14 +151,14 @@ private slots:
     void aMessageLargerThanTheContextWaits() {
         app_->settings.context()->set(32);
         open(tinyModelFile());
-        draft_->files()->attachFile(noteFile());
+        outbox_->files()->attachFile(noteFile());
         ask({});
         QVERIFY(messages().isEmpty());
-        VERIFY_MENTIONS(draft_->warning(),
+        VERIFY_MENTIONS(outbox_->warning(),
                         QString("has %1 tokens, and the context holds 32").arg(note_["tokens"].toInt()));
-        draft_->sendAnyway();
+        outbox_->sendAnyway();
         QCOMPARE(messages().size(), 2);
-        QCOMPARE(draft_->warning(), "");
+        QCOMPARE(outbox_->warning(), "");
         rest();
 
         // The chat's model is loaded first, to count with.
@@ -166,17 +166,52 @@ private slots:
         restart();
         chat().open(id);
         ask(note_["prompt"].toString());
-        VERIFY_MENTIONS(draft_->warning(), QString("has %1 tokens").arg(note_["tokens"].toInt()));
+        VERIFY_MENTIONS(outbox_->warning(), QString("has %1 tokens").arg(note_["tokens"].toInt()));
         ask("Hi");
         QCOMPARE(messages().size(), 4);
     }
 
+    void aMessageThatWaitsForItsModelCanBeCalledOff_data() {
+        QTest::addColumn<QString>("event");
+        for (const char* event : {"nothing", "a key", "another chat", "a missing model", "quitting"})
+            QTest::newRow(event) << event;
+    }
+
+    void aMessageThatWaitsForItsModelCanBeCalledOff() {
+        QFETCH(QString, event);
+        const QString model = saved(home_->filePath("model.gguf"), contentsOf(tinyModelFile()));
+        open(model);
+        ask("Hello");
+        const ChatId id = chat().id();
+        restart();
+        chat().open(id);
+        attach(noteFile());
+        if (event == "a missing model")
+            QVERIFY(QFile::remove(model));
+        outbox_->send();
+        QVERIFY(outbox_->isWaiting() && app_->models.isLoading());
+
+        if (event == "a key")
+            chat().setUnsentText("W");
+        else if (event == "another chat")
+            chat().startNew();
+        else if (event == "quitting")
+            restart();
+        rest();
+        QCOMPARE(app_->models.problem().contains("model.gguf"), event == "a missing model");
+        chat().open(id);
+        QCOMPARE(messages().size(), event == "nothing" ? 4 : 2);
+        QCOMPARE(chat().attachments().size(), event == "nothing" ? 0 : 1);
+        if (event == "nothing")
+            QCOMPARE(messages()[2].attachments().value(0).tokens, note_["tokens"].toInt());
+    }
+
     void aRefusedFileHoldsItsMessageBack() {
         open(tinyModelFile());
-        draft_->files()->attachFile(samples_ + "/scanned.pdf");
-        draft_->files()->attachFile(noteFile());
-        draft_->files()->attachFile(home_->filePath("note.txt"));
-        draft_->files()->attachFile(home_->path());
+        outbox_->files()->attachFile(samples_ + "/scanned.pdf");
+        outbox_->files()->attachFile(noteFile());
+        outbox_->files()->attachFile(home_->filePath("note.txt"));
+        outbox_->files()->attachFile(home_->path());
         ask("What do they say?");
         QVERIFY(messages().isEmpty());
         QCOMPARE(chat().attachments().size(), 1);
@@ -188,11 +223,11 @@ private slots:
         open(tinyModelFile());
         ask("Hello");
         const ChatId first = chat().id();
-        draft_->files()->attachFile(noteFile());
+        outbox_->files()->attachFile(noteFile());
         chat().startNew();
-        draft_->files()->attachFile(samples_ + "/report.odt");
-        draft_->files()->cancelReading(0);
-        draft_->files()->remove(0); // On a busy machine it may have been read already.
+        outbox_->files()->attachFile(samples_ + "/report.odt");
+        outbox_->files()->cancelReading(0);
+        outbox_->files()->remove(0); // On a busy machine it may have been read already.
         attach(samples_ + "/report.docx");
         QCOMPARE(chat().attachments().size(), 1);
         QCOMPARE(chat().attachments().first().name, "report.docx");
@@ -224,26 +259,6 @@ private slots:
         QCOMPARE(browser.resolve(browser.nameAt(0)), file);
     }
 
-    void aFirstVersionDatabaseIsBroughtUpToDate() {
-        open(tinyModelFile());
-        ask("Off to 東京");
-        draft_.reset();
-        app_.reset();
-        {
-            ChatDatabase database(home_->filePath("chats.sqlite"));
-            for (const char* statement :
-                 {"DROP TABLE trigrams", "DROP INDEX messages_by_ending", "DROP INDEX messages_by_last",
-                  "DROP TABLE attachments", "CREATE TABLE attachments (chat INTEGER NOT NULL)", "DROP TABLE notes",
-                  "DROP TABLE erasure_due", "ALTER TABLE chats ADD COLUMN draft TEXT", "PRAGMA user_version = 1"})
-                database.run(statement);
-        }
-        restart();
-        attach(noteFile());
-        QCOMPARE(app_->chats.problem() + chat().problem(), "");
-        chat().open(app_->store.search("東京").value(0).chat);
-        QCOMPARE(messages().value(0).text, "Off to 東京");
-    }
-
     /// Beyond the latest messages, which are simply read.
     void shortWordsAreFoundWhereverTheyAre() {
         const QString letters = "abcdeABяЯ東京%_\"   ";
@@ -256,7 +271,7 @@ private slots:
         };
         Conversation old{};
         for (int id = 1; id <= 2400; ++id)
-            old.add({id, id - 1, true, id <= 300 ? randomText(random.bounded(1, 30)) : "zzz"});
+            old.add({id, id - 1, MessageRole::User, {TextPart{id <= 300 ? randomText(random.bounded(1, 30)) : "zzz"}}});
         const auto stored = app_->store.load(app_->store.addCopy(old)).value_or(Conversation());
 
         qsizetype matches = 0;
@@ -264,7 +279,7 @@ private slots:
             const QStringList words = randomText(random.bounded(1, 7)).split(u' ', Qt::SkipEmptyParts);
             QList<MessageId> expected;
             for (const auto& [id, message] : stored.messages()) {
-                const QString& text = message.text;
+                const QString text = message.text();
                 const auto isThere = [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); };
                 if (!words.isEmpty() && std::ranges::all_of(words, isThere))
                     expected.prepend(id);

@@ -43,8 +43,8 @@ protected:
     void start(const QString& chatsFile = "chats.sqlite") {
         app_.reset();
         app_ = std::make_unique<App>(home_->filePath("settings.ini"), home_->filePath(chatsFile));
-        app_->settings.temperature()->set(0);
-        app_->settings.replyLimit()->set(8);
+        values().temperature()->set(0);
+        values().replyLimit()->set(8);
     }
 
     void settle() {
@@ -60,10 +60,11 @@ protected:
     }
 
     void send(const QString& text) {
-        app_->chat.setDraft(text);
+        app_->chat.setUnsentText(text);
         app_->chat.send();
     }
 
+    app::ChatValues& values() const { return *app_->chat.values(); }
     const QList<app::ChatMessage>& messages() const { return app_->chat.messages()->messages(); }
 
     std::unique_ptr<QTemporaryDir> home_;

@@ -45,7 +45,7 @@ class ChatsTest : public QObject, ChatFixture {
     QStringList texts() const {
         QStringList all;
         for (const ChatMessage& message : messages())
-            all << message.text;
+            all << message.text();
         return all;
     }
 
@@ -55,29 +55,29 @@ private slots:
     void init() { startAfresh(); }
     void cleanupTestCase() { app_.reset(); }
 
-    void aChatKeepsItsModelValuesAndDraft() {
+    void aChatKeepsItsModelValuesAndUnsentText() {
         open(tinyModelFile());
-        app_->settings.setSystemPrompt("Be a pirate.");
-        app_->settings.topK()->set(7);
+        values().setSystemPrompt("Be a pirate.");
+        values().topK()->set(7);
         ask("Plan a picnic\nfor Sunday");
         const QStringList said = texts();
         const QString stats = statsOf(messages()[1]);
         VERIFY_MENTIONS(stats, app_->models.name() + " · 8 tokens · ");
-        chat().setDraft("Unsent");
+        chat().setUnsentText("Unsent");
         chat().startNew();
-        app_->settings.setSystemPrompt("Be brief.");
-        app_->settings.topK()->reset();
-        chat().setDraft("Not begun");
+        values().setSystemPrompt("Be brief.");
+        values().topK()->reset();
+        chat().setUnsentText("Not begun");
 
         start();
-        QCOMPARE(chat().draft(), "Not begun");
+        QCOMPARE(chat().unsentText(), "Not begun");
         QCOMPARE(listed(), QStringList{"Plan a picnic"});
         chats().open(0);
         QCOMPARE(texts(), said);
         QCOMPARE(statsOf(messages()[1]), stats);
-        QCOMPARE(chat().draft(), "Unsent");
-        QCOMPARE(app_->settings.systemPrompt(), "Be a pirate.");
-        QCOMPARE(app_->settings.topK()->integer(), 7);
+        QCOMPARE(chat().unsentText(), "Unsent");
+        QCOMPARE(values().systemPrompt(), "Be a pirate.");
+        QCOMPARE(values().topK()->integer(), 7);
         QVERIFY(!app_->models.isLoading() && !app_->models.isLoaded());
 
         chat().send();
@@ -85,28 +85,28 @@ private slots:
         QCOMPARE(app_->models.path(), tinyModelFile());
         QCOMPARE(messages().last().state, ReplyState::Limit);
         chat().startNew();
-        QCOMPARE(app_->settings.systemPrompt(), "Be brief.");
-        QVERIFY(!app_->settings.topK()->isChosen());
+        QCOMPARE(values().systemPrompt(), "Be brief.");
+        QVERIFY(!values().topK()->isChosen());
     }
 
     void modelsAndPresetsKeepTheirValues() {
         Settings& settings = app_->settings;
         open(tinyModelFile());
-        settings.topK()->set(7);
-        settings.setSystemPrompt("Be brief.");
-        settings.savePreset("Short / sweet");
+        values().topK()->set(7);
+        values().setSystemPrompt("Be brief.");
+        settings.savePreset("Short / sweet", &values());
         open(tinyModelFolder());
-        settings.topK()->set(9);
+        values().topK()->set(9);
         open(tinyModelFile());
-        QCOMPARE(settings.topK()->integer(), 7);
+        QCOMPARE(values().topK()->integer(), 7);
 
-        settings.topK()->reset();
-        settings.topP()->set(0.5);
-        settings.setSystemPrompt({});
-        settings.applyPreset(settings.presets().value(0));
-        QCOMPARE(settings.topK()->integer(), 7);
-        QVERIFY(!settings.topP()->isChosen());
-        QCOMPARE(settings.systemPrompt(), "Be brief.");
+        values().topK()->reset();
+        values().topP()->set(0.5);
+        values().setSystemPrompt({});
+        settings.applyPreset(settings.presets().value(0), &values());
+        QCOMPARE(values().topK()->integer(), 7);
+        QVERIFY(!values().topP()->isChosen());
+        QCOMPARE(values().systemPrompt(), "Be brief.");
         settings.removePreset("Short / sweet");
         QVERIFY(settings.presets().isEmpty());
     }
@@ -122,28 +122,28 @@ private slots:
         Settings& settings = app_->settings;
         open(tinyModelFile());
         const int usualContext = app_->models.capacity();
-        settings.temperature()->set(1.9);
-        settings.setSystemPrompt("Be a pirate.");
+        values().temperature()->set(1.9);
+        values().setSystemPrompt("Be a pirate.");
         settings.context()->set(usualContext / 2.0);
         settle();
 
         app_->models.open(tinyModelFolder());
-        QCOMPARE(settings.systemPrompt(), "");
-        settings.replyLimit()->set(3);
+        QCOMPARE(values().systemPrompt(), "");
+        values().replyLimit()->set(3);
         if (!sendsWhileLoading)
             settle();
         ask("Hello");
-        QVERIFY(!settings.temperature()->isChosen());
-        QCOMPARE(settings.systemPrompt(), "");
+        QVERIFY(!values().temperature()->isChosen());
+        QCOMPARE(values().systemPrompt(), "");
         QVERIFY(!chat().tokensOf(1)->prompt.contains("pirate"));
         QCOMPARE(messages()[1].details.limit, 3);
         QCOMPARE(app_->models.capacity(), usualContext);
 
         chat().startNew();
         open(tinyModelFile());
-        QCOMPARE(settings.temperature()->value(), 1.9);
-        QCOMPARE(settings.systemPrompt(), "Be a pirate.");
-        QCOMPARE(settings.replyLimit()->integer(), 8);
+        QCOMPARE(values().temperature()->value(), 1.9);
+        QCOMPARE(values().systemPrompt(), "Be a pirate.");
+        QCOMPARE(values().replyLimit()->integer(), 8);
         QCOMPARE(app_->models.capacity(), usualContext / 2);
     }
 
@@ -153,7 +153,7 @@ private slots:
         QStringList shown;
         const QObject scope;
         connect(chat().messages(), &MessageList::dataChanged, &scope, [&] {
-            if (!shown.isEmpty() || messages().last().text.isEmpty())
+            if (!shown.isEmpty() || messages().last().text().isEmpty())
                 return;
             shown = texts();
             for (const QString suffix : {"", "-wal"})
@@ -171,7 +171,7 @@ private slots:
         QCOMPARE(messages().last().state, ReplyState::Interrupted);
         chat().continueReply();
         settle();
-        QVERIFY(messages().last().text.startsWith(shown.last()) && messages().last().text != shown.last());
+        QVERIFY(messages().last().text().startsWith(shown.last()) && messages().last().text() != shown.last());
     }
 
     void renamePinDeleteAndUndo() {
@@ -210,7 +210,7 @@ private slots:
         send("Plan a picnic");
         send("For two");
         settle();
-        QVERIFY(!messages()[1].thinking.isEmpty());
+        QVERIFY(!messages()[1].thinking().isEmpty());
         QCOMPARE(app_->store.list().first().title, "Plan a picnic");
         QCOMPARE(requests.size(), 2);
     }
@@ -234,7 +234,7 @@ private slots:
         settle();
         QCOMPARE(app_->chat.tokensOf(1)->prompt, "0.35 1.5 [0.25]");
         QCOMPARE(app_->chat.tokensOf(1)->tokens.first().chosen.token, inEnglish.first().chosen.token);
-        QVERIFY(app_->settings.temperature()->enter("0,35"));
+        QVERIFY(values().temperature()->enter("0,35"));
         chats().exportChat(app_->chat.id(), ChatList::Json, home_->filePath("chat.json"));
         VERIFY_MENTIONS(contentsOf(home_->filePath("chat.json")), R"("temperature": 0.35)");
     }
@@ -268,7 +268,7 @@ private slots:
         const QStringList edited = texts();
 
         open(tinyModelFolder());
-        app_->settings.replyLimit()->set(3);
+        values().replyLimit()->set(3);
         chat().regenerate(1);
         settle();
         QCOMPARE(messages()[1].details.tokens, 3);
@@ -294,7 +294,7 @@ private slots:
         start();
         chats().open(0);
         QCOMPARE(texts(), (QStringList{"4 + 5", "Ten"}));
-        QCOMPARE(messages()[1].thinking, "sum first");
+        QCOMPARE(messages()[1].thinking(), "sum first");
 
         open(tinyModelFile());
         app_->settings.chatTemplate()->setSource(
@@ -333,7 +333,7 @@ private slots:
         QCOMPARE(texts(), expected);
 
         send("Deleted in mid-reply");
-        WAIT_UNTIL(!messages().last().text.isEmpty());
+        WAIT_UNTIL(!messages().last().text().isEmpty());
         chats().remove(0);
         ask("One");
         QCOMPARE(texts(), expected);
@@ -378,7 +378,7 @@ private slots:
 
     void anExportComesBackWhole() {
         open(tinyModelFile());
-        app_->settings.setSystemPrompt("Be brief.");
+        values().setSystemPrompt("Be brief.");
         ask("../Hello/world");
         chat().edit(1, "Edited");
         chat().stepBranch(1, -1);
@@ -390,14 +390,14 @@ private slots:
         const QString json = home_->filePath("export.json");
         chats().exportChat(chats().chatAt(0), ChatList::Json, json);
 
-        app_->settings.setSystemPrompt({});
+        values().setSystemPrompt({});
         import(contentsOf(json));
         QCOMPARE(chats().rowCount(), 2);
         QCOMPARE(texts(), said);
         QCOMPARE(messages()[1].state, ReplyState::Limit);
-        QCOMPARE(app_->settings.systemPrompt(), "Be brief.");
+        QCOMPARE(values().systemPrompt(), "Be brief.");
         chat().stepBranch(1, 1);
-        QCOMPARE(messages()[1].text, "Edited");
+        QCOMPARE(messages()[1].text(), "Edited");
     }
 
     void importing_data() {
@@ -429,7 +429,7 @@ private slots:
         import(bytes);
         VERIFY_MENTIONS(chats().problem(), problem);
         QCOMPARE(texts(), problem.isEmpty() ? QStringList{"Où est 東京?"} : QStringList());
-        QCOMPARE(app_->settings.systemPrompt(), problem.isEmpty() ? "Be brief." : "");
+        QCOMPARE(values().systemPrompt(), problem.isEmpty() ? "Be brief." : "");
     }
 
     void idsMayBeStrings() {
@@ -465,27 +465,36 @@ private slots:
         QCOMPARE(chats().problem(), "");
     }
 
-    void aNewerFileIsLeftAlone() {
+    void aFileOfAnUnknownVersionIsLeftAlone_data() {
+        QTest::addColumn<int>("version");
+        QTest::addColumn<QString>("problem");
+        QTest::newRow("newer") << 1000 << "later version";
+        QTest::newRow("older") << 1 << "before the first release";
+    }
+
+    void aFileOfAnUnknownVersionIsLeftAlone() {
+        QFETCH(int, version);
+        QFETCH(QString, problem);
         app_.reset();
-        runSql("PRAGMA user_version = 1000");
-        const QByteArray newer = contentsOf(chatsFile());
+        runSql(QString("PRAGMA user_version = %1").arg(version));
+        const QByteArray before = contentsOf(chatsFile());
         start();
-        VERIFY_MENTIONS(chats().problem(), "later version");
+        VERIFY_MENTIONS(chats().problem(), problem);
         open(tinyModelFile());
         ask("Hello");
         QCOMPARE(messages().size(), 2);
         app_.reset();
-        QCOMPARE(contentsOf(chatsFile()), newer);
+        QCOMPARE(contentsOf(chatsFile()), before);
     }
 
-    void aMessageThatCannotBeSavedStaysInTheDraft() {
+    void aMessageThatCannotBeSavedStaysInTheComposer() {
         app_.reset();
         runSql("CREATE TRIGGER full BEFORE INSERT ON messages BEGIN SELECT raise(FAIL, 'disk is full'); END");
         start();
         open(tinyModelFile());
         ask("Keep me");
         VERIFY_MENTIONS(chat().problem(), "disk is full");
-        QCOMPARE(chat().draft(), "Keep me");
+        QCOMPARE(chat().unsentText(), "Keep me");
         QVERIFY(app_->store.list().isEmpty());
     }
 };

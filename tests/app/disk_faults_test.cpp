@@ -53,7 +53,7 @@ class DiskFaultsTest : public QObject, ChatFixture {
     static QStringList textsOf(const QList<ChatMessage>& branch) {
         QStringList texts;
         for (const ChatMessage& message : branch)
-            texts << message.text;
+            texts << message.text();
         return texts;
     }
 
@@ -69,7 +69,7 @@ class DiskFaultsTest : public QObject, ChatFixture {
         QStringList texts;
         const Conversation stored = ChatStore(folder.filePath("chats.sqlite")).load(id).value_or(Conversation());
         for (const auto& [message, kept] : stored.messages())
-            texts << kept.text;
+            texts << kept.text();
         return texts;
     }
 
@@ -131,7 +131,7 @@ private slots:
     void sendingReplyingAndEditing() {
         QFETCH(int, editedRow);
         open(tinyModelFile());
-        app_->settings.replyLimit()->set(2);
+        values().replyLimit()->set(2);
         bool refused = false;
         const auto attempt = [&](int allowed) {
             chat().startNew();
@@ -153,7 +153,7 @@ private slots:
                 shown = textsOf(messages());
                 // Else it was only the log's checkpoint that failed.
                 QVERIFY(isTold() || app_->store.database().isSaved());
-                QVERIFY(shown.contains("Keep me") || chat().draft() == "Keep me" ||
+                QVERIFY(shown.contains("Keep me") || chat().unsentText() == "Keep me" ||
                         messages().value(editedRow).edit == "Keep me");
                 QCOMPARE(afterACrash(id).mid(0, 2), before);
                 QVERIFY(!shown.contains("Keep me") || afterACrash(id).contains("Keep me"));
@@ -166,7 +166,7 @@ private slots:
             QVERIFY(afterACrash(id).contains(shown.last()));
             chat().open(id);
             QCOMPARE(textsOf(messages()), shown);
-            QVERIFY(shown.contains("Keep me") || chat().draft() == "Keep me" ||
+            QVERIFY(shown.contains("Keep me") || chat().unsentText() == "Keep me" ||
                     messages().value(editedRow).edit == "Keep me");
         };
         atEachPoint([&](int allowed) {
@@ -177,7 +177,7 @@ private slots:
 
     void aReplyIsSavedOnceThereIsRoom() {
         open(tinyModelFile());
-        app_->settings.replyLimit()->set(40);
+        values().replyLimit()->set(40);
         send("Hello");
         {
             const FullDisk disk(home_->path());
@@ -196,13 +196,13 @@ private slots:
     void largeChangesAreHeldToo() {
         chatOnce();
         const ChatId id = chat().id();
-        chat().setDraft(QString(200'000, u'a'));
+        chat().setUnsentText(QString(200'000, u'a'));
         const FullDisk disk(disk_.path());
         for (const QChar letter : {u'b', u'c'})
-            chat().setDraft(QString(200'000, letter));
+            chat().setUnsentText(QString(200'000, letter));
         chat().startNew();
         chat().open(id);
-        QVERIFY(chat().draft() == QString(200'000, u'c'));
+        QVERIFY(chat().unsentText() == QString(200'000, u'c'));
     }
 
     void quittingWouldUndoADeletion() {
@@ -221,7 +221,7 @@ private slots:
         bool refused = false;
         const auto attempt = [&](int allowed) {
             Conversation doomed;
-            QVERIFY(app_->store.append(doomed, 0, {{.fromUser = true, .text = "Doomed"}}));
+            QVERIFY(app_->store.append(doomed, 0, {{.role = MessageRole::User, .parts = {TextPart{"Doomed"}}}}));
             {
                 const FullDisk disk(home_->path(), allowed);
                 chats().remove(0);
@@ -314,13 +314,43 @@ private slots:
         {
             const FullDisk disk(home_->path());
             start();
-            QCOMPARE(chat().draft(), "From before");
+            QCOMPARE(chat().unsentText(), "From before");
             VERIFY_MENTIONS(contentsOf(file), "From before");
         }
         QVERIFY(chats().mayQuit());
         QVERIFY(!contentsOf(file).contains("From before"));
         start();
-        QCOMPARE(chat().draft(), "From before");
+        QCOMPARE(chat().unsentText(), "From before");
+    }
+
+    void aReleasedDatabaseIsUpgradedWhereverTheDiskFills() {
+        bool refused = false;
+        const auto attempt = [&](int allowed) {
+            app_.reset();
+            saved(home_->filePath("chats.sqlite"), contentsOf(PARLOR_RELEASES "/0.1.0/chats.sqlite"));
+            const Conversation expected = parseChat(contentsOf(PARLOR_RELEASES "/0.1.0/chat-2.json"));
+            const auto verifyWhole = [&] {
+                chat().open(2);
+                const QList<ChatMessage> branch = expected.branch(expected.leaf);
+                QVERIFY(std::ranges::equal(messages(), branch, {}, &ChatMessage::parts, &ChatMessage::parts));
+                QCOMPARE(app_->store.search("madrid").value(0).message, 8);
+            };
+            {
+                const FullDisk disk(home_->path(), allowed);
+                app_ = std::make_unique<App>(disk_.filePath("settings.ini"), home_->filePath("chats.sqlite"));
+                refused = disk.hasRefused();
+                verifyWhole();
+                chat().setAttachments({{"meanwhile.txt", "Meanwhile"}});
+            }
+            QVERIFY(chats().mayQuit());
+            start();
+            verifyWhole();
+            QCOMPARE(chat().attachments().value(0).text, "Meanwhile");
+        };
+        atEachPoint([&](int allowed) {
+            attempt(allowed * 13);
+            return refused;
+        });
     }
 
     void startingWithNoRoomOrNoRight_data() {
@@ -357,7 +387,7 @@ private slots:
             chats().open(0);
             QCOMPARE(textsOf(messages()), said);
             QCOMPARE(exported(chat().id()), said);
-            chat().setDraft("Meanwhile");
+            chat().setUnsentText("Meanwhile");
             QCOMPARE(chat().edit(1, "Edited"), isReadOnly);
         }
         QVERIFY(chat().edit(1, "Once there is room"));
@@ -365,7 +395,7 @@ private slots:
         QCOMPARE(afterACrash(chat().id()).contains("Edited"), isReadOnly);
         start();
         chats().open(0);
-        QCOMPARE(chat().draft(), "Meanwhile");
+        QCOMPARE(chat().unsentText(), "Meanwhile");
         QCOMPARE(textsOf(messages()), (QStringList{"Hello", "Once there is room"}));
     }
 };

@@ -88,14 +88,13 @@ private slots:
             Conversation chat;
             chat.title = text();
             chat.values = {{systemPromptName, text()}};
-            const ChatMessage question{
-                .fromUser = true, .text = text(), .attachments = {{.name = text(), .text = text()}}};
-            QVERIFY(store.append(chat, 0, {question, {.text = text(), .thinking = text()}}));
-            chat.at(chat.leaf).text += text();
+            const ChatMessage question{.role = MessageRole::User, .parts = partsOf({{text(), text()}}, {}, text())};
+            QVERIFY(store.append(chat, 0, {question, {.parts = partsOf({}, text(), text())}}));
+            extend(chat.at(chat.leaf).parts, {TextPart{text()}});
             chat.at(chat.leaf).edit = text();
-            store.save(chat.at(chat.leaf));
+            store.save(chat.id, chat.at(chat.leaf));
             store.saveEdit(chat.id, chat.at(chat.leaf));
-            store.saveDraft(chat.id, text());
+            store.saveUnsentText(chat.id, text());
             if (isDoomed)
                 doomed << chat.id;
         }
@@ -144,27 +143,27 @@ private slots:
                 chat.keepEdit(0, secret(random_, 50));
             }
             for (int letters = 100; letters < 3000; letters += 100)
-                chat.setDraft(secret(random_, letters));
+                chat.setUnsentText(secret(random_, letters));
             chat.setAttachments(
                 {{.name = secret(random_, 8), .text = secret(random_, 9000)}, {.name = "a", .text = "b"}});
             QVERIFY(!filesWithTraces().isEmpty());
-            chat.setDraft({});
+            chat.setUnsentText({});
             chat.setAttachments(chat.attachments().mid(1));
             chat.dropEdit(0);
             WAIT_UNTIL(filesWithTraces().isEmpty());
         }
     }
 
-    void aDraftThatWasReadAheadLeavesTheCache_data() {
+    void aMessageThatWasReadAheadLeavesTheCache_data() {
         QTest::addColumn<bool>("restarts");
         QTest::newRow("at once") << false;
         QTest::newRow("after a restart") << true;
     }
 
-    /// Whatever a draft of some length said, the file must end up the same.
-    void aDraftThatWasReadAheadLeavesTheCache() {
+    /// Whatever an unsent message of some length said, the file must end up the same.
+    void aMessageThatWasReadAheadLeavesTheCache() {
         QFETCH(bool, restarts);
-        QSet<QByteArray> withDraft;
+        QSet<QByteArray> withUnsent;
         QSet<QByteArray> afterwards;
         for (const QString word : {"1 ", "2 "}) {
             startAfresh();
@@ -174,7 +173,7 @@ private slots:
                 int unread = INT_MAX;
                 connect(&app_->engine, &EngineThread::outlookChanged, &forecast,
                         [&](Outlook outlook) { unread = outlook.unreadTokens; });
-                app_->chat.setDraft(word.repeated(300));
+                app_->chat.setUnsentText(word.repeated(300));
                 WAIT_UNTIL(unread < 40 && cacheFiles("*.unsent").size() == 1);
             }
             if (restarts) {
@@ -184,12 +183,12 @@ private slots:
                 open(tinyModelFile());
                 WAIT_UNTIL(app_->chat.gauges()->usedTokens() > 300);
             }
-            withDraft << contentsOf(cacheFiles("*.cache").value(0).filePath());
-            app_->chat.setDraft({});
+            withUnsent << contentsOf(cacheFiles("*.cache").value(0).filePath());
+            app_->chat.setUnsentText({});
             app_.reset();
             afterwards << contentsOf(cacheFiles("*.cache").value(0).filePath());
         }
-        QCOMPARE(withDraft.size(), 2);
+        QCOMPARE(withUnsent.size(), 2);
         QCOMPARE(afterwards.size(), 1);
         QVERIFY2(!afterwards.contains(QByteArray()), "The chat itself would have to be read again");
     }

@@ -264,23 +264,23 @@ private slots:
         send("Hello");
         settle();
         QCOMPARE(messages().size(), 2);
-        QVERIFY(!messages()[1].text.isEmpty());
+        QVERIFY(!messages()[1].text().isEmpty());
         VERIFY_MENTIONS(statsOf(messages()[1]), "8 tokens · ");
         QVERIFY(app_->chat.gauges()->usedTokens() > 8);
     }
 
     void aMessageThatCannotBeSentIsKept() {
         send("Hello");
-        QCOMPARE(app_->chat.draft(), "Hello");
+        QCOMPARE(app_->chat.unsentText(), "Hello");
         VERIFY_MENTIONS(app_->chat.problem(), "open a model first");
 
         open(tinyModelFile());
         app_->settings.chatTemplate()->setSource("{{ raise_exception('Refused') }}");
         send("Hello");
-        app_->chat.setDraft("Typed since");
+        app_->chat.setUnsentText("Typed since");
         settle();
-        QCOMPARE(messages().first().text, "Hello");
-        QCOMPARE(app_->chat.draft(), "Typed since");
+        QCOMPARE(messages().first().text(), "Hello");
+        QCOMPARE(app_->chat.unsentText(), "Typed since");
         VERIFY_MENTIONS(noteOn(messages().last()), "Refused");
     }
 
@@ -288,14 +288,14 @@ private slots:
         open(tinyModelFile());
         verifyChatWorks();
         const int without = app_->chat.gauges()->usedTokens();
-        app_->settings.setSystemPrompt(QString("Be brief. ").repeated(10));
+        values().setSystemPrompt(QString("Be brief. ").repeated(10));
         verifyChatWorks();
         QVERIFY(app_->chat.gauges()->usedTokens() > without + 10);
     }
 
     void whatIsForgottenIsMarked() {
         app_->settings.context()->set(256);
-        app_->settings.setSystemPrompt("Be brief.");
+        values().setSystemPrompt("Be brief.");
         open(tinyModelFile());
         send("The key is under the mat.");
         settle();
@@ -331,7 +331,7 @@ private slots:
 
     void aSystemPromptThatCannotAllStaySaysSoOnce() {
         app_->settings.context()->set(64);
-        app_->settings.setSystemPrompt(QString("Be brief. ").repeated(20));
+        values().setSystemPrompt(QString("Be brief. ").repeated(20));
         open(tinyModelFile());
         send("Hello");
         send("Again");
@@ -342,7 +342,7 @@ private slots:
 
     void aReplyOutlastsTheContextAndEndsAtItsLimit() {
         app_->settings.context()->set(64);
-        app_->settings.replyLimit()->set(80);
+        values().replyLimit()->set(80);
         open(tinyModelFile());
         send("Hello");
         settle();
@@ -392,15 +392,15 @@ private slots:
         app_->settings.chatTemplate()->setSource("{{ messages[-1].content }}{{ '<think>' if add_generation_prompt }}");
         send("Hello");
         settle();
-        const QString begun = messages()[1].thinking;
+        const QString begun = messages()[1].thinking();
         QVERIFY(!begun.isEmpty());
 
         app_->settings.context()->set(300);
         app_->chat.continueReply();
         settle();
         QCOMPARE(messages().size(), 2);
-        QVERIFY(messages()[1].thinking.startsWith(begun) && messages()[1].thinking != begun);
-        QCOMPARE(messages()[1].text, "");
+        QVERIFY(messages()[1].thinking().startsWith(begun) && messages()[1].thinking() != begun);
+        QCOMPARE(messages()[1].text(), "");
     }
 
     void eachModelKeepsItsTemplate() {
@@ -430,7 +430,7 @@ private slots:
         send("Again");
         settle();
         QCOMPARE(messages().size(), 4);
-        QCOMPARE(messages()[1].text, "");
+        QCOMPARE(messages()[1].text(), "");
         QCOMPARE(noteOn(messages()[1]), "Stopped.");
         VERIFY_MENTIONS(noteOn(messages()[3]), "limit of 8 tokens");
     }
@@ -438,13 +438,13 @@ private slots:
     void noTokenReachesTheWrongChat() {
         open(tinyModelFile());
         verifyChatWorks();
-        const QString expected = messages()[1].text;
+        const QString expected = messages()[1].text();
 
         app_->chat.startNew();
         send("Something else");
-        WAIT_UNTIL(!messages().last().text.isEmpty());
+        WAIT_UNTIL(!messages().last().text().isEmpty());
         verifyChatWorks();
-        QCOMPARE(messages()[1].text, expected);
+        QCOMPARE(messages()[1].text(), expected);
     }
 
     void unloadingAndQuittingInMidReply() {
@@ -472,20 +472,20 @@ private slots:
         open(model);
         send("Hello");
         settle();
-        const QString first = messages()[1].text;
-        app_->settings.replyLimit()->set(1'000'000);
+        const QString first = messages()[1].text();
+        values().replyLimit()->set(1'000'000);
         send("Go on");
-        WAIT_UNTIL(!messages()[3].text.isEmpty());
+        WAIT_UNTIL(!messages()[3].text().isEmpty());
         QVERIFY(QFile::resize(model, 100));
         settle();
         VERIFY_MENTIONS(noteOn(messages()[3]), model + " was cut short");
-        const QString partial = messages()[3].text;
+        const QString partial = messages()[3].text();
 
-        app_->settings.replyLimit()->set(8);
+        values().replyLimit()->set(8);
         app_->chat.continueReply();
         settle();
         VERIFY_MENTIONS(noteOn(messages()[3]), "incomplete");
-        QCOMPARE(messages()[3].text, partial);
+        QCOMPARE(messages()[3].text(), partial);
 
         saved(model, weights);
         app_->chat.continueReply();
@@ -493,8 +493,8 @@ private slots:
         VERIFY_MENTIONS(noteOn(messages()[3]), "limit of 8 tokens");
         start();
         app_->chats.open(0);
-        QCOMPARE(messages()[1].text, first);
-        QVERIFY(messages()[3].text.startsWith(partial));
+        QCOMPARE(messages()[1].text(), first);
+        QVERIFY(messages()[3].text().startsWith(partial));
     }
 
     void theSpeedGaugeFollowsTheLatestSecond() {

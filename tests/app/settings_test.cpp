@@ -20,8 +20,15 @@ class SettingsTest : public QObject {
 
     QString file() const { return home_->filePath("settings.ini"); }
 
-    static Sampling samplingOf(const Settings& settings, const Sampling& recommended = {}) {
-        return replyOptionsFrom(settings.chatValues(), recommended).sampling;
+    static Sampling samplingOf(const ChatValues& values, const Sampling& recommended = {}) {
+        return replyOptionsFrom(values.toJson(), recommended).sampling;
+    }
+
+    /// As a new chat shows them before any model is open.
+    static std::unique_ptr<ChatValues> newChatValues(const Settings& settings) {
+        auto values = std::make_unique<ChatValues>();
+        values->show(settings.defaultsFor({}));
+        return values;
     }
 
 private slots:
@@ -37,22 +44,23 @@ private slots:
         const QString prompt = "@Be brief; say \"oui\", 東京 = \\n\n[second line]";
         {
             Settings settings(file(), *notes_);
-            settings.temperature()->set(0.35);
-            settings.seed()->set(4'294'967'295);
+            ChatValues values;
+            values.temperature()->set(0.35);
+            values.seed()->set(4'294'967'295);
             settings.context()->set(2048);
-            settings.setSystemPrompt(prompt);
+            values.setSystemPrompt(prompt);
             for (const char* name : {"temperature", "seed", "systemPrompt"})
-                settings.keepAsDefault({}, name);
+                settings.keepAsDefault({}, name, values.toJson().value(name));
             settings.setBlasOnly(true);
             settings.setAppearance(Settings::Dark);
             settings.setWindowSize({900, 700});
             settings.setLastModel("/Модели/模型 #1 100%/é.GGUF");
         }
         Settings again(file(), *notes_);
-        QCOMPARE(samplingOf(again).temperature, 0.35F);
-        QCOMPARE(samplingOf(again).seed, 4'294'967'295U);
+        QCOMPARE(samplingOf(*newChatValues(again)).temperature, 0.35F);
+        QCOMPARE(samplingOf(*newChatValues(again)).seed, 4'294'967'295U);
         QCOMPARE(again.context()->integer(), 2048);
-        QCOMPARE(again.systemPrompt(), prompt);
+        QCOMPARE(newChatValues(again)->systemPrompt(), prompt);
         QVERIFY(again.blasOnly());
         QCOMPARE(again.appearance(), Settings::Dark);
         QCOMPARE(again.windowSize(), QSize(900, 700));
@@ -100,32 +108,30 @@ private slots:
         ChatStore other(home_->filePath("other.sqlite"));
         Settings settings(saved(file(), old + "[models]\n%252Fa.gguf\\values={\\\"topK\\\":9}\n"), other);
         QCOMPARE(settings.defaultsFor("/a.gguf"), (QJsonObject{{"topK", 9}}));
-        settings.applyPreset("Earlier defaults");
-        QCOMPARE(settings.topK()->integer(), 7);
+        ChatValues values;
+        settings.applyPreset("Earlier defaults", &values);
+        QCOMPARE(values.topK()->integer(), 7);
     }
 
     void samplingFollowsTheModelUntilChanged() {
-        Settings settings(file(), *notes_);
-        QCOMPARE(samplingOf(settings), Sampling());
+        ChatValues values;
+        QCOMPARE(samplingOf(values), Sampling());
 
-        ModelInfo model;
-        model.path = "/first.gguf";
-        model.recommended = {.temperature = 0.6F, .topK = 20, .topP = 0.9F, .repeatPenalty = 1.1F};
-        settings.adoptModel(model);
-        QCOMPARE(samplingOf(settings, model.recommended), model.recommended);
+        Sampling recommended{.temperature = 0.6F, .topK = 20, .topP = 0.9F, .repeatPenalty = 1.1F};
+        values.setRecommended(recommended);
+        QCOMPARE(samplingOf(values, recommended), recommended);
 
-        QCOMPARE(settings.topK()->integer(), 20);
+        QCOMPARE(values.topK()->integer(), 20);
 
-        const QSignalSpy changes(&settings, &Settings::chatValueEdited);
-        settings.temperature()->set(1.25);
+        const QSignalSpy changes(&values, &ChatValues::edited);
+        values.temperature()->set(1.25);
         QCOMPARE(changes.size(), 1);
 
-        model.path = "/second.gguf";
-        model.recommended = {.temperature = 0.2F, .topK = 5};
-        settings.adoptModel(model);
-        QCOMPARE(samplingOf(settings, model.recommended), (Sampling{.temperature = 1.25F, .topK = 5}));
-        settings.temperature()->reset();
-        QCOMPARE(samplingOf(settings, model.recommended), model.recommended);
+        recommended = {.temperature = 0.2F, .topK = 5};
+        values.setRecommended(recommended);
+        QCOMPARE(samplingOf(values, recommended), (Sampling{.temperature = 1.25F, .topK = 5}));
+        values.temperature()->reset();
+        QCOMPARE(samplingOf(values, recommended), recommended);
     }
 
     void aLongContextWaitsForAModelThatHasIt() {
@@ -158,15 +164,16 @@ private slots:
         QLocale::setDefault(QLocale(locale));
         {
             Settings settings(file(), *notes_);
-            QCOMPARE(settings.temperature()->enter(typed), !shown.isEmpty());
-            QCOMPARE(settings.temperature()->isChosen(), !shown.isEmpty());
-            settings.keepAsDefault({}, "temperature");
+            ChatValues values;
+            QCOMPARE(values.temperature()->enter(typed), !shown.isEmpty());
+            QCOMPARE(values.temperature()->isChosen(), !shown.isEmpty());
+            settings.keepAsDefault({}, "temperature", values.toJson().value("temperature"));
         }
         if (shown.isEmpty())
             return;
         Settings again(file(), *notes_);
-        QCOMPARE(samplingOf(again).temperature, 0.35F);
-        QCOMPARE(again.temperature()->text(), shown);
+        QCOMPARE(samplingOf(*newChatValues(again)).temperature, 0.35F);
+        QCOMPARE(newChatValues(again)->temperature()->text(), shown);
     }
 
     void wholeNumbersMayBeGrouped() {
@@ -182,7 +189,7 @@ private slots:
         Settings settings(saved(file(), "[sampling]\ntemperature=hot\ntopK=-3\n[engine]\nthreads=0\n"
                                         "[window]\nappearance=Plaid\nsize=wide\n"),
                           *notes_);
-        QCOMPARE(samplingOf(settings), Sampling());
+        QCOMPARE(samplingOf(*newChatValues(settings)), Sampling());
         QCOMPARE(settings.threads()->integer(), defaultThreads());
         QCOMPARE(settings.appearance(), Settings::System);
         QVERIFY(!settings.windowSize().isEmpty());
@@ -193,7 +200,7 @@ private slots:
         QTest::ignoreMessage(QtWarningMsg, QRegularExpression("later version"));
         {
             Settings settings(saved(file(), later), *notes_);
-            QVERIFY(!settings.temperature()->isChosen());
+            QVERIFY(!newChatValues(settings)->temperature()->isChosen());
             settings.textSize()->set(150);
         }
         QCOMPARE(contentsOf(file()), later);

@@ -70,7 +70,7 @@ private slots:
     void aBranchKeepsTheEarlierTokensAndReadsOnlyTheNewOne() {
         ask();
         const TokenRecord first = record();
-        const QString text = messages()[1].text;
+        const QString text = messages()[1].text();
         QCOMPARE(first.tokens.size(), 8);
         QCOMPARE(first.tokens[3].chosen, first.tokens[3].likeliest[0]);
         int read = -1;
@@ -84,26 +84,26 @@ private slots:
         QCOMPARE(record().tokens[3].chosen, first.tokens[3].likeliest[1]);
         QCOMPARE(record().prompt, first.prompt + spellingOf(record().tokens.first(4)));
         QCOMPARE(messages()[1].details.tokens, record().tokens.size());
-        QVERIFY(messages()[1].text != text);
+        QVERIFY(messages()[1].text() != text);
 
         app_->chat.stepBranch(1, -1);
         QCOMPARE(record().tokens, first.tokens);
-        QCOMPARE(messages()[1].text, text);
+        QCOMPARE(messages()[1].text(), text);
     }
 
     void continueAddsToTheTokensAfterARestart() {
-        app_->settings.replyLimit()->set(16);
+        values().replyLimit()->set(16);
         ask();
         const QByteArray whole = spellingOf(record().tokens);
-        const QString text = messages()[1].text;
-        app_->settings.replyLimit()->set(8);
+        const QString text = messages()[1].text();
+        values().replyLimit()->set(8);
         app_->chat.regenerate(1);
         settle();
         restart();
         app_->chat.continueReply();
         settle();
         QCOMPARE(spellingOf(record().tokens), whole);
-        QCOMPARE(messages()[1].text, text);
+        QCOMPARE(messages()[1].text(), text);
 
         restart();
         app_->chat.branchFrom(1, 11, 0);
@@ -113,10 +113,10 @@ private slots:
     }
 
     void quittingInMidReplyKeepsItsTokens() {
-        app_->settings.replyLimit()->set(1'000'000);
+        values().replyLimit()->set(1'000'000);
         open(tinyModelFile());
         send("Hello");
-        WAIT_UNTIL(!messages()[1].text.isEmpty());
+        WAIT_UNTIL(!messages()[1].text().isEmpty());
         restart();
         QVERIFY(!record().tokens.isEmpty());
         QCOMPARE(record().characters, messages()[1].length());
@@ -131,15 +131,15 @@ private slots:
         QCOMPARE(messages()[1].id, before.id);
         app_->chat.continueReply();
         settle();
-        QVERIFY(messages()[1].text.startsWith(before.text) && messages()[1].text != before.text);
+        QVERIFY(messages()[1].text().startsWith(before.text()) && messages()[1].text() != before.text());
         QCOMPARE(record().tokens, first.tokens);
 
         // The tokens now cover only its start, so its own model goes on from the text too.
-        const QString longer = messages()[1].text;
+        const QString longer = messages()[1].text();
         open(tinyModelFile());
         app_->chat.continueReply();
         settle();
-        QVERIFY(messages()[1].text.startsWith(longer));
+        QVERIFY(messages()[1].text().startsWith(longer));
     }
 
     void tokensOfAnotherVocabularyAreRefused() {
@@ -151,26 +151,26 @@ private slots:
         app_->chat.continueReply();
         settle();
         VERIFY_MENTIONS(messages()[1].details.error, "file has changed");
-        QCOMPARE(messages()[1].text, before.text);
+        QCOMPARE(messages()[1].text(), before.text());
     }
 
     void aBudgetEndsTheThinkingAndABranchReopensIt() {
         open(tinyModelFile());
         app_->settings.chatTemplate()->setSource(thinkingTemplate);
-        app_->settings.replyLimit()->set(40);
-        app_->settings.thinkingBudget()->set(6);
+        values().replyLimit()->set(40);
+        values().thinkingBudget()->set(6);
         send("Hello");
         settle();
-        QVERIFY(!messages()[1].thinking.isEmpty() && !messages()[1].text.isEmpty());
+        QVERIFY(!messages()[1].thinking().isEmpty() && !messages()[1].text().isEmpty());
         QList<RatedToken> dictated = record().tokens;
         dictated.removeIf([](const RatedToken& token) { return !token.isDictated(); });
         QCOMPARE(spellingOf(dictated), "\n</think>\n\n");
 
-        app_->settings.thinkingBudget()->reset();
+        values().thinkingBudget()->reset();
         app_->chat.branchFrom(1, 2, 1);
         settle();
-        QVERIFY(!messages()[1].thinking.isEmpty());
-        QCOMPARE(messages()[1].text, "");
+        QVERIFY(!messages()[1].thinking().isEmpty());
+        QCOMPARE(messages()[1].text(), "");
     }
 
     void thinkingFollowsTheTemplateUntilChosenForTheModel() {

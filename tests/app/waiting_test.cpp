@@ -136,7 +136,7 @@ private slots:
 
     void ofAMessageBeyondTheContextOnlyWhatIsRememberedIsRead() {
         app_->settings.context()->set(256);
-        app_->settings.setSystemPrompt("Be brief.");
+        values().setSystemPrompt("Be brief.");
         settle();
         send("The start. " + longText(5000) + "The end.");
         QCOMPARE(tokensRead(), 256);
@@ -150,7 +150,7 @@ private slots:
         app_->chat.edit(0, "The start. " + longText(4950) + "A new end.");
         settle();
         QCOMPARE_GT(app_->chat.tokensOf(1)->prompt.size(), prompt.size() * 3 / 4);
-        app_->settings.setSystemPrompt("Be kind.");
+        values().setSystemPrompt("Be kind.");
         send("More");
         settle();
         QVERIFY(app_->chat.tokensOf(3)->prompt.contains("A new end."));
@@ -251,7 +251,7 @@ private slots:
         const Forecast forecast(chat, app_->engine, app_->models, app_->settings);
         Outlook outlook;
         connect(&app_->engine, &EngineThread::outlookChanged, &forecast, [&](Outlook latest) { outlook = latest; });
-        chat.setDraft("More");
+        chat.setUnsentText("More");
 
         chat.stepBranch(0, -1);
         WAIT_UNTIL(outlook.unreadTokens > 300);
@@ -263,7 +263,7 @@ private slots:
 
         chat.stepBranch(0, -1);
         outlook = {};
-        chat.setDraft("On this one");
+        chat.setUnsentText("On this one");
         WAIT_UNTIL(outlook.promptTokens > 0 && (outlook.unreadTokens < 20) == reads);
     }
 

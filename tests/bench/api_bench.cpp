@@ -66,7 +66,7 @@ int main(int argc, char** argv) {
     spdlog::set_level(spdlog::level::warn);
 
     parlor::app::Desktop desktop;
-    desktop.settings().replyLimit()->set(8);
+    desktop.chat().values()->replyLimit()->set(8);
     desktop.api().port()->set(0);
     desktop.api().setEnabled(true);
     desktop.models().open(QCoreApplication::arguments().value(1));
@@ -89,7 +89,7 @@ int main(int argc, char** argv) {
                          [&] { started = started > 0 ? started : clock.elapsed(); });
         // In a new chat each time, so that every message costs the same.
         desktop.chat().startNew();
-        desktop.chat().setDraft("Hello");
+        desktop.chat().setUnsentText("Hello");
         desktop.chat().send();
         QEventLoop loop;
         QTimer::singleShot(2000, &loop, &QEventLoop::quit);

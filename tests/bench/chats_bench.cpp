@@ -31,10 +31,13 @@ void fill() {
         for (int id = 1; id <= messagesEach; ++id) {
             const bool fromUser = id % 2 == 1;
             const QString rare = number < 3 && id == 1 ? " Xylophone QZ 東京" : "";
-            chat.add({id, id - 1, fromUser, writer.sentences(fromUser ? 2 : 10) + rare});
+            chat.add({id,
+                      id - 1,
+                      fromUser ? MessageRole::User : MessageRole::Assistant,
+                      {TextPart{writer.sentences(fromUser ? 2 : 10) + rare}}});
         }
         chat.leaf = messagesEach;
-        chat.title = titleFrom(chat.at(1).text);
+        chat.title = titleFrom(chat.at(1).text());
         if (number >= present)
             store.addCopy(chat);
     }

@@ -21,9 +21,12 @@ namespace {
 Conversation chatOf(int messages, Writer& writer) {
     Conversation chat;
     for (int id = 1; id <= messages; ++id)
-        chat.add({id, id - 1, id % 2 == 1, writer.sentences(id % 2 == 1 ? 2 : 10)});
+        chat.add({id,
+                  id - 1,
+                  id % 2 == 1 ? MessageRole::User : MessageRole::Assistant,
+                  {TextPart{writer.sentences(id % 2 == 1 ? 2 : 10)}}});
     chat.leaf = messages;
-    chat.title = titleFrom(chat.at(1).text);
+    chat.title = titleFrom(chat.at(1).text());
     return chat;
 }
 
@@ -45,14 +48,14 @@ public:
 
     void prompt(int words) {
         const QString text = Writer().sentences(words / 12);
-        time("paste", [&] { chat().setDraft(text); });
+        time("paste", [&] { chat().setUnsentText(text); });
         time("send and reply", [&] { send(); });
         followUp();
     }
 
     void longChat() {
         time("open", [&] { desktop_.chats().open(0); });
-        chat().setDraft("Hello");
+        chat().setUnsentText("Hello");
         time("first reply", [&] { send(); });
         for (int turn = 0; turn < 3; ++turn)
             followUp();
@@ -98,13 +101,13 @@ private:
     }
 
     void send() {
-        desktop_.settings().replyLimit()->set(8);
+        desktop_.chat().values()->replyLimit()->set(8);
         chat().send();
         await([&] { return !chat().isReplying(); });
     }
 
     void followUp() {
-        chat().setDraft("Go on");
+        chat().setUnsentText("Go on");
         time("next reply", [&] { send(); });
         const auto record = chat().tokensOf(chat().messages()->rowCount() - 1);
         fmt::print("which stores {} kB, ", record ? record->toBytes().size() / 1000 : 0);

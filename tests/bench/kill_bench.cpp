@@ -53,9 +53,9 @@ int chatUntilKilled(const QString& model, const QString& folder) {
             return;
         QRandomGenerator& random = *QRandomGenerator::global();
         const QString text = QString("Tell a long story about ship %1.").arg(random.bounded(1000));
-        settings.replyLimit()->set(random.bounded(2) == 0 ? 5 : 400);
+        chat.values()->replyLimit()->set(random.bounded(2) == 0 ? 5 : 400);
         chat.setAttachments({{"ship.txt", text}});
-        chat.setDraft(text);
+        chat.setUnsentText(text);
         chat.send();
         report({{"sent", text}, {"chat", chat.id()}, {"reply", chat.messages()->messages().last().id}});
     };
@@ -105,11 +105,11 @@ qint64 lossOf(ChatStore& store, const Exchange& exchange) {
         fail("A sent message was lost.");
     const ChatMessage& reply = chat->at(exchange.reply);
     const ChatMessage& question = chat->at(reply.parent);
-    if (question.text != exchange.question || question.attachments.value(0).text != exchange.question)
+    if (question.text() != exchange.question || question.attachments().value(0).text != exchange.question)
         fail("A sent message has changed.");
-    if (reply.isPending() || !(exchange.answer.startsWith(reply.text) || reply.text.startsWith(exchange.answer)))
+    if (reply.isPending() || !(exchange.answer.startsWith(reply.text()) || reply.text().startsWith(exchange.answer)))
         fail("A reply is not as it was written.");
-    return exchange.killed - exchange.times.value(reply.text.size(), exchange.killed);
+    return exchange.killed - exchange.times.value(reply.text().size(), exchange.killed);
 }
 
 void killRepeatedly(const QString& model, int kills, quint32 seed) {

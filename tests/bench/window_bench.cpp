@@ -41,7 +41,7 @@ QString contentsOf(const QString& path) {
     return file.open(QIODevice::ReadOnly) ? QString::fromLatin1(file.readAll().replace('\0', ' ')) : QString();
 }
 
-/// The real program, up to the moment that a typed letter has been saved as the draft.
+/// The real program, up to the moment that a typed letter has been saved.
 void timeLaunch(const QString& home) {
     QProcess program;
     const QString chats = home + "/parlor/chats.sqlite";
@@ -78,7 +78,7 @@ public:
     /// Generated Markdown follows `start`.
     explicit StandIn(Desktop& desktop, QString start = {}) : engine_(desktop.engine()), unwritten_(std::move(start)) {
         connect(&engine_, &EngineThread::token, this, [this](RequestId id) { id_ = id; });
-        desktop.chat().setDraft("Go on.");
+        desktop.chat().setUnsentText("Go on.");
         desktop.chat().send();
         waitUntil([this] { return id_ != 0; });
         engine_.scheduler().post([gate = gate_] { gate->acquire(); });
@@ -150,7 +150,10 @@ ChatId storeHugeChat(const QString& model) {
     chat.title = "Huge";
     chat.model = model;
     for (int id = 1; id <= 2000; ++id)
-        chat.add({id, id - 1, id % 2 == 1, writer.sentences(id == 1999 ? 14'000 : 5)});
+        chat.add({id,
+                  id - 1,
+                  id % 2 == 1 ? MessageRole::User : MessageRole::Assistant,
+                  {TextPart{writer.sentences(id == 1999 ? 14'000 : 5)}}});
     chat.leaf = 2000;
     return ChatStore(dataFolder() + "/chats.sqlite").addCopy(chat);
 }
@@ -184,7 +187,7 @@ int main(int argc, char** argv) {
     window->requestActivate();
     desktop.models().open(model);
     waitUntil([&] { return desktop.models().isLoaded() && window->isActive(); });
-    desktop.settings().replyLimit()->set(1'000'000);
+    desktop.chat().values()->replyLimit()->set(1'000'000);
     const auto draw = [window] {
         QCoreApplication::processEvents();
         window->grabWindow();
@@ -195,9 +198,9 @@ int main(int argc, char** argv) {
             [&](int) {
                 QTest::keyClick(window, Qt::Key_A);
                 draw();
-                return chat.draft().size();
+                return chat.unsentText().size();
             });
-        chat.setDraft({});
+        chat.setUnsentText({});
     };
     const auto timeStop = [&](const QString& name) {
         QElapsedTimer timer;

@@ -104,7 +104,7 @@ private slots:
         QVERIFY(!item("measureSpeeds"));
         send("Hello");
         awaitReply();
-        const QString spreadReply = messages().last().text;
+        const QString spreadReply = messages().last().text();
         QVERIFY(!spreadReply.isEmpty());
 
         show();
@@ -122,31 +122,31 @@ private slots:
         send("Hello");
         awaitReply();
         QCOMPARE(messages().size(), 2);
-        QCOMPARE(messages().last().text, spreadReply);
+        QCOMPARE(messages().last().text(), spreadReply);
     }
 
     void survivesARankKilledInMidReply() {
         SKIP_WITHOUT_NAMESPACES();
         spreadOverTwo();
-        settings().replyLimit()->set(1'000'000);
+        values().replyLimit()->set(1'000'000);
         send("Hello");
-        WAIT_UNTIL(messages().size() == 2 && !messages().last().text.isEmpty());
-        const QString written = messages().last().text;
+        WAIT_UNTIL(messages().size() == 2 && !messages().last().text().isEmpty());
+        const QString written = messages().last().text();
         killRank(1);
         awaitReply();
         VERIFY_MENTIONS(messages().last().details.error, "The host localhost was lost");
-        QVERIFY(messages().last().text.startsWith(written));
+        QVERIFY(messages().last().text().startsWith(written));
         WAIT_UNTIL(!models().isLoaded());
         QCOMPARE(descendants(), QList<qint64>());
 
-        settings().replyLimit()->set(8);
+        values().replyLimit()->set(8);
         click("goOnLocally");
         settle();
         QVERIFY(models().isLoaded() && models().hosts().isEmpty());
         send("Go on");
         awaitReply();
         QCOMPARE(messages().size(), 4);
-        QVERIFY(messages().at(1).text.startsWith(written));
+        QVERIFY(messages().at(1).text().startsWith(written));
         QCOMPARE(messages().last().state, app::ReplyState::Limit);
     }
 

@@ -73,7 +73,7 @@ class FirstDayTest : public QObject, public ShownWindow {
         enter("0"); // The temperature.
         picture("settings");
         press(Qt::Key_Escape);
-        settings().replyLimit()->set(120);
+        values().replyLimit()->set(120);
     }
 
     void askAboutAPdf() const {
@@ -89,7 +89,7 @@ class FirstDayTest : public QObject, public ShownWindow {
         press(Qt::Key_Escape);
         press(Qt::Key_Return);
         awaitMessages(2);
-        VERIFY_MENTIONS(messages()[1].text, "5");
+        VERIFY_MENTIONS(messages()[1].text(), "5");
         enter("Write a Python function that adds up the fares of a family.");
         awaitMessages(4);
         picture("chat");
@@ -104,13 +104,13 @@ class FirstDayTest : public QObject, public ShownWindow {
         picture("edit");
         press(Qt::Key_Return);
         awaitMessages(2);
-        VERIFY_MENTIONS(messages()[1].text.toLower(), "dog");
-        QCOMPARE(messages()[0].attachments, before[0].attachments);
+        VERIFY_MENTIONS(messages()[1].text().toLower(), "dog");
+        QCOMPARE(messages()[0].attachments(), before[0].attachments());
         clickIn(0, "previousBranch");
         QCOMPARE(messages().size(), 4);
-        QCOMPARE(messages().last().text, before.last().text);
+        QCOMPARE(messages().last().text(), before.last().text);
         clickIn(0, "nextBranch");
-        QCOMPARE(messages().first().text, "What do dogs pay?");
+        QCOMPARE(messages().first().text(), "What do dogs pay?");
     }
 
     void branchFromAToken() const {
@@ -132,7 +132,7 @@ class FirstDayTest : public QObject, public ShownWindow {
         click("alternative", 1);
         awaitMessages(2);
         QCOMPARE(chat().tokensOf(1)->tokens.first().chosen, first.likeliest[1]);
-        QVERIFY(messages()[1].text.startsWith(first.likeliest[1].spelling));
+        QVERIFY(messages()[1].text().startsWith(first.likeliest[1].spelling));
     }
 
     void searchAndExport(const QString& branched) const {
@@ -198,7 +198,7 @@ private slots:
 
         QString branched;
         const auto quitAndReopen = [&] {
-            branched = messages().last().text;
+            branched = messages().last().text();
             press(Qt::Key_Q, Qt::ControlModifier);
             QVERIFY(!window_->isVisible());
             close();

@@ -14,7 +14,7 @@ void runChat(std::string_view input) {
     require(imported.contains(imported.leaf), "the branch in view ends in a message");
     app::replyOptionsFrom(imported.values, {});
     for (const auto& [id, message] : imported.messages()) {
-        for (const app::Attachment& attachment : message.attachments) {
+        for (const app::Attachment& attachment : message.attachments()) {
             attachment.summary();
             attachment.caution();
             attachment.chosenPart().sections();

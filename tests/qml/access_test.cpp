@@ -46,15 +46,15 @@ class AccessTest : public QObject, public ShownWindow {
     void fillTheWindow() const {
         open(wordsModel());
         import("Hello", R"(A [link](https://example.org)\n\n```c\nint x;\n```)");
-        settings().replyLimit()->set(8);
+        values().replyLimit()->set(8);
         send("More");
         awaitReply();
         chat().regenerate(3);
         awaitReply();
-        settings().temperature()->set(0.5);
-        settings().setSystemPrompt("Be brief.");
+        values().temperature()->set(0.5);
+        values().setSystemPrompt("Be brief.");
         settings().setAppearance(Settings::Dark);
-        settings().savePreset("Mine");
+        settings().savePreset("Mine", &values());
         press(Qt::Key_Comma, Qt::ControlModifier);
     }
 
@@ -156,7 +156,7 @@ private slots:
         awaitReply();
         QCOMPARE(messages()[1].details.tokens, 16);
         press(Qt::Key_C, Qt::ControlModifier | Qt::ShiftModifier);
-        QCOMPARE(QGuiApplication::clipboard()->text(), messages()[1].text);
+        QCOMPARE(QGuiApplication::clipboard()->text(), messages()[1].text());
         press(Qt::Key_E, Qt::AltModifier);
         QCOMPARE(textOf("messageEditor"), "Hello");
     }
@@ -203,8 +203,8 @@ private slots:
             press(Qt::Key_Return);
             QVERIFY2(!item(button), button);
         }
-        QVERIFY(!settings().temperature()->isChosen());
-        QCOMPARE(settings().systemPrompt(), "");
+        QVERIFY(!values().temperature()->isChosen());
+        QCOMPARE(values().systemPrompt(), "");
         QCOMPARE(settings().appearance(), Settings::System);
     }
 

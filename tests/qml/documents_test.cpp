@@ -96,7 +96,7 @@ class DocumentsTest : public QObject, public ShownWindow {
         settings().context()->set(context);
         open(wordsModel());
         for (const QString& file : files)
-            desktop_->draft().files()->attachFile(file);
+            desktop_->outbox().files()->attachFile(file);
         enter(question);
         WAIT_UNTIL(item("way", 2));
     }
@@ -122,7 +122,7 @@ private slots:
     void aChipNamesTheEncodingAndWhatWasLeftOut() {
         open(wordsModel());
         for (const char* name : {"attachments/excel-1252.csv", "attachments/features.docx"})
-            desktop_->draft().files()->attachFile(QString::fromStdString(referenceData(name).string()));
+            desktop_->outbox().files()->attachFile(QString::fromStdString(referenceData(name).string()));
         awaitFiles();
         // Also after a restart.
         for (int start = 0; start < 2; ++start) {
@@ -136,15 +136,15 @@ private slots:
     void whatIsReadAheadIsWhatSendAsksFor() {
         settings().speed()->setReadAhead(SpeedSettings::Always);
         open(wordsModel());
-        settings().setSystemPrompt("Be brief.");
+        values().setSystemPrompt("Be brief.");
         Outlook outlook;
         connect(&desktop_->engine(), &EngineThread::outlookChanged, window_, [&](Outlook latest) { outlook = latest; });
         const QSignalSpy steps(&desktop_->engine(), &EngineThread::token);
         // In a chat that has not begun, and then in one that has.
         for (const int count : {2, 4}) {
-            desktop_->draft().files()->attachFile(textFile("notes.txt", paragraphs(3)));
+            desktop_->outbox().files()->attachFile(textFile("notes.txt", paragraphs(3)));
             awaitFiles();
-            chat().setDraft(digits(200).c_str());
+            chat().setUnsentText(digits(200).c_str());
             const int tokens = chat().attachments().first().tokens + 200;
             WAIT_UNTIL(textOf("forecast").startsWith(QString("%L1 tokens").arg(tokens)));
             WAIT_UNTIL(outlook.promptTokens > tokens && outlook.unreadTokens < 20);
@@ -180,12 +180,12 @@ private slots:
         settings().threads()->set(1);
         settings().context()->set(512);
         open(wordsModel());
-        settings().replyLimit()->set(20);
+        values().replyLimit()->set(20);
         send(digits(300).c_str());
         awaitReply();
         type("Why?");
         WAIT_UNTIL(textOf("forecast").endsWith("to the first word"));
-        desktop_->draft().files()->attachFile(textFile("notes.txt", paragraphs(10)));
+        desktop_->outbox().files()->attachFile(textFile("notes.txt", paragraphs(10)));
         WAIT_UNTIL(textOf("forecast").endsWith("more than the context holds"));
         press(Qt::Key_Return);
         WAIT_UNTIL(textOf("wayTime").endsWith("to the first word"));
@@ -220,7 +220,7 @@ private slots:
                 send(facts[fact].question);
             awaitReply();
             QCOMPARE_LE((fact > 0 ? own : steps).last()[1].value<TokenEvent>().stats.readTokens, context / 2);
-            const Attachment cited = messages().last().attachments.value(0);
+            const Attachment cited = messages().last().attachments().value(0);
             const QString latest = promptOf(messages().size() - 1).section("<document", -1);
             const QString onItsPage = latest.section(QString("[Page %1]").arg(pageOf(fact)), 1).section("[Page", 0, 0);
             const bool isCited = !cited.pages.isEmpty() &&
@@ -238,10 +238,10 @@ private slots:
         const QObject listener;
         connect(&desktop_->engine(), &EngineThread::outlookChanged, &listener,
                 [&](Outlook latest) { outlook = latest; });
-        chat().setDraft("Why?");
+        chat().setUnsentText("Why?");
         WAIT_UNTIL(outlook.unreadTokens > context / 4 && outlook.unreadTokens < context / 2);
         desktop_->engine().forgetChat(chat().id());
-        chat().setDraft("Why not?");
+        chat().setUnsentText("Why not?");
         WAIT_UNTIL(outlook.unreadTokens > context / 2);
     }
 
@@ -268,14 +268,14 @@ private slots:
         awaitReply();
         QCOMPARE(textInParts(), (pages + notes).join(u' ').remove(u' '));
         for (qsizetype row = 1; row < messages().size(); ++row) {
-            QCOMPARE(messages()[row].part(), row);
+            QCOMPARE(messages()[row].instalment(), row);
             QCOMPARE(promptOf(row).count("Translate."), 1);
-            QCOMPARE_LT(messages()[row].attachments.first().tokens, 512 / 2);
+            QCOMPARE_LT(messages()[row].attachments().first().tokens, 512 / 2);
         }
 
         send("And paragraph 7?");
         awaitReply();
-        VERIFY_MENTIONS(messages().last().attachments.value(0).text, "Paragraph 7.");
+        VERIFY_MENTIONS(messages().last().attachments().value(0).text, "Paragraph 7.");
     }
 
     void stopKeepsTheFinishedPartsAndContinueGoesOn() {
@@ -291,18 +291,18 @@ private slots:
         QCOMPARE(stopped.size(), 4);
         QCOMPARE(stopped.last().state, ReplyState::Stopped);
         click("copyParts");
-        QCOMPARE(QGuiApplication::clipboard()->text(), stopped[1].text + "\n\n" + stopped[2].text);
+        QCOMPARE(QGuiApplication::clipboard()->text(), stopped[1].text() + "\n\n" + stopped[2].text());
 
         const QString json = home_->filePath("chat.json");
         desktop_->chats().exportChat(chat().id(), ChatList::Json, json);
         const ChatId id = chat().id();
         show();
         desktop_->chats().importFile(json);
-        QCOMPARE(messages().value(2).attachments, stopped[2].attachments);
+        QCOMPARE(messages().value(2).attachments(), stopped[2].attachments());
         chat().open(id);
         click("continue");
         awaitReply();
-        QCOMPARE(messages()[2].text, stopped[2].text);
+        QCOMPARE(messages()[2].text(), stopped[2].text());
         QCOMPARE(textInParts(), notes.join(u' ').remove(u' '));
     }
 
@@ -319,7 +319,7 @@ private slots:
     void aForgottenAttachmentIsOfferedAsPassages() {
         settings().context()->set(512);
         open(wordsModel());
-        desktop_->draft().files()->attachFile(
+        desktop_->outbox().files()->attachFile(
             textFile("notes.txt", {filler(random_, 3), facts[1].sentence, filler(random_, 3)}));
         enter("Read this.");
         WAIT_UNTIL(messages().size() == 2 && !chat().isReplying());
@@ -336,7 +336,7 @@ private slots:
         send(facts[1].question);
         awaitReply();
         QCOMPARE(promptOf(5).count("goats."), 1);
-        VERIFY_MENTIONS(messages().last().attachments.value(0).text, "eleven goats");
+        VERIFY_MENTIONS(messages().last().attachments().value(0).text, "eleven goats");
     }
 };
 

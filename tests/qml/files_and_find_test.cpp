@@ -125,7 +125,7 @@ private slots:
         VERIFY_MENTIONS(chat().problem(), "picture");
         clipboard.setText("Tea");
         press(Qt::Key_V, Qt::ControlModifier);
-        QCOMPARE(chat().draft(), "Tea");
+        QCOMPARE(chat().unsentText(), "Tea");
     }
 
     void aLongMessageIsSentOnlyOnRequest() {
@@ -149,10 +149,10 @@ private slots:
         const QString more = QString(" for two.").repeated(20);
         enter(more);
         WAIT_UNTIL(item("sizeWarning"));
-        QCOMPARE(messages().first().text, "Tea");
+        QCOMPARE(messages().first().text(), "Tea");
         click("sendAnyway");
-        QCOMPARE(messages().first().text, "Tea" + more);
-        QCOMPARE(chat().draft(), "Unsent");
+        QCOMPARE(messages().first().text(), "Tea" + more);
+        QCOMPARE(chat().unsentText(), "Unsent");
     }
 
     void anUnfinishedEditIsKept() {
@@ -172,7 +172,7 @@ private slots:
         QCOMPARE(textOf("messageEditor"), "Tea for two");
         press(Qt::Key_E, Qt::AltModifier);
         enter("!");
-        QCOMPARE(messages().first().text, "Tea for two!");
+        QCOMPARE(messages().first().text(), "Tea for two!");
         awaitReply();
         chat().stepBranch(0, -1);
         QVERIFY(!item("messageEditor"));
@@ -186,13 +186,13 @@ private slots:
         chat().edit(0, "Coffee");
         awaitReply();
         const QString longer = QString("Coffee for two.").repeated(20);
-        desktop_->draft().sendEdit(0, longer);
+        desktop_->outbox().sendEdit(0, longer);
         WAIT_UNTIL(item("sizeWarning"));
-        desktop_->draft().send();
+        desktop_->outbox().send();
         chat().stepBranch(0, -1);
-        QCOMPARE(messages().first().text, "Tea");
+        QCOMPARE(messages().first().text(), "Tea");
         click("sendAnyway");
-        QCOMPARE(messages().first().text, longer);
+        QCOMPARE(messages().first().text(), longer);
     }
 
     /// The times are in window_bench.
@@ -214,7 +214,7 @@ private slots:
         const QSignalSpy changes(chat().messages(), &MessageList::dataChanged);
         const QSignalSpy resets(chat().messages(), &MessageList::modelReset);
         type("Typing");
-        QCOMPARE(chat().draft(), "Typing");
+        QCOMPARE(chat().unsentText(), "Typing");
         QCOMPARE(changes.size() + resets.size(), 0);
 
         qsizetype written = 0;
@@ -243,7 +243,7 @@ private slots:
     void aLongReplyIsWrittenOnceAndStopsAtOnce() {
         constexpr int tokens = 10'000;
         settings().context()->set(64);
-        settings().replyLimit()->set(1'000'000);
+        values().replyLimit()->set(1'000'000);
         settings().threads()->set(1);
         open(wordsModel());
         send("Hello");

@@ -121,13 +121,13 @@ private slots:
     void answerNowEndsTheThinking() {
         open(wordsModel());
         settings().chatTemplate()->setSource("{{ messages[-1].content }}{{ '<think>' if add_generation_prompt }}");
-        settings().replyLimit()->set(1'000'000);
+        values().replyLimit()->set(1'000'000);
         send("Hello");
         WAIT_UNTIL(item("answerNow"));
-        QCOMPARE(messages()[1].text, "");
+        QCOMPARE(messages()[1].text(), "");
         item("answerNow")->forceActiveFocus();
         press(Qt::Key_Space);
-        WAIT_UNTIL(!messages()[1].text.isEmpty());
+        WAIT_UNTIL(!messages()[1].text().isEmpty());
         QVERIFY(!item("answerNow"));
     }
 

@@ -35,8 +35,8 @@ protected:
     void show() {
         desktop_.reset();
         desktop_ = std::make_unique<app::Desktop>();
-        settings().temperature()->set(0);
-        settings().replyLimit()->set(8);
+        values().temperature()->set(0);
+        values().replyLimit()->set(8);
         window_ = desktop_->show();
         QVERIFY(window_);
         QVERIFY(QTest::qWaitForWindowActive(window_, patienceMs));
@@ -44,6 +44,7 @@ protected:
 
     app::Chat& chat() const { return desktop_->chat(); }
     app::Settings& settings() const { return desktop_->settings(); }
+    app::ChatValues& values() const { return *chat().values(); }
     const QList<app::ChatMessage>& messages() const { return chat().messages()->messages(); }
 
     /// Once the queued work has run, and everything is laid out.
@@ -90,7 +91,10 @@ protected:
         press(Qt::Key_Return);
     }
 
-    void awaitFiles() const { WAIT_UNTIL(!desktop_->draft().isBusy()); }
+    void awaitFiles() const {
+        const app::UnsentFiles& files = *desktop_->outbox().files();
+        WAIT_UNTIL(!files.isReading() && !files.isCounting());
+    }
 
     void open(const QString& model) const {
         desktop_->models().open(model);
@@ -98,7 +102,7 @@ protected:
     }
 
     void send(const QString& text) const {
-        chat().setDraft(text);
+        chat().setUnsentText(text);
         chat().send();
     }
 

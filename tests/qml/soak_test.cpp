@@ -39,7 +39,7 @@ class SoakTest : public QObject, public ShownWindow {
     int stoppedTurns_ = 0;
 
     void settle() const {
-        WAIT_UNTIL(!chat().isReplying() && !desktop_->engine().isReplying() && !desktop_->draft().isWaiting() &&
+        WAIT_UNTIL(!chat().isReplying() && !desktop_->engine().isReplying() && !desktop_->outbox().isWaiting() &&
                    desktop_->models().settled().isFinished());
     }
 
@@ -52,8 +52,8 @@ class SoakTest : public QObject, public ShownWindow {
             [&] { settings().setBlasOnly(isOn); },
             [&] { speed.setSmallCache(isOn); },
             [&] { speed.setDraftModel(isOn ? tinyModelFile() : QString()); },
-            [&] { settings().setSystemPrompt(isOn ? "Be brief." : ""); },
-            [&] { settings().temperature()->set(isOn ? 0.3 : 0); },
+            [&] { values().setSystemPrompt(isOn ? "Be brief." : ""); },
+            [&] { values().temperature()->set(isOn ? 0.3 : 0); },
             [&] { settings().setAppearance(isOn ? Settings::Dark : Settings::Light); },
             [&] { settings().textSize()->set(isOn ? 120 : 100); },
             [&] { desktop_->api().setEnabled(isOn); }};
@@ -67,18 +67,18 @@ class SoakTest : public QObject, public ShownWindow {
         if (last > 0 && turn % 7 == 3) {
             chat().regenerate(last);
         } else if (last > 0 && turn % 7 == 5) {
-            desktop_->draft().sendEdit(last - 1, text);
+            desktop_->outbox().sendEdit(last - 1, text);
         } else {
             if (turn % 13 == 1)
-                desktop_->draft().files()->attachFile(saved(home_->filePath("note.txt"), text.toUtf8()));
-            chat().setDraft(text);
-            desktop_->draft().send();
+                desktop_->outbox().files()->attachFile(saved(home_->filePath("note.txt"), text.toUtf8()));
+            chat().setUnsentText(text);
+            desktop_->outbox().send();
         }
     }
 
     void takeTurn(int turn) {
         const bool stops = turn % 5 == 4;
-        settings().replyLimit()->set(stops ? 100'000 : 8);
+        values().replyLimit()->set(stops ? 100'000 : 8);
         const QObject context;
         connect(&desktop_->engine(), &EngineThread::token, &context, [&](RequestId /*id*/, const TokenEvent& event) {
             if (stops && event.stats.replyTokens == 4)

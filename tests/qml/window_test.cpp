@@ -77,7 +77,7 @@ class WindowTest : public QObject, public OffScreen {
     }
 
     void extendStaged(const QString& text) {
-        staged_.at(staged_.leaf).text += text;
+        extend(staged_.at(staged_.leaf).parts, {TextPart{text}});
         chat().messages()->update(staged_.at(staged_.leaf));
     }
 
@@ -106,8 +106,8 @@ private slots:
         qputenv("HF_ENDPOINT", hub_->endpoint().toUtf8());
 
         desktop_ = std::make_unique<Desktop>();
-        desktop_->settings().temperature()->set(0);
-        desktop_->settings().replyLimit()->set(8);
+        desktop_->chat().values()->temperature()->set(0);
+        desktop_->chat().values()->replyLimit()->set(8);
         window_ = desktop_->show();
         QVERIFY(window_);
         QVERIFY(QTest::qWaitForWindowActive(window_, patienceMs));
@@ -134,7 +134,7 @@ private slots:
         sendKeys("two");
         QVERIFY(messages().isEmpty());
         press(Qt::Key_Return);
-        QCOMPARE(messages().value(0).text, "one\ntwo");
+        QCOMPARE(messages().value(0).text(), "one\ntwo");
         WAIT_UNTIL(!chat().isReplying());
 
         QCOMPARE(textOf("composer"), "");
@@ -160,27 +160,27 @@ private slots:
         committed.setCommitString("東京");
         QCoreApplication::sendEvent(window_->focusObject(), &committed);
         press(Qt::Key_Return);
-        QCOMPARE(messages().value(0).text, "in 東京");
+        QCOMPARE(messages().value(0).text(), "in 東京");
     }
 
     void anUnansweredMessageCanBeTriedAgain() {
         models().open(home_->filePath("gone.gguf"));
-        chat().setDraft("Keep me");
+        chat().setUnsentText("Keep me");
         chat().send();
         WAIT_UNTIL(!chat().isReplying());
         VERIFY_MENTIONS(textOf("modelProblem"), "gone.gguf");
         loadTinyModel();
         click("continue");
         WAIT_UNTIL(!chat().isReplying());
-        QCOMPARE(messages().value(0).text, "Keep me");
+        QCOMPARE(messages().value(0).text(), "Keep me");
         VERIFY_MENTIONS(textOf("stats", 1), "8 tokens");
     }
 
     void textIsLiteralAndFetchesNothing() {
         const QString text = QString(R"(<img src="%1/a.png"> ![x](%1/b.png) )").arg(hub_->endpoint()) +
                              R"(<name> uses std::vector<int>, 2*3*4 costs $5 or $9, see `a\[0\]`)";
-        stage({.fromUser = true, .text = text});
-        stage({.text = text, .details = {.notices = text}});
+        stage({.role = MessageRole::User, .parts = {TextPart{text}}});
+        stage({.parts = {TextPart{text}}, .details = {.notices = text}});
         models().setProblem(text);
         for (const int index : {0, 1}) {
             QQuickItem* body = item("messageText", index);
@@ -202,7 +202,7 @@ private slots:
     }
 
     void aSelectionHoldsWhileAReplyStreams() {
-        stage({.text = "first word", .state = ReplyState::Streaming});
+        stage({.parts = {TextPart{"first word"}}, .state = ReplyState::Streaming});
         QQuickItem* body = item("messageText");
         body->forceActiveFocus();
         QMetaObject::invokeMethod(body, "select", Q_ARG(int, 6), Q_ARG(int, 10));
@@ -217,7 +217,7 @@ private slots:
     }
 
     void theViewFollowsUnlessScrolledUp() {
-        stage({.fromUser = true, .text = "Count"});
+        stage({.role = MessageRole::User, .parts = {TextPart{"Count"}}});
         stage({.state = ReplyState::Streaming});
         const QQuickItem* view = item("transcript");
         const auto grow = [&] {
@@ -252,7 +252,7 @@ private slots:
         click("thinkingFold");
         QVERIFY(item("thinkingText"));
 
-        desktop_->settings().replyLimit()->set(32);
+        desktop_->chat().values()->replyLimit()->set(32);
         click("continue");
         WAIT_UNTIL(!chat().isReplying());
         VERIFY_MENTIONS(textOf("memoryMark"), "inside this reply");
@@ -273,8 +273,8 @@ private slots:
             sendKeys("Hello");
             press(Qt::Key_Return);
             WAIT_UNTIL(!chat().isReplying());
-            QCOMPARE(messages().last().thinking.isEmpty(), !thinks);
-            QCOMPARE(messages().last().text.isEmpty(), thinks);
+            QCOMPARE(messages().last().thinking().isEmpty(), !thinks);
+            QCOMPARE(messages().last().text().isEmpty(), thinks);
             click("think");
         }
     }
@@ -293,11 +293,11 @@ private slots:
         QCOMPARE(window_->activeFocusItem(), item("composer"));
 
         click("previousBranch");
-        QCOMPARE(messages().last().text, "Nine");
+        QCOMPARE(messages().last().text(), "Nine");
         loadTinyModel();
         // An imported chat has no settings, and random bytes may spell a script that no font has.
-        desktop_->settings().temperature()->set(0);
-        desktop_->settings().replyLimit()->set(8);
+        desktop_->chat().values()->temperature()->set(0);
+        desktop_->chat().values()->replyLimit()->set(8);
         click("regenerate");
         QCOMPARE(textOf("branchNumber"), "3 / 3");
     }
@@ -374,7 +374,7 @@ private slots:
 
     void numbersAreTypedInTheUsersLocale() {
         QLocale::setDefault(QLocale("fr_FR"));
-        const NumberSetting* temperature = desktop_->settings().temperature();
+        const NumberSetting* temperature = desktop_->chat().values()->temperature();
         press(Qt::Key_Comma, Qt::ControlModifier);
         sendKeys("35");
         press(Qt::Key_Return);

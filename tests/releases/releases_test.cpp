@@ -41,9 +41,9 @@ void compareMessage(const ChatMessage& message, const QJsonValue& expected) {
     static const QMap<QString, ReplyState> states{
         {"written", ReplyState::Written}, {"complete", ReplyState::Complete}, {"limit", ReplyState::Limit},
         {"stopped", ReplyState::Stopped}, {"failed", ReplyState::Failed},     {"interrupted", ReplyState::Interrupted}};
-    QCOMPARE(message.fromUser, expected["role"] == "user");
-    QCOMPARE(message.text, expected["content"].toString());
-    QCOMPARE(message.thinking, expected["reasoning_content"].toString());
+    QCOMPARE(message.isFromUser(), expected["role"] == "user");
+    QCOMPARE(message.text(), expected["content"].toString());
+    QCOMPARE(message.thinking(), expected["reasoning_content"].toString());
     QCOMPARE(message.state, states[expected["state"].toString("written")]);
     const QJsonValue details = expected["details"];
     QCOMPARE(message.details.model, details["model"].toString());
@@ -55,7 +55,7 @@ void compareMessage(const ChatMessage& message, const QJsonValue& expected) {
     QCOMPARE(message.details.firstRemembered, details["firstRemembered"].toInt(-1));
     QCOMPARE(message.details.notices, details["notices"].toString());
     QCOMPARE(message.details.error, details["error"].toString());
-    compareAttachments(message.attachments, expected["attachments"].toArray());
+    compareAttachments(message.attachments(), expected["attachments"].toArray());
 }
 
 /// With an export, read as plain JSON. The ids may differ, and the tree may not.
@@ -107,16 +107,48 @@ private slots:
             compareChat(chat, expected);
             QCOMPARE(chat.templateTime, expected["templateTime"].toInteger());
             QCOMPARE_LT(std::abs(entry.updated.toSecsSinceEpoch() - chat.templateTime), 60);
-            QCOMPARE(chat.draft, entry.pinned ? "An unsent draft: Привет" : "");
-            QCOMPARE(chat.draftAttachments.size(), entry.pinned ? 1 : 0);
+            QCOMPARE(chat.unsent.text(), entry.pinned ? "An unsent draft: Привет" : "");
+            QCOMPARE(chat.unsent.attachments().size(), entry.pinned ? 1 : 0);
         }
         QCOMPARE(sidebar, (QStringList{"Pinned: Capitals · 首都", "What is four plus five?", "Summarise these."}));
 
         const Attachments note{{.name = "заметка.txt", .text = "Чай в пять.\n\tTea at five ☕", .tokens = 36}};
-        QVERIFY(store.draftAttachments(0) == note);
-        QVERIFY(store.draftAttachments(1) == note);
+        QVERIFY(store.loadNew().unsent.attachments() == note);
+        QVERIFY(store.load(1).value_or(Conversation()).unsent.attachments() == note);
         for (const auto& [words, message] : {std::pair{"東京", 1}, {"MADRID españa", 8}, {"long story", 20}})
             QCOMPARE(store.search(words).value(0).message, message);
+    }
+
+    void theUpgradedDatabaseHasTheSchemaOfANewOne() {
+        const auto schemaOf = [](const QString& file) {
+            ChatDatabase database(file);
+            QSqlQuery rows =
+                database.run("SELECT o.type, o.name, c.name, c.type, c.\"notnull\", c.dflt_value, c.pk, c.hidden "
+                             "FROM sqlite_schema o LEFT JOIN pragma_table_xinfo(o.name) c ORDER BY o.name, c.cid");
+            QStringList fields;
+            while (rows.next())
+                for (int column = 0; column < 8; ++column)
+                    fields << rows.value(column).toString();
+            return fields;
+        };
+        const QString upgraded = copyOf("chats.sqlite");
+        QVERIFY(schemaOf(upgraded).contains("parts"));
+        QCOMPARE(schemaOf(upgraded), schemaOf(upgraded + ".new"));
+        SqlConnection file(upgraded);
+        QCOMPARE(file.valueOf("PRAGMA integrity_check"), "ok");
+        file.run("INSERT INTO search (search, rank) VALUES ('integrity-check', 1)");
+        QCOMPARE(file.error().text(), "");
+    }
+
+    void aReplyThatACrashLeftIsUpgradedToo() {
+        const QString file = copyOf("chats.sqlite");
+        SqlConnection(file).run(
+            "UPDATE messages SET state = 'streaming', content = 'A zebra', thinking = 'Hm' WHERE id = 12");
+        ChatStore store(file);
+        const ChatMessage reply = store.load(2).value_or(Conversation()).at(12);
+        QCOMPARE(reply.state, ReplyState::Interrupted);
+        QVERIFY(reply.parts == (Parts{reply.attachments().value(0), ThinkingPart{"Hm"}, TextPart{"A zebra"}}));
+        QCOMPARE(store.search("zebra").value(0).message, 12);
     }
 
     void theDatabaseHoldsTheTokensOfEachReply() {
@@ -135,8 +167,8 @@ private slots:
                 QByteArray spelt;
                 for (const RatedToken& token : record.tokens)
                     spelt += token.chosen.spelling;
-                VERIFY_MENTIONS(spelt, message.thinking);
-                VERIFY_MENTIONS(spelt, message.text);
+                VERIFY_MENTIONS(spelt, message.thinking());
+                VERIFY_MENTIONS(spelt, message.text());
             }
         }
 
@@ -188,7 +220,7 @@ private slots:
                                      {"replyLimit", 900},
                                      {"thinkingBudget", 6},
                                      {"systemPrompt", "You are \"terse\"; a=b, @home\n日本語 🎄"}};
-        QCOMPARE(store.draft(0), "A new chat's draft, ½ done");
+        QCOMPARE(store.loadNew().unsent.text(), "A new chat's draft, ½ done");
         QCOMPARE(settings.lastModel(), modelPath);
         QCOMPARE(settings.modelBeingLoaded(), "");
         QCOMPARE(settings.appearance(), Settings::Dark);
@@ -206,13 +238,13 @@ private slots:
         QVERIFY(settings.hosts()->inUse() == std::vector<std::string>({"localhost", "attic"}));
 
         QCOMPARE(settings.presets(), (QStringList{"Brief, 简短", "Everything"}));
-        settings.applyPreset("Everything");
-        QCOMPARE(settings.chatValues(), everything);
-        settings.applyPreset("Brief, 简短");
-        QCOMPARE(settings.chatValues(),
-                 (QJsonObject{{"temperature", 0},
-                              {"replyLimit", 24},
-                              {"systemPrompt", "Answer briefly.\nRéponds en peu de mots, 请简短。"}}));
+        ChatValues values;
+        settings.applyPreset("Everything", &values);
+        QCOMPARE(values.toJson(), everything);
+        settings.applyPreset("Brief, 简短", &values);
+        QCOMPARE(values.toJson(), (QJsonObject{{"temperature", 0},
+                                               {"replyLimit", 24},
+                                               {"systemPrompt", "Answer briefly.\nRéponds en peu de mots, 请简短。"}}));
 
         // What is kept for each model.
         QCOMPARE(settings.defaultsFor(modelPath), everything);

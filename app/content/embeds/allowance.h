@@ -5,7 +5,7 @@
 namespace parlor::app {
 
 /// How much more a message may embed. A few characters can ask for a huge formula or for a table, and Qt Quick keeps
-/// an image for each of the first and a dozen items for each of the second.
+/// an image for each formula and a dozen items for each table.
 struct Allowance {
     /// In square ems: enough for 2,000 displayed equations.
     double formulaArea = 100'000;

@@ -37,9 +37,9 @@ private:
     QColor ink_;
     double offset_ = 0;
     double pixelRatio_ = 0;
-    /// Until the scene graph has taken it.
+    /// Kept only until the scene graph has taken it.
     QImage image_;
-    /// Of the image, which has a margin for ink that overhangs.
+    /// Where the image is drawn. It has a margin for ink that overhangs.
     QRectF area_;
 };
 

@@ -36,7 +36,7 @@ private:
     QQmlComponent* delegate_ = nullptr;
     QColor colour_;
     QMetaObject::Connection frames_;
-    /// Most texts never have one, and are not searched.
+    /// Most texts have no formula, and need no search for one.
     bool hasFormulas_ = false;
     bool stale_ = false;
     QRectF arrangedFor_;

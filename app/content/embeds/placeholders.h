@@ -16,10 +16,10 @@ struct PlacedFormula {
     double room = 0;
     /// From the top to its own baseline.
     double ascent = 0;
-    /// More than that of `size` if it has to scroll.
+    /// Its whole width, which is more than that of `size` if it has to scroll.
     double fullWidth = 0;
     QSizeF size = {};
-    /// From the baseline of its line.
+    /// Its top, measured from the baseline of its line.
     double top = 0;
 
     bool operator==(const PlacedFormula&) const = default;
@@ -61,7 +61,7 @@ public:
     void setTable(int block, const QTextDocument* table);
     /// A height to go by until the block has its table.
     void expectTable(int block, double height);
-    /// Returns whether the height is a new one. A table that has been replaced has no say.
+    /// Returns whether the height is a new one. A call from a table that has been replaced is ignored.
     bool resizeTable(int block, const QTextDocument* table, double height);
 
     QSizeF intrinsicSize(QTextDocument* document, int position, const QTextFormat& format) override;

@@ -28,7 +28,7 @@ void TableDocument::componentComplete() {
         if (first <= block_)
             write(restyled);
     });
-    // Not at once, since the layout may not be finished.
+    // The table is measured later, since the layout may not be finished when it signals.
     connect(target_->textDocument()->documentLayout(), &QAbstractTextDocumentLayout::update, this,
             [this] { soon_.start(0); });
     target_->textDocument()->setUndoRedoEnabled(false);

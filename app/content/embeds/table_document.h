@@ -38,7 +38,7 @@ signals:
     void roomChanged();
     void widthChanged();
     void measured();
-    /// Around each edit that a selection should outlast.
+    /// These two come before and after each edit that a selection should outlast.
     void aboutToEdit();
     void edited();
 

@@ -39,7 +39,7 @@ QString Font::path() {
 
 QFont Font::fallback(double pixels) {
     QFont font(QStringList{"DejaVu Serif", "serif"});
-    // Its letters are larger than Latin Modern's.
+    // DejaVu's letters are larger than Latin Modern's at the same size.
     font.setPixelSize(std::max(qRound(pixels * 0.83), 1));
     font.setHintingPreference(QFont::PreferVerticalHinting);
     return font;

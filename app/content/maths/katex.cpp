@@ -58,7 +58,7 @@ QJsonArray Katex::parse(const QString& latex) {
 
     gaveUp_ = engine_->isInterrupted();
     if (gaveUp_) {
-        // Its memory goes with it.
+        // Dropping the engine frees whatever the interrupted script had allocated.
         treeOf_ = {};
         engine_.reset();
         return {};

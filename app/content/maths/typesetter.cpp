@@ -10,7 +10,8 @@
 namespace parlor::app::maths {
 namespace {
 
-/// So that a message that is scrolled back to has its height at once. The cost is in characters of LaTeX.
+/// Recent formulas are kept, so that a message has its height at once when it is scrolled back into view. The
+/// cache's size is in characters of LaTeX.
 QCache<Typesetter::Key, TypesetPointer>& recent() {
     static QCache<Typesetter::Key, TypesetPointer> cache(100'000);
     return cache;

@@ -24,7 +24,7 @@ bool isForeign(QChar byte) {
     return byte.unicode() > 0x7F;
 }
 
-/// Beside another kind of emphasis a filler would do harm.
+/// The marks of emphasis do not count, since a filler beside them would break their own pair.
 bool mayBePunctuation(QChar byte) {
     return isForeign(byte) || !(byte.isLetterOrNumber() || isSpace(byte) || QStringView(u"_*~").contains(byte));
 }
@@ -43,8 +43,8 @@ bool isLiteral(const Marks& marks, bool mayClose) {
     return around.contains(product) || (!mayClose && around.contains(others));
 }
 
-/// Markdown takes no emphasis that has punctuation inside its marks and a letter outside, as scripts without spaces do
-/// all the time. A filler inside makes it take it.
+/// Markdown ignores emphasis that has punctuation just inside its marks and a letter just outside, which is common in
+/// scripts without spaces. An invisible filler inside the marks makes it count.
 void pair(const Marks& opener, const Marks& closer, Edits& edits) {
     if (opener.run == u"*" && !isForeign(opener.previous()) && !isForeign(closer.next()))
         return;

@@ -101,8 +101,8 @@ private:
                (above.isBlank() || above.text.endsWith(u':') || above.text.mid(above.indent).startsWith(u'#'));
     }
 
-    /// Whether a fence is left over for this code after line `i`, beside a few more inner pieces. One that
-    /// does not look like an end is one all the same if it has no partner, where `orLone` says so.
+    /// Whether a closing fence for this code comes after line `i`, skipping a few inner pieces of code. With `orLone`,
+    /// the text's last fence counts even if it does not look like an end.
     bool endsAfter(qsizetype i, bool orLone) const {
         for (int pieces = 0; pieces < 8 && i < lines_.size(); ++pieces) {
             i = nextFence(i);
