@@ -39,7 +39,7 @@ if(PARLOR_SANITIZERS)
 endif()
 
 include(GNUInstallDirs)
-include(cmake/sources.cmake)
+include(packaging/sources.cmake)
 add_subdirectory(engine)
 add_subdirectory(packaging/engine)
 # Clang 19 reports libstdc++ 12's own use of get_temporary_buffer, in the stable sorts that the programs call.

@@ -33,7 +33,7 @@ target_precompile_headers(parlor_engine PRIVATE <algorithm> <chrono> <filesystem
 
 parlor_add_sources(parlor_engine . EXCEPT kernels/avx2 kernels/avx512)
 # -O2 leaves their loops over a row, or over the vocabulary, scalar.
-parlor_optimise(-O3 quant layers model/loading/foreign decode/sampler.cpp)
+parlor_optimise(-O3 quant cpu model/loading/foreign decode/sampler.cpp)
 
 # Only these files are built for more than baseline x86-64. Their tables are chosen at run time.
 function(parlor_add_instruction_set folder name)

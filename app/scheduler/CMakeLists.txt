@@ -1,4 +1,4 @@
 # The scheduler and the models, under the window and parlor-cli. It is free of Qt.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(parlor_scheduler STATIC ${sources})
+add_library(parlor_scheduler STATIC)
+parlor_add_sources(parlor_scheduler .)
 target_link_libraries(parlor_scheduler PUBLIC parlor_engine PRIVATE PkgConfig::xxhash)
