@@ -84,15 +84,19 @@ def files_read(build: Path) -> dict[str, list[Path]]:
     return {lines[0].split(": #deps")[0]: [build / line.strip() for line in lines[1:]] for lines in records}
 
 
+def our_sources(compiled: Path, build: Path) -> list[Path]:
+    """The project's sources in a compiled file, which may be generated, or be one of sources.cmake's batches."""
+    if compiled.is_relative_to(build / "batches"):
+        return [ROOT / name for name in re.findall(r'#include "(.*)"', compiled.read_text())]
+    return [] if compiled.is_relative_to(build) else [compiled]
+
+
 def read_sources(build: Path) -> list[Source]:
     inputs = files_read(build)
     version = subprocess.check_output([TIDY[0], "--version"], text=True)
     setup = [version, digest(ROOT / ".clang-tidy"), digest(Path(__file__))]
     sources: dict[Path, Source] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        path = Path(entry["file"]).resolve()
-        if path.is_relative_to(build):
-            continue
         words = shlex.split(entry["command"])
         options, output = words[1 : words.index("-o")], words[words.index("-o") + 1]
         # clang cannot read the precompiled header. Leaving it out also shows missing includes.
@@ -101,13 +105,18 @@ def read_sources(build: Path) -> list[Source]:
             del options[options.index("-include") : options.index("-include") + 2]
         # Warnings are the compiler's business, and clang does not know all of its options.
         flags = tuple(option for option in options if not option.startswith(("-I", "-W")))
-        include_flags = (*(option for option in options if option.startswith("-I")), f"-iquote{path.parent}")
         # A target that `all` leaves out has no record of its headers, and is never taken as unchanged.
         contents = [digest(file) for file in inputs[output]] if output in inputs else [str(time.time())]
-        key = "\n".join([*setup, str(path), *flags, *contents]).replace(str(ROOT), "")
         has_precompiled_qt = is_precompiled and "-DQT_CORE_LIB" in flags
         uses_qt = has_precompiled_qt or any("QtCore" in file.parts for file in inputs.get(output, []))
-        sources[path] = Source(path, flags, include_flags, uses_qt, CACHE / hashlib.sha256(key.encode()).hexdigest())
+        for path in our_sources(Path(entry["file"]).resolve(), build):
+            include_flags = (*(option for option in options if option.startswith("-I")), f"-iquote{path.parent}")
+            key = "\n".join([*setup, str(path), *flags, *contents]).replace(str(ROOT), "")
+            stamp = CACHE / hashlib.sha256(key.encode()).hexdigest()
+            sources[path] = Source(path, flags, include_flags, uses_qt, stamp)
+    # A source that the build hides from this list would otherwise pass unseen.
+    if missed := {path for folder in ("app", "engine") for path in (ROOT / folder).rglob("*.cpp")} - sources.keys():
+        sys.exit(f"The build does not compile {', '.join(map(str, sorted(missed)))}")
     return [sources[path] for path in sorted(sources)]
 
 

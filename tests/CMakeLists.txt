@@ -29,6 +29,7 @@ function(parlor_add_test name)
     parlor_register_qt_test(${name} ${ARGN})
 endfunction()
 
+add_test(NAME structure COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/structure/structure_test.py)
 add_subdirectory(engine)
 if(NOT PARLOR_APP)
     return()

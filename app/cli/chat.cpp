@@ -3,10 +3,10 @@
 #include "app/cli/line_editor.h"
 #include "app/cli/model_options.h"
 #include "app/cli/streaming.h"
-#include "app/cli/terminal.h"
 #include "app/scheduler/reply_task.h"
 #include "app/scheduler/scheduler.h"
 #include "engine/base/fail.h"
+#include "engine/base/system/terminal.h"
 
 #include <iostream>
 #include <utility>

@@ -3,7 +3,7 @@
 #include "app/cli/messages.h"
 #include "app/cli/model_options.h"
 #include "app/cli/streaming.h"
-#include "app/cli/terminal.h"
+#include "engine/base/system/terminal.h"
 #include "engine/session/chat_template.h"
 
 #include <nlohmann/json.hpp>

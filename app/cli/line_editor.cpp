@@ -1,6 +1,6 @@
 #include "app/cli/line_editor.h"
 
-#include "app/cli/terminal.h"
+#include "engine/base/system/terminal.h"
 
 #include <algorithm>
 #include <clocale>

@@ -3,10 +3,10 @@
 #include "app/cli/interruption.h"
 #include "app/cli/library.h"
 #include "app/cli/library_application.h"
-#include "app/cli/terminal.h"
 #include "app/library/core/downloader.h"
 #include "app/library/core/library_settings.h"
 #include "engine/base/fail.h"
+#include "engine/base/system/terminal.h"
 
 #include <QElapsedTimer>
 #include <QTimer>

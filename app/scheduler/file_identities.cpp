@@ -3,23 +3,9 @@
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
 
-#include <sys/stat.h>
-
-#include <optional>
-
 namespace parlor::app {
-namespace {
 
 namespace fs = std::filesystem;
-
-std::optional<std::pair<std::uint64_t, std::uint64_t>> identityOf(const fs::path& file) {
-    struct stat status{};
-    if (stat(file.c_str(), &status) != 0)
-        return std::nullopt;
-    return std::pair<std::uint64_t, std::uint64_t>(status.st_dev, status.st_ino);
-}
-
-} // namespace
 
 FileIdentities::FileIdentities(const fs::path& model) {
     const auto note = [&](const fs::path& file) {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <cstdint>
+#include "engine/base/system/file_identity.h"
+
 #include <filesystem>
 #include <map>
 
@@ -15,8 +16,7 @@ public:
     void checkNotReplaced() const;
 
 private:
-    /// The device and the inode of each.
-    std::map<std::filesystem::path, std::pair<std::uint64_t, std::uint64_t>> identities_;
+    std::map<std::filesystem::path, FileIdentity> identities_;
 };
 
 } // namespace parlor::app

@@ -6,4 +6,4 @@ add_library(parlor_server STATIC)
 parlor_add_sources(parlor_server .)
 target_link_libraries(parlor_server PUBLIC parlor_scheduler PRIVATE parlor_library Boost::headers ZLIB::ZLIB)
 # It mostly waits for the network, so optimising its templates would only slow the build.
-parlor_optimise(-Og listener.cpp)
+parlor_optimise(-Og http/listener.cpp)

@@ -1,6 +1,7 @@
 #include "app/server/model_names.h"
 
 #include "app/library/core/variants.h"
+#include "engine/base/paths.h"
 
 #include <QRegularExpression>
 #include <QStringList>
@@ -129,7 +130,7 @@ Match compare(const std::string& name, const LibraryModel& model) {
         const Name asked(name, withoutMaker);
         const Name listed(model.name, withoutMaker);
         // A download is listed by its repository. A file called "model" says nothing.
-        Name file(model.path.filename().string(), withoutMaker);
+        Name file(toUtf8(model.path.filename()), withoutMaker);
         if (file.owner.isEmpty())
             file.owner = listed.owner;
         const bool hasNamedFile = model.path.extension() == ".gguf" && file.stem != u"model";

@@ -35,7 +35,4 @@ struct Request {
     bool penalizesReplyAlone() const;
 };
 
-/// Throws an ApiError that names the field which is wrong, or which would change the result and is not supported.
-Request parseRequest(Endpoint endpoint, std::string_view body);
-
 } // namespace parlor::server

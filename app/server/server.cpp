@@ -1,10 +1,11 @@
 #include "app/server/server.h"
 
 #include "app/server/dispatcher.h"
-#include "app/server/listener.h"
+#include "app/server/http/listener.h"
 #include "app/server/model_names.h"
+#include "app/server/openai/requests.h"
+#include "app/server/openai/responses.h"
 #include "app/server/request_limits.h"
-#include "app/server/responses.h"
 
 #include <fmt/core.h>
 

@@ -29,7 +29,7 @@ void checkDraft(const ModelFile::Contents& main, const ModelFile::Contents& draf
     }
     if (!alike)
         fail("{} cannot draft for {}, because their vocabularies differ. Choose a small model of the same family.",
-             draft.info.path.string(), main.info.name);
+             draft.info.path, main.info.name);
 }
 
 DraftCosts typicalDraftCosts(const ModelInfo& main, const ModelFile* draft) {

@@ -18,14 +18,14 @@ std::string nameOf(const Checkpoint& checkpoint) {
     const std::filesystem::path& path = checkpoint.path;
     if (checkpoint.format == Checkpoint::Format::Gguf) {
         // general.name is often a folder's name or a hash.
-        const std::string stem = path.stem().string();
+        const std::string stem = toUtf8(path.stem());
         return checkpoint.files.size() > 1 ? stem.substr(0, stem.rfind("-00001-of-")) : stem;
     }
     // A Hugging Face cache keeps a model in models--owner--name/snapshots/hash.
-    const std::string repository = path.parent_path().parent_path().filename().string();
+    const std::string repository = toUtf8(path.parent_path().parent_path().filename());
     if (path.parent_path().filename() == "snapshots" && repository.starts_with("models--"))
         return repository.substr(repository.rfind("--") + 2);
-    return (path / "").lexically_normal().parent_path().filename().string();
+    return toUtf8((path / "").lexically_normal().parent_path().filename());
 }
 
 std::string identityOf(const Checkpoint& checkpoint) {
@@ -38,7 +38,7 @@ std::string identityOf(const Checkpoint& checkpoint) {
         identity += stamp(file->path());
     if (checkpoint.format == Checkpoint::Format::Folder)
         identity += stamp(checkpoint.path / "config.json");
-    return identity + checkpoint.path.string();
+    return identity + toUtf8(checkpoint.path);
 }
 
 /// Of the experts that a token does not go through.

@@ -1,4 +1,5 @@
 #include "app/server/dispatcher.h"
+#include "app/server/openai/requests.h"
 #include "tests/app/stepped_window.h"
 #include "tests/qml/shown_window.h"
 

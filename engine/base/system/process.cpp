@@ -1,9 +1,12 @@
 #include "engine/base/system/process.h"
 
+#include <fcntl.h>
+#include <sys/eventfd.h>
 #include <sys/prctl.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <sstream>
 #include <vector>
@@ -62,6 +65,22 @@ void restartWithVariable(char** argv, const char* name, const char* value) {
     const auto program = std::filesystem::read_symlink("/proc/self/exe", error);
     if (!error && setenv(name, value, 1) == 0)
         execv(program.c_str(), argv);
+}
+
+void keepFromChildren(int descriptor) {
+    fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+}
+
+int watchRequestsToEnd() {
+    static const int signalled = eventfd(0, EFD_CLOEXEC);
+    struct sigaction action{};
+    action.sa_handler = [](int /*signal*/) { eventfd_write(signalled, 1); };
+    action.sa_flags = SA_RESTART | SA_RESETHAND;
+    for (const int signal : {SIGTERM, SIGINT, SIGHUP})
+        // A signal that is ignored, as under nohup, stays ignored.
+        if (struct sigaction before{}; sigaction(signal, nullptr, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(signal, &action, nullptr);
+    return signalled;
 }
 
 } // namespace parlor

@@ -27,4 +27,10 @@ void unsetVariables(std::string_view prefix);
 /// Starts this program again in place, with one more environment variable. Returns only if that fails.
 void restartWithVariable(char** argv, const char* name, const char* value);
 
+/// Has the programs that this one starts not inherit an open file or socket.
+void keepFromChildren(int descriptor);
+
+/// Returns a descriptor that becomes readable when the process is first asked to end, by SIGTERM, SIGINT or SIGHUP.
+int watchRequestsToEnd();
+
 } // namespace parlor

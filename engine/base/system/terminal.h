@@ -1,6 +1,6 @@
 #pragma once
 
-namespace parlor::cli {
+namespace parlor {
 
 bool inputIsTerminal();
 
@@ -10,4 +10,4 @@ bool moreInputFollows();
 /// Whether standard input is a file or a pipe that has more to give, or may yet have. It neither reads nor waits.
 bool inputIsPending();
 
-} // namespace parlor::cli
+} // namespace parlor

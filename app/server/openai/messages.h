@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/server/fields.h"
+#include "app/server/openai/fields.h"
 #include "engine/text/message.h"
 
 /// The conversation and the tools of a chat request. Each function throws an ApiError that names the faulty field.

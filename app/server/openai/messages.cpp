@@ -1,4 +1,4 @@
-#include "app/server/messages.h"
+#include "app/server/openai/messages.h"
 
 #include "app/server/request_limits.h"
 #include "engine/decode/json_schema.h"

@@ -1,4 +1,4 @@
-#include "app/server/fields.h"
+#include "app/server/openai/fields.h"
 
 #include "app/server/request_limits.h"
 #include "engine/base/input_checks.h"

@@ -1,11 +1,11 @@
-#include "app/cli/terminal.h"
+#include "engine/base/system/terminal.h"
 
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-namespace parlor::cli {
+namespace parlor {
 
 bool inputIsTerminal() {
     return isatty(STDIN_FILENO) == 1 && isatty(STDOUT_FILENO) == 1;
@@ -31,4 +31,4 @@ bool inputIsPending() {
     return poll(&input, 1, 0) == 0 || (ioctl(STDIN_FILENO, FIONREAD, &bytes) == 0 && bytes > 0);
 }
 
-} // namespace parlor::cli
+} // namespace parlor

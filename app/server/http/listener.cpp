@@ -1,10 +1,11 @@
 // The only file that knows the HTTP library, which is Boost.Beast over Asio's sockets.
 
-#include "app/server/listener.h"
+#include "app/server/http/listener.h"
 
-#include "app/server/body_encoding.h"
+#include "app/server/http/body_encoding.h"
 #include "app/server/request_limits.h"
 #include "engine/base/fail.h"
+#include "engine/base/system/process.h"
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
@@ -20,8 +21,6 @@
 #include <sstream>
 #include <thread>
 
-#include <fcntl.h>
-
 namespace parlor::server {
 namespace {
 
@@ -35,11 +34,6 @@ using Time = std::chrono::steady_clock::time_point;
 
 Time secondsFromNow(int seconds) {
     return std::chrono::steady_clock::now() + std::chrono::seconds(seconds);
-}
-
-/// A program that Parlor starts must not keep the port or a client.
-void keepFromChildren(auto& socket) {
-    fcntl(socket.native_handle(), F_SETFD, FD_CLOEXEC);
 }
 
 std::string pathOf(std::string_view target) {
@@ -278,7 +272,7 @@ private:
     ErrorCode listenOn(const Tcp::endpoint& endpoint) try {
         socket_.close();
         socket_.open(endpoint.protocol());
-        keepFromChildren(socket_);
+        keepFromChildren(socket_.native_handle());
         socket_.set_option(Socket::reuse_address(true));
         if (endpoint.address().is_v6())
             socket_.set_option(asio::ip::v6_only(false));
@@ -312,7 +306,7 @@ private:
                 loop_.restart();
                 loop_.run();
                 if (client->socket().is_open()) {
-                    keepFromChildren(client->socket());
+                    keepFromChildren(client->socket().native_handle());
                     return client;
                 }
             } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): it is tried again.

@@ -1,4 +1,4 @@
-#include "app/server/responses.h"
+#include "app/server/openai/responses.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/server/connection.h"
+#include "app/server/http/connection.h"
 
 #include <functional>
 #include <memory>

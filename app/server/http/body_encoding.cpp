@@ -1,4 +1,4 @@
-#include "app/server/body_encoding.h"
+#include "app/server/http/body_encoding.h"
 
 #include "app/server/request_limits.h"
 

@@ -1,0 +1,82 @@
+"""The rules about what may include what, which docs/internals/architecture.md explains."""
+
+import re
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+# A folder includes only itself and the folders before it.
+ENGINE = "base quant formats cache device layers model kernels cpu stages text decode drafting cluster session worker"
+APP = (
+    "storage documents library/core scheduler server cli worker message speeds settings database store inference "
+    "content files library controllers replies chat composer desktop"
+)
+ORDER = [f"engine/{name}/" for name in ENGINE.split()] + [f"app/{name}/" for name in APP.split()]
+
+WITHOUT_QT = ("engine/", "app/scheduler/", "app/worker/")
+WITHOUT_THREADS = ("engine/device/", "engine/layers/", "engine/model/")
+THREADS = re.compile(r"engine/base/(thread_pool|cpu)\.h|thread|future|omp\.h")
+SYSTEM = re.compile(r"(sys|linux|net|netinet|arpa)/.*|(unistd|fcntl|dirent|poll|pthread|sched|spawn|termios)\.h")
+FILE_SET = re.search(r"FILE_SET HEADERS[^)]*", (ROOT / "engine/CMakeLists.txt").read_text()).group()
+PUBLIC = {f"engine/{header}" for header in re.findall(r"\S+\.h\b", FILE_SET)}
+
+
+def rank(path):
+    folders = [folder for folder in ORDER if path.startswith(folder)]
+    return ORDER.index(max(folders, key=len)) if folders and ".." not in path else None
+
+
+def fault(source, include):
+    """What is wrong with a source's include, which is given with its quotes or brackets. None if nothing is."""
+    header = include[1:-1]
+    if rank(source) is None:
+        return "its folder has no place in the order"
+    if header.startswith(("engine/", "app/", "tests/")) or re.match(r'"(?!moc_)', include):
+        if rank(header) is None or rank(header) > rank(source):
+            return "against the order"
+        if header.startswith("engine/") and header not in PUBLIC and (source.startswith("app/") or source in PUBLIC):
+            return "not a public header"
+    if header.startswith("Q") and source.startswith(WITHOUT_QT):
+        return "Qt"
+    if THREADS.fullmatch(header) and source.startswith(WITHOUT_THREADS):
+        return "threads"
+    if SYSTEM.fullmatch(header) and not source.startswith("engine/base/"):
+        return "the operating system"
+    return None
+
+
+class Structure(unittest.TestCase):
+    def test_every_include_keeps_the_rules(self):
+        includes = [
+            (str(file.relative_to(ROOT)), include)
+            for pattern in ("engine/**/*.h", "engine/**/*.cpp", "app/**/*.h", "app/**/*.cpp")
+            for file in ROOT.glob(pattern)
+            for include in re.findall(r'^\s*#\s*include\s*(["<][^">]+[">])', file.read_text(), re.MULTILINE)
+        ]
+        self.assertGreater(len(includes), 1000)
+        self.assertEqual([(*each, fault(*each)) for each in includes if fault(*each)], [])
+
+    def test_each_kind_of_fault_is_caught(self):
+        for source, include, expected in [
+            ("engine/quant/a.cpp", '"engine/base/a.h"', None),
+            ("engine/new/a.cpp", "<vector>", "its folder has no place in the order"),
+            ("engine/quant/a.cpp", "<engine/text/a.h>", "against the order"),
+            ("engine/quant/a.cpp", '"../text/a.h"', "against the order"),
+            ("engine/cache/a.cpp", '"engine/cluster/a.h"', "against the order"),
+            ("engine/layers/a.cpp", '"engine/cpu/a.h"', "against the order"),
+            ("engine/session/a.cpp", '"app/storage/a.h"', "against the order"),
+            ("app/settings/a.cpp", '"app/inference/a.h"', "against the order"),
+            ("app/library/core/a.cpp", '"app/library/a.h"', "against the order"),
+            ("app/cli/a.cpp", '"engine/text/tokenizer.h"', "not a public header"),
+            ("engine/session/session.h", '"engine/cache/cache.h"', "not a public header"),
+            ("app/scheduler/a.cpp", "<QString>", "Qt"),
+            ("engine/layers/a.cpp", '"engine/base/thread_pool.h"', "threads"),
+            ("app/cli/a.cpp", "<unistd.h>", "the operating system"),
+        ]:
+            with self.subTest(source=source, include=include):
+                self.assertEqual(fault(source, include), expected)
+
+
+if __name__ == "__main__":
+    unittest.main()
