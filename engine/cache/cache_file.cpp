@@ -2,6 +2,7 @@
 
 #include "engine/base/fail.h"
 #include "engine/base/system/memory.h"
+#include "engine/base/system/pages.h"
 
 #include <xxhash.h>
 

@@ -1,4 +1,5 @@
 #include "engine/model/families/list.h"
+#include "engine/base/arithmetic.h"
 
 #include <algorithm>
 

@@ -5,6 +5,7 @@
 #include "engine/formats/ollama.h"
 #include "engine/model/loading/foreign/parts.h"
 #include "engine/quant/blocks.h"
+#include "engine/base/arithmetic.h"
 
 namespace parlor {
 

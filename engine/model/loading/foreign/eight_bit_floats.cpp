@@ -1,4 +1,5 @@
 #include "engine/model/loading/foreign/parts.h"
+#include "engine/base/arithmetic.h"
 
 #include <array>
 #include <limits>

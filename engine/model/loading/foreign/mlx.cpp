@@ -1,5 +1,6 @@
 #include "engine/model/loading/foreign/parts.h"
 #include "engine/quant/blocks.h"
+#include "engine/base/arithmetic.h"
 
 #include <fmt/core.h>
 
