@@ -207,7 +207,7 @@ private slots:
         QVERIFY(together["decode_tokens_per_second"].toDouble() > 0);
         QCOMPARE(together["device"], "cpu");
         QCOMPARE(cli("bench model --parallel 0").status, 2);
-        VERIFY_CONTAINS(cli("bench model --step 8 --parallel 100").err.toStdString(), "at most 512");
+        VERIFY_CONTAINS(cli("bench model --step 8 --parallel 100").err, "at most 512");
     }
 
     void generateSaysWhatItForgot() {

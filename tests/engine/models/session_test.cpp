@@ -87,7 +87,7 @@ private slots:
     void plansTheMemoryOfAModelAndItsDraft() {
         const ModelFile file(tinyModel("llama"), ModelFile::Use::Tokens);
         // Two layers of two heads of 16, for keys and for values, and a batch's worth of spare slots.
-        const auto cacheOf = [](std::uint64_t slots, std::uint64_t bytes) { return slots * 2 * 2 * 16 * 2 * bytes; };
+        const auto cacheOf = [](std::uint64_t tokens, std::uint64_t bytes) { return tokens * 2 * 2 * 16 * 2 * bytes; };
         const MemoryPlan plan(file, {.cache = CacheType::F32, .batch = 64});
         QCOMPARE(plan.session(4096).cache, cacheOf(4096 + 64, 4));
         QCOMPARE(plan.session(4096).weights, 0U);
