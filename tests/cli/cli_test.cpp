@@ -230,7 +230,7 @@ private slots:
 
         const QJsonValue vast = cli("inspect model --context 1000000000 --json").json();
         QCOMPARE(vast["runs"], false);
-        VERIFY_CONTAINS(vast["reason"].toString().toStdString(), "its cache needs");
+        VERIFY_CONTAINS(vast["reason"].toString().toStdString(), "for its cache");
 
         const Result refusal = cli("inspect text.txt --json");
         QCOMPARE(refusal.status, 1);

@@ -17,6 +17,9 @@ done
 mount -t tmpfs -o mode=755 none /dev/net
 mknod -m 666 /dev/net/tun c 10 200
 
+# SSH would not pass it on, and hosts round alike only with the same OpenBLAS kernels.
+unset OPENBLAS_CORETYPE
+
 # Every command comes through here. Many a login prints something first.
 cat >"$scratch/login" <<'END'
 echo Welcome

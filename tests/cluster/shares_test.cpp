@@ -1,3 +1,4 @@
+#include "engine/base/memory_need.h"
 #include "engine/cluster/checksum.h"
 #include "engine/cluster/shares.h"
 #include "tests/support/test_data.h"
@@ -13,11 +14,14 @@ namespace {
 
 using Hosts = std::vector<std::string>;
 
+constexpr std::uint64_t gigabyte = 1'000'000'000;
+
+/// `free` is beyond the headroom.
 std::vector<std::size_t> layerCounts(const cluster::Weights& weights, const Hosts& hosts,
                                      const std::vector<std::uint64_t>& free) {
     std::vector<cluster::Share> shares = cluster::ranksFor(hosts);
     for (std::size_t rank = 0; rank < shares.size(); ++rank)
-        shares[rank].freeBytes = free.at(rank);
+        shares[rank].freeBytes = free.at(rank) + MemoryNeed::headroom;
     cluster::shareOut(weights, shares);
     std::vector<std::size_t> counts(shares.size());
     std::ranges::transform(shares, counts.begin(), [](const cluster::Share& share) { return share.layers.size(); });
@@ -52,13 +56,13 @@ private slots:
     }
 
     void judgesAShareByItsQuantisedSize() {
-        cluster::Weights weights{.layers = {100}, .cacheOwners = {0}};
-        std::vector<cluster::Share> shares{{.host = "localhost", .freeBytes = 60}};
+        cluster::Weights weights{.layers = {100 * gigabyte}, .cacheOwners = {0}};
+        std::vector<cluster::Share> shares{{.host = "localhost", .freeBytes = 60 * gigabyte}};
         cluster::shareOut(weights, shares);
         QVERIFY(!shares[0].fits);
         weights.shrinkage = 0.5;
         cluster::shareOut(weights, shares);
-        QVERIFY(shares[0].fits && shares[0].fileBytes == 100);
+        QVERIFY(shares[0].fits && shares[0].fileBytes == 100 * gigabyte);
     }
 
     void sharesLayersByFreeMemory() {

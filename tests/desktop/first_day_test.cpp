@@ -108,7 +108,7 @@ class FirstDayTest : public QObject, public ShownWindow {
         QCOMPARE(messages()[0].attachments(), before[0].attachments());
         clickIn(0, "previousBranch");
         QCOMPARE(messages().size(), 4);
-        QCOMPARE(messages().last().text()(), before.last().text());
+        QCOMPARE(messages().last().text(), before.last().text());
         clickIn(0, "nextBranch");
         QCOMPARE(messages().first().text(), "What do dogs pay?");
     }

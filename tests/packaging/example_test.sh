@@ -10,12 +10,11 @@ mv "$scratch/first" "$prefix"
 ! grep -rF -e "$project" -e "$scratch" --include='*.cmake' "$prefix" || fail "the package names a path of its build"
 
 cp -R "$project/docs/example" "$scratch"
+# No public header may need one that is not installed.
+find "$prefix/include/parlor" -name '*.h' -printf '#include <%P>\n' >"$scratch/example/headers.cpp"
+echo 'target_sources(ask PRIVATE headers.cpp)' >>"$scratch/example/CMakeLists.txt"
 cmake -S "$scratch/example" -B "$scratch/build" -G Ninja -D CMAKE_PREFIX_PATH="$prefix"
 cmake --build "$scratch/build"
-
-included=$(ninja -C "$scratch/build" -t deps | grep -o 'include/parlor/.*' | sort -u)
-installed=$(find "$prefix" -name '*.h' -printf '%P\n' | sort)
-[[ $installed == "$included" ]] || fail "headers beyond those that session.h includes: $installed"
 
 model=$project/tests/reference/data/models/llama
 echo '[{"role": "user", "content": "Why is the sky blue?"}]' |

@@ -1,5 +1,5 @@
-#include "engine/model/families/list.h"
 #include "engine/base/arithmetic.h"
+#include "engine/model/families/list.h"
 
 #include <algorithm>
 

@@ -1,11 +1,11 @@
 #include "engine/model/loading/foreign_formats.h"
 
+#include "engine/base/arithmetic.h"
 #include "engine/base/fail.h"
 #include "engine/formats/limits.h"
 #include "engine/formats/ollama.h"
 #include "engine/model/loading/foreign/parts.h"
 #include "engine/quant/blocks.h"
-#include "engine/base/arithmetic.h"
 
 namespace parlor {
 

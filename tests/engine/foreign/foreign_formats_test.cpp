@@ -142,7 +142,10 @@ private slots:
                 const Setup setup{Compute::Auto, CacheType::F16, quantize, batch, 2};
                 const std::vector<double> errors = rowErrors(logitsOf(currentFolder(), run, setup), run.logits);
                 QCOMPARE_LT(errors[errors.size() / 2], typical);
-                QCOMPARE_LT(largestError(logitsWithExactRouting(currentFolder(), run, setup), run.logits), 5 * typical);
+                QCOMPARE_LT(errors[errors.size() * 8 / 10], 5 * typical);
+                // Every row, against exact arithmetic on the same weights.
+                const std::vector<Row> routed = logitsWithExactRouting(currentFolder(), run, setup, quantize);
+                QCOMPARE_LT(largestError(routed, logitsOf(currentFolder(), run, {.quantize = quantize})), 5 * typical);
             }
         }
     }

@@ -17,7 +17,7 @@ void addEachModel() {
 
 /// The longest runs are there for RoPE's sake, and would take the sealed device minutes.
 bool isShort(const ReferenceRun& run) {
-    return run.tokens.size() <= 512;
+    return run.tokens.size() <= 512 || run.wraps();
 }
 
 } // namespace

@@ -87,11 +87,11 @@ std::vector<Row> Rig::rowsIn(std::span<const float> logits) const {
     return rows;
 }
 
-std::vector<Row> logitsWithExactRouting(const std::filesystem::path& model, const ReferenceRun& run,
-                                        const Setup& setup) {
+std::vector<Row> logitsWithExactRouting(const std::filesystem::path& model, const ReferenceRun& run, const Setup& setup,
+                                        Quantization ofExact) {
     RoutingDevice::Choices choices;
     RoutingDevice exact(blasKernels(), 1, choices);
-    Rig(model, exact).logitsOf(run);
+    Rig(model, {&exact}, {.quantize = ofExact == Quantization::Q8_0}).logitsOf(run);
 
     const std::map<CacheType, WeightType> types{
         {CacheType::F16, WeightType::F16}, {CacheType::F32, WeightType::F32}, {CacheType::Q8_0, WeightType::Q8_0}};

@@ -32,7 +32,8 @@ public:
 
 /// Rounding sends a few tokens to another expert, which changes their rows entirely and hides how close the arithmetic
 /// is. This is logitsOf() with those tokens sent where exact mode sends them, so that every row can be held to a bound.
-std::vector<Row> logitsWithExactRouting(const std::filesystem::path& model, const ReferenceRun& run,
-                                        const Setup& setup);
+/// Exact mode runs on the weights that `ofExact` gives.
+std::vector<Row> logitsWithExactRouting(const std::filesystem::path& model, const ReferenceRun& run, const Setup& setup,
+                                        Quantization ofExact = Quantization::None);
 
 } // namespace parlor::test

@@ -1,5 +1,5 @@
-#include "engine/model/loading/foreign/parts.h"
 #include "engine/base/arithmetic.h"
+#include "engine/model/loading/foreign/parts.h"
 
 #include <fmt/core.h>
 

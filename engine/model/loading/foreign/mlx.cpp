@@ -1,6 +1,6 @@
+#include "engine/base/arithmetic.h"
 #include "engine/model/loading/foreign/parts.h"
 #include "engine/quant/blocks.h"
-#include "engine/base/arithmetic.h"
 
 #include <fmt/core.h>
 
