@@ -17,7 +17,7 @@ QVariant MessageList::data(const QModelIndex& index, int role) const {
         return QVariant::fromValue(partListOf(index.row()));
     case Text:
         return message.text();
-    case Blank:
+    case Wordless:
         return message.length() == 0;
     case Thinking:
         return message.isPending() && !message.parts.isEmpty() &&
@@ -51,7 +51,7 @@ QHash<int, QByteArray> MessageList::roleNames() const {
     return {{Author, "role"},
             {Content, "parts"},
             {Text, "text"},
-            {Blank, "blank"},
+            {Wordless, "wordless"},
             {Thinking, "thinking"},
             {ThinkingSeconds, "thinkingSeconds"},
             {Waiting, "waiting"},

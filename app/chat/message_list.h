@@ -23,7 +23,7 @@ public:
         Author = Qt::UserRole, ///< The name of its MessageRole.
         Content,               ///< A PartList.
         Text,
-        Blank,    ///< It has no thinking and no text.
+        Wordless, ///< It has no thinking and no text.
         Thinking, ///< The model is writing its thinking now.
         ThinkingSeconds,
         Waiting,

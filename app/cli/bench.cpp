@@ -59,10 +59,12 @@ const char* kernelsName(Compute compute) {
 } // namespace
 
 void bench(const Arguments& arguments) {
-    constexpr std::int64_t mostRows = 512;
+    constexpr int mostRows = 512;
     const int step = arguments.stepTokens;
     if (std::int64_t{step} * arguments.sequences > mostRows)
         fail("--step times --parallel is the number of tokens in one call, and may be at most {}.", mostRows);
+    if (arguments.session.batch > 0 && arguments.session.batch < step)
+        fail("--step {} does not fit in --batch {}.", step, arguments.session.batch);
     const int steps = static_cast<int>((std::int64_t{arguments.decodedTokens} + step - 1) / step);
     const std::size_t longest =
         std::max<std::size_t>({std::size_t(arguments.promptTokens), std::size_t(steps) * step, 1});
@@ -72,8 +74,8 @@ void bench(const Arguments& arguments) {
                           .depth = arguments.depth,
                           .tokens = arguments.promptTokens};
     Workload decoding{prompt.session, arguments.sequences, arguments.depth, steps, step, step > 1};
-    if (step > 1 && decoding.session.batch < step)
-        decoding.session.batch = std::max(step, 256);
+    if (step > 1 && decoding.session.batch == 0)
+        decoding.session.batch = mostRows;
     const double prefill = measure(*engine, prompt, arguments, "Prompt");
     const double decode = measure(*engine, decoding, arguments, "Decoding");
 

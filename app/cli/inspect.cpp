@@ -19,10 +19,10 @@ MemoryPlan planFor(const Arguments& arguments, const ModelFile& file) {
 /// The reason goes to standard error with status 1, as for any bad input, and into the JSON too.
 ModelFile openOrExplain(const Arguments& arguments) {
     try {
-        ModelFile file(arguments.model);
+        ModelFile file(pathFromUtf8(arguments.model));
         const SessionOptions& session = arguments.session;
         if (session.context > 0)
-            planFor(arguments, file).affordableContext(session.context, freeMemory());
+            planFor(arguments, file).checkContext(session.context, freeMemory());
         return file;
     } catch (const Error& error) {
         if (arguments.json)

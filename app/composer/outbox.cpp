@@ -80,6 +80,9 @@ QCoro::Task<> Outbox::deliver(std::optional<ChatMessage> edit, int largerContext
 }
 
 void Outbox::send() {
+    // Starting again would drop the way that the user chose, and count the tokens twice.
+    if (isWaiting() && !attempt_->edit)
+        return;
     if (files_.isReading() || !chat_.unsent().isBlank())
         start(std::nullopt);
 }
@@ -102,7 +105,7 @@ void Outbox::sendBy(int way) {
     if (way == Oversize::LargerContext)
         start(attempt_->edit, attempt_->oversize->largerContext());
     else
-        queue(way == Oversize::Parts ? Attachment::Use::Parts : Attachment::Use::Passages);
+        queue(way == Oversize::Instalments ? Attachment::Use::Instalments : Attachment::Use::Passages);
 }
 
 void Outbox::sendAnyway() {

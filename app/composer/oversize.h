@@ -13,7 +13,7 @@ struct Oversize {
     Q_DECLARE_TR_FUNCTIONS(Oversize)
 
 public:
-    enum Way { LargerContext, Passages, Parts };
+    enum Way { LargerContext, Passages, Instalments };
 
     int documentTokens = 0;
     int textTokens = 0;

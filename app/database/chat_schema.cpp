@@ -38,8 +38,8 @@ constexpr const char* chatTables[] = {
 constexpr const char* contentTables[] = {
     R"(CREATE TABLE parts (
         id INTEGER PRIMARY KEY,
-        chat INTEGER REFERENCES chats ON DELETE CASCADE, -- null if the chat has not begun
-        message INTEGER, -- null if it has not been sent
+        chat INTEGER NOT NULL REFERENCES chats ON DELETE CASCADE,
+        message INTEGER NOT NULL,
         position INTEGER NOT NULL, -- in its message, from 0
         kind TEXT NOT NULL,
         searchable INTEGER NOT NULL, -- true of a text, once its message has ended
@@ -48,6 +48,13 @@ constexpr const char* contentTables[] = {
         content -- a text, or bytes
         ))",
     "CREATE UNIQUE INDEX parts_in_order ON parts (chat, message, position)",
+    R"(CREATE TABLE unsent_parts ( -- the files of a message that has not been sent; apart, so as to be quick to erase
+        chat INTEGER REFERENCES chats ON DELETE CASCADE, -- null if the chat has not begun
+        position INTEGER NOT NULL,
+        kind TEXT NOT NULL,
+        name TEXT,
+        details TEXT,
+        content))",
     R"(CREATE TABLE notes ( -- what the user has written but not sent: messages, edits, default prompts and presets
         name TEXT PRIMARY KEY,
         chat INTEGER REFERENCES chats ON DELETE CASCADE, -- null unless it ends with a chat
@@ -91,7 +98,9 @@ constexpr const char* moveContentOfVersion2[] = {
     R"(INSERT INTO parts (chat, message, position, kind, searchable, name, details, content)
         SELECT chat, message, position, 'document', 0, name, details, content FROM attachments JOIN
         (SELECT id, row_number() OVER (PARTITION BY chat, message ORDER BY id) - 1 AS position FROM attachments)
-        USING (id))",
+        USING (id) WHERE message IS NOT NULL)",
+    R"(INSERT INTO unsent_parts SELECT chat, id, 'document', name, details, content FROM attachments
+        WHERE message IS NULL)",
     R"(INSERT INTO parts (chat, message, position, kind, searchable, content)
         SELECT chat, id, (SELECT count(*) FROM parts WHERE chat = m.chat AND message = m.id), 'thinking', 0, thinking
         FROM messages m WHERE thinking <> '')",

@@ -6,6 +6,8 @@
 
 #include <QDateTime>
 #include <QDir>
+#include <QLocale>
+#include <QStorageInfo>
 #include <QUrl>
 #include <QUuid>
 
@@ -24,6 +26,18 @@ std::unique_ptr<SqlConnection> prepared(std::unique_ptr<SqlConnection> connectio
     return connection;
 }
 
+/// An upgrade is one transaction, whose log may hold every page and a copy of each text. With less room, each try would
+/// fill the disk and stall the window before it failed.
+void checkRoomForUpgrade(SqlConnection& connection, const QFileInfo& file) {
+    const int version = connection.valueOf("PRAGMA user_version").toInt();
+    const qint64 needed = 2 * file.size();
+    const QStorageInfo disk(file.path());
+    if (version >= oldestChatSchemaVersion && version < chatSchemaVersion && disk.bytesTotal() > 0 &&
+        disk.bytesAvailable() < needed)
+        connection.failForRoom(DatabaseFile::tr("bringing it up to date needs %1 free on its disk")
+                                   .arg(QLocale().formattedDataSize(needed, 1, QLocale::DataSizeSIFormat)));
+}
+
 } // namespace
 
 std::unique_ptr<SqlConnection> DatabaseFile::open() const {
@@ -32,7 +46,9 @@ std::unique_ptr<SqlConnection> DatabaseFile::open() const {
     QFile(path_).open(QIODevice::WriteOnly | QIODevice::NewOnly, QFile::ReadOwner | QFile::WriteOwner);
     for (const char* suffix : {"", "-wal", "-shm"})
         keepPrivate(pathOf(path_ + suffix));
-    return prepared(std::make_unique<SqlConnection>(path_));
+    auto connection = std::make_unique<SqlConnection>(path_);
+    checkRoomForUpgrade(*connection, QFileInfo(path_));
+    return prepared(std::move(connection));
 }
 
 std::unique_ptr<SqlConnection> DatabaseFile::copyToMemory() const {

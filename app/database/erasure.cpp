@@ -3,12 +3,28 @@
 #include "app/database/sql_connection.h"
 
 namespace parlor::app {
+namespace {
+
+/// Emptying a table frees its pages, and so overwrites them whole.
+void rewrite(SqlConnection& connection, const QString& table) {
+    const QStringList statements{"BEGIN",
+                                 "CREATE TABLE kept AS SELECT * FROM " + table,
+                                 "DELETE FROM " + table,
+                                 "INSERT INTO " + table + " SELECT * FROM kept",
+                                 "DROP TABLE kept",
+                                 "COMMIT"};
+    for (const QString& statement : statements)
+        connection.run(statement);
+}
+
+} // namespace
 
 void eraseOldNotes(SqlConnection& connection) {
-    // Emptying a table frees its pages, and so overwrites them whole.
-    for (const char* statement : {"BEGIN", "CREATE TABLE kept_notes AS SELECT * FROM notes", "DELETE FROM notes",
-                                  "INSERT INTO notes SELECT * FROM kept_notes", "DROP TABLE kept_notes", "COMMIT"})
-        connection.run(statement);
+    rewrite(connection, "notes");
+}
+
+void eraseOldUnsentParts(SqlConnection& connection) {
+    rewrite(connection, "unsent_parts");
 }
 
 void eraseDeleted(SqlConnection& connection) {

@@ -11,6 +11,8 @@ constexpr auto noteErasureDue = "INSERT OR IGNORE INTO erasure_due VALUES (1)";
 
 /// The earlier texts of the notes. It takes milliseconds.
 void eraseOldNotes(SqlConnection& connection);
+/// The files that were removed from unsent messages. It copies those that remain.
+void eraseOldUnsentParts(SqlConnection& connection);
 
 /// Deletes the chats that are marked so. If anything has been deleted, it then writes the whole file anew.
 void eraseDeleted(SqlConnection& connection);

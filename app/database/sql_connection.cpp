@@ -7,6 +7,7 @@ namespace {
 
 /// SQLite's own error codes are numbers.
 constexpr auto refusalCode = "refused";
+constexpr int fullCode = 13;
 
 } // namespace
 
@@ -50,6 +51,10 @@ void SqlConnection::refuse(const QString& reason) {
     error_ = QSqlError({}, reason, QSqlError::ConnectionError, refusalCode);
 }
 
+void SqlConnection::failForRoom(const QString& reason) {
+    error_ = QSqlError({}, reason, QSqlError::ConnectionError, QString::number(fullCode));
+}
+
 QSqlError SqlConnection::recover() {
     database_.rollback();
     return std::exchange(error_, {});
@@ -58,7 +63,6 @@ QSqlError SqlConnection::recover() {
 SqlFault faultOf(const QSqlError& error) {
     constexpr int inputOutput = 10;
     constexpr int corrupt = 11;
-    constexpr int full = 13;
     constexpr int notADatabase = 26;
     if (error.nativeErrorCode() == refusalCode)
         return SqlFault::Refused;
@@ -66,7 +70,7 @@ SqlFault faultOf(const QSqlError& error) {
     case corrupt:
     case notADatabase:
         return SqlFault::Damaged;
-    case full:
+    case fullCode:
     case inputOutput: // As for a full quota.
         return SqlFault::NoRoom;
     default:

@@ -23,6 +23,8 @@ public:
 
     /// Makes it fail with a SqlFault::Refused.
     void refuse(const QString& reason);
+    /// Likewise with a SqlFault::NoRoom.
+    void failForRoom(const QString& reason);
 
     bool hasFailed() const { return error_.isValid(); }
     const QSqlError& error() const { return error_; }

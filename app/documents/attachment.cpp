@@ -21,19 +21,19 @@ const QStringList& useNames() {
 }
 
 bool holdsPassages(const Attachment& attachment) {
-    return attachment.use == Attachment::Use::Excerpt && attachment.part == 0;
+    return attachment.use == Attachment::Use::Excerpt && attachment.instalment == 0;
 }
 
 } // namespace
 
 QString Attachment::summary() const {
     QStringList parts;
-    if (part > 0)
-        parts << Text::tr("Part %L1").arg(part);
+    if (instalment > 0)
+        parts << Text::tr("Part %L1").arg(instalment);
     else if (use != Use::Whole)
-        parts << (use == Use::Parts      ? Text::tr("Part by part")
-                  : use == Use::Passages ? Text::tr("Searched")
-                                         : Text::tr("Passages"));
+        parts << (use == Use::Instalments ? Text::tr("Part by part")
+                  : use == Use::Passages  ? Text::tr("Searched")
+                                          : Text::tr("Passages"));
     if (!lines.isEmpty())
         parts << Text::tr("Lines %1").arg(lines);
     else if (pageCount > 0 && pages.isEmpty())
@@ -117,7 +117,7 @@ QJsonObject Attachment::details() const {
         json["use"] = useNames()[static_cast<int>(use)];
     if (use == Use::Excerpt) {
         json["lines"] = lines;
-        json["part"] = part;
+        json["part"] = instalment;
         json["next"] = next;
     }
     if (!encoding.isEmpty())
@@ -138,7 +138,7 @@ Attachment Attachment::from(const QString& name, const QString& text, const QJso
             .tokensEstimated = details["tokensEstimated"].toBool(),
             .use = static_cast<Use>(std::max<qsizetype>(useNames().indexOf(details["use"].toString()), 0)),
             .lines = details["lines"].toString(),
-            .part = details["part"].toInt(),
+            .instalment = details["part"].toInt(),
             .next = std::max<qint64>(details["next"].toInteger(), 0),
             .encoding = details["encoding"].toString(),
             .omissions = Omissions::fromJson(details["leftOut"].toArray())};

@@ -15,7 +15,7 @@ struct Attachment {
     Q_PROPERTY(QString name MEMBER name CONSTANT)
     Q_PROPERTY(int pageCount MEMBER pageCount CONSTANT)
     Q_PROPERTY(QString pages MEMBER pages CONSTANT)
-    Q_PROPERTY(int part MEMBER part CONSTANT)
+    Q_PROPERTY(int instalment MEMBER instalment CONSTANT)
     Q_PROPERTY(bool searched READ isSearched CONSTANT)
     Q_PROPERTY(QString summary READ summary CONSTANT)
     Q_PROPERTY(QString caution READ caution CONSTANT)
@@ -27,9 +27,9 @@ public:
     /// How it reaches the model.
     enum class Use {
         Whole,
-        Passages, ///< Those that match each question.
-        Parts,    ///< Each in a reply of its own; later questions get passages.
-        Excerpt,  ///< It belongs to a reply, and holds the passages or the part that the reply was given.
+        Passages,    ///< Those that match each question.
+        Instalments, ///< Each in a reply of its own; later questions get passages.
+        Excerpt,     ///< It belongs to a reply, and holds the passages or instalment that it was given.
     };
 
     QString name;
@@ -40,13 +40,13 @@ public:
     bool tokensEstimated = false;
     Use use = Use::Whole;
     QString lines = {};    ///< Of an excerpt from a file without pages, such as "10-24, 80-95".
-    int part = 0;          ///< From 1, if an excerpt is a part.
-    qint64 next = 0;       ///< Where the next part starts, in the texts of all its message's files; 0 after the last.
+    int instalment = 0;    ///< From 1, if an excerpt is an instalment.
+    qint64 next = 0;       ///< Where the next one starts, in the texts of all its message's files; 0 after the last.
     QString encoding = {}; ///< Of a text file that was not UTF-8.
     Omissions omissions = {};
 
     /// Whether the model gets only excerpts of it.
-    bool isSearched() const { return use == Use::Passages || use == Use::Parts; }
+    bool isSearched() const { return use == Use::Passages || use == Use::Instalments; }
     /// Such as "Pages 2-4 of 9 · 1,204 tokens".
     QString summary() const;
     /// Names the chosen pages that have no text.

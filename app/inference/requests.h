@@ -38,7 +38,7 @@ struct ModelResult {
     Outcome outcome = Outcome::Done;
     QString error = {};
     std::optional<LoadedModel> model = {}; ///< What is loaded now, whatever the outcome.
-    bool isAboutHosts = false;             ///< The error.
+    bool isAboutHosts = false;             ///< Whether `error` is about the hosts.
 };
 
 struct ReplyRequest {

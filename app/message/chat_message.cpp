@@ -80,7 +80,7 @@ void ChatMessage::setAttachments(const Attachments& attachments) {
 
 int ChatMessage::instalment() const {
     const auto* excerpt = isFromUser() || parts.isEmpty() ? nullptr : std::get_if<Attachment>(&parts.first());
-    return excerpt != nullptr ? excerpt->part : 0;
+    return excerpt != nullptr ? excerpt->instalment : 0;
 }
 
 } // namespace parlor::app

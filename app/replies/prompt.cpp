@@ -44,10 +44,10 @@ Attachments chooseExcerpts(const QList<ChatMessage>& branch, const QString& syst
     const ChatMessage question = lastQuestionIn(branch);
     const Room room{context, count(systemPrompt) + count(question.text())};
     const Attachments own = largeDocumentsIn({question});
-    if (!own.isEmpty() && own.first().use == Attachment::Use::Parts) {
+    if (!own.isEmpty() && own.first().use == Attachment::Use::Instalments) {
         const ChatMessage before = branch.value(branch.size() - 2);
-        return partAfter(own, before.instalment() > 0 ? before.attachments().constFirst() : Attachment(),
-                         room.forInstalment(), count);
+        return instalmentAfter(own, before.instalment() > 0 ? before.attachments().constFirst() : Attachment(),
+                               room.forInstalment(), count);
     }
     const Attachments passages = bestPassages(largeDocumentsIn(branch), question.text(), room.forPassages(), count);
     return passages.isEmpty() ? openingPassages(own, room.forPassages(), count) : passages;

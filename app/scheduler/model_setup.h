@@ -52,8 +52,8 @@ struct LoadedModel {
     ModelSetup setup; ///< As it was asked for.
     std::string computeDescription;
     int capacity = 0;
-    std::string draftProblem = {}; ///< Why it runs without the draft model that was asked for.
-    std::optional<MemoryPlan> memory = {};
+    std::string draftProblem = {};         ///< Why it runs without the draft model that was asked for.
+    std::optional<MemoryPlan> memory = {}; ///< Set as it loads.
     std::vector<HostShare> hosts = {};
 };
 

@@ -89,9 +89,9 @@ RunningModel& Models::wake(const std::stop_token& stop) try {
     if (!chosen_)
         fail("No model is loaded.");
     spdlog::info("Waking {}", chosen_->info.name);
-    if (chosen_->memory && !chosen_->memory->whole(chosen_->capacity).fitsIn(freeMemory_()))
+    if (!chosen_->memory->whole(chosen_->capacity).fitsIn(freeMemory_()))
         freeApiMemory();
-    // The saved caches need the old capacity. A command saves none, and its file may by now hold another model.
+    // The window's saved caches need the old capacity. `serve` saves none, so it takes the context anew.
     const int capacity = chosen_->setup.isStrict ? chosen_->setup.context : chosen_->capacity;
     startMain(ModelSource::open(chosen_->info.path), chosen_->setup, {.stop = stop}, capacity);
     onSleepChanged(false);

@@ -194,13 +194,13 @@ private:
         // The loaded model also answers to a name that is like none, as many clients can send only OpenAI's.
         const LibraryModel model = modelCalled(request.model).value_or(LibraryModel());
         const auto ticket = std::make_shared<Ticket>(std::move(request), model.path);
-        const auto follower = std::make_shared<Follower>(ticket, model.path.empty() ? "" : model.name);
+        Follower follower(ticket, model.path.empty() ? "" : model.name);
         dispatcher_.submit(ticket);
-        follower->awaitStatus(client);
+        follower.awaitStatus(client);
         if (isStream)
-            follower->stream(client);
+            follower.stream(client);
         else
-            sendJson(client, follower->wholeReply());
+            sendJson(client, follower.wholeReply());
     }
 
     /// See findModel().

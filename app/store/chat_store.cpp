@@ -35,7 +35,11 @@ ChatStore::ChatStore(const QString& file) : database_(file), openingProblem_(dat
             tr("What you deleted is not yet erased from %1: %2. Parlor tries again when you quit.").arg(file, cause);
     erasureTimer_.setSingleShot(true);
     erasureTimer_.setInterval(std::chrono::seconds(1));
-    connect(&erasureTimer_, &QTimer::timeout, this, [this] { database_.maintain(eraseOldNotes); });
+    connect(&erasureTimer_, &QTimer::timeout, this, [this] {
+        database_.maintain(eraseOldNotes);
+        if (std::exchange(hasRemovedFiles_, false))
+            database_.maintain(eraseOldUnsentParts);
+    });
 }
 
 ChatStore::~ChatStore() {
@@ -62,7 +66,7 @@ std::optional<Conversation> ChatStore::load(ChatId id) {
     chat.leaf = row.value(4).toLongLong();
 
     const QHash<MessageId, Parts> parts = readParts(database_, id);
-    chat.unsent = unsentOf(id, parts.value(0));
+    chat.unsent = unsentOf(id);
     row = database_.run("SELECT id, parent, role, state, details, notes.text FROM messages "
                         "LEFT JOIN notes ON name = 'edit/' || id WHERE messages.chat = ? ORDER BY id",
                         {id});
@@ -79,12 +83,12 @@ std::optional<Conversation> ChatStore::load(ChatId id) {
 
 Conversation ChatStore::loadNew() {
     Conversation chat;
-    chat.unsent = unsentOf(0, readParts(database_, 0).value(0));
+    chat.unsent = unsentOf(0);
     return chat;
 }
 
-ChatMessage ChatStore::unsentOf(ChatId chat, Parts files) {
-    ChatMessage unsent{.role = MessageRole::User, .parts = std::move(files)};
+ChatMessage ChatStore::unsentOf(ChatId chat) {
+    ChatMessage unsent{.role = MessageRole::User, .parts = readUnsentParts(database_, chat)};
     unsent.setText(note(unsentNote(chat)));
     return unsent;
 }
@@ -149,10 +153,7 @@ void ChatStore::saveUnsentText(ChatId chat, const QString& text) {
 
 void ChatStore::saveUnsentFiles(ChatId chat, ChatMessage unsent) {
     unsent.setText({});
-    database_.keep(words + subject("unsent files", chat), [&] {
-        removeParts(database_, chat, 0);
-        writeParts(database_, chat, unsent);
-    });
+    database_.keep(words + subject("unsent files", chat), [&] { replaceUnsentParts(database_, chat, unsent.parts); });
 }
 
 void ChatStore::saveEdit(ChatId chat, const ChatMessage& message) {
@@ -165,6 +166,7 @@ void ChatStore::eraseOldTexts() {
 
 void ChatStore::eraseOldAttachments() {
     database_.keep("erasure", noteErasureDue, {});
+    hasRemovedFiles_ = true;
     erasureTimer_.start();
 }
 

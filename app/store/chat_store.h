@@ -66,12 +66,13 @@ signals:
 private:
     ChatId insert(const Conversation& chat);
     MessageId insert(ChatId chat, ChatMessage message);
-    ChatMessage unsentOf(ChatId chat, Parts files);
+    ChatMessage unsentOf(ChatId chat);
     void keepNote(const QString& name, ChatId chat, const std::optional<QString>& text);
 
     ChatDatabase database_;
     QString openingProblem_;
     QTimer erasureTimer_;
+    bool hasRemovedFiles_ = false; ///< Since it last fired.
 };
 
 } // namespace parlor::app

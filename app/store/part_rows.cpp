@@ -22,30 +22,33 @@ PartColumns columnsOf(const Part& part) {
                       part);
 }
 
-Part partFrom(const QString& kind, const PartColumns& columns) {
+/// partIn() reads a row that starts with these.
+constexpr auto partColumns = "kind, content, name, details";
+
+Part partIn(const QSqlQuery& row) {
+    const QString kind = row.value(0).toString();
+    const QString text = row.value(1).toString();
     if (kind == "document")
-        return Attachment::from(columns.name, columns.content.toString(), objectFrom(columns.details));
+        return Attachment::from(row.value(2).toString(), text, objectFrom(row.value(3).toString()));
     if (kind == "thinking")
-        return ThinkingPart{columns.content.toString()};
-    return TextPart{columns.content.toString()};
+        return ThinkingPart{text};
+    return TextPart{text};
 }
 
 } // namespace
 
 QHash<MessageId, Parts> readParts(ChatDatabase& database, ChatId chat) {
     QHash<MessageId, Parts> parts;
-    QSqlQuery row = database.run("SELECT message, kind, content, name, details FROM parts "
-                                 "WHERE chat IS nullif(?, 0) ORDER BY message, position",
-                                 {chat});
+    QSqlQuery row = database.run(
+        QString("SELECT %1, message FROM parts WHERE chat = ? ORDER BY message, position").arg(partColumns), {chat});
     while (row.next())
-        parts[row.value(0).toLongLong()] << partFrom(row.value(1).toString(),
-                                                     {row.value(2), row.value(3).toString(), row.value(4).toString()});
+        parts[row.value(4).toLongLong()] << partIn(row);
     return parts;
 }
 
 void writeParts(ChatDatabase& database, ChatId chat, const ChatMessage& message) {
     static const QString statement =
-        QString("INSERT INTO parts (chat, message, position, %1) VALUES (nullif(?, 0), nullif(?, 0), ?, ?, ?, ?, ?, ?) "
+        QString("INSERT INTO parts (chat, message, position, %1) VALUES (?, ?, ?, ?, ?, ?, ?, ?) "
                 "ON CONFLICT (chat, message, position) DO UPDATE SET (%1) = (%2) WHERE (%1) IS NOT (%2)")
             .arg("kind, searchable, content, name, details",
                  "excluded.kind, excluded.searchable, excluded.content, excluded.name, excluded.details");
@@ -58,8 +61,25 @@ void writeParts(ChatDatabase& database, ChatId chat, const ChatMessage& message)
 }
 
 void removeParts(ChatDatabase& database, ChatId chat, MessageId message, qsizetype first) {
-    database.run("DELETE FROM parts WHERE chat IS nullif(?, 0) AND message IS nullif(?, 0) AND position >= ?",
-                 {chat, message, first});
+    database.run("DELETE FROM parts WHERE chat = ? AND message = ? AND position >= ?", {chat, message, first});
+}
+
+Parts readUnsentParts(ChatDatabase& database, ChatId chat) {
+    Parts parts;
+    QSqlQuery row = database.run(
+        QString("SELECT %1 FROM unsent_parts WHERE chat IS nullif(?, 0) ORDER BY position").arg(partColumns), {chat});
+    while (row.next())
+        parts << partIn(row);
+    return parts;
+}
+
+void replaceUnsentParts(ChatDatabase& database, ChatId chat, const Parts& parts) {
+    database.run("DELETE FROM unsent_parts WHERE chat IS nullif(?, 0)", {chat});
+    for (int position = 0; const Part& part : parts) {
+        const auto [content, name, details] = columnsOf(part);
+        database.run("INSERT INTO unsent_parts VALUES (nullif(?, 0), ?, ?, ?, ?, ?)",
+                     {chat, position++, kindNameOf(part), name, details, content});
+    }
 }
 
 } // namespace parlor::app

@@ -17,8 +17,12 @@ void RingHistory::stage(Interval positions) {
 }
 
 void RingHistory::savePage(std::size_t snapshot, std::size_t page) {
-    if (snapshots_.at(snapshot).pages.insert(page).second)
-        store_->apply({CacheEdit::Kind::SavePages, {page, page + 1}, snapshot, capacity()});
+    auto& pages = snapshots_.at(snapshot).pages;
+    if (pages.contains(page))
+        return;
+    // Noted only afterwards, so that a copy which runs out of memory is made again.
+    store_->apply({CacheEdit::Kind::SavePages, {page, page + 1}, snapshot, capacity()});
+    pages.insert(page);
 }
 
 bool RingHistory::stillHolds(std::size_t length) const {

@@ -44,10 +44,10 @@ std::unique_ptr<CacheStore> RemoteStage::makeCaches(const CacheOptions& options)
     return std::make_unique<RemoteCaches>(cluster_, options);
 }
 
-bool RemoteStage::run(const StagedBatch& batch, std::vector<float>& hidden, const std::stop_token& stop) {
+bool RemoteStage::run(const StagedBatch& batch, std::vector<float>& /*hidden*/, const std::stop_token& stop) {
     if (stop.stop_requested() || !cluster_.awaitRoom(stop))
         return false;
-    Read read{.threads = batch.threads, .numbers = std::exchange(hidden, {})};
+    Read read{.threads = batch.threads};
     for (const StagedSegment& segment : batch.segments)
         read.segments.push_back(static_cast<RemoteCaches*>(segment.store)->messageFor(segment));
     return cluster_.read(std::move(read), batch.logits, stop);

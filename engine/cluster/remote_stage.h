@@ -5,7 +5,8 @@
 
 namespace parlor::cluster {
 
-/// All of a model's layers, on the ranks of a cluster. Each rank has a stage of its own for its share.
+/// All of a model's layers, on the ranks of a cluster, and so its pipeline's only stage. Each rank has a stage of its
+/// own for its share.
 class RemoteStage final : public Stage {
 public:
     /// The cluster must outlive it.

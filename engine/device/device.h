@@ -49,7 +49,8 @@ public:
     virtual Tensor lookUp(const Matrix& table, std::span<const Token> tokens) = 0;
     /// factor × source. The target may be the source's own tensor.
     virtual void scale(const Source& source, float factor, const Target& target) = 0;
-    /// values ×= activation(gates), which spoils the gates. A single column of gates serves all the values of its row.
+    /// values ×= activation(gates), which overwrites the gates. A single column of gates serves all the values of its
+    /// row.
     virtual void gate(std::optional<Activation> activation, const Tensor& gates, const Tensor& values) = 0;
 
     /// The target may be the source's own tensor, here and in feedForward().
@@ -57,7 +58,7 @@ public:
     /// Multiplies each head's vector by that head's own matrix, and lays the results side by side.
     virtual Tensor multiplyEachHead(std::span<const Linear> matrices, const Heads& heads) = 0;
     virtual void feedForward(const FeedForward& weights, const Source& source, const Target& target) = 0;
-    /// Gives each row the indices of its chosen experts, followed by their weights. It spoils the logits.
+    /// Gives each row the indices of its chosen experts, followed by their weights. It overwrites the logits.
     virtual Tensor route(const Router& router, const Tensor& logits) = 0;
     /// The weighted sum of each row's chosen experts, which all have the same weight types.
     virtual void mixExperts(std::span<const FeedForward> experts, const Tensor& choices, const Source& source,
@@ -76,7 +77,7 @@ public:
     virtual Tensor attend(const RotatedHeads& queries, const AttendOptions& options, Sequences sequences) = 0;
     /// The convolution must outlive the caches, as must the rule below: part of a draft is committed by replaying it.
     virtual Tensor convolve(const Convolution& convolution, const Tensor& inputs, Sequences sequences) = 0;
-    /// The inputs, which it spoils, are the queries, keys and values, the gates, and the logits of β and of α.
+    /// The inputs, which it overwrites, are the queries, keys and values, the gates, and the logits of β and of α.
     virtual Tensor scan(const GatedDeltaRule& rule, const Tensor& inputs, Sequences sequences) = 0;
 
     /// multiply(), into a new tensor.

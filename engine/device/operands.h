@@ -63,7 +63,7 @@ struct AttendOptions {
     float scale = 1;              ///< Of the scores.
     float softCap = 0;            ///< 0 for none.
     WeightVector sinkLogits = {}; ///< For each head, a learned score that takes weight but has no value.
-    Heads gates = {};             ///< If there are any, each result is multiplied by their sigmoid, which spoils them.
+    Heads gates = {}; ///< If there are any, each result is multiplied by their sigmoid, which overwrites them.
 };
 
 struct LogitOptions {

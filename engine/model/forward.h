@@ -44,7 +44,7 @@ private:
     Device& device_;
     std::vector<const Rope*> ropes_;     ///< Each distinct one.
     std::vector<std::size_t> ropeIndex_; ///< For each layer that has RoPE.
-    std::size_t lastWithCache_;          ///< From this layer on, a token that needs no logits has nothing more to give.
+    std::size_t lastWithCache_;          ///< Once it has stored their keys, rows that need no logits are dropped.
 
     // These describe the batch under way. They are members so that a step allocates nothing.
     std::vector<Token> tokens_;

@@ -69,7 +69,8 @@ CacheOptions Engine::State::affordableCache(const SessionOptions& options, std::
     const std::uint64_t room = roomForCaches() / sequences;
     // Hosts may have raised the default above the plan's own.
     const int wanted = options.context != 0 ? options.context : std::min(info.defaultContext, plan.contextWithin(room));
-    return contents.caches.optionsFor(plan.affordableContext(wanted, room), options.batch, options.cache);
+    plan.checkContext(wanted, room);
+    return contents.caches.optionsFor(wanted, options.batch, options.cache);
 }
 
 bool Engine::State::run(std::span<const Segment> segments, const std::stop_token& stop) {

@@ -115,13 +115,10 @@ int MemoryPlan::contextWithin(std::uint64_t bytes) const {
     return halveToFit(sizes_->longestDefault, bytes, [&](int context) { return sizes_->leastFor(context); });
 }
 
-int MemoryPlan::affordableContext(int context, std::uint64_t freeBytes) const {
-    if (context == 0)
-        context = std::min(defaultContext(), contextWithin(freeBytes));
+void MemoryPlan::checkContext(int context, std::uint64_t freeBytes) const {
     if (const std::uint64_t needed = sizes_->leastFor(context); needed > freeBytes)
         fail("A context of {} tokens needs {} for its cache, and only {} of memory is free. Choose a shorter context.",
              context, describeBytes(needed), describeBytes(freeBytes));
-    return context;
 }
 
 } // namespace parlor

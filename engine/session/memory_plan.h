@@ -29,9 +29,8 @@ public:
     int defaultContext() const;
     /// The longest that is a sensible default where `bytes` are left for a cache.
     int contextWithin(std::uint64_t bytes) const;
-    /// The context that a session gets with `freeBytes` of memory. The default is shortened to fit; for any other that
-    /// does not fit, it throws an Error that says what is needed.
-    int affordableContext(int context, std::uint64_t freeBytes) const;
+    /// Throws an Error that says what is needed, unless a session's cache fits in `freeBytes`.
+    void checkContext(int context, std::uint64_t freeBytes) const;
 
     struct Sizes;
 

@@ -39,7 +39,8 @@ void Engine::State::spread(const LoadOptions& options) {
     cluster = std::make_shared<cluster::Cluster>(options.hosts, sizes, load, options.onProgress, options.stop);
     model.append(std::make_unique<cluster::RemoteStage>(*cluster));
 
-    info.defaultContext = std::max(info.defaultContext, memoryPlan().contextWithin(roomForCaches() / 2));
+    // A draft model's cache stays on this computer.
+    info.defaultContext = std::max(info.defaultContext, MemoryPlan(file).contextWithin(roomForCaches() / 2));
     for (const cluster::Share& share : cluster->shares()) {
         spdlog::info("{} holds {} layers from layer {}: {} of its free {}", share.host, share.layers.size(),
                      share.layers.begin, describeBytes(share.weightBytes), describeBytes(share.freeBytes));

@@ -1,5 +1,6 @@
 #include "engine/session/tuning.h"
 
+#include "engine/base/arithmetic.h"
 #include "engine/base/profile.h"
 #include "engine/base/system/cores.h"
 #include "engine/session/internals.h"
@@ -46,7 +47,8 @@ private:
         for (Sequence& sequence : sequences_)
             for (std::size_t count = 0; count < tokens; ++count)
                 sequence.transcript.append(std::array{anyToken_(random_)});
-        const std::size_t batch = isDraft ? tokens : sequences_.front().batchFor(tokens);
+        // The sequences share a batch's rows, so that the device's memory does not grow with their number.
+        const std::size_t batch = isDraft ? tokens : divideUp(sequences_.front().batchFor(tokens), sequences_.size());
         for (std::size_t left = tokens; left > 0; left -= std::min(left, batch)) {
             segments_.clear();
             for (Sequence& sequence : sequences_) {

@@ -29,7 +29,7 @@ public:
     /// A batch that needs no logits may still be running when run() returns. This waits for it.
     virtual void finish() {}
 
-    /// How much of a prompt it is best given at once, where the cache takes `most`.
+    /// The best size, up to `most`, for the batches of a prompt of that length.
     virtual std::size_t bestBatch(std::size_t /*promptTokens*/, std::size_t most) const { return most; }
 };
 

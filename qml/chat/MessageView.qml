@@ -10,7 +10,7 @@ Item {
     required property string role
     required property PartList parts
     required property string text
-    required property bool blank
+    required property bool wordless
     required property bool thinking
     required property real thinkingSeconds
     required property bool waiting
@@ -196,7 +196,7 @@ Item {
 
         OnDemand {
             width: parent.width
-            active: message.streaming && message.blank
+            active: message.streaming && message.wordless
 
             sourceComponent: PromptProgress {
                 gauges: message.chat.gauges
@@ -211,7 +211,7 @@ Item {
 
             sourceComponent: ReplyNote {
                 text: message.note || qsTr("More parts are left.")
-                action: !message.unfinished || !message.isLast ? "" : message.blank ? qsTr("Try again") : qsTr("Continue")
+                action: !message.unfinished || !message.isLast ? "" : message.wordless ? qsTr("Try again") : qsTr("Continue")
                 onTriggered: message.chat.continueReply()
             }
         }

@@ -29,7 +29,8 @@ class Http(ApiTest):
             for body, headers in (
                 (iter([BODY[:7], BODY[7:]]), {}),
                 (gzip.compress(BODY), {"Content-Encoding": "gzip"}),
-                (zlib.compress(BODY), {"Content-Encoding": "deflate"}),
+                (zlib.compress(BODY), {"Content-Encoding": "Deflate"}),
+                (BODY, {"Content-Encoding": "UTF-8"}),
             ):
                 _, text = served.send("POST", CHAT, body, headers)
                 self.assertEqual(json.loads(text)["choices"][0]["message"]["content"], "ok")

@@ -206,6 +206,18 @@ private slots:
             QCOMPARE(messages()[2].attachments().value(0).tokens, note_["tokens"].toInt());
     }
 
+    void sendingAgainDoesNotStartAWaitingMessageOver() {
+        open(tinyModelFile());
+        attach(noteFile());
+        outbox_->send();
+        QVERIFY(outbox_->isWaiting());
+        const QSignalSpy changes(&*outbox_, &Outbox::changed);
+        outbox_->send();
+        QCOMPARE(changes.size(), 0);
+        rest();
+        QCOMPARE(messages().size(), 2);
+    }
+
     void aRefusedFileHoldsItsMessageBack() {
         open(tinyModelFile());
         outbox_->files()->attachFile(samples_ + "/scanned.pdf");

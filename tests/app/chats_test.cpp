@@ -111,6 +111,13 @@ private slots:
         QVERIFY(settings.presets().isEmpty());
     }
 
+    void aChatShowsTheSamplingThatItsModelRecommends() {
+        std::filesystem::copy(tinyModelFolder().toStdString(), home_->filePath("model").toStdString());
+        saved(home_->filePath("model/generation_config.json"), R"({"do_sample": true, "top_k": 17})");
+        open(home_->filePath("model"));
+        QCOMPARE(values().topK()->integer(), 17);
+    }
+
     void aModelsValuesAndContextAreItsOwn_data() {
         QTest::addColumn<bool>("sendsWhileLoading");
         QTest::newRow("once it has loaded") << false;

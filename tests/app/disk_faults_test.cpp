@@ -5,6 +5,7 @@
 
 #include <QDir>
 
+#include <QStorageInfo>
 #include <unistd.h>
 
 using namespace parlor;
@@ -347,10 +348,32 @@ private slots:
             verifyWhole();
             QCOMPARE(chat().attachments().value(0).text, "Meanwhile");
         };
+        // Most of its hundreds of writes are alike, so only the last ones are tried one by one.
+        constexpr int stride = 13;
+        int last = 0;
         atEachPoint([&](int allowed) {
-            attempt(allowed * 13);
+            attempt(last = allowed * stride);
             return refused;
         });
+        for (int allowed = last - stride + 1; allowed < last; ++allowed)
+            attempt(allowed);
+    }
+
+    void anUpgradeWaitsForRoomWithoutFillingTheDisk() {
+        app_.reset();
+        const QByteArray released = contentsOf(PARLOR_RELEASES "/0.1.0/chats.sqlite");
+        const QString file = saved(home_->filePath("chats.sqlite"), released);
+        // The added end is a hole, which takes no room and which SQLite does not read.
+        QVERIFY(QFile::resize(file, QStorageInfo(home_->path()).bytesAvailable() / 4096 * 4096));
+        ChatStore store(file);
+        VERIFY_MENTIONS(store.database().savingProblem(), "up to date needs");
+        QVERIFY(store.load(2));
+        QVERIFY(!store.wouldLoseText() && !store.database().isSaved());
+        QCOMPARE(QFileInfo(file + "-wal").size(), 0);
+
+        QVERIFY(QFile::resize(file, released.size()));
+        QTRY_VERIFY(store.database().isSaved());
+        QCOMPARE(store.search("madrid").value(0).message, 8);
     }
 
     void startingWithNoRoomOrNoRight_data() {

@@ -154,6 +154,26 @@ private slots:
         }
     }
 
+    /// SQLite leaves a copy of a row where it moves it from, as it does when the rows beside it grow.
+    void aFileThatIsTakenBackAmongGrowingRowsLeavesNoTrace() {
+        Chat& chat = app_->chat;
+        open(tinyModelFile());
+        send("Hello");
+        settle();
+        ChatMessage reply = chat.messages()->messages().last();
+        for (int letters = 100; letters < 2000; letters += 100) {
+            app_->store.saveUnsentFiles(0, {.parts = {Attachment{.name = "a", .text = QString(letters, u'a')}}});
+            chat.setAttachments({{.name = "b", .text = secret(random_, letters / 2)}});
+            for (int length = 100; length < 4000; length += 300) {
+                reply.setText(QString(length, u'c'));
+                app_->store.save(chat.id(), reply);
+            }
+        }
+        QVERIFY(!filesWithTraces().isEmpty());
+        chat.setAttachments({});
+        WAIT_UNTIL(filesWithTraces().isEmpty());
+    }
+
     void aMessageThatWasReadAheadLeavesTheCache_data() {
         QTest::addColumn<bool>("restarts");
         QTest::newRow("at once") << false;

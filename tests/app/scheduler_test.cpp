@@ -196,7 +196,7 @@ private slots:
         QCOMPARE(models().mainName(), change == "unload" ? "" : "model");
     }
 
-    void aChatThatIsShortOfMemoryTakesOnlyTheApis() {
+    void aChatThatIsShortOfMemoryEndsTheApisWorkAlone() {
         load({.context = 100});
         guest();
         const std::weak_ptr<Session> apiSession = models().main()->apiSession(0);
@@ -206,6 +206,14 @@ private slots:
         QVERIFY(models().caches()->open(1));
         QCOMPARE(run(), "-au");
         QVERIFY(apiSession.expired());
+        QVERIFY(!models().hasGuest());
+    }
+
+    void theFirstChatAfterALoadAlsoTakesTheGuestsMemory() {
+        load({.context = 100});
+        guest();
+        freeBytes_ = 0;
+        QVERIFY(models().caches()->open(1));
         QVERIFY(!models().hasGuest());
     }
 

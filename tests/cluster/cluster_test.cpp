@@ -327,11 +327,22 @@ private slots:
         std::vector<float> first(2 * alone.spec.vocabulary);
         std::vector<float> second(alone.spec.vocabulary);
         const std::array segments{Segment{caches.data(), std::span(tokens).first(9), first},
-                                  Segment{&caches[1], std::span(tokens).last(20), second}};
+                                  Segment{&caches[1], std::span(tokens).last(20), second, true}};
         QVERIFY(spread.run(segments, 1));
         VERIFY_CLOSE(alone.rowsIn(first),
                      alone.logitsOf({"", 64, 0, {tokens.begin(), tokens.begin() + 9}, {7, 8}, {}}));
         VERIFY_CLOSE(alone.rowsIn(second), alone.logitsOf({"", 64, 0, {tokens.end() - 20, tokens.end()}, {19}, {}}));
+
+        // Each sequence's commit travels with the next batch, and the second keeps only part of its draft.
+        caches[0].commit(9);
+        caches[1].commit(12);
+        const std::array next{Segment{&caches[1], std::span(tokens).last(8).first(5), second},
+                              Segment{caches.data(), std::span(tokens).subspan(9, 3), first}};
+        QVERIFY(spread.run(next, 1));
+        VERIFY_CLOSE(alone.rowsIn(first),
+                     alone.logitsOf({"", 64, 0, {tokens.begin(), tokens.begin() + 12}, {10, 11}, {}}));
+        VERIFY_CLOSE(alone.rowsIn(second),
+                     alone.logitsOf({"", 64, 0, {tokens.end() - 20, tokens.end() - 3}, {16}, {}}));
     }
 
     void refusesWhatNeedsTheCacheHere() {

@@ -264,7 +264,7 @@ private slots:
         const QStringList pages = paragraphs(12);
         const QStringList notes = paragraphs(20) << QString(700, u'x');
         offer(512, {pdfOf(pages), textFile("notes.txt", notes)}, "Translate.");
-        click("way", Oversize::Parts);
+        click("way", Oversize::Instalments);
         awaitReply();
         QCOMPARE(textInParts(), (pages + notes).join(u' ').remove(u' '));
         for (qsizetype row = 1; row < messages().size(); ++row) {
@@ -285,7 +285,7 @@ private slots:
             if (messages().size() == 4 && messages().last().state == ReplyState::Streaming)
                 QMetaObject::invokeMethod(&chat(), &Chat::stop, Qt::QueuedConnection);
         });
-        click("way", Oversize::Parts);
+        click("way", Oversize::Instalments);
         awaitReply();
         const QList<ChatMessage> stopped = messages();
         QCOMPARE(stopped.size(), 4);

@@ -31,7 +31,7 @@ void compareAttachments(const Attachments& attachments, const QJsonArray& expect
                                 .tokensEstimated = details["tokensEstimated"].toBool(),
                                 .use = static_cast<Attachment::Use>(uses.indexOf(details["use"].toString("whole"))),
                                 .lines = details["lines"].toString(),
-                                .part = details["part"].toInt(),
+                                .instalment = details["part"].toInt(),
                                 .next = details["next"].toInteger()};
         QVERIFY2(attachments[index] == wanted, qPrintable(wanted.name));
     }

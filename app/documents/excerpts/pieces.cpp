@@ -78,12 +78,12 @@ int tokensOf(const Piece& piece, const CountTokens& count) {
     return count(piece.text.toString()) + label;
 }
 
-Attachment excerptOf(const Attachment& document, const QList<Piece>& pieces, int part, const CountTokens& count) {
+Attachment excerptOf(const Attachment& document, const QList<Piece>& pieces, int instalment, const CountTokens& count) {
     Attachment excerpt{.name = document.name,
                        .text = {},
                        .pageCount = document.pageCount,
                        .use = Attachment::Use::Excerpt,
-                       .part = part};
+                       .instalment = instalment};
     if (document.pageCount > 0) {
         QStringList texts(document.pageCount);
         QList<int> pages;
@@ -100,7 +100,7 @@ Attachment excerptOf(const Attachment& document, const QList<Piece>& pieces, int
         QStringList lines;
         for (const Piece& run : joined(pieces)) {
             lines << linesOf(run);
-            texts << (part > 0 ? QString() : "[Lines " + lines.last() + "]\n") + wordsOf(run);
+            texts << (instalment > 0 ? QString() : "[Lines " + lines.last() + "]\n") + wordsOf(run);
         }
         lines.removeDuplicates();
         excerpt.text = texts.join("\n\n");
@@ -110,7 +110,8 @@ Attachment excerptOf(const Attachment& document, const QList<Piece>& pieces, int
     return excerpt;
 }
 
-Attachments partAfter(const Attachments& documents, const Attachment& before, int tokens, const CountTokens& count) {
+Attachments instalmentAfter(const Attachments& documents, const Attachment& before, int tokens,
+                            const CountTokens& count) {
     qint64 end = 0;
     for (const Attachment& document : documents) {
         const qint64 start = std::exchange(end, end + document.text.size());
@@ -121,12 +122,12 @@ Attachments partAfter(const Attachments& documents, const Attachment& before, in
         int used = tokensOf(pieces.first(), count);
         while (taken < pieces.size() && (used += tokensOf(pieces[taken], count)) <= tokens)
             ++taken;
-        Attachment part = excerptOf(document, pieces.first(taken), before.part + 1, count);
+        Attachment excerpt = excerptOf(document, pieces.first(taken), before.instalment + 1, count);
         if (taken < pieces.size())
-            part.next = start + pieces[taken].start;
+            excerpt.next = start + pieces[taken].start;
         else if (&document != &documents.last())
-            part.next = end;
-        return {part};
+            excerpt.next = end;
+        return {excerpt};
     }
     return {};
 }

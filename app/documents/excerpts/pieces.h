@@ -22,11 +22,12 @@ QList<Piece> cutUp(const Attachment& document, qsizetype from, int tokens, const
 /// A piece's tokens, including those of the label that it may get in a prompt.
 int tokensOf(const Piece& piece, const CountTokens& count);
 
-/// Some of a document's pieces, in order. Passages, unlike a part, are labelled where they have no page.
-Attachment excerptOf(const Attachment& document, const QList<Piece>& pieces, int part, const CountTokens& count);
+/// Some of a document's pieces, in order. Passages, unlike an instalment, are labelled where they have no page.
+Attachment excerptOf(const Attachment& document, const QList<Piece>& pieces, int instalment, const CountTokens& count);
 
-/// The part of the documents that starts at Attachment::next of the one before, and has about `tokens` at most. It is
-/// from one document, and is empty if nothing is left.
-Attachments partAfter(const Attachments& documents, const Attachment& before, int tokens, const CountTokens& count);
+/// The instalment of the documents that starts at Attachment::next of the one before, and has about `tokens` at most.
+/// It is from one document, and is empty if nothing is left.
+Attachments instalmentAfter(const Attachments& documents, const Attachment& before, int tokens,
+                            const CountTokens& count);
 
 } // namespace parlor::app

@@ -5,13 +5,18 @@
 #include <fmt/core.h>
 #include <zlib.h>
 
+#include <algorithm>
+#include <cctype>
+
 namespace parlor::server {
 
-std::string decodeBody(std::string body, std::string_view encoding) {
-    if (encoding.empty() || encoding == "identity")
-        return body;
-    if (encoding != "gzip" && encoding != "deflate")
+std::string decodeBody(std::string body, std::string encoding) {
+    std::ranges::transform(encoding, encoding.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    if (encoding == "br" || encoding == "zstd" || encoding == "compress")
         throw ApiError(415, fmt::format("The Content-Encoding \"{}\" is not gzip or deflate.", encoding));
+    // Some clients name their character set here.
+    if (encoding != "gzip" && encoding != "x-gzip" && encoding != "deflate")
+        return body;
 
     std::string plain(limits::bodyBytes + 1, '\0');
     z_stream stream{};

@@ -5,7 +5,7 @@
 namespace parlor::server {
 
 /// Undoes a request's Content-Encoding. Throws an ApiError if that is unknown or broken, or the result is too large.
-std::string decodeBody(std::string body, std::string_view encoding);
+std::string decodeBody(std::string body, std::string encoding);
 
 ApiError bodyTooLarge();
 

@@ -241,18 +241,26 @@ public:
     Acceptor(const std::string& address, int port, std::size_t threads, Handler handler)
         : handler_(std::move(handler)) {
         listen(address, port);
-        for (std::size_t count = 0; count < threads; ++count)
-            threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
+        try {
+            for (std::size_t count = 0; count < threads; ++count)
+                threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
+        } catch (const std::exception&) {
+            stopAll();
+            throw;
+        }
     }
 
-    ~Acceptor() {
-        for (std::jthread& thread : threads_)
-            thread.request_stop();
-    }
+    ~Acceptor() { stopAll(); }
 
     int port() const { return port_; }
 
 private:
+    /// Before any is joined, since one may be waiting for another's turn to end.
+    void stopAll() {
+        for (std::jthread& thread : threads_)
+            thread.request_stop();
+    }
+
     void listen(const std::string& address, int port) {
         ErrorCode error;
         // A name such as localhost may also stand for an address that this computer does not have.

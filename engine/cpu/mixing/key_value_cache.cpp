@@ -64,10 +64,11 @@ Block KeyValueCache::piecesOf(std::size_t page) {
 
 void KeyValueCache::save(Interval pages, SavedPages& snapshot) {
     for (std::size_t page = pages.begin; page < pages.end; ++page) {
-        std::vector<std::byte>& saved = snapshot[page];
+        std::vector<std::byte> saved;
         saved.reserve(layout_.pageBytes());
         for (const auto piece : piecesOf(page))
             saved.insert(saved.end(), piece.begin(), piece.end());
+        snapshot[page] = std::move(saved);
     }
 }
 

@@ -39,13 +39,13 @@ struct Lane {
         std::size_t position = cache.length() + tokens.size() - logits.size() / rig.spec.vocabulary;
         for (const Row& row : rig.rowsIn(logits))
             if (position++ < cache.length() + kept)
-                seen[position - 1] = row;
+                seen.emplace(position - 1, row);
         cache.commit(kept);
     }
 
     ReferenceRun run;
     Cache cache;
-    std::map<std::size_t, Row> seen;
+    std::multimap<std::size_t, Row> seen;
     std::vector<Token> tokens;
     std::vector<float> logits;
     std::size_t kept = 0;
@@ -95,7 +95,7 @@ double errorOf(const Lane& lane, const std::vector<Row>& expected) {
     std::vector<Row> actual;
     std::vector<Row> wanted;
     for (std::size_t index = 0; index < lane.run.positions.size(); ++index) {
-        if (const auto row = lane.seen.find(lane.run.positions[index]); row != lane.seen.end()) {
+        for (auto [row, end] = lane.seen.equal_range(lane.run.positions[index]); row != end; ++row) {
             actual.push_back(row->second);
             wanted.push_back(expected[index]);
         }

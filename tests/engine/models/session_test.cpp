@@ -92,8 +92,8 @@ private slots:
         QCOMPARE(plan.session(4096).cache, cacheOf(4096 + 64, 4));
         QCOMPARE(plan.session(4096).weights, 0U);
         QCOMPARE(plan.whole(4096).total(), plan.engine().total() + plan.session(4096).total());
-        QCOMPARE(plan.affordableContext(4096, cacheOf(4096 + 64, 4)), 4096);
-        VERIFY_CONTAINS(errorFrom([&] { plan.affordableContext(4096, cacheOf(4096, 4)); }), "shorter context");
+        QVERIFY_THROWS_NO_EXCEPTION(plan.checkContext(4096, cacheOf(4096 + 64, 4)));
+        VERIFY_CONTAINS(errorFrom([&] { plan.checkContext(4096, cacheOf(4096, 4)); }), "shorter context");
 
         const MemoryPlan drafted(file, {.draft = &file});
         QCOMPARE(drafted.whole(4096).draft, plan.engine().weights + cacheOf(2048 + 64, 2));
