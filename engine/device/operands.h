@@ -57,13 +57,23 @@ struct RotatedHeads {
     std::size_t width() const { return plain.width + turned.width; }
 };
 
+/// The scores at position p are multiplied by 1 + rate × ln(1 + ⌊p / period⌋). Once a cache has wrapped, a token sees
+/// no more than before, so p stops at the last position below its capacity.
+struct ScoreGrowth {
+    float rate = 0;
+    std::size_t period = 1;
+};
+
 struct AttendOptions {
     std::size_t heads = 0;
     std::size_t resultWidth = 0;  ///< The leading part of each value that is summed.
     float scale = 1;              ///< Of the scores.
     float softCap = 0;            ///< 0 for none.
     WeightVector sinkLogits = {}; ///< For each head, a learned score that takes weight but has no value.
-    Heads gates = {}; ///< If there are any, each result is multiplied by their sigmoid, which overwrites them.
+    ScoreGrowth growth = {};
+    /// If there are any, each result is multiplied by their sigmoid, which overwrites them. A gate of one number serves
+    /// its whole head.
+    Heads gates = {};
 };
 
 struct LogitOptions {

@@ -11,7 +11,7 @@ CacheShape cacheShapeOf(const AttentionSpec& spec) {
 void Attention::run(const MixerPass& pass, const Source& source, const Target& target) const {
     Device& device = pass.device;
     const Device::Scope scope(device, "attention");
-    const std::size_t queryPitch = spec.headWidth * (spec.hasOutputGate ? 2 : 1);
+    const std::size_t queryPitch = spec.queryPitch();
     const std::size_t queryWidth = spec.heads * queryPitch;
     const std::size_t keyWidth = spec.keyValueHeads * spec.headWidth;
 
@@ -26,8 +26,10 @@ void Attention::run(const MixerPass& pass, const Source& source, const Target& t
         return;
 
     const Tensor queries = pass.narrow(projected.columns(0, queryWidth));
-    AttendOptions options{spec.heads, spec.headWidth, spec.scale, spec.softCap, sinkLogits};
-    if (spec.hasOutputGate)
+    AttendOptions options{spec.heads, spec.headWidth, spec.scale, spec.softCap, sinkLogits, spec.growth};
+    if (const std::size_t width = spec.ownGateWidth(); width > 0)
+        options.gates = {pass.narrow(projected.columnsFrom(projected.width - spec.heads * width)), width, width};
+    else if (queryPitch > spec.headWidth)
         options.gates = {queries.columnsFrom(spec.headWidth), spec.headWidth, queryPitch};
     const Tensor results = device.attend(
         {.turned = split(device, queries, queryPitch, queryNorm), .rotation = pass.rotation}, options, pass.outputs);

@@ -10,7 +10,15 @@ struct AttentionSpec {
     enum class QueryKeyNorm {
         None,
         EachHead,
+        EachHeadWithoutWeights,
         AllHeads, ///< Across the whole projection, before it is split into heads.
+    };
+    /// Where the logits of the sigmoid that multiplies the results come from.
+    enum class OutputGate {
+        None,
+        AfterEachQuery, ///< Each head's query is followed by a logit for each number of its result.
+        EachNumber,     ///< As many, from a projection of their own.
+        EachHead,       ///< That projection has one logit for a whole head.
     };
 
     std::size_t heads = 0;
@@ -21,10 +29,20 @@ struct AttentionSpec {
     QueryKeyNorm queryKeyNorm = QueryKeyNorm::None;
     float softCap = 0; ///< 0 for none.
     bool hasSinkLogits = false;
-    bool hasOutputGate = false; ///< Each head's query is followed by a sigmoid gate for its result.
+    ScoreGrowth growth = {};
+    OutputGate outputGate = OutputGate::None;
     bool normsValues = false;
     bool valuesAreKeys = false; ///< One projection gives both, before their norms and RoPE.
     bool ownsCache = true;      ///< If not, it has queries alone, and reads an earlier layer's cache.
+
+    /// The columns from one head's query to the next one's.
+    std::size_t queryPitch() const { return headWidth * (outputGate == OutputGate::AfterEachQuery ? 2 : 1); }
+    /// A head's logits in the gate's own projection; 0 if there is none.
+    std::size_t ownGateWidth() const {
+        if (outputGate == OutputGate::EachNumber)
+            return headWidth;
+        return outputGate == OutputGate::EachHead ? 1 : 0;
+    }
 };
 
 CacheShape cacheShapeOf(const AttentionSpec& spec);
@@ -33,7 +51,7 @@ CacheShape cacheShapeOf(const AttentionSpec& spec);
 class Attention final : public Mixer {
 public:
     AttentionSpec spec;
-    Linear queryKeyValue;
+    Linear queryKeyValue; ///< And last, a gate that has its own projection.
     Linear output;
     std::optional<Norm> queryNorm;
     std::optional<Norm> keyNorm;

@@ -59,8 +59,9 @@ Embeddings embed(const Model& model, Device& device, std::span<const Token> toke
     const bool looksUp = earlier.empty() || model.layerEmbeddings;
     const Tensor hidden =
         looksUp ? device.lookUp(model.embedding, tokens) : device.makeTensor(tokens.size(), model.spec.width);
-    if (looksUp && model.spec.embeddingScale != 1)
-        device.scale({hidden}, model.spec.embeddingScale, into(hidden));
+    if (looksUp && (model.embeddingNorm || model.spec.embeddingScale != 1))
+        device.scale({hidden, model.embeddingNorm ? &*model.embeddingNorm : nullptr}, model.spec.embeddingScale,
+                     into(hidden));
     const Tensor ofLayers = model.layerEmbeddings ? model.layerEmbeddings->embed(device, tokens, hidden) : Tensor();
     if (!earlier.empty())
         device.write(earlier, hidden);

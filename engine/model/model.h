@@ -32,6 +32,7 @@ struct Layer {
 struct Model {
     ModelSpec spec;
     Matrix embedding;
+    std::optional<Norm> embeddingNorm;
     std::optional<LayerEmbeddings> layerEmbeddings;
     std::vector<Layer> layers;
     Interval held; ///< All of the layers, unless the model has several stages. The others are empty.

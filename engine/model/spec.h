@@ -37,7 +37,10 @@ struct ModelSpec {
     bool scalesLayers = false;           ///< Each layer's output has a learned factor.
 
     float normEpsilon = 0;
-    float normOffset = 0; ///< Added to the stored weights of the norms.
+    std::optional<float> laterNormEpsilon; ///< Of the norms after a block, where they have their own.
+    float normOffset = 0;                  ///< Added to the stored weights of the norms.
+    bool offsetsFinalNorm = true;
+    bool normsEmbedding = false; ///< Without weights.
     bool tiedOutput = false;
     float embeddingScale = 1;
     float residualScale = 1; ///< On each block's output.

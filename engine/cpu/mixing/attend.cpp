@@ -108,8 +108,10 @@ public:
             kernels_.scale(sums.results[row].data(), options_.resultWidth, 1 / total, nullptr, result, false);
             if (const Heads& gates = options_.gates; gates.width > 0) {
                 float* gated = rowsOf(gates.tensor)[tensorRowOf(row)].data() + headOf(row) * gates.pitch;
-                kernels_.gate(Activation::Sigmoid, gated, result, gates.width);
-                std::copy_n(gated, gates.width, result);
+                const bool isShared = gates.width == 1;
+                kernels_.gate(Activation::Sigmoid, gated, nullptr, gates.width);
+                kernels_.scale(result, options_.resultWidth, isShared ? *gated : 1, isShared ? nullptr : gated, result,
+                               false);
             }
         }
     }
@@ -133,13 +135,21 @@ private:
         return sequence_.rows.begin + positionOf(row) - sequence_.position;
     }
 
+    float scaleAt(std::size_t position) const {
+        const ScoreGrowth& growth = options_.growth;
+        if (growth.rate == 0)
+            return options_.scale;
+        const std::size_t periods = std::min(position, layout_.ring.capacity - 1) / growth.period;
+        return options_.scale * (1 + growth.rate * std::log1p(static_cast<float>(periods)));
+    }
+
     /// Stored keys are never turned again, so the sinks are scored from no further than the cache's capacity.
     void takeQuery(const RotatedHeads& queries, std::size_t row, bool isForSinks, std::span<float> query) const {
         const std::size_t angle = isForSinks && positionOf(row) >= layout_.ring.capacity
                                       ? sequence_.sinksAngle
                                       : sequence_.firstAngle + positionOf(row) - sequence_.position;
         takeRotated(kernels_, queries, tensorRowOf(row), headOf(row), angle, query.data());
-        kernels_.scale(query.data(), queries.width(), options_.scale, nullptr, query.data(), false);
+        kernels_.scale(query.data(), queries.width(), scaleAt(positionOf(row)), nullptr, query.data(), false);
         std::ranges::fill(query.subspan(queries.width()), 0.0F);
     }
 

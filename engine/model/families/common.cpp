@@ -34,6 +34,16 @@ std::size_t readVocabulary(const Config& config) {
     return embedding->second.shape.front();
 }
 
+bool tiesOutput(const Config& config) {
+    if (config.isGguf())
+        return !config.hasTensor("output.weight");
+    // A vision model may say one thing, and its text model another that is only a default. Then the tensors tell.
+    const bool isSaid = config.flag("tie_word_embeddings");
+    if (config.checkpoint().config.get("tie_word_embeddings", isSaid) == isSaid)
+        return isSaid;
+    return !config.hasTensor("lm_head.weight") && !config.hasTensor("language_model.lm_head.weight");
+}
+
 } // namespace
 
 ModelSpec plainTransformer(const Config& config, Activation activation) {
@@ -43,7 +53,7 @@ ModelSpec plainTransformer(const Config& config, Activation activation) {
     spec.width = config.size("hidden_size");
     spec.trainedContext = config.size("max_position_embeddings");
     spec.normEpsilon = static_cast<float>(config.withDefaults({{"rms_norm_eps", 1e-6}}).number("rms_norm_eps"));
-    spec.tiedOutput = config.isGguf() ? !config.hasTensor("output.weight") : config.flag("tie_word_embeddings");
+    spec.tiedOutput = tiesOutput(config);
 
     AttentionSpec attention;
     attention.heads = config.size("num_attention_heads");
@@ -87,15 +97,19 @@ std::optional<bool> flagForLayer(const Config& config, std::string_view name, st
 }
 
 std::optional<bool> listedAsSliding(const Config& config, std::size_t layer) {
-    const auto listed = flagForLayer(config, "attention.sliding_window_pattern", layer);
+    constexpr std::string_view pattern = "attention.sliding_window_pattern";
+    if (config.isNumber(pattern))
+        return !endsRun(layer, config.size(pattern));
+    const auto listed = flagForLayer(config, pattern, layer);
     return listed ? listed : listedAs(config, layer, "sliding_attention");
 }
 
-std::optional<bool> listedAs(const Config& config, std::size_t layer, std::string_view other) {
+std::optional<bool> listedAs(const Config& config, std::size_t layer, std::string_view other, std::string_view third) {
     const auto types = config.find<std::vector<std::string>>("layer_types");
     if (!types)
         return std::nullopt;
-    if (layer >= types->size() || ((*types)[layer] != other && (*types)[layer] != "full_attention"))
+    if (layer >= types->size() ||
+        ((*types)[layer] != other && (*types)[layer] != third && (*types)[layer] != "full_attention"))
         config.refuse("layer_types", "which does not give each layer a type that this family has");
     return (*types)[layer] == other;
 }
@@ -112,6 +126,13 @@ ExpertsSpec plainExperts(const Config& config, std::string_view unitsName) {
     return {.router = {.experts = firstOf({"num_experts", "num_local_experts", "n_routed_experts"}),
                        .chosen = firstOf({"num_experts_per_tok", "top_k_experts"})},
             .units = config.size(unitsName)};
+}
+
+bool isQwenExpertLayer(const Config& config, std::size_t layer) {
+    const auto dense = config.find<std::vector<std::int64_t>>("mlp_only_layers");
+    return !(dense && std::ranges::count(*dense, static_cast<std::int64_t>(layer)) > 0) &&
+           endsRun(layer, config.size("decoder_sparse_step", 1)) &&
+           !config.hasTensor("blk." + std::to_string(layer) + ".ffn_down.weight");
 }
 
 void useExperts(LayerSpec& layer, const ExpertsSpec& experts) {

@@ -1,3 +1,5 @@
+#include "engine/model/families/deepseek.h"
+
 #include "engine/model/families/list.h"
 
 #include <algorithm>
@@ -58,10 +60,21 @@ ExpertsSpec experts(const Config& config, bool isV3) {
 
 } // namespace
 
-/// DeepSeek-V2, V2-Lite, V2.5, V3, V3.1 and R1.
+void useDeepSeekExperts(const Config& config, bool isV3, ModelSpec& spec) {
+    const auto types = config.find<std::vector<std::string>>("mlp_layer_types");
+    for (std::size_t index = 0; index < spec.layers.size(); ++index) {
+        if (types && (index >= types->size() || ((*types)[index] != "sparse" && (*types)[index] != "dense")))
+            config.refuse("mlp_layer_types", "which does not make each layer dense or sparse");
+        if (types ? (*types)[index] == "sparse" : index >= config.count("first_k_dense_replace", isV3 ? 3 : 0))
+            useExperts(spec.layers[index], experts(config, isV3));
+    }
+}
+
+/// DeepSeek-V2, V2-Lite, V2.5, V3, V3.1 and R1. GGUF also calls GLM-4.7-Flash by this name.
 ModelSpec deepSeek(const Config& given) {
     const Config config = given.withDefaults({{"q_lora_rank", given.isGguf() ? 0 : 1536}});
-    const bool isV3 = config.architecture() == "deepseek_v3" || config.count("expert_gating_func") == ggufSigmoid ||
+    const bool isV3 = (!config.isGguf() && config.architecture() != "deepseek_v2") ||
+                      config.count("expert_gating_func") == ggufSigmoid ||
                       std::ranges::any_of(config.checkpoint().tensors,
                                           [](const auto& entry) { return entry.first.ends_with("exp_probs_b.bias"); });
     ModelSpec spec = plainTransformer(config);
@@ -72,13 +85,11 @@ ModelSpec deepSeek(const Config& given) {
     if (config.has("rope.scaling.yarn_log_multiplier"))
         rope.gain = 1; // GGUF drops mscale, which equals mscale_all_dim in every published model.
 
-    for (std::size_t index = 0; index < spec.layers.size(); ++index) {
-        LayerSpec& layer = spec.layers[index];
+    for (LayerSpec& layer : spec.layers) {
         layer.mixer = attention;
         layer.rope = rope;
-        if (index >= config.count("first_k_dense_replace", isV3 ? 3 : 0))
-            useExperts(layer, experts(config, isV3));
     }
+    useDeepSeekExperts(config, isV3, spec);
     return spec;
 }
 

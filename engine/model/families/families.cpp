@@ -21,10 +21,15 @@ struct Family {
 const std::vector<Family> knownFamilies{
     {"Llama", {"llama"}, families::llama},
     {"Mistral", {"mistral"}, families::mistral},
+    {"Ministral 3", {"ministral3", "mistral3"}, families::ministral3},
     {"Mixtral", {"mixtral"}, families::mixtral},
     {"Qwen2", {"qwen2"}, families::qwen2},
     {"Qwen3", {"qwen3"}, families::qwen3},
     {"Qwen3-MoE", {"qwen3_moe", "qwen3moe"}, families::qwen3Moe},
+    {"Qwen3-Next", {"qwen3_next", "qwen3next"}, families::qwen3Next},
+    {"Qwen3-VL",
+     {"qwen3_vl", "qwen3_vl_text", "qwen3_vl_moe", "qwen3_vl_moe_text", "qwen3vl", "qwen3vlmoe"},
+     families::qwen3Vl},
     {"Qwen3.5",
      {"qwen3_5", "qwen3_5_text", "qwen3_5_moe", "qwen3_5_moe_text", "qwen35", "qwen35moe"},
      families::qwen35},
@@ -32,13 +37,19 @@ const std::vector<Family> knownFamilies{
     {"Gemma 2", {"gemma2"}, families::gemma2},
     {"Gemma 3", {"gemma3", "gemma3_text"}, families::gemma3},
     {"Gemma 4", {"gemma4", "gemma4_text", "gemma4_unified", "gemma4_unified_text"}, families::gemma4},
-    {"OLMo 2", {"olmo2"}, families::olmo2},
+    {"OLMo 2 and 3", {"olmo2", "olmo3"}, families::olmo},
     {"EXAONE 4", {"exaone4"}, families::exaone4},
     {"SmolLM3", {"smollm3"}, families::smolLm3},
     {"Granite", {"granite"}, families::granite},
     {"gpt-oss", {"gpt_oss", "gpt-oss", "gptoss"}, families::gptOss},
     {"DeepSeek-V2 and V3", {"deepseek_v2", "deepseek_v3", "deepseek2"}, families::deepSeek},
+    {"GLM-4.7-Flash", {"glm4_moe_lite"}, families::glm4MoeLite},
+    {"MiniCPM5-MoE", {"minicpm5_moe"}, families::miniCpm5Moe},
+    {"Flint", {"flint"}, families::flint},
+    {"Muse Glimmer", {"muse_glimmer", "muse_glimmer_text", "muse-glimmer"}, families::museGlimmer},
     {"LFM2", {"lfm2"}, families::lfm2},
+    {"LFM2-MoE", {"lfm2_moe", "lfm2moe"}, families::lfm2Moe},
+    {"LFM3", {"lfm3"}, families::lfm3},
 };
 
 bool makesEmbeddings(const Config& config) {
@@ -54,6 +65,8 @@ bool hasRotatedWeights(const Checkpoint& checkpoint) {
 }
 
 ModelSpec readFamily(const Family& family, const Config& config) try {
+    if (!config.flag("is_causal", true))
+        config.refuse("is_causal", "so its tokens see those that follow, and it cannot chat");
     ModelSpec spec = family.readSpec(config);
     checkSpec(config, spec);
     return spec;

@@ -34,9 +34,7 @@ void scaleAsEarlierGemmas(const Config& config, ModelSpec& spec, std::size_t lay
 void makeGemmaLayerLocal(const Config& config, LayerSpec& layer) {
     AttentionSpec& attention = layer.attention();
     attention.window = config.size("sliding_window");
-    layer.rope = !config.isGguf() && config.section("rope_parameters").has("sliding_attention")
-                     ? readRope(config, attention.headWidth, "sliding_attention")
-                     : plainRope(config.number("rope_local_base_freq", 10000), attention.headWidth);
+    layer.rope = readSlidingRope(config, attention.headWidth, 10000);
 }
 
 } // namespace parlor::families

@@ -43,7 +43,7 @@ ModelSpec qwen35(const Config& given) {
     for (std::size_t index = 0; index < spec.layers.size(); ++index) {
         LayerSpec& layer = spec.layers[index];
         layer.attention().queryKeyNorm = AttentionSpec::QueryKeyNorm::EachHead;
-        layer.attention().hasOutputGate = true;
+        layer.attention().outputGate = AttentionSpec::OutputGate::AfterEachQuery;
         if (isLinear(config, index)) {
             layer.mixer = gatedDelta(config);
             layer.rope.reset();

@@ -16,8 +16,11 @@ void readNorms(TensorReader& tensors, const ModelSpec& model, const LayerSpec& s
                 : tensors.norm({"ffn_norm", "post_attention_layernorm", "post_attention_norm"}, model.width);
     }
     if (spec.norms != NormPlacement::Before) {
-        layer.mixerNorms.after = tensors.norm({"post_attention_norm", "post_attention_layernorm"}, model.width);
-        layer.feedForwardNorms.after = tensors.norm({"post_ffw_norm", "post_feedforward_layernorm"}, model.width);
+        const auto later = [&](TensorReader::Names names) {
+            return Norm{tensors.norm(names, model.width).weights, model.laterNormEpsilon.value_or(model.normEpsilon)};
+        };
+        layer.mixerNorms.after = later({"post_attention_norm", "post_attention_layernorm", "post_operator_norm"});
+        layer.feedForwardNorms.after = later({"post_ffw_norm", "post_feedforward_layernorm", "post_ffn_norm"});
     }
     if (spec.denseUnits > 0 && spec.experts) {
         layer.denseNorms = {std::exchange(layer.feedForwardNorms.before, std::nullopt),
@@ -76,7 +79,11 @@ Model buildPart(const Checkpoint& checkpoint, const ModelSpec& spec, WeightStore
     tensors.enterLayer(std::nullopt);
     if (spec.layerEmbeddingWidth > 0)
         model.layerEmbeddings = readLayerEmbeddings(tensors, spec);
-    model.finalNorm = tensors.norm({"output_norm", "norm", "embedding_norm", "token_embd_norm"}, spec.width);
+    if (spec.normsEmbedding)
+        model.embeddingNorm = tensors.normWithoutWeights(spec.width);
+    const TensorReader::Names finalNorm{"output_norm", "norm", "embedding_norm", "token_embd_norm"};
+    model.finalNorm = spec.offsetsFinalNorm ? tensors.norm(finalNorm, spec.width)
+                                            : Norm{tensors.vector(finalNorm, spec.width), spec.normEpsilon};
     const auto embedding = tensors.stored({"token_embd", "embed_tokens"}, spec.vocabulary, spec.width);
     const TensorReader::Names output{"output", "lm_head"};
     if (!withOutput) {

@@ -70,6 +70,9 @@ const std::map<std::string_view, std::string_view> ggufKeys{
     {"embedding_multiplier", "embedding_scale"},
     {"residual_multiplier", "residual_scale"},
     {"logits_scaling", "logit_scale"},
+    {"output_multiplier", "logit_scale"},
+    {"llama_4_scaling_beta", "attention.temperature_scale"},
+    {"is_causal", "attention.causal"},
     {"num_nextn_predict_layers", "nextn_predict_layers"},
     {"num_kv_shared_layers", "attention.shared_kv_layers"},
     {"hidden_size_per_layer_input", "embedding_length_per_layer_input"},
@@ -82,6 +85,7 @@ const std::map<std::string_view, std::string_view> ggufKeys{
     {"shared_expert_intermediate_size", "expert_shared_feed_forward_length"},
     {"n_shared_experts", "expert_shared_count"},
     {"first_k_dense_replace", "leading_dense_block_count"},
+    {"num_dense_layers", "leading_dense_block_count"},
     {"n_group", "expert_group_count"},
     {"topk_group", "expert_group_used_count"},
     {"norm_topk_prob", "expert_weights_norm"},
@@ -141,6 +145,10 @@ const Metadata& Config::sourceOf(std::string_view name) const {
         fail("In {}, \"{}\" is not a finite number, or is past Parlor's limit of {} items or {} bytes.",
              values_.source(), key, maxListItems, maxTextBytes);
     return values_;
+}
+
+bool Config::isNumber(std::string_view name) const {
+    return has(name) && sourceOf(name).json()[keyFor(name)].is_number();
 }
 
 bool Config::flag(std::string_view name, bool fallback) const {

@@ -23,6 +23,8 @@ public:
     Config section(std::string_view name) const;
 
     bool has(std::string_view name) const { return sourceOf(name).has(keyFor(name)); }
+    /// For a setting that may also be a list.
+    bool isNumber(std::string_view name) const;
     bool hasTensor(std::string_view name) const { return checkpoint_->tensors.contains(name); }
 
     template <typename T>

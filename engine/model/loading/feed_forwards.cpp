@@ -29,10 +29,12 @@ public:
                           "experts.switch_glu.gate_proj", "mlp.experts.gate_proj"};
         const Names ups{"ffn_up_exps", "mlp.switch_mlp.up_proj", "block_sparse_moe.switch_mlp.up_proj",
                         "experts.switch_glu.up_proj", "mlp.experts.up_proj"};
-        const Names fused{"ffn_gate_up_exps", "mlp.experts.gate_up_proj", "experts.gate_up_proj"};
+        const Names fused{"ffn_gate_up_exps", "mlp.experts.gate_up_proj", "experts.gate_up_proj",
+                          "feed_forward.experts.gate_up_proj"};
         const Names downs{"ffn_down_exps",
                           "mlp.experts.down_proj",
                           "experts.down_proj",
+                          "feed_forward.experts.down_proj",
                           "mlp.switch_mlp.down_proj",
                           "block_sparse_moe.switch_mlp.down_proj",
                           "experts.switch_glu.down_proj"};
@@ -41,6 +43,11 @@ public:
         if (!tensors_.hasMatrix(downs))
             return {alone(expert, "gate", "w1", units_, width_), alone(expert, "up", "w3", units_, width_),
                     alone(expert, "down", "w2", width_, units_)};
+
+        if (hasShape(fused, {count_, width_, 2 * units_}) && hasShape(downs, {count_, units_, width_}))
+            return {turned(fused, expert, 2 * units_, width_, {0, 1, units_}),
+                    turned(fused, expert, 2 * units_, width_, {units_, 1, units_}),
+                    turned(downs, expert, width_, units_, {0, 1, width_})};
 
         const bool isFused = tensors_.hasMatrix(fused);
         if (!stacks_) {
@@ -60,21 +67,30 @@ private:
         return tensors_.stored(names, rows, columns, count_);
     }
 
+    bool hasShape(Names names, const TensorReader::Shape& shape) const {
+        return tensors_.has(names) && tensors_.peek(names).shape == shape;
+    }
+
+    /// Some rows of an expert's matrix, from a stack that holds each one transposed.
+    Stored turned(Names names, std::size_t expert, std::size_t rows, std::size_t columns, RowChoice chosen) {
+        return transpose(tensors_, stack(names, columns, rows).rows(expert * columns, columns), chosen);
+    }
+
     Stored alone(std::size_t expert, std::string_view role, std::string_view number, std::size_t rows,
                  std::size_t columns) {
         return tensors_.stored({fmt::format("ffn_{}.{}", role, expert),
                                 fmt::format("mlp.experts.{}.{}_proj", expert, role),
-                                fmt::format("block_sparse_moe.experts.{}.{}", expert, number)},
+                                fmt::format("block_sparse_moe.experts.{}.{}", expert, number),
+                                fmt::format("feed_forward.experts.{}.{}", expert, number)},
                                rows, columns);
     }
 
     StoredExpert readInterleaved(std::size_t expert) {
         const auto part = [&](const std::string& name, std::size_t allRows, std::size_t columns, RowChoice rows) {
             const RowChoice inStack{expert * allRows + rows.first, rows.step, rows.count};
-            Stored matrix =
-                tensors_.has({name + "_blocks"})
-                    ? readMxfp4Rows(tensors_, name, {count_, allRows, columns}, inStack)
-                    : transpose(tensors_, stack({name}, columns, allRows).rows(expert * columns, columns), rows);
+            Stored matrix = tensors_.has({name + "_blocks"})
+                                ? readMxfp4Rows(tensors_, name, {count_, allRows, columns}, inStack)
+                                : turned({name}, expert, allRows, columns, rows);
             auto& biases = biases_[name];
             if (biases.empty())
                 biases = tensors_.floats({name + "_bias"}, {count_, allRows});
@@ -106,9 +122,13 @@ void readRouter(TensorReader& tensors, const ModelSpec& model, const ExpertsSpec
     const std::size_t count = spec.router.experts;
     layer.router.spec = spec.router;
     layer.routerLogits = tensors.linear(
-        {"ffn_gate_inp", "mlp.gate", "mlp.router", "router.proj", "block_sparse_moe.gate"}, count, model.width);
+        {"ffn_gate_inp", "mlp.gate", "mlp.router", "router.proj", "block_sparse_moe.gate", "feed_forward.gate"}, count,
+        model.width);
     if (spec.router.hasChoiceBias)
-        layer.router.choiceBias = tensors.vector({"exp_probs_b.bias", "mlp.gate.e_score_correction_bias"}, count);
+        layer.router.choiceBias =
+            tensors.vector({"exp_probs_b.bias", "mlp.gate.e_score_correction_bias", "feed_forward.expert_bias"}, count);
+    else
+        tensors.ignore({"mlp.gate.expert_bias"}); // Flint's, which its settings turn off.
     if (spec.routerHasOwnNorm) {
         layer.routerNorm = tensors.norm({"ffn_gate_inp.scale", "router.scale"}, model.width,
                                         std::sqrt(static_cast<float>(model.width)));

@@ -3,23 +3,27 @@
 #include "engine/model/loading/foreign_formats.h"
 
 #include <cmath>
+#include <numeric>
 
 namespace parlor {
 namespace {
 
 Linear readQueryKeyValue(TensorReader& tensors, std::size_t width, const AttentionSpec& spec) {
-    const std::size_t queryRows = spec.heads * spec.headWidth * (spec.hasOutputGate ? 2 : 1);
+    const std::size_t queryRows = spec.heads * spec.queryPitch();
     const std::size_t keyRows = spec.keyValueHeads * spec.headWidth;
+    std::vector<TensorReader::Stored> parts;
     if (const TensorReader::Names fused{"attn_qkv", "self_attn.qkv_proj"}; tensors.hasMatrix(fused)) {
         const TensorReader::Stored all = tensors.stored(fused, queryRows + 2 * keyRows, width);
-        return tensors.linear({spec.ownsCache ? all : all.rows(0, queryRows)});
+        parts.push_back(spec.ownsCache ? all : all.rows(0, queryRows));
+    } else {
+        parts.push_back(tensors.stored({"attn_q", "self_attn.q_proj", "self_attn.q_gate_proj"}, queryRows, width));
+        if (spec.ownsCache)
+            parts.push_back(tensors.stored({"attn_k", "self_attn.k_proj"}, keyRows, width));
+        if (spec.ownsCache && !spec.valuesAreKeys)
+            parts.push_back(tensors.stored({"attn_v", "self_attn.v_proj"}, keyRows, width));
     }
-
-    std::vector parts{tensors.stored({"attn_q", "self_attn.q_proj"}, queryRows, width)};
-    if (spec.ownsCache)
-        parts.push_back(tensors.stored({"attn_k", "self_attn.k_proj"}, keyRows, width));
-    if (spec.ownsCache && !spec.valuesAreKeys)
-        parts.push_back(tensors.stored({"attn_v", "self_attn.v_proj"}, keyRows, width));
+    if (const std::size_t gateRows = spec.heads * spec.ownGateWidth(); gateRows > 0)
+        parts.push_back(tensors.stored({"attn_gate", "self_attn.gate_proj", "self_attn.g_proj"}, gateRows, width));
     return tensors.linear(parts);
 }
 
@@ -45,18 +49,37 @@ void readLatentProjections(TensorReader& tensors, LatentAttention& attention) {
         tensors.ignore({"attn_kv_b"}); // Some files carry both forms.
 }
 
-/// A newer converter merges the two that are wide, and the two that are narrow.
+/// For a matrix whose rows go by key head, with a run of each kind for each: lists all the runs of one kind, and then
+/// of the next.
+void appendByKind(const TensorReader::Stored& grouped, std::initializer_list<std::size_t> runs,
+                  std::vector<TensorReader::Stored>& parts) {
+    const std::size_t groupRows = std::reduce(runs.begin(), runs.end());
+    std::size_t offset = 0;
+    for (const std::size_t run : runs) {
+        for (std::size_t first = offset; first < grouped.matrix.rows; first += groupRows)
+            parts.push_back(grouped.rows(first, run));
+        offset += run;
+    }
+}
+
+/// A newer converter merges the two that are wide, and the two that are narrow. Qwen3-Next also interleaves them.
 Linear readDeltaInput(TensorReader& tensors, std::size_t width, const GatedDeltaSpec& spec) {
     const std::size_t heads = spec.valueHeads;
     const std::size_t gateRows = heads * spec.valueWidth;
+    const std::size_t sharers = heads / spec.keyHeads;
     std::vector<TensorReader::Stored> parts;
-    if (const TensorReader::Names merged{"attn_qkv_gate"}; tensors.hasMatrix(merged)) {
+    if (const TensorReader::Names grouped{"ssm_in", "linear_attn.in_proj_qkvz"}; tensors.hasMatrix(grouped)) {
+        appendByKind(tensors.stored(grouped, spec.convolvedWidth() + gateRows, width),
+                     {spec.keyWidth, spec.keyWidth, sharers * spec.valueWidth, sharers * spec.valueWidth}, parts);
+    } else if (const TensorReader::Names merged{"attn_qkv_gate"}; tensors.hasMatrix(merged)) {
         parts.push_back(tensors.stored(merged, spec.convolvedWidth() + gateRows, width));
     } else {
         parts.push_back(tensors.stored({"attn_qkv", "linear_attn.in_proj_qkv"}, spec.convolvedWidth(), width));
         parts.push_back(tensors.stored({"attn_gate", "linear_attn.in_proj_z"}, gateRows, width));
     }
-    if (const TensorReader::Names merged{"ssm_beta_alpha"}; tensors.hasMatrix(merged)) {
+    if (const TensorReader::Names grouped{"ssm_ba", "linear_attn.in_proj_ba"}; tensors.hasMatrix(grouped)) {
+        appendByKind(tensors.stored(grouped, 2 * heads, width), {sharers, sharers}, parts);
+    } else if (const TensorReader::Names merged{"ssm_beta_alpha"}; tensors.hasMatrix(merged)) {
         parts.push_back(tensors.stored(merged, 2 * heads, width));
     } else {
         parts.push_back(tensors.stored({"ssm_beta", "linear_attn.in_proj_b"}, heads, width));
@@ -81,7 +104,9 @@ std::unique_ptr<Mixer> readMixer(TensorReader& tensors, const ModelSpec& model, 
     attention->queryKeyValue = readQueryKeyValue(tensors, model.width, spec);
     attention->output = tensors.linear({"attn_output", "self_attn.o_proj", "self_attn.out_proj"}, model.width,
                                        spec.heads * spec.headWidth);
-    if (spec.queryKeyNorm != AttentionSpec::QueryKeyNorm::None) {
+    if (spec.queryKeyNorm == AttentionSpec::QueryKeyNorm::EachHeadWithoutWeights) {
+        attention->queryNorm = attention->keyNorm = tensors.normWithoutWeights(spec.headWidth);
+    } else if (spec.queryKeyNorm != AttentionSpec::QueryKeyNorm::None) {
         const bool eachHead = spec.queryKeyNorm == AttentionSpec::QueryKeyNorm::EachHead;
         attention->queryNorm = tensors.norm({"attn_q_norm", "self_attn.q_norm", "self_attn.q_layernorm"},
                                             spec.headWidth * (eachHead ? 1 : spec.heads));
@@ -94,9 +119,10 @@ std::unique_ptr<Mixer> readMixer(TensorReader& tensors, const ModelSpec& model, 
              {"attn_k", "attn_v", "attn_k_norm", "self_attn.k_proj", "self_attn.v_proj", "self_attn.k_norm"})
             tensors.ignore({name});
     if (spec.normsValues)
-        attention->valueNorm = Norm{tensors.place(std::vector(spec.headWidth, 1.0F)), model.normEpsilon};
+        attention->valueNorm = tensors.normWithoutWeights(spec.headWidth);
     if (spec.hasSinkLogits)
-        attention->sinkLogits = tensors.vector({"attn_sinks", "self_attn.sinks"}, spec.heads);
+        attention->sinkLogits =
+            tensors.vector({"attn_sinks", "self_attn.sinks", "self_attn.softmax_offset"}, spec.heads);
     return attention;
 }
 

@@ -17,9 +17,11 @@ public:
     RopeReader(const Config& config, std::string_view layerType)
         : config_(config), parameters_(ropeParameters(config, layerType)), theta_(eitherPlace("rope_theta", 10000)) {}
 
-    Rope read(std::size_t headWidth) const {
+    /// `unscaled` is the type that "default" stands for.
+    Rope read(std::size_t headWidth, const std::string& unscaled = "default") const {
         const std::string_view typeKey = parameters_.has("rope_type") ? "rope_type" : "type";
-        const std::string type = parameters_.text(typeKey, "default");
+        const std::string named = parameters_.text(typeKey, "default");
+        const std::string& type = named == "default" ? unscaled : named;
         const auto share = eitherPlace("partial_rotary_factor", 1);
         const std::size_t rotated =
             config_.size("rope.dimension_count", static_cast<std::size_t>(std::clamp(share, 0.0, 2.0) * headWidth));
@@ -143,6 +145,16 @@ private:
 
 Rope readRope(const Config& config, std::size_t headWidth, std::string_view layerType) {
     return RopeReader(config, layerType).read(headWidth);
+}
+
+Rope readProportionalRope(const Config& config, std::size_t headWidth, std::string_view layerType) {
+    return RopeReader(config, layerType).read(headWidth, "proportional");
+}
+
+Rope readSlidingRope(const Config& config, std::size_t headWidth, double usualTheta) {
+    return !config.isGguf() && config.section("rope_parameters").has("sliding_attention")
+               ? readRope(config, headWidth, "sliding_attention")
+               : plainRope(config.number("rope_local_base_freq", usualTheta), headWidth);
 }
 
 Rope plainRope(double theta, std::size_t dimensions) {

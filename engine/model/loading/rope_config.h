@@ -9,6 +9,12 @@ namespace parlor {
 /// and tensors. `layerType` picks among parameters that are given for each type of layer.
 Rope readRope(const Config& config, std::size_t headWidth, std::string_view layerType = {});
 
+/// For a family whose partial RoPE stops the slowest pairs of a whole head, even where its type is "default".
+Rope readProportionalRope(const Config& config, std::size_t headWidth, std::string_view layerType);
+
+/// For sliding layers that do not share the others' scaling. `usualTheta` applies where they have no base of their own.
+Rope readSlidingRope(const Config& config, std::size_t headWidth, double usualTheta);
+
 /// RoPE without scaling.
 Rope plainRope(double theta, std::size_t dimensions);
 

@@ -65,6 +65,7 @@ public:
     WeightVector vector(Names names, std::size_t size) { return place(floats(names, {size})); }
     /// With the model's offset and epsilon. The weights are divided by `divisor`.
     Norm norm(Names names, std::size_t width, float divisor = 1);
+    Norm normWithoutWeights(std::size_t width) { return {place(std::vector(width, 1.0F)), spec_.normEpsilon}; }
 
     /// For a tensor that is known to play no part.
     void ignore(Names names);

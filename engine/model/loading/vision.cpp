@@ -45,7 +45,9 @@ void refuseIfVisionModel(const Checkpoint& checkpoint) {
 
 void refuseIfVisionWrapper(const Checkpoint& checkpoint) {
     const auto inner = checkpoint.config.child("text_config").find<std::string>("model_type");
-    if (inner && !inner->starts_with(outerArchitecture(checkpoint)))
+    const std::string outer = outerArchitecture(checkpoint);
+    // Mistral 3 is a known family, whose text models have other names.
+    if (inner && !inner->starts_with(outer) && outer != "mistral3")
         refuseIfVisionModel(checkpoint);
 }
 

@@ -4,6 +4,7 @@
 #include "tests/support/test_data.h"
 
 #include <QTest>
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <cstring>
@@ -42,6 +43,26 @@ void wrap(const ModelCopy& copy, const std::string& root, const std::string& ext
     writeFile(weights, std::string(reinterpret_cast<const char*>(&size), sizeof size) + header + data + "1234");
 }
 
+/// All of its data is a hole, which takes no room on the disk.
+void writeHollowWeights(const fs::path& file, const Json& tensors) {
+    Json entries;
+    std::uint64_t end = 0;
+    for (const auto& [pattern, tensor] : tensors.items()) {
+        std::uint64_t bytes = 2;
+        for (const Json& size : tensor["shape"])
+            bytes *= size.get<std::uint64_t>();
+        for (const Json& layer : tensor["layers"].empty() ? Json::array({0}) : tensor["layers"]) {
+            entries[fmt::format(fmt::runtime(pattern), layer.get<int>())] = {
+                {"dtype", "BF16"}, {"shape", tensor["shape"]}, {"data_offsets", {end, end + bytes}}};
+            end += bytes;
+        }
+    }
+    const std::string header = entries.dump();
+    const std::uint64_t size = header.size();
+    writeFile(file, std::string(reinterpret_cast<const char*>(&size), sizeof size) + header);
+    fs::resize_file(file, sizeof size + size + end);
+}
+
 std::string verdictOn(const fs::path& path) try {
     return ModelFile(path, ModelFile::Use::Tokens).info().name + " runs";
 } catch (const WrongKind& error) {
@@ -70,6 +91,24 @@ private slots:
             const Setup tuned{.compute = Compute::Auto, .batch = 7};
             VERIFY_CLOSE(logitsOf(path, run, tuned), logitsOf(tinyModel(model) / "model.gguf", run, tuned));
         }
+    }
+
+    void aPublishedModelHasTheTensorsThatTransformersGivesIt_data() {
+        QTest::addColumn<std::string>("described");
+        for (const Json models = Json::parse(readFile(referenceData("published.json")));
+             const auto& [name, model] : models.items())
+            QTest::newRow(name.c_str()) << model.dump();
+    }
+
+    void aPublishedModelHasTheTensorsThatTransformersGivesIt() {
+        QFETCH(std::string, described);
+        const Json model = Json::parse(described);
+        const QTemporaryDir folder;
+        const fs::path path = folder.path().toStdString();
+        writeFile(path / "config.json", model["config"].dump());
+        writeHollowWeights(path / "model.safetensors", model["tensors"]);
+        QCOMPARE(ModelFile(path, ModelFile::Use::Tokens).info().parameters,
+                 model["matrix_weights"].get<std::uint64_t>());
     }
 
     void gemma3WithoutItsEpsilonHasThePublishedOne() {

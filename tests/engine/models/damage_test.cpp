@@ -52,12 +52,99 @@ std::string_view nanOf(WeightType type) {
 
 } // namespace
 
-/// Model files that change under the engine, and weights that are not numbers.
+/// Model files that are damaged or change under the engine, and weights that are not numbers.
 class DamageTest : public QObject {
     Q_OBJECT
 
 private slots:
     void initTestCase() { spdlog::set_level(spdlog::level::warn); }
+
+    void aFileThatIsCutShortIsRefused() {
+        for (const std::string& model : tinyModels()) {
+            const ModelCopy copy(model);
+            for (const fs::path& path : {copy.path() / "model.safetensors", copy.path() / "model.gguf"}) {
+                if (!fs::exists(path))
+                    continue;
+                fs::resize_file(path, fs::file_size(path) - 100);
+                VERIFY_CONTAINS(errorFrom([&] { load(path); }), path.string() + " is incomplete");
+            }
+        }
+    }
+
+    void aMissingTensorIsNamed_data() {
+        QTest::addColumn<std::string>("model");
+        QTest::addColumn<std::string>("file");
+        QTest::addColumn<std::string>("tensor");
+        const auto add = [](const std::string& model, const std::string& inFolder, const std::string& inGguf) {
+            QTest::addRow("%s", model.c_str()) << model << std::string("model.safetensors") << inFolder;
+            if (!inGguf.empty())
+                QTest::addRow("%s.gguf", model.c_str()) << model << std::string("model.gguf") << inGguf;
+        };
+        add("ministral3", "1.self_attn.k_proj", "1.attn_k");
+        add("mistral3", "lm_head", "1.attn_v");
+        add("olmo3", "1.post_feedforward_layernorm", "1.post_ffw_norm");
+        add("qwen3_next", "0.linear_attn.conv1d", "0.ssm_conv1d");
+        add("qwen3_vl", "0.self_attn.q_norm", "0.attn_q_norm");
+        add("qwen3_vl_moe", "1.mlp.gate", "1.ffn_up_exps");
+        add("lfm2_moe", "2.conv.in_proj", "2.exp_probs_b");
+        add("lfm3", "1.self_attn.gate_proj", "1.attn_gate");
+        add("glm4_moe_lite", "1.mlp.gate.e_score_correction_bias", "1.attn_v_b");
+        add("flint", "1.mlp.shared_expert.up_proj", "1.attn_sinks");
+        add("muse_glimmer", "1.self_attn.gate_proj", "1.attn_gate");
+        add("minicpm5", "1.mlp.down_proj", "1.ffn_down");
+        add("minicpm5_moe", "1.self_attn.q_proj", "");
+    }
+
+    void aMissingTensorIsNamed() {
+        QFETCH(std::string, model);
+        QFETCH(std::string, file);
+        QFETCH(std::string, tensor);
+        const ModelCopy copy(model);
+        const fs::path path = copy.path() / file;
+        const std::string bytes = readFile(path);
+        overwrite(
+            path,
+            std::min(bytes.find(tensor + ".weight"), bytes.find(tensor + (tensor.ends_with("bias") ? "" : ".bias"))),
+            "x");
+        const std::string error = errorFrom([&] { load(path); });
+        VERIFY_CONTAINS(error, "has no tensor");
+        VERIFY_CONTAINS(error, tensor.substr(tensor.rfind('.') + 1));
+    }
+
+    void aSettingThatCannotHoldIsNamed_data() {
+        QTest::addColumn<std::string>("model");
+        QTest::addColumn<std::string>("patch");
+        QTest::addColumn<std::string>("cause");
+        const auto add = [](const std::string& model, const std::string& patch, const std::string& cause) {
+            QTest::addRow("%s: %s", model.c_str(), cause.c_str()) << model << patch << cause;
+        };
+        add("ministral3", R"({"rope_parameters": {"llama_4_scaling_beta": null}})", "llama_4_scaling_beta");
+        add("ministral3", R"({"rope_parameters": {"original_max_position_embeddings": 0}})", "original_max_position");
+        add("ministral3", R"({"sliding_window": 16})", "sliding_window");
+        add("ministral3", R"({"is_causal": false})", "cannot chat");
+        add("olmo3", R"({"layer_types": ["conv", "full_attention"]})", "layer_types");
+        add("qwen3_next", R"({"linear_num_key_heads": 4})", "linear_num_key_heads");
+        add("qwen3_next", R"({"linear_value_head_dim": 6})", "in_proj_qkvz.weight has the shape");
+        add("qwen3_vl_moe", R"({"moe_intermediate_size": 12})", "gate_up_proj has the shape");
+        add("lfm2_moe", R"({"num_experts_per_tok": 6})", "num_experts_per_tok");
+        add("lfm2_moe", R"({"use_expert_bias": false})", "expert_bias, which is no part");
+        add("lfm3", R"({"use_attention_gate": false})", "gate_proj.weight, which is no part");
+        add("lfm3", R"({"layer_types": ["conv"]})", "layer_types");
+        add("lfm3", R"({"rope_parameters": null})", "rope_parameters");
+        add("glm4_moe_lite", R"({"mlp_layer_types": ["dense"]})", "mlp_layer_types");
+        add("flint", R"({"router_expert_bias": true})", "router_expert_bias");
+        add("muse_glimmer", R"({"layer_rope_theta": [500]})", "layer_rope_theta");
+        add("minicpm5_moe", R"({"use_gated_attention": false})", "use_gated_attention");
+    }
+
+    void aSettingThatCannotHoldIsNamed() {
+        QFETCH(std::string, model);
+        QFETCH(std::string, patch);
+        QFETCH(std::string, cause);
+        const ModelCopy copy(model);
+        copy.patchConfig(patch);
+        VERIFY_CONTAINS(errorFrom([&] { load(copy.path()); }), cause);
+    }
 
     void aFileThatChangesInMidReplyIsReported_data() {
         QTest::addColumn<std::string>("model");
@@ -152,7 +239,8 @@ private slots:
         QTest::addColumn<std::string>("model");
         QTest::addColumn<std::string>("file");
         // Between them, these have every mechanism.
-        for (const char* model : {"gemma2", "gemma4", "gemma4_moe", "gpt_oss", "deepseek_v3", "qwen35_moe", "lfm2"})
+        for (const char* model : {"gemma2", "gemma4", "gemma4_moe", "gpt_oss", "deepseek_v3", "qwen35_moe", "lfm2",
+                                  "qwen3_next", "qwen3_vl_moe", "lfm3", "muse_glimmer"})
             QTest::newRow(model) << std::string(model) << std::string("model.safetensors");
         QTest::newRow("packed") << std::string("qwen35_q8") << std::string("model.gguf");
     }

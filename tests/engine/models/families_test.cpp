@@ -6,6 +6,7 @@
 #include "tests/support/test_data.h"
 
 #include <QTest>
+#include <nlohmann/json.hpp>
 
 #include <random>
 
@@ -45,6 +46,13 @@ void addPatch(const char* name, const std::string& model, const std::string& pat
 double errorOf(const fs::path& path, const std::string& model) {
     const ReferenceRun run = referenceRun(model);
     return largestError(logitsOf(path, run), run.logits);
+}
+
+/// Reads only what the session does not hold already.
+void readPrompt(Session& session, std::span<const Token> prompt) {
+    session.startCompletion(prompt, {.maxTokens = 0});
+    while (!session.step().stop) {
+    }
 }
 
 bool hasExperts(const std::string& model) {
@@ -236,6 +244,18 @@ private slots:
         addPatch("norm_topk_prob, which transformers ignores", "deepseek_v2", R"({"norm_topk_prob": true})");
         addPatch("layers from their interval", "qwen35", R"({"layer_types": null})");
         addPatch("layers from their interval", "smollm3", R"({"no_rope_layers": null})");
+        addPatch("the first release's name for proportional RoPE", "lfm3",
+                 R"({"rope_parameters": {"full_attention": {"rope_type": "default"}}})");
+        addPatch("one set of RoPE's parameters, as transformers 5.3 saved", "olmo3",
+                 R"({"rope_theta": null, "rope_scaling": null, "rope_parameters": {"rope_type": "yarn", "factor": 8.0,
+                     "original_max_position_embeddings": 128, "rope_theta": 500000}})");
+        addPatch("norm_topk_prob, which transformers ignores", "qwen3_vl_moe", R"({"norm_topk_prob": false})");
+        addPatch("a text model that claims to be tied", "qwen3_vl_moe", R"({"tie_word_embeddings": true})");
+        addPatch("a text model that claims to be untied", "qwen3_vl", R"({"tie_word_embeddings": false})");
+        addPatch("layers counted from the last", "muse_glimmer", R"({"layer_types": null, "layer_rope_theta": null})");
+        addPatch("published defaults left out", "glm4_moe_lite",
+                 R"({"first_k_dense_replace": null, "n_shared_experts": null, "n_group": null, "topk_group": null,
+                     "routed_scaling_factor": null, "norm_topk_prob": null})");
     }
 
     void otherSpellingsGiveTheSameLogits() {
@@ -287,17 +307,12 @@ private slots:
         Engine engine(ModelFile(tinyModel("gemma3"), ModelFile::Use::Tokens), {.compute = Compute::Blas, .threads = 1});
         for (const int batch : {1, 7, 64}) {
             Session session(engine, {.context = 256, .batch = batch, .cache = CacheType::F32});
-            const auto read = [&](std::span<const Token> prompt) {
-                session.startCompletion(prompt, {.maxTokens = 0});
-                while (!session.step().stop) {
-                }
-            };
             for (const std::size_t length : {15, 16, 17, 50, 140}) {
                 for (const std::size_t edited : {std::size_t{3}, length - 3}) {
                     std::vector<Token> draft = run.tokens;
                     draft[edited] = (draft[edited] + 1) % 61;
-                    read(std::span(draft).first(length));
-                    read(std::span(run.tokens).first(length - 1));
+                    readPrompt(session, std::span(draft).first(length));
+                    readPrompt(session, std::span(run.tokens).first(length - 1));
                     VERIFY_CLOSE(logitsOf(session, std::span(run.tokens).subspan(length - 1, 1)),
                                  {run.logits[length - 1]});
                 }
@@ -305,8 +320,47 @@ private slots:
         }
     }
 
+    void anEditLeavesNoTrace_data() { addEachModelAndFormat(); }
+
+    /// Early and late in each run, and so before and after its cache wraps.
+    void anEditLeavesNoTrace() {
+        QFETCH(std::string, model);
+        QFETCH(fs::path, path);
+        Engine engine(ModelFile(path, ModelFile::Use::Tokens), {.compute = Compute::Blas, .threads = 1});
+        for (const ReferenceRun& run : referenceRuns(model)) {
+            const std::span<const Token> tokens = run.tokens;
+            for (const int batch : {1, 7, 512}) {
+                Session session(engine,
+                                {.context = run.context, .batch = batch, .cache = CacheType::F32, .sinks = run.sinks});
+                for (const std::size_t edited : {std::size_t{9}, tokens.size() - 4}) {
+                    std::vector<Token> draft(tokens.begin(), tokens.end() - 1);
+                    draft[edited] = (draft[edited] + 1) % 61;
+                    readPrompt(session, draft);
+                    readPrompt(session, tokens.first(draft.size()));
+                    VERIFY_CLOSE(logitsOf(session, tokens.last(1)), {run.logits.back()});
+                }
+            }
+        }
+    }
+
+    /// Older files have the period in place of a list.
+    void aGgufsWindowPatternMayBeANumber() {
+        Checkpoint checkpoint = openCheckpoint(tinyModel("muse_glimmer") / "model.gguf");
+        for (const std::size_t period : {2, 3}) {
+            nlohmann::json keys = checkpoint.config.json();
+            keys.at("muse-glimmer.attention.sliding_window_pattern") = period;
+            checkpoint.config = {std::move(keys), "model.gguf"};
+            ModelSpec spec = readSpec(checkpoint);
+            QCOMPARE(spec.layers[0].attention().window, 19U);
+            QCOMPARE(spec.layers[1].attention().window, period == 2 ? 0U : 19U);
+            QCOMPARE(spec.layers[1].rope.has_value(), period == 3);
+        }
+    }
+
     void theRingsSinksAndSizeShow() {
-        for (const char* model : {"llama_one_layer", "qwen3", "gemma3_text", "deepseek_v3", "qwen35", "lfm2"}) {
+        for (const std::string& model : tinyModels()) {
+            if (!fs::exists(tinyModel(model) / "ring.f32"))
+                continue;
             ReferenceRun run = referenceRun(model, "ring");
             --run.sinks;
             QCOMPARE_GT(largestError(logitsOf(tinyModel(model), run), run.logits), clearMiss);
@@ -355,6 +409,26 @@ private slots:
         addPatch("scaled weights", "deepseek_v2", R"({"routed_scaling_factor": 1.0})");
         addPatch("group-limited choice", "deepseek_v3", R"({"topk_group": 4})");
         addPatch("normalised weights", "deepseek_v3", R"({"norm_topk_prob": false})");
+        addPatch("the scores' growth", "ministral3", R"({"rope_parameters": {"llama_4_scaling_beta": 0}})");
+        addPatch("YaRN's lack of a gain", "ministral3", R"({"rope_parameters": {"mscale_all_dim": 0}})");
+        addPatch("the window", "olmo3", R"({"sliding_window": 20})");
+        addPatch("YaRN", "olmo3", R"({"rope_scaling": null})");
+        addPatch("normalised weights", "qwen3_next", R"({"norm_topk_prob": false})");
+        addPatch("normalised weights", "lfm2_moe", R"({"norm_topk_prob": false})");
+        addPatch("scaled weights", "lfm2_moe", R"({"routed_scaling_factor": 2.0})");
+        addPatch("the window", "lfm3", R"({"sliding_window": 20})");
+        addPatch("partial RoPE", "lfm3", R"({"rope_parameters": {"full_attention": {"partial_rotary_factor": 1.0}}})");
+        addPatch("the local base", "lfm3", R"({"rope_parameters": {"sliding_attention": {"rope_theta": 900.0}}})");
+        addPatch("scaled weights", "glm4_moe_lite", R"({"routed_scaling_factor": 1.0})");
+        addPatch("scaled weights", "minicpm5_moe", R"({"routed_scaling_factor": 1.0})");
+        addPatch("the window", "flint", R"({"sliding_window": 20})");
+        addPatch("normalised weights", "flint", R"({"norm_topk_prob": false})");
+        addPatch("the window", "muse_glimmer", R"({"sliding_window": 20})");
+        addPatch("layers without RoPE", "muse_glimmer", R"({"layer_rope_theta": [500, 500]})");
+        addPatch("the queries' factor", "muse_glimmer", R"({"qk_scale_factor": 1.0})");
+        addPatch("the later norms' epsilon", "muse_glimmer", R"({"post_norm_eps": 0.01})");
+        addPatch("the logit scale", "muse_glimmer", R"({"output_multiplier": 1.0})");
+        addPatch("the soft cap", "muse_glimmer", R"({"final_logit_softcapping": 1000.0})");
     }
 
     void eachSettingShows() {
@@ -389,6 +463,14 @@ private slots:
         add("qwen35", 1, {"linear_attn.norm", "conv1d"});
         add("qwen35_moe", 0, {"shared_expert_gate"});
         add("lfm2", 1, {"conv.conv"});
+        add("qwen3_next", 0, {"in_proj_ba", "shared_expert_gate"});
+        add("lfm2_moe", 0, {"expert_bias"});
+        add("lfm3", 0, {"self_attn.gate_proj"});
+        add("lfm3", 1, {"post_operator_norm", "post_ffn_norm"});
+        add("flint", -1000, {"softmax_offset"});
+        add("flint", 0, {"shared_expert.down_proj"});
+        add("muse_glimmer", 0, {"self_attn.gate_proj", "post_attention_layernorm"});
+        add("minicpm5_moe", 0, {"e_score_correction_bias"});
     }
 
     void eachTensorShows() {
@@ -404,8 +486,10 @@ private slots:
     void eachFixedMechanismShows_data() {
         QTest::addColumn<std::string>("model");
         QTest::addColumn<SwitchOff>("switchOff");
-        const auto add = [](const char* name, const std::string& model, const SwitchOff& switchOff) {
-            QTest::addRow("%s: %s", model.c_str(), name) << model << switchOff;
+        QTest::addColumn<std::string>("file");
+        const auto add = [](const char* name, const std::string& model, const SwitchOff& switchOff,
+                            const std::string& file = "model.gguf") {
+            QTest::addRow("%s: %s", model.c_str(), name) << model << switchOff << file;
         };
         add("permuted rows", "llama", [](auto& spec) { spec.layers[0].rope->pairing = Rope::Pairing::Halves; });
         add("adjacent pairs", "deepseek_v2", [](auto& spec) { spec.layers[0].rope->pairing = Rope::Pairing::Halves; });
@@ -424,13 +508,31 @@ private slots:
             [](auto& spec) { std::get<LatentAttentionSpec>(spec.layers[0].mixer).normEpsilon = spec.normEpsilon; });
         add("reordered value heads", "qwen35",
             [](auto& spec) { std::get<GatedDeltaSpec>(spec.layers[0].mixer).keyHeadsRepeat = false; });
+        add("value heads in their own order", "qwen3_next",
+            [](auto& spec) { std::get<GatedDeltaSpec>(spec.layers[0].mixer).keyHeadsRepeat = true; });
+        add("the growth's period", "ministral3", [](auto& spec) { ++spec.layers[0].attention().growth.period; });
+        add("the sliding layer's lack of YaRN", "olmo3", [](auto& spec) { spec.layers[0].rope = spec.layers[1].rope; });
+        add("the global layer's lack of RoPE", "flint", [](auto& spec) { spec.layers[0].rope = spec.layers[1].rope; });
+        for (const char* model : {"flint", "lfm2_moe", "glm4_moe_lite"})
+            add("the sigmoid router", model,
+                [](auto& spec) { spec.layers[1].experts->router.score = RouterSpec::Score::Softmax; });
+        add("the embedding's norm", "muse_glimmer", [](auto& spec) { spec.normsEmbedding = false; });
+        add("permuted rows", "muse_glimmer", [](auto& spec) { spec.layers[0].rope->pairing = Rope::Pairing::Halves; });
+        add(
+            "the final norm without its 1", "muse_glimmer", [](auto& spec) { spec.offsetsFinalNorm = true; },
+            "model.safetensors");
+        add(
+            "norms without weights", "muse_glimmer",
+            [](auto& spec) { spec.layers[0].attention().queryKeyNorm = AttentionSpec::QueryKeyNorm::None; },
+            "model.safetensors");
     }
 
     void eachFixedMechanismShows() {
         QFETCH(std::string, model);
         QFETCH(SwitchOff, switchOff);
+        QFETCH(std::string, file);
         const ReferenceRun run = referenceRun(model);
-        const fs::path path = tinyModel(model) / "model.gguf";
+        const fs::path path = tinyModel(model) / file;
         VERIFY_CLOSE(mappedLogits(path, run), run.logits);
         QCOMPARE_GT(largestError(mappedLogits(path, run, blasKernels(), switchOff), run.logits), clearMiss);
     }

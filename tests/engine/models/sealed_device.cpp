@@ -420,20 +420,23 @@ private:
         const Numbers query = rotated(queries, at.row, head, at.angle);
         const Numbers forSinks = at.position < cache.capacity ? query : rotated(queries, at.row, head, at.sinksAngle);
 
+        const std::size_t periods = std::min(at.position, cache.capacity - 1) / options.growth.period;
+        const double scale = options.scale * (1 + options.growth.rate * std::log(1 + double(periods)));
+
         Numbers sum(options.resultWidth);
         double total = std::exp(weightAt(options.sinkLogits, head, -HUGE_VAL));
         for (std::size_t seen = 0; seen <= at.position; ++seen) {
             if (seen >= sinks && seen + recent <= at.position)
                 continue;
             const SealedCache::Entry& entry = cache.entries.at(seen);
-            const double score = options.scale * dot(seen < sinks ? forSinks : query, entry.keys[keyHead]);
+            const double score = scale * dot(seen < sinks ? forSinks : query, entry.keys[keyHead]);
             const double weight = std::exp(capped(score, options.softCap));
             addTo(sum, times(entry.values[keyHead], weight));
             total += weight;
         }
         const Numbers gates = headOf(options.gates, at.row, head);
-        for (std::size_t i = 0; i < gates.size(); ++i)
-            sum[i] *= sigmoid(gates[i]);
+        for (std::size_t i = 0; i < sum.size() && !gates.empty(); ++i)
+            sum[i] *= sigmoid(gates[i % gates.size()]);
         return times(sum, 1 / total);
     }
 

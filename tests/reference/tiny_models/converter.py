@@ -53,6 +53,7 @@ class Converter:
             kind = self.conversion.get_model_class(recipe.config["architectures"][0])
             file_type = self.gguf.LlamaFileType[f"MOSTLY_{recipe.gguf}"]
             model = kind(source, file_type, target, eager=True, hparams=settings, fuse_qkv=fuses_qkv)
+            model = getattr(model, "impl", model)  # Mistral 3's class only chooses another.
             if suppressed:
                 model.gguf_writer.add_suppress_tokens(suppressed)  # It does so itself only for a few families.
             if recipe.unsplit_latent:

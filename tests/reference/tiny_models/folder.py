@@ -30,7 +30,7 @@ def prediction_layer(recipe: Recipe, tensors: Tensors) -> Tensors:
     """The multi-token prediction layer, which is published and which transformers leaves out."""
     config = recipe.text_config
     layers, width = config["num_hidden_layers"], config["hidden_size"]
-    if config.get("mtp_num_hidden_layers"):
+    if config.get("mtp_num_hidden_layers") or config["model_type"] == "qwen3_next":
         prefix, joint = "mtp.layers.0.", "mtp.fc"
         norms = ["mtp.norm", "mtp.pre_fc_norm_embedding", "mtp.pre_fc_norm_hidden"]
     elif config.get("num_nextn_predict_layers"):
@@ -68,7 +68,7 @@ def write_folder(recipe: Recipe, folder: Path) -> None:
     model = model_class(recipe)(transformers.AutoConfig.from_pretrained(folder)).float()
     randomise(model, exact_in_q8=recipe.gguf == "Q8_0")
     with tempfile.TemporaryDirectory() as scratch:
-        tensors = saved_tensors(model, Path(scratch), original_names=True)
+        tensors = recipe.as_published(saved_tensors(model, Path(scratch), original_names=True))
         if recipe.is_mxfp4:
             tensors = with_packed_experts(tensors)
         write_tensors(tensors | prediction_layer(recipe, tensors), folder)

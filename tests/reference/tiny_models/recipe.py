@@ -1,5 +1,6 @@
 """What describes one tiny checkpoint."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,6 +28,7 @@ class Recipe:
     unsplit_latent: bool = False  # The GGUF file has DeepSeek's kv_b whole, as older ones do.
     tokenizer: bool = False
     resave_weights: bool = False  # Also keep the tensors under the names that they have inside transformers.
+    as_published: Callable[[Tensors], Tensors] = dict  # Where published tensors differ from what transformers saves.
 
     @property
     def is_mxfp4(self) -> bool:

@@ -1,6 +1,8 @@
 """The checkpoints. Sizes are odd wherever a family allows, so that no two can be confused and no tile is full."""
 
-from .recipe import Json, Recipe, Run
+import torch
+
+from .recipe import Json, Recipe, Run, Tensors
 
 # The epsilon is large enough to show in the logits.
 BASE: Json = {
@@ -42,6 +44,11 @@ def multimodal(architecture: str, model_type: str, text: Json, vision: Json) -> 
     }
 
 
+def layer_types(pattern: str) -> Json:
+    names = {"s": "sliding_attention", "f": "full_attention", "c": "conv"}
+    return {"num_hidden_layers": len(pattern), "layer_types": [names[letter] for letter in pattern]}
+
+
 def llama(fields: Json) -> Json:
     return config("LlamaForCausalLM", "llama", {"hidden_act": "silu"} | fields)
 
@@ -68,9 +75,39 @@ LLAMAS = [
         gguf=None,
     ),
     Recipe("falcon3", llama({"head_dim": 10, "num_key_value_heads": 3, "rope_theta": 1000042})),
+    Recipe("minicpm5", llama({"head_dim": 8, "rope_theta": 5000000, "rope_scaling": None}), runs=RING),
 ]
 
+
+def mistral3(text: Json) -> Json:
+    vision = {"model_type": "pixtral", "hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1}
+    vision |= {"num_attention_heads": 2, "head_dim": 4, "image_size": 4, "patch_size": 2}
+    return multimodal("Mistral3ForConditionalGeneration", "mistral3", text, vision)
+
+
+# The scores grow three times before the ring wraps.
+MINISTRAL3: Json = {
+    "head_dim": 10,
+    "sliding_window": None,
+    "max_position_embeddings": 192,
+    "tie_word_embeddings": True,
+    "rope_parameters": {
+        "rope_type": "yarn",
+        "type": "yarn",
+        "rope_theta": 500.0,
+        "factor": 16.0,
+        "original_max_position_embeddings": 12,
+        "beta_fast": 32.0,
+        "beta_slow": 1.0,
+        "mscale": 1.0,
+        "mscale_all_dim": 1.0,
+        "llama_4_scaling_beta": 0.1,
+    },
+}
+
 MISTRALS = [
+    Recipe("ministral3", mistral3(config("", "ministral3", MINISTRAL3, without=("rope_theta",))), runs=RING),
+    Recipe("mistral3", mistral3(config("", "mistral", {"head_dim": 10, "sliding_window": None})), runs=RING),
     Recipe("mistral", config("MistralForCausalLM", "mistral", {"head_dim": 10, "sliding_window": None})),
     Recipe("mistral_window", config("MistralForCausalLM", "mistral", {"sliding_window": 19}), gguf=None),
     Recipe(
@@ -93,6 +130,32 @@ QWEN3_EXPERTS: Json = {
     "decoder_sparse_step": 1,
     "mlp_only_layers": [],
 }
+
+QWEN_VISION: Json = {"depth": 1, "hidden_size": 8, "intermediate_size": 8, "num_heads": 2, "out_hidden_size": 8}
+
+
+def qwen3_vl(kind: str, fields: Json) -> Json:
+    model_type = "qwen3_vl_moe" if kind else "qwen3_vl"
+    rope = {"rope_type": "default", "mrope_interleaved": True, "mrope_section": [3, 1, 1]}
+    text = config("", f"{model_type}_text", {"head_dim": 10, "rope_scaling": rope} | fields)
+    vision = QWEN_VISION | {"deepstack_visual_indexes": [0]}
+    whole = multimodal(f"Qwen3VL{kind}ForConditionalGeneration", model_type, text, vision)
+    if kind:
+        del whole["text_config"]["tie_word_embeddings"]  # transformers then saves it as true, though it is not.
+    return whole
+
+
+def with_transposed_experts(tensors: Tensors) -> Tensors:
+    width = BASE["hidden_size"]
+    axes = {"experts.gate_up_proj": 1, "experts.down_proj": 2}  # Where the published ones have the model's width.
+    turned = [
+        name
+        for name, value in tensors.items()
+        for end, axis in axes.items()
+        if name.endswith(end) and value.shape[axis] != width
+    ]
+    return tensors | {name: tensors[name].mT.contiguous() for name in turned}
+
 
 QWENS = [
     Recipe(
@@ -128,23 +191,34 @@ QWENS = [
         ),
         gguf="Q8_0",
     ),
+    Recipe("qwen3_vl", qwen3_vl("", {"tie_word_embeddings": True}), runs=RING),
+    Recipe(
+        "qwen3_vl_moe",
+        qwen3_vl("Moe", QWEN3_EXPERTS | {"num_experts": 5}),
+        runs=RING,
+        resave_weights=True,
+        as_published=with_transposed_experts,
+    ),
 ]
+
+GATED_DELTA: Json = {
+    "head_dim": 24,
+    "num_attention_heads": 3,
+    "num_key_value_heads": 1,
+    "linear_conv_kernel_dim": 4,
+    "linear_key_head_dim": 7,
+    "linear_value_head_dim": 5,
+    "linear_num_key_heads": 2,
+    "linear_num_value_heads": 6,
+}
 
 
 def qwen35(kind: str, layers: int, fields: Json) -> Json:
-    text = {
+    text = GATED_DELTA | {
         "num_hidden_layers": layers,
         "full_attention_interval": layers,
         "layer_types": ["linear_attention"] * (layers - 1) + ["full_attention"],
-        "head_dim": 24,
-        "num_attention_heads": 3,
-        "num_key_value_heads": 1,
         "attn_output_gate": True,
-        "linear_conv_kernel_dim": 4,
-        "linear_key_head_dim": 7,
-        "linear_value_head_dim": 5,
-        "linear_num_key_heads": 2,
-        "linear_num_value_heads": 6,
         "mtp_num_hidden_layers": 1,
         "rope_parameters": {
             "rope_type": "default",
@@ -156,12 +230,11 @@ def qwen35(kind: str, layers: int, fields: Json) -> Json:
     }
     model_type = "qwen3_5_moe" if kind else "qwen3_5"
     without = ("rope_theta", "intermediate_size") if kind else ("rope_theta",)
-    vision = {"depth": 1, "hidden_size": 8, "intermediate_size": 8, "num_heads": 2, "out_hidden_size": 8}
     return multimodal(
         f"Qwen3_5{kind}ForConditionalGeneration",
         model_type,
         config("", f"{model_type}_text", text | fields, without),
-        vision,
+        QWEN_VISION,
     )
 
 
@@ -173,7 +246,58 @@ QWEN35_EXPERTS: Json = {
 }
 QWEN35_BLOCKS: Json = {"linear_key_head_dim": 16, "linear_value_head_dim": 32, "linear_num_value_heads": 4}
 
+QWEN3_NEXT: Json = {"full_attention_interval": 2, "partial_rotary_factor": 0.25, "norm_topk_prob": True}
+LFM2_MOE: Json = layer_types("cfc") | {
+    "norm_eps": 0.01,
+    "conv_L_cache": 3,
+    "conv_bias": False,
+    "num_dense_layers": 1,
+    "num_experts": 5,
+    "num_experts_per_tok": 2,
+    "moe_intermediate_size": 11,
+    "use_expert_bias": True,
+    "norm_topk_prob": True,
+    "routed_scaling_factor": 1.0,
+}
+LFM3: Json = layer_types("cfs") | {
+    "norm_eps": 0.01,
+    "head_dim": 12,
+    "conv_L_cache": 7,
+    "conv_bias": False,
+    "sliding_window": 19,
+    "use_sandwich_norm": True,
+    "tie_word_embeddings": True,
+    "rope_parameters": {
+        "full_attention": {"rope_type": "proportional", "partial_rotary_factor": 0.5, "rope_theta": 900.0},
+        "sliding_attention": {"rope_type": "default", "rope_theta": 70.0},
+    },
+}
+
 HYBRIDS = [
+    Recipe(
+        "qwen3_next", config("Qwen3NextForCausalLM", "qwen3_next", GATED_DELTA | QWEN35_EXPERTS | QWEN3_NEXT), runs=RING
+    ),
+    Recipe(
+        "lfm2_moe",
+        config("Lfm2MoeForCausalLM", "lfm2_moe", LFM2_MOE, without=("rms_norm_eps", "tie_word_embeddings")),
+        runs=RING,
+        resave_weights=True,
+    ),
+    Recipe(
+        "lfm3",
+        config("Lfm3ForCausalLM", "lfm3", LFM3, without=("rms_norm_eps", "rope_theta")),
+        runs=RING,
+        resave_weights=True,
+    ),
+    Recipe(
+        "lfm3_bare",
+        config(
+            "Lfm3ForCausalLM",
+            "lfm3",
+            LFM3 | layer_types("sf") | {"use_sandwich_norm": False},
+            without=("rms_norm_eps", "rope_theta"),
+        ),
+    ),
     Recipe("qwen35", qwen35("", 3, CHAT | {"tie_word_embeddings": True}), runs=RING),
     Recipe("qwen35_moe", qwen35("Moe", 2, QWEN35_EXPERTS), resave_weights=True),
     Recipe("qwen35_q8", qwen35("", 2, BLOCKS | QWEN35_BLOCKS | {"intermediate_size": 32}), gguf="Q8_0"),
@@ -246,9 +370,7 @@ GEMMA_VISION: Json = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_laye
 
 
 def gemma4_text(model_type: str, pattern: str, fields: Json) -> Json:
-    text = {
-        "num_hidden_layers": len(pattern),
-        "layer_types": [{"s": "sliding_attention", "f": "full_attention"}[letter] for letter in pattern],
+    text = layer_types(pattern) | {
         "global_head_dim": 24,
         "final_logit_softcapping": 3.0,
         "vocab_size_per_layer_input": BASE["vocab_size"],
@@ -440,7 +562,44 @@ LATENT_BLOCKS: Json = {
     "num_nextn_predict_layers": 0,
 }
 
+# What these two families have of DeepSeek-V3's experts.
+UNGROUPED: Json = {
+    "num_hidden_layers": 2,
+    "first_k_dense_replace": 1,
+    "moe_intermediate_size": 5,
+    "n_routed_experts": 7,
+    "n_shared_experts": 1,
+    "num_experts_per_tok": 3,
+    "n_group": 1,
+    "topk_group": 1,
+    "norm_topk_prob": True,
+}
+GLM4_MOE_LITE: Json = {
+    "num_attention_heads": 3,
+    "num_key_value_heads": 3,
+    "q_lora_rank": 17,
+    "kv_lora_rank": 22,
+    "qk_nope_head_dim": 6,
+    "qk_rope_head_dim": 10,
+    "v_head_dim": 16,
+    "topk_method": "noaux_tc",
+    "routed_scaling_factor": 1.8,
+    "partial_rotary_factor": 1.0,
+    "rope_scaling": None,
+    "num_nextn_predict_layers": 1,
+}
+MINICPM5_MOE: Json = {"head_dim": 10, "use_gated_attention": True, "routed_scaling_factor": 3.66}
+
 DEEPSEEKS = [
+    Recipe("glm4_moe_lite", config("Glm4MoeLiteForCausalLM", "glm4_moe_lite", UNGROUPED | GLM4_MOE_LITE), runs=RING),
+    # The converter does not know it.
+    Recipe(
+        "minicpm5_moe",
+        config("MiniCPM5MoeForCausalLM", "minicpm5_moe", UNGROUPED | MINICPM5_MOE),
+        runs=RING,
+        gguf=None,
+        resave_weights=True,
+    ),
     Recipe("deepseek_v2_lite", deepseek(2, 0.707, V2_LITE), resave_weights=True),
     Recipe("deepseek_v2_unsplit", deepseek(2, 0.707, V2_LITE | {"num_hidden_layers": 2}), unsplit_latent=True),
     Recipe("deepseek_v2", deepseek(2, 0.707, {"topk_method": "group_limited_greedy", "routed_scaling_factor": 3.0})),
@@ -470,9 +629,65 @@ GPT_OSS: Json = {
 }
 MXFP4: Json = {"intermediate_size": 32, "quantization_config": {"quant_method": "mxfp4"}}
 EXAONE4: Json = {"head_dim": 10, "rope_scaling": LLAMA3_ROPE}
+OLMO3: Json = layer_types("sf") | {
+    "sliding_window": 19,
+    "rope_theta": 500000,  # transformers gives the sliding layers this base, whatever this older form says.
+    "rope_scaling": {
+        "rope_type": "yarn",
+        "factor": 8.0,
+        "original_max_position_embeddings": 128,
+        "attention_factor": 1.2079441541679836,
+        "beta_fast": 32,
+        "beta_slow": 1,
+    },
+}
+FLINT: Json = (
+    layer_types("fsf")
+    | QWEN35_EXPERTS
+    | {
+        "head_dim": 10,
+        "sliding_window": 19,
+        "use_sliding_window": True,
+        "no_rope_layer_indices": [0, 2],
+        "mlp_only_layers": [0],
+        "norm_topk_prob": True,
+        "router_score_function": "sigmoid",
+        "router_expert_bias": False,
+    }
+)
+MUSE_GLIMMER: Json = layer_types("sf") | {
+    "head_dim": 10,
+    "hidden_activation": "silu",
+    "sliding_window": 19,
+    "rope_parameters": {"rope_type": "default", "rope_theta": 500.0},
+    "layer_rope_theta": [500.0, 0],
+    "qk_scale_factor": 1.4,
+    "output_multiplier": 0.7,
+    "final_logit_softcapping": 3.0,
+    "post_norm_eps": 1e-8,  # GGUF drops it.
+}
+
+
+def with_unused_router_bias(tensors: Tensors) -> Tensors:
+    routers = [name for name in tensors if name.endswith("mlp.gate.weight")]
+    return tensors | {name.replace("weight", "expert_bias"): torch.randn(len(tensors[name])) for name in routers}
+
 
 OTHERS = [
     Recipe("olmo2", config("Olmo2ForCausalLM", "olmo2", {})),
+    Recipe("olmo3", config("Olmo3ForCausalLM", "olmo3", OLMO3), runs=RING),
+    Recipe("flint", config("FlintForCausalLM", "flint", FLINT), runs=RING, as_published=with_unused_router_bias),
+    Recipe(
+        "muse_glimmer",
+        multimodal(
+            "MuseGlimmerForConditionalGeneration",
+            "muse_glimmer",
+            config("", "muse_glimmer_text", MUSE_GLIMMER, without=("rope_theta",)),
+            GEMMA_VISION | {"patch_size": 2, "pos_emb_height": 2, "pos_emb_width": 2},
+        )
+        | {"out_hidden_size": 32, "projector_hidden_size": 8},
+        runs=RING,
+    ),
     Recipe(
         "exaone4",
         config(
