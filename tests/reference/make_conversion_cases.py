@@ -19,7 +19,8 @@ def main() -> None:
     out = DATA / "conversions"
     out.mkdir(exist_ok=True)
 
-    for name, form in [("qwen35", "merged"), ("qwen35_q8", "fused"), ("gemma4", "fused"), ("qwen2", "fused")]:
+    fused = [(name, "fused") for name in ("qwen35_q8", "gemma4", "qwen2", "muse_glimmer")]
+    for name, form in [("qwen35", "merged"), *fused]:
         converter.convert(recipes[name], DATA / "models" / name, out / f"{name}.{form}.gguf", fuses_qkv=form == "fused")
     rules = json.loads((DATA / "generation.json").read_text())["rules"]["cases"]["suppress_tokens"]["settings"]
     target = out / "llama.suppressing.gguf"

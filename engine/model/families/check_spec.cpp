@@ -54,6 +54,9 @@ void checkSpec(const Config& config, const ModelSpec& spec) {
     checkActivations(config, spec.layers.size() * spec.layerEmbeddingWidth, "numbers in the layers' own embeddings");
     for (const LayerSpec& layer : spec.layers) {
         std::visit([&](const auto& mixer) { checkMixer(config, mixer); }, layer.mixer);
+        if (const auto* attention = std::get_if<AttentionSpec>(&layer.mixer);
+            attention != nullptr && layer.rope && 2 * layer.rope->frequencies.size() > attention->headWidth)
+            config.refuse("head_dim", "but RoPE needs an even number");
         checkActivations(config, layer.denseUnits, "numbers in a feed-forward");
         if (layer.experts)
             checkExperts(config, *layer.experts, spec.width);

@@ -130,6 +130,7 @@ private slots:
         add("lfm2_moe", R"({"use_expert_bias": false})", "expert_bias, which is no part");
         add("lfm3", R"({"use_attention_gate": false})", "gate_proj.weight, which is no part");
         add("lfm3", R"({"layer_types": ["conv"]})", "layer_types");
+        add("lfm3", R"({"head_dim": 13, "rope_parameters": {"sliding_attention": null}})", "RoPE needs an even number");
         add("lfm3", R"({"rope_parameters": null})", "rope_parameters");
         add("glm4_moe_lite", R"({"mlp_layer_types": ["dense"]})", "mlp_layer_types");
         add("flint", R"({"router_expert_bias": true})", "router_expert_bias");

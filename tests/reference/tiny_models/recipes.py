@@ -247,6 +247,13 @@ QWEN35_EXPERTS: Json = {
 QWEN35_BLOCKS: Json = {"linear_key_head_dim": 16, "linear_value_head_dim": 32, "linear_num_value_heads": 4}
 
 QWEN3_NEXT: Json = {"full_attention_interval": 2, "partial_rotary_factor": 0.25, "norm_topk_prob": True}
+QWEN3_NEXT_BLOCKS: Json = {
+    "hidden_size": 32,
+    "num_experts": 3,
+    "num_experts_per_tok": 2,
+    "moe_intermediate_size": 32,
+    "shared_expert_intermediate_size": 32,
+}
 LFM2_MOE: Json = layer_types("cfc") | {
     "norm_eps": 0.01,
     "conv_L_cache": 3,
@@ -276,6 +283,13 @@ LFM3: Json = layer_types("cfs") | {
 HYBRIDS = [
     Recipe(
         "qwen3_next", config("Qwen3NextForCausalLM", "qwen3_next", GATED_DELTA | QWEN35_EXPERTS | QWEN3_NEXT), runs=RING
+    ),
+    Recipe(
+        "qwen3_next_q8",
+        config(
+            "Qwen3NextForCausalLM", "qwen3_next", GATED_DELTA | QWEN3_NEXT | BLOCKS | QWEN35_BLOCKS | QWEN3_NEXT_BLOCKS
+        ),
+        gguf="Q8_0",
     ),
     Recipe(
         "lfm2_moe",
