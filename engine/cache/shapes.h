@@ -28,7 +28,7 @@ struct StateShape {
     std::size_t floats;
 };
 
-/// What a layer remembers. It is nothing for a layer that reads another's cache.
+/// What a layer remembers. It is nothing for a layer that reads another's cache, or has no mixer.
 using CacheShape = std::variant<std::monostate, KeyValueShape, StateShape>;
 
 /// A ring's memory is saved, and taken by snapshots, in pages of this many slots.

@@ -43,9 +43,10 @@ public:
     void remember(const RotatedHeads& keys, const Heads& values, Sequences sequences) override;
     Tensor attend(const RotatedHeads& queries, const AttendOptions& options, Sequences sequences) override;
 
-    // mixing/scans.cpp
+    // mixing/scans.cpp and mixing/selective_scan.cpp
     Tensor convolve(const Convolution& convolution, const Tensor& inputs, Sequences sequences) override;
     Tensor scan(const GatedDeltaRule& rule, const Tensor& inputs, Sequences sequences) override;
+    Tensor scan(const SelectiveScan& weights, const Tensor& inputs, Sequences sequences) override;
 
 private:
     void enterScope(const char* name) override { workspace_.enter(name); }

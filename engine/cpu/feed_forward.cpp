@@ -29,8 +29,10 @@ void activateUnits(Workspace& workspace, std::size_t worker, const FeedForward& 
     const Rows gates{tiles, tokens, units.size(), stride};
     const Rows ups{tiles + tokens * stride, tokens, units.size(), stride};
     multiplyRows(workspace, worker, weights.gate, units, input, gates.overwrite());
-    multiplyRows(workspace, worker, weights.up, units, input, ups.overwrite());
-    workspace.kernels.gate(weights.activation, gates.data, ups.data, tokens * stride);
+    const bool hasUp = !weights.up.parts.empty();
+    if (hasUp)
+        multiplyRows(workspace, worker, weights.up, units, input, ups.overwrite());
+    workspace.kernels.gate(weights.activation, gates.data, hasUp ? ups.data : nullptr, tokens * stride);
     inner.write(gates, 0, units.begin);
 }
 

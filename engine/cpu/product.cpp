@@ -36,8 +36,8 @@ const float* biasFrom(const Linear& linear, std::size_t row) {
 ProductInput::ProductInput(Workspace& workspace, std::size_t tokens, Readers readers, std::size_t sliceTokens)
     : kernels_(&workspace.kernels), tokens_(tokens), productTokens_(sliceTokens > 0 ? sliceTokens : tokens) {
     for (const Linear* reader : readers) {
-        workspace.reserveScratch(reader->columns());
         for (const Matrix& part : reader->parts) {
+            workspace.reserveScratch(part.columns);
             const InputForm form = kernels_->productFor(part, productTokens_).form;
             if (auto& rows = forms_[static_cast<std::size_t>(form)]; rows.data == nullptr) {
                 const Rows room = workspace.takeRows(tokens, divideUp(bytesIn(form, part.columns), sizeof(float)));

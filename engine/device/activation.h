@@ -7,6 +7,7 @@ enum class Activation {
     Gelu, ///< With the tanh approximation.
     Sigmoid,
     ClampedSilu, ///< g × sigmoid(1.702 g) × (u + 1), with the gate g at most 7, and u within ±7.
+    SquaredRelu,
 };
 
 } // namespace parlor

@@ -75,10 +75,12 @@ public:
     virtual void remember(const RotatedHeads& keys, const Heads& values, Sequences sequences) = 0;
     /// softmax(query · keys) × values for each head, over the positions that the cache's ring lets each row see.
     virtual Tensor attend(const RotatedHeads& queries, const AttendOptions& options, Sequences sequences) = 0;
-    /// The convolution must outlive the caches, as must the rule below: part of a draft is committed by replaying it.
+    /// The convolution must outlive the caches, as must a scan's weights: part of a draft is committed by replaying it.
     virtual Tensor convolve(const Convolution& convolution, const Tensor& inputs, Sequences sequences) = 0;
     /// The inputs, which it overwrites, are the queries, keys and values, the gates, and the logits of β and of α.
     virtual Tensor scan(const GatedDeltaRule& rule, const Tensor& inputs, Sequences sequences) = 0;
+    /// The inputs, which it overwrites, are the gates, the values, keys and queries, and the logits of Δ.
+    virtual Tensor scan(const SelectiveScan& weights, const Tensor& inputs, Sequences sequences) = 0;
 
     /// multiply(), into a new tensor.
     Tensor product(const Linear& linear, const Source& source) {

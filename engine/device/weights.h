@@ -67,7 +67,7 @@ struct Norm {
 /// down(activation(gate(x)) × up(x))
 struct FeedForward {
     Linear gate;
-    Linear up;
+    Linear up; ///< With no parts, it stands for ones: `gate` is then the matrix that files call "up".
     Linear down;
     Activation activation = Activation::Silu;
 };
@@ -124,6 +124,31 @@ struct GatedDeltaRule {
     WeightVector decayRates; ///< For each head: α = exp(rate × softplus(logit + bias)). β is a logit's sigmoid.
     WeightVector decayBiases;
     Norm resultNorm;
+};
+
+/// Mamba-2's papers call the values x, the keys B and the queries C.
+struct Mamba2Spec {
+    std::size_t heads = 0;
+    std::size_t groups = 0; ///< Of neighbouring heads, which share their keys and queries.
+    std::size_t keyWidth = 0;
+    std::size_t valueWidth = 0;
+    std::size_t taps = 0;
+
+    std::size_t innerWidth() const { return heads * valueWidth; }
+    std::size_t convolvedWidth() const { return innerWidth() + 2 * groups * keyWidth; }
+};
+
+/// Mamba-2's recurrence. Values, keys and queries go through the convolution and SiLU. Each head keeps a matrix S, and
+/// for each token, with the step Δ = softplus(logit + bias),
+///
+///     S ← exp(rate × Δ) S + Δ k vᵀ,    result = (qᵀS + skip × v) × SiLU(gate)
+struct SelectiveScan {
+    Mamba2Spec spec;
+    Convolution convolution;
+    /// Each of these has a number for each head.
+    WeightVector stepBiases;
+    WeightVector decayRates;
+    WeightVector skips;
 };
 
 } // namespace parlor

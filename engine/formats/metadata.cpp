@@ -18,7 +18,32 @@ bool convert(const Json& from, bool& to) {
     return from.is_boolean() && (from.get_to(to), true);
 }
 
+/// JSON has no infinity, so a number near the largest stands for it. It is as long as the word, which keeps the places
+/// in an error's message right.
+constexpr std::string_view infinityWord = "Infinity";
+constexpr std::string_view infinityDigits = "1.7e+308";
+
+/// Python writes the bare word, as in the time_step_limit of Mamba models.
+std::string withoutInfinities(std::string_view text) {
+    std::string mended(text);
+    bool isInString = false;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (text[at] == '\\')
+            ++at;
+        else if (text[at] == '"')
+            isInString = !isInString;
+        else if (!isInString && text.substr(at).starts_with(infinityWord))
+            mended.replace(at, infinityWord.size(), infinityDigits);
+    }
+    return mended;
+}
+
 bool convert(const Json& from, double& to) {
+    // This is how transformers 5 writes it.
+    if (const auto word = from.find("__float__"); word != from.end() && *word == infinityWord) {
+        Json::parse(infinityDigits).get_to(to);
+        return true;
+    }
     return from.is_number() && (from.get_to(to), true);
 }
 
@@ -58,7 +83,7 @@ Metadata Metadata::read(const std::filesystem::path& file) {
     const MappedFile mapped(file);
     checkJson(toUtf8(file), mapped.text(), limits::modelJson);
     try {
-        Json values = Json::parse(mapped.text());
+        Json values = Json::parse(withoutInfinities(mapped.text()));
         if (!values.is_object())
             fail("{} does not hold a JSON object.", file);
         return {std::move(values), toUtf8(file)};

@@ -12,7 +12,15 @@ void Experts::run(Device& device, const Source& source, const Target& target) co
         device.gate(Activation::Sigmoid, device.product(*sharedGate, source), sums);
 
     const Tensor logits = device.product(routerLogits, {source.tensor, routerNorm ? &*routerNorm : source.norm});
-    device.mixExperts(experts, device.route(router, logits), source, shared ? addedTo(sums) : into(sums));
+    const Tensor choices = device.route(router, logits);
+    const Target routed = shared ? addedTo(sums) : into(sums);
+    if (latent) {
+        const Tensor mixed = device.makeTensor(sums.rows, latent->input.rows());
+        device.mixExperts(experts, choices, {device.product(latent->input, source)}, into(mixed));
+        device.multiply(latent->output, {mixed}, routed);
+    } else {
+        device.mixExperts(experts, choices, source, routed);
+    }
     device.scale({sums}, 1, target);
 }
 

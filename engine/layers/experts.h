@@ -10,6 +10,7 @@ struct ExpertsSpec {
     RouterSpec router;
     std::size_t units = 0;       ///< The inner width of each expert.
     std::size_t sharedUnits = 0; ///< Of the expert that every token goes through; 0 for none.
+    std::size_t latentWidth = 0; ///< Of what the routed experts read and write; 0 for the model's width.
     bool gatesShared = false;
     bool routerHasOwnNorm = false;     ///< And a learned scale for each expert.
     bool interleavesGateAndUp = false; ///< In a file's fused tensor.
@@ -17,10 +18,17 @@ struct ExpertsSpec {
 
 /// A mixture of experts: each token goes through the few feed-forwards that a router picks.
 struct Experts {
+    /// Projections around the routed experts.
+    struct Latent {
+        Linear input;
+        Linear output;
+    };
+
     Router router;
     Linear routerLogits;
     std::optional<Norm> routerNorm;   ///< In place of the norm that the experts read through.
     std::vector<FeedForward> experts; ///< All with the same weight types.
+    std::optional<Latent> latent;
     std::optional<FeedForward> shared;
     std::optional<Linear> sharedGate; ///< One row: the logit of the shared expert's weight.
 

@@ -4,6 +4,13 @@
 
 namespace parlor {
 
+/// In place of a mixer's spec, for a layer that is a feed-forward alone.
+struct NoMixer {};
+
+inline CacheShape cacheShapeOf(const NoMixer& /*none*/) {
+    return {};
+}
+
 /// One batch on its way through a mixer.
 struct MixerPass {
     Device& device;

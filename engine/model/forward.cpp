@@ -36,12 +36,14 @@ void runFeedForward(Device& device, const Layer& layer, const Source& source, co
 void runLayer(const Layer& layer, float residualScale, const MixerPass& pass, const Tensor& hidden, const Tensor& kept,
               const Tensor& ownEmbedding) {
     Device& device = pass.device;
-    runBlock(device, layer.mixerNorms, residualScale, hidden, addedTo(kept),
-             [&](const Source& source, const Target& target) { layer.mixer->run(pass, source, target); });
+    if (layer.mixer)
+        runBlock(device, layer.mixerNorms, residualScale, hidden, addedTo(kept),
+                 [&](const Source& source, const Target& target) { layer.mixer->run(pass, source, target); });
     if (kept.rows == 0)
         return;
-    runBlock(device, layer.feedForwardNorms, residualScale, kept, addedTo(kept),
-             [&](const Source& source, const Target& target) { runFeedForward(device, layer, source, target); });
+    if (layer.dense || layer.experts)
+        runBlock(device, layer.feedForwardNorms, residualScale, kept, addedTo(kept),
+                 [&](const Source& source, const Target& target) { runFeedForward(device, layer, source, target); });
     if (const auto& gate = layer.embeddingGate)
         runBlock(device, layer.embeddingGateNorms, residualScale, kept, addedTo(kept),
                  [&](const Source& source, const Target& target) { gate->run(device, source, ownEmbedding, target); });

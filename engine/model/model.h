@@ -12,7 +12,7 @@ struct NormsAround {
 };
 
 struct Layer {
-    std::unique_ptr<Mixer> mixer;
+    std::unique_ptr<Mixer> mixer; ///< Null for none.
     NormsAround mixerNorms;
 
     std::optional<FeedForward> dense;

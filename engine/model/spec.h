@@ -5,6 +5,7 @@
 #include "engine/layers/experts.h"
 #include "engine/layers/gated_delta.h"
 #include "engine/layers/latent_attention.h"
+#include "engine/layers/mamba2.h"
 
 #include <string>
 #include <variant>
@@ -14,13 +15,15 @@ namespace parlor {
 enum class NormPlacement { Before, After, Both };
 
 struct LayerSpec {
-    std::variant<AttentionSpec, LatentAttentionSpec, GatedDeltaSpec, ShortConvolutionSpec> mixer;
+    std::variant<AttentionSpec, LatentAttentionSpec, GatedDeltaSpec, ShortConvolutionSpec, Mamba2Spec, NoMixer> mixer;
     std::optional<Rope> rope;
     std::optional<std::size_t> cacheOwner = {}; ///< The earlier layer whose cache it reads, having none of its own.
     std::size_t denseUnits = 0;                 ///< The inner width of the dense feed-forward; 0 for none.
     std::optional<ExpertsSpec> experts = {};
     Activation activation = Activation::Silu;
     NormPlacement norms = NormPlacement::Before;
+    bool isGated = true;       ///< Otherwise a feed-forward is down(activation(up(x))).
+    bool isMixerAlone = false; ///< No feed-forward follows.
 
     AttentionSpec& attention() { return std::get<AttentionSpec>(mixer); }
 };

@@ -65,7 +65,9 @@ void describe(ModelFile::Contents& contents) {
     info.layers = static_cast<int>(spec.layers.size());
     info.vocabulary = static_cast<int>(spec.vocabulary);
     info.trainedContext = static_cast<int>(spec.trainedContext);
-    contents.caches = {spec.cacheShapes(), spec.layers.back().experts ? expertBatch : denseBatch};
+    const bool hasExperts =
+        std::ranges::any_of(spec.layers, [](const LayerSpec& layer) { return layer.experts.has_value(); });
+    contents.caches = {spec.cacheShapes(), hasExperts ? expertBatch : denseBatch};
     contents.identity = identityOf(contents.checkpoint);
     info.recommended = recommendedSampling(contents.checkpoint);
     if (std::string notice = noticeOfUnusedSampling(contents.checkpoint); !notice.empty())

@@ -93,6 +93,8 @@ float gated(Activation activation, float x, float up) {
         return gelu(x) * up;
     case Activation::Sigmoid:
         return sigmoid(x) * up;
+    case Activation::SquaredRelu:
+        return x < 0 ? 0 : x * x * up;
     case Activation::ClampedSilu:
         break;
     }

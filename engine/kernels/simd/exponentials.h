@@ -51,7 +51,11 @@ void gateWith(float* gates, const float* ups, std::size_t count) {
         };
         Floats x = some(gates);
         Floats factor = ups != nullptr ? some(ups) : broadcast<Floats>(1.0F);
-        // Each is a factor times a sigmoid, GELU too, since 1 + tanh(y) = 2 sigmoid(2y).
+        if constexpr (Kind == Activation::SquaredRelu) {
+            emit<V>(gates + i, x < 0.0F ? Floats{} : x * x * factor, count - i, false);
+            continue;
+        }
+        // Each other is a factor times a sigmoid, GELU too, since 1 + tanh(y) = 2 sigmoid(2y).
         Floats logit = x;
         if constexpr (Kind == Activation::Gelu)
             logit = x * (1.59576912F + 1.59576912F * 0.044715F * x * x);
@@ -70,7 +74,7 @@ template <typename V>
 void gate(Activation activation, float* gates, const float* ups, std::size_t count) {
     constexpr decltype(&gateWith<V, Activation::Silu>) inOrder[] = {
         gateWith<V, Activation::Silu>, gateWith<V, Activation::Gelu>, gateWith<V, Activation::Sigmoid>,
-        gateWith<V, Activation::ClampedSilu>};
+        gateWith<V, Activation::ClampedSilu>, gateWith<V, Activation::SquaredRelu>};
     inOrder[static_cast<std::size_t>(activation)](gates, ups, count);
 }
 

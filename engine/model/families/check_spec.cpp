@@ -35,6 +35,13 @@ void checkMixer(const Config& config, const GatedDeltaSpec& delta) {
     checkHeads(config, delta.valueHeads, std::max(delta.keyWidth, delta.valueWidth));
 }
 
+void checkMixer(const Config& config, const Mamba2Spec& mamba) {
+    checkHeads(config, mamba.heads, mamba.valueWidth);
+    checkHeads(config, mamba.groups, mamba.keyWidth);
+}
+
+void checkMixer(const Config& /*config*/, const NoMixer& /*none*/) {}
+
 /// It is as wide as the model.
 void checkMixer(const Config& /*config*/, const ShortConvolutionSpec& /*convolution*/) {}
 
@@ -44,7 +51,8 @@ void checkExperts(const Config& config, const ExpertsSpec& experts, std::size_t 
         config.refuse("n_group", "which does not fit the number of experts");
     if (router.chosen > router.experts / router.groups * router.chosenGroups)
         config.refuse("num_experts_per_tok", "which is more than there are to choose from");
-    checkActivations(config, router.chosen * std::max(experts.units, width) + experts.sharedUnits,
+    checkActivations(config,
+                     router.chosen * std::max({experts.units, experts.latentWidth, width}) + experts.sharedUnits,
                      "numbers in the experts of one token");
 }
 
@@ -60,7 +68,7 @@ void checkSpec(const Config& config, const ModelSpec& spec) {
         checkActivations(config, layer.denseUnits, "numbers in a feed-forward");
         if (layer.experts)
             checkExperts(config, *layer.experts, spec.width);
-        else if (layer.denseUnits == 0)
+        else if (layer.denseUnits == 0 && !layer.isMixerAlone)
             config.refuse("intermediate_size", "but the model needs it");
     }
 }

@@ -23,6 +23,8 @@ ModelSpec olmo(const Config&);
 ModelSpec exaone4(const Config&);
 ModelSpec smolLm3(const Config&);
 ModelSpec granite(const Config&);
+ModelSpec graniteHybrid(const Config&);
+ModelSpec nemotronH(const Config&);
 ModelSpec gptOss(const Config&);
 ModelSpec deepSeek(const Config&);
 ModelSpec glm4MoeLite(const Config&);

@@ -7,6 +7,11 @@ namespace parlor {
 namespace {
 
 void readNorms(TensorReader& tensors, const ModelSpec& model, const LayerSpec& spec, Layer& layer) {
+    if (spec.isMixerAlone || std::holds_alternative<NoMixer>(spec.mixer)) {
+        NormsAround& norms = spec.isMixerAlone ? layer.mixerNorms : layer.feedForwardNorms;
+        norms.before = tensors.norm({"attn_norm", "norm"}, model.width);
+        return;
+    }
     if (spec.norms != NormPlacement::After) {
         layer.mixerNorms.before = tensors.norm({"attn_norm", "input_layernorm", "operator_norm"}, model.width);
         // Where no norm follows attention, that name is given to the one before the feed-forward.
@@ -37,7 +42,7 @@ Layer readLayer(TensorReader& tensors, const ModelSpec& model, const LayerSpec& 
     if (spec.denseUnits > 0)
         layer.dense = readDense(tensors, model, spec);
     if (spec.experts)
-        layer.experts = readExperts(tensors, model, *spec.experts, spec.activation);
+        layer.experts = readExperts(tensors, model, *spec.experts, spec);
     if (const std::size_t width = model.layerEmbeddingWidth; width > 0) {
         layer.embeddingGate = {tensors.linear({"inp_gate", "per_layer_input_gate"}, width, model.width),
                                tensors.linear({"proj", "per_layer_projection"}, model.width, width), spec.activation};
@@ -81,10 +86,10 @@ Model buildPart(const Checkpoint& checkpoint, const ModelSpec& spec, WeightStore
         model.layerEmbeddings = readLayerEmbeddings(tensors, spec);
     if (spec.normsEmbedding)
         model.embeddingNorm = tensors.normWithoutWeights(spec.width);
-    const TensorReader::Names finalNorm{"output_norm", "norm", "embedding_norm", "token_embd_norm"};
+    const TensorReader::Names finalNorm{"output_norm", "norm", "embedding_norm", "token_embd_norm", "norm_f"};
     model.finalNorm = spec.offsetsFinalNorm ? tensors.norm(finalNorm, spec.width)
                                             : Norm{tensors.vector(finalNorm, spec.width), spec.normEpsilon};
-    const auto embedding = tensors.stored({"token_embd", "embed_tokens"}, spec.vocabulary, spec.width);
+    const auto embedding = tensors.stored({"token_embd", "embed_tokens", "embeddings"}, spec.vocabulary, spec.width);
     const TensorReader::Names output{"output", "lm_head"};
     if (!withOutput) {
         model.embedding = embedding.matrix;

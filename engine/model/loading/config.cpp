@@ -23,6 +23,8 @@ const std::map<std::string_view, std::int64_t> maxCounts{
     {"shared_expert_intermediate_size", limits::activations},
     {"num_attention_heads", 1024},
     {"linear_num_value_heads", 1024},
+    {"mamba_n_heads", 1024},
+    {"mamba_num_heads", 1024},
     {"num_experts", 4096},
     {"num_local_experts", 4096},
     {"n_routed_experts", 4096},
@@ -100,6 +102,19 @@ const std::map<std::string_view, std::string_view> ggufKeys{
     {"linear_key_head_dim", "ssm.state_size"},
     {"linear_num_key_heads", "ssm.group_count"},
     {"linear_num_value_heads", "ssm.time_step_rank"},
+
+    {"mamba_n_heads", "ssm.time_step_rank"},
+    {"mamba_n_groups", "ssm.group_count"},
+    {"mamba_d_state", "ssm.state_size"},
+    {"mamba_d_conv", "ssm.conv_kernel"},
+    {"mamba_num_heads", "ssm.time_step_rank"},
+    {"n_groups", "ssm.group_count"},
+    {"ssm_state_size", "ssm.state_size"},
+    {"conv_kernel", "ssm.conv_kernel"},
+    {"layer_norm_epsilon", "attention.layer_norm_epsilon"},
+    {"num_local_experts", "expert_count"},
+    {"shared_intermediate_size", "expert_shared_feed_forward_length"},
+    {"moe_shared_expert_intermediate_size", "expert_shared_feed_forward_length"},
 };
 
 } // namespace

@@ -29,15 +29,21 @@ public:
                           "experts.switch_glu.gate_proj", "mlp.experts.gate_proj"};
         const Names ups{"ffn_up_exps", "mlp.switch_mlp.up_proj", "block_sparse_moe.switch_mlp.up_proj",
                         "experts.switch_glu.up_proj", "mlp.experts.up_proj"};
-        const Names fused{"ffn_gate_up_exps", "mlp.experts.gate_up_proj", "experts.gate_up_proj",
-                          "feed_forward.experts.gate_up_proj"};
+        const Names fused{"ffn_gate_up_exps",
+                          "mlp.experts.gate_up_proj",
+                          "experts.gate_up_proj",
+                          "feed_forward.experts.gate_up_proj",
+                          "block_sparse_moe.input_linear",
+                          "block_sparse_moe.experts.gate_up_proj"};
         const Names downs{"ffn_down_exps",
                           "mlp.experts.down_proj",
                           "experts.down_proj",
                           "feed_forward.experts.down_proj",
                           "mlp.switch_mlp.down_proj",
                           "block_sparse_moe.switch_mlp.down_proj",
-                          "experts.switch_glu.down_proj"};
+                          "experts.switch_glu.down_proj",
+                          "block_sparse_moe.output_linear",
+                          "block_sparse_moe.experts.down_proj"};
         if (interleaved_ && !tensors_.hasMatrix(gates) && !tensors_.isGguf()) // Converters take them apart.
             return readInterleaved(expert);
         if (!tensors_.hasMatrix(downs))
@@ -62,6 +68,17 @@ public:
         return {stacks_->gate.rows(start, units_), stacks_->up.rows(start + (isFused ? units_ : 0), units_), down};
     }
 
+    /// As FeedForward holds such an expert: with its first matrix as the gate, and no other.
+    StoredExpert readUngated(std::size_t expert) {
+        const Names ups{"ffn_up_exps", "mixer.experts.up_proj"};
+        if (!tensors_.hasMatrix(ups))
+            return {alone(expert, "up", "w3", units_, width_), {}, alone(expert, "down", "w2", width_, units_)};
+        if (!stacks_)
+            stacks_ = {
+                stack(ups, units_, width_), {}, stack({"ffn_down_exps", "mixer.experts.down_proj"}, width_, units_)};
+        return {stacks_->gate.rows(expert * units_, units_), {}, stacks_->down.rows(expert * width_, width_)};
+    }
+
 private:
     Stored stack(Names names, std::size_t rows, std::size_t columns) {
         return tensors_.stored(names, rows, columns, count_);
@@ -81,7 +98,8 @@ private:
         return tensors_.stored({fmt::format("ffn_{}.{}", role, expert),
                                 fmt::format("mlp.experts.{}.{}_proj", expert, role),
                                 fmt::format("block_sparse_moe.experts.{}.{}", expert, number),
-                                fmt::format("feed_forward.experts.{}.{}", expert, number)},
+                                fmt::format("feed_forward.experts.{}.{}", expert, number),
+                                fmt::format("mixer.experts.{}.{}_proj", expert, role)},
                                rows, columns);
     }
 
@@ -113,6 +131,8 @@ private:
 };
 
 bool isStoredAlike(const Linear& a, const Linear& b) {
+    if (a.parts.empty())
+        return b.parts.empty();
     const Matrix& first = a.parts.front();
     const Matrix& second = b.parts.front();
     return first.type == second.type && (first.foreign == nullptr) == (second.foreign == nullptr);
@@ -121,12 +141,14 @@ bool isStoredAlike(const Linear& a, const Linear& b) {
 void readRouter(TensorReader& tensors, const ModelSpec& model, const ExpertsSpec& spec, Experts& layer) {
     const std::size_t count = spec.router.experts;
     layer.router.spec = spec.router;
-    layer.routerLogits = tensors.linear(
-        {"ffn_gate_inp", "mlp.gate", "mlp.router", "router.proj", "block_sparse_moe.gate", "feed_forward.gate"}, count,
-        model.width);
+    layer.routerLogits =
+        tensors.linear({"ffn_gate_inp", "mlp.gate", "mlp.router", "router.proj", "block_sparse_moe.gate",
+                        "feed_forward.gate", "block_sparse_moe.router.layer", "block_sparse_moe.router", "mixer.gate"},
+                       count, model.width);
     if (spec.router.hasChoiceBias)
-        layer.router.choiceBias =
-            tensors.vector({"exp_probs_b.bias", "mlp.gate.e_score_correction_bias", "feed_forward.expert_bias"}, count);
+        layer.router.choiceBias = tensors.vector({"exp_probs_b.bias", "mlp.gate.e_score_correction_bias",
+                                                  "feed_forward.expert_bias", "mixer.gate.e_score_correction_bias"},
+                                                 count);
     else
         tensors.ignore({"mlp.gate.expert_bias"}); // Flint's, which its settings turn off.
     if (spec.routerHasOwnNorm) {
@@ -136,12 +158,26 @@ void readRouter(TensorReader& tensors, const ModelSpec& model, const ExpertsSpec
     }
 }
 
-FeedForward readShared(TensorReader& tensors, std::size_t width, std::size_t units, Activation activation) {
+/// The gate's rows come before those of `up`.
+FeedForward readFused(TensorReader& tensors, Names gateAndUp, Names down, std::size_t width, std::size_t units,
+                      Activation activation) {
+    const Stored fused = tensors.stored(gateAndUp, 2 * units, width);
+    return {tensors.linear({fused.rows(0, units)}), tensors.linear({fused.rows(units, units)}),
+            tensors.linear(down, width, units), activation};
+}
+
+FeedForward readShared(TensorReader& tensors, std::size_t width, std::size_t units, const LayerSpec& layer) {
+    const Activation activation = layer.activation;
+    if (const Names fused{"shared_mlp.input_linear"}; tensors.hasMatrix(fused))
+        return readFused(tensors, fused, {"shared_mlp.output_linear"}, width, units, activation);
     const auto part = [&](std::string_view role, std::size_t rows, std::size_t columns) {
         return tensors.linear({fmt::format("ffn_{}_shexp", role), fmt::format("mlp.shared_experts.{}_proj", role),
-                               fmt::format("mlp.shared_expert.{}_proj", role)},
+                               fmt::format("mlp.shared_expert.{}_proj", role),
+                               fmt::format("mixer.shared_experts.{}_proj", role)},
                               rows, columns);
     };
+    if (!layer.isGated)
+        return {part("up", units, width), {}, part("down", width, units), activation};
     return {part("gate", units, width), part("up", units, width), part("down", width, units), activation};
 }
 
@@ -149,33 +185,35 @@ FeedForward readShared(TensorReader& tensors, std::size_t width, std::size_t uni
 
 FeedForward readDense(TensorReader& tensors, const ModelSpec& model, const LayerSpec& layer) {
     const std::size_t units = layer.denseUnits;
-    FeedForward dense;
-    dense.activation = layer.activation;
-    if (const Names gate{"ffn_gate", "mlp.gate_proj", "feed_forward.w1"}; tensors.hasMatrix(gate)) {
-        dense.gate = tensors.linear(gate, units, model.width);
-        dense.up = tensors.linear({"ffn_up", "mlp.up_proj", "feed_forward.w3"}, units, model.width);
-    } else {
-        const Stored fused = tensors.stored({"ffn_up", "mlp.gate_up_proj"}, 2 * units, model.width);
-        dense.gate = tensors.linear({fused.rows(0, units)});
-        dense.up = tensors.linear({fused.rows(units, units)});
-    }
-    dense.down = tensors.linear({"ffn_down", "mlp.down_proj", "feed_forward.w2"}, model.width, units);
-    return dense;
+    const Names gate{"ffn_gate", "mlp.gate_proj", "feed_forward.w1"};
+    const Names up{"ffn_up", "mlp.up_proj", "feed_forward.w3", "mixer.up_proj"};
+    const Names down{"ffn_down", "mlp.down_proj", "feed_forward.w2", "mixer.down_proj", "shared_mlp.output_linear"};
+    if (!layer.isGated)
+        return {tensors.linear(up, units, model.width), {}, tensors.linear(down, model.width, units), layer.activation};
+    if (!tensors.hasMatrix(gate))
+        return readFused(tensors, {"ffn_up", "mlp.gate_up_proj", "shared_mlp.input_linear"}, down, model.width, units,
+                         layer.activation);
+    return {tensors.linear(gate, units, model.width), tensors.linear(up, units, model.width),
+            tensors.linear(down, model.width, units), layer.activation};
 }
 
-Experts readExperts(TensorReader& tensors, const ModelSpec& model, const ExpertsSpec& spec, Activation activation) {
+Experts readExperts(TensorReader& tensors, const ModelSpec& model, const ExpertsSpec& spec, const LayerSpec& owner) {
     Experts layer;
     if (spec.sharedUnits > 0)
-        layer.shared = readShared(tensors, model.width, spec.sharedUnits, activation);
+        layer.shared = readShared(tensors, model.width, spec.sharedUnits, owner);
     if (spec.gatesShared)
         layer.sharedGate = tensors.linear({"ffn_gate_inp_shexp", "mlp.shared_expert_gate"}, 1, model.width);
     readRouter(tensors, model, spec, layer);
 
-    ExpertFinder finder(tensors, model.width, spec);
+    if (spec.latentWidth > 0)
+        layer.latent = {tensors.linear({"ffn_latent_down", "mixer.fc1_latent_proj"}, spec.latentWidth, model.width),
+                        tensors.linear({"ffn_latent_up", "mixer.fc2_latent_proj"}, model.width, spec.latentWidth)};
+
+    ExpertFinder finder(tensors, spec.latentWidth > 0 ? spec.latentWidth : model.width, spec);
     for (std::size_t index = 0; index < spec.router.experts; ++index) {
-        const StoredExpert stored = finder.read(index);
-        layer.experts.push_back(
-            {tensors.linear({stored.gate}), tensors.linear({stored.up}), tensors.linear({stored.down}), activation});
+        const StoredExpert stored = owner.isGated ? finder.read(index) : finder.readUngated(index);
+        layer.experts.push_back({tensors.linear({stored.gate}), owner.isGated ? tensors.linear({stored.up}) : Linear(),
+                                 tensors.linear({stored.down}), owner.activation});
         const FeedForward& first = layer.experts.front();
         const FeedForward& last = layer.experts.back();
         if (!isStoredAlike(first.gate, last.gate) || !isStoredAlike(first.up, last.up) ||

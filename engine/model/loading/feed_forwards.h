@@ -6,6 +6,6 @@
 namespace parlor {
 
 FeedForward readDense(TensorReader& tensors, const ModelSpec& model, const LayerSpec& layer);
-Experts readExperts(TensorReader& tensors, const ModelSpec& model, const ExpertsSpec& spec, Activation activation);
+Experts readExperts(TensorReader& tensors, const ModelSpec& model, const ExpertsSpec& spec, const LayerSpec& owner);
 
 } // namespace parlor

@@ -16,11 +16,12 @@ Linear readQueryKeyValue(TensorReader& tensors, std::size_t width, const Attenti
         const TensorReader::Stored all = tensors.stored(fused, queryRows + 2 * keyRows, width);
         parts.push_back(spec.ownsCache ? all : all.rows(0, queryRows));
     } else {
-        parts.push_back(tensors.stored({"attn_q", "self_attn.q_proj", "self_attn.q_gate_proj"}, queryRows, width));
+        parts.push_back(
+            tensors.stored({"attn_q", "self_attn.q_proj", "self_attn.q_gate_proj", "mixer.q_proj"}, queryRows, width));
         if (spec.ownsCache)
-            parts.push_back(tensors.stored({"attn_k", "self_attn.k_proj"}, keyRows, width));
+            parts.push_back(tensors.stored({"attn_k", "self_attn.k_proj", "mixer.k_proj"}, keyRows, width));
         if (spec.ownsCache && !spec.valuesAreKeys)
-            parts.push_back(tensors.stored({"attn_v", "self_attn.v_proj"}, keyRows, width));
+            parts.push_back(tensors.stored({"attn_v", "self_attn.v_proj", "mixer.v_proj"}, keyRows, width));
     }
     if (const std::size_t gateRows = spec.heads * spec.ownGateWidth(); gateRows > 0)
         parts.push_back(tensors.stored({"attn_gate", "self_attn.gate_proj", "self_attn.g_proj"}, gateRows, width));
@@ -96,14 +97,23 @@ Convolution readConvolution(TensorReader& tensors, TensorReader::Names names, st
     return {channels, taps, tensors.place(std::move(byTap))};
 }
 
+/// A folder has the logarithms of their magnitudes.
+WeightVector readDecayRates(TensorReader& tensors, TensorReader::Names names, std::size_t heads) {
+    std::vector<float> rates = tensors.floats(names, {heads});
+    if (!tensors.isGguf())
+        for (float& rate : rates)
+            rate = -std::exp(rate);
+    return tensors.place(std::move(rates));
+}
+
 } // namespace
 
 std::unique_ptr<Mixer> readMixer(TensorReader& tensors, const ModelSpec& model, const AttentionSpec& spec) {
     auto attention = std::make_unique<Attention>();
     attention->spec = spec;
     attention->queryKeyValue = readQueryKeyValue(tensors, model.width, spec);
-    attention->output = tensors.linear({"attn_output", "self_attn.o_proj", "self_attn.out_proj"}, model.width,
-                                       spec.heads * spec.headWidth);
+    attention->output = tensors.linear({"attn_output", "self_attn.o_proj", "self_attn.out_proj", "mixer.o_proj"},
+                                       model.width, spec.heads * spec.headWidth);
     if (spec.queryKeyNorm == AttentionSpec::QueryKeyNorm::EachHeadWithoutWeights) {
         attention->queryNorm = attention->keyNorm = tensors.normWithoutWeights(spec.headWidth);
     } else if (spec.queryKeyNorm != AttentionSpec::QueryKeyNorm::None) {
@@ -154,11 +164,7 @@ std::unique_ptr<Mixer> readMixer(TensorReader& tensors, const ModelSpec& model, 
     const std::size_t heads = spec.valueHeads;
     delta->input = readDeltaInput(tensors, model.width, spec);
     rule.convolution = readConvolution(tensors, {"ssm_conv1d", "linear_attn.conv1d"}, spec.convolvedWidth(), spec.taps);
-    std::vector<float> rates = tensors.floats({"ssm_a", "linear_attn.A_log"}, {heads});
-    if (!tensors.isGguf())
-        for (float& rate : rates)
-            rate = -std::exp(rate);
-    rule.decayRates = tensors.place(std::move(rates));
+    rule.decayRates = readDecayRates(tensors, {"ssm_a", "linear_attn.A_log"}, heads);
     rule.decayBiases = tensors.vector({"ssm_dt.bias", "linear_attn.dt_bias"}, heads);
     // This norm's weights never have the model's offset.
     rule.resultNorm = {tensors.vector({"ssm_norm", "linear_attn.norm"}, spec.valueWidth), model.normEpsilon};
@@ -174,6 +180,33 @@ std::unique_ptr<Mixer> readMixer(TensorReader& tensors, const ModelSpec& model, 
         mixer->convolution.bias = tensors.vector(bias, model.width);
     mixer->output = tensors.linear({"shortconv.out_proj", "conv.out_proj"}, model.width, model.width);
     return mixer;
+}
+
+std::unique_ptr<Mixer> readMixer(TensorReader& tensors, const ModelSpec& model, const Mamba2Spec& spec) {
+    auto mamba = std::make_unique<Mamba2>();
+    SelectiveScan& scan = mamba->scan;
+    scan.spec = spec;
+    const std::size_t inner = spec.innerWidth();
+    const std::size_t channels = spec.convolvedWidth();
+    mamba->input =
+        tensors.linear({"ssm_in", "mamba.in_proj", "mixer.in_proj"}, inner + channels + spec.heads, model.width);
+    scan.convolution = readConvolution(tensors, {"ssm_conv1d", "mamba.conv1d", "mixer.conv1d"}, channels, spec.taps);
+    if (const TensorReader::Names bias{"ssm_conv1d.bias", "mamba.conv1d.bias", "mixer.conv1d.bias"}; tensors.has(bias))
+        scan.convolution.bias = tensors.vector(bias, channels);
+    scan.stepBiases = tensors.vector({"ssm_dt.bias", "mamba.dt_bias", "mixer.dt_bias"}, spec.heads);
+    scan.decayRates = readDecayRates(tensors, {"ssm_a", "mamba.A_log", "mixer.A_log"}, spec.heads);
+    scan.skips = tensors.vector({"ssm_d", "mamba.D", "mixer.D"}, spec.heads);
+
+    const std::size_t groupWidth = inner / spec.groups;
+    const std::vector<float> weights =
+        tensors.floats({"ssm_norm", "mamba.norm", "mixer.norm"},
+                       tensors.isGguf() ? TensorReader::Shape{spec.groups, groupWidth} : TensorReader::Shape{inner});
+    for (std::size_t first = 0; first < inner; first += groupWidth)
+        mamba->groupNorms.push_back(
+            {tensors.place(std::vector(weights.data() + first, weights.data() + first + groupWidth)),
+             model.normEpsilon});
+    mamba->output = tensors.linear({"ssm_out", "mamba.out_proj", "mixer.out_proj"}, model.width, inner);
+    return mamba;
 }
 
 } // namespace parlor

@@ -9,5 +9,11 @@ std::unique_ptr<Mixer> readMixer(TensorReader& tensors, const ModelSpec& model, 
 std::unique_ptr<Mixer> readMixer(TensorReader& tensors, const ModelSpec& model, const LatentAttentionSpec& spec);
 std::unique_ptr<Mixer> readMixer(TensorReader& tensors, const ModelSpec& model, const GatedDeltaSpec& spec);
 std::unique_ptr<Mixer> readMixer(TensorReader& tensors, const ModelSpec& model, const ShortConvolutionSpec& spec);
+std::unique_ptr<Mixer> readMixer(TensorReader& tensors, const ModelSpec& model, const Mamba2Spec& spec);
+
+inline std::unique_ptr<Mixer> readMixer(TensorReader& /*tensors*/, const ModelSpec& /*model*/,
+                                        const NoMixer& /*none*/) {
+    return nullptr;
+}
 
 } // namespace parlor

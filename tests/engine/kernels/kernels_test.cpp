@@ -313,6 +313,8 @@ std::pair<double, double> gateFormula(Activation activation, double x, double up
         return {(1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))) / 2, x * up};
     if (activation == Activation::ClampedSilu)
         return {sigmoid(1.702 * std::min(x, 7.0)), std::min(x, 7.0) * (std::clamp(up, -7.0, 7.0) + 1)};
+    if (activation == Activation::SquaredRelu)
+        return {x > 0 ? 1 : 0, x * x * up};
     return {sigmoid(x), activation == Activation::Silu ? x * up : up};
 }
 
@@ -574,8 +576,11 @@ private slots:
     void gatesEqualTheirFormulas_data() { addTables(); }
     void gatesEqualTheirFormulas() {
         QFETCH(const Kernels*, kernels);
-        for (const auto activation : {Activation::Silu, Activation::Gelu, Activation::Sigmoid, Activation::ClampedSilu})
-            for (const float spread : {1e-6F, 1.0F, 10.0F, 200.0F, 1e20F})
+        for (const auto activation : {Activation::Silu, Activation::Gelu, Activation::Sigmoid, Activation::ClampedSilu,
+                                      Activation::SquaredRelu})
+            // The square of the last must fit a float.
+            for (const float spread :
+                 {1e-6F, 1.0F, 10.0F, 200.0F, activation == Activation::SquaredRelu ? 1e17F : 1e20F})
                 for (const std::size_t count : {1, 32, 307})
                     for (const bool withUps : {true, false})
                         VERIFY_CASE(

@@ -86,7 +86,7 @@ double Conversation::errorAgainstColdRead(const FinishedReply& latest) {
 void addEachKindOfCache() {
     QTest::addColumn<std::string>("model");
     QTest::addColumn<int>("context");
-    for (const char* model : {"qwen3", "gemma3_text", "deepseek_v3", "qwen35", "lfm2"}) {
+    for (const char* model : {"qwen3", "gemma3_text", "deepseek_v3", "qwen35", "lfm2", "nemotron_h"}) {
         QTest::addRow("%s", model) << std::string(model) << 1024;
         QTest::addRow("%s, wrapped", model) << std::string(model) << 96;
     }

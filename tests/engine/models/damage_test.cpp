@@ -243,6 +243,8 @@ private slots:
         for (const char* model : {"gemma2", "gemma4", "gemma4_moe", "gpt_oss", "deepseek_v3", "qwen35_moe", "lfm2",
                                   "qwen3_next", "qwen3_vl_moe", "lfm3", "muse_glimmer"})
             QTest::newRow(model) << std::string(model) << std::string("model.safetensors");
+        for (const char* model : {"granite_hybrid_moe", "nemotron_h", "nemotron_h_moe"})
+            QTest::newRow(model) << std::string(model) << std::string("model.safetensors");
         QTest::newRow("packed") << std::string("qwen35_q8") << std::string("model.gguf");
     }
 

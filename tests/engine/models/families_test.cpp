@@ -390,6 +390,13 @@ private slots:
         addPatch("the embedding scale", "granite", R"({"embedding_multiplier": 1.0})");
         addPatch("the residual scale", "granite", R"({"residual_multiplier": 1.0})");
         addPatch("the logit scale", "granite", R"({"logits_scaling": 1.0})");
+        addPatch("no RoPE", "granite_hybrid", R"({"position_embedding_type": "rope"})");
+        addPatch("RoPE", "granite_hybrid_attention", R"({"position_embedding_type": "nope"})");
+        addPatch("the experts' number", "granite_moe", R"({"num_experts_per_tok": 3})");
+        addPatch("the norms' epsilon", "nemotron_h", R"({"layer_norm_epsilon": 1e-5})");
+        addPatch("scaled weights", "nemotron_h_moe", R"({"routed_scaling_factor": 1.0})");
+        addPatch("normalised weights", "nemotron_h_moe", R"({"norm_topk_prob": false})");
+        addPatch("group-limited choice", "nemotron_h_moe", R"({"topk_group": 3})");
         addPatch("linear scaling", "gemma3", R"({"rope_scaling": null})");
         addPatch("the local base", "gemma3", R"({"rope_local_base_freq": 1000000.0})");
         addPatch("the window", "gemma3", R"({"sliding_window": 17})");
@@ -458,6 +465,13 @@ private slots:
         add("gpt_oss", 0, {"router.bias", "o_proj.bias", "gate_up_proj_bias", "down_proj_bias"});
         add("deepseek_v3", 0, {"e_score_correction_bias", "shared_experts.down_proj"});
         add("deepseek_v3", 1, {"q_a_layernorm", "kv_a_layernorm"});
+        add("granite_hybrid", -1000, {"A_log"});
+        add("granite_hybrid", 0, {"dt_bias", "mamba.D", "conv1d.bias"});
+        add("granite_hybrid", 1, {"mamba.norm", "conv1d.weight"});
+        add("granite_hybrid_moe", 0, {"shared_mlp.output_linear", "in_proj.bias", "out_proj.bias"});
+        add("nemotron_h", 1, {"mixer.norm", "layers.0.norm", "layers.1.norm"});
+        add("nemotron_h_moe", 0, {"e_score_correction_bias", "shared_experts.down_proj"});
+        add("nemotron_h_q8", 0, {"fc1_latent_proj", "fc2_latent_proj"});
         add("qwen35", -1000, {"A_log"});
         add("qwen35", 0, {"dt_bias", "in_proj_a", "in_proj_b"});
         add("qwen35", 1, {"linear_attn.norm", "conv1d"});
@@ -500,6 +514,10 @@ private slots:
         add("the values' norm", "gemma4", [](auto& spec) { spec.layers[0].attention().normsValues = false; });
         add("the shared cache's owner", "gemma4", [](auto& spec) { spec.layers[4].cacheOwner = 0; });
         add("the clamped gate", "gpt_oss", [](auto& spec) { spec.layers[0].activation = Activation::Silu; });
+        add("squared ReLU", "nemotron_h", [](auto& spec) { spec.layers[1].activation = Activation::Silu; });
+        add("the experts' squared ReLU", "nemotron_h_moe",
+            [](auto& spec) { spec.layers[1].activation = Activation::Silu; });
+        add("the lack of RoPE", "nemotron_h", [](auto& spec) { spec.layers[3].rope = Rope{.frequencies = {1, 0.1}}; });
         add("the sigmoid router", "deepseek_v3",
             [](auto& spec) { spec.layers[1].experts->router.score = RouterSpec::Score::Softmax; });
         add("a group's best two", "deepseek_v3", [](auto& spec) { spec.layers[1].experts->router.groupLeaders = 1; });

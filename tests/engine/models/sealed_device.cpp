@@ -56,6 +56,8 @@ double gated(Activation activation, double x, double up) {
         return x / 2 * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))) * up;
     case Activation::Sigmoid:
         return sigmoid(x) * up;
+    case Activation::SquaredRelu:
+        return std::pow(std::max(x, 0.0), 2) * up;
     default:
         return std::min(x, 7.0) * sigmoid(1.702 * std::min(x, 7.0)) * (std::clamp(up, -7.0, 7.0) + 1);
     }
@@ -265,6 +267,25 @@ public:
         return results;
     }
 
+    Tensor scan(const SelectiveScan& weights, const Tensor& inputs, Sequences sequences) override {
+        const Mamba2Spec& spec = weights.spec;
+        const Tensor results = makeTensor(inputs.rows, spec.innerWidth());
+        forEachRow(sequences, [&](const Place& at) {
+            const Numbers input = rowOf(inputs, at.row);
+            Numbers mixed = convolved(weights.convolution, partOf(input, spec.innerWidth(), spec.convolvedWidth()), at);
+            for (double& number : mixed)
+                number = gated(Activation::Silu, number, 1);
+            at.cache.entries[at.position].values =
+                at.position > 0 ? at.cache.entries.at(at.position - 1).values
+                                : std::vector(spec.heads * spec.keyWidth, Numbers(spec.valueWidth));
+            for (std::size_t head = 0; head < spec.heads; ++head)
+                put(into(results.columns(head * spec.valueWidth, spec.valueWidth)), at.row,
+                    selectiveStep(weights, input, mixed, at, head));
+        });
+        spoil(inputs);
+        return results;
+    }
+
 private:
     struct Place {
         SealedCache& cache;
@@ -355,7 +376,7 @@ private:
 
     Numbers applied(const FeedForward& weights, const Numbers& input) const {
         Numbers inner = applied(weights.gate, input);
-        const Numbers ups = applied(weights.up, input);
+        const Numbers ups = weights.up.parts.empty() ? Numbers(inner.size(), 1) : applied(weights.up, input);
         for (std::size_t i = 0; i < inner.size(); ++i)
             inner[i] = gated(weights.activation, inner[i], ups[i]);
         return applied(weights.down, inner);
@@ -479,6 +500,28 @@ private:
         result = normed(result, &rule.resultNorm);
         for (std::size_t i = 0; i < result.size(); ++i)
             result[i] = gated(Activation::Silu, gates[i], result[i]);
+        return result;
+    }
+
+    Numbers selectiveStep(const SelectiveScan& weights, const Numbers& input, const Numbers& mixed, const Place& at,
+                          std::size_t head) const {
+        const Mamba2Spec& spec = weights.spec;
+        const std::size_t group = head * spec.groups / spec.heads;
+        const Numbers value = partOf(mixed, head * spec.valueWidth, spec.valueWidth);
+        const Numbers key = partOf(mixed, spec.innerWidth() + group * spec.keyWidth, spec.keyWidth);
+        const Numbers query = partOf(mixed, spec.innerWidth() + (spec.groups + group) * spec.keyWidth, spec.keyWidth);
+        const double logit = input[spec.innerWidth() + mixed.size() + head];
+        const double step = std::log(1 + std::exp(logit + weightAt(weights.stepBiases, head)));
+
+        const auto state = std::span(at.cache.entries[at.position].values).subspan(head * spec.keyWidth, spec.keyWidth);
+        Numbers result = times(value, weightAt(weights.skips, head));
+        for (std::size_t i = 0; i < spec.keyWidth; ++i) {
+            state[i] = times(state[i], std::exp(step * weightAt(weights.decayRates, head)));
+            addTo(state[i], times(value, step * key[i]));
+            addTo(result, times(state[i], query[i]));
+        }
+        for (std::size_t i = 0; i < result.size(); ++i)
+            result[i] = gated(Activation::Silu, input[head * spec.valueWidth + i], result[i]);
         return result;
     }
 

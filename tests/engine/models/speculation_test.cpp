@@ -148,7 +148,7 @@ private slots:
         QFETCH(int, context);
         Conversation talk(model, context, 16);
         const ModelCopy other(model);
-        other.editTensors("embed_tokens", [](std::span<float> weights) { std::ranges::reverse(weights); });
+        other.editTensors("embed", [](std::span<float> weights) { std::ranges::reverse(weights); });
         const ModelFile draft(other.path(), ModelFile::Use::Tokens);
         Engine engine(talk.engine.file(), {.compute = Compute::Blas, .threads = 1, .draft = &draft});
         Session session(engine, {.context = context, .batch = 16, .cache = CacheType::F32});

@@ -49,7 +49,9 @@ class Converter:
 
             # transformers 5 renames Gemma 4's head sizes. The release that the converter pins does not know the
             # family, and leaves it config.json as it is.
-            settings = recipe.config if recipe.config["model_type"].startswith("gemma4") else None
+            # The same holds for Nemotron-H, to which transformers 5 always gives experts.
+            is_newer = recipe.config["model_type"].startswith(("gemma4", "nemotron_h"))
+            settings = dict(recipe.config) if is_newer else None
             kind = self.conversion.get_model_class(recipe.config["architectures"][0])
             file_type = self.gguf.LlamaFileType[f"MOSTLY_{recipe.gguf}"]
             model = kind(source, file_type, target, eager=True, hparams=settings, fuse_qkv=fuses_qkv)

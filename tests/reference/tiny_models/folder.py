@@ -26,9 +26,22 @@ def model_class(recipe: Recipe) -> Any:
     return getattr(transformers, recipe.config["architectures"][0])
 
 
+def nemotron_prediction_layer(recipe: Recipe, tensors: Tensors) -> Tensors:
+    """It has two blocks, like the last two of the model."""
+    first, width = len(recipe.config["layers_block_type"]) - 2, recipe.config["hidden_size"]
+    layer = {"mtp.layers.0.eh_proj.weight": torch.randn(width, 2 * width)}
+    layer |= {f"mtp.layers.{norm}.weight": torch.randn(width) for norm in ("0.enorm", "0.hnorm", "1.final_layernorm")}
+    for block in (0, 1):
+        model = f"backbone.layers.{first + block}."
+        layer |= {name.replace(model, f"mtp.layers.{block}."): -each for name, each in tensors.items() if model in name}
+    return layer
+
+
 def prediction_layer(recipe: Recipe, tensors: Tensors) -> Tensors:
     """The multi-token prediction layer, which is published and which transformers leaves out."""
     config = recipe.text_config
+    if "mtp_layers_block_type" in config:
+        return nemotron_prediction_layer(recipe, tensors)
     layers, width = config["num_hidden_layers"], config["hidden_size"]
     if config.get("mtp_num_hidden_layers") or config["model_type"] == "qwen3_next":
         prefix, joint = "mtp.layers.0.", "mtp.fc"

@@ -339,6 +339,104 @@ HYBRIDS = [
 ]
 
 
+GRANITE: Json = {
+    "attention_multiplier": 0.25,
+    "embedding_multiplier": 3.0,
+    "residual_multiplier": 0.6,
+    "logits_scaling": 8.0,
+    "tie_word_embeddings": True,
+}
+GRANITE_EXPERTS: Json = {"num_local_experts": 5, "num_experts_per_tok": 2, "intermediate_size": 11}
+
+
+def granite_hybrid(pattern: str, fields: Json) -> Json:
+    shared = {
+        "num_hidden_layers": len(pattern),
+        "layer_types": [{"M": "mamba", "*": "attention"}[letter] for letter in pattern],
+        "position_embedding_type": "nope",
+        "num_local_experts": 0,
+        "num_experts_per_tok": 0,
+        "shared_intermediate_size": 29,
+        "mamba_expand": 2,
+        "mamba_n_heads": 4,
+        "mamba_d_head": 18,
+        "mamba_n_groups": 1,
+        "mamba_d_state": 7,
+        "mamba_d_conv": 4,
+        "mamba_conv_bias": True,
+        "mamba_proj_bias": False,
+        "mamba_chunk_size": 64,
+    }
+    return config("GraniteMoeHybridForCausalLM", "granitemoehybrid", GRANITE | shared | fields)
+
+
+def nemotron_h(fields: Json) -> Json:
+    shared = {
+        "head_dim": 10,
+        "layer_norm_epsilon": 0.01,
+        "mlp_hidden_act": "relu2",
+        "mamba_hidden_act": "silu",
+        "mamba_num_heads": 16,  # The converter wants a multiple of 64 in all.
+        "mamba_head_dim": 4,
+        "n_groups": 2,
+        "ssm_state_size": 7,
+        "conv_kernel": 4,
+        "use_conv_bias": True,
+        "chunk_size": 64,
+    }
+    without = ("rope_theta", "rms_norm_eps", "num_hidden_layers")
+    return config("NemotronHForCausalLM", "nemotron_h", shared | fields, without)
+
+
+GRANITE_GROUPS: Json = {"mamba_n_heads": 6, "mamba_d_head": 12, "mamba_n_groups": 3, "mamba_d_conv": 3}
+NEMOTRON_EXPERTS: Json = {
+    "n_routed_experts": 9,
+    "n_shared_experts": 1,
+    "num_experts_per_tok": 3,
+    "moe_intermediate_size": 11,
+    "moe_shared_expert_intermediate_size": 13,
+    "n_group": 3,
+    "topk_group": 2,
+    "norm_topk_prob": True,
+    "routed_scaling_factor": 2.5,
+}
+# As Nemotron 3 Super and 3.5: a latent space around the experts, listed layers and a prediction layer.
+NEMOTRON_LATENT: Json = {
+    "layers_block_type": ["mamba", "attention", "moe"],
+    "num_nextn_predict_layers": 1,
+    "mtp_layers_block_type": ["attention", "moe"],
+    "moe_latent_size": 32,
+    "moe_intermediate_size": 32,
+    "moe_shared_expert_intermediate_size": 32,
+    "n_routed_experts": 4,
+    "num_experts_per_tok": 2,
+    "n_group": 1,
+    "topk_group": 1,
+    "head_dim": 16,
+    "mamba_num_heads": 2,
+    "mamba_head_dim": 32,
+    "ssm_state_size": 16,
+}
+
+MAMBAS = [
+    Recipe("granite_moe", config("GraniteMoeForCausalLM", "granitemoe", GRANITE | GRANITE_EXPERTS)),
+    Recipe("granite_hybrid", granite_hybrid("M*M", CHAT), runs=RING),
+    Recipe("granite_hybrid_attention", granite_hybrid("**", {"position_embedding_type": "rope"})),
+    Recipe(
+        "granite_hybrid_moe",
+        granite_hybrid("M*", GRANITE_EXPERTS | GRANITE_GROUPS | {"mamba_conv_bias": False, "mamba_proj_bias": True}),
+        resave_weights=True,
+    ),
+    Recipe("nemotron_h", nemotron_h(CHAT | {"hybrid_override_pattern": "M-M*-", "num_hidden_layers": 5}), runs=RING),
+    Recipe(
+        "nemotron_h_moe",
+        nemotron_h(NEMOTRON_EXPERTS | {"hybrid_override_pattern": "ME*E", "num_hidden_layers": 4}),
+        resave_weights=True,
+    ),
+    Recipe("nemotron_h_q8", nemotron_h(NEMOTRON_EXPERTS | BLOCKS | NEMOTRON_LATENT), gguf="Q8_0"),
+]
+
+
 def phi(pairs: int, fields: Json) -> Json:
     rope = {
         "type": "longrope",
@@ -733,20 +831,7 @@ OTHERS = [
         ),
     ),
     Recipe("smollm3_listed", config("SmolLM3ForCausalLM", "smollm3", {"no_rope_layers": [0, 1]})),
-    Recipe(
-        "granite",
-        config(
-            "GraniteForCausalLM",
-            "granite",
-            {
-                "attention_multiplier": 0.25,
-                "embedding_multiplier": 3.0,
-                "residual_multiplier": 0.6,
-                "logits_scaling": 8.0,
-                "tie_word_embeddings": True,
-            },
-        ),
-    ),
+    Recipe("granite", config("GraniteForCausalLM", "granite", GRANITE)),
     Recipe("gpt_oss", config("GptOssForCausalLM", "gpt_oss", GPT_OSS)),
     Recipe(
         "gpt_oss_truncated",
@@ -757,4 +842,4 @@ OTHERS = [
     Recipe("gpt_oss_mxfp4", config("GptOssForCausalLM", "gpt_oss", GPT_OSS | BLOCKS | MXFP4)),
 ]
 
-RECIPES = LLAMAS + MISTRALS + QWENS + HYBRIDS + PHIS + GEMMAS + DEEPSEEKS + OTHERS
+RECIPES = LLAMAS + MISTRALS + QWENS + HYBRIDS + MAMBAS + PHIS + GEMMAS + DEEPSEEKS + OTHERS

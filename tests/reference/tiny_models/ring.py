@@ -42,7 +42,7 @@ def rotates(config: Any, layer: int) -> bool:
 
 def use_ring(model: Any, run: Run) -> None:
     config = model.config.get_text_config()
-    rotary = model.get_decoder().rotary_emb
+    rotary = getattr(model.get_decoder(), "rotary_emb", None)
 
     def attend(module: Any, query: Any, key: Any, value: Any, *_: Any, scaling: float, **options: Any) -> Any:
         groups = query.shape[1] // key.shape[1]
@@ -56,6 +56,8 @@ def use_ring(model: Any, run: Run) -> None:
         window = options.get("sliding_window")
         if window and window < run.context:
             seen = age < window
+        elif rotary is None:
+            seen = (positions < run.sinks) | (age < run.context - run.sinks)
         else:
             own = hasattr(rotary, "inv_freq")
             frequencies = getattr(rotary, "inv_freq" if own else f"{config.layer_types[module.layer_idx]}_inv_freq")
