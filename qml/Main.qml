@@ -114,6 +114,7 @@ ApplicationWindow {
             models: window.models
             catalogue: window.library.catalogue
             onOpenRequested: libraryDialog.open()
+            onFileRequested: picker.choose(false)
         }
 
         SettingsPanel {

@@ -28,6 +28,7 @@ struct Arguments {
     int threads = 0;
     Compute compute = Compute::Auto;
     bool exact = false;
+    bool lockWeights = false;
     Quantization quantize = Quantization::None;
     std::optional<std::string> hostsFile;
     SessionOptions session;
@@ -60,6 +61,8 @@ struct Arguments {
     int sequences = 1;
     bool profile = false;
 
+    int depths = 5;
+
     server::Access access;
 };
 
@@ -68,6 +71,7 @@ void chat(const Arguments& arguments);
 void generate(const Arguments& arguments);
 void inspect(const Arguments& arguments);
 void logits(const Arguments& arguments);
+void passkey(const Arguments& arguments);
 void perplexity(const Arguments& arguments);
 void readDocument(const Arguments& arguments);
 void renderTemplate(const Arguments& arguments);

@@ -19,7 +19,7 @@ MemoryPlan planFor(const Arguments& arguments, const ModelFile& file) {
 /// The reason goes to standard error with status 1, as for any bad input, and into the JSON too.
 ModelFile openOrExplain(const Arguments& arguments) {
     try {
-        ModelFile file(pathFromUtf8(arguments.model));
+        ModelFile file(modelPath(arguments.model));
         const SessionOptions& session = arguments.session;
         if (session.context > 0)
             planFor(arguments, file).checkContext(session.context, freeMemory());

@@ -3,6 +3,7 @@
 #include "app/cli/library.h"
 #include "app/cli/library_application.h"
 #include "app/library/core/library_settings.h"
+#include "app/library/core/model_names.h"
 #include "app/library/core/prospects.h"
 #include "app/library/core/verdicts.h"
 #include "engine/base/system/memory.h"
@@ -19,8 +20,7 @@ struct Row {
     app::FoundModel model;
     app::Verdict verdict;
 
-    /// A download is listed under the name that `pull` and `rm` take.
-    QString name() const { return model.download ? model.download->model.id() : model.name; }
+    QString name() const { return app::listedName(model); }
 };
 
 nlohmann::ordered_json toJson(const Row& row) {

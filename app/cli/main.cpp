@@ -38,6 +38,7 @@ public:
         addTokenize();
         addTemplate();
         addPerplexity();
+        addPasskey();
         addBench();
         addInspect();
         addRead();
@@ -142,6 +143,13 @@ private:
         addJson(command);
     }
 
+    void addPasskey() {
+        CLI::App& command = addModelCommand("passkey", "Test whether the model finds a number in a long text", passkey);
+        addCount(command, "--depths", given_.depths, 1, "Places to hide it at, evenly spaced")->capture_default_str();
+        addEngineOptions(command);
+        addJson(command);
+    }
+
     void addBench() {
         CLI::App& command = addModelCommand("bench", "Time prompt reading and decoding", bench);
         addCount(command, "-p", given_.promptTokens, 0, "Prompt tokens; 0 skips that test")->capture_default_str();
@@ -194,7 +202,8 @@ private:
     }
 
     CLI::Option* addModel(CLI::App& to) {
-        return to.add_option("MODEL", given_.model, "A GGUF file, a Hugging Face folder, or any file in such a folder");
+        return to.add_option("MODEL", given_.model,
+                             "A GGUF file, a Hugging Face folder or any file in it, or a name that list prints");
     }
     CLI::Option* addMessages(CLI::App& to) {
         return to.add_option("--messages", given_.messagesFile,
@@ -247,6 +256,7 @@ private:
                   "The back end");
         addChoice(to, "--quantize", given_.quantize, {{"q8_0", Quantization::Q8_0}},
                   "Quantise float weights while loading");
+        to.add_flag("--mlock", given_.lockWeights, "Keep the weights in memory, so that they are never paged out");
         to.add_option("--hosts", given_.hostsFile, "A file with a host on each line, to spread the layers over");
     }
 

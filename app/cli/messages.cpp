@@ -128,7 +128,7 @@ Message messageIn(const Json& item, const std::string& place, MessagesFor use) {
 /// The chat template's text, which is read only for a message that is out of the ordinary.
 class TemplateText {
 public:
-    TemplateText(const Arguments& arguments, const ChatOptions& chat) : model_(pathFromUtf8(arguments.model)) {
+    TemplateText(const Arguments& arguments, const ChatOptions& chat) : model_(modelPath(arguments.model)) {
         if (!chat.templateSource.empty())
             text_ = chat.templateSource;
     }

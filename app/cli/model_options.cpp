@@ -1,6 +1,8 @@
 #include "app/cli/model_options.h"
 
 #include "app/cli/files.h"
+#include "app/cli/library_application.h"
+#include "app/library/core/model_names.h"
 #include "app/scheduler/models.h"
 #include "engine/base/fail.h"
 #include "engine/cluster/host_names.h"
@@ -33,12 +35,18 @@ void announceModel(const Arguments& arguments, const ModelInfo& model) {
 
 } // namespace
 
+std::filesystem::path modelPath(const std::string& given) {
+    LibraryApplication::shareFolders();
+    return app::locateModel(pathFromUtf8(given));
+}
+
 std::unique_ptr<Engine> loadEngine(const Arguments& arguments, ModelFile::Use use) {
-    const ModelFile file(pathFromUtf8(arguments.model), use);
+    const ModelFile file(modelPath(arguments.model), use);
     std::optional<ModelFile> draft;
     if (arguments.speculate && !arguments.draft.empty())
-        draft.emplace(pathFromUtf8(arguments.draft), ModelFile::Use::Tokens);
+        draft.emplace(modelPath(arguments.draft), ModelFile::Use::Tokens);
     LoadOptions options{.compute = computeOf(arguments), .threads = arguments.threads, .quantize = arguments.quantize};
+    options.lockWeights = arguments.lockWeights;
     options.draft = draft ? &*draft : nullptr;
     if (arguments.hostsFile)
         options.hosts = readHosts(*arguments.hostsFile);
@@ -48,11 +56,12 @@ std::unique_ptr<Engine> loadEngine(const Arguments& arguments, ModelFile::Use us
 }
 
 void loadModel(app::Models& models, const Arguments& arguments) {
-    const auto source = app::ModelSource::open(pathFromUtf8(arguments.model));
+    const auto source = app::ModelSource::open(modelPath(arguments.model));
     app::ModelSetup setup = modelSetup(arguments);
     setup.isStrict = true;
-    if (arguments.speculate)
-        setup.draft = pathFromUtf8(arguments.draft);
+    setup.lockWeights = arguments.lockWeights;
+    if (arguments.speculate && !arguments.draft.empty())
+        setup.draft = modelPath(arguments.draft);
     if (arguments.hostsFile)
         setup.hosts = readHosts(*arguments.hostsFile);
     models.setThreads({arguments.threads, arguments.threads});

@@ -10,12 +10,15 @@ struct ModelSetup;
 /// The engine's options, from the command line's.
 namespace parlor::cli {
 
+/// Of a MODEL: a path, or a name that `list` prints.
+std::filesystem::path modelPath(const std::string& given);
+
 /// Prints the model's notices.
 std::unique_ptr<Engine> loadEngine(const Arguments& arguments, ModelFile::Use use = ModelFile::Use::Text);
 
 /// Likewise, as the main model of a scheduler.
 void loadModel(app::Models& models, const Arguments& arguments);
-/// Without a draft model or hosts.
+/// Without a draft model, hosts or locking.
 app::ModelSetup modelSetup(const Arguments& arguments);
 
 /// `defaultContext` applies without --context; 0 is the model's.

@@ -1,7 +1,6 @@
 #include "app/cli/files.h"
 #include "app/cli/messages.h"
 #include "app/cli/model_options.h"
-#include "engine/base/paths.h"
 #include "engine/session/chat_template.h"
 
 #include <nlohmann/json.hpp>
@@ -13,7 +12,7 @@ namespace {
 
 ChatTemplate chosenTemplate(const Arguments& arguments, std::string_view source) {
     return arguments.model.empty() ? ChatTemplate(source, arguments.bos, arguments.eos)
-                                   : ChatTemplate::ofModel(pathFromUtf8(arguments.model), source);
+                                   : ChatTemplate::ofModel(modelPath(arguments.model), source);
 }
 
 } // namespace

@@ -1,6 +1,5 @@
-#include "app/cli/arguments.h"
 #include "app/cli/files.h"
-#include "engine/base/paths.h"
+#include "app/cli/model_options.h"
 #include "engine/text/model_tokenizer.h"
 
 #include <fmt/format.h>
@@ -11,7 +10,7 @@
 namespace parlor::cli {
 
 void tokenize(const Arguments& arguments) {
-    const ModelTokenizer tokenizer(pathFromUtf8(arguments.model));
+    const ModelTokenizer tokenizer(modelPath(arguments.model));
     const auto tokens = encodeFile(arguments.file, [&](std::string_view text) { return tokenizer.tokenize(text); });
     if (arguments.json)
         printJson(tokens);

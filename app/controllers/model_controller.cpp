@@ -167,6 +167,7 @@ QCoro::Task<> ModelController::follow(QFuture<ModelResult> request, Change chang
         settings_.hosts()->setInUse(kept.hosts);
         settings_.setBlasOnly(kept.compute == Compute::Blas);
         settings_.speed()->setSmallCache(kept.cache == CacheType::Q8_0);
+        settings_.speed()->setLockWeights(kept.lockWeights);
         if (!kept.draft.empty())
             settings_.speed()->setSpeculate(true);
         if (settings_.speed()->speculates())
@@ -197,8 +198,9 @@ void ModelController::adopt(std::optional<LoadedModel> model) {
         areTrialsRequested_ = false;
         settings_.setLastModel(toQString(model->info.path));
     }
-    // Notices about memory depend on the hosts.
-    if (model && (isAnother || !model_ || model_->setup.hosts != model->setup.hosts)) {
+    // Notices about memory depend on the hosts, and on locking.
+    if (model && (isAnother || !model_ || model_->setup.hosts != model->setup.hosts ||
+                  model_->setup.lockWeights != model->setup.lockWeights)) {
         QStringList notices;
         for (const std::string& notice : model->info.notices)
             notices << QString::fromStdString(notice);
@@ -215,7 +217,8 @@ void ModelController::applySetup() {
     if (!model_ || pendingRequests_ > 0 || engine_.isReplying())
         return;
     if (wanted.compute != model_->setup.compute || wanted.draft != model_->setup.draft ||
-        wanted.cache != model_->setup.cache || wanted.hosts != model_->setup.hosts)
+        wanted.cache != model_->setup.cache || wanted.hosts != model_->setup.hosts ||
+        wanted.lockWeights != model_->setup.lockWeights)
         load(toQString(model_->info.path), Change::Setup);
     else if (wanted.context != model_->setup.context)
         follow(engine_.resize(wanted.context), Change::Setup);
@@ -237,9 +240,12 @@ void ModelController::followSpeeds() {
 }
 
 ModelSetup ModelController::wantedSetup(const QString& path) const {
-    return {settings_.blasOnly() ? Compute::Blas : Compute::Auto, settings_.contextFor(path),
-            pathOf(settings_.draftModelFor(path)),
-            settings_.speed()->hasSmallCache() ? CacheType::Q8_0 : CacheType::F16, settings_.hosts()->inUse()};
+    return {.compute = settings_.blasOnly() ? Compute::Blas : Compute::Auto,
+            .context = settings_.contextFor(path),
+            .draft = pathOf(settings_.draftModelFor(path)),
+            .cache = settings_.speed()->hasSmallCache() ? CacheType::Q8_0 : CacheType::F16,
+            .hosts = settings_.hosts()->inUse(),
+            .lockWeights = settings_.speed()->locksWeights()};
 }
 
 /// A model that the API loads gets the context that it would have in the window.

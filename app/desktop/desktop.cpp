@@ -66,6 +66,7 @@ Desktop::Desktop()
     engine_.setFolder(ownFolder(QStandardPaths::CacheLocation));
     connect(&models_, &ModelController::modelChanged, &library_,
             [this] { library_.local()->setCurrent(models_.path()); });
+    connect(&models_, &ModelController::chosen, &library_, [this] { library_.adopt(models_.path()); });
     connect(&library_, &Library::downloaded, &models_, [this](const QString& path) {
         // A download may end at any time, and must not take the place of a model in use.
         if (models_.isLoaded() || models_.isLoading())

@@ -4,7 +4,9 @@
 #include "app/desktop/quit_on_signals.h"
 #include "app/desktop/single_instance.h"
 #include "app/files/file_kind.h"
+#include "app/library/core/model_names.h"
 #include "app/settings/translation.h"
+#include "app/storage/paths.h"
 #include "engine/session/engine.h"
 
 #include <QCommandLineParser>
@@ -27,6 +29,13 @@ std::unique_ptr<QCoreApplication> makeApplication(int& argc, char** argv) {
     return std::make_unique<QGuiApplication>(argc, argv);
 }
 
+/// Throws an Error for what is neither a file nor the name of one model.
+QUrl locationOf(const QString& given) {
+    if (given.isEmpty() || given.contains("://"))
+        return {given};
+    return QUrl::fromLocalFile(QFileInfo(toQString(locateModel(pathOf(given)))).absoluteFilePath());
+}
+
 } // namespace
 
 int main(int argc, char** argv) {
@@ -45,14 +54,22 @@ int main(int argc, char** argv) {
     parser.addHelpOption();
     parser.addVersionOption();
     parser.addPositionalArgument(
-        "FILE", "A GGUF file or a Hugging Face folder to open, a document to attach, or a chat to import.", "[FILE]");
+        "FILE", "A model to open, by its path or its name in the library, a document to attach, or a chat to import.",
+        "[FILE]");
     parser.process(*application);
 
-    const QString file = parser.positionalArguments().value(0);
-    const QUrl location =
-        file.isEmpty() || file.contains("://") ? QUrl(file) : QUrl::fromLocalFile(QFileInfo(file).absoluteFilePath());
+    QUrl location;
+    QString problem;
+    try {
+        location = locationOf(parser.positionalArguments().value(0));
+    } catch (const parlor::Error& error) {
+        std::fprintf(stderr, "%s\n", error.what());
+        problem = QString::fromUtf8(error.what());
+    }
     SingleInstance instance(dataFolder());
     if (!instance.isFirst()) {
+        if (!problem.isEmpty())
+            return EXIT_FAILURE;
         if (instance.handOver(location))
             return EXIT_SUCCESS;
         std::fputs("Parlor is already running, and does not answer. Close it, and try again.\n", stderr);
@@ -69,6 +86,8 @@ int main(int argc, char** argv) {
         desktop.models().reopenLast();
     if (!location.isEmpty())
         desktop.open(location);
+    if (!problem.isEmpty())
+        desktop.models().setProblem(problem);
     QQuickWindow* window = desktop.show();
     if (window == nullptr)
         return EXIT_FAILURE;

@@ -51,6 +51,12 @@ QCoro::Task<> Library::remove(OwnDownload download) {
         report(problem);
 }
 
+void Library::adopt(const QString& path) {
+    // A download is opened as soon as it ends, before any search has found it.
+    if (!local_.has(path) && !path.startsWith(downloadFolder() + u'/'))
+        change([&] { settings_.addOpenedModel(path); });
+}
+
 void Library::setDownloadFolder(const QString& folder) {
     change([&] { settings_.setDownloadFolder(folder); });
 }

@@ -40,9 +40,13 @@ public:
     Q_INVOKABLE void removeLocal(int row);
     Q_INVOKABLE void removeUnfinished(int row);
 
+    /// Takes the path of a model that has been opened, which may be in none of the library's folders.
+    void adopt(const QString& path);
+
     /// An empty one is the default.
     Q_INVOKABLE void setDownloadFolder(const QString& folder);
     Q_INVOKABLE void addFolder(const QString& folder);
+    /// Also takes the path of an adopted model. No file is deleted.
     Q_INVOKABLE void removeFolder(const QString& folder);
     /// An empty one is forgotten. QML cannot read it back.
     Q_INVOKABLE void setToken(const QString& token);

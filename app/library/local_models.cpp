@@ -1,20 +1,10 @@
 #include "app/library/local_models.h"
 
+#include "app/library/core/model_names.h"
 #include "app/library/core/prospects.h"
 #include "app/library/core/support.h"
 
-#include <QDir>
-#include <QStandardPaths>
-
 namespace parlor::app {
-namespace {
-
-QString linkFor(const FoundModel& model) {
-    return QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + "/links/" + model.source + u'/' +
-           QString(model.name).replace(u'/', u'-') + ".gguf";
-}
-
-} // namespace
 
 QString LocalModels::Row::facts() const {
     const Verdict known = verdict.value_or(Verdict());
@@ -22,6 +12,10 @@ QString LocalModels::Row::facts() const {
                       known.quantization, describeSize(model.bytes), model.source};
     facts.removeAll("");
     return facts.join(" · ");
+}
+
+bool LocalModels::Row::isAt(const QString& path) const {
+    return model.path == path || tellingPath(model) == path;
 }
 
 LocalModels::LocalModels(const LibrarySettings& settings) : settings_(settings) {
@@ -60,11 +54,11 @@ QVariant LocalModels::data(const QModelIndex& index, int role) const {
     case Problem:
         return verdict.problem;
     case Current:
-        return isCurrent(row);
+        return row.isAt(current_);
     case Removable:
         return row.model.download.has_value();
     case OpenedAs:
-        return row.model.hasMuteName ? linkFor(row.model) : row.model.path;
+        return tellingPath(row.model);
     case ActiveBytes:
         return verdict.activeBytes;
     default:
@@ -134,7 +128,7 @@ void LocalModels::showRows() {
     QList<Row> rows;
     currentBytes_ = 0;
     for (const Row& row : std::as_const(all_)) {
-        if (row.verdict && isCurrent(row))
+        if (row.verdict && row.isAt(current_))
             currentBytes_ = row.verdict->weightBytes;
         const QString text = row.model.name + u' ' + row.facts();
         const auto appears = [&text](const QString& word) { return text.contains(word, Qt::CaseInsensitive); };
@@ -156,20 +150,11 @@ void LocalModels::showRows() {
 }
 
 QString LocalModels::pathToOpen(int row) const {
-    const FoundModel model = rows_.value(row).model;
-    if (!model.hasMuteName)
-        return model.path;
-    const QFileInfo link(linkFor(model));
-    if (link.symLinkTarget() == model.path)
-        return link.filePath();
-    QDir().mkpath(link.path());
-    if (link.isSymLink())
-        QFile::remove(link.filePath());
-    return QFile::link(model.path, link.filePath()) ? link.filePath() : model.path;
+    return makeTellingPath(rows_.value(row).model);
 }
 
-bool LocalModels::isCurrent(const Row& row) const {
-    return row.model.path == current_ || (row.model.hasMuteName && linkFor(row.model) == current_);
+bool LocalModels::has(const QString& path) const {
+    return std::ranges::any_of(all_, [&path](const Row& row) { return row.isAt(path); });
 }
 
 void LocalModels::setCurrent(const QString& path) {

@@ -51,6 +51,8 @@ public:
     Q_INVOKABLE QString pathToOpen(int row) const;
     std::optional<OwnDownload> downloadAt(int row) const { return rows_.value(row).model.download; }
 
+    /// Whether the last search found a model there.
+    bool has(const QString& path) const;
     /// The path of the model in use.
     void setCurrent(const QString& path);
 
@@ -71,13 +73,13 @@ private:
         std::optional<Verdict> verdict;
 
         bool isUsable() const { return !verdict || verdict->runs(); }
+        bool isAt(const QString& path) const;
         QString facts() const;
     };
 
     void search(const std::stop_token& stop);
     void post(const std::stop_token& stop, const std::function<void()>& update);
     void showRows();
-    bool isCurrent(const Row& row) const;
 
     const LibrarySettings& settings_;
     QList<Place> places_;

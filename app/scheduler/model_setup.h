@@ -28,6 +28,7 @@ struct ModelSetup {
     /// A command line is obeyed or refused. Stored settings are not strict, since they must never keep a model from
     /// loading: the context is cut to the trained one, and a context or draft model that cannot be had is left out.
     bool isStrict = false;
+    bool lockWeights = false;
 
     int allowedContext(int wanted, const ModelInfo& model) const {
         return isStrict ? wanted : std::min(wanted, model.trainedContext);

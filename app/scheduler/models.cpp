@@ -18,7 +18,8 @@ LoadOptions reportingTo(const Models::ProgressSink& sink, bool restoring, const 
 
 bool fitsBesideAnother(const ModelFile& file, const ModelSetup& setup, std::uint64_t freeBytes) {
     // A draft model's size is not known yet, and hosts share out the layers by the memory that they have free.
-    if (!setup.draft.empty() || !setup.hosts.empty())
+    // The limit on locked memory would count both models.
+    if (!setup.draft.empty() || !setup.hosts.empty() || setup.lockWeights)
         return false;
     const MemoryPlan plan(file, {setup.cache, setup.batch, setup.quantize});
     return plan.whole(setup.allowedContext(setup.context, file.info())).fitsIn(freeBytes);

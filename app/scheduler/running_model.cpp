@@ -39,6 +39,7 @@ void RunningModel::loadEngine(LoadOptions options) {
     options.compute = setup.compute;
     options.quantize = setup.quantize;
     options.hosts = setup.hosts;
+    options.lockWeights = setup.lockWeights;
     const auto loadWith = [&](const ModelFile* draft) {
         options.draft = draft;
         engine_ = std::make_unique<Engine>(source_.file, options);

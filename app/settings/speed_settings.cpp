@@ -11,6 +11,7 @@ namespace key {
 constexpr auto readAhead = "engine/readAhead";
 constexpr auto speculate = "engine/speculate";
 constexpr auto cacheType = "engine/cacheType";
+constexpr auto lockWeights = "engine/lockWeights";
 constexpr auto draftModel = "/draftModel";
 } // namespace key
 
@@ -51,6 +52,15 @@ bool SpeedSettings::hasSmallCache() const {
 
 void SpeedSettings::setSmallCache(bool small) {
     store_.setValue(key::cacheType, small ? "q8_0" : "f16");
+    emit changed();
+}
+
+bool SpeedSettings::locksWeights() const {
+    return store_.value(key::lockWeights, false).toBool();
+}
+
+void SpeedSettings::setLockWeights(bool lock) {
+    store_.setValue(key::lockWeights, lock);
     emit changed();
 }
 

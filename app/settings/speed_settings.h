@@ -13,6 +13,7 @@ class SpeedSettings : public QObject {
     Q_PROPERTY(ReadAhead readAhead READ readAhead WRITE setReadAhead NOTIFY changed)
     Q_PROPERTY(bool speculate READ speculates WRITE setSpeculate NOTIFY changed)
     Q_PROPERTY(bool smallCache READ hasSmallCache WRITE setSmallCache NOTIFY changed)
+    Q_PROPERTY(bool lockWeights READ locksWeights WRITE setLockWeights NOTIFY changed)
     Q_PROPERTY(QString draftModel READ draftModel WRITE setDraftModel NOTIFY draftModelChanged)
     Q_PROPERTY(parlor::app::NumberSetting* cacheLimit READ cacheLimit CONSTANT)
     Q_PROPERTY(parlor::app::NumberSetting* idleMinutes READ idleMinutes CONSTANT)
@@ -33,6 +34,8 @@ public:
     /// In 8 bits rather than 16.
     bool hasSmallCache() const;
     void setSmallCache(bool small);
+    bool locksWeights() const;
+    void setLockWeights(bool lock);
 
     /// A path, for the loaded model; empty for none.
     QString draftModel() const { return draftModelIn(group_); }

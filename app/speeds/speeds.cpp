@@ -59,8 +59,7 @@ void Speeds::save() const {
 
 void Speeds::setModel(const std::optional<LoadedModel>& model) {
     loaded_.reset();
-    // A notice is most often that the model is read from the disk as it runs, when trials would take minutes.
-    isTriable_ = model && model->info.notices.empty();
+    isTriable_ = model && !model->info.runsFromDisk; // Its trials would take minutes.
     isSpread_ = model && !model->hosts.empty();
     if (model && !isSpread_) {
         capacity_ = model->capacity;

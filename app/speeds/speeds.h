@@ -38,7 +38,7 @@ public:
     Threads threads() const;
     int readingThreads() const { return threads().reading; }
     int writingThreads() const { return threads().writing; }
-    /// A model with a notice has none, unless the user has requested them.
+    /// A model that runs from the disk has none, unless the user has requested them.
     std::vector<Trial> missingTrials(bool isRequested = false) const;
     QVariantList trials() const;
 

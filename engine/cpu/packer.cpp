@@ -21,8 +21,10 @@ Matrix Packer::place(const Matrix& stored, const MappedFile& file) {
     const bool isWide = !isQuantized(stored.type) && (foreign == nullptr || foreign->bytesPerWeight >= 1);
     if (options_.quantize && isWide && stored.columns % traits(WeightType::Q8_0).blockSize == 0)
         placed.type = WeightType::Q8_0;
-    if (foreign != nullptr && !foreign->gather && placed.type == stored.type)
+    if (foreign != nullptr && !foreign->gather && placed.type == stored.type) {
+        options_.onHeld(file.bytes()); // Only its decoder knows which parts it reads.
         return stored;
+    }
     const std::size_t panelRows = workspace_.kernels.panelRows;
     placed.packed = isQuantized(placed.type) && panelRows != 0;
     const bool moves = placed.type != stored.type || placed.packed || foreign != nullptr;
@@ -52,11 +54,14 @@ Matrix Packer::place(const Matrix& stored, const MappedFile& file) {
         foreign->release();
     if (moves)
         placed.data = memory;
+    else
+        options_.onHeld({stored.data, storedBytes(stored)});
     return placed;
 }
 
 WeightVector Packer::place(std::vector<float> values) {
     const std::vector<float>& kept = vectors_.emplace_back(std::move(values));
+    options_.onHeld(std::as_bytes(std::span(kept)));
     return {reinterpret_cast<const Buffer*>(kept.data()), kept.size()};
 }
 
@@ -69,6 +74,7 @@ std::byte* Packer::allocate(std::size_t bytes) {
         memory_.emplace_back(roundUp(bytes + remaining, std::size_t{1} << 21), Pages::Use::Dense);
         used_ = 0;
     }
+    options_.onHeld({memory_.back().data() + used_, bytes});
     return memory_.back().data() + std::exchange(used_, used_ + bytes);
 }
 

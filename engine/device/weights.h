@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <stop_token>
 #include <vector>
 
@@ -31,6 +32,8 @@ public:
         bool leaveMapped = false;    ///< For a model larger than memory: the matrices stay in their files.
         std::function<void(double)> onProgress = nullptr;
         std::stop_token stop = {};
+        /// Told of each part of this process's memory, its own or mapped, in which weights come to lie.
+        std::function<void(std::span<const std::byte>)> onHeld = [](std::span<const std::byte>) {};
     };
 
     WeightStore() = default;

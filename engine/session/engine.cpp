@@ -40,6 +40,17 @@ DraftCosts typicalDraftCosts(const ModelInfo& main, const ModelFile* draft) {
     return {.check = hasExperts ? 0.5 : 0.15, .guess = share};
 }
 
+/// The tables of embeddings, which no store holds, as far as they fit in `room`.
+std::vector<MemoryLock::Part> mappedTablesOf(const Model& model, std::uint64_t room) {
+    std::vector<MemoryLock::Part> parts;
+    for (const Matrix& table : {model.spec.tiedOutput ? Matrix() : model.embedding,
+                                model.layerEmbeddings ? model.layerEmbeddings->table : Matrix()}) {
+        if (table.foreign == nullptr && storedBytes(table) <= room)
+            room -= parts.emplace_back(table.data, storedBytes(table)).size();
+    }
+    return parts;
+}
+
 std::vector<Token> withStartToken(std::vector<Token> tokens, const Tokenizer& tokenizer) {
     if (const auto bos = tokenizer.bos(); bos && tokenizer.addsBos() && (tokens.empty() || tokens.front() != *bos))
         tokens.insert(tokens.begin(), *bos);
@@ -73,6 +84,16 @@ CacheOptions Engine::State::affordableCache(const SessionOptions& options, std::
     return contents.caches.optionsFor(wanted, options.batch, options.cache);
 }
 
+void Engine::State::lockWeights() try {
+    if (cluster)
+        fail("That is not done on hosts.");
+    if (info.runsFromDisk)
+        fail("Too little is free.");
+    weightsLock.emplace(heldMemory);
+} catch (const Error& error) {
+    info.notices.push_back(fmt::format("The model is not locked in memory. {}", error.what()));
+}
+
 bool Engine::State::run(std::span<const Segment> segments, const std::stop_token& stop) {
     const auto isDecoding = [](const Segment& segment) { return segment.tokens.size() == 1 || segment.isDraft; };
     return model.run(segments, std::ranges::all_of(segments, isDecoding) ? decodingThreads : readingThreads, stop);
@@ -94,7 +115,8 @@ Engine::Engine(const ModelFile& file, const LoadOptions& options)
 
     const MemoryNeed need = isSpread ? MemoryNeed{.draft = plan.engine().draft} : plan.engine();
     const std::uint64_t available = freeMemory();
-    if (!need.fitsIn(available))
+    state.info.runsFromDisk = !need.fitsIn(available);
+    if (state.info.runsFromDisk)
         state.info.notices.push_back(
             fmt::format("The model needs {} and only {} of memory is free, so it is read from the disk as it runs and "
                         "will be slow. A smaller model or quantisation would be much faster.",
@@ -102,18 +124,23 @@ Engine::Engine(const ModelFile& file, const LoadOptions& options)
     state.weights = state.cpu.makeWeightStore(
         {.fileBytes = (isSpread ? 0 : state.contents.matrixBytes) + (draft ? draft->matrixBytes : 0),
          .quantize = options.quantize == Quantization::Q8_0,
-         .leaveMapped = !need.fitsIn(available),
+         .leaveMapped = state.info.runsFromDisk,
          .onProgress = options.onProgress,
-         .stop = options.stop});
+         .stop = options.stop,
+         .onHeld = [&state](MemoryLock::Part part) { state.heldMemory.push_back(part); }});
 
+    const std::uint64_t spare = available - std::min(available, plan.whole(0).withHeadroom());
     const auto loadHere = [&](const ModelFile::Contents& contents) {
-        return std::make_unique<DeviceStage>(state.cpu, contents.checkpoint,
-                                             buildModel(contents.checkpoint, contents.spec, *state.weights));
+        Model model = buildModel(contents.checkpoint, contents.spec, *state.weights);
+        std::ranges::copy(mappedTablesOf(model, spare), std::back_inserter(state.heldMemory));
+        return std::make_unique<DeviceStage>(state.cpu, contents.checkpoint, std::move(model));
     };
     if (!isSpread)
         state.model.append(loadHere(state.contents));
     if (draft != nullptr)
         state.draft.emplace(draft->spec).append(loadHere(*draft));
+    if (options.lockWeights)
+        state.lockWeights();
     spdlog::info("Loaded {} ({}, {}) on {}, {} threads; OpenBLAS core {}", info().name, info().architecture,
                  info().weightType, state.cpu.kernels().name, threads(), openblas::coreName());
 }

@@ -39,6 +39,8 @@ struct LoadOptions {
     const ModelFile* draft = nullptr;
     /// Spreads the layers over these machines, a process each, in place of running them here. Needs parlor-worker.
     std::vector<std::string> hosts = {};
+    /// Keeps the system from paging the weights out. Where it cannot be done, the model runs with a notice.
+    bool lockWeights = false;
 };
 
 /// One machine's part of a model.
@@ -67,6 +69,7 @@ struct ModelInfo {
     bool thinksByDefault = false;     ///< Whether its template asks for thinking when ChatOptions::thinking is unset.
     bool canCallTools = false;        ///< Whether its template heeds ChatOptions::tools.
     bool canInfill = false;           ///< Whether it has the tokens for Engine::tokenizeInfill().
+    bool runsFromDisk = false;        ///< Whether it was loaded with too little memory free on this computer.
     Sampling recommended;             ///< The model's own values where it has them, and Parlor's elsewhere.
     std::vector<std::string> notices; ///< What the user should know, such as that the model will be slow.
     /// The one that the model uses itself. Only a model that is opened for its tokens may lack it.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/system/memory_lock.h"
 #include "engine/cpu/cpu_device.h"
 #include "engine/decode/logit_rules.h"
 #include "engine/drafting/draft_costs.h"
@@ -56,6 +57,8 @@ struct Engine::State {
 
     CpuDevice cpu;
     std::unique_ptr<WeightStore> weights;
+    std::vector<MemoryLock::Part> heldMemory; ///< Where the weights lie, packed or mapped.
+    std::optional<MemoryLock> weightsLock;
     std::shared_ptr<cluster::Cluster> cluster; ///< Set if the model's layers run in other processes.
     Pipeline model{contents.spec};
     std::optional<Pipeline> draft;
@@ -64,6 +67,9 @@ struct Engine::State {
     MemoryPlan memoryPlan(CacheType type = CacheType::F16, int batch = 0) const;
     /// For each of `sequences`. Throws an Error if their caches cannot fit in memory.
     CacheOptions affordableCache(const SessionOptions& options, std::size_t sequences = 1) const;
+
+    /// Leaves a notice if it cannot.
+    void lockWeights();
 
     /// Runs a batch through the model, on the threads that suit it.
     bool run(std::span<const Segment> segments, const std::stop_token& stop = {});

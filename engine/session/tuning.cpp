@@ -3,6 +3,8 @@
 #include "engine/base/arithmetic.h"
 #include "engine/base/profile.h"
 #include "engine/base/system/cores.h"
+#include "engine/base/system/pages.h"
+#include "engine/session/back_ends.h"
 #include "engine/session/internals.h"
 #include "engine/session/sequence.h"
 
@@ -142,6 +144,36 @@ std::vector<OperationTime> Stopwatch::profile(const Workload& workload) {
 
 std::vector<int> threadChoices() {
     return threadCounts(coreCounts(), maxThreads());
+}
+
+double estimateDecodingSpeed() try {
+    constexpr std::size_t pieceBytes = std::size_t{1} << 21;
+    constexpr std::size_t pieces = 128; // Together, more than a laptop's caches hold.
+    constexpr std::size_t lineBytes = 64;
+    constexpr int rounds = 4;
+    constexpr double usualShare = 0.8; // Of the memory's bandwidth, that decoding reaches.
+    if (computeOf(kernelsFor(Compute::Auto)) == Compute::Blas || freeMemory() < 4 * pieces * pieceBytes)
+        return 0;
+
+    const Pages memory(pieces * pieceBytes, Pages::Use::Dense);
+    ThreadPool pool(defaultThreads());
+    // Until they are written, all pages are one page of zeros.
+    pool.forEach(pieces, [&](std::size_t piece, std::size_t /*worker*/) {
+        std::fill_n(memory.data<char>() + piece * pieceBytes, pieceBytes, 1);
+    });
+    double best = 0;
+    for (int round = 0; round < rounds; ++round) {
+        const auto started = std::chrono::steady_clock::now();
+        pool.forEach(pieces, [&](std::size_t piece, std::size_t /*worker*/) {
+            const volatile char* bytes = memory.data<char>() + piece * pieceBytes;
+            for (std::size_t at = 0; at < pieceBytes; at += lineBytes) [[maybe_unused]]
+                const char touched = bytes[at];
+        });
+        best = std::max(best, static_cast<double>(memory.size()) / secondsSince(started));
+    }
+    return usualShare * best;
+} catch (const Error&) {
+    return 0;
 }
 
 } // namespace parlor

@@ -51,4 +51,8 @@ private:
 /// The numbers of threads that are worth a Trial on this machine, rising.
 std::vector<int> threadChoices();
 
+/// Roughly how many bytes of weights decoding would go through in a second, with no model at hand. It times the memory,
+/// in a few tenths of a second. 0 if the CPU has no tuned kernels, which then set the pace, or if memory is short.
+double estimateDecodingSpeed();
+
 } // namespace parlor

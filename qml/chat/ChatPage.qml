@@ -16,6 +16,7 @@ FocusScope {
     readonly property int columnWidth: Math.min(Theme.readingWidth, width - 2 * Theme.margin)
 
     signal openRequested
+    signal fileRequested
 
     function focusComposer(): void {
         composer.forceActiveFocus();
@@ -66,6 +67,7 @@ FocusScope {
             columnWidth: page.columnWidth
             spreads: page.settings.hosts.on
             onOpenRequested: page.openRequested()
+            onFileRequested: page.fileRequested()
         }
     }
 

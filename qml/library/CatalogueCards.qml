@@ -4,7 +4,7 @@ import QtQuick
 import QtQuick.Layouts
 import Parlor
 
-// The catalogue's entries that have a label.
+// The catalogue's entries that have a label, and any whose download has begun.
 GridLayout {
     id: cards
 
@@ -12,6 +12,7 @@ GridLayout {
 
     signal openRequested(string path)
 
+    objectName: "catalogueCards"
     columns: parent.width > 520 ? 2 : 1
     columnSpacing: 12
     rowSpacing: 12
@@ -23,7 +24,7 @@ GridLayout {
             Layout.fillWidth: true
             Layout.fillHeight: true
             Layout.preferredWidth: 1
-            visible: label !== ""
+            visible: label !== "" || phase !== Downloads.Absent
             catalogue: cards.catalogue
             onOpenRequested: cards.openRequested(path)
         }

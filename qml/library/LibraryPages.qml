@@ -17,6 +17,8 @@ ColumnLayout {
             localPage.takeFocus();
         else if (page === 1)
             hubPage.takeFocus();
+        if (page === 1)
+            library.catalogue.measure(models.speeds);
     }
 
     function clear(): void {

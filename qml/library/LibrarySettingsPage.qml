@@ -106,7 +106,7 @@ ColumnLayout {
 
         PlainLabel {
             Layout.fillWidth: true
-            text: qsTr("Other folders with models")
+            text: qsTr("Other folders and files")
             font.weight: Font.DemiBold
         }
 

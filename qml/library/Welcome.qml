@@ -14,12 +14,16 @@ Flickable {
 
     readonly property bool needsModel: !models.loaded && !models.loading
     readonly property bool hasOwnModels: catalogue.local.usableCount > 0
+    // Only a search that has ended can tell that there are none.
+    readonly property bool recommends: visible && needsModel && !hasOwnModels && !catalogue.local.searching
 
     signal openRequested
+    signal fileRequested
 
     contentHeight: Math.max(height, column.height + 32)
     boundsBehavior: Flickable.StopAtBounds
     clip: true
+    onRecommendsChanged: if (recommends) catalogue.measure(models.speeds)
 
     ScrollBar.vertical: ThinScrollBar {}
 
@@ -87,6 +91,13 @@ Flickable {
             onOpenRequested: path => welcome.models.open(path)
         }
 
+        Caption {
+            objectName: "recommendationReason"
+            Layout.fillWidth: true
+            visible: welcome.needsModel && !welcome.hasOwnModels
+            text: welcome.catalogue.reason
+        }
+
         Row {
             Layout.alignment: Qt.AlignHCenter
             Layout.topMargin: 12
@@ -101,12 +112,20 @@ Flickable {
             }
 
             PushButton {
-                width: Math.min(implicitWidth, column.width - 160)
-                visible: welcome.models.lastPath !== ""
-                label: qsTr("Reopen %1").arg(welcome.models.lastName)
-                iconName: "reset"
-                onClicked: welcome.models.open(welcome.models.lastPath)
+                objectName: "openOwnModel"
+                label: qsTr("Open a file…")
+                iconName: "folder"
+                onClicked: welcome.fileRequested()
             }
+        }
+
+        PushButton {
+            Layout.alignment: Qt.AlignHCenter
+            Layout.maximumWidth: column.width
+            visible: welcome.needsModel && welcome.models.lastPath !== ""
+            label: qsTr("Reopen %1").arg(welcome.models.lastName)
+            iconName: "reset"
+            onClicked: welcome.models.open(welcome.models.lastPath)
         }
 
         Caption {

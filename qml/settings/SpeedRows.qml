@@ -73,6 +73,14 @@ ColumnLayout {
         onChosen: index => rows.settings.smallCache = index === 1
     }
 
+    ChoiceRow {
+        label: qsTr("Keep in memory")
+        explanation: qsTr("Locked, the model is never swapped out, so it answers at once after a pause. Other programs get less memory.")
+        options: [qsTr("If there is room"), qsTr("Locked")]
+        current: rows.settings.lockWeights ? 1 : 0
+        onChosen: index => rows.settings.lockWeights = index === 1
+    }
+
     NumberRow {
         setting: rows.settings.cacheLimit
         label: qsTr("Saved caches (GB)")

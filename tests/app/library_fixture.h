@@ -42,6 +42,7 @@ protected:
     void restart() {
         library_.reset();
         library_ = std::make_unique<app::Library>();
+        catalogue()->suit({8'000'000'000, 30e9});
         for (QAbstractItemModel* model :
              QList<QAbstractItemModel*>{catalogue(), local(), variants(), library_->hub(), library_->unfinished()})
             new QAbstractItemModelTester(model, model);

@@ -19,8 +19,8 @@ namespace {
 
 constexpr int starter = 0;
 constexpr int quickTry = 1;
-constexpr auto starterFile = "Qwen3-4B-Instruct-2507-Q4_K_M.gguf";
-constexpr auto starterRepository = "unsloth/Qwen3-4B-Instruct-2507-GGUF";
+constexpr auto starterFile = "Qwen3.5-4B-Q4_K_M.gguf";
+constexpr auto starterRepository = "unsloth/Qwen3.5-4B-GGUF";
 
 QByteArray weights() {
     return contentsOf(tinyModelFile());
@@ -83,8 +83,8 @@ private slots:
     void init() {
         setUp();
         hub_->files = {{starterFile, weights()},
-                       {"Qwen3-4B-Instruct-2507-Q4_K_S.gguf", "another"},
-                       {"Qwen3-4B-Instruct-2507-IQ2_M.gguf", "tiny"},
+                       {"Qwen3.5-4B-Q4_K_S.gguf", "another"},
+                       {"Qwen3.5-4B-IQ2_M.gguf", "tiny"},
                        {"mmproj-Q4_K_M.gguf", "a projector"},
                        {"old/Qwen-Q4_K_M.gguf", "in a subfolder"},
                        {"README.md", "words"},
@@ -94,6 +94,66 @@ private slots:
     }
 
     void cleanup() { library_.reset(); }
+
+    void recommendsByMemoryAndSpeed_data() {
+        QTest::addColumn<double>("gigabytes");
+        QTest::addColumn<double>("speed"); // In GB/s; negative while it is unknown.
+        QTest::addColumn<QString>("expected");
+        QTest::newRow("4 GB") << 3.9 << 30.0 << "Qwen3.5 2B";
+        QTest::newRow("too little for any") << 2.0 << 30.0 << "Qwen3.5 2B";
+        QTest::newRow("8 GB, less the graphics' share") << 7.2 << 60.0 << "Qwen3.5 4B";
+        QTest::newRow("8 GB, slow") << 8.2 << 12.0 << "Qwen3.5 2B";
+        QTest::newRow("32 GB, at a reading pace") << 33.3 << 18.0 << "Qwen3.5 4B";
+        QTest::newRow("16 GB") << 16.4 << 60.0 << "Qwen3.5 9B";
+        QTest::newRow("16 GB, slower") << 16.4 << 30.0 << "Qwen3.5 4B";
+        QTest::newRow("24 GB") << 24.9 << 60.0 << "Gemma 4 26B-A4B";
+        QTest::newRow("32 GB, too slow for a dense 9B") << 33.3 << 30.0 << "Qwen3.6 35B-A3B";
+        QTest::newRow("32 GB, not measured yet") << 33.3 << -1.0 << "Qwen3.5 4B";
+        QTest::newRow("32 GB, no tuned kernels") << 33.3 << 0.0 << "Qwen3.5 2B";
+    }
+    void recommendsByMemoryAndSpeed() {
+        QFETCH(double, gigabytes);
+        QFETCH(double, speed);
+        QFETCH(QString, expected);
+        catalogue()->suit(
+            {static_cast<std::uint64_t>(gigabytes * 1e9), speed < 0 ? std::nullopt : std::optional(speed * 1e9)});
+        QCOMPARE(role(OfferList::Name), expected);
+        QCOMPARE(column(catalogue(), OfferList::Label).mid(0, 3), (QStringList{"Recommended", "Quick try", ""}));
+        QCOMPARE(column(catalogue(), OfferList::Label).count("Recommended"), 1);
+        QCOMPARE(catalogue()->reason().contains("tokens/s"), speed > 0);
+    }
+
+    void aModelThatHasRunSetsTheExpectedSpeed() {
+        LoadedModel model;
+        model.info.path = "/models/a.gguf";
+        model.info.activeBytes = 1'000'000'000;
+        Speeds speeds;
+        speeds.setModel(model);
+        speeds.add({Measurement::WritingTrial, 1, 1, 0, 1.0 / 51, model.info.path});
+        catalogue()->suit({16'000'000'000});
+        catalogue()->measure(&speeds);
+        QCOMPARE(role(OfferList::Name), "Qwen3.5 9B");
+        VERIFY_MENTIONS(catalogue()->reason(), "about 10 tokens/s");
+    }
+
+    void openedModelsJoinOnceAndWithoutTheirNeighbours() {
+        const QString theirs = home_->putModel(".lmstudio/models/a/b/Theirs.gguf");
+        const QString link = home_->filePath("Link.gguf");
+        QVERIFY(QFile::link(theirs, link));
+        home_->putModel("odd/Neighbour.gguf");
+        for (const char* name : {"config.json", "tokenizer.json", "model.safetensors"})
+            home_->put("Folder/" + QString(name), folderFile(name));
+        const QString gone = home_->putModel("Gone.gguf");
+        restart();
+        for (const QString& path : {theirs, link, gone, home_->putModel("odd/weights, 1.bin"),
+                                    home_->putModel("Plain/model.gguf"), home_->filePath("Folder"), gone})
+            library_->adopt(path);
+        QVERIFY(QFile::remove(gone));
+        restart();
+        QCOMPARE(localNames(), (QStringList{"Folder", "Plain", "Theirs", "weights, 1.bin"}));
+        QCOMPARE(localRole(LocalModels::Removable, "Plain"), "false");
+        QCOMPARE(LibrarySettings().openedModels().size(), 5);
+    }
 
     void readsNamesAndLinks_data() {
         QTest::addColumn<QString>("expected");

@@ -395,11 +395,11 @@ private slots:
         QCOMPARE(app_->models.speeds()->secondsToRead(1000), seconds);
     }
 
-    void aModelWithANoticeIsTriedOnlyOnRequest() {
+    void aModelThatRunsFromTheDiskIsTriedOnlyOnRequest() {
         Speeds speeds;
         QVERIFY(speeds.missingTrials(true).empty());
         LoadedModel model;
-        model.info.notices = {"It will be slow."};
+        model.info.runsFromDisk = true;
         speeds.setModel(model);
         QVERIFY(speeds.missingTrials().empty());
         QVERIFY(!speeds.missingTrials(true).empty());

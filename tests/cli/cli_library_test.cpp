@@ -21,7 +21,9 @@ class CliLibraryTest : public QObject {
     /// Returns the exit status. Ctrl+C is pressed once `interrupts` holds.
     int cli(const QStringList& arguments, const std::function<bool()>& interrupts = nullptr) {
         QProcess process;
+        process.setWorkingDirectory(home_->path());
         process.start(PARLOR_CLI, arguments);
+        process.closeWriteChannel();
         err_.clear();
         const auto isTime = [&] {
             err_ += process.readAllStandardError();
@@ -70,6 +72,54 @@ private slots:
         QCOMPARE(cli({"rm", "a/Tiny"}), 0);
         QVERIFY(QDir(home_->filePath(".local/share/parlor/models")).isEmpty());
         QCOMPARE(hub_->requests, QStringList());
+    }
+
+    void everyCommandTakesAListedName() {
+        QCOMPARE(cli({"pull", "a/Tiny"}), 0);
+        home_->putModel(".lmstudio/models/a/b/Theirs.gguf");
+        home_->putModel(".ollama/models/blobs/sha256-01");
+        home_->put(".ollama/models/manifests/registry.ollama.ai/library/tern/1b",
+                   R"({"layers": [{"mediaType": "application/vnd.ollama.image.model", "digest": "sha256:01"}]})");
+        const QString text = home_->put("text.txt", "Hello there");
+        const QString messages = home_->put("messages.json", R"([{"role": "user", "content": "Hi"}])");
+        QCOMPARE(cli({"list", "--json"}), 0);
+        const QJsonArray listed = json().array();
+        QCOMPARE(listed.size(), 3);
+        for (const QJsonValue model : listed) {
+            const QString name = model["name"].toString();
+            for (const QStringList& command :
+                 QList<QStringList>{{"inspect", name},
+                                    {"tokenize", name, text},
+                                    {"template", name, "--messages", messages},
+                                    {"generate", name, "--messages", messages, "--max-tokens", "2", "--draft", name},
+                                    {"chat", name, "Hi", "--max-tokens", "2", "--draft", name}})
+                QVERIFY2(cli(command) == 0, qPrintable(command.join(u' ') + ": " + err_));
+        }
+        QCOMPARE(cli({"inspect", "TERN:1b", "--json"}), 0);
+        QCOMPARE(json()["name"], "tern:1b");
+        QCOMPARE(cli({"inspect", "a/Tiny"}), 0);
+    }
+
+    void aPathWinsAndADoubtfulNameIsExplained() {
+        const QString first = home_->putModel(".lmstudio/models/a/b/Twin.gguf");
+        const QString second = home_->putModel(".cache/llama.cpp/Twin.gguf");
+        QCOMPARE(cli({"inspect", "Twin"}), 1);
+        for (const QString& part : {QString("Twin is ambiguous"), first, second})
+            VERIFY_MENTIONS(err_, part);
+
+        QCOMPARE(cli({"inspect", "Nobody", "--json"}), 1);
+        QCOMPARE(json()["runs"], false);
+        VERIFY_MENTIONS(err_, "Nobody does not exist, and no model in the library has that name");
+
+        hub_->cutAt = 5000;
+        QCOMPARE(cli({"pull", "a/Tiny"}), 1);
+        QCOMPARE(cli({"inspect", "a/Tiny:Q4_K_M"}), 1);
+        VERIFY_MENTIONS(err_, "is unfinished");
+
+        QVERIFY(QFile::remove(second));
+        QCOMPARE(cli({"inspect", "Twin"}), 0);
+        home_->put("Twin", "not a model");
+        QCOMPARE(cli({"inspect", "Twin"}), 1);
     }
 
     void leavesAnotherAppsModel() {

@@ -9,6 +9,10 @@
 #include <QTest>
 #include <QtEndian>
 
+#include <linux/capability.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
 using namespace parlor::test;
 
 namespace {
@@ -25,8 +29,10 @@ struct Result {
     }
 };
 
-Result run(const QString& program, const QStringList& arguments, const QByteArray& input = {}) {
+Result run(const QString& program, const QStringList& arguments, const QByteArray& input = {},
+           const std::function<void()>& inChild = nullptr) {
     QProcess process;
+    process.setChildProcessModifier(inChild);
     process.start(program, arguments);
     process.write(input);
     process.closeWriteChannel();
@@ -95,6 +101,59 @@ private slots:
         const QJsonValue drafted = cli(command + "--draft model").json();
         QCOMPARE(drafted["tokens"], plain["tokens"]);
         QCOMPARE_GT(drafted["accepted_tokens"].toInt(), 0);
+    }
+
+    void aLowLimitOnLockedMemoryIsExplainedAndTheModelRuns() {
+#ifdef PARLOR_SANITIZED
+        QSKIP("A sanitizer ignores mlock");
+#endif
+        const auto generateWithin = [](rlim_t soft, rlim_t hard) {
+            const QString command = "generate model --mlock --exact --temperature 0 --max-tokens 12 --ignore-eos "
+                                    "--messages messages.json --json";
+            return run(PARLOR_CLI, command.split(' '), {}, [limit = rlimit{soft, hard}] {
+                setrlimit(RLIMIT_MEMLOCK, &limit);
+                prctl(PR_CAPBSET_DROP, CAP_IPC_LOCK); // No limit would hold root.
+            });
+        };
+        for (const rlim_t limit : {0, 8192}) {
+            const Result limited = generateWithin(limit, limit);
+            QCOMPARE(limited.json()["tokens"], expected_["chat"]["tokens"]);
+            for (const char* part :
+                 {"not locked", "RLIMIT_MEMLOCK", limit == 0 ? "is 0 bytes" : "is 8 kB", "limits.conf"})
+                VERIFY_CONTAINS(limited.err, part);
+        }
+        const Result raised = generateWithin(0, 1 << 22);
+        QCOMPARE(raised.json()["tokens"], expected_["chat"]["tokens"]);
+        QCOMPARE(raised.err.find("locked"), std::string::npos);
+    }
+
+    void passkeyFillsTheContextAndReportsMisses() {
+        const QJsonValue report = cli("passkey model --context 500 --depths 3 --json").json();
+        QCOMPARE(report["context"], 500);
+        QCOMPARE(report["found"], 0); // The weights are random.
+        QList<double> depths;
+        QSet<int> keys;
+        for (const QJsonValue trial : report["trials"].toArray()) {
+            depths << trial["depth"].toDouble();
+            keys << trial["key"].toInt();
+            QCOMPARE(trial["found"], false);
+            QCOMPARE_GT(trial["prompt_tokens"].toInt(), 420);
+            QCOMPARE_LE(trial["prompt_tokens"].toInt(), 500 - 16);
+        }
+        QCOMPARE(depths, (QList<double>{0, 0.5, 1}));
+        QCOMPARE(keys.size(), 3);
+
+        const Result tooShort = cli("passkey model --context 64");
+        QCOMPARE(tooShort.status, 1);
+        VERIFY_CONTAINS(tooShort.err, "too short to hide a pass key in. Give --context");
+    }
+
+    void aRealModelFindsThePasskey() {
+        SKIP_WITHOUT_REAL_MODEL();
+        const Result result = run(
+            PARLOR_CLI, {"passkey", QString::fromStdString(realModel().string()), "--context", "256", "--depths", "2"});
+        QCOMPARE(result.status, 0);
+        VERIFY_CONTAINS(result.out.toStdString(), "Found 2 of 2 in a context of 256 tokens");
     }
 
     void generateLeavesOutTheEndToken() {

@@ -184,6 +184,21 @@ private slots:
         quit();
     }
 
+    void opensAModelByItsNameInTheLibrary() {
+        const QString model = saved(home_->filePath(".lmstudio/models/a/b/Theirs.gguf"), contentsOf(tinyModelFile()));
+        start(PARLOR_PROGRAM, {"Theirs"});
+        WAIT_UNTIL(logged("Running "));
+        VERIFY_MENTIONS(log(), model);
+
+        QProcess second;
+        second.setProcessEnvironment(environment());
+        second.start(PARLOR_PROGRAM, {"Nobody"});
+        QVERIFY(second.waitForFinished(patienceMs));
+        QCOMPARE(second.exitCode(), 1);
+        VERIFY_MENTIONS(second.readAllStandardError(), "no model in the library has that name");
+        quit();
+    }
+
     void aChatSurvivesAKill() {
         start(PARLOR_PROGRAM, {tinyModelFile()});
         WAIT_UNTIL(logged("Running "));

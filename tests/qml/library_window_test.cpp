@@ -1,4 +1,6 @@
 #include "app/desktop/desktop.h"
+#include "app/storage/paths.h"
+#include "engine/session/tuning.h"
 #include "tests/app/mock_hub.h"
 #include "tests/app/temporary_home.h"
 #include "tests/qml/off_screen.h"
@@ -20,8 +22,10 @@ class LibraryWindowTest : public QObject, public OffScreen {
     ModelController& models() const { return desktop_->models(); }
     Library& library() const { return desktop_->library(); }
 
-    void launch() {
+    void launch(bool asALaptop = true) {
         desktop_ = std::make_unique<Desktop>();
+        if (asALaptop)
+            desktop_->library().catalogue()->suit({8'000'000'000, 30e9});
         window_ = desktop_->show();
         QVERIFY(window_);
         QVERIFY(QTest::qWaitForWindowActive(window_, patienceMs));
@@ -95,6 +99,79 @@ private slots:
         click("unloadModel");
         WAIT_UNTIL(!models().isLoaded());
         QCOMPARE(hub_->requests, QStringList());
+    }
+
+    void theWelcomePageTimesTheMemoryAndKeepsABegunDownloadInSight() {
+        launch(false);
+        const QQuickItem* reason = item("recommendationReason");
+        if (parlor::estimateDecodingSpeed() > 0)
+            WAIT_UNTIL(reason->property("text").toString().contains("tokens/s"));
+
+        hub_->files = {{"Tiny-Q4_K_M.gguf", contentsOf(tinyModelFile())}};
+        hub_->cutAt = 5000;
+        library().catalogue()->suit({8'000'000'000, 30e9});
+        click("catalogueButton");
+        library().catalogue()->suit({16'000'000'000, 60e9});
+        settle();
+        QStringList shown;
+        for (const QQuickItem* card : item("catalogueCards")->childItems())
+            if (card->isVisible() && card->property("name").isValid())
+                shown << card->property("name").toString();
+        QCOMPARE(shown, (QStringList{"Qwen3.5 9B", "SmolLM2 135M Instruct", "Qwen3.5 4B"}));
+    }
+
+    void aModelOpenedFromTheWelcomePageJoinsTheLibrary() {
+        const QString mine = home_->putModel("Mine.gguf");
+        home_->putModel("Neighbour.gguf");
+        launch();
+        click("openOwnModel");
+        press(Qt::Key_L, Qt::ControlModifier);
+        sendKeys("~/Mine.gguf");
+        press(Qt::Key_Return);
+        QCOMPARE(models().path(), mine);
+
+        desktop_.reset();
+        launch();
+        QCOMPARE(library().local()->rowCount(), 1);
+        click("localModel");
+        QCOMPARE(models().path(), mine);
+
+        click("modelButton");
+        click("Folders and token");
+        click("removeFolder");
+        QCOMPARE(library().local()->rowCount(), 0);
+        QVERIFY(QFile::exists(mine));
+    }
+
+    void aModelThatFailsToOpenStaysOutOfTheLibrary() {
+        launch();
+        models().open(home_->put("Broken.gguf", "not a model"));
+        settle();
+        QVERIFY(!models().problem().isEmpty());
+        QCOMPARE(LibrarySettings().openedModels(), QStringList());
+    }
+
+    void theSettingLocksTheWeightsAndLetsThemGo() {
+#ifdef PARLOR_SANITIZED
+        QSKIP("A sanitizer ignores mlock");
+#endif
+        const auto lockedBytes = [] {
+            const QString status = contentsOf("/proc/self/status");
+            return QRegularExpression(R"(VmLck:\s*(\d+))").match(status).captured(1).toLongLong() * 1024;
+        };
+        launch();
+        for (const QString& path : {tinyModelFile(), tinyModelFolder()}) {
+            models().open(path);
+            settle();
+            QCOMPARE(lockedBytes(), 0);
+            desktop_->settings().speed()->setLockWeights(true);
+            settle();
+            QCOMPARE(models().notice(), "");
+            QCOMPARE_GE(lockedBytes(), static_cast<qint64>(parlor::ModelFile(pathOf(path)).info().weightBytes));
+            desktop_->settings().speed()->setLockWeights(false);
+            settle();
+            QCOMPARE(lockedBytes(), 0);
+        }
     }
 
     void searchesDownloadsAndDeletes() {

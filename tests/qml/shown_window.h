@@ -37,6 +37,7 @@ protected:
         desktop_ = std::make_unique<app::Desktop>();
         values().temperature()->set(0);
         values().replyLimit()->set(8);
+        desktop_->library().catalogue()->suit({8'000'000'000, 30e9});
         window_ = desktop_->show();
         QVERIFY(window_);
         QVERIFY(QTest::qWaitForWindowActive(window_, patienceMs));

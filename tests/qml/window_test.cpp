@@ -108,6 +108,7 @@ private slots:
         desktop_ = std::make_unique<Desktop>();
         desktop_->chat().values()->temperature()->set(0);
         desktop_->chat().values()->replyLimit()->set(8);
+        desktop_->library().catalogue()->suit({8'000'000'000, 30e9});
         window_ = desktop_->show();
         QVERIFY(window_);
         QVERIFY(QTest::qWaitForWindowActive(window_, patienceMs));

@@ -274,7 +274,10 @@ private slots:
     void theLibrarysFilesAreAllThere() {
         copyOf("library.ini");
         copyOf("hub-token");
-        const LibrarySettings library;
+        LibrarySettings library;
+        QCOMPARE(library.openedModels(), QStringList());
+        library.addOpenedModel(modelPath);
+        QCOMPARE(library.openedModels(), QStringList{modelPath});
         QCOMPARE(library.downloadFolder(), "/srv/models/downloads");
         QCOMPARE(library.addedFolders(), (QStringList{"/srv/models/Модели #1", "/srv/docs"}));
         QCOMPARE(library.token(), "sample-token");

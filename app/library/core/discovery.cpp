@@ -39,13 +39,30 @@ QString ollamaWeights(const QDir& store, const QJsonObject& manifest) {
     return {};
 }
 
+/// The files of a Hugging Face model; none if the folder is not one.
+QFileInfoList checkpointIn(const QDir& folder) {
+    const QFileInfoList weights = folder.entryInfoList({"*.safetensors"}, QDir::Files, QDir::Name);
+    if (weights.isEmpty() || !folder.exists("config.json"))
+        return {};
+    return weights + folder.entryInfoList({"*.json", "*.jinja"}, QDir::Files);
+}
+
+QString ggufName(const QFileInfo& file, const QString& folderName) {
+    static const QRegularExpression ending(R"((-\d{5}-of-\d{5})?\.gguf$)", QRegularExpression::CaseInsensitiveOption);
+    const QString stem = file.fileName().remove(ending);
+    return stem == "model" ? folderName : stem;
+}
+
 class Search {
 public:
     explicit Search(std::stop_token stop) : stop_(std::move(stop)) {}
 
     void look(const Place& place) {
         source_ = place.source;
-        visit(QDir(place.folder), QDir(place.folder).dirName(), 0);
+        if (place.isOneModel)
+            addOpened(QFileInfo(place.folder));
+        else
+            visit(QDir(place.folder), QDir(place.folder).dirName(), 0);
     }
 
     Findings findings;
@@ -95,6 +112,18 @@ private:
         }
     }
 
+    /// Its name need not look like a model's, since it has run.
+    void addOpened(const QFileInfo& path) {
+        const QDir folder = path.isDir() ? QDir(path.filePath()) : path.dir();
+        QFileInfoList files = path.isDir() ? checkpointIn(folder) : QFileInfoList();
+        if (path.isFile())
+            for (const QFileInfo& file : folder.entryInfoList(QDir::Files | QDir::Hidden, QDir::Name))
+                if (firstPartOf(pathOf(file.fileName())) == pathOf(path.fileName()))
+                    files << file;
+        if (!files.isEmpty())
+            add({.name = ggufName(path, folder.dirName()), .path = path.filePath(), .source = source_}, files);
+    }
+
     void addModelsIn(const QDir& folder, const QString& name) {
         const auto download = readReceipt(folder.path());
         if (download && !download->finished) {
@@ -109,12 +138,9 @@ private:
                               .download = isOwn ? download : std::nullopt};
         };
 
-        const QFileInfoList weights = folder.entryInfoList({"*.safetensors"}, QDir::Files, QDir::Name);
-        if (!weights.isEmpty() && folder.exists("config.json"))
-            add(found(name, folder.path()), weights + folder.entryInfoList({"*.json", "*.jinja"}, QDir::Files));
+        if (const QFileInfoList files = checkpointIn(folder); !files.isEmpty())
+            add(found(name, folder.path()), files);
 
-        static const QRegularExpression ending(R"((-\d{5}-of-\d{5})?\.gguf$)",
-                                               QRegularExpression::CaseInsensitiveOption);
         QMap<QString, QFileInfoList> sets;
         for (const QFileInfo& file : folder.entryInfoList({"*.gguf"}, QDir::Files, QDir::Name)) {
             // A download of Parlor's must stay in sight, or it could not be deleted.
@@ -122,8 +148,7 @@ private:
                 sets[toQString(firstPartOf(pathOf(file.fileName())))] << file;
         }
         for (const QFileInfoList& parts : std::as_const(sets)) {
-            const QString stem = parts.first().fileName().remove(ending);
-            FoundModel model = found(stem == "model" ? name : stem, parts.first().filePath());
+            FoundModel model = found(ggufName(parts.first(), name), parts.first().filePath());
             model.hasMuteName = parts.first().fileName() == "model.gguf" && !model.download;
             add(model, parts);
         }

@@ -23,6 +23,7 @@ struct LibraryFolders {
 
 constexpr auto downloadsKey = "folders/downloads";
 constexpr auto addedKey = "folders/added";
+constexpr auto openedKey = "models/opened";
 
 QString configFile(const QString& name) {
     return QStandardPaths::writableLocation(QStandardPaths::AppConfigLocation) + u'/' + name;
@@ -94,8 +95,19 @@ void LibrarySettings::addFolder(const QString& folder) {
 
 void LibrarySettings::removeFolder(const QString& folder) {
     QStringList folders = addedFolders();
-    folders.removeAll(folder);
-    store({{addedKey, folders}});
+    if (folders.removeAll(folder) > 0)
+        store({{addedKey, folders}});
+    if (QStringList models = openedModels(); models.removeAll(folder) > 0)
+        store({{openedKey, models}});
+}
+
+QStringList LibrarySettings::openedModels() const {
+    return IniFile(file_).value(openedKey).toStringList();
+}
+
+void LibrarySettings::addOpenedModel(const QString& path) {
+    if (QStringList models = openedModels(); !models.contains(path))
+        store({{openedKey, models << path}});
 }
 
 void LibrarySettings::store(const QVariantMap& values) {

@@ -29,7 +29,12 @@ public:
 
     QStringList addedFolders() const;
     void addFolder(const QString& folder);
+    /// Also takes the path of an opened model.
     void removeFolder(const QString& folder);
+
+    /// Those that were opened by their paths, outside the folders.
+    QStringList openedModels() const;
+    void addOpenedModel(const QString& path);
 
     /// HF_TOKEN; or else the saved token or that of "hf auth login", if it was made for this hub.
     AccessToken tokenFor(const QString& endpoint) const;

@@ -85,6 +85,8 @@ QList<Place> placesToLook(const LibrarySettings& settings) {
     add("Parlor", {defaultDownloadFolder(), settings.downloadFolder()}, Place::Owner::Parlor);
     for (const QString& folder : settings.addedFolders())
         places << Place{QDir(folder).dirName(), folder, Place::Owner::User};
+    for (const QString& model : settings.openedModels())
+        places << Place{"Opened", model, Place::Owner::User, true};
     return places;
 }
 

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace parlor {
+
+/// Keeps memory from being swapped out, or dropped from the page cache, for as long as it lives. The memory must
+/// outlive it.
+class MemoryLock {
+public:
+    using Part = std::span<const std::byte>;
+
+    /// The parts may overlap. Locks all of them or none, and then throws an Error with the cause and the remedy.
+    explicit MemoryLock(const std::vector<Part>& parts);
+    ~MemoryLock();
+    MemoryLock(const MemoryLock&) = delete;
+    MemoryLock& operator=(const MemoryLock&) = delete;
+
+private:
+    void unlock() const;
+
+    std::vector<Part> pages_;
+};
+
+} // namespace parlor
