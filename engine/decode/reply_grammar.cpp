@@ -42,7 +42,7 @@ public:
         const Rule text = grammar_.sequence({plain, grammar_.repeat(grammar_.sequence({tag, plain}))});
         if (parser.isThinking())
             return text;
-        const bool mayThink = parser.mayBeginThinking() && isToken(withoutTrailingSpace(frame_.beforeThinking));
+        const bool mayThink = parser.mayBeginThinking() && hasToken(frame_.beforeThinking);
         return mayThink ? grammar_.sequence({piece(frame_.beforeThinking), text}) : grammar_.choice({});
     }
 
@@ -99,40 +99,68 @@ public:
     struct Calls {
         Rule opened; ///< The first has its opening tag.
         Rule any;
+        Rule afterText;
     };
 
     Calls calls(const Toolbox& toolbox) {
         const ToolSyntax& syntax = toolbox.syntax;
         if (syntax.isChannel) {
             const Rule call = message(toolbox);
-            return {call, call};
+            return {call, call, call};
         }
-        const Rule afterName = grammar_.sequence({id(syntax), lineBreak(syntax), piece(syntax.afterName)});
+        if (syntax.isAddressed)
+            return addressedCalls(toolbox);
         std::vector<Rule> options;
         options.reserve(toolbox.callable.size());
         for (const Toolbox::Tool& tool : toolbox.callable)
-            options.push_back(grammar_.sequence({grammar_.text(tool.name), afterName, arguments(tool, syntax)}));
+            options.push_back(fromName(tool, syntax));
         const Rule named = grammar_.sequence({grammar_.choice(options), piece(syntax.afterArguments)});
         const Rule call = grammar_.sequence({piece(syntax.beforeName), named});
         const int most = toolbox.isParallel && !syntax.hasOneCall ? Grammar::unbounded : 1;
-        if (!syntax.listOpen.empty()) {
+        if (!syntax.separator.empty()) {
             const Rule block = grammar_.sequence({piece(syntax.open), gap_, piece(syntax.listOpen),
-                                                  grammar_.list(call, piece(", "), 1, most), piece(syntax.listClose),
-                                                  piece(syntax.close)});
-            return {block, block};
+                                                  grammar_.list(call, piece(syntax.separator), 1, most),
+                                                  piece(syntax.listClose), piece(syntax.close)});
+            return {block, block, block};
         }
         const Rule block = grammar_.sequence({piece(syntax.open), call, piece(syntax.close)});
         const Rule more = grammar_.repeat(grammar_.sequence({gap_, block}), 0, most == 1 ? 0 : most);
         const Rule opened = grammar_.sequence({block, more});
         if (syntax.isObject() || !toolbox.mayLackOpen(tokenizer_))
-            return {opened, opened};
+            return {opened, opened, opened};
         const Rule bare = grammar_.sequence({piece(trimmed(syntax.beforeName)), named, piece(syntax.close), more});
-        return {opened, grammar_.choice({opened, bare})};
+        const Rule any = grammar_.choice({opened, bare});
+        return {opened, any, any};
     }
 
     bool isToken(std::string_view start) const { return withTokensMarked(start, tokenizer_).starts_with(tokenStart); }
 
 private:
+    bool hasToken(std::string_view text) const {
+        return withTokensMarked(text, tokenizer_).find(tokenStart) != std::string::npos;
+    }
+
+    /// A call from its name to the end of its arguments.
+    Rule fromName(const Toolbox::Tool& tool, const ToolSyntax& syntax) {
+        return grammar_.sequence({grammar_.text(tool.name), id(syntax), lineBreak(syntax), piece(syntax.afterName),
+                                  arguments(tool, syntax)});
+    }
+
+    /// Muse Glimmer's calls, each in a message to its tool.
+    Calls addressedCalls(const Toolbox& toolbox) {
+        const ToolSyntax& syntax = toolbox.syntax;
+        const Rule start = grammar_.sequence({piece("<|message|>"), piece(syntax.open), piece(syntax.beforeName)});
+        std::vector<Rule> options;
+        options.reserve(toolbox.callable.size());
+        for (const Toolbox::Tool& tool : toolbox.callable)
+            options.push_back(grammar_.sequence({grammar_.text(tool.name), start, fromName(tool, syntax)}));
+        const Rule call = grammar_.sequence(
+            {piece(" to="), grammar_.choice(std::move(options)), piece(syntax.afterArguments), piece(syntax.close)});
+        const Rule nextMessage = piece(frame_.afterThinking);
+        const Rule all = grammar_.list(call, nextMessage, 1, toolbox.isParallel ? Grammar::unbounded : 1);
+        return {all, all, grammar_.sequence({nextMessage, all})};
+    }
+
     Rule byteBut(std::string_view excluded) {
         std::string others;
         for (int byte = 0; byte < Grammar::byteSymbols; ++byte)
@@ -254,10 +282,11 @@ std::optional<ReplyGrammar> replyGrammar(const Tokenizer& tokenizer, const ChatP
     std::vector<Rule> replies;
     const ReplyParser parser(tokenizer, prompt);
     Builder::Talk talk = builder.noTalk();
+    Builder::Calls calls{};
     if (toolbox != nullptr) {
-        const Builder::Calls calls = builder.calls(*toolbox);
+        calls = builder.calls(*toolbox);
         answers.push_back(calls.any);
-        if (!toolbox->syntax.isChannel && builder.isToken(toolbox->syntax.open)) {
+        if (!toolbox->syntax.isChannel && !toolbox->syntax.isAddressed && builder.isToken(toolbox->syntax.open)) {
             talk = builder.talk(*toolbox);
             replies.push_back(grammar.sequence({builder.unclosedThinking(parser, talk.mention), calls.opened}));
         }
@@ -266,9 +295,11 @@ std::optional<ReplyGrammar> replyGrammar(const Tokenizer& tokenizer, const ChatP
         answers.push_back(builder.jsonAnswer(schema::parse(jsonSchema)));
     } else if (!toolbox->isRequired) {
         const Rule text = builder.freeAnswer(*toolbox);
-        const bool mayPrecedeCalls = !toolbox->syntax.hasOneCall;
-        answers = {mayPrecedeCalls ? grammar.sequence({text, grammar.optional(answers.front())})
-                                   : grammar.choice({text, answers.front()})};
+        // Text may be empty, and so covers calls that come alone, unless it has a header of its own.
+        if (!toolbox->syntax.hasOneCall && !toolbox->syntax.isAddressed)
+            answers.clear();
+        answers.push_back(toolbox->syntax.hasOneCall ? text
+                                                     : grammar.sequence({text, grammar.optional(calls.afterText)}));
     }
     replies.push_back(
         grammar.sequence({builder.thinking(parser, talk.beforeClose, talk.last), grammar.choice(std::move(answers))}));

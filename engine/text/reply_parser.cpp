@@ -15,6 +15,7 @@ struct ReplyParser::Style {
     std::string_view familyToken = {};     ///< If set, the style is only for vocabularies with this token.
     std::string_view headerEnd = {};       ///< Ends the header that names a channel.
     std::string_view thinkingChannel = {}; ///< Any other channel is part of the answer.
+    std::string_view thinker = {}; ///< Without channels, the recipient of the thinking. A call then names its own tool.
 };
 
 namespace {
@@ -25,7 +26,7 @@ bool isBlank(std::string_view text) {
     return text.find_first_not_of(whiteSpace) == std::string_view::npos;
 }
 
-/// Whom a header of gpt-oss's addresses its message to; empty for the user.
+/// Whom a header addresses its message to; empty for the user.
 std::string_view recipientIn(std::string_view header) {
     constexpr std::string_view mark = "to=";
     const std::size_t at = header.rfind(mark);
@@ -48,9 +49,13 @@ ReplyParser::ReplyParser(const Tokenizer& tokenizer, const ChatPrompt& prompt) :
         // gpt-oss, whose headers start with a role or with the channel.
         {"<|start|>", "<|end|>", Part::Header, "<|channel|>", "<|message|>", "analysis"},
         {"<|channel|>", "<|end|>", Part::Header, "<|channel|>", "<|message|>", "analysis"},
+        // Muse Glimmer, which thinks in a message to itself.
+        {"<|start|>", "<|eom|>", Part::Header, "<|eom|>", "<|message|>", {}, "self"},
     };
     for (const Style& style : styles) {
         if (!style.familyToken.empty() && !tokenizer.findStructural(style.familyToken))
+            continue;
+        if (style.opens == Part::Header && !tokenizer.findStructural(style.open))
             continue;
         addMarker(tokenizer, style.open, Action::Open, &style);
         addMarker(tokenizer, style.close, Action::Close, &style);
@@ -183,6 +188,10 @@ void ReplyParser::apply(const Marker& marker) {
 void ReplyParser::endHeader() {
     constexpr std::string_view functions = "functions.";
     const std::string_view recipient = recipientIn(held_);
+    if (!style_->thinker.empty()) {
+        part_ = recipient == style_->thinker ? Part::Thinking : Part::Answer;
+        return;
+    }
     if (recipient.starts_with(functions))
         delta_.recipient = recipient.substr(functions.size());
     else if (toolbox_ && toolbox_->find(recipient) != nullptr)

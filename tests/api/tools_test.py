@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import jsonschema
@@ -30,6 +30,7 @@ class Family:
     tokens: list[str]
     reply: str  # Its calls with FIRST and SECOND, as its template shows them. "¦" parts the tokens.
     calls: int = 2
+    left_out: tuple[str, ...] = ()  # Of FIRST, since a script cannot have one pair of tokens twice.
 
     def pieces(self) -> list[str]:
         parts = ["¦", *(f"({re.escape(token)})" for token in self.tokens)]
@@ -44,6 +45,15 @@ HERMES = Family(
     CALL_TAGS,
     f'<tool_call>\n{{"name": "note", "arguments": {ONE}}}\n</tool_call>\n\n'
     f'<tool_call>\n{{"name": "note", "arguments": {TWO}}}\n</tool_call>',
+)
+MUSE_CALL = (
+    '¦ to=note<|message|><atem:function_calls>\n<atem:invoke name="note">\n{}</atem:invoke>\n</atem:function_calls>'
+)
+MUSE_NEXT = "<|eom|><|start|>assistant"
+MUSE_THOUGHT = " to=self<|message|>Hm" + MUSE_NEXT
+MUSE_FIRST, MUSE_SECOND = (
+    MUSE_CALL.format("".join(f'<atem:parameter name="{key}">{value}</atem:parameter>\n' for key, value in pairs))
+    for pairs in ([("text", NOTE), ("count", 2), ("tags", '["a", true]')], [("text", 12)])
 )
 LISTED = f'[{{"name": "note", "arguments": {ONE}}}, ¦{{"name": "note", "arguments": {TWO}}}]'
 FAMILIES = [
@@ -69,6 +79,7 @@ FAMILIES = [
         [*CALL_TAGS, "<arg_key>", "</arg_key>", "<arg_value>", "</arg_value>"],
         f"</think><tool_call>note<arg_key>text</arg_key><arg_value>{NOTE}</arg_value></tool_call>",
         calls=1,
+        left_out=("count", "tags"),
     ),
     Family(
         "google-gemma-4-31B-it",
@@ -112,6 +123,28 @@ FAMILIES = [
         f'{{"name": "note", ¦"parameters": {ONE}}}',
         calls=1,
     ),
+    Family(
+        "allenai-Olmo-3-7B-Instruct",
+        "<function_calls>",
+        ["<function_calls>", "</function_calls>"],
+        f'<function_calls>note(text={QUOTED}, count=2, tags=["a", true])\nnote(text="12")</function_calls>',
+    ),
+    Family("NVIDIA-Nemotron-Nano-v2", "<TOOLCALL>", ["</think>"], f"</think><TOOL¦CALL>{LISTED}</TOOLCALL>"),
+    Family(
+        "openbmb-MiniCPM5-1B",
+        "<param name=",
+        ["<function", "</function>", "<param", "</param>", "<think>", "</think>"],
+        f'<function name="note">¦<param name="text"><![CDATA[{NOTE}]]></param>'
+        '<param name="tags">["a", True]</param></function>',
+        calls=1,
+        left_out=("count",),
+    ),
+    Family(
+        "muse-glimmer",
+        "<atem:function_calls>",
+        ["<|start|>", "<|message|>", "<|eom|>"],
+        MUSE_FIRST + MUSE_NEXT + MUSE_SECOND.replace(" to=", " to¦="),
+    ),
 ]
 
 
@@ -132,8 +165,8 @@ class Tools(ApiTest):
         return "{# " + family.sign + " #}{{ tools | tojson }}" + CHATML + start
 
     def model_of(self, family: Family, script: list[str]) -> Served:
-        # As in the published vocabularies, tags with bars or square brackets are control tokens.
-        controls = [token for token in family.tokens if "|" in token or "[" in token]
+        # As in the published vocabularies, tags with bars or square brackets are control tokens, as are MiniCPM5's.
+        controls = [token for token in family.tokens if "|" in token or "[" in token or "MiniCPM" in family.template]
         markers = [token for token in family.tokens if token not in controls]
         return self.scripted(script, template=self.template_of(family), controls=controls, markers=markers)
 
@@ -141,7 +174,8 @@ class Tools(ApiTest):
         for family in self.families:
             with self.subTest(family.template), self.model_of(family, [*family.pieces(), END]) as served:
                 choice = self.both_ways(served, tools=TOOLS)
-                expected = [{"text": NOTE}] if "GLM" in family.template else [FIRST, SECOND][: family.calls]
+                first = {name: value for name, value in FIRST.items() if name not in family.left_out}
+                expected = [first, SECOND][: family.calls]
                 self.assertEqual((arguments_of(choice), choice.message.content), (expected, None))
                 self.assertEqual(choice.finish_reason, "tool_calls")
                 self.assertEqual(len({call.id for call in choice.message.tool_calls}), family.calls)
@@ -223,17 +257,33 @@ class Tools(ApiTest):
 
     def test_enforcing_allows_the_ways_that_models_call(self) -> None:
         tags = "<function=note>\n<parameter=count>\n2\n</parameter>\n<parameter=text>\n12\n</parameter>\n</function>\n"
+        params = ["<param", ' name="count">2', "</param>", "<param", ' name="text">12', "</param>"]
         header = [" to=functions.note", "<|channel|>", "commentary json", "<|message|>"]
         for name, script in (
             ("Qwen3.5", ["Hm.", "<tool_call>", "\n" + tags, "</tool_call>"]),
             ("Qwen3.5", ["</think>", tags, "</tool_call>"]),
             ("gemma", ["<|tool_call>", "call:note{count:2,text:", '<|"|>', "12", '<|"|>', "}", "<tool_call|>"]),
             ("gpt-oss", [*header, '{"count": 2, "text": "12"}']),
+            ("MiniCPM5", ["<think>", "Hm.", "<function", ' name="note">', *params, "</function>"]),
         ):
             with self.subTest(script), self.model_of(family_of(name), [*script, END]) as served:
                 for fields in ({}, {"tool_choice": "required"}, {"parallel_tool_calls": False}):
                     choice = self.both_ways(served, tools=TOOLS, max_tokens=20, **fields)
                     self.assertEqual((arguments_of(choice), choice.message.content), ([{"count": 2, **SECOND}], None))
+
+    def test_messages_are_told_apart_by_their_recipients(self) -> None:
+        muse = family_of("muse")
+        for reply, content, calls in (
+            (MUSE_THOUGHT + "¦ to=user<|message|>Done", "Done", []),
+            (MUSE_THOUGHT + MUSE_SECOND, None, [SECOND]),
+            (" to=user<|message|>Noting." + MUSE_NEXT + MUSE_SECOND, "Noting.", [SECOND]),
+        ):
+            with self.subTest(reply), self.model_of(muse, [*replace(muse, reply=reply).pieces(), END]) as served:
+                for fields in ({}, {"parallel_tool_calls": False}):
+                    choice = self.both_ways(served, tools=TOOLS, max_tokens=20, **fields)
+                    self.assertEqual((choice.message.content, arguments_of(choice)), (content, calls))
+                    thought = getattr(choice.message, "reasoning_content", None)
+                    self.assertEqual(thought, "Hm" if "to=self" in reply else None)
 
     def test_thinking_may_mention_a_calls_tags_whether_or_not_calls_are_enforced(self) -> None:
         for name, start in (("Qwen3-0.6B", ["<think>", "\nNo "]), ("Qwen3.5", ["No "]), ("GLM", ["No "])):

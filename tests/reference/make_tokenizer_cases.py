@@ -47,6 +47,7 @@ TAIL = r"| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+"
 UPPER, LOWER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
 CASED = [rf"[^\r\n\p{{L}}\p{{N}}]?{UPPER}*{LOWER}+", rf"[^\r\n\p{{L}}\p{{N}}]?{UPPER}+{LOWER}*"]
 TEKKEN = "|".join(CASED) + r"|\p{N}" + TAIL
+TEKKEN_THOUSANDS = "|".join(CASED) + r"|\p{N}{1,3}(?=(?:\p{N}{3})*(?!\p{N}))|\p{N}{1,2}" + TAIL
 O200K = "|".join(word + "(?i:'s|'t|'re|'ve|'m|'ll|'d)?" for word in CASED) + r"|\p{N}{1,3}" + TAIL
 CL100K = QWEN2.replace(r"|\p{N}|", r"|\p{N}{1,3}|")
 KIMI_WORDS = [word.replace(r"\p{M}]", r"\p{M}&&[^\p{Han}]]") + "(?i:'s|'t|'re|'ve|'m|'ll|'d)?" for word in CASED]
@@ -57,6 +58,11 @@ DEEPSEEK3 = [
     "[\u4e00-\u9fa5\u3040-\u309f\u30a0-\u30ff]+",
     r"""[!"#$%&'()*+,\-./:;<=>?@\[\\\]^_`{|}~][A-Za-z]+|[^\r\n\p{L}\p{P}\p{S}]?[\p{L}\p{M}]+"""
     r"| ?[\p{P}\p{S}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+",
+]
+FLINT = [
+    *DEEPSEEK3[:2],
+    "|".join(word + "(?i:'s|'t|'re|'ve|'m|'ll|'d)?" for word in CASED)
+    + r"| ?[\p{P}\p{S}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+",
 ]
 
 
@@ -208,6 +214,9 @@ def folder_cases(files: dict[str, Json]) -> Json:
         "qwen3.5": ("bytes", byte_level(split(QWEN35)) | nfc),
         "tekken": ("bytes", byte_level(split(TEKKEN)) | whole_words),
         "o200k": ("bytes", byte_level(split(O200K))),
+        "tekken with thousands": ("bytes", byte_level(split(TEKKEN_THOUSANDS)) | whole_words),
+        "llama 4": ("bytes", byte_level(split(O200K)) | whole_words),
+        "flint": ("bytes", byte_level(*map(split, FLINT))),
         "deepseek 3": ("bytes", byte_level(*map(split, DEEPSEEK3)), llama | {"add_bos_token": True}),
         "kimi": ("bytes", byte_level(split(KIMI)) | whole_words),
         "minicpm 5": ("bytes", byte_level(*map(split, MINICPM5)) | whole_words),

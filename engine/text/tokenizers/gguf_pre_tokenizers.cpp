@@ -23,6 +23,21 @@ constexpr std::string_view tekkenWords =
     R"(|[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]+[\p{Ll}\p{Lm}\p{Lo}\p{M}]*)"
     R"(|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+)";
 
+/// Later Tekken groups digits in threes from the right. Its own pattern looks to a number's end from every group, which
+/// takes quadratic time, so here one pattern takes the number whole and a second cuts it.
+constexpr std::string_view tekkenWordsAndNumbers =
+    R"([^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]*[\p{Ll}\p{Lm}\p{Lo}\p{M}]+)"
+    R"(|[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]+[\p{Ll}\p{Lm}\p{Lo}\p{M}]*)"
+    R"(|\p{N}+| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+)";
+constexpr std::string_view thousands = R"(\A\p{N}{1,2}(?=(?:\p{N}{3})*+\z)|\p{N}{3})";
+
+constexpr std::string_view flintWords =
+    R"([^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]*[\p{Ll}\p{Lm}\p{Lo}\p{M}]+(?i:'s|'t|'re|'ve|'m|'ll|'d)?)"
+    R"(|[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]+[\p{Ll}\p{Lm}\p{Lo}\p{M}]*(?i:'s|'t|'re|'ve|'m|'ll|'d)?)"
+    R"(| ?[\p{P}\p{S}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+)";
+
+constexpr std::string_view hanAndKana = R"([\x{4E00}-\x{9FA5}\x{3040}-\x{30FF}]+)";
+
 constexpr std::string_view o200kWords =
     R"([^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]*[\p{Ll}\p{Lm}\p{Lo}\p{M}]+(?i:'s|'t|'re|'ve|'m|'ll|'d)?)"
     R"(|[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]+[\p{Ll}\p{Lm}\p{Lo}\p{M}]*(?i:'s|'t|'re|'ve|'m|'ll|'d)?)"
@@ -54,7 +69,7 @@ const GgufPreTokenizer* ggufPreTokenizer(std::string_view name) {
         {.names = {"gpt-2", "phi-2", "exaone4"}, .patterns = {gpt2Words}},
         {.names = {"olmo", "mpt"}, .patterns = {gpt2Words}, .nfc = true},
         {.names = {"smollm", "starcoder", "refact", "exaone"}, .patterns = {R"(\p{N})", gpt2Words}},
-        {.names = {"llama-bpe", "llama3", "llama-v3", "falcon3", "pixtral", "lfm2"},
+        {.names = {"llama-bpe", "llama3", "llama-v3", "falcon3", "lfm2"},
          .patterns = {cl100kWords},
          .prefersWholeWords = true,
          .addsBos = true},
@@ -64,14 +79,19 @@ const GgufPreTokenizer* ggufPreTokenizer(std::string_view name) {
         {.names = {"dbrx"}, .patterns = {cl100kWords}},
         {.names = {"qwen2", "deepseek-r1-qwen"}, .patterns = {qwen2Words}, .nfc = true},
         {.names = {"qwen35"}, .patterns = {qwen35Words}, .nfc = true},
-        {.names = {"tekken"}, .patterns = {tekkenWords}, .prefersWholeWords = true, .addsBos = true},
+        {.names = {"tekken", "pixtral"}, .patterns = {tekkenWords}, .prefersWholeWords = true, .addsBos = true},
+        {.names = {"tekken-num3"},
+         .patterns = {tekkenWordsAndNumbers, thousands},
+         .prefersWholeWords = true,
+         .addsBos = true},
         {.names = {"gpt-4o"}, .patterns = {o200kWords}},
+        {.names = {"llama4"}, .patterns = {o200kWords}, .prefersWholeWords = true},
+        {.names = {"flint"}, .patterns = {R"(\p{N}{1,3})", hanAndKana, flintWords}},
         {.names = {"deepseek-llm"},
          .patterns = {R"([\r\n])", deepSeekLetters, deepSeekPunctuation, R"((?<!\s)\s+$)", deepSeekAsian, R"(\p{N}+)"}},
         {.names = {"deepseek-coder"},
          .patterns = {R"([\r\n])", R"(\s?\p{L}+)", R"(\s?\p{P}+)", deepSeekAsian, R"(\p{N})"}},
-        {.names = {"deepseek-v3"},
-         .patterns = {R"(\p{N}{1,3})", R"([\x{4E00}-\x{9FA5}\x{3040}-\x{30FF}]+)", deepSeek3Words}},
+        {.names = {"deepseek-v3"}, .patterns = {R"(\p{N}{1,3})", hanAndKana, deepSeek3Words}},
     };
     for (const GgufPreTokenizer& entry : table)
         if (std::ranges::count(entry.names, name) > 0)

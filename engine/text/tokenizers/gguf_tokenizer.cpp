@@ -15,10 +15,10 @@ namespace {
 enum class GgufTokenType : std::int64_t { Normal = 1, Unknown, Control, UserDefined, Unused, Byte };
 
 /// GGUF has room for three end tokens, and many files name only one.
-constexpr auto endsOfTurn =
-    std::to_array<std::string_view>({"<|eot_id|>", "<|eom_id|>", "<|end_of_text|>", "<|endoftext|>", "<|im_end|>",
-                                     "<|end|>", "<|return|>", "<|call|>", "<end_of_turn>", "<eos>", "<turn|>",
-                                     "<|tool_response>", "<｜end▁of▁sentence｜>", "[|endofturn|]", "[EOT]", "[EOS]"});
+constexpr auto endsOfTurn = std::to_array<std::string_view>(
+    {"<|eot_id|>", "<|eom_id|>", "<|eot|>", "<|end_of_text|>", "<|endoftext|>", "<|im_end|>", "<|end|>", "<|return|>",
+     "<|call|>", "<end_of_turn>", "<eos>", "<turn|>", "<|tool_response>", "<｜end▁of▁sentence｜>", "[|endofturn|]",
+     "[EOT]", "[EOS]"});
 
 /// Spellings that no ordinary token has, although some converters call them normal.
 bool isAlwaysControl(std::string_view spelling) {
@@ -199,9 +199,9 @@ private:
         for (const std::string_view spelling : endsOfTurn)
             if (const auto token = vocabulary.find(spelling); token && vocabulary.kind(*token) != TokenKind::Text)
                 parts_.replyEnds.push_back(*token);
-        // GLM ends its turn by opening the next one.
-        if (vocabulary.find("[gMASK]"))
-            for (const char* spelling : {"<|user|>", "<|observation|>"})
+        // GLM and Flint end their turn by opening the next one.
+        if (vocabulary.find("[gMASK]") || keys_.get<std::string>("tokenizer.ggml.pre", "") == "flint")
+            for (const char* spelling : {"<|user|>", "<|observation|>", "<|developer|>"})
                 if (const auto token = vocabulary.find(spelling))
                     parts_.replyEnds.push_back(*token);
         // In gpt-oss, <|end|> closes one channel of a reply, and another follows.

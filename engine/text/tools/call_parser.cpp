@@ -13,6 +13,9 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Arguments = ToolSyntax::Arguments;
 
+constexpr std::string_view cdataOpen = "<![CDATA[";
+constexpr std::string_view cdataClose = "]]>";
+
 class BlockReader {
 public:
     BlockReader(std::string_view text, const Toolbox& toolbox, const Tokenizer& tokenizer, bool isWhole,
@@ -47,6 +50,10 @@ private:
 
     /// Whether another call follows within this block, although the syntax has no list.
     bool hasAnotherCall() {
+        if (syntax_.listOpen.empty() && !syntax_.separator.empty()) {
+            text_.accept(",");
+            return !isAtBlockEnd(text_);
+        }
         if (!syntax_.isObject())
             return !syntax_.beforeName.empty() && text_.isAt(syntax_.beforeName);
         if (!text_.accept(";") && text_.isAt(",{"))
@@ -120,6 +127,8 @@ private:
                 text.erase(0, 1);
             if (syntax_.afterValue.starts_with('\n') && text.ends_with('\n'))
                 text.pop_back();
+            if (syntax_.hasCdata && text.starts_with(cdataOpen) && text.ends_with(cdataClose))
+                text = text.substr(cdataOpen.size(), text.size() - cdataOpen.size() - cdataClose.size());
             arguments[key] = typed(text, parameters, key);
         }
         return arguments;
@@ -140,7 +149,9 @@ private:
         const std::string starts = {'<', tokenStart};
         const bool hasOwnLines = syntax_.afterValue.starts_with('\n') && all.starts_with('\n');
         std::size_t firstClose = all.npos;
-        for (std::size_t at = all.find_first_of(starts); at != all.npos; at = all.find_first_of(starts, at + 1)) {
+        const std::size_t wrapped = syntax_.hasCdata && all.starts_with(cdataOpen) ? all.find(cdataClose) : all.npos;
+        const std::size_t first = all.find_first_of(starts, wrapped == all.npos ? 0 : wrapped);
+        for (std::size_t at = first; at != all.npos; at = all.find_first_of(starts, at + 1)) {
             LiteralReader next = readerOf(all.substr(at));
             const bool isClosed = next.accept(syntax_.afterValue);
             bool isEnd = false;

@@ -120,8 +120,9 @@ bool CallReader::isTalk(std::size_t start) const {
         const std::string_view rest = block.substr(openers_.front().size());
         const std::string_view next = rest.substr(std::min(rest.find_first_not_of(whiteSpace), rest.size()));
         return std::ranges::none_of(callStarts_, [&](const std::string& callStart) {
-            return mayStartWith(Toolbox::callBrackets.find(callStart.front()) != std::string_view::npos ? next : rest,
-                                callStart);
+            const bool mayFollowSpace = Toolbox::callBrackets.find(callStart.front()) != std::string_view::npos ||
+                                        toolbox_->syntax.beforeName.starts_with(' ');
+            return mayStartWith(mayFollowSpace ? next : rest, callStart);
         });
     }
     if (block.starts_with(tokenStart))

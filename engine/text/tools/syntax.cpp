@@ -8,6 +8,47 @@ namespace {
 using Arguments = ToolSyntax::Arguments;
 
 constexpr ToolSyntax syntaxes[] = {
+    // Muse Glimmer
+    {.sign = "<atem:function_calls>",
+     .open = "<atem:function_calls>",
+     .close = "</atem:function_calls>",
+     .beforeName = "\n<atem:invoke name=\"",
+     .afterName = "\">\n",
+     .afterArguments = "</atem:invoke>\n",
+     .arguments = Arguments::Tagged,
+     .beforeKey = "<atem:parameter name=\"",
+     .afterKey = "\">",
+     .afterValue = "</atem:parameter>\n",
+     .isAddressed = true},
+    // MiniCPM5
+    {.sign = "<param name=",
+     .open = "<function",
+     .close = "</function>",
+     .beforeName = " name=\"",
+     .afterName = "\">",
+     .arguments = Arguments::Tagged,
+     .beforeKey = "<param name=\"",
+     .afterKey = "\">",
+     .afterValue = "</param>",
+     .hasCdata = true},
+    // OLMo 3
+    {.sign = "<function_calls>",
+     .open = "<function_calls>",
+     .close = "</function_calls>",
+     .afterName = "(",
+     .afterArguments = ")",
+     .arguments = Arguments::Keywords,
+     .separator = "\n"},
+    // Nemotron Nano 2
+    {.sign = "<TOOLCALL>",
+     .open = "<TOOLCALL>",
+     .close = "</TOOLCALL>",
+     .beforeName = R"({"name": ")",
+     .afterName = R"(", "arguments": )",
+     .afterArguments = "}",
+     .listOpen = "[",
+     .separator = ", ",
+     .listClose = "]"},
     // Seed-OSS
     {.sign = "<seed:tool_call>",
      .open = "<seed:tool_call>",
@@ -36,7 +77,7 @@ constexpr ToolSyntax syntaxes[] = {
      .endsThinking = true},
     // Functionary 3.1
     {.sign = "<function=", .open = "<function=", .close = "</function>", .afterName = ">"},
-    // GLM
+    // GLM and Flint
     {.sign = "<arg_key>",
      .open = "<tool_call>",
      .close = "</tool_call>",
@@ -53,6 +94,7 @@ constexpr ToolSyntax syntaxes[] = {
      .afterName = R"(", "arguments": )",
      .afterArguments = "}",
      .listOpen = "[",
+     .separator = ", ",
      .listClose = "]"},
     // Qwen2.5, Qwen3, Granite 4, SmolLM3 and the Hermes fine-tunes
     {.sign = "<tool_call>",
@@ -90,6 +132,7 @@ constexpr ToolSyntax syntaxes[] = {
      .afterName = R"(", "arguments": )",
      .afterArguments = "}",
      .listOpen = "[",
+     .separator = ", ",
      .listClose = "]",
      .hasShortIds = true,
      .endsThinking = true},
@@ -101,6 +144,7 @@ constexpr ToolSyntax syntaxes[] = {
      .afterName = R"(", "arguments": )",
      .afterArguments = "}",
      .listOpen = "[",
+     .separator = ", ",
      .listClose = "]",
      .mayLackOpen = true},
     // LFM2
@@ -111,6 +155,7 @@ constexpr ToolSyntax syntaxes[] = {
      .afterArguments = ")",
      .arguments = Arguments::Keywords,
      .listOpen = "[",
+     .separator = ", ",
      .listClose = "]"},
     // Llama 3
     {.sign = "Environment: ipython",
@@ -127,6 +172,16 @@ std::string startOfCall(const ToolSyntax& syntax, std::string_view name) {
         return std::string("to=functions.").append(name);
     std::string start = std::string(syntax.open).append(syntax.listOpen);
     return withoutWhiteSpace(syntax.isObject() ? start + "{" : start.append(syntax.beforeName).append(name));
+}
+
+/// The spelling of the token that starts a piece of syntax; empty if there is none.
+std::string_view tagStarting(std::string_view piece, const Tokenizer& tokenizer) {
+    if (!piece.starts_with('<') && !piece.starts_with('['))
+        return {};
+    for (const std::size_t size : {piece.find(piece.front() == '<' ? '>' : ']') + 1, piece.find(' ')})
+        if (const std::string_view tag = piece.substr(0, size); tag.size() > 1 && tokenizer.findStructural(tag))
+            return tag;
+    return {};
 }
 
 } // namespace
@@ -150,13 +205,9 @@ const ToolSyntax* toolSyntaxOf(std::string_view templateSource, std::string_view
 std::string withTokensMarked(std::string_view piece, const Tokenizer& tokenizer) {
     std::string marked;
     while (!piece.empty()) {
-        const std::size_t last = piece.starts_with('<')   ? piece.find('>')
-                                 : piece.starts_with('[') ? piece.find(']')
-                                                          : 0;
-        const std::string_view tag = piece.substr(0, last + 1);
-        const bool isToken = tag.size() > 1 && tokenizer.findStructural(tag);
-        marked += isToken ? tokenStart + std::string(tag) + tokenEnd : std::string(1, piece.front());
-        piece.remove_prefix(isToken ? tag.size() : 1);
+        const std::string_view tag = tagStarting(piece, tokenizer);
+        marked += tag.empty() ? std::string(1, piece.front()) : tokenStart + std::string(tag) + tokenEnd;
+        piece.remove_prefix(std::max<std::size_t>(tag.size(), 1));
     }
     return marked;
 }

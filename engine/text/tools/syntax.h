@@ -9,7 +9,7 @@ constexpr std::string_view whiteSpace = " \t\r\n";
 
 /// How a family of models writes its calls of tools. One block is
 ///
-///     open  listOpen  call, call  listClose  close
+///     open  listOpen  call  separator  call  listClose  close
 ///
 /// and one call is `beforeName NAME afterName ARGUMENTS afterArguments`. The same row guides the reading of calls,
 /// their grammar, and their writing where a template leaves that out.
@@ -34,13 +34,16 @@ struct ToolSyntax {
     std::string_view afterKey = {};
     std::string_view afterValue = {};
     std::string_view quote = "\"";
-    std::string_view listOpen = {}; ///< Without one, each call has its own block.
+    std::string_view listOpen = {};
+    std::string_view separator = {}; ///< Without one, each call has its own block.
     std::string_view listClose = {};
     /// The reply goes on within the turn that made the calls. If the template has ended that, it needs a new one.
     std::string_view turnEnd = {};
     std::string_view turnStart = {};
     bool hasOneCall = false; ///< In a message.
     bool isChannel = false;  ///< The call takes the answer's place, and a header that ReplyParser reads names the tool.
+    bool isAddressed = false; ///< Each block is a message of its own, whose header names the tool too.
+    bool hasCdata = false;    ///< A tagged value may be wrapped in XML's CDATA.
     bool hasShortIds = false; ///< The template takes only ids of nine letters and digits.
     bool mayLackOpen = false; ///< A call that names one of the tools counts without `open`.
     /// A whole call ends the thinking. In other families it does so only if the thinking is never closed.
@@ -62,7 +65,8 @@ const ToolSyntax* toolSyntaxOf(std::string_view templateSource, std::string_view
 inline constexpr char tokenStart = '\xFF';
 inline constexpr char tokenEnd = '\xFE';
 
-/// Puts those two around each tag in a piece of syntax for which the vocabulary has a token.
+/// Puts those two around each tag in a piece of syntax for which the vocabulary has a token. That may be
+/// only the start of a tag with attributes, such as "<param".
 std::string withTokensMarked(std::string_view piece, const Tokenizer& tokenizer);
 std::string withoutMarks(std::string_view text);
 

@@ -26,10 +26,10 @@ Text argumentsText(const ToolCall& call, const ToolSyntax& syntax) {
 }
 
 void writeCalls(Turn& turn, const ToolSyntax& syntax) {
-    const bool isList = !syntax.listOpen.empty();
+    const bool isList = !syntax.separator.empty();
     for (const ToolCall& call : turn.toolCalls) {
         if (isList && &call != &turn.toolCalls.front())
-            turn.content.append(", ");
+            turn.content.append(syntax.separator);
         else
             turn.content.append(syntax.open).append(syntax.listOpen);
         turn.content.append(syntax.beforeName).append(call.name, jinja::fromOutside).append(syntax.afterName);

@@ -50,6 +50,10 @@ const std::map<QString, Family> families = {
     {"LFM2",
      {"List of tools: ",
       {.controls = {"<|tool_call_start|>", "<|tool_call_end|>"}, .markers = {"<think>", "</think>"}}}},
+    {"OLMo", {"<function_calls>", {.markers = {"<function_calls>", "</function_calls>"}}}},
+    {"MiniCPM",
+     {"<param name=", {.controls = {"<function", "</function>", "<param", "</param>", "<think>", "</think>"}}}},
+    {"Muse", {"<atem:function_calls>", {.controls = {"<|start|>", "<|message|>", "<|eom|>"}}, "<|start|>assistant"}},
     {"Llama", {"Environment: ipython", {.controls = {"<|python_tag|>"}}}},
 };
 
@@ -98,6 +102,10 @@ QString qwenCall(const QString& parameters) {
     return "«<tool_call>»\n<function=tide>\n" + parameters + "</function>\n«</tool_call>»";
 }
 
+QString miniCpmCall(const QString& port) {
+    return "«<function» name=\"tide\">«<param» name=\"port\">" + port + "«</param>»«</function>»";
+}
+
 QString parameter(const QString& name, const QString& value) {
     return "<parameter=" + name + ">\n" + value + "\n</parameter>\n";
 }
@@ -131,6 +139,7 @@ void CallReaderTest::aCallEndsTheThinking_data() {
     row("Gemma", "never closed",
         "«<|channel>»thought\nHm«<|tool_call>»call:tide{port:«<|\"|>»a «<|\"|>»}«<tool_call|>»", R"(tide{"port":"a "})",
         "", "Hm");
+    row("MiniCPM", "never closed", "«<think>»Hm" + miniCpmCall("Hull"), hull, "", "Hm");
     row("Mistral", "never closed", R"(«[THINK]»Hm«[TOOL_CALLS]»tide«[ARGS]»{"port": "Hull"})", hull, "", "Hm");
 }
 
@@ -158,6 +167,11 @@ void CallReaderTest::talkOfCallsStaysText_data() {
                                    "%1 is how.", "Like %1\n%1\nShall I?"})
             if (const QString text = form.arg(call); family != QString("Granite") || !form.startsWith("Like"))
                 row(family, qPrintable(form.left(8)), text, "", text);
+    row("MiniCPM", "C++", "#include «<function»al>", "", "#include <functional>");
+    row("OLMo", "a mention", "Use «<function_calls>» for that.", "", "Use <function_calls> for that.");
+    const QString atem = "<atem:function_calls><atem:invoke name=\"tide\"></atem:invoke></atem:function_calls>";
+    row("Muse", "a draft", " to=self«<|message|>»" + atem + "«<|eom|>»«<|start|>»assistant«<|message|>»No", "", "No",
+        atem);
     row("gpt-oss", "to Python", "«<|channel|>»commentary to=python«<|message|>»print(1)", "", "", "print(1)");
 }
 
@@ -188,6 +202,9 @@ void CallReaderTest::forgivesWhatTheFamilysParserDoes_data() {
     row("Llama", "OpenAI's shape", R"({"type": "function", "function": )" + object + "}", hull);
     row("Gemma", "bare keys and values", "«<|tool_call>»call:tide{high water:9 am,days:2}«<tool_call|>»",
         R"(tide{"high water":"9 am","days":2})");
+    row("MiniCPM", "several", "Looking.\n" + miniCpmCall("Hull") + "\n" + miniCpmCall("Hull"), hull + hull, "Looking.");
+    row("OLMo", "a list", "«<function_calls>»[tide(port='Hull'), tide()]«</function_calls>»", hull + "tide{}");
+    row("OLMo", "no closing tag", "«<function_calls>»\ntide(port='Hull')\n\ntide()\n", hull + "tide{}");
     row("gpt-oss", "no namespace", R"(«<|channel|>»commentary to=tide«<|message|>»{"port": "Hull"})", hull);
 }
 
@@ -212,6 +229,8 @@ void CallReaderTest::valuesKeepTheirMeaning_data() {
     typed("berth", "007", R"("007")");
     typed("berth", "1.5", R"("1.5")");
     typed("note", "None", "null");
+    row("MiniCPM", "CDATA", miniCpmCall("<![CDATA[a«</param>»«<param» name=\"days\">\n]]>"),
+        R"(tide{"port":"a</param><param name=\"days\">\n"})");
     row("Qwen3", "a long integer",
         R"(«<tool_call>»{"name": "tide", "arguments": {"days": [123456789012345678901234]}}«</tool_call>»)",
         R"(tide{"days":[123456789012345678901234]})");

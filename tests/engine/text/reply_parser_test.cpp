@@ -16,6 +16,7 @@ const std::map<QString, TinyModel::Options> vocabularies = {
     {"granite", {.controls = {"<|start_of_role|>"}}},
     {"gemma", {.controls = {"<|channel>", "<channel|>"}}},
     {"gpt-oss", {.controls = {"<|start|>", "<|channel|>", "<|message|>", "<|end|>"}}},
+    {"muse", {.controls = {"<|start|>", "<|message|>", "<|eom|>"}}},
 };
 
 /// Pushes a reply a character at a time, but for the tokens that it names in «guillemets».
@@ -89,6 +90,10 @@ private slots:
         row("gpt-oss", "answer alone") << "<|start|>assistant" << final << "" << "x";
         row("gpt-oss", "no generation prompt") << "" << analysis + final << "a<|end|>" << "x";
         row("gpt-oss", "stopped in a header") << "<|start|>assistant" << analysis << "a<|end|>" << "";
+        const QString toSelf = " to=self«<|message|>»a«<|eom|>»«<|start|>»assistant";
+        row("muse", "both") << "<|start|>assistant" << toSelf + " to=user«<|message|>»x" << "a" << "x";
+        row("muse", "two thoughts") << "<|start|>assistant" << toSelf + toSelf + "«<|message|>»x" << "a\n\na" << "x";
+        row("muse", "answer alone") << "<|start|>assistant" << " to=user«<|message|>»to=self" << "" << "to=self";
     }
 
     void splitsThinkingFromTheAnswer() {

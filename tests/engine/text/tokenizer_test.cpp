@@ -167,11 +167,22 @@ private slots:
 
     void ggufMatchesTransformers_data() {
         QTest::addColumn<QString>("style");
-        const std::map<const char*, QString> styleOfPre{
-            {"gpt-2", "gpt-2"},   {"smollm", "smollm"},      {"llama-bpe", "llama 3"},
-            {"dbrx", "olmo 2"},   {"qwen2", "qwen2"},        {"qwen35", "qwen3.5"},
-            {"tekken", "tekken"}, {"gpt-4o", "o200k"},       {"deepseek-v3", "deepseek 3"},
-            {"glm4", "llama 3"},  {"minicpm5", "minicpm 5"}, {"kimi-k2", "kimi"}};
+        const std::map<const char*, QString> styleOfPre{{"gpt-2", "gpt-2"},
+                                                        {"smollm", "smollm"},
+                                                        {"llama-bpe", "llama 3"},
+                                                        {"dbrx", "olmo 2"},
+                                                        {"qwen2", "qwen2"},
+                                                        {"qwen35", "qwen3.5"},
+                                                        {"tekken", "tekken"},
+                                                        {"gpt-4o", "o200k"},
+                                                        {"deepseek-v3", "deepseek 3"},
+                                                        {"glm4", "llama 3"},
+                                                        {"minicpm5", "minicpm 5"},
+                                                        {"kimi-k2", "kimi"},
+                                                        {"pixtral", "tekken"},
+                                                        {"tekken-num3", "tekken with thousands"},
+                                                        {"llama4", "llama 4"},
+                                                        {"flint", "flint"}};
         for (const auto& [pre, style] : styleOfPre)
             QTest::newRow(pre) << style;
     }
@@ -263,12 +274,31 @@ private slots:
                         "lowercase");
     }
 
-    void glmGgufEndsAReplyAtTheNextTurn() {
+    void aNumberOfAnyLengthIsGroupedFromTheRight() {
+        const Tokenizer tokenizer(byteLevelGguf("tekken-num3"));
+        Tokens expected = tokenizer.encode("3");
+        const Tokens group = tokenizer.encode("333");
+        constexpr int groups = 300'000;
+        for (int count = 0; count < groups; ++count)
+            expected.insert(expected.end(), group.begin(), group.end());
+        QVERIFY(tokenizer.encode(std::string(1 + 3 * groups, '3')) == expected);
+    }
+
+    void museGgufEndsAReplyWithItsTurnAndNotWithAMessage() {
+        Checkpoint checkpoint = byteLevelGguf("llama4");
+        respell(checkpoint, "<|end|>", "<|eom|>");
+        respell(checkpoint, "<|user|>", "<|eot|>");
+        const Tokenizer muse(checkpoint);
+        QVERIFY(muse.endsReply(idOf(muse, "<|eot|>")) && !muse.endsReply(idOf(muse, "<|eom|>")));
+    }
+
+    void glmAndFlintGgufsEndAReplyAtTheNextTurn() {
         Checkpoint checkpoint = byteLevelGguf("glm4");
         const Token user = idOf(Tokenizer(checkpoint), "<|user|>");
         QVERIFY(!Tokenizer(checkpoint).endsReply(user));
         respell(checkpoint, "<|end|>", "[gMASK]");
         QVERIFY(Tokenizer(checkpoint).endsReply(user));
+        QVERIFY(Tokenizer(byteLevelGguf("flint")).endsReply(user));
     }
 
     void ggufAddsOneSpaceAfterAControlToken() {
