@@ -175,6 +175,8 @@ QString noteOn(const ChatMessage& reply) {
         notes << MessageList::tr("Stopped.");
     else if (reply.state == ReplyState::Interrupted)
         notes << MessageList::tr("Parlor closed before this reply ended.");
+    else if (reply.state == ReplyState::Limit && reply.details.looped)
+        notes << MessageList::tr("The reply was repeating itself, so Parlor ended it.");
     else if (reply.state == ReplyState::Limit)
         notes << MessageList::tr("The reply reached its limit of %L1 tokens. You can raise it in Settings.")
                      .arg(reply.details.limit);

@@ -41,7 +41,7 @@ struct Arguments {
     std::string system;
     std::optional<std::string> message;
     std::vector<std::string> attachedFiles;
-    int maxTokens = ReplyOptions::defaultMaxTokens;
+    std::optional<int> maxTokens;
     bool ignoreEos = false;
     SamplingArguments sampling;
     bool speculate = true;

@@ -14,6 +14,9 @@
 namespace parlor::cli {
 namespace {
 
+/// Beside a long message. A longer reply wraps the cache.
+constexpr int roomForReply = 4096;
+
 std::optional<std::string> readPipedLine() {
     std::string text;
     if (!std::getline(std::cin, text))
@@ -67,7 +70,10 @@ public:
     }
 
     const app::LoadedModel& model() { return scheduler_.models().wake().describe(); }
-    void startOver() { messages_ = opening_; }
+    void startOver() {
+        messages_ = opening_;
+        isCutShort_ = false;
+    }
 
     /// Throws an Error, with the chat as it was, if the message is refused.
     void send(const std::string& text) {
@@ -76,8 +82,18 @@ public:
         messages.push_back({"user", text});
         namingTemplateFile(arguments_, [&] { session_->startChat(messages, options_, templating_); });
         messages_ = std::move(messages);
+        messages_.push_back({"assistant", ""});
         if (session_->progress().notices != shownNotices_)
             printNotices(shownNotices_ = session_->progress().notices);
+    }
+
+    /// Starts on the rest of the last reply. Throws an Error unless that was cut short.
+    void resume() {
+        if (!isCutShort_)
+            fail("There is no unfinished reply to continue.");
+        ChatOptions continuing = templating_;
+        continuing.continuesLast = true;
+        namingTemplateFile(arguments_, [&] { session_->startChat(messages_, options_, continuing); });
     }
 
     /// Ctrl+C stops the reply and not the program.
@@ -90,8 +106,10 @@ public:
         }
         if (failure)
             std::rethrow_exception(failure);
-        printSummary(*session_, reply.reason);
-        messages_.push_back(reply.message);
+        printSummary(*session_, reply.reason, options_);
+        messages_.back().content += reply.message.content;
+        messages_.back().thinking += reply.message.thinking;
+        isCutShort_ = reply.reason != StopReason::End;
         return reply.reason;
     }
 
@@ -103,7 +121,8 @@ private:
         int tokens = 0;
         namingTemplateFile(arguments_, [&] { tokens = session_->measureChat(alone, templating_).wholeTokens; });
         const int trained = model().info.trainedContext;
-        const int wanted = static_cast<int>(std::min<std::int64_t>(std::int64_t{tokens} + options_.maxTokens, trained));
+        const int reply = options_.maxTokens.value_or(roomForReply);
+        const int wanted = static_cast<int>(std::min<std::int64_t>(std::int64_t{tokens} + reply, trained));
         if (tokens < session_->capacity())
             return;
         if (tokens >= trained)
@@ -126,6 +145,7 @@ private:
     std::vector<Message> opening_;
     std::vector<Message> messages_;
     std::vector<std::string> shownNotices_;
+    bool isCutShort_ = false; ///< The last reply.
 };
 
 /// The attachments go with the first message.
@@ -140,7 +160,10 @@ void converse(TerminalChat& chat, std::string attached) {
         if (text->empty() || *text == "/new")
             continue;
         try {
-            chat.send(withAttachments(attached, *text));
+            if (*text == "/continue")
+                chat.resume();
+            else
+                chat.send(withAttachments(attached, *text));
         } catch (const Error& error) {
             if (!editor)
                 throw;
@@ -148,7 +171,10 @@ void converse(TerminalChat& chat, std::string attached) {
             continue;
         }
         attached.clear();
-        wasCutShort |= chat.answer() == StopReason::Stopped;
+        const StopReason reason = chat.answer();
+        wasCutShort |= reason == StopReason::Stopped;
+        if (editor && reason != StopReason::End)
+            std::cerr << "/continue goes on with it.\n";
     }
     // With nothing asked, the files are the message, as they may be in the window.
     if (!editor && !attached.empty()) {

@@ -50,7 +50,7 @@ void generate(const Arguments& arguments) {
 
     const FinishedReply reply = finishReply(session, !arguments.json, interruption.token());
     if (!arguments.json)
-        printSummary(session, reply.reason);
+        printSummary(session, reply.reason, options);
     else
         printJson({{"text", reply.message.content},
                    {"thinking", reply.message.thinking},

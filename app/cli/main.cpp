@@ -267,7 +267,8 @@ private:
     }
 
     void addReplyOptions(CLI::App& to) {
-        addCount(to, "--max-tokens", given_.maxTokens, 0, "The reply's length limit")->capture_default_str();
+        addCount(to, "--max-tokens", given_.maxTokens, 0,
+                 "The reply's length limit. Without it, a reply ends if it loops, or at 32768");
         addTemplateFile(to);
         addTemplateOptions(to);
         addDecodingOptions(to);

@@ -5,6 +5,18 @@
 #include <iostream>
 
 namespace parlor::cli {
+namespace {
+
+std::string describeEnd(StopReason reason, const ReplyOptions& options) {
+    if (reason == StopReason::Length)
+        return options.maxTokens ? ", ended by --max-tokens"
+                                 : ", ended at the default limit, which --max-tokens raises";
+    if (reason == StopReason::Loop)
+        return ", ended because it was repeating itself, which --max-tokens allows";
+    return reason == StopReason::Stopped ? ", stopped" : "";
+}
+
+} // namespace
 
 void FinishedReply::add(const Step& step, bool print) {
     if (print) {
@@ -26,15 +38,13 @@ FinishedReply finishReply(Session& session, bool print, const std::stop_token& s
     return reply;
 }
 
-void printSummary(const Session& session, StopReason reason) {
+void printSummary(const Session& session, StopReason reason, const ReplyOptions& options) {
     const ReplyProgress& progress = session.progress();
     std::cerr << fmt::format("[read {} tokens at {:.0f}/s, wrote {} at {:.1f}/s, cache {}/{}{}{}]\n",
                              progress.readTokens, progress.prefillTokensPerSecond, progress.replyTokens,
                              progress.decodeTokensPerSecond, session.usedTokens(), session.capacity(),
                              progress.forgottenTokens > 0 ? ", the oldest text is forgotten" : "",
-                             reason == StopReason::Length    ? ", ended by --max-tokens"
-                             : reason == StopReason::Stopped ? ", stopped"
-                                                             : "");
+                             describeEnd(reason, options));
 }
 
 const char* nameOf(StopReason reason) {
@@ -45,6 +55,8 @@ const char* nameOf(StopReason reason) {
         return "length";
     case StopReason::ContextFull:
         return "context_full";
+    case StopReason::Loop:
+        return "loop";
     case StopReason::Stopped:
         break;
     }

@@ -17,7 +17,7 @@ struct FinishedReply {
 FinishedReply finishReply(Session& session, bool print, const std::stop_token& stop);
 
 /// One line on standard error: the counts, the speeds and, unless the model ended the reply, why it ended.
-void printSummary(const Session& session, StopReason reason);
+void printSummary(const Session& session, StopReason reason, const ReplyOptions& options);
 
 const char* nameOf(StopReason reason);
 

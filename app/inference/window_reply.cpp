@@ -45,6 +45,8 @@ const char* describe(std::optional<StopReason> reason) {
         return "reached its limit";
     case StopReason::ContextFull:
         return "filled the cache";
+    case StopReason::Loop:
+        return "was repeating itself";
     case StopReason::Stopped:
         return "was stopped";
     default:

@@ -47,6 +47,7 @@ QJsonObject ReplyDetails::toJson() const {
             {"firstTokenSeconds", firstTokenSeconds},
             {"thinkingSeconds", thinkingSeconds},
             {"limit", limit},
+            {"looped", looped},
             {"firstRemembered", firstRemembered},
             {"notices", notices},
             {"error", error}};
@@ -59,6 +60,7 @@ ReplyDetails ReplyDetails::fromJson(const QJsonObject& json) {
             .firstTokenSeconds = json["firstTokenSeconds"].toDouble(),
             .thinkingSeconds = json["thinkingSeconds"].toDouble(),
             .limit = json["limit"].toInt(),
+            .looped = json["looped"].toBool(),
             .firstRemembered = json["firstRemembered"].toInt(-1),
             .notices = json["notices"].toString(),
             .error = json["error"].toString()};

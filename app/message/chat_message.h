@@ -29,6 +29,7 @@ struct ReplyDetails {
     double firstTokenSeconds = 0;
     double thinkingSeconds = 0;
     int limit = 0;
+    bool looped = false; ///< It was ended before its limit, for repeating itself.
     /// The first row of the branch that the model still saw whole; 0 if it forgot nothing, and -1 if unknown.
     int firstRemembered = -1;
     QString notices = {};

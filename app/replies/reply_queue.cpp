@@ -20,7 +20,7 @@ std::chrono::milliseconds refreshInterval(qsizetype characters) {
 ReplyState stateAfter(std::optional<StopReason> reason) {
     if (!reason)
         return ReplyState::Failed;
-    if (reason == StopReason::Length)
+    if (reason == StopReason::Length || reason == StopReason::Loop)
         return ReplyState::Limit;
     return reason == StopReason::End ? ReplyState::Complete : ReplyState::Stopped;
 }
@@ -156,7 +156,7 @@ QCoro::Task<> ReplyQueue::write(std::stop_token stop) {
     turn_.rows = prompt.rows;
     ReplyRequest wanted = request(std::move(prompt.messages));
     current().details.model = models_.name();
-    current().details.limit = wanted.options.maxTokens;
+    current().details.limit = wanted.options.maxTokens.value_or(ReplyOptions::defaultMaxTokens);
     const EngineThread::Reply reply = engine_.reply(std::move(wanted));
     turn_.id = reply.id;
     const ReplyResult result = co_await reply.result;
@@ -288,6 +288,7 @@ void ReplyQueue::finish(const ReplyResult& result) {
     saveRecord();
     ChatMessage& reply = current();
     reply.state = stateAfter(result.reason);
+    reply.details.looped = result.reason == StopReason::Loop;
     reply.details.error = result.error;
     const QList<ChatMessage> branch = queue_.front().chat->branch(reply.id);
     for (const std::string& text : result.notices) {

@@ -32,7 +32,8 @@ struct Piece {
 };
 
 struct Ending {
-    bool isCut = false; ///< By its limit of tokens, or by the context's.
+    bool isCut = false; ///< By its limit of tokens, by the context's, or as a loop.
+    bool isLoop = false;
     int promptTokens = 0;
     int cachedTokens = 0;
     int replyTokens = 0;

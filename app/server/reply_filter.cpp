@@ -38,6 +38,7 @@ Piece ReplyFilter::push(const Step& step) {
     release(std::min(stopAt, held_.size()), piece);
     const ReplyProgress& progress = session_.progress();
     ending_ = {.isCut = !isStopped && step.stop != StopReason::End,
+               .isLoop = !isStopped && step.stop == StopReason::Loop,
                .promptTokens = static_cast<int>(progress.prompt.size()),
                .cachedTokens = progress.reusedTokens,
                .replyTokens = replyTokens_,

@@ -66,7 +66,9 @@ ReplyOptions replyOptionsFrom(const QJsonObject& values, const Sampling& recomme
     sampling.frequencyPenalty = real("frequencyPenalty", sampling.frequencyPenalty);
     if (values.contains("seed"))
         sampling.seed = values["seed"].toInteger();
-    ReplyOptions options{.sampling = sampling, .maxTokens = values["replyLimit"].toInt(ReplyOptions::defaultMaxTokens)};
+    ReplyOptions options{.sampling = sampling};
+    if (values["replyLimit"].isDouble())
+        options.maxTokens = values["replyLimit"].toInt(ReplyOptions::defaultMaxTokens);
     if (values["thinkingBudget"].isDouble())
         options.thinkingBudget = values["thinkingBudget"].toInt();
     return options;

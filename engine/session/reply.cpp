@@ -3,6 +3,7 @@
 #include "engine/base/fail.h"
 
 #include <algorithm>
+#include <limits>
 #include <random>
 
 namespace parlor {
@@ -66,7 +67,7 @@ std::vector<Token> Reply::draft(const std::stop_token& stop) {
     const DraftRequest request{
         .text = text,
         .most = std::min({Draft::longest, cache.batch - 1, sequence_.transcript.roomBeforeRereading(),
-                          static_cast<std::size_t>(options.maxTokens - progress_.replyTokens - 1),
+                          static_cast<std::size_t>(limit() - progress_.replyTokens - 1),
                           options.wrap ? SIZE_MAX : cache.capacity - text.size()}),
         .costs = engine_.draftMeter.costs(isRepeatable),
         .sampling = options.sampling,
@@ -121,7 +122,7 @@ std::span<float> Reply::acceptSegment() {
 
 void Reply::choose(std::span<float> logits, Step& step) {
     const ReplyOptions& options = terms_.options;
-    if (options.maxTokens <= 0) {
+    if (limit() <= 0) {
         step.stop = StopReason::Length;
         return;
     }
@@ -182,10 +183,17 @@ void Reply::append(Token token, Step& step) {
     ++progress_.replyTokens;
     if (terms_.text && terms_.text->add(token, step) && !options.ignoreEnd)
         step.stop = StopReason::End;
-    else if (progress_.replyTokens >= options.maxTokens)
+    else if (progress_.replyTokens >= limit())
         step.stop = StopReason::Length;
+    else if (terms_.loops && terms_.loops->push(token))
+        step.stop = StopReason::Loop;
     else if (!options.wrap && sequence_.transcript.tokens().size() > sequence_.cache.options().capacity)
         step.stop = StopReason::ContextFull;
+}
+
+int Reply::limit() const {
+    const ReplyOptions& options = terms_.options;
+    return options.maxTokens.value_or(options.wrap ? ReplyOptions::defaultMaxTokens : std::numeric_limits<int>::max());
 }
 
 void Reply::noteSpeed(bool wasReading, bool hadLogits) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/decode/constraint.h"
+#include "engine/decode/loop_watch.h"
 #include "engine/decode/sampler.h"
 #include "engine/drafting/draft_source.h"
 #include "engine/session/internals.h"
@@ -16,6 +17,7 @@ struct ReplyTerms {
     ReplyOptions options;
     std::optional<ReplyText> text = {};
     std::unique_ptr<Constraint> constraint = nullptr;
+    std::optional<LoopWatch> loops = {}; ///< Only without a limit.
     std::size_t snapshotAt = 0; ///< Where the generation prompt starts: many templates rewrite all that follows.
     /// Set for reading ahead, which ends at this length and makes no token.
     std::optional<std::size_t> readUntil = {};
@@ -75,6 +77,7 @@ private:
     void noteSpeed(bool wasReading, bool hadLogits);
     void noteWhatIsForgotten();
 
+    int limit() const;
     std::uint64_t seed() const { return terms_.options.sampling.seed.value_or(ownSeed_); }
     std::size_t position() const { return terms_.givenTokens + progress_.replyTokens; }
 

@@ -20,10 +20,12 @@ struct SessionOptions {
 };
 
 struct ReplyOptions {
-    static constexpr int defaultMaxTokens = 2048;
+    static constexpr int defaultMaxTokens = 32768;
 
     Sampling sampling = {};
-    int maxTokens = defaultMaxTokens;
+    /// Without a limit, a reply that only repeats itself ends with StopReason::Loop. Any other may fill the context or,
+    /// if that wraps, have `defaultMaxTokens`.
+    std::optional<int> maxTokens = std::nullopt;
     bool ignoreEnd = false; ///< Go on past the model's end tokens.
     /// When the cache is full, forget the oldest tokens after the sinks and go on, rather than end the reply.
     bool wrap = true;
@@ -62,7 +64,7 @@ public:
 };
 
 /// More reasons may be added.
-enum class StopReason { End, Length, ContextFull, Stopped };
+enum class StopReason { End, Length, ContextFull, Stopped, Loop };
 
 /// What one call of Session::step() did.
 struct Step {

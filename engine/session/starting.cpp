@@ -30,6 +30,15 @@ std::size_t snapshotWithin(Interval message) {
     return message.begin + settled / snapshotSpacing * snapshotSpacing;
 }
 
+/// What the user has written in the last few messages.
+std::string latestRequests(std::span<const Message> messages) {
+    std::string text;
+    for (const Message& message : messages.last(std::min<std::size_t>(messages.size(), 4)))
+        if (message.role == "user")
+            text.append(message.content).append("\n");
+    return text;
+}
+
 } // namespace
 
 void Session::State::checkVocabulary(std::span<const Token> tokens) const {
@@ -134,7 +143,10 @@ void Session::State::begin(ReplyTerms terms) {
 }
 
 void Session::startChat(std::span<const Message> messages, const ReplyOptions& options, const ChatOptions& chat) {
-    state_->begin(state_->openChat(messages, options, chat));
+    ReplyTerms terms = state_->openChat(messages, options, chat);
+    if (!options.maxTokens)
+        terms.loops.emplace(state_->engine.contents.tokenizer, latestRequests(messages));
+    state_->begin(std::move(terms));
 }
 
 void Session::startReadingAhead(std::span<const Message> messages, const ChatOptions& chat) {
@@ -163,8 +175,11 @@ void Session::startCompletion(std::span<const Token> prompt, const ReplyOptions&
     state_->transcript.become({prompt.begin(), prompt.end()});
     state_->resetProgress();
     ReplyTerms terms{options};
-    if (const auto& tokenizer = state_->engine.contents.tokenizer)
+    const auto& tokenizer = state_->engine.contents.tokenizer;
+    if (tokenizer)
         terms.text.emplace(*tokenizer, nullptr);
+    if (!options.maxTokens)
+        terms.loops.emplace(tokenizer, tokenizer ? spell(prompt) : "");
     state_->begin(std::move(terms));
 }
 

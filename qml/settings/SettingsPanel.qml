@@ -81,7 +81,9 @@ Rectangle {
             NumberRow {
                 setting: panel.values.replyLimit
                 label: qsTr("Reply limit")
-                explanation: qsTr("The most tokens in one reply.")
+                explanation: qsTr("The most tokens in one reply. Auto allows %1, and ends one that repeats itself.")
+                             .arg(setting.defaultText)
+                placeholder: qsTr("Auto")
             }
 
             NumberRow {

@@ -72,6 +72,20 @@ class Replies(ApiTest):
             for body in bodies:
                 self.assertRegex(self.refusal(served, extra_body=body).message, r"the prompt has 30\d\d bytes")
 
+    def test_a_loop_is_ended_unless_there_is_a_limit_or_it_was_asked_for(self) -> None:
+        with self.scripted(["tick ", "tock ", "tick ", "tock ", "tick "], "--context", "4096") as served:
+
+            def outcome(reply: Any) -> tuple[int, str, str | None]:
+                choice = reply.choices[0]
+                return reply.usage.completion_tokens, choice.finish_reason, getattr(choice, "stop_reason", None)
+
+            self.assertEqual(outcome(served.chat()), (1024, "length", "loop"))
+            self.assertEqual(outcome(served.complete()), (1024, "length", "loop"))
+            self.assertEqual(list(served.chat(stream=True))[-1].choices[0].stop_reason, "loop")
+            self.assertEqual(outcome(served.chat(max_tokens=1500)), (1500, "length", None))
+            asked = [{"role": "user", "content": "Say tick tock 1000 times"}]
+            self.assertEqual(outcome(served.chat(messages=asked)), (2500, "length", "loop"))
+
     def test_chat_and_completions_keep_their_own_prefixes(self) -> None:
         with self.scripted(["ok", END]) as served:
             served.chat()

@@ -350,6 +350,29 @@ private slots:
         QCOMPARE(app_->chat.messages()->firstRemembered(), 2);
     }
 
+    void aReplyThatLoopsEndsAndCanBeContinued() {
+        app_->settings.context()->set(64);
+        values().replyLimit()->reset();
+        // This rewards a token for each time that it has come.
+        values().frequencyPenalty()->set(-2);
+        open(tinyModelFile());
+        send("Hello");
+        settle();
+        VERIFY_MENTIONS(noteOn(messages().last()), "repeating itself");
+        const int tokens = messages().last().details.tokens;
+        QCOMPARE_LT(tokens, 2200);
+
+        start();
+        app_->chats.open(0);
+        QCOMPARE(messages().size(), 2);
+        VERIFY_MENTIONS(noteOn(messages().last()), "repeating itself");
+        values().replyLimit()->set(3000);
+        app_->chat.continueReply();
+        settle();
+        VERIFY_MENTIONS(noteOn(messages().last()), "limit of 3,000 tokens");
+        QCOMPARE(messages().last().details.tokens, tokens + 3000);
+    }
+
     void aContinuedReplyIsTheWholeReply() {
         SKIP_WITHOUT_REAL_MODEL();
         const ModelFile file(realModel());

@@ -371,6 +371,19 @@ private slots:
         QCOMPARE(result.status, 0);
     }
 
+    void aReplyThatLoopsEndsAndCanBeContinued() {
+        const QString looping = " model --context 64 --temperature 0 --frequency-penalty -2";
+        const QJsonValue reply = cli("generate" + looping + " --prompt a --json").json();
+        QCOMPARE(reply["stop_reason"].toString(), "loop");
+        QCOMPARE_LT(reply["tokens"].toArray().size(), 2200);
+
+        const Result once = cli("chat" + looping, "a");
+        VERIFY_CONTAINS(once.err, "repeating itself");
+        const Result continued = cli("chat" + looping, "a\n/continue");
+        QVERIFY(continued.out.startsWith(once.out) && continued.out.size() > once.out.size() + 1000);
+        VERIFY_CONTAINS(cli("chat" + looping, "/continue").err, "no unfinished reply");
+    }
+
     void pastedLinesAreOneMessage_data() {
         QTest::addColumn<QByteArray>("keys");
         QTest::newRow("marked by the terminal") << QByteArray("\033[200~one\r\tdéjà\r\r東京\033[201~");

@@ -136,7 +136,7 @@ void readEnds(const Field& body, Request& request) {
                     body["max_output_tokens"], memberOf(body["options"], "num_predict")});
     // Ollama's -2 fills the context.
     const int tokens = most ? most.integer(most.path() == "options.num_predict" ? -2 : -1) : -1;
-    request.reply.maxTokens = tokens < 0 ? INT32_MAX : tokens;
+    request.reply.maxTokens = tokens < 0 ? std::nullopt : std::optional(tokens);
     request.reply.ignoreEnd = body["ignore_eos"].booleanOr(false);
     request.reply.wrap = false;
 

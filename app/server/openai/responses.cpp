@@ -146,13 +146,17 @@ Json ReplyWriter::envelope(Json choices) const {
 
 Json ReplyWriter::choice(Json content, Json logprobs, const Ending* ending) const {
     const char* reason = ending == nullptr ? "" : ending->isCut ? "length" : callCount_ > 0 ? "tool_calls" : "stop";
-    return {{"index", 0},
-            {!isChat()         ? "text"
-             : request_.stream ? "delta"
-                               : "message",
-             std::move(content)},
-            {"logprobs", std::move(logprobs)},
-            {"finish_reason", orNull(reason)}};
+    Json body = {{"index", 0},
+                 {!isChat()         ? "text"
+                  : request_.stream ? "delta"
+                                    : "message",
+                  std::move(content)},
+                 {"logprobs", std::move(logprobs)},
+                 {"finish_reason", orNull(reason)}};
+    // Clients know only OpenAI's reasons.
+    if (ending != nullptr && ending->isLoop)
+        body["stop_reason"] = "loop";
+    return body;
 }
 
 std::string ReplyWriter::event(Json content, Json logprobs, const Ending* ending) const {

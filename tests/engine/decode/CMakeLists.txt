@@ -1,1 +1,2 @@
 parlor_add_test(sampler)
+parlor_add_test(loop_watch LIBRARIES parlor_chat_support)

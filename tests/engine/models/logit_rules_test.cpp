@@ -49,7 +49,7 @@ class LogitRulesTest : public QObject {
 
     const Json reference_ = Json::parse(readFile(referenceData("generation.json"))).at("rules");
     const Tokens prompt_ = reference_.at("prompt");
-    const ReplyOptions greedy_{.sampling = {.temperature = 0}, .maxTokens = reference_.at("most_tokens")};
+    const ReplyOptions greedy_{.sampling = {.temperature = 0}, .maxTokens = reference_.at("most_tokens").get<int>()};
 
     const Json& caseNamed(const std::string& name) const { return reference_.at("cases").at(name); }
 

@@ -133,7 +133,7 @@ private slots:
         QVERIFY(talk.tokenizer.encode(reply.text) != reply.tokens);
 
         for (unsigned turn = 0; turn < 3; ++turn) {
-            const int known = talk.promptTokens() + talk.options.maxTokens - 1;
+            const int known = talk.promptTokens() + talk.options.maxTokens.value_or(0) - 1;
             talk.messages.push_back({"user", digits(20, turn)});
             reply = talk.reply();
             QCOMPARE(talk.progress().reusedTokens, known);
@@ -246,7 +246,7 @@ private slots:
 
     void aReplyWithNoEndStopsAtTheDefaultLimit() {
         Conversation talk("llama", 64, 16, allowOnlyWords);
-        talk.options = {.sampling = {.temperature = 0}};
+        talk.options = {.sampling = {.temperature = 2, .topK = 8, .seed = 1}, .speculate = false};
         const FinishedReply reply = talk.ask("hello");
         QCOMPARE(reply.stop, StopReason::Length);
         QCOMPARE(reply.tokens.size(), std::size_t{ReplyOptions::defaultMaxTokens});
@@ -319,7 +319,7 @@ private slots:
         QVERIFY2(seen.starts_with("<|im_start|>system\nBe brief.<|im_end|>\n<|im_start|>"), seen.c_str());
         QVERIFY2(seen.ends_with(chatMl(kept)), seen.c_str());
 
-        const int known = talk.promptTokens() + talk.options.maxTokens - 1;
+        const int known = talk.promptTokens() + talk.options.maxTokens.value_or(0) - 1;
         talk.messages.push_back({"assistant", reply.text});
         reply = talk.ask("more");
         QCOMPARE(talk.progress().reusedTokens, known);
