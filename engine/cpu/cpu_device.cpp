@@ -44,7 +44,11 @@ void CpuDevice::read(const Tensor& tensor, std::span<float> numbers) {
 Tensor CpuDevice::lookUp(const Matrix& table, std::span<const Token> tokens) {
     const Tensor result = makeTensor(tokens.size(), table.columns);
     workspace_.forEachToken(tokens.size(), [&](std::size_t token, std::size_t) {
-        kernels().readRow(table, tokens[token], rowsOf(result)[token].data());
+        const std::span<float> row = rowsOf(result)[token];
+        kernels().readRow(table, tokens[token], row.data());
+        if (table.columnOrder != nullptr)
+            for (std::size_t column = 0; const float value : std::vector(row.begin(), row.end()))
+                row[table.columnOrder[column++]] = value;
     });
     return result;
 }

@@ -25,6 +25,8 @@ Matrix Packer::place(const Matrix& stored, const MappedFile& file) {
         options_.onHeld(file.bytes()); // Only its decoder knows which parts it reads.
         return stored;
     }
+    if (foreign != nullptr && placed.type == stored.type && !foreign->columnOrder.empty())
+        placed.columnOrder = foreign->columnOrder.data();
     const std::size_t panelRows = workspace_.kernels.panelRows;
     placed.packed = isQuantized(placed.type) && panelRows != 0;
     const bool moves = placed.type != stored.type || placed.packed || foreign != nullptr;

@@ -14,12 +14,44 @@ std::size_t bytesIn(InputForm form, std::size_t values) {
     return values * (form == InputForm::BFloat16 ? 2 : sizeof(float));
 }
 
+/// A matrix whose columns have been reordered takes floats, which are reordered to match.
+Product productFor(const Kernels& kernels, const Matrix& weights, std::size_t tokens) {
+    return weights.columnOrder != nullptr ? Product{InputForm::Floats, maxTaskRows, nullptr}
+                                          : kernels.productFor(weights, tokens);
+}
+
+void multiplyReordered(Workspace& workspace, std::size_t worker, const Matrix& weights, const Inputs& floats,
+                       const Outputs& outputs) {
+    constexpr std::size_t mostTokens = 48;
+    const std::size_t stride = weights.columns * sizeof(float);
+    thread_local std::vector<float> room; // One token's floats, and then each token's converted form.
+    room.resize(std::max(room.size(), (1 + mostTokens) * weights.columns));
+    auto* reordered = reinterpret_cast<std::byte*>(room.data());
+    for (std::size_t first = 0; first < floats.tokens; first += mostTokens) {
+        const std::size_t count = std::min(mostTokens, floats.tokens - first);
+        const Product product = workspace.kernels.productFor(weights, count);
+        for (std::size_t token = 0; token < count; ++token) {
+            const auto* row = reinterpret_cast<const float*>(floats.data + (first + token) * floats.stride);
+            for (std::size_t column = 0; column < weights.columns; ++column)
+                room[column] = row[weights.columnOrder[column]];
+            workspace.kernels.convert({reordered, stride, 1}, weights.columns, product.form,
+                                      {reordered + (1 + token) * stride, stride, 1});
+        }
+        product.multiply(weights, {reordered + stride, stride, count},
+                         {outputs.data + first * outputs.stride, outputs.stride, outputs.accumulate},
+                         workspace.scratch(worker));
+    }
+}
+
 void multiplyWithBias(Workspace& workspace, std::size_t worker, Matrix weights, const float* bias,
                       const ProductInput& input, const Outputs& outputs) {
     if (input.productTokens() == 1)
         weights.prefetchBytes = workspace.prefetchTuner.distance();
-    const Product product = workspace.kernels.productFor(weights, input.productTokens());
-    product.multiply(weights, input.in(product.form), outputs, workspace.scratch(worker));
+    const Product product = productFor(workspace.kernels, weights, input.productTokens());
+    if (weights.columnOrder != nullptr)
+        multiplyReordered(workspace, worker, weights, input.in(product.form), outputs);
+    else
+        product.multiply(weights, input.in(product.form), outputs, workspace.scratch(worker));
     if (bias == nullptr)
         return;
     for (std::size_t token = 0; token < input.tokens(); ++token)
@@ -38,7 +70,7 @@ ProductInput::ProductInput(Workspace& workspace, std::size_t tokens, Readers rea
     for (const Linear* reader : readers) {
         for (const Matrix& part : reader->parts) {
             workspace.reserveScratch(part.columns);
-            const InputForm form = kernels_->productFor(part, productTokens_).form;
+            const InputForm form = productFor(*kernels_, part, productTokens_).form;
             if (auto& rows = forms_[static_cast<std::size_t>(form)]; rows.data == nullptr) {
                 const Rows room = workspace.takeRows(tokens, divideUp(bytesIn(form, part.columns), sizeof(float)));
                 rows = {reinterpret_cast<std::byte*>(room.data), room.stride * sizeof(float), tokens};
@@ -86,7 +118,7 @@ void ProductInput::write(const Rows& values, std::size_t token, std::size_t colu
 }
 
 std::size_t rowsPerTask(Workspace& workspace, const Matrix& matrix, std::size_t tokens) {
-    const std::size_t most = workspace.kernels.productFor(matrix, tokens).taskRows;
+    const std::size_t most = productFor(workspace.kernels, matrix, tokens).taskRows;
     const std::size_t tasks = roundUp(divideUp(matrix.rows, most), workspace.pool().size());
     return roundUp(divideUp(matrix.rows, tasks), InputBlock::size);
 }

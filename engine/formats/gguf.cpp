@@ -37,11 +37,40 @@ std::string ggmlTypeName(std::uint32_t id) {
         {9, "Q8_1"},     {10, "Q2_K"},   {11, "Q3_K"},    {12, "Q4_K"},  {13, "Q5_K"},   {14, "Q6_K"},  {15, "Q8_K"},
         {16, "IQ2_XXS"}, {17, "IQ2_XS"}, {18, "IQ3_XXS"}, {19, "IQ1_S"}, {20, "IQ4_NL"}, {21, "IQ3_S"}, {22, "IQ2_S"},
         {23, "IQ4_XS"},  {24, "I8"},     {25, "I16"},     {26, "I32"},   {27, "I64"},    {28, "F64"},   {29, "IQ1_M"},
-        {30, "BF16"},    {34, "TQ1_0"},  {35, "TQ2_0"},   {39, "MXFP4"}, {40, "NVFP4"},  {41, "Q1_0"}};
+        {30, "BF16"},    {34, "TQ1_0"},  {35, "TQ2_0"},   {39, "MXFP4"}, {40, "NVFP4"},  {41, "Q1_0"},  {42, "Q2_0"},
+        {43, "F8_E4M3"}, {142, "PQ2_0"}, {143, "PTQ1_0"}};
     if (id == 4)
         return std::string(pairedMxfp4);
     const auto found = names.find(id);
     return found != names.end() ? std::string(found->second) : fmt::format("GGML type {}", id);
+}
+
+struct Place {
+    StoredTensor* tensor;
+    std::uint64_t size;
+    std::uint64_t offset;
+};
+
+/// Prism's first files give Q2_0's number to blocks of 128 weights. Only the distance between their tensors shows it.
+void widenPrismsBlocks(std::span<Place> places, std::uint64_t alignment) {
+    const auto isQ2_0 = [](const Place& place) { return place.tensor->type == WeightType::Q2_0; };
+    const auto widenedSize = [](const Place& place) {
+        const WeightTraits& narrow = traits(WeightType::Q2_0);
+        return rowBytes(WeightType::PQ2_0, place.size / narrow.blockBytes * narrow.blockSize);
+    };
+    const auto endsEarly = [&](const Place& place, const Place& next) {
+        const std::uint64_t room = next.offset - place.offset;
+        return isQ2_0(place) && room < place.size && room == roundUp(widenedSize(place), alignment);
+    };
+    if (std::ranges::adjacent_find(places, endsEarly) == places.end())
+        return;
+    for (Place& place : places) {
+        if (isQ2_0(place) && place.tensor->shape.back() % traits(WeightType::PQ2_0).blockSize == 0) {
+            place.size = widenedSize(place);
+            place.tensor->type = WeightType::PQ2_0;
+            place.tensor->typeName = traits(WeightType::PQ2_0).name;
+        }
+    }
 }
 
 /// Reads one file's header into a checkpoint, checking every length against the file's size.
@@ -179,20 +208,14 @@ private:
         tensor.file = &file_;
         const auto blocks = tensor.typeName == pairedMxfp4 ? WeightType::MXFP4 : tensor.type;
         if (!blocks)
-            return 0;
+            return tensor.typeName == "F8_E4M3" ? elements : 0;
         if ((tensor.shape.empty() ? 1 : tensor.shape.back()) % traits(*blocks).blockSize != 0)
             damaged(fmt::format("the rows of {} are not whole {} blocks", name, tensor.typeName));
         return rowBytes(*blocks, elements);
     }
 
     void readTensors(std::uint64_t tensorCount, std::uint64_t alignment) {
-        struct Place {
-            StoredTensor* tensor;
-            std::uint64_t size;
-            std::uint64_t offset;
-        };
         std::vector<Place> places;
-        std::uint64_t dataSize = 0;
         while (tensorCount-- > 0) {
             const std::string_view name = shortName();
             const auto [entry, isNew] = checkpoint_.tensors.try_emplace(std::string(name));
@@ -201,9 +224,12 @@ private:
             const Place place{&entry->second, describe(name, entry->second), number<std::uint64_t>()};
             if (place.offset > limits::tensorElements * sizeof(float))
                 damaged(fmt::format("the tensor {} has an impossible offset", name));
-            dataSize = std::max(dataSize, place.offset + place.size);
             places.push_back(place);
         }
+        widenPrismsBlocks(places, alignment);
+        std::uint64_t dataSize = 0;
+        for (const Place& place : places)
+            dataSize = std::max(dataSize, place.offset + place.size);
         const std::uint64_t dataStart = roundUp(position_, alignment);
         if (!places.empty() && dataStart + dataSize > file_.bytes().size())
             refuseIncomplete(file_, dataStart + dataSize);

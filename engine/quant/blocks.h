@@ -132,4 +132,38 @@ struct BlockMXFP4 {
     std::uint8_t low[16];
 };
 
+/// Four groups of 16: weight = group's scale / 2 × doubledFp4Levels[code]. The scales are E4M3 floats without a sign.
+/// A group's eight bytes hold its first codes, and the later ones in their upper halves.
+struct BlockNVFP4 {
+    static constexpr std::size_t size = 64;
+    std::uint8_t groupScales[4];
+    std::uint8_t low[32];
+};
+
+// The rest are in no file. Weights whose scales are in other tensors are gathered into them, without rounding.
+
+/// Two blocks of NVFP4, times the scale of their matrix.
+struct BlockScaledNVFP4 {
+    static constexpr std::size_t size = 128;
+    float scale;
+    std::uint8_t groupScales[8];
+    std::uint8_t low[64];
+};
+
+/// weight = scale × code + offset, for GPTQ and MLX. The codes are in order, from the lowest bits of the first byte.
+template <std::size_t Bits, std::size_t Size, typename Number>
+struct BlockAffine {
+    static constexpr std::size_t bits = Bits;
+    static constexpr std::size_t size = Size;
+    Number scale;
+    Number offset;
+    std::uint8_t low[Size * Bits / 8];
+};
+
+using BlockA4_32 = BlockAffine<4, 32, float>;
+using BlockA4_64_F16 = BlockAffine<4, 64, Half>;
+using BlockA4_64_BF16 = BlockAffine<4, 64, BFloat16>;
+using BlockA4_128 = BlockAffine<4, 128, float>;
+using BlockA8_64 = BlockAffine<8, 64, float>;
+
 } // namespace parlor

@@ -1,9 +1,10 @@
 #pragma once
 
-#include "engine/base/interval.h"
+#include "engine/quant/matrix.h"
 
 #include <functional>
 #include <string>
+#include <vector>
 
 namespace parlor {
 
@@ -21,7 +22,12 @@ struct ForeignMatrix {
     std::function<void()> release = nullptr;
 
     std::string typeName;
-    double bytesPerWeight;
+    double bytesPerWeight = 0;
+
+    /// If there are any, `gather` writes the columns in this order.
+    std::vector<std::uint32_t> columnOrder = {};
+    /// Set for 8-bit floats that the tuned kernels can read where they are. See eightBitRowOf().
+    std::function<EightBitRow(std::size_t row, Interval columns, float* scales)> eightBitRow = nullptr;
 };
 
 } // namespace parlor

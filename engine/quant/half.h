@@ -46,4 +46,9 @@ inline Half toHalf(float value) {
     return {static_cast<std::uint16_t>(sign | bits)};
 }
 
+/// For code that takes any of the three.
+inline float toFloat(float number) {
+    return number;
+}
+
 } // namespace parlor

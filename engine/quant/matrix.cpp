@@ -15,7 +15,7 @@ Matrix sliceRows(const Matrix& matrix, std::size_t first, std::size_t count) {
 }
 
 std::size_t storedBytes(const Matrix& matrix) {
-    if (matrix.foreign != nullptr)
+    if (matrix.foreign != nullptr && !matrix.foreign->gather)
         return static_cast<std::size_t>(matrix.foreign->bytesPerWeight *
                                         static_cast<double>(matrix.rows * matrix.columns));
     return matrix.rows * rowBytes(matrix.type, matrix.columns);
@@ -26,6 +26,14 @@ void decodeRow(const Matrix& matrix, std::size_t row, std::size_t first, std::si
         matrix.foreign->decode({matrix.foreignRow + row, matrix.foreignRow + row + 1}, {first, first + count}, values);
     else
         traits(matrix.type).decode(sliceRows(matrix, row, 1).data + rowBytes(matrix.type, first), count, values);
+}
+
+bool hasEightBitRows(const Matrix& matrix) {
+    return matrix.foreign->eightBitRow != nullptr;
+}
+
+EightBitRow eightBitRowOf(const Matrix& matrix, std::size_t row, Interval columns, float* scales) {
+    return matrix.foreign->eightBitRow(matrix.foreignRow + row, columns, scales);
 }
 
 } // namespace parlor

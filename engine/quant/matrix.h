@@ -1,6 +1,9 @@
 #pragma once
 
+#include "engine/base/interval.h"
 #include "engine/quant/weight_type.h"
+
+#include <cstdint>
 
 namespace parlor {
 
@@ -18,15 +21,28 @@ struct Matrix {
     const ForeignMatrix* foreign = nullptr; ///< If set, the rows come from here and not from `data`.
     std::size_t foreignRow = 0;             ///< The first of them.
     std::size_t prefetchBytes = farAhead;   ///< How far ahead a product prefetches.
+    /// If set, the columns have been reordered, and this has the input that each one reads.
+    const std::uint32_t* columnOrder = nullptr;
 };
 
 /// `first` must start a panel if the matrix is packed.
 Matrix sliceRows(const Matrix& matrix, std::size_t first, std::size_t count);
 
-/// What the matrix takes in its file.
+/// What the matrix takes in its file or, if it is to be gathered, as blocks.
 std::size_t storedBytes(const Matrix& matrix);
 
 /// Decodes `count` weights of one row of a matrix that is not packed. Both `first` and `count` are whole blocks.
 void decodeRow(const Matrix& matrix, std::size_t row, std::size_t first, std::size_t count, float* values);
+
+/// A row of 8-bit floats in its file.
+struct EightBitRow {
+    const std::byte* numbers;
+    bool isE4M3;              ///< Or else E5M2.
+    std::size_t blockColumns; ///< That share a scale: a multiple of 32.
+};
+
+/// These two are for a foreign matrix. The second also writes the scales of the blocks that `columns` touch.
+bool hasEightBitRows(const Matrix& matrix);
+EightBitRow eightBitRowOf(const Matrix& matrix, std::size_t row, Interval columns, float* scales);
 
 } // namespace parlor

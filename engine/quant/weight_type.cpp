@@ -1,6 +1,7 @@
 #include "engine/quant/weight_type.h"
 
 #include "engine/quant/blocks.h"
+#include "engine/quant/small_blocks.h"
 
 #include <algorithm>
 #include <array>
@@ -122,6 +123,34 @@ void decodeBlock(const BlockMXFP4& block, float* values) {
 }
 
 template <typename Block>
+void decodeNvfp4(const Block& block, float factor, float* values) {
+    for (std::size_t group = 0; group < Block::size / 16; ++group, values += 16) {
+        // llama.cpp takes the scale that is not a number for 0, and disregards the sign.
+        const std::uint8_t bits = block.groupScales[group];
+        const float scale =
+            bits == 127 ? 0 : toFloat(Half{static_cast<std::uint16_t>((bits & 127) << 7)}) * 128 * factor;
+        for (std::size_t i = 0; i < 16; ++i)
+            values[i] = scale * static_cast<float>(doubledFp4Levels[block.low[8 * group + i % 8] >> (i / 8 * 4) & 15]);
+    }
+}
+
+void decodeBlock(const BlockNVFP4& block, float* values) {
+    decodeNvfp4(block, 1, values);
+}
+
+void decodeBlock(const BlockScaledNVFP4& block, float* values) {
+    decodeNvfp4(block, block.scale, values);
+}
+
+template <std::size_t Bits, std::size_t Size, typename Number>
+void decodeBlock(const BlockAffine<Bits, Size, Number>& block, float* values) {
+    const float scale = toFloat(block.scale);
+    const float offset = toFloat(block.offset);
+    for (std::size_t i = 0; i < Size; ++i)
+        values[i] = scale * static_cast<float>(block.low[i * Bits / 8] >> (i * Bits % 8) & ((1 << Bits) - 1)) + offset;
+}
+
+template <typename Block>
 void decodeBlocks(const std::byte* blocks, std::size_t count, float* values) {
     for (std::size_t i = 0; i < count / Block::size; ++i) {
         Block block;
@@ -204,6 +233,25 @@ constexpr std::array<WeightTraits, weightTypeCount> table{
     blockTraits<BlockIQ4_NL>("IQ4_NL"),
     blockTraits<BlockIQ4_XS>("IQ4_XS"),
     blockTraits<BlockMXFP4>("MXFP4"),
+    blockTraits<BlockNVFP4>("NVFP4"),
+    blockTraits<BlockQ1_0>("Q1_0"),
+    blockTraits<BlockQ2_0<64>>("Q2_0"),
+    blockTraits<BlockQ2_0<128>>("PQ2_0"),
+    blockTraits<BlockTQ1_0>("TQ1_0"),
+    blockTraits<BlockTQ2_0>("TQ2_0"),
+    blockTraits<BlockIQ1_S>("IQ1_S"),
+    blockTraits<BlockIQ1_M>("IQ1_M"),
+    blockTraits<BlockIQ2_XXS>("IQ2_XXS"),
+    blockTraits<BlockIQ2_XS>("IQ2_XS"),
+    blockTraits<BlockIQ2_S>("IQ2_S"),
+    blockTraits<BlockIQ3_XXS>("IQ3_XXS"),
+    blockTraits<BlockIQ3_S>("IQ3_S"),
+    blockTraits<BlockScaledNVFP4>("ScaledNVFP4"),
+    blockTraits<BlockA4_32>("A4_32"),
+    blockTraits<BlockA4_64_F16>("A4_64_F16"),
+    blockTraits<BlockA4_64_BF16>("A4_64_BF16"),
+    blockTraits<BlockA4_128>("A4_128"),
+    blockTraits<BlockA8_64>("A8_64"),
 
 };
 

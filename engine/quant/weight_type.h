@@ -22,9 +22,29 @@ enum class WeightType {
     Q3_K,
     IQ4_NL,
     IQ4_XS,
-    MXFP4
+    MXFP4,
+    NVFP4,
+    Q1_0,
+    Q2_0,
+    PQ2_0,
+    TQ1_0,
+    TQ2_0,
+    IQ1_S,
+    IQ1_M,
+    IQ2_XXS,
+    IQ2_XS,
+    IQ2_S,
+    IQ3_XXS,
+    IQ3_S,
+    // These are in no file; see blocks.h.
+    ScaledNVFP4,
+    A4_32,
+    A4_64_F16,
+    A4_64_BF16,
+    A4_128,
+    A8_64,
 };
-inline constexpr std::size_t weightTypeCount = static_cast<std::size_t>(WeightType::MXFP4) + 1;
+inline constexpr std::size_t weightTypeCount = static_cast<std::size_t>(WeightType::A8_64) + 1;
 
 /// `count` is a whole number of blocks. The blocks may start at any byte.
 using Decoder = void (*)(const std::byte* blocks, std::size_t count, float* values);

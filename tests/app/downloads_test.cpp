@@ -82,7 +82,7 @@ private slots:
 
     void theHeaderIsJudgedBeforeTheWeights_data() {
         QTest::addColumn<QByteArray>("start");
-        QTest::newRow("IQ2_XXS") << referenceFile("unknown-type.gguf");
+        QTest::newRow("Q8_K") << referenceFile("unknown-type.gguf");
         QTest::newRow("\"mamba\"") << weights().replace("llama", "mamba");
         QTest::newRow("LoRA adapter") << referenceFile("adapter.gguf");
         QTest::newRow("saved web page") << QByteArray("<!DOCTYPE html>");
@@ -90,7 +90,7 @@ private slots:
         QByteArray key = QByteArray("\1\0\0\0\0\0\0\0k\x08\0\0\0\xEB\x93\x04\0\0\0\0\0", 21) + QByteArray(300'011, 'v');
         QByteArray longer = referenceFile("unknown-type.gguf").insert(24, key);
         ++longer[16];
-        QTest::newRow("is IQ2_XXS") << longer;
+        QTest::newRow("is Q8_K") << longer;
     }
 
     void theHeaderIsJudgedBeforeTheWeights() {

@@ -84,7 +84,7 @@ private slots:
         setUp();
         hub_->files = {{starterFile, weights()},
                        {"Qwen3.5-4B-Q4_K_S.gguf", "another"},
-                       {"Qwen3.5-4B-IQ2_M.gguf", "tiny"},
+                       {"Qwen3.5-4B-IQ2_KS.gguf", "tiny"},
                        {"mmproj-Q4_K_M.gguf", "a projector"},
                        {"old/Qwen-Q4_K_M.gguf", "in a subfolder"},
                        {"README.md", "words"},
@@ -180,10 +180,11 @@ private slots:
     }
 
     void knowsWhichQuantizationsRun() {
-        for (const char* name : {"Q4_K_M", "UD-Q4_K_XL", "Q6_K", "Q8_0", "IQ4_XS", "FP16", "BF16", "MXFP4_MOE",
-                                 "safetensors", "UD-Q8_K_XL", "Q4_K_M_HQ", "Q4_KM"})
+        for (const char* name :
+             {"Q4_K_M", "UD-Q4_K_XL", "Q6_K", "Q8_0", "IQ4_XS", "FP16", "BF16", "MXFP4_MOE", "IQ2_M", "IQ3_XS",
+              "UD-IQ1_S", "IQ3_XXS", "TQ1_0", "NVFP4", "safetensors", "UD-Q8_K_XL", "Q4_K_M_HQ", "Q4_KM"})
             QVERIFY2(canDecode(name), name);
-        for (const char* name : {"IQ2_M", "UD-IQ1_S", "IQ3_XXS", "TQ1_0", "Q4_0_4_4", "NVFP4"})
+        for (const char* name : {"IQ2_KS", "IQ4_K", "Q4_0_4_4"})
             QVERIFY2(!canDecode(name), name);
     }
 
@@ -240,9 +241,9 @@ private slots:
         library_->hub()->openResult(0);
         settle();
         QCOMPARE(column(variants(), OfferList::Name),
-                 (QStringList{"Q4_K_M", "Q4_K_S", "old_Qwen-Q4_K_M", "safetensors", "IQ2_M"}));
+                 (QStringList{"Q4_K_M", "Q4_K_S", "old_Qwen-Q4_K_M", "safetensors", "IQ2_KS"}));
         QCOMPARE(column(variants(), OfferList::Warning),
-                 (QStringList{"", "", "", "", "Parlor cannot run IQ2_M weights."}));
+                 (QStringList{"", "", "", "", "Parlor cannot run IQ2_KS weights."}));
         library_->hub()->goBack();
         QCOMPARE(library_->hub()->view(), HubBrowser::Results);
 
@@ -305,7 +306,7 @@ private slots:
         hub_->files[starterFile] = referenceFile("unknown-type.gguf");
         catalogue()->downloads()->start(catalogue()->modelAt(starter), true);
         settle();
-        VERIFY_MENTIONS(role(OfferList::Warning), "IQ2_XXS");
+        VERIFY_MENTIONS(role(OfferList::Warning), "Q8_K");
         QCOMPARE(role(OfferList::Phase).toInt(), Downloads::Absent);
         download();
         QCOMPARE(role(OfferList::Phase).toInt(), Downloads::Finished);

@@ -170,7 +170,7 @@ private slots:
     void aHiddenTypeIsRefusedUnlessForced() {
         hub_->files["Tiny-Q4_K_M.gguf"] = referenceFile("unknown-type.gguf");
         QCOMPARE(cli({"pull", "a/Tiny"}), 1);
-        VERIFY_MENTIONS(err_, "IQ2_XXS");
+        VERIFY_MENTIONS(err_, "Q8_K");
         QCOMPARE(cli({"pull", "a/Tiny", "--force"}), 0);
     }
 

@@ -66,7 +66,7 @@ void runGguf(std::string_view input) {
 
 Inputs ggufSeeds() {
     Inputs seeds{readFile(referenceData("tokenizers/pieces.gguf"))};
-    std::vector<fs::path> files;
+    std::vector files{referenceData("small_types/model.gguf"), referenceData("small_types/prism.gguf")};
     for (const auto& [name, folder] : tinyModels())
         if (fs::exists(folder / "model.gguf"))
             files.push_back(folder / "model.gguf");

@@ -209,7 +209,7 @@ private slots:
         hub_->files = {{"Tiny-Q4_K_M.gguf", referenceFile("unknown-type.gguf")}};
         launch();
         click("catalogueButton");
-        VERIFY_MENTIONS(models().problem(), "IQ2_XXS");
+        VERIFY_MENTIONS(models().problem(), "Q8_K");
     }
 
     void aWaitIsShownInFull() {

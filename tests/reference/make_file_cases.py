@@ -52,7 +52,7 @@ def main() -> None:
     finish(llama_writer("unused-tensor.gguf"), tensors | {"blk.0.mystery.weight": norm})
 
     writer = llama_writer("unknown-type.gguf")
-    kind = gguf.GGMLQuantizationType.IQ2_XXS
+    kind = gguf.GGMLQuantizationType.Q8_K
     writer.add_tensor("output.weight", np.zeros((11, gguf.GGML_QUANT_SIZES[kind][1]), np.uint8), raw_dtype=kind)
     finish(writer, {name: values for name, values in tensors.items() if name != "output.weight"})
 

@@ -1,4 +1,7 @@
-"""Records how the gguf package decodes random blocks of each weight type, and how it encodes Q8_0."""
+"""Records how the gguf package decodes random blocks of each weight type, its code books, and how it encodes Q8_0.
+
+It needs the package in llama.cpp's gguf-py, which has more types than the published one.
+"""
 
 from pathlib import Path
 
@@ -9,6 +12,7 @@ from numpy.typing import NDArray
 
 OUT = Path(__file__).parent / "data" / "weight_types.gguf"
 NAMES = "F32 F16 BF16 Q8_0 Q4_0 Q4_1 Q5_0 Q5_1 Q4_K Q5_K Q6_K Q2_K Q3_K IQ4_NL IQ4_XS MXFP4"
+NAMES += " NVFP4 Q1_0 Q2_0 TQ1_0 TQ2_0 IQ1_S IQ1_M IQ2_XXS IQ2_XS IQ2_S IQ3_XXS IQ3_S"
 
 
 def random_block(random: np.random.Generator, kind: GGMLQuantizationType) -> NDArray[np.uint8]:
@@ -39,6 +43,9 @@ def main() -> None:
             blocks[:3, 0] = [0, 1, 2]  # The smallest exponents, which give subnormal scales.
         writer.add_tensor(name, blocks, raw_dtype=kind)
         writer.add_tensor(f"{name}.values", gguf.dequantize(blocks, kind))
+    for name in ("IQ1_S", "IQ2_XXS", "IQ2_XS", "IQ2_S", "IQ3_XXS", "IQ3_S"):
+        book = getattr(gguf.quants, name)
+        writer.add_tensor(f"{name}.book", book.grid.reshape(book.grid_shape).astype(np.float16))
     values = encoder_input(random)
     writer.add_tensor("encoder.input", values)
     writer.add_tensor(

@@ -38,8 +38,8 @@ bool canDecode(const QString& variant) {
     static const QRegularExpression trimmings(R"(^UD-|(?<=_K)_\w+$|(?<=_[01]|_XS|_NL)_[A-Z]\w*$|_MOE$|(?<=^F)P)");
     const QString type = quantizationIn(variant).remove(trimmings);
     // A publisher's own name, such as Q4_KM or UD-Q8_K_XL, does not tell the type, so it passes until the header is
-    // read.
-    static const QRegularExpression known(R"(^([IT]Q|Q[1-6]_K$|Q\d(_\d)+$|NVFP4))");
+    // read. So do the mixes IQ2_M, IQ3_M and IQ3_XS.
+    static const QRegularExpression known(R"(^((?!IQ2_M$|IQ3_(M|XS)$)[IT]Q|Q[1-6]_K$|Q\d(_\d)+$))");
     return !type.contains(known) || decodesWeightType(type.toStdString());
 }
 

@@ -19,7 +19,7 @@ Fit fitOf(qint64 weightBytes, qint64 heldBytes = 0);
 /// In a few words.
 QString describeFit(Fit fit);
 
-/// False for a quantisation such as "IQ2_M". True for a name that is not a quantisation's.
+/// False for a quantisation such as "IQ4_KS". True for a name that is not a quantisation's.
 bool canDecode(const QString& variant);
 
 /// Why Parlor cannot chat with the GGUF files, or the safetensors, of a repository that the hub describes so. Empty if

@@ -12,7 +12,7 @@ struct Avx2 : Avx2Vector {
 
     /// AVX2 multiplies bytes into 16-bit sums of two products. A group's sums stay in 16 bits: they may wrap on the
     /// way, but with the codes' zero in the middle of their range, they fit in the end.
-    template <simd::CodeFormat Format>
+    template <simd::CodeFormat Format, int Bits = Format.bits>
     struct ByteDot {
         static constexpr bool beatsShorts = true;
         static constexpr int zero = Format.bits > 4 ? 1 << (Format.bits - 1) : Format.zero;
@@ -29,10 +29,25 @@ struct Avx2 : Avx2Vector {
         static Ints end(Ints sums) { return widen(__m256i(sums)); }
     };
 
+    /// Seven bits fit one such sum and no more, so each step is widened.
+    template <simd::CodeFormat Format>
+    struct ByteDot<Format, 7> {
+        static constexpr bool beatsShorts = true;
+        static constexpr int zero = Format.zero;
+
+        static Ints begin(std::int32_t negatedSums) {
+            return Ints(_mm256_madd_epi16(_mm256_set1_epi32(negatedSums), _mm256_set1_epi16(zero)));
+        }
+        static Words prepare(Words codes) { return codes; }
+        static Ints add(Ints sums, Words codes, Ints inputs) {
+            return inOrder(sums + widen(_mm256_maddubs_epi16(__m256i(codes), __m256i(inputs))));
+        }
+        static Ints end(Ints sums) { return sums; }
+    };
+
     /// Whole bytes would saturate even one such sum, so their signs move over to the inputs.
     template <simd::CodeFormat Format>
-        requires(Format.bits == 8)
-    struct ByteDot<Format> {
+    struct ByteDot<Format, 8> {
         static constexpr bool beatsShorts = false;
         static constexpr int zero = 128;
 

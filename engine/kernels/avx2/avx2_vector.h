@@ -38,6 +38,29 @@ struct Avx2Vector {
         return Words(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(__m128i(table)), __m256i(indices)));
     }
 
+    /// One at a time, since many CPUs' gathers are slower than that.
+    template <std::size_t Entries, std::size_t Count>
+    PARLOR_INLINE static void lookUpShorts(const std::uint16_t* table, Words (&indices)[Count]) {
+        // Volatile, or the compiler would take each index out of its register, which is slower than a load.
+        alignas(Words) volatile std::uint16_t stored[Count][2 * lanes];
+        PARLOR_UNROLL
+        for (std::size_t i = 0; i < Count; ++i)
+            *reinterpret_cast<volatile __m256i*>(stored[i]) = __m256i(indices[i]);
+        const auto eight = [table](const volatile std::uint16_t* at) PARLOR_INLINE_LAMBDA {
+            const auto entry = [&](int i) PARLOR_INLINE_LAMBDA { return static_cast<short>(table[at[i]]); };
+            return _mm_setr_epi16(entry(0), entry(1), entry(2), entry(3), entry(4), entry(5), entry(6), entry(7));
+        };
+        PARLOR_UNROLL
+        for (std::size_t i = 0; i < Count; ++i)
+            indices[i] = Words(_mm256_set_m128i(eight(stored[i] + 8), eight(stored[i])));
+    }
+
+    static Floats loadBytesAsHalves(const void* from, int shift, std::uint16_t mask) {
+        const __m128i widened = _mm_cvtepi8_epi16(_mm_cvtsi64_si128(load<std::int64_t>(from)));
+        const __m128i shifted = _mm_mullo_epi16(widened, _mm_set1_epi16(static_cast<short>(1 << shift)));
+        return _mm256_cvtph_ps(shifted & _mm_set1_epi16(static_cast<short>(mask)));
+    }
+
     static Words loadBytes(const void* from) {
         return Words(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(load<std::int64_t>(from))));
     }

@@ -80,9 +80,35 @@ struct Avx512 {
     /// The halves in the lower 16 bits of each lane.
     static Floats lowHalves(Words words) { return _mm512_cvtph_ps(_mm512_cvtepi32_epi16(__m512i(words))); }
 
-    /// Each byte of `indices`, which is below 16, becomes that entry of the table.
+    /// Each byte of `indices`, which is below 128, becomes the entry that its lower four bits pick.
     static Words lookUp(simd::SixteenBytes table, Words indices) {
         return Words(_mm512_shuffle_epi8(_mm512_broadcast_i32x4(__m128i(table)), __m512i(indices)));
+    }
+
+    /// Each 16-bit index becomes that entry of the table. A gather would take several times as long.
+    template <std::size_t Entries, std::size_t Count>
+    PARLOR_INLINE static void lookUpShorts(const std::uint16_t* table, Words (&indices)[Count]) {
+        __m512i pages[Count];
+        PARLOR_UNROLL
+        for (std::size_t i = 0; i < Count; ++i)
+            pages[i] = _mm512_srli_epi16(__m512i(indices[i]), 6);
+        PARLOR_UNROLL
+        for (std::size_t page = 0; page < Entries / 64; ++page) {
+            const auto low = load<__m512i>(table + 64 * page);
+            const auto high = load<__m512i>(table + 64 * page + 32);
+            PARLOR_UNROLL
+            for (std::size_t i = 0; i < Count; ++i) {
+                const __mmask32 isHere = _mm512_cmpeq_epi16_mask(pages[i], _mm512_set1_epi16(static_cast<short>(page)));
+                indices[i] = Words(_mm512_mask2_permutex2var_epi16(low, __m512i(indices[i]), isHere, high));
+            }
+        }
+    }
+
+    /// Each signed byte is widened to 16 bits, shifted left and masked, and then read as a half.
+    static Floats loadBytesAsHalves(const void* from, int shift, std::uint16_t mask) {
+        const __m256i shifted = _mm256_mullo_epi16(_mm256_cvtepi8_epi16(load<__m128i>(from)),
+                                                   _mm256_set1_epi16(static_cast<short>(1 << shift)));
+        return _mm512_cvtph_ps(shifted & _mm256_set1_epi16(static_cast<short>(mask)));
     }
 
     static Words loadBytes(const void* from) { return Words(_mm512_cvtepu8_epi32(load<__m128i>(from))); }

@@ -29,8 +29,16 @@ consteval std::size_t endOfCodes() {
         return sizeof(Block);
 }
 
+template <typename Block>
+consteval bool endsInScale() {
+    if constexpr (requires { Block::scale; })
+        return offsetof(Block, scale) != 0;
+    else
+        return false;
+}
+
 /// One side of a panel's block, in which each word, and the one shorter field that some types have, lies beside that of
-/// the other rows.
+/// the other rows. With no `StoredBits`, the codes get no planes, and the fields stay so.
 template <typename V, typename BlockType, std::size_t StoredBits>
 struct InterleavedBlock {
     using Block = BlockType;
@@ -41,6 +49,10 @@ struct InterleavedBlock {
     static constexpr std::size_t bytes = sizeof(Block) * panelRows<V>;
     static constexpr std::size_t runBytes = InputBlock::size * StoredBits / 8 * panelRows<V>;
     static constexpr std::size_t scalesBytes = bytes - runs * runBytes;
+
+    /// What does not fill a word is the scale, which is first or last.
+    static constexpr std::size_t oddBytes = sizeof(Block) % 4;
+    static constexpr std::size_t firstWord = endsInScale<Block>() ? 0 : oddBytes;
 
     const std::byte* data;
     std::size_t firstRow;
@@ -68,8 +80,13 @@ struct InterleavedBlock {
             return V::lowHalves(word(offset / 4 * 4) >> (offset % 4 * 8));
     }
 
-    /// The byte at `offset` of every row, in the lowest eight bits of its lane.
-    PARLOR_INLINE Words byte(std::size_t offset) const { return (word(offset / 4 * 4) >> (offset % 4 * 8)) & 255U; }
+    /// The bytes of every row from `offset` to the end of their word, in the lowest bits of its lane.
+    PARLOR_INLINE Words bytesFrom(std::size_t offset) const {
+        const std::size_t within = (offset - firstWord) % 4;
+        return word(offset - within) >> (within * 8);
+    }
+
+    PARLOR_INLINE Words byte(std::size_t offset) const { return bytesFrom(offset) & 255U; }
 
     /// The codes that stored bits stand for.
     PARLOR_INLINE static Words levels(Words stored) { return stored; }
@@ -96,11 +113,8 @@ struct LayoutOfNibbles : InterleavedBlock<V, Block, fourOrFive<Block>> {
 
     PARLOR_INLINE auto fileCodes(std::size_t /*run*/, std::size_t step) const {
         auto codes = this->bits(offsetof(Block, low) + step % 4 * 4, step / 4 * 4, 4);
-        if constexpr (format.bits == 5) {
-            // The product spreads four neighbouring bits over four bytes.
-            const auto high = (this->word(offsetof(Block, high)) >> (4 * step)) & 15U;
-            codes |= (high * 0x02040810U) & 0x10101010U;
-        }
+        if constexpr (format.bits == 5)
+            codes |= spreadFourBits(this->word(offsetof(Block, high)) >> (4 * step)) << 4;
         return codes;
     }
     PARLOR_INLINE auto scale(std::size_t /*group*/) const { return this->half(offsetof(Block, scale)); }
@@ -180,12 +194,16 @@ struct LayoutQ3_K : InterleavedBlock<V, BlockQ3_K, 3> {
 };
 
 /// The types whose four bits pick one of sixteen `Levels`, raised here to be unsigned.
-template <typename V, typename Block, const std::int8_t (&Levels)[16], int Bits>
+template <typename V, typename Block, const std::int8_t (&Levels)[16], int Bits, std::size_t GroupSize = 32>
 struct LayoutOfLevels : InterleavedBlock<V, Block, 4> {
-    static constexpr CodeFormat format{.bits = Bits, .zero = 1 << (Bits - 1), .groupSize = 32, .hasOffset = false};
+    static constexpr CodeFormat format{
+        .bits = Bits, .zero = 1 << (Bits - 1), .groupSize = GroupSize, .hasOffset = false};
 
     PARLOR_INLINE auto fileCodes(std::size_t run, std::size_t step) const {
-        return this->bits(offsetof(Block, low) + run * 16 + step % 4 * 4, step / 4 * 4, 4);
+        // A group's bytes hold its first half, and its second in their upper bits.
+        constexpr std::size_t words = GroupSize / 8;
+        const std::size_t word = step / (2 * words) * words + step % words;
+        return this->bits(offsetof(Block, low) + run * 16 + 4 * word, step / words % 2 * 4, 4);
     }
     PARLOR_INLINE static auto levels(typename V::Words indices) {
         return V::lookUp(load<SixteenBytes>(Levels) + static_cast<std::uint8_t>(format.zero), indices);
@@ -212,6 +230,40 @@ struct LayoutMXFP4 : LayoutOfLevels<V, BlockMXFP4, doubledFp4Levels, 5> {
         // 2^(exponent − 128), and 0 where that would be subnormal.
         const auto exponents = V::loadBytes(this->data + this->firstRow);
         return __builtin_bit_cast(typename V::Floats, (larger(exponents, broadcast<typename V::Words>(1U)) - 1U) << 23);
+    }
+};
+
+template <typename V, typename Block>
+struct LayoutNVFP4 : LayoutOfLevels<V, Block, doubledFp4Levels, 5, 16> {
+    PARLOR_INLINE auto scale(std::size_t group) const {
+        const auto stored = this->byte(offsetof(Block, groupScales) + group);
+        auto result = V::lowHalves((stored == 127U ? typename V::Words{} : stored & 127U) << 7) * 128;
+        if constexpr (requires { Block::scale; })
+            result *= __builtin_bit_cast(typename V::Floats, this->word(offsetof(Block, scale)));
+        return result;
+    }
+};
+
+template <typename V, typename Block>
+struct LayoutAffine : InterleavedBlock<V, Block, Block::bits> {
+    static constexpr CodeFormat format{.bits = Block::bits, .zero = 0, .groupSize = 32, .hasOffset = true};
+
+    PARLOR_INLINE auto fileCodes(std::size_t run, std::size_t step) const {
+        auto codes = this->bytesFrom(offsetof(Block, low) + (run * runSteps + step) * Block::bits / 2);
+        if constexpr (Block::bits == 4) {
+            codes = (codes & 0xFFU) | (codes & 0xFF00U) << 8;
+            codes = (codes | codes << 4) & 0x0F0F0F0FU;
+        }
+        return codes;
+    }
+    PARLOR_INLINE auto scale(std::size_t /*group*/) const { return number(offsetof(Block, scale)); }
+    PARLOR_INLINE auto offset(std::size_t /*group*/) const { return number(offsetof(Block, offset)); }
+
+    PARLOR_INLINE typename V::Floats number(std::size_t offset) const {
+        if constexpr (std::is_same_v<decltype(Block::scale), Half>)
+            return this->half(offset);
+        else
+            return __builtin_bit_cast(typename V::Floats, this->bytesFrom(offset) << (32 - 8 * sizeof(Block::scale)));
     }
 };
 

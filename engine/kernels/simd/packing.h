@@ -6,14 +6,20 @@
 /// From the file's blocks to packed panels (planes.h), and from those to what products and lookups read.
 namespace parlor::simd {
 
+template <typename Layout>
+PARLOR_INLINE Layout sideOf(const std::byte* block, std::size_t firstRow) {
+    Layout side{};
+    side.data = block;
+    side.firstRow = firstRow;
+    return side;
+}
+
 /// Lays each field of a block beside that of the panel's other rows, as a Layout reads it.
 template <typename V, typename Layout>
 PARLOR_INLINE void interleave(const std::byte* from, std::size_t stride, std::byte* to) {
-    // What does not fill a word is the scale: first in the small blocks, and last in the large ones.
-    constexpr std::size_t scaleBytes = sizeof(typename Layout::Block) % 4;
+    constexpr std::size_t scaleBytes = Layout::oddBytes;
     constexpr std::size_t wordBytes = sizeof(typename Layout::Block) - scaleBytes;
-    constexpr std::size_t firstWord = Layout::runs == 1 ? scaleBytes : 0;
-    constexpr std::size_t scaleOffset = Layout::runs == 1 ? 0 : wordBytes;
+    constexpr std::size_t scaleOffset = Layout::firstWord > 0 ? 0 : wordBytes;
 
     if constexpr (scaleBytes > 0) {
         PARLOR_UNROLL
@@ -22,7 +28,7 @@ PARLOR_INLINE void interleave(const std::byte* from, std::size_t stride, std::by
                         scaleBytes);
     }
     for (std::size_t done = 0; done < wordBytes; done += 16) {
-        const std::size_t offset = firstWord + smaller(done, wordBytes - 16);
+        const std::size_t offset = Layout::firstWord + smaller(done, wordBytes - 16);
         for (std::size_t top = 0; top < panelRows<V>; top += V::lanes) {
             typename V::Words words[4];
             loadFourColumns<V>(from + top * stride + offset, stride, words);
@@ -39,11 +45,16 @@ template <typename V, typename Layout>
     interleave<V, Layout>(from, stride, fields);
     std::memcpy(to, fields, Layout::scalesBytes);
     for (std::size_t top = 0; top < panelRows<V>; top += V::lanes) {
-        const Layout side{{fields, top}};
-        for (std::size_t run = 0; run < Layout::runs; ++run)
-            writePlanes<V, Layout::storedBits>(to + Layout::scalesBytes + run * Layout::runBytes + 4 * top,
-                                               [&](std::size_t step)
-                                                   PARLOR_INLINE_LAMBDA { return side.fileCodes(run, step); });
+        const auto side = sideOf<Layout>(fields, top);
+        for (std::size_t run = 0; run < Layout::runs; ++run) {
+            if constexpr (Layout::storedBits == 0)
+                side.rearrange(run, [&](std::size_t offset, typename V::Words words)
+                                        PARLOR_INLINE_LAMBDA { store(to + Layout::placeOf(offset) + 4 * top, words); });
+            else
+                writePlanes<V, Layout::storedBits>(to + Layout::scalesBytes + run * Layout::runBytes + 4 * top,
+                                                   [&](std::size_t step)
+                                                       PARLOR_INLINE_LAMBDA { return side.fileCodes(run, step); });
+        }
     }
 }
 
@@ -99,7 +110,7 @@ PARLOR_INLINE void forEachRun(const Matrix panel, const auto& visit) {
         for (std::size_t group = 0; group < Layout::runs * RunFactors::groups; ++group) {
             PARLOR_UNROLL
             for (std::size_t side = 0; side < 2; ++side) {
-                const Layout layout{{block, side * V::lanes}};
+                const auto layout = sideOf<Layout>(block, side * V::lanes);
                 auto& values = factors[group / RunFactors::groups].values;
                 values[group % RunFactors::groups][side] = layout.scale(group);
                 if constexpr (Layout::format.hasOffset)
@@ -113,6 +124,26 @@ PARLOR_INLINE void forEachRun(const Matrix panel, const auto& visit) {
                 codes[0] = Layout::levels(codes[0]);
                 codes[1] = Layout::levels(codes[1]);
             });
+    }
+}
+
+/// The same for a layout without planes, which works out each run's codes from the block's fields.
+template <typename V, typename Layout>
+    requires(Layout::storedBits == 0)
+PARLOR_INLINE void forEachRun(const Matrix panel, const auto& visit) {
+    using RunFactors = Factors<V, Layout::format>;
+    constexpr std::size_t bytesInRun = Layout::bytes / Layout::runs;
+    const std::byte* block = panel.data;
+    for (std::size_t column = 0; column < panel.columns; column += Layout::Block::size, block += Layout::bytes) {
+        const Layout sides[2] = {sideOf<Layout>(block, 0), sideOf<Layout>(block, V::lanes)};
+        for (std::size_t run = 0; run < Layout::runs; ++run) {
+            prefetch<bytesInRun>(block + run * bytesInRun + panel.prefetchBytes + Layout::bytes);
+            RunFactors factors;
+            PARLOR_UNROLL
+            for (std::size_t i = 0; i < 2 * RunFactors::groups; ++i)
+                factors.values[i / 2][i % 2] = sides[i % 2].scale(run * RunFactors::groups + i / 2);
+            visit(factors, Layout::readerOf(sides, run));
+        }
     }
 }
 

@@ -22,6 +22,7 @@ template <typename V>
 inline constexpr std::size_t panelRows = 2 * V::lanes;
 
 inline constexpr std::size_t runSteps = InputBlock::size / 4;
+inline constexpr std::uint32_t evenBytes = 0x00FF00FF;
 
 /// In each byte of `words`, `count` bits from bit `from` up, moved to bit `to`.
 template <typename Words>
@@ -29,6 +30,12 @@ PARLOR_INLINE Words bitsOfBytes(Words words, std::size_t from, std::size_t count
     if (count == 8)
         return words;
     return (from >= to ? words >> (from - to) : words << (to - from)) & ((((1U << count) - 1) << to) * 0x01010101U);
+}
+
+/// The lowest four bits of each word, as the lowest bit of each of its bytes.
+template <typename Words>
+PARLOR_INLINE Words spreadFourBits(Words words) {
+    return ((words & 15U) * 0x00204081U) & 0x01010101U;
 }
 
 /// Calls `visit(plane, width, lowestBit)` for each plane of a code, the widest first.

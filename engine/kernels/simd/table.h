@@ -2,12 +2,15 @@
 
 #include "engine/kernels/simd/attention_tile.h"
 #include "engine/kernels/simd/bfloat16_product.h"
+#include "engine/kernels/simd/codebook_layouts.h"
 #include "engine/kernels/simd/conversions.h"
+#include "engine/kernels/simd/eight_bit_product.h"
 #include "engine/kernels/simd/exponentials.h"
 #include "engine/kernels/simd/float_product.h"
 #include "engine/kernels/simd/quantized_product.h"
 #include "engine/kernels/simd/row_operations.h"
 #include "engine/kernels/simd/short_product.h"
+#include "engine/kernels/simd/ternary_layouts.h"
 
 namespace parlor::simd {
 
@@ -58,6 +61,44 @@ QuantizedKernels quantizedKernels(WeightType type) {
         return kernelsOf<V, LayoutIQ4_XS<V>>;
     case WeightType::MXFP4:
         return kernelsOf<V, LayoutMXFP4<V>>;
+    case WeightType::NVFP4:
+        return kernelsOf<V, LayoutNVFP4<V, BlockNVFP4>>;
+    case WeightType::Q1_0:
+        return kernelsOf<V, LayoutQ1_0<V>>;
+    case WeightType::Q2_0:
+        return kernelsOf<V, LayoutQ2_0<V, BlockQ2_0<64>>>;
+    case WeightType::PQ2_0:
+        return kernelsOf<V, LayoutQ2_0<V, BlockQ2_0<128>>>;
+    case WeightType::TQ1_0:
+        return kernelsOf<V, LayoutTQ1_0<V>>;
+    case WeightType::TQ2_0:
+        return kernelsOf<V, LayoutTQ2_0<V>>;
+    case WeightType::IQ1_S:
+        return kernelsOf<V, LayoutIQ1_S<V>>;
+    case WeightType::IQ1_M:
+        return kernelsOf<V, LayoutIQ1_M<V>>;
+    case WeightType::IQ2_XXS:
+        return kernelsOf<V, LayoutXXS<V, BlockIQ2_XXS, bookOfIQ2_XXS>>;
+    case WeightType::IQ2_XS:
+        return kernelsOf<V, LayoutIQ2_XS<V>>;
+    case WeightType::IQ2_S:
+        return kernelsOf<V, LayoutS<V, BlockIQ2_S, bookOfIQ2_S, 7, 16>>;
+    case WeightType::IQ3_XXS:
+        return kernelsOf<V, LayoutXXS<V, BlockIQ3_XXS, bookOfIQ3_XXS>>;
+    case WeightType::IQ3_S:
+        return kernelsOf<V, LayoutS<V, BlockIQ3_S, bookOfIQ3_S, 5, 32>>;
+    case WeightType::ScaledNVFP4:
+        return kernelsOf<V, LayoutNVFP4<V, BlockScaledNVFP4>>;
+    case WeightType::A4_32:
+        return kernelsOf<V, LayoutAffine<V, BlockA4_32>>;
+    case WeightType::A4_64_F16:
+        return kernelsOf<V, LayoutAffine<V, BlockA4_64_F16>>;
+    case WeightType::A4_64_BF16:
+        return kernelsOf<V, LayoutAffine<V, BlockA4_64_BF16>>;
+    case WeightType::A4_128:
+        return kernelsOf<V, LayoutAffine<V, BlockA4_128>>;
+    case WeightType::A8_64:
+        return kernelsOf<V, LayoutAffine<V, BlockA8_64>>;
     case WeightType::F32:
     case WeightType::F16:
     case WeightType::BF16:
@@ -91,6 +132,9 @@ Product floatProduct(std::size_t tokens) {
 
 template <typename V, bool HasBFloat16>
 Product productFor(const Matrix& weights, std::size_t tokens) {
+    if (weights.foreign != nullptr && hasEightBitRows(weights))
+        return tokens < fewestShortRows ? Product{InputForm::Floats, 32, multiplyEightBitFloats<V>}
+                                        : Product{InputForm::Floats, maxTaskRows, multiplyEightBitFloatsInShorts<V>};
     if (weights.foreign != nullptr)
         return blasKernels().productFor(weights, tokens);
     switch (weights.type) {

@@ -89,7 +89,8 @@ ModelSpec readSpec(const Checkpoint& checkpoint) {
     if (!hasTextLayers(checkpoint))
         refuseIfVisionModel(checkpoint);
     if (hasRotatedWeights(checkpoint))
-        fail("{} has weights with a Hadamard rotation folded in, which Parlor cannot run.", checkpoint.path);
+        fail("{} has weights with a Hadamard rotation folded in, as Ternary-Bonsai-2 does, which Parlor cannot run.",
+             checkpoint.path);
 
     std::string names;
     for (const Family& family : knownFamilies) {

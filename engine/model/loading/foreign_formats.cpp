@@ -55,6 +55,8 @@ std::optional<Stored> readSpreadMatrix(TensorReader& tensors, const std::string&
         return foreign::readEightBitFloats(tensors, name, shape);
     if (typeName == "U32")
         return foreign::readMlx(tensors, name, shape);
+    if (typeName == "NVFP4" && tensors.has({name + ".scale"}))
+        return foreign::readScaledNvfp4(tensors, name, shape);
     if (typeName == pairedMxfp4)
         return foreign::readPairedMxfp4(tensors, name, shape);
     return std::nullopt;
@@ -90,6 +92,12 @@ Stored chooseRows(TensorReader& tensors, const Stored& source, RowChoice rows) {
                 else
                     std::copy_n(from.data + row * rows.step * stride, stride, to);
             }
+        };
+    if (inner != nullptr)
+        chosen.columnOrder = inner->columnOrder;
+    if (inner != nullptr && inner->eightBitRow)
+        chosen.eightBitRow = [=](std::size_t row, Interval columns, float* scales) {
+            return eightBitRowOf(from, row * rows.step, columns, scales);
         };
     chosen.release = [=, file = source.file] {
         inner != nullptr ? inner->release() : file->release({from.data, storedBytes(from)});

@@ -123,6 +123,13 @@ const StoredTensor& TensorReader::raw(Names names, const Shape& shape) {
     return checkpoint_.tensors.at(name);
 }
 
+const StoredTensor& TensorReader::numbers(Names names, const Shape& shape) {
+    const StoredTensor& tensor = weights(names, shape);
+    if (isQuantized(tensor.type.value_or(WeightType::F32)))
+        fail("In {}, the tensor {} is {}, where floats belong.", checkpoint_.path, require(names), tensor.typeName);
+    return tensor;
+}
+
 std::vector<float> TensorReader::decode(const std::string& name, const Shape& shape) {
     const StoredTensor& tensor = take(name, shape);
     const std::string path = toUtf8(checkpoint_.path);
@@ -143,7 +150,7 @@ TensorReader::Stored TensorReader::stored(Names names, std::size_t rows, std::si
     const std::string name(found != names.end() ? *found : require(names));
     std::optional<Stored> result = readSpreadMatrix(*this, name, {stack, rows, columns});
     if (!result) {
-        const StoredTensor& tensor = numbers({name}, {stack, rows, columns});
+        const StoredTensor& tensor = weights({name}, {stack, rows, columns});
         result = {{tensor.type.value_or(WeightType::F32), stack * rows, columns, tensor.bytes.data()}, tensor.file, {}};
     }
     if (const auto bias = find({name + ".bias"}))

@@ -51,8 +51,10 @@ public:
     const StoredTensor& raw(Names names, const Shape& shape);
     /// Unchecked, and not counted as read.
     const StoredTensor& peek(Names names) const { return checkpoint_.tensors.at(require(names)); }
+    /// A tensor of any weight type.
+    const StoredTensor& weights(Names names, const Shape& shape) { return take(require(names), shape); }
     /// A tensor of float numbers.
-    const StoredTensor& numbers(Names names, const Shape& shape) { return take(require(names), shape); }
+    const StoredTensor& numbers(Names names, const Shape& shape);
     const Checkpoint& checkpoint() const { return checkpoint_; }
     /// How the checkpoint says that it is quantised.
     const Metadata& quantization() const { return quantization_; }

@@ -1,1 +1,2 @@
 parlor_add_test(foreign_formats LIBRARIES parlor_model_support)
+parlor_add_test(small_types LIBRARIES parlor_model_support)

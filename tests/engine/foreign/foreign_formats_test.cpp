@@ -135,8 +135,9 @@ private slots:
     void theDefaultPathStaysClose() {
         const ReferenceRun run = referenceRun(currentFolder());
         for (const Quantization quantize : {Quantization::None, Quantization::Q8_0}) {
-            // The kernels for Q8_0 and MXFP4 round their inputs to 8 bits.
-            const bool roundsInputs = quantize == Quantization::Q8_0 || currentFolder().string().ends_with("gpt_oss");
+            // The kernels for all but float weights round their inputs to 8 bits.
+            const bool roundsInputs =
+                quantize == Quantization::Q8_0 || !currentFolder().filename().string().starts_with("fp8");
             const double typical = roundsInputs ? 0.03 : 0.01;
             for (const int batch : {1, 512}) {
                 const Setup setup{Compute::Auto, CacheType::F16, quantize, batch, 2};
@@ -150,10 +151,18 @@ private slots:
         }
     }
 
-    void takesNoMoreMemoryThanItsFile_data() { addCheckpoints(); }
-    void takesNoMoreMemoryThanItsFile() {
+    void takesTheMemoryOfItsFileButForWiderScales_data() { addCheckpoints(); }
+    void takesTheMemoryOfItsFileButForWiderScales() {
         const Checkpoint checkpoint = openCheckpoint(currentFolder());
-        const std::size_t inFile = matrixBytesInFile(checkpoint);
+        // Gathered blocks have two floats, where MLX has two halves, and GPTQ may share its numbers among a whole row.
+        std::size_t inFile = matrixBytesInFile(checkpoint);
+        WeightCensus widened([&](const Matrix& matrix) {
+            if (matrix.type == WeightType::A4_32 || matrix.type == WeightType::A4_128 ||
+                matrix.type == WeightType::A8_64)
+                inFile += matrix.rows * matrix.columns / traits(matrix.type).blockSize *
+                          (matrix.foreign->typeName == "GPTQ" ? 8 : 4);
+        });
+        buildModel(checkpoint, readSpec(checkpoint), widened);
         QCOMPARE_LE(loadedBytes(checkpoint, false), inFile);
         // Q8_0 has 34 bytes where FP8 has 32.
         const bool isFp8 = currentFolder().filename().string().starts_with("fp8");

@@ -190,7 +190,7 @@ private slots:
     }
 
     void whatCannotRunIsNamed() {
-        VERIFY_CONTAINS(refusalOf(sampleFile("unknown-type.gguf")), "output.weight as IQ2_XXS");
+        VERIFY_CONTAINS(refusalOf(sampleFile("unknown-type.gguf")), "output.weight as Q8_K");
         VERIFY_CONTAINS(refusalOf(sampleFile("unknown-type.gguf")), "Q8_0");
         VERIFY_CONTAINS(refusalOf(sampleFile("unused-tensor.gguf")), "blk.0.mystery.weight");
 

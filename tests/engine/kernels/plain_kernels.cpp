@@ -78,8 +78,21 @@ struct Plain {
     static Words lookUp(Bytes table, Words indices) {
         Words entries{};
         for (int shift = 0; shift < 32; shift += 8)
-            entries |= fromLanes<Words>([&](std::size_t i) { return table[indices[i] >> shift & 255U]; }) << shift;
+            entries |= fromLanes<Words>([&](std::size_t i) {
+                           return (indices[i] >> shift & 128U) != 0 ? 0 : table[indices[i] >> shift & 15U];
+                       })
+                       << shift;
         return entries;
+    }
+
+    template <std::size_t Entries, std::size_t Count>
+    static void lookUpShorts(const std::uint16_t* table, Words (&indices)[Count]) {
+        for (Words& two : indices)
+            two = fromLanes<Words>([&](std::size_t i) { return table[two[i] & 0xFFFFU] | table[two[i] >> 16] << 16; });
+    }
+
+    static Floats loadBytesAsHalves(const void* from, int shift, std::uint16_t mask) {
+        return lowHalves(Words(Ints(loadBytes(from) << 24) >> (24 - shift)) & mask);
     }
 
     static Words loadBytes(const void* from) { return __builtin_convertvector(load<Bytes>(from), Words); }

@@ -1,4 +1,5 @@
 #include "engine/formats/checkpoint.h"
+#include "engine/quant/codebooks.h"
 #include "engine/quant/half.h"
 #include "tests/support/test_data.h"
 
@@ -29,8 +30,10 @@ class WeightTypeTest : public QObject {
 private slots:
     void decodesAsTheGgufPackageDoes_data() {
         QTest::addColumn<QString>("name");
-        for (const char* name : {"F32", "F16", "BF16", "Q8_0", "Q4_0", "Q4_1", "Q5_0", "Q5_1", "Q4_K", "Q5_K", "Q6_K",
-                                 "Q2_K", "Q3_K", "IQ4_NL", "IQ4_XS", "MXFP4"})
+        for (const char* name :
+             {"F32",   "F16",   "BF16",  "Q8_0",    "Q4_0",   "Q4_1",  "Q5_0",    "Q5_1", "Q4_K", "Q5_K",
+              "Q6_K",  "Q2_K",  "Q3_K",  "IQ4_NL",  "IQ4_XS", "MXFP4", "NVFP4",   "Q1_0", "Q2_0", "TQ1_0",
+              "TQ2_0", "IQ1_S", "IQ1_M", "IQ2_XXS", "IQ2_XS", "IQ2_S", "IQ3_XXS", "IQ3_S"})
             QTest::newRow(name) << name;
     }
     void decodesAsTheGgufPackageDoes() {
@@ -49,6 +52,22 @@ private slots:
         for (std::size_t i = 0; i < actual.size(); ++i)
             QVERIFY2(actual[i] == expected[i],
                      qPrintable(QString("%1: %2, not %3").arg(i).arg(actual[i]).arg(expected[i])));
+    }
+
+    void theCodeBooksAreTheGgufPackages() {
+        for (const auto& [name, book] : {std::pair{"IQ1_S", bookOfIQ1},
+                                         {"IQ2_XXS", bookOfIQ2_XXS},
+                                         {"IQ2_XS", bookOfIQ2_XS},
+                                         {"IQ2_S", bookOfIQ2_S},
+                                         {"IQ3_XXS", bookOfIQ3_XXS},
+                                         {"IQ3_S", bookOfIQ3_S}}) {
+            const StoredTensor& tensor = reference_.tensors.at(name + std::string(".book"));
+            QCOMPARE(tensor.shape, (std::vector{book.size, book.width}));
+            std::vector<float> levels(book.size * book.width);
+            traits(WeightType::F16).decode(tensor.bytes.data(), levels.size(), levels.data());
+            for (std::size_t i = 0; i < levels.size(); ++i)
+                QCOMPARE(book.levelAt(i / book.width, i % book.width), static_cast<int>(levels[i]));
+        }
     }
 
     void encodesQ8_0AsTheGgufPackageDoes() {

@@ -70,28 +70,46 @@ Stored readEightBitFloats(TensorReader& tensors, const std::string& name, StackS
     const StoredTensor& numbers = tensors.raw({name}, typeName, 1, {shape.stack, shape.rows, shape.columns});
 
     // Despite their names, all of these multiply.
-    const std::array spellings{name + ".weight_scale_inv", name + ".weight_scale", name + "_scale_inv"};
-    const TensorReader::Names names{spellings[0], spellings[1], spellings[2]};
-    if (!tensors.has(names))
+    const std::array spellings{name + ".scale", name + ".weight_scale_inv", name + ".weight_scale",
+                               name + "_scale_inv"};
+    const TensorReader::Names names{spellings[0], spellings[1], spellings[2], spellings[3]};
+    // GGUF leaves out a scale of 1.
+    const bool isScaled = tensors.has(names);
+    if (!isScaled && !tensors.isGguf())
         refuseLayout(tensors, name, "as " + typeName + " without scales");
-    const Block block = blockOf(tensors, name, tensors.peek(names), shape);
+
+    const Block block =
+        isScaled ? blockOf(tensors, name, tensors.peek(names), shape) : Block{shape.rows, shape.columns};
     const std::size_t down = divideUp(shape.rows, block.rows);
     const std::size_t across = divideUp(shape.columns, block.columns);
-    const StoredTensor& scales = tensors.numbers(names, {shape.stack, down, across});
+    const StoredTensor* scales = isScaled ? &tensors.numbers(names, {shape.stack, down, across}) : nullptr;
+    const auto firstScaleOf = [=](std::size_t row) {
+        return (row / shape.rows * down + row % shape.rows / block.rows) * across;
+    };
+    const auto scaleAt = [scales](std::size_t index) { return scales != nullptr ? numberAt(*scales, index) : 1; };
 
-    const auto decode = [=, &numbers, &scales, &table](Interval rows, Interval columns, float* values) {
+    ForeignMatrix foreign{.decode = nullptr, .typeName = typeName};
+    foreign.decode = [=, &numbers, &table](Interval rows, Interval columns, float* values) {
         for (std::size_t row = rows.begin; row < rows.end; ++row) {
-            const std::size_t scaleRow = row / shape.rows * down + row % shape.rows / block.rows;
+            const std::size_t firstScale = firstScaleOf(row);
             const auto* bytes = reinterpret_cast<const std::uint8_t*>(numbers.bytes.data()) + row * shape.columns;
             forEachGroup(columns, block.columns, [&](std::size_t group, Interval part) {
-                const float scale = numberAt(scales, scaleRow * across + group);
+                const float scale = scaleAt(firstScale + group);
 #pragma GCC unroll 8
                 for (std::size_t column = part.begin; column < part.end; ++column)
                     *values++ = table[bytes[column]] * scale;
             });
         }
     };
-    return adopt(tensors, typeName, {&numbers, &scales}, shape, decode);
+    const std::size_t blockColumns = std::min(block.columns, shape.columns);
+    if (shape.columns % 32 == 0 && blockColumns % 32 == 0)
+        foreign.eightBitRow = [=, &numbers, isE4M3 = &table == &e4m3](std::size_t row, Interval columns, float* to) {
+            const std::size_t firstScale = firstScaleOf(row);
+            forEachGroup(columns, blockColumns,
+                         [&](std::size_t group, Interval) { *to++ = scaleAt(firstScale + group); });
+            return EightBitRow{numbers.bytes.data() + row * shape.columns, isE4M3, blockColumns};
+        };
+    return adopt(tensors, isScaled ? std::vector{&numbers, scales} : std::vector{&numbers}, shape, std::move(foreign));
 }
 
 } // namespace parlor::foreign

@@ -71,7 +71,44 @@ struct GptqMatrix {
             });
         });
     }
+
+    /// `order` is empty, or brings each group's columns together.
+    void gather(WeightType type, std::span<const std::uint32_t> order, Interval rows, std::byte* blocks) const {
+        const std::size_t columns = codes->bytes.size() * 2 / allRows;
+        const WeightTraits& block = traits(type);
+        const auto wordAt = [&](std::size_t row, std::size_t column) {
+            return elementAt<std::uint32_t>(*codes, column / codesInWord * allRows + row);
+        };
+        for (std::size_t first = 0; first < columns; first += block.blockSize, blocks += block.blockBytes) {
+            const std::size_t group = std::min(first / groupSize, groups - 1);
+            for (std::size_t row = rows.begin; row < rows.end; ++row) {
+                std::byte* to =
+                    writeAffine(type, affineOf(row, group), blocks + (row - rows.begin) * rowBytes(type, columns));
+                for (std::size_t column = first; column < first + block.blockSize; column += codesInWord, to += 4) {
+                    std::uint32_t word = order.empty() ? wordAt(row, column) : 0;
+                    for (std::size_t i = 0; i < codesInWord && !order.empty(); ++i)
+                        word |= (wordAt(row, order[column + i]) >> (order[column + i] % codesInWord * 4) & 15)
+                                << (4 * i);
+                    std::memcpy(to, &word, sizeof word);
+                }
+            }
+        }
+    }
 };
+
+/// The columns in the order of their groups. Empty unless each group but the last is full.
+std::vector<std::uint32_t> columnsByGroup(const StoredTensor& groupOfColumn, std::size_t columns,
+                                          std::size_t groupSize) {
+    std::vector<std::uint32_t> order(columns);
+    std::vector<std::size_t> taken(divideUp(columns, groupSize));
+    for (std::uint32_t column = 0; column < columns; ++column) {
+        const std::size_t group = elementAt<std::uint32_t>(groupOfColumn, column);
+        if (group >= taken.size() || taken[group] == std::min(groupSize, columns - group * groupSize))
+            return {};
+        order[group * groupSize + taken[group]++] = column;
+    }
+    return order;
+}
 
 /// The first version of the format takes 1 from each zero. GPTQModel does so a word at a time, with borrows.
 std::uint32_t zeroOffsetsOf(const TensorReader& tensors, const std::string& name, const Metadata& config) {
@@ -91,11 +128,12 @@ Stored readGptq(TensorReader& tensors, const std::string& name, StackShape shape
         refuseLayout(tensors, name, "as GPTQ with a rotation");
 
     // The shapes tell the bits and the groups, which the "dynamic" setting may change for any matrix.
-    const auto [stack, rows, columns] = shape;
+    const std::size_t rows = shape.rows;
+    const std::size_t columns = shape.columns;
     const std::size_t bits = 32 * extentOf(tensors.peek({name + ".qweight"}), 1) / columns;
     if (bits != 4)
         refuseLayout(tensors, name, fmt::format("as GPTQ with {} bits", bits));
-    if (stack != 1 || rows % codesInWord != 0 || columns % codesInWord != 0)
+    if (shape.stack != 1 || rows % codesInWord != 0 || columns % codesInWord != 0)
         refuseLayout(tensors, name, "as GPTQ in a shape that is not whole words");
     const std::size_t groups = extentOf(tensors.peek({name + ".scales"}), 1);
     const StoredTensor& codes = tensors.raw({name + ".qweight"}, "I32", 4, {columns / codesInWord, rows});
@@ -115,9 +153,16 @@ Stored readGptq(TensorReader& tensors, const std::string& name, StackShape shape
             isInOrder = isInOrder && group == column / groupSize;
         }
     }
-    return adopt(
-        tensors, "GPTQ", {&codes, &zeros, &scales}, shape,
-        GptqMatrix{&codes, &zeros, &scales, isInOrder ? nullptr : order, rows, groups, groupSize, zeroOffsets});
+    const GptqMatrix matrix{&codes, &zeros, &scales, isInOrder ? nullptr : order, rows, groups, groupSize, zeroOffsets};
+    const std::vector<std::uint32_t> sorted =
+        isInOrder ? std::vector<std::uint32_t>() : columnsByGroup(*order, columns, groupSize);
+    const WeightType type =
+        isInOrder || !sorted.empty() ? affineTypeFor(bits, groupSize, columns, WeightType::F32) : WeightType::F32;
+    const auto gather = [=](std::size_t firstRow, std::size_t count, std::byte* to) {
+        matrix.gather(type, sorted, {firstRow, firstRow + count}, to);
+    };
+    return adopt(tensors, {&codes, &zeros, &scales}, shape,
+                 {.decode = matrix, .gather = gather, .typeName = "GPTQ", .columnOrder = sorted}, type);
 }
 
 } // namespace parlor::foreign

@@ -49,7 +49,17 @@ Stored readMlx(TensorReader& tensors, const std::string& name, StackShape shape)
             });
         }
     };
-    return adopt(tensors, fmt::format("MLX {}-bit", bits), {&codes, &scales, &biases}, shape, decode);
+    const WeightType numbers = scales.type == biases.type ? scales.type.value_or(WeightType::F32) : WeightType::F32;
+    const WeightType type = affineTypeFor(bits, groupSize, shape.columns, numbers);
+    const auto gather = [=, &codes, &scales, &biases](std::size_t firstRow, std::size_t rows, std::byte* to) {
+        const std::size_t size = traits(type).blockSize;
+        for (std::size_t first = firstRow * shape.columns; first < (firstRow + rows) * shape.columns; first += size) {
+            to = writeAffine(type, {numberAt(scales, first / groupSize), numberAt(biases, first / groupSize)}, to);
+            to = std::copy_n(codes.bytes.data() + first * bits / 8, size * bits / 8, to);
+        }
+    };
+    return adopt(tensors, {&codes, &scales, &biases}, shape,
+                 {.decode = decode, .gather = gather, .typeName = fmt::format("MLX {}-bit", bits)}, type);
 }
 
 } // namespace parlor::foreign

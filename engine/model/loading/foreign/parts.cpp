@@ -2,21 +2,42 @@
 
 #include "engine/base/fail.h"
 
+#include <array>
+
 namespace parlor::foreign {
 
-Stored adopt(TensorReader& tensors, std::string typeName, const std::vector<const StoredTensor*>& parts,
-             StackShape shape, ForeignMatrix::Decode decode) {
-    double bytes = 0;
+Stored adopt(TensorReader& tensors, const std::vector<const StoredTensor*>& parts, StackShape shape,
+             ForeignMatrix foreign, WeightType type) {
+    const Matrix matrix{type, shape.stack * shape.rows, shape.columns};
     for (const StoredTensor* part : parts)
-        bytes += static_cast<double>(part->bytes.size());
-    const auto release = [parts] {
+        foreign.bytesPerWeight += static_cast<double>(part->bytes.size());
+    foreign.bytesPerWeight /= static_cast<double>(matrix.rows * matrix.columns);
+    foreign.release = [parts] {
         for (const StoredTensor* part : parts)
             part->file->release(part->bytes);
     };
-    const Matrix matrix{WeightType::F32, shape.stack * shape.rows, shape.columns};
-    return tensors.adopt({std::move(decode), nullptr, release, std::move(typeName),
-                          bytes / static_cast<double>(matrix.rows * matrix.columns)},
-                         matrix, parts.front()->file);
+    if (type == WeightType::F32)
+        foreign.gather = nullptr;
+    return tensors.adopt(std::move(foreign), matrix, parts.front()->file);
+}
+
+WeightType affineTypeFor(std::size_t bits, std::size_t groupSize, std::size_t columns, WeightType numbers) {
+    const auto suits = [&](std::size_t size) { return groupSize % size == 0 && columns % size == 0; };
+    if (bits == 8)
+        return suits(64) ? WeightType::A8_64 : WeightType::F32;
+    if (suits(128))
+        return WeightType::A4_128;
+    if (suits(64) && numbers != WeightType::F32)
+        return numbers == WeightType::F16 ? WeightType::A4_64_F16 : WeightType::A4_64_BF16;
+    return suits(32) ? WeightType::A4_32 : WeightType::F32;
+}
+
+std::byte* writeAffine(WeightType type, Affine affine, std::byte* block) {
+    const WeightTraits& numbers = traits(type == WeightType::A4_64_F16    ? WeightType::F16
+                                         : type == WeightType::A4_64_BF16 ? WeightType::BF16
+                                                                          : WeightType::F32);
+    numbers.encode(std::array{affine.scale, affine.bias}.data(), 2, block);
+    return block + 2 * numbers.blockBytes;
 }
 
 void refuseLayout(const TensorReader& tensors, const std::string& name, std::string_view what) {

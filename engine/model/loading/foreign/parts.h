@@ -18,9 +18,11 @@ Stored adoptMxfp4(TensorReader& tensors, const StoredTensor& codes, const Stored
                   RowChoice choice);
 Stored readPairedMxfp4(TensorReader& tensors, const std::string& name, StackShape shape);
 
-/// A matrix that stays in the tensors `parts`.
-Stored adopt(TensorReader& tensors, std::string typeName, const std::vector<const StoredTensor*>& parts,
-             StackShape shape, ForeignMatrix::Decode decode);
+Stored readScaledNvfp4(TensorReader& tensors, const std::string& name, StackShape shape);
+
+/// A matrix that lies in the tensors `parts`, which give it its size and its `release`. `type` is what it gathers into.
+Stored adopt(TensorReader& tensors, const std::vector<const StoredTensor*>& parts, StackShape shape,
+             ForeignMatrix foreign, WeightType type = WeightType::F32);
 
 [[noreturn]] void refuseLayout(const TensorReader& tensors, const std::string& name, std::string_view what);
 
@@ -58,6 +60,13 @@ struct Affine {
 
     float operator()(int code) const { return scale * static_cast<float>(code) + bias; }
 };
+
+/// The smallest of the affine types (blocks.h) that holds such weights exactly; F32 if none does. `numbers` is the type
+/// of both the scales and the biases.
+WeightType affineTypeFor(std::size_t bits, std::size_t groupSize, std::size_t columns, WeightType numbers);
+
+/// Starts a block of that type, and returns where its codes go.
+std::byte* writeAffine(WeightType type, Affine affine, std::byte* block);
 
 /// Decodes some of a row's 4-bit codes, of which each byte has the earlier in its lower half.
 inline void decodeNibbles(const std::uint8_t* __restrict bytes, Interval columns, Affine affine,
