@@ -84,6 +84,8 @@ void bench(const Arguments& arguments) {
                    {"decode_tokens_per_second", decode},
                    {"kernels", kernelsName(engine->compute())},
                    {"device", "cpu"},
+                   {"step", step},
+                   {"parallel", arguments.sequences},
                    {"threads", engine->threads()}});
         return;
     }

@@ -73,7 +73,7 @@ void inspect(const Arguments& arguments) {
     print("Sampling",
           fmt::format("temperature {:g}, top-k {}, top-p {:g}, min-p {:g}, repeat penalty {:g}", sampling.temperature,
                       sampling.topK, sampling.topP, sampling.minP, sampling.repeatPenalty));
-    print("Runs", fmt::format("{}: it needs {}, and {} is free",
+    print("Runs", fmt::format("{}: it needs {} with the cache's snapshots and some to spare, and {} is free",
                               need.fitsIn(available)            ? "Yes"
                               : plan.engine().fitsIn(available) ? "Only with a shorter context"
                                                                 : "Slowly, from the disk",

@@ -124,17 +124,17 @@ std::vector<OperationTime> Stopwatch::profile(const Workload& workload) {
         profiled->cpu.pool().profile = nullptr;
         profiled->decodingThreads = decodingThreads;
     };
-    Profile profile;
+    std::optional<Profile> profile;
     const std::unique_ptr<Engine::State, decltype(detach)> attached(&engine_, detach);
     Treadmill treadmill(engine_, workload);
     treadmill.prepare();
-    engine_.cpu.pool().profile = &profile;
+    engine_.cpu.pool().profile = &profile.emplace(); // Its clock starts now.
     treadmill.run();
 
     const auto threads = static_cast<int>(engine_.cpu.pool().size());
     const auto seconds = [](Profile::Clock::duration time) { return std::chrono::duration<double>(time).count(); };
     std::vector<OperationTime> operations;
-    for (const auto& [name, time] : profile.times())
+    for (const auto& [name, time] : profile->times())
         operations.push_back({fmt::format("{}{}{}", name.first, name.second.empty() ? "" : ": ", name.second),
                               seconds(time.total), seconds(time.total - time.parallel),
                               seconds(time.parallel - time.worked / threads)});

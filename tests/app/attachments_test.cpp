@@ -208,7 +208,7 @@ private slots:
 
     void sendingAgainDoesNotStartAWaitingMessageOver() {
         open(tinyModelFile());
-        attach(noteFile());
+        outbox_->files()->attachFile(noteFile());
         outbox_->send();
         QVERIFY(outbox_->isWaiting());
         const QSignalSpy changes(&*outbox_, &Outbox::changed);

@@ -18,22 +18,23 @@ WITHOUT_QT = ("engine/", "app/scheduler/", "app/worker/")
 WITHOUT_THREADS = ("engine/device/", "engine/layers/", "engine/model/")
 THREADS = re.compile(r"engine/base/(thread_pool|cpu)\.h|thread|future|omp\.h")
 SYSTEM = re.compile(r"(sys|linux|net|netinet|arpa)/.*|(unistd|fcntl|dirent|poll|pthread|sched|spawn|termios)\.h")
-FILE_SET = re.search(r"FILE_SET HEADERS[^)]*", (ROOT / "engine/CMakeLists.txt").read_text()).group()
+FILE_SET = (ROOT / "engine/CMakeLists.txt").read_text().split("FILE_SET HEADERS")[1].split(")")[0]
 PUBLIC = {f"engine/{header}" for header in re.findall(r"\S+\.h\b", FILE_SET)}
 
 
-def rank(path):
+def rank(path: str) -> int | None:
     folders = [folder for folder in ORDER if path.startswith(folder)]
     return ORDER.index(max(folders, key=len)) if folders and ".." not in path else None
 
 
-def fault(source, include):
+def fault(source: str, include: str) -> str | None:
     """What is wrong with a source's include, which is given with its quotes or brackets. None if nothing is."""
     header = include[1:-1]
-    if rank(source) is None:
+    own, other = rank(source), rank(header)
+    if own is None:
         return "its folder has no place in the order"
     if header.startswith(("engine/", "app/", "tests/")) or re.match(r'"(?!moc_)', include):
-        if rank(header) is None or rank(header) > rank(source):
+        if other is None or other > own:
             return "against the order"
         if header.startswith("engine/") and header not in PUBLIC and (source.startswith("app/") or source in PUBLIC):
             return "not a public header"
@@ -47,7 +48,7 @@ def fault(source, include):
 
 
 class Structure(unittest.TestCase):
-    def test_every_include_keeps_the_rules(self):
+    def test_every_include_keeps_the_rules(self) -> None:
         includes = [
             (str(file.relative_to(ROOT)), include)
             for pattern in ("engine/**/*.h", "engine/**/*.cpp", "app/**/*.h", "app/**/*.cpp")
@@ -57,7 +58,7 @@ class Structure(unittest.TestCase):
         self.assertGreater(len(includes), 1000)
         self.assertEqual([(*each, fault(*each)) for each in includes if fault(*each)], [])
 
-    def test_each_kind_of_fault_is_caught(self):
+    def test_each_kind_of_fault_is_caught(self) -> None:
         for source, include, expected in [
             ("engine/quant/a.cpp", '"engine/base/a.h"', None),
             ("engine/new/a.cpp", "<vector>", "its folder has no place in the order"),
