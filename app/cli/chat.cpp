@@ -165,7 +165,8 @@ void converse(TerminalChat& chat, std::string attached) {
             else
                 chat.send(withAttachments(attached, *text));
         } catch (const Error& error) {
-            if (!editor)
+            // A script cannot know whether its last reply was cut short.
+            if (!editor && *text != "/continue")
                 throw;
             std::cerr << error.what() << '\n';
             continue;

@@ -100,7 +100,8 @@ ReplyOptions replyOptions(const Arguments& arguments, const ModelInfo& model) {
                          .presencePenalty = given.presencePenalty.value_or(usual.presencePenalty),
                          .frequencyPenalty = given.frequencyPenalty.value_or(usual.frequencyPenalty),
                          .seed = given.seed},
-            .maxTokens = arguments.maxTokens,
+            // Nothing else would end such a reply soon.
+            .maxTokens = arguments.ignoreEos ? arguments.maxTokens.value_or(2048) : arguments.maxTokens,
             .ignoreEnd = arguments.ignoreEos,
             .speculate = arguments.speculate};
 }

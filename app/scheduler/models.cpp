@@ -90,7 +90,7 @@ RunningModel& Models::wake(const std::stop_token& stop) try {
     if (!chosen_)
         fail("No model is loaded.");
     spdlog::info("Waking {}", chosen_->info.name);
-    if (!chosen_->memory->whole(chosen_->capacity).fitsIn(freeMemory_()))
+    if (chosen_->memory && !chosen_->memory->whole(chosen_->capacity).fitsIn(freeMemory_()))
         freeApiMemory();
     // The window's saved caches need the old capacity. `serve` saves none, so it takes the context anew.
     const int capacity = chosen_->setup.isStrict ? chosen_->setup.context : chosen_->capacity;

@@ -74,7 +74,8 @@ bool RunningModel::resize(int context) {
 
 bool RunningModel::hasRoomForSession(const MemoryProbe& freeMemory) const {
     // No headroom is asked for, since a want of room ends the API's reply.
-    return !description_.hosts.empty() || description_.memory->session(description_.capacity).total() <= freeMemory();
+    return !description_.hosts.empty() ||
+           (description_.memory && description_.memory->session(description_.capacity).total() <= freeMemory());
 }
 
 std::shared_ptr<Session> RunningModel::newSession() {

@@ -46,6 +46,8 @@ Tensor CpuDevice::lookUp(const Matrix& table, std::span<const Token> tokens) {
     workspace_.forEachToken(tokens.size(), [&](std::size_t token, std::size_t) {
         const std::span<float> row = rowsOf(result)[token];
         kernels().readRow(table, tokens[token], row.data());
+        if (table.factor != 1)
+            kernels().scale(row.data(), row.size(), table.factor, nullptr, row.data(), false);
         if (table.columnOrder != nullptr)
             for (std::size_t column = 0; const float value : std::vector(row.begin(), row.end()))
                 row[table.columnOrder[column++]] = value;

@@ -22,11 +22,13 @@ Matrix Packer::place(const Matrix& stored, const MappedFile& file) {
     if (options_.quantize && isWide && stored.columns % traits(WeightType::Q8_0).blockSize == 0)
         placed.type = WeightType::Q8_0;
     if (foreign != nullptr && !foreign->gather && placed.type == stored.type) {
-        options_.onHeld(file.bytes()); // Only its decoder knows which parts it reads.
+        std::ranges::for_each(foreign->parts, options_.onHeld);
         return stored;
     }
     if (foreign != nullptr && placed.type == stored.type && !foreign->columnOrder.empty())
         placed.columnOrder = foreign->columnOrder.data();
+    if (foreign != nullptr && placed.type == stored.type && foreign->factorOf)
+        placed.factor = foreign->factorOf(stored.foreignRow);
     const std::size_t panelRows = workspace_.kernels.panelRows;
     placed.packed = isQuantized(placed.type) && panelRows != 0;
     const bool moves = placed.type != stored.type || placed.packed || foreign != nullptr;
@@ -85,19 +87,26 @@ void Packer::convert(const Matrix& stored, const Matrix& placed, std::byte* to) 
     const std::size_t stride = rowBytes(placed.type, placed.columns);
     const bool quantizes = placed.type != stored.type;
     const bool rewrites = quantizes || stored.foreign != nullptr;
-    const Rows rooms = workspace_.takeForWorkers(rewrites ? stored.columns + divideUp(packingRows * stride, 4) : 0);
+    // A transposed matrix decodes many rows in the time of one.
+    const std::size_t floats = quantizes ? (stored.foreign != nullptr ? packingRows : 1) * stored.columns : 0;
+    const Rows rooms = workspace_.takeForWorkers(rewrites ? floats + divideUp(packingRows * stride, 4) : 0);
 
     workspace_.pool().forEach(divideUp(stored.rows, packingRows), [&](std::size_t task, std::size_t worker) {
         Matrix rows = sliceRows(stored, task * packingRows, std::min(packingRows, stored.rows - task * packingRows));
         std::byte* destination = to + task * packingRows * stride;
         if (rewrites) {
             float* values = rooms[worker].data();
-            std::byte* blocks = placed.packed ? reinterpret_cast<std::byte*>(values + rows.columns) : destination;
-            if (!quantizes)
+            std::byte* blocks = placed.packed ? reinterpret_cast<std::byte*>(values + floats) : destination;
+            if (!quantizes) {
                 rows.foreign->gather(rows.foreignRow, rows.rows, blocks);
-            for (std::size_t row = 0; quantizes && row < rows.rows; ++row) {
-                decodeRow(rows, row, 0, rows.columns, values);
-                traits(placed.type).encode(values, rows.columns, blocks + row * stride);
+            } else if (rows.foreign != nullptr) {
+                rows.foreign->decode({rows.foreignRow, rows.foreignRow + rows.rows}, {0, rows.columns}, values);
+                traits(placed.type).encode(values, rows.rows * rows.columns, blocks);
+            } else {
+                for (std::size_t row = 0; row < rows.rows; ++row) {
+                    decodeRow(rows, row, 0, rows.columns, values);
+                    traits(placed.type).encode(values, rows.columns, blocks + row * stride);
+                }
             }
             rows = {placed.type, rows.rows, rows.columns, blocks};
         }

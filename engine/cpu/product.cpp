@@ -43,6 +43,18 @@ void multiplyReordered(Workspace& workspace, std::size_t worker, const Matrix& w
     }
 }
 
+void multiplyWithFactor(const Product& product, const Matrix& weights, const Inputs& inputs, const Outputs& outputs,
+                        std::byte* scratch) {
+    thread_local std::vector<float> sums;
+    sums.resize(std::max(sums.size(), inputs.tokens * weights.rows));
+    product.multiply(weights, inputs, {sums.data(), weights.rows}, scratch);
+    for (std::size_t token = 0; token < inputs.tokens; ++token) {
+        float* output = outputs.data + token * outputs.stride;
+        for (std::size_t row = 0; row < weights.rows; ++row)
+            output[row] = sums[token * weights.rows + row] * weights.factor + (outputs.accumulate ? output[row] : 0);
+    }
+}
+
 void multiplyWithBias(Workspace& workspace, std::size_t worker, Matrix weights, const float* bias,
                       const ProductInput& input, const Outputs& outputs) {
     if (input.productTokens() == 1)
@@ -50,6 +62,8 @@ void multiplyWithBias(Workspace& workspace, std::size_t worker, Matrix weights, 
     const Product product = productFor(workspace.kernels, weights, input.productTokens());
     if (weights.columnOrder != nullptr)
         multiplyReordered(workspace, worker, weights, input.in(product.form), outputs);
+    else if (weights.factor != 1)
+        multiplyWithFactor(product, weights, input.in(product.form), outputs, workspace.scratch(worker));
     else
         product.multiply(weights, input.in(product.form), outputs, workspace.scratch(worker));
     if (bias == nullptr)

@@ -8,6 +8,8 @@ namespace {
 
 /// A question comes after its documents, whose words and numbers ask for nothing.
 constexpr std::size_t requestBytes = 1000;
+/// In tokens. A large number in the request may count something else.
+constexpr std::size_t longestWanted = 8192;
 
 std::string inLowerCase(std::string_view text) {
     std::string lower(text);
@@ -24,17 +26,23 @@ std::string lettersOf(std::string_view text) {
     return letters;
 }
 
-/// A comma or a point may part its thousands.
+bool isDigitAt(std::string_view text, std::size_t at) {
+    return at < text.size() && text[at] >= '0' && text[at] <= '9';
+}
+
+/// A comma or a point may part its thousands. A year is no count.
 std::size_t largestNumberIn(std::string_view text) {
     constexpr std::size_t largestCount = 100'000;
     std::size_t largest = 0;
     std::size_t number = 0;
     for (std::size_t at = 0; at <= text.size(); ++at) {
-        const std::string_view rest = text.substr(at);
-        if (!rest.empty() && rest.front() >= '0' && rest.front() <= '9') {
-            number = std::min(10 * number + static_cast<std::size_t>(rest.front() - '0'), largestCount + 1);
-        } else if (!rest.starts_with(",000") && !rest.starts_with(".000")) {
-            largest = number <= largestCount ? std::max(largest, number) : largest;
+        const bool partsThousands = isDigitAt(text, at + 1) && isDigitAt(text, at + 2) && isDigitAt(text, at + 3) &&
+                                    !isDigitAt(text, at + 4) && (text[at] == ',' || text[at] == '.');
+        if (isDigitAt(text, at)) {
+            number = std::min(10 * number + static_cast<std::size_t>(text[at] - '0'), largestCount + 1);
+        } else if (!partsThousands) {
+            const bool isYear = number > 1800 && number < 2100 && number % 100 != 0;
+            largest = number <= largestCount && !isYear ? std::max(largest, number) : largest;
             number = 0;
         }
     }
@@ -64,7 +72,7 @@ bool LoopWatch::push(Token token) {
 bool LoopWatch::mayBeWanted(std::size_t passage, std::size_t length) const {
     // Models count poorly.
     const std::size_t repeats = wantedRepeats_ + wantedRepeats_ / 4;
-    if (!tokenizer_ || length >= std::max(2 * shortestLoop, repeats * passage))
+    if (!tokenizer_ || length >= std::clamp(repeats * passage, 2 * shortestLoop, longestWanted))
         return false;
     std::size_t all = 0;
     std::size_t quoted = 0;

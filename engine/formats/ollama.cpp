@@ -38,7 +38,7 @@ public:
             mendGemma3();
         else if (architecture_ == "gemma4")
             mendGemma4();
-        else if (architecture_ == "qwen35" || architecture_ == "qwen35moe")
+        else if (architecture_ == "qwen35" || architecture_ == "qwen35moe" || architecture_ == "qwen3next")
             renameInLayers(".ssm_dt", ".ssm_dt.bias");
         else if (architecture_ == "gptoss" || architecture_ == "gpt-oss")
             mendGptOss();

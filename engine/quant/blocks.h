@@ -142,14 +142,6 @@ struct BlockNVFP4 {
 
 // The rest are in no file. Weights whose scales are in other tensors are gathered into them, without rounding.
 
-/// Two blocks of NVFP4, times the scale of their matrix.
-struct BlockScaledNVFP4 {
-    static constexpr std::size_t size = 128;
-    float scale;
-    std::uint8_t groupScales[8];
-    std::uint8_t low[64];
-};
-
 /// weight = scale × code + offset, for GPTQ and MLX. The codes are in order, from the lowest bits of the first byte.
 template <std::size_t Bits, std::size_t Size, typename Number>
 struct BlockAffine {

@@ -122,24 +122,14 @@ void decodeBlock(const BlockMXFP4& block, float* values) {
     decodeLevels(block.low, doubledFp4Levels, std::ldexp(1.0F, block.exponent - 128), values);
 }
 
-template <typename Block>
-void decodeNvfp4(const Block& block, float factor, float* values) {
-    for (std::size_t group = 0; group < Block::size / 16; ++group, values += 16) {
+void decodeBlock(const BlockNVFP4& block, float* values) {
+    for (std::size_t group = 0; group < 4; ++group, values += 16) {
         // llama.cpp takes the scale that is not a number for 0, and disregards the sign.
         const std::uint8_t bits = block.groupScales[group];
-        const float scale =
-            bits == 127 ? 0 : toFloat(Half{static_cast<std::uint16_t>((bits & 127) << 7)}) * 128 * factor;
+        const float scale = bits == 127 ? 0 : toFloat(Half{static_cast<std::uint16_t>((bits & 127) << 7)}) * 128;
         for (std::size_t i = 0; i < 16; ++i)
             values[i] = scale * static_cast<float>(doubledFp4Levels[block.low[8 * group + i % 8] >> (i / 8 * 4) & 15]);
     }
-}
-
-void decodeBlock(const BlockNVFP4& block, float* values) {
-    decodeNvfp4(block, 1, values);
-}
-
-void decodeBlock(const BlockScaledNVFP4& block, float* values) {
-    decodeNvfp4(block, block.scale, values);
 }
 
 template <std::size_t Bits, std::size_t Size, typename Number>
@@ -246,7 +236,6 @@ constexpr std::array<WeightTraits, weightTypeCount> table{
     blockTraits<BlockIQ2_S>("IQ2_S"),
     blockTraits<BlockIQ3_XXS>("IQ3_XXS"),
     blockTraits<BlockIQ3_S>("IQ3_S"),
-    blockTraits<BlockScaledNVFP4>("ScaledNVFP4"),
     blockTraits<BlockA4_32>("A4_32"),
     blockTraits<BlockA4_64_F16>("A4_64_F16"),
     blockTraits<BlockA4_64_BF16>("A4_64_BF16"),

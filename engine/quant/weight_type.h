@@ -37,7 +37,6 @@ enum class WeightType {
     IQ3_XXS,
     IQ3_S,
     // These are in no file; see blocks.h.
-    ScaledNVFP4,
     A4_32,
     A4_64_F16,
     A4_64_BF16,

@@ -144,7 +144,7 @@ void Session::State::begin(ReplyTerms terms) {
 
 void Session::startChat(std::span<const Message> messages, const ReplyOptions& options, const ChatOptions& chat) {
     ReplyTerms terms = state_->openChat(messages, options, chat);
-    if (!options.maxTokens)
+    if (!options.maxTokens && !options.ignoreEnd)
         terms.loops.emplace(state_->engine.contents.tokenizer, latestRequests(messages));
     state_->begin(std::move(terms));
 }
@@ -178,7 +178,7 @@ void Session::startCompletion(std::span<const Token> prompt, const ReplyOptions&
     const auto& tokenizer = state_->engine.contents.tokenizer;
     if (tokenizer)
         terms.text.emplace(*tokenizer, nullptr);
-    if (!options.maxTokens)
+    if (!options.maxTokens && !options.ignoreEnd)
         terms.loops.emplace(tokenizer, tokenizer ? spell(prompt) : "");
     state_->begin(std::move(terms));
 }

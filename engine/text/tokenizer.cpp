@@ -47,6 +47,10 @@ private:
 TokenizerParts readParts(const Checkpoint& checkpoint) {
     TokenizerParts parts =
         checkpoint.format == Checkpoint::Format::Gguf ? readGgufTokenizer(checkpoint) : readFolderTokenizer(checkpoint);
+    // MiniCPM5's tags for tools are control tokens, yet they are also ordinary text, as in "<functional>".
+    for (const char* tag : {"<function", "</function>", "<param", "</param>"})
+        if (const auto token = parts.vocabulary.find(tag); token && parts.vocabulary.kind(*token) == TokenKind::Control)
+            parts.vocabulary.setKind(*token, TokenKind::Marker);
     for (const Token token : parts.replyEnds)
         if (parts.vocabulary.kind(token) == TokenKind::Marker)
             parts.vocabulary.setKind(token, TokenKind::Control);

@@ -34,8 +34,8 @@ TYPES = {
     "blk.1.ffn_up": Type.Q1_0,
     "blk.1.ffn_down": Type.Q2_0,
 }
-# These have a scale in a tensor of their own, as the converter writes them.
-SCALES = {"blk.0.attn_output": 0.3, "blk.0.ffn_down": 0.4}
+# These have a scale in a tensor of their own, as the converter writes it and as quantising again keeps it.
+SCALES = {"blk.0.attn_output": 0.3, "blk.0.ffn_down": 0.4, "blk.1.ffn_gate": 0.7, "token_embd": 1.5}
 Bytes = NDArray[np.uint8]
 
 

@@ -38,7 +38,7 @@ consteval bool endsInScale() {
 }
 
 /// One side of a panel's block, in which each word, and the one shorter field that some types have, lies beside that of
-/// the other rows. With no `StoredBits`, the codes get no planes, and the fields stay so.
+/// the other rows. With no `StoredBits`, the codes get no planes, and the fields stay interleaved.
 template <typename V, typename BlockType, std::size_t StoredBits>
 struct InterleavedBlock {
     using Block = BlockType;
@@ -233,14 +233,11 @@ struct LayoutMXFP4 : LayoutOfLevels<V, BlockMXFP4, doubledFp4Levels, 5> {
     }
 };
 
-template <typename V, typename Block>
-struct LayoutNVFP4 : LayoutOfLevels<V, Block, doubledFp4Levels, 5, 16> {
+template <typename V>
+struct LayoutNVFP4 : LayoutOfLevels<V, BlockNVFP4, doubledFp4Levels, 5, 16> {
     PARLOR_INLINE auto scale(std::size_t group) const {
-        const auto stored = this->byte(offsetof(Block, groupScales) + group);
-        auto result = V::lowHalves((stored == 127U ? typename V::Words{} : stored & 127U) << 7) * 128;
-        if constexpr (requires { Block::scale; })
-            result *= __builtin_bit_cast(typename V::Floats, this->word(offsetof(Block, scale)));
-        return result;
+        const auto stored = this->byte(offsetof(BlockNVFP4, groupScales) + group);
+        return V::lowHalves((stored == 127U ? typename V::Words{} : stored & 127U) << 7) * 128;
     }
 };
 

@@ -62,7 +62,7 @@ QuantizedKernels quantizedKernels(WeightType type) {
     case WeightType::MXFP4:
         return kernelsOf<V, LayoutMXFP4<V>>;
     case WeightType::NVFP4:
-        return kernelsOf<V, LayoutNVFP4<V, BlockNVFP4>>;
+        return kernelsOf<V, LayoutNVFP4<V>>;
     case WeightType::Q1_0:
         return kernelsOf<V, LayoutQ1_0<V>>;
     case WeightType::Q2_0:
@@ -87,8 +87,6 @@ QuantizedKernels quantizedKernels(WeightType type) {
         return kernelsOf<V, LayoutXXS<V, BlockIQ3_XXS, bookOfIQ3_XXS>>;
     case WeightType::IQ3_S:
         return kernelsOf<V, LayoutS<V, BlockIQ3_S, bookOfIQ3_S, 5, 32>>;
-    case WeightType::ScaledNVFP4:
-        return kernelsOf<V, LayoutNVFP4<V, BlockScaledNVFP4>>;
     case WeightType::A4_32:
         return kernelsOf<V, LayoutAffine<V, BlockA4_32>>;
     case WeightType::A4_64_F16:

@@ -25,10 +25,18 @@ public:
           interleaved_(spec.interleavesGateAndUp) {}
 
     StoredExpert read(std::size_t expert) {
-        const Names gates{"ffn_gate_exps", "mlp.switch_mlp.gate_proj", "block_sparse_moe.switch_mlp.gate_proj",
-                          "experts.switch_glu.gate_proj", "mlp.experts.gate_proj"};
-        const Names ups{"ffn_up_exps", "mlp.switch_mlp.up_proj", "block_sparse_moe.switch_mlp.up_proj",
-                        "experts.switch_glu.up_proj", "mlp.experts.up_proj"};
+        const Names gates{"ffn_gate_exps",
+                          "mlp.switch_mlp.gate_proj",
+                          "block_sparse_moe.switch_mlp.gate_proj",
+                          "experts.switch_glu.gate_proj",
+                          "mlp.experts.gate_proj",
+                          "feed_forward.switch_mlp.gate_proj"};
+        const Names ups{"ffn_up_exps",
+                        "mlp.switch_mlp.up_proj",
+                        "block_sparse_moe.switch_mlp.up_proj",
+                        "experts.switch_glu.up_proj",
+                        "mlp.experts.up_proj",
+                        "feed_forward.switch_mlp.up_proj"};
         const Names fused{"ffn_gate_up_exps",
                           "mlp.experts.gate_up_proj",
                           "experts.gate_up_proj",
@@ -42,6 +50,7 @@ public:
                           "mlp.switch_mlp.down_proj",
                           "block_sparse_moe.switch_mlp.down_proj",
                           "experts.switch_glu.down_proj",
+                          "feed_forward.switch_mlp.down_proj",
                           "block_sparse_moe.output_linear",
                           "block_sparse_moe.experts.down_proj"};
         if (interleaved_ && !tensors_.hasMatrix(gates) && !tensors_.isGguf()) // Converters take them apart.
@@ -70,12 +79,13 @@ public:
 
     /// As FeedForward holds such an expert: with its first matrix as the gate, and no other.
     StoredExpert readUngated(std::size_t expert) {
-        const Names ups{"ffn_up_exps", "mixer.experts.up_proj"};
+        const Names ups{"ffn_up_exps", "mixer.experts.up_proj", "mixer.switch_mlp.fc1"};
         if (!tensors_.hasMatrix(ups))
             return {alone(expert, "up", "w3", units_, width_), {}, alone(expert, "down", "w2", width_, units_)};
         if (!stacks_)
-            stacks_ = {
-                stack(ups, units_, width_), {}, stack({"ffn_down_exps", "mixer.experts.down_proj"}, width_, units_)};
+            stacks_ = {stack(ups, units_, width_),
+                       {},
+                       stack({"ffn_down_exps", "mixer.experts.down_proj", "mixer.switch_mlp.fc2"}, width_, units_)};
         return {stacks_->gate.rows(expert * units_, units_), {}, stacks_->down.rows(expert * width_, width_)};
     }
 
@@ -135,12 +145,19 @@ bool isStoredAlike(const Linear& a, const Linear& b) {
         return b.parts.empty();
     const Matrix& first = a.parts.front();
     const Matrix& second = b.parts.front();
-    return first.type == second.type && (first.foreign == nullptr) == (second.foreign == nullptr);
+    return first.type == second.type && (first.foreign == nullptr) == (second.foreign == nullptr) &&
+           (first.columnOrder == nullptr) == (second.columnOrder == nullptr);
 }
 
 void readRouter(TensorReader& tensors, const ModelSpec& model, const ExpertsSpec& spec, Experts& layer) {
     const std::size_t count = spec.router.experts;
     layer.router.spec = spec.router;
+    // First, since GGUF spells these two as it does the scale of a matrix.
+    if (spec.routerHasOwnNorm) {
+        layer.routerNorm = tensors.norm({"ffn_gate_inp.scale", "router.scale"}, model.width,
+                                        std::sqrt(static_cast<float>(model.width)));
+        layer.router.expertScales = tensors.vector({"ffn_down_exps.scale", "router.per_expert_scale"}, count);
+    }
     layer.routerLogits =
         tensors.linear({"ffn_gate_inp", "mlp.gate", "mlp.router", "router.proj", "block_sparse_moe.gate",
                         "feed_forward.gate", "block_sparse_moe.router.layer", "block_sparse_moe.router", "mixer.gate"},
@@ -151,11 +168,6 @@ void readRouter(TensorReader& tensors, const ModelSpec& model, const ExpertsSpec
                                                  count);
     else
         tensors.ignore({"mlp.gate.expert_bias"}); // Flint's, which its settings turn off.
-    if (spec.routerHasOwnNorm) {
-        layer.routerNorm = tensors.norm({"ffn_gate_inp.scale", "router.scale"}, model.width,
-                                        std::sqrt(static_cast<float>(model.width)));
-        layer.router.expertScales = tensors.vector({"ffn_down_exps.scale", "router.per_expert_scale"}, count);
-    }
 }
 
 /// The gate's rows come before those of `up`.
@@ -185,9 +197,14 @@ FeedForward readShared(TensorReader& tensors, std::size_t width, std::size_t uni
 
 FeedForward readDense(TensorReader& tensors, const ModelSpec& model, const LayerSpec& layer) {
     const std::size_t units = layer.denseUnits;
-    const Names gate{"ffn_gate", "mlp.gate_proj", "feed_forward.w1"};
-    const Names up{"ffn_up", "mlp.up_proj", "feed_forward.w3", "mixer.up_proj"};
-    const Names down{"ffn_down", "mlp.down_proj", "feed_forward.w2", "mixer.down_proj", "shared_mlp.output_linear"};
+    const Names gate{"ffn_gate", "mlp.gate_proj", "feed_forward.w1", "feed_forward.gate_proj"};
+    const Names up{"ffn_up", "mlp.up_proj", "feed_forward.w3", "mixer.up_proj", "feed_forward.up_proj"};
+    const Names down{"ffn_down",
+                     "mlp.down_proj",
+                     "feed_forward.w2",
+                     "mixer.down_proj",
+                     "shared_mlp.output_linear",
+                     "feed_forward.down_proj"};
     if (!layer.isGated)
         return {tensors.linear(up, units, model.width), {}, tensors.linear(down, model.width, units), layer.activation};
     if (!tensors.hasMatrix(gate))

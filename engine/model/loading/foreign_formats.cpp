@@ -55,8 +55,8 @@ std::optional<Stored> readSpreadMatrix(TensorReader& tensors, const std::string&
         return foreign::readEightBitFloats(tensors, name, shape);
     if (typeName == "U32")
         return foreign::readMlx(tensors, name, shape);
-    if (typeName == "NVFP4" && tensors.has({name + ".scale"}))
-        return foreign::readScaledNvfp4(tensors, name, shape);
+    if (tensors.isGguf() && tensors.hasUnread({name + ".scale"}))
+        return foreign::readScaled(tensors, name, shape);
     if (typeName == pairedMxfp4)
         return foreign::readPairedMxfp4(tensors, name, shape);
     return std::nullopt;
@@ -93,8 +93,11 @@ Stored chooseRows(TensorReader& tensors, const Stored& source, RowChoice rows) {
                     std::copy_n(from.data + row * rows.step * stride, stride, to);
             }
         };
+    chosen.parts = inner != nullptr ? inner->parts : std::vector{std::span(from.data, storedBytes(from))};
     if (inner != nullptr)
         chosen.columnOrder = inner->columnOrder;
+    if (inner != nullptr && inner->factorOf)
+        chosen.factorOf = [=](std::size_t row) { return inner->factorOf(from.foreignRow + row * rows.step); };
     if (inner != nullptr && inner->eightBitRow)
         chosen.eightBitRow = [=](std::size_t row, Interval columns, float* scales) {
             return eightBitRowOf(from, row * rows.step, columns, scales);
@@ -127,8 +130,8 @@ Stored transpose(TensorReader& tensors, const Stored& source, RowChoice columns)
     const Matrix turned{type, columns.count, from.rows};
     // A copy in floats would take several times the memory, so this one is turned as it is used.
     if (const ForeignMatrix* inner = from.foreign)
-        return tensors.adopt({decode, nullptr, inner->release, inner->typeName, inner->bytesPerWeight}, turned,
-                             source.file);
+        return tensors.adopt({decode, nullptr, inner->release, inner->typeName, inner->bytesPerWeight, inner->parts},
+                             turned, source.file);
 
     const auto gather = [=](std::size_t firstRow, std::size_t rows, std::byte* to) {
         std::vector<float> values(rows * from.rows);

@@ -196,7 +196,7 @@ Norm TensorReader::norm(Names names, std::size_t width, float divisor) {
 
 void TensorReader::ignore(Names names) {
     for (const std::string_view name : names)
-        for (const char* part : {"", ".scales", ".biases", ".weight_scale", ".weight_scale_inv"})
+        for (const char* part : {"", ".scale", ".scales", ".biases", ".weight_scale", ".weight_scale_inv"})
             if (auto whole = find({std::string(name) + part}))
                 used_.insert(*whole);
 }

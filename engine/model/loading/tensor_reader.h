@@ -35,6 +35,8 @@ public:
     void enterLayer(std::optional<std::size_t> layer);
 
     bool has(Names names) const { return find(names).has_value(); }
+    /// Whether it has such a tensor, which nothing has read yet in another role.
+    bool hasUnread(Names names) const { return has(names) && !used_.contains(require(names)); }
     /// Also in the formats that spread a matrix over several tensors.
     bool hasMatrix(Names names) const;
 

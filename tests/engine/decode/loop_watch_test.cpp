@@ -41,6 +41,9 @@ private slots:
         QTest::newRow("far more than asked") << asked + "400 times" << promise.repeated(1000) << 500 * 6;
 
         QTest::newRow("asked for in figures") << asked + "1,000 times" << promise.repeated(1100) << 0;
+        QTest::newRow("with a separator") << asked + "1,200 times" << promise.repeated(1200) << 0;
+        QTest::newRow("a year") << asked + "in 2022" << promise.repeated(1000) << 2048;
+        QTest::newRow("a large number") << asked + "for 50000 pounds" << promise.repeated(2000) << 8192;
         QTest::newRow("asked for in words") << asked + "three hundred times" << promise.repeated(300) << 0;
         QTest::newRow("a matrix") << "An empty grid of 60x60" << zeros.repeated(60) << 0;
         QTest::newRow("a list") << "Hello" << numbered("%1. " + promise + "\n", 1000) << 0;

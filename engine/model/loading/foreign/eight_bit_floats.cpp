@@ -74,7 +74,7 @@ Stored readEightBitFloats(TensorReader& tensors, const std::string& name, StackS
                                name + "_scale_inv"};
     const TensorReader::Names names{spellings[0], spellings[1], spellings[2], spellings[3]};
     // GGUF leaves out a scale of 1.
-    const bool isScaled = tensors.has(names);
+    const bool isScaled = tensors.isGguf() ? tensors.hasUnread(names) : tensors.has(names);
     if (!isScaled && !tensors.isGguf())
         refuseLayout(tensors, name, "as " + typeName + " without scales");
 

@@ -141,11 +141,14 @@ Stored readGptq(TensorReader& tensors, const std::string& name, StackShape shape
     const StoredTensor& scales = tensors.numbers({name + ".scales"}, {groups, rows});
 
     const auto configured = config.get<std::int64_t>("group_size", -1);
-    const std::size_t groupSize = configured > 0 ? configured : columns;
+    const std::size_t usual = configured > 0 ? configured : columns;
+    const std::size_t groupSize = groups > 0 && divideUp(columns, usual) != groups ? divideUp(columns, groups) : usual;
     const StoredTensor* order = nullptr;
-    bool isInOrder = divideUp(columns, groupSize) == groups;
-    if (tensors.has({name + ".g_idx"}) || !isInOrder || config.get("desc_act", false)) {
+    // A layer's experts must be alike, so with "act-order" even a matrix that happens to be in order is reordered.
+    bool isInOrder = divideUp(columns, usual) == groups && !config.get("desc_act", false);
+    if (tensors.has({name + ".g_idx"}) || !isInOrder) {
         order = &tensors.raw({name + ".g_idx"}, "I32", 4, {columns});
+        isInOrder = !config.get("desc_act", false);
         for (std::size_t column = 0; column < columns; ++column) {
             const std::size_t group = elementAt<std::uint32_t>(*order, column);
             if (group >= groups)
@@ -162,7 +165,11 @@ Stored readGptq(TensorReader& tensors, const std::string& name, StackShape shape
         matrix.gather(type, sorted, {firstRow, firstRow + count}, to);
     };
     return adopt(tensors, {&codes, &zeros, &scales}, shape,
-                 {.decode = matrix, .gather = gather, .typeName = "GPTQ", .columnOrder = sorted}, type);
+                 {.decode = matrix,
+                  .gather = isQuantized(type) ? ForeignMatrix::Gather(gather) : nullptr,
+                  .typeName = "GPTQ",
+                  .columnOrder = sorted},
+                 type);
 }
 
 } // namespace parlor::foreign

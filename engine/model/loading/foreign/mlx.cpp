@@ -59,7 +59,10 @@ Stored readMlx(TensorReader& tensors, const std::string& name, StackShape shape)
         }
     };
     return adopt(tensors, {&codes, &scales, &biases}, shape,
-                 {.decode = decode, .gather = gather, .typeName = fmt::format("MLX {}-bit", bits)}, type);
+                 {.decode = decode,
+                  .gather = isQuantized(type) ? ForeignMatrix::Gather(gather) : nullptr,
+                  .typeName = fmt::format("MLX {}-bit", bits)},
+                 type);
 }
 
 } // namespace parlor::foreign

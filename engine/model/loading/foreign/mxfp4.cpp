@@ -39,8 +39,9 @@ Stored adoptMxfp4(TensorReader& tensors, const StoredTensor& codes, const Stored
         codes.file->release(codes.bytes);
         scales.file->release(scales.bytes);
     };
-    return tensors.adopt({decode, gather, release, "MXFP4", double{sizeof(BlockMXFP4)} / size},
-                         {WeightType::MXFP4, choice.count, columns}, codes.file);
+    return tensors.adopt(
+        {decode, gather, release, "MXFP4", double{sizeof(BlockMXFP4)} / size, {codes.bytes, scales.bytes}},
+        {WeightType::MXFP4, choice.count, columns}, codes.file);
 }
 
 Stored readPairedMxfp4(TensorReader& tensors, const std::string& name, StackShape shape) {

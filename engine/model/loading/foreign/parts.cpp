@@ -9,15 +9,15 @@ namespace parlor::foreign {
 Stored adopt(TensorReader& tensors, const std::vector<const StoredTensor*>& parts, StackShape shape,
              ForeignMatrix foreign, WeightType type) {
     const Matrix matrix{type, shape.stack * shape.rows, shape.columns};
-    for (const StoredTensor* part : parts)
+    for (const StoredTensor* part : parts) {
+        foreign.parts.push_back(part->bytes);
         foreign.bytesPerWeight += static_cast<double>(part->bytes.size());
+    }
     foreign.bytesPerWeight /= static_cast<double>(matrix.rows * matrix.columns);
     foreign.release = [parts] {
         for (const StoredTensor* part : parts)
             part->file->release(part->bytes);
     };
-    if (type == WeightType::F32)
-        foreign.gather = nullptr;
     return tensors.adopt(std::move(foreign), matrix, parts.front()->file);
 }
 

@@ -18,7 +18,7 @@ Stored adoptMxfp4(TensorReader& tensors, const StoredTensor& codes, const Stored
                   RowChoice choice);
 Stored readPairedMxfp4(TensorReader& tensors, const std::string& name, StackShape shape);
 
-Stored readScaledNvfp4(TensorReader& tensors, const std::string& name, StackShape shape);
+Stored readScaled(TensorReader& tensors, const std::string& name, StackShape shape);
 
 /// A matrix that lies in the tensors `parts`, which give it its size and its `release`. `type` is what it gathers into.
 Stored adopt(TensorReader& tensors, const std::vector<const StoredTensor*>& parts, StackShape shape,
