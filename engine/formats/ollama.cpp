@@ -44,6 +44,14 @@ public:
             mendGptOss();
         else if (architecture_ == "lfm2")
             mendLfm2();
+        else if (architecture_ == "mistral3")
+            mendMistral3();
+        else if (architecture_ == "qwen3vlmoe" || architecture_ == "qwen3moe")
+            supplyRowsOf(".ffn_gate_exps.weight", "expert_feed_forward_length");
+        else if (architecture_ == "glm4moelite")
+            mendGlm4MoeLite();
+        else if (architecture_ == "nemotron_h" || architecture_ == "nemotron_h_moe")
+            mendNemotron();
         else if (architecture_ == "llama" && hasToken("<|start_header_id|>"))
             namePreTokenizer("llama-bpe");
 
@@ -79,6 +87,13 @@ private:
             if (tensors.try_emplace(name.substr(0, name.size() - ending.size()).append(newEnding), tensors.at(name))
                     .second)
                 tensors.erase(name);
+    }
+
+    /// For a size that only a tensor's shape gives.
+    void supplyRowsOf(std::string_view ending, std::string_view name) {
+        for (const auto& [tensorName, tensor] : checkpoint_.tensors)
+            if (!has(name) && tensorName.starts_with("blk.") && tensorName.ends_with(ending) && tensor.shape.size() > 1)
+                set(name, tensor.shape[tensor.shape.size() - 2]);
     }
 
     std::span<const std::string_view> tokens() const {
@@ -173,6 +188,38 @@ private:
         const auto gate = tensors.find("blk.0.ffn_gate.weight");
         if (tensors.contains("output_norm.weight") && gate != tensors.end() && !gate->second.shape.empty())
             set("feed_forward_length", gate->second.shape.front());
+    }
+
+    void mendMistral3() {
+        namePreTokenizer("tekken");
+        copyKey("rope.scaling.beta_fast", "rope.scaling.yarn_beta_fast");
+        copyKey("rope.scaling.beta_slow", "rope.scaling.yarn_beta_slow");
+        copyKey("rope.scaling.mscale_all_dim", "rope.scaling.yarn_log_multiplier");
+        copyKey("rope.scaling_beta", "attention.temperature_scale");
+        if (!keys_.get<std::string>(key("rope.scaling.type"), "").empty())
+            return;
+        set("rope.scaling.type", nullptr);
+        // The first files of Ministral 3 drop its YaRN, and keep only the original context.
+        if (const double original = number("rope.scaling.original_context_length");
+            original > 0 && number("rope.scaling_beta") != 0) {
+            set("rope.scaling.type", "yarn");
+            set("rope.scaling.factor", number("context_length") / original);
+            set("rope.scaling.yarn_log_multiplier", 1);
+        }
+    }
+
+    /// Under this name, a head's widths are in the plain keys, and those of the latent in the ones for a head.
+    void mendGlm4MoeLite() {
+        namePreTokenizer("glm4");
+        set("attention.key_length_mla", nullptr);
+        set("attention.value_length_mla", nullptr);
+    }
+
+    void mendNemotron() {
+        namePreTokenizer("tekken");
+        supplyRowsOf(".ffn_latent_in.weight", "moe_latent_size");
+        renameInLayers(".ffn_latent_in.weight", ".ffn_latent_down.weight");
+        renameInLayers(".ffn_latent_out.weight", ".ffn_latent_up.weight");
     }
 
     Checkpoint& checkpoint_;

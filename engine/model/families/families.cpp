@@ -44,7 +44,7 @@ const std::vector<Family> knownFamilies{
     {"Granite 4", {"granitemoehybrid", "granitehybrid"}, families::graniteHybrid},
     {"Nemotron-H", {"nemotron_h", "nemotron_h_moe"}, families::nemotronH},
     {"gpt-oss", {"gpt_oss", "gpt-oss", "gptoss"}, families::gptOss},
-    {"DeepSeek-V2 and V3", {"deepseek_v2", "deepseek_v3", "deepseek2"}, families::deepSeek},
+    {"DeepSeek-V2 and V3", {"deepseek_v2", "deepseek_v3", "deepseek2", "glm4moelite"}, families::deepSeek},
     {"GLM-4.7-Flash", {"glm4_moe_lite"}, families::glm4MoeLite},
     {"MiniCPM5-MoE", {"minicpm5_moe"}, families::miniCpm5Moe},
     {"Flint", {"flint"}, families::flint},

@@ -254,7 +254,10 @@ private slots:
     }
 
     void ollamasUnnamedPreTokenizersAreTheFamilys() {
-        for (const auto& [architecture, style] : {std::pair{"gptoss", "o200k"}, {"lfm2", "llama 3"}}) {
+        for (const auto& [architecture, style] : {std::pair{"gptoss", "o200k"},
+                                                  {"lfm2", "llama 3"},
+                                                  {"mistral3", "tekken"},
+                                                  {"nemotron_h_moe", "tekken"}}) {
             compareWithStyle(
                 fromOllama(gguf("bytes", {{"general.architecture", architecture}, {"tokenizer.ggml.pre", "default"}})),
                 style);

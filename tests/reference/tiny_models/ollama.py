@@ -122,6 +122,41 @@ def lfm2(file: File) -> None:
     file.keys["feed_forward_length"] = 58  # Before its adjustment.
 
 
+def ministral3(file: File) -> None:
+    names = {
+        "rope.scaling.yarn_beta_fast": "rope.scaling.beta_fast",
+        "rope.scaling.yarn_beta_slow": "rope.scaling.beta_slow",
+        "rope.scaling.yarn_log_multiplier": "rope.scaling.mscale_all_dim",
+        "attention.temperature_scale": "rope.scaling_beta",
+    }
+    file.keys = {names.get(name, name): value for name, value in file.keys.items()}
+    file.add_towers("v.blk.0.attn_q.weight", "mm.linear_1.weight")
+
+
+def ministral3_first(file: File) -> None:
+    ministral3(file)
+    file.drop("rope.scaling.type", "rope.scaling.factor", "rope.scaling.beta_", "rope.scaling.mscale")
+
+
+def qwen3_vl_moe(file: File) -> None:
+    file.drop("expert_feed_forward_length", "rope.dimension_sections", "n_deepstack_layers")
+    file.add_towers("v.blk.0.attn_q.weight", "v.merger.linear_fc1.weight")
+
+
+def glm4_moe_lite(file: File) -> None:
+    file.architecture = "glm4moelite"
+    file.drop("expert_group_")
+    file.keys["attention.head_count_kv"] = file.keys["attention.head_count"]
+    for name in ("attention.key_length", "attention.value_length"):
+        file.keys[name], file.keys[f"{name}_mla"] = file.keys[f"{name}_mla"], file.keys[name]
+
+
+def nemotron_h_moe(file: File) -> None:
+    file.drop("moe_latent_size")
+    file.rename("ffn_latent_down", "ffn_latent_in")
+    file.rename("ffn_latent_up", "ffn_latent_out")
+
+
 FORMS: list[tuple[str, str, Callable[[File], None]]] = [
     ("gemma3", "ollama", gemma3_with_tower),
     ("gemma3_small", "ollama", gemma3_text),
@@ -133,4 +168,9 @@ FORMS: list[tuple[str, str, Callable[[File], None]]] = [
     ("gpt_oss_mxfp4", "ollama_interleaved", gpt_oss_interleaved),
     ("gpt_oss_mxfp4", "ollama_first", gpt_oss_first),
     ("lfm2", "ollama", lfm2),
+    ("ministral3", "ollama", ministral3),
+    ("ministral3", "ollama_first", ministral3_first),
+    ("qwen3_vl_moe", "ollama", qwen3_vl_moe),
+    ("glm4_moe_lite", "ollama", glm4_moe_lite),
+    ("nemotron_h_q8", "ollama", nemotron_h_moe),
 ]
