@@ -29,6 +29,7 @@ struct CodebookLayout : InterleavedBlock<V, Block, 0> {
     using Words = typename V::Words;
     static constexpr CodeFormat format{
         .bits = Bits, .zero = 1 << (Bits - 1), .groupSize = GroupSize, .hasOffset = false};
+    static constexpr bool hasShortBatchKernels = false; ///< The lookups cost far more than storing their codes.
     static constexpr std::size_t width = Book.width;
     static constexpr std::size_t indexWords = InputBlock::size / width / 2;
     static constexpr std::size_t flagBit = width == 8 ? 2 : 3;

@@ -50,6 +50,10 @@ struct InterleavedBlock {
     static constexpr std::size_t runBytes = InputBlock::size * StoredBits / 8 * panelRows<V>;
     static constexpr std::size_t scalesBytes = bytes - runs * runBytes;
 
+    /// Whether each size of short batch has a kernel of its own. Those are most of the kernels' code, and of the time
+    /// to compile them.
+    static constexpr bool hasShortBatchKernels = true;
+
     /// What does not fill a word is the scale, which is first or last.
     static constexpr std::size_t oddBytes = sizeof(Block) % 4;
     static constexpr std::size_t firstWord = endsInScale<Block>() ? 0 : oddBytes;

@@ -122,6 +122,8 @@ template <typename V, CodeFormat Format, std::size_t Tokens>
 
 template <typename V, typename Layout>
 void multiplyQuantized(const Matrix& weights, const Inputs& inputs, const Outputs& outputs, std::byte* scratch) {
+    constexpr std::size_t packedTokens = Layout::hasShortBatchKernels ? V::packedTokens : 1;
+    constexpr std::size_t mostPackedTokens = Layout::hasShortBatchKernels ? 2 * packedTokens : 1;
     const std::size_t panelBytes = Layout::bytesOf(weights.columns);
     for (std::size_t top = 0; top < weights.rows; top += panelRows<V>) {
         Matrix panel = sliceRows(weights, top, smaller(panelRows<V>, weights.rows - top));
@@ -133,9 +135,9 @@ void multiplyQuantized(const Matrix& weights, const Inputs& inputs, const Output
         }
         const Outputs panelOutputs{outputs.data + top, outputs.stride, outputs.accumulate};
 
-        if (inputs.tokens <= 2 * V::packedTokens) {
-            for (std::size_t token = 0; token < inputs.tokens; token += V::packedTokens)
-                withConstant<V::packedTokens>(inputs.tokens - token, [&]<std::size_t Tokens>() {
+        if (inputs.tokens <= mostPackedTokens) {
+            for (std::size_t token = 0; token < inputs.tokens; token += packedTokens)
+                withConstant<packedTokens>(inputs.tokens - token, [&]<std::size_t Tokens>() {
                     multiplyPacked<V, Layout, Tokens>(panel, inputs, token, panelOutputs);
                 });
             continue;

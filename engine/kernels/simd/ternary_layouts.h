@@ -9,6 +9,7 @@ namespace parlor::simd {
 template <typename V, typename Block, std::size_t StoredBits>
 struct TernaryLayout : InterleavedBlock<V, Block, StoredBits> {
     static constexpr CodeFormat format{.bits = 2, .zero = 1, .groupSize = 32, .hasOffset = false};
+    static constexpr bool hasShortBatchKernels = false;
 
     PARLOR_INLINE auto scale(std::size_t /*group*/) const { return this->half(offsetof(Block, scale)); }
 };
