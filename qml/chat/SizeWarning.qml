@@ -63,11 +63,12 @@ Card {
             }
         }
 
-        Repeater {
+        RepeatedLayout {
+            Layout.fillWidth: true
             // By number, so that a new prediction leaves the focus where it is.
             model: warning.outbox.ways.length
 
-            WayRow {
+            delegate: WayRow {
                 required property int index
 
                 Layout.fillWidth: true

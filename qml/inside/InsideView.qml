@@ -44,26 +44,30 @@ ColumnLayout {
             elide: Text.ElideRight
         }
 
-        Repeater {
-            model: inspector.doubtLevels
+        Row {
+            spacing: 4
 
-            Rectangle {
-                id: level
+            Repeater {
+                model: inspector.doubtLevels
 
-                required property int index
-                required property real modelData
+                Rectangle {
+                    id: level
 
-                implicitWidth: percent.implicitWidth + 10
-                implicitHeight: percent.implicitHeight + 4
-                radius: 4
-                color: Theme.doubts[index]
+                    required property int index
+                    required property real modelData
 
-                Caption {
-                    id: percent
+                    implicitWidth: percent.implicitWidth + 10
+                    implicitHeight: percent.implicitHeight + 4
+                    radius: 4
+                    color: Theme.doubts[index]
 
-                    anchors.centerIn: parent
-                    text: qsTr("%L1%").arg(Math.round(level.modelData * 100))
-                    color: Theme.text
+                    Caption {
+                        id: percent
+
+                        anchors.centerIn: parent
+                        text: qsTr("%L1%").arg(Math.round(level.modelData * 100))
+                        color: Theme.text
+                    }
                 }
             }
         }

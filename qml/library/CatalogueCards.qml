@@ -5,7 +5,7 @@ import QtQuick.Layouts
 import Parlor
 
 // The catalogue's entries that have a label, and any whose download has begun.
-GridLayout {
+RepeatedLayout {
     id: cards
 
     required property Catalogue catalogue
@@ -14,19 +14,15 @@ GridLayout {
 
     objectName: "catalogueCards"
     columns: parent.width > 520 ? 2 : 1
-    columnSpacing: 12
-    rowSpacing: 12
+    spacing: 12
+    model: catalogue
 
-    Repeater {
-        model: cards.catalogue
-
-        CatalogueCard {
-            Layout.fillWidth: true
-            Layout.fillHeight: true
-            Layout.preferredWidth: 1
-            visible: label !== "" || phase !== Downloads.Absent
-            catalogue: cards.catalogue
-            onOpenRequested: cards.openRequested(path)
-        }
+    delegate: CatalogueCard {
+        Layout.fillWidth: true
+        Layout.fillHeight: true
+        Layout.preferredWidth: 1
+        visible: label !== "" || phase !== Downloads.Absent
+        catalogue: cards.catalogue
+        onOpenRequested: cards.openRequested(path)
     }
 }

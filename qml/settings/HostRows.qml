@@ -55,10 +55,12 @@ ColumnLayout {
         onEdited: text => rows.settings.list = text
     }
 
-    Repeater {
+    RepeatedLayout {
+        Layout.fillWidth: true
+        spacing: rows.spacing
         model: rows.models.hosts
 
-        ColumnLayout {
+        delegate: ColumnLayout {
             id: host
 
             required property var modelData

@@ -22,10 +22,12 @@ ColumnLayout {
         font.weight: Font.Medium
     }
 
-    Repeater {
+    RepeatedLayout {
+        Layout.fillWidth: true
+        spacing: rows.spacing
         model: rows.settings.presets
 
-        RowLayout {
+        delegate: RowLayout {
             id: preset
 
             required property string modelData

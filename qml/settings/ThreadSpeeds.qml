@@ -47,12 +47,14 @@ ColumnLayout {
         Layout.fillWidth: true
     }
 
-    Repeater {
+    RepeatedLayout {
         id: rows
 
+        Layout.fillWidth: true
+        spacing: table.spacing
         model: table.speeds.trials
 
-        RowLayout {
+        delegate: RowLayout {
             id: row
 
             required property var modelData

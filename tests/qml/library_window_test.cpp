@@ -114,7 +114,7 @@ private slots:
         library().catalogue()->suit({16'000'000'000, 60e9});
         settle();
         QStringList shown;
-        for (const QQuickItem* card : item("catalogueCards")->childItems())
+        for (const QQuickItem* card : item("catalogueCards")->childItems().first()->childItems())
             if (card->isVisible() && card->property("name").isValid())
                 shown << card->property("name").toString();
         QCOMPARE(shown, (QStringList{"Qwen3.5 9B", "SmolLM2 135M Instruct", "Qwen3.5 4B"}));

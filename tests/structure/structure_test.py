@@ -20,6 +20,7 @@ THREADS = re.compile(r"engine/base/(thread_pool|cpu)\.h|thread|future|omp\.h")
 SYSTEM = re.compile(r"(sys|linux|net|netinet|arpa)/.*|(unistd|fcntl|dirent|poll|pthread|sched|spawn|termios)\.h")
 FILE_SET = (ROOT / "engine/CMakeLists.txt").read_text().split("FILE_SET HEADERS")[1].split(")")[0]
 PUBLIC = {f"engine/{header}" for header in re.findall(r"\S+\.h\b", FILE_SET)}
+REPEATER_IN_LAYOUT = re.compile(r"^( *)(?:.*: )?(?:Row|Column|Grid)Layout \{\n(?:\1 .*\n|\n)*?\1    Repeater \{", re.M)
 
 
 def rank(path: str) -> int | None:
@@ -57,6 +58,11 @@ class Structure(unittest.TestCase):
         ]
         self.assertGreater(len(includes), 1000)
         self.assertEqual([(*each, fault(*each)) for each in includes if fault(*each)], [])
+
+    def test_one_file_alone_has_a_repeater_in_a_layout(self) -> None:
+        """That file says why."""
+        files = [file.name for file in ROOT.glob("qml/**/*.qml") if REPEATER_IN_LAYOUT.search(file.read_text())]
+        self.assertEqual(files, ["RepeatedLayout.qml"])
 
     def test_each_kind_of_fault_is_caught(self) -> None:
         for source, include, expected in [
