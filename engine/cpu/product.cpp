@@ -14,32 +14,29 @@ std::size_t bytesIn(InputForm form, std::size_t values) {
     return values * (form == InputForm::BFloat16 ? 2 : sizeof(float));
 }
 
-/// A matrix whose columns have been reordered takes floats, which are reordered to match.
+/// Each task of a matrix with reordered columns reorders the inputs, so it has few tasks.
 Product productFor(const Kernels& kernels, const Matrix& weights, std::size_t tokens) {
-    return weights.columnOrder != nullptr ? Product{InputForm::Floats, maxTaskRows, nullptr}
-                                          : kernels.productFor(weights, tokens);
+    Product product = kernels.productFor(weights, tokens);
+    if (weights.columnOrder != nullptr)
+        product.taskRows = maxTaskRows;
+    return product;
 }
 
-void multiplyReordered(Workspace& workspace, std::size_t worker, const Matrix& weights, const Inputs& floats,
-                       const Outputs& outputs) {
-    constexpr std::size_t mostTokens = 48;
-    const std::size_t stride = weights.columns * sizeof(float);
-    thread_local std::vector<float> room; // One token's floats, and then each token's converted form.
-    room.resize(std::max(room.size(), (1 + mostTokens) * weights.columns));
-    auto* reordered = reinterpret_cast<std::byte*>(room.data());
+/// Only GPTQ has such a matrix, and its kernels take floats.
+void multiplyReordered(const Product& product, const Matrix& weights, const Inputs& floats, const Outputs& outputs,
+                       std::byte* scratch) {
+    constexpr std::size_t mostTokens = 128;
+    thread_local std::vector<float> room;
+    room.resize(std::max(room.size(), std::min(mostTokens, floats.tokens) * weights.columns));
     for (std::size_t first = 0; first < floats.tokens; first += mostTokens) {
         const std::size_t count = std::min(mostTokens, floats.tokens - first);
-        const Product product = workspace.kernels.productFor(weights, count);
         for (std::size_t token = 0; token < count; ++token) {
             const auto* row = reinterpret_cast<const float*>(floats.data + (first + token) * floats.stride);
             for (std::size_t column = 0; column < weights.columns; ++column)
-                room[column] = row[weights.columnOrder[column]];
-            workspace.kernels.convert({reordered, stride, 1}, weights.columns, product.form,
-                                      {reordered + (1 + token) * stride, stride, 1});
+                room[token * weights.columns + column] = row[weights.columnOrder[column]];
         }
-        product.multiply(weights, {reordered + stride, stride, count},
-                         {outputs.data + first * outputs.stride, outputs.stride, outputs.accumulate},
-                         workspace.scratch(worker));
+        product.multiply(weights, {reinterpret_cast<std::byte*>(room.data()), weights.columns * sizeof(float), count},
+                         {outputs.data + first * outputs.stride, outputs.stride, outputs.accumulate}, scratch);
     }
 }
 
@@ -61,7 +58,7 @@ void multiplyWithBias(Workspace& workspace, std::size_t worker, Matrix weights, 
         weights.prefetchBytes = workspace.prefetchTuner.distance();
     const Product product = productFor(workspace.kernels, weights, input.productTokens());
     if (weights.columnOrder != nullptr)
-        multiplyReordered(workspace, worker, weights, input.in(product.form), outputs);
+        multiplyReordered(product, weights, input.in(product.form), outputs, workspace.scratch(worker));
     else if (weights.factor != 1)
         multiplyWithFactor(product, weights, input.in(product.form), outputs, workspace.scratch(worker));
     else

@@ -84,6 +84,17 @@ void pack(const Matrix& matrix, std::byte* to) {
         packPanel<V, Layout>(matrix, top, 0, matrix.columns, to);
 }
 
+/// The panel at row `top`, which is packed into `room` if the matrix is as its file has it.
+template <typename V, typename Layout>
+PARLOR_INLINE Matrix packedPanel(const Matrix& matrix, std::size_t top, std::byte* room) {
+    Matrix panel = sliceRows(matrix, top, smaller(panelRows<V>, matrix.rows - top));
+    if (!panel.packed) {
+        pack<V, Layout>(panel, room);
+        panel.data = room;
+    }
+    return panel;
+}
+
 /// A run's scales and offsets, for each of its groups and each side of the panel.
 template <typename V, CodeFormat Format>
 struct Factors {
@@ -177,7 +188,10 @@ void decodePackedRow(const Matrix& matrix, std::size_t row, float* values) {
         for (const auto& run : runs)
             for (std::size_t i = 0; i < InputBlock::size; ++i, ++values) {
                 const auto code = static_cast<int>(run.codes[i / 4][side][lane] >> (i % 4 * 8) & 255U);
-                *values = run.factors.scale(i / format.groupSize, side)[lane] * static_cast<float>(code - format.zero);
+                // Volatile, or the sum would be fused with it, and differ from the plain decoder's by a rounding.
+                const volatile float scaled =
+                    run.factors.scale(i / format.groupSize, side)[lane] * static_cast<float>(code - format.zero);
+                *values = scaled;
                 if constexpr (format.hasOffset)
                     *values += run.factors.offset(i / format.groupSize, side)[lane];
             }

@@ -126,13 +126,7 @@ void multiplyQuantized(const Matrix& weights, const Inputs& inputs, const Output
     constexpr std::size_t mostPackedTokens = Layout::hasShortBatchKernels ? 2 * packedTokens : 1;
     const std::size_t panelBytes = Layout::bytesOf(weights.columns);
     for (std::size_t top = 0; top < weights.rows; top += panelRows<V>) {
-        Matrix panel = sliceRows(weights, top, smaller(panelRows<V>, weights.rows - top));
-        const std::byte* const nextPanel = panel.data + panelBytes;
-        if (!panel.packed) {
-            std::byte* packed = scratch + 64 * weights.columns;
-            pack<V, Layout>(panel, packed);
-            panel.data = packed;
-        }
+        const Matrix panel = packedPanel<V, Layout>(weights, top, scratch + 64 * weights.columns);
         const Outputs panelOutputs{outputs.data + top, outputs.stride, outputs.accumulate};
 
         if (inputs.tokens <= mostPackedTokens) {
@@ -144,6 +138,7 @@ void multiplyQuantized(const Matrix& weights, const Inputs& inputs, const Output
         }
         auto* runs = reinterpret_cast<ExpandedRun<V, Layout::format>*>(scratch);
         expand<V, Layout>(panel, runs);
+        const std::byte* const nextPanel = weights.data + (top / panelRows<V> + 1) * panelBytes;
         const std::size_t bytesFetchedInTile = weights.columns / InputBlock::size * bytesFetchedInRun;
         for (std::size_t token = 0; token < inputs.tokens; token += V::tileTokens)
             withConstant<V::tileTokens>(inputs.tokens - token, [&]<std::size_t Tokens>() {

@@ -4,7 +4,7 @@
 #include "engine/kernels/simd/short_tile.h"
 
 /// Prompts in 16-bit integers (short_tile.h), for the weights that a CPU has no better instruction for: BF16 on most,
-/// and 8-bit codes on AVX2.
+/// and 8-bit codes on AVX2. GPTQ and MLX take it for its precision.
 namespace parlor::simd {
 
 inline constexpr std::size_t shortDepth = 512;  ///< Columns that share a scale: whole blocks of every type.

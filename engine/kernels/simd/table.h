@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/kernels/simd/affine_product.h"
 #include "engine/kernels/simd/attention_tile.h"
 #include "engine/kernels/simd/bfloat16_product.h"
 #include "engine/kernels/simd/codebook_layouts.h"
@@ -31,6 +32,16 @@ Product quantizedProduct(std::size_t tokens) {
 
 template <typename V, typename Layout>
 inline constexpr QuantizedKernels kernelsOf{pack<V, Layout>, decodePackedRow<V, Layout>, quantizedProduct<V, Layout>};
+
+template <typename V, typename Layout>
+Product affineProduct(std::size_t tokens) {
+    if (tokens >= fewestShortRows)
+        return {InputForm::Floats, maxTaskRows, multiplyQuantizedInShorts<V, Layout>};
+    return {InputForm::Floats, 32, multiplyAffine<V, Layout>};
+}
+
+template <typename V, typename Block, typename Layout = LayoutAffine<V, Block>>
+inline constexpr QuantizedKernels affineKernels{pack<V, Layout>, decodePackedRow<V, Layout>, affineProduct<V, Layout>};
 
 template <typename V>
 QuantizedKernels quantizedKernels(WeightType type) {
@@ -88,15 +99,15 @@ QuantizedKernels quantizedKernels(WeightType type) {
     case WeightType::IQ3_S:
         return kernelsOf<V, LayoutS<V, BlockIQ3_S, bookOfIQ3_S, 5, 32>>;
     case WeightType::A4_32:
-        return kernelsOf<V, LayoutAffine<V, BlockA4_32>>;
+        return affineKernels<V, BlockA4_32>;
     case WeightType::A4_64_F16:
-        return kernelsOf<V, LayoutAffine<V, BlockA4_64_F16>>;
+        return affineKernels<V, BlockA4_64_F16>;
     case WeightType::A4_64_BF16:
-        return kernelsOf<V, LayoutAffine<V, BlockA4_64_BF16>>;
+        return affineKernels<V, BlockA4_64_BF16>;
     case WeightType::A4_128:
-        return kernelsOf<V, LayoutAffine<V, BlockA4_128>>;
+        return affineKernels<V, BlockA4_128>;
     case WeightType::A8_64:
-        return kernelsOf<V, LayoutAffine<V, BlockA8_64>>;
+        return affineKernels<V, BlockA8_64>;
     case WeightType::F32:
     case WeightType::F16:
     case WeightType::BF16:

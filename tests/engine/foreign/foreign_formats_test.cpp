@@ -135,9 +135,8 @@ private slots:
     void theDefaultPathStaysClose() {
         const ReferenceRun run = referenceRun(currentFolder());
         for (const Quantization quantize : {Quantization::None, Quantization::Q8_0}) {
-            // The kernels for all but float weights round their inputs to 8 bits.
-            const bool roundsInputs =
-                quantize == Quantization::Q8_0 || !currentFolder().filename().string().starts_with("fp8");
+            // The kernels for Q8_0 and MXFP4 round their inputs to 8 bits.
+            const bool roundsInputs = quantize == Quantization::Q8_0 || currentFolder().string().ends_with("gpt_oss");
             const double typical = roundsInputs ? 0.03 : 0.01;
             for (const int batch : {1, 512}) {
                 const Setup setup{Compute::Auto, CacheType::F16, quantize, batch, 2};
