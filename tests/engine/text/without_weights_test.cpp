@@ -64,7 +64,7 @@ private slots:
     void aDescriptionTellsWhatWouldRun() {
         QVERIFY(runsArchitecture("qwen3moe") && runsArchitecture("qwen3_moe"));
         QVERIFY(!runsArchitecture("mamba") && !runsArchitecture("bert"));
-        QVERIFY(decodesWeightType("Q4_K") && !decodesWeightType("IQ1_S"));
+        QVERIFY(decodesWeightType("Q4_K") && decodesWeightType("IQ1_S") && !decodesWeightType("Q8_K"));
         QCOMPARE(errorFrom([] { checkQuantization(R"({"model_type": "llama"})"); }), "");
         VERIFY_CONTAINS(errorFrom([] { checkQuantization(R"({"quantization_config": {"quant_method": "hqq"}})"); }),
                         "hqq");
