@@ -50,7 +50,7 @@ public:
             supplyRowsOf(".ffn_gate_exps.weight", "expert_feed_forward_length");
         else if (architecture_ == "glm4moelite")
             mendGlm4MoeLite();
-        else if (architecture_ == "nemotron_h" || architecture_ == "nemotron_h_moe")
+        else if (architecture_.starts_with("nemotron_h"))
             mendNemotron();
         else if (architecture_ == "llama" && hasToken("<|start_header_id|>"))
             namePreTokenizer("llama-bpe");
@@ -103,8 +103,10 @@ private:
 
     bool hasToken(std::string_view spelling) const { return std::ranges::count(tokens(), spelling) > 0; }
 
+    bool lacksPreTokenizer() const { return tokenizerText("pre") == "default"; }
+
     void namePreTokenizer(const char* name) {
-        if (tokenizerText("pre") == "default")
+        if (lacksPreTokenizer())
             changes_["tokenizer.ggml.pre"] = name;
     }
 
@@ -191,6 +193,8 @@ private:
     }
 
     void mendMistral3() {
+        if (lacksPreTokenizer())
+            changes_["tokenizer.ggml.add_bos_token"] = true; // False where tokenizer_config.json does not say.
         namePreTokenizer("tekken");
         copyKey("rope.scaling.beta_fast", "rope.scaling.yarn_beta_fast");
         copyKey("rope.scaling.beta_slow", "rope.scaling.yarn_beta_slow");
@@ -216,6 +220,8 @@ private:
     }
 
     void mendNemotron() {
+        if (lacksPreTokenizer() && !keys_.has("tokenizer.ggml.add_bos_token"))
+            changes_["tokenizer.ggml.add_bos_token"] = false; // Unlike Mistral, whose pre-tokenizer it has.
         namePreTokenizer("tekken");
         supplyRowsOf(".ffn_latent_in.weight", "moe_latent_size");
         renameInLayers(".ffn_latent_in.weight", ".ffn_latent_down.weight");

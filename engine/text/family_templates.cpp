@@ -74,6 +74,43 @@ constexpr std::string_view gptOss = R"(
 {%- endfor %}
 {{- '<|start|>assistant' if add_generation_prompt else '' }})";
 
+constexpr std::string_view mistral3 = R"(
+{{- bos_token + ('[SYSTEM_PROMPT]' + system + '[/SYSTEM_PROMPT]' if has_system else '') }}
+{%- for turn in turns %}
+    {%- if turn.role != ['user', 'assistant'][loop.index0 % 2] %}
+        {{- raise_exception('The user and the assistant must take turns.') }}
+    {%- endif %}
+    {{- '[INST]' + turn.content + '[/INST]' if turn.role == 'user' else turn.content + eos_token }}
+{%- endfor %})";
+
+constexpr std::string_view glm47 = R"(
+{{- '[gMASK]<sop>' + ('<|system|>' + system if has_system else '') }}
+{%- for turn in turns %}
+    {{- '<|' + turn.role + '|>' }}
+    {%- if turn.role == 'assistant' %}
+        {%- set thought = turn.reasoning_content | default('') | trim if loop.last else '' %}
+        {{- ('<think>' + thought if thought else '') + '</think>' + turn.content.split('</think>')[-1] | trim }}
+    {%- else %}
+        {{- turn.content }}
+    {%- endif %}
+{%- endfor %}
+{%- if add_generation_prompt %}
+    {{- '<|assistant|>' + ('<think>' if enable_thinking | default(true) else '</think>') }}
+{%- endif %})";
+
+constexpr std::string_view nemotron3 = R"(
+{{- '<|im_start|>system\n' + system + '<|im_end|>\n' }}
+{%- for turn in turns %}
+    {%- set text = turn.content %}
+    {%- if turn.role == 'assistant' %}
+        {%- set text = ('<think></think>' + text.split('</think>')[-1]) | trim %}
+    {%- endif %}
+    {{- '<|im_start|>' + turn.role + '\n' + text + '<|im_end|>\n' }}
+{%- endfor %}
+{%- if add_generation_prompt %}
+    {{- '<|im_start|>assistant\n<think>' + ('\n' if enable_thinking | default(true) else '</think>') }}
+{%- endif %})";
+
 FallbackTemplate layout(const std::string& family, std::string_view body, bool isSmall = false) {
     std::string source = isSmall ? "{%- set is_small = true %}" : "{%- set is_small = false %}";
     return {family + "'s layout", source.append(preamble).append(body)};
@@ -98,6 +135,12 @@ std::optional<FallbackTemplate> familyChatTemplate(const Checkpoint& checkpoint,
     }
     if ((architecture == "gpt-oss" || architecture == "gptoss") && has("<|channel|>"))
         return layout("gpt-oss", gptOss);
+    if (architecture == "mistral3" && has("[SYSTEM_PROMPT]"))
+        return layout("Mistral 3", mistral3);
+    if ((architecture == "glm4moelite" || architecture == "deepseek2") && has("[gMASK]"))
+        return layout("GLM", glm47);
+    if (architecture.starts_with("nemotron_h") && has("<|im_start|>") && has("<think>"))
+        return layout("Nemotron 3", nemotron3);
     return std::nullopt;
 }
 

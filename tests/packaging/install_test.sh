@@ -28,6 +28,7 @@ expect_in "$(gio mime application/x-gguf)" parlor.desktop
 report=$(appstreamcli validate --no-net "$prefix"/share/metainfo/*.xml) || expect_in "$report" url-homepage-missing
 expect_not_in "$report" "E: "
 
+# shellcheck disable=SC2016 # The backquotes are Markdown's.
 links=$(grep -roP --include='*.md' '`[^`]*`(*SKIP)(*FAIL)|\]\(\K[^#):]+(?=[#)])' "$prefix/share/doc/parlor")
 while IFS=: read -r page target; do
     [[ -e ${page%/*}/$target ]] || fail "$page links to $target, which is not installed"

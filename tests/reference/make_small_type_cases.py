@@ -36,10 +36,9 @@ TYPES = {
 }
 # These have a scale in a tensor of their own, as the converter writes it and as quantising again keeps it.
 SCALES = {"blk.0.attn_output": 0.3, "blk.0.ffn_down": 0.4, "blk.1.ffn_gate": 0.7, "token_embd": 1.5}
-Bytes = NDArray[np.uint8]
 
 
-def random_blocks(random: np.random.Generator, kind: Type, shape: tuple[int, ...]) -> Bytes:
+def random_blocks(random: np.random.Generator, kind: Type, shape: tuple[int, ...]) -> NDArray[np.uint8]:
     """Those whose largest weight is of a usual size."""
     size, block_bytes = gguf.GGML_QUANT_SIZES[kind]
     wanted = shape[0] * shape[1] // size
@@ -55,7 +54,7 @@ def random_blocks(random: np.random.Generator, kind: Type, shape: tuple[int, ...
     return blocks.reshape(shape[0], -1)
 
 
-def write(name: str, matrices: dict[str, Bytes], norms: dict[str, NDArray[np.float32]]) -> None:
+def write(name: str, matrices: dict[str, NDArray[np.uint8]], norms: dict[str, NDArray[np.float32]]) -> None:
     writer = gguf.GGUFWriter(OUT / name, "qwen3")
     writer.add_block_count(LAYERS)
     writer.add_context_length(64)

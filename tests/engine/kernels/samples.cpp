@@ -42,15 +42,17 @@ void BlockSource::fill(std::span<std::byte> blocks, std::optional<std::byte> cod
 }
 
 BlockSource::Block BlockSource::draw() {
-    // Random bytes as a float scale can be so small that its square is no float, which no model's is.
-    const auto isLifelike = [](float value) {
-        return value == 0 || (std::abs(value) > 1e-15F && std::abs(value) <= largestWeight);
+    // Random bytes as a float offset can be so small that its square is no float, which no model's is.
+    const auto hasTinyOffset = [this](Block block) {
+        block.back() = std::byte{0}; // A code of zero shows the offset alone.
+        return std::ranges::any_of(decode(block), [](float value) { return value != 0 && std::abs(value) < 1e-15F; });
     };
     for (Block block(type_.blockBytes);;) {
         std::ranges::generate(block, [this] { return static_cast<std::byte>(random_()); });
         const std::vector<float> values = decode(block);
-        if (std::ranges::all_of(values, isLifelike) &&
-            std::ranges::any_of(values, [](float value) { return std::abs(value) >= largestWeight / 8; }))
+        if (std::ranges::all_of(values, [](float value) { return std::abs(value) <= largestWeight; }) &&
+            std::ranges::any_of(values, [](float value) { return std::abs(value) >= largestWeight / 8; }) &&
+            !hasTinyOffset(block))
             return block;
     }
 }

@@ -112,10 +112,26 @@ private slots:
     void fourSequencesInOneCallGiveWhatEachGivesAlone_data() {
         QTest::addColumn<unsigned>("seed");
         QTest::addColumn<std::string>("model");
-        for (const char* model :
-             {"llama", "olmo2", "gemma3", "gemma4", "phi3_chat", "mixtral", "gpt_oss", "gemma4_moe", "deepseek_v2_lite",
-              "deepseek_v3", "qwen35", "qwen35_moe", "granite_hybrid", "granite_hybrid_moe", "nemotron_h",
-              "nemotron_h_moe", "lfm2", "ministral3", "lfm3", "muse_glimmer"})
+        for (const char* model : {"llama",
+                                  "olmo2",
+                                  "gemma3",
+                                  "gemma4",
+                                  "phi3_chat",
+                                  "mixtral",
+                                  "gpt_oss",
+                                  "gemma4_moe",
+                                  "deepseek_v2_lite",
+                                  "deepseek_v3",
+                                  "qwen35",
+                                  "qwen35_moe",
+                                  "granite_hybrid",
+                                  "granite_hybrid_moe",
+                                  "nemotron_h",
+                                  "nemotron_h_moe",
+                                  "lfm2",
+                                  "ministral3",
+                                  "lfm3",
+                                  "muse_glimmer"})
             addSeededRows(2, model, [&](QTestData& row) { row << std::string(model); });
     }
 

@@ -15,7 +15,8 @@ namespace {
 /// A GGUF file of some architecture without a template, whose vocabulary has every family's tokens.
 TinyModel modelOf(const std::string& architecture, const nlohmann::json& moreKeys = nlohmann::json::object()) {
     TinyModel model(
-        {.controls = {"<start_of_turn>", "<|turn>", "<|im_start|>", "<|channel|>"}, .markers = {"<think>"}});
+        {.controls = {"<start_of_turn>", "<|turn>", "<|im_start|>", "<|channel|>", "[SYSTEM_PROMPT]", "[gMASK]"},
+         .markers = {"<think>"}});
     nlohmann::json keys = model.checkpoint.config.json();
     keys["general.architecture"] = architecture;
     keys.update(moreKeys);
@@ -45,6 +46,8 @@ private slots:
         add("qwen35moe", "Qwen3.5-4B.jinja");
         add("gptoss", "openai-gpt-oss-120b.jinja");
         add("gpt-oss", "openai-gpt-oss-120b.jinja");
+        add("glm4moelite", "GLM-4.7-Flash.jinja");
+        add("deepseek2", "GLM-4.7-Flash.jinja");
     }
 
     void aFileWithoutATemplateGetsThePublishedPrompts() {
@@ -73,6 +76,18 @@ private slots:
     void gemma3PutsTheSystemPromptInTheFirstTurn() {
         QCOMPARE(promptFor(modelOf("gemma3"), {{"system", "Be brief."}, {"user", "Hi"}}),
                  "<s><start_of_turn>user\nBe brief.\n\nHi<end_of_turn>\n<start_of_turn>model\n");
+    }
+
+    void mistral3AndNemotron3GetThePublishedPrompts() {
+        const Messages chat{{"system", "Be brief."}, {"user", "Hi"}, {"assistant", "Yes?"}, {"user", "Bye"}};
+        QCOMPARE(promptFor(modelOf("mistral3"), chat),
+                 "<s>[SYSTEM_PROMPT]Be brief.[/SYSTEM_PROMPT][INST]Hi[/INST]Yes?</s>[INST]Bye[/INST]");
+        const TinyModel nemotron = modelOf("nemotron_h_moe");
+        QCOMPARE(promptFor(nemotron, chat),
+                 "<|im_start|>system\nBe brief.<|im_end|>\n<|im_start|>user\nHi<|im_end|>\n"
+                 "<|im_start|>assistant\n<think></think>Yes?<|im_end|>\n<|im_start|>user\nBye<|im_end|>\n"
+                 "<|im_start|>assistant\n<think>\n");
+        QVERIFY(nemotron.format.render(chat, {}, {.thinking = false}).ends_with("assistant\n<think></think>"));
     }
 
     void theSmallSizesThinkOnlyWhenAsked() {

@@ -268,6 +268,15 @@ private slots:
         QCOMPARE(llama3.config.get<std::string>("tokenizer.ggml.pre"), "llama-bpe");
     }
 
+    void ofOllamasTekkenVocabulariesMistralsAloneAddsBos() {
+        const auto addsBos = [](Json keys) {
+            keys["tokenizer.ggml.pre"] = "default";
+            return fromOllama(gguf("bytes", keys)).addsBos();
+        };
+        QVERIFY(addsBos({{"general.architecture", "mistral3"}, {"tokenizer.ggml.add_bos_token", false}}));
+        QVERIFY(!addsBos({{"general.architecture", "nemotron_h"}, {"tokenizer.ggml.add_bos_token", nullptr}}));
+    }
+
     void ggufFollowsTheStepsThatItRecords() {
         compareWithStyle(Tokenizer(gguf("pieces", {{"tokenizer.ggml.metaspace.prepend_scheme", "first"}})), "mistral");
         const Tokenizer composing(
