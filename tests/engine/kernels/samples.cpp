@@ -52,7 +52,7 @@ BlockSource::Block BlockSource::draw() {
         const std::vector<float> values = decode(block);
         if (std::ranges::all_of(values, [](float value) { return std::abs(value) <= largestWeight; }) &&
             std::ranges::any_of(values, [](float value) { return std::abs(value) >= largestWeight / 8; }) &&
-            !hasTinyOffset(block))
+            (type_.blockSize == 1 || !hasTinyOffset(block)))
             return block;
     }
 }
