@@ -31,21 +31,26 @@ target_link_libraries(parlor_engine
 target_precompile_headers(parlor_engine PRIVATE <algorithm> <chrono> <filesystem> <functional> <map> <optional> <span>
     <stop_token> <fmt/core.h> <nlohmann/json.hpp>)
 
-parlor_add_sources(parlor_engine . EXCEPT kernels/avx2 kernels/avx512)
+parlor_add_sources(parlor_engine . EXCEPT kernels/avx2 kernels/avx512 kernels/neon)
 # -O2 leaves their loops over a row, or over the vocabulary, scalar.
 parlor_optimise(-O3 quant cpu model/loading/foreign decode/sampler.cpp)
 
-# Only these files are built for more than baseline x86-64. Their tables are chosen at run time.
+# Only these files are built for more than the baseline CPU. Their tables are chosen at run time.
 function(parlor_add_instruction_set folder name)
     add_library(parlor_${name} OBJECT ${folder}/${name}_kernels.cpp)
     target_include_directories(parlor_${name} PRIVATE ${PROJECT_SOURCE_DIR})
-    target_compile_options(parlor_${name} PRIVATE -O2 -ffp-contract=fast -fno-math-errno -mavx2 -mfma -mf16c ${ARGN})
+    target_compile_options(parlor_${name} PRIVATE -O2 -ffp-contract=fast -fno-math-errno ${ARGN})
     target_sources(parlor_engine PRIVATE $<TARGET_OBJECTS:parlor_${name}>)
 endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    parlor_add_instruction_set(kernels/avx2 avx2)
-    parlor_add_instruction_set(kernels/avx2 avxvnni -mavxvnni)
-    parlor_add_instruction_set(kernels/avx512 avx512
+    set(avx2 -mavx2 -mfma -mf16c)
+    parlor_add_instruction_set(kernels/avx2 avx2 ${avx2})
+    parlor_add_instruction_set(kernels/avx2 avxvnni ${avx2} -mavxvnni)
+    parlor_add_instruction_set(kernels/avx512 avx512 ${avx2}
         -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mavx512bf16)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+    parlor_add_instruction_set(kernels/neon neon -march=armv8.2-a+dotprod)
+    # Arm's baseline can fuse a product with a sum, and the plain decoders would then round unlike their references.
+    target_compile_options(parlor_engine PRIVATE -ffp-contract=off)
 endif()

@@ -25,6 +25,7 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "parl
 CACHE_SECONDS = 30 * 24 * 3600
 TIDY = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
 BATCH_SIZE = 12
+FOR_ONE_KIND_OF_CPU = ("avx2", "avx512", "neon")
 # Flags that differ between targets and make no difference to a check.
 INCIDENTAL_FLAGS = ("-O", "-fPI", "-DQT_TESTCASE_")
 
@@ -115,7 +116,8 @@ def read_sources(build: Path) -> list[Source]:
             stamp = CACHE / hashlib.sha256(key.encode()).hexdigest()
             sources[path] = Source(path, flags, include_flags, uses_qt, stamp)
     # A source that the build hides from this list would otherwise pass unseen.
-    if missed := {path for folder in ("app", "engine") for path in (ROOT / folder).rglob("*.cpp")} - sources.keys():
+    written = {path for folder in ("app", "engine") for path in (ROOT / folder).rglob("*.cpp")}
+    if missed := {path for path in written - sources.keys() if path.parent.name not in FOR_ONE_KIND_OF_CPU}:
         sys.exit(f"The build does not compile {', '.join(map(str, sorted(missed)))}")
     return [sources[path] for path in sorted(sources)]
 

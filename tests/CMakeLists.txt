@@ -11,6 +11,10 @@ endif()
 
 # Optimising a test's own code any further takes longer than it would save.
 add_compile_options($<IF:$<BOOL:${PARLOR_SANITIZERS}>,-O0,-Og>)
+# Programs share headers that were precompiled as a library's. Qt asks for this itself on x86-64 alone.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+    add_compile_options(-fPIC)
+endif()
 include(support/register.cmake)
 add_subdirectory(support)
 

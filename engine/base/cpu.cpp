@@ -2,6 +2,8 @@
 
 #ifdef __x86_64__
 #include <cpuid.h>
+#elif defined(__aarch64__)
+#include <sys/auxv.h>
 #endif
 
 #include <thread>
@@ -22,6 +24,8 @@ const CpuFeatures& cpuFeatures() {
                        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
         found.avx512Vnni = found.avx512 && __builtin_cpu_supports("avx512vnni");
         found.avx512Bf16 = found.avx512 && __builtin_cpu_supports("avx512bf16");
+#elif defined(__aarch64__)
+        found.neonDotProduct = (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
 #endif
         return found;
     }();

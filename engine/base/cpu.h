@@ -9,6 +9,7 @@ struct CpuFeatures {
     bool avx512 = false; ///< F, BW, DQ and VL.
     bool avx512Vnni = false;
     bool avx512Bf16 = false;
+    bool neonDotProduct = false;
 };
 
 const CpuFeatures& cpuFeatures();

@@ -35,4 +35,12 @@ const Kernels* avx512Kernels() {
     return nullptr;
 }
 
+const Kernels* neonKernels() {
+#ifdef __aarch64__
+    if (cpuFeatures().neonDotProduct)
+        return &neonTable;
+#endif
+    return nullptr;
+}
+
 } // namespace parlor

@@ -112,5 +112,6 @@ const Kernels& blasKernels();
 const Kernels* avx2Kernels();
 const Kernels* avxVnniKernels();
 const Kernels* avx512Kernels();
+const Kernels* neonKernels();
 
 } // namespace parlor

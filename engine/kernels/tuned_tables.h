@@ -9,5 +9,6 @@ extern const Kernels avx2Table;
 extern const Kernels avxVnniTable;
 extern const Kernels avx512Table;
 extern const Kernels avx512Bf16Table;
+extern const Kernels neonTable;
 
 } // namespace parlor

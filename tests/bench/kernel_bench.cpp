@@ -1,6 +1,6 @@
 // Times each tuned kernel on one core, as a share of what that core can do at most.
 //
-//     kernel_bench [avx512|avxvnni|avx2] [TYPE...]
+//     kernel_bench [avx512|avxvnni|avx2|neon] [TYPE...]
 
 #include "engine/base/system/pages.h"
 #include "engine/kernels/kernels.h"
@@ -100,8 +100,10 @@ int main(int argc, char** argv) {
     prepareProcess(argv);
     std::vector<std::string_view> wanted(argv + 1, argv + argc);
     const Kernels* kernels = avx512Kernels() != nullptr ? avx512Kernels() : avx2Kernels();
-    for (const auto& [name, table] :
-         {std::pair{"avx2", avx2Kernels()}, {"avxvnni", avxVnniKernels()}, {"avx512", avx512Kernels()}})
+    for (const auto& [name, table] : {std::pair{"avx2", avx2Kernels()},
+                                      {"avxvnni", avxVnniKernels()},
+                                      {"avx512", avx512Kernels()},
+                                      {"neon", neonKernels()}})
         if (std::erase(wanted, name) > 0)
             kernels = table;
     if (kernels == nullptr) {

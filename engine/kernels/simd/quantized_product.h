@@ -42,6 +42,13 @@ private:
         return groups == 1 ? inputs_[token]->negatedSum : inputs_[token]->negatedHalves[group];
     }
 
+    PARLOR_INLINE auto inputsOf(std::size_t token, std::size_t step) const {
+        if constexpr (requires { typename V::StepInputs; })
+            return V::inputsOfStep(inputs_[token]->codes, step);
+        else
+            return broadcast<Ints>(load<std::int32_t>(inputs_[token]->codes + 4 * step));
+    }
+
     PARLOR_INLINE float total(std::size_t token, std::size_t group) const {
         const InputBlock& input = *inputs_[token];
         if constexpr (groups == 1)
@@ -70,7 +77,7 @@ private:
             const auto second = Dot::prepare(codes[1]);
             PARLOR_UNROLL
             for (std::size_t token = 0; token < Tokens; ++token) {
-                const auto four = broadcast<Ints>(load<std::int32_t>(inputs_[token]->codes + 4 * step));
+                const auto four = inputsOf(token, step);
                 dots[token][0] = Dot::add(dots[token][0], first, four);
                 dots[token][1] = Dot::add(dots[token][1], second, four);
             }

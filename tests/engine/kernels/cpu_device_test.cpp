@@ -46,7 +46,8 @@ private slots:
         for (float& number : latents)
             number = toFloat(toHalf(number));
 
-        for (const Kernels* kernels : {&blasKernels(), avx2Kernels(), avxVnniKernels(), avx512Kernels()}) {
+        for (const Kernels* kernels :
+             {&blasKernels(), avx2Kernels(), avxVnniKernels(), avx512Kernels(), neonKernels()}) {
             if (kernels == nullptr)
                 continue;
             CpuDevice device(*kernels, 3);

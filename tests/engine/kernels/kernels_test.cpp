@@ -52,7 +52,7 @@ double shortsError(double leftSquares, double rightSquares, std::size_t depth) {
 }
 
 std::vector<const Kernels*> tablesOfThisCpu() {
-    std::vector tables{&blasKernels(), &plainTable, avx2Kernels(), avxVnniKernels(), avx512Kernels()};
+    std::vector tables{&blasKernels(), &plainTable, avx2Kernels(), avxVnniKernels(), avx512Kernels(), neonKernels()};
 #ifdef __x86_64__
     if (cpuFeatures().avx512Vnni && cpuFeatures().avx512Bf16)
         tables.push_back(avx512Kernels() == &avx512Table ? &avx512Bf16Table : &avx512Table);
