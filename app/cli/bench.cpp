@@ -51,6 +51,8 @@ const char* kernelsName(Compute compute) {
         return "avxvnni";
     case Compute::Avx2:
         return "avx2";
+    case Compute::Neon:
+        return "neon";
     default:
         return "blas";
     }

@@ -31,7 +31,7 @@ void generate(const Arguments& arguments) {
     const auto prompt = arguments.promptFile.empty() ? arguments.prompt : readText(arguments.promptFile);
     const auto tokens = arguments.tokensFile.empty() ? std::vector<Token>() : readTokens(arguments.tokensFile);
 
-    const auto engine = loadEngine(arguments, tokens.empty() ? ModelFile::Use::Text : ModelFile::Use::Tokens);
+    const auto engine = loadEngineToReply(arguments, tokens.empty() ? ModelFile::Use::Text : ModelFile::Use::Tokens);
     checkVocabulary(arguments.tokensFile, tokens, engine->info().vocabulary);
     Session session(*engine, sessionOptions(arguments));
     const ReplyOptions options = replyOptions(arguments, engine->info());
@@ -59,6 +59,7 @@ void generate(const Arguments& arguments) {
                    {"stop_reason", nameOf(reply.reason)},
                    {"context", session.capacity()},
                    {"forgotten_tokens", progress.forgottenTokens},
+                   {"drafter", engine->info().drafter},
                    {"drafted_tokens", progress.draftedTokens},
                    {"accepted_tokens", progress.acceptedTokens},
                    {"prefill_tokens_per_second", progress.prefillTokensPerSecond},

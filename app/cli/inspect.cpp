@@ -13,7 +13,7 @@ namespace {
 
 MemoryPlan planFor(const Arguments& arguments, const ModelFile& file) {
     const SessionOptions session = sessionOptions(arguments);
-    return MemoryPlan(file, {.cache = session.cache, .batch = session.batch});
+    return MemoryPlan(file, {.cache = session.cache, .batch = session.batch, .guesses = false});
 }
 
 /// The reason goes to standard error with status 1, as for any bad input, and into the JSON too.

@@ -252,7 +252,8 @@ private:
                    {"blas", Compute::Blas},
                    {"avx2", Compute::Avx2},
                    {"avxvnni", Compute::AvxVnni},
-                   {"avx512", Compute::Avx512}},
+                   {"avx512", Compute::Avx512},
+                   {"neon", Compute::Neon}},
                   "The back end");
         addChoice(to, "--quantize", given_.quantize, {{"q8_0", Quantization::Q8_0}},
                   "Quantise float weights while loading");
@@ -278,7 +279,7 @@ private:
         addEngineOptions(to);
         addChoice(to, "--speculate", given_.speculate, {{"auto", true}, {"off", false}},
                   "Guess tokens ahead where that saves time (default auto)");
-        to.add_option("--draft", given_.draft, "A small model with the same vocabulary, to make the guesses");
+        to.add_option("--draft", given_.draft, "A small model or a prediction head, to make the guesses");
 
         CLI::App& group = *to.add_option_group("Sampling", "The defaults are the model's own, where it has them");
         SamplingArguments& sampling = given_.sampling;

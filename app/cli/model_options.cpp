@@ -2,6 +2,7 @@
 
 #include "app/cli/files.h"
 #include "app/cli/library_application.h"
+#include "app/library/core/drafts.h"
 #include "app/library/core/model_names.h"
 #include "app/scheduler/models.h"
 #include "engine/base/fail.h"
@@ -33,6 +34,27 @@ void announceModel(const Arguments& arguments, const ModelInfo& model) {
         noteUnusedThinking(arguments, model.canToggleThinking);
 }
 
+std::unique_ptr<Engine> loadAsGiven(const Arguments& arguments, ModelFile::Use use, bool guesses) {
+    const ModelFile file(modelPath(arguments.model), use);
+    std::optional<ModelFile> draft;
+    if (guesses && !arguments.draft.empty())
+        draft.emplace(modelPath(arguments.draft), ModelFile::Use::Draft);
+    LoadOptions options{.compute = computeOf(arguments),
+                        .threads = arguments.threads,
+                        .quantize = arguments.quantize,
+                        .draft = draft ? &*draft : nullptr,
+                        .lockWeights = arguments.lockWeights,
+                        .guesses = guesses,
+                        .findDraft = app::findDraft,
+                        .context = sessionOptions(arguments).context,
+                        .cache = sessionOptions(arguments).cache};
+    if (arguments.hostsFile)
+        options.hosts = readHosts(*arguments.hostsFile);
+    auto engine = std::make_unique<Engine>(file, options);
+    announceModel(arguments, engine->info());
+    return engine;
+}
+
 } // namespace
 
 std::filesystem::path modelPath(const std::string& given) {
@@ -41,18 +63,11 @@ std::filesystem::path modelPath(const std::string& given) {
 }
 
 std::unique_ptr<Engine> loadEngine(const Arguments& arguments, ModelFile::Use use) {
-    const ModelFile file(modelPath(arguments.model), use);
-    std::optional<ModelFile> draft;
-    if (arguments.speculate && !arguments.draft.empty())
-        draft.emplace(modelPath(arguments.draft), ModelFile::Use::Tokens);
-    LoadOptions options{.compute = computeOf(arguments), .threads = arguments.threads, .quantize = arguments.quantize};
-    options.lockWeights = arguments.lockWeights;
-    options.draft = draft ? &*draft : nullptr;
-    if (arguments.hostsFile)
-        options.hosts = readHosts(*arguments.hostsFile);
-    auto engine = std::make_unique<Engine>(file, options);
-    announceModel(arguments, engine->info());
-    return engine;
+    return loadAsGiven(arguments, use, false);
+}
+
+std::unique_ptr<Engine> loadEngineToReply(const Arguments& arguments, ModelFile::Use use) {
+    return loadAsGiven(arguments, use, arguments.speculate);
 }
 
 void loadModel(app::Models& models, const Arguments& arguments) {
@@ -60,6 +75,7 @@ void loadModel(app::Models& models, const Arguments& arguments) {
     app::ModelSetup setup = modelSetup(arguments);
     setup.isStrict = true;
     setup.lockWeights = arguments.lockWeights;
+    setup.findDraft = app::findDraft;
     if (arguments.speculate && !arguments.draft.empty())
         setup.draft = modelPath(arguments.draft);
     if (arguments.hostsFile)
@@ -76,7 +92,8 @@ app::ModelSetup modelSetup(const Arguments& arguments) {
             .cache = session.cache,
             .quantize = arguments.quantize,
             .batch = session.batch,
-            .sinks = session.sinks};
+            .sinks = session.sinks,
+            .guesses = arguments.speculate};
 }
 
 SessionOptions sessionOptions(const Arguments& arguments, std::size_t defaultContext) {

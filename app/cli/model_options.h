@@ -13,8 +13,10 @@ namespace parlor::cli {
 /// Of a MODEL: a path, or a name that `list` prints.
 std::filesystem::path modelPath(const std::string& given);
 
-/// Prints the model's notices.
+/// For a command that guesses nothing. Prints the model's notices.
 std::unique_ptr<Engine> loadEngine(const Arguments& arguments, ModelFile::Use use = ModelFile::Use::Text);
+/// Likewise, with whatever makes its guesses.
+std::unique_ptr<Engine> loadEngineToReply(const Arguments& arguments, ModelFile::Use use);
 
 /// Likewise, as the main model of a scheduler.
 void loadModel(app::Models& models, const Arguments& arguments);

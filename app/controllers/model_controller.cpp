@@ -1,6 +1,7 @@
 #include "app/controllers/model_controller.h"
 
 #include "app/inference/engine_thread.h"
+#include "app/library/core/drafts.h"
 #include "app/library/core/support.h"
 #include "app/library/core/verdicts.h"
 #include "app/settings/settings.h"
@@ -168,8 +169,8 @@ QCoro::Task<> ModelController::follow(QFuture<ModelResult> request, Change chang
         settings_.setBlasOnly(kept.compute == Compute::Blas);
         settings_.speed()->setSmallCache(kept.cache == CacheType::Q8_0);
         settings_.speed()->setLockWeights(kept.lockWeights);
-        if (!kept.draft.empty())
-            settings_.speed()->setSpeculate(true);
+        if (!kept.draft.empty() || changesDrafter(wantedSetup(path())))
+            settings_.speed()->setSpeculate(kept.guesses);
         if (settings_.speed()->speculates())
             settings_.speed()->setDraftModel(toQString(kept.draft));
         settings_.context()->choose(kept.context > 0 ? std::optional<double>(kept.context) : std::nullopt);
@@ -218,10 +219,15 @@ void ModelController::applySetup() {
         return;
     if (wanted.compute != model_->setup.compute || wanted.draft != model_->setup.draft ||
         wanted.cache != model_->setup.cache || wanted.hosts != model_->setup.hosts ||
-        wanted.lockWeights != model_->setup.lockWeights)
+        wanted.lockWeights != model_->setup.lockWeights || changesDrafter(wanted))
         load(toQString(model_->info.path), Change::Setup);
     else if (wanted.context != model_->setup.context)
         follow(engine_.resize(wanted.context), Change::Setup);
+}
+
+/// A model that has no drafter need not load again to stop guessing.
+bool ModelController::changesDrafter(const ModelSetup& wanted) const {
+    return model_ && (wanted.guesses ? !model_->setup.guesses : !model_->info.drafter.empty());
 }
 
 void ModelController::applyPreferences() {
@@ -245,13 +251,16 @@ ModelSetup ModelController::wantedSetup(const QString& path) const {
             .draft = pathOf(settings_.draftModelFor(path)),
             .cache = settings_.speed()->hasSmallCache() ? CacheType::Q8_0 : CacheType::F16,
             .hosts = settings_.hosts()->inUse(),
-            .lockWeights = settings_.speed()->locksWeights()};
+            .lockWeights = settings_.speed()->locksWeights(),
+            .guesses = settings_.speed()->speculates(),
+            .findDraft = findDraft};
 }
 
 /// A model that the API loads gets the context that it would have in the window.
 GuestSetup ModelController::wantedGuestSetup() const {
     const ModelSetup usual = wantedSetup({});
-    GuestSetup guests{{.compute = usual.compute, .context = usual.context, .cache = usual.cache}};
+    GuestSetup guests{
+        {.compute = usual.compute, .context = usual.context, .cache = usual.cache, .guesses = usual.guesses}};
     for (const QString& model : settings_.modelsWithOwnContext())
         guests.contexts[pathOf(model)] = settings_.contextFor(model);
     return guests;

@@ -28,6 +28,8 @@ class ModelController : public QObject {
     Q_PROPERTY(int capacity READ capacity NOTIFY modelChanged)
     Q_PROPERTY(bool canToggleThinking READ canToggleThinking NOTIFY modelChanged)
     Q_PROPERTY(QString draftProblem READ draftProblem NOTIFY modelChanged)
+    /// As in ModelInfo.
+    Q_PROPERTY(QString drafter READ drafter NOTIFY modelChanged)
     Q_PROPERTY(bool asleep MEMBER asleep_ NOTIFY asleepChanged)
     Q_PROPERTY(parlor::app::Speeds* speeds READ speeds CONSTANT)
     Q_PROPERTY(QString lastPath READ lastPath NOTIFY modelChanged)
@@ -84,6 +86,7 @@ public:
     /// Such as "Up to 2.1 GB of memory: weights 1.1 GB, cache 1.0 GB." The cache includes its snapshots.
     Q_INVOKABLE QString costOf(int context) const;
     QString draftProblem() const { return model_ ? QString::fromStdString(model_->draftProblem) : QString(); }
+    QString drafter() const { return model_ ? QString::fromStdString(model_->info.drafter) : QString(); }
     Speeds* speeds() const;
     QVariantList hosts() const;
     bool hasHostFailed() const { return failedLoad_.has_value(); }
@@ -122,6 +125,7 @@ private:
     QCoro::Task<> follow(QFuture<ModelResult> request, Change change);
     void adopt(std::optional<LoadedModel> model);
     void applySetup();
+    bool changesDrafter(const ModelSetup& wanted) const;
     void applyPreferences();
     void followSpeeds();
     ModelSetup wantedSetup(const QString& path) const;

@@ -115,9 +115,13 @@ void WindowReply::measure(const Step& made, double seconds) {
     const Threads threads = window_.models().threads();
     // The tokens that end the thinking for the model take no forward pass.
     const bool isDictated = request_.options.alternatives && !made.odds;
+    // A step without guesses may be one in which a drafter catches up.
+    const auto& model = window_.models().describe();
+    const bool isPlain =
+        progress.draftedTokens + progress.acceptedTokens == draftedOrAccepted_ && model && model->info.drafter.empty();
     if (const int read = progress.readTokens - stats_.readTokens; read > 0) {
         window_.reportSpeed({Measurement::Reading, threads.reading, read, depth_, seconds});
-    } else if (made.token && !isDictated && progress.draftedTokens + progress.acceptedTokens == draftedOrAccepted_) {
+    } else if (made.token && !isDictated && isPlain) {
         if (plainSteps_.threads != threads.writing)
             plainSteps_ = {Measurement::Writing, threads.writing, 0, depth_, 0};
         ++plainSteps_.tokens;

@@ -15,7 +15,8 @@ std::unique_ptr<RunningModel> loadIfItFits(const std::filesystem::path& path, co
     if (const auto own = guests.contexts.find(info.path); own != guests.contexts.end())
         setup.context = own->second;
 
-    const MemoryPlan plan(source.file, {setup.cache, setup.batch, setup.quantize});
+    const MemoryPlan plan(source.file,
+                          {.cache = setup.cache, .batch = setup.batch, .quantize = setup.quantize, .guesses = false});
     if (const MemoryNeed need = plan.whole(setup.allowedContext(setup.context, info)); !need.fitsIn(freeBytes))
         throw NoRoomForGuest(fmt::format("{} needs {} of memory, and only {} is free beside what is loaded. Load it in "
                                          "place of that, or close other programs.",

@@ -29,6 +29,8 @@ struct ModelSetup {
     /// loading: the context is cut to the trained one, and a context or draft model that cannot be had is left out.
     bool isStrict = false;
     bool lockWeights = false;
+    bool guesses = true; ///< This and `findDraft` are as in LoadOptions.
+    DraftFinder findDraft = nullptr;
 
     int allowedContext(int wanted, const ModelInfo& model) const {
         return isStrict ? wanted : std::min(wanted, model.trainedContext);

@@ -22,7 +22,11 @@ bool fitsBesideAnother(const ModelFile& file, const ModelSetup& setup, std::uint
     if (!setup.draft.empty() || !setup.hosts.empty() || setup.lockWeights)
         return false;
     const MemoryPlan plan(file, {setup.cache, setup.batch, setup.quantize});
-    return plan.whole(setup.allowedContext(setup.context, file.info())).fitsIn(freeBytes);
+    MemoryNeed need = plan.whole(setup.allowedContext(setup.context, file.info()));
+    // A draft that is found is left out where it does not fit, and takes at most about this.
+    if (setup.guesses && setup.findDraft != nullptr)
+        need.draft += need.total() / 4;
+    return need.fitsIn(freeBytes);
 }
 
 } // namespace

@@ -18,6 +18,8 @@ RunningModel::RunningModel(ModelSource source, const ModelSetup& setup, Threads 
     : source_(std::move(source)) {
     description_.setup = setup;
     options.threads = threads.reading;
+    options.context = std::max(0, setup.allowedContext(capacity.value_or(setup.context), source_.file.info()));
+    options.cache = setup.cache;
     loadEngine(options);
     if (options.stop.stop_requested())
         throw Cancelled();
@@ -40,14 +42,16 @@ void RunningModel::loadEngine(LoadOptions options) {
     options.quantize = setup.quantize;
     options.hosts = setup.hosts;
     options.lockWeights = setup.lockWeights;
+    options.guesses = setup.guesses;
+    options.findDraft = setup.findDraft;
     const auto loadWith = [&](const ModelFile* draft) {
         options.draft = draft;
         engine_ = std::make_unique<Engine>(source_.file, options);
-        description_.memory.emplace(source_.file, MemoryOptions{setup.cache, setup.batch, setup.quantize, draft});
+        description_.memory = engine_->memoryPlan(setup.cache, setup.batch);
     };
     if (!setup.draft.empty()) {
         try {
-            const ModelFile draft(setup.draft, ModelFile::Use::Tokens);
+            const ModelFile draft(setup.draft, ModelFile::Use::Draft);
             return loadWith(&draft);
         } catch (const Cancelled&) {
             throw;

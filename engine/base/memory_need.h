@@ -14,7 +14,7 @@ struct MemoryNeed {
     std::uint64_t weights = 0;
     std::uint64_t cache = 0;
     std::uint64_t snapshots = 0;
-    std::uint64_t draft = 0; ///< The draft model's weights and cache.
+    std::uint64_t draft = 0; ///< The weights and cache of the draft model or prediction head.
 
     std::uint64_t total() const { return weights + cache + snapshots + draft; }
     std::uint64_t withHeadroom() const { return total() + std::min(total(), headroom); }

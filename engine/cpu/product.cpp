@@ -2,8 +2,10 @@
 
 #include "engine/cpu/cpu_device.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <limits>
 
 namespace parlor {
 namespace {
@@ -185,15 +187,25 @@ Tensor CpuDevice::multiplyEachHead(std::span<const Linear> matrices, const Heads
 void CpuDevice::computeLogits(const Linear& linear, const Source& source, const LogitOptions& options,
                               std::span<float> logits) {
     const Workspace::Scope scope(workspace_, "logits");
-    multiplyOnAllThreads(workspace_, linear, ProductInput(workspace_, source, {&linear}),
-                         {logits.data(), linear.rows()});
+    const ProductInput input(workspace_, source, {&linear});
+    if (options.groups.empty()) {
+        multiplyOnAllThreads(workspace_, linear, input, {logits.data(), linear.rows()});
+    } else {
+        std::ranges::fill(logits, -std::numeric_limits<float>::infinity());
+        pool().forEach(options.groups.size(), [&](std::size_t task, std::size_t worker) {
+            const auto first = static_cast<std::size_t>(options.groups[task]);
+            multiplyRows(workspace_, worker, linear,
+                         {first, std::min(linear.rows(), first + LogitOptions::groupTokens)}, input,
+                         {logits.data() + first, linear.rows()});
+        });
+    }
     if (options.scale == 1 && options.softCap == 0)
         return;
     constexpr std::size_t chunk = 4096;
     pool().forEach(divideUp(logits.size(), chunk), [&](std::size_t task, std::size_t) {
         for (float& logit : logits.subspan(task * chunk, std::min(chunk, logits.size() - task * chunk))) {
             logit *= options.scale;
-            if (options.softCap > 0)
+            if (options.softCap > 0 && logit != -std::numeric_limits<float>::infinity())
                 logit = options.softCap * std::tanh(logit / options.softCap);
         }
     });

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -48,8 +49,10 @@ std::size_t gatherLikeliest(std::span<Candidate> candidates, double weight) {
 }
 
 const Kernels& fastestKernels() {
-    const Kernels* tuned = avx512Kernels() != nullptr ? avx512Kernels() : avx2Kernels();
-    return tuned != nullptr ? *tuned : blasKernels();
+    for (const Kernels* tuned : {avx512Kernels(), avx2Kernels(), neonKernels()})
+        if (tuned != nullptr)
+            return *tuned;
+    return blasKernels();
 }
 
 std::uint64_t splitMix(std::uint64_t x) {
@@ -57,6 +60,15 @@ std::uint64_t splitMix(std::uint64_t x) {
     x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9U;
     x = (x ^ (x >> 27)) * 0x94D049BB133111EBU;
     return x ^ (x >> 31);
+}
+
+/// Exponentially distributed, and above 0.
+double waitOf(Token token, double random) {
+    return -std::log(randomAt(std::bit_cast<std::uint64_t>(random), static_cast<std::uint64_t>(token)));
+}
+
+bool isUnfiltered(const Sampling& sampling) {
+    return sampling.topK == 0 && sampling.topP == 1 && sampling.minP == 0;
 }
 
 } // namespace
@@ -90,13 +102,24 @@ Sampler::Sampler() : Sampler(fastestKernels()) {}
 Token Sampler::choose(std::span<float> logits, std::span<const Token> history, const Sampling& sampling,
                       double random) {
     penalize(logits, history, sampling);
-    // With no filter, `random` falls on the last of the likeliest tokens that add up to it.
-    const bool isUnfiltered = sampling.topK == 0 && sampling.topP == 1 && sampling.minP == 0;
-    const Token token = isUnfiltered ? filter(logits, sampling, random).back().token
-                                     : pick(filter(logits, sampling, sampling.topP), random);
+    // With no filter there are too many to pick from, so it is the last of the likeliest that add up to `random`.
+    const Token token = isUnfiltered(sampling) ? filter(logits, sampling, random).back().token
+                                               : pick(filter(logits, sampling, sampling.topP), random);
     for (const Candidate& before : penalized_)
         logits[before.token] = before.weight;
     return token;
+}
+
+float Sampler::leadOf(Token chosen, std::span<const float> logits, const Sampling& sampling, double random) {
+    constexpr std::size_t rivals = 8;
+    const double temperature = isUnfiltered(sampling) ? 0 : sampling.temperature;
+    const auto scoreOf = [&](Token token) { return logits[token] - temperature * std::log(waitOf(token, random)); };
+    const double own = scoreOf(chosen);
+    rank(logits, rivals);
+    double total = 1;
+    for (const Candidate& rival : candidates_)
+        total += rival.token == chosen ? 0 : std::exp(scoreOf(rival.token) - own);
+    return static_cast<float>(1 / total);
 }
 
 Odds Sampler::odds(std::span<const float> logits, Token chosen, std::size_t alternatives) {
@@ -160,13 +183,15 @@ std::span<const Candidate> Sampler::filter(std::span<const float> logits, const 
 }
 
 Token Sampler::pick(std::span<const Candidate> candidates, double random) {
-    double remaining = random * totalWeight(candidates);
+    Token first = candidates.front().token;
+    double soonest = std::numeric_limits<double>::infinity();
     for (const Candidate& candidate : candidates) {
-        remaining -= candidate.weight;
-        if (remaining < 0)
-            return candidate.token;
+        if (const double wait = waitOf(candidate.token, random) / candidate.weight; wait < soonest) {
+            soonest = wait;
+            first = candidate.token;
+        }
     }
-    return candidates.back().token;
+    return first;
 }
 
 void Sampler::penalize(std::span<float> logits, std::span<const Token> history, const Sampling& sampling) {

@@ -31,8 +31,12 @@ public:
     Sampler();
     explicit Sampler(const Kernels& kernels) : kernels_(kernels) {}
 
-    /// What pick() takes from candidates(), without ranking more tokens than that needs. `logits` end as they began.
+    /// One of candidates(), without ranking more tokens than that needs. `logits` end as they began.
     Token choose(std::span<float> logits, std::span<const Token> history, const Sampling& sampling, double random);
+
+    /// How far a chosen token was ahead of its rivals, from 0 to 1. Other logits near these would choose it about as
+    /// often.
+    float leadOf(Token chosen, std::span<const float> logits, const Sampling& sampling, double random);
 
     Odds odds(std::span<const float> logits, Token chosen, std::size_t alternatives);
 
@@ -41,7 +45,9 @@ public:
     std::span<const Candidate> candidates(std::span<float> logits, std::span<const Token> history,
                                           const Sampling& sampling);
 
-    /// The candidate that `random`, from [0, 1), falls on.
+    /// Each candidate waits for a time that `random` and its token alone give it, divided by its weight, and the first
+    /// wins. That draws them in proportion to their weights. Unlike a walk along the weights, it lets a drafter draw
+    /// what the main model will, even where they rank the tokens differently.
     static Token pick(std::span<const Candidate> candidates, double random);
 
 private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/token.h"
 #include "engine/cache/store.h"
 #include "engine/device/rope.h"
 #include "engine/device/weights.h"
@@ -77,8 +78,12 @@ struct AttendOptions {
 };
 
 struct LogitOptions {
+    static constexpr std::size_t groupTokens = 32;
+
     float scale = 1;
     float softCap = 0; ///< 0 for none.
+    /// The first token of each group that is wanted, rising. The other logits are then −∞. Empty for all.
+    std::span<const Token> groups = {};
 };
 
 } // namespace parlor

@@ -29,7 +29,8 @@ struct Draft {
     static constexpr std::size_t longest = 7;
 
     std::vector<Token> tokens = {};
-    double speedUp = 1; ///< As its source expects.
+    double speedUp = 1;      ///< As its source expects.
+    std::size_t guesses = 0; ///< That a drafter made for it, whether or not they were kept.
 };
 
 /// Guesses for one reply, whose text only grows. It learns how often it is right, and offers only what should save
@@ -48,9 +49,10 @@ public:
 /// How often each kind of a source's guesses has been right of late.
 class HitRates {
 public:
-    /// Rising thresholds divide the guesses into kinds, and there is a first rate for each kind.
-    HitRates(std::vector<double> thresholds, std::vector<double> rates)
-        : thresholds_(std::move(thresholds)), rates_(std::move(rates)) {}
+    /// Rising thresholds divide the guesses into kinds, and there is a first rate for each kind. A rate follows about
+    /// the latest `memory` guesses of its kind.
+    HitRates(std::vector<double> thresholds, std::vector<double> rates, double memory)
+        : thresholds_(std::move(thresholds)), rates_(std::move(rates)), memory_(memory) {}
 
     double rateAt(double strength) const { return rates_[kindOf(strength)]; }
 
@@ -64,7 +66,7 @@ public:
         for (; hits < std::min(written.size(), expected_.size()); ++hits) {
             const bool isHit = expected_[hits].token == written[hits];
             double& rate = rates_[expected_[hits].kind];
-            rate += ((isHit ? 1 : 0) - rate) / 12;
+            rate += ((isHit ? 1 : 0) - rate) / memory_;
             if (!isHit)
                 break;
         }
@@ -84,6 +86,7 @@ private:
 
     std::vector<double> thresholds_;
     std::vector<double> rates_;
+    double memory_;
     std::vector<Expected> expected_;
     std::size_t scored_ = 0;
 };

@@ -1,7 +1,10 @@
 #include "engine/drafting/sources.h"
 
-#include "engine/drafting/draft_model.h"
+#include "engine/base/fail.h"
+#include "engine/drafting/drafter.h"
 #include "engine/drafting/ngrams.h"
+
+#include <spdlog/spdlog.h>
 
 namespace parlor {
 namespace {
@@ -11,7 +14,7 @@ constexpr double leastSpeedUp = 1.08;
 /// A draft that promises this much is taken without asking a model.
 constexpr double ampleSpeedUp = 1.6;
 constexpr double mostCredit = 8;
-constexpr double middlingConfidence = 0.6;
+constexpr double middlingConfidence = 0.75;
 
 } // namespace
 
@@ -32,46 +35,56 @@ void RepetitionSource::improve(const DraftRequest& request, Draft& draft) {
     }
 }
 
-void DraftModelSource::improve(const DraftRequest& request, Draft& draft) {
+void DrafterSource::improve(const DraftRequest& request, Draft& draft) try {
     review(request.text);
-    if (draft.speedUp >= ampleSpeedUp || request.most == 0 || request.text.size() < resumesAt_)
+    if (draft.speedUp >= std::max(ampleSpeedUp, 1.5 * gain_) || request.most == 0 || request.text.size() < resumesAt_)
         return;
-    std::vector<Token> guesses = ask(request);
-    hasGuessed_ = !guesses.empty();
+    Draft asked = ask(request);
+    hasGuessed_ = !asked.tokens.empty();
     if (hasGuessed_)
-        draft.tokens = std::move(guesses);
+        draft = std::move(asked);
+} catch (const FileChanged&) {
+    throw;
+} catch (const Error& error) {
+    if (!chosenName_.empty())
+        fail("The draft model {} failed. {}", chosenName_, error.what());
+    spdlog::warn("This reply goes on without its drafter. {}", error.what());
+    resumesAt_ = SIZE_MAX;
 }
 
-std::vector<Token> DraftModelSource::ask(const DraftRequest& request) {
-    std::vector<Token> guesses;
-    model_.setThreads(request.threads);
-    if (!model_.follow(request.text, request.stop))
-        return guesses;
+Draft DrafterSource::ask(const DraftRequest& request) {
+    Draft draft;
+    drafter_.setThreads(request.threads);
+    if (!drafter_.follow(request.text, request.stop))
+        return draft;
     const DraftCosts& costs = request.costs;
     double allRight = 1;
     do {
-        const double random = randomAt(request.seed, request.position + guesses.size());
-        const auto guess = model_.guess(request.sampling, random, request.stop);
+        const double random = randomAt(request.seed, request.position + draft.tokens.size());
+        const auto guess = drafter_.guess(request.sampling, random, request.stop);
         if (!guess)
             break;
+        ++draft.guesses;
         cost_ += costs.guess;
-        allRight *= byConfidence_.rateAt(guess->probability);
-        if (allRight < costs.check && !guesses.empty())
+        allRight *= byConfidence_.rateAt(guess->confidence);
+        if (allRight < gain_ * costs.check && !draft.tokens.empty())
             break;
         cost_ += costs.check;
-        guesses.push_back(guess->token);
-        byConfidence_.expect(guess->token, guess->probability);
-    } while (guesses.size() < request.most &&
-             allRight * byConfidence_.rateAt(middlingConfidence) > costs.guess + costs.check);
-    return guesses;
+        draft.tokens.push_back(guess->token);
+        byConfidence_.expect(guess->token, guess->confidence);
+    } while (draft.tokens.size() < request.most &&
+             allRight * byConfidence_.rateAt(middlingConfidence) > gain_ * (costs.guess + costs.check));
+    return draft;
 }
 
-/// A model that costs more than it saves sits out for twice as long each time.
-void DraftModelSource::review(std::span<const Token> text) {
-    const std::size_t accepted = byConfidence_.score(text);
+/// A drafter that costs more than it saves sits out for twice as long each time.
+void DrafterSource::review(std::span<const Token> text) {
+    const auto accepted = static_cast<double>(byConfidence_.score(text));
     if (!std::exchange(hasGuessed_, false))
         return;
-    credit_ = std::min(credit_ + static_cast<double>(accepted) - std::exchange(cost_, 0), mostCredit);
+    const double cost = std::exchange(cost_, 0);
+    gain_ = std::max(1.0, gain_ + (1 + accepted - gain_ * (1 + cost)) / 32);
+    credit_ = std::min(credit_ + accepted - cost, mostCredit);
     if (credit_ < 0) {
         resumesAt_ = text.size() + rest_;
         rest_ *= 2;

@@ -70,7 +70,7 @@ void refuseFolderWithoutWeights(const fs::path& folder) {
 
 std::string suggestNeighbour(const fs::path& path) {
     for (const fs::path& neighbour : ggufModelsIn(path.parent_path()))
-        if (neighbour != path && holdsTextModel(neighbour))
+        if (neighbour != path && !toUtf8(neighbour.filename()).starts_with("mtp-") && holdsTextModel(neighbour))
             return fmt::format(" Try {} in the same folder.", neighbour.filename());
     return {};
 }

@@ -56,7 +56,22 @@ struct Embeddings {
     Tensor ofLayers; ///< Each layer's own, side by side.
 };
 
+/// A prediction head's first rows.
+Tensor join(const Model& head, const Joint& joint, Device& device, std::span<const Token> tokens,
+            std::span<const float> mainRows) {
+    const std::size_t width = head.spec.finalWidth();
+    const Tensor rows = device.makeTensor(tokens.size(), width);
+    device.write(mainRows, rows);
+    const Tensor both = device.makeTensor(tokens.size(), 2 * width);
+    device.scale({device.lookUp(head.embedding, tokens), joint.embeddingNorm ? &*joint.embeddingNorm : nullptr},
+                 head.spec.embeddingScale, into(both.columns(0, width)));
+    device.scale({rows, joint.rowNorm ? &*joint.rowNorm : nullptr}, 1, into(both.columnsFrom(width)));
+    return device.product(joint.input, {both});
+}
+
 Embeddings embed(const Model& model, Device& device, std::span<const Token> tokens, std::span<const float> earlier) {
+    if (model.joint)
+        return {join(model, *model.joint, device, tokens, earlier), {}};
     // The layers' embeddings are made from the tokens', so even a later stage needs those.
     const bool looksUp = earlier.empty() || model.layerEmbeddings;
     const Tensor hidden =
@@ -82,7 +97,7 @@ std::optional<Tensor> Forward::runLayers(std::span<const StagedSegment> segments
             return std::nullopt;
         inputs_ = outputs_;
         if (index == lastWithCache_)
-            keepOnlyLogitRows(segments);
+            keepOnlyWantedRows(segments, true);
         const MixerPass pass = passFor(index, segments);
         const Tensor kept = pass.narrow(hidden);
         if (model_.layerEmbeddings)
@@ -94,9 +109,27 @@ std::optional<Tensor> Forward::runLayers(std::span<const StagedSegment> segments
     return hidden;
 }
 
-void Forward::computeLogits(const Tensor& hidden, std::span<float> logits) const {
+Tensor Forward::giveFinalRows(std::span<const StagedSegment> segments, const Tensor& hidden) {
+    if (std::ranges::all_of(segments, [](const StagedSegment& segment) { return segment.finalRows.empty(); }))
+        return hidden;
+    const Tensor finalRows = device_.makeTensor(hidden.rows, model_.spec.finalWidth());
+    if (model_.joint && model_.joint->output)
+        device_.multiply(*model_.joint->output, {hidden, &model_.finalNorm}, into(finalRows));
+    else
+        device_.scale({hidden, &model_.finalNorm}, 1, into(finalRows));
+    for (std::size_t index = 0; index < segments.size(); ++index) {
+        const std::span<float> room = segments[index].finalRows;
+        const std::size_t end = outputs_[index].rows.end;
+        device_.read(finalRows.slice({end - room.size() / finalRows.width, end}), room);
+    }
+    inputs_ = outputs_;
+    keepOnlyWantedRows(segments, false);
+    return MixerPass{device_, {}, inputs_, outputs_}.narrow(hidden);
+}
+
+void Forward::computeLogits(const Tensor& hidden, std::span<float> logits, std::span<const Token> groups) const {
     device_.computeLogits(model_.output, {hidden, &model_.finalNorm},
-                          {model_.spec.logitScale, model_.spec.logitSoftCap}, logits);
+                          {model_.spec.logitScale, model_.spec.logitSoftCap, groups}, logits);
 }
 
 Forward::Forward(const Model& model, Device& device)
@@ -107,7 +140,7 @@ Forward::Forward(const Model& model, Device& device)
         if (layer.rope && known == ropes_.end())
             ropes_.push_back(&*layer.rope);
     }
-    while (model.spec.layers[lastWithCache_].cacheOwner)
+    while (lastWithCache_ > 0 && model.spec.layers[lastWithCache_].cacheOwner)
         --lastWithCache_;
 }
 
@@ -121,6 +154,8 @@ std::unique_ptr<CacheStore> Forward::makeCaches(const CacheOptions& options) con
 
 /// Gives each segment its rows, one segment after another, and each row its angles.
 void Forward::layOut(std::span<const StagedSegment> segments) {
+    // An assistant sees what the main model's last token saw, from one position further on.
+    const std::size_t lead = model_.spec.readsMainCaches() ? 1 : 0;
     tokens_.clear();
     positions_.clear();
     outputs_.clear();
@@ -133,7 +168,7 @@ void Forward::layOut(std::span<const StagedSegment> segments) {
                             .isDraft = segment.isDraft});
         tokens_.insert(tokens_.end(), segment.tokens.begin(), segment.tokens.end());
         for (std::size_t token = 0; token < count; ++token)
-            positions_.push_back({segment.position + token, segment.isLong});
+            positions_.push_back({segment.position + token + lead, segment.isLong});
         positions_.push_back({segment.capacity - 1, segment.isLong});
     }
     rotations_.clear();
@@ -141,11 +176,13 @@ void Forward::layOut(std::span<const StagedSegment> segments) {
         rotations_.push_back({device_.angles(*rope, positions_), rope->pairing});
 }
 
-void Forward::keepOnlyLogitRows(std::span<const StagedSegment> segments) {
-    for (std::size_t index = 0, row = 0; index < segments.size(); row += segments[index++].logitRows) {
+void Forward::keepOnlyWantedRows(std::span<const StagedSegment> segments, bool withFinalRows) {
+    for (std::size_t index = 0, row = 0; index < segments.size(); row = outputs_[index++].rows.end) {
+        const std::size_t finalRows = withFinalRows ? segments[index].finalRows.size() / model_.spec.finalWidth() : 0;
+        const std::size_t wanted = std::max(segments[index].logitRows, finalRows);
         SequenceRows& kept = outputs_[index];
-        const std::size_t dropped = kept.rows.size() - segments[index].logitRows;
-        kept.rows = {row, row + segments[index].logitRows};
+        const std::size_t dropped = kept.rows.size() - wanted;
+        kept.rows = {row, row + wanted};
         kept.position += dropped;
         kept.firstAngle += dropped;
     }

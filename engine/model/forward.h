@@ -15,6 +15,7 @@ struct StagedSegment {
     std::size_t logitRows;         ///< How many of the last tokens need logits.
     bool isDraft;
     bool isLong;
+    std::span<float> finalRows = {}; ///< Room for those of the last tokens, if a prediction head wants them.
 };
 
 /// The forward pass through the layers that a model holds. Products run over the rows of all the segments at once, and
@@ -26,25 +27,27 @@ public:
 
     std::unique_ptr<CacheStore> makeCaches(const CacheOptions& options) const;
 
-    /// `earlier` is the output of the layers before these, if there are any. After the model's last layer, only the
-    /// rows that need logits are left. They last as long as the caller's scope. Empty if `stop` ended it between two
-    /// layers.
+    /// `earlier` is the output of the layers before these, if there are any, or a head's main model's final rows.
+    /// After the model's last layer, only the rows that are wanted are left. They last as long as the caller's scope.
+    /// Empty if `stop` ended it between two layers.
     std::optional<Tensor> runLayers(std::span<const StagedSegment> segments, std::span<const float> earlier,
                                     const std::stop_token& stop);
 
-    /// For rows that have been through every layer.
-    void computeLogits(const Tensor& hidden, std::span<float> logits) const;
+    /// Fills the segments' final rows from what runLayers() has just left, and returns the rows that need logits.
+    Tensor giveFinalRows(std::span<const StagedSegment> segments, const Tensor& hidden);
+    /// For rows that have been through every layer. The groups are as in LogitOptions.
+    void computeLogits(const Tensor& hidden, std::span<float> logits, std::span<const Token> groups = {}) const;
 
 private:
     void layOut(std::span<const StagedSegment> segments);
-    void keepOnlyLogitRows(std::span<const StagedSegment> segments);
+    void keepOnlyWantedRows(std::span<const StagedSegment> segments, bool withFinalRows);
     MixerPass passFor(std::size_t layer, std::span<const StagedSegment> segments);
 
     const Model& model_;
     Device& device_;
     std::vector<const Rope*> ropes_;     ///< Each distinct one.
     std::vector<std::size_t> ropeIndex_; ///< For each layer that has RoPE.
-    std::size_t lastWithCache_;          ///< Once it has stored their keys, rows that need no logits are dropped.
+    std::size_t lastWithCache_;          ///< Once it has stored their keys, rows that nobody wants are dropped.
 
     // These describe the batch under way. They are members so that a step allocates nothing.
     std::vector<Token> tokens_;

@@ -27,6 +27,14 @@ struct Layer {
     float outputScale = 1;
 };
 
+/// How a prediction head makes one row of a token's embedding and a final row.
+struct Joint {
+    std::optional<Norm> embeddingNorm;
+    std::optional<Norm> rowNorm;
+    Linear input;
+    std::optional<Linear> output; ///< Back to the main model's width.
+};
+
 /// A model's weights, which never change and which any number of sequences can share. The matrices are views of the
 /// checkpoint's files and of a WeightStore, so both must outlive it.
 struct Model {
@@ -34,6 +42,7 @@ struct Model {
     Matrix embedding;
     std::optional<Norm> embeddingNorm;
     std::optional<LayerEmbeddings> layerEmbeddings;
+    std::optional<Joint> joint;
     std::vector<Layer> layers;
     Interval held; ///< All of the layers, unless the model has several stages. The others are empty.
     Norm finalNorm;

@@ -28,6 +28,12 @@ struct LayerSpec {
     AttentionSpec& attention() { return std::get<AttentionSpec>(mixer); }
 };
 
+/// The main model of a prediction head.
+struct FollowedModel {
+    std::size_t width = 0;
+    std::size_t layers = 0; ///< 0 for an assistant, which has a file of its own and reads that model's caches.
+};
+
 /// Everything about a model but its weights. A family's file fills it in; the forward pass knows no family.
 struct ModelSpec {
     std::string architecture; ///< As the file spells it.
@@ -35,9 +41,11 @@ struct ModelSpec {
     std::size_t width = 0;
     std::size_t trainedContext = 0;
     std::vector<LayerSpec> layers;
-    std::size_t predictionLayers = 0;    ///< Multi-token prediction layers after those, which are not run.
-    std::size_t layerEmbeddingWidth = 0; ///< Of each layer's own embedding; 0 for none.
-    bool scalesLayers = false;           ///< Each layer's output has a learned factor.
+    std::size_t predictionLayers = 0;     ///< Multi-token prediction layers after those. At most the first is run.
+    bool headIsLikeLastLayer = false;     ///< Otherwise none is.
+    std::optional<FollowedModel> follows; ///< Set if this is itself a prediction head.
+    std::size_t layerEmbeddingWidth = 0;  ///< Of each layer's own embedding; 0 for none.
+    bool scalesLayers = false;            ///< Each layer's output has a learned factor.
 
     float normEpsilon = 0;
     std::optional<float> laterNormEpsilon; ///< Of the norms after a block, where they have their own.
@@ -50,6 +58,9 @@ struct ModelSpec {
     float logitScale = 1;
     float logitSoftCap = 0; ///< 0 for none.
 
+    bool readsMainCaches() const { return follows && follows->layers == 0; }
+    /// Of a final row: what a head is given for each token, from the last layer and the final norm.
+    std::size_t finalWidth() const { return follows ? follows->width : width; }
     /// For each layer.
     std::vector<CacheShape> cacheShapes() const;
     /// The most tokens that a sequence has before it is a long one, which LongRoPE rotates otherwise from its first

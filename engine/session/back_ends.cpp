@@ -15,10 +15,11 @@ struct BackEnd {
 };
 
 /// The fastest first.
-std::array<BackEnd, 4> backEnds() {
+std::array<BackEnd, 5> backEnds() {
     return {{{Compute::Avx512, "AVX-512 with VNNI", avx512Kernels()},
              {Compute::AvxVnni, "AVX-VNNI", avxVnniKernels()},
              {Compute::Avx2, "AVX2", avx2Kernels()},
+             {Compute::Neon, "NEON with the dot product", neonKernels()},
              {Compute::Blas, "", &blasKernels()}}};
 }
 

@@ -17,29 +17,6 @@
 namespace parlor {
 namespace {
 
-/// A few tokens may differ, such as markers that one release has added: a wrong guess costs only time.
-void checkDraft(const ModelFile::Contents& main, const ModelFile::Contents& draft) {
-    bool alike = main.info.vocabulary == draft.info.vocabulary;
-    if (main.tokenizer && draft.tokenizer) {
-        const std::size_t size = std::max(main.tokenizer->size(), draft.tokenizer->size());
-        std::size_t different = 0;
-        for (Token token = 0; static_cast<std::size_t>(token) < size; ++token)
-            different += main.tokenizer->bytes(token) != draft.tokenizer->bytes(token) ? 1 : 0;
-        alike = different <= size / 100;
-    }
-    if (!alike)
-        fail("{} cannot draft for {}, because their vocabularies differ. Choose a small model of the same family.",
-             draft.info.path, main.info.name);
-}
-
-DraftCosts typicalDraftCosts(const ModelInfo& main, const ModelFile* draft) {
-    // Each token of a batch goes to experts of its own, whose weights must be read too.
-    const bool hasExperts = main.activeBytes < main.weightBytes / 2;
-    const double share =
-        draft ? static_cast<double>(draft->info().activeBytes) / static_cast<double>(main.activeBytes) : 0;
-    return {.check = hasExperts ? 0.5 : 0.15, .guess = share};
-}
-
 /// The tables of embeddings, which no store holds, as far as they fit in `room`.
 std::vector<MemoryLock::Part> mappedTablesOf(const Model& model, std::uint64_t room) {
     std::vector<MemoryLock::Part> parts;
@@ -66,13 +43,35 @@ void prepareProcess(char** argv) {
 }
 
 Engine::State::State(const ModelFile& modelFile, const ModelFile::Contents& fileContents, const LoadOptions& options)
-    : file(modelFile), draftFile(options.draft != nullptr ? std::optional(*options.draft) : std::nullopt),
-      contents(fileContents), info(file.info()), quantize(options.quantize), readingThreads(options.threads),
-      decodingThreads(options.threads), cpu(kernelsFor(options.compute), options.threads, defaultThreads()),
-      draftMeter(typicalDraftCosts(info, options.draft)) {}
+    : file(modelFile), contents(fileContents), info(file.info()), quantize(options.quantize),
+      readingThreads(options.threads), decodingThreads(options.threads),
+      cpu(kernelsFor(options.compute), options.threads, defaultThreads()) {}
 
 MemoryPlan Engine::State::memoryPlan(CacheType type, int batch) const {
-    return MemoryPlan(file, {type, batch, quantize, draftFile ? &*draftFile : nullptr});
+    return MemoryPlan(file, {type, batch, quantize, draftFile ? &*draftFile : nullptr, draftPlan.has_value(),
+                             draftPlan ? draftPlan->quantize : Quantization::None});
+}
+
+void Engine::State::chooseDraft(const LoadOptions& options) {
+    const bool isChosen = options.draft != nullptr;
+    if (!isChosen && (!options.guesses || !options.hosts.empty()))
+        return;
+    if (isChosen)
+        chosenDraftName = toUtf8(draftFile.emplace(*options.draft).info().path);
+    else if (!info.hasPredictionHead && options.findDraft != nullptr)
+        draftFile = options.findDraft(file);
+
+    const ModelFile::Contents* given = draftFile ? draftFile->contents_.get() : nullptr;
+    if (given != nullptr)
+        checkDraft(contents, *given);
+    if (given != nullptr && given->info.isPredictionHead && !options.hosts.empty())
+        fail("{} is a prediction head, which cannot draft for a model on other hosts.", given->info.path);
+    // A guess needs no more than 8 bits, which OpenBLAS would only have to decode again.
+    draftPlan = planDraft(contents, given, quantize, &cpu.kernels() == &blasKernels() ? quantize : Quantization::Q8_0);
+    if (!isChosen && !memoryPlan(options.cache).whole(options.context).fitsIn(freeMemory())) {
+        draftPlan.reset();
+        draftFile.reset();
+    }
 }
 
 CacheOptions Engine::State::affordableCache(const SessionOptions& options, std::size_t sequences) const {
@@ -103,9 +102,10 @@ Engine::Engine(const ModelFile& file, const LoadOptions& options)
     : state_(std::make_unique<State>(file, *file.contents_, options)) {
     openblas::check();
     State& state = *state_;
-    const ModelFile::Contents* draft = options.draft ? options.draft->contents_.get() : nullptr;
-    if (draft != nullptr)
-        checkDraft(state.contents, *draft);
+    if (state.info.isPredictionHead)
+        fail("{} is a prediction head, which can only be a draft.", state.info.path);
+    state.chooseDraft(options);
+    state.draftMeter = DraftMeter(typicalDraftCosts(state.info, state.draftPlan));
     const MemoryPlan plan = state.memoryPlan();
     state.info.defaultContext = plan.defaultContext();
 
@@ -121,24 +121,35 @@ Engine::Engine(const ModelFile& file, const LoadOptions& options)
             fmt::format("The model needs {} and only {} of memory is free, so it is read from the disk as it runs and "
                         "will be slow. A smaller model or quantisation would be much faster.",
                         describeBytes(need.withHeadroom()), describeBytes(available)));
-    state.weights = state.cpu.makeWeightStore(
-        {.fileBytes = (isSpread ? 0 : state.contents.matrixBytes) + (draft ? draft->matrixBytes : 0),
-         .quantize = options.quantize == Quantization::Q8_0,
-         .leaveMapped = state.info.runsFromDisk,
-         .onProgress = options.onProgress,
-         .stop = options.stop,
-         .onHeld = [&state](MemoryLock::Part part) { state.heldMemory.push_back(part); }});
-
+    WeightStore::Options storing{.fileBytes = isSpread ? 0 : state.contents.bulk.bytes,
+                                 .quantize = options.quantize == Quantization::Q8_0,
+                                 .leaveMapped = state.info.runsFromDisk,
+                                 .onProgress = options.onProgress,
+                                 .stop = options.stop,
+                                 .onHeld = [&state](MemoryLock::Part part) { state.heldMemory.push_back(part); }};
     const std::uint64_t spare = available - std::min(available, plan.whole(0).withHeadroom());
-    const auto loadHere = [&](const ModelFile::Contents& contents) {
-        Model model = buildModel(contents.checkpoint, contents.spec, *state.weights);
+    const auto loadHere = [&](const ModelFile::Contents& contents, WeightStore& weights) {
+        Model model = buildModel(contents.checkpoint, contents.spec, weights);
         std::ranges::copy(mappedTablesOf(model, spare), std::back_inserter(state.heldMemory));
-        return std::make_unique<DeviceStage>(state.cpu, contents.checkpoint, std::move(model));
+        return model;
     };
+    state.weights = state.cpu.makeWeightStore(storing);
+    Model model = isSpread ? Model() : loadHere(state.contents, *state.weights);
+    if (const auto& draft = state.draftPlan) {
+        storing.quantize = draft->quantize == Quantization::Q8_0;
+        storing.fileBytes = draft->fileBytes;
+        storing.onProgress = nullptr;
+        state.draftWeights = state.cpu.makeWeightStore(storing);
+        Model network = draft->spec.follows ? buildHead(draft->file->checkpoint, draft->spec, *state.draftWeights)
+                                            : loadHere(*draft->file, *state.draftWeights);
+        if (draft->spec.follows)
+            lendToHead(model, network);
+        state.draft.emplace(draft->spec)
+            .append(std::make_unique<DeviceStage>(state.cpu, draft->file->checkpoint, std::move(network)));
+        state.info.drafter = draft->file->info.name;
+    }
     if (!isSpread)
-        state.model.append(loadHere(state.contents));
-    if (draft != nullptr)
-        state.draft.emplace(draft->spec).append(loadHere(*draft));
+        state.model.append(std::make_unique<DeviceStage>(state.cpu, state.contents.checkpoint, std::move(model)));
     if (options.lockWeights)
         state.lockWeights();
     spdlog::info("Loaded {} ({}, {}) on {}, {} threads; OpenBLAS core {}", info().name, info().architecture,
@@ -156,6 +167,10 @@ const ModelFile& Engine::file() const {
 
 const ModelInfo& Engine::info() const {
     return state_->info;
+}
+
+MemoryPlan Engine::memoryPlan(CacheType cache, int batch) const {
+    return state_->memoryPlan(cache, batch);
 }
 
 Compute Engine::compute() const {

@@ -22,11 +22,15 @@ namespace parlor {
 /// starts the program again in place with the right ones.
 void prepareProcess(char** argv);
 
-enum class Compute { Auto, Blas, Avx2, Avx512, AvxVnni };
+enum class Compute { Auto, Blas, Avx2, Avx512, AvxVnni, Neon };
 enum class CacheType { F16, F32, Q8_0 };
 enum class Quantization { None, Q8_0 };
 
+class MemoryPlan;
 class ModelFile;
+
+/// Looks for a draft that suits a model.
+using DraftFinder = std::optional<ModelFile> (*)(const ModelFile& model);
 
 struct LoadOptions {
     Compute compute = Compute::Auto;
@@ -35,12 +39,19 @@ struct LoadOptions {
     /// Called on the loading thread, with a fraction from 0 to 1.
     std::function<void(double)> onProgress = nullptr;
     std::stop_token stop = {};
-    /// A small model with the same vocabulary, for speculative decoding. It is loaded in the same way.
+    /// A small model with the same vocabulary, or a prediction head in a file of its own, for speculative decoding.
     const ModelFile* draft = nullptr;
     /// Spreads the layers over these machines, a process each, in place of running them here. Needs parlor-worker.
     std::vector<std::string> hosts = {};
     /// Keeps the system from paging the weights out. Where it cannot be done, the model runs with a notice.
     bool lockWeights = false;
+    /// Without a `draft`, this loads the model's own prediction head, or else what `findDraft` gives, if it fits in
+    /// memory and the model runs on this computer.
+    bool guesses = true;
+    DraftFinder findDraft = nullptr;
+    /// Of the session that such a drafter must leave room for. 0 is the default.
+    int context = 0;
+    CacheType cache = CacheType::F16;
 };
 
 /// One machine's part of a model.
@@ -74,6 +85,11 @@ struct ModelInfo {
     std::vector<std::string> notices; ///< What the user should know, such as that the model will be slow.
     /// The one that the model uses itself. Only a model that is opened for its tokens may lack it.
     std::optional<ModelTokenizer> tokenizer = std::nullopt;
+    bool hasPredictionHead = false;
+    bool isPredictionHead = false; ///< It holds nothing else, and so was opened as a draft.
+    /// Once it is loaded, the name of the file that guesses for it. That is its own name for its own head, and empty
+    /// for none.
+    std::string drafter = {};
 };
 
 /// A model that has been checked through (files, shapes, tokenizer and template) with no weight read, so that it takes
@@ -83,11 +99,15 @@ public:
     enum class Use {
         Text,
         Tokens, ///< The model need not have a tokenizer that Parlor can run.
+        Draft,  ///< Likewise, and it may be a prediction head alone.
     };
 
     explicit ModelFile(const std::filesystem::path& path, Use use = Use::Text);
 
     const ModelInfo& info() const;
+
+    /// As a share of the time that this model takes for a token, going by their sizes. Empty if it cannot draft for it.
+    std::optional<double> costOfGuessBy(const ModelFile& draft) const;
 
     struct Contents;
 
@@ -109,6 +129,9 @@ public:
     const ModelFile& file() const;
     /// The file's, with any notices from loading.
     const ModelInfo& info() const;
+
+    /// With whatever makes its guesses.
+    MemoryPlan memoryPlan(CacheType cache, int batch) const;
 
     /// The back end in use: never Auto.
     Compute compute() const;

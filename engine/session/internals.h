@@ -3,8 +3,8 @@
 #include "engine/base/system/memory_lock.h"
 #include "engine/cpu/cpu_device.h"
 #include "engine/decode/logit_rules.h"
-#include "engine/drafting/draft_costs.h"
 #include "engine/formats/checkpoint.h"
+#include "engine/session/draft_plan.h"
 #include "engine/session/memory_plan.h"
 #include "engine/session/session.h"
 #include "engine/stages/pipeline.h"
@@ -26,11 +26,23 @@ struct CacheSizes {
     CacheOptions optionsFor(int context, int batch, CacheType type) const;
 };
 
+/// The size of the matrices that a model's products read, or a head's.
+struct Bulk {
+    std::uint64_t weights = 0;
+    std::uint64_t bytes = 0;
+    std::uint64_t active = 0; ///< The bytes that one token reads.
+    std::uint64_t output = 0; ///< Those of them that give the logits.
+
+    Bulk after(Quantization quantize) const;
+};
+
 struct ModelFile::Contents {
     Checkpoint checkpoint;
     ModelSpec spec;
     CacheSizes caches;
-    std::uint64_t matrixBytes = 0; ///< Of those that products read.
+    Bulk bulk;
+    std::optional<ModelSpec> headSpec; ///< Of its prediction head, which may be all that it holds.
+    Bulk headBulk;
     ModelInfo info;
     std::string identity; ///< Differs if any of the model's files does.
 
@@ -48,6 +60,8 @@ struct Engine::State {
 
     ModelFile file;
     std::optional<ModelFile> draftFile;
+    std::optional<DraftPlan> draftPlan;
+    std::string chosenDraftName; ///< Empty unless the user chose the draft.
     const ModelFile::Contents& contents;
     ModelInfo info;
     Quantization quantize;
@@ -57,6 +71,7 @@ struct Engine::State {
 
     CpuDevice cpu;
     std::unique_ptr<WeightStore> weights;
+    std::unique_ptr<WeightStore> draftWeights;
     std::vector<MemoryLock::Part> heldMemory; ///< Where the weights lie, packed or mapped.
     std::optional<MemoryLock> weightsLock;
     std::shared_ptr<cluster::Cluster> cluster; ///< Set if the model's layers run in other processes.
@@ -68,6 +83,8 @@ struct Engine::State {
     /// For each of `sequences`. Throws an Error if their caches cannot fit in memory.
     CacheOptions affordableCache(const SessionOptions& options, std::size_t sequences = 1) const;
 
+    /// The one that was given; or else, if it fits, the model's own head or one that is found.
+    void chooseDraft(const LoadOptions& options);
     /// Leaves a notice if it cannot.
     void lockWeights();
 

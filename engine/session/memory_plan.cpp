@@ -1,7 +1,7 @@
 #include "engine/session/memory_plan.h"
 
 #include "engine/base/fail.h"
-#include "engine/drafting/draft_model.h"
+#include "engine/drafting/drafter.h"
 #include "engine/session/internals.h"
 
 #include <algorithm>
@@ -19,13 +19,18 @@ int halveToFit(int longest, std::uint64_t bytes, const auto& bytesFor) {
     return longest;
 }
 
-std::uint64_t loadedBytes(const ModelFile::Contents& model, Quantization quantize) {
-    return quantize == Quantization::Q8_0
-               ? std::min<std::uint64_t>(model.matrixBytes, rowBytes(WeightType::Q8_0, model.info.parameters))
-               : model.matrixBytes;
-}
-
 } // namespace
+
+Bulk Bulk::after(Quantization quantize) const {
+    const std::uint64_t quantized = rowBytes(WeightType::Q8_0, weights);
+    if (quantize == Quantization::None || quantized >= bytes)
+        return *this;
+    const auto shrunk = [&](std::uint64_t part) {
+        return static_cast<std::uint64_t>(static_cast<double>(part) / static_cast<double>(bytes) *
+                                          static_cast<double>(quantized));
+    };
+    return {weights, quantized, shrunk(active), shrunk(output)};
+}
 
 CacheOptions CacheSizes::optionsFor(int context, int batch, CacheType type) const {
     // A ring's snapshot grows with each token after it, and should outlast a reply of this many.
@@ -57,7 +62,7 @@ struct MemoryPlan::Sizes {
         const std::uint64_t cache = cacheBytes(caches.layers, options);
         return {.cache = cache,
                 .snapshots = std::min<std::uint64_t>(options.snapshotBytes, Cache::maxSnapshots * cache),
-                .draft = cacheBytes(draftCaches, DraftModel::cacheBeside(options))};
+                .draft = cacheBytes(draftCaches, Drafter::cacheBeside(options))};
     }
 
     /// Without the snapshots, which are seldom all taken.
@@ -79,15 +84,18 @@ struct MemoryPlan::Sizes {
 
 MemoryPlan::MemoryPlan(const ModelFile& file, const MemoryOptions& options) {
     const ModelFile::Contents& model = *file.contents_;
-    const ModelFile::Contents* draft = options.draft != nullptr ? options.draft->contents_.get() : nullptr;
-    Sizes sizes{.weights = {.weights = loadedBytes(model, options.quantize),
-                            .draft = draft != nullptr ? loadedBytes(*draft, options.quantize) : 0},
-                .caches = model.caches,
-                .draftCaches = draft != nullptr ? draft->caches.layers : std::vector<CacheShape>(),
-                .batch = options.batch,
-                .type = options.cache,
-                .longestDefault = std::min(longestDefaultContext, model.info.trainedContext),
-                .defaultContext = 0};
+    const ModelFile::Contents* given = options.draft != nullptr ? options.draft->contents_.get() : nullptr;
+    const auto draft = given != nullptr || options.guesses
+                           ? planDraft(model, given, options.quantize, options.quantizeDraft)
+                           : std::nullopt;
+    Sizes sizes{
+        .weights = {.weights = model.bulk.after(options.quantize).bytes, .draft = draft ? draft->loadedBytes : 0},
+        .caches = model.caches,
+        .draftCaches = draft ? draft->spec.cacheShapes() : std::vector<CacheShape>(),
+        .batch = options.batch,
+        .type = options.cache,
+        .longestDefault = std::min(longestDefaultContext, model.info.trainedContext),
+        .defaultContext = 0};
     sizes.defaultContext = sizes.chooseDefault();
     sizes_ = std::make_shared<const Sizes>(std::move(sizes));
 }

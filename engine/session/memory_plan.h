@@ -10,6 +10,8 @@ struct MemoryOptions {
     int batch = 0; ///< As in SessionOptions.
     Quantization quantize = Quantization::None;
     const ModelFile* draft = nullptr;
+    bool guesses = true; ///< Whether the model's own prediction head counts, where there is no draft.
+    Quantization quantizeDraft = Quantization::Q8_0;
 };
 
 /// What a model takes in memory, and with what context it fits. It is a small value that keeps no file open, and any

@@ -1,9 +1,13 @@
 #include "engine/base/fail.h"
 #include "engine/decode/recommended.h"
+#include "engine/formats/impostors.h"
 #include "engine/model/families/families.h"
 #include "engine/model/loading/build_model.h"
+#include "engine/model/loading/prediction_heads.h"
 #include "engine/session/internals.h"
 #include "engine/text/infill.h"
+
+#include <spdlog/spdlog.h>
 
 #include <algorithm>
 
@@ -56,6 +60,44 @@ std::uint64_t idleBytes(const Model& model) {
     return bytes;
 }
 
+/// Counts the matrices that `build` places, and shows each to `visit`.
+Model buildCounting(Bulk& bulk, const auto& build, const auto& visit) {
+    WeightCensus census([&](const Matrix& matrix) {
+        bulk.weights += matrix.rows * matrix.columns;
+        bulk.bytes += storedBytes(matrix);
+        visit(matrix);
+    });
+    Model model = build(census);
+    bulk.active = bulk.bytes - idleBytes(model);
+    for (const Matrix& part : model.output.parts)
+        bulk.output += storedBytes(part);
+    return model;
+}
+
+/// A model runs without a head that is damaged, or of a form that Parlor does not know.
+void checkHead(ModelFile::Contents& contents, ModelFile::Use use) {
+    const Checkpoint& checkpoint = contents.checkpoint;
+    contents.headSpec = readHeadSpec(checkpoint, contents.spec);
+    if (!contents.headSpec)
+        return;
+    const auto isOfFirstLayer = [](const auto& entry) { return entry.first.starts_with("blk.0."); };
+    const bool lacksFirstLayer =
+        checkpoint.format == Checkpoint::Format::Gguf && std::ranges::none_of(checkpoint.tensors, isOfFirstLayer);
+    contents.info.isPredictionHead = contents.spec.follows || lacksFirstLayer;
+    if (contents.info.isPredictionHead && use != ModelFile::Use::Draft)
+        refuseAccessory(checkpoint.path, "is a prediction head: it guesses ahead for its own model, and cannot chat.");
+    try {
+        const auto build = [&](WeightStore& weights) { return buildHead(checkpoint, *contents.headSpec, weights); };
+        buildCounting(contents.headBulk, build, [](const Matrix&) {});
+        contents.info.hasPredictionHead = true;
+    } catch (const Error& error) {
+        if (contents.info.isPredictionHead)
+            throw;
+        spdlog::warn("The prediction head is left out. {}", error.what());
+        contents.headSpec.reset();
+    }
+}
+
 void describe(ModelFile::Contents& contents) {
     const ModelSpec& spec = contents.spec;
     ModelInfo& info = contents.info;
@@ -82,10 +124,9 @@ void checkWeights(ModelFile::Contents& contents) {
         contents.info.parameters += matrix.rows * matrix.columns;
         contents.info.weightBytes += storedBytes(matrix);
     };
-    WeightCensus census(count);
-    const Model model = buildModel(contents.checkpoint, contents.spec, census);
-    contents.matrixBytes = contents.info.weightBytes;
-    contents.info.activeBytes = contents.matrixBytes - idleBytes(model);
+    const auto build = [&](WeightStore& weights) { return buildModel(contents.checkpoint, contents.spec, weights); };
+    const Model model = buildCounting(contents.bulk, build, count);
+    contents.info.activeBytes = contents.bulk.active;
     if (!contents.spec.tiedOutput)
         count(model.embedding);
     if (model.layerEmbeddings)
@@ -120,6 +161,12 @@ ModelFile::ModelFile(const std::filesystem::path& path, Use use) {
     auto contents = std::make_shared<Contents>();
     contents->checkpoint = openCheckpoint(path);
     contents->spec = readSpec(contents->checkpoint);
+    checkHead(*contents, use);
+    if (contents->info.isPredictionHead) {
+        describe(*contents);
+        contents_ = contents;
+        return;
+    }
     checkWeights(*contents);
     describe(*contents);
     readText(*contents, use);

@@ -75,9 +75,11 @@ std::vector<Token> Reply::draft(const std::stop_token& stop) {
         .position = position(),
         .threads = engine_.decodingThreads,
         .stop = stop};
+    const auto started = Clock::now();
     Draft best;
     for (const auto& source : draftSources_)
         source->improve(request, best);
+    engine_.draftMeter.noteGuesses(best.guesses, secondsSince(started));
     // A draft model's table of embeddings may be padded further than the main model's.
     const auto isUnknown = [&](Token token) { return token >= engine_.info.vocabulary; };
     best.tokens.erase(std::ranges::find_if(best.tokens, isUnknown), best.tokens.end());
@@ -112,7 +114,7 @@ std::span<float> Reply::acceptSegment() {
     const std::size_t count = plan_.segment.tokens.size();
     const std::span<float> logits = sequence_.accept(plan_.segment);
     if (plan_.move == Move::Decode) {
-        engine_.draftMeter.note(count - 1, secondsSince(plan_.sent));
+        engine_.draftMeter.noteCheck(count - 1, secondsSince(plan_.sent));
         progress_.draftedTokens += static_cast<int>(count - 1);
     } else if (before < terms_.snapshotAt && terms_.snapshotAt <= before + count) {
         sequence_.cache.takeSnapshot(terms_.snapshotAt);

@@ -10,18 +10,20 @@ std::size_t Sequence::batchFor(std::size_t promptTokens) const {
 }
 
 Segment Sequence::planReading(std::size_t count, std::size_t rows) {
-    return {&cache, transcript.unread().first(count), logitRows(0, rows), false, transcript.isLong()};
+    return {
+        &cache, transcript.unread().first(count), logitRows(0, rows), false, transcript.isLong(), finalRowsFor(count)};
 }
 
 Segment Sequence::planDecoding(std::span<const Token> draft) {
     staged_.assign(1, transcript.unread().front());
     staged_.insert(staged_.end(), draft.begin(), draft.end());
-    return {&cache, staged_, logitRows(0, staged_.size()), !draft.empty(), transcript.isLong()};
+    finalRows_.resize(finalRowsFor(1).size() * staged_.size());
+    return {&cache, staged_, logitRows(0, staged_.size()), !draft.empty(), transcript.isLong(), finalRows_};
 }
 
 std::span<float> Sequence::accept(const Segment& segment) {
     if (!segment.isDraft) {
-        cache.commit(segment.tokens.size());
+        commit(segment.tokens.size(), segment.finalRows);
         return segment.logits;
     }
     agreed_ = 1;
@@ -37,8 +39,21 @@ std::optional<std::span<float>> Sequence::followDraft() {
 }
 
 void Sequence::settle() {
-    if (agreed_ > 0)
-        cache.commit(std::exchange(agreed_, 0));
+    if (const std::size_t count = std::exchange(agreed_, 0); count > 0)
+        commit(count, std::span(finalRows_).first(finalRows_.size() / staged_.size() * count));
+}
+
+void Sequence::commit(std::size_t count, std::span<const float> finalRows) {
+    cache.commit(count);
+    if (drafter)
+        drafter->hear({cache.length() - count, cache.length()}, finalRows);
+}
+
+std::span<float> Sequence::finalRowsFor(std::size_t count) {
+    const std::size_t wanted = drafter && isGuessing ? drafter->wantedRows() : 0;
+    const std::size_t later = transcript.unread().size() - count;
+    finalRows_.resize(std::min(count, wanted - std::min(wanted, later)) * model_.spec().width);
+    return finalRows_;
 }
 
 std::span<float> Sequence::logitRows(std::size_t first, std::size_t count) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/drafting/drafter.h"
 #include "engine/session/transcript.h"
-#include "engine/stages/pipeline.h"
 
 namespace parlor {
 
@@ -19,6 +19,8 @@ public:
 
     Cache cache;
     Transcript transcript;
+    std::unique_ptr<Drafter> drafter; ///< It hears of all that is committed. It may be null.
+    bool isGuessing = false;          ///< Otherwise no final rows are worked out for it.
 
     /// The tokens read, whether committed yet or not.
     std::size_t length() const { return cache.length() + agreed_; }
@@ -39,8 +41,12 @@ public:
 
 private:
     std::span<float> logitRows(std::size_t first, std::size_t count);
+    /// Room for those that the drafter wants of the next `count` unread tokens.
+    std::span<float> finalRowsFor(std::size_t count);
+    void commit(std::size_t count, std::span<const float> finalRows);
 
     const Pipeline& model_;
+    std::vector<float> finalRows_;
     std::vector<float> logits_;
     std::vector<Token> staged_;
     std::size_t agreed_ = 0;

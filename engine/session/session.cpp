@@ -1,5 +1,7 @@
 #include "engine/base/fail.h"
-#include "engine/base/paths.h"
+#include "engine/drafting/assistant.h"
+#include "engine/drafting/draft_model.h"
+#include "engine/drafting/prediction_layer.h"
 #include "engine/session/session_state.h"
 
 #include <algorithm>
@@ -9,13 +11,21 @@ namespace {
 
 constexpr std::size_t mostLogitBytes = 64'000'000;
 
+std::unique_ptr<Drafter> makeDrafter(Pipeline& network, Cache& main) {
+    if (network.spec().readsMainCaches())
+        return std::make_unique<Assistant>(network, main);
+    if (network.spec().follows)
+        return std::make_unique<PredictionLayer>(network, main.options());
+    return std::make_unique<DraftModel>(network, main.options());
+}
+
 } // namespace
 
 Session::State::State(Engine::State& owner, const SessionOptions& options)
     : engine(owner), sequence(engine.model, engine.affordableCache(options)), sinks(options.sinks) {
     pin(0);
-    if (engine.draft && engine.draftFile)
-        draftModel.emplace(*engine.draft, cache.options(), toUtf8(engine.draftFile->info().path));
+    if (engine.draft)
+        sequence.drafter = makeDrafter(*engine.draft, cache);
 }
 
 Session::Session(Engine& engine, const SessionOptions& options)
@@ -63,6 +73,7 @@ void Session::evaluate(std::span<const Token> tokens, Logits wanted, const Logit
     state_->checkVocabulary(tokens);
     state_->reply.reset();
     state_->sequence.settle();
+    state_->sequence.isGuessing = false;
     state_->transcript.dropUnread();
     state_->transcript.append(tokens);
     state_->transcript.rereadIfNeeded();
@@ -91,6 +102,8 @@ void Session::clear() {
     state_->reply.reset();
     state_->sequence.settle();
     state_->transcript.clear();
+    if (state_->sequence.drafter)
+        state_->sequence.drafter->hear({}, {});
 }
 
 int Session::usedTokens() const {

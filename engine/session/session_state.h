@@ -1,7 +1,6 @@
 #pragma once
 
 #include "engine/cache/cache_file.h"
-#include "engine/drafting/draft_model.h"
 #include "engine/session/reply.h"
 
 namespace parlor {
@@ -16,7 +15,6 @@ public:
     Cache& cache = sequence.cache;
     Transcript& transcript = sequence.transcript;
     std::optional<int> sinks;
-    std::optional<DraftModel> draftModel;
     std::optional<SortedVocabulary> sortedVocabulary; ///< From the first reply that has a constraint.
     Sampler sampler;
     ReplyProgress progress;

@@ -27,7 +27,7 @@ void Engine::State::spread(const LoadOptions& options) {
         sizes.cacheOwners.push_back(contents.spec.layers[index].cacheOwner.value_or(index));
 
     const bool quantizes = options.quantize == Quantization::Q8_0;
-    sizes.shrinkage = static_cast<double>(memoryPlan().engine().weights) / static_cast<double>(contents.matrixBytes);
+    sizes.shrinkage = static_cast<double>(memoryPlan().engine().weights) / static_cast<double>(contents.bulk.bytes);
     // One machine would read its embeddings from the quantised output matrix, and not as they are stored.
     if (quantizes && contents.spec.tiedOutput && !isQuantized(mapped.embedding.type))
         sizes.tied = mapped.layerEmbeddings ? cluster::Weights::Tied::EveryRank : cluster::Weights::Tied::FirstLayer;
@@ -40,7 +40,8 @@ void Engine::State::spread(const LoadOptions& options) {
     model.append(std::make_unique<cluster::RemoteStage>(*cluster));
 
     // A draft model's cache stays on this computer.
-    info.defaultContext = std::max(info.defaultContext, MemoryPlan(file).contextWithin(roomForCaches() / 2));
+    info.defaultContext =
+        std::max(info.defaultContext, MemoryPlan(file, {.guesses = false}).contextWithin(roomForCaches() / 2));
     for (const cluster::Share& share : cluster->shares()) {
         spdlog::info("{} holds {} layers from layer {}: {} of its free {}", share.host, share.layers.size(),
                      share.layers.begin, describeBytes(share.weightBytes), describeBytes(share.freeBytes));

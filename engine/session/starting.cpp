@@ -136,8 +136,9 @@ void Session::State::begin(ReplyTerms terms) {
     cache.makeSnapshotsProvisional(terms.readUntil.has_value());
     std::vector<std::unique_ptr<DraftSource>> sources;
     sources.push_back(std::make_unique<RepetitionSource>());
-    if (draftModel)
-        sources.push_back(std::make_unique<DraftModelSource>(*draftModel));
+    if (sequence.drafter)
+        sources.push_back(std::make_unique<DrafterSource>(*sequence.drafter, engine.chosenDraftName));
+    sequence.isGuessing = terms.options.speculate;
     reply = std::make_unique<Reply>(Reply::Surroundings{engine, sequence, sampler, progress}, std::move(terms),
                                     std::move(sources));
 }

@@ -10,9 +10,11 @@ DeviceStage::DeviceStage(Device& device, const Checkpoint& checkpoint, Model mod
 bool DeviceStage::run(const StagedBatch& batch, std::vector<float>& hidden, const std::stop_token& stop) {
     device_.setThreads(batch.threads);
     const Device::Scope scope(device_);
-    const std::optional<Tensor> rows = forward_.runLayers(batch.segments, hidden, stop);
+    std::optional<Tensor> rows = forward_.runLayers(batch.segments, hidden, stop);
+    if (rows && model_.held.end == spec().layers.size())
+        rows = forward_.giveFinalRows(batch.segments, *rows);
     if (rows && !batch.logits.empty()) {
-        forward_.computeLogits(*rows, batch.logits);
+        forward_.computeLogits(*rows, batch.logits, batch.shortlist);
     } else if (rows) {
         hidden.resize(rows->rows * rows->width);
         device_.read(*rows, hidden);

@@ -14,15 +14,20 @@ Cache Pipeline::makeCache(const CacheOptions& options) const {
 
 bool Pipeline::run(std::span<const Segment> segments, int threads, const std::stop_token& stop) {
     staged_.clear();
+    hidden_.clear();
     std::size_t logitCount = 0;
     for (const Segment& segment : segments) {
+        const std::size_t position =
+            spec_.readsMainCaches() ? segment.cache->length() - 1 : segment.cache->stage(segment.tokens.size()).begin;
+        hidden_.insert(hidden_.end(), segment.mainRows.begin(), segment.mainRows.end());
         staged_.push_back({.store = nullptr,
                            .tokens = segment.tokens,
-                           .position = segment.cache->stage(segment.tokens.size()).begin,
+                           .position = position,
                            .capacity = segment.cache->options().capacity,
                            .logitRows = segment.logits.size() / spec_.vocabulary,
                            .isDraft = segment.isDraft,
-                           .isLong = segment.isLong});
+                           .isLong = segment.isLong,
+                           .finalRows = segment.finalRows});
         logitCount += segment.logits.size();
     }
     // One product gives all the logits, so they need one place. As a rule, the first segment's own will do.
@@ -30,12 +35,12 @@ bool Pipeline::run(std::span<const Segment> segments, int threads, const std::st
     allLogits_.resize(isShared ? logitCount : 0);
     const std::span<float> logits = isShared ? allLogits_ : segments.front().logits;
 
-    hidden_.clear();
     for (std::size_t stage = 0; stage < stages_.size(); ++stage) {
         for (std::size_t index = 0; index < segments.size(); ++index)
             staged_[index].store = &segments[index].cache->store(stage);
         const bool isLast = stage + 1 == stages_.size();
-        if (!stages_[stage]->run({staged_, isLast ? logits : std::span<float>(), threads}, hidden_, stop))
+        const StagedBatch batch{staged_, isLast ? logits : std::span<float>(), threads, segments.front().shortlist};
+        if (!stages_[stage]->run(batch, hidden_, stop))
             return false;
     }
 

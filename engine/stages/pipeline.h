@@ -13,6 +13,10 @@ struct Segment {
     std::span<float> logits = {};
     bool isDraft = false; ///< Perhaps only its first tokens will be committed.
     bool isLong = false;  ///< It is part of a long sequence for LongRoPE, as all that its cache holds must be.
+    /// Room for the last tokens' rows after the final norm, which prediction heads read. Other hosts give none.
+    std::span<float> finalRows = {};
+    std::span<const float> mainRows = {};  ///< For a head: the final row before each token. It may be `finalRows`.
+    std::span<const Token> shortlist = {}; ///< As LogitOptions::groups. The first segment's holds for a whole batch.
 };
 
 /// A model that is ready to run: its stages, in the order of their layers.
@@ -28,7 +32,7 @@ public:
     Cache makeCache(const CacheOptions& options) const;
 
     /// Runs a batch, in which each cache appears once, and leaves it staged for the caller to commit. Returns false if
-    /// it was stopped. `threads` 0 leaves their number to each stage.
+    /// it was stopped. An assistant only reads the cache. `threads` 0 leaves their number to each stage.
     bool run(std::span<const Segment> segments, int threads, const std::stop_token& stop = {});
 
     /// As in Stage.

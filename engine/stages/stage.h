@@ -8,7 +8,8 @@ struct StagedBatch {
     std::span<const StagedSegment> segments;
     /// For the last stage to fill, one segment after another. It is empty for the others.
     std::span<float> logits = {};
-    int threads = 0; ///< 0 leaves it to the stage.
+    int threads = 0;                       ///< 0 leaves it to the stage.
+    std::span<const Token> shortlist = {}; ///< As LogitOptions::groups.
 };
 
 /// A range of a model's layers with their caches, wherever they run.

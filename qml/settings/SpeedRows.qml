@@ -8,6 +8,13 @@ ColumnLayout {
     required property SpeedSettings settings
     required property ModelController models
 
+    function describeDrafter(): string {
+        if (models.drafter === "")
+            return qsTr("None is in use. A much smaller model of the same family in your library makes the guesses, if memory allows.");
+        return models.drafter === models.name ? qsTr("The model's own prediction head makes the guesses.")
+                                              : qsTr("%1 makes the guesses.").arg(models.drafter);
+    }
+
     spacing: 16
 
     Rule {
@@ -31,7 +38,7 @@ ColumnLayout {
 
     ChoiceRow {
         label: qsTr("Guess ahead")
-        explanation: qsTr("Speculative decoding: sooner where the model repeats or rewrites. The model still picks each token, though rounding can tip a near tie.")
+        explanation: qsTr("Speculative decoding: several guessed tokens are checked at once. The model still picks each token, though rounding can tip a near tie.")
         options: [qsTr("Auto"), qsTr("Off")]
         current: rows.settings.speculate ? 0 : 1
         onChosen: index => rows.settings.speculate = index === 0
@@ -44,7 +51,7 @@ ColumnLayout {
         SettingHeader {
             label: qsTr("Draft model")
             chosen: rows.settings.draftModel !== ""
-            defaultText: qsTr("none")
+            defaultText: qsTr("auto")
             onResetRequested: rows.settings.draftModel = ""
 
             PushButton {
@@ -59,8 +66,7 @@ ColumnLayout {
         Caption {
             objectName: "draftModel"
             Layout.fillWidth: true
-            text: rows.models.draftProblem || rows.settings.draftModel.split("/").pop()
-                  || qsTr("A much smaller model of the same family can make the guesses.")
+            text: rows.models.draftProblem || rows.settings.draftModel.split("/").pop() || rows.describeDrafter()
             color: rows.models.draftProblem ? Theme.danger : Theme.muted
         }
     }

@@ -146,6 +146,17 @@ private slots:
         QCOMPARE(keptBytes(), weights().size());
     }
 
+    void aPredictionHeadArrivesAndLeavesWithItsModel() {
+        hub_->files = {{"gemma-4-E2B-it-Q4_K_M.gguf", weights()}, {"MTP/mtp-gemma-4-E2B-it-Q8_0.gguf", "a head"}};
+        const QFileInfo model(pull("Q4_K_M").path);
+        QCOMPARE(model.fileName(), "gemma-4-E2B-it-Q4_K_M.gguf");
+        QCOMPARE(contentsOf(model.dir().filePath("mtp-gemma-4-E2B-it-Q8_0.gguf")), "a head");
+        const QList<FoundModel> found = discoverModels({{"Parlor", folder()}}).models;
+        QCOMPARE(found.size(), 1);
+        deleteDownload(found.first().download.value_or(OwnDownload()));
+        QVERIFY(!model.dir().exists());
+    }
+
     void aHelperThatAnEarlierReleaseTookIsReplaced() {
         const QString earlier = folder() + "/a/Tiny-Q4_K_M";
         saved(earlier + "/mtp-Q4_K_M.gguf", "a head");

@@ -20,7 +20,7 @@ namespace {
 constexpr int starter = 0;
 constexpr int quickTry = 1;
 constexpr auto starterFile = "Qwen3.5-4B-Q4_K_M.gguf";
-constexpr auto starterRepository = "unsloth/Qwen3.5-4B-GGUF";
+constexpr auto starterRepository = "unsloth/Qwen3.5-4B-MTP-GGUF";
 
 QByteArray weights() {
     return contentsOf(tinyModelFile());

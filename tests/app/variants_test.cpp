@@ -60,6 +60,16 @@ private slots:
         QCOMPARE(found.join(u' '), models.remove(QRegularExpression(R"(:\d+)")));
     }
 
+    void gemmasPredictionHeadComesWithIt() {
+        const auto variants = variantsOf("gemma-4-E4B-it-Q4_K_M:5000 gemma-4-12b-it-Q8_0:12000 mtp-gemma-4-E4B-it:60 "
+                                         "MTP/mtp-gemma-4-E4B-it-Q8_0:100 mmproj-F16:900");
+        QCOMPARE(variants.size(), 2);
+        QCOMPARE(variants[0].files.size(), 2);
+        QCOMPARE(variants[0].files.last().path, "mtp-gemma-4-E4B-it.gguf");
+        QCOMPARE(variants[1].files.size(), 1);
+        QVERIFY(findVariant(variants, "mtp-gemma-4-E4B-it.gguf") == nullptr);
+    }
+
     void aRepositorysOwnNameMarksNoHelper() {
         QCOMPARE(variantsOf("eagle-7b.Q4_K_M ggml-model-f16", "owner/Eagle-7B").size(), 2);
         QCOMPARE(variantsOf("mtp-m-Q4_0").size(), 0);

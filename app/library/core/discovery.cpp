@@ -144,7 +144,7 @@ private:
         QMap<QString, QFileInfoList> sets;
         for (const QFileInfo& file : folder.entryInfoList({"*.gguf"}, QDir::Files, QDir::Name)) {
             // A download of Parlor's must stay in sight, or it could not be deleted.
-            if (!namesAHelper(file.fileName()) || (download && download->files.contains(file.fileName())))
+            if (!namesAHelper(file.fileName()) || (download && download->modelPath() == file.filePath()))
                 sets[toQString(firstPartOf(pathOf(file.fileName())))] << file;
         }
         for (const QFileInfoList& parts : std::as_const(sets)) {

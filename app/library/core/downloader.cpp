@@ -167,6 +167,8 @@ private:
     QCoro::Task<Verdict> judgeHeaders() {
         QList<FileStart> starts;
         for (const HubFile& file : files_) {
+            if (namesAHelper(file.name()))
+                continue;
             starts << FileStart{file, partOf(file)};
             qint64 end = firstHeaderBytes;
             do {

@@ -56,6 +56,17 @@ bool holdsAHelper(const QString& path) try {
     return false;
 }
 
+std::optional<HubFile> headFor(const Variant& model, const QList<HubFile>& files) {
+    static const QRegularExpression sized(R"(gemma-4-[a-z\d]+-)", QRegularExpression::CaseInsensitiveOption);
+    const auto family = sized.match(model.files.first().name());
+    std::optional<HubFile> smallest;
+    for (const HubFile& file : family.hasMatch() ? files : QList<HubFile>())
+        if (file.name().startsWith("mtp-" + family.captured(), Qt::CaseInsensitive) && file.path.endsWith(".gguf") &&
+            (!smallest || file.size < smallest->size))
+            smallest = file;
+    return smallest;
+}
+
 void removeHelpers(QList<Variant>& sets, const QString& repository) {
     sets.removeIf([](const Variant& set) { return namesAHelper(set.files.first().name()); });
 

@@ -2,6 +2,8 @@
 
 #include "app/library/core/variants.h"
 
+#include <optional>
+
 /// Tells a model from the GGUF files that are published beside it: image projectors, prediction heads, drafts, adapters
 /// and importance matrices. A model's own name may hold their words, as "Qwen-MTP-Q4_K_M.gguf" does.
 namespace parlor::app {
@@ -19,5 +21,8 @@ bool holdsAHelper(const QString& path);
 
 /// Judges each of a repository's GGUF sets, which are still named by their paths, against the others.
 void removeHelpers(QList<Variant>& sets, const QString& repository);
+
+/// The smallest of a repository's files that is the prediction head of that model. Gemma 4 alone needs one.
+std::optional<HubFile> headFor(const Variant& model, const QList<HubFile>& files);
 
 } // namespace parlor::app

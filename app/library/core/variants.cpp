@@ -120,6 +120,9 @@ QList<Variant> variantsIn(const QJsonArray& listing, const QString& repository) 
     QList<Variant> variants = ggufModelsAmong(files);
     removeHelpers(variants, repository);
     nameByQuantization(variants);
+    for (Variant& variant : variants)
+        if (const auto head = headFor(variant, files))
+            variant.files << *head;
 
     files.removeIf([](const HubFile& file) { return !belongsToSafetensors(file.path); });
     if (std::ranges::any_of(files, [](const HubFile& file) { return file.path.endsWith(".safetensors"); }))
@@ -134,7 +137,7 @@ const Variant* findVariant(const QList<Variant>& variants, const QString& choice
             return &variant;
     for (const Variant& variant : variants)
         for (const HubFile& file : variant.files)
-            if (file.path == choice || file.path.startsWith(choice + u'/'))
+            if ((file.path == choice || file.path.startsWith(choice + u'/')) && !namesAHelper(file.name()))
                 return &variant;
     // If the user named a file, no other may take its place.
     return choice.endsWith(".gguf", Qt::CaseInsensitive) ? nullptr : findQuantization(variants, choice);

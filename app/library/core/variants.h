@@ -20,7 +20,8 @@ struct HubFile {
     QString name() const { return path.section(u'/', -1); }
 };
 
-/// One quantisation with all of its parts, or the safetensors with their settings and tokenizer.
+/// One quantisation with all of its parts and then any prediction head, or the safetensors with their settings and
+/// tokenizer.
 struct Variant {
     QString name; ///< Unique in its repository, and safe in a path.
     QList<HubFile> files;
@@ -34,7 +35,7 @@ QString quantizationIn(const QString& fileName);
 /// The bits of a weight by the name's quantisation, however that is spelt: 4 for "q4km". 0 if it does not say.
 int bitsIn(const QString& fileName);
 
-/// From the hub's listing of a repository, without the helper files. Smallest first.
+/// From the hub's listing of a repository, with no helper file as a model. Smallest first.
 QList<Variant> variantsIn(const QJsonArray& listing, const QString& repository);
 
 /// The one that has `choice` as its name, as a file or as a folder; or else as its quantisation, in a publisher's own

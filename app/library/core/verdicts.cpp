@@ -17,7 +17,7 @@ namespace parlor::app {
 namespace {
 
 /// The cache is dropped when the program's version changes, since its verdicts may.
-constexpr auto cacheVersion = "2 " PARLOR_VERSION;
+constexpr auto cacheVersion = "3 " PARLOR_VERSION;
 
 QString keyOf(const FoundModel& model) {
     return QString("%1 %2 ").arg(model.bytes).arg(model.changed) + model.path;
@@ -38,6 +38,7 @@ Verdict askTheEngine(const FoundModel& model) {
         verdict.parameters = static_cast<qint64>(info.parameters);
         verdict.weightBytes = static_cast<qint64>(info.weightBytes);
         verdict.activeBytes = static_cast<qint64>(info.activeBytes);
+        verdict.vocabulary = info.vocabulary;
     } catch (const WrongKind& error) {
         // The model's row already shows which model is meant, and has no room for the advice.
         verdict.problem = "It " + QString::fromStdString(error.verdict());
@@ -67,7 +68,7 @@ std::optional<Verdict> Verdicts::recall(const FoundModel& model) const {
         return std::nullopt;
     return Verdict{entry["architecture"].toString(), entry["quantization"].toString(), entry["parameters"].toInteger(),
                    entry["weightBytes"].toInteger(), entry["problem"].toString(),      entry["activeBytes"].toInteger(),
-                   entry["isAccessory"].toBool()};
+                   entry["isAccessory"].toBool(),    entry["vocabulary"].toInt()};
 }
 
 Verdict Verdicts::judge(const FoundModel& model) {
@@ -77,7 +78,7 @@ Verdict Verdicts::judge(const FoundModel& model) {
     judged_[keyOf(model)] = QJsonObject{{"architecture", verdict.architecture}, {"quantization", verdict.quantization},
                                         {"parameters", verdict.parameters},     {"weightBytes", verdict.weightBytes},
                                         {"problem", verdict.problem},           {"activeBytes", verdict.activeBytes},
-                                        {"isAccessory", verdict.isAccessory}};
+                                        {"isAccessory", verdict.isAccessory},   {"vocabulary", verdict.vocabulary}};
     return verdict;
 }
 

@@ -15,6 +15,7 @@ struct Verdict {
     QString problem = {};     ///< Why it does not run; empty if it does.
     qint64 activeBytes = 0;   ///< As in ModelInfo.
     bool isAccessory = false; ///< Not a chat model at all: a helper file, an embedding model or a vocabulary.
+    int vocabulary = 0;
 
     bool runs() const { return problem.isEmpty(); }
     bool operator==(const Verdict&) const = default;

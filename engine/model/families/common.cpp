@@ -2,6 +2,7 @@
 
 #include "engine/base/paths.h"
 #include "engine/formats/limits.h"
+#include "engine/model/loading/prediction_heads.h"
 
 #include <algorithm>
 #include <cmath>
@@ -63,7 +64,7 @@ ModelSpec plainTransformer(const Config& config, Activation activation) {
     attention.scale = 1 / std::sqrt(static_cast<float>(attention.headWidth));
     const Rope rope = readRope(config, attention.headWidth, "full_attention");
 
-    spec.predictionLayers = config.count("num_nextn_predict_layers");
+    spec.predictionLayers = isAssistant(config.checkpoint()) ? 0 : config.count("num_nextn_predict_layers");
     const std::size_t skipped = config.isGguf() ? spec.predictionLayers : 0; // GGUF counts them among the layers.
     const std::size_t layers = config.size("num_hidden_layers");
     if (layers <= skipped || layers + spec.predictionLayers > maxLayers)

@@ -78,6 +78,7 @@ ModelSpec deepSeek(const Config& given) {
                       std::ranges::any_of(config.checkpoint().tensors,
                                           [](const auto& entry) { return entry.first.ends_with("exp_probs_b.bias"); });
     ModelSpec spec = plainTransformer(config);
+    spec.headIsLikeLastLayer = true;
     const LatentAttentionSpec attention = latentAttention(config);
 
     Rope rope = readRope(config, attention.rotatedWidth);

@@ -1,5 +1,6 @@
 #include "engine/model/families/gemma.h"
 #include "engine/model/families/list.h"
+#include "engine/model/loading/prediction_heads.h"
 
 #include <fmt/core.h>
 
@@ -45,6 +46,17 @@ void shareCaches(const Config& config, ModelSpec& spec) {
     }
 }
 
+/// Which of the main model's caches each layer reads is settled once the two meet.
+void makeAssistant(const Config& config, ModelSpec& spec) {
+    const std::size_t mainWidth =
+        config.isGguf() ? config.size("embedding_length_out") : config.outer().size("backbone_hidden_size", 1536);
+    spec.follows = {.width = mainWidth};
+    spec.logitSoftCap = 0;
+    spec.layerEmbeddingWidth = 0;
+    for (LayerSpec& layer : spec.layers)
+        layer.attention().ownsCache = false;
+}
+
 } // namespace
 
 /// The unified models differ in their way with pictures and sound, and have no embeddings for each layer.
@@ -76,7 +88,7 @@ ModelSpec gemma4(const Config& given) {
             layer.experts->routerHasOwnNorm = true;
         }
     }
-    shareCaches(config, spec);
+    isAssistant(config.checkpoint()) ? makeAssistant(config, spec) : shareCaches(config, spec);
     return spec;
 }
 

@@ -39,6 +39,7 @@ ModelSpec qwen35(const Config& given) {
     const Config config = given.withDefaults({{"head_dim", 256}, {"partial_rotary_factor", 0.25}});
     ModelSpec spec = plainTransformer(config);
     spec.normOffset = config.isGguf() || wasConvertedByMlx(config) ? 0 : 1;
+    spec.headIsLikeLastLayer = true;
 
     for (std::size_t index = 0; index < spec.layers.size(); ++index) {
         LayerSpec& layer = spec.layers[index];

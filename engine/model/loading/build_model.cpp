@@ -2,6 +2,7 @@
 
 #include "engine/model/loading/feed_forwards.h"
 #include "engine/model/loading/mixers.h"
+#include "engine/model/loading/prediction_heads.h"
 
 namespace parlor {
 namespace {
@@ -60,6 +61,30 @@ LayerEmbeddings readLayerEmbeddings(TensorReader& tensors, const ModelSpec& spec
             tensors.norm({"per_layer_proj_norm", "per_layer_projection_norm"}, spec.layerEmbeddingWidth)};
 }
 
+void readPredictionLayer(TensorReader& tensors, Model& head) {
+    const ModelSpec& spec = head.spec;
+    head.joint = {tensors.norm({"nextn.enorm", "enorm", "pre_fc_norm_embedding"}, spec.width),
+                  tensors.norm({"nextn.hnorm", "hnorm", "pre_fc_norm_hidden"}, spec.width),
+                  tensors.linear({"nextn.eh_proj", "eh_proj", "fc"}, spec.width, 2 * spec.width), std::nullopt};
+    head.layers.push_back(readLayer(tensors, spec, spec.layers.front()));
+    head.finalNorm = tensors.norm({"nextn.shared_head_norm", "shared_head.norm", "norm"}, spec.width);
+}
+
+/// Its centroids, which pick a part of the vocabulary, are left unread: the shortlist does that.
+void readAssistant(TensorReader& tensors, Model& head) {
+    const ModelSpec& spec = head.spec;
+    head.joint = {std::nullopt, std::nullopt,
+                  tensors.linear({"nextn.pre_projection", "pre_projection"}, spec.width, 2 * spec.finalWidth()),
+                  tensors.linear({"nextn.post_projection", "post_projection"}, spec.finalWidth(), spec.width)};
+    for (const LayerSpec& layer : spec.layers) {
+        tensors.enterLayer(head.layers.size());
+        head.layers.push_back(readLayer(tensors, spec, layer));
+    }
+    tensors.enterLayer(std::nullopt);
+    head.finalNorm = tensors.norm({"output_norm", "norm"}, spec.width);
+    head.output = tensors.linear({"output", "lm_head", "token_embd", "embed_tokens"}, spec.vocabulary, spec.width);
+}
+
 } // namespace
 
 Model buildModel(const Checkpoint& checkpoint, const ModelSpec& spec, WeightStore& weights) {
@@ -105,6 +130,27 @@ Model buildPart(const Checkpoint& checkpoint, const ModelSpec& spec, WeightStore
         tensors.refuseUnused();
     model.foreignMatrices = tensors.takeForeignMatrices();
     return model;
+}
+
+Model buildHead(const Checkpoint& checkpoint, const ModelSpec& spec, WeightStore& weights) {
+    TensorReader tensors(checkpoint, spec, weights);
+    Model head;
+    head.spec = spec;
+    head.held = {0, spec.layers.size()};
+    if (spec.readsMainCaches()) {
+        readAssistant(tensors, head);
+    } else {
+        tensors.enterPrefixes(prefixesOfHead(checkpoint, spec.follows.value_or(FollowedModel()).layers));
+        readPredictionLayer(tensors, head);
+    }
+    head.foreignMatrices = tensors.takeForeignMatrices();
+    return head;
+}
+
+void lendToHead(const Model& main, Model& head) {
+    head.embedding = main.embedding;
+    if (head.output.parts.empty())
+        head.output = main.output;
 }
 
 std::vector<std::uint64_t> bytesOfLayers(const Checkpoint& checkpoint, const ModelSpec& spec) {

@@ -29,6 +29,10 @@ Model buildModel(const Checkpoint& checkpoint, const ModelSpec& spec, WeightStor
 Model buildPart(const Checkpoint& checkpoint, const ModelSpec& spec, WeightStore& weights, Interval layers,
                 bool withOutput);
 
+/// A prediction head's own weights. It can run once it has borrowed the rest from its main model.
+Model buildHead(const Checkpoint& checkpoint, const ModelSpec& spec, WeightStore& weights);
+void lendToHead(const Model& main, Model& head);
+
 /// What each layer's matrices take in the files.
 std::vector<std::uint64_t> bytesOfLayers(const Checkpoint& checkpoint, const ModelSpec& spec);
 

@@ -17,6 +17,8 @@ constexpr std::int64_t maxCount = 1 << 26;
 /// Tighter, for the sizes that take memory before a tensor has confirmed them, or once for each token of a batch.
 const std::map<std::string_view, std::int64_t> maxCounts{
     {"hidden_size", 1 << 16},
+    {"backbone_hidden_size", 1 << 16},
+    {"embedding_length_out", 1 << 16},
     {"intermediate_size", limits::activations},
     {"block_ff_dim", limits::activations},
     {"moe_intermediate_size", limits::activations},
@@ -129,6 +131,12 @@ Config::Config(const Checkpoint& checkpoint) : checkpoint_(&checkpoint), values_
         architecture_ = values_.get("model_type", architecture_);
     }
     limits::check(values_.source(), architecture_.size(), maxTextBytes, "bytes in its architecture's name");
+}
+
+Config Config::outer() const {
+    Config whole = *this;
+    whole.values_ = checkpoint_->config;
+    return whole;
 }
 
 Config Config::section(std::string_view name) const {

@@ -19,6 +19,8 @@ public:
     /// With what transformers uses for this family where its configuration is silent. A flag is 0 or 1.
     Config withDefaults(std::initializer_list<std::pair<std::string_view, double>> defaults) const;
 
+    /// The settings around text_config.
+    Config outer() const;
     /// A nested object. GGUF has none, so there it is the same flat list.
     Config section(std::string_view name) const;
 

@@ -33,6 +33,7 @@ public:
 
     /// From here on, names are those of a layer; without one, those of the whole model.
     void enterLayer(std::optional<std::size_t> layer);
+    void enterPrefixes(std::vector<std::string> prefixes) { prefixes_ = std::move(prefixes); }
 
     bool has(Names names) const { return find(names).has_value(); }
     /// Whether it has such a tensor, which nothing has read yet in another role.

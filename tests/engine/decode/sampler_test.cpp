@@ -10,6 +10,7 @@
 #include <QTest>
 
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <random>
 
@@ -35,6 +36,16 @@ std::vector<Token> tokensAfter(std::vector<float> logits, const Sampling& sampli
     for (const auto& candidate : sampler.candidates(logits, {}, sampling))
         tokens.push_back(candidate.token);
     return tokens;
+}
+
+constexpr int draws = 40'000;
+constexpr double fourDeviations = 0.01; ///< Of a share of that many draws.
+
+Token walkTo(double share, std::span<const Sampler::Candidate> candidates) {
+    double left = 0;
+    for (const auto& candidate : candidates)
+        left += share * candidate.weight;
+    return std::ranges::find_if(candidates, [&](const auto& next) { return (left -= next.weight) < 0; })->token;
 }
 
 Sampling recommendedBy(std::string_view generationConfig) {
@@ -128,11 +139,26 @@ private slots:
 
     void picksInProportionToWeight() {
         const std::vector<Sampler::Candidate> candidates{{7, 1}, {3, 0.75}, {9, 0.25}};
-        QCOMPARE(Sampler::pick(candidates, 0), 7);
-        QCOMPARE(Sampler::pick(candidates, 0.499), 7);
-        QCOMPARE(Sampler::pick(candidates, 0.5), 3);
-        QCOMPARE(Sampler::pick(candidates, 0.874), 3);
-        QCOMPARE(Sampler::pick(candidates, std::nextafter(1.0, 0.0)), 9);
+        std::map<Token, int> counts;
+        for (std::uint64_t position = 0; position < draws; ++position)
+            ++counts[Sampler::pick(candidates, randomAt(1, position))];
+        for (const auto& [token, weight] : candidates)
+            QCOMPARE_LT(std::abs(1.0 * counts[token] / draws - weight / 2), fourDeviations);
+    }
+
+    /// By a walk along the weights they would agree one time in ten.
+    void twoModelsThatRankAPairDifferentlyMostlyDrawAlike() {
+        const std::vector<Sampler::Candidate> one{{7, 0.55F}, {3, 0.45F}};
+        const std::vector<Sampler::Candidate> other{{3, 0.55F}, {7, 0.45F}};
+        int alike = 0;
+        for (std::uint64_t position = 0; position < draws; ++position)
+            alike += Sampler::pick(one, randomAt(1, position)) == Sampler::pick(other, randomAt(1, position)) ? 1 : 0;
+        QCOMPARE_LT(std::abs(1.0 * alike / draws - 0.9), fourDeviations);
+    }
+
+    void aGreedyTokensLeadIsItsProbability() {
+        const std::vector logits{std::log(0.1F), std::log(0.6F), std::log(0.3F)};
+        QCOMPARE_LT(std::abs(sampler_.leadOf(1, logits, {.temperature = 0}, 0.3) - 0.6F), 1e-6F);
     }
 
     void aWideChoiceIsTheSameWithoutRankingEveryToken() {
@@ -151,8 +177,9 @@ private slots:
                 ranked.topK = size;
                 for (const double random : {0.0, 0.05, 0.4, 0.8, 0.97}) {
                     std::vector<float> copy = before;
+                    const auto all = sampler_.candidates(copy, history, ranked);
                     QCOMPARE(sampler.choose(logits, history, open, random),
-                             Sampler::pick(sampler_.candidates(copy, history, ranked), random));
+                             topP == 1 && minP == 0 ? walkTo(random, all) : Sampler::pick(all, random));
                     QVERIFY(logits == before);
                 }
             }

@@ -17,4 +17,5 @@ target_link_options(session_test PRIVATE LINKER:--wrap=cblas_sgemm,--wrap=cblas_
 parlor_add_test(inside LIBRARIES parlor_model_support parlor_chat_support)
 parlor_add_test(reuse REAL_MODEL LIBRARIES parlor_model_support)
 parlor_add_test(speculation REAL_MODEL LIBRARIES parlor_model_support)
+parlor_add_test(prediction_heads LIBRARIES parlor_model_support)
 parlor_add_test(damage LIBRARIES parlor_model_support)

@@ -60,8 +60,10 @@ bool hasExperts(const std::string& model) {
 }
 
 std::map<Compute, const Kernels*> tunedComputes() {
-    std::map<Compute, const Kernels*> computes{
-        {Compute::Avx2, avx2Kernels()}, {Compute::AvxVnni, avxVnniKernels()}, {Compute::Avx512, avx512Kernels()}};
+    std::map<Compute, const Kernels*> computes{{Compute::Avx2, avx2Kernels()},
+                                               {Compute::AvxVnni, avxVnniKernels()},
+                                               {Compute::Avx512, avx512Kernels()},
+                                               {Compute::Neon, neonKernels()}};
     std::erase_if(computes, [](const auto& entry) { return entry.second == nullptr; });
     return computes;
 }

@@ -205,6 +205,10 @@ public:
         read(product(linear, source), logits);
         for (float& logit : logits)
             logit = static_cast<float>(capped(logit * options.scale, options.softCap));
+        for (std::size_t index = 0; index < logits.size() && !options.groups.empty(); ++index)
+            if (const std::size_t token = index % linear.rows();
+                !std::ranges::binary_search(options.groups, Token(token - token % LogitOptions::groupTokens)))
+                logits[index] = -INFINITY;
     }
 
     Tensor angles(const Rope& rope, std::span<const RotaryPosition> positions) override {

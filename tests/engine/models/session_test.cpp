@@ -96,7 +96,8 @@ private slots:
         VERIFY_CONTAINS(errorFrom([&] { plan.checkContext(4096, cacheOf(4096, 4)); }), "shorter context");
 
         const MemoryPlan drafted(file, {.draft = &file});
-        QCOMPARE(drafted.whole(4096).draft, plan.engine().weights + cacheOf(2048 + 64, 2));
+        // The file has 16 bits for each weight, and a draft is loaded with 34 bytes for 32.
+        QCOMPARE(drafted.whole(4096).draft, plan.engine().weights / 2 / 32 * 34 + cacheOf(2048 + 64, 2));
     }
 
     void changesThreadsInMidReply() {

@@ -1,8 +1,9 @@
 #include "engine/cpu/cpu_device.h"
 #include "engine/drafting/draft_model.h"
 #include "engine/drafting/ngrams.h"
+#include "engine/drafting/shortlist.h"
 #include "engine/drafting/sources.h"
-#include "engine/kernels/kernels.h"
+#include "engine/session/back_ends.h"
 #include "tests/engine/models/conversation.h"
 #include "tests/engine/models/rig.h"
 #include "tests/support/test_data.h"
@@ -90,6 +91,54 @@ private slots:
         QCOMPARE_LT(passesFor(text, reversed, 0.15).first, 400 + 70);
     }
 
+    void costsAreFoundEvenIfEveryPassHasADraft() {
+        DraftMeter meter({.check = 0.15, .guess = 0.1});
+        for (std::size_t pass = 0; pass < 200; ++pass) {
+            const std::size_t drafted = 1 + pass % 7;
+            meter.noteGuesses(drafted, 0.025 * static_cast<double>(drafted));
+            meter.noteCheck(drafted, (pass == 50 ? 100 : 0.1) * (1 + 0.4 * static_cast<double>(drafted)));
+        }
+        QCOMPARE_LT(std::abs(meter.costs(false).check - 0.4), 0.05);
+        QCOMPARE_LT(std::abs(meter.costs(false).guess - 0.25), 0.05);
+        QCOMPARE(meter.costs(true).check, 0.15);
+    }
+
+    void theShortlistHasTheCommonestTokensAndThoseOfTheText() {
+        Shortlist shortlist(100'000);
+        std::vector<Token> text{5, 70'001, 99'999};
+        shortlist.follow(text);
+        const auto has = [&](Token token) { return std::ranges::binary_search(shortlist.groups(), token / 32 * 32); };
+        QVERIFY(has(0) && has(9000) && has(70'001) && has(99'999));
+        QVERIFY(!has(50'000));
+
+        // A language of rare tokens needs them all, until its words have been seen.
+        for (Token token = 30'000; token < 60'000; token += 1000)
+            text.push_back(token);
+        shortlist.follow(text);
+        QVERIFY(shortlist.groups().empty());
+        text.insert(text.end(), 64, 50'000);
+        shortlist.follow(text);
+        QVERIFY(has(50'000) && !has(65'000));
+    }
+
+    void aShortlistsLogitsAreThoseOfTheWholeVocabulary() {
+        CpuDevice device(kernelsFor(Compute::Auto), 2);
+        Rig rig(tinyModel("qwen35_q8") / "model.gguf", device);
+        const auto logitsWith = [&](std::span<const Token> shortlist) {
+            Cache cache = rig.pipeline.makeCache({16, 16, WeightType::F32});
+            Row logits(rig.spec.vocabulary);
+            const std::array<Token, 2> text{7, 9};
+            const Segment segment{.cache = &cache, .tokens = text, .logits = logits, .shortlist = shortlist};
+            rig.pipeline.run({&segment, 1}, 0);
+            return logits;
+        };
+        Row expected = logitsWith({});
+        const auto lastGroup = static_cast<Token>((expected.size() - 1) / 32 * 32);
+        std::fill_n(expected.begin(), lastGroup, -INFINITY);
+        QCOMPARE_GT(lastGroup, 0);
+        QCOMPARE(logitsWith({&lastGroup, 1}), expected);
+    }
+
     void theTextIsTheSameWithDrafts_data() { addEachKindOfCache(); }
 
     void theTextIsTheSameWithDrafts() {
@@ -157,9 +206,12 @@ private slots:
         talk.options.maxTokens = 150;
         talk.messages = {{"user", digits(30)}};
         session.startChat(talk.messages, talk.options);
-        QCOMPARE(finishReply(session).tokens, talk.reply().tokens);
+        Engine undrafted(talk.engine.file(), {.compute = Compute::Blas, .threads = 1, .guesses = false});
+        Session plain(undrafted, {.context = context, .batch = 16, .cache = CacheType::F32});
+        plain.startChat(talk.messages, talk.options);
+        QCOMPARE(finishReply(session).tokens, finishReply(plain).tokens);
         const auto rejected = [](const ReplyProgress& reply) { return reply.draftedTokens - reply.acceptedTokens; };
-        QCOMPARE_GT(rejected(session.progress()), rejected(talk.progress()));
+        QCOMPARE_GT(rejected(session.progress()), rejected(plain.progress()));
     }
 
     void aDraftModelTakesBackItsRejectedGuesses_data() { addEachKindOfCache(); }
@@ -170,8 +222,8 @@ private slots:
         CpuDevice device(blasKernels(), 1);
         Rig small(tinyModel(model), device);
         const CacheOptions options{.capacity = static_cast<std::size_t>(context), .batch = 16, .type = WeightType::F32};
-        DraftModel eager(small.pipeline, options, model);
-        DraftModel careful(small.pipeline, options, model); // It guesses one token, and so never reads a wrong one.
+        DraftModel eager(small.pipeline, options);
+        DraftModel careful(small.pipeline, options); // It guesses one token, and so never reads a wrong one.
         const auto guessOf = [](DraftModel& drafter) {
             return drafter.guess({.temperature = 0}, 0, {}).value_or(DraftModel::Guess{-1, 0});
         };
@@ -181,7 +233,7 @@ private slots:
             const std::array guesses{guessOf(eager), guessOf(eager), guessOf(eager), guessOf(eager)};
             const DraftModel::Guess expected = guessOf(careful);
             QCOMPARE(guesses[0].token, expected.token);
-            QCOMPARE_LT(std::abs(guesses[0].probability / expected.probability - 1), exactTolerance);
+            QCOMPARE_LT(std::abs(guesses[0].confidence / expected.confidence - 1), exactTolerance);
             const std::size_t accepted = round % guesses.size();
             for (std::size_t index = 0; index < accepted; ++index)
                 text.push_back(guesses[index].token);
