@@ -2,6 +2,8 @@
 
 #include "engine/base/fail.h"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 #include <limits>
 #include <random>
@@ -103,6 +105,8 @@ Step Reply::accept(bool hasRun) {
         noteSpeed(wasReading, !logits.empty());
         noteWhatIsForgotten();
     }
+    if (const DraftCosts& costs = engine_.draftMeter.costs(false); step.stop && progress_.draftedTokens > 0)
+        spdlog::debug("A guess takes {:.2f} of a token's time, and checking it {:.2f}", costs.guess, costs.check);
     if (step.stop && terms_.text)
         terms_.text->finish(step);
     return step;

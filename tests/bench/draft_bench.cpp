@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
+#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <iostream>
@@ -47,6 +48,7 @@ double speedUpFor(Engine& engine, const std::string& prompt) {
 int main(int argc, char** argv) try {
     using namespace parlor;
     prepareProcess(argv);
+    spdlog::set_level(spdlog::level::debug);
     const auto draft = argc > 2 ? std::optional(ModelFile(argv[2], ModelFile::Use::Draft)) : std::nullopt;
     Engine engine(ModelFile(argc > 1 ? argv[1] : ""), {.draft = draft ? &*draft : nullptr});
     std::vector<double> speedUps;
