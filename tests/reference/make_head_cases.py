@@ -16,7 +16,7 @@ import transformers
 from tiny_models.converter import Converter
 from tiny_models.expected import NARROWEST_MARGIN, RouterWatch
 from tiny_models.folder import model_class, read_folder, write_tensors
-from tiny_models.recipe import Recipe
+from tiny_models.recipe import Json, Recipe
 from tiny_models.recipes import RECIPES
 from tiny_models.weights import randomise
 from transformers.cache_utils import MtpCache
@@ -72,7 +72,11 @@ def make_assistant(main: Recipe, converter: Converter) -> Any:
     text |= {"num_hidden_layers": 3, "layer_types": ["sliding_attention"] * 2 + ["full_attention"]}
     text |= {"num_kv_shared_layers": 3, "hidden_size_per_layer_input": 0, "vocab_size_per_layer_input": 0}
     text |= {"use_double_wide_mlp": False, "final_logit_softcapping": None}
-    config = {"architectures": ["Gemma4AssistantForCausalLM"], "model_type": "gemma4_assistant", "text_config": text}
+    config: Json = {
+        "architectures": ["Gemma4AssistantForCausalLM"],
+        "model_type": "gemma4_assistant",
+        "text_config": text,
+    }
     config |= {"backbone_hidden_size": main.text_config["hidden_size"], "tie_word_embeddings": True}
     recipe, folder = Recipe("gemma4_assistant", config), HEADS / "gemma4_assistant"
     folder.mkdir(parents=True, exist_ok=True)
