@@ -81,7 +81,7 @@ QCoro::Task<> Outbox::deliver(std::optional<ChatMessage> edit, int largerContext
 
 void Outbox::send() {
     // Starting again would drop the way that the user chose, and count the tokens twice.
-    if (isWaiting() && !attempt_->edit)
+    if (attempt_ && isWaiting() && !attempt_->edit)
         return;
     if (files_.isReading() || !chat_.unsent().isBlank())
         start(std::nullopt);
@@ -100,7 +100,7 @@ void Outbox::sendEdit(int row, const QString& text) {
 }
 
 void Outbox::sendBy(int way) {
-    if (!attempt_ || !attempt_->oversize || !ways().value(way).toMap().value("possible").toBool())
+    if (!ways().value(way).toMap().value("possible").toBool() || !attempt_ || !attempt_->oversize)
         return;
     if (way == Oversize::LargerContext)
         start(attempt_->edit, attempt_->oversize->largerContext());

@@ -60,9 +60,11 @@ void CacheFolder::trim() const {
     for (const fs::path& file : files(cacheExtension))
         newestFirst.emplace(fs::last_write_time(file, gone), file);
     std::uint64_t bytes = 0;
-    for (const auto& [time, file] : newestFirst)
-        if ((bytes += sizeOrZero(file)) > limit_)
+    for (const auto& [time, file] : newestFirst) {
+        bytes += sizeOrZero(file);
+        if (bytes > limit_)
             remove(file);
+    }
 }
 
 void CacheFolder::forget(std::int64_t chatId) const {

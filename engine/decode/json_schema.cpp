@@ -3,6 +3,8 @@
 #include "engine/base/fail.h"
 #include "engine/decode/schema/compiler.h"
 
+#include <nlohmann/json.hpp>
+
 namespace parlor {
 
 void checkJsonSchema(std::string_view text) {

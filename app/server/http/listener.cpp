@@ -88,7 +88,7 @@ private:
         loop_.restart();
         loop_.run_until(deadline);
         if (!loop_.stopped()) {
-            socket_.cancel(error);
+            error = socket_.cancel(error);
             loop_.run();
         }
         error = result_.error;
@@ -178,7 +178,7 @@ public:
     /// Closing with unread bytes resets the connection, and a client that is still sending would lose its response.
     void finish() {
         ErrorCode error;
-        client_.socket().shutdown(Socket::shutdown_send, error);
+        error = client_.socket().shutdown(Socket::shutdown_send, error);
         while (!error && std::chrono::steady_clock::now() < deadline_)
             error = discard(patience());
     }

@@ -25,6 +25,7 @@ PARLOR_INLINE constexpr std::size_t placeOfStep(std::size_t width, std::size_t s
 
 /// `Self` has scale(group), flags(run) and indices(run, words), and may rearrange(run, write).
 template <typename V, typename Self, typename Block, const Codebook& Book, int Bits, std::size_t GroupSize>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): layouts are aggregates.
 struct CodebookLayout : InterleavedBlock<V, Block, 0> {
     using Words = typename V::Words;
     static constexpr CodeFormat format{
@@ -65,7 +66,7 @@ struct CodebookLayout : InterleavedBlock<V, Block, 0> {
     template <std::size_t... Nibbles>
     static consteval SixteenBytes codeTable(std::index_sequence<Nibbles...> /*all*/) {
         const auto codeOf = [](std::size_t nibble) {
-            const int level = Book.levels[nibble % (1 << flagBit)];
+            const std::int8_t level = Book.levels[nibble % (1 << flagBit)];
             const int sign = (nibble >> flagBit) % 2 != 0 ? -1 : 1;
             const bool isInEighths = Book.levels[0] < 0;
             return static_cast<std::uint8_t>(format.zero + (isInEighths ? 8 * level + sign : sign * level));

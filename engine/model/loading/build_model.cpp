@@ -4,6 +4,8 @@
 #include "engine/model/loading/mixers.h"
 #include "engine/model/loading/prediction_heads.h"
 
+#include <utility>
+
 namespace parlor {
 namespace {
 

@@ -106,9 +106,8 @@ private slots:
             path,
             std::min(bytes.find(tensor + ".weight"), bytes.find(tensor + (tensor.ends_with("bias") ? "" : ".bias"))),
             "x");
-        const std::string error = errorFrom([&] { load(path); });
-        VERIFY_CONTAINS(error, "has no tensor");
-        VERIFY_CONTAINS(error, tensor.substr(tensor.rfind('.') + 1));
+        VERIFY_CONTAINS(errorFrom([&] { load(path); }), "has no tensor");
+        VERIFY_CONTAINS(errorFrom([&] { load(path); }), tensor.substr(tensor.rfind('.') + 1));
     }
 
     void aSettingThatCannotHoldIsNamed_data() {
