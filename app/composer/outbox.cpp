@@ -100,10 +100,11 @@ void Outbox::sendEdit(int row, const QString& text) {
 }
 
 void Outbox::sendBy(int way) {
-    if (!ways().value(way).toMap().value("possible").toBool() || !attempt_ || !attempt_->oversize)
+    const std::optional<Oversize> oversize = attempt_ ? attempt_->oversize : std::nullopt;
+    if (!ways().value(way).toMap().value("possible").toBool() || !attempt_ || !oversize)
         return;
     if (way == Oversize::LargerContext)
-        start(attempt_->edit, attempt_->oversize->largerContext());
+        start(attempt_->edit, oversize->largerContext());
     else
         queue(way == Oversize::Instalments ? Attachment::Use::Instalments : Attachment::Use::Passages);
 }
