@@ -100,11 +100,11 @@ void Outbox::sendEdit(int row, const QString& text) {
 }
 
 void Outbox::sendBy(int way) {
-    const std::optional<Oversize> oversize = attempt_ ? attempt_->oversize : std::nullopt;
-    if (!ways().value(way).toMap().value("possible").toBool() || !attempt_ || !oversize)
+    const Attempt attempt = attempt_.value_or(Attempt());
+    if (!attempt.oversize || !ways().value(way).toMap().value("possible").toBool())
         return;
     if (way == Oversize::LargerContext)
-        start(attempt_->edit, oversize->largerContext());
+        start(attempt.edit, attempt.oversize->largerContext());
     else
         queue(way == Oversize::Instalments ? Attachment::Use::Instalments : Attachment::Use::Passages);
 }
