@@ -59,7 +59,8 @@ class Source:
     def pasted(self, index: int) -> str:
         """The text as part of a batch, where each test's main() needs a name of its own and macros must not leak."""
         undefine = "".join(f"#undef {macro}\n" for macro in ["main", *MACRO.findall(self.text)])
-        return f"#define main main{index}\n{self.text}\n{undefine}"
+        # Only with arguments, since other things are called main too.
+        return f"#define main(...) main##__VA_OPT__({index})(__VA_ARGS__)\n{self.text}\n{undefine}"
 
     def agrees_with(self, other: "Source") -> bool:
         clashes = self.uses_qt != other.uses_qt or any(
