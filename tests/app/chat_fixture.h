@@ -31,7 +31,7 @@ struct App {
 class ChatFixture {
 protected:
     void startAfresh() {
-        QTest::failOnWarning(QRegularExpression(".*"));
+        failOnAnyWarning();
         QLocale::setDefault(QLocale("en_US"));
         app_.reset();
         home_ = std::make_unique<QTemporaryDir>();

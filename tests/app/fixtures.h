@@ -1,20 +1,15 @@
 #pragma once
 
 #include "tests/support/test_data.h"
+#include "tests/support/warnings.h"
 
 #include <QFile>
-#include <QRegularExpression>
 #include <QTest>
 
 namespace parlor::test {
 
 /// Only a hang should reach this, however slow the machine.
 constexpr int patienceMs = 120'000;
-
-/// Qt Test forgets this before cleanup(), so a test that closes a window there asks for it again.
-inline void failOnAnyWarning() {
-    QTest::failOnWarning(QRegularExpression(".*"));
-}
 
 inline QString tinyModelFolder() {
     return QString::fromStdString(referenceData("models/llama").string());

@@ -3,6 +3,7 @@
 #include "app/library/library.h"
 #include "tests/app/mock_hub.h"
 #include "tests/app/temporary_home.h"
+#include "tests/support/warnings.h"
 
 #include <QAbstractItemModelTester>
 
@@ -19,7 +20,7 @@ inline QStringList column(const QAbstractItemModel* model, int role) {
 class LibraryFixture {
 protected:
     void setUp() {
-        QTest::failOnWarning(QRegularExpression(".*"));
+        failOnAnyWarning();
         QLocale::setDefault(QLocale("en_US"));
         home_ = std::make_unique<TemporaryHome>();
         hub_ = std::make_unique<MockHub>();

@@ -33,7 +33,7 @@ class SettingsTest : public QObject {
 
 private slots:
     void init() {
-        QTest::failOnWarning(QRegularExpression(".*"));
+        failOnAnyWarning();
         notes_.reset();
         home_ = std::make_unique<QTemporaryDir>();
         notes_ = std::make_unique<ChatStore>(home_->filePath("chats.sqlite"));

@@ -3,6 +3,7 @@
 #include "app/content/message_document.h"
 #include "app/desktop/graphics.h"
 #include "app/desktop/icon_provider.h"
+#include "tests/support/warnings.h"
 
 #include <QClipboard>
 #include <QQmlComponent>
@@ -28,7 +29,7 @@ protected:
     }
 
     void showWindow() {
-        QTest::failOnWarning(QRegularExpression("^(?!This plugin does not support)"));
+        failOnAnyWarning();
         QQmlComponent component(engine_.get());
         component.setData(
             "import QtQuick; import Parlor\n"

@@ -296,7 +296,7 @@ private slots:
         click("previousBranch");
         QCOMPARE(messages().last().text(), "Nine");
         loadTinyModel();
-        // An imported chat has no settings, and random bytes may spell a script that no font has.
+        // An imported chat has no settings.
         desktop_->chat().values()->temperature()->set(0);
         desktop_->chat().values()->replyLimit()->set(8);
         click("regenerate");
