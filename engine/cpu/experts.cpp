@@ -99,8 +99,9 @@ void CpuDevice::mixExperts(std::span<const FeedForward> experts, const Tensor& c
     const FeedForward& any = experts.front();
     const Routes routes = groupByExpert(workspace_, experts, rowsOf(choices));
     const std::size_t usualGroup = routes.visits.size() / routes.groups.size();
-    const ProductInput inner(workspace_, routes.visits.size(), {&any.down}, usualGroup);
+    const auto inner = ProductInput::inParts(workspace_, routes.visits.size(), {&any.down}, usualGroup);
     activateExperts(workspace_, routes, ProductInput(workspace_, source, {&any.gate, &any.up}, usualGroup), inner);
+    inner.joinParts(workspace_);
 
     const Rows sums = rowsOf(target.tensor);
     if (!target.accumulates)

@@ -9,7 +9,7 @@ void CpuDevice::feedForward(const FeedForward& weights, const Source& source, co
     const std::size_t tokens = source.tensor.rows;
     const PrefetchTuner::Timing timing(workspace_.prefetchTuner, &weights, tokens);
     const ProductInput input(workspace_, source, {&weights.gate, &weights.up});
-    const ProductInput inner(workspace_, tokens, {&weights.down});
+    const auto inner = ProductInput::inParts(workspace_, tokens, {&weights.down});
 
     const Workspace::Scope activating(workspace_, "gate and up");
     const std::size_t units = weights.gate.rows();
@@ -19,6 +19,7 @@ void CpuDevice::feedForward(const FeedForward& weights, const Source& source, co
         const Interval share{task * taskUnits, std::min(units, (task + 1) * taskUnits)};
         activateUnits(workspace_, worker, weights, share, input, tiles[worker].data(), inner);
     });
+    inner.joinParts(workspace_);
     multiplyOnAllThreads(workspace_, weights.down, inner, outputsOf(target));
 }
 
@@ -33,7 +34,7 @@ void activateUnits(Workspace& workspace, std::size_t worker, const FeedForward& 
     if (hasUp)
         multiplyRows(workspace, worker, weights.up, units, input, ups.overwrite());
     workspace.kernels.gate(weights.activation, gates.data, hasUp ? ups.data : nullptr, tokens * stride);
-    inner.write(gates, 0, units.begin);
+    inner.writePart(gates, units.begin);
 }
 
 } // namespace parlor

@@ -10,12 +10,6 @@
 namespace parlor {
 namespace {
 
-std::size_t bytesIn(InputForm form, std::size_t values) {
-    if (form == InputForm::Blocks)
-        return values / InputBlock::size * sizeof(InputBlock);
-    return values * (form == InputForm::BFloat16 ? 2 : sizeof(float));
-}
-
 /// Each task of a matrix with reordered columns reorders the inputs, so it has few tasks.
 Product productFor(const Kernels& kernels, const Matrix& weights, std::size_t tokens) {
     Product product = kernels.productFor(weights, tokens);
@@ -24,20 +18,28 @@ Product productFor(const Kernels& kernels, const Matrix& weights, std::size_t to
     return product;
 }
 
-/// Only GPTQ has such a matrix, and its kernels take floats.
-void multiplyReordered(const Product& product, const Matrix& weights, const Inputs& floats, const Outputs& outputs,
-                       std::byte* scratch) {
+InputForm formFor(const Kernels& kernels, const Matrix& weights, std::size_t tokens) {
+    return weights.columnOrder != nullptr ? InputForm::Floats : kernels.productFor(weights, tokens).form;
+}
+
+/// Only GPTQ has such a matrix.
+void multiplyReordered(const Kernels& kernels, const Product& product, const Matrix& weights, const Inputs& floats,
+                       const Outputs& outputs, std::byte* scratch) {
     constexpr std::size_t mostTokens = 128;
     thread_local std::vector<float> room;
-    room.resize(std::max(room.size(), std::min(mostTokens, floats.tokens) * weights.columns));
+    const std::size_t stride = roundUp(bytesIn(product.form, weights.columns), sizeof(float));
+    room.resize(std::max(room.size(), weights.columns + std::min(mostTokens, floats.tokens) * stride / sizeof(float)));
+    auto* const reordered = reinterpret_cast<std::byte*>(room.data() + weights.columns);
     for (std::size_t first = 0; first < floats.tokens; first += mostTokens) {
         const std::size_t count = std::min(mostTokens, floats.tokens - first);
         for (std::size_t token = 0; token < count; ++token) {
             const auto* row = reinterpret_cast<const float*>(floats.data + (first + token) * floats.stride);
             for (std::size_t column = 0; column < weights.columns; ++column)
-                room[token * weights.columns + column] = row[weights.columnOrder[column]];
+                room[column] = row[weights.columnOrder[column]];
+            kernels.convert({reinterpret_cast<std::byte*>(room.data()), 0, 1}, weights.columns, product.form,
+                            {reordered + token * stride, stride, 1});
         }
-        product.multiply(weights, {reinterpret_cast<std::byte*>(room.data()), weights.columns * sizeof(float), count},
+        product.multiply(weights, {reordered, stride, count},
                          {outputs.data + first * outputs.stride, outputs.stride, outputs.accumulate}, scratch);
     }
 }
@@ -60,7 +62,8 @@ void multiplyWithBias(Workspace& workspace, std::size_t worker, Matrix weights, 
         weights.prefetchBytes = workspace.prefetchTuner.distance();
     const Product product = productFor(workspace.kernels, weights, input.productTokens());
     if (weights.columnOrder != nullptr)
-        multiplyReordered(product, weights, input.in(product.form), outputs, workspace.scratch(worker));
+        multiplyReordered(workspace.kernels, product, weights, input.in(InputForm::Floats), outputs,
+                          workspace.scratch(worker));
     else if (weights.factor != 1)
         multiplyWithFactor(product, weights, input.in(product.form), outputs, workspace.scratch(worker));
     else
@@ -83,12 +86,23 @@ ProductInput::ProductInput(Workspace& workspace, std::size_t tokens, Readers rea
     for (const Linear* reader : readers) {
         for (const Matrix& part : reader->parts) {
             workspace.reserveScratch(part.columns);
-            const InputForm form = productFor(*kernels_, part, productTokens_).form;
-            if (auto& rows = forms_[static_cast<std::size_t>(form)]; rows.data == nullptr) {
-                const Rows room = workspace.takeRows(tokens, divideUp(bytesIn(form, part.columns), sizeof(float)));
-                rows = {reinterpret_cast<std::byte*>(room.data), room.stride * sizeof(float), tokens};
-            }
+            columns_ = part.columns;
+            takeRoom(workspace, formFor(*kernels_, part, productTokens_));
         }
+    }
+}
+
+ProductInput ProductInput::inParts(Workspace& workspace, std::size_t tokens, Readers readers, std::size_t sliceTokens) {
+    ProductInput input(workspace, tokens, readers, sliceTokens);
+    if (input.in(InputForm::Shorts).data != nullptr)
+        input.takeRoom(workspace, InputForm::Floats);
+    return input;
+}
+
+void ProductInput::takeRoom(Workspace& workspace, InputForm form) {
+    if (auto& rows = forms_[static_cast<std::size_t>(form)]; rows.data == nullptr) {
+        const Rows room = workspace.takeRows(tokens_, divideUp(bytesIn(form, columns_), sizeof(float)));
+        rows = {reinterpret_cast<std::byte*>(room.data), room.stride * sizeof(float), tokens_};
     }
 }
 
@@ -98,7 +112,7 @@ ProductInput::ProductInput(Workspace& workspace, const Source& source, Readers r
     const Rows normed = workspace.takeForWorkers(source.tensor.width);
     workspace.forEachToken(tokens_, [&](std::size_t token, std::size_t worker) {
         const std::span<float> row = rowThroughNorm(workspace.kernels, source, token, normed[worker]);
-        write({row.data(), 1, row.size(), 0}, token, 0);
+        write({row.data(), 1, row.size(), 0}, token);
     });
 }
 
@@ -123,11 +137,28 @@ Inputs ProductInput::in(InputForm form) const {
     return {rows.data, rows.stride, tokens_};
 }
 
-void ProductInput::write(const Rows& values, std::size_t token, std::size_t column) const {
+void ProductInput::convert(const Inputs& floats, std::size_t count, InputForm form, std::size_t token,
+                           std::size_t column) const {
+    if (const auto& rows = forms_[static_cast<std::size_t>(form)]; rows.data != nullptr)
+        kernels_->convert(floats, count, form,
+                          {rows.data + token * rows.stride + bytesIn(form, column), rows.stride, floats.tokens});
+}
+
+void ProductInput::write(const Rows& values, std::size_t token) const {
+    for (const InputForm form : {InputForm::Floats, InputForm::Blocks, InputForm::BFloat16, InputForm::Shorts})
+        convert(values.asInputs(), values.width, form, token, 0);
+}
+
+void ProductInput::writePart(const Rows& values, std::size_t column) const {
     for (const InputForm form : {InputForm::Floats, InputForm::Blocks, InputForm::BFloat16})
-        if (const auto& rows = forms_[static_cast<std::size_t>(form)]; rows.data != nullptr)
-            kernels_->convert(values.asInputs(), values.width, form,
-                              {rows.data + token * rows.stride + bytesIn(form, column), rows.stride, values.tokens});
+        convert(values.asInputs(), values.width, form, 0, column);
+}
+
+void ProductInput::joinParts(Workspace& workspace) const {
+    if (in(InputForm::Shorts).data != nullptr)
+        workspace.forEachToken(tokens_, [&](std::size_t token, std::size_t) {
+            convert(slice({token, token + 1}).in(InputForm::Floats), columns_, InputForm::Shorts, token, 0);
+        });
 }
 
 std::size_t rowsPerTask(Workspace& workspace, const Matrix& matrix, std::size_t tokens) {
@@ -177,7 +208,7 @@ Tensor CpuDevice::multiplyEachHead(std::span<const Linear> matrices, const Heads
     const ProductInput rooms(workspace_, pool().size() * tokens, {matrices.data()}, tokens);
     pool().forEach(matrices.size(), [&](std::size_t head, std::size_t worker) {
         const ProductInput input = rooms.slice({worker * tokens, (worker + 1) * tokens});
-        input.write(rowsOf(heads.tensor).columns(head * heads.pitch, heads.width), 0, 0);
+        input.write(rowsOf(heads.tensor).columns(head * heads.pitch, heads.width), 0);
         multiplyRows(workspace_, worker, matrices[head], {0, rows}, input,
                      rowsOf(results).columns(head * rows, rows).overwrite());
     });

@@ -1,9 +1,18 @@
 #include "engine/kernels/kernels.h"
 
+#include "engine/base/arithmetic.h"
 #include "engine/base/cpu.h"
 #include "engine/kernels/tuned_tables.h"
 
 namespace parlor {
+
+std::size_t bytesIn(InputForm form, std::size_t values) {
+    if (form == InputForm::Blocks)
+        return values / InputBlock::size * sizeof(InputBlock);
+    if (form == InputForm::Shorts)
+        return divideUp(values, shortPiece) * shortPieceBytes;
+    return values * (form == InputForm::BFloat16 ? 2 : sizeof(float));
+}
 
 std::size_t productScratchBytes(std::size_t columns) {
     // OpenBLAS's panel of decoded weights, or a tuned tile's rows both packed and expanded.

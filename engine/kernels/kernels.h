@@ -21,7 +21,18 @@ struct InputBlock {
 };
 
 /// How a product wants its activations.
-enum class InputForm { Floats, Blocks, BFloat16 };
+enum class InputForm {
+    Floats,
+    Blocks,
+    BFloat16,
+    Shorts, ///< 16-bit integers, with a scale for each piece of a row. Only whole rows can be converted.
+};
+
+inline constexpr std::size_t shortPiece = 512; ///< Whole blocks of every type.
+inline constexpr std::size_t shortPieceBytes = 2 * shortPiece + 64;
+
+/// Of a row of so many activations.
+std::size_t bytesIn(InputForm form, std::size_t values);
 
 /// A row for each token, `stride` bytes apart.
 template <typename Byte>

@@ -2,6 +2,7 @@
 //
 //     kernel_bench [avx512|avxvnni|avx2|neon] [TYPE...]
 
+#include "engine/base/arithmetic.h"
 #include "engine/base/system/pages.h"
 #include "engine/kernels/kernels.h"
 #include "engine/session/engine.h"
@@ -73,7 +74,7 @@ private:
 
     double seconds(const Matrix& matrix, std::size_t tokens) {
         const Product product = kernels_.productFor(matrix, tokens);
-        const std::size_t stride = (product.form == InputForm::Floats ? 4 : 2) * columns + 64;
+        const std::size_t stride = roundUp(bytesIn(product.form, columns), 128) + 64;
         kernels_.convert({floats_.data(), columns * sizeof(float), tokens}, columns, product.form,
                          {inputs_.data(), stride, tokens});
         return bestSeconds([&] {

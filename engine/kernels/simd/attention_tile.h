@@ -82,21 +82,27 @@ void multiplyInFloats(const TileProduct& product) {
 }
 
 template <typename V>
+std::size_t roundedStride(const TileProduct& product) {
+    return 4 * pairsIn<V>(product.depth) + cacheLine;
+}
+
+template <typename V>
 void multiplyInShorts(const TileProduct& product, std::byte* scratch) {
-    ShortTile<V> tile(leftOf(product), product.depth, scratch);
+    Strip<V> strip{reinterpret_cast<typename V::Words*>(scratch), product.depth};
+    const TokenRows<std::byte> left{scratch + strip.bytesFor(product.depth), roundedStride<V>(product), product.rows};
+    roundRows<V, WeightType::F32>(leftOf(product), product.depth, left, 16 * product.leftStride);
     const std::size_t stride = 2 * product.rightStride;
-    for (std::size_t column = 0; column < product.columns; column += tile.stripWidth) {
-        const std::size_t columns = smaller(tile.stripWidth, product.columns - column);
-        const Outputs outputs{product.outputs.data + column, product.outputs.stride, product.outputs.accumulate};
+    for (std::size_t column = 0; column < product.columns; column += stripWidth<V>) {
+        const std::size_t columns = smaller(stripWidth<V>, product.columns - column);
+        if (product.rightIsTransposed)
+            strip.template takeTransposed<WeightType::F16>(product.right + column * stride, stride, columns);
+        else
+            strip.template take<WeightType::F16>(startOfColumn<WeightType::F16>(product, column), stride, columns);
         // The next span of the cache follows this one, and is as large.
         const std::size_t columnBytes = 2 * product.depth;
-        tile.fetchMeanwhile(product.right + (product.columns + column) * columnBytes, columns * columnBytes);
-        if (product.rightIsTransposed)
-            tile.template multiplyTransposed<WeightType::F16>(product.right + column * stride, stride, columns,
-                                                              outputs);
-        else
-            tile.template multiply<WeightType::F16>(startOfColumn<WeightType::F16>(product, column), stride, columns,
-                                                    outputs);
+        multiplyStrip({left.data, left.stride, left.tokens}, strip,
+                      {product.outputs.data + column, product.outputs.stride, product.outputs.accumulate},
+                      product.right + (product.columns + column) * columnBytes, columns * columnBytes);
     }
 }
 
@@ -113,7 +119,7 @@ void multiplyAttentionTile(const TileProduct& product, std::byte* scratch) {
     } else if (product.rightType == WeightType::F32) {
         multiplyInFloats<V, WeightType::F32>(product);
     } else if (product.rows >= fewestShortRows &&
-               ShortTile<V>::scratchBytes(product.rows, product.depth) <= leastScratchBytes) {
+               Strip<V>::bytesFor(product.depth) + product.rows * roundedStride<V>(product) <= leastScratchBytes) {
         multiplyInShorts<V>(product, scratch);
     } else {
         multiplyInFloats<V, WeightType::F16>(product);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/kernels/simd/vector.h"
+#include "engine/kernels/simd/short_numbers.h"
 #include "engine/quant/blocks.h"
 
 /// Floats into the forms that products and the cache take.
@@ -65,6 +65,10 @@ PARLOR_INLINE void storeBFloat16(std::byte* to, typename V::Words bits) {
 
 template <typename V>
 void convert(const Inputs& floats, std::size_t count, InputForm form, const TokenRows<std::byte>& converted) {
+    if (form == InputForm::Shorts) {
+        convertToShorts<V>(floats, count, converted);
+        return;
+    }
     for (std::size_t token = 0; token < floats.tokens; ++token) {
         const std::byte* from = floats.data + token * floats.stride;
         std::byte* to = converted.data + token * converted.stride;

@@ -50,20 +50,15 @@ void multiplyEightBitFloats(const Matrix& weights, const Inputs& inputs, const O
 template <typename V>
 void multiplyEightBitFloatsInShorts(const Matrix& weights, const Inputs& inputs, const Outputs& outputs,
                                     std::byte* scratch) {
-    constexpr std::size_t strip = ShortTile<V>::stripWidth;
-    auto* floats = reinterpret_cast<float*>(scratch);
-    float scales[shortDepth / 32];
-    forEachShortTile<V>(weights.columns, inputs, outputs, scratch + strip * shortDepth * sizeof(float),
-                        [&](ShortTile<V>& tile, std::size_t first, std::size_t depth, const Outputs& to) {
-                            for (std::size_t top = 0; top < weights.rows; top += strip) {
-                                const std::size_t rows = smaller(strip, weights.rows - top);
-                                for (std::size_t row = 0; row < rows; ++row)
-                                    decodeEightBitRow<V>(weights, top + row, first, depth, strip * weights.columns,
-                                                         scales, floats + row * depth);
-                                tile.template multiplyTransposed<WeightType::F32>(
-                                    scratch, depth * sizeof(float), rows, {to.data + top, to.stride, to.accumulate});
-                            }
-                        });
+    multiplyInShorts<V>(
+        weights, inputs, outputs, scratch, [&](auto& strip, std::size_t top, std::size_t first, std::byte* room) {
+            float scales[deepestPiece / 32];
+            const std::size_t rows = smaller(stripWidth<V>, weights.rows - top);
+            for (std::size_t row = 0; row < rows; ++row)
+                decodeEightBitRow<V>(weights, top + row, first, strip.depth, stripWidth<V> * weights.columns, scales,
+                                     reinterpret_cast<float*>(room) + row * strip.depth);
+            strip.template takeTransposed<WeightType::F32>(room, strip.depth * sizeof(float), rows);
+        });
 }
 
 } // namespace parlor::simd

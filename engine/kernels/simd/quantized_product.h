@@ -100,12 +100,27 @@ private:
 
 /// A short batch unpacks the weights in registers, on their way from memory.
 template <typename V, typename Layout, std::size_t Tokens>
-[[gnu::noinline]] void multiplyPacked(const Matrix& panel, const Inputs& inputs, std::size_t firstToken,
-                                      const Outputs& outputs) {
-    Tile<V, Layout::format, Tokens> tile(inputs, firstToken);
+[[gnu::noinline]] void multiplyPacked(const Matrix& panel, const Inputs& inputs, const Outputs& outputs) {
+    Tile<V, Layout::format, Tokens> tile(inputs, 0);
     forEachRun<V, Layout>(panel, [&](const auto& factors, const auto& readCodes)
                                      PARLOR_INLINE_LAMBDA { tile.addRun(factors, readCodes); });
-    emitTile<V>(tile.sums, panel.rows, outputs, firstToken);
+    emitTile<V>(tile.sums, panel.rows, outputs, 0);
+}
+
+/// The first tile of a longer batch does the same, and leaves the weights unpacked for the others.
+template <typename V, typename Layout>
+[[gnu::noinline]] void multiplyAndExpand(const Matrix& panel, const Inputs& inputs, const Outputs& outputs,
+                                         ExpandedRun<V, Layout::format>* runs) {
+    Tile<V, Layout::format, V::packedTokens> tile(inputs, 0);
+    forEachRun<V, Layout>(panel, [&](const auto& factors, const auto& readCodes) PARLOR_INLINE_LAMBDA {
+        tile.addRun(factors, [&](std::size_t step, typename V::Words(&codes)[2]) PARLOR_INLINE_LAMBDA {
+            readCodes(step, codes);
+            runs->codes[step][0] = codes[0];
+            runs->codes[step][1] = codes[1];
+        });
+        runs++->factors = factors;
+    });
+    emitTile<V>(tile.sums, panel.rows, outputs, 0);
 }
 
 /// Of the next panel, for each run of each tile: memory then works while the arithmetic does.
@@ -130,26 +145,28 @@ template <typename V, CodeFormat Format, std::size_t Tokens>
 template <typename V, typename Layout>
 void multiplyQuantized(const Matrix& weights, const Inputs& inputs, const Outputs& outputs, std::byte* scratch) {
     constexpr std::size_t packedTokens = Layout::hasShortBatchKernels ? V::packedTokens : 1;
-    constexpr std::size_t mostPackedTokens = Layout::hasShortBatchKernels ? 2 * packedTokens : 1;
     const std::size_t panelBytes = Layout::bytesOf(weights.columns);
     for (std::size_t top = 0; top < weights.rows; top += panelRows<V>) {
         const Matrix panel = packedPanel<V, Layout>(weights, top, scratch + 64 * weights.columns);
         const Outputs panelOutputs{outputs.data + top, outputs.stride, outputs.accumulate};
 
-        if (inputs.tokens <= mostPackedTokens) {
-            for (std::size_t token = 0; token < inputs.tokens; token += packedTokens)
-                withConstant<packedTokens>(inputs.tokens - token, [&]<std::size_t Tokens>() {
-                    multiplyPacked<V, Layout, Tokens>(panel, inputs, token, panelOutputs);
-                });
+        if (inputs.tokens <= packedTokens) {
+            withConstant<packedTokens>(inputs.tokens, [&]<std::size_t Tokens>() {
+                multiplyPacked<V, Layout, Tokens>(panel, inputs, panelOutputs);
+            });
             continue;
         }
         auto* runs = reinterpret_cast<ExpandedRun<V, Layout::format>*>(scratch);
-        expand<V, Layout>(panel, runs);
+        constexpr std::size_t done = Layout::hasShortBatchKernels ? packedTokens : 0;
+        if constexpr (done > 0)
+            multiplyAndExpand<V, Layout>(panel, inputs, panelOutputs, runs);
+        else
+            expand<V, Layout>(panel, runs);
         const std::byte* const nextPanel = weights.data + (top / panelRows<V> + 1) * panelBytes;
         const std::size_t bytesFetchedInTile = weights.columns / InputBlock::size * bytesFetchedInRun;
-        for (std::size_t token = 0; token < inputs.tokens; token += V::tileTokens)
+        for (std::size_t token = done; token < inputs.tokens; token += V::tileTokens)
             withConstant<V::tileTokens>(inputs.tokens - token, [&]<std::size_t Tokens>() {
-                const std::size_t fetched = smaller(token / V::tileTokens * bytesFetchedInTile, panelBytes);
+                const std::size_t fetched = smaller((token - done) / V::tileTokens * bytesFetchedInTile, panelBytes);
                 multiplyExpanded<V, Layout::format, Tokens>(panel, runs, inputs, token, panelOutputs,
                                                             nextPanel + fetched);
             });

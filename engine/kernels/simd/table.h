@@ -26,7 +26,7 @@ template <typename V, typename Layout>
 Product quantizedProduct(std::size_t tokens) {
     if constexpr (!V::template ByteDot<Layout::format>::beatsShorts)
         if (tokens >= 2 * fewestShortRows)
-            return {InputForm::Floats, maxTaskRows, multiplyQuantizedInShorts<V, Layout>};
+            return {InputForm::Shorts, maxTaskRows, multiplyQuantizedInShorts<V, Layout>};
     return {InputForm::Blocks, 32, multiplyQuantized<V, Layout>};
 }
 
@@ -36,7 +36,7 @@ inline constexpr QuantizedKernels kernelsOf{pack<V, Layout>, decodePackedRow<V, 
 template <typename V, typename Layout>
 Product affineProduct(std::size_t tokens) {
     if (tokens >= fewestShortRows)
-        return {InputForm::Floats, maxTaskRows, multiplyQuantizedInShorts<V, Layout>};
+        return {InputForm::Shorts, maxTaskRows, multiplyQuantizedInShorts<V, Layout>};
     return {InputForm::Floats, 32, multiplyAffine<V, Layout>};
 }
 
@@ -143,7 +143,7 @@ template <typename V, bool HasBFloat16>
 Product productFor(const Matrix& weights, std::size_t tokens) {
     if (weights.foreign != nullptr && hasEightBitRows(weights))
         return tokens < fewestShortRows ? Product{InputForm::Floats, 32, multiplyEightBitFloats<V>}
-                                        : Product{InputForm::Floats, maxTaskRows, multiplyEightBitFloatsInShorts<V>};
+                                        : Product{InputForm::Shorts, maxTaskRows, multiplyEightBitFloatsInShorts<V>};
     if (weights.foreign != nullptr)
         return blasKernels().productFor(weights, tokens);
     switch (weights.type) {
@@ -156,7 +156,7 @@ Product productFor(const Matrix& weights, std::size_t tokens) {
             if (tokens > shortBatch && weights.columns % bfloat16ColumnMultiple<V> == 0)
                 return {InputForm::BFloat16, 32, multiplyBFloat16<V>};
         if (tokens >= fewestShortRows)
-            return {InputForm::Floats, maxTaskRows, multiplyBFloat16InShorts<V>};
+            return {InputForm::Shorts, maxTaskRows, multiplyFloatsInShorts<V, WeightType::BF16>};
         return floatProduct<V, WeightType::BF16>(tokens);
     default:
         return quantizedKernels<V>(weights.type).productFor(tokens);

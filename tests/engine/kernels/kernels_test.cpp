@@ -115,7 +115,7 @@ private:
 class Converted {
 public:
     Converted(const Kernels& kernels, InputForm form, std::span<const float> values, std::size_t columns)
-        : form_(form), tokens_(values.size() / columns), stride_(bytesFor(columns) + gap),
+        : form_(form), tokens_(values.size() / columns), stride_(bytesIn(form, columns) + gap),
           bytes_(tokens_ * stride_ - gap) {
         kernels.convert({reinterpret_cast<const std::byte*>(values.data()), columns * sizeof(float), tokens_}, columns,
                         form, {bytes_.data(), stride_, tokens_});
@@ -137,10 +137,6 @@ public:
 
 private:
     static constexpr std::size_t gap = 12;
-    std::size_t bytesFor(std::size_t columns) const {
-        return form_ == InputForm::Blocks ? columns / InputBlock::size * sizeof(InputBlock)
-                                          : columns * (form_ == InputForm::Floats ? 4 : 2);
-    }
 
     InputForm form_;
     std::size_t tokens_;
@@ -201,7 +197,8 @@ private:
 
         const Product product = kernels_.productFor(matrix, c.chosenFor);
         QVERIFY(product.taskRows % 32 == 0 && product.taskRows <= maxTaskRows);
-        const Converted input(kernels_, product.form, activations(c), c.columns);
+        const std::vector<float> values = activations(c);
+        const Converted input(kernels_, product.form, values, c.columns);
         Results results(c.tokens, c.rows, c.accumulate, random_);
         product.multiply(matrix, input.inputs(), results.outputs(), Fenced(productScratchBytes(c.columns)).data());
 
@@ -209,8 +206,7 @@ private:
         // and its offset apart, and those two may together have three times the magnitude of the largest weight.
         const bool inBlocks = product.form == InputForm::Blocks;
         const std::size_t roundings = inBlocks ? c.columns / 8 + 6 : c.columns + 2;
-        const bool inShorts = product.form == InputForm::Floats && &kernels_ != &blasKernels() && c.chosenFor >= 24 &&
-                              (isQuantized(type_) || type_ == WeightType::BF16);
+        const bool inShorts = product.form == InputForm::Shorts;
         for (std::size_t i = 0; i < c.tokens * c.rows && !QTest::currentTestFailed(); ++i) {
             double sum = 0;
             double weightSquares = 0;
@@ -218,7 +214,8 @@ private:
             double magnitude = 0;
             for (std::size_t column = 0; column < c.columns; ++column) {
                 const double weight = weights[i % c.rows * c.columns + column];
-                const double value = input.value(i / c.rows, column);
+                const double value =
+                    inShorts ? values[i / c.rows * c.columns + column] : input.value(i / c.rows, column);
                 sum += weight * value;
                 weightSquares += weight * weight;
                 valueSquares += value * value;
@@ -382,8 +379,10 @@ private slots:
         checker.check({.rows = 259, .columns = 1024, .tokens = 9, .packed = true, .accumulate = true});
         checker.check({.rows = 2, .columns = 28672, .tokens = 9});
         checker.check({.rows = 35, .columns = 256, .tokens = 67, .packed = true});
-        // In 16-bit integers, where a table uses them: past a piece's columns, and past its tokens.
-        checker.check({.rows = 19, .columns = block == 1 ? 531 : 512 + block, .tokens = 49, .accumulate = true});
+        // In 16-bit integers, where a table uses them: past a piece's columns, and with many tokens.
+        checker.check({.rows = 19, .columns = block == 1 ? 659 : 768 + block, .tokens = 49, .accumulate = true});
+        // A small remainder joins the last piece.
+        checker.check({.rows = 67, .columns = 512 + std::max<std::size_t>(block, 64), .tokens = 51, .packed = true});
         checker.check({.rows = 3, .columns = 768, .tokens = 515, .packed = true});
         checker.check({.rows = 33, .columns = 256, .tokens = 1, .packed = true, .chosenFor = 48});
         checker.check({.rows = 33, .columns = 256, .tokens = 41, .packed = true, .chosenFor = 1});
