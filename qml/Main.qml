@@ -128,6 +128,7 @@ ApplicationWindow {
             values: window.chat.values
             api: window.api
             models: window.models
+            draftOffer: window.library.draftOffer
         }
     }
 

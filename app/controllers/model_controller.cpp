@@ -72,6 +72,11 @@ void ModelController::openAgain(const QString& path) {
     load(path, Change::Model);
 }
 
+void ModelController::lookForDraft() {
+    hasNewDraft_ = true;
+    applySetup();
+}
+
 void ModelController::openUrl(const QUrl& url) {
     if (url.isLocalFile())
         open(url.toLocalFile());
@@ -138,6 +143,7 @@ QFuture<void> ModelController::settled() {
 void ModelController::load(const QString& path, Change change) {
     cancel();
     stop_ = {};
+    hasNewDraft_ = false;
     setProblem({});
     progress_ = {};
     emit progressChanged();
@@ -227,7 +233,7 @@ void ModelController::applySetup() {
 
 /// A model that has no drafter need not load again to stop guessing.
 bool ModelController::changesDrafter(const ModelSetup& wanted) const {
-    return model_ && (wanted.guesses ? !model_->setup.guesses : !model_->info.drafter.empty());
+    return model_ && (wanted.guesses ? !model_->setup.guesses || hasNewDraft_ : !model_->info.drafter.empty());
 }
 
 void ModelController::applyPreferences() {

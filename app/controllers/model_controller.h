@@ -65,6 +65,8 @@ public:
 
     /// Opens a model that was used before, which is not a new choice of the user's.
     void openAgain(const QString& path);
+    /// Loads the model again, after any reply, so that it finds a draft that has just arrived.
+    void lookForDraft();
     /// Opens the model of the last run, unless that run died while loading it.
     void reopenLast();
 
@@ -72,6 +74,8 @@ public:
     QFuture<void> settled();
 
     bool isLoaded() const { return model_.has_value(); }
+    /// Null if none is loaded.
+    const ModelInfo* info() const { return model_ ? &model_->info : nullptr; }
     QString name() const;
     QString path() const;
     /// Of the model that is loading, as it was asked for, or else of the loaded one.
@@ -144,6 +148,7 @@ private:
     std::optional<FailedLoad> failedLoad_;
     QString notice_;
     bool asleep_ = false;
+    bool hasNewDraft_ = false;
     std::optional<Threads> threads_; ///< As the engine was last told.
     QTimer trialTimer_;
     bool areTrialsRequested_ = false;

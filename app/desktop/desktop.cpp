@@ -64,12 +64,16 @@ Desktop::Desktop()
       settings_(ownFolder(QStandardPaths::AppConfigLocation) + "/settings.ini", store_),
       api_(engine_, ownFolder(QStandardPaths::AppConfigLocation) + "/api.ini") {
     engine_.setFolder(ownFolder(QStandardPaths::CacheLocation));
-    connect(&models_, &ModelController::modelChanged, &library_,
-            [this] { library_.local()->setCurrent(models_.path()); });
+    connect(&models_, &ModelController::modelChanged, &library_, [this] {
+        library_.local()->setCurrent(models_.path());
+        library_.draftOffer()->suit(models_.hosts().isEmpty() ? models_.info() : nullptr);
+    });
     connect(&models_, &ModelController::chosen, &library_, [this] { library_.adopt(models_.path()); });
     connect(&library_, &Library::downloaded, &models_, [this](const QString& path) {
         // A download may end at any time, and must not take the place of a model in use.
-        if (models_.isLoaded() || models_.isLoading())
+        if (library_.draftOffer()->isOfferedAt(path))
+            models_.lookForDraft();
+        else if (models_.isLoaded() || models_.isLoading())
             models_.setNotice(Library::tr("The download has finished. Open it from the library (Ctrl+O)."));
         else
             models_.open(path);

@@ -1,6 +1,5 @@
 #include "app/library/catalogue.h"
 
-#include "app/library/core/prospects.h"
 #include "app/library/core/support.h"
 #include "engine/session/tuning.h"
 
@@ -21,18 +20,8 @@ constexpr double bytesOfASoldGigabyte = 0.85e9;
 
 Catalogue::Catalogue(const QString& file, Downloads& downloads, LocalModels& local)
     : OfferList(downloads), local_(local) {
-    for (const QJsonValue entry : jsonObjectIn(file).value("models").toArray()) {
-        const HubModel model{entry["repository"].toString(), entry["quantization"].toString(safetensorsVariant)};
-        const qint64 bytes = entry["bytes"].toInteger();
-        entries_ << Entry{{.model = model,
-                           .name = entry["name"].toString(),
-                           .bytes = bytes,
-                           .label = entry["label"].toString(),
-                           .summary = entry["summary"].toString(),
-                           .warning = warningFor(model.variant, bytes, {}),
-                           .activeBytes = entry["activeBytes"].toInteger(bytes)},
-                          entry["recommendedFrom"].toInt()};
-    }
+    for (const QJsonValue entry : jsonObjectIn(file).value("models").toArray())
+        entries_ << Entry{offerFrom(entry), entry["recommendedFrom"].toInt()};
     suit({installedMemory()});
     connect(&downloads, &Downloads::changed, this, &Catalogue::progressChanged);
     connect(&downloads, &Downloads::progressChanged, this, &Catalogue::progressChanged);

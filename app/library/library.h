@@ -2,6 +2,7 @@
 
 #include "app/library/catalogue.h"
 #include "app/library/core/library_settings.h"
+#include "app/library/draft_offer.h"
 #include "app/library/hub_browser.h"
 
 namespace parlor::app {
@@ -15,6 +16,7 @@ class Library : public QObject {
     Q_PROPERTY(parlor::app::LocalModels* local READ local CONSTANT)
     Q_PROPERTY(parlor::app::OfferList* unfinished READ unfinished CONSTANT)
     Q_PROPERTY(parlor::app::Catalogue* catalogue READ catalogue CONSTANT)
+    Q_PROPERTY(parlor::app::DraftOffer* draftOffer READ draftOffer CONSTANT)
     Q_PROPERTY(parlor::app::HubBrowser* hub READ hub CONSTANT)
 
     Q_PROPERTY(QString downloadFolder READ downloadFolder NOTIFY settingsChanged)
@@ -34,6 +36,7 @@ public:
     LocalModels* local() { return &local_; }
     OfferList* unfinished() { return &unfinished_; }
     Catalogue* catalogue() { return &catalogue_; }
+    DraftOffer* draftOffer() { return &draftOffer_; }
     HubBrowser* hub() { return &browser_; }
 
     /// Each takes a row of its list, and does nothing to a model that Parlor did not download.
@@ -76,6 +79,7 @@ private:
     LocalModels local_{settings_};
     OfferList unfinished_{downloads_};
     Catalogue catalogue_{":/catalogue.json", downloads_, local_};
+    DraftOffer draftOffer_{":/catalogue.json", downloads_};
     HubBrowser browser_{client_, downloads_};
     QString problem_;
 };

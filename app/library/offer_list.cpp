@@ -1,8 +1,21 @@
 #include "app/library/offer_list.h"
 
+#include "app/library/core/prospects.h"
 #include "app/library/core/support.h"
 
 namespace parlor::app {
+
+Offer offerFrom(const QJsonValue& entry) {
+    const HubModel model{entry["repository"].toString(), entry["quantization"].toString(safetensorsVariant)};
+    const qint64 bytes = entry["bytes"].toInteger();
+    return {.model = model,
+            .name = entry["name"].toString(),
+            .bytes = bytes,
+            .label = entry["label"].toString(),
+            .summary = entry["summary"].toString(),
+            .warning = warningFor(model.variant, bytes, {}),
+            .activeBytes = entry["activeBytes"].toInteger(bytes)};
+}
 
 OfferList::OfferList(Downloads& downloads) : downloads_(downloads) {
     connect(&downloads, &Downloads::changed, this, &OfferList::allChanged);

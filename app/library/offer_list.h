@@ -3,6 +3,7 @@
 #include "app/library/downloads.h"
 
 #include <QAbstractListModel>
+#include <QJsonValue>
 
 namespace parlor::app {
 
@@ -16,6 +17,9 @@ struct Offer {
     QString warning = {};
     qint64 activeBytes = 0; ///< As in ModelInfo; 0 if it is not known.
 };
+
+/// From an entry of the catalogue.
+Offer offerFrom(const QJsonValue& entry);
 
 /// Offers, each with the state of its download.
 class OfferList : public QAbstractListModel {

@@ -10,6 +10,7 @@ Rectangle {
     required property ChatValues values
     required property ModelController models
     required property ApiController api
+    required property DraftOffer draftOffer
 
     readonly property Item focused: Window.activeFocusItem
 
@@ -157,6 +158,7 @@ Rectangle {
             SpeedRows {
                 settings: panel.settings.speed
                 models: panel.models
+                draftOffer: panel.draftOffer
             }
 
             HostRows {

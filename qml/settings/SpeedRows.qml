@@ -1,3 +1,5 @@
+pragma ComponentBehavior: Bound
+
 import QtQuick
 import QtQuick.Layouts
 import Parlor
@@ -7,6 +9,7 @@ ColumnLayout {
 
     required property SpeedSettings settings
     required property ModelController models
+    required property DraftOffer draftOffer
 
     function describeDrafter(): string {
         if (models.drafter === "")
@@ -68,6 +71,15 @@ ColumnLayout {
             Layout.fillWidth: true
             text: rows.models.draftProblem || rows.settings.draftModel.split("/").pop() || rows.describeDrafter()
             color: rows.models.draftProblem ? Theme.danger : Theme.muted
+        }
+
+        RepeatedLayout {
+            Layout.fillWidth: true
+            model: rows.draftOffer
+
+            delegate: DraftOfferRow {
+                offers: rows.draftOffer
+            }
         }
     }
 

@@ -44,8 +44,8 @@ protected:
         library_.reset();
         library_ = std::make_unique<app::Library>();
         catalogue()->suit({8'000'000'000, 30e9});
-        for (QAbstractItemModel* model :
-             QList<QAbstractItemModel*>{catalogue(), local(), variants(), library_->hub(), library_->unfinished()})
+        for (QAbstractItemModel* model : QList<QAbstractItemModel*>{catalogue(), local(), variants(), library_->hub(),
+                                                                    library_->unfinished(), library_->draftOffer()})
             new QAbstractItemModelTester(model, model);
         settle();
     }

@@ -9,8 +9,10 @@
 #include <QMimeData>
 #include <QQmlComponent>
 #include <QQuickItem>
+#include <QSignalSpy>
 #include <QTemporaryDir>
 
+using namespace parlor;
 using namespace parlor::app;
 using namespace parlor::test;
 
@@ -126,6 +128,39 @@ private slots:
         click("catalogueButton");
         WAIT_UNTIL(models().isLoaded());
         QVERIFY(!item("catalogueButton"));
+    }
+
+    void aDraftIsOfferedAndThenUsed() {
+        const auto info = [](const char* architecture, int vocabulary, std::uint64_t activeBytes) {
+            ModelInfo model;
+            model.architecture = architecture;
+            model.vocabulary = vocabulary;
+            model.activeBytes = activeBytes;
+            return model;
+        };
+        loadTinyModel();
+        press(Qt::Key_Comma, Qt::ControlModifier);
+        QVERIFY(!item("draftOffer"));
+        DraftOffer& offer = *desktop_->library().draftOffer();
+        ModelInfo guessing = info("qwen3", 151936, 5'000'000'000);
+        guessing.drafter = "Another";
+        for (const ModelInfo& unsuited : {guessing, info("qwen3", 151936, 1'000'000'000),
+                                          info("gemma4", 262144, 5'000'000'000), info("llama", 32000, 5'000'000'000)}) {
+            offer.suit(&unsuited);
+            QCOMPARE(offer.rowCount(), 0);
+        }
+        const ModelInfo large = info("qwen3", 151936, 5'000'000'000);
+        offer.suit(&large);
+        draw();
+        VERIFY_MENTIONS(textOf("draftOffer"), "Qwen3 0.6B");
+        QVERIFY2(hub_->requests.isEmpty(), "Nothing is fetched unasked");
+
+        hub_->files["Tiny-Q4_K_M.gguf"] = contentsOf(tinyModelFile());
+        QSignalSpy loads(&models(), &ModelController::modelChanged);
+        QMetaObject::invokeMethod(item("draftOfferButton"), "clicked");
+        WAIT_UNTIL(!loads.isEmpty());
+        QCOMPARE(models().path(), tinyModelFile());
+        QCOMPARE(models().notice(), "");
     }
 
     void enterSendsAndShiftEnterBreaksTheLine() {

@@ -11,8 +11,6 @@
 namespace parlor::app {
 namespace {
 
-/// Of a token's time. Dearer guesses gain too little for the memory that they take.
-constexpr double dearestGuess = 0.2;
 /// Of the bytes that the model reads for a token. A draft's file may shrink to half as it loads.
 constexpr double largestFile = 0.5;
 
@@ -31,10 +29,10 @@ QStringList helpersBeside(const QString& model) {
 
 /// Opening a model takes a moment, so the library's verdicts rule out what they can.
 bool maySuit(const Verdict& draft, const ModelInfo& model) {
-    // A weight takes about a byte once it is loaded. Tables of embeddings are padded differently.
+    // A weight takes about a byte once it is loaded.
     const auto bytes = static_cast<double>(std::min(draft.activeBytes, draft.parameters));
     return bytes <= 2 * dearestGuess * static_cast<double>(model.activeBytes) &&
-           std::abs(draft.vocabulary - model.vocabulary) <= model.vocabulary / 100;
+           hasLikeVocabulary(draft.vocabulary, model);
 }
 
 QStringList smallModelsFor(const ModelInfo& model) {
