@@ -2,6 +2,7 @@
 parlor_optimise(-O1)
 
 add_subdirectory(storage)
+add_subdirectory(pictures)
 add_subdirectory(documents)
 add_subdirectory(library/core)
 add_subdirectory(scheduler)

@@ -13,7 +13,7 @@ add_library(Parlor::Engine ALIAS parlor_engine)
 target_sources(parlor_engine PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR} FILES
     # Running a model.
     session/engine.h session/session.h session/memory_plan.h session/tuning.h base/error.h base/memory_need.h
-    base/token.h decode/odds.h decode/sampling.h decode/too_ambiguous.h text/message.h
+    base/token.h base/picture.h session/eyesight.h decode/odds.h decode/sampling.h decode/too_ambiguous.h text/message.h
     # What needs no loaded model.
     session/chat_template.h session/model_checks.h decode/json_schema.h formats/wrong_kind.h text/markers.h
     text/model_tokenizer.h
@@ -33,7 +33,7 @@ target_precompile_headers(parlor_engine PRIVATE <algorithm> <chrono> <filesystem
 
 parlor_add_sources(parlor_engine . EXCEPT kernels/avx2 kernels/avx512 kernels/neon)
 # -O2 leaves their loops over a row, or over the vocabulary, scalar.
-parlor_optimise(-O3 quant cpu model/loading/foreign decode/sampler.cpp)
+parlor_optimise(-O3 quant cpu vision model/loading/foreign decode/sampler.cpp)
 
 # Only these files are built for more than the baseline CPU. Their tables are chosen at run time.
 function(parlor_add_instruction_set folder name)

@@ -18,7 +18,7 @@ ChatMessage awaitedReply() {
 /// Gives a new use to those that would be read whole.
 Attachments usedAs(Attachments attachments, Attachment::Use use) {
     for (Attachment& attachment : attachments)
-        if (attachment.use == Attachment::Use::Whole)
+        if (attachment.use == Attachment::Use::Whole && !attachment.isPicture())
             attachment.use = use;
     return attachments;
 }
@@ -35,7 +35,8 @@ bool isWithdrawn(const QString& before, const QString& after) {
 bool keepsAllOf(const Attachments& before, const Attachments& after) {
     return std::ranges::all_of(before, [&](const Attachment& old) {
         return std::ranges::any_of(after, [&](const Attachment& kept) {
-            return kept.name == old.name && kept.pages == old.pages && kept.text == old.text;
+            return kept.name == old.name && kept.pages == old.pages && kept.text == old.text &&
+                   kept.picture == old.picture;
         });
     });
 }
@@ -178,7 +179,7 @@ ChatMessage Chat::asSent(Attachment::Use use) const {
 ReadAheadRequest Chat::readAheadRequest() {
     chat_->renewTemplateTime();
     const QList<ChatMessage> branch = chat_->branch(chat_->leaf) << asSent(Attachment::Use::Whole) << awaitedReply();
-    Prompt prompt = promptFor(branch, systemPromptIn(chat_->values));
+    Prompt prompt = promptFor(branch, systemPromptIn(chat_->values), models_.sees());
     prompt.messages.pop_back();
     return {id(), std::move(prompt.messages), replies_.chatOptionsFor(*chat_)};
 }
@@ -353,6 +354,10 @@ void Chat::setUnsentText(const QString& text) {
     if (isWithdrawn(before, text))
         eraseUnsent();
     emit unsentTextChanged();
+}
+
+std::optional<Eyesight> Chat::eyesight() const {
+    return models_.sees() ? models_.info()->eyesight : std::nullopt;
 }
 
 void Chat::setAttachments(const Attachments& attachments) {

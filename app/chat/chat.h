@@ -85,6 +85,8 @@ public:
     void setUnsentText(const QString& text);
     /// Those of the unsent message.
     Attachments attachments() const { return unsent().attachments(); }
+    /// Of the loaded model, if it sees.
+    std::optional<Eyesight> eyesight() const;
     void setAttachments(const Attachments& attachments);
     QString problem() const { return problem_; }
     void setProblem(const QString& problem);

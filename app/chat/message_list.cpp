@@ -137,7 +137,7 @@ void MessageList::findMemory() {
     QStringList forgotten;
     for (int above = 0; above < std::min(row, rowCount()); ++above)
         for (const Attachment& attachment : messages_.at(above).attachments())
-            if (attachment.use == Attachment::Use::Whole)
+            if (attachment.use == Attachment::Use::Whole && !attachment.isPicture())
                 forgotten << attachment.name;
     if (firstRemembered_ == row && forgottenDocuments_ == forgotten)
         return;

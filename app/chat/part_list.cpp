@@ -35,7 +35,8 @@ QVariant PartList::data(const QModelIndex& index, int role) const {
         return {};
     switch (role) {
     case Kind:
-        return kindNameOf(rows_[index.row()].first());
+        // Documents and pictures share a row.
+        return kindNameOf(rows_[index.row()].first()).replace("picture", "document");
     case Content:
         return contentOfRow(rows_[index.row()]);
     default:

@@ -46,6 +46,7 @@ struct Arguments {
     SamplingArguments sampling;
     bool speculate = true;
     std::string draft;
+    std::string projector;
 
     std::string templateFile;
     std::string templateVariables;

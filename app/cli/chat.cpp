@@ -24,8 +24,13 @@ std::optional<std::string> readPipedLine() {
     return text.substr(0, text.find_last_not_of('\r') + 1);
 }
 
-std::string withAttachments(const std::string& attached, const std::string& text) {
-    return attached.empty() || text.empty() ? attached + text : attached + "\n\n" + text;
+Message withAttachments(Message attached, const std::string& text) {
+    attached.content += attached.content.empty() || text.empty() ? text : "\n\n" + text;
+    return attached;
+}
+
+bool isEmpty(const Message& message) {
+    return message.content.empty() && message.pictures.empty();
 }
 
 /// Prints a reply that its session has started, and leaves the whole of it, or what went wrong, with the caller.
@@ -76,10 +81,10 @@ public:
     }
 
     /// Throws an Error, with the chat as it was, if the message is refused.
-    void send(const std::string& text) {
-        makeRoomFor(text);
+    void send(const Message& message) {
+        makeRoomFor(message);
         std::vector<Message> messages = messages_;
-        messages.push_back({"user", text});
+        messages.push_back(message);
         namingTemplateFile(arguments_, [&] { session_->startChat(messages, options_, templating_); });
         messages_ = std::move(messages);
         messages_.push_back({"assistant", ""});
@@ -115,9 +120,9 @@ public:
 
 private:
     /// Earlier turns may be forgotten, but never the start of the message itself.
-    void makeRoomFor(const std::string& text) {
+    void makeRoomFor(const Message& message) {
         std::vector<Message> alone = opening_;
-        alone.push_back({"user", text});
+        alone.push_back(message);
         int tokens = 0;
         namingTemplateFile(arguments_, [&] { tokens = session_->measureChat(alone, templating_).wholeTokens; });
         const int trained = model().info.trainedContext;
@@ -149,7 +154,7 @@ private:
 };
 
 /// The attachments go with the first message.
-void converse(TerminalChat& chat, std::string attached) {
+void converse(TerminalChat& chat, Message attached) {
     const auto editor = inputIsTerminal() ? std::make_unique<LineEditor>() : nullptr;
     std::cerr << chat.model().info.name << " on " << chat.model().computeDescription
               << (editor ? ". /new starts over, Ctrl+C stops a reply, and Ctrl+D quits.\n" : ".\n");
@@ -171,14 +176,14 @@ void converse(TerminalChat& chat, std::string attached) {
             std::cerr << error.what() << '\n';
             continue;
         }
-        attached.clear();
+        attached = {"user", {}};
         const StopReason reason = chat.answer();
         wasCutShort |= reason == StopReason::Stopped;
         if (editor && reason != StopReason::End)
             std::cerr << "/continue goes on with it.\n";
     }
     // With nothing asked, the files are the message, as they may be in the window.
-    if (!editor && !attached.empty()) {
+    if (!editor && !isEmpty(attached)) {
         chat.send(attached);
         wasCutShort = chat.answer() == StopReason::Stopped;
     }
@@ -192,8 +197,8 @@ void chat(const Arguments& arguments) {
     ChatOptions templating = chatOptions(arguments);
     const bool takesPipe =
         arguments.message && !inputIsTerminal() && arguments.templateFile != "-" && arguments.hostsFile != "-";
-    const std::string attached = attachedText(arguments.attachedFiles, takesPipe);
-    if (arguments.message && arguments.message->empty() && attached.empty())
+    const Message attached = attachedMessage(arguments.attachedFiles, takesPipe);
+    if (arguments.message && arguments.message->empty() && isEmpty(attached))
         fail("The message is empty.");
     TerminalChat conversation(arguments, std::move(templating));
     if (!arguments.message)

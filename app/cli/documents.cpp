@@ -16,30 +16,33 @@
 namespace parlor::cli {
 namespace {
 
-app::Attachment readFile(const std::string& name) {
+/// `read` takes a path, or a name and what is open.
+app::Attachments readFile(const std::string& name, const auto& read) {
     QFile file(QString::fromStdString(name));
     if (name == "-" && file.open(stdin, QIODevice::ReadOnly))
-        return app::readAttachment("standard input", file);
+        return read("standard input", file);
     // A shell's <(command) names a pipe, which the window would not wait for.
     const QFileInfo info(file);
     if (info.exists() && !info.isFile() && file.open(QIODevice::ReadOnly))
-        return app::readAttachment(info.fileName(), file);
-    return app::readAttachment(file.fileName());
+        return read(info.fileName(), file);
+    return read(file.fileName());
 }
 
-/// An `optional` file may be empty, and then so is its text.
-app::Attachment readAndReport(const std::string& name, bool optional = false) try {
-    app::Attachment attachment = readFile(name);
+/// An `optional` file may be empty, and then gives nothing.
+app::Attachments readAndReport(const std::string& name, const auto& read, bool optional = false) try {
+    const app::Attachments attachments = readFile(name, read);
     const auto note = [&](const QString& text) {
         std::cerr << "Note: " << label(name) << ": " << text.toStdString() << '\n';
     };
-    if (!attachment.encoding.isEmpty())
-        note("Read as " + attachment.encoding + u'.');
-    if (const QString caution = attachment.caution(); !caution.isEmpty())
-        note(caution);
-    if (const QString leftOut = attachment.leftOut(); !leftOut.isEmpty())
-        note(leftOut + u'.');
-    return attachment;
+    for (const app::Attachment& attachment : attachments) {
+        if (!attachment.encoding.isEmpty())
+            note("Read as " + attachment.encoding + u'.');
+        if (const QString caution = attachment.caution(); !caution.isEmpty())
+            note(caution);
+        if (const QString leftOut = attachment.leftOut(); !leftOut.isEmpty())
+            note(leftOut + u'.');
+    }
+    return attachments;
 } catch (const Error& error) {
     if (optional && dynamic_cast<const app::EmptyFile*>(&error) != nullptr)
         return {};
@@ -48,18 +51,21 @@ app::Attachment readAndReport(const std::string& name, bool optional = false) tr
 
 } // namespace
 
-std::string attachedText(const std::vector<std::string>& files, bool takesPipe) {
+Message attachedMessage(const std::vector<std::string>& files, bool takesPipe) {
+    // The model is not loaded yet, and one that does not see must still get a file's text.
+    const auto read = [](auto&&... source) { return app::readAttachments(source..., app::Scans::OfFilesWithoutText); };
     app::Attachments attachments;
     for (const std::string& name : files)
-        attachments << readAndReport(name);
+        attachments << readAndReport(name, read);
     if (takesPipe && std::ranges::count(files, "-") == 0)
-        if (const app::Attachment piped = readAndReport("-", true); !piped.text.isEmpty())
-            attachments << piped;
-    return app::promptText(attachments, {}).toStdString();
+        attachments << readAndReport("-", read, true);
+    return app::messageWithPictures(attachments, {});
 }
 
 void readDocument(const Arguments& arguments) {
-    const app::Attachment attachment = readAndReport(arguments.file);
+    const app::Attachment attachment = readAndReport(arguments.file, [](auto&&... source) {
+                                           return app::Attachments{app::readAttachment(source...)};
+                                       }).constFirst();
     if (!arguments.json) {
         std::cout << attachment.promptText().toStdString() << '\n';
         return;

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include "engine/text/message.h"
 
 namespace parlor::cli {
 
-/// The files' texts as the window puts them before a message, or nothing. With `takesPipe`, whatever is piped in comes
-/// last. What was left out is said on standard error.
-std::string attachedText(const std::vector<std::string>& files, bool takesPipe);
+/// A message of the user's that holds the files as the window puts them before its text. With `takesPipe`, whatever is
+/// piped in comes last. What was left out is said on standard error.
+Message attachedMessage(const std::vector<std::string>& files, bool takesPipe);
 
 } // namespace parlor::cli

@@ -1,5 +1,6 @@
 #include "app/cli/files.h"
 #include "app/cli/interruption.h"
+#include "app/cli/messages.h"
 #include "app/cli/model_options.h"
 #include "engine/base/fail.h"
 #include "engine/base/system/replace_file.h"
@@ -24,9 +25,14 @@ std::string npyHeader(std::size_t rows, std::size_t columns) {
 } // namespace
 
 void logits(const Arguments& arguments) {
-    const std::vector<Token> tokens = readTokens(arguments.tokensFile);
-    const auto engine = loadEngine(arguments, ModelFile::Use::Tokens);
-    Session session(*engine, sessionOptions(arguments, tokens.size()));
+    const bool isChat = !arguments.messagesFile.empty();
+    const ChatOptions chat = chatOptions(arguments);
+    const auto messages = isChat ? readMessages(arguments, chat, MessagesFor::Reply) : std::vector<Message>();
+    const auto tokens = isChat ? std::vector<Token>() : readTokens(arguments.tokensFile);
+    const auto engine = loadEngine(arguments, isChat ? ModelFile::Use::Text : ModelFile::Use::Tokens);
+    const std::size_t length =
+        isChat ? Session(*engine, {.context = 1}).measureChat(messages, chat).wholeTokens : tokens.size();
+    Session session(*engine, sessionOptions(arguments, length));
     const int vocabulary = engine->info().vocabulary;
     checkVocabulary(arguments.tokensFile, tokens, vocabulary);
 
@@ -43,14 +49,18 @@ void logits(const Arguments& arguments) {
         else if (!(std::cout << bytes))
             fail("Standard output cannot be written.");
     };
-    write(npyHeader(tokens.size(), vocabulary));
-    session.evaluate(tokens, Session::Logits::All, [&](std::span<const float> row) {
+    write(npyHeader(length, vocabulary));
+    const auto writeRow = [&](std::span<const float> row) {
         write({reinterpret_cast<const char*>(row.data()), row.size_bytes()});
-    });
+    };
+    if (isChat)
+        session.evaluateChat(messages, chat, Session::Logits::All, writeRow);
+    else
+        session.evaluate(tokens, Session::Logits::All, writeRow);
     if (file)
         file->commit();
     if (arguments.json && file)
-        printJson({{"tokens", tokens.size()}, {"vocabulary", vocabulary}});
+        printJson({{"tokens", length}, {"vocabulary", vocabulary}});
 }
 
 } // namespace parlor::cli

@@ -76,7 +76,7 @@ private:
     void addChat() {
         CLI::App& command = addModelCommand("chat", "Chat in the terminal", chat);
         command.add_option("MESSAGE", given_.message, "Answer this and exit; piped text goes with it");
-        command.add_option("--attach", given_.attachedFiles, "Text, PDF, DOCX or ODT; - is standard input")
+        command.add_option("--attach", given_.attachedFiles, "A picture, text, PDF, DOCX or ODT; - is standard input")
             ->allow_extra_args(false);
         command.add_option("--system", given_.system, "The system prompt");
         addReplyOptions(command);
@@ -112,7 +112,10 @@ private:
 
     void addLogits() {
         CLI::App& command = addModelCommand("logits", "Write each token's logits as a NumPy array", logits);
-        addTokens(command)->required();
+        CLI::App& input = *command.add_option_group("Input");
+        addTokens(input);
+        addMessages(input);
+        input.require_option(1);
         command.add_option("--out", given_.outFile, "The .npy file: float32 [tokens, vocabulary]")->required();
         addEngineOptions(command);
         addJson(command);
@@ -258,6 +261,7 @@ private:
         addChoice(to, "--quantize", given_.quantize, {{"q8_0", Quantization::Q8_0}},
                   "Quantise float weights while loading");
         to.add_flag("--mlock", given_.lockWeights, "Keep the weights in memory, so that they are never paged out");
+        to.add_option("--projector", given_.projector, "A GGUF model's mmproj file, if it is not found beside it");
         to.add_option("--hosts", given_.hostsFile, "A file with a host on each line, to spread the layers over");
     }
 

@@ -1,6 +1,7 @@
 #include "app/cli/messages.h"
 
 #include "app/cli/files.h"
+#include "app/pictures/data_url.h"
 #include "engine/base/fail.h"
 #include "engine/session/chat_template.h"
 
@@ -70,21 +71,40 @@ void requireType(const Json& item, const std::string& place, const std::string& 
         fail("{} is of the type {}, and Parlor reads only \"{}\" there.", place, item["type"].dump(), type);
 }
 
-std::string contentOf(const Fields& message, MessagesFor use) {
-    if (message["content"].is_null() && !message["tool_calls"].empty())
-        return {};
-    if (!message["content"].is_array())
-        return message.text("content");
-    std::vector<std::string> texts;
-    for (const Json& part : message["content"]) {
-        const std::string place = fmt::format("{}, part {}", message.place(), texts.size() + 1);
-        requireType(part, place, "text");
-        texts.push_back(Fields(part, place, {"type", "text"}).text("text"));
+Picture pictureIn(const Json& part, const std::string& place) try {
+    const Json& given = Fields(part, place, {"type", "image_url"})["image_url"];
+    const Json whole = given.is_string() ? Json{{"url", given}} : given;
+    const Fields image(whole, place + "'s \"image_url\"", {"url", "detail"});
+    const auto detail = app::detailOfImageUrl(image["detail"].is_null() ? "auto" : image.text("detail"));
+    if (!detail)
+        fail("{} needs a \"detail\" that is auto, low, high or original.", image.place());
+    return app::pictureFromUrl(image.text("url"), *detail);
+} catch (const app::BadPicture& problem) {
+    fail("{}: {}", place, problem.what());
+}
+
+void readContent(const Fields& fields, MessagesFor use, Message& message) {
+    if (fields["content"].is_null() && !fields["tool_calls"].empty())
+        return;
+    if (!fields["content"].is_array()) {
+        message.content = fields.text("content");
+        return;
     }
-    if (texts.size() > 1 && use == MessagesFor::Rendering)
-        fail("{} has several parts, which each template joins in its own way. Give them as one.", message.place());
-    // The parts are joined as the API joins them.
-    return fmt::format("{}", fmt::join(texts, "\n"));
+    bool followsText = false;
+    for (int number = 0; const Json& part : fields["content"]) {
+        const std::string place = fmt::format("{}, part {}", fields.place(), ++number);
+        if (part.contains("type") && part["type"] == "image_url") {
+            message.pictures.emplace_back(pictureIn(part, place)).place = message.content.size();
+            followsText = false;
+            continue;
+        }
+        requireType(part, place, "text");
+        if (followsText && use == MessagesFor::Rendering)
+            fail("{} has several parts, which each template joins in its own way. Give them as one.", fields.place());
+        // The parts are joined as the API joins them.
+        message.content += std::exchange(followsText, true) ? "\n" : "";
+        message.content += Fields(part, place, {"type", "text"}).text("text");
+    }
 }
 
 std::string thinkingOf(const Fields& message) {
@@ -116,7 +136,8 @@ ToolCall callIn(const Json& item, const std::string& place) {
 Message messageIn(const Json& item, const std::string& place, MessagesFor use) {
     const Fields fields(
         item, place, {"role", "content", "thinking", "reasoning_content", "reasoning", "tool_calls", "tool_call_id"});
-    Message message{fields.text("role"), contentOf(fields, use), thinkingOf(fields)};
+    Message message{fields.text("role"), {}, thinkingOf(fields)};
+    readContent(fields, use, message);
     if (!fields["tool_calls"].is_null() && !fields["tool_calls"].is_array())
         fail("{} needs \"tool_calls\" that are a list.", place);
     for (const Json& call : fields["tool_calls"])

@@ -35,7 +35,7 @@ void announceModel(const Arguments& arguments, const ModelInfo& model) {
 }
 
 std::unique_ptr<Engine> loadAsGiven(const Arguments& arguments, ModelFile::Use use, bool guesses) {
-    const ModelFile file(modelPath(arguments.model), use);
+    const ModelFile file(modelPath(arguments.model), use, pathFromUtf8(arguments.projector));
     std::optional<ModelFile> draft;
     if (guesses && !arguments.draft.empty())
         draft.emplace(modelPath(arguments.draft), ModelFile::Use::Draft);
@@ -71,9 +71,10 @@ std::unique_ptr<Engine> loadEngineToReply(const Arguments& arguments, ModelFile:
 }
 
 void loadModel(app::Models& models, const Arguments& arguments) {
-    const auto source = app::ModelSource::open(modelPath(arguments.model));
+    const auto source = app::ModelSource::open(modelPath(arguments.model), pathFromUtf8(arguments.projector));
     app::ModelSetup setup = modelSetup(arguments);
     setup.isStrict = true;
+    setup.projector = pathFromUtf8(arguments.projector);
     setup.lockWeights = arguments.lockWeights;
     setup.findDraft = app::findDraft;
     if (arguments.speculate && !arguments.draft.empty())

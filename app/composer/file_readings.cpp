@@ -1,9 +1,6 @@
 #include "app/composer/file_readings.h"
 
-#include "app/documents/reader.h"
-
 #include <QCoro/QCoroFuture>
-#include <QFileInfo>
 #include <QtConcurrent/QtConcurrentRun>
 
 namespace parlor::app {
@@ -13,13 +10,12 @@ FileReadings::~FileReadings() {
         reading.stop.request_stop();
 }
 
-QCoro::Task<> FileReadings::start(ChatId chat, QString path) {
-    const QString name = QFileInfo(path).fileName();
+QCoro::Task<> FileReadings::start(ChatId chat, QString name, std::function<Attachments(const std::stop_token&)> read) {
     Reading& reading = readings_.emplace_back(Reading{chat, {name}});
     const std::stop_token stop = reading.stop.get_token();
-    const QFuture<Outcome> future = QtConcurrent::run([name, path, stop]() -> Outcome {
+    const QFuture<Outcome> future = QtConcurrent::run([name, read, stop]() -> Outcome {
         try {
-            return {.name = name, .attachment = readAttachment(path, stop)};
+            return {.name = name, .attachments = read(stop)};
         } catch (const std::exception& error) {
             return {.name = name, .refusal = QString::fromUtf8(error.what())};
         }

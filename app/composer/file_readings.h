@@ -16,13 +16,14 @@ class FileReadings : public QObject {
 public:
     struct Outcome {
         QString name;
-        Attachment attachment = {};
+        Attachments attachments = {};
         QString refusal = {};
     };
 
     ~FileReadings() override;
 
-    QCoro::Task<> start(ChatId chat, QString path);
+    /// `read` runs on another thread, and throws its refusal.
+    QCoro::Task<> start(ChatId chat, QString name, std::function<Attachments(const std::stop_token&)> read);
     /// Those that have not been taken.
     QStringList names(ChatId chat) const;
     /// By its place in names(). Returns whether there was one.

@@ -6,10 +6,10 @@
 
 namespace parlor::app {
 
-int MessageTokens::ofFiles() const {
+int MessageTokens::ofFiles(bool pictures) const {
     int tokens = 0;
     for (const Attachment& file : files)
-        tokens += file.tokens;
+        tokens += file.isPicture() == pictures ? file.tokens : 0;
     return tokens;
 }
 
@@ -17,8 +17,9 @@ QCoro::Task<MessageTokens> countTokens(Chat* chat, ChatMessage message) {
     MessageTokens tokens{.files = message.attachments()};
     QStringList texts{chat->values()->systemPrompt(), message.text()};
     for (const Attachment& file : std::as_const(tokens.files))
-        texts << (file.isSearched() ? QString() : file.promptText());
+        texts << (file.isSearched() || file.isPicture() ? QString() : file.promptText());
 
+    const std::optional<Eyesight> eyesight = chat->eyesight();
     const QFuture<TokenCounts> future = chat->counter().count(texts);
     TokenCounts counts = co_await future;
     tokens.systemPrompt = counts.tokens.takeFirst();
@@ -26,7 +27,9 @@ QCoro::Task<MessageTokens> countTokens(Chat* chat, ChatMessage message) {
     tokens.estimated = counts.estimated;
     for (Attachment& file : tokens.files) {
         file.tokens = counts.tokens.takeFirst();
-        file.tokensEstimated = counts.estimated;
+        file.tokensEstimated = counts.estimated && !file.isPicture();
+        if (file.isPicture() && eyesight)
+            file.tokens = eyesight->costOf(file.picture.forModel(file.detail)).tokens;
     }
     co_return tokens;
 }

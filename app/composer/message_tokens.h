@@ -14,7 +14,9 @@ struct MessageTokens {
     Attachments files; ///< The message's, each with its count. One that is only searched counts as 0.
     bool estimated = false;
 
-    int ofFiles() const;
+    int ofDocuments() const { return ofFiles(false); }
+    int ofPictures() const { return ofFiles(true); }
+    int ofFiles(bool pictures) const;
 };
 
 /// Counts a message and the chat's system prompt in the thread pool. The chat may go while it does.

@@ -57,6 +57,12 @@ QCoro::Task<> Outbox::deliver(std::optional<ChatMessage> edit, int largerContext
             co_return;
         }
 
+        // The composer says why.
+        if (!edit && !files_.blindness().isEmpty()) {
+            holdBack();
+            co_return;
+        }
+
         // Measure the message, and do it again if the model has changed meanwhile.
         const QString model = models_.path();
         const MessageTokens tokens = co_await countTokens(&chat_, message);
@@ -138,8 +144,8 @@ bool Outbox::surelyFits(const ChatMessage& message) const {
 }
 
 Oversize Outbox::sizeOf(const ChatMessage& message, const MessageTokens& tokens) const {
-    Oversize size{.documentTokens = tokens.ofFiles(),
-                  .textTokens = tokens.text,
+    Oversize size{.documentTokens = tokens.ofDocuments(),
+                  .textTokens = tokens.text + tokens.ofPictures(),
                   .systemTokens = tokens.systemPrompt,
                   .earlierTokens = chat_.id() == 0 ? 0 : chat_.gauges()->usedTokens(),
                   .context = models_.capacity(),

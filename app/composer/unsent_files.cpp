@@ -1,23 +1,28 @@
 #include "app/composer/unsent_files.h"
 
 #include "app/chat/chat.h"
+#include "app/composer/forecast.h"
 #include "app/composer/message_tokens.h"
 #include "app/controllers/model_controller.h"
 #include "app/documents/reader.h"
 
 #include <QClipboard>
+#include <QFileInfo>
 #include <QGuiApplication>
 #include <QMimeData>
 #include <QPointer>
 
 namespace parlor::app {
 
-UnsentFiles::UnsentFiles(Chat& chat, ModelController& models) : chat_(chat) {
+UnsentFiles::UnsentFiles(Chat& chat, ModelController& models) : chat_(chat), models_(models) {
     // It is queued, since the next file of the same drop would otherwise clear this one's refusal.
     connect(&readings_, &FileReadings::finished, this, &UnsentFiles::attachFinished, Qt::QueuedConnection);
     connect(&chat, &Chat::attachmentsChanged, this, &UnsentFiles::attachmentsChanged);
     connect(&chat, &Chat::chatChanged, this, &UnsentFiles::attachFinished);
     connect(&models, &ModelController::modelChanged, this, &UnsentFiles::recount);
+    connect(&models, &ModelController::modelChanged, this, &UnsentFiles::blindnessChanged);
+    connect(&models, &ModelController::loadingChanged, this, &UnsentFiles::blindnessChanged);
+    connect(this, &UnsentFiles::attachmentsChanged, this, &UnsentFiles::blindnessChanged);
     recount();
 }
 
@@ -29,6 +34,11 @@ QStringList UnsentFiles::reading() const {
     return readings_.names(chat_.id());
 }
 
+QString UnsentFiles::blindness() const {
+    const bool isBlind = chat_.isModelReady() && !models_.sees() && hasPictures(chat_.attachments());
+    return isBlind ? QString::fromStdString(models_.info()->blindness) : QString();
+}
+
 void UnsentFiles::attach(const QUrl& location) {
     if (!isReading())
         chat_.setProblem({});
@@ -37,7 +47,15 @@ void UnsentFiles::attach(const QUrl& location) {
         refuse(location.toDisplayString(), tr("It is not a file on this computer. Download it first."));
         return;
     }
-    readings_.start(chat_.id(), location.toLocalFile());
+    const QString path = location.toLocalFile();
+    startReading(QFileInfo(path).fileName(),
+                 [path, scans = models_.sees() ? Scans::All : Scans::OfFilesWithoutText](const std::stop_token& stop) {
+                     return readAttachments(path, scans, stop);
+                 });
+}
+
+void UnsentFiles::startReading(const QString& name, std::function<Attachments(const std::stop_token&)> read) {
+    readings_.start(chat_.id(), name, std::move(read));
     emit readingChanged();
 }
 
@@ -54,7 +72,11 @@ bool UnsentFiles::paste() {
     if (!data->hasImage() || !data->text().isEmpty())
         return false;
     chat_.setProblem({});
-    refuse(tr("What you pasted"), pictureRefusal());
+    emit edited();
+    const QString name = tr("Pasted picture");
+    startReading(name, [name, image = data->imageData().value<QImage>()](const std::stop_token&) {
+        return Attachments{Attachment::from(name, PictureFile::of(image, false))};
+    });
     return true;
 }
 
@@ -62,13 +84,15 @@ bool UnsentFiles::paste() {
 void UnsentFiles::attachFinished() {
     Attachments attachments = chat_.attachments();
     for (const FileReadings::Outcome& outcome : readings_.takeFinished(chat_.id())) {
-        const auto isSame = [&](const Attachment& other) {
-            return other.name == outcome.attachment.name && other.text == outcome.attachment.text;
-        };
         if (!outcome.refusal.isEmpty())
             refuse(outcome.name, outcome.refusal);
-        else if (std::ranges::none_of(attachments, isSame))
-            attachments << outcome.attachment;
+        for (const Attachment& file : outcome.attachments) {
+            const auto isSame = [&](const Attachment& other) {
+                return other.name == file.name && other.text == file.text && other.picture == file.picture;
+            };
+            if (std::ranges::none_of(attachments, isSame))
+                attachments << file;
+        }
     }
     chat_.setAttachments(attachments);
     emit readingChanged();
@@ -113,6 +137,43 @@ void UnsentFiles::remove(int index) {
     attachments.removeAt(index);
     emit edited();
     chat_.setAttachments(attachments);
+}
+
+void UnsentFiles::chooseDetail(int index, int detail) {
+    Attachments attachments = chat_.attachments();
+    if (index < 0 || index >= attachments.size())
+        return;
+    attachments[index].detail = std::clamp(static_cast<Detail>(detail), Detail::Low, Detail::High);
+    emit edited();
+    chat_.setAttachments(attachments);
+    recount();
+}
+
+QVariantList UnsentFiles::detailsOf(const QVariant& attachment) const {
+    const auto file = attachment.value<Attachment>();
+    const std::optional<Eyesight> eyesight = chat_.eyesight();
+    if (!eyesight)
+        return {};
+    const auto tokensAt = [&](Detail detail) { return eyesight->costOf(file.picture.forModel(detail)).tokens; };
+    QVariantList choices;
+    for (const auto& [detail, name] :
+         {std::pair{Detail::Low, tr("Low")}, {Detail::Standard, tr("Standard")}, {Detail::High, tr("High")}})
+        if (detail == Detail::Standard || tokensAt(detail) != tokensAt(Detail::Standard))
+            choices << QVariantMap{{"detail", static_cast<int>(detail)},
+                                   {"name", name},
+                                   {"isChosen", tokensAt(detail) == tokensAt(file.detail)}};
+    return choices;
+}
+
+QString UnsentFiles::summaryOf(const QVariant& attachment) const {
+    const auto file = attachment.value<Attachment>();
+    const std::optional<Eyesight> eyesight = chat_.eyesight();
+    if (!file.isPicture() || !eyesight)
+        return file.summary();
+    const PictureCost cost = eyesight->costOf(file.picture.forModel(file.detail));
+    const double seconds =
+        models_.speeds()->secondsToRead(cost.tokens) + models_.speeds()->secondsToEncode(cost.effort);
+    return seconds > 0 ? file.summary() + " · " + describeWait(seconds) : file.summary();
 }
 
 QString UnsentFiles::choosePages(int index, const QString& choice) {

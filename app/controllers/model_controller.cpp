@@ -319,6 +319,8 @@ QString ModelController::costOf(int context) const {
             .arg(describeSize(need.total()), describeSize(need.weights), describeSize(need.cache + need.snapshots));
     if (need.draft > 0)
         cost += tr(", draft model %1").arg(describeSize(need.draft));
+    if (const auto& eyesight = model_->info.eyesight)
+        cost += tr(", and %1 more for pictures").arg(describeSize(eyesight->bytes()));
     return cost + u'.' +
            (model_->hosts.empty() && need.total() > installedMemory()
                 ? u' ' + tr("That is more than this computer has.")

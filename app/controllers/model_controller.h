@@ -76,6 +76,7 @@ public:
     bool isLoaded() const { return model_.has_value(); }
     /// Null if none is loaded.
     const ModelInfo* info() const { return model_ ? &model_->info : nullptr; }
+    bool sees() const { return model_ && model_->info.eyesight; }
     QString name() const;
     QString path() const;
     /// Of the model that is loading, as it was asked for, or else of the loaded one.

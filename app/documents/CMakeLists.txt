@@ -1,4 +1,4 @@
-find_package(Qt6 6.4 REQUIRED COMPONENTS Core)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Core Pdf)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET GLOBAL libzip)
 pkg_check_modules(document_libraries REQUIRED IMPORTED_TARGET freetype2 icu-i18n icu-uc libqpdf uchardet)
@@ -14,8 +14,8 @@ parlor_add_sources(parlor_documents . EXCEPT excerpts)
 set_target_properties(parlor_documents PROPERTIES AUTOMOC ON)
 target_precompile_headers(parlor_documents PRIVATE <QCoreApplication> <QHash> <QMap> <QRectF> <QRegularExpression>
     <QXmlStreamReader> <span> <stop_token>)
-target_link_libraries(parlor_documents PUBLIC parlor_engine Qt6::Core
-    PRIVATE PkgConfig::document_libraries PkgConfig::libzip)
+target_link_libraries(parlor_documents PUBLIC parlor_pictures
+    PRIVATE PkgConfig::document_libraries PkgConfig::libzip Qt6::Pdf)
 # The second opts out of a class that qpdf 11 warns about.
 target_compile_definitions(parlor_documents PRIVATE PARLOR_CMAPS="${PARLOR_CMAPS}" POINTERHOLDER_TRANSITION=4)
 # Clang cannot read the headers of Debian 12's qpdf as C++20.

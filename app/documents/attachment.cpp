@@ -20,6 +20,11 @@ const QStringList& useNames() {
     return names;
 }
 
+const QStringList& detailNames() {
+    static const QStringList names{"low", "standard", "high"};
+    return names;
+}
+
 bool holdsPassages(const Attachment& attachment) {
     return attachment.use == Attachment::Use::Excerpt && attachment.instalment == 0;
 }
@@ -28,6 +33,8 @@ bool holdsPassages(const Attachment& attachment) {
 
 QString Attachment::summary() const {
     QStringList parts;
+    if (isPicture())
+        parts << Text::tr("%1 × %2").arg(picture.size().width()).arg(picture.size().height());
     if (instalment > 0)
         parts << Text::tr("Part %L1").arg(instalment);
     else if (use != Use::Whole)
@@ -70,6 +77,8 @@ QString Attachment::leftOut() const {
 
 // The wording is part of every prompt that is rebuilt from a saved chat, so it is never translated.
 QString Attachment::promptText() const {
+    if (isPicture())
+        return QString("[A picture that you cannot see: %1]").arg(name.simplified());
     QStringList parts;
     if (pageCount == 0) {
         parts << text;
@@ -111,6 +120,8 @@ Attachment Attachment::chosenPart() const {
 }
 
 QJsonObject Attachment::details() const {
+    if (isPicture())
+        return {{"tokens", tokens}, {"detail", detailNames()[static_cast<int>(detail)]}};
     QJsonObject json{
         {"pageCount", pageCount}, {"pages", pages}, {"tokens", tokens}, {"tokensEstimated", tokensEstimated}};
     if (use != Use::Whole)
@@ -144,6 +155,15 @@ Attachment Attachment::from(const QString& name, const QString& text, const QJso
             .omissions = Omissions::fromJson(details["leftOut"].toArray())};
 }
 
+Attachment Attachment::from(const QString& name, const PictureFile& picture, const QJsonObject& details) {
+    const qsizetype detail = detailNames().indexOf(details["detail"].toString());
+    return {.name = name,
+            .text = {},
+            .tokens = details["tokens"].toInt(),
+            .picture = picture,
+            .detail = detail >= 0 ? static_cast<Detail>(detail) : Detail::Standard};
+}
+
 QVariantList toVariants(const Attachments& attachments) {
     QVariantList list;
     for (const Attachment& attachment : attachments)
@@ -161,6 +181,20 @@ QString promptText(const Attachments& attachments, const QString& text) {
     if (!text.isEmpty())
         parts << text;
     return parts.join("\n\n");
+}
+
+Message messageWithPictures(Attachments attachments, const QString& text) {
+    Message message{"user", {}};
+    for (const Attachment& attachment : std::as_const(attachments))
+        if (attachment.isPicture())
+            message.pictures.push_back(attachment.picture.forModel(attachment.detail));
+    attachments.removeIf(std::mem_fn(&Attachment::isPicture));
+    message.content = promptText(attachments, text).toStdString();
+    return message;
+}
+
+bool hasPictures(const Attachments& attachments) {
+    return std::ranges::any_of(attachments, &Attachment::isPicture);
 }
 
 std::optional<QList<int>> parsePages(const QString& choice, int pageCount) {

@@ -4,6 +4,7 @@
 #include "app/documents/odt/odt.h"
 #include "app/documents/office/office_file.h"
 #include "app/documents/pdf/pdf.h"
+#include "app/documents/pdf/scans.h"
 #include "app/documents/refusal.h"
 #include "app/documents/text/encodings.h"
 
@@ -23,10 +24,8 @@ QString reasonAgainst(const QByteArray& start) {
         return Refusal::tr("It is an old Office file, or one with a password. Save it as DOCX or PDF without a "
                            "password, and attach that.");
     const QMimeType type = QMimeDatabase().mimeTypeForData(start);
-    if (type.name().startsWith("image/"))
-        return pictureRefusal();
     if (type.name().startsWith("audio/") || type.name().startsWith("video/"))
-        return Refusal::tr("It is sound or video, and Parlor's models read only text. Attach a transcript.");
+        return Refusal::tr("It is sound or video, which Parlor's models do not take. Attach a transcript.");
     return Refusal::tr("It is a binary file, or text with NUL characters in it. If it is text, save it without "
                        "them as UTF-8, and attach it again.");
 }
@@ -92,9 +91,76 @@ void readOffice(const QByteArray& bytes, Attachment& attachment, const std::stop
                           .trimmed());
 }
 
-} // namespace
+void readWhole(QIODevice& source, QByteArray& bytes, qsizetype most, const std::stop_token& stop) {
+    if (source.size() <= most)
+        readOn(source, bytes, most, stop);
+    if (std::max<qint64>(source.size(), bytes.size()) > most)
+        throw Refusal(Refusal::tr("It is larger than %L1 MB. Attach a part of it.").arg(most / 1'000'000));
+}
 
-Attachment readAttachment(const QString& path, const std::stop_token& stop) {
+/// Without `scans`, it is the text alone.
+Attachments readPages(const QString& name, const QByteArray& bytes, std::optional<Scans> scans,
+                      const std::stop_token& stop) {
+    Attachment document{name, {}};
+    auto [texts, scanned] = readPdf(bytes, document.omissions, stop);
+    const bool hasText = std::ranges::any_of(texts, [](const QString& text) { return !text.isEmpty(); });
+    const bool isTooLong = scanned.size() > mostScannedPages;
+    if (!scans || isTooLong || (hasText && scans != Scans::All))
+        scanned.clear();
+    if (!hasText && scanned.isEmpty()) {
+        const QString reason =
+            scans && isTooLong
+                ? Refusal::tr("It is a scan of more than %1 pages. Attach a part of it, or put it through text "
+                              "recognition (OCR) and attach the result.")
+                      .arg(mostScannedPages)
+                : Refusal::tr("It has no text that can be read, so it is probably a scan. Put it through text "
+                              "recognition (OCR), and attach the result.");
+        throw Refusal((reason + u' ' + document.omissions.description()).trimmed());
+    }
+
+    Attachments attachments;
+    const QList<PictureFile> pictures = scanned.isEmpty() ? QList<PictureFile>() : drawPdfPages(bytes, scanned, stop);
+    for (qsizetype index = 0; index < scanned.size(); ++index) {
+        attachments << Attachment::from(
+            texts.size() > 1 ? Refusal::tr("%1, page %2").arg(name, QString::number(scanned[index])) : name,
+            pictures[index]);
+        texts[scanned[index] - 1] = "[This page is a scan, and is given as a picture]";
+    }
+    document.text = texts.join(Attachment::pageBreak);
+    document.pageCount = static_cast<int>(texts.size());
+    if (hasText)
+        attachments.prepend(document);
+    return attachments;
+}
+
+Attachments read(const QString& name, QIODevice& source, std::optional<Scans> scans, const std::stop_token& stop) {
+    QByteArray bytes = source.read(1024);
+    if (bytes.startsWith("{\\rtf"))
+        throw Refusal(Refusal::tr("It is in Rich Text Format. Save it as DOCX, ODT or PDF, and attach that."));
+    if (PictureFile::startsLikeOne(bytes)) {
+        if (!scans)
+            throw Refusal(Refusal::tr("It is a picture, and has no text to give. Attach it for a model that sees."));
+        readWhole(source, bytes, PictureFile::mostBytes, stop);
+        return {Attachment::from(name, PictureFile(bytes).withoutMetadata())};
+    }
+    if (bytes.startsWith("%PDF-") || (name.endsWith(u".pdf", Qt::CaseInsensitive) && bytes.contains("%PDF-"))) {
+        readWhole(source, bytes, mostFileBytes, stop);
+        return readPages(name, bytes, scans, stop);
+    }
+    Attachment attachment{name, {}};
+    if (bytes.startsWith("PK\3\4")) {
+        readWhole(source, bytes, mostFileBytes, stop);
+        readOffice(bytes, attachment, stop);
+    } else {
+        // No encoding takes more than four bytes a character, so a file that is cut here is refused as too long.
+        constexpr qsizetype mostTextBytes = 4 * (mostCharacters + 2);
+        readOn(source, bytes, mostTextBytes, stop);
+        readText(bytes, attachment);
+    }
+    return {attachment};
+}
+
+Attachments read(const QString& path, std::optional<Scans> scans, const std::stop_token& stop) {
     const QFileInfo info(path);
     if (info.isDir())
         throw Refusal(Refusal::tr("It is a folder. Attach the files in it."));
@@ -103,41 +169,25 @@ Attachment readAttachment(const QString& path, const std::stop_token& stop) {
     QFile file(path);
     if (!file.open(QIODevice::ReadOnly))
         throw Refusal(Refusal::tr("It could not be opened: %1.").arg(file.errorString()));
-    return readAttachment(info.fileName(), file, stop);
+    return read(info.fileName(), file, scans, stop);
+}
+
+} // namespace
+
+Attachment readAttachment(const QString& path, const std::stop_token& stop) {
+    return read(path, std::nullopt, stop).constFirst();
 }
 
 Attachment readAttachment(const QString& name, QIODevice& source, const std::stop_token& stop) {
-    QByteArray bytes = source.read(1024);
-    if (bytes.startsWith("{\\rtf"))
-        throw Refusal(Refusal::tr("It is in Rich Text Format. Save it as DOCX, ODT or PDF, and attach that."));
-    const bool isPdf =
-        bytes.startsWith("%PDF-") || (name.endsWith(u".pdf", Qt::CaseInsensitive) && bytes.contains("%PDF-"));
-    Attachment attachment{name, {}};
-    if (!isPdf && !bytes.startsWith("PK\3\4")) {
-        // No encoding takes more than four bytes a character, so a file that is cut here is refused as too long.
-        constexpr qsizetype mostTextBytes = 4 * (mostCharacters + 2);
-        readOn(source, bytes, mostTextBytes, stop);
-        readText(bytes, attachment);
-        return attachment;
-    }
-
-    if (source.size() <= mostFileBytes)
-        readOn(source, bytes, mostFileBytes, stop);
-    if (std::max<qint64>(source.size(), bytes.size()) > mostFileBytes)
-        throw Refusal(Refusal::tr("It is larger than %L1 MB. Attach a part of it.").arg(mostFileBytes / 1'000'000));
-    if (isPdf) {
-        const QStringList pages = readPdf(bytes, attachment.omissions, stop);
-        attachment.text = pages.join(Attachment::pageBreak);
-        attachment.pageCount = static_cast<int>(pages.size());
-    } else {
-        readOffice(bytes, attachment, stop);
-    }
-    return attachment;
+    return read(name, source, std::nullopt, stop).constFirst();
 }
 
-QString pictureRefusal() {
-    return Refusal::tr("It is a picture, and Parlor's models read only text. Describe it, or put it through text "
-                       "recognition (OCR) and attach the text.");
+Attachments readAttachments(const QString& path, Scans scans, const std::stop_token& stop) {
+    return read(path, scans, stop);
+}
+
+Attachments readAttachments(const QString& name, QIODevice& source, Scans scans, const std::stop_token& stop) {
+    return read(name, source, scans, stop);
 }
 
 } // namespace parlor::app

@@ -14,7 +14,11 @@ Attachment readAttachment(const QString& path, const std::stop_token& stop = {})
 /// Likewise for what is open already, which may be a pipe.
 Attachment readAttachment(const QString& name, QIODevice& source, const std::stop_token& stop = {});
 
-/// Why a picture is refused.
-QString pictureRefusal();
+/// Which pages of a PDF that have no text become pictures.
+enum class Scans { All, OfFilesWithoutText };
+
+/// These two also take a picture, and give one for each scanned page. Pictures lose their metadata.
+Attachments readAttachments(const QString& path, Scans scans, const std::stop_token& stop = {});
+Attachments readAttachments(const QString& name, QIODevice& source, Scans scans, const std::stop_token& stop = {});
 
 } // namespace parlor::app

@@ -2,6 +2,7 @@
 
 #include "app/inference/power.h"
 #include "app/inference/window_tasks.h"
+#include "app/pictures/data_url.h"
 
 #include <QElapsedTimer>
 
@@ -33,9 +34,9 @@ public:
 
     State step() override {
         const bool goesOn = session_ ? read() : start();
-        // A few typed words are not worth a write to the disk, and a document is.
+        // A few typed words are not worth a write to the disk, and a document or a picture is.
         constexpr int worthSaving = 256;
-        if (!goesOn && readTokens_ >= worthSaving)
+        if (!goesOn && (readTokens_ >= worthSaving || hasEncoded_))
             window_.saveLater(request_.chatId);
         return goesOn ? State::Going : State::Done;
     }
@@ -85,7 +86,12 @@ private:
         const int before = session_->progress().readTokens;
         QElapsedTimer timer;
         timer.start();
-        const auto stop = session_->step(window_.scheduler().interruption()).stop;
+        std::optional<StopReason> stop;
+        try {
+            stop = session_->step(window_.scheduler().interruption()).stop;
+        } catch (const BadPicture&) {
+            return false; // Send will report it.
+        }
         if (stop == StopReason::Stopped)
             session_.reset();
         if (stop)
@@ -93,6 +99,7 @@ private:
 
         const int tokens = session_->progress().readTokens - before;
         readTokens_ += tokens;
+        hasEncoded_ |= session_->progress().spentEffort > 0;
         window_.reportSpeed(
             {Measurement::Reading, window_.models().threads().reading, tokens, depth, secondsOn(timer)});
         reportProgress();
@@ -102,12 +109,17 @@ private:
     void reportProgress() {
         const ReplyProgress& progress = session_->progress();
         const auto prompt = static_cast<int>(progress.prompt.size());
-        report({prompt, prompt - progress.reusedTokens - progress.readTokens});
+        report({.tokens = prompt,
+                .unreadTokens = prompt - progress.reusedTokens - progress.readTokens,
+                .pictureEffort = progress.pictureEffort - progress.spentEffort});
     }
 
     void report(PromptSize size) {
         const int added = request_.addedTokens;
-        emit window_.outlookChanged({request_.chatId, size.tokens + added, size.unreadTokens + added});
+        emit window_.outlookChanged({.chatId = request_.chatId,
+                                     .promptTokens = size.tokens + added,
+                                     .unreadTokens = size.unreadTokens + added,
+                                     .pictureEffort = size.pictureEffort});
         window_.reportCache();
     }
 
@@ -115,6 +127,7 @@ private:
     ReadAheadRequest request_;
     std::shared_ptr<Session> session_; ///< Null until it has started, and after an interruption.
     int readTokens_ = 0;
+    bool hasEncoded_ = false;
 };
 
 std::optional<Measurement> runTrial(Engine& engine, const Trial& trial, const std::stop_token& stop) {

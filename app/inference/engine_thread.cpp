@@ -162,7 +162,7 @@ void EngineThread::showOutlook(Outlook outlook) {
     // However few the tokens, the weights are read once, as for writing one.
     outlook.seconds = speeds_.secondsToRead(outlook.unreadTokens, outlook.promptTokens - outlook.unreadTokens);
     if (outlook.seconds > 0)
-        outlook.seconds += speeds_.secondsToWrite(1);
+        outlook.seconds += speeds_.secondsToWrite(1) + speeds_.secondsToEncode(outlook.pictureEffort);
     emit outlookChanged(outlook);
 }
 

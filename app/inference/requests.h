@@ -67,7 +67,8 @@ struct Outlook {
     qint64 chatId = 0;
     int promptTokens = 0;
     int unreadTokens = 0;
-    double seconds = 0; ///< To the first word; 0 while no speed has been measured.
+    double seconds = 0;    ///< To the first word; 0 while no speed has been measured.
+    int pictureEffort = 0; ///< As in PromptSize.
 };
 
 /// Times are by the wall clock, so they include whatever else the machine did between steps.
@@ -77,6 +78,8 @@ struct ReplyStats {
     int replyTokens = 0;
     double promptSeconds = 0; ///< Up to the first token.
     double replySeconds = 0;  ///< From the first token to the latest.
+    int pictureEffort = 0;    ///< This and the next are as in ReplyProgress.
+    int spentEffort = 0;
 
     double tokensPerSecond() const { return replySeconds > 0 ? (replyTokens - 1) / replySeconds : 0; }
 };

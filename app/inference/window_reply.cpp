@@ -140,6 +140,8 @@ void WindowReply::announce(const Step& made, std::optional<ReplyOpening> opening
     }
     stats_.promptTokens = static_cast<int>(progress.prompt.size()) - progress.reusedTokens;
     stats_.readTokens = progress.readTokens;
+    stats_.pictureEffort = progress.pictureEffort;
+    stats_.spentEffort = progress.spentEffort;
     stats_.replyTokens = progress.replyTokens;
     depth_ = session_->usedTokens();
     draftedOrAccepted_ = progress.draftedTokens + progress.acceptedTokens;

@@ -8,10 +8,26 @@ namespace parlor::app {
 
 QString LocalModels::Row::facts() const {
     const Verdict known = verdict.value_or(Verdict());
-    QStringList facts{known.architecture, known.parameters > 0 ? describeParameterCount(known.parameters) : QString(),
-                      known.quantization, describeSize(model.bytes), model.source};
+    QStringList facts{known.architecture,
+                      known.parameters > 0 ? describeParameterCount(known.parameters) : QString(),
+                      known.quantization,
+                      describeSize(model.bytes),
+                      known.towerBytes > 0 ? tr("sees pictures") : QString(),
+                      model.source};
     facts.removeAll("");
     return facts.join(" · ");
+}
+
+QVariantMap LocalModels::modelThatSees() const {
+    const Row* best = nullptr;
+    for (const Row& row : all_) {
+        const Verdict verdict = row.verdict.value_or(Verdict());
+        const bool fits = fitOf(verdict.weightBytes + verdict.towerBytes, currentBytes_) == Fit::Fits;
+        if (verdict.towerBytes > 0 && fits && (best == nullptr || row.model.bytes > best->model.bytes))
+            best = &row;
+    }
+    return best != nullptr ? QVariantMap{{"name", best->model.name}, {"path", tellingPath(best->model)}}
+                           : QVariantMap();
 }
 
 bool LocalModels::Row::isAt(const QString& path) const {
@@ -48,7 +64,8 @@ QVariant LocalModels::data(const QModelIndex& index, int role) const {
     case Status:
         if (!row.verdict)
             return tr("Checking…");
-        return verdict.runs() ? describeFit(fitOf(verdict.weightBytes, currentBytes_)) : tr("Does not run");
+        return verdict.runs() ? describeFit(fitOf(verdict.weightBytes + verdict.towerBytes, currentBytes_))
+                              : tr("Does not run");
     case Fits:
         return fitOf(verdict.weightBytes, currentBytes_) == Fit::Fits;
     case Problem:

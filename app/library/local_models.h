@@ -21,6 +21,8 @@ class LocalModels : public QAbstractListModel {
     Q_PROPERTY(bool searching READ isSearching NOTIFY changed)
     /// How many models run or are still to be checked, whatever the filter.
     Q_PROPERTY(int usableCount READ usableCount NOTIFY changed)
+    /// The `name` and `path` of the largest that sees pictures and fits in memory; empty if there is none.
+    Q_PROPERTY(QVariantMap modelThatSees READ modelThatSees NOTIFY changed)
     /// Where they were looked for. Each has a source, a folder and whether it is removable.
     Q_PROPERTY(QVariantList places READ places NOTIFY placesChanged)
 
@@ -41,6 +43,7 @@ public:
     explicit LocalModels(const LibrarySettings& settings);
     ~LocalModels() override;
 
+    QVariantMap modelThatSees() const;
     int rowCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;
     QHash<int, QByteArray> roleNames() const override;

@@ -8,11 +8,13 @@ namespace parlor::app {
 Offer offerFrom(const QJsonValue& entry) {
     const HubModel model{entry["repository"].toString(), entry["quantization"].toString(safetensorsVariant)};
     const qint64 bytes = entry["bytes"].toInteger();
+    const qint64 towerBytes = entry["towerBytes"].toInteger();
+    const QString sees = towerBytes > 0 ? u' ' + OfferList::tr("It sees pictures.") : QString();
     return {.model = model,
             .name = entry["name"].toString(),
-            .bytes = bytes,
+            .bytes = bytes + towerBytes,
             .label = entry["label"].toString(),
-            .summary = entry["summary"].toString(),
+            .summary = entry["summary"].toString() + sees,
             .warning = warningFor(model.variant, bytes, {}),
             .activeBytes = entry["activeBytes"].toInteger(bytes)};
 }

@@ -20,7 +20,7 @@ QString wordsIn(const Parts& parts) {
 
 QString kindNameOf(const Part& part) {
     return std::visit(Cases{[](const TextPart&) { return "text"; }, [](const ThinkingPart&) { return "thinking"; },
-                            [](const Attachment&) { return "document"; }},
+                            [](const Attachment& file) { return file.isPicture() ? "picture" : "document"; }},
                       part);
 }
 

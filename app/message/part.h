@@ -31,7 +31,7 @@ struct Cases : Lambdas... {
 template <typename... Lambdas>
 Cases(Lambdas...) -> Cases<Lambdas...>;
 
-/// "text", "thinking" or "document", as the database and QML spell it.
+/// "text", "thinking", "document" or "picture", as the database and QML spell it.
 QString kindNameOf(const Part& part);
 
 /// The parts in their usual order: documents, thinking, text. An empty string makes no part.

@@ -21,6 +21,10 @@ class Gauges : public QObject {
     Q_PROPERTY(int pinnedTokens READ pinnedTokens NOTIFY changed)
     Q_PROPERTY(int promptTokens READ promptTokens NOTIFY changed)
     Q_PROPERTY(int readTokens READ readTokens NOTIFY changed)
+    /// Whether a picture has still to be encoded.
+    Q_PROPERTY(bool looking READ isLooking NOTIFY changed)
+    /// Of the reading and the encoding together, from 0 to 1.
+    Q_PROPERTY(double promptProgress READ promptProgress NOTIFY changed)
     Q_PROPERTY(bool writing READ isWriting NOTIFY changed)
     Q_PROPERTY(QVariantList speeds READ speeds NOTIFY speedsChanged)
     Q_PROPERTY(int mostSpeeds READ mostSpeeds CONSTANT)
@@ -35,6 +39,11 @@ public:
     int pinnedTokens() const { return fill_.pinned; }
     int promptTokens() const { return stats_.promptTokens; }
     int readTokens() const { return stats_.readTokens; }
+    bool isLooking() const { return stats_.spentEffort < stats_.pictureEffort; }
+    double promptProgress() const {
+        return (stats_.readTokens + stats_.spentEffort) /
+               std::max(1.0, 1.0 * stats_.promptTokens + stats_.pictureEffort);
+    }
     bool isWriting() const { return stats_.replyTokens > 0; }
 
     void showProgress(const ReplyStats& stats, CacheFill fill);

@@ -12,7 +12,7 @@ ChatMessage lastQuestionIn(const QList<ChatMessage>& branch) {
 }
 
 /// The one place where parts become a message of the engine's.
-Message engineMessage(MessageRole role, const Parts& parts) {
+Message engineMessage(MessageRole role, const Parts& parts, bool sees) {
     Attachments documents;
     QString content;
     QString reasoning;
@@ -25,6 +25,8 @@ Message engineMessage(MessageRole role, const Parts& parts) {
                                  documents << document;
                          }},
                    part);
+    if (sees && hasPictures(documents))
+        return messageWithPictures(documents, content);
     return {nameOf(role).toStdString(), promptText(documents, content).toStdString(), reasoning.toStdString()};
 }
 
@@ -53,7 +55,7 @@ Attachments chooseExcerpts(const QList<ChatMessage>& branch, const QString& syst
     return passages.isEmpty() ? openingPassages(own, room.forPassages(), count) : passages;
 }
 
-Prompt promptFor(const QList<ChatMessage>& branch, const QString& systemPrompt) {
+Prompt promptFor(const QList<ChatMessage>& branch, const QString& systemPrompt, bool sees) {
     Prompt prompt;
     if (!systemPrompt.trimmed().isEmpty()) {
         prompt.messages.push_back({"system", systemPrompt.toStdString()});
@@ -62,8 +64,8 @@ Prompt promptFor(const QList<ChatMessage>& branch, const QString& systemPrompt) 
     if (const ChatMessage& reply = branch.last(); reply.instalment() > 0) {
         ChatMessage question = lastQuestionIn(branch);
         question.setAttachments(reply.attachments());
-        prompt.messages.push_back(engineMessage(question.role, question.parts));
-        prompt.messages.push_back(engineMessage(reply.role, reply.parts));
+        prompt.messages.push_back(engineMessage(question.role, question.parts, sees));
+        prompt.messages.push_back(engineMessage(reply.role, reply.parts, sees));
         prompt.rows.clear();
         return prompt;
     }
@@ -78,7 +80,7 @@ Prompt promptFor(const QList<ChatMessage>& branch, const QString& systemPrompt) 
         const ChatMessage next = branch.value(row + 1);
         const bool getsPassages = message.isFromUser() && !next.isFromUser() && next.instalment() == 0;
         const Parts passages = getsPassages ? partsOf(next.attachments(), {}, {}) : Parts();
-        prompt.messages.push_back(engineMessage(message.role, message.parts + passages));
+        prompt.messages.push_back(engineMessage(message.role, message.parts + passages, sees));
         prompt.rows << row;
     }
     prompt.rows << static_cast<int>(branch.size());

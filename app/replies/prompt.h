@@ -34,6 +34,7 @@ struct Prompt {
     QList<int> rows;
 };
 
-Prompt promptFor(const QList<ChatMessage>& branch, const QString& systemPrompt);
+/// A model that does not see is told the names of the pictures.
+Prompt promptFor(const QList<ChatMessage>& branch, const QString& systemPrompt, bool sees);
 
 } // namespace parlor::app

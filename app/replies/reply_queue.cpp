@@ -152,14 +152,18 @@ QCoro::Task<> ReplyQueue::write(std::stop_token stop) {
     chat->renewTemplateTime();
     store_.save(*chat);
     turn_.record = recordToAddTo();
-    Prompt prompt = promptFor(chat->branch(current().id), systemPromptIn(chat->values));
+    const QList<ChatMessage> branch = chat->branch(current().id);
+    Prompt prompt = promptFor(branch, systemPromptIn(chat->values), models_.sees());
+    const bool missesPictures = !models_.sees() && std::ranges::any_of(branch, hasPictures, &ChatMessage::attachments);
     turn_.rows = prompt.rows;
     ReplyRequest wanted = request(std::move(prompt.messages));
     current().details.model = models_.name();
     current().details.limit = wanted.options.maxTokens.value_or(ReplyOptions::defaultMaxTokens);
     const EngineThread::Reply reply = engine_.reply(std::move(wanted));
     turn_.id = reply.id;
-    const ReplyResult result = co_await reply.result;
+    ReplyResult result = co_await reply.result;
+    if (missesPictures)
+        result.notices.push_back(tr("This model cannot see the chat's pictures.").toStdString());
     if (!stop.stop_requested())
         finish(result);
 }

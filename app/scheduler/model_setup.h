@@ -31,6 +31,7 @@ struct ModelSetup {
     bool lockWeights = false;
     bool guesses = true; ///< This and `findDraft` are as in LoadOptions.
     DraftFinder findDraft = nullptr;
+    std::filesystem::path projector = {}; ///< As ModelFile takes it, for when the model is opened again.
 
     int allowedContext(int wanted, const ModelInfo& model) const {
         return isStrict ? wanted : std::min(wanted, model.trainedContext);

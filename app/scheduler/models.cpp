@@ -70,7 +70,7 @@ void Models::resize(int context) {
         return;
     // A sleeping model is not woken first, since its old capacity may no longer fit.
     if (!main_)
-        startMain(ModelSource::open(chosen_->info.path), chosen_->setup, {}, context);
+        startMain(ModelSource::open(chosen_->info.path, chosen_->setup.projector), chosen_->setup, {}, context);
     if (main_->resize(context))
         renewCaches();
     choose(main_->describe());
@@ -98,7 +98,8 @@ RunningModel& Models::wake(const std::stop_token& stop) try {
         freeApiMemory();
     // The window's saved caches need the old capacity. `serve` saves none, so it takes the context anew.
     const int capacity = chosen_->setup.isStrict ? chosen_->setup.context : chosen_->capacity;
-    startMain(ModelSource::open(chosen_->info.path), chosen_->setup, {.stop = stop}, capacity);
+    startMain(ModelSource::open(chosen_->info.path, chosen_->setup.projector), chosen_->setup, {.stop = stop},
+              capacity);
     onSleepChanged(false);
     return *main_;
 } catch (const HostLost& lost) {

@@ -4,10 +4,10 @@
 
 namespace parlor::app {
 
-ModelSource ModelSource::open(const std::filesystem::path& path) {
+ModelSource ModelSource::open(const std::filesystem::path& path, const std::filesystem::path& projector) {
     // Noted first, so that a file which is replaced during the check is seen to have been.
     FileIdentities identities(path);
-    ModelFile file(path);
+    ModelFile file(path, ModelFile::Use::Text, projector);
     if (file.info().path != path)
         identities = FileIdentities(file.info().path);
     return {std::move(file), std::move(identities)};

@@ -11,7 +11,7 @@ using MemoryProbe = std::function<std::uint64_t()>;
 /// A checked model, and the files that it was read from.
 struct ModelSource {
     /// Throws an Error that names the cause if the model would not run.
-    static ModelSource open(const std::filesystem::path& path);
+    static ModelSource open(const std::filesystem::path& path, const std::filesystem::path& projector = {});
 
     ModelFile file;
     FileIdentities identities;

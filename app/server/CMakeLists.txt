@@ -4,6 +4,7 @@ find_package(ZLIB REQUIRED)
 # The HTTP API, which the window and parlor-cli share. It is free of Qt, but for its look into the model library.
 add_library(parlor_server STATIC)
 parlor_add_sources(parlor_server .)
-target_link_libraries(parlor_server PUBLIC parlor_scheduler PRIVATE parlor_library Boost::headers ZLIB::ZLIB)
+target_link_libraries(parlor_server PUBLIC parlor_scheduler PRIVATE parlor_library parlor_pictures
+    Boost::headers ZLIB::ZLIB)
 # It mostly waits for the network, so optimising its templates would only slow the build.
 parlor_optimise(-Og http/listener.cpp)

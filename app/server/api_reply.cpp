@@ -1,5 +1,6 @@
 #include "app/server/api_reply.h"
 
+#include "app/pictures/data_url.h"
 #include "app/scheduler/guest_model.h"
 #include "engine/text/markers.h"
 
@@ -60,6 +61,8 @@ void startReply(const Request& request, const ReplyOptions& options, const ChatO
     throw;
 } catch (const ContextExceeded& error) {
     throw contextExceeded(request, session, fmt::format("{} tokens", error.promptTokens));
+} catch (const CannotSee& error) {
+    throw ApiError(400, error.what(), "unsupported_parameter", "messages");
 } catch (const Error& error) {
     throw ApiError(400, error.what(), "invalid_prompt");
 }
@@ -136,6 +139,8 @@ ApiReply::State ApiReply::recover(const std::exception_ptr& error) try {
     return fail(refusal);
 } catch (const FileChanged& change) {
     return reloadAfter(change);
+} catch (const app::BadPicture& problem) {
+    return fail({400, std::string("A picture cannot be used. ") + problem.what(), "invalid_image", "messages"});
 } catch (const TooAmbiguous& ambiguity) {
     return fail({400, ambiguity.what(), "invalid_json_schema"});
 } catch (const std::exception& failure) {

@@ -5,7 +5,9 @@
 /// docs/reference/api.md states each of these.
 namespace parlor::server::limits {
 
-inline constexpr std::size_t bodyBytes = 4 << 20;
+inline constexpr std::size_t bodyBytes = 48 << 20;
+inline constexpr std::size_t textBytes = 4 << 20; ///< Of a body, beside its pictures.
+inline constexpr std::size_t pictures = 100;
 inline constexpr std::size_t headerBytes = 64 << 10;
 inline constexpr int secondsToSend = 30;    ///< For a whole request.
 inline constexpr int secondsOfSilence = 10; ///< Within a request.

@@ -44,6 +44,8 @@ public:
 
     /// With the loaded model, after `depth` other tokens, in its present context unless another is given.
     Q_INVOKABLE double secondsToRead(int tokens, int depth = 0, int context = 0) const;
+    /// `effort` is as in PictureCost.
+    double secondsToEncode(int effort) const { return effort * secondsToRead(256) / 256; }
     Q_INVOKABLE double secondsToWrite(int tokens) const;
     /// As measured, or else scaled from the models that have run. `bytes` is what one token reads of the weights.
     Q_INVOKABLE double expectedTokensPerSecond(const QString& path, double bytes) const;

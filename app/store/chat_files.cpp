@@ -13,7 +13,8 @@ namespace parlor::app {
 namespace {
 
 constexpr auto formatName = "parlor-chat";
-constexpr int formatVersion = 1;
+/// Version 2 adds pictures. A chat without any is written as 1, which every release reads.
+constexpr int formatVersion = 2;
 
 constexpr JsonLimits chatJson{.bytes = mostChatBytes, .values = 2'000'000, .stretchBytes = mostChatBytes};
 constexpr std::size_t mostMessages = 100'000;
@@ -59,24 +60,43 @@ void checkAmounts(const QJsonArray& messages) {
     }
 }
 
-QString contentText(const QJsonValue& content, qint64 number) {
+QString contentText(const QJsonValue& content, qint64 number, bool takesPictures = false) {
     if (content.isString())
         return content.toString();
     if (!content.isArray())
         fail("Message {} has no text.", number);
     QStringList parts;
     for (const QJsonValue part : content.toArray()) {
+        if (part["type"] == "image_url" && takesPictures)
+            continue;
         if (!part["text"].isString())
-            fail("Message {} has a part of type \"{}\", and only text can be imported.", number,
+            fail("Message {} has a part of type \"{}\", and only text and a user's pictures can be imported.", number,
                  part["type"].toString().toStdString());
         parts << part["text"].toString();
     }
     return parts.join("\n\n");
 }
 
+PictureFile pictureOf(const QJsonValue& url, qint64 number, bool isOurs) try {
+    const PictureFile file = pictureInDataUrl(url.toString().toStdString());
+    // Ours have no metadata, and would lose a little each time that they were written again.
+    return isOurs ? file : file.withoutMetadata();
+} catch (const BadPicture& problem) {
+    fail("Message {} has a picture that cannot be imported. {}", number, problem.what());
+}
+
 Attachments attachmentsOf(const QJsonValue& message, qint64 number) {
     Attachments attachments;
+    for (const QJsonValue part : message["content"].toArray())
+        if (const QJsonValue image = part["image_url"]; part["type"] == "image_url")
+            attachments << Attachment::from(QString("Picture %1").arg(attachments.size() + 1),
+                                            pictureOf(image.isString() ? image : image["url"], number, false));
     for (const QJsonValue attached : message["attachments"].toArray()) {
+        if (attached["picture"].isString()) {
+            attachments << Attachment::from(attached["name"].toString(), pictureOf(attached["picture"], number, true),
+                                            attached["details"].toObject());
+            continue;
+        }
         if (!attached["content"].isString())
             fail("Message {} has an attachment without text.", number);
         attachments << Attachment::from(attached["name"].toString(), attached["content"].toString(),
@@ -91,7 +111,7 @@ ChatMessage parseMessage(const QJsonValue& json, qint64 number) {
         fail("Message {} has the role \"{}\", where only system, user and assistant can be imported.", number,
              json["role"].toString().toStdString());
     const bool isReply = role == MessageRole::Assistant;
-    const QString text = contentText(json["content"], number);
+    const QString text = contentText(json["content"], number, !isReply);
     ChatMessage message{
         .id = number,
         .role = *role,
@@ -121,11 +141,15 @@ QString folded(const QString& summary, const QString& body) {
 }
 
 QString markdownOf(const Part& part) {
-    return std::visit(
-        Cases{[](const TextPart& text) { return text.text; },
-              [](const ThinkingPart& thinking) { return folded("Thinking", thinking.text); },
-              [](const Attachment& document) { return folded(document.name, fenced(document.promptText())); }},
-        part);
+    return std::visit(Cases{[](const TextPart& text) { return text.text; },
+                            [](const ThinkingPart& thinking) { return folded("Thinking", thinking.text); },
+                            [](const Attachment& file) {
+                                return file.isPicture()
+                                           ? QString("<img alt=\"%1\" src=\"%2\">")
+                                                 .arg(file.name.simplified().toHtmlEscaped(), file.picture.dataUrl())
+                                           : folded(file.name, fenced(file.promptText()));
+                            }},
+                      part);
 }
 
 /// The format has a field for each kind of part, as OpenAI's messages do.
@@ -136,9 +160,11 @@ QJsonObject jsonOf(const ChatMessage& message) {
     for (const Part& part : message.parts)
         std::visit(Cases{[&](const TextPart& text) { content += text.text; },
                          [&](const ThinkingPart& thinking) { reasoning += thinking.text; },
-                         [&](const Attachment& document) {
-                             attachments << QJsonObject{
-                                 {"name", document.name}, {"content", document.text}, {"details", document.details()}};
+                         [&](const Attachment& file) {
+                             attachments << QJsonObject{{"name", file.name},
+                                                        {file.isPicture() ? "picture" : "content",
+                                                         file.isPicture() ? file.picture.dataUrl() : file.text},
+                                                        {"details", file.details()}};
                          }},
                    part);
 
@@ -171,10 +197,13 @@ QByteArray toMarkdown(const Conversation& chat) {
 
 QByteArray toJson(const Conversation& chat) {
     QJsonArray messages;
-    for (const auto& [id, message] : chat.messages())
+    bool holdsPictures = false;
+    for (const auto& [id, message] : chat.messages()) {
         messages << jsonOf(message);
+        holdsPictures |= hasPictures(message.attachments());
+    }
     return QJsonDocument(QJsonObject{{"format", formatName},
-                                     {"version", formatVersion},
+                                     {"version", holdsPictures ? formatVersion : 1},
                                      {"title", chat.title},
                                      {"model", chat.model},
                                      {"settings", chat.values},

@@ -16,8 +16,9 @@ struct PartColumns {
 PartColumns columnsOf(const Part& part) {
     return std::visit(Cases{[](const TextPart& text) { return PartColumns{text.text}; },
                             [](const ThinkingPart& thinking) { return PartColumns{thinking.text}; },
-                            [](const Attachment& document) {
-                                return PartColumns{document.text, document.name, textOf(document.details())};
+                            [](const Attachment& file) {
+                                return PartColumns{file.isPicture() ? QVariant(file.picture.bytes()) : file.text,
+                                                   file.name, textOf(file.details())};
                             }},
                       part);
 }
@@ -25,8 +26,16 @@ PartColumns columnsOf(const Part& part) {
 /// partIn() reads a row that starts with these.
 constexpr auto partColumns = "kind, content, name, details";
 
+/// One that this computer cannot decode must not keep its chat from opening.
+Attachment pictureIn(const QSqlQuery& row) {
+    return Attachment::from(row.value(2).toString(), PictureFile::stored(row.value(1).toByteArray()),
+                            objectFrom(row.value(3).toString()));
+}
+
 Part partIn(const QSqlQuery& row) {
     const QString kind = row.value(0).toString();
+    if (kind == "picture")
+        return pictureIn(row);
     const QString text = row.value(1).toString();
     if (kind == "document")
         return Attachment::from(row.value(2).toString(), text, objectFrom(row.value(3).toString()));

@@ -10,6 +10,7 @@ struct Interval {
     std::size_t end = 0;
 
     std::size_t size() const { return end > begin ? end - begin : 0; }
+    bool operator==(const Interval&) const = default;
 };
 
 } // namespace parlor

@@ -41,7 +41,7 @@ void Cache::setSinks(std::size_t sinks) {
 }
 
 Interval Cache::stage(std::size_t tokens) {
-    if (tokens > options_.batch)
+    if (tokens > options_.longestBatch())
         throw std::logic_error("The batch is longer than the cache was made for.");
     const Interval positions{length_, length_ + tokens};
     ++revision_;

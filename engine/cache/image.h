@@ -11,7 +11,7 @@
 namespace parlor {
 
 /// Raise it with any change to an outline, to the bytes of a block, or to what a layer computes for its cache.
-inline constexpr std::uint64_t cacheLayoutVersion = 4;
+inline constexpr std::uint64_t cacheLayoutVersion = 5;
 
 /// Opaque bytes that tend to change together, such as a page, in the pieces that they lie in.
 using Block = std::vector<std::span<std::byte>>;

@@ -9,7 +9,7 @@ namespace {
 
 Ring ringFor(const KeyValueShape& shape, const CacheOptions& options) {
     const std::size_t capacity = shape.window > 0 ? std::min(shape.window, options.capacity) : options.capacity;
-    return {.capacity = capacity, .slotCount = roundUp(capacity + options.batch - 1, pageSlots)};
+    return {.capacity = capacity, .slotCount = roundUp(capacity + options.longestBatch() - 1, pageSlots)};
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "engine/cache/ring.h"
 #include "engine/quant/weight_type.h"
 
+#include <algorithm>
 #include <span>
 #include <variant>
 
@@ -10,9 +11,12 @@ namespace parlor {
 
 struct CacheOptions {
     std::size_t capacity;
-    std::size_t batch;             ///< The most tokens that are staged at once.
+    std::size_t batch;             ///< The most tokens that are staged at once, as a rule.
     WeightType type;               ///< F16, F32 or Q8_0.
     std::size_t snapshotBytes = 0; ///< For all snapshots together. 0 keeps just the newest, whatever it takes.
+    std::size_t longestWhole = 0;  ///< Tokens that see one another go in one batch, however short the others are.
+
+    std::size_t longestBatch() const { return std::max(batch, longestWhole); }
 };
 
 /// An attention layer keeps a key and a value for each head of each token, in a ring.

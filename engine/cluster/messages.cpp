@@ -9,7 +9,7 @@
 namespace parlor {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Interval, begin, end)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CacheOptions, capacity, batch, type)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CacheOptions, capacity, batch, type, longestWhole)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CacheEdit, kind, range, snapshot, ring)
 
 namespace cluster {

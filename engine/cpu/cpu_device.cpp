@@ -65,6 +65,13 @@ void CpuDevice::scale(const Source& source, float factor, const Target& target) 
     });
 }
 
+void CpuDevice::clamp(const Tensor& tensor, Range range) {
+    workspace_.forEachToken(tensor.rows, [&](std::size_t token, std::size_t) {
+        for (float& number : rowsOf(tensor)[token])
+            number = std::min(std::max(number, range.least), range.most);
+    });
+}
+
 void CpuDevice::gate(std::optional<Activation> activation, const Tensor& gates, const Tensor& values) {
     workspace_.forEachToken(values.rows, [&](std::size_t token, std::size_t) {
         const std::span<float> factors = rowsOf(gates)[token];

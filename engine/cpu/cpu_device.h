@@ -25,6 +25,7 @@ public:
     Tensor lookUp(const Matrix& table, std::span<const Token> tokens) override;
     void scale(const Source& source, float factor, const Target& target) override;
     void gate(std::optional<Activation> activation, const Tensor& gates, const Tensor& values) override;
+    void clamp(const Tensor& tensor, Range range) override;
 
     // product.cpp
     void multiply(const Linear& linear, const Source& source, const Target& target) override;

@@ -8,6 +8,7 @@ enum class Activation {
     Sigmoid,
     ClampedSilu, ///< g × sigmoid(1.702 g) × (u + 1), with the gate g at most 7, and u within ±7.
     SquaredRelu,
+    ExactGelu,
 };
 
 } // namespace parlor

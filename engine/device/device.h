@@ -52,6 +52,7 @@ public:
     /// values ×= activation(gates), which overwrites the gates. A single column of gates serves all the values of its
     /// row.
     virtual void gate(std::optional<Activation> activation, const Tensor& gates, const Tensor& values) = 0;
+    virtual void clamp(const Tensor& tensor, Range range) = 0;
 
     /// The target may be the source's own tensor, here and in feedForward().
     virtual void multiply(const Linear& linear, const Source& source, const Target& target) = 0;

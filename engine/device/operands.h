@@ -27,6 +27,16 @@ struct SequenceRows {
     std::size_t sinksAngle = 0;
     bool isDraft = false; ///< Perhaps only its first rows will be committed.
 
+    /// Ranges of positions that see one another, the later ones too. All of each have been remembered.
+    std::span<const Interval> wholes = {};
+
+    /// The position after the last that a row at this one sees.
+    std::size_t horizonOf(std::size_t at) const {
+        for (const Interval whole : wholes)
+            if (whole.begin <= at && at < whole.end)
+                return whole.end;
+        return at + 1;
+    }
     Interval positions() const { return {position, position + rows.size()}; }
 };
 using Sequences = std::span<const SequenceRows>;
@@ -34,6 +44,8 @@ using Sequences = std::span<const SequenceRows>;
 struct RotaryPosition {
     std::size_t position = 0;
     bool isLong = false; ///< It is part of a sequence that uses LongRoPE's long frequencies.
+    std::size_t row = 0; ///< This and the column are as in Rope::Axis.
+    std::size_t column = 0;
 };
 
 struct Rotation {
@@ -75,6 +87,11 @@ struct AttendOptions {
     /// If there are any, each result is multiplied by their sigmoid, which overwrites them. A gate of one number serves
     /// its whole head.
     Heads gates = {};
+};
+
+struct Range {
+    float least;
+    float most;
 };
 
 struct LogitOptions {

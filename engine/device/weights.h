@@ -61,10 +61,11 @@ struct Linear {
     }
 };
 
-/// RMSNorm: x × weight / √(mean(x²) + ε).
+/// RMSNorm: x × weight / √(mean(x²) + ε). With biases it is LayerNorm, which first takes the mean off x.
 struct Norm {
     WeightVector weights;
     float epsilon = 0;
+    WeightVector biases = {};
 };
 
 /// down(activation(gate(x)) × up(x))

@@ -118,4 +118,17 @@ Checkpoint openCheckpoint(const fs::path& path, Contents contents) try {
     fail("{} cannot be read: {}.", error.path1(), error.code().message());
 }
 
+std::string identityOf(const Checkpoint& checkpoint) {
+    const auto stamp = [](const fs::path& file) {
+        return fmt::format("{} bytes from {}, ", fs::file_size(file),
+                           fs::last_write_time(file).time_since_epoch().count());
+    };
+    std::string identity;
+    for (const auto& file : checkpoint.files)
+        identity += stamp(file->path());
+    if (checkpoint.format == Checkpoint::Format::Folder)
+        identity += stamp(checkpoint.path / "config.json");
+    return identity + toUtf8(checkpoint.path);
+}
+
 } // namespace parlor

@@ -301,6 +301,16 @@ Checkpoint openGguf(const fs::path& path, Contents contents) {
     return checkpoint;
 }
 
+Checkpoint openProjector(const fs::path& path) {
+    Checkpoint checkpoint;
+    Totals totals;
+    checkpoint.path = path;
+    checkpoint.config = addFile(path, Contents::Everything, checkpoint, totals);
+    if (kindOf(checkpoint.config) != "mmproj")
+        fail("{} is not an image projector (mmproj).", path);
+    return checkpoint;
+}
+
 std::optional<std::uint64_t> ggufHeaderBytes(const fs::path& path) {
     const MappedFile file(path);
     Checkpoint checkpoint;

@@ -51,11 +51,6 @@ void runLayer(const Layer& layer, float residualScale, const MixerPass& pass, co
         device.scale({kept}, layer.outputScale, into(kept));
 }
 
-struct Embeddings {
-    Tensor hidden;
-    Tensor ofLayers; ///< Each layer's own, side by side.
-};
-
 /// A prediction head's first rows.
 Tensor join(const Model& head, const Joint& joint, Device& device, std::span<const Token> tokens,
             std::span<const float> mainRows) {
@@ -69,20 +64,28 @@ Tensor join(const Model& head, const Joint& joint, Device& device, std::span<con
     return device.product(joint.input, {both});
 }
 
-Embeddings embed(const Model& model, Device& device, std::span<const Token> tokens, std::span<const float> earlier) {
+Tensor embed(const Model& model, Device& device, std::span<const Token> tokens, std::span<const float> earlier) {
     if (model.joint)
-        return {join(model, *model.joint, device, tokens, earlier), {}};
+        return join(model, *model.joint, device, tokens, earlier);
     // The layers' embeddings are made from the tokens', so even a later stage needs those.
-    const bool looksUp = earlier.empty() || model.layerEmbeddings;
-    const Tensor hidden =
-        looksUp ? device.lookUp(model.embedding, tokens) : device.makeTensor(tokens.size(), model.spec.width);
-    if (looksUp && (model.embeddingNorm || model.spec.embeddingScale != 1))
+    if (!earlier.empty() && !model.layerEmbeddings)
+        return device.makeTensor(tokens.size(), model.spec.width);
+    const Tensor hidden = device.lookUp(model.embedding, tokens);
+    if (model.embeddingNorm || model.spec.embeddingScale != 1)
         device.scale({hidden, model.embeddingNorm ? &*model.embeddingNorm : nullptr}, model.spec.embeddingScale,
                      into(hidden));
-    const Tensor ofLayers = model.layerEmbeddings ? model.layerEmbeddings->embed(device, tokens, hidden) : Tensor();
-    if (!earlier.empty())
-        device.write(earlier, hidden);
-    return {hidden, ofLayers};
+    return hidden;
+}
+
+Interval overlapOf(Interval some, Interval others) {
+    const std::size_t begin = std::max(some.begin, others.begin);
+    return {begin, std::max(begin, std::min(some.end, others.end))};
+}
+
+bool seesWholePictures(const ModelSpec& spec, const LayerSpec& layer) {
+    const auto* attention = std::get_if<AttentionSpec>(&layer.mixer);
+    return spec.pictureView == PictureView::Whole ||
+           (spec.pictureView == PictureView::WholeInWindows && attention != nullptr && attention->window > 0);
 }
 
 } // namespace
@@ -91,7 +94,12 @@ std::optional<Tensor> Forward::runLayers(std::span<const StagedSegment> segments
                                          const std::stop_token& stop) {
     const ModelSpec& spec = model_.spec;
     layOut(segments);
-    auto [hidden, ofLayers] = embed(model_, device_, tokens_, earlier);
+    Tensor hidden = embed(model_, device_, tokens_, earlier);
+    addPictureRows(segments, 0, hidden);
+    // Each layer's own embedding, side by side.
+    Tensor ofLayers = model_.layerEmbeddings ? model_.layerEmbeddings->embed(device_, tokens_, hidden) : Tensor();
+    if (!earlier.empty() && !model_.joint)
+        device_.write(earlier, hidden);
     for (std::size_t index = model_.held.begin; index < model_.held.end && hidden.rows > 0; ++index) {
         if (stop.stop_requested())
             return std::nullopt;
@@ -105,6 +113,7 @@ std::optional<Tensor> Forward::runLayers(std::span<const StagedSegment> segments
         runLayer(model_.layers[index], spec.residualScale, pass, hidden, kept,
                  ofLayers.columns(index * spec.layerEmbeddingWidth, spec.layerEmbeddingWidth));
         hidden = kept;
+        addPictureRows(segments, index + 1, hidden);
     }
     return hidden;
 }
@@ -159,6 +168,7 @@ void Forward::layOut(std::span<const StagedSegment> segments) {
     tokens_.clear();
     positions_.clear();
     outputs_.clear();
+    wholes_.resize(segments.size());
     for (const StagedSegment& segment : segments) {
         const std::size_t count = segment.tokens.size();
         outputs_.push_back({.rows = {tokens_.size(), tokens_.size() + count},
@@ -168,7 +178,16 @@ void Forward::layOut(std::span<const StagedSegment> segments) {
                             .isDraft = segment.isDraft});
         tokens_.insert(tokens_.end(), segment.tokens.begin(), segment.tokens.end());
         for (std::size_t token = 0; token < count; ++token)
-            positions_.push_back({segment.position + token + lead, segment.isLong});
+            positions_.push_back(segment.pictures.positions.empty()
+                                     ? RotaryPosition{segment.position + token + lead, segment.isLong}
+                                     : segment.pictures.positions[token]);
+        std::vector<Interval>& wholes = wholes_[outputs_.size() - 1];
+        wholes.clear();
+        for (const EmbeddedRows& rows : segment.pictures.rows) {
+            const Interval positions = wholes.emplace_back(overlapOf(rows.positions, outputs_.back().positions()));
+            // The layers' own embeddings are those of the padding token there.
+            std::fill_n(&tokens_[outputs_.back().rows.begin + positions.begin - segment.position], positions.size(), 0);
+        }
         positions_.push_back({segment.capacity - 1, segment.isLong});
     }
     rotations_.clear();
@@ -188,11 +207,30 @@ void Forward::keepOnlyWantedRows(std::span<const StagedSegment> segments, bool w
     }
 }
 
+/// `hidden` has the rows that are still kept. The first plane replaces them.
+void Forward::addPictureRows(std::span<const StagedSegment> segments, std::size_t plane, const Tensor& hidden) {
+    for (std::size_t index = 0; index < segments.size(); ++index)
+        for (const EmbeddedRows& rows : segments[index].pictures.rows) {
+            const SequenceRows& kept = outputs_[index];
+            const Interval positions = overlapOf(rows.positions, kept.positions());
+            if (positions.size() == 0 || plane * rows.planeRows * hidden.width >= rows.numbers.size())
+                continue;
+            const std::size_t from = plane * rows.planeRows + rows.firstRow + positions.begin - rows.positions.begin;
+            const std::size_t to = kept.rows.begin + positions.begin - kept.position;
+            const Device::Scope scope(device_);
+            const Tensor given = device_.makeTensor(positions.size(), hidden.width);
+            device_.write(rows.numbers.subspan(from * hidden.width, positions.size() * hidden.width), given);
+            device_.scale({given}, 1, {hidden.slice({to, to + positions.size()}), plane > 0});
+        }
+}
+
 MixerPass Forward::passFor(std::size_t layer, std::span<const StagedSegment> segments) {
     const LayerSpec& spec = model_.spec.layers[layer];
-    for (std::size_t index = 0; index < segments.size(); ++index)
+    for (std::size_t index = 0; index < segments.size(); ++index) {
         inputs_[index].cache = outputs_[index].cache =
             static_cast<CacheStores*>(segments[index].store)->part(spec.cacheOwner.value_or(layer));
+        outputs_[index].wholes = seesWholePictures(model_.spec, spec) ? wholes_[index] : std::span<const Interval>();
+    }
     return {device_, spec.rope ? rotations_[ropeIndex_[layer]] : Rotation(), inputs_, outputs_};
 }
 

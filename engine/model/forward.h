@@ -6,6 +6,21 @@
 
 namespace parlor {
 
+/// Rows that a tower has made, in place of some tokens' embeddings.
+struct EmbeddedRows {
+    Interval positions; ///< They may reach beyond the segment.
+    /// Planes of `planeRows` rows. The first has the embeddings, and each other is added after one of the first layers.
+    std::span<const float> numbers;
+    std::size_t planeRows;
+    std::size_t firstRow; ///< Of each plane, for the first position.
+};
+
+/// What the pictures in a sequence mean for one of its segments.
+struct SegmentPictures {
+    std::span<const EmbeddedRows> rows = {};
+    std::span<const RotaryPosition> positions = {}; ///< For each token; empty if those are the cache's own.
+};
+
 /// One sequence's part of a batch, with the positions that its Cache has staged for it.
 struct StagedSegment {
     CacheStore* store;             ///< That this stage made for the sequence.
@@ -16,6 +31,7 @@ struct StagedSegment {
     bool isDraft;
     bool isLong;
     std::span<float> finalRows = {}; ///< Room for those of the last tokens, if a prediction head wants them.
+    SegmentPictures pictures = {};
 };
 
 /// The forward pass through the layers that a model holds. Products run over the rows of all the segments at once, and
@@ -41,6 +57,7 @@ public:
 private:
     void layOut(std::span<const StagedSegment> segments);
     void keepOnlyWantedRows(std::span<const StagedSegment> segments, bool withFinalRows);
+    void addPictureRows(std::span<const StagedSegment> segments, std::size_t plane, const Tensor& hidden);
     MixerPass passFor(std::size_t layer, std::span<const StagedSegment> segments);
 
     const Model& model_;
@@ -53,6 +70,7 @@ private:
     std::vector<Token> tokens_;
     std::vector<RotaryPosition> positions_;
     std::vector<Rotation> rotations_;
+    std::vector<std::vector<Interval>> wholes_; ///< Each segment's pictures.
     std::vector<SequenceRows> inputs_;
     std::vector<SequenceRows> outputs_;
 };

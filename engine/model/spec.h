@@ -14,6 +14,9 @@ namespace parlor {
 
 enum class NormPlacement { Before, After, Both };
 
+/// Whether the tokens of a picture see those of it that follow them.
+enum class PictureView { Causal, Whole, WholeInWindows };
+
 struct LayerSpec {
     std::variant<AttentionSpec, LatentAttentionSpec, GatedDeltaSpec, ShortConvolutionSpec, Mamba2Spec, NoMixer> mixer;
     std::optional<Rope> rope;
@@ -46,6 +49,8 @@ struct ModelSpec {
     std::optional<FollowedModel> follows; ///< Set if this is itself a prediction head.
     std::size_t layerEmbeddingWidth = 0;  ///< Of each layer's own embedding; 0 for none.
     bool scalesLayers = false;            ///< Each layer's output has a learned factor.
+
+    PictureView pictureView = PictureView::Causal;
 
     float normEpsilon = 0;
     std::optional<float> laterNormEpsilon; ///< Of the norms after a block, where they have their own.

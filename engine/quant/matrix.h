@@ -23,7 +23,8 @@ struct Matrix {
     std::size_t prefetchBytes = farAhead;   ///< How far ahead a product prefetches.
     /// If set, the columns have been reordered, and this has the input that each one reads.
     const std::uint32_t* columnOrder = nullptr;
-    float factor = 1; ///< On every weight. Like that order, it is the device's to apply and not a kernel's.
+    float factor = 1;          ///< On every weight. Like that order, it is the device's to apply and not a kernel's.
+    bool mayBeRounded = false; ///< F16 and F32 weights may be multiplied in 16-bit integers, as BF16 ones are.
 };
 
 /// `first` must start a panel if the matrix is packed.

@@ -202,7 +202,7 @@ void encodeQ8_0(const float* values, std::size_t count, std::byte* blocks) {
 }
 
 template <typename Block>
-constexpr WeightTraits blockTraits(std::string_view name, Encoder encode = nullptr) {
+constexpr WeightTraits blockTraits(std::string_view name, RowEncoder encode = nullptr) {
     return {name, Block::size, sizeof(Block), decodeBlocks<Block>, encode};
 }
 

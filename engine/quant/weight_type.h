@@ -47,14 +47,14 @@ inline constexpr std::size_t weightTypeCount = static_cast<std::size_t>(WeightTy
 
 /// `count` is a whole number of blocks. The blocks may start at any byte.
 using Decoder = void (*)(const std::byte* blocks, std::size_t count, float* values);
-using Encoder = void (*)(const float* values, std::size_t count, std::byte* blocks);
+using RowEncoder = void (*)(const float* values, std::size_t count, std::byte* blocks);
 
 struct WeightTraits {
     std::string_view name;
     std::size_t blockSize; ///< Weights in a block.
     std::size_t blockBytes;
     Decoder decode;
-    Encoder encode = nullptr; ///< Only for the types that Parlor writes.
+    RowEncoder encode = nullptr; ///< Only for the types that Parlor writes.
 };
 
 const WeightTraits& traits(WeightType type);

@@ -150,6 +150,12 @@ Engine::Engine(const ModelFile& file, const LoadOptions& options)
     }
     if (!isSpread)
         state.model.append(std::make_unique<DeviceStage>(state.cpu, state.contents.checkpoint, std::move(model)));
+    if (const auto& tower = state.contents.tower; tower && !isSpread) {
+        state.sight.emplace(*tower, state.contents.checkpoint, state.contents.spec.width, state.cpu);
+    } else if (tower) {
+        state.info.eyesight.reset();
+        state.info.blindness = fmt::format("{} cannot see pictures while it is spread over hosts.", state.info.name);
+    }
     if (options.lockWeights)
         state.lockWeights();
     spdlog::info("Loaded {} ({}, {}) on {}, {} threads; OpenBLAS core {}", info().name, info().architecture,

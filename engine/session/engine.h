@@ -4,6 +4,7 @@
 #include "engine/base/system/memory.h"
 #include "engine/base/token.h"
 #include "engine/decode/sampling.h"
+#include "engine/session/eyesight.h"
 #include "engine/text/model_tokenizer.h"
 
 #include <cstdint>
@@ -90,6 +91,8 @@ struct ModelInfo {
     /// Once it is loaded, the name of the file that guesses for it. That is its own name for its own head, and empty
     /// for none.
     std::string drafter = {};
+    std::optional<Eyesight> eyesight = std::nullopt; ///< Set if it takes pictures.
+    std::string blindness = {};                      ///< Otherwise, a sentence or two that say so, and why.
 };
 
 /// A model that has been checked through (files, shapes, tokenizer and template) with no weight read, so that it takes
@@ -102,7 +105,9 @@ public:
         Draft,  ///< Likewise, and it may be a prediction head alone.
     };
 
-    explicit ModelFile(const std::filesystem::path& path, Use use = Use::Text);
+    /// `projector` names the mmproj file of a GGUF model that sees, where that is not found beside it.
+    explicit ModelFile(const std::filesystem::path& path, Use use = Use::Text,
+                       const std::filesystem::path& projector = {});
 
     const ModelInfo& info() const;
 

@@ -7,6 +7,7 @@
 #include "engine/session/draft_plan.h"
 #include "engine/session/memory_plan.h"
 #include "engine/session/session.h"
+#include "engine/session/sight.h"
 #include "engine/stages/pipeline.h"
 #include "engine/text/chat_format.h"
 
@@ -21,6 +22,7 @@ class Cluster;
 struct CacheSizes {
     std::vector<CacheShape> layers;
     std::size_t usualBatch = 0;
+    std::size_t longestWhole = 0; ///< As in CacheOptions.
 
     /// `batch` 0 is the usual one.
     CacheOptions optionsFor(int context, int batch, CacheType type) const;
@@ -50,6 +52,7 @@ struct ModelFile::Contents {
     std::optional<ChatFormat> chatFormat;
     std::string textError; ///< Why one of those two is missing.
     LogitRules logitRules;
+    std::optional<TowerFile> tower;
 
     const Tokenizer& requireTokenizer() const;
     const ChatFormat& requireChatFormat() const;
@@ -78,6 +81,7 @@ struct Engine::State {
     Pipeline model{contents.spec};
     std::optional<Pipeline> draft;
     DraftMeter draftMeter;
+    std::optional<Sight> sight;
 
     MemoryPlan memoryPlan(CacheType type = CacheType::F16, int batch = 0) const;
     /// For each of `sequences`. Throws an Error if their caches cannot fit in memory.

@@ -41,7 +41,8 @@ CacheOptions CacheSizes::optionsFor(int context, int batch, CacheType type) cons
                          .batch = batch > 0 ? static_cast<std::size_t>(batch) : usualBatch,
                          .type = type == CacheType::Q8_0  ? WeightType::Q8_0
                                  : type == CacheType::F16 ? WeightType::F16
-                                                          : WeightType::F32};
+                                                          : WeightType::F32,
+                         .longestWhole = longestWhole};
     options.snapshotBytes = std::max<std::uint64_t>(
         cacheBytes(layers, {std::min(options.capacity, longReply), options.batch, options.type}),
         std::clamp<std::uint64_t>(installedMemory() / 64, 64'000'000, 256'000'000));

@@ -32,19 +32,6 @@ std::string nameOf(const Checkpoint& checkpoint) {
     return toUtf8((path / "").lexically_normal().parent_path().filename());
 }
 
-std::string identityOf(const Checkpoint& checkpoint) {
-    const auto stamp = [](const std::filesystem::path& file) {
-        return fmt::format("{} bytes from {}, ", std::filesystem::file_size(file),
-                           std::filesystem::last_write_time(file).time_since_epoch().count());
-    };
-    std::string identity;
-    for (const auto& file : checkpoint.files)
-        identity += stamp(file->path());
-    if (checkpoint.format == Checkpoint::Format::Folder)
-        identity += stamp(checkpoint.path / "config.json");
-    return identity + toUtf8(checkpoint.path);
-}
-
 /// Of the experts that a token does not go through.
 std::uint64_t idleBytes(const Model& model) {
     std::uint64_t bytes = 0;
@@ -155,9 +142,30 @@ void readText(ModelFile::Contents& contents, ModelFile::Use use) {
     }
 }
 
+/// A model chats without a tower that is damaged, or of a form that Parlor does not know.
+void findTower(ModelFile::Contents& contents, const std::filesystem::path& projector) try {
+    // Towers multiply 16-bit numbers, and quantised text models 8-bit ones.
+    constexpr double quantizedShare = 0.6;
+    const Bulk& bulk = contents.bulk;
+    const double weightsInByte = static_cast<double>(bulk.weights) / static_cast<double>(bulk.bytes);
+    const double work =
+        static_cast<double>(bulk.active - bulk.output) * weightsInByte * (weightsInByte > 0.5 ? quantizedShare : 1);
+    const TowerFile& tower = contents.tower.emplace(
+        TowerFile::find({contents.checkpoint, contents.spec, contents.requireTokenizer(), work}, projector));
+    contents.info.eyesight.emplace(tower.measures);
+    if (contents.spec.pictureView != PictureView::Causal)
+        contents.caches.longestWhole = tower.longestTile();
+} catch (const Error& error) {
+    if (!projector.empty())
+        throw;
+    const std::string_view why = error.what();
+    contents.info.blindness =
+        fmt::format("{} cannot see pictures.{}{}", contents.info.name, why.empty() ? "" : " ", why);
+}
+
 } // namespace
 
-ModelFile::ModelFile(const std::filesystem::path& path, Use use) {
+ModelFile::ModelFile(const std::filesystem::path& path, Use use, const std::filesystem::path& projector) {
     auto contents = std::make_shared<Contents>();
     contents->checkpoint = openCheckpoint(path);
     contents->spec = readSpec(contents->checkpoint);
@@ -170,6 +178,8 @@ ModelFile::ModelFile(const std::filesystem::path& path, Use use) {
     checkWeights(*contents);
     describe(*contents);
     readText(*contents, use);
+    if (use != Use::Draft)
+        findTower(*contents, projector);
     const auto& tokenizer = contents->tokenizer;
     contents->logitRules = LogitRules(contents->checkpoint, tokenizer ? &*tokenizer : nullptr);
     for (const std::string& notice : contents->logitRules.notices())

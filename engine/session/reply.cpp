@@ -20,6 +20,8 @@ Reply::Reply(const Surroundings& surroundings, ReplyTerms terms, std::vector<std
 std::optional<Segment> Reply::plan(const std::stop_token& stop) {
     plan_ = {.lengthBefore = sequence_.length(), .started = Clock::now()};
     plan_.move = chooseMove(stop);
+    if (plan_.move == Move::Look)
+        look(stop);
     if (plan_.move == Move::Read)
         plan_.segment = planReading();
     else if (plan_.move == Move::Decode)
@@ -43,20 +45,35 @@ Reply::Move Reply::chooseMove(const std::stop_token& stop) {
         return Move::FollowDraft;
     }
     sequence_.transcript.rereadIfNeeded();
-    return hasBegun && sequence_.transcript.unread().size() == 1 ? Move::Decode : Move::Read;
+    if (hasBegun && sequence_.transcript.unread().size() == 1)
+        return Move::Decode;
+    const std::size_t start = sequence_.cache.length();
+    return sequence_.pictures.isReadyFor({start, start + nextBatch()}) ? Move::Read : Move::Look;
 }
 
-Segment Reply::planReading() {
-    Cache& cache = sequence_.cache;
+void Reply::look(const std::stop_token& stop) {
+    engine_.cpu.setThreads(engine_.readingThreads);
+    sequence_.pictures.encodeSome(stop);
+    const double left = sequence_.pictures.effortFrom(sequence_.cache.length());
+    progress_.spentEffort = std::max(progress_.spentEffort, progress_.pictureEffort - static_cast<int>(left));
+}
+
+std::size_t Reply::nextBatch() const {
+    const Cache& cache = sequence_.cache;
     const std::size_t before = cache.length();
     const std::size_t length = sequence_.transcript.tokens().size();
     std::size_t end =
         std::min(before + sequence_.batchFor(length - progress_.reusedTokens), terms_.readUntil.value_or(length));
     if (before < terms_.snapshotAt && !cache.rewindsWithinBatch())
         end = std::min(end, terms_.snapshotAt);
-    if (before == terms_.snapshotAt)
-        cache.takeSnapshot(before);
-    return sequence_.planReading(end - before, end == length ? 1 : 0);
+    return sequence_.wholeBatch(end - before);
+}
+
+Segment Reply::planReading() {
+    const std::size_t count = nextBatch();
+    if (sequence_.cache.length() == terms_.snapshotAt)
+        sequence_.cache.takeSnapshot(terms_.snapshotAt);
+    return sequence_.planReading(count, count == sequence_.transcript.unread().size() ? 1 : 0);
 }
 
 std::vector<Token> Reply::draft(const std::stop_token& stop) {
@@ -96,7 +113,7 @@ Step Reply::accept(bool hasRun) {
         step.stop = StopReason::Stopped;
     } else if (plan_.move == Move::Dictate) {
         dictate(step);
-    } else {
+    } else if (plan_.move != Move::Look) {
         const bool wasReading = progress_.replyTokens == 0;
         progress_.acceptedTokens += plan_.move == Move::FollowDraft ? 1 : 0;
         const std::span<float> logits = plan_.move == Move::FollowDraft ? plan_.foreseen : acceptSegment();

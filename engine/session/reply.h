@@ -44,14 +44,15 @@ public:
 
     ReplyOptions& options() { return terms_.options; }
 
-    /// The rows that the next step needs. It needs none if a draft foresaw its token, or if that token is dictated.
+    /// The rows that the next step needs. It needs none if a draft foresaw its token, if that token is dictated, or
+    /// while a picture is encoded, which this call does some of.
     std::optional<Segment> plan(const std::stop_token& stop);
     /// Makes the planned step. `hasRun` is false if its segment was stopped.
     Step accept(bool hasRun);
 
 private:
     using Clock = std::chrono::steady_clock;
-    enum class Move { End, Stop, Dictate, FollowDraft, Read, Decode };
+    enum class Move { End, Stop, Dictate, FollowDraft, Look, Read, Decode };
 
     /// The step between plan() and accept().
     struct Plan {
@@ -64,7 +65,9 @@ private:
     };
 
     Move chooseMove(const std::stop_token& stop);
+    std::size_t nextBatch() const;
     Segment planReading();
+    void look(const std::stop_token& stop);
     std::vector<Token> draft(const std::stop_token& stop);
 
     std::span<float> acceptSegment();

@@ -8,7 +8,8 @@ std::string Session::State::cacheKey() const {
     const CacheOptions& options = cache.options();
     return fmt::format("Parlor {}, layout {}; {}; {} kernels, quantisation {}; {} tokens of {} in batches of {}",
                        PARLOR_VERSION, cacheLayoutVersion, engine.contents.identity, engine.cpu.kernels().name,
-                       static_cast<int>(engine.quantize), options.capacity, traits(options.type).name, options.batch);
+                       static_cast<int>(engine.quantize), options.capacity, traits(options.type).name,
+                       options.longestBatch());
 }
 
 bool Session::save(const std::filesystem::path& path, std::uint64_t mostBytes) {

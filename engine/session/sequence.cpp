@@ -2,23 +2,49 @@
 
 namespace parlor {
 
-Sequence::Sequence(const Pipeline& model, const CacheOptions& options)
-    : cache(model.makeCache(options)), transcript(cache, model.spec().longestShortSequence()), model_(model) {}
+Sequence::Sequence(const Pipeline& model, const CacheOptions& options, Sight* sight)
+    : cache(model.makeCache(options)), transcript(cache, model.spec().longestShortSequence()),
+      pictures(sight, transcript, options.type), model_(model) {}
 
 std::size_t Sequence::batchFor(std::size_t promptTokens) const {
     return model_.bestBatch(promptTokens, cache.options().batch);
 }
 
+std::size_t Sequence::wholeBatch(std::size_t count) const {
+    const std::size_t start = cache.length();
+    if (model_.spec().pictureView != PictureView::Causal)
+        for (const PictureSpan& span : transcript.pictures())
+            if (span.position < start + count && start + count < span.positions().end)
+                return (span.position > start ? span.position : span.positions().end) - start;
+    return count;
+}
+
+SegmentPictures Sequence::picturesFor(std::size_t count) {
+    const Interval positions{cache.length(), cache.length() + count};
+    findRotaryPositions(transcript.pictures(), positions, rotaryPositions_);
+    return {pictures.rowsAt(positions), rotaryPositions_};
+}
+
 Segment Sequence::planReading(std::size_t count, std::size_t rows) {
-    return {
-        &cache, transcript.unread().first(count), logitRows(0, rows), false, transcript.isLong(), finalRowsFor(count)};
+    return {.cache = &cache,
+            .tokens = transcript.unread().first(count),
+            .logits = logitRows(0, rows),
+            .isLong = transcript.isLong(),
+            .finalRows = finalRowsFor(count),
+            .pictures = picturesFor(count)};
 }
 
 Segment Sequence::planDecoding(std::span<const Token> draft) {
     staged_.assign(1, transcript.unread().front());
     staged_.insert(staged_.end(), draft.begin(), draft.end());
     finalRows_.resize(finalRowsFor(1).size() * staged_.size());
-    return {&cache, staged_, logitRows(0, staged_.size()), !draft.empty(), transcript.isLong(), finalRows_};
+    return {.cache = &cache,
+            .tokens = staged_,
+            .logits = logitRows(0, staged_.size()),
+            .isDraft = !draft.empty(),
+            .isLong = transcript.isLong(),
+            .finalRows = finalRows_,
+            .pictures = picturesFor(staged_.size())};
 }
 
 std::span<float> Sequence::accept(const Segment& segment) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/drafting/drafter.h"
-#include "engine/session/transcript.h"
+#include "engine/session/picture_feed.h"
 
 namespace parlor {
 
@@ -15,10 +15,12 @@ public:
     /// Without some first tokens to attend to, a model whose cache has wrapped writes nonsense.
     static constexpr std::size_t fewestSinks = 4;
 
-    Sequence(const Pipeline& model, const CacheOptions& options);
+    /// `sight` is null for a model that does not see.
+    Sequence(const Pipeline& model, const CacheOptions& options, Sight* sight = nullptr);
 
     Cache cache;
     Transcript transcript;
+    PictureFeed pictures;
     std::unique_ptr<Drafter> drafter; ///< It hears of all that is committed. It may be null.
     bool isGuessing = false;          ///< Otherwise no final rows are worked out for it.
 
@@ -27,7 +29,10 @@ public:
     /// The most tokens to read at once. Hosts work at the same time only if a prompt comes in many batches.
     std::size_t batchFor(std::size_t promptTokens) const;
 
-    /// For the next `count` unread tokens, with the logits of the last `rows`.
+    /// About `count` of the unread tokens: a tile whose tokens see one another is never split between batches.
+    std::size_t wholeBatch(std::size_t count) const;
+
+    /// For the next `count` unread tokens, whose pictures are ready, with the logits of the last `rows`.
     Segment planReading(std::size_t count, std::size_t rows);
     /// For the one unread token and a draft, which may be empty.
     Segment planDecoding(std::span<const Token> draft);
@@ -43,12 +48,14 @@ private:
     std::span<float> logitRows(std::size_t first, std::size_t count);
     /// Room for those that the drafter wants of the next `count` unread tokens.
     std::span<float> finalRowsFor(std::size_t count);
+    SegmentPictures picturesFor(std::size_t count);
     void commit(std::size_t count, std::span<const float> finalRows);
 
     const Pipeline& model_;
     std::vector<float> finalRows_;
     std::vector<float> logits_;
     std::vector<Token> staged_;
+    std::vector<RotaryPosition> rotaryPositions_;
     std::size_t agreed_ = 0;
 };
 

@@ -19,10 +19,17 @@ std::unique_ptr<Drafter> makeDrafter(Pipeline& network, Cache& main) {
     return std::make_unique<DraftModel>(network, main.options());
 }
 
+/// Of the last tokens. Earlier ones may be read again.
+std::size_t rowsWanted(Session::Logits wanted, std::size_t tokens) {
+    return wanted == Session::Logits::All ? tokens
+                                          : std::min<std::size_t>(tokens, wanted == Session::Logits::Last ? 1 : 0);
+}
+
 } // namespace
 
 Session::State::State(Engine::State& owner, const SessionOptions& options)
-    : engine(owner), sequence(engine.model, engine.affordableCache(options)), sinks(options.sinks) {
+    : engine(owner), sequence(engine.model, engine.affordableCache(options), engine.sight ? &*engine.sight : nullptr),
+      sinks(options.sinks) {
     pin(0);
     if (engine.draft)
         sequence.drafter = makeDrafter(*engine.draft, cache);
@@ -77,31 +84,50 @@ void Session::evaluate(std::span<const Token> tokens, Logits wanted, const Logit
     state_->transcript.dropUnread();
     state_->transcript.append(tokens);
     state_->transcript.rereadIfNeeded();
-    const std::size_t vocabulary = state_->engine.contents.spec.vocabulary;
+    state_->readAll(rowsWanted(wanted, tokens.size()), sink);
+}
+
+void Session::evaluateChat(std::span<const Message> messages, const ChatOptions& chat, Logits wanted,
+                           const LogitsSink& sink) {
+    std::vector<WantedTile> tiles;
+    IllustratedPrompt prompt = state_->promptFor(messages, chat, tiles);
+    state_->checkVocabulary(prompt.tokens);
+    clear();
+    state_->sequence.isGuessing = false;
+    state_->sequence.pictures.expect(std::move(tiles));
+    state_->transcript.become(std::move(prompt.tokens), std::move(prompt.pictures));
+    state_->resetProgress();
+    state_->readAll(rowsWanted(wanted, state_->transcript.tokens().size()), sink);
+}
+
+void Session::State::readAll(std::size_t wantedRows, const LogitsSink& sink) {
+    const std::size_t vocabulary = engine.contents.spec.vocabulary;
     const std::size_t mostRows = divideUp(mostLogitBytes, vocabulary * sizeof(float));
-    const std::size_t batch = wanted == Logits::All ? std::min(state_->cache.options().batch, mostRows)
-                                                    : state_->sequence.batchFor(tokens.size());
-    // Those of the last tokens. Earlier ones may be read again.
-    const std::size_t wantedRows =
-        wanted == Logits::All ? tokens.size() : std::min<std::size_t>(tokens.size(), wanted == Logits::Last ? 1 : 0);
-    while (const std::size_t unread = state_->transcript.unread().size()) {
-        const std::size_t count = std::min(unread, batch);
+    const std::size_t batch =
+        wantedRows > 1 ? std::min(cache.options().batch, mostRows) : sequence.batchFor(transcript.unread().size());
+    while (const std::size_t unread = transcript.unread().size()) {
+        const std::size_t count = sequence.wholeBatch(std::min(unread, batch));
+        while (!sequence.pictures.isReadyFor({cache.length(), cache.length() + count})) {
+            engine.cpu.setThreads(engine.readingThreads);
+            sequence.pictures.encodeSome({});
+        }
         const std::size_t rows = std::min(count, wantedRows - std::min(wantedRows, unread - count));
-        const Segment segment = state_->sequence.planReading(count, rows);
-        state_->engine.run({&segment, 1});
-        const std::span<float> logits = state_->sequence.accept(segment);
+        const Segment segment = sequence.planReading(count, rows);
+        engine.run({&segment, 1});
+        const std::span<float> logits = sequence.accept(segment);
         if (sink)
             checkLogits(logits);
         for (std::size_t row = 0; row < rows && sink; ++row)
             sink(logits.subspan(row * vocabulary, vocabulary));
     }
-    state_->engine.model.finish();
+    engine.model.finish();
 }
 
 void Session::clear() {
     state_->reply.reset();
     state_->sequence.settle();
     state_->transcript.clear();
+    state_->sequence.pictures.expect({});
     if (state_->sequence.drafter)
         state_->sequence.drafter->hear({}, {});
 }

@@ -63,6 +63,12 @@ public:
     int promptTokens;
 };
 
+/// Thrown for messages with pictures, where ModelInfo::eyesight is unset.
+class CannotSee : public Error {
+public:
+    using Error::Error;
+};
+
 /// More reasons may be added.
 enum class StopReason { End, Length, ContextFull, Stopped, Loop };
 
@@ -93,13 +99,17 @@ struct ReplyProgress {
     Message replyStart;               ///< The text and thinking of ChatOptions::replyStart, which no step repeats.
     int draftedTokens = 0;
     int acceptedTokens = 0; ///< Of the drafted ones: each saved a forward pass.
+    /// As in PictureCost, for the pictures that no cache has. They are encoded as the reading reaches them.
+    int pictureEffort = 0;
+    int spentEffort = 0; ///< Reaches that.
 };
 
 /// The reading that a reply would begin with.
 struct PromptSize {
-    int tokens = 0;       ///< As the model would see it.
-    int unreadTokens = 0; ///< Those that the cache lacks.
-    int wholeTokens = 0;  ///< With any that would be left out for want of room.
+    int tokens = 0;        ///< As the model would see it.
+    int unreadTokens = 0;  ///< Those that the cache lacks.
+    int wholeTokens = 0;   ///< With any that would be left out for want of room.
+    int pictureEffort = 0; ///< As in ReplyProgress.
 };
 
 /// One conversation's cache, and the reply being made from it. The engine must outlive it.
@@ -127,10 +137,10 @@ public:
     /// cache holds beyond the shared tokens. Throws an Error if the template refuses the messages.
     PromptSize measureChat(std::span<const Message> messages, const ChatOptions& chat = {}) const;
 
-    /// Reads one batch of the prompt, or makes one token. `stop` is also checked between layers, and ends the reply
-    /// with StopReason::Stopped; what was read before stays in the cache. Throws an Error if the model's numbers are
-    /// not finite or no reply is under way, TooAmbiguous for such a schema, and FileChanged or HostLost if the model
-    /// must be loaded again.
+    /// Reads one batch of the prompt, encodes some of a picture, or makes one token. `stop` is also checked between
+    /// layers, and ends the reply with StopReason::Stopped; what was read before stays in the cache. Throws an Error if
+    /// the model's numbers are not finite or no reply is under way, TooAmbiguous for such a schema, and FileChanged or
+    /// HostLost if the model must be loaded again.
     Step step(const std::stop_token& stop = {});
 
     /// Applies from the next step.
@@ -152,6 +162,11 @@ public:
     /// Appends tokens to the cache, which wraps if need be, ending any reply, and hands the wanted rows of logits to
     /// `sink` in order.
     void evaluate(std::span<const Token> tokens, Logits wanted, const LogitsSink& sink = nullptr);
+
+    /// Likewise for a conversation's whole prompt, pictures too, in an emptied cache. progress() has its tokens by the
+    /// time that `sink` is called.
+    void evaluateChat(std::span<const Message> messages, const ChatOptions& chat, Logits wanted,
+                      const LogitsSink& sink = nullptr);
 
     /// Empties the cache, and ends any reply.
     void clear();

@@ -20,10 +20,15 @@ public:
     ReplyProgress progress;
     std::unique_ptr<Reply> reply;
 
+    /// Reads all that is unread, and hands the logits of the last `wantedRows` tokens to the sink.
+    void readAll(std::size_t wantedRows, const LogitsSink& sink);
+
     // starting.cpp
     void checkVocabulary(std::span<const Token> tokens) const;
     void check(std::span<const Token> prompt, const ReplyOptions& options) const;
-    ChatPrompt promptFor(std::span<const Message> messages, const ChatOptions& chat) const;
+    /// `tiles` gets those of its pictures.
+    IllustratedPrompt promptFor(std::span<const Message> messages, const ChatOptions& chat,
+                                std::vector<WantedTile>& tiles) const;
     /// Null if the reply is free.
     std::unique_ptr<Constraint> constraintFor(const ChatPrompt& prompt, const std::string& jsonSchema);
     std::size_t sinksFor(std::size_t systemTokens) const;

@@ -3,6 +3,7 @@
 #include "engine/session/session_state.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace parlor {
 namespace {
@@ -61,14 +62,23 @@ void Session::State::check(std::span<const Token> prompt, const ReplyOptions& op
                               static_cast<int>(prompt.size()));
 }
 
-ChatPrompt Session::State::promptFor(std::span<const Message> messages, const ChatOptions& chat) const {
+IllustratedPrompt Session::State::promptFor(std::span<const Message> messages, const ChatOptions& chat,
+                                            std::vector<WantedTile>& tiles) const {
     const ModelFile::Contents& contents = engine.contents;
     const Tokenizer& tokenizer = contents.requireTokenizer();
     const ChatFormat format = chat.templateSource.empty()
                                   ? contents.requireChatFormat()
                                   : ChatFormat(contents.checkpoint, tokenizer, chat.templateSource);
-    return format.prompt(messages, tokenizer, chat.now,
-                         {.thinking = chat.thinking, .variables = chat.templateVariables, .tools = chat.tools});
+    TemplateOptions options{.thinking = chat.thinking, .variables = chat.templateVariables, .tools = chat.tools};
+    if (std::ranges::all_of(messages, [](const Message& message) { return message.pictures.empty(); }))
+        return {format.prompt(messages, tokenizer, chat.now, options)};
+    if (!engine.sight)
+        throw CannotSee(engine.info.blindness);
+    options.pictures = engine.sight->markUp(messages, tokenizer, tiles);
+    IllustratedPrompt prompt{format.prompt(messages, tokenizer, chat.now, options)};
+    prompt.placeholder = engine.sight->file().placeholder;
+    prompt.pictures = engine.sight->findSpans(prompt.tokens, tiles);
+    return prompt;
 }
 
 std::unique_ptr<Constraint> Session::State::constraintFor(const ChatPrompt& prompt, const std::string& jsonSchema) {
@@ -94,7 +104,8 @@ ReplyTerms Session::State::openChat(std::span<const Message> messages, const Rep
                                     const ChatOptions& chat) {
     const Tokenizer& tokenizer = engine.contents.requireTokenizer();
     checkChatOptions(messages, chat);
-    ChatPrompt prompt = promptFor(messages.first(messages.size() - (chat.continuesLast ? 1 : 0)), chat);
+    std::vector<WantedTile> tiles;
+    IllustratedPrompt prompt = promptFor(messages.first(messages.size() - (chat.continuesLast ? 1 : 0)), chat, tiles);
     ReplyTerms terms{.options = options, .givenTokens = chat.replyStart.size()};
     ReplyText& text = terms.text.emplace(tokenizer, &prompt);
     const std::vector<Token> written = chat.continuesLast ? text.resume(tokenizer, messages.back()) : chat.replyStart;
@@ -111,6 +122,7 @@ ReplyTerms Session::State::openChat(std::span<const Message> messages, const Rep
     // Nothing can be refused from here on, so the cache may change.
     sequence.settle();
     pin(prompt.systemTokens);
+    sequence.pictures.expect(std::move(tiles));
     transcript.becomeChat(prompt, tokenizer, chat.replyStart.size());
     const std::size_t length = transcript.tokens().size();
     terms.snapshotAt = length - std::clamp<std::size_t>(prompt.tokens.size() - prompt.generationStart, 1, length);
@@ -130,6 +142,7 @@ void Session::State::resetProgress() {
     progress = {};
     progress.prompt = transcript.tokens();
     progress.reusedTokens = static_cast<int>(cache.length());
+    progress.pictureEffort = static_cast<int>(std::ceil(sequence.pictures.effortFrom(cache.length())));
 }
 
 void Session::State::begin(ReplyTerms terms) {
@@ -153,26 +166,32 @@ void Session::startChat(std::span<const Message> messages, const ReplyOptions& o
 void Session::startReadingAhead(std::span<const Message> messages, const ChatOptions& chat) {
     ReplyTerms terms = state_->openChat(messages, {}, chat);
     const std::size_t length = state_->transcript.tokens().size();
-    const std::size_t until = terms.snapshotAt - std::min(terms.snapshotAt, unsettledTokens);
     const std::size_t message = length - std::min(length, terms.messageDistances.at(messages.size() - 1));
+    // Typing changes no picture, so each is read to its end, and the snapshot comes after the last.
+    const std::span pictures = state_->transcript.pictures();
+    const std::size_t seen = pictures.empty() ? 0 : std::min(pictures.back().positions().end, terms.snapshotAt);
+    const std::size_t until = std::max(seen, terms.snapshotAt - std::min(terms.snapshotAt, unsettledTokens));
     terms.readUntil = until;
-    terms.snapshotAt = snapshotWithin({message, until});
+    terms.snapshotAt = snapshotWithin({std::max(message, seen), until});
     state_->begin(std::move(terms));
 }
 
 PromptSize Session::measureChat(std::span<const Message> messages, const ChatOptions& chat) const {
-    const ChatPrompt prompt = state_->promptFor(messages, chat);
+    std::vector<WantedTile> tiles;
+    const IllustratedPrompt prompt = state_->promptFor(messages, chat, tiles);
     state_->check(prompt.tokens, {});
     const Transcript::Plan plan = state_->transcript.planChat(prompt, state_->engine.contents.requireTokenizer(), 0,
                                                               state_->sinksFor(prompt.systemTokens));
-    return {static_cast<int>(plan.tokens.size()), static_cast<int>(plan.unread),
-            static_cast<int>(prompt.tokens.size())};
+    const double effort = state_->sequence.pictures.effortFrom(plan.tokens.size() - plan.unread, plan.pictures, tiles);
+    return {static_cast<int>(plan.tokens.size()), static_cast<int>(plan.unread), static_cast<int>(prompt.tokens.size()),
+            static_cast<int>(std::ceil(effort))};
 }
 
 void Session::startCompletion(std::span<const Token> prompt, const ReplyOptions& options) {
     state_->check(prompt, options);
     state_->sequence.settle();
     state_->pin(0);
+    state_->sequence.pictures.expect({});
     state_->transcript.become({prompt.begin(), prompt.end()});
     state_->resetProgress();
     ReplyTerms terms{options};

@@ -48,9 +48,19 @@ std::vector<Token> respell(std::span<const Token> held, std::span<const Token> t
 
 } // namespace
 
+void Transcript::dropUnread() {
+    tokens_.resize(cache_.length());
+    std::erase_if(pictures_, [&](const PictureSpan& span) { return span.position >= tokens_.size(); });
+    if (!pictures_.empty()) {
+        PictureSpan& last = pictures_.back();
+        last.rows.end = std::min(last.rows.end, last.rows.begin + tokens_.size() - last.position);
+    }
+}
+
 void Transcript::clear() {
     cache_.rewind(0);
     tokens_.clear();
+    pictures_.clear();
     omitted_.clear();
 }
 
@@ -65,23 +75,24 @@ void Transcript::rereadIfNeeded() {
     cache_.rewind(0);
 }
 
-void Transcript::become(std::vector<Token> tokens) {
+void Transcript::become(std::vector<Token> tokens, std::vector<PictureSpan> pictures) {
     omitted_.clear();
-    replace(std::move(tokens));
+    replace(std::move(tokens), std::move(pictures));
 }
 
-void Transcript::becomeChat(const ChatPrompt& prompt, const Tokenizer& tokenizer, std::size_t exactTokens) {
+void Transcript::becomeChat(const IllustratedPrompt& prompt, const Tokenizer& tokenizer, std::size_t exactTokens) {
     Plan plan = planChat(prompt, tokenizer, exactTokens, cache_.sinks());
     omitted_.assign(prompt.tokens.data() + plan.omitted.begin, prompt.tokens.data() + plan.omitted.end);
-    replace(std::move(plan.tokens));
+    replace(std::move(plan.tokens), std::move(plan.pictures));
 }
 
-Transcript::Plan Transcript::planChat(const ChatPrompt& prompt, const Tokenizer& tokenizer, std::size_t exactTokens,
-                                      std::size_t sinks) const {
+Transcript::Plan Transcript::planChat(const IllustratedPrompt& prompt, const Tokenizer& tokenizer,
+                                      std::size_t exactTokens, std::size_t sinks) const {
     const auto held = std::span(tokens_).first(cache_.survivesSinks(sinks) ? cache_.length() : 0);
     const auto planOf = [&](std::vector<Token> tokens, Interval gap) {
-        const std::size_t unread = tokens.size() - reusable(held, tokens);
-        return Plan{std::move(tokens), gap, unread};
+        std::vector<PictureSpan> pictures = placeSpans(prompt.pictures, gap, tokens, prompt.placeholder);
+        const std::size_t unread = tokens.size() - reusable(held, tokens, pictures);
+        return Plan{std::move(tokens), gap, unread, std::move(pictures)};
     };
     const std::span<const Token> whole = prompt.tokens;
     const std::size_t capacity = cache_.options().capacity;
@@ -118,25 +129,41 @@ void Transcript::describe(Outline& outline) const {
     outline.putList(std::span(tokens_).first(cache_.length()));
     outline.putList(omitted_);
     outline.put(isLong_ ? 1 : 0);
+    outline.put(pictures_.size());
+    for (const PictureSpan& span : pictures_)
+        for (const std::uint64_t number :
+             {span.position, span.tile, span.tileRows, span.columns, span.rows.end, span.rows.begin})
+            outline.put(number);
 }
 
 void Transcript::adopt(Outline& outline, std::size_t vocabulary) {
     tokens_ = outline.takeList<Token>(vocabulary);
     omitted_ = outline.takeList<Token>(vocabulary);
     isLong_ = outline.take(2) == 1;
+    pictures_.resize(outline.take(outline.remaining()));
+    for (PictureSpan& span : pictures_) {
+        span.position = outline.take(INT32_MAX);
+        span.tile = outline.take();
+        span.tileRows = outline.take(INT32_MAX);
+        span.columns = outline.take(span.tileRows + 1);
+        span.rows.end = outline.take(span.tileRows + 1);
+        span.rows.begin = outline.take(span.rows.end);
+    }
     if (tokens_.size() != cache_.length())
         throw Error("The saved cache does not fit its tokens.");
 }
 
-std::size_t Transcript::reusable(std::span<const Token> held, std::span<const Token> tokens) const {
+std::size_t Transcript::reusable(std::span<const Token> held, std::span<const Token> tokens,
+                                 std::span<const PictureSpan> pictures) const {
     if (isLong_ != (tokens.size() > longestShort_))
         return 0;
     const auto shared = std::ranges::mismatch(tokens.first(tokens.size() - 1), held).in2 - held.begin();
-    return cache_.reachable(static_cast<std::size_t>(shared));
+    return cache_.reachable(std::min(static_cast<std::size_t>(shared), firstDifference(pictures_, pictures)));
 }
 
-void Transcript::replace(std::vector<Token> tokens) {
-    cache_.rewind(reusable(tokens_, tokens));
+void Transcript::replace(std::vector<Token> tokens, std::vector<PictureSpan> pictures) {
+    cache_.rewind(reusable(tokens_, tokens, pictures));
+    pictures_ = std::move(pictures);
     tokens_ = std::move(tokens);
     rereadIfNeeded();
 }

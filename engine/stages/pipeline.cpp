@@ -27,7 +27,8 @@ bool Pipeline::run(std::span<const Segment> segments, int threads, const std::st
                            .logitRows = segment.logits.size() / spec_.vocabulary,
                            .isDraft = segment.isDraft,
                            .isLong = segment.isLong,
-                           .finalRows = segment.finalRows});
+                           .finalRows = segment.finalRows,
+                           .pictures = segment.pictures});
         logitCount += segment.logits.size();
     }
     // One product gives all the logits, so they need one place. As a rule, the first segment's own will do.

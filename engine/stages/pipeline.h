@@ -17,6 +17,7 @@ struct Segment {
     std::span<float> finalRows = {};
     std::span<const float> mainRows = {};  ///< For a head: the final row before each token. It may be `finalRows`.
     std::span<const Token> shortlist = {}; ///< As LogitOptions::groups. The first segment's holds for a whole batch.
+    SegmentPictures pictures = {};         ///< Other hosts take none.
 };
 
 /// A model that is ready to run: its stages, in the order of their layers.

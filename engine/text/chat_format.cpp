@@ -51,8 +51,26 @@ Value toValue(const ToolCall& call) {
                          {Text("function"), Value(function)}});
 }
 
-Value toValue(const Turn& turn, bool takesChunks) {
-    Entries entries = {{Text("role"), roleText(turn.role)}, {Text("content"), turn.content}};
+/// A list of texts and pictures, if it has a picture or the template takes nothing else.
+Value contentOf(const Text& content, bool needsList) {
+    const std::vector<std::size_t> signs = findSigns(content, pictureSign);
+    if (signs.empty() && !needsList)
+        return content;
+    Items parts;
+    std::size_t done = 0;
+    for (const std::size_t sign : signs) {
+        if (sign > done)
+            parts.push_back(chunk("text", content.slice(done, sign)));
+        parts.emplace_back(Entries{{Text("type"), Text("image")}});
+        done = sign + pictureSign.size();
+    }
+    if (done < content.size() || parts.empty())
+        parts.push_back(chunk("text", content.slice(done, content.size())));
+    return parts;
+}
+
+Value toValue(const Turn& turn, bool takesChunks, bool needsList) {
+    Entries entries = {{Text("role"), roleText(turn.role)}, {Text("content"), contentOf(turn.content, needsList)}};
     if (!turn.thinking.empty() && takesChunks) {
         entries.back().second = Items{chunk("thinking", turn.thinking), chunk("text", turn.content)};
     } else if (!turn.thinking.empty()) {
@@ -87,7 +105,7 @@ jinja::Limits limitsFor(std::span<const Turn> turns) {
 void checkLength(const Text& prompt, std::span<const Message> messages, const TemplateOptions& options) {
     std::size_t given = options.variables.size() + options.tools.definitions.size();
     for (const Message& message : messages) {
-        given += 128 + message.content.size() + message.thinking.size();
+        given += 128 * (1 + message.pictures.size()) + message.content.size() + message.thinking.size();
         for (const ToolCall& call : message.toolCalls)
             given += 128 + call.name.size() + call.arguments.size();
     }
@@ -107,7 +125,8 @@ std::vector<bool> messagesShownIn(const Text& output, std::size_t messageCount) 
 bool losesText(const Text& output, std::span<const Turn> turns, std::size_t messageCount) {
     const std::vector<bool> isShown = messagesShownIn(output, messageCount);
     return std::ranges::any_of(turns, [&](const Turn& turn) {
-        return turn.role != "assistant" && !turn.content.empty() && !isShown[turn.content.marks().front().origin];
+        return turn.role != "assistant" && !turn.content.marks().empty() &&
+               !isShown[turn.content.marks().front().origin];
     });
 }
 
@@ -124,12 +143,27 @@ struct ChatFormat::Parts {
         for (const auto& [name, spelling] : tokens)
             defaults[name] = Text(spelling);
         defaults["tools"] = defaults["documents"] = nullptr;
+        if (contains(source, "image"))
+            tryOutPictures();
         for (const char* name : thinkingSwitches)
             if (thinkingSwitch.empty() && contains(source, name) && differsFromOff(name, true))
                 thinkingSwitch = name;
         thinksByDefault = !thinkingSwitch.empty() && differsFromOff(thinkingSwitch, std::nullopt);
         if (toolSyntaxOf(source) != nullptr)
             tryOutTools(source);
+    }
+
+    void tryOutPictures() {
+        const auto output = [&](std::string_view content) {
+            const Turn turns[] = {{"user", Text(content)}};
+            return sample(turns, defaults).value_or("");
+        };
+        const std::string question = "A sample question";
+        const std::string shown = output(std::string(pictureSign) + question);
+        // One that expects text prints the list, with its keys.
+        const bool takesLists = contains(shown, question) && !contains(shown, "'type'");
+        needsLists = takesLists && !contains(output(question), question); // As SmolVLM's first does.
+        showsPictures = takesLists && shown != output(question);
     }
 
     /// A template may mention another family's tags, or tools that it never shows. So its output decides.
@@ -196,8 +230,9 @@ struct ChatFormat::Parts {
     }
 
     /// Without the replies that the template would show as empty turns, since a model follows their example.
-    Arrangement asGiven(std::span<const Message> messages, const jinja::Variables& variables, Time now) const {
-        Arrangement given = arrangeAsGiven(messages);
+    Arrangement asGiven(std::span<const Message> messages, std::string_view sign, const jinja::Variables& variables,
+                        Time now) const {
+        Arrangement given = arrangeAsGiven(messages, sign);
         if (hasCalls(messages))
             adaptToolTurns(given.turns, requireToolSyntax(), rendersCalls);
         std::erase_if(given.turns, [](const Turn& turn) {
@@ -253,7 +288,7 @@ struct ChatFormat::Parts {
             fail("The conversation has no messages.");
         Items messages;
         for (const Turn& turn : turns)
-            messages.push_back(toValue(turn, takesChunks));
+            messages.push_back(toValue(turn, takesChunks, needsLists));
         variables["messages"] = std::move(messages);
         variables["add_generation_prompt"] = startsReply;
         return chatTemplate.render(variables, now, limitsFor(turns));
@@ -279,11 +314,11 @@ struct ChatFormat::Parts {
     }
 
     /// The first arrangement that the template takes whole, with its text; failing that, the conversation as given.
-    std::pair<Arrangement, Text> arrange(std::span<const Message> messages, const jinja::Variables& variables,
-                                         Time now) const {
+    std::pair<Arrangement, Text> arrange(std::span<const Message> messages, std::string_view sign,
+                                         const jinja::Variables& variables, Time now) const {
         static constexpr Arrangement (*steps[])(Arrangement) = {nullptr, alternateRoles, answerResults,
                                                                 foldSystemPrompt};
-        Arrangement arrangement = asGiven(messages, variables, now);
+        Arrangement arrangement = asGiven(messages, sign, variables, now);
         if (arrangement.turns.empty())
             fail("The conversation has no messages.");
         for (const auto step : steps) {
@@ -294,7 +329,7 @@ struct ChatFormat::Parts {
                           ignoresTurn(arrangement.turns, variables, now)))
                 return {std::move(arrangement), std::move(*text)};
         }
-        arrangement = asGiven(messages, variables, now);
+        arrangement = asGiven(messages, sign, variables, now);
         Text text = render(arrangement.turns, variables, now);
         arrangement.notices.emplace_back("The chat template leaves out some of the messages.");
         return {std::move(arrangement), std::move(text)};
@@ -304,6 +339,8 @@ struct ChatFormat::Parts {
     std::string fallbackName; ///< Empty unless it stands in for a template that the model lacks.
     bool isChatMl;
     bool takesChunks; ///< Mistral's templates read thinking from a list in the message's content.
+    bool showsPictures = false;
+    bool needsLists = false; ///< It loses content that is plain text.
     const ToolSyntax* toolSyntax = nullptr;
     const char* toolsVariable = "tools";
     bool rendersCalls = false;
@@ -349,7 +386,7 @@ bool ChatFormat::canCallTools() const {
 std::string ChatFormat::render(std::span<const Message> messages, Time now, const TemplateOptions& options) const {
     const Parts& parts = options.tools.definitions.empty() ? *parts_ : parts_->choose(messages, options);
     const jinja::Variables variables = parts.variablesFor(options, parts.toolboxFor(options.tools).get());
-    return std::string(parts.render(arrangeAsGiven(messages).turns, variables, now).view());
+    return std::string(parts.render(arrangeAsGiven(messages, pictureSign).turns, variables, now).view());
 }
 
 ChatPrompt ChatFormat::prompt(std::span<const Message> messages, const Tokenizer& tokenizer, Time now,
@@ -358,14 +395,21 @@ ChatPrompt ChatFormat::prompt(std::span<const Message> messages, const Tokenizer
     const auto toolbox = parts.toolboxFor(options.tools);
     jinja::Variables variables = parts.variablesFor(options, toolbox.get());
     parts.suitTools(variables, toolbox.get());
-    auto [arrangement, text] = parts.arrange(messages, variables, now);
+    auto [arrangement, text] =
+        parts.arrange(messages, parts.showsPictures ? pictureSign : options.pictures.slotInText, variables, now);
     if (const ToolSyntax* syntax = parts.toolSyntax;
         syntax != nullptr && arrangement.turns.back().role == "tool" && text.view().ends_with(syntax->turnEnd))
         text.append(syntax->turnStart);
     checkLength(text, messages, options);
-    const auto history = parts.tryRender(arrangement.turns, variables, now, false);
+    auto history = parts.tryRender(arrangement.turns, variables, now, false);
+    std::vector<Text::Mark> pictures;
+    if (!options.pictures.texts.empty()) {
+        if (history)
+            history = fillSlots(*history, options.pictures, messages, pictures);
+        text = fillSlots(text, options.pictures, messages, pictures);
+    }
 
-    ChatPrompt prompt = layOutPrompt(text, history ? history->view() : text.view(), messages, tokenizer);
+    ChatPrompt prompt = layOutPrompt(text, history ? history->view() : text.view(), messages, tokenizer, pictures);
     if (prompt.tokens.empty())
         fail("The chat template makes an empty prompt.");
     prompt.toolbox = toolbox;

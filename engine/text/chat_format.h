@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/text/message.h"
+#include "engine/text/picture_slots.h"
 #include "engine/text/tokenizer.h"
 
 #include <chrono>
@@ -14,6 +14,7 @@ struct TemplateOptions {
     std::optional<bool> thinking = {}; ///< Unset leaves it to the template. See ChatFormat::canToggleThinking().
     std::string variables = {};        ///< Values for the template's variables, as a JSON object; or empty.
     ToolOptions tools = {};
+    PictureMarkup pictures = {}; ///< Needed for the tokens of messages with pictures.
 };
 
 struct ChatPrompt {

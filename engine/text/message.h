@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/base/picture.h"
+
 #include <string>
 #include <vector>
 
@@ -17,6 +19,7 @@ struct Message {
     std::string thinking = {};            ///< What an assistant thought before its content.
     std::vector<ToolCall> toolCalls = {}; ///< An assistant's.
     std::string toolCallId = {};          ///< The call whose result a tool's message is.
+    std::vector<Picture> pictures = {};   ///< A user's, in the order of their places.
 };
 
 /// The functions that a model may ask its caller to run.

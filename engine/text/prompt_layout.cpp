@@ -52,13 +52,17 @@ std::vector<std::size_t> findTokenEnds(const Text& text, std::span<const Token> 
 
 class Layout {
 public:
-    Layout(const Text& text, std::span<const Token> tokens, const Tokenizer& tokenizer)
-        : text_(text), tokens_(tokens), tokenizer_(tokenizer), ends_(findTokenEnds(text, tokens, tokenizer)) {}
+    Layout(const Text& text, std::span<const Token> tokens, const Tokenizer& tokenizer,
+           std::span<const Text::Mark> pictures)
+        : text_(text), tokens_(tokens), tokenizer_(tokenizer), ends_(findTokenEnds(text, tokens, tokenizer)) {
+        std::ranges::merge(text.marks(), pictures, std::back_inserter(marks_), {}, &Text::Mark::begin,
+                           &Text::Mark::begin);
+    }
 
     std::size_t generationStart(std::string_view history) const {
         const std::size_t shared = std::ranges::mismatch(text_.view(), history).in1 - text_.view().begin();
         std::size_t afterMessages = 0;
-        for (const Text::Mark& mark : text_.marks())
+        for (const Text::Mark& mark : marks_)
             afterMessages = mark.origin >= 0 ? tokenAt(mark.end - 1) + 1 : afterMessages;
         // Some templates, such as Llama 2's, end every conversation ready for the reply.
         const bool isAlwaysReady = shared == text_.size() && afterMessages > 0;
@@ -71,7 +75,7 @@ public:
         std::size_t conversationStart = npos;
         bool hasSystemPrompt = false;
         bool isSystemPromptLate = false;
-        for (const Text::Mark& mark : text_.marks()) {
+        for (const Text::Mark& mark : marks_) {
             if (mark.origin < 0)
                 continue;
             const std::size_t first = tokenAt(mark.begin);
@@ -121,15 +125,16 @@ private:
     std::span<const Token> tokens_;
     const Tokenizer& tokenizer_;
     std::vector<std::size_t> ends_;
+    std::vector<Text::Mark> marks_; ///< With the pictures, which are their messages' too.
 };
 
 } // namespace
 
 ChatPrompt layOutPrompt(const Text& text, std::string_view history, std::span<const Message> messages,
-                        const Tokenizer& tokenizer) {
+                        const Tokenizer& tokenizer, std::span<const Text::Mark> pictures) {
     ChatPrompt prompt;
     prompt.tokens = tokenize(text, tokenizer);
-    const Layout layout(text, prompt.tokens, tokenizer);
+    const Layout layout(text, prompt.tokens, tokenizer, pictures);
     prompt.generationStart = layout.generationStart(history);
     layout.findMessages(messages, prompt);
     return prompt;

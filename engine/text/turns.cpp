@@ -1,5 +1,7 @@
 #include "engine/text/turns.h"
 
+#include "engine/text/picture_slots.h"
+
 #include "engine/text/tokenizers/unicode.h"
 
 namespace parlor {
@@ -19,11 +21,11 @@ bool isSystemRole(std::string_view role) {
     return role == "system" || role == "developer";
 }
 
-Arrangement arrangeAsGiven(std::span<const Message> messages) {
+Arrangement arrangeAsGiven(std::span<const Message> messages, std::string_view sign) {
     Arrangement given;
     for (const Message& message : messages) {
         const auto origin = static_cast<jinja::Origin>(given.turns.size());
-        given.turns.push_back({message.role, jinja::Text(message.content, origin),
+        given.turns.push_back({message.role, contentWithPictures(message, origin, sign),
                                jinja::Text(message.thinking, origin), message.toolCalls, message.toolCallId});
     }
     return given;

@@ -22,7 +22,8 @@ struct Arrangement {
 
 bool isSystemRole(std::string_view role);
 
-Arrangement arrangeAsGiven(std::span<const Message> messages);
+/// `sign` stands for each picture.
+Arrangement arrangeAsGiven(std::span<const Message> messages, std::string_view sign);
 
 /// Whether it is a reply that was stopped before its answer, perhaps after some thinking.
 bool lacksAnswer(const Turn& turn);

@@ -10,6 +10,8 @@ AbstractButton {
     required property string summary
     required property bool removable
     required property real maximumWidth
+    // The Attachment, if it is a picture.
+    property var picture
     property string caution
     property string leftOut
 
@@ -31,7 +33,18 @@ AbstractButton {
     contentItem: RowLayout {
         spacing: 8
 
+        PictureView {
+            readonly property size whole: chip.picture?.pictureSize ?? Qt.size(1, 1)
+
+            objectName: "thumbnail"
+            Layout.preferredWidth: Math.round(Math.min(Math.max(whole.width / Math.max(whole.height, 1), 0.5), 2) * implicitHeight)
+            implicitHeight: Theme.scaled(chip.removable ? 48 : 96)
+            visible: chip.picture !== undefined
+            attachment: chip.picture
+        }
+
         Icon {
+            visible: chip.picture === undefined
             name: chip.caution ? "warning" : "document"
             size: 20
             color: chip.caution ? Theme.caution : Theme.accent

@@ -16,11 +16,17 @@ Flow {
     readonly property bool filled: attachments.length + reading.length > 0
     // Made on first use, since a chat has many messages.
     property AttachmentSheet sheet
+    property PictureSheet pictureSheet
 
     // The user is done with the chips.
     signal finished
 
     function show(index: int): void {
+        if (attachments[index].isPicture) {
+            pictureSheet = pictureSheet ?? pictureSheetComponent.createObject(chips);
+            pictureSheet.show(index);
+            return;
+        }
         sheet = sheet ?? sheetComponent.createObject(chips);
         sheet.show(index);
     }
@@ -38,9 +44,10 @@ Flow {
             required property var modelData
 
             objectName: chips.cited ? "citation" : "attachment"
-            maximumWidth: chips.cited ? chips.width : Math.min(chips.width, 28 * Theme.bodySize)
+            maximumWidth: chips.cited ? chips.width : Math.min(chips.width, (modelData.isPicture ? 34 : 28) * Theme.bodySize)
             name: modelData.name
-            summary: modelData.summary || qsTr("Counting…")
+            picture: modelData.isPicture ? modelData : undefined
+            summary: (chips.unsentFiles?.summaryOf(modelData) ?? modelData.summary) || qsTr("Counting…")
             caution: modelData.caution
             leftOut: modelData.leftOut
             removable: chips.unsentFiles !== null
@@ -81,6 +88,16 @@ Flow {
             leftPadding: 4
             visible: modelData.caution !== ""
             text: qsTr("%1: %2").arg(modelData.name).arg(modelData.caution)
+        }
+    }
+
+    Component {
+        id: pictureSheetComponent
+
+        PictureSheet {
+            attachments: chips.attachments
+            unsentFiles: chips.unsentFiles
+            onClosed: chips.finished()
         }
     }
 

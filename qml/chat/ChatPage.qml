@@ -183,6 +183,14 @@ FocusScope {
             models: page.models
         }
 
+        BlindnessNote {
+            Layout.fillWidth: true
+            unsentFiles: page.outbox.files
+            models: page.models
+            local: page.catalogue.local
+            onLibraryRequested: page.openRequested()
+        }
+
         Composer {
             id: composer
 

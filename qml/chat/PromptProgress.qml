@@ -9,11 +9,13 @@ Column {
     required property bool queued
     required property bool waitingForModel
 
-    readonly property bool isLong: visible && !queued && !gauges.writing && gauges.promptTokens > 128
+    readonly property bool isLong: visible && !queued && !gauges.writing && (gauges.looking || gauges.promptTokens > 128)
 
     function activity(): string {
         if (queued)
             return qsTr("Waiting its turn…");
+        if (isLong && gauges.looking)
+            return qsTr("Looking… %1%").arg(Math.floor(100 * gauges.promptProgress));
         if (isLong)
             return qsTr("Reading… %L1 of %L2 tokens").arg(gauges.readTokens).arg(gauges.promptTokens);
         if (gauges.writing)
@@ -34,7 +36,7 @@ Column {
         anchors.left: parent.left
         width: 220
         visible: progress.isLong
-        value: progress.isLong ? progress.gauges.readTokens / progress.gauges.promptTokens : 0
+        value: progress.isLong ? progress.gauges.promptProgress : 0
         Accessible.name: qsTr("Prompt read")
     }
 }

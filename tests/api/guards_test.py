@@ -105,8 +105,10 @@ class Guards(ApiTest):
             self.assertEqual(self.outcome(served, nested(64)), (200, None))
             too_large = (413, "request_too_large")
             self.assertEqual(self.outcome(served, padded(LIMIT + 1)), too_large)
-            self.assertEqual(self.outcome(served, iter([padded(LIMIT)] * 5)), too_large)
-            self.assertEqual(self.outcome(served, gzip.compress(padded(2 * LIMIT)), Content_Encoding="gzip"), too_large)
+            self.assertEqual(self.outcome(served, iter([padded(LIMIT)] * 13)), too_large)
+            self.assertEqual(
+                self.outcome(served, gzip.compress(padded(13 * LIMIT)), Content_Encoding="gzip"), too_large
+            )
             wide = {**BODY, **{f"k{index}": 0 for index in range(1000)}}
             for body in (nested(65), nested(500_000), wide, {**BODY, "extra": [0] * 200_000}, "", "[]", "{", b'"\xff"'):
                 self.assertEqual(self.outcome(served, body), (400, "invalid_json"))

@@ -98,8 +98,8 @@ class Replies(ApiTest):
             parts = [{"type": "text", "text": "Hello"}, {"type": "text", "text": END}]
             reply = served.chat(messages=[{"role": "user", "content": parts}])
             self.assertEqual(reply.usage.prompt_tokens, 24 + len("\n" + END))
-            picture = {"type": "image_url", "image_url": {"url": "data:image/png;base64,"}}
-            error = self.refusal(served, messages=[{"role": "user", "content": [*parts, picture]}])
+            sound = {"type": "input_audio", "input_audio": {"data": "", "format": "wav"}}
+            error = self.refusal(served, messages=[{"role": "user", "content": [*parts, sound]}])
             self.assertEqual(error.param, "messages[0].content[2]")
 
     def assert_same_prompt(self, first: Any, second: Any) -> None:

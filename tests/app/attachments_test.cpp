@@ -220,14 +220,14 @@ private slots:
 
     void aRefusedFileHoldsItsMessageBack() {
         open(tinyModelFile());
-        outbox_->files()->attachFile(samples_ + "/scanned.pdf");
+        outbox_->files()->attachFile(samples_ + "/missing.pdf");
         outbox_->files()->attachFile(noteFile());
         outbox_->files()->attachFile(home_->filePath("note.txt"));
         outbox_->files()->attachFile(home_->path());
         ask("What do they say?");
         QVERIFY(messages().isEmpty());
         QCOMPARE(chat().attachments().size(), 1);
-        VERIFY_MENTIONS(chat().problem(), "scanned.pdf was not attached");
+        VERIFY_MENTIONS(chat().problem(), "missing.pdf was not attached");
         VERIFY_MENTIONS(chat().problem(), "folder");
     }
 

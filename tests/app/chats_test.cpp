@@ -422,8 +422,8 @@ private slots:
         QTest::newRow("no chat") << QByteArray("{}") << "no list of messages";
         QTest::newRow("a tool") << QByteArray(R"([{"role": "tool", "content": "1"}])") << "\"tool\"";
         QTest::newRow("a picture") << QByteArray(R"([{"role": "user", "content": [{"type": "image_url"}]}])")
-                                   << "image_url";
-        QTest::newRow("newer") << QByteArray(R"({"format": "parlor-chat", "version": 2})") << "later version";
+                                   << "a picture that cannot be imported";
+        QTest::newRow("newer") << QByteArray(R"({"format": "parlor-chat", "version": 3})") << "later version";
         QTest::newRow("a loop")
             << QByteArray(
                    R"({"format": "parlor-chat", "messages": [{"id": 1, "parent": 1, "role": "user", "content": ""}]})")

@@ -85,7 +85,7 @@ private slots:
         hub_->files = {{starterFile, weights()},
                        {"Qwen3.5-4B-Q4_K_S.gguf", "another"},
                        {"Qwen3.5-4B-IQ2_KS.gguf", "tiny"},
-                       {"mmproj-Q4_K_M.gguf", "a projector"},
+                       {"mmproj-Other-Q4_K_M.gguf", "another's projector"},
                        {"old/Qwen-Q4_K_M.gguf", "in a subfolder"},
                        {"README.md", "words"},
                        {"config.json", folderFile("config.json")},
@@ -226,6 +226,13 @@ private slots:
         restart();
         QCOMPARE(role(OfferList::Path, quickTry), model.path());
         QCOMPARE(role(OfferList::Phase).toInt(), Downloads::Finished);
+    }
+
+    void theProjectorComesWithItsModel() {
+        hub_->files["mmproj-F16.gguf"] = "a projector";
+        download();
+        const QString projector = QFileInfo(role(OfferList::Path)).dir().filePath("mmproj-F16.gguf");
+        QCOMPARE(contentsOf(projector), "a projector");
     }
 
     void searchesAndOffersEachQuantization() {

@@ -60,14 +60,22 @@ private slots:
         QCOMPARE(found.join(u' '), models.remove(QRegularExpression(R"(:\d+)")));
     }
 
-    void gemmasPredictionHeadComesWithIt() {
+    void gemmasPredictionHeadAndProjectorComeWithIt() {
         const auto variants = variantsOf("gemma-4-E4B-it-Q4_K_M:5000 gemma-4-12b-it-Q8_0:12000 mtp-gemma-4-E4B-it:60 "
-                                         "MTP/mtp-gemma-4-E4B-it-Q8_0:100 mmproj-F16:900");
+                                         "MTP/mtp-gemma-4-E4B-it-Q8_0:100 mmproj-F32:1800 mmproj-F16:900");
         QCOMPARE(variants.size(), 2);
-        QCOMPARE(variants[0].files.size(), 2);
-        QCOMPARE(variants[0].files.last().path, "mtp-gemma-4-E4B-it.gguf");
-        QCOMPARE(variants[1].files.size(), 1);
+        QCOMPARE(variants[0].files.size(), 3);
+        QCOMPARE(variants[0].files[1].path, "mtp-gemma-4-E4B-it.gguf");
+        QCOMPARE(variants[1].files.size(), 2);
+        QCOMPARE(variants[1].files[1].path, "mmproj-F16.gguf");
         QVERIFY(findVariant(variants, "mtp-gemma-4-E4B-it.gguf") == nullptr);
+    }
+
+    void aProjectorComesOnlyWithItsOwnModelAndOnlyIfItWouldRun() {
+        const auto variants = variantsOf("Qwen3-VL-2B-Q8_0:2000 Qwen3-VL-4B-Q4_0:3000 mmproj-Qwen3-VL-4B-Q8_0:400");
+        QCOMPARE(variants[0].files.size(), 1);
+        QCOMPARE(variants[1].files.size(), 2);
+        QCOMPARE(variantsOf("Ministral-3-3B-Q4_0 mmproj-F16").at(0).files.size(), 1);
     }
 
     void aRepositorysOwnNameMarksNoHelper() {

@@ -7,6 +7,7 @@
 #include <QProcess>
 #include <QTemporaryDir>
 #include <QTest>
+#include <QtEndian>
 
 using namespace parlor::test;
 
@@ -60,6 +61,30 @@ private slots:
                  "<document name=\"excel-1252.csv\">\nName;Price\nCafé;3,50 €\nMüller;4,00 €\n</document>\n");
         VERIFY_CONTAINS(result.err, "Windows-1252");
         QCOMPARE(result.status, 0);
+    }
+
+    void aPictureGoesToChatAndToLogits() {
+        std::filesystem::copy(referenceData("sighted/gemma3/model.gguf"), "seer.gguf");
+        std::filesystem::copy(referenceData("sighted/gemma3/mmproj-F16.gguf"), "tower.gguf");
+        std::filesystem::copy(referenceData("pictures/wide.webp"), "wide.webp");
+        const QString url = "data:image/webp;base64," + QByteArray::fromStdString(readFile("wide.webp")).toBase64();
+        const QJsonArray parts{QJsonObject{{"type", "image_url"}, {"image_url", QJsonObject{{"url", url}}}},
+                               QJsonObject{{"type", "text"}, {"text", "What is this?"}}};
+        const QJsonObject message{{"role", "user"}, {"content", parts}};
+        const QByteArray messages = QJsonDocument(QJsonArray{message}).toJson();
+        const Result logits = cli("logits seer.gguf --projector tower.gguf --exact --messages - --out -", messages);
+        // Transformers' last row is that of the prompt's last token.
+        const std::string expected = readFile(referenceData("sighted/gemma3/wide.f32"));
+        const auto last = [](const auto& bytes) { return qFromUnaligned<float>(bytes.data() + bytes.size() - 4); };
+        QCOMPARE(logits.status, 0);
+        QCOMPARE_LT(std::abs(last(logits.out) - last(expected)), 1e-3);
+
+        const QString replying = " seer.gguf --projector tower.gguf --exact --temperature 0 --max-tokens 8 ";
+        const Result attached = cli("chat" + replying + "--attach wide.webp \"What is this?\"");
+        QCOMPARE(attached.status, 0);
+        QCOMPARE(attached.out, cli("generate" + replying + "--messages -", messages).out);
+        VERIFY_CONTAINS(cli("chat seer.gguf --attach wide.webp Hello").err, "cannot see pictures");
+        VERIFY_CONTAINS(cli("read wide.webp").err, "It is a picture");
     }
 
     void readSaysWhatWasLeftOut() {

@@ -143,8 +143,7 @@ private slots:
         row(R"(role "")", R"({"role": "", "content": "a"})");
         row(R"(field "images")", R"({"role": "user", "content": "a", "images": ["b.png"]})");
         row(R"(field "name")", R"({"role": "user", "content": "a", "name": "Ann"})");
-        row(R"(type "image_url")",
-            R"({"role": "user", "content": [{"type": "image_url", "image_url": {"url": "b"}}]})");
+        row("reads no path", R"({"role": "user", "content": [{"type": "image_url", "image_url": {"url": "b"}}]})");
         row(R"(field "txt")", R"({"role": "user", "content": [{"type": "text", "txt": "a"}]})");
         row(R"("thinking" that is a string)", R"({"role": "assistant", "content": "a", "thinking": ["b"]})");
         row(R"("reasoning" differs)", R"({"role": "assistant", "content": "a", "thinking": "b", "reasoning": "c"})");

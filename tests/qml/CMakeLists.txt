@@ -9,5 +9,6 @@ parlor_add_test(access LIBRARIES parlor_app parlor_appplugin parlor_model_suppor
 parlor_add_translations(access_test ${CMAKE_CURRENT_SOURCE_DIR}/parlor_he.ts)
 parlor_add_test(files_and_find LIBRARIES parlor_app parlor_appplugin parlor_model_support)
 parlor_add_test(documents LIBRARIES parlor_app parlor_appplugin parlor_model_support)
+parlor_add_test(pictures_window LIBRARIES parlor_app parlor_appplugin parlor_model_support)
 parlor_add_test(api_window LIBRARIES parlor_app parlor_appplugin parlor_model_support)
 parlor_add_test(soak LIBRARIES parlor_app parlor_appplugin parlor_model_support)

@@ -109,7 +109,7 @@ private slots:
         QCOMPARE(attached(), QStringList({"partly_scanned.pdf"}));
     }
 
-    void pastingTakesFilesAndTextAndRefusesPictures() {
+    void pastingTakesFilesAndText() {
         QClipboard& clipboard = *QGuiApplication::clipboard();
         auto* files = new QMimeData;
         files->setUrls({QUrl::fromLocalFile(pdf_)});
@@ -120,9 +120,6 @@ private slots:
         QTest::mouseClick(window_, Qt::RightButton, {}, areaOf(item("composer")).center().toPoint());
         click("paste");
         QCOMPARE(attached(), QStringList({"partly_scanned.pdf"}));
-        clipboard.setImage(window_->grabWindow());
-        press(Qt::Key_V, Qt::ControlModifier);
-        VERIFY_MENTIONS(chat().problem(), "picture");
         clipboard.setText("Tea");
         press(Qt::Key_V, Qt::ControlModifier);
         QCOMPARE(chat().unsentText(), "Tea");

@@ -42,7 +42,7 @@ bool hasLargeSigns(const layout::Glyphs& glyphs) {
     return false;
 }
 
-QString readPage(Shared& shared, const Object& page, int number, Omissions& omissions) {
+QString readPage(Shared& shared, const Object& page, int number, Omissions& omissions, QList<int>& scanned) {
     Canvas canvas = canvasFor(page);
     drawPage(shared, page, canvas);
     addCovers(page, canvas);
@@ -55,8 +55,11 @@ QString readPage(Shared& shared, const Object& page, int number, Omissions& omis
     omissions.add(Omission::HiddenText, canvas.hasHiddenText ? 1 : 0, number);
     // A page without text is named as such, and so is one in fonts that do not say which characters their shapes are.
     const qsizetype unreadable = text.count(QChar::ReplacementCharacter);
-    if (text.isEmpty() || unreadable * 3 > text.size())
+    if (text.isEmpty() || unreadable * 3 > text.size()) {
+        if (!text.isEmpty() || canvas.pictures > 0 || isDrawnOn)
+            scanned << number;
         return {};
+    }
     omissions.add(Omission::Picture, canvas.pictures, number);
     omissions.add(Omission::Drawing, isDrawnOn ? 1 : 0, number);
     omissions.add(Omission::FormulaLayout, hasFormulas ? 1 : 0, number);
@@ -77,26 +80,21 @@ void countWholeFile(const Object& catalogue, Omissions& omissions) {
 
 } // namespace
 
-QStringList readPdf(const QByteArray& bytes, Omissions& omissions, const std::stop_token& stop) try {
+PdfPages readPdf(const QByteArray& bytes, Omissions& omissions, const std::stop_token& stop) try {
     File file(bytes, [&stop] { return stop.stop_requested(); });
     Shared shared(file);
     std::map<int, QStringList> described = descriptions(file.catalogue());
     countWholeFile(file.catalogue(), omissions);
 
-    QStringList pages;
+    PdfPages pages;
     qsizetype length = 0;
     for (const Object& page : file.pages()) {
-        QString text = readPage(shared, page, static_cast<int>(pages.size()) + 1, omissions);
+        QString text = readPage(shared, page, static_cast<int>(pages.texts.size()) + 1, omissions, pages.scanned);
         if (!text.isEmpty())
             addLine(text, described[page.id()].join(u'\n'));
         checkLength(length += text.size());
-        pages << text;
+        pages.texts << text;
     }
-    if (length == 0)
-        throw Refusal((Refusal::tr("It has no text that can be read, so it is probably a scan. Put it through text "
-                                   "recognition (OCR), and attach the result.") +
-                       u' ' + omissions.description())
-                          .trimmed());
     return pages;
 } catch (const Error&) {
     throw;

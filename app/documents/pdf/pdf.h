@@ -8,8 +8,11 @@ namespace parlor::app {
 
 class Omissions;
 
-/// All that the rest of Parlor knows of PDF. The text of each page, which is empty for a scan. Throws a Refusal if no
-/// page has any.
-QStringList readPdf(const QByteArray& bytes, Omissions& omissions, const std::stop_token& stop);
+struct PdfPages {
+    QStringList texts;
+    QList<int> scanned; ///< Those, from 1, that show something but have no text that can be read.
+};
+
+PdfPages readPdf(const QByteArray& bytes, Omissions& omissions, const std::stop_token& stop);
 
 } // namespace parlor::app

@@ -67,6 +67,26 @@ std::optional<HubFile> headFor(const Variant& model, const QList<HubFile>& files
     return smallest;
 }
 
+std::optional<HubFile> projectorFor(const Variant& model, const QList<HubFile>& files, const QString& repository) {
+    static const QRegularExpression sees(R"(qwen_?3(-?vl|\.[5-9])|gemma-?[34](?!n)|smolvlm|lfm2(\.\d)?-vl)",
+                                         QRegularExpression::CaseInsensitiveOption);
+    static const QRegularExpression unspecific(R"(mmproj|model|b?fp?(16|32)|q\d\w*|\.gguf|[^a-z\d])");
+    const QString name = model.files.first().name();
+    if (!(repository + u'/' + name).contains(sees))
+        return std::nullopt;
+    // F16 has all the precision that a tower needs, and is the file that every publisher offers.
+    const auto rank = [](const HubFile& file) {
+        return QStringList{"F32", "Q8_0", "BF16", "F16"}.indexOf(quantizationIn(file.name()));
+    };
+    std::optional<HubFile> best;
+    for (const HubFile& file : files)
+        if (file.name().contains("mmproj", Qt::CaseInsensitive) && file.path.endsWith(".gguf") &&
+            name.toLower().remove(unspecific).contains(file.name().toLower().remove(unspecific)) &&
+            (!best || rank(file) > rank(*best)))
+            best = file;
+    return best;
+}
+
 void removeHelpers(QList<Variant>& sets, const QString& repository) {
     sets.removeIf([](const Variant& set) { return namesAHelper(set.files.first().name()); });
 

@@ -25,4 +25,7 @@ void removeHelpers(QList<Variant>& sets, const QString& repository);
 /// The smallest of a repository's files that is the prediction head of that model. Gemma 4 alone needs one.
 std::optional<HubFile> headFor(const Variant& model, const QList<HubFile>& files);
 
+/// The mmproj file that goes with a model, if its name is that of a family whose tower Parlor runs.
+std::optional<HubFile> projectorFor(const Variant& model, const QList<HubFile>& files, const QString& repository);
+
 } // namespace parlor::app

@@ -26,7 +26,7 @@ HubFile toFile(const QJsonObject& entry) {
 bool belongsToSafetensors(const QString& path) {
     static const QRegularExpression names(QRegularExpression::anchoredPattern(
         R"(model([\w.-]*-\d+-of-\d+)?\.safetensors|model\.safetensors\.index\.json|chat_template\.(jinja|json)|)"
-        R"((config|generation_config|quantize_config|tokenizer|tokenizer_config|special_tokens_map)\.json)"));
+        R"(((generation_|quantize_|tokenizer_|processor_|preprocessor_)?config|tokenizer|special_tokens_map)\.json)"));
     return names.match(path).hasMatch();
 }
 
@@ -121,8 +121,9 @@ QList<Variant> variantsIn(const QJsonArray& listing, const QString& repository) 
     removeHelpers(variants, repository);
     nameByQuantization(variants);
     for (Variant& variant : variants)
-        if (const auto head = headFor(variant, files))
-            variant.files << *head;
+        for (const auto& helper : {headFor(variant, files), projectorFor(variant, files, repository)})
+            if (helper)
+                variant.files << *helper;
 
     files.removeIf([](const HubFile& file) { return !belongsToSafetensors(file.path); });
     if (std::ranges::any_of(files, [](const HubFile& file) { return file.path.endsWith(".safetensors"); }))

@@ -17,7 +17,11 @@ namespace parlor::app {
 namespace {
 
 /// The cache is dropped when the program's version changes, since its verdicts may.
-constexpr auto cacheVersion = "3 " PARLOR_VERSION;
+constexpr auto cacheVersion = "4 " PARLOR_VERSION;
+
+qint64 folderChangeOf(const FoundModel& model) {
+    return QFileInfo(QFileInfo(model.path).path()).lastModified().toMSecsSinceEpoch();
+}
 
 QString keyOf(const FoundModel& model) {
     return QString("%1 %2 ").arg(model.bytes).arg(model.changed) + model.path;
@@ -39,6 +43,9 @@ Verdict askTheEngine(const FoundModel& model) {
         verdict.weightBytes = static_cast<qint64>(info.weightBytes);
         verdict.activeBytes = static_cast<qint64>(info.activeBytes);
         verdict.vocabulary = info.vocabulary;
+        verdict.towerBytes = info.eyesight ? static_cast<qint64>(info.eyesight->bytes()) : 0;
+        if (!isFolder && (info.eyesight || info.blindness.find("mmproj") != std::string::npos))
+            verdict.folderChanged = folderChangeOf(model);
     } catch (const WrongKind& error) {
         // The model's row already shows which model is meant, and has no room for the advice.
         verdict.problem = "It " + QString::fromStdString(error.verdict());
@@ -66,19 +73,25 @@ std::optional<Verdict> Verdicts::recall(const FoundModel& model) const {
     const QJsonValue entry = stored_[keyOf(model)];
     if (!entry.isObject())
         return std::nullopt;
-    return Verdict{entry["architecture"].toString(), entry["quantization"].toString(), entry["parameters"].toInteger(),
-                   entry["weightBytes"].toInteger(), entry["problem"].toString(),      entry["activeBytes"].toInteger(),
-                   entry["isAccessory"].toBool(),    entry["vocabulary"].toInt()};
+    return Verdict{entry["architecture"].toString(), entry["quantization"].toString(),
+                   entry["parameters"].toInteger(),  entry["weightBytes"].toInteger(),
+                   entry["problem"].toString(),      entry["activeBytes"].toInteger(),
+                   entry["isAccessory"].toBool(),    entry["vocabulary"].toInt(),
+                   entry["towerBytes"].toInteger(),  entry["folderChanged"].toInteger()};
 }
 
 Verdict Verdicts::judge(const FoundModel& model) {
     // A refused model is checked again, since that is quick and the cause may have passed.
     const auto recalled = recall(model);
-    Verdict verdict = recalled && recalled->runs() ? *recalled : askTheEngine(model);
-    judged_[keyOf(model)] = QJsonObject{{"architecture", verdict.architecture}, {"quantization", verdict.quantization},
-                                        {"parameters", verdict.parameters},     {"weightBytes", verdict.weightBytes},
-                                        {"problem", verdict.problem},           {"activeBytes", verdict.activeBytes},
-                                        {"isAccessory", verdict.isAccessory},   {"vocabulary", verdict.vocabulary}};
+    const bool holds = recalled && recalled->runs() &&
+                       (recalled->folderChanged == 0 || recalled->folderChanged == folderChangeOf(model));
+    Verdict verdict = holds ? *recalled : askTheEngine(model);
+    judged_[keyOf(model)] =
+        QJsonObject{{"architecture", verdict.architecture}, {"quantization", verdict.quantization},
+                    {"parameters", verdict.parameters},     {"weightBytes", verdict.weightBytes},
+                    {"problem", verdict.problem},           {"activeBytes", verdict.activeBytes},
+                    {"isAccessory", verdict.isAccessory},   {"vocabulary", verdict.vocabulary},
+                    {"towerBytes", verdict.towerBytes},     {"folderChanged", verdict.folderChanged}};
     return verdict;
 }
 

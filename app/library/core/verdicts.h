@@ -16,6 +16,8 @@ struct Verdict {
     qint64 activeBytes = 0;   ///< As in ModelInfo.
     bool isAccessory = false; ///< Not a chat model at all: a helper file, an embedding model or a vocabulary.
     int vocabulary = 0;
+    qint64 towerBytes = 0;    ///< 0 if it does not see.
+    qint64 folderChanged = 0; ///< When its folder last had, where an mmproj file that comes or goes would matter.
 
     bool runs() const { return problem.isEmpty(); }
     bool operator==(const Verdict&) const = default;

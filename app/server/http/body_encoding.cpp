@@ -18,16 +18,20 @@ std::string decodeBody(std::string body, std::string encoding) {
     if (encoding != "gzip" && encoding != "x-gzip" && encoding != "deflate")
         return body;
 
-    std::string plain(limits::bodyBytes + 1, '\0');
+    std::string plain;
     z_stream stream{};
     stream.next_in = reinterpret_cast<Bytef*>(body.data());
     stream.avail_in = body.size();
-    stream.next_out = reinterpret_cast<Bytef*>(plain.data());
-    stream.avail_out = plain.size();
     constexpr int eitherHeader = 32;
     if (inflateInit2(&stream, MAX_WBITS + eitherHeader) != Z_OK)
         throw std::bad_alloc();
-    const int result = inflate(&stream, Z_FINISH);
+    int result = Z_OK;
+    while (result == Z_OK && stream.total_out <= limits::bodyBytes) {
+        plain.resize(std::min(2 * plain.size() + 65536, limits::bodyBytes + 1));
+        stream.next_out = reinterpret_cast<Bytef*>(plain.data()) + stream.total_out;
+        stream.avail_out = plain.size() - stream.total_out;
+        result = inflate(&stream, Z_NO_FLUSH);
+    }
     plain.resize(stream.total_out);
     inflateEnd(&stream);
 

@@ -11,7 +11,8 @@
 namespace parlor::server {
 
 Json parseJson(std::string_view text, const std::string& field) {
-    std::string fault = excessIn(text, {limits::bodyBytes, limits::jsonValues, limits::nesting, limits::objectMembers});
+    std::string fault = excessIn(
+        text, {limits::bodyBytes, limits::jsonValues, limits::nesting, limits::objectMembers, limits::bodyBytes});
     try {
         if (fault.empty())
             return Json::parse(withoutLoneSurrogates(text));

@@ -1,5 +1,6 @@
 #include "app/server/openai/messages.h"
 
+#include "app/pictures/data_url.h"
 #include "app/server/request_limits.h"
 #include "engine/decode/json_schema.h"
 
@@ -10,22 +11,47 @@
 namespace parlor::server {
 namespace {
 
-std::string readContent(const Field& content) {
-    if (content.isString())
-        return content.string();
+/// Some clients give the URL in place of the object that holds it.
+Field urlIn(const Field& part) {
+    return part["image_url"].isString() ? part["image_url"] : part["image_url"]["url"];
+}
+
+Picture readPicture(const Field& part) try {
+    const auto detail = part["image_url"].isString()
+                            ? Detail::Standard
+                            : app::detailOfImageUrl(part["image_url"]["detail"].stringOr("auto"));
+    if (!detail)
+        part["image_url"]["detail"].refuse("must be auto, low, high or original.");
+    return app::pictureFromUrl(urlIn(part).string(), *detail);
+} catch (const app::BadPicture& problem) {
+    throw ApiError::invalid(part["image_url"].path(), std::string("cannot be used. ") + problem.what(),
+                            "invalid_image");
+}
+
+void readContent(const Field& content, Message& message) {
+    if (content.isString()) {
+        message.content = content.string();
+        return;
+    }
     if (content && !content.json().is_array())
         content.refuse("must be a string or a list of parts.");
-    std::string text;
+    bool followsText = false;
     for (const Field& part : content.items()) {
         const Field typeField = part["type"];
         const std::string& type = typeField.string();
+        if (type == "image_url" && message.role == "user") {
+            message.pictures.emplace_back(readPicture(part)).place = message.content.size();
+            followsText = false;
+            continue;
+        }
         if (type != "text" && type != "refusal")
-            throw ApiError::unsupported(part.path(), "It is of the type '" + type + "', and Parlor reads text only.");
+            throw ApiError::unsupported(part.path(), "It is of the type '" + type +
+                                                         "', and Parlor reads only text, and a user's pictures.");
         // As llama.cpp and vLLM join them.
-        text += text.empty() ? "" : "\n";
-        text += part[type.c_str()].string();
+        message.content += followsText ? "\n" : "";
+        message.content += part[type.c_str()].string();
+        followsText = !message.content.empty();
     }
-    return text;
 }
 
 void requireFunction(const Field& tool) {
@@ -45,7 +71,8 @@ ToolCall readCall(const Field& call) {
 }
 
 Message readMessage(const Field& given) {
-    Message message{given["role"].string(), readContent(given["content"])};
+    Message message{given["role"].string(), {}};
+    readContent(given["content"], message);
     for (const char* name : {"function_call", "audio"})
         if (given[name])
             throw ApiError::unsupported(given[name].path());
@@ -64,8 +91,11 @@ Message readMessage(const Field& given) {
     if (!given["content"])
         given["content"].refuse("is required.");
     // Templates have no place for a speaker's name. An assistant's is left out, or the model would write it too.
-    if (const std::string name = given["name"].stringOr(""); !name.empty() && message.role != "tool")
+    if (const std::string name = given["name"].stringOr(""); !name.empty() && message.role != "tool") {
         message.content.insert(0, name + ": ");
+        for (Picture& picture : message.pictures)
+            picture.place += name.size() + 2;
+    }
     return message;
 }
 
@@ -106,6 +136,26 @@ Json readTool(const Field& tool) {
 }
 
 } // namespace
+
+std::size_t bytesOfPicturesIn(const Json& body) {
+    const auto listIn = [](const Json& object, const char* key) -> const Json& {
+        static const Json none = Json::array();
+        return object.contains(key) && object[key].is_array() ? object[key] : none;
+    };
+    std::size_t bytes = 0;
+    std::size_t count = 0;
+    for (const Json& message : listIn(body, "messages"))
+        for (const Json& part : listIn(message, "content")) {
+            if (!part.contains("image_url"))
+                continue;
+            if (++count > limits::pictures)
+                throw ApiError::invalid("messages", fmt::format("has more than {} pictures.", limits::pictures));
+            const Json& url = part["image_url"].contains("url") ? part["image_url"]["url"] : part["image_url"];
+            // Some writers of JSON escape each slash, and base64 has one in 64.
+            bytes += url.is_string() ? url.get_ref<const std::string&>().size() * 17 / 16 : 0;
+        }
+    return bytes;
+}
 
 std::vector<Message> readMessages(const Field& given) {
     std::vector<Message> messages;

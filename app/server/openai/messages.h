@@ -7,6 +7,9 @@
 namespace parlor::server {
 
 std::vector<Message> readMessages(const Field& given);
+
+/// About how much of a body its pictures take. Refuses too many.
+std::size_t bytesOfPicturesIn(const Json& body);
 ToolOptions readTools(const Field& body);
 
 /// Checks that a JSON Schema can be enforced, and returns it as text.

@@ -234,7 +234,16 @@ void readCompletion(const Field& body, Request& request) {
 } // namespace
 
 Request parseRequest(Endpoint endpoint, std::string_view body) {
+    // Text takes far longer for its size than a picture does.
+    const auto checkText = [&](std::size_t pictureBytes) {
+        if (body.size() > limits::textBytes + pictureBytes)
+            throw ApiError(
+                413, fmt::format("Beside any pictures, the body is over the limit of {} MiB.", limits::textBytes >> 20),
+                "request_too_large");
+    };
+    checkText(body.find("image_url") == std::string_view::npos ? 0 : body.size());
     const Json json = parseJson(body);
+    checkText(bytesOfPicturesIn(json));
     if (!json.is_object())
         throw ApiError(400, "The body must be a JSON object.", "invalid_json");
     const Field fields(json);

@@ -84,8 +84,7 @@ public:
                 const Span span{{seen.begin, seen.begin + count}, {slot, slot + count}};
                 score(span, rotated, scores, scratch);
                 for (std::size_t row = 0; row < rows(); ++row)
-                    weigh(span, areSinks ? ring.sinksSeenFrom(positionOf(row)) : ring.recentSeenFrom(positionOf(row)),
-                          scores[row].data(), sums, row);
+                    weigh(span, seenFrom(ring, positionOf(row), areSinks), scores[row].data(), sums, row);
                 addValues(span, scores, sums, scratch);
                 seen.begin += count;
             }
@@ -93,8 +92,8 @@ public:
 
         sums.clear();
         if (split == 0)
-            add(ring.sinksSeenFrom(positions_.end - 1), true);
-        const Interval recent{ring.recentSeenFrom(positions_.begin).begin, positions_.end};
+            add(seenFrom(ring, positions_.end - 1, true), true);
+        const Interval recent{ring.recentSeenFrom(positions_.begin).begin, sequence_.horizonOf(positions_.end - 1)};
         const std::size_t share = roundUp(divideUp(recent.size(), splits), pageSlots);
         add({recent.begin + split * share, std::min(recent.end, recent.begin + (split + 1) * share)}, false);
     }
@@ -128,6 +127,11 @@ private:
 
         std::size_t firstColumn() const { return slots.begin % pageSlots; }
     };
+
+    Interval seenFrom(const Ring& ring, std::size_t position, bool areSinks) const {
+        const std::size_t end = sequence_.horizonOf(position);
+        return areSinks ? ring.sinksSeenFrom(end - 1) : Interval{ring.recentSeenFrom(position).begin, end};
+    }
 
     std::size_t positionOf(std::size_t row) const { return positions_.begin + row / group_; }
     std::size_t headOf(std::size_t row) const { return keyHead_ * group_ + row % group_; }

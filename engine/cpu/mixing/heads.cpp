@@ -10,8 +10,8 @@ namespace parlor {
 namespace {
 
 template <std::size_t Stride>
-void turn(float* __restrict first, float* __restrict second, const float* cosines, std::size_t pairs) {
-    const float* sines = cosines + pairs;
+void turn(float* __restrict first, float* __restrict second, const float* cosines, const float* sines,
+          std::size_t pairs) {
     for (std::size_t i = 0; i < pairs; ++i) {
         const float x = first[i * Stride];
         const float y = second[i * Stride];
@@ -49,10 +49,14 @@ void takeRotated(const Kernels& kernels, const RotatedHeads& heads, std::size_t 
     if (pairs == 0)
         return;
     const float* cosines = rowsOf(heads.rotation.table)[angle].data();
+    const float* sines = cosines + pairs;
     if (heads.rotation.pairing == Rope::Pairing::Halves)
-        turn<1>(turned, turned + pairs, cosines, pairs);
+        turn<1>(turned, turned + pairs, cosines, sines, pairs);
+    else if (heads.rotation.pairing == Rope::Pairing::Adjacent)
+        turn<2>(turned, turned + 1, cosines, sines, pairs);
     else
-        turn<2>(turned, turned + 1, cosines, pairs);
+        for (const std::size_t first : {std::size_t{0}, pairs / 2})
+            turn<1>(turned + 2 * first, turned + 2 * first + pairs / 2, cosines + first, sines + first, pairs / 2);
 }
 
 Tensor CpuDevice::angles(const Rope& rope, std::span<const RotaryPosition> positions) {
@@ -62,8 +66,11 @@ Tensor CpuDevice::angles(const Rope& rope, std::span<const RotaryPosition> posit
         const std::vector<double>& frequencies = rope.frequenciesFor(positions[row].isLong);
         const std::span<float> numbers = rowsOf(table)[row];
         for (std::size_t i = 0; i < pairs; ++i) {
+            const Rope::Axis axis = rope.axes.empty() ? Rope::Axis::None : rope.axes[i];
+            const RotaryPosition& at = positions[row];
+            const std::size_t offset = axis == Rope::Axis::Row ? at.row : axis == Rope::Axis::Column ? at.column : 0;
             // In double precision, since positions keep growing as the ring turns.
-            const double angle = static_cast<double>(positions[row].position) * frequencies[i];
+            const double angle = static_cast<double>(at.position + offset) * frequencies[i];
             numbers[i] = static_cast<float>(rope.gain * std::cos(angle));
             numbers[pairs + i] = static_cast<float>(rope.gain * std::sin(angle));
         }

@@ -95,6 +95,8 @@ float gated(Activation activation, float x, float up) {
         return sigmoid(x) * up;
     case Activation::SquaredRelu:
         return x < 0 ? 0 : x * x * up;
+    case Activation::ExactGelu:
+        return x * std::erfc(-x / std::numbers::sqrt2_v<float>) / 2 * up;
     case Activation::ClampedSilu:
         break;
     }

@@ -55,6 +55,13 @@ void gateWith(float* gates, const float* ups, std::size_t count) {
             emit<V>(gates + i, x < 0.0F ? Floats{} : x * x * factor, count - i, false);
             continue;
         }
+        if constexpr (Kind == Activation::ExactGelu) {
+            // Only projectors have it, and they are a small part of a tower.
+            for (std::size_t lane = 0; lane < V::lanes; ++lane)
+                factor[lane] *= 0.5F * __builtin_erfcf(x[lane] * -0.707106781F);
+            emit<V>(gates + i, x * factor, count - i, false);
+            continue;
+        }
         // Each other is a factor times a sigmoid, GELU too, since 1 + tanh(y) = 2 sigmoid(2y).
         Floats logit = x;
         if constexpr (Kind == Activation::Gelu)
@@ -73,8 +80,8 @@ void gateWith(float* gates, const float* ups, std::size_t count) {
 template <typename V>
 void gate(Activation activation, float* gates, const float* ups, std::size_t count) {
     constexpr decltype(&gateWith<V, Activation::Silu>) inOrder[] = {
-        gateWith<V, Activation::Silu>, gateWith<V, Activation::Gelu>, gateWith<V, Activation::Sigmoid>,
-        gateWith<V, Activation::ClampedSilu>, gateWith<V, Activation::SquaredRelu>};
+        gateWith<V, Activation::Silu>,        gateWith<V, Activation::Gelu>,        gateWith<V, Activation::Sigmoid>,
+        gateWith<V, Activation::ClampedSilu>, gateWith<V, Activation::SquaredRelu>, gateWith<V, Activation::ExactGelu>};
     inOrder[static_cast<std::size_t>(activation)](gates, ups, count);
 }
 

@@ -133,7 +133,9 @@ void readRow(const Matrix& matrix, std::size_t row, float* values) {
 inline constexpr std::size_t shortBatch = 8;
 
 template <typename V, WeightType Type>
-Product floatProduct(std::size_t tokens) {
+Product floatProduct(std::size_t tokens, bool mayBeRounded) {
+    if (mayBeRounded && tokens >= fewestShortRows)
+        return {InputForm::Shorts, maxTaskRows, multiplyFloatsInShorts<V, Type>};
     if (tokens <= shortBatch)
         return {InputForm::Floats, 32, multiplyFloats<V, Type>};
     return {InputForm::Floats, maxTaskRows, multiplyFloatsOnBlas<V, Type>};
@@ -148,16 +150,14 @@ Product productFor(const Matrix& weights, std::size_t tokens) {
         return blasKernels().productFor(weights, tokens);
     switch (weights.type) {
     case WeightType::F32:
-        return floatProduct<V, WeightType::F32>(tokens);
+        return floatProduct<V, WeightType::F32>(tokens, weights.mayBeRounded);
     case WeightType::F16:
-        return floatProduct<V, WeightType::F16>(tokens);
+        return floatProduct<V, WeightType::F16>(tokens, weights.mayBeRounded);
     case WeightType::BF16:
         if constexpr (HasBFloat16)
             if (tokens > shortBatch && weights.columns % bfloat16ColumnMultiple<V> == 0)
                 return {InputForm::BFloat16, 32, multiplyBFloat16<V>};
-        if (tokens >= fewestShortRows)
-            return {InputForm::Shorts, maxTaskRows, multiplyFloatsInShorts<V, WeightType::BF16>};
-        return floatProduct<V, WeightType::BF16>(tokens);
+        return floatProduct<V, WeightType::BF16>(tokens, true);
     default:
         return quantizedKernels<V>(weights.type).productFor(tokens);
     }

@@ -27,6 +27,7 @@ ModelSpec gemma3(const Config& given) {
         if (hasWindows && listedAsSliding(config, index).value_or(!endsRun(index, period)))
             makeGemmaLayerLocal(config, spec.layers[index]);
     }
+    spec.pictureView = PictureView::Whole;
     return spec;
 }
 

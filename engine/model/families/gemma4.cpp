@@ -89,6 +89,10 @@ ModelSpec gemma4(const Config& given) {
         }
     }
     isAssistant(config.checkpoint()) ? makeAssistant(config, spec) : shareCaches(config, spec);
+    // GGUF drops the setting. Only the small models lack it, and only they have embeddings for each layer.
+    const char* usual = config.architecture().starts_with("gemma4_unified") ? "vision" : "";
+    if (config.isGguf() ? spec.layerEmbeddingWidth == 0 : config.text("use_bidirectional_attention", usual) == "vision")
+        spec.pictureView = PictureView::WholeInWindows;
     return spec;
 }
 

@@ -1,4 +1,5 @@
 #include "engine/model/families/list.h"
+#include "engine/model/loading/rope_config.h"
 
 #include <algorithm>
 
@@ -48,6 +49,8 @@ ModelSpec qwen35(const Config& given) {
         if (isLinear(config, index)) {
             layer.mixer = gatedDelta(config);
             layer.rope.reset();
+        } else if (layer.rope && config.architecture().find("next") == std::string::npos) {
+            interleaveAxes(config, {11, 11, 10}, *layer.rope);
         }
         if (config.architecture().find("moe") != std::string::npos) {
             ExpertsSpec experts = plainExperts(config);

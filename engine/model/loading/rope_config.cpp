@@ -143,6 +143,25 @@ private:
 
 } // namespace
 
+Rope gridRope(double theta, std::size_t headWidth, Rope::Axis first, Rope::Axis second) {
+    const std::vector<double> ofAxis = plainRope(theta, headWidth / 4 * 2).frequencies;
+    Rope rope{ofAxis};
+    rope.frequencies.insert(rope.frequencies.end(), ofAxis.begin(), ofAxis.end());
+    rope.axes.assign(ofAxis.size(), first);
+    rope.axes.resize(rope.frequencies.size(), second);
+    return rope;
+}
+
+void interleaveAxes(const Config& config, std::vector<std::int64_t> usualSections, Rope& rope) {
+    const char* name = config.isGguf() ? "rope.dimension_sections" : "mrope_section";
+    auto sections = ropeParameters(config).find<std::vector<std::int64_t>>(name).value_or(std::move(usualSections));
+    sections.resize(3);
+    rope.axes.assign(rope.frequencies.size(), Rope::Axis::None);
+    for (std::size_t pair = 0; pair < rope.axes.size(); ++pair)
+        if (pair % 3 > 0 && std::cmp_less(pair / 3, sections[pair % 3]))
+            rope.axes[pair] = pair % 3 == 1 ? Rope::Axis::Row : Rope::Axis::Column;
+}
+
 Rope readRope(const Config& config, std::size_t headWidth, std::string_view layerType) {
     return RopeReader(config, layerType).read(headWidth);
 }

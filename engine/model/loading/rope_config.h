@@ -18,6 +18,12 @@ Rope readSlidingRope(const Config& config, std::size_t headWidth, double usualTh
 /// RoPE without scaling.
 Rope plainRope(double theta, std::size_t dimensions);
 
+/// For a tower's heads, whose first half of pairs turns with one axis and whose second with the other.
+Rope gridRope(double theta, std::size_t headWidth, Rope::Axis first, Rope::Axis second);
+
+/// Qwen's RoPE over three axes, whose pairs take turns. The sections say how many there are of each.
+void interleaveAxes(const Config& config, std::vector<std::int64_t> usualSections, Rope& rope);
+
 /// The object that holds the scaling's parameters.
 Config ropeParameters(const Config& config, std::string_view layerType = {});
 

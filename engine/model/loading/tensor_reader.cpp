@@ -30,7 +30,8 @@ bool hasTensorsUnder(const Checkpoint& checkpoint, const std::string& prefix) {
 }
 
 std::string rootOf(const Checkpoint& checkpoint) {
-    for (const char* root : {"model.language_model.", "language_model.model.", "model.", "backbone."})
+    for (const char* root :
+         {"model.language_model.", "language_model.model.", "model.text_model.", "model.", "backbone."})
         if (hasTensorsUnder(checkpoint, std::string(root) + "layers."))
             return root;
     return {};

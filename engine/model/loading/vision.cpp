@@ -27,7 +27,7 @@ std::string outerArchitecture(const Checkpoint& checkpoint) {
 
 bool isTowerTensor(std::string_view name) {
     return isVisionTensor(name) || name.starts_with("a.") || name.starts_with("mm.") || contains(name, "audio") ||
-           contains(name, "multi_modal_projector.");
+           contains(name, "multi_modal_projector.") || contains(name, "connector.");
 }
 
 void refuseIfVisionModel(const Checkpoint& checkpoint) {
@@ -46,8 +46,9 @@ void refuseIfVisionModel(const Checkpoint& checkpoint) {
 void refuseIfVisionWrapper(const Checkpoint& checkpoint) {
     const auto inner = checkpoint.config.child("text_config").find<std::string>("model_type");
     const std::string outer = outerArchitecture(checkpoint);
-    // Mistral 3 is a known family, whose text models have other names.
-    if (inner && !inner->starts_with(outer) && outer != "mistral3")
+    // These are known families, whose text models have other names.
+    const bool isKnown = outer == "mistral3" || outer == "idefics3" || outer == "smolvlm" || outer == "lfm2_vl";
+    if (inner && !inner->starts_with(outer) && !isKnown)
         refuseIfVisionModel(checkpoint);
 }
 

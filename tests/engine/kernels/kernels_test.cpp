@@ -308,6 +308,8 @@ std::pair<double, double> gateFormula(Activation activation, double x, double up
     const auto sigmoid = [](double logit) { return 1 / (1 + std::exp(-logit)); };
     if (activation == Activation::Gelu)
         return {(1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))) / 2, x * up};
+    if (activation == Activation::ExactGelu)
+        return {(1 + std::erf(x / std::numbers::sqrt2)) / 2, x * up};
     if (activation == Activation::ClampedSilu)
         return {sigmoid(1.702 * std::min(x, 7.0)), std::min(x, 7.0) * (std::clamp(up, -7.0, 7.0) + 1)};
     if (activation == Activation::SquaredRelu)
@@ -576,7 +578,7 @@ private slots:
     void gatesEqualTheirFormulas() {
         QFETCH(const Kernels*, kernels);
         for (const auto activation : {Activation::Silu, Activation::Gelu, Activation::Sigmoid, Activation::ClampedSilu,
-                                      Activation::SquaredRelu})
+                                      Activation::SquaredRelu, Activation::ExactGelu})
             // The square of the last must fit a float.
             for (const float spread :
                  {1e-6F, 1.0F, 10.0F, 200.0F, activation == Activation::SquaredRelu ? 1e17F : 1e20F})

@@ -153,6 +153,15 @@ public:
         fill(target, [&](std::size_t row) { return times(rowOf(source, row), factor); });
     }
 
+    void clamp(const Tensor& tensor, Range range) override {
+        fill(into(tensor), [&](std::size_t row) {
+            Numbers result = rowOf(tensor, row);
+            for (double& number : result)
+                number = std::clamp<double>(number, range.least, range.most);
+            return result;
+        });
+    }
+
     void gate(std::optional<Activation> activation, const Tensor& gates, const Tensor& values) override {
         fill(into(values), [&](std::size_t row) {
             const Numbers factors = rowOf(gates, row);

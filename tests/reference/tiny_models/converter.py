@@ -52,7 +52,8 @@ class Converter:
             # The same holds for Nemotron-H, to which transformers 5 always gives experts.
             is_newer = recipe.config["model_type"].startswith(("gemma4", "nemotron_h"))
             settings = dict(recipe.config) if is_newer else None
-            kind = self.conversion.get_model_class(recipe.config["architectures"][0])
+            architecture = self.conversion.get_model_architecture(recipe.config, self.conversion.ModelType.TEXT)
+            kind = self.conversion.get_model_class(architecture)
             file_type = self.gguf.LlamaFileType[f"MOSTLY_{recipe.gguf}"]
             model = kind(source, file_type, target, eager=True, hparams=settings, fuse_qkv=fuses_qkv)
             model = getattr(model, "impl", model)  # Mistral 3's class only chooses another.

@@ -1,0 +1,76 @@
+"""Pictures in chat completions."""
+
+import base64
+import json
+import random
+import socket
+import struct
+import zlib
+from pathlib import Path
+
+import openai
+from scripted_model import END
+from serving import ApiTest, Served
+
+DATA = Path(__file__).parents[1] / "reference" / "data"
+MODEL = DATA / "sighted" / "qwen3_vl"
+
+
+def about(picture, text="What is this?", **more):
+    url = picture if isinstance(picture, str) else "data:image/png;base64," + base64.b64encode(picture).decode()
+    parts = [{"type": "image_url", "image_url": {"url": url, **more}}, {"type": "text", "text": text}]
+    return {"messages": [{"role": "user", "content": parts}], "max_tokens": 2}
+
+
+def sample(name):
+    return (DATA / "pictures" / name).read_bytes()
+
+
+def noisy_png(width, height):
+    """Of grey pixels, which do not compress."""
+
+    def chunk(kind, body):
+        return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
+
+    noise = random.Random(1)
+    rows = b"".join(b"\0" + noise.randbytes(width) for _ in range(height))
+    head = chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 0, 0, 0, 0))
+    return b"\x89PNG\r\n\x1a\n" + head + chunk(b"IDAT", zlib.compress(rows, 0)) + chunk(b"IEND", b"")
+
+
+class Pictures(ApiTest):
+    def test_a_picture_has_transformers_tokens_and_is_cached_by_its_content(self):
+        expected = len(json.loads((MODEL / "chats.json").read_text())[0]["tokens"])
+        with Served(MODEL) as served:
+            self.assertEqual(served.chat(**about(sample("wide.png"))).usage.prompt_tokens, expected)
+            again = served.chat(**about(sample("wide.png"))).usage
+            self.assertEqual(again.prompt_tokens_details.cached_tokens, expected - 1)
+            other = served.chat(**about(sample("other_wide.png"))).usage
+            self.assertLess(other.prompt_tokens_details.cached_tokens, 10)
+
+    def test_a_photo_of_twelve_megapixels_is_answered(self):
+        with Served(MODEL) as served:
+            reply = served.chat(**about(noisy_png(4000, 3000), detail="low"))
+            self.assertTrue(480 < reply.usage.prompt_tokens < 560)
+
+    def test_pictures_make_no_room_for_text(self):
+        with Served(MODEL) as served, self.assertRaises(openai.APIStatusError) as caught:
+            served.chat(**about(sample("wide.png"), "a" * (5 << 20)))
+        self.assertEqual(caught.exception.code, "request_too_large")
+
+    def test_no_address_is_fetched_and_no_path_read(self):
+        with Served(MODEL) as served, socket.create_server(("127.0.0.1", 0)) as own:
+            path = DATA / "pictures" / "wide.png"
+            for url in (f"http://127.0.0.1:{own.getsockname()[1]}/a.png", str(path), path.as_uri()):
+                self.assertIn("fetches no address", self.refusal(served, **about(url)).message)
+            own.setblocking(False)
+            self.assertRaises(BlockingIOError, own.accept)
+
+    def test_a_damaged_picture_is_the_clients_fault(self):
+        with Served(MODEL) as served:
+            error = self.refusal(served, **about(sample("large.png")[:300]))
+            self.assertEqual((error.status_code, error.code), (400, "invalid_image"))
+
+    def test_a_model_that_cannot_see_says_so(self):
+        with self.scripted(["ok", END]) as served:
+            self.assertIn("cannot see pictures", self.refusal(served, **about(sample("wide.png"))).message)
