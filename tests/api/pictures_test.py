@@ -7,6 +7,7 @@ import socket
 import struct
 import zlib
 from pathlib import Path
+from typing import Any
 
 import openai
 from scripted_model import END
@@ -16,20 +17,20 @@ DATA = Path(__file__).parents[1] / "reference" / "data"
 MODEL = DATA / "sighted" / "qwen3_vl"
 
 
-def about(picture, text="What is this?", **more):
+def about(picture: str | bytes, text: str = "What is this?", **more: str) -> dict[str, Any]:
     url = picture if isinstance(picture, str) else "data:image/png;base64," + base64.b64encode(picture).decode()
     parts = [{"type": "image_url", "image_url": {"url": url, **more}}, {"type": "text", "text": text}]
     return {"messages": [{"role": "user", "content": parts}], "max_tokens": 2}
 
 
-def sample(name):
+def sample(name: str) -> bytes:
     return (DATA / "pictures" / name).read_bytes()
 
 
-def noisy_png(width, height):
+def noisy_png(width: int, height: int) -> bytes:
     """Of grey pixels, which do not compress."""
 
-    def chunk(kind, body):
+    def chunk(kind: bytes, body: bytes) -> bytes:
         return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
 
     noise = random.Random(1)
@@ -39,7 +40,7 @@ def noisy_png(width, height):
 
 
 class Pictures(ApiTest):
-    def test_a_picture_has_transformers_tokens_and_is_cached_by_its_content(self):
+    def test_a_picture_has_transformers_tokens_and_is_cached_by_its_content(self) -> None:
         expected = len(json.loads((MODEL / "chats.json").read_text())[0]["tokens"])
         with Served(MODEL) as served:
             self.assertEqual(served.chat(**about(sample("wide.png"))).usage.prompt_tokens, expected)
@@ -48,17 +49,17 @@ class Pictures(ApiTest):
             other = served.chat(**about(sample("other_wide.png"))).usage
             self.assertLess(other.prompt_tokens_details.cached_tokens, 10)
 
-    def test_a_photo_of_twelve_megapixels_is_answered(self):
+    def test_a_photo_of_twelve_megapixels_is_answered(self) -> None:
         with Served(MODEL) as served:
             reply = served.chat(**about(noisy_png(4000, 3000), detail="low"))
             self.assertTrue(480 < reply.usage.prompt_tokens < 560)
 
-    def test_pictures_make_no_room_for_text(self):
+    def test_pictures_make_no_room_for_text(self) -> None:
         with Served(MODEL) as served, self.assertRaises(openai.APIStatusError) as caught:
             served.chat(**about(sample("wide.png"), "a" * (5 << 20)))
         self.assertEqual(caught.exception.code, "request_too_large")
 
-    def test_no_address_is_fetched_and_no_path_read(self):
+    def test_no_address_is_fetched_and_no_path_read(self) -> None:
         with Served(MODEL) as served, socket.create_server(("127.0.0.1", 0)) as own:
             path = DATA / "pictures" / "wide.png"
             for url in (f"http://127.0.0.1:{own.getsockname()[1]}/a.png", str(path), path.as_uri()):
@@ -66,11 +67,11 @@ class Pictures(ApiTest):
             own.setblocking(False)
             self.assertRaises(BlockingIOError, own.accept)
 
-    def test_a_damaged_picture_is_the_clients_fault(self):
+    def test_a_damaged_picture_is_the_clients_fault(self) -> None:
         with Served(MODEL) as served:
             error = self.refusal(served, **about(sample("large.png")[:300]))
             self.assertEqual((error.status_code, error.code), (400, "invalid_image"))
 
-    def test_a_model_that_cannot_see_says_so(self):
+    def test_a_model_that_cannot_see_says_so(self) -> None:
         with self.scripted(["ok", END]) as served:
             self.assertIn("cannot see pictures", self.refusal(served, **about(sample("wide.png"))).message)

@@ -105,7 +105,7 @@ def make_network(config: Json, folder: Path) -> Any:
         randomise(network, exact_in_q8=False)
     for name, bound in bounds.items():
         bound.copy_(((1 + torch.rand(())) * (-1 if name.endswith("_min") else 1)).bfloat16())
-    for name, tensor in network.state_dict().items():
+    for tensor in network.state_dict().values():
         if tensor.dim() > 3:  # A convolution, whose whole patch is its input.
             tensor.copy_((torch.randn(tensor.shape) / tensor[0].numel() ** 0.5).bfloat16())
     with tempfile.TemporaryDirectory() as scratch:
