@@ -54,6 +54,7 @@ void inspect(const Arguments& arguments) {
                    {"trained_context", info.trainedContext},
                    {"context", session.context},
                    {"weight_bytes", info.weightBytes},
+                   {"tower_bytes", info.eyesight ? info.eyesight->bytes() : 0},
                    {"cache_bytes", need.cache},
                    {"fits_in_memory", need.fitsIn(available)},
                    {"notices", info.notices}});
@@ -69,6 +70,9 @@ void inspect(const Arguments& arguments) {
     print("Weights", fmt::format("{}, mostly {}", describeBytes(info.weightBytes), info.weightType));
     print("Cache", fmt::format("{} for {} tokens (trained for {})", describeBytes(need.cache), session.context,
                                info.trainedContext));
+    print("Pictures", info.eyesight
+                          ? fmt::format("Yes, with {} more for its tower", describeBytes(info.eyesight->bytes()))
+                          : info.blindness);
     print("Template", info.hasChatTemplate ? "Its own" : "None");
     print("Sampling",
           fmt::format("temperature {:g}, top-k {}, top-p {:g}, min-p {:g}, repeat penalty {:g}", sampling.temperature,

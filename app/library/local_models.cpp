@@ -67,7 +67,7 @@ QVariant LocalModels::data(const QModelIndex& index, int role) const {
         return verdict.runs() ? describeFit(fitOf(verdict.weightBytes + verdict.towerBytes, currentBytes_))
                               : tr("Does not run");
     case Fits:
-        return fitOf(verdict.weightBytes, currentBytes_) == Fit::Fits;
+        return fitOf(verdict.weightBytes + verdict.towerBytes, currentBytes_) == Fit::Fits;
     case Problem:
         return verdict.problem;
     case Current:

@@ -65,6 +65,27 @@ QByteArray encode(const QImage& image, const char* format, int quality = -1) {
     return file.data();
 }
 
+struct JpegLayout {
+    bool isWhole = false;
+    bool hasMetadata = false;
+};
+
+/// Qt fills what a JPEG lacks with grey, and says nothing.
+JpegLayout layoutOf(const QByteArray& jpeg) {
+    constexpr uchar startOfScan = 0xDA;
+    constexpr uchar jfif = 0xE0;
+    const auto byteAt = [&](qsizetype at) { return static_cast<uchar>(jpeg[at]); };
+    JpegLayout layout;
+    qsizetype at = 2;
+    while (at + 4 <= jpeg.size() && (byteAt(at) != 0xFF || byteAt(at + 1) != startOfScan)) {
+        const bool isSegment = byteAt(at) == 0xFF && byteAt(at + 1) != 0xFF;
+        layout.hasMetadata |= !isSegment || byteAt(at + 1) > jfif;
+        at += isSegment ? 2 + (byteAt(at + 2) << 8 | byteAt(at + 3)) : 1;
+    }
+    const qsizetype end = jpeg.indexOf("\xFF\xD9", at);
+    return {end >= 0, layout.hasMetadata || end + 2 != jpeg.size()};
+}
+
 void checkSize(QSize size) {
     if (size.isEmpty())
         refuseAsDamaged();
@@ -94,6 +115,8 @@ PictureFile::PictureFile(QByteArray bytes) : bytes_(std::move(bytes)) {
                u' ' + Text::tr("Save it as PNG or JPEG."));
     size_ = reader.image.size();
     checkSize(size_);
+    if (format_ == "jpeg" && !layoutOf(bytes_).isWhole)
+        refuseAsDamaged();
     if (reader.image.transformation().testFlag(QImageIOHandler::TransformationRotate90))
         size_.transpose();
     hash_ = QCryptographicHash::hash(bytes_, QCryptographicHash::Blake2b_256).toHex();
@@ -119,7 +142,12 @@ PictureFile PictureFile::of(const QImage& image, bool isPhoto) {
 }
 
 PictureFile PictureFile::withoutMetadata() const {
-    return of(decode(), format_ == "jpeg" || format_.startsWith("hei") || format_ == "avif");
+    const QImage image = decode();
+    // A JPEG loses a little each time that it is written.
+    if (format_ == "jpeg" && !layoutOf(bytes_).hasMetadata &&
+        static_cast<double>(size_.width()) * size_.height() <= 1.001 * mostKeptPixels)
+        return *this;
+    return of(image, format_ == "jpeg" || format_.startsWith("hei") || format_ == "avif");
 }
 
 QString PictureFile::dataUrl() const {

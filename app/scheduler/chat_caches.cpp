@@ -77,7 +77,7 @@ void ChatCaches::eraseUnsent(std::int64_t chatId, std::span<const Message> remai
         // Starting drops what differs, and reads nothing.
         if (entries_[chatId].holdsUnsent)
             entries_[chatId].session->startReadingAhead(remaining, chat);
-        entries_[chatId].holdsUnsent &= !remaining.back().content.empty();
+        entries_[chatId].holdsUnsent &= !remaining.back().content.empty() || !remaining.back().pictures.empty();
     } catch (const Error&) {
         forget(chatId);
     }

@@ -77,23 +77,38 @@ QString contentText(const QJsonValue& content, qint64 number, bool takesPictures
     return parts.join("\n\n");
 }
 
-PictureFile pictureOf(const QJsonValue& url, qint64 number, bool isOurs) try {
-    const PictureFile file = pictureInDataUrl(url.toString().toStdString());
-    // Ours have no metadata, and would lose a little each time that they were written again.
-    return isOurs ? file : file.withoutMetadata();
+PictureFile pictureOf(const QJsonValue& url, qint64 number) try {
+    return pictureInDataUrl(url.toString().toStdString()).withoutMetadata();
 } catch (const BadPicture& problem) {
     fail("Message {} has a picture that cannot be imported. {}", number, problem.what());
 }
 
-Attachments attachmentsOf(const QJsonValue& message, qint64 number) {
+/// Each edit of a message has its pictures again, so the file has a picture once and then gives its place in this list.
+using SharedPictures = QList<PictureFile>;
+
+PictureFile sharedPictureOf(const QJsonValue& json, qint64 number, SharedPictures& pictures) {
+    if (json.isString())
+        return pictures.emplace_back(pictureOf(json, number));
+    if (json.toInt(-1) < 0 || json.toInt() >= pictures.size())
+        fail("Message {} has a picture that is not before it in the file.", number);
+    return pictures[json.toInt()];
+}
+
+QJsonValue jsonOf(const PictureFile& picture, SharedPictures& pictures) {
+    const qsizetype place = pictures.indexOf(picture);
+    return place >= 0 ? QJsonValue(qint64{place}) : QJsonValue(pictures.emplace_back(picture).dataUrl());
+}
+
+Attachments attachmentsOf(const QJsonValue& message, qint64 number, SharedPictures& pictures) {
     Attachments attachments;
     for (const QJsonValue part : message["content"].toArray())
         if (const QJsonValue image = part["image_url"]; part["type"] == "image_url")
             attachments << Attachment::from(QString("Picture %1").arg(attachments.size() + 1),
-                                            pictureOf(image.isString() ? image : image["url"], number, false));
+                                            pictureOf(image.isString() ? image : image["url"], number));
     for (const QJsonValue attached : message["attachments"].toArray()) {
-        if (attached["picture"].isString()) {
-            attachments << Attachment::from(attached["name"].toString(), pictureOf(attached["picture"], number, true),
+        if (!attached["picture"].isUndefined()) {
+            attachments << Attachment::from(attached["name"].toString(),
+                                            sharedPictureOf(attached["picture"], number, pictures),
                                             attached["details"].toObject());
             continue;
         }
@@ -105,19 +120,19 @@ Attachments attachmentsOf(const QJsonValue& message, qint64 number) {
     return attachments;
 }
 
-ChatMessage parseMessage(const QJsonValue& json, qint64 number) {
+ChatMessage parseMessage(const QJsonValue& json, qint64 number, SharedPictures& pictures) {
     const std::optional<MessageRole> role = roleNamed(json["role"].toString());
     if (!role)
         fail("Message {} has the role \"{}\", where only system, user and assistant can be imported.", number,
              json["role"].toString().toStdString());
     const bool isReply = role == MessageRole::Assistant;
     const QString text = contentText(json["content"], number, !isReply);
-    ChatMessage message{
-        .id = number,
-        .role = *role,
-        .parts = partsOf(attachmentsOf(json, number), isReply ? json["reasoning_content"].toString() : QString(), text),
-        .state = isReply ? replyStateNamed(json["state"].toString()) : ReplyState::Written,
-        .details = ReplyDetails::fromJson(json["details"].toObject())};
+    ChatMessage message{.id = number,
+                        .role = *role,
+                        .parts = partsOf(attachmentsOf(json, number, pictures),
+                                         isReply ? json["reasoning_content"].toString() : QString(), text),
+                        .state = isReply ? replyStateNamed(json["state"].toString()) : ReplyState::Written,
+                        .details = ReplyDetails::fromJson(json["details"].toObject())};
     if (message.isPending())
         message.state = ReplyState::Interrupted;
     return message;
@@ -153,7 +168,7 @@ QString markdownOf(const Part& part) {
 }
 
 /// The format has a field for each kind of part, as OpenAI's messages do.
-QJsonObject jsonOf(const ChatMessage& message) {
+QJsonObject jsonOf(const ChatMessage& message, SharedPictures& pictures) {
     QString content;
     QString reasoning;
     QJsonArray attachments;
@@ -163,7 +178,7 @@ QJsonObject jsonOf(const ChatMessage& message) {
                          [&](const Attachment& file) {
                              attachments << QJsonObject{{"name", file.name},
                                                         {file.isPicture() ? "picture" : "content",
-                                                         file.isPicture() ? file.picture.dataUrl() : file.text},
+                                                         file.isPicture() ? jsonOf(file.picture, pictures) : file.text},
                                                         {"details", file.details()}};
                          }},
                    part);
@@ -197,13 +212,11 @@ QByteArray toMarkdown(const Conversation& chat) {
 
 QByteArray toJson(const Conversation& chat) {
     QJsonArray messages;
-    bool holdsPictures = false;
-    for (const auto& [id, message] : chat.messages()) {
-        messages << jsonOf(message);
-        holdsPictures |= hasPictures(message.attachments());
-    }
+    SharedPictures pictures;
+    for (const auto& [id, message] : chat.messages())
+        messages << jsonOf(message, pictures);
     return QJsonDocument(QJsonObject{{"format", formatName},
-                                     {"version", holdsPictures ? formatVersion : 1},
+                                     {"version", pictures.isEmpty() ? 1 : formatVersion},
                                      {"title", chat.title},
                                      {"model", chat.model},
                                      {"settings", chat.values},
@@ -224,6 +237,7 @@ Conversation parseChat(const QByteArray& bytes) {
     Conversation chat;
     QHash<QString, MessageId> ids;
     QStringList systemPrompts;
+    SharedPictures pictures;
     qint64 number = 0;
     for (const QJsonValue entry : json["messages"].toArray()) {
         ++number;
@@ -231,7 +245,7 @@ Conversation parseChat(const QByteArray& bytes) {
             systemPrompts << contentText(entry["content"], number);
             continue;
         }
-        ChatMessage message = parseMessage(entry, number);
+        ChatMessage message = parseMessage(entry, number, pictures);
         const QString parent = idIn(entry["parent"]);
         if (isOurs && !parent.isEmpty() && !ids.contains(parent))
             fail("Message {} follows a message that is not before it in the file.", number);

@@ -10,7 +10,7 @@ QByteArray toMarkdown(const Conversation& chat);
 /// Every branch, with the chat's settings.
 QByteArray toJson(const Conversation& chat);
 
-inline constexpr qint64 mostChatBytes = 128'000'000;
+inline constexpr qint64 mostChatBytes = 1'000'000'000;
 
 /// Reads what toJson() wrote, or a list of messages as OpenAI's API takes them. Throws an Error that names the cause.
 Conversation parseChat(const QByteArray& bytes);

@@ -12,12 +12,13 @@ DraftModel::DraftModel(Pipeline& model, const CacheOptions& main)
 bool DraftModel::catchUp(std::span<const Token> text, const std::stop_token& stop) {
     const auto asKnown = [this](Token token) { return known(token); };
     std::size_t kept = 0;
-    if (skipped_ < text.size()) {
+    const std::size_t earliest = std::min(picturesEnd_, text.size() - 1);
+    if (earliest <= skipped_ && skipped_ < text.size()) {
         const auto read = text.first(text.size() - 1).subspan(skipped_);
         kept = cache_.reachable(std::ranges::mismatch(read, tokens_, {}, asKnown).in1 - read.begin());
     }
     if (kept == 0 || text.size() - skipped_ - kept > cache_.options().capacity) {
-        skipped_ = text.size() - std::min(text.size(), cache_.options().capacity);
+        skipped_ = std::max(earliest, text.size() - std::min(text.size(), cache_.options().capacity));
         kept = 0;
     }
     cache_.rewind(kept);

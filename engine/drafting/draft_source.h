@@ -21,6 +21,7 @@ struct DraftRequest {
     std::uint64_t position; ///< In the reply, of the token after the text.
     int threads;
     const std::stop_token& stop;
+    std::size_t picturesEnd = 0; ///< The position after the text's last picture.
 };
 
 /// Guesses at a reply's next tokens, for the model to check in one batch.

@@ -26,6 +26,8 @@ public:
     Drafter& operator=(const Drafter&) = delete;
 
     void setThreads(int threads) { threads_ = threads; }
+    /// As in DraftRequest.
+    virtual void setPicturesEnd(std::size_t /*position*/) {}
 
     /// How many of the main model's latest final rows it has a use for.
     virtual std::size_t wantedRows() const { return 0; }

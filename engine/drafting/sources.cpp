@@ -55,6 +55,7 @@ void DrafterSource::improve(const DraftRequest& request, Draft& draft) try {
 Draft DrafterSource::ask(const DraftRequest& request) {
     Draft draft;
     drafter_.setThreads(request.threads);
+    drafter_.setPicturesEnd(request.picturesEnd);
     if (!drafter_.follow(request.text, request.stop))
         return draft;
     const DraftCosts& costs = request.costs;

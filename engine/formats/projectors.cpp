@@ -2,6 +2,8 @@
 
 #include "engine/base/error.h"
 #include "engine/base/paths.h"
+#include "engine/formats/gguf.h"
+#include "engine/formats/limits.h"
 #include "engine/formats/listing.h"
 
 #include <nlohmann/json.hpp>
@@ -25,10 +27,22 @@ std::string lettersAndDigitsOf(std::string text) {
     return lowerCaseOf(std::move(text));
 }
 
-/// What an mmproj file's name says of its model.
-std::string modelNamedBy(const fs::path& projector) {
-    static const std::regex others(R"(mmproj|model|b?fp?(16|32)|i?q\d(_[0-9a-z]{1,3}\b|_[0-9a-z]{1,2})*)");
-    return lettersAndDigitsOf(std::regex_replace(lowerCaseOf(toUtf8(projector.stem())), others, ""));
+/// What is left of a name without its quantisation and the words that any model's files have.
+std::string modelNamedBy(const std::string& name) {
+    static const std::regex others(R"(mmproj|model|\.gguf|-ud-|b?fp?(16|32)|i?q\d(_[0-9a-z]{1,3}\b|_[0-9a-z]{1,2})*)");
+    return lettersAndDigitsOf(std::regex_replace(lowerCaseOf(name.substr(0, limits::nameBytes)), others, ""));
+}
+
+std::string modelNamedBy(const fs::path& file) {
+    return modelNamedBy(toUtf8(file.filename()));
+}
+
+/// By the name in its header, since that of its file says nothing.
+bool claimsModel(const fs::path& projector, const std::string& modelNames) try {
+    const std::string claimed = modelNamedBy(openProjector(projector).config.get<std::string>("general.name", ""));
+    return !claimed.empty() && projectorNameSuits(claimed, modelNames);
+} catch (const Error&) {
+    return false;
 }
 
 /// Ollama keeps files under their hashes in blobs/, and lists each model's in manifests/.
@@ -59,6 +73,10 @@ std::vector<fs::path> listedByOllama(const fs::path& blob) {
 
 } // namespace
 
+bool projectorNameSuits(const std::string& projector, const std::string& model) {
+    return modelNamedBy(model).find(modelNamedBy(projector)) != std::string::npos;
+}
+
 std::vector<fs::path> projectorsBeside(const Checkpoint& model) {
     const fs::path folder = model.path.parent_path();
     if (folder.filename() == "blobs" && toUtf8(model.path.filename()).starts_with("sha256-"))
@@ -68,11 +86,15 @@ std::vector<fs::path> projectorsBeside(const Checkpoint& model) {
     // Publishers give the parts of a large model a folder of their own.
     if (model.files.size() > 1)
         std::ranges::copy(filesWithExtension(folder.parent_path(), ".gguf"), std::back_inserter(files));
-    const std::string names =
-        lettersAndDigitsOf(toUtf8(model.path.stem()) + model.config.get<std::string>("general.name", ""));
+    const std::string names = toUtf8(model.path.stem()) + ' ' + model.config.get<std::string>("general.name", "");
+    // Two models of one width take each other's towers without complaint, and then see nonsense.
+    const bool isAmongOthers = std::ranges::any_of(ggufModelsIn(folder), [&](const fs::path& other) {
+        return !projectorNameSuits(toUtf8(other.filename()), names);
+    });
     std::erase_if(files, [&](const fs::path& file) {
-        return lowerCaseOf(toUtf8(file.stem())).find("mmproj") == std::string::npos ||
-               names.find(modelNamedBy(file)) == std::string::npos;
+        const std::string name = toUtf8(file.filename());
+        return lowerCaseOf(name).find("mmproj") == std::string::npos || !projectorNameSuits(name, names) ||
+               (isAmongOthers && modelNamedBy(name).empty() && !claimsModel(file, names));
     });
     std::ranges::stable_sort(files, std::greater(), [](const fs::path& file) { return modelNamedBy(file).size(); });
     return files;

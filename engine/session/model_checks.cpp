@@ -3,6 +3,7 @@
 #include "engine/formats/gguf.h"
 #include "engine/formats/limits.h"
 #include "engine/formats/listing.h"
+#include "engine/formats/projectors.h"
 #include "engine/formats/safetensors.h"
 #include "engine/model/families/families.h"
 #include "engine/model/loading/foreign_formats.h"
@@ -50,6 +51,10 @@ std::optional<std::uint64_t> headerBytes(const std::filesystem::path& start, Wei
 
 std::filesystem::path firstPartOf(const std::filesystem::path& file) {
     return splitPart(file, 1).value_or(file);
+}
+
+bool mayBeProjectorOf(const std::string& projector, const std::string& model) {
+    return projectorNameSuits(projector, model);
 }
 
 GgufLabel readLabel(const std::filesystem::path& file) {

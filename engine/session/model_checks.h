@@ -26,6 +26,9 @@ std::optional<std::uint64_t> headerBytes(const std::filesystem::path& start, Wei
 /// By its name alone. A file that is no part of a split model is its own first part.
 std::filesystem::path firstPartOf(const std::filesystem::path& file);
 
+/// Whether the engine would pair files of these names.
+bool mayBeProjectorOf(const std::string& projector, const std::string& model);
+
 /// What a GGUF file calls itself. Either may be empty.
 struct GgufLabel {
     std::string type; ///< Such as "model" or "imatrix".

@@ -82,6 +82,7 @@ std::vector<Token> Reply::draft(const std::stop_token& stop) {
         return {};
     const CacheOptions& cache = sequence_.cache.options();
     const std::vector<Token>& text = sequence_.transcript.tokens();
+    const std::span<const PictureSpan> pictures = sequence_.transcript.pictures();
     const bool isRepeatable = options.sampling.seed || options.sampling.temperature == 0;
     const DraftRequest request{
         .text = text,
@@ -93,7 +94,8 @@ std::vector<Token> Reply::draft(const std::stop_token& stop) {
         .seed = seed(),
         .position = position(),
         .threads = engine_.decodingThreads,
-        .stop = stop};
+        .stop = stop,
+        .picturesEnd = pictures.empty() ? 0 : pictures.back().positions().end};
     const auto started = Clock::now();
     Draft best;
     for (const auto& source : draftSources_)

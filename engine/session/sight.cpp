@@ -1,6 +1,8 @@
 #include "engine/session/sight.h"
 
 #include "engine/base/fail.h"
+#include "engine/base/memory_need.h"
+#include "engine/base/system/memory.h"
 
 #include <spdlog/spdlog.h>
 #include <xxhash.h>
@@ -12,6 +14,8 @@ namespace {
 
 /// A few pictures, for edits and for other sessions. A chat's own cache holds all of its pictures.
 constexpr std::size_t keptBytes = 96'000'000;
+/// One tile of a large model may take more than that.
+constexpr std::size_t fewestKeptTiles = 3;
 
 std::uint64_t hashOf(const std::string& text, std::uint64_t seed) {
     return XXH3_64bits_withSeed(text.data(), text.size(), seed);
@@ -86,9 +90,10 @@ EncodedTile Sight::recall(std::uint64_t id) {
 void Sight::keep(std::uint64_t id, const EncodedTile& rows) {
     latest_.emplace_front(id, rows);
     std::size_t bytes = 0;
+    std::size_t tiles = 0;
     latest_.remove_if([&](const auto& entry) {
         bytes += entry.second->size() * sizeof(float);
-        return bytes > keptBytes && entry.first != id;
+        return ++tiles > fewestKeptTiles && bytes > keptBytes;
     });
 }
 
@@ -96,7 +101,9 @@ std::unique_ptr<TileEncoding> Sight::begin(const Pixels& picture, const PictureT
                                            const std::stop_token& stop) {
     if (!tower_) {
         checkFiles();
-        weights_ = device_.makeWeightStore({.fileBytes = file_.measures->bytes, .stop = stop});
+        const MemoryNeed need{.weights = file_.measures->bytes};
+        weights_ = device_.makeWeightStore(
+            {.fileBytes = need.weights, .leaveMapped = !need.fitsIn(freeMemory()), .stop = stop});
         tower_ = buildTower(checkpoint_, file_.spec(), textWidth_, *weights_);
         spdlog::info("Loaded the vision tower of {}", toUtf8(checkpoint_.path));
     }

@@ -277,6 +277,25 @@ private slots:
         QCOMPARE(ModelFile(model).info().eyesight.value().path(), own);
     }
 
+    void aQuantisationInTheMiddleOfANameDoesNotHideTheProjector() {
+        const QTemporaryDir scratch;
+        const fs::path folder = scratch.path().toStdString();
+        fs::copy(sightedModel("gemma4") / "model.gguf", folder / "gemma-4-E2B_q4_0-it.gguf");
+        fs::copy(sightedModel("gemma4") / "mmproj-F16.gguf", folder / "gemma-4-E2B-it-mmproj.gguf");
+        QVERIFY(ModelFile(folder / "gemma-4-E2B_q4_0-it.gguf").info().eyesight);
+    }
+
+    void aNamelessProjectorAmongSeveralModelsGoesByItsHeader() {
+        const QTemporaryDir scratch;
+        const fs::path folder = scratch.path().toStdString();
+        fs::copy(sightedModel("qwen35") / "mmproj-F16.gguf", folder);
+        std::string bytes = readFile(sightedModel("qwen35") / "model.gguf");
+        writeFile(folder / "own.gguf", bytes);
+        writeFile(folder / "other.gguf", bytes.replace(bytes.find("Qwen35"), 6, "Other1"));
+        QVERIFY(ModelFile(folder / "own.gguf").info().eyesight);
+        QVERIFY(!ModelFile(folder / "other.gguf").info().eyesight);
+    }
+
     void ollamasManifestNamesTheProjector() {
         const QTemporaryDir scratch;
         const fs::path folder = scratch.path().toStdString();

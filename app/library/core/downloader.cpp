@@ -100,6 +100,19 @@ public:
         return isHelper ? QString() : receipt->modelPath();
     }
 
+    /// Leaves only the helper files and settings that an earlier download lacks. Returns whether there are any.
+    bool narrowToMissing() {
+        files_.removeIf([this](const HubFile& file) {
+            return QDir(folder_).exists(file.name()) || !(namesAHelper(file.name()) || file.path.endsWith(".json"));
+        });
+        earlier_ = readReceipt(folder_);
+        stage_.bytes = Variant{{}, files_}.bytes();
+        stage_.files.clear();
+        for (const HubFile& file : files_)
+            stage_.files << file.name();
+        return !files_.isEmpty();
+    }
+
     /// If the engine refuses the headers, this ends there with its verdict.
     QCoro::Task<Verdict> run(bool checksHeaders) {
         refuseOtherFiles();
@@ -117,7 +130,7 @@ public:
                     co_await fetch(file, std::nullopt);
                     co_await verify(file);
                 }
-                install();
+                earlier_ ? addTo(*earlier_) : install();
             }
         } catch (const Error&) {
             lock.reset();
@@ -133,7 +146,7 @@ public:
 
 private:
     void refuseOtherFiles() const {
-        if (holdsOtherFiles(folder_))
+        if (!earlier_ && holdsOtherFiles(folder_))
             refuse(tr("%1 holds files that Parlor did not download. Move them, or choose another folder for downloads.")
                        .arg(folder_));
     }
@@ -246,6 +259,16 @@ private:
         syncToDisk(pathOf(folder_).parent_path());
     }
 
+    void addTo(OwnDownload earlier) const {
+        for (const HubFile& file : files_)
+            renameOrRefuse(partOf(file), QDir(folder_).filePath(file.name()));
+        earlier.files << stage_.files;
+        earlier.bytes += stage_.bytes;
+        writeReceipt(earlier);
+        deleteFilesOf(stage_);
+        QDir().rmdir(stage_.folder);
+    }
+
     void reportWait(const QString& wait) {
         progress_.wait = wait;
         progress_.bytesPerSecond = 0;
@@ -290,6 +313,7 @@ private:
     QList<HubFile> files_;
     QString folder_;
     OwnDownload stage_;
+    std::optional<OwnDownload> earlier_; ///< That this one only adds to.
     DownloadProgress progress_;
     QElapsedTimer window_;
     qint64 windowBytes_ = 0;
@@ -327,6 +351,8 @@ QCoro::Task<bool> tryVariant(HubClient* hub, DownloadRequest request, Variant va
             result->warnedBy = Check::Header;
             co_return !verdict.isAccessory;
         }
+    } else if (transfer.narrowToMissing()) {
+        co_await transfer.run(false);
     }
     result->path = transfer.finishedPath();
     co_return true;

@@ -70,7 +70,6 @@ std::optional<HubFile> headFor(const Variant& model, const QList<HubFile>& files
 std::optional<HubFile> projectorFor(const Variant& model, const QList<HubFile>& files, const QString& repository) {
     static const QRegularExpression sees(R"(qwen_?3(-?vl|\.[5-9])|gemma-?[34](?!n)|smolvlm|lfm2(\.\d)?-vl)",
                                          QRegularExpression::CaseInsensitiveOption);
-    static const QRegularExpression unspecific(R"(mmproj|model|b?fp?(16|32)|q\d\w*|\.gguf|[^a-z\d])");
     const QString name = model.files.first().name();
     if (!(repository + u'/' + name).contains(sees))
         return std::nullopt;
@@ -81,8 +80,7 @@ std::optional<HubFile> projectorFor(const Variant& model, const QList<HubFile>& 
     std::optional<HubFile> best;
     for (const HubFile& file : files)
         if (file.name().contains("mmproj", Qt::CaseInsensitive) && file.path.endsWith(".gguf") &&
-            name.toLower().remove(unspecific).contains(file.name().toLower().remove(unspecific)) &&
-            (!best || rank(file) > rank(*best)))
+            mayBeProjectorOf(file.name().toStdString(), name.toStdString()) && (!best || rank(file) > rank(*best)))
             best = file;
     return best;
 }

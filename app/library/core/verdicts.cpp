@@ -44,7 +44,7 @@ Verdict askTheEngine(const FoundModel& model) {
         verdict.activeBytes = static_cast<qint64>(info.activeBytes);
         verdict.vocabulary = info.vocabulary;
         verdict.towerBytes = info.eyesight ? static_cast<qint64>(info.eyesight->bytes()) : 0;
-        if (!isFolder && (info.eyesight || info.blindness.find("mmproj") != std::string::npos))
+        if (!isFolder)
             verdict.folderChanged = folderChangeOf(model);
     } catch (const WrongKind& error) {
         // The model's row already shows which model is meant, and has no room for the advice.

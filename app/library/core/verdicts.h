@@ -17,7 +17,7 @@ struct Verdict {
     bool isAccessory = false; ///< Not a chat model at all: a helper file, an embedding model or a vocabulary.
     int vocabulary = 0;
     qint64 towerBytes = 0;    ///< 0 if it does not see.
-    qint64 folderChanged = 0; ///< When its folder last had, where an mmproj file that comes or goes would matter.
+    qint64 folderChanged = 0; ///< When a GGUF file's folder last had, since an mmproj file may come or go.
 
     bool runs() const { return problem.isEmpty(); }
     bool operator==(const Verdict&) const = default;

@@ -29,10 +29,14 @@ TowerSpec smolVlm(const TowerSettings& settings) {
     spec.markers = {"<fake_token_around_image>"};
 
     const std::size_t side = settings.size({"image_size"}, 224, spec.tokenSide(), 2048);
+    if (side / spec.patchSide % spec.mergedSide != 0)
+        settings.refuse("its tiles do not divide into whole tokens");
     // The tower's own settings may hold a stale copy of the processor's.
     const std::size_t longest = std::min<std::size_t>(
         settings.ofProcessor().size({"size/longest_edge", "preproc_image_size"}, 4 * side, 1, 16 * side), 4096);
     const bool splits = settings.flag({"do_image_splitting"}, true);
+    // In the 2B model, a tile's last few pixels make no whole patch, and go unseen.
+    const std::size_t seen = side / spec.tokenSide() * spec.tokenSide();
     spec.cut = [=](Extent size, Detail detail) {
         std::vector sizes{withLongerSide(size, longest, 2)};
         Cut cut{{}, "<fake_token_around_image>"};
@@ -46,6 +50,8 @@ TowerSpec smolVlm(const TowerSettings& settings) {
         }
         sizes.push_back({side, side});
         cut.addWhole(fmt::format("{}<fake_token_around_image><global-img>", cut.tiles.empty() ? "" : "\n\n"), sizes);
+        for (PictureTile& tile : cut.tiles)
+            tile.size = {seen, seen};
         return cut;
     };
     return spec;

@@ -85,14 +85,14 @@ SIGHTED = [
             "Idefics3ForConditionalGeneration",
             "idefics3",
             "llama",
-            SIGLIP | {"image_size": 32, "patch_size": 4},
+            SIGLIP | {"image_size": 34, "patch_size": 4},  # As in the 2B model, the patches leave a margin.
             {"architectures": ["VLlama3ForCausalLM"]},
             scale_factor=4,
         ),
         {"image_token": "<image>"},
         "<image>",
         lambda tokenizer: tf.Idefics3Processor(
-            tf.Idefics3ImageProcessor(size={"longest_edge": 96}, max_image_size={"longest_edge": 32}), tokenizer, 4
+            tf.Idefics3ImageProcessor(size={"longest_edge": 102}, max_image_size={"longest_edge": 34}), tokenizer, 4
         ),
         ("<fake_token_around_image>", "<global-img>", "<end_of_utterance>", *grid_tokens("<row_{}_col_{}>", 3)),
     ),
