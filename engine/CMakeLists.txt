@@ -14,6 +14,7 @@ target_sources(parlor_engine PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_
     # Running a model.
     session/engine.h session/session.h session/memory_plan.h session/tuning.h base/error.h base/memory_need.h
     base/token.h base/picture.h session/eyesight.h decode/odds.h decode/sampling.h decode/too_ambiguous.h text/message.h
+    session/embedder.h
     # What needs no loaded model.
     session/chat_template.h session/model_checks.h decode/json_schema.h formats/wrong_kind.h text/markers.h
     text/model_tokenizer.h

@@ -1,3 +1,5 @@
+pragma ComponentBehavior: Bound
+
 import QtQuick
 import QtQuick.Controls.Basic
 import QtQuick.Layouts
@@ -13,10 +15,13 @@ ApplicationWindow {
     required property Outbox outbox
     required property Forecast forecast
     required property ChatList chats
+    required property ProjectList projects
     required property Library library
     required property SystemTheme systemTheme
 
     property bool settingsOpen: false
+    // Made on first use, to keep the launch short.
+    property ProjectSheet projectSheet
 
     // A narrow window has room for one panel.
     readonly property bool crowded: settingsOpen && width < Theme.scaled(1000)
@@ -41,6 +46,11 @@ ApplicationWindow {
     function startNewChat(): void {
         chat.startNew();
         page.focusComposer();
+    }
+
+    function editProject(): void {
+        projectSheet = projectSheet ?? projectSheetComponent.createObject(page);
+        projectSheet.show();
     }
 
     minimumWidth: 680
@@ -96,6 +106,8 @@ ApplicationWindow {
             Layout.fillHeight: true
             visible: window.settings.sidebarOpen && !window.crowded
             chats: window.chats
+            projects: window.projects
+            onProjectAdded: window.editProject()
             onImportRequested: picker.choose(true)
             onFinished: page.focusComposer()
         }
@@ -113,6 +125,9 @@ ApplicationWindow {
             settings: window.settings
             models: window.models
             catalogue: window.library.catalogue
+            project: window.projects.current
+            embedderOffers: window.library.embedderOffers
+            onProjectRequested: window.editProject()
             onOpenRequested: libraryDialog.open()
             onFileRequested: picker.choose(false)
         }
@@ -152,6 +167,16 @@ ApplicationWindow {
         models: window.models
         onFileRequested: picker.choose(false)
         onClosed: page.focusComposer()
+    }
+
+    Component {
+        id: projectSheetComponent
+
+        ProjectSheet {
+            project: window.projects.current
+            library: window.library
+            onClosed: page.focusComposer()
+        }
     }
 
     ViewShortcuts {

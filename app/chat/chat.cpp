@@ -3,6 +3,7 @@
 #include "app/controllers/model_controller.h"
 #include "app/inference/engine_thread.h"
 #include "app/replies/prompt.h"
+#include "app/search/indexer.h"
 #include "app/settings/settings.h"
 #include "app/store/chat_store.h"
 
@@ -43,8 +44,10 @@ bool keepsAllOf(const Attachments& before, const Attachments& after) {
 
 } // namespace
 
-Chat::Chat(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store)
-    : engine_(engine), models_(models), settings_(settings), store_(store), replies_(engine, models, settings, store) {
+Chat::Chat(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store, Indexer& indexer)
+    : engine_(engine), models_(models), settings_(settings), store_(store), indexer_(indexer),
+      replies_(engine, models, settings, store, indexer) {
+    connect(&store.projects(), &ProjectStore::changed, this, &Chat::followProject);
     connect(&replies_, &ReplyQueue::replyChanged, &messages_, &MessageList::update);
     connect(&replies_, &ReplyQueue::changed, this, &Chat::replyingChanged);
     connect(&replies_, &ReplyQueue::instalmentAdded, this, [this] { messages_.show(*chat_); });
@@ -63,11 +66,37 @@ Chat::Chat(EngineThread& engine, ModelController& models, Settings& settings, Ch
     startNew();
 }
 
-void Chat::startNew() {
-    show(std::make_shared<Conversation>(store_.loadNew()));
+void Chat::startIn(ProjectId project) {
+    auto chat = std::make_shared<Conversation>(store_.loadNew());
+    chat->project = project;
+    chat->model = store_.projects().find(project).model;
+    show(std::move(chat));
     showDefaults(models_.nextPath());
     if (replies_.isEmpty())
         gauges()->showResult({});
+}
+
+void Chat::moveToProject(ChatId chat, ProjectId project) {
+    if (const auto held = chat == id() ? chat_ : replies_.find(chat))
+        held->project = project;
+    store_.setProject(chat, project);
+    emit projectChanged();
+}
+
+void Chat::followProject(ProjectId changed) {
+    if (changed != project())
+        return;
+    const Project now = store_.projects().find(changed);
+    chat_->project = now.id;
+    if (id() == 0 && std::exchange(chat_->model, now.model) != now.model) {
+        showDefaults(models_.nextPath());
+        emit modelChanged();
+    }
+    emit projectChanged();
+}
+
+bool Chat::takesProjectsModel() const {
+    return id() == 0 && !chat_->model.isEmpty() && chat_->model == store_.projects().find(project()).model;
 }
 
 void Chat::open(ChatId chat, MessageId message) {
@@ -96,9 +125,12 @@ std::shared_ptr<Conversation> Chat::find(ChatId chat) const {
 
 void Chat::show(std::shared_ptr<Conversation> chat) {
     chat_ = std::move(chat);
+    // It may have been deleted while the chat was being answered out of sight.
+    chat_->project = store_.projects().find(project()).id;
     engine_.showChat(id());
     messages_.show(*chat_);
     setProblem({});
+    emit projectChanged();
     emit chatChanged();
     emit unsentTextChanged();
     emit attachmentsChanged();
@@ -108,7 +140,7 @@ void Chat::show(std::shared_ptr<Conversation> chat) {
 }
 
 void Chat::showDefaults(const QString& model) {
-    values_.show(settings_.defaultsFor(model));
+    values_.show(settings_.defaultsFor(takesProjectsModel() ? chat_->model : model));
     chat_->values = values_.toJson();
 }
 
@@ -127,8 +159,8 @@ void Chat::keepValue(const QString& name) {
     chat_->values = values_.toJson();
     store_.save(*chat_);
     const QString nextModel = models_.isLoading() ? QString() : models_.path();
-    settings_.keepAsDefault(id() == 0 || chat_->model.isEmpty() ? nextModel : chat_->model, name,
-                            chat_->values.value(name));
+    settings_.keepAsDefault((id() == 0 && !takesProjectsModel()) || chat_->model.isEmpty() ? nextModel : chat_->model,
+                            name, chat_->values.value(name));
     if (name != systemPromptName)
         replies_.applySampling();
 }
@@ -142,7 +174,8 @@ void Chat::send(Attachment::Use use) {
     if (isNew) {
         chat_->title = titleFrom(message.text().isEmpty() ? files.first().name : message.text());
         chat_->renewTemplateTime();
-        chat_->model = models_.isLoading() ? QString() : models_.path();
+        if (!takesProjectsModel())
+            chat_->model = models_.isLoading() ? QString() : models_.path();
     }
     if (!addMessages(chat_->leaf, {message, awaitedReply()}))
         return;
@@ -158,7 +191,7 @@ void Chat::send(Attachment::Use use) {
     // The pages that were not chosen are dropped now.
     if (!std::ranges::equal(message.attachments(), files, {}, &Attachment::text, &Attachment::text))
         store_.eraseOldAttachments();
-    if (isNew && models_.isLoading())
+    if (isNew && chat_->model.isEmpty() && models_.isLoading())
         begunWhileLoading_ << chat_;
     if (isNew)
         emit chatChanged();
@@ -179,7 +212,7 @@ ChatMessage Chat::asSent(Attachment::Use use) const {
 ReadAheadRequest Chat::readAheadRequest() {
     chat_->renewTemplateTime();
     const QList<ChatMessage> branch = chat_->branch(chat_->leaf) << asSent(Attachment::Use::Whole) << awaitedReply();
-    Prompt prompt = promptFor(branch, systemPromptIn(chat_->values), models_.sees());
+    Prompt prompt = promptFor(branch, systemPrompt(), models_.sees());
     prompt.messages.pop_back();
     return {id(), std::move(prompt.messages), replies_.chatOptionsFor(*chat_)};
 }
@@ -192,6 +225,7 @@ void Chat::abandon(ChatId chat) {
     while (replies_.find(chat))
         replies_.stop(chat);
     engine_.forgetChat(chat);
+    indexer_.forgetChat(chat);
     if (chat == id())
         startNew();
 }
@@ -331,9 +365,11 @@ bool Chat::isModelReady() const {
 }
 
 void Chat::useLoadedModel() {
-    if (id() == 0)
+    if (id() == 0 && !takesProjectsModel())
         return;
-    chat_->model = models_.path();
+    chat_->model = id() == 0 ? QString() : models_.path();
+    if (id() == 0)
+        showDefaults(models_.path());
     store_.save(*chat_);
     emit modelChanged();
 }

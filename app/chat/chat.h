@@ -21,9 +21,12 @@ class Chat : public QObject {
     Q_PROPERTY(QString problem READ problem WRITE setProblem NOTIFY problemChanged)
 
 public:
-    Chat(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store);
+    Chat(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store, Indexer& indexer);
 
-    Q_INVOKABLE void startNew();
+    /// In the project of the chat in view.
+    Q_INVOKABLE void startNew() { startIn(project()); }
+    void startIn(ProjectId project);
+    void moveToProject(ChatId chat, ProjectId project);
     /// Loads no model. With a message, shows a branch that has it.
     void open(ChatId chat, MessageId message = 0);
 
@@ -71,6 +74,10 @@ public:
 
     /// 0 until its first message is sent.
     ChatId id() const { return chat_->id; }
+    ProjectId project() const { return chat_ ? chat_->project : 0; }
+    /// These two are as in ReplyQueue, for the next reply.
+    QString systemPrompt() const { return replies_.systemPromptOf(*chat_); }
+    bool getsExcerpts() const { return replies_.getsExcerpts(*chat_, messages_.messages()); }
     /// A path.
     QString model() const { return chat_->model; }
     MessageList* messages() { return &messages_; }
@@ -93,6 +100,8 @@ public:
 
 signals:
     void chatChanged();
+    /// It is in another project, or its own has changed.
+    void projectChanged();
     void unsentTextChanged();
     void attachmentsChanged();
     void replyingChanged();
@@ -108,6 +117,8 @@ private:
     void show(std::shared_ptr<Conversation> chat);
     void showDefaults(const QString& model);
     void followModel();
+    void followProject(ProjectId changed);
+    bool takesProjectsModel() const;
     void setEdit(MessageId message, const std::optional<QString>& text);
     void eraseUnsent();
     void keepValue(const QString& name);
@@ -120,6 +131,7 @@ private:
     ModelController& models_;
     Settings& settings_;
     ChatStore& store_;
+    Indexer& indexer_;
     std::shared_ptr<Conversation> chat_;
     QList<std::shared_ptr<Conversation>> begunWhileLoading_; ///< They take the values of the model that comes.
     ChatValues values_;

@@ -30,6 +30,15 @@ Conversation readChat(const QString& path) {
 
 ChatList::ChatList(ChatStore& store, Chat& chat) : store_(store), chat_(chat), problem_(store.openingProblem()) {
     connect(&store, &ChatStore::listChanged, this, &ChatList::reload);
+    connect(&chat, &Chat::projectChanged, this, [this] {
+        if (std::exchange(project_, chat_.project()) != chat_.project())
+            reload();
+    });
+    connect(&store.projects(), &ProjectStore::changed, this, [this](ProjectId changed) {
+        // The chats of a project that is deleted join those of none.
+        if (store_.projects().find(changed).id == 0)
+            reload();
+    });
     connect(&chat, &Chat::chatChanged, this, &ChatList::openRowChanged);
     connect(&store.database(), &ChatDatabase::savingProblemChanged, this, [this] {
         if (savingProblem().isEmpty() && std::exchange(hasWarnedOfQuitting_, false))
@@ -78,7 +87,7 @@ QString ChatList::groupOf(int row) const {
 
 /// Replaces only the rows that differ, so that the view keeps its place.
 void ChatList::reload() {
-    const QList<ChatEntry> fresh = query_.isEmpty() ? store_.list() : store_.search(query_);
+    const QList<ChatEntry> fresh = query_.isEmpty() ? store_.list(chat_.project()) : store_.search(query_);
     const auto head = static_cast<int>(std::ranges::mismatch(fresh, entries_, isSameRow).in1 - fresh.begin());
     const auto tail = static_cast<int>(
         std::mismatch(fresh.rbegin(), fresh.rend() - head, entries_.crbegin(), entries_.crend() - head, isSameRow)
@@ -111,7 +120,7 @@ void ChatList::open(int row) {
     if (!hasIndex(row, 0))
         return;
     foundMessage_ = entries_[row].message;
-    chat_.open(entries_[row].chat, foundMessage_);
+    chat_.open(chatAt(row), foundMessage_);
     emit openRowChanged();
 }
 
@@ -123,6 +132,11 @@ void ChatList::rename(int row, const QString& title) {
 void ChatList::setPinned(int row, bool pinned) {
     if (hasIndex(row, 0))
         store_.setPinned(entries_[row].chat, pinned);
+}
+
+void ChatList::moveToProject(int row, qint64 project) {
+    if (hasIndex(row, 0))
+        chat_.moveToProject(entries_[row].chat, project);
 }
 
 void ChatList::remove(int row) {
@@ -177,7 +191,8 @@ bool ChatList::mayQuit() {
 
 void ChatList::importChat(const QUrl& location) {
     try {
-        const Conversation chat = readChat(location.toLocalFile());
+        Conversation chat = readChat(location.toLocalFile());
+        chat.project = chat_.project();
         setProblem({});
         setQuery({});
         if (const ChatId id = store_.addCopy(chat); id != 0)

@@ -10,7 +10,7 @@ namespace parlor::app {
 
 class Chat;
 
-/// The sidebar: every chat or, while there is a query, what it finds.
+/// The sidebar: the chats of the project in view or, while there is a query, what it finds.
 class ChatList : public QAbstractListModel {
     Q_OBJECT
     QML_ELEMENT
@@ -40,6 +40,8 @@ public:
     Q_INVOKABLE void open(int row);
     Q_INVOKABLE void rename(int row, const QString& title);
     Q_INVOKABLE void setPinned(int row, bool pinned);
+    /// 0 takes it out of any.
+    Q_INVOKABLE void moveToProject(int row, qint64 project);
     Q_INVOKABLE void remove(int row);
     /// Brings back the latest of the chats deleted since the start.
     Q_INVOKABLE void undoRemove();
@@ -83,6 +85,7 @@ private:
     Chat& chat_;
     QList<ChatEntry> entries_;
     QList<ChatEntry> deleted_;
+    ProjectId project_ = 0;
     MessageId foundMessage_ = 0;
     QString query_;
     QString notice_;

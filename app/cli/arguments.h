@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/server/access.h"
+#include "engine/session/embedder.h"
 #include "engine/session/session.h"
 
 namespace parlor::cli {
@@ -22,6 +23,7 @@ struct SamplingArguments {
 struct Arguments {
     std::string model;
     std::string file;
+    Embedder::Purpose purpose = Embedder::Purpose::Plain;
     bool json = false;
     bool verbose = false;
 
@@ -70,6 +72,7 @@ struct Arguments {
 void bench(const Arguments& arguments);
 void chat(const Arguments& arguments);
 void generate(const Arguments& arguments);
+void embed(const Arguments& arguments);
 void inspect(const Arguments& arguments);
 void logits(const Arguments& arguments);
 void passkey(const Arguments& arguments);

@@ -2,6 +2,7 @@
 
 #include "app/cli/arguments.h"
 #include "app/cli/files.h"
+#include "app/documents/folder.h"
 #include "app/documents/reader.h"
 #include "app/documents/refusal.h"
 #include "engine/base/fail.h"
@@ -49,6 +50,22 @@ app::Attachments readAndReport(const std::string& name, const auto& read, bool o
     fail("{}: {}", label(name), error.what());
 }
 
+/// A file that cannot be read is noted and left out.
+app::Attachments readFolder(const std::string& name, const auto& read) try {
+    app::Attachments attachments;
+    for (const app::FolderEntry& entry : app::filesToAttach(QString::fromStdString(name)))
+        try {
+            attachments << app::namedAfter(entry, readAndReport(entry.file.filePath().toStdString(), read));
+        } catch (const Error& error) {
+            std::cerr << "Note: Left out " << error.what() << '\n';
+        }
+    if (attachments.isEmpty())
+        fail("None of its files can be read.");
+    return attachments;
+} catch (const Error& error) {
+    fail("{}: {}", name, error.what());
+}
+
 } // namespace
 
 Message attachedMessage(const std::vector<std::string>& files, bool takesPipe) {
@@ -56,7 +73,8 @@ Message attachedMessage(const std::vector<std::string>& files, bool takesPipe) {
     const auto read = [](auto&&... source) { return app::readAttachments(source..., app::Scans::OfFilesWithoutText); };
     app::Attachments attachments;
     for (const std::string& name : files)
-        attachments << readAndReport(name, read);
+        attachments << (QFileInfo(QString::fromStdString(name)).isDir() ? readFolder(name, read)
+                                                                        : readAndReport(name, read));
     if (takesPipe && std::ranges::count(files, "-") == 0)
         attachments << readAndReport("-", read, true);
     return app::messageWithPictures(attachments, {});

@@ -42,6 +42,7 @@ public:
         addBench();
         addInspect();
         addRead();
+        addEmbed();
         addLibraryCommands();
         checkValuesOf(app_);
         // The footer is set last, or each command would inherit it.
@@ -178,6 +179,16 @@ private:
         addJson(command);
     }
 
+    void addEmbed() {
+        CLI::App& command = addModelCommand("embed", "Print an embedding model's vectors for some texts", embed);
+        command.add_option("FILE", given_.file, "A JSON array of strings; - is standard input")->required();
+        addChoice(command, "--as", given_.purpose,
+                  {{"query", Embedder::Purpose::Query}, {"passage", Embedder::Purpose::Passage}},
+                  "Add the prefix that the model has for that side of a search");
+        addComputeOptions(command);
+        addJson(command);
+    }
+
     void addLibraryCommands() {
         CLI::App& pulling = addCommand("pull", "Download a model from the hub, and print its path", nullptr);
         pulling.add_option("MODEL", given_.model, "OWNER/REPO, OWNER/REPO:QUANT, or a link")->required();
@@ -243,12 +254,9 @@ private:
                          "The cache's type (default f16)");
     }
 
-    void addEngineOptions(CLI::App& to) {
+    void addComputeOptions(CLI::App& to) {
         to.add_option("-t,--threads", given_.threads, "Threads (default: one for each physical core)")
             ->check(CLI::Range(1, maxThreads()));
-        addCacheSize(to);
-        addCount(to, "--sinks", given_.session.sinks, 0, "Tokens pinned at the cache's start when it wraps");
-        to.add_option("--batch", given_.session.batch, "Tokens a forward call")->check(CLI::Range(1, 1 << 16));
         to.add_flag("--exact", given_.exact, "OpenBLAS with a float32 cache, whatever --kernels and --kv say");
         addChoice(to, "--kernels", given_.compute,
                   {{"auto", Compute::Auto},
@@ -260,6 +268,13 @@ private:
                   "The back end");
         addChoice(to, "--quantize", given_.quantize, {{"q8_0", Quantization::Q8_0}},
                   "Quantise float weights while loading");
+    }
+
+    void addEngineOptions(CLI::App& to) {
+        addComputeOptions(to);
+        addCacheSize(to);
+        addCount(to, "--sinks", given_.session.sinks, 0, "Tokens pinned at the cache's start when it wraps");
+        to.add_option("--batch", given_.session.batch, "Tokens a forward call")->check(CLI::Range(1, 1 << 16));
         to.add_flag("--mlock", given_.lockWeights, "Keep the weights in memory, so that they are never paged out");
         to.add_option("--projector", given_.projector, "A GGUF model's mmproj file, if it is not found beside it");
         to.add_option("--hosts", given_.hostsFile, "A file with a host on each line, to spread the layers over");

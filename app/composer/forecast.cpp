@@ -20,8 +20,8 @@ Forecast::Forecast(Chat& chat, EngineThread& engine, ModelController& models, Se
         clear();
         isJustOpened_ = chat_.id() != 0 && !chat_.isReplying();
     });
-    for (const auto change :
-         {&Chat::unsentTextChanged, &Chat::attachmentsChanged, &Chat::replyingChanged, &Chat::modelChanged})
+    for (const auto change : {&Chat::unsentTextChanged, &Chat::attachmentsChanged, &Chat::replyingChanged,
+                              &Chat::modelChanged, &Chat::projectChanged})
         connect(&chat, change, this, &Forecast::updateSoon);
     // Reading ahead on a branch that is only being looked at would cost the cache of the one that was left.
     for (const auto turn : {&Chat::branchStepped, &Chat::messageFound})
@@ -112,7 +112,7 @@ QCoro::Task<> Forecast::update() {
     fits_ = !hasModel || room.left() >= 0;
     if (hasModel && fits_ && !chat_.isReplying()) {
         // Passages come before their question, and are not known until it is sent.
-        const bool getsPassages = !largeDocumentsIn(chat_.messages()->messages()).isEmpty();
+        const bool getsPassages = chat_.getsExcerpts();
         ReadAheadRequest request = chat_.readAheadRequest();
         request.mayBeRead = !getsPassages && !isBrowsing_;
         request.addedTokens = getsPassages ? room.forPassages() : 0;

@@ -15,7 +15,7 @@ int MessageTokens::ofFiles(bool pictures) const {
 
 QCoro::Task<MessageTokens> countTokens(Chat* chat, ChatMessage message) {
     MessageTokens tokens{.files = message.attachments()};
-    QStringList texts{chat->values()->systemPrompt(), message.text()};
+    QStringList texts{chat->systemPrompt(), message.text()};
     for (const Attachment& file : std::as_const(tokens.files))
         texts << (file.isSearched() || file.isPicture() ? QString() : file.promptText());
 

@@ -139,7 +139,7 @@ bool Outbox::surelyFits(const ChatMessage& message) const {
     constexpr int leastUsualContext = 2048;
     const int chosen = settings_.contextFor(models_.isLoading() ? models_.nextPath() : chat_.model());
     const int context = chat_.isModelReady() ? models_.capacity() : chosen > 0 ? chosen : leastUsualContext;
-    const QString text = chat_.values()->systemPrompt() + message.text();
+    const QString text = chat_.systemPrompt() + message.text();
     return message.attachments().isEmpty() && text.toUtf8().size() <= Room{context}.left();
 }
 

@@ -63,7 +63,7 @@ QVariantList Oversize::ways(const Speeds& speeds) const {
                                 ? tr("%1 to summarise\n%2 to translate")
                                       .arg(describeWait(reading + writing / 6), describeWait(reading + writing))
                                 : QString();
-    return list << way(tr("The best passages"), tr("For questions. Each gets the passages that match its words."),
+    return list << way(tr("The best passages"), tr("For questions. Each gets the passages that match it."),
                        toFirstWord(speeds.secondsToRead(textTokens + room().forPassages(), earlierTokens)), obstacle)
                 << way(tr("Part by part"), tr("A reply for each of about %L1 parts.").arg(parts), inParts, obstacle);
 }

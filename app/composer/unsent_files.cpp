@@ -4,10 +4,11 @@
 #include "app/composer/forecast.h"
 #include "app/composer/message_tokens.h"
 #include "app/controllers/model_controller.h"
+#include "app/documents/folder.h"
 #include "app/documents/reader.h"
 
 #include <QClipboard>
-#include <QFileInfo>
+#include <QDir>
 #include <QGuiApplication>
 #include <QMimeData>
 #include <QPointer>
@@ -47,11 +48,17 @@ void UnsentFiles::attach(const QUrl& location) {
         refuse(location.toDisplayString(), tr("It is not a file on this computer. Download it first."));
         return;
     }
-    const QString path = location.toLocalFile();
-    startReading(QFileInfo(path).fileName(),
-                 [path, scans = models_.sees() ? Scans::All : Scans::OfFilesWithoutText](const std::stop_token& stop) {
-                     return readAttachments(path, scans, stop);
-                 });
+    const QFileInfo file(location.toLocalFile());
+    const Scans scans = models_.sees() ? Scans::All : Scans::OfFilesWithoutText;
+    try {
+        for (const FolderEntry& entry :
+             file.isDir() ? filesToAttach(file.filePath()) : QList<FolderEntry>{{file, file.fileName()}})
+            startReading(entry.name, [entry, scans](const std::stop_token& stop) {
+                return namedAfter(entry, readAttachments(entry.file.filePath(), scans, stop));
+            });
+    } catch (const Error& error) {
+        refuse(QDir(file.filePath()).dirName(), QString::fromUtf8(error.what()));
+    }
 }
 
 void UnsentFiles::startReading(const QString& name, std::function<Attachments(const std::stop_token&)> read) {

@@ -26,7 +26,7 @@ class UnsentFiles : public QObject {
 public:
     UnsentFiles(Chat& chat, ModelController& models);
 
-    /// Returns at once. A refusal becomes the chat's problem.
+    /// Takes a file or a folder, and returns at once. A refusal becomes the chat's problem.
     Q_INVOKABLE void attach(const QUrl& location);
     Q_INVOKABLE void attachFile(const QString& path) { attach(QUrl::fromLocalFile(path)); }
     /// Takes the clipboard's files or its picture. Returns false if there is just text to paste.

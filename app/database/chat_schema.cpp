@@ -63,6 +63,17 @@ constexpr const char* contentTables[] = {
     "CREATE TABLE erasure_due (due INTEGER PRIMARY KEY)",
 };
 
+constexpr const char* projectTables[] = {
+    R"(CREATE TABLE projects (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        name TEXT,
+        instructions TEXT,
+        model TEXT,
+        sources TEXT -- a JSON array of paths
+        ))",
+    "ALTER TABLE chats ADD COLUMN project INTEGER",
+};
+
 constexpr const char* searchIndexes[] = {
     // Trigrams find a word inside a sentence without spaces.
     "CREATE VIEW texts AS SELECT id, content FROM parts WHERE searchable",
@@ -137,6 +148,7 @@ void upgradeChatSchema(SqlConnection& connection, int version) {
         run(contentTables);
         if (version == 2)
             run(moveContentOfVersion2);
+        run(projectTables);
         run(searchIndexes);
         connection.run(QString("PRAGMA user_version = %1").arg(chatSchemaVersion));
     }

@@ -20,7 +20,7 @@ endif()
 set(CMAKE_AUTOMOC ON)
 set(app ${PROJECT_SOURCE_DIR}/app)
 set(folders chat composer content controllers database desktop documents/excerpts files inference library message
-    replies settings speeds store)
+    projects replies search settings speeds store)
 list(TRANSFORM folders PREPEND ${app}/)
 qt_add_library(parlor_app STATIC)
 parlor_add_sources(parlor_app ${folders} EXCEPT main.cpp ${app}/library/core)
@@ -28,6 +28,8 @@ parlor_add_sources(parlor_app ${folders} EXCEPT main.cpp ${app}/library/core)
 set_source_files_properties(desktop.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Markdown and formulas are laid out as a reply streams, and whole books are searched for excerpts.
 parlor_optimise(-O2 ${app}/content ${app}/documents/excerpts)
+# A search goes through every passage's vector.
+parlor_optimise(-O3 ${app}/search)
 
 # Without its bytecode in the program, Qt would keep that on the disk, and crash on a file that a full disk cut short.
 set_target_properties(parlor_app PROPERTIES QT_QMLCACHEGEN_ARGUMENTS --only-bytecode)

@@ -4,8 +4,10 @@
 #include "app/desktop/reply_notifier.h"
 #include "app/desktop/resting_cursor.h"
 #include "app/files/file_kind.h"
+#include "app/scheduler/scheduler.h"
 #include "app/storage/saving.h"
 #include "engine/base/system/replace_file.h"
+#include "engine/session/model_checks.h"
 
 #include <QDir>
 #include <QNetworkAccessManager>
@@ -62,8 +64,13 @@ QString dataFolder() {
 Desktop::Desktop()
     : store_(dataFolder() + "/chats.sqlite"),
       settings_(ownFolder(QStandardPaths::AppConfigLocation) + "/settings.ini", store_),
-      api_(engine_, ownFolder(QStandardPaths::AppConfigLocation) + "/api.ini") {
+      api_(engine_, ownFolder(QStandardPaths::AppConfigLocation) + "/api.ini"),
+      indexer_([this] { return engine_.scheduler().isBusy(); }) {
     engine_.setFolder(ownFolder(QStandardPaths::CacheLocation));
+    indexer_.setFolder(ownFolder(QStandardPaths::CacheLocation) + "/search");
+    projects_.refresh();
+    connect(library_.local(), &LocalModels::changed, &indexer_,
+            [this] { indexer_.setEmbedder(library_.local()->embedder()); });
     connect(&models_, &ModelController::modelChanged, &library_, [this] {
         library_.local()->setCurrent(models_.path());
         library_.draftOffer()->suit(models_.hosts().isEmpty() ? models_.info() : nullptr);
@@ -73,6 +80,8 @@ Desktop::Desktop()
         // A download may end at any time, and must not take the place of a model in use.
         if (library_.draftOffer()->isOfferedAt(path))
             models_.lookForDraft();
+        else if (isEmbeddingModel(pathOf(path)))
+            models_.setNotice(Library::tr("The download has finished. Documents are now searched by meaning too."));
         else if (models_.isLoaded() || models_.isLoading())
             models_.setNotice(Library::tr("The download has finished. Open it from the library (Ctrl+O)."));
         else
@@ -112,6 +121,7 @@ QQuickWindow* Desktop::show() {
                                 {"outbox", QVariant::fromValue(&outbox_)},
                                 {"forecast", QVariant::fromValue(&forecast_)},
                                 {"chats", QVariant::fromValue(&chats_)},
+                                {"projects", QVariant::fromValue(&projects_)},
                                 {"library", QVariant::fromValue(&library_)},
                                 {"systemTheme", QVariant::fromValue(&systemTheme_)}});
     qml_->load(QUrl("qrc:/qt/qml/Parlor/Main.qml"));
@@ -119,6 +129,11 @@ QQuickWindow* Desktop::show() {
     auto* window = qobject_cast<QQuickWindow*>(qml_->rootObjects().value(0));
     if (window != nullptr) {
         connect(window, SIGNAL(fileDropped(QUrl)), this, SLOT(open(QUrl)));
+        // The user may have been editing a source.
+        connect(window, &QWindow::activeChanged, &projects_, [this, window] {
+            if (window->isActive())
+                projects_.current()->refresh();
+        });
         notifyOfLongReplies(engine_, *window);
         new RestingCursor(*window);
     }

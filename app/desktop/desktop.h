@@ -9,6 +9,8 @@
 #include "app/desktop/system_theme.h"
 #include "app/inference/engine_thread.h"
 #include "app/library/library.h"
+#include "app/projects/project_list.h"
+#include "app/search/indexer.h"
 #include "app/settings/settings.h"
 
 class QQmlApplicationEngine;
@@ -40,6 +42,8 @@ public:
     Chat& chat() { return chat_; }
     Outbox& outbox() { return outbox_; }
     ChatList& chats() { return chats_; }
+    ProjectList& projects() { return projects_; }
+    Indexer& indexer() { return indexer_; }
     Library& library() { return library_; }
 
 private:
@@ -48,10 +52,12 @@ private:
     EngineThread engine_;
     ModelController models_{engine_, settings_};
     ApiController api_;
-    Chat chat_{engine_, models_, settings_, store_};
+    Indexer indexer_;
+    Chat chat_{engine_, models_, settings_, store_, indexer_};
     Outbox outbox_{chat_, models_, settings_};
     Forecast forecast_{chat_, engine_, models_, settings_};
     ChatList chats_{store_, chat_};
+    ProjectList projects_{store_.projects(), chat_, indexer_};
     Library library_;
     SystemTheme systemTheme_;
     std::unique_ptr<QQmlApplicationEngine> qml_;

@@ -30,6 +30,11 @@ FileKind kindOfJson(const QFileInfo& file) {
 FileKind kindOfFile(const QUrl& location) {
     static const QStringList modelSuffixes{"gguf", "ggml", "safetensors", "bin", "pt", "pth", "onnx"};
     const QFileInfo file(location.toLocalFile());
+    if (file.isDir()) {
+        const QStringList ofModels{"*.gguf", "*.safetensors", "*.safetensors.index.json", "pytorch_model*",
+                                   "tokenizer.json"};
+        return QDir(file.filePath()).entryList(ofModels, QDir::Files).isEmpty() ? FileKind::Document : FileKind::Model;
+    }
     const QString suffix = file.suffix().toLower();
     if (suffix == "json")
         return kindOfJson(file);

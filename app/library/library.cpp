@@ -1,6 +1,9 @@
 #include "app/library/library.h"
 
+#include "app/library/core/support.h"
+
 #include <QCoro/QCoroFuture>
+#include <QJsonArray>
 #include <QPointer>
 #include <QUrl>
 #include <QtConcurrentRun>
@@ -17,9 +20,18 @@ QString problemOf(const std::function<void()>& action) {
     }
 }
 
+QList<Offer> embeddersIn(const QString& catalogue) {
+    const bool readsEnglish = QLocale().language() == QLocale::English || QLocale().language() == QLocale::C;
+    QList<Offer> offers;
+    for (const QJsonValue entry : jsonObjectIn(catalogue).value("embedders").toArray())
+        offers.insert(entry["isEnglish"].toBool() == readsEnglish ? 0 : offers.size(), offerFrom(entry));
+    return offers;
+}
+
 } // namespace
 
 Library::Library() {
+    embedderOffers_.setOffers(embeddersIn(":/catalogue.json"));
     connect(&local_, &LocalModels::found, &downloads_, &Downloads::adopt);
     connect(&downloads_, &Downloads::changed, this, &Library::listUnfinished);
     connect(&downloads_, &Downloads::ended, this, [this](const QString& path, const QString& problem) {

@@ -17,6 +17,8 @@ class Library : public QObject {
     Q_PROPERTY(parlor::app::OfferList* unfinished READ unfinished CONSTANT)
     Q_PROPERTY(parlor::app::Catalogue* catalogue READ catalogue CONSTANT)
     Q_PROPERTY(parlor::app::DraftOffer* draftOffer READ draftOffer CONSTANT)
+    /// Small embedding models. The first suits the user's language.
+    Q_PROPERTY(parlor::app::OfferList* embedderOffers READ embedderOffers CONSTANT)
     Q_PROPERTY(parlor::app::HubBrowser* hub READ hub CONSTANT)
 
     Q_PROPERTY(QString downloadFolder READ downloadFolder NOTIFY settingsChanged)
@@ -37,6 +39,7 @@ public:
     OfferList* unfinished() { return &unfinished_; }
     Catalogue* catalogue() { return &catalogue_; }
     DraftOffer* draftOffer() { return &draftOffer_; }
+    OfferList* embedderOffers() { return &embedderOffers_; }
     HubBrowser* hub() { return &browser_; }
 
     /// Each takes a row of its list, and does nothing to a model that Parlor did not download.
@@ -80,6 +83,7 @@ private:
     OfferList unfinished_{downloads_};
     Catalogue catalogue_{":/catalogue.json", downloads_, local_};
     DraftOffer draftOffer_{":/catalogue.json", downloads_};
+    OfferList embedderOffers_{downloads_};
     HubBrowser browser_{client_, downloads_};
     QString problem_;
 };

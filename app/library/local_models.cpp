@@ -30,6 +30,22 @@ QVariantMap LocalModels::modelThatSees() const {
                            : QVariantMap();
 }
 
+QString LocalModels::embedder() const {
+    // One that another program brought is taken only if it is small enough to index a folder in minutes.
+    constexpr qint64 mostFoundWeights = 120'000'000;
+    QString best;
+    std::pair<qint64, qint64> bestRank{-1, 0};
+    for (const Row& row : all_) {
+        const qint64 weights = row.verdict ? row.verdict->embedderWeights : 0;
+        const std::pair rank{row.model.download ? row.model.changed : 0, -weights};
+        if (weights > 0 && (row.model.download || weights <= mostFoundWeights) && rank > bestRank) {
+            best = row.model.path;
+            bestRank = rank;
+        }
+    }
+    return best;
+}
+
 bool LocalModels::Row::isAt(const QString& path) const {
     return model.path == path || tellingPath(model) == path;
 }
@@ -64,12 +80,16 @@ QVariant LocalModels::data(const QModelIndex& index, int role) const {
     case Status:
         if (!row.verdict)
             return tr("Checking…");
+        if (verdict.embeds())
+            return row.model.path == embedder() ? tr("Searches your documents") : tr("For search");
         return verdict.runs() ? describeFit(fitOf(verdict.weightBytes + verdict.towerBytes, currentBytes_))
                               : tr("Does not run");
     case Fits:
         return fitOf(verdict.weightBytes + verdict.towerBytes, currentBytes_) == Fit::Fits;
     case Problem:
         return verdict.problem;
+    case Chats:
+        return row.verdict && verdict.runs();
     case Current:
         return row.isAt(current_);
     case Removable:
@@ -88,7 +108,8 @@ QHash<int, QByteArray> LocalModels::roleNames() const {
             {Location, "location"}, {Status, "status"},
             {Fits, "fits"},         {Problem, "problem"},
             {Current, "current"},   {Removable, "removable"},
-            {OpenedAs, "openedAs"}, {ActiveBytes, "activeBytes"}};
+            {OpenedAs, "openedAs"}, {ActiveBytes, "activeBytes"},
+            {Chats, "canChat"}};
 }
 
 void LocalModels::refresh() {

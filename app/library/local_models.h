@@ -37,13 +37,17 @@ public:
         Current,
         Removable,
         OpenedAs,
-        ActiveBytes
+        ActiveBytes,
+        Chats
     };
 
     explicit LocalModels(const LibrarySettings& settings);
     ~LocalModels() override;
 
     QVariantMap modelThatSees() const;
+    /// The path of the model that searches by meaning: the latest that Parlor downloaded, or else the smallest. Empty
+    /// if there is none.
+    QString embedder() const;
     int rowCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;
     QHash<int, QByteArray> roleNames() const override;

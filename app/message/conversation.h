@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/message/chat_message.h"
+#include "app/message/project.h"
 
 #include <QHash>
 
@@ -16,6 +17,7 @@ class Conversation {
 public:
     ChatId id = 0;
     QString title;
+    ProjectId project = 0;
     QString model;           ///< A path.
     QJsonObject values;      ///< Its system prompt and sampling values, as ChatValues::toJson() gives them.
     qint64 templateTime = 0; ///< What its template last took as now, in seconds since 1970.

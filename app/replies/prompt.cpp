@@ -11,6 +11,10 @@ ChatMessage lastQuestionIn(const QList<ChatMessage>& branch) {
     return found != branch.rend() ? *found : ChatMessage();
 }
 
+bool asksForInstalments(const ChatMessage& question) {
+    return largeDocumentsIn({question}).value(0).use == Attachment::Use::Instalments;
+}
+
 /// The one place where parts become a message of the engine's.
 Message engineMessage(MessageRole role, const Parts& parts, bool sees) {
     Attachments documents;
@@ -41,18 +45,28 @@ Attachments largeDocumentsIn(const QList<ChatMessage>& branch) {
     return documents;
 }
 
-Attachments chooseExcerpts(const QList<ChatMessage>& branch, const QString& systemPrompt, int context,
-                           const CountTokens& count) {
+std::optional<SearchRequest> searchFor(const QList<ChatMessage>& branch, const QString& systemPrompt, int context,
+                                       const CountTokens& count) {
+    const ChatMessage question = lastQuestionIn(branch);
+    if (asksForInstalments(question))
+        return std::nullopt;
+    const Room room{context, count(systemPrompt) + count(question.text())};
+    return SearchRequest{.question = question.text(),
+                         .tokens = room.forPassages(),
+                         .count = count,
+                         .documents = largeDocumentsIn(branch)};
+}
+
+Attachments unsearchedExcerpts(const QList<ChatMessage>& branch, const QString& systemPrompt, int context,
+                               const CountTokens& count) {
     const ChatMessage question = lastQuestionIn(branch);
     const Room room{context, count(systemPrompt) + count(question.text())};
     const Attachments own = largeDocumentsIn({question});
-    if (!own.isEmpty() && own.first().use == Attachment::Use::Instalments) {
-        const ChatMessage before = branch.value(branch.size() - 2);
-        return instalmentAfter(own, before.instalment() > 0 ? before.attachments().constFirst() : Attachment(),
-                               room.forInstalment(), count);
-    }
-    const Attachments passages = bestPassages(largeDocumentsIn(branch), question.text(), room.forPassages(), count);
-    return passages.isEmpty() ? openingPassages(own, room.forPassages(), count) : passages;
+    if (!asksForInstalments(question))
+        return openingPassages(own, room.forPassages(), count);
+    const ChatMessage before = branch.value(branch.size() - 2);
+    return instalmentAfter(own, before.instalment() > 0 ? before.attachments().constFirst() : Attachment(),
+                           room.forInstalment(), count);
 }
 
 Prompt promptFor(const QList<ChatMessage>& branch, const QString& systemPrompt, bool sees) {

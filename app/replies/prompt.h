@@ -2,6 +2,7 @@
 
 #include "app/documents/excerpts/token_counter.h"
 #include "app/message/conversation.h"
+#include "app/search/search_request.h"
 #include "engine/text/message.h"
 
 /// What the model is given for a reply. Each branch here ends with that reply.
@@ -23,9 +24,13 @@ struct Room {
 /// Those of a branch's attachments that the model does not read whole.
 Attachments largeDocumentsIn(const QList<ChatMessage>& branch);
 
-/// The next instalment, or the passages for the question. Throws an Error. For any thread.
-Attachments chooseExcerpts(const QList<ChatMessage>& branch, const QString& systemPrompt, int context,
-                           const CountTokens& count);
+/// For the branch's last question, among its own documents. Empty if the reply gets an instalment instead.
+std::optional<SearchRequest> searchFor(const QList<ChatMessage>& branch, const QString& systemPrompt, int context,
+                                       const CountTokens& count);
+
+/// The next instalment or, for a search that has found nothing, the start of the question's documents. For any thread.
+Attachments unsearchedExcerpts(const QList<ChatMessage>& branch, const QString& systemPrompt, int context,
+                               const CountTokens& count);
 
 struct Prompt {
     /// The reply itself is the last.

@@ -3,6 +3,7 @@
 #include "app/controllers/model_controller.h"
 #include "app/inference/engine_thread.h"
 #include "app/replies/prompt.h"
+#include "app/search/indexer.h"
 #include "app/settings/settings.h"
 #include "app/store/chat_store.h"
 
@@ -27,8 +28,9 @@ ReplyState stateAfter(std::optional<StopReason> reason) {
 
 } // namespace
 
-ReplyQueue::ReplyQueue(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store)
-    : engine_(engine), models_(models), settings_(settings), store_(store) {
+ReplyQueue::ReplyQueue(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store,
+                       Indexer& indexer)
+    : engine_(engine), models_(models), settings_(settings), store_(store), indexer_(indexer) {
     refreshTimer_.setSingleShot(true);
     connect(&refreshTimer_, &QTimer::timeout, this, &ReplyQueue::refresh);
     connect(&engine, &EngineThread::token, this, &ReplyQueue::receive);
@@ -143,7 +145,8 @@ QCoro::Task<> ReplyQueue::write(std::stop_token stop) {
         co_return;
     }
 
-    if (current().attachments().isEmpty() && !largeDocumentsIn(chat->branch(current().id)).isEmpty()) {
+    if (current().attachments().isEmpty() && current().length() == 0 &&
+        getsExcerpts(*chat, chat->branch(current().id))) {
         co_await findExcerpts(stop);
         if (stop.stop_requested())
             co_return;
@@ -153,7 +156,7 @@ QCoro::Task<> ReplyQueue::write(std::stop_token stop) {
     store_.save(*chat);
     turn_.record = recordToAddTo();
     const QList<ChatMessage> branch = chat->branch(current().id);
-    Prompt prompt = promptFor(branch, systemPromptIn(chat->values), models_.sees());
+    Prompt prompt = promptFor(branch, systemPromptOf(*chat), models_.sees());
     const bool missesPictures = !models_.sees() && std::ranges::any_of(branch, hasPictures, &ChatMessage::attachments);
     turn_.rows = prompt.rows;
     ReplyRequest wanted = request(std::move(prompt.messages));
@@ -164,31 +167,41 @@ QCoro::Task<> ReplyQueue::write(std::stop_token stop) {
     ReplyResult result = co_await reply.result;
     if (missesPictures)
         result.notices.push_back(tr("This model cannot see the chat's pictures.").toStdString());
-    if (!stop.stop_requested())
-        finish(result);
+    if (stop.stop_requested())
+        co_return;
+    for (const QString& notice : std::as_const(turn_.searchNotices))
+        result.notices.push_back(notice.toStdString());
+    finish(result);
 }
 
 QCoro::Task<> ReplyQueue::findExcerpts(std::stop_token stop) {
-    using Outcome = std::pair<Attachments, QString>;
     const std::shared_ptr<Conversation> chat = queue_.front().chat;
-    const QFuture<Outcome> future =
-        QtConcurrent::run([branch = chat->branch(current().id), systemPrompt = systemPromptIn(chat->values),
-                           context = models_.capacity(), count = counter_.function()]() -> Outcome {
-            try {
-                return {chooseExcerpts(branch, systemPrompt, context, count), {}};
-            } catch (const std::exception& error) {
-                return {{}, QString::fromUtf8(error.what())};
-            }
-        });
-    const Outcome outcome = co_await future;
-    if (stop.stop_requested())
-        co_return;
-    current().setAttachments(outcome.first);
-    publish(queue_.front());
-    if (!outcome.second.isEmpty()) {
-        turn_.stop.request_stop();
-        finish({.error = outcome.second});
+    const QList<ChatMessage> branch = chat->branch(current().id);
+    SearchResult found;
+    if (auto request = searchFor(branch, systemPromptOf(*chat), models_.capacity(), counter_.function())) {
+        request->chat = chat->id;
+        request->project = store_.projects().find(chat->project);
+        request->stop = stop;
+        const QFuture<SearchResult> searching = indexer_.search(std::move(*request));
+        found = co_await searching;
+        if (stop.stop_requested())
+            co_return;
     }
+    if (!found.error.isEmpty()) {
+        turn_.stop.request_stop();
+        finish({.error = found.error});
+        co_return;
+    }
+    if (found.excerpts.isEmpty()) {
+        const QFuture<Attachments> cutting = QtConcurrent::run(unsearchedExcerpts, branch, systemPromptOf(*chat),
+                                                               models_.capacity(), counter_.function());
+        found.excerpts = co_await cutting;
+        if (stop.stop_requested())
+            co_return;
+    }
+    turn_.searchNotices = found.notices;
+    current().setAttachments(found.excerpts);
+    publish(queue_.front());
 }
 
 std::shared_ptr<TokenRecord> ReplyQueue::recordToAddTo() const {
@@ -208,6 +221,14 @@ void ReplyQueue::saveRecord() {
         return;
     turn_.record->characters = current().length();
     store_.saveTokens(current().id, turn_.record->toBytes());
+}
+
+QString ReplyQueue::systemPromptOf(const Conversation& chat) const {
+    return store_.projects().find(chat.project).systemPromptWith(systemPromptIn(chat.values));
+}
+
+bool ReplyQueue::getsExcerpts(const Conversation& chat, const QList<ChatMessage>& branch) const {
+    return !store_.projects().find(chat.project).sources.isEmpty() || !largeDocumentsIn(branch).isEmpty();
 }
 
 ChatOptions ReplyQueue::chatOptionsFor(const Conversation& chat) const {

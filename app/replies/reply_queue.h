@@ -13,6 +13,7 @@ namespace parlor::app {
 
 class ChatStore;
 class EngineThread;
+class Indexer;
 class ModelController;
 class Settings;
 
@@ -21,7 +22,7 @@ class ReplyQueue : public QObject {
     Q_OBJECT
 
 public:
-    ReplyQueue(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store);
+    ReplyQueue(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store, Indexer& indexer);
     ~ReplyQueue() override;
 
     /// Loads the chat's model when its turn comes. A reply that has some text or some tokens is continued.
@@ -41,6 +42,10 @@ public:
     /// Null if none were kept. Those of the reply under way grow with it.
     std::shared_ptr<const TokenRecord> tokensOf(MessageId reply) const;
 
+    /// With its project's instructions.
+    QString systemPromptOf(const Conversation& chat) const;
+    /// Whether a reply at the end of the branch is given passages or an instalment.
+    bool getsExcerpts(const Conversation& chat, const QList<ChatMessage>& branch) const;
     /// What a new reply would start with.
     ChatOptions chatOptionsFor(const Conversation& chat) const;
 
@@ -68,8 +73,9 @@ private:
     struct Turn {
         std::stop_source stop;
         RequestId id = 0;
-        QList<int> rows;                     ///< As in Prompt.
-        ReplyDetails earlier;                ///< From before it was continued.
+        QList<int> rows;      ///< As in Prompt.
+        ReplyDetails earlier; ///< From before it was continued.
+        QStringList searchNotices;
         TokenEvent unshown;                  ///< The steps since the last refresh, merged.
         std::shared_ptr<TokenRecord> record; ///< Null if the reply goes on from text that it has no tokens for.
     };
@@ -90,6 +96,7 @@ private:
     ModelController& models_;
     Settings& settings_;
     ChatStore& store_;
+    Indexer& indexer_;
     Gauges gauges_;
     TokenCounter counter_;
     std::deque<Entry> queue_;

@@ -26,7 +26,9 @@ bool Scheduler::turn(std::chrono::milliseconds patience) {
     const bool wasCalled = runCalls();
     const bool hadTasks = !tasks_.empty();
     abandon([](const Task& task) { return !task.isWanted(); });
+    isBusy_ = !tasks_.empty();
     const bool hasWorked = stepMostUrgent() || wasCalled;
+    isBusy_ = hasWorked && !tasks_.empty();
     if (hasWorked || hadTasks)
         idleSince_ = Clock::now();
 

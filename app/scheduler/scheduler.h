@@ -4,6 +4,7 @@
 #include "app/scheduler/models.h"
 #include "app/scheduler/task.h"
 
+#include <atomic>
 #include <list>
 
 namespace parlor::app {
@@ -38,6 +39,9 @@ public:
     /// `which` must not match a task in the middle of its step.
     void abandon(const Filter& which);
 
+    /// Whether a task is taking the cores. Any thread may ask.
+    bool isBusy() const { return isBusy_; }
+
     Models& models() { return models_; }
 
     const Policy& policy() const { return policy_; }
@@ -58,6 +62,7 @@ private:
     Models models_;
     Tasks tasks_; ///< Most urgent first. They hold sessions, and so must be destroyed before the models.
     Policy policy_;
+    std::atomic<bool> isBusy_ = false;
     Clock::time_point idleSince_ = Clock::now();
     Clock::time_point nextLookAtHosts_;
 };

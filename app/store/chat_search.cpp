@@ -162,10 +162,12 @@ private:
 
 } // namespace
 
-QList<ChatEntry> listChats(ChatDatabase& database) {
+QList<ChatEntry> listChats(ChatDatabase& database, std::optional<ProjectId> project) {
     QList<ChatEntry> entries;
-    QSqlQuery rows = database.run(
-        "SELECT id, title, pinned, updated FROM chats WHERE NOT deleted ORDER BY pinned DESC, updated DESC, id DESC");
+    QSqlQuery rows =
+        database.run("SELECT id, title, pinned, updated FROM chats WHERE NOT deleted AND (? OR ifnull(project, 0) = ?) "
+                     "ORDER BY pinned DESC, updated DESC, id DESC",
+                     {!project, project.value_or(0)});
     while (rows.next())
         entries << entryAt(rows);
     return entries;

@@ -19,7 +19,8 @@ struct ChatEntry {
 };
 
 /// Pinned chats first, and then the latest.
-QList<ChatEntry> listChats(ChatDatabase& database);
+/// With a project, only its chats, which for 0 are those of none.
+QList<ChatEntry> listChats(ChatDatabase& database, std::optional<ProjectId> project = {});
 
 /// The titles and the latest messages that hold every word of `text`, which has no operators.
 QList<ChatEntry> searchChats(ChatDatabase& database, const QString& text);

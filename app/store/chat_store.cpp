@@ -54,7 +54,7 @@ bool ChatStore::wouldLoseText() {
 
 std::optional<Conversation> ChatStore::load(ChatId id) {
     QSqlQuery row = database_.run(
-        "SELECT title, model, settings, template_time, leaf FROM chats WHERE id = ? AND NOT deleted", {id});
+        "SELECT title, model, settings, template_time, leaf, project FROM chats WHERE id = ? AND NOT deleted", {id});
     if (!row.next())
         return std::nullopt;
     Conversation chat;
@@ -64,6 +64,7 @@ std::optional<Conversation> ChatStore::load(ChatId id) {
     chat.values = objectFrom(row.value(2).toString());
     chat.templateTime = row.value(3).toLongLong();
     chat.leaf = row.value(4).toLongLong();
+    chat.project = row.value(5).toLongLong();
 
     const QHash<MessageId, Parts> parts = readParts(database_, id);
     chat.unsent = unsentOf(id);
@@ -132,8 +133,9 @@ ChatId ChatStore::addCopy(const Conversation& chat) {
 
 ChatId ChatStore::insert(const Conversation& chat) {
     return database_
-        .run("INSERT INTO chats (title, created, updated, model, settings, template_time) VALUES (?, ?, ?, ?, ?, ?)",
-             {chat.title, now(), now(), chat.model, textOf(chat.values), chat.templateTime})
+        .run("INSERT INTO chats (title, created, updated, model, settings, template_time, project) "
+             "VALUES (?, ?, ?, ?, ?, ?, nullif(?, 0))",
+             {chat.title, now(), now(), chat.model, textOf(chat.values), chat.templateTime, chat.project})
         .lastInsertId()
         .toLongLong();
 }
@@ -230,6 +232,11 @@ void ChatStore::saveTokens(MessageId reply, const QByteArray& record) {
 
 void ChatStore::rename(ChatId id, const QString& title) {
     database_.keep(words + subject("title", id), "UPDATE chats SET title = ? WHERE id = ?", {title, id});
+    emit listChanged();
+}
+
+void ChatStore::setProject(ChatId id, ProjectId project) {
+    database_.keep(subject("project of", id), "UPDATE chats SET project = nullif(?, 0) WHERE id = ?", {project, id});
     emit listChanged();
 }
 

@@ -3,6 +3,7 @@
 #include "app/database/chat_database.h"
 #include "app/settings/notes.h"
 #include "app/store/chat_search.h"
+#include "app/store/project_store.h"
 
 #include <optional>
 
@@ -23,7 +24,10 @@ public:
     /// Tries once more to save, and returns whether quitting would lose any text or undo a deletion.
     bool wouldLoseText();
 
-    QList<ChatEntry> list() { return listChats(database_); }
+    ProjectStore& projects() { return projects_; }
+
+    /// Those of a project, or those of none.
+    QList<ChatEntry> list(ProjectId project = 0) { return listChats(database_, project); }
     QList<ChatEntry> search(const QString& text) { return searchChats(database_, text); }
     std::optional<Conversation> load(ChatId id);
     /// The chat that has not begun, which has only its unsent message.
@@ -56,6 +60,7 @@ public:
     void adoptNotes(const QMap<QString, QString>& notes, QObject& caller, std::function<void()> whenSaved) override;
 
     void rename(ChatId id, const QString& title);
+    void setProject(ChatId id, ProjectId project);
     void setPinned(ChatId id, bool pinned);
     /// A deleted chat can come back until the store closes.
     void setDeleted(ChatId id, bool deleted);
@@ -70,6 +75,7 @@ private:
     void keepNote(const QString& name, ChatId chat, const std::optional<QString>& text);
 
     ChatDatabase database_;
+    ProjectStore projects_{database_};
     QString openingProblem_;
     QTimer erasureTimer_;
     bool hasRemovedFiles_ = false; ///< Since it last fired.

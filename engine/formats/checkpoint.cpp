@@ -118,6 +118,20 @@ Checkpoint openCheckpoint(const fs::path& path, Contents contents) try {
     fail("{} cannot be read: {}.", error.path1(), error.code().message());
 }
 
+std::string nameOfModel(const Checkpoint& checkpoint) {
+    const fs::path& path = checkpoint.path;
+    if (checkpoint.format == Checkpoint::Format::Gguf) {
+        // general.name is often a folder's name or a hash.
+        const std::string stem = toUtf8(path.stem());
+        return checkpoint.files.size() > 1 ? stem.substr(0, stem.rfind("-00001-of-")) : stem;
+    }
+    // A Hugging Face cache keeps a model in models--owner--name/snapshots/hash.
+    const std::string repository = toUtf8(path.parent_path().parent_path().filename());
+    if (path.parent_path().filename() == "snapshots" && repository.starts_with("models--"))
+        return repository.substr(repository.rfind("--") + 2);
+    return toUtf8((path / "").lexically_normal().parent_path().filename());
+}
+
 std::string identityOf(const Checkpoint& checkpoint) {
     const auto stamp = [](const fs::path& file) {
         return fmt::format("{} bytes from {}, ", fs::file_size(file),

@@ -38,6 +38,8 @@ enum class Contents {
 /// Opens a GGUF file, any part of a split one, a Hugging Face folder or any file in such a folder.
 Checkpoint openCheckpoint(const std::filesystem::path& path, Contents contents = Contents::Everything);
 
+std::string nameOfModel(const Checkpoint& checkpoint);
+
 /// Differs if any of its files does.
 std::string identityOf(const Checkpoint& checkpoint);
 

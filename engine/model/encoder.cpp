@@ -43,9 +43,15 @@ const Norm* orNull(const std::optional<Norm>& norm) {
 
 } // namespace
 
-Encoder::Encoder(Device& device, const EncoderSpec& spec, std::vector<RotaryPosition> positions, WeightType cacheType)
+Encoder::Encoder(Device& device, const EncoderSpec& spec, std::vector<RotaryPosition> positions, WeightType cacheType,
+                 std::vector<Interval> groups)
     : device_(device), spec_(spec), cacheType_(cacheType), positions_(std::move(positions)),
-      hidden_(positions_.size() * spec.width) {}
+      hidden_(positions_.size() * spec.width) {
+    if (groups.empty())
+        groups.push_back({0, positions_.size()});
+    for (const Interval rows : groups)
+        groups_.push_back({rows, {0, rows.size()}, nullptr});
+}
 
 std::span<float> Encoder::numbersOf(Interval rows) {
     return std::span(hidden_).subspan(rows.begin * spec_.width, rows.size() * spec_.width);
@@ -53,34 +59,50 @@ std::span<float> Encoder::numbersOf(Interval rows) {
 
 void Encoder::remember(const EncoderLayer& layer, Interval rows) {
     const std::size_t width = spec_.heads * spec_.headWidth;
-    if (!keysAndValues_) {
-        keysAndValues_ = device_.makeCache(KeyValueShape{spec_.heads, spec_.headWidth, spec_.headWidth},
-                                           {.capacity = positions_.size(), .batch = 1, .type = cacheType_});
-        queries_.resize(positions_.size() * width);
-    }
+    queries_.resize(positions_.size() * width);
     const Device::Scope scope(device_, "encoder");
     const Tensor projected = clampedProduct(device_, layer.queryKeyValue, clampsOf(layer, 0, 3),
-                                            {load(numbersOf(rows), rows), &layer.beforeAttention});
-    const SequenceRows sequence{.cache = keysAndValues_.get(), .rows = {0, rows.size()}, .position = rows.begin};
+                                            {load(numbersOf(rows), rows), orNull(layer.attentionNorms.before)});
     device_.remember({.turned = split(projected.columns(width, width), layer.keyNorm), .rotation = rotationOf(rows)},
-                     split(projected.columns(2 * width, width), layer.valueNorm), {&sequence, 1});
+                     split(projected.columns(2 * width, width), layer.valueNorm), sequencesIn(rows));
     device_.read(projected.columns(0, width), queriesOf(rows));
 }
 
 void Encoder::finish(const EncoderLayer& layer, Interval rows) {
     const Device::Scope scope(device_, "encoder");
-    const Interval all{0, positions_.size()};
-    const SequenceRows sequence{
-        .cache = keysAndValues_.get(), .rows = {0, rows.size()}, .position = rows.begin, .wholes = {&all, 1}};
     const Tensor hidden = load(numbersOf(rows), rows);
     const Tensor mixed =
         device_.attend({.turned = split(load(queriesOf(rows), rows), layer.queryNorm), .rotation = rotationOf(rows)},
-                       {spec_.heads, spec_.headWidth, spec_.scale}, {&sequence, 1});
-    device_.scale({clampedProduct(device_, layer.output, clampsOf(layer, 3), {mixed}), orNull(layer.afterAttention)}, 1,
-                  addedTo(hidden));
-    device_.scale({feedForwardOf(device_, layer, {hidden, &layer.beforeFeedForward}), orNull(layer.afterFeedForward)},
-                  1, addedTo(hidden));
+                       {spec_.heads, spec_.headWidth, spec_.scale}, sequencesIn(rows));
+    addBlock(layer.attentionNorms, clampedProduct(device_, layer.output, clampsOf(layer, 3), {mixed}), hidden);
+    const NormPlaces& norms = layer.feedForwardNorms;
+    addBlock(norms, feedForwardOf(device_, layer, {hidden, orNull(norms.before)}), hidden);
     device_.read(hidden, numbersOf(rows));
+}
+
+std::vector<SequenceRows> Encoder::sequencesIn(Interval rows) {
+    std::vector<SequenceRows> sequences;
+    for (Group& group : groups_) {
+        const std::size_t begin = std::max(rows.begin, group.rows.begin);
+        const std::size_t end = std::min(rows.end, group.rows.end);
+        if (begin >= end)
+            continue;
+        if (!group.keysAndValues)
+            group.keysAndValues = device_.makeCache(KeyValueShape{spec_.heads, spec_.headWidth, spec_.headWidth},
+                                                    {.capacity = group.rows.size(), .batch = 1, .type = cacheType_});
+        sequences.push_back({.cache = group.keysAndValues.get(),
+                             .rows = {begin - rows.begin, end - rows.begin},
+                             .position = begin - group.rows.begin,
+                             .firstAngle = begin - rows.begin,
+                             .wholes = {&group.positions, 1}});
+    }
+    return sequences;
+}
+
+void Encoder::addBlock(const NormPlaces& norms, const Tensor& change, const Tensor& hidden) {
+    device_.scale({change, orNull(norms.after)}, 1, addedTo(hidden));
+    if (norms.ofSum)
+        device_.scale({hidden, &*norms.ofSum}, 1, into(hidden));
 }
 
 Tensor Encoder::load(std::span<const float> numbers, Interval rows) {

@@ -18,9 +18,15 @@ struct Clamps {
     Range outputs;
 };
 
+/// rows = ofSum(rows + after(block(before(rows))))
+struct NormPlaces {
+    std::optional<Norm> before;
+    std::optional<Norm> after;
+    std::optional<Norm> ofSum;
+};
+
 struct EncoderLayer {
-    Norm beforeAttention;
-    std::optional<Norm> afterAttention;
+    NormPlaces attentionNorms;
     Linear queryKeyValue;
     /// Each of one head.
     std::optional<Norm> queryNorm;
@@ -28,20 +34,20 @@ struct EncoderLayer {
     std::optional<Norm> valueNorm;
     Linear output;
 
-    Norm beforeFeedForward;
-    std::optional<Norm> afterFeedForward;
+    NormPlaces feedForwardNorms;
     FeedForward feedForward;
 
     /// For the query, key, value, output, gate, up and down matrices, which then have no biases; or empty.
     std::vector<Clamps> clamps;
 };
 
-/// Takes rows that all see one another through layers. The work comes in small pieces, and nothing is lost between two
-/// of them: a layer needs remember() for all the rows, and then finish() for all of them.
+/// Takes groups of rows through layers. A row sees all of its group. The work comes in small pieces, and nothing is
+/// lost between two of them: a layer needs remember() for all the rows, and then finish() for all of them.
 class Encoder {
 public:
-    /// The spec must outlive it. There is a row for each position.
-    Encoder(Device& device, const EncoderSpec& spec, std::vector<RotaryPosition> positions, WeightType cacheType);
+    /// The spec must outlive it. There is a row for each position. Without groups, they are all one.
+    Encoder(Device& device, const EncoderSpec& spec, std::vector<RotaryPosition> positions, WeightType cacheType,
+            std::vector<Interval> groups = {});
 
     std::span<float> numbersOf(Interval rows);
 
@@ -49,6 +55,14 @@ public:
     void finish(const EncoderLayer& layer, Interval rows);
 
 private:
+    struct Group {
+        Interval rows;
+        Interval positions;                        ///< In its cache.
+        std::unique_ptr<CacheStore> keysAndValues; ///< Of the layer under way.
+    };
+
+    std::vector<SequenceRows> sequencesIn(Interval rows);
+    void addBlock(const NormPlaces& norms, const Tensor& change, const Tensor& hidden);
     Tensor load(std::span<const float> numbers, Interval rows);
     std::span<float> queriesOf(Interval rows);
     Heads split(const Tensor& tensor, const std::optional<Norm>& norm) const;
@@ -60,7 +74,7 @@ private:
     std::vector<RotaryPosition> positions_;
     std::vector<float> hidden_;
     std::vector<float> queries_;
-    std::unique_ptr<CacheStore> keysAndValues_; ///< Of the layer under way.
+    std::vector<Group> groups_;
 };
 
 } // namespace parlor

@@ -1,5 +1,6 @@
 #include "engine/session/model_checks.h"
 
+#include "engine/embedding/text_network.h"
 #include "engine/formats/gguf.h"
 #include "engine/formats/limits.h"
 #include "engine/formats/listing.h"
@@ -32,6 +33,16 @@ bool runsArchitecture(const std::string& architecture) try {
 } catch (const Error&) {
     // A known family gets further, to the first setting that the stand-in lacks.
     return true;
+}
+
+bool embedsWithArchitecture(const std::string& architecture) {
+    return isEmbeddingArchitecture(architecture);
+}
+
+bool isEmbeddingModel(const std::filesystem::path& model) try {
+    return makesEmbeddings(openCheckpoint(model, Contents::TextOnly));
+} catch (const Error&) {
+    return false;
 }
 
 bool decodesWeightType(std::string_view name) {

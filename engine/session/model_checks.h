@@ -12,6 +12,12 @@ namespace parlor {
 /// By GGUF's name for it, or by transformers' model_type.
 bool runsArchitecture(const std::string& architecture);
 
+/// Likewise for a model that makes embeddings.
+bool embedsWithArchitecture(const std::string& architecture);
+
+/// By its settings alone, whether or not it runs. False for what cannot be opened.
+bool isEmbeddingModel(const std::filesystem::path& model);
+
 /// Such as "Q4_K".
 bool decodesWeightType(std::string_view name);
 

@@ -18,20 +18,6 @@ constexpr std::size_t denseBatch = 256;
 /// Each expert sees only a few of a batch's tokens, to spread its unpacking over.
 constexpr std::size_t expertBatch = 512;
 
-std::string nameOf(const Checkpoint& checkpoint) {
-    const std::filesystem::path& path = checkpoint.path;
-    if (checkpoint.format == Checkpoint::Format::Gguf) {
-        // general.name is often a folder's name or a hash.
-        const std::string stem = toUtf8(path.stem());
-        return checkpoint.files.size() > 1 ? stem.substr(0, stem.rfind("-00001-of-")) : stem;
-    }
-    // A Hugging Face cache keeps a model in models--owner--name/snapshots/hash.
-    const std::string repository = toUtf8(path.parent_path().parent_path().filename());
-    if (path.parent_path().filename() == "snapshots" && repository.starts_with("models--"))
-        return repository.substr(repository.rfind("--") + 2);
-    return toUtf8((path / "").lexically_normal().parent_path().filename());
-}
-
 /// Of the experts that a token does not go through.
 std::uint64_t idleBytes(const Model& model) {
     std::uint64_t bytes = 0;
@@ -89,7 +75,7 @@ void describe(ModelFile::Contents& contents) {
     const ModelSpec& spec = contents.spec;
     ModelInfo& info = contents.info;
     info.path = contents.checkpoint.path;
-    info.name = nameOf(contents.checkpoint);
+    info.name = nameOfModel(contents.checkpoint);
     info.architecture = spec.architecture;
     info.layers = static_cast<int>(spec.layers.size());
     info.vocabulary = static_cast<int>(spec.vocabulary);

@@ -30,11 +30,13 @@ public:
 private:
     void preTokenize(std::string_view piece, std::size_t stage) {
         checkGrowth(textBytes_, bytesAtStage_[stage] += piece.size());
-        if (stage == parts_.preTokenizers.size())
-            parts_.bpe.encode(piece, parts_.vocabulary, scratch_, tokens_);
-        else
+        if (stage < parts_.preTokenizers.size())
             parts_.preTokenizers[stage](piece, tokens_.empty(),
                                         [this, stage](std::string_view part) { preTokenize(part, stage + 1); });
+        else if (parts_.cutWord)
+            parts_.cutWord(piece, parts_.vocabulary, tokens_);
+        else
+            parts_.bpe.encode(piece, parts_.vocabulary, scratch_, tokens_);
     }
 
     const TokenizerParts& parts_;
@@ -120,6 +122,10 @@ std::optional<Token> Tokenizer::eos() const {
 
 bool Tokenizer::addsBos() const {
     return parts_->addsBos && parts_->bos;
+}
+
+const TokenFrame& Tokenizer::frame() const {
+    return parts_->frame;
 }
 
 bool Tokenizer::addsSpace() const {

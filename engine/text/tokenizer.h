@@ -13,6 +13,12 @@ namespace parlor {
 struct Checkpoint;
 struct TokenizerParts;
 
+/// What an embedding model expects around a text.
+struct TokenFrame {
+    std::vector<Token> before;
+    std::vector<Token> after;
+};
+
 /// A model's own tokenizer. It is immutable, cheap to copy, safe to share between threads, and outlives its checkpoint.
 class Tokenizer {
 public:
@@ -54,6 +60,8 @@ public:
 
     /// Whether a plain prompt starts with BOS.
     bool addsBos() const;
+
+    const TokenFrame& frame() const;
 
     /// Whether encoding puts a space before the text, as SentencePiece does.
     bool addsSpace() const;

@@ -18,7 +18,9 @@ constexpr float plainEpsilon = 1e-5F;
 class TowerReader {
 public:
     TowerReader(const Checkpoint& checkpoint, const TowerSpec& spec, std::size_t textWidth, WeightStore& weights)
-        : spec_(spec), width_(spec.encoder.width), textWidth_(textWidth), tensors_(checkpoint, noText_, weights) {}
+        : spec_(spec), width_(spec.encoder.width), textWidth_(textWidth), tensors_(checkpoint, noText_, weights) {
+        tensors_.allowRounding();
+    }
 
     Tower read() {
         Tower tower;
@@ -35,7 +37,7 @@ public:
         for (std::size_t tap = 0; tap < spec_.tappedLayers.size(); ++tap) {
             enter({fmt::format("deepstack.{}.", spec_.tappedLayers[tap]), fmt::format("deepstack_merger_list.{}.", tap),
                    fmt::format("deepstack_merger.{}.", tap)});
-            tower.taps.push_back({.ofMerged = layerNorm({"norm"}, mergedWidth(), spec_.normEpsilon),
+            tower.taps.push_back({.ofMerged = tensors_.layerNorm({"norm"}, mergedWidth(), spec_.normEpsilon),
                                   .layers = twoLayers({"fc1", "linear_fc1"}, {"fc2", "linear_fc2"})});
         }
         tower.foreignMatrices = tensors_.takeForeignMatrices();
@@ -63,24 +65,8 @@ private:
         return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies());
     }
 
-    /// Most mmproj files are F16, which would otherwise run at half the speed.
-    Linear linear(const std::vector<TensorReader::Stored>& parts) {
-        Linear placed = tensors_.linear(parts);
-        for (Matrix& part : placed.parts)
-            part.mayBeRounded = true;
-        return placed;
-    }
-    Linear linear(Names names, std::size_t rows, std::size_t columns) {
-        return linear({tensors_.stored(names, rows, columns)});
-    }
-
-    Norm layerNorm(Names names, std::size_t width, float epsilon) {
-        const std::string_view name = *std::ranges::find_if(
-            names, [&](std::string_view each) { return tensors_.has({each}) || each == *std::prev(names.end()); });
-        return {tensors_.vector(names, width), epsilon, tensors_.vector({fmt::format("{}.bias", name)}, width)};
-    }
     std::optional<Norm> layerNormIfAny(Names names, std::size_t width, float epsilon) {
-        return tensors_.has(names) ? std::optional(layerNorm(names, width, epsilon)) : std::nullopt;
+        return tensors_.has(names) ? std::optional(tensors_.layerNorm(names, width, epsilon)) : std::nullopt;
     }
     Norm rmsNorm(Names names, std::size_t width) { return {tensors_.vector(names, width), spec_.normEpsilon}; }
     Norm bareNorm(std::size_t width) { return {tensors_.place(std::vector(width, 1.0F)), spec_.normEpsilon}; }
@@ -107,7 +93,7 @@ private:
             for (const std::string_view name : names)
                 if (const std::string bias = fmt::format("{}.bias", name); tensors_.has({bias}))
                     stored.bias = tensors_.floats({bias}, {width_});
-            tower.patchMatrices.push_back(linear({stored}));
+            tower.patchMatrices.push_back(tensors_.linear({stored}));
         };
         add(first);
         if (tensors_.has({"patch_embd.weight.1"}))
@@ -132,24 +118,26 @@ private:
         const std::size_t inner = spec_.encoder.heads * spec_.encoder.headWidth;
         EncoderLayer layer;
         if (const Names fused{"attn_qkv", "attn.qkv"}; tensors_.hasMatrix(fused))
-            layer.queryKeyValue = linear(fused, 3 * inner, width_);
+            layer.queryKeyValue = tensors_.linear(fused, 3 * inner, width_);
         else
-            layer.queryKeyValue =
-                linear({tensors_.stored({"attn_q", "self_attn.q_proj", "self_attn.q_proj.linear"}, inner, width_),
-                        tensors_.stored({"attn_k", "self_attn.k_proj", "self_attn.k_proj.linear"}, inner, width_),
-                        tensors_.stored({"attn_v", "self_attn.v_proj", "self_attn.v_proj.linear"}, inner, width_)});
-        layer.output = linear({"attn_out", "self_attn.out_proj", "attn.proj", "attn_output", "self_attn.o_proj.linear"},
-                              width_, inner);
+            layer.queryKeyValue = tensors_.linear(
+                {tensors_.stored({"attn_q", "self_attn.q_proj", "self_attn.q_proj.linear"}, inner, width_),
+                 tensors_.stored({"attn_k", "self_attn.k_proj", "self_attn.k_proj.linear"}, inner, width_),
+                 tensors_.stored({"attn_v", "self_attn.v_proj", "self_attn.v_proj.linear"}, inner, width_)});
+        layer.output = tensors_.linear(
+            {"attn_out", "self_attn.out_proj", "attn.proj", "attn_output", "self_attn.o_proj.linear"}, width_, inner);
         layer.feedForward = readFeedForward();
         if (!spec_.hasRmsNorms) {
-            layer.beforeAttention = layerNorm({"ln1", "layer_norm1", "norm1"}, width_, spec_.normEpsilon);
-            layer.beforeFeedForward = layerNorm({"ln2", "layer_norm2", "norm2"}, width_, spec_.normEpsilon);
+            layer.attentionNorms.before =
+                tensors_.layerNorm({"ln1", "layer_norm1", "norm1"}, width_, spec_.normEpsilon);
+            layer.feedForwardNorms.before =
+                tensors_.layerNorm({"ln2", "layer_norm2", "norm2"}, width_, spec_.normEpsilon);
             return layer;
         }
-        layer.beforeAttention = rmsNorm({"ln1", "input_layernorm"}, width_);
-        layer.afterAttention = rmsNorm({"attn_post_norm", "post_attention_layernorm"}, width_);
-        layer.beforeFeedForward = rmsNorm({"ln2", "pre_feedforward_layernorm"}, width_);
-        layer.afterFeedForward = rmsNorm({"ffn_post_norm", "post_feedforward_layernorm"}, width_);
+        layer.attentionNorms.before = rmsNorm({"ln1", "input_layernorm"}, width_);
+        layer.attentionNorms.after = rmsNorm({"attn_post_norm", "post_attention_layernorm"}, width_);
+        layer.feedForwardNorms.before = rmsNorm({"ln2", "pre_feedforward_layernorm"}, width_);
+        layer.feedForwardNorms.after = rmsNorm({"ffn_post_norm", "post_feedforward_layernorm"}, width_);
         layer.queryNorm = rmsNorm({"attn_q_norm", "self_attn.q_norm"}, spec_.encoder.headWidth);
         layer.keyNorm = rmsNorm({"attn_k_norm", "self_attn.k_norm"}, spec_.encoder.headWidth);
         layer.valueNorm = bareNorm(spec_.encoder.headWidth);
@@ -167,16 +155,16 @@ private:
         const bool isSwapped = tensors_.isGguf() && tensors_.peek(up).shape.back() != width_;
         const std::size_t units = tensors_.peek(isSwapped ? down : up).shape.front();
         const bool isGated = tensors_.has(gate);
-        FeedForward weights{.gate = linear(isGated     ? gate
-                                           : isSwapped ? down
-                                                       : up,
-                                           units, width_),
+        FeedForward weights{.gate = tensors_.linear(isGated     ? gate
+                                                    : isSwapped ? down
+                                                                : up,
+                                                    units, width_),
                             .up = {},
                             .down = {},
                             .activation = Activation::Gelu};
         if (isGated)
-            weights.up = linear(up, units, width_);
-        weights.down = linear(isSwapped ? up : down, width_, units);
+            weights.up = tensors_.linear(up, units, width_);
+        weights.down = tensors_.linear(isSwapped ? up : down, width_, units);
         return weights;
     }
 
@@ -199,7 +187,10 @@ private:
 
     FeedForward twoLayers(Names first, Names second) {
         const std::size_t units = numbersIn(first) / mergedWidth();
-        return {linear(first, units, mergedWidth()), {}, linear(second, textWidth_, units), Activation::ExactGelu};
+        return {tensors_.linear(first, units, mergedWidth()),
+                {},
+                tensors_.linear(second, textWidth_, units),
+                Activation::ExactGelu};
     }
 
     Projector readProjector() {
@@ -209,18 +200,18 @@ private:
         const Names gemma{"mm.input_projection", "multi_modal_projector.mm_input_projection_weight",
                           "mm.mm_input_projection", "embedding_projection", "multimodal_embedder.embedding_projection"};
         if (const Names only{"mm.model.fc", "connector.modality_projection.proj"}; tensors_.hasMatrix(only)) {
-            projector.layers.down = linear(only, textWidth_, mergedWidth());
+            projector.layers.down = tensors_.linear(only, textWidth_, mergedWidth());
         } else if (tensors_.has(gemma3Norm)) {
             std::vector<float> weights = tensors_.floats(gemma3Norm, {width_});
             for (float& weight : weights)
                 weight += tensors_.isGguf() ? 0 : 1;
             projector.ofMerged = {tensors_.place(std::move(weights)), spec_.normEpsilon};
             projector.layers.down =
-                linear({transpose(tensors_, tensors_.stored(gemma, width_, textWidth_), {0, 1, textWidth_})});
+                tensors_.linear({transpose(tensors_, tensors_.stored(gemma, width_, textWidth_), {0, 1, textWidth_})});
         } else if (tensors_.hasMatrix(gemma)) {
             readGemma4Scales(projector);
             projector.ofMerged = bareNorm(width_);
-            projector.layers.down = linear(gemma, textWidth_, width_);
+            projector.layers.down = tensors_.linear(gemma, textWidth_, width_);
         } else {
             projector.ofMerged = layerNormIfAny({"mm.input_norm", "multi_modal_projector.layer_norm", "mm.layer_norm"},
                                                 mergedWidth(), plainEpsilon);

@@ -37,6 +37,7 @@ PushButton {
             title: qsTr("Attach files")
             action: qsTr("Attach")
             advice: qsTr("Pictures, text, source code, PDF, DOCX or ODT. Hold Ctrl to choose several.")
+            takesFolders: true
             onPicked: path => button.unsentFiles.attachFile(path)
             onClosed: button.finished()
         }

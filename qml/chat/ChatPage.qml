@@ -12,11 +12,14 @@ FocusScope {
     required property Settings settings
     required property ModelController models
     required property Catalogue catalogue
+    required property OpenProject project
+    required property OfferList embedderOffers
 
     readonly property int columnWidth: Math.min(Theme.readingWidth, width - 2 * Theme.margin)
 
     signal openRequested
     signal fileRequested
+    signal projectRequested
 
     function focusComposer(): void {
         composer.forceActiveFocus();
@@ -189,6 +192,20 @@ FocusScope {
             models: page.models
             local: page.catalogue.local
             onLibraryRequested: page.openRequested()
+        }
+
+        MeaningOffers {
+            Layout.fillWidth: true
+            Layout.leftMargin: 4
+            // A project's own sheet has the offer.
+            visible: page.project.wantsEmbedder && page.project.projectId === 0
+            offers: page.embedderOffers
+            showsAll: false
+        }
+
+        ProjectBar {
+            project: page.project
+            onEditRequested: page.projectRequested()
         }
 
         Composer {

@@ -28,6 +28,7 @@ MenuItem {
             Layout.fillWidth: true
             text: action.text
             color: action.enabled ? Theme.text : Theme.faint
+            elide: Text.ElideMiddle
         }
 
         Caption {

@@ -11,6 +11,7 @@ Sheet {
     required property string action
     property string advice
     property bool saves: false
+    property bool takesFolders: false
 
     // The names of the rows that are chosen, while none is typed.
     property var chosen: []
@@ -36,10 +37,12 @@ Sheet {
             typed.text = saves ? entry : "";
     }
 
-    function activate(): void {
-        const targets = chosen.length > 0 ? chosen : typed.text !== "" ? [typed.text] : [];
+    // A lone folder is entered, unless it is wanted whole.
+    function activate(wantsFolder: bool): void {
+        const targets = chosen.length > 0 ? chosen : typed.text !== "" ? [typed.text] : wantsFolder ? ["."] : [];
         const paths = targets.map(target => browser.resolve(target));
-        const files = paths.filter(path => browser.kindOf(path) !== FileBrowser.Folder);
+        const keepsFolders = wantsFolder || (takesFolders && paths.length > 1);
+        const files = paths.filter(path => keepsFolders || browser.kindOf(path) !== FileBrowser.Folder);
         if (paths.length === 1 && files.length === 0) {
             if (chosen.length === 0)
                 typed.clear();
@@ -110,7 +113,7 @@ Sheet {
                 id: list
 
                 model: browser
-                onActivated: sheet.activate()
+                onActivated: sheet.activate(false)
                 Keys.onUpPressed: event => sheet.select(Math.max(currentIndex - 1, 0), event.modifiers & Qt.ShiftModifier)
                 Keys.onDownPressed: event => sheet.select(Math.min(currentIndex + 1, count - 1),
                                                           event.modifiers & Qt.ShiftModifier)
@@ -132,7 +135,7 @@ Sheet {
 
                     MouseArea {
                         anchors.fill: parent
-                        onDoubleClicked: sheet.activate()
+                        onDoubleClicked: sheet.activate(false)
                         onPressed: mouse => {
                             sheet.select(entry.index, mouse.modifiers & (Qt.ControlModifier | Qt.ShiftModifier));
                             list.forceActiveFocus();
@@ -157,7 +160,7 @@ Sheet {
             Accessible.name: qsTr("File name")
             onTextChanged: sheet.replaces = false
             onTextEdited: sheet.chosen = []
-            onAccepted: sheet.activate()
+            onAccepted: sheet.activate(false)
             Keys.onDownPressed: {
                 list.forceActiveFocus();
                 sheet.select(0, false);
@@ -182,11 +185,14 @@ Sheet {
             }
 
             PushButton {
+                readonly property bool hasTarget: sheet.chosen.length > 0 || typed.text !== ""
+
                 objectName: "fileAction"
-                label: sheet.replaces ? qsTr("Replace") : sheet.action
+                label: sheet.replaces ? qsTr("Replace")
+                     : sheet.takesFolders && !hasTarget ? qsTr("%1 this folder").arg(sheet.action) : sheet.action
                 highlighted: true
-                enabled: sheet.chosen.length > 0 || typed.text !== ""
-                onClicked: sheet.activate()
+                enabled: hasTarget || sheet.takesFolders
+                onClicked: sheet.activate(sheet.takesFolders)
             }
         }
     }

@@ -18,6 +18,8 @@ ItemDelegate {
     focusPolicy: Qt.NoFocus
     Accessible.name: label
 
+    Keys.onReturnPressed: clicked()
+
     contentItem: RowLayout {
         spacing: 10
 
@@ -39,7 +41,9 @@ ItemDelegate {
 
     background: Rectangle {
         radius: 6
-        visible: row.highlighted || row.hovered
+        visible: row.highlighted || row.hovered || row.visualFocus
+        border.width: row.visualFocus ? 1 : 0
+        border.color: Theme.accent
         color: row.highlighted ? Theme.accentSoft : Theme.hover
     }
 }

@@ -77,7 +77,9 @@ ColumnLayout {
             Layout.fillWidth: true
             model: rows.draftOffer
 
-            delegate: DraftOfferRow {
+            delegate: OfferLine {
+                objectName: "draftOffer"
+                reason: qsTr("%1 can guess for this model, which often makes replies faster.").arg(name)
                 offers: rows.draftOffer
             }
         }

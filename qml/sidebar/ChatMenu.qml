@@ -1,3 +1,5 @@
+pragma ComponentBehavior: Bound
+
 import QtQuick
 import Parlor
 
@@ -5,6 +7,7 @@ PopupMenu {
     id: menu
 
     required property ChatList chats
+    required property ProjectList projects
     property int row
     property bool pinned
 
@@ -45,5 +48,21 @@ PopupMenu {
         iconName: "trash"
         keys: qsTr("Del")
         onTriggered: menu.chats.remove(menu.row)
+    }
+
+    Repeater {
+        model: menu.projects
+
+        delegate: MenuAction {
+            required property string name
+            required property real projectId
+
+            readonly property bool isOwn: projectId === menu.projects.current.projectId && menu.chats.query === ""
+
+            objectName: "moveToProject"
+            text: isOwn ? qsTr("Take out of %1").arg(name) : qsTr("Move to %1").arg(name)
+            iconName: "folder"
+            onTriggered: menu.chats.moveToProject(menu.row, isOwn ? 0 : projectId)
+        }
     }
 }

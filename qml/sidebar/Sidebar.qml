@@ -9,10 +9,12 @@ Rectangle {
     id: sidebar
 
     required property ChatList chats
+    required property ProjectList projects
 
     // The user is done with the sidebar.
     signal finished
     signal importRequested
+    signal projectAdded
 
     function focusSearch(): void {
         search.forceActiveFocus();
@@ -84,6 +86,15 @@ Rectangle {
             }
         }
 
+        ProjectRows {
+            Layout.topMargin: 8
+            visible: sidebar.chats.query === ""
+            projects: sidebar.projects
+            maximumListHeight: sidebar.height / 4
+            onOpened: sidebar.finished()
+            onAdded: sidebar.projectAdded()
+        }
+
         Item {
             Layout.fillWidth: true
             Layout.fillHeight: true
@@ -140,8 +151,9 @@ Rectangle {
                 visible: list.count === 0
                 padding: 10
                 topPadding: 16
-                text: sidebar.chats.query === "" ? qsTr("Your chats will be kept here, on this computer alone.")
-                                                 : qsTr("No chat has all of these words.")
+                text: sidebar.chats.query !== "" ? qsTr("No chat has all of these words.")
+                    : sidebar.projects.current.projectId !== 0 ? qsTr("This project's chats will be kept here.")
+                    : qsTr("Your chats will be kept here, on this computer alone.")
             }
         }
 
@@ -192,6 +204,7 @@ Rectangle {
         id: menu
 
         chats: sidebar.chats
+        projects: sidebar.projects
         onRenameRequested: sidebar.rowAt(row)?.startRenaming()
         onExportRequested: format => exporter.ask(row, format)
     }

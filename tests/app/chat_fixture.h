@@ -4,6 +4,7 @@
 #include "app/chat/chat_list.h"
 #include "app/controllers/model_controller.h"
 #include "app/inference/engine_thread.h"
+#include "app/search/indexer.h"
 #include "app/settings/setting_names.h"
 #include "app/settings/settings.h"
 #include "tests/app/fixtures.h"
@@ -21,7 +22,8 @@ struct App {
     app::Settings settings;
     app::EngineThread engine;
     app::ModelController models{engine, settings};
-    app::Chat chat{engine, models, settings, store};
+    app::Indexer indexer{[] { return false; }};
+    app::Chat chat{engine, models, settings, store, indexer};
     app::ChatList chats{store, chat};
     QAbstractItemModelTester messagesTester{chat.messages()};
     QAbstractItemModelTester chatsTester{&chats};

@@ -1,6 +1,7 @@
 #include "app/library/core/prospects.h"
 #include "engine/base/system/memory.h"
 #include "tests/app/library_fixture.h"
+#include "tests/support/test_data.h"
 
 #include <QDirIterator>
 #include <QJsonDocument>
@@ -233,6 +234,36 @@ private slots:
         download();
         const QString projector = QFileInfo(role(OfferList::Path)).dir().filePath("mmproj-F16.gguf");
         QCOMPARE(contentsOf(projector), "a projector");
+    }
+
+    void aProjectorIsAddedToAnEarlierDownload() {
+        download();
+        hub_->files["mmproj-F16.gguf"] = "a projector";
+        hub_->requests.clear();
+        download();
+        const QDir folder = QFileInfo(role(OfferList::Path)).dir();
+        QCOMPARE(contentsOf(folder.filePath("mmproj-F16.gguf")), "a projector");
+        QCOMPARE(hub_->requests.filter(starterFile), QStringList());
+        QCOMPARE(readReceipt(folder.path()).value_or(OwnDownload()).files,
+                 (QStringList{starterFile, "mmproj-F16.gguf"}));
+        QVERIFY(!QFileInfo::exists(folder.path() + ".partial"));
+    }
+
+    void anEmbeddingModelArrivesWithItsPoolingAndIsTakenForSearch() {
+        const QDir source(QString::fromStdString(referenceData("embedders/bert").string()));
+        hub_->files.clear();
+        for (QDirIterator files(source.path(), {"*.json", "*.safetensors"}, QDir::Files, QDirIterator::Subdirectories);
+             files.hasNext();) {
+            const QString path = files.next();
+            hub_->files[source.relativeFilePath(path)] = contentsOf(path);
+        }
+        hub_->description = {{"pipeline_tag", "sentence-similarity"}, {"config", QJsonObject{{"model_type", "bert"}}}};
+        QCOMPARE(local()->embedder(), "");
+        library_->embedderOffers()->download(0);
+        settle();
+        QCOMPARE(column(library_->embedderOffers(), OfferList::Path).first(), local()->embedder());
+        QCOMPARE(column(local(), LocalModels::Status), QStringList{"Searches your documents"});
+        QCOMPARE(local()->usableCount(), 0);
     }
 
     void searchesAndOffersEachQuantization() {

@@ -66,6 +66,12 @@ private slots:
         QVERIFY(!PictureFile::of(pasted, false).bytes().contains("Secret"));
     }
 
+    void aPhotoWithNothingToLoseIsNotWrittenAgain() {
+        const PictureFile kept = samplePictureFile("turned.jpg").withoutMetadata();
+        QCOMPARE(kept.withoutMetadata().bytes(), kept.bytes());
+        QVERIFY(!PictureFile(kept.bytes() + "Secret").withoutMetadata().bytes().contains("Secret"));
+    }
+
     void theLimitIsJudgedFromTheHeader() {
         QCOMPARE(PictureFile(headerOf(12'000, 9'000)).size(), QSize(12'000, 9'000));
         VERIFY_CONTAINS(errorFrom([] { PictureFile(headerOf(12'000, 11'000)); }), "128 million");
@@ -74,6 +80,8 @@ private slots:
     void whatIsNoUsablePictureIsNamed() {
         const QByteArray png = samplePictureFile("large.png").bytes();
         VERIFY_CONTAINS(errorFrom([&] { attach("a.png", png.first(png.size() / 2)); }), "damaged");
+        const QByteArray jpeg = samplePictureFile("turned.jpg").bytes();
+        VERIFY_CONTAINS(errorFrom([&] { attach("a.jpg", jpeg.chopped(200)); }), "damaged");
         VERIFY_CONTAINS(errorFrom([] { attach("a.psd", QByteArray("8BPS\0\1\0\0\0\0\0\0", 12)); }), "PNG or JPEG");
         QCOMPARE(attach("a.txt", "BMW sales rose.").at(0).text, "BMW sales rose.");
         QVERIFY(!attach("a.svg", "<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'/>").at(0).isPicture());

@@ -24,6 +24,9 @@ add_dependencies(window_bench parlor)
 add_executable(wait_bench wait_bench.cpp)
 target_link_libraries(wait_bench PRIVATE parlor_app)
 
+add_executable(search_bench search_bench.cpp)
+target_link_libraries(search_bench PRIVATE parlor_app)
+
 add_executable(kill_bench kill_bench.cpp)
 target_link_libraries(kill_bench PRIVATE parlor_app)
 

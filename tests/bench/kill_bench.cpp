@@ -5,6 +5,7 @@
 #include "app/chat/chat.h"
 #include "app/controllers/model_controller.h"
 #include "app/inference/engine_thread.h"
+#include "app/search/indexer.h"
 #include "app/settings/settings.h"
 #include "app/store/chat_store.h"
 #include "engine/base/fail.h"
@@ -40,7 +41,8 @@ int chatUntilKilled(const QString& model, const QString& folder) {
     Settings settings(folder + "/settings.ini", store);
     EngineThread engine;
     ModelController models(engine, settings);
-    Chat chat(engine, models, settings, store);
+    Indexer indexer([] { return false; });
+    Chat chat(engine, models, settings, store, indexer);
     settings.threads()->set(1);
     models.open(model);
 

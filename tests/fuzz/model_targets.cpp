@@ -1,5 +1,7 @@
 #include "engine/base/fail.h"
 #include "engine/formats/checkpoint.h"
+#include "engine/session/embedder.h"
+#include "engine/session/model_checks.h"
 #include "engine/session/session.h"
 #include "tests/fuzz/target.h"
 #include "tests/fuzz/text_use.h"
@@ -52,6 +54,11 @@ void runModel(const fs::path& path) {
     }
 }
 
+void runEmbedder(const fs::path& path) {
+    const std::vector<std::string> texts{"", "Hello ﬁne wörld… 東京", std::string(300, '.')};
+    Embedder(EmbedderFile(path), {.threads = 1}).embed(texts, Embedder::Purpose::Passage);
+}
+
 /// A header. If it ends in a separator, the file ends there too.
 void runGguf(std::string_view input) {
     const fs::path file = freshFolder() / "model.gguf";
@@ -60,6 +67,8 @@ void runGguf(std::string_view input) {
         appendZeroWeights(file);
     if (const Checkpoint checkpoint = openCheckpoint(file); checkpoint.tensors.empty())
         useText(checkpoint, "Hello <s> wörld's 123\n\n 東京");
+    else if (isEmbeddingModel(file))
+        runEmbedder(file);
     else
         runModel(file);
 }
@@ -70,6 +79,8 @@ Inputs ggufSeeds() {
     for (const auto& [name, folder] : tinyModels())
         if (fs::exists(folder / "model.gguf"))
             files.push_back(folder / "model.gguf");
+    for (const auto& entry : fs::directory_iterator(referenceData("embedders")))
+        files.push_back(entry.path() / "model.gguf");
     for (const fs::path& file : files) {
         const Checkpoint checkpoint = openCheckpoint(file);
         const MappedFile& whole = *checkpoint.files.front();

@@ -53,6 +53,8 @@ Inputs tokenizerSeeds() {
         file.merge_patch(style["patch"]);
         seeds.push_back(joinSections({text, file.dump(), style["settings"].dump(), style["config"].dump()}));
     }
+    for (const std::string name : {"bert", "xlm_roberta"})
+        seeds.push_back(joinSections({text, readFile(referenceData("embedders/" + name + "/tokenizer.json"))}));
     for (const Json& folder : test::templateCases("folders")) {
         const auto file = [&](const char* name) { return folder["files"].value(name, ""); };
         seeds.push_back(

@@ -250,13 +250,16 @@ private slots:
         lines[99] = "昨日は東京の港に船が着きました。";
         lines[199] = "Маяк стоит на скале.";
         const Attachments file{{"notes.txt", lines.join(u'\n')}};
+        const auto search = [&](const QString& question) {
+            return desktop_->indexer().search({question, 300, characters, 1, file}).result().excerpts;
+        };
         for (const auto& [question, line] : {std::pair("東京には何が着いた？", 100), std::pair("Где МАЯК?", 200)}) {
-            const Attachment cited = bestPassages(file, question, 300, characters).value(0);
+            const Attachment cited = search(question).value(0);
             VERIFY_MENTIONS(cited.text, lines[line - 1]);
             QVERIFY2(parsePages(cited.lines, 300).value_or(QList<int>()).contains(line), qPrintable(cited.lines));
             QCOMPARE_LT(cited.text.size(), 300);
         }
-        QVERIFY(bestPassages(file, "?!", 300, characters).isEmpty());
+        QVERIFY(search("?!").isEmpty());
         QVERIFY(openingPassages(file, 300, characters).value(0).text.startsWith("[Lines 1-"));
     }
 

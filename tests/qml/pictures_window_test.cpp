@@ -72,6 +72,7 @@ private slots:
         const ChatId id = chat().id();
         desktop_->chats().exportChat(id, ChatList::Json, exported);
         WAIT_UNTIL(QFile::exists(exported));
+        QCOMPARE(contentsOf(exported).count("data:image/jpeg"), 1);
         desktop_.reset();
         QVERIFY(!contentsOf(dataFolder() + "/chats.sqlite").contains("Secret"));
         show();

@@ -140,7 +140,7 @@ private slots:
         };
         loadTinyModel();
         press(Qt::Key_Comma, Qt::ControlModifier);
-        QVERIFY(!item("draftOffer"));
+        QVERIFY(!item("draftOfferReason"));
         DraftOffer& offer = *desktop_->library().draftOffer();
         ModelInfo guessing = info("qwen3", 151936, 5'000'000'000);
         guessing.drafter = "Another";
@@ -152,7 +152,7 @@ private slots:
         const ModelInfo large = info("qwen3", 151936, 5'000'000'000);
         offer.suit(&large);
         draw();
-        VERIFY_MENTIONS(textOf("draftOffer"), "Qwen3 0.6B");
+        VERIFY_MENTIONS(textOf("draftOfferReason"), "Qwen3 0.6B");
         QVERIFY2(hub_->requests.isEmpty(), "Nothing is fetched unasked");
 
         hub_->files["Tiny-Q4_K_M.gguf"] = contentsOf(tinyModelFile());

@@ -8,11 +8,12 @@ ROOT = Path(__file__).resolve().parents[2]
 
 # A folder includes only itself and the folders before it.
 ENGINE = (
-    "base quant formats cache device layers model vision kernels cpu stages text decode drafting cluster session worker"
+    "base quant formats cache device layers model vision embedding kernels cpu stages text decode drafting cluster "
+    "session worker"
 )
 APP = (
     "storage pictures documents library/core scheduler server cli worker message speeds settings database store "
-    "inference content files library controllers replies chat composer desktop"
+    "search inference content files library controllers replies chat projects composer desktop"
 )
 ORDER = [f"engine/{name}/" for name in ENGINE.split()] + [f"app/{name}/" for name in APP.split()]
 

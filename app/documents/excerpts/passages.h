@@ -5,9 +5,20 @@
 
 namespace parlor::app {
 
-/// The passages that best match a question by FTS5's ranking, in about `tokens` at most: an excerpt for each document
-/// that has any. Throws an Error if SQLite cannot search. For any thread.
-Attachments bestPassages(const Attachments& documents, const QString& question, int tokens, const CountTokens& count);
+/// A piece of a document that a search has found. Unlike a Piece, it needs the document no longer.
+struct Passage {
+    qint64 document = 0; ///< Excerpts come in the order of this.
+    QString name;
+    int pageCount = 0;
+    QString text;
+    qsizetype start = 0;
+    int page = 1;
+    int line = 1;
+    double score = 0;
+};
+
+/// The first passages, in about `tokens` at most: an excerpt for each document that has any.
+Attachments excerptsOf(QList<Passage> passages, int tokens, const CountTokens& count);
 
 /// The start of each document, for a question that matches nothing.
 Attachments openingPassages(const Attachments& documents, int tokens, const CountTokens& count);

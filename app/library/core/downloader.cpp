@@ -60,6 +60,10 @@ QString checkAndSync(const QString& path, const HubFile& expected, const std::st
     return QString::fromUtf8(error.what());
 }
 
+bool isOfUse(const Verdict& verdict) {
+    return verdict.runs() || verdict.embeds();
+}
+
 /// If the check itself cannot be made, the model passes.
 Verdict judge(const QList<FileStart>& starts) try { return verdictOnHeaders(starts); } catch (const Error& error) {
     spdlog::warn("The model cannot be checked before its download. {}", error.what());
@@ -125,7 +129,7 @@ public:
             prepare();
             if (checksHeaders)
                 verdict = co_await judgeHeaders();
-            if (verdict.runs()) {
+            if (isOfUse(verdict)) {
                 for (const HubFile& file : files_) {
                     co_await fetch(file, std::nullopt);
                     co_await verify(file);
@@ -139,7 +143,7 @@ public:
             throw;
         }
         lock.reset();
-        if (!verdict.runs() && !resumes)
+        if (!isOfUse(verdict) && !resumes)
             deleteDownload(stage_);
         co_return verdict;
     }
@@ -346,7 +350,7 @@ QCoro::Task<bool> tryVariant(HubClient* hub, DownloadRequest request, Variant va
         // The headers are not checked if the user has already been warned that the model will not run.
         const bool checksHeaders = request.overruled < Check::Header && obstacleTo(variant.name, description).isEmpty();
         const Verdict verdict = co_await transfer.run(checksHeaders);
-        if (!verdict.runs()) {
+        if (!isOfUse(verdict)) {
             result->warning = verdict.problem;
             result->warnedBy = Check::Header;
             co_return !verdict.isAccessory;

@@ -45,11 +45,14 @@ bool canDecode(const QString& variant) {
 
 QString obstacleIn(const QJsonObject& description, bool isGguf) {
     const QString task = description["pipeline_tag"].toString();
-    if (task == "feature-extraction" || task == "sentence-similarity")
-        return Prospects::tr("It is an embedding model: it turns text into vectors for search, and cannot chat.");
-
     const QJsonObject config = description["config"].toObject();
     const QString architecture = (isGguf ? description["gguf"]["architecture"] : config["model_type"]).toString();
+    if (task == "feature-extraction" || task == "sentence-similarity")
+        return embedsWithArchitecture(architecture.toStdString())
+                   ? QString()
+                   : Prospects::tr(
+                         "It is an embedding model, which cannot chat, and of no kind that Parlor searches with.");
+
     // A multimodal wrapper may hold a text model of another name, which the description leaves out.
     const bool mayWrap = !isGguf && task == "image-text-to-text";
     // The hub describes one of a repository's GGUF files, which may be a helper.

@@ -26,8 +26,9 @@ HubFile toFile(const QJsonObject& entry) {
 bool belongsToSafetensors(const QString& path) {
     static const QRegularExpression names(QRegularExpression::anchoredPattern(
         R"(model([\w.-]*-\d+-of-\d+)?\.safetensors|model\.safetensors\.index\.json|chat_template\.(jinja|json)|)"
+        R"((modules|sentence_bert_config|config_sentence_transformers)\.json|)"
         R"(((generation_|quantize_|tokenizer_|processor_|preprocessor_)?config|tokenizer|special_tokens_map)\.json)"));
-    return names.match(path).hasMatch();
+    return names.match(path).hasMatch() || path == HubFile::poolingSettings;
 }
 
 /// Each is named by its path for now, without a part's number.

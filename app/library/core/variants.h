@@ -10,6 +10,7 @@ namespace parlor::app {
 
 struct HubFile {
     enum class Hash { Sha256, GitBlob };
+    static constexpr auto poolingSettings = "1_Pooling/config.json";
 
     QString path; ///< Within the repository.
     qint64 size = 0;
@@ -17,7 +18,7 @@ struct HubFile {
     QByteArray hash; ///< In hexadecimal.
 
     /// What it is called on this computer, where a model has no subfolders.
-    QString name() const { return path.section(u'/', -1); }
+    QString name() const { return path == poolingSettings ? "1_Pooling.config.json" : path.section(u'/', -1); }
 };
 
 /// One quantisation with all of its parts and then any prediction head, or the safetensors with their settings and

@@ -5,7 +5,8 @@
 #include "app/storage/saving.h"
 #include "engine/base/system/replace_file.h"
 #include "engine/formats/wrong_kind.h"
-#include "engine/session/engine.h"
+#include "engine/session/embedder.h"
+#include "engine/session/model_checks.h"
 
 #include <QDir>
 #include <QLocale>
@@ -17,7 +18,7 @@ namespace parlor::app {
 namespace {
 
 /// The cache is dropped when the program's version changes, since its verdicts may.
-constexpr auto cacheVersion = "4 " PARLOR_VERSION;
+constexpr auto cacheVersion = "5 " PARLOR_VERSION;
 
 qint64 folderChangeOf(const FoundModel& model) {
     return QFileInfo(QFileInfo(model.path).path()).lastModified().toMSecsSinceEpoch();
@@ -25,6 +26,15 @@ qint64 folderChangeOf(const FoundModel& model) {
 
 QString keyOf(const FoundModel& model) {
     return QString("%1 %2 ").arg(model.bytes).arg(model.changed) + model.path;
+}
+
+/// A model that was never trained to embed runs, and finds nothing.
+void askAboutEmbedding(const FoundModel& model, Verdict& verdict) try {
+    const EmbedderFile file(pathOf(model.path));
+    verdict.architecture = QString::fromStdString(file.info().architecture);
+    verdict.embedderWeights = file.info().statesPooling ? static_cast<qint64>(file.info().layerWeights) : 0;
+} catch (const Error& error) {
+    verdict.problem += u' ' + QString::fromUtf8(error.what()).replace(model.path + u' ', "It ");
 }
 
 } // namespace
@@ -50,6 +60,8 @@ Verdict askTheEngine(const FoundModel& model) {
         // The model's row already shows which model is meant, and has no room for the advice.
         verdict.problem = "It " + QString::fromStdString(error.verdict());
         verdict.isAccessory = error.kind() == WrongKind::Kind::Accessory;
+        if (isEmbeddingModel(pathOf(model.path)))
+            askAboutEmbedding(model, verdict);
     } catch (const std::exception& error) {
         verdict.problem = QString::fromUtf8(error.what());
         if (verdict.problem.startsWith(model.path + u' '))
@@ -73,25 +85,30 @@ std::optional<Verdict> Verdicts::recall(const FoundModel& model) const {
     const QJsonValue entry = stored_[keyOf(model)];
     if (!entry.isObject())
         return std::nullopt;
-    return Verdict{entry["architecture"].toString(), entry["quantization"].toString(),
-                   entry["parameters"].toInteger(),  entry["weightBytes"].toInteger(),
-                   entry["problem"].toString(),      entry["activeBytes"].toInteger(),
-                   entry["isAccessory"].toBool(),    entry["vocabulary"].toInt(),
-                   entry["towerBytes"].toInteger(),  entry["folderChanged"].toInteger()};
+    return Verdict{
+        entry["architecture"].toString(),   entry["quantization"].toString(),    entry["parameters"].toInteger(),
+        entry["weightBytes"].toInteger(),   entry["problem"].toString(),         entry["activeBytes"].toInteger(),
+        entry["isAccessory"].toBool(),      entry["vocabulary"].toInt(),         entry["towerBytes"].toInteger(),
+        entry["folderChanged"].toInteger(), entry["embedderWeights"].toInteger()};
 }
 
 Verdict Verdicts::judge(const FoundModel& model) {
     // A refused model is checked again, since that is quick and the cause may have passed.
     const auto recalled = recall(model);
-    const bool holds = recalled && recalled->runs() &&
+    const bool holds = recalled && (recalled->runs() || recalled->embeds()) &&
                        (recalled->folderChanged == 0 || recalled->folderChanged == folderChangeOf(model));
     Verdict verdict = holds ? *recalled : askTheEngine(model);
-    judged_[keyOf(model)] =
-        QJsonObject{{"architecture", verdict.architecture}, {"quantization", verdict.quantization},
-                    {"parameters", verdict.parameters},     {"weightBytes", verdict.weightBytes},
-                    {"problem", verdict.problem},           {"activeBytes", verdict.activeBytes},
-                    {"isAccessory", verdict.isAccessory},   {"vocabulary", verdict.vocabulary},
-                    {"towerBytes", verdict.towerBytes},     {"folderChanged", verdict.folderChanged}};
+    judged_[keyOf(model)] = QJsonObject{{"architecture", verdict.architecture},
+                                        {"quantization", verdict.quantization},
+                                        {"parameters", verdict.parameters},
+                                        {"weightBytes", verdict.weightBytes},
+                                        {"problem", verdict.problem},
+                                        {"activeBytes", verdict.activeBytes},
+                                        {"isAccessory", verdict.isAccessory},
+                                        {"vocabulary", verdict.vocabulary},
+                                        {"towerBytes", verdict.towerBytes},
+                                        {"folderChanged", verdict.folderChanged},
+                                        {"embedderWeights", verdict.embedderWeights}};
     return verdict;
 }
 

@@ -16,9 +16,11 @@ struct Verdict {
     qint64 activeBytes = 0;   ///< As in ModelInfo.
     bool isAccessory = false; ///< Not a chat model at all: a helper file, an embedding model or a vocabulary.
     int vocabulary = 0;
-    qint64 towerBytes = 0;    ///< 0 if it does not see.
-    qint64 folderChanged = 0; ///< When a GGUF file's folder last had, since an mmproj file may come or go.
+    qint64 towerBytes = 0;      ///< 0 if it does not see.
+    qint64 folderChanged = 0;   ///< When a GGUF file's folder last had, since an mmproj file may come or go.
+    qint64 embedderWeights = 0; ///< As EmbedderInfo::layerWeights, if it can search by meaning.
 
+    bool embeds() const { return embedderWeights > 0; }
     bool runs() const { return problem.isEmpty(); }
     bool operator==(const Verdict&) const = default;
 };

@@ -41,6 +41,16 @@ float exponentiate(float* scores, std::size_t count, float& peak) {
     return V::sum(sums);
 }
 
+/// The share of the standard normal distribution below x, to 1e-7: formula 26.2.17 of Abramowitz and Stegun.
+template <typename V>
+PARLOR_INLINE typename V::Floats normalDistribution(typename V::Floats x) {
+    const auto t = 1.0F / (1.0F + 0.2316419F * larger(x, -x));
+    const auto series =
+        t * (0.319381530F + t * (-0.356563782F + t * (1.781477937F + t * (-1.821255978F + t * 1.330274429F))));
+    const auto tail = 0.398942280F * series * exp<V>(-0.5F * x * x);
+    return x < 0.0F ? tail : 1.0F - tail;
+}
+
 template <typename V, Activation Kind>
 void gateWith(float* gates, const float* ups, std::size_t count) {
     using Floats = typename V::Floats;
@@ -56,10 +66,7 @@ void gateWith(float* gates, const float* ups, std::size_t count) {
             continue;
         }
         if constexpr (Kind == Activation::ExactGelu) {
-            // Only projectors have it, and they are a small part of a tower.
-            for (std::size_t lane = 0; lane < V::lanes; ++lane)
-                factor[lane] *= 0.5F * __builtin_erfcf(x[lane] * -0.707106781F);
-            emit<V>(gates + i, x * factor, count - i, false);
+            emit<V>(gates + i, x * factor * normalDistribution<V>(x), count - i, false);
             continue;
         }
         // Each other is a factor times a sigmoid, GELU too, since 1 + tanh(y) = 2 sigmoid(2y).

@@ -56,11 +56,6 @@ const std::vector<Family> knownFamilies{
     {"LFM3", {"lfm3"}, families::lfm3},
 };
 
-bool makesEmbeddings(const Config& config) {
-    return config.architecture().find("bert") != std::string::npos || config.count("pooling_type") > 0 ||
-           (!config.isGguf() && std::filesystem::exists(config.checkpoint().path / "modules.json"));
-}
-
 /// Such weights load like any others, and give nonsense unless the activations are rotated to match.
 bool hasRotatedWeights(const Checkpoint& checkpoint) {
     return checkpoint.format == Checkpoint::Format::Gguf
@@ -82,10 +77,20 @@ ModelSpec readFamily(const Family& family, const Config& config) try {
 } // namespace
 
 ModelSpec readSpec(const Checkpoint& checkpoint) {
-    const Config config(checkpoint);
-    if (makesEmbeddings(config))
+    if (makesEmbeddings(checkpoint))
         refuseAccessory(checkpoint.path,
                         "is an embedding model: it turns text into vectors for search, and cannot chat.");
+    return readSpecOfAnyUse(checkpoint);
+}
+
+bool makesEmbeddings(const Checkpoint& checkpoint) {
+    const Config config(checkpoint);
+    return config.architecture().find("bert") != std::string::npos || config.count("pooling_type") > 0 ||
+           (!config.isGguf() && std::filesystem::exists(checkpoint.path / "modules.json"));
+}
+
+ModelSpec readSpecOfAnyUse(const Checkpoint& checkpoint) {
+    const Config config(checkpoint);
     if (checkpoint.tensors.empty())
         refuseAccessory(checkpoint.path, "holds no weights.");
     if (!hasTextLayers(checkpoint))

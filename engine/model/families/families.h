@@ -8,4 +8,8 @@ namespace parlor {
 /// Asks the checkpoint's family for its spec. Throws an Error that names an unknown architecture.
 ModelSpec readSpec(const Checkpoint& checkpoint);
 
+bool makesEmbeddings(const Checkpoint& checkpoint);
+/// As readSpec(), but the model may be one that makes embeddings.
+ModelSpec readSpecOfAnyUse(const Checkpoint& checkpoint);
+
 } // namespace parlor

@@ -175,7 +175,7 @@ Linear TensorReader::linear(const std::vector<Stored>& parts) {
             bias.resize(linear.rows());
             bias.insert(bias.end(), part.bias.begin(), part.bias.end());
         }
-        linear.parts.push_back(weights_.place(part.matrix, *part.file));
+        linear.parts.emplace_back(weights_.place(part.matrix, *part.file)).mayBeRounded = allowsRounding_;
     }
     if (!bias.empty()) {
         bias.resize(linear.rows());
@@ -195,6 +195,17 @@ Norm TensorReader::norm(Names names, std::size_t width, float divisor) {
     return {place(std::move(weights)), spec_.normEpsilon};
 }
 
+Norm TensorReader::layerNorm(Names names, std::size_t width, float epsilon) {
+    const auto* found = std::ranges::find_if(names, [&](std::string_view name) { return has({name}); });
+    if (found != names.end())
+        return {vector({*found}, width), epsilon, vector({std::string(*found) + ".bias"}, width)};
+    // The first BERTs have TensorFlow's names.
+    for (const std::string_view name : names)
+        if (const std::string gamma = std::string(name) + ".gamma"; has({gamma}))
+            return {vector({gamma}, width), epsilon, vector({std::string(name) + ".beta"}, width)};
+    return {vector(names, width), epsilon};
+}
+
 void TensorReader::ignore(Names names) {
     for (const std::string_view name : names)
         for (const char* part : {"", ".scale", ".scales", ".biases", ".weight_scale", ".weight_scale_inv"})
@@ -204,7 +215,10 @@ void TensorReader::ignore(Names names) {
 
 void TensorReader::ignoreLayer(std::size_t layer) {
     enterLayer(layer);
-    const std::string& prefix = prefixes_.front();
+    ignoreAllUnder(prefixes_.front());
+}
+
+void TensorReader::ignoreAllUnder(const std::string& prefix) {
     for (auto next = checkpoint_.tensors.lower_bound(prefix);
          next != checkpoint_.tensors.end() && next->first.starts_with(prefix); ++next)
         used_.insert(next->first);

@@ -35,6 +35,9 @@ public:
     void enterLayer(std::optional<std::size_t> layer);
     void enterPrefixes(std::vector<std::string> prefixes) { prefixes_ = std::move(prefixes); }
 
+    /// Encoders are published in F16 or F32, which would otherwise run at half the speed.
+    void allowRounding() { allowsRounding_ = true; }
+
     bool has(Names names) const { return find(names).has_value(); }
     /// Whether it has such a tensor, which nothing has read yet in another role.
     bool hasUnread(Names names) const { return has(names) && !used_.contains(require(names)); }
@@ -70,10 +73,12 @@ public:
     WeightVector vector(Names names, std::size_t size) { return place(floats(names, {size})); }
     /// With the model's offset and epsilon. The weights are divided by `divisor`.
     Norm norm(Names names, std::size_t width, float divisor = 1);
+    Norm layerNorm(Names names, std::size_t width, float epsilon);
     Norm normWithoutWeights(std::size_t width) { return {place(std::vector(width, 1.0F)), spec_.normEpsilon}; }
 
     /// For a tensor that is known to play no part.
     void ignore(Names names);
+    void ignoreAllUnder(const std::string& prefix);
     void ignoreLayer(std::size_t layer);
     /// Throws an Error that names a tensor which was neither read nor ignored.
     void refuseUnused() const;
@@ -93,6 +98,7 @@ private:
     std::vector<std::string> prefixes_;
     std::set<std::string, std::less<>> used_;
     std::vector<std::unique_ptr<ForeignMatrix>> foreignMatrices_;
+    bool allowsRounding_ = false;
     std::size_t matrices_ = 0;
     std::size_t decodedNumbers_ = 0;
 };

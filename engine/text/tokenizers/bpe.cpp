@@ -7,15 +7,6 @@
 #include <algorithm>
 
 namespace parlor {
-namespace {
-
-/// Merges never make a control token, a marker or a byte token, even where text spells one.
-std::optional<Token> findText(const Vocabulary& vocabulary, std::string_view spelling) {
-    const auto token = vocabulary.find(spelling);
-    return token && vocabulary.kind(*token) == TokenKind::Text ? token : std::nullopt;
-}
-
-} // namespace
 
 void Bpe::addMerge(Token token, std::uint32_t leftSize, float rank) {
     if (token >= std::ssize(firstMerge_))
@@ -33,7 +24,7 @@ void Bpe::addMerge(Token token, std::uint32_t leftSize, float rank) {
 
 void Bpe::encode(std::string_view word, const Vocabulary& vocabulary, Scratch& scratch,
                  std::vector<Token>& tokens) const {
-    if (const auto whole = options.prefersWholeWords ? findText(vocabulary, word) : std::nullopt) {
+    if (const auto whole = options.prefersWholeWords ? vocabulary.findText(word) : std::nullopt) {
         tokens.push_back(*whole);
         return;
     }
@@ -67,7 +58,7 @@ void Bpe::splitCharacters(std::string_view word, const Vocabulary& vocabulary, S
     while (!word.empty()) {
         const std::string_view character = word.substr(0, std::max<std::size_t>(firstCharacter(word).size, 1));
         word.remove_prefix(character.size());
-        const auto token = findText(vocabulary, character);
+        const auto token = vocabulary.findText(character);
         if (token || options.byteFallback || options.unknown) {
             const std::size_t index = scratch.symbols.size();
             scratch.symbols.push_back({scratch.word.size(), character.size(), index - 1, index + 1, token});
@@ -86,7 +77,7 @@ void Bpe::joinSymbols(const Vocabulary& vocabulary, Scratch& scratch) const {
         if (left >= symbols.size() || symbols[left].next >= symbols.size())
             return;
         const std::size_t size = symbols[left].size + symbols[symbols[left].next].size;
-        const auto token = findText(vocabulary, std::string_view(scratch.word).substr(symbols[left].start, size));
+        const auto token = vocabulary.findText(std::string_view(scratch.word).substr(symbols[left].start, size));
         if (!token)
             return;
         if (const auto rank = rankOf(*token, symbols[left].size)) {

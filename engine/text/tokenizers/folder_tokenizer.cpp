@@ -1,6 +1,7 @@
 #include "engine/base/fail.h"
 #include "engine/formats/checkpoint.h"
 #include "engine/text/markers.h"
+#include "engine/text/tokenizers/bert_steps.h"
 #include "engine/text/tokenizers/json_steps.h"
 #include "engine/text/tokenizers/tokenizer_json.h"
 #include "engine/text/tokenizers/unicode.h"
@@ -60,14 +61,28 @@ private:
 
     void readModel() {
         const Metadata model = file_.rest.child("model");
-        if (const auto type = model.get<std::string>("type", "BPE"); type != "BPE")
+        // The oldest files do not name their kind.
+        const auto type = model.get<std::string>("type", model.has("max_input_chars_per_word") ? "WordPiece"
+                                                         : model.has("unk_id")                 ? "Unigram"
+                                                                                               : "BPE");
+        if (type != "BPE" && type != "WordPiece" && type != "Unigram")
             fail("{} has a tokenizer of the kind \"{}\", which Parlor does not support.", model.source(), type);
-        for (const std::string_view key : {"continuing_subword_prefix", "end_of_word_suffix"})
-            if (!model.get<std::string>(key, "").empty())
-                fail("{} sets \"{}\", which Parlor does not support.", model.source(), key);
+        if (type == "BPE")
+            for (const std::string_view key : {"continuing_subword_prefix", "end_of_word_suffix"})
+                if (!model.get<std::string>(key, "").empty())
+                    fail("{} sets \"{}\", which Parlor does not support.", model.source(), key);
         if (file_.vocabulary.empty())
             fail("{} has no vocabulary.", model.source());
 
+        readVocabulary();
+        isWordPiece_ = type == "WordPiece";
+        if (type == "BPE")
+            readMerges(model);
+        else
+            parts_.cutWord = isWordPiece_ ? readWordPiece(model) : readUnigram(model);
+    }
+
+    void readVocabulary() {
         Vocabulary& vocabulary = parts_.vocabulary;
         vocabulary.reserve(file_.vocabulary.size());
         for (const auto& item : file_.vocabulary) {
@@ -77,6 +92,31 @@ private:
             else
                 vocabulary.set(item.number, TokenKind::Text, spelling, bytesOf(spelling));
         }
+    }
+
+    WordCutter readWordPiece(const Metadata& model) const {
+        constexpr std::int64_t mostCharacters = 1000; // A word takes time with the square of its length.
+        const auto unknown = parts_.vocabulary.find(model.get<std::string>("unk_token", "[UNK]"));
+        const auto prefix = model.get<std::string>("continuing_subword_prefix", "##");
+        if (!unknown)
+            fail("{} is damaged: it has no token for unknown words.", model.source());
+        limits::check(model.source(), prefix.size(), 16, "bytes in the prefix of a word's later pieces");
+        const auto longest = model.get<std::int64_t>("max_input_chars_per_word", 100);
+        return wordPieceCutter(
+            {"", prefix, *unknown, static_cast<std::size_t>(std::clamp<std::int64_t>(longest, 0, mostCharacters))});
+    }
+
+    WordCutter readUnigram(const Metadata& model) {
+        const auto unknown = model.get<std::int64_t>("unk_id", -1);
+        if (model.get<bool>("byte_fallback", false))
+            fail("{} has a Unigram tokenizer with \"byte_fallback\", which Parlor does not support.", model.source());
+        if (!parts_.vocabulary.contains(unknown) || file_.scores.size() != file_.vocabulary.size())
+            fail("{} is damaged: it lacks a token's score, or the token for unknown characters.", model.source());
+        return unigramCutter(parts_.vocabulary, std::move(file_.scores), static_cast<Token>(unknown));
+    }
+
+    void readMerges(const Metadata& model) {
+        const Vocabulary& vocabulary = parts_.vocabulary;
         float rank = 0;
         for (const auto& merge : file_.merges) {
             const auto token = vocabulary.find(file_.spelling(merge));
@@ -91,7 +131,7 @@ private:
                               .fusesUnknown = model.get<bool>("fuse_unk", false)};
     }
 
-    /// For two of its classes, transformers keeps the file's vocabulary and replaces its steps.
+    /// For some of its classes, transformers keeps the file's vocabulary and replaces its steps.
     void readSteps() {
         const Metadata& config = checkpoint_.config;
         const std::string tokenizerClass =
@@ -103,9 +143,13 @@ private:
         } else if (tokenizerClass.starts_with("GPT2Tokenizer") && byteLevel_ && !hasStep(preTokenizers_, "Split")) {
             // A file with a pattern of its own keeps it: GPT-2's would feed the model words that it never saw.
             useGpt2Steps();
+        } else if (tokenizerClass.starts_with("BertTokenizer") && isWordPiece_) {
+            useBertSteps();
         } else {
             for (const Metadata& step : stepsIn(file_.rest, "normalizer"))
                 addNormalizer(step, parts_);
+            if (tokenizerClass.starts_with("XLMRobertaTokenizer"))
+                parts_.preTokenizers.push_back(splittingAtSpaces());
             for (const Metadata& step : preTokenizers_)
                 addPreTokenizer(step, parts_);
         }
@@ -118,6 +162,14 @@ private:
         parts_.bpe.options = {.byteFallback = true, .unknown = std::nullopt};
         parts_.bos = parts_.vocabulary.find("<s>");
         parts_.eos = parts_.vocabulary.find("</s>");
+    }
+
+    void useBertSteps() {
+        const bool lowersCase = settings_.get<bool>("do_lower_case", true);
+        parts_.normalizers = {bertNormalizer({.isolatesChinese = settings_.get<bool>("tokenize_chinese_chars", true),
+                                              .stripsAccents = settings_.get<bool>("strip_accents", lowersCase),
+                                              .lowersCase = lowersCase})};
+        parts_.preTokenizers = {bertSplitting()};
     }
 
     void useGpt2Steps() {
@@ -185,6 +237,7 @@ private:
             parts_.eos = token;
         // Beside a tokenizer.json, transformers disregards add_bos_token.
         for (const Metadata& step : stepsIn(file_.rest, "post_processor")) {
+            addPostProcessor(step, parts_);
             const auto layout = objectsIn(step, "single");
             if (!layout.empty() && layout.front().has("SpecialToken")) {
                 parts_.addsBos = true;
@@ -218,6 +271,7 @@ private:
     Metadata olderSettings_;
     std::vector<Metadata> preTokenizers_;
     bool byteLevel_;
+    bool isWordPiece_ = false;
     TokenizerParts parts_;
 };
 

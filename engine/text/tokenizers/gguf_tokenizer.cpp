@@ -1,6 +1,8 @@
 #include "engine/base/fail.h"
 #include "engine/formats/checkpoint.h"
 #include "engine/text/markers.h"
+#include "engine/text/tokenizers/bert_steps.h"
+#include "engine/text/tokenizers/character_map.h"
 #include "engine/text/tokenizers/gguf_pre_tokenizers.h"
 #include "engine/text/tokenizers/parts.h"
 #include "engine/text/tokenizers/unicode.h"
@@ -39,13 +41,18 @@ public:
             readByteLevel();
         else if (model_ == "llama" || model_ == "gemma4")
             readSentencePiece();
+        else if (model_ == "bert")
+            readWordPiece();
+        else if (model_ == "t5")
+            readUnigram();
         else
             fail("{} has a tokenizer of the kind \"{}\", which Parlor does not support.", keys_.source(), model_);
         for (const char* step : {"tokenizer.ggml.normalizer.lowercase", "tokenizer.ggml.normalizer.strip_accents"})
-            if (keys_.get(step, false))
+            if (model_ != "bert" && keys_.get(step, false))
                 fail("{} has a tokenizer with \"{}\", which Parlor does not support.", keys_.source(), step);
         parts_.addsBos = keys_.get<bool>("tokenizer.ggml.add_bos_token", parts_.addsBos);
         readSpecialTokens();
+        readFrame();
         return std::move(parts_);
     }
 
@@ -119,6 +126,52 @@ private:
             readScores();
         else
             readMerges();
+    }
+
+    /// The converter puts a space's mark before the pieces that start a word, and takes "##" from the others.
+    void readWordPiece() {
+        const bool lowersCase = keys_.get("tokenizer.ggml.normalizer.lowercase", true);
+        parts_.normalizers = {
+            bertNormalizer({.stripsAccents = keys_.get("tokenizer.ggml.normalizer.strip_accents", lowersCase),
+                            .lowersCase = lowersCase})};
+        parts_.preTokenizers = {bertSplitting()};
+        readTokens();
+        parts_.cutWord = wordPieceCutter({std::string(spaceMark), "", requireUnknown("[UNK]")});
+    }
+
+    void readUnigram() {
+        if (const auto numbers = keys_.find<std::vector<std::int64_t>>("tokenizer.ggml.precompiled_charsmap"))
+            parts_.normalizers = {mappingCharacters(std::string(numbers->begin(), numbers->end()), keys_.source())};
+        parts_.addsSpace = keys_.get("tokenizer.ggml.add_space_prefix", true);
+        parts_.preTokenizers = {
+            splittingAtSpaces(),
+            markingSpaces(std::string(spaceMark), parts_.addsSpace ? SpacePrefix::Always : SpacePrefix::Never),
+            splitting(Pattern::literal(spaceMark), SplitBehavior::MergedWithNext)};
+        readTokens();
+        const Vocabulary& vocabulary = parts_.vocabulary;
+        parts_.cutWord = unigramCutter(vocabulary, perToken<double>("tokenizer.ggml.scores", vocabulary.size(), 0),
+                                       requireUnknown("<unk>"));
+    }
+
+    Token requireUnknown(std::string_view usualSpelling) const {
+        const auto token = named("unknown", parts_.vocabulary.find(usualSpelling).value_or(-1));
+        if (!token)
+            fail("{} is damaged: its tokenizer has no token for what is unknown.", keys_.source());
+        return *token;
+    }
+
+    void readFrame() {
+        // Converters have named the two ends of BERT's frame in several ways, and sometimes left the flags out.
+        const bool isFramed = parts_.cutWord != nullptr;
+        const auto usual = [&](const char* ofBert, const char* ofOthers) {
+            return parts_.vocabulary.find(model_ == "bert" ? ofBert : ofOthers).value_or(-1);
+        };
+        const auto first = isFramed ? named("cls", usual("[CLS]", "<s>")) : parts_.bos;
+        const auto last = isFramed ? named("seperator", usual("[SEP]", "</s>")) : parts_.eos;
+        if (first && (isFramed || parts_.addsBos))
+            parts_.frame.before = {*first};
+        if (last && (isFramed || keys_.get("tokenizer.ggml.add_eos_token", false)))
+            parts_.frame.after = {*last};
     }
 
     void readTokens() {

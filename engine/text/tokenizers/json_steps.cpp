@@ -2,8 +2,12 @@
 
 #include "engine/base/fail.h"
 #include "engine/formats/limits.h"
+#include "engine/text/tokenizers/bert_steps.h"
+#include "engine/text/tokenizers/character_map.h"
 #include "engine/text/tokenizers/tokenizer_json.h"
 #include "engine/text/tokenizers/unicode.h"
+
+#include <nlohmann/json.hpp>
 
 namespace parlor {
 namespace {
@@ -99,6 +103,15 @@ void addNormalizer(const Metadata& step, TokenizerParts& parts) {
                 text = left ? withoutLeadingSpace(text) : text;
                 return std::string(right ? withoutTrailingSpace(text) : text);
             });
+    } else if (type == "BertNormalizer") {
+        const bool lowersCase = step.get<bool>("lowercase", true);
+        parts.normalizers.push_back(bertNormalizer({.cleans = step.get<bool>("clean_text", true),
+                                                    .isolatesChinese = step.get<bool>("handle_chinese_chars", true),
+                                                    .stripsAccents = step.get<bool>("strip_accents", lowersCase),
+                                                    .lowersCase = lowersCase}));
+    } else if (type == "Precompiled") {
+        if (const auto letters = step.get<std::string>("precompiled_charsmap", ""); !letters.empty())
+            parts.normalizers.push_back(mappingCharactersByBase64(letters, step.source()));
     } else {
         using enum NormalForm;
         const auto form =
@@ -107,12 +120,34 @@ void addNormalizer(const Metadata& step, TokenizerParts& parts) {
     }
 }
 
+void addPostProcessor(const Metadata& step, TokenizerParts& parts) {
+    const auto add = [&](std::vector<Token>& side, const std::string& spelling) {
+        if (const auto token = parts.vocabulary.find(spelling))
+            side.push_back(*token);
+    };
+    bool isAfterText = false;
+    for (const Metadata& item : objectsIn(step, "single")) {
+        isAfterText |= item.has("Sequence");
+        if (item.has("SpecialToken"))
+            add(isAfterText ? parts.frame.after : parts.frame.before,
+                item.child("SpecialToken").get<std::string>("id"));
+    }
+    // BERT's and RoBERTa's own processors give each as a spelling and an id.
+    for (const auto& [key, side] : {std::pair{"cls", &parts.frame.before}, {"sep", &parts.frame.after}})
+        if (const auto pair = step.json().find(key); step.has(key) && !pair->empty() && pair->front().is_string())
+            add(*side, pair->front().get<std::string>());
+}
+
 void addPreTokenizer(const Metadata& step, TokenizerParts& parts) {
     const auto type = step.get<std::string>("type");
     if (type == "ByteLevel")
         addByteLevel(step, parts);
     else if (type == "Metaspace")
         addMetaspace(step, parts);
+    else if (type == "BertPreTokenizer")
+        parts.preTokenizers.push_back(bertSplitting());
+    else if (type == "WhitespaceSplit")
+        parts.preTokenizers.push_back(splittingAtSpaces());
     else if (type == "Split")
         parts.preTokenizers.push_back(splitting(patternOf(step), behaviorOf(step), step.get<bool>("invert", false)));
     else if (type == "Punctuation")

@@ -12,4 +12,7 @@ std::vector<Metadata> stepsIn(const Metadata& file, std::string_view key);
 void addNormalizer(const Metadata& step, TokenizerParts& parts);
 void addPreTokenizer(const Metadata& step, TokenizerParts& parts);
 
+/// The vocabulary must be whole by then.
+void addPostProcessor(const Metadata& step, TokenizerParts& parts);
+
 } // namespace parlor

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "engine/text/tokenizer.h"
 #include "engine/text/tokenizers/added_tokens.h"
 #include "engine/text/tokenizers/bpe.h"
+#include "engine/text/tokenizers/word_cutters.h"
 
 namespace parlor {
 
@@ -16,7 +18,9 @@ struct TokenizerParts {
     AddedTokens normalizedTokens; ///< None of them is reserved.
     std::vector<PreTokenizer> preTokenizers;
     Bpe bpe;
+    WordCutter cutWord; ///< If there is one, it takes the place of `bpe`.
 
+    TokenFrame frame;
     std::optional<Token> bos;
     std::optional<Token> eos;
     std::vector<Token> replyEnds;

@@ -83,6 +83,10 @@ PreTokenizer splitting(Pattern pattern, SplitBehavior behavior, bool invert) {
     };
 }
 
+PreTokenizer splittingAtSpaces() {
+    return splitting(Pattern::regex(R"(\s+)"), SplitBehavior::Removed);
+}
+
 PreTokenizer spellingBytes() {
     return [](std::string_view piece, bool, const TextSink& sink) { sink(toByteAlphabet(piece)); };
 }

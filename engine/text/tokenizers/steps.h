@@ -28,6 +28,8 @@ enum class SplitBehavior { Isolated, Removed, MergedWithPrevious, MergedWithNext
 
 PreTokenizer splitting(Pattern pattern, SplitBehavior behavior = SplitBehavior::Isolated, bool invert = false);
 
+PreTokenizer splittingAtSpaces();
+
 /// Spells each piece in the alphabet of a byte-level vocabulary.
 PreTokenizer spellingBytes();
 

@@ -54,14 +54,21 @@ private:
         return false;
     }
 
-    /// Other kinds of model have a list of lists here, and are refused later by name.
+    /// A token is a key with its id or, in a Unigram model, a list of its spelling and its score.
     bool takeVocabulary(int depth, Event event, const Json& value) {
+        if (depth == 3 && event == Event::array_start)
+            return true;
         if (depth == 3 && event == Event::key) {
             result_.vocabulary.push_back(append(value.get_ref<const std::string&>(), 0));
         } else if (depth == 3 && event == Event::value && !result_.vocabulary.empty()) {
             if (!value.is_number_unsigned() || value.get<std::uint64_t>() >= limits::tokens)
                 fail("{} is damaged: a token has the id {:.40}.", file_, value.dump());
             result_.vocabulary.back().number = value.get<Token>();
+        } else if (depth == 4 && event == Event::value && value.is_string()) {
+            const auto id = static_cast<Token>(result_.vocabulary.size());
+            result_.vocabulary.push_back(append(value.get_ref<const std::string&>(), id));
+        } else if (depth == 4 && event == Event::value && value.is_number()) {
+            result_.scores.push_back(value.get<double>());
         }
         return false;
     }

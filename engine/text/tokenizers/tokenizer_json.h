@@ -22,6 +22,7 @@ struct TokenizerJson {
 
     std::string text;
     std::vector<Item> vocabulary;
+    std::vector<double> scores; ///< Of a Unigram model, for each item of its vocabulary.
     std::vector<Item> merges;
     std::vector<Metadata> addedTokens;
     Metadata rest;

@@ -16,6 +16,12 @@ const utf8proc_uint8_t* unsignedData(std::string_view text) {
     return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
 }
 
+void appendCharacter(std::string& text, char32_t code) {
+    std::array<utf8proc_uint8_t, 4> encoded{};
+    const auto size = utf8proc_encode_char(static_cast<int>(code), encoded.data());
+    text.append(reinterpret_cast<const char*>(encoded.data()), size);
+}
+
 /// Printable Latin-1 characters stand for themselves, and the other 68 bytes take the codes from 256 up.
 struct ByteAlphabet {
     std::array<char32_t, 256> codeOfByte{};
@@ -47,6 +53,16 @@ Character lastCharacter(std::string_view text) {
         if (const Character character = firstCharacter(text.substr(text.size() - size)); character.size == size)
             return character;
     return {};
+}
+
+std::size_t firstGraphemeSize(std::string_view text) {
+    utf8proc_int32_t state = 0;
+    Character last = firstCharacter(text);
+    std::size_t size = std::min(std::max<std::size_t>(last.size, 1), text.size());
+    for (Character next; (next = firstCharacter(text.substr(size))).size > 0; last = next, size += next.size)
+        if (utf8proc_grapheme_break_stateful(static_cast<int>(last.code), static_cast<int>(next.code), &state))
+            break;
+    return size;
 }
 
 std::size_t validUtf8Size(std::string_view text) {
@@ -96,6 +112,17 @@ std::string toNormalForm(std::string_view text, NormalForm form) {
     return {reinterpret_cast<const char*>(result), static_cast<std::size_t>(size)};
 }
 
+std::string toLowerCase(std::string_view text) {
+    std::string lower;
+    for (Character character; (character = firstCharacter(text)).size > 0; text.remove_prefix(character.size)) {
+        appendCharacter(lower, static_cast<char32_t>(utf8proc_tolower(static_cast<int>(character.code))));
+        // The one capital whose small form is two characters.
+        if (character.code == U'İ')
+            appendCharacter(lower, U'\u0307');
+    }
+    return lower.append(text);
+}
+
 std::string replaceAll(std::string_view text, std::string_view from, std::string_view to) {
     std::string result;
     for (std::size_t at = 0; !from.empty() && (at = text.find(from)) != std::string_view::npos;) {
@@ -107,11 +134,8 @@ std::string replaceAll(std::string_view text, std::string_view from, std::string
 
 std::string toByteAlphabet(std::string_view bytes) {
     std::string spelling;
-    for (const unsigned char byte : bytes) {
-        std::array<utf8proc_uint8_t, 4> encoded{};
-        const auto size = utf8proc_encode_char(static_cast<int>(alphabet.codeOfByte[byte]), encoded.data());
-        spelling.append(reinterpret_cast<const char*>(encoded.data()), size);
-    }
+    for (const unsigned char byte : bytes)
+        appendCharacter(spelling, alphabet.codeOfByte[byte]);
     return spelling;
 }
 

@@ -13,6 +13,9 @@ struct Character {
 Character firstCharacter(std::string_view text);
 Character lastCharacter(std::string_view text);
 
+/// The bytes of the first character with whatever combines with it. At least 1, unless the text is empty.
+std::size_t firstGraphemeSize(std::string_view text);
+
 /// How many bytes at the start of the text are whole characters.
 std::size_t validUtf8Size(std::string_view text);
 
@@ -23,6 +26,9 @@ std::string_view withoutTrailingSpace(std::string_view text);
 
 enum class NormalForm { Nfc, Nfd, Nfkc, Nfkd };
 std::string toNormalForm(std::string_view text, NormalForm form);
+
+/// A character at a time, with no regard for its neighbours.
+std::string toLowerCase(std::string_view text);
 
 std::string replaceAll(std::string_view text, std::string_view from, std::string_view to);
 

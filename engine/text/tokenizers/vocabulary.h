@@ -37,6 +37,11 @@ public:
     std::string_view spelling(Token token) const;
     std::string_view bytes(Token token) const;
     std::optional<Token> find(std::string_view spelling) const;
+    /// Likewise, if plain text may make it.
+    std::optional<Token> findText(std::string_view spelling) const {
+        const auto token = find(spelling);
+        return token && kind(*token) == TokenKind::Text ? token : std::nullopt;
+    }
 
 private:
     struct Entry {

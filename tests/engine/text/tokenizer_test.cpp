@@ -527,7 +527,7 @@ private slots:
         const auto error = [](const Checkpoint& checkpoint) { return errorFrom([&] { Tokenizer{checkpoint}; }); };
         VERIFY_CONTAINS(error(byteLevelGguf("chameleon")), "pre-tokenizer \"chameleon\"");
         VERIFY_CONTAINS(error(gguf("bytes")), "does not name its pre-tokenizer");
-        VERIFY_CONTAINS(error(gguf("bytes", {{"tokenizer.ggml.model", "bert"}})), "\"bert\"");
+        VERIFY_CONTAINS(error(gguf("bytes", {{"tokenizer.ggml.model", "rwkv"}})), "\"rwkv\"");
         VERIFY_CONTAINS(error(gguf("pieces", {{"tokenizer.ggml.scores", {1, 2}}})), "has 2 values");
         Checkpoint withoutMerges = byteLevelGguf("gpt-2");
         withoutMerges.stringLists.erase("tokenizer.ggml.merges");
@@ -544,11 +544,11 @@ private slots:
         VERIFY_CONTAINS(error(referenceJson("bytes").dump().substr(0, 5000)), "tokenizer.json is not valid JSON");
         VERIFY_CONTAINS(error("version https://git-lfs.github.com/spec/v1\n"), "LFS");
         VERIFY_CONTAINS(error("[]"), "has no vocabulary");
-        VERIFY_CONTAINS(error(R"({"model": {"type": "Unigram", "vocab": [["a", -1.5]]}})"_json), "\"Unigram\"");
+        VERIFY_CONTAINS(error(R"({"model": {"type": "WordLevel", "vocab": {"a": 0}}})"_json), "\"WordLevel\"");
         VERIFY_CONTAINS(error(R"({"model": {"vocab": {"a": 4000000000}}})"_json), "the id 4000000000");
         VERIFY_CONTAINS(error(R"({"model": {"merges": [["a"]]}})"_json), "merge 1 is not a pair");
         VERIFY_CONTAINS(error(R"({"model": {"merges": ["q Z"]}})"_json), "\"qZ\"");
-        VERIFY_CONTAINS(error(R"({"normalizer": {"type": "Precompiled"}})"_json), "normalizer \"Precompiled\"");
+        VERIFY_CONTAINS(error(R"({"normalizer": {"type": "Nmt"}})"_json), "normalizer \"Nmt\"");
         VERIFY_CONTAINS(error(R"({"pre_tokenizer": {"type": "Whitespace"}})"_json), "pre-tokenizer \"Whitespace\"");
         VERIFY_CONTAINS(error(R"({"pre_tokenizer": {"type": "Split", "pattern": {"Regex": "+a"}}})"_json),
                         "pattern +a");

@@ -2,6 +2,7 @@ import QtQuick
 import QtQuick.Layouts
 import Parlor
 
+// A download that is offered where it would help, and not in the library.
 ColumnLayout {
     id: row
 
@@ -12,14 +13,15 @@ ColumnLayout {
     required property string problem
     required property int phase
     required property OfferList offers
+    required property string reason
 
     visible: phase !== Downloads.Finished
     spacing: 6
 
     Caption {
-        objectName: "draftOffer"
+        objectName: row.objectName + "Reason"
         Layout.fillWidth: true
-        text: row.problem || row.warning || qsTr("%1 can guess for this model, which often makes replies faster.").arg(row.name)
+        text: row.problem || row.warning || row.reason
         color: row.problem ? Theme.danger : row.warning ? Theme.caution : Theme.muted
     }
 
@@ -27,7 +29,7 @@ ColumnLayout {
         spacing: 12
 
         OfferButton {
-            objectName: "draftOfferButton"
+            objectName: row.objectName + "Button"
             implicitHeight: Theme.scaled(28)
             offers: row.offers
             row: row.index

@@ -1,0 +1,59 @@
+#include "app/documents/folder.h"
+
+#include "app/documents/refusal.h"
+
+#include <QDir>
+
+namespace parlor::app {
+namespace {
+
+constexpr qsizetype mostAttachedFiles = 50;
+
+bool holdsDependencies(const QFileInfo& folder) {
+    return folder.fileName() == "node_modules" || folder.fileName() == "__pycache__" ||
+           QDir(folder.filePath()).exists("pyvenv.cfg");
+}
+
+} // namespace
+
+QList<FolderEntry> filesUnder(const QString& folder, qsizetype most, const std::stop_token& stop) {
+    const QFileInfo root(QDir::cleanPath(QFileInfo(folder).absoluteFilePath()));
+    QList<FolderEntry> files;
+    QList<FolderEntry> waiting{{root, root.fileName()}};
+    while (!waiting.isEmpty() && files.size() <= most) {
+        if (stop.stop_requested())
+            throw Cancelled();
+        const FolderEntry next = waiting.takeLast();
+        if (!next.file.isDir() || !next.file.isReadable()) {
+            files << next;
+            continue;
+        }
+        const QFileInfoList entries =
+            QDir(next.file.filePath())
+                .entryInfoList(QDir::Files | QDir::Dirs | QDir::NoDotAndDotDot, QDir::Name | QDir::Reversed);
+        for (const QFileInfo& entry : entries)
+            // Office programs keep a lock file beside each document that is open.
+            if (entry.isDir() ? !entry.isSymLink() && !holdsDependencies(entry) : !entry.fileName().startsWith("~$"))
+                waiting << FolderEntry{entry, next.name + u'/' + entry.fileName()};
+    }
+    return files;
+}
+
+QList<FolderEntry> filesToAttach(const QString& folder) {
+    QList<FolderEntry> files = filesUnder(folder, mostAttachedFiles);
+    if (files.isEmpty())
+        throw Refusal(Refusal::tr("It holds no files."));
+    if (files.size() > mostAttachedFiles)
+        throw Refusal(
+            Refusal::tr("It holds more than %1 files. Add it to a project, which searches it for each question.")
+                .arg(mostAttachedFiles));
+    return files;
+}
+
+Attachments namedAfter(const FolderEntry& entry, Attachments attachments) {
+    for (Attachment& attachment : attachments)
+        attachment.name.prepend(entry.name.chopped(entry.file.fileName().size()));
+    return attachments;
+}
+
+} // namespace parlor::app

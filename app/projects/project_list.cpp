@@ -1,0 +1,65 @@
+#include "app/projects/project_list.h"
+
+#include "app/chat/chat.h"
+#include "app/search/indexer.h"
+#include "app/store/project_store.h"
+
+namespace parlor::app {
+
+ProjectList::ProjectList(ProjectStore& store, Chat& chat, Indexer& indexer)
+    : store_(store), chat_(chat), indexer_(indexer), rows_(store.all()) {
+    connect(&store, &ProjectStore::changed, this, &ProjectList::follow);
+}
+
+int ProjectList::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(rows_.size());
+}
+
+QVariant ProjectList::data(const QModelIndex& index, int role) const {
+    if (!index.isValid())
+        return {};
+    const Project& project = rows_[index.row()];
+    return role == Name ? QVariant(project.name) : role == Id ? QVariant(project.id) : QVariant();
+}
+
+QHash<int, QByteArray> ProjectList::roleNames() const {
+    return {{Name, "name"}, {Id, "projectId"}};
+}
+
+bool ProjectList::add() {
+    const ProjectId project = store_.add(tr("New project"));
+    if (project != 0)
+        open(project);
+    return project != 0;
+}
+
+void ProjectList::open(qint64 project) {
+    chat_.startIn(project);
+    current_.refresh();
+}
+
+void ProjectList::refresh() {
+    for (const Project& project : std::as_const(rows_))
+        indexer_.follow(project);
+}
+
+void ProjectList::follow(ProjectId changed) {
+    const Project project = store_.find(changed);
+    const auto row = static_cast<int>(std::ranges::find(rows_, changed, &Project::id) - rows_.begin());
+    if (project.id == 0 && row < rowCount()) {
+        beginRemoveRows({}, row, row);
+        rows_.removeAt(row);
+        endRemoveRows();
+        indexer_.forgetProject(changed);
+    } else if (project.id != 0 && row == rowCount()) {
+        beginInsertRows({}, row, row);
+        rows_ << project;
+        endInsertRows();
+    } else if (project.id != 0) {
+        if (std::exchange(rows_[row], project).sources != project.sources)
+            indexer_.follow(project);
+        emit dataChanged(index(row), index(row));
+    }
+}
+
+} // namespace parlor::app

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "app/projects/open_project.h"
+
+#include <QAbstractListModel>
+
+namespace parlor::app {
+
+/// The projects in the sidebar. It also keeps their indexes up to date.
+class ProjectList : public QAbstractListModel {
+    Q_OBJECT
+    QML_ELEMENT
+    QML_UNCREATABLE("Passed in by the application")
+
+    Q_PROPERTY(parlor::app::OpenProject* current READ current CONSTANT)
+
+public:
+    enum Role { Name = Qt::UserRole, Id };
+
+    ProjectList(ProjectStore& store, Chat& chat, Indexer& indexer);
+
+    int rowCount(const QModelIndex& parent = {}) const override;
+    QVariant data(const QModelIndex& index, int role) const override;
+    QHash<int, QByteArray> roleNames() const override;
+
+    /// Starts a chat in a new project. Returns whether that could be saved.
+    Q_INVOKABLE bool add();
+    /// Starts a chat in a project, or with 0 outside any.
+    Q_INVOKABLE void open(qint64 project);
+    /// Looks for changes in the sources of all of them.
+    void refresh();
+
+    OpenProject* current() { return &current_; }
+
+private:
+    void follow(ProjectId changed);
+
+    ProjectStore& store_;
+    Chat& chat_;
+    Indexer& indexer_;
+    QList<Project> rows_;
+    OpenProject current_{store_, chat_, indexer_};
+};
+
+} // namespace parlor::app

@@ -1,0 +1,47 @@
+#include "app/search/ranking.h"
+
+#include <QHash>
+
+#include <algorithm>
+
+namespace parlor::app {
+namespace {
+
+constexpr qsizetype mostHits = 50;
+constexpr double meaningWeight = 0.5;
+/// Of the best score.
+constexpr double leastShare = 0.25;
+/// Every passage has some cosine with a question, so more is asked where meaning counts.
+constexpr double leastShareWithMeaning = 0.5;
+
+} // namespace
+
+QList<Hit> fuse(const QList<Hit>& byWords, const QList<Hit>& byMeaning) {
+    QHash<qint64, double> wordShares;
+    for (const Hit& hit : byWords)
+        wordShares[hit.passage] = hit.score / byWords.first().score;
+    QList<Hit> nearest(std::min(mostHits, byMeaning.size()));
+    std::ranges::partial_sort_copy(byMeaning, nearest, std::greater(), &Hit::score, &Hit::score);
+    for (const Hit& hit : std::as_const(nearest))
+        wordShares.insert(hit.passage, wordShares.value(hit.passage));
+
+    // Each model has its own range of cosines, so they count from their mean up to their best.
+    double mean = 0;
+    for (const Hit& hit : byMeaning)
+        mean += hit.score / static_cast<double>(byMeaning.size());
+    const double range = nearest.value(0).score - mean;
+
+    QList<Hit> hits;
+    for (const auto& [passage, words] : wordShares.asKeyValueRange()) {
+        const auto found = std::ranges::lower_bound(byMeaning, passage, {}, &Hit::passage);
+        const bool hasVector = found != byMeaning.end() && found->passage == passage;
+        const double meaning = !hasVector ? words : range > 1e-6 ? std::max(0.0, (found->score - mean) / range) : 1;
+        hits << Hit{passage, (1 - meaningWeight) * words + meaningWeight * meaning};
+    }
+    std::ranges::sort(hits, {}, [](const Hit& hit) { return std::pair(-hit.score, hit.passage); });
+    const double least = hits.value(0).score * (byMeaning.isEmpty() ? leastShare : leastShareWithMeaning);
+    hits.removeIf([least](const Hit& hit) { return hit.score < least; });
+    return hits.mid(0, mostHits);
+}
+
+} // namespace parlor::app

@@ -1,0 +1,66 @@
+#include "app/store/project_store.h"
+
+#include "app/database/erasure.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+
+namespace parlor::app {
+namespace {
+
+/// As a chat's words, a change that is held keeps Parlor from quitting in silence.
+QString subjectOfProject(ProjectId id) {
+    return QString("words/project/%1").arg(id);
+}
+
+} // namespace
+
+ProjectStore::ProjectStore(ChatDatabase& database) : database_(database) {
+    QSqlQuery row = database_.run("SELECT id, name, instructions, model, sources FROM projects ORDER BY id");
+    while (row.next())
+        projects_ << Project{row.value(0).toLongLong(), row.value(1).toString(), row.value(2).toString(),
+                             row.value(3).toString(),
+                             QJsonDocument::fromJson(row.value(4).toByteArray()).toVariant().toStringList()};
+}
+
+Project ProjectStore::find(ProjectId id) const {
+    const auto found = std::ranges::find(projects_, id, &Project::id);
+    return found != projects_.end() ? *found : Project();
+}
+
+ProjectId ProjectStore::add(const QString& name) {
+    ProjectId id = 0;
+    const auto insert = [&] {
+        id = database_.run("INSERT INTO projects (name) VALUES (?)", {name}).lastInsertId().toLongLong();
+    };
+    if (!database_.transact("words/new project", insert))
+        return 0;
+    projects_ << Project{id, name};
+    emit changed(id);
+    return id;
+}
+
+void ProjectStore::save(const Project& project) {
+    const auto found = std::ranges::find(projects_, project.id, &Project::id);
+    if (found == projects_.end() || std::exchange(*found, project) == project)
+        return;
+    const QString sources = QJsonDocument(QJsonArray::fromStringList(project.sources)).toJson(QJsonDocument::Compact);
+    database_.keep(subjectOfProject(project.id), [&] {
+        database_.run("UPDATE projects SET name = ?, instructions = ?, model = ?, sources = ? WHERE id = ?",
+                      {project.name, project.instructions, project.model, sources, project.id});
+        database_.run(noteErasureDue);
+    });
+    emit changed(project.id);
+}
+
+void ProjectStore::remove(ProjectId id) {
+    projects_.removeIf([id](const Project& project) { return project.id == id; });
+    database_.keep(subjectOfProject(id), [&] {
+        database_.run("UPDATE chats SET project = NULL WHERE project = ?", {id});
+        database_.run("DELETE FROM projects WHERE id = ?", {id});
+        database_.run(noteErasureDue);
+    });
+    emit changed(id);
+}
+
+} // namespace parlor::app

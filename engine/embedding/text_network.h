@@ -1,0 +1,38 @@
+#pragma once
+
+#include "engine/device/device.h"
+#include "engine/formats/checkpoint.h"
+
+#include <stop_token>
+
+namespace parlor {
+
+/// The layers of an embedding model, with their weights in a store.
+class TextNetwork {
+public:
+    struct Shape {
+        std::size_t width = 0;
+        std::size_t vocabulary = 0;
+        std::size_t longestText = 0; ///< In tokens.
+    };
+
+    TextNetwork() = default;
+    virtual ~TextNetwork() = default;
+    TextNetwork(const TextNetwork&) = delete;
+    TextNetwork& operator=(const TextNetwork&) = delete;
+
+    virtual Shape shape() const = 0;
+
+    /// The final row of each token, one text after another. Each text has from one token to the most that the shape
+    /// allows. Throws Cancelled on request.
+    virtual std::vector<float> run(std::span<const std::vector<Token>> texts, WeightType cacheType,
+                                   const std::stop_token& stop) = 0;
+};
+
+/// By GGUF's name for it, or by transformers' model_type.
+bool isEmbeddingArchitecture(std::string_view architecture);
+
+/// All three must outlive it. Throws an Error that says why the checkpoint cannot make embeddings.
+std::unique_ptr<TextNetwork> buildTextNetwork(const Checkpoint& checkpoint, Device& device, WeightStore& weights);
+
+} // namespace parlor
