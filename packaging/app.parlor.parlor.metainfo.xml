@@ -14,7 +14,7 @@
     <ul>
       <li>Get a model in one click, or open a GGUF file or a Hugging Face folder</li>
       <li>Search, edit, branch and export your chats</li>
-      <li>Ask about text, PDF, DOCX and ODT files</li>
+      <li>Ask about documents, spreadsheets, slides, books and saved web pages</li>
       <li>Serve a model to your editor through a local API</li>
     </ul>
   </description>

@@ -77,7 +77,7 @@ private:
     void addChat() {
         CLI::App& command = addModelCommand("chat", "Chat in the terminal", chat);
         command.add_option("MESSAGE", given_.message, "Answer this and exit; piped text goes with it");
-        command.add_option("--attach", given_.attachedFiles, "A picture, text, PDF, DOCX or ODT; - is standard input")
+        command.add_option("--attach", given_.attachedFiles, "A picture, a text or a document; - is standard input")
             ->allow_extra_args(false);
         command.add_option("--system", given_.system, "The system prompt");
         addReplyOptions(command);
@@ -175,7 +175,8 @@ private:
 
     void addRead() {
         CLI::App& command = addCommand("read", "Print the text that a model gets from an attachment", readDocument);
-        command.add_option("FILE", given_.file, "Text, PDF, DOCX or ODT; - is standard input")->required();
+        command.add_option("FILE", given_.file, "Text, PDF, office file, EPUB or web page; - is standard input")
+            ->required();
         addJson(command);
     }
 

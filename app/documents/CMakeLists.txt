@@ -1,7 +1,7 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Pdf)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET GLOBAL libzip)
-pkg_check_modules(document_libraries REQUIRED IMPORTED_TARGET freetype2 icu-i18n icu-uc libqpdf uchardet)
+pkg_check_modules(document_libraries REQUIRED IMPORTED_TARGET freetype2 icu-i18n icu-uc libqpdf libxml-2.0 uchardet)
 find_file(PARLOR_GLYPH_LIST glyphlist.txt PATH_SUFFIXES share/aglfn REQUIRED DOC "The Adobe Glyph List")
 set(PARLOR_CMAPS /usr/share/poppler/cMap CACHE PATH "Where Adobe's CMap resources are at run time")
 

@@ -31,6 +31,15 @@ constexpr std::array wordings{
             QT_TRANSLATE_NOOP("Attachment", "%L1 tracked deletions")},
     Wording{"hiddenText", QT_TRANSLATE_NOOP("Attachment", "%L1 piece of hidden text"),
             QT_TRANSLATE_NOOP("Attachment", "%L1 pieces of hidden text")},
+    Wording{"hiddenRow", QT_TRANSLATE_NOOP("Attachment", "%L1 hidden row"),
+            QT_TRANSLATE_NOOP("Attachment", "%L1 hidden rows")},
+    Wording{"hiddenColumn", QT_TRANSLATE_NOOP("Attachment", "%L1 hidden column"),
+            QT_TRANSLATE_NOOP("Attachment", "%L1 hidden columns")},
+    Wording{"hiddenSheet", QT_TRANSLATE_NOOP("Attachment", "%L1 hidden sheet"),
+            QT_TRANSLATE_NOOP("Attachment", "%L1 hidden sheets")},
+    Wording{"result", QT_TRANSLATE_NOOP("Attachment", "the result of %L1 uncalculated formula"),
+            QT_TRANSLATE_NOOP("Attachment", "the results of %L1 uncalculated formulas")},
+    Wording{"script", QT_TRANSLATE_NOOP("Attachment", "%L1 script"), QT_TRANSLATE_NOOP("Attachment", "%L1 scripts")},
     Wording{"form", QT_TRANSLATE_NOOP("Attachment", "%L1 XFA form"), QT_TRANSLATE_NOOP("Attachment", "%L1 XFA forms")},
     Wording{"damage", QT_TRANSLATE_NOOP("Attachment", "%L1 damaged part"),
             QT_TRANSLATE_NOOP("Attachment", "%L1 damaged parts")},
@@ -44,6 +53,11 @@ void Omissions::add(Omission kind, int count, int page) {
         return;
     int& total = counts_[{kind, page}];
     total += std::min(count, std::numeric_limits<int>::max() - total);
+}
+
+void Omissions::add(const Omissions& others, int page) {
+    for (const auto& [place, count] : others.counts_)
+        add(place.first, count, page);
 }
 
 Omissions Omissions::on(const QList<int>& pages) const {

@@ -20,6 +20,11 @@ enum class Omission {
     Character,     ///< One whose font does not say what it is.
     Deletion,
     HiddenText,
+    HiddenRow,
+    HiddenColumn,
+    HiddenSheet,
+    Result, ///< Of a sheet's formula, which the program that wrote it did not calculate.
+    Script,
     Form,
     Damage,
 };
@@ -29,6 +34,8 @@ class Omissions {
 public:
     /// Page 0 is the file as a whole.
     void add(Omission kind, int count = 1, int page = 0);
+    /// Takes all of the others as this page's.
+    void add(const Omissions& others, int page);
     bool isEmpty() const { return counts_.empty(); }
     /// Those of the whole file and of some pages, which are in ascending order.
     Omissions on(const QList<int>& pages) const;

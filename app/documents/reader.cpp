@@ -1,12 +1,11 @@
 #include "app/documents/reader.h"
 
-#include "app/documents/docx/docx.h"
-#include "app/documents/odt/odt.h"
-#include "app/documents/office/office_file.h"
+#include "app/documents/archive.h"
 #include "app/documents/pdf/pdf.h"
 #include "app/documents/pdf/scans.h"
 #include "app/documents/refusal.h"
 #include "app/documents/text/encodings.h"
+#include "app/documents/web/web_page.h"
 
 #include <QFile>
 #include <QFileInfo>
@@ -21,8 +20,8 @@ constexpr qsizetype mostFileBytes = 1'000'000'000;
 /// For a file that is not text.
 QString reasonAgainst(const QByteArray& start) {
     if (start.startsWith("\xD0\xCF\x11\xE0"))
-        return Refusal::tr("It is an old Office file, or one with a password. Save it as DOCX or PDF without a "
-                           "password, and attach that.");
+        return Refusal::tr("It is an old Office file, or one with a password. Save it as DOCX, XLSX, PPTX or PDF "
+                           "without a password, and attach that.");
     const QMimeType type = QMimeDatabase().mimeTypeForData(start);
     if (type.name().startsWith("audio/") || type.name().startsWith("video/"))
         return Refusal::tr("It is sound or video, which Parlor's models do not take. Attach a transcript.");
@@ -65,30 +64,22 @@ void readText(const QByteArray& bytes, Attachment& attachment) {
     attachment.omissions.add(Omission::Character, decoded->unreadable);
     if (attachment.text.isEmpty())
         throw EmptyFile();
-    if (const QString suffix = QFileInfo(attachment.name).suffix().toUpper();
-        suffix == "PDF" || suffix == "DOCX" || suffix == "ODT")
+    static const QStringList neverText{"PDF", "DOCX", "ODT", "XLSX", "ODS", "PPTX", "ODP", "EPUB"};
+    if (const QString suffix = QFileInfo(attachment.name).suffix().toUpper(); neverText.contains(suffix))
         throw Refusal(Refusal::tr("It is named as %1, but holds something else, such as a web page. Download or save "
                                   "it again.")
                           .arg(suffix));
 }
 
-void readOffice(const QByteArray& bytes, Attachment& attachment, const std::stop_token& stop) {
-    const OfficeFile file(bytes, stop);
-    if (file.bytes("mimetype").startsWith("application/vnd.oasis.opendocument.text"))
-        attachment.text = readOdt(file, attachment.omissions);
-    else if (const QString part = docxMainPart(file); !part.isEmpty())
-        attachment.text = readDocx(file, part, attachment.omissions);
-    else
-        throw Refusal(Refusal::tr("It is an archive, a spreadsheet or a presentation. Unpack it, or export it as PDF "
-                                  "or CSV, and attach that."));
-    attachment.text = withoutBlankEnds(attachment.text);
+/// Counts the characters that could not be read, and refuses a document that has only placeholders.
+void checkText(Attachment& attachment, const QString& adviceIfEmpty) {
+    if (attachment.pageCount == 0)
+        attachment.text = withoutBlankEnds(attachment.text);
     attachment.omissions.add(Omission::Character, static_cast<int>(attachment.text.count(QChar::ReplacementCharacter)));
 
-    static const QRegularExpression placeholder(R"(\[(Picture|Embedded object)\]|\s)");
+    static const QRegularExpression placeholder(R"(\[(Picture|Embedded object|Sheet: .*)\]|\s)");
     if (QString(attachment.text).remove(placeholder).isEmpty())
-        throw Refusal((Refusal::tr("It has no text. If it holds scans, put them through text recognition (OCR).") +
-                       u' ' + attachment.leftOut())
-                          .trimmed());
+        throw Refusal((Refusal::tr("It has no text.") + u' ' + adviceIfEmpty + u' ' + attachment.leftOut()).trimmed());
 }
 
 void readWhole(QIODevice& source, QByteArray& bytes, qsizetype most, const std::stop_token& stop) {
@@ -150,7 +141,13 @@ Attachments read(const QString& name, QIODevice& source, std::optional<Scans> sc
     Attachment attachment{name, {}};
     if (bytes.startsWith("PK\3\4")) {
         readWhole(source, bytes, mostFileBytes, stop);
-        readOffice(bytes, attachment, stop);
+        readArchive(bytes, attachment, stop);
+        checkText(attachment, Refusal::tr("If it holds scans, put them through text recognition (OCR)."));
+    } else if (isWebPage(name, bytes)) {
+        readWhole(source, bytes, mostPartBytes, stop);
+        readWebPage(bytes, attachment, stop);
+        checkText(attachment, Refusal::tr("If scripts draw the page, print it as PDF and attach that. To attach its "
+                                          "source, end its name in .txt."));
     } else {
         // No encoding takes more than four bytes a character, so a file that is cut here is refused as too long.
         constexpr qsizetype mostTextBytes = 4 * (mostCharacters + 2);

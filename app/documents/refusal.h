@@ -23,7 +23,7 @@ public:
     throw Refusal(Refusal::tr("It is damaged or incomplete. Download or save it again."));
 }
 
-/// The most that one part of a DOCX or an ODT, or one stream of a PDF, may unpack to.
+/// The most that one part of an office file or a book, or one stream of a PDF, may unpack to.
 constexpr qsizetype mostPartBytes = 100'000'000;
 
 [[noreturn]] inline void refuseAsTooLarge(qsizetype mostBytes) {

@@ -36,7 +36,7 @@ PushButton {
         FileSheet {
             title: qsTr("Attach files")
             action: qsTr("Attach")
-            advice: qsTr("Pictures, text, source code, PDF, DOCX or ODT. Hold Ctrl to choose several.")
+            advice: qsTr("Pictures, text, code, PDF, office files, books or web pages. Hold Ctrl to choose several.")
             takesFolders: true
             onPicked: path => button.unsentFiles.attachFile(path)
             onClosed: button.finished()

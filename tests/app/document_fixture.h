@@ -51,18 +51,46 @@ inline QByteArray zipped(const Parts& parts) {
     return contentsOf(folder.filePath("zip"));
 }
 
-/// The name of each other part is also its type and its id. The id "web" is a link.
-inline QByteArray docx(const QByteArray& body, const Parts& others = {}, const QByteArray& prologue = {}) {
-    Parts parts{{"_rels/.rels", R"(<Relationships><Relationship Type="x/officeDocument" Target="/word/document2.xml"/>
-                                   </Relationships>)"},
-                {"word/document2.xml", prologue + "<document><body>" + body + "</body></document>"}};
+inline void addRefusalColumns() {
+    QTest::addColumn<QByteArray>("file");
+    QTest::addColumn<QString>("cause");
+}
+
+inline void addRefusal(const char* row, const QByteArray& file, const QString& cause) {
+    QTest::newRow(row) << file << cause;
+}
+
+inline void checkRefusal() {
+    QFETCH(QByteArray, file);
+    QFETCH(QString, cause);
+    VERIFY_CONTAINS(errorFrom([&] { attached(file); }), cause.toStdString());
+}
+
+/// `body` is that of a "text", a "spreadsheet" or a "presentation".
+inline QByteArray openDocument(const QByteArray& kind, const QByteArray& body, const QByteArray& styles = {},
+                               const QByteArray& masters = {}) {
+    return zipped({{"mimetype", "application/vnd.oasis.opendocument." + kind},
+                   {"content.xml", "<d><automatic-styles>" + styles + "</automatic-styles><master-styles>" + masters +
+                                       "</master-styles><body><" + kind + '>' + body + "</" + kind + "></body></d>"}});
+}
+
+/// A package whose main part is `folder`/main. Every part refers to each other one, whose name is its type and its id.
+/// The id "web" is a link.
+inline QByteArray officeOpenXml(const QByteArray& folder, const QByteArray& main, Parts others) {
     QByteArray related = R"(<Relationship Id="web" Target="https://example.org/a" TargetMode="External"/>)";
-    for (const auto& [name, xml] : others) {
-        parts.append({"word/" + name, xml});
+    for (const auto& [name, xml] : std::as_const(others))
         related += "<Relationship Id='" + name + "' Type='x/" + name + "' Target='" + name + "'/>";
+    Parts parts{{"_rels/.rels", "<R><Relationship Type='x/officeDocument' Target='/" + folder + "/main'/></R>"}};
+    others.append({"main", main});
+    for (const auto& [name, xml] : std::as_const(others)) {
+        parts.append({folder + '/' + name, xml});
+        parts.append({folder + "/_rels/" + name + ".rels", "<Relationships>" + related + "</Relationships>"});
     }
-    parts.append({"word/_rels/document2.xml.rels", "<Relationships>" + related + "</Relationships>"});
     return zipped(parts);
+}
+
+inline QByteArray docx(const QByteArray& body, const Parts& others = {}, const QByteArray& prologue = {}) {
+    return officeOpenXml("word", prologue + "<document><body>" + body + "</body></document>", others);
 }
 
 } // namespace parlor::test

@@ -27,9 +27,7 @@ QByteArray drawing(const QByteArray& inside) {
 }
 
 QByteArray odt(const QByteArray& body, const QByteArray& styles = {}) {
-    return zipped(
-        {{"mimetype", "application/vnd.oasis.opendocument.text"},
-         {"content.xml", "<d><automatic-styles>" + styles + "</automatic-styles><body>" + body + "</body></d>"}});
+    return openDocument("text", body, styles);
 }
 
 } // namespace
@@ -78,12 +76,11 @@ Our flag: [Picture: A black square]
 Solve $\frac{x+1}{2}=\sqrt[3]{27}$ now.
 Then $\sum_{i=1}^{n} i^{2}\begin{pmatrix} 1 & 2 \\ 3 & 4 \end{pmatrix}$ too.
 [Chart: Crossings]
-%1
+|  | July | August |
+| Ferries | 31 | 42 |
 [Footer: Not for sale])";
-    addReading("features.docx", sample("features.docx"), features.arg("|  | July | August |\n| Ferries | 31 | 42 |"),
-               "1 picture, 1 piece of hidden text");
-    addReading("features.odt", sample("features.odt"),
-               features.arg("|  | Ferries |\n| July | 31 |\n| August | 42 |").replace("} i^", "}i^"),
+    addReading("features.docx", sample("features.docx"), features, "1 picture, 1 piece of hidden text");
+    addReading("features.odt", sample("features.odt"), QString(features).replace("} i^", "}i^"),
                "1 picture, 1 piece of hidden text");
 }
 

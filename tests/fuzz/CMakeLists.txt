@@ -4,11 +4,13 @@ target_link_libraries(parlor_fuzz_targets PUBLIC parlor_chat_support parlor_mode
 # Apart, so that the engine's fuzzers need not wait for the window to be built.
 add_library(parlor_fuzz_chat STATIC chat_target.cpp)
 target_link_libraries(parlor_fuzz_chat PUBLIC parlor_fuzz_targets parlor_app)
+add_library(parlor_fuzz_documents STATIC document_targets.cpp)
+target_link_libraries(parlor_fuzz_documents PUBLIC parlor_fuzz_targets parlor_documents PkgConfig::libzip)
 
 parlor_add_test(limits LIBRARIES parlor_fuzz_chat)
 # OpenBLAS takes memory for each core as it loads, which would count against the test's cap.
 set_tests_properties(limits PROPERTIES ENVIRONMENT OPENBLAS_NUM_THREADS=1)
-parlor_add_test(replay LIBRARIES parlor_fuzz_chat)
+parlor_add_test(replay LIBRARIES parlor_fuzz_chat parlor_fuzz_documents)
 target_compile_definitions(replay_test PRIVATE PARLOR_FUZZ_FINDINGS="${CMAKE_CURRENT_SOURCE_DIR}/findings")
 
 if(PARLOR_FUZZERS)
@@ -16,14 +18,17 @@ if(PARLOR_FUZZERS)
     get_target_property(parsers parlor_engine SOURCES)
     list(FILTER parsers INCLUDE REGEX "/engine/(formats|cache|model/(families|loading)|text|decode)/")
     list(FILTER parsers EXCLUDE REGEX "/(sampler|packer)\\.cpp$")
-    set_property(SOURCE ${parsers} ${PROJECT_SOURCE_DIR}/app/store/chat_files.cpp
+    get_target_property(readers parlor_documents SOURCES)
+    list(FILTER readers INCLUDE REGEX "/app/documents/(drawingml|odt|office|sheets|slides|web)/")
+    set_property(SOURCE ${parsers} ${readers} ${PROJECT_SOURCE_DIR}/app/store/chat_files.cpp
         ${PROJECT_SOURCE_DIR}/app/documents/attachment.cpp
         TARGET_DIRECTORY parlor_engine parlor_app parlor_documents
         APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 
     add_library(parlor_json_mutator STATIC json_mutator.cpp)
     target_link_libraries(parlor_json_mutator PUBLIC parlor_fuzz_targets)
-    foreach(name gguf safetensors config tokenizer jinja reply schema cache chat)
+    set(document_fuzzers xlsx ods numbers pptx odp epub html)
+    foreach(name gguf safetensors config tokenizer jinja reply schema cache chat ${document_fuzzers})
         add_executable(fuzz_${name} fuzzer.cpp)
         target_compile_definitions(fuzz_${name} PRIVATE PARLOR_FUZZ_TARGET=${name}
             PARLOR_FUZZ_DICTIONARIES="${CMAKE_CURRENT_SOURCE_DIR}/dictionaries"
@@ -32,4 +37,7 @@ if(PARLOR_FUZZERS)
         target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
     endforeach()
     target_link_libraries(fuzz_chat PRIVATE parlor_fuzz_chat)
+    foreach(name IN LISTS document_fuzzers)
+        target_link_libraries(fuzz_${name} PRIVATE parlor_fuzz_documents)
+    endforeach()
 endif()

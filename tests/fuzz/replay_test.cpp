@@ -53,8 +53,10 @@ private slots:
     }
 
 private:
-    const fuzz::Target* targets_[9] = {&fuzz::gguf,  &fuzz::safetensors, &fuzz::config, &fuzz::tokenizer, &fuzz::jinja,
-                                       &fuzz::reply, &fuzz::schema,      &fuzz::cache,  &fuzz::chat};
+    const fuzz::Target* targets_[16] = {&fuzz::gguf,  &fuzz::safetensors, &fuzz::config, &fuzz::tokenizer,
+                                        &fuzz::jinja, &fuzz::reply,       &fuzz::schema, &fuzz::cache,
+                                        &fuzz::chat,  &fuzz::xlsx,        &fuzz::ods,    &fuzz::numbers,
+                                        &fuzz::pptx,  &fuzz::odp,         &fuzz::epub,   &fuzz::html};
 };
 
 QTEST_GUILESS_MAIN(ReplayTest)

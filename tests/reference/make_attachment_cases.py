@@ -1,11 +1,10 @@
 """Has LibreOffice Writer save the documents in data/attachments/. Takes no arguments; `soffice` must be on the path."""
 
 import json
-import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
+from libreoffice import convert
 from tokenizers import Tokenizer
 
 HERE = Path(__file__).parent
@@ -16,21 +15,7 @@ PAGES = ["The ferry leaves at noon.<br>Привет, café.", PICTURE, "The fare
 
 
 def save(source: Path, name: str, target: str) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        profile = f"-env:UserInstallation={Path(folder, 'profile').as_uri()}"
-        command = [
-            "soffice",
-            profile,
-            "--headless",
-            "--writer",
-            "--convert-to",
-            target,
-            "--outdir",
-            folder,
-            str(source),
-        ]
-        subprocess.run(command, check=True)
-        shutil.copyfile(Path(folder, source.stem + Path(name).suffix), OUT / name)
+    convert(source, OUT / name, target, options=("--writer",))
 
 
 def save_pdf(pages: list[str], name: str, password: str = "") -> None:

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "app/documents/docx/numbering.h"
-#include "app/documents/docx/relationships.h"
 #include "app/documents/docx/styles.h"
 #include "app/documents/office/office_file.h"
+#include "app/documents/office/relationships.h"
 
 #include <QMap>
 

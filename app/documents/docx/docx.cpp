@@ -48,11 +48,6 @@ QString notes(DocxDocument& document) {
 
 } // namespace
 
-QString docxMainPart(const OfficeFile& file) {
-    const QString part = Relationships(file, {}).ofType("officeDocument");
-    return part.startsWith("word/") ? part : QString();
-}
-
 QString readDocx(const OfficeFile& file, const QString& mainPart, Omissions& omissions) {
     DocxDocument document{file, omissions, {file, mainPart}};
     if (hasPlainPaper(document, mainPart))

@@ -1,8 +1,8 @@
 #include "app/documents/docx/graphic.h"
 
-#include "app/documents/docx/diagrams.h"
-#include "app/documents/docx/relationships.h"
+#include "app/documents/drawingml/diagrams.h"
 #include "app/documents/office/office_file.h"
+#include "app/documents/office/relationships.h"
 #include "app/documents/omissions.h"
 #include "app/documents/text/markup.h"
 

@@ -54,6 +54,22 @@ public:
         return text;
     }
 
+    void lendTo(const std::function<void(const OdfContent&)>& visit) {
+        for (const char* part : {"styles.xml", "content.xml"}) {
+            XmlPart xml(file_, part);
+            const auto readBlock = [&](const OdtFormat& outer) {
+                outer_ = outer;
+                return apart([&] { return block(xml, xml.name()); });
+            };
+            xml.children([&](const QString& name) {
+                if (name == u"body" || name == u"master-styles")
+                    visit({xml, styles_, readBlock});
+                else if (name.endsWith(u"styles"))
+                    styles_.read(xml);
+            });
+        }
+    }
+
 private:
     struct Master {
         QStringList headers;
@@ -114,7 +130,7 @@ private:
                         std::max(xml.number(u"level", 1, mostLevels), 1));
         if (name == u"table")
             return table(xml);
-        if (isOdtShape(name) || name == u"control") {
+        if (isOdtShape(name) || name == u"control" || name == u"annotation") {
             MarkedText text;
             addInline(xml, name, {}, text);
             return text.take();
@@ -225,7 +241,9 @@ private:
         const QString style = xml.attribute(u"style-name");
         noteMaster("paragraph", style);
         MarkedText marked;
-        addInlines(xml, styles_.format("paragraph", style, {.look = {}, .ground = ground_}), marked);
+        addInlines(xml,
+                   styles_.format("paragraph", style, {.look = outer_.look, .font = outer_.font, .ground = ground_}),
+                   marked);
         QString text = marked.take();
         if (std::exchange(hidesParagraph_, false)) {
             omissions_.add(Omission::HiddenText);
@@ -347,6 +365,7 @@ private:
     int listCount_ = 0;
     Comments comments_;
     QString notes_;
+    OdtFormat outer_;
     QString ground_; ///< The colour behind the present paragraph.
     int noteCount_ = 0;
     bool hidesParagraph_ = false;
@@ -355,9 +374,11 @@ private:
 } // namespace
 
 QString readOdt(const OfficeFile& file, Omissions& omissions) {
-    if (file.bytes("META-INF/manifest.xml").contains("encryption-data"))
-        throw Refusal(Refusal::tr("It is protected by a password. Save a copy without one, and attach that."));
     return OdtReader(file, omissions).document();
+}
+
+void readOdfContent(const OfficeFile& file, Omissions& omissions, const std::function<void(const OdfContent&)>& visit) {
+    OdtReader(file, omissions).lendTo(visit);
 }
 
 } // namespace parlor::app

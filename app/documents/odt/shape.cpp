@@ -23,11 +23,16 @@ QString wordsIn(const XmlNode& node) {
 
 /// A chart's titles, and the table that it is drawn from.
 QString chartText(const XmlNode& chart) {
+    // Its columns are the series, which are written as rows.
+    const QList<const XmlNode*> points = chart.descendants(u"table-row");
+    std::size_t columns = 0;
+    for (const XmlNode* point : points)
+        columns = std::max(columns, point->children.size());
     QString rows;
-    for (const XmlNode* row : chart.descendants(u"table-row")) {
+    for (std::size_t column = 0; column < columns; ++column) {
         QStringList cells;
-        for (const XmlNode& cell : row->children)
-            cells << (cell.attribute(u"value") == u"NaN" ? QString() : wordsIn(cell));
+        for (const XmlNode* point : points)
+            cells << (point->child(column).attribute(u"value") == u"NaN" ? QString() : wordsIn(point->child(column)));
         addLine(rows, tableRow(cells));
     }
     QStringList titles;
@@ -64,6 +69,7 @@ OdtShape readShape(XmlPart& xml, const OfficeFile& file, Omissions& omissions,
     QString description;
     bool hasPicture = false;
     bool hasObject = false;
+    bool hasTable = false;
     xml.children([&](const QString& name) {
         if (name == u"title" || name == u"desc") {
             if (const QString text = xml.text().simplified(); !text.isEmpty())
@@ -73,14 +79,15 @@ OdtShape readShape(XmlPart& xml, const OfficeFile& file, Omissions& omissions,
             shape = readObject(xml, file);
         } else {
             hasPicture |= name == u"image";
+            hasTable |= name == u"table";
             addLine(shape.lines, readBlock(name));
         }
     });
-    // An object's picture is only its preview.
+    // An object's or a table's picture is only its preview.
     if (hasObject && shape.mark.isEmpty() && shape.lines.isEmpty()) {
         omissions.add(Omission::Object);
         shape.mark = labelled("Embedded object", description);
-    } else if (hasPicture && !hasObject) {
+    } else if (hasPicture && !hasObject && !hasTable) {
         omissions.add(Omission::Picture);
         shape.mark = labelled("Picture", description);
     } else if (!hasObject) {

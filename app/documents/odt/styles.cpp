@@ -81,7 +81,8 @@ void OdtStyles::read(XmlPart& xml) {
             if ((isPage && own.value("ground", "#ffffff") != u"#ffffff") ||
                 (graphic.attribute(u"run-through") == u"background" && style.attribute(u"name") != u"Watermark"))
                 hasPlainPaper_ = false;
-            for (const char16_t* each : {u"parent-style-name", u"master-page-name", u"list-style-name"})
+            for (const char16_t* each :
+                 {u"parent-style-name", u"master-page-name", u"list-style-name", u"data-style-name"})
                 if (const QString value = style.attribute(each); !value.isNull())
                     own[QString::fromUtf16(each)] = value;
             for (const char16_t* each :
@@ -89,7 +90,17 @@ void OdtStyles::read(XmlPart& xml) {
                   u"display", u"font-name", u"font-family", u"color", u"use-window-font-color"})
                 if (const QString value = style.child(u"text-properties").attribute(each); !value.isNull())
                     own[QString::fromUtf16(each).replace("font-family", "font-name")] = value;
+            const XmlNode& slide = style.child(u"drawing-page-properties");
+            if (style.child(u"table-properties").attribute(u"display") == u"false" ||
+                slide.attribute(u"visibility") == u"hidden")
+                own["hidden"] = "true";
+            for (const char16_t* each : {u"display-footer", u"display-header", u"display-date-time"})
+                if (const QString value = slide.attribute(each); !value.isNull())
+                    own[QString::fromUtf16(each)] = value;
             styles_[style.attribute(u"family") + u' ' + style.attribute(u"name")] = own;
+        } else if (name.endsWith(u"-style") && !xml.attribute(u"name").isEmpty()) {
+            const QString id = xml.attribute(u"name");
+            dataStyles_[id] = xml.tree(dataStyleNodes_);
         }
     });
 }
@@ -136,6 +147,18 @@ QString OdtStyles::ground(const QString& family, const QString& style, const QSt
 
 QString OdtStyles::masterPage(const QString& family, const QString& style) const {
     return properties(family, style).value("master-page-name");
+}
+
+bool OdtStyles::hides(const QString& family, const QString& style) const {
+    return properties(family, style).contains("hidden");
+}
+
+bool OdtStyles::showsOnSlide(const QString& style, const QString& part) const {
+    return properties("drawing-page", style).value("display-" + part) != u"false";
+}
+
+QString OdtStyles::dataStyleOf(const QString& cellStyle) const {
+    return properties("table-cell", cellStyle).value("data-style-name");
 }
 
 QString OdtStyles::listStyle(const QString& paragraphStyle) const {

@@ -1,13 +1,12 @@
 #pragma once
 
+#include "app/documents/office/office_file.h"
 #include "app/documents/text/markup.h"
 #include "app/documents/text/symbol_fonts.h"
 
 #include <QHash>
 
 namespace parlor::app {
-
-class XmlPart;
 
 /// How a stretch of text is shown, by its own style and those around it.
 struct OdtFormat {
@@ -57,6 +56,14 @@ public:
     QString listStyle(const QString& paragraphStyle) const;
     OdtNumbering numbering(const QString& listStyle) const { return lists_.value(listStyle); }
     const OdtNumbering& outline() const { return outline_; }
+    /// Whether the style of a sheet or a slide hides it.
+    bool hides(const QString& family, const QString& style) const;
+    /// Whether a slide's style shows its "footer", "header" or "date-time".
+    bool showsOnSlide(const QString& style, const QString& part) const;
+    /// The name of the data style that a cell's style asks for.
+    QString dataStyleOf(const QString& cellStyle) const;
+    /// How numbers, dates and times are shown, by the style's name.
+    const QHash<QString, XmlNode>& dataStyles() const { return dataStyles_; }
 
 private:
     /// The attributes of the style and of its text properties, with those that it inherits.
@@ -64,6 +71,8 @@ private:
 
     QHash<QString, QHash<QString, QString>> styles_;
     QHash<QString, OdtNumbering> lists_;
+    QHash<QString, XmlNode> dataStyles_;
+    int dataStyleNodes_ = 0;
     OdtNumbering outline_;
     bool hasPlainPaper_ = true;
 };

@@ -8,7 +8,6 @@ namespace parlor::app {
 namespace {
 
 constexpr int mostDepth = 200;
-constexpr int mostNodes = 2'000'000;
 constexpr qsizetype mostUnpackedBytes = 3 * mostPartBytes;
 
 const XmlNode& noNode() {
@@ -92,6 +91,13 @@ QString XmlNode::attribute(QStringView wanted) const {
     return valueIn(attributes, wanted);
 }
 
+QString XmlNode::relationship() const {
+    for (const QXmlStreamAttribute& each : attributes)
+        if (each.name() == u"id" && !each.namespaceUri().isEmpty())
+            return each.value().toString();
+    return {};
+}
+
 bool XmlNode::isOn(QStringView ofChild) const {
     const QString state = value(ofChild);
     return child(ofChild) && state != u"0" && state != u"false" && state != u"off" && state != u"none";
@@ -148,12 +154,14 @@ XmlNode XmlPart::tree() {
 
 XmlNode XmlPart::tree(int& nodes) {
     if (++nodes > mostNodes)
-        throw Refusal(Refusal::tr("It has a chart or a formula of more than %L1 parts. Attach a copy without that.")
-                          .arg(mostNodes));
+        throw Refusal(
+            Refusal::tr("It has a slide, chart, formula or list of more than %L1 parts. Attach a copy without that.")
+                .arg(mostNodes));
     XmlNode node{name(), {}, {}, {}};
     // The reader's own attributes share its buffer, which it would then copy for every element.
     for (const QXmlStreamAttribute& each : reader_.attributes())
-        node.attributes.append({}, each.name().toString(), each.value().toString());
+        node.attributes.append(each.name() == u"id" ? each.namespaceUri().toString() : QString(),
+                               each.name().toString(), each.value().toString());
     children([&](const QString&) { node.children.push_back(tree(nodes)); },
              [&](QStringView piece) { node.text += piece; });
     return node;

@@ -9,7 +9,7 @@
 
 struct zip;
 
-/// What DOCX and ODT have in common. Whatever is wrong with a file is thrown as a Refusal.
+/// What office files and books have in common. Whatever is wrong with a file is thrown as a Refusal.
 namespace parlor::app {
 
 /// A ZIP archive of parts. Its bytes must outlive it.
@@ -43,10 +43,20 @@ struct XmlNode {
     QList<const XmlNode*> descendants(QStringView wanted) const;
     /// Null if there is none.
     QString attribute(QStringView wanted) const;
+    /// The r:id, which an id of the element's own may stand beside.
+    QString relationship() const;
     /// Word's way to give a value, and a switch.
     QString value(QStringView ofChild) const { return child(ofChild).attribute(u"val"); }
     bool isOn(QStringView ofChild) const;
 };
+
+/// The most nodes that are held at once.
+constexpr int mostNodes = 2'000'000;
+
+/// XML Schema spells it in two ways.
+inline bool isTrue(const QString& value) {
+    return value == u"1" || value == u"true";
+}
 
 /// Walks a part's elements by their local names, starting at its root. A part that is absent has none.
 class XmlPart {
@@ -63,10 +73,11 @@ public:
     /// These read the rest of the present element.
     QString text();
     XmlNode tree();
+    /// For trees that are held together. `nodes` counts those of all.
+    XmlNode tree(int& nodes);
 
 private:
     QXmlStreamReader::TokenType next();
-    XmlNode tree(int& nodes);
 
     const OfficeFile& file_;
     QXmlStreamReader reader_;

@@ -13,9 +13,12 @@ namespace {
 
 constexpr auto western = "WINDOWS-1252";
 
-QByteArray encodingOf(const QByteArray& bytes) {
+QByteArray encodingOf(const QByteArray& bytes, const QByteArray& declared) {
     if (const auto marked = QStringConverter::encodingForData(bytes))
         return QStringConverter::nameForEncoding(*marked);
+    // A declaration that could be read as ASCII is wrong if it names a wide encoding.
+    if (!declared.isEmpty() && decodeAs(declared.constData(), "text") == u"text")
+        return declared.toUpper();
     const std::unique_ptr<uchardet, decltype(&uchardet_delete)> detector(uchardet_new(), uchardet_delete);
     uchardet_handle_data(detector.get(), bytes.constData(), bytes.size());
     uchardet_data_end(detector.get());
@@ -37,7 +40,7 @@ bool isBinary(QChar character) {
 
 } // namespace
 
-std::optional<DecodedText> decodeText(const QByteArray& bytes) {
+std::optional<DecodedText> decodeText(const QByteArray& bytes, const QByteArray& declared) {
     QStringDecoder utf8(QStringDecoder::Utf8, QStringDecoder::Flag::Stateless);
     QString text = utf8(bytes);
     if (!utf8.hasError() && !text.contains(u'\0'))
@@ -46,7 +49,7 @@ std::optional<DecodedText> decodeText(const QByteArray& bytes) {
     // The detector would take seconds over a large binary file.
     if (bytes.contains('\0') && !QStringConverter::encodingForData(bytes))
         return std::nullopt;
-    QByteArray encoding = asSavedToday(encodingOf(bytes));
+    QByteArray encoding = asSavedToday(encodingOf(bytes, declared));
     text = encoding.isEmpty() ? QString() : decodeAs(encoding.constData(), bytes);
     if (text.isEmpty() || text.contains(u'\0') || std::ranges::count_if(text, isBinary) * 100 > text.size())
         return std::nullopt;

@@ -12,8 +12,9 @@ struct DecodedText {
     int unreadable = 0;
 };
 
-/// In the encoding of its byte-order mark, or whichever uchardet finds. Empty if the bytes are not text.
-std::optional<DecodedText> decodeText(const QByteArray& bytes);
+/// In UTF-8, or the encoding of its byte-order mark, or the one that it declares, or whichever uchardet finds. Empty if
+/// the bytes are not text.
+std::optional<DecodedText> decodeText(const QByteArray& bytes, const QByteArray& declared = {});
 
 /// `encoding` is one of ICU's names. What it does not define becomes U+FFFD.
 QString decodeAs(const char* encoding, QByteArrayView bytes);

@@ -78,6 +78,12 @@ void MarkedText::closeLink() {
         text_ += "](" + look_.link + u')';
 }
 
+QString marked(QStringView text, const Look& look) {
+    MarkedText whole;
+    whole.add(text, look);
+    return whole.take();
+}
+
 QString labelled(const QString& label, const QString& text) {
     const QString words = text.trimmed();
     return u'[' + label + (words.isEmpty() ? words : ": " + words) + u']';

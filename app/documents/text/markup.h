@@ -39,6 +39,9 @@ private:
     qsizetype linkStart_ = 0;
 };
 
+/// A text that has one look throughout.
+QString marked(QStringView text, const Look& look);
+
 /// Such as "[Header: text]", or "[Picture]" for no text.
 QString labelled(const QString& label, const QString& text = {});
 /// `subject` is the text that it is about. That and the author may be empty.

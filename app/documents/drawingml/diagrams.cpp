@@ -1,4 +1,4 @@
-#include "app/documents/docx/diagrams.h"
+#include "app/documents/drawingml/diagrams.h"
 
 #include "app/documents/office/office_file.h"
 #include "app/documents/text/markup.h"

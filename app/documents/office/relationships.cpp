@@ -1,4 +1,4 @@
-#include "app/documents/docx/relationships.h"
+#include "app/documents/office/relationships.h"
 
 #include "app/documents/office/office_file.h"
 
