@@ -77,7 +77,7 @@ void checkText(Attachment& attachment, const QString& adviceIfEmpty) {
         attachment.text = withoutBlankEnds(attachment.text);
     attachment.omissions.add(Omission::Character, static_cast<int>(attachment.text.count(QChar::ReplacementCharacter)));
 
-    static const QRegularExpression placeholder(R"(\[(Picture|Embedded object|Sheet: .*)\]|\s)");
+    static const QRegularExpression placeholder(R"(\[(Picture|Embedded object|Sheet: .{0,100})\]|\s)");
     if (QString(attachment.text).remove(placeholder).isEmpty())
         throw Refusal((Refusal::tr("It has no text.") + u' ' + adviceIfEmpty + u' ' + attachment.leftOut()).trimmed());
 }

@@ -58,10 +58,11 @@ private slots:
 
 void SlidesTest::everyWriterAndLocaleGivesTheSameText_data() {
     addReadingColumns();
-    const QStringList slides{
-        "# Wärme 熱\nЛекция 4",
+    const QString laws =
         "# Laws\n- Entropy never decreases\n  - About 10^{23}\n- [Read more](https://example.org/heat)\n"
-        "a) Heat\nb) Cool\n[Notes: Ask the room.\nThen pause.]",
+        "a) Heat\nb) Cool\n[Notes: Ask the room.\nThen pause.]";
+    const QStringList slides{
+        "# Wärme 熱\nЛекция 4", laws,
         "# Results\n| Boiling | ← | ← |\n|  |  |  |\n| Water | sea | 100,6 |\n| Water | pure | 100 |",
         "# Pictures\n[Picture: A black square]\nIn a group\n[Chart: Crossings]\n|  | July |\n| Trips | 31 |",
         "[Hidden slide]\n# Spare"};

@@ -34,7 +34,7 @@ public:
         Slide slide{.isHidden = isSwitchedOff(root, u"show")};
         const auto readPlaceholder = [&](const XmlNode& shape, const XmlNode& place) {
             const QString kind = placeholderKind(place);
-            const QString text = bodyText(shape.child(u"txBody"), related, layout.bulletsAt(place));
+            QString text = bodyText(shape.child(u"txBody"), related, layout.bulletsAt(place));
             if (kind == u"title")
                 addLine(slide.title, text);
             else if (kind == u"ftr" || kind == u"dt" || kind == u"hdr")
