@@ -10,7 +10,11 @@ if(PARLOR_APP)
 endif()
 
 # Optimising a test's own code any further takes longer than it would save.
-add_compile_options($<IF:$<BOOL:${PARLOR_SANITIZERS}>,-O0,-Og>)
+if(PARLOR_SANITIZERS)
+    add_compile_options(-O0)
+else()
+    add_compile_options(-Og)
+endif()
 # Programs share headers that were precompiled as a library's. Qt asks for this itself on x86-64 alone.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
     add_compile_options(-fPIC)
