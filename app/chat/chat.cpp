@@ -88,7 +88,8 @@ void Chat::followProject(ProjectId changed) {
         return;
     const Project now = store_.projects().find(changed);
     chat_->project = now.id;
-    if (id() == 0 && std::exchange(chat_->model, now.model) != now.model) {
+    if (std::exchange(projectsModel_, now.model) != now.model && id() == 0) {
+        chat_->model = now.model;
         showDefaults(models_.nextPath());
         emit modelChanged();
     }
@@ -96,7 +97,7 @@ void Chat::followProject(ProjectId changed) {
 }
 
 bool Chat::takesProjectsModel() const {
-    return id() == 0 && !chat_->model.isEmpty() && chat_->model == store_.projects().find(project()).model;
+    return id() == 0 && !chat_->model.isEmpty() && chat_->model == projectsModel_;
 }
 
 void Chat::open(ChatId chat, MessageId message) {
@@ -126,7 +127,9 @@ std::shared_ptr<Conversation> Chat::find(ChatId chat) const {
 void Chat::show(std::shared_ptr<Conversation> chat) {
     chat_ = std::move(chat);
     // It may have been deleted while the chat was being answered out of sight.
-    chat_->project = store_.projects().find(project()).id;
+    const Project own = store_.projects().find(project());
+    chat_->project = own.id;
+    projectsModel_ = own.model;
     engine_.showChat(id());
     messages_.show(*chat_);
     setProblem({});

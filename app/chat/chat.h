@@ -137,6 +137,7 @@ private:
     ChatValues values_;
     MessageList messages_;
     ReplyQueue replies_;
+    QString projectsModel_; ///< As it was last seen, since only a change of it overrules the user.
     QString problem_;
 };
 

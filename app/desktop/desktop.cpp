@@ -67,10 +67,13 @@ Desktop::Desktop()
       api_(engine_, ownFolder(QStandardPaths::AppConfigLocation) + "/api.ini"),
       indexer_([this] { return engine_.scheduler().isBusy(); }) {
     engine_.setFolder(ownFolder(QStandardPaths::CacheLocation));
-    indexer_.setFolder(ownFolder(QStandardPaths::CacheLocation) + "/search");
+    indexer_.setFolder(ownFolder(QStandardPaths::CacheLocation) + "/search", store_);
     projects_.refresh();
-    connect(library_.local(), &LocalModels::changed, &indexer_,
-            [this] { indexer_.setEmbedder(library_.local()->embedder()); });
+    connect(library_.local(), &LocalModels::changed, &indexer_, [this] {
+        // Midway, the choice may fall on another model, which would cost the indexes their vectors.
+        if (!library_.local()->isSearching())
+            indexer_.setEmbedder(library_.local()->embedder());
+    });
     connect(&models_, &ModelController::modelChanged, &library_, [this] {
         library_.local()->setCurrent(models_.path());
         library_.draftOffer()->suit(models_.hosts().isEmpty() ? models_.info() : nullptr);
@@ -81,7 +84,7 @@ Desktop::Desktop()
         if (library_.draftOffer()->isOfferedAt(path))
             models_.lookForDraft();
         else if (isEmbeddingModel(pathOf(path)))
-            models_.setNotice(Library::tr("The download has finished. Documents are now searched by meaning too."));
+            models_.setNotice(Library::tr("The embedding model has been downloaded."));
         else if (models_.isLoaded() || models_.isLoading())
             models_.setNotice(Library::tr("The download has finished. Open it from the library (Ctrl+O)."));
         else

@@ -31,7 +31,7 @@ void OpenProject::takeStatus(ProjectId project, const IndexStatus& status) {
     if (project != id())
         return;
     emit statusChanged();
-    if (before.problems != status.problems)
+    if (before.problems != status.problems || before.unlistedProblems != status.unlistedProblems)
         emit problemsChanged();
 }
 
@@ -107,6 +107,9 @@ QVariantList OpenProject::problems() const {
     QVariantList list;
     for (const FileProblem& problem : now.problems)
         list << QVariantMap{{"name", problem.name}, {"reason", problem.reason}, {"isPartial", problem.isPartial}};
+    if (now.unlistedProblems > 0)
+        list << QVariantMap{
+            {"name", tr("Not listed")}, {"reason", tr("%L1 more").arg(now.unlistedProblems)}, {"isPartial", true}};
     return list;
 }
 

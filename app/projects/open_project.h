@@ -29,7 +29,7 @@ class OpenProject : public QObject {
     /// Each has a `name`, a `path` and `isFolder`.
     Q_PROPERTY(QVariantList sources READ sources NOTIFY sourcesChanged)
 
-    /// Such as "Reading the files: 120 of 2,000".
+    /// Such as "Reading files: 120 to go".
     Q_PROPERTY(QString status READ status NOTIFY statusChanged)
     /// From 0 to 1, or negative while nothing is under way.
     Q_PROPERTY(double progress READ progress NOTIFY statusChanged)

@@ -54,7 +54,8 @@ std::optional<SearchRequest> searchFor(const QList<ChatMessage>& branch, const Q
     return SearchRequest{.question = question.text(),
                          .tokens = room.forPassages(),
                          .count = count,
-                         .documents = largeDocumentsIn(branch)};
+                         .documents = largeDocumentsIn(branch),
+                         .bringsDocuments = !largeDocumentsIn({question}).isEmpty()};
 }
 
 Attachments unsearchedExcerpts(const QList<ChatMessage>& branch, const QString& systemPrompt, int context,

@@ -167,11 +167,8 @@ QCoro::Task<> ReplyQueue::write(std::stop_token stop) {
     ReplyResult result = co_await reply.result;
     if (missesPictures)
         result.notices.push_back(tr("This model cannot see the chat's pictures.").toStdString());
-    if (stop.stop_requested())
-        co_return;
-    for (const QString& notice : std::as_const(turn_.searchNotices))
-        result.notices.push_back(notice.toStdString());
-    finish(result);
+    if (!stop.stop_requested())
+        finish(result);
 }
 
 QCoro::Task<> ReplyQueue::findExcerpts(std::stop_token stop) {
@@ -199,7 +196,8 @@ QCoro::Task<> ReplyQueue::findExcerpts(std::stop_token stop) {
         if (stop.stop_requested())
             co_return;
     }
-    turn_.searchNotices = found.notices;
+    for (const QString& notice : std::as_const(found.notices))
+        current().details.notices += notice + u'\n';
     current().setAttachments(found.excerpts);
     publish(queue_.front());
 }

@@ -73,9 +73,8 @@ private:
     struct Turn {
         std::stop_source stop;
         RequestId id = 0;
-        QList<int> rows;      ///< As in Prompt.
-        ReplyDetails earlier; ///< From before it was continued.
-        QStringList searchNotices;
+        QList<int> rows;                     ///< As in Prompt.
+        ReplyDetails earlier;                ///< From before it was continued.
         TokenEvent unshown;                  ///< The steps since the last refresh, merged.
         std::shared_ptr<TokenRecord> record; ///< Null if the reply goes on from text that it has no tokens for.
     };

@@ -1,6 +1,7 @@
 #include "app/search/collection.h"
 
 #include "app/documents/reader.h"
+#include "app/storage/paths.h"
 #include "engine/session/embedder.h"
 
 #include <QCryptographicHash>
@@ -28,6 +29,12 @@ QString stampOf(const FolderEntry& entry) {
            entry.name;
 }
 
+bool canBeReadThrough(const QString& path) {
+    QFile file(path);
+    return file.open(QIODevice::ReadOnly) &&
+           (file.size() == 0 || (file.seek(file.size() - 1) && file.getChar(nullptr)));
+}
+
 /// So many take a quarter of a second or so, which is how long a reply may have to share the cores.
 int passagesInStep(const Embedder& embedder) {
     return static_cast<int>(std::clamp<std::uint64_t>(200'000'000 / (embedder.info().layerWeights + 1), 1, 16));
@@ -35,14 +42,15 @@ int passagesInStep(const Embedder& embedder) {
 
 } // namespace
 
-void Collection::follow(const QStringList& sources, const std::stop_token& stop) {
+bool Collection::follow(const QStringList& sources, const std::stop_token& stop) {
     QHash<QString, QString> unseen = index_.stamps();
     QSet<QString> seen;
     QList<FolderEntry> unread;
     QList<FileProblem> problems;
     for (const QString& source : sources) {
         if (!QFileInfo::exists(source)) {
-            problems << FileProblem{source, tr("It is not there. It may have been moved, or its disk unplugged.")};
+            problems << FileProblem{
+                source, tr("It is not there, so Parlor has forgotten its text. It is read again if it comes back.")};
             continue;
         }
         const QList<FolderEntry> entries = filesUnder(source, mostFiles - seen.size(), stop);
@@ -63,6 +71,7 @@ void Collection::follow(const QStringList& sources, const std::stop_token& stop)
     std::ranges::stable_sort(unread, std::greater(), [](const FolderEntry& entry) { return entry.file.size(); });
     unread_ = unread;
     sourceProblems_ = problems;
+    return !unseen.isEmpty();
 }
 
 void Collection::follow(const Attachments& documents, int tokens, const CountTokens& count) {
@@ -84,7 +93,8 @@ void Collection::follow(const Attachments& documents, int tokens, const CountTok
 }
 
 bool Collection::advance(const std::function<Embedder*()>& embedder, const std::stop_token& stop) {
-    if (!unread_.isEmpty()) {
+    if (hasUnreadFiles()) {
+        checkRoom();
         readNext(stop);
         return true;
     }
@@ -92,11 +102,20 @@ bool Collection::advance(const std::function<Embedder*()>& embedder, const std::
     const auto wanted = model != nullptr ? index_.textsWithoutVectors(passagesInStep(*model)) : PassageIndex::Texts();
     if (model == nullptr || wanted.texts.empty())
         return false;
+    checkRoom();
     std::vector<std::vector<float>> vectors;
     for (Embedding& embedding : model->embed(wanted.texts, Embedder::Purpose::Passage, stop))
         vectors.push_back(std::move(embedding.vector));
     index_.storeVectors(wanted.first, vectors);
     return true;
+}
+
+/// The chats need the disk more.
+void Collection::checkRoom() const {
+    constexpr std::uintmax_t reserve = 500'000'000;
+    std::error_code unknown;
+    if (!path_.isEmpty() && std::filesystem::space(pathOf(path_), unknown).available < reserve && !unknown)
+        throw IndexFault(tr("less than 500 MB of the disk is free"), false);
 }
 
 void Collection::readNext(const std::stop_token& stop) {
@@ -117,6 +136,9 @@ void Collection::readNext(const std::stop_token& stop) {
         throw;
     } catch (const std::exception& error) {
         file.problem = QString::fromUtf8(error.what());
+        // A disk's or a network's fault may pass while the file stays the same.
+        if (!canBeReadThrough(file.key))
+            file.stamp.clear();
     }
     const QList<Piece> pieces = usualPieces(document);
     if (file.problem.isEmpty())

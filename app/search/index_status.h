@@ -22,6 +22,7 @@ struct IndexStatus {
     qint64 unreadFiles = 0;
     qint64 passages = 0;
     qint64 embeddedPassages = 0;
+    qint64 unlistedProblems = 0;
     QList<FileProblem> problems = {}; ///< The first few.
     bool isWorking = false;
     QString failure = {}; ///< Why the work has stopped.

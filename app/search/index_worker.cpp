@@ -26,6 +26,13 @@ QString indexOfChat(qint64 chat) {
     return QString("chat-%1").arg(chat);
 }
 
+QList<qint64> idsOfIndexes(const QString& folder, const QString& kind) {
+    QList<qint64> ids;
+    for (const QFileInfo& file : QDir(folder).entryInfoList({kind + "-*.sqlite"}, QDir::Files))
+        ids << file.baseName().section(u'-', 1).toLongLong();
+    return ids;
+}
+
 /// A token that stops after some time, or with another.
 class Deadline {
 public:
@@ -46,6 +53,14 @@ private:
 };
 
 } // namespace
+
+QList<ProjectId> IndexWorker::projectsIn(const QString& folder) {
+    return idsOfIndexes(folder, "project");
+}
+
+QList<qint64> IndexWorker::chatsIn(const QString& folder) {
+    return idsOfIndexes(folder, "chat");
+}
 
 void IndexWorker::setEmbedder(const QString& path) {
     embedderPath_ = path;
@@ -120,8 +135,12 @@ void IndexWorker::step(const std::stop_token& stop) {
     Job& job = *std::ranges::find(jobs_, false, &Job::isDone);
     try {
         withRepairs(job, [&](Collection& collection) {
+            if (!job.isScanDue && std::exchange(job.isErasureDue, false))
+                collection.index().eraseTraces();
             job.isDone = !advance(job, stop);
-            if (job.isDone)
+            // In a large index, what an edit has replaced waits for the next start, or each edit would take seconds.
+            constexpr qint64 mostPassages = 10'000;
+            if (job.isDone && collection.status().passages <= mostPassages)
                 collection.index().eraseTraces();
             report(job);
         });
@@ -137,7 +156,7 @@ void IndexWorker::step(const std::stop_token& stop) {
 
 bool IndexWorker::advance(Job& job, const std::stop_token& stop) {
     if (job.isScanDue) {
-        job.collection->follow(job.project.sources, stop);
+        job.isErasureDue |= job.collection->follow(job.project.sources, stop);
         job.isScanDue = false;
         return true;
     }
@@ -150,7 +169,7 @@ bool IndexWorker::advance(Job& job, const std::stop_token& stop) {
         throw;
     } catch (const Error& error) {
         dropEmbedder(error);
-        return false;
+        return embedderProblem_.isEmpty();
     }
 }
 
@@ -181,10 +200,12 @@ SearchResult IndexWorker::search(const SearchRequest& request) try {
         passages = searchIn(jobs_.front(), request, result.notices);
     }
     if (!request.documents.isEmpty()) {
-        // The chat's own documents come first, and win a tie.
+        // The two indexes number their files alike.
         for (Passage& passage : passages)
-            passage.document += qint64{1} << 40;
-        passages = searchIn(bringForward(indexOfChat(request.chat)), request, result.notices) + passages;
+            passage.document = -passage.document;
+        // The chat's own documents win a tie. A message such as "Summarise" is about the ones that it brings.
+        const QList<Passage> own = searchIn(bringForward(indexOfChat(request.chat)), request, result.notices);
+        passages = own.isEmpty() && request.bringsDocuments ? own : own + passages;
     }
     if (!embedderProblem_.isEmpty())
         result.notices << embedderProblem_;
@@ -208,21 +229,36 @@ QList<Passage> IndexWorker::searchIn(Job& job, const SearchRequest& request, QSt
             advance(job, request.stop); // The scan, which no deadline may cut: what is gone must not be cited.
         PassageIndex& index = collection.index();
         const std::vector<float> vector = vectorOf(request, index);
-        try {
-            const Deadline deadline(job.project.id == 0 ? patienceForAttachments : patienceForProjects, request.stop);
-            while (advance(job, deadline.token()))
-                if (deadline.token().stop_requested())
-                    throw Cancelled();
-        } catch (const Cancelled&) {
-            notices << (collection.status().unreadFiles > 0
-                            ? tr("Some of the project's files had not been read yet, and were not searched.")
-                            : tr("Some passages had not been indexed yet, and were searched by their words alone."));
-        }
+        if (const QString notice = catchUp(job, request.stop); !notice.isEmpty())
+            notices << notice;
         passages.clear();
         for (const Hit& hit : index.rank(request.question, vector))
             passages << index.passageOf(hit);
     });
     return passages;
+}
+
+/// Does what is worth a question's wait, and returns a notice if that is not all.
+QString IndexWorker::catchUp(Job& job, const std::stop_token& stop) {
+    constexpr qint64 fewPassages = 64;
+    Collection& collection = *job.collection;
+    const bool isOfChat = job.project.id == 0;
+    const Deadline deadline(isOfChat ? patienceForAttachments : patienceForProjects, stop);
+    try {
+        while (!deadline.token().stop_requested() && (isOfChat || collection.hasUnreadFiles() || !embedder_ ||
+                                                      collection.index().countWithoutVectors() <= fewPassages))
+            if (!advance(job, deadline.token()))
+                return {};
+    } catch (const IndexFault& fault) {
+        // On a full disk, what is there can still be searched.
+        if (fault.isDamage())
+            throw;
+    } catch (const Cancelled&) {
+        spdlog::info("A search goes on before its index is whole");
+    }
+    return collection.hasUnreadFiles()
+               ? tr("Some of the project's files had not been read yet, and were not searched.")
+               : tr("Some passages had not been indexed yet, and were searched by their words alone.");
 }
 
 /// Empty without an embedding model. Somebody is waiting, so that has all the cores from here on.

@@ -27,6 +27,10 @@ public:
     void forgetChat(qint64 chat);
     SearchResult search(const SearchRequest& request);
 
+    /// Those that have an index in the folder.
+    static QList<ProjectId> projectsIn(const QString& folder);
+    static QList<qint64> chatsIn(const QString& folder);
+
     bool hasWork() const;
     /// Does a little of it, or less if it is stopped.
     void step(const std::stop_token& stop);
@@ -39,6 +43,7 @@ private:
         std::unique_ptr<Collection> collection = {};
         bool isInMemory = false;
         bool isScanDue = false;
+        bool isErasureDue = true; ///< At first for what an earlier run may have left.
         bool isDone = false;
         QElapsedTimer sinceReport = {};
     };
@@ -51,6 +56,7 @@ private:
     Embedder* embedderFor(PassageIndex& index);
     void dropEmbedder(const Error& cause);
     QList<Passage> searchIn(Job& job, const SearchRequest& request, QStringList& notices);
+    QString catchUp(Job& job, const std::stop_token& stop);
     std::vector<float> vectorOf(const SearchRequest& request, PassageIndex& index);
     void report(Job& job, const QString& failure = {});
 

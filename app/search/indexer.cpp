@@ -1,6 +1,7 @@
 #include "app/search/indexer.h"
 
 #include "app/search/index_worker.h"
+#include "app/store/chat_store.h"
 
 #include <QPromise>
 #include <QThread>
@@ -41,8 +42,14 @@ void Indexer::work(const std::function<bool()>& isEngineBusy) {
     }
 }
 
-void Indexer::setFolder(const QString& folder) {
+void Indexer::setFolder(const QString& folder, ChatStore& store) {
     inbox_.put([this, folder] { worker_->setFolder(folder); }, false);
+    for (const ProjectId project : IndexWorker::projectsIn(folder))
+        if (store.projects().find(project).id == 0)
+            forgetProject(project);
+    for (const ChatId chat : IndexWorker::chatsIn(folder))
+        if (!store.has(chat))
+            forgetChat(chat);
 }
 
 void Indexer::setEmbedder(const QString& path) {

@@ -11,6 +11,7 @@ class QThread;
 
 namespace parlor::app {
 
+class ChatStore;
 class IndexWorker;
 
 /// Indexes and searches projects and long attachments on a thread of its own. Every call returns at once.
@@ -22,8 +23,8 @@ public:
     explicit Indexer(std::function<bool()> isEngineBusy);
     ~Indexer() override;
 
-    /// Where the indexes are kept. Without one, they are in memory.
-    void setFolder(const QString& folder);
+    /// Where the indexes are kept. Without one, they are in memory. Those of what the store lacks are deleted.
+    void setFolder(const QString& folder, ChatStore& store);
     /// The path of an embedding model. Without one, words alone serve.
     void setEmbedder(const QString& path);
     QString embedder() const { return embedder_; }

@@ -6,6 +6,8 @@
 #include <QCryptographicHash>
 #include <QFile>
 
+#include <cmath>
+
 namespace parlor::app {
 namespace {
 
@@ -61,10 +63,8 @@ PassageIndex::PassageIndex(const QString& path) : connection_(path.isEmpty() ? "
     const int version = valueOf("PRAGMA user_version").toInt();
     if (version == indexVersion())
         return;
-    if (version != 0) {
-        constexpr auto notADatabase = "26";
-        throw IndexFault(QSqlError({}, "it is of another version", QSqlError::ConnectionError, notADatabase));
-    }
+    if (version != 0)
+        throw IndexFault("it is of another version", true);
     run("BEGIN");
     for (const char* table : indexTables)
         run(table);
@@ -79,9 +79,10 @@ void PassageIndex::deleteFile(const QString& path) {
 
 QSqlQuery PassageIndex::run(const QString& statement, const QVariantList& values) {
     QSqlQuery query = connection_.run(statement, values);
-    if (connection_.hasFailed())
-        throw IndexFault(connection_.recover());
-    return query;
+    if (!connection_.hasFailed())
+        return query;
+    const QSqlError error = connection_.recover();
+    throw IndexFault(error.databaseText(), faultOf(error) == SqlFault::Damaged);
 }
 
 QVariant PassageIndex::valueOf(const QString& statement, const QVariantList& values) {
@@ -187,6 +188,10 @@ PassageIndex::Texts PassageIndex::textsWithoutVectors(int most) {
     return wanted;
 }
 
+qint64 PassageIndex::countWithoutVectors() {
+    return valueOf("SELECT sum(count - embedded) FROM files WHERE embedded < count").toLongLong();
+}
+
 void PassageIndex::storeVectors(qint64 first, std::span<const std::vector<float>> vectors) {
     QByteArray packed;
     for (const std::vector<float>& vector : vectors)
@@ -199,39 +204,44 @@ void PassageIndex::storeVectors(qint64 first, std::span<const std::vector<float>
 }
 
 QList<Hit> PassageIndex::rank(const QString& question, std::span<const float> vector) {
-    return fuse(matchWords(question), vector.empty() ? QList<Hit>() : matchMeaning(vector));
+    const QStringList terms = searchTerms(question);
+    const WordMatches byWords = matchWords(terms);
+    // Some passage is always the nearest, even to "Thanks!".
+    constexpr qsizetype fewestTerms = 3;
+    if (byWords.hits.isEmpty() && terms.size() < fewestTerms)
+        return {};
+    return fuse(byWords, vector.empty() ? QList<Hit>() : matchMeaning(vector));
 }
 
 /// Each passage that has a term must be scored. The commonest terms say least, so a large index does without them.
-QStringList PassageIndex::affordable(const QStringList& terms) {
+WordMatches PassageIndex::matchWords(const QStringList& terms) {
     constexpr qint64 mostScored = 25'000;
-    if (valueOf("SELECT sum(count) FROM files").toLongLong() <= mostScored)
-        return terms;
+    const qint64 passages = valueOf("SELECT sum(count) FROM files").toLongLong();
+    const bool isLarge = passages > mostScored;
+    const qint64 mostCounted = isLarge ? mostScored * 20 / std::max<qint64>(terms.size(), 20) : passages + 1;
     std::multimap<qint64, QString> byCount;
-    const qint64 mostCounted = std::min(mostScored, 20 * mostScored / terms.size());
     for (const QString& term : terms)
         byCount.emplace(
             valueOf("SELECT count(*) FROM (SELECT 1 FROM words(?) LIMIT ?)", {term, mostCounted}).toLongLong(), term);
+
+    WordMatches matches;
     QStringList kept;
     for (qint64 scored = 0; const auto& [count, term] : byCount) {
-        if (scored > 0 && (count == mostCounted || scored + count > mostScored))
+        if (isLarge && scored > 0 && (count == mostCounted || scored + count > mostScored))
             break;
         scored += count;
         kept << term;
+        // The weight that FTS5 gives a term.
+        matches.wholeScore +=
+            std::max(0.0, std::log((static_cast<double>(passages - count) + 0.5) / (static_cast<double>(count) + 0.5)));
     }
-    return kept;
-}
-
-QList<Hit> PassageIndex::matchWords(const QString& question) {
-    QList<Hit> hits;
-    const QStringList terms = searchTerms(question);
-    if (terms.isEmpty())
-        return hits;
+    if (kept.isEmpty())
+        return matches;
     QSqlQuery row = run("SELECT rowid, -bm25(words) AS score FROM words(?) ORDER BY score DESC, rowid LIMIT 200",
-                        {affordable(terms).join(" OR ")});
+                        {kept.join(" OR ")});
     while (row.next())
-        hits << Hit{row.value(0).toLongLong(), row.value(1).toDouble()};
-    return hits;
+        matches.hits << Hit{row.value(0).toLongLong(), row.value(1).toDouble()};
+    return matches;
 }
 
 QList<Hit> PassageIndex::matchMeaning(std::span<const float> vector) {
@@ -250,22 +260,23 @@ Passage PassageIndex::passageOf(const Hit& hit) {
     QSqlQuery row = run("SELECT file, name, pages, text, start, page, line FROM passages JOIN files ON files.id = file "
                         "WHERE passages.id = ? AND page BETWEEN 1 AND max(pages, 1)",
                         {hit.passage});
-    if (!row.next()) {
-        constexpr auto corrupt = "11";
-        throw IndexFault(QSqlError({}, "it lacks a passage", QSqlError::StatementError, corrupt));
-    }
+    if (!row.next())
+        throw IndexFault("it lacks a passage", true);
     return {row.value(0).toLongLong(), row.value(1).toString(), row.value(2).toInt(), row.value(3).toString(),
             row.value(4).toLongLong(), row.value(5).toInt(),    row.value(6).toInt(), hit.score};
 }
 
 IndexStatus PassageIndex::status() {
-    QSqlQuery sums = run("SELECT sum(count > 0), sum(count = 0), sum(count), sum(embedded) FROM files");
+    QSqlQuery sums = run("SELECT sum(count > 0), sum(count = 0), sum(count), sum(embedded), count(problem) FROM files");
     sums.next();
     IndexStatus status{.files = sums.value(0).toLongLong(),
                        .failedFiles = sums.value(1).toLongLong(),
                        .passages = sums.value(2).toLongLong(),
-                       .embeddedPassages = sums.value(3).toLongLong()};
-    QSqlQuery row = run("SELECT name, problem, count > 0 FROM files WHERE problem IS NOT NULL ORDER BY 3, 1 LIMIT ?",
+                       .embeddedPassages = sums.value(3).toLongLong(),
+                       .unlistedProblems = std::max<qint64>(sums.value(4).toLongLong() - IndexStatus::mostProblems, 0)};
+    // The rarest reasons come first, or a folder of photos would hide the one damaged document.
+    QSqlQuery row = run("SELECT name, problem, count > 0 FROM files WHERE problem IS NOT NULL "
+                        "ORDER BY 3, count(*) OVER (PARTITION BY problem), 1 LIMIT ?",
                         {IndexStatus::mostProblems});
     while (row.next())
         status.problems << FileProblem{row.value(0).toString(), row.value(1).toString(), row.value(2).toBool()};

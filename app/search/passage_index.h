@@ -13,8 +13,7 @@ namespace parlor::app {
 
 class IndexFault : public Error {
 public:
-    explicit IndexFault(const QSqlError& error)
-        : Error(error.databaseText().toStdString()), isDamage_(faultOf(error) == SqlFault::Damaged) {}
+    IndexFault(const QString& cause, bool isDamage) : Error(cause.toStdString()), isDamage_(isDamage) {}
 
     /// Whether to delete the index and make it again.
     bool isDamage() const { return isDamage_; }
@@ -58,6 +57,7 @@ public:
 
     /// Drops the vectors of any other.
     void useEmbedder(const QString& identity);
+    qint64 countWithoutVectors();
     Texts textsWithoutVectors(int most);
     void storeVectors(qint64 first, std::span<const std::vector<float>> vectors);
 
@@ -71,8 +71,7 @@ private:
     QSqlQuery run(const QString& statement, const QVariantList& values = {});
     QVariant valueOf(const QString& statement, const QVariantList& values = {});
     void removeFile(const QString& key);
-    QStringList affordable(const QStringList& terms);
-    QList<Hit> matchWords(const QString& question);
+    WordMatches matchWords(const QStringList& terms);
     QList<Hit> matchMeaning(std::span<const float> vector);
 
     SqlConnection connection_;

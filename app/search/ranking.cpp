@@ -9,17 +9,21 @@ namespace {
 
 constexpr qsizetype mostHits = 50;
 constexpr double meaningWeight = 0.5;
+constexpr double convincingShare = 0.75;
 /// Of the best score.
 constexpr double leastShare = 0.25;
 /// Every passage has some cosine with a question, so more is asked where meaning counts.
-constexpr double leastShareWithMeaning = 0.5;
+constexpr double leastShareWithMeaning = 0.65;
 
 } // namespace
 
-QList<Hit> fuse(const QList<Hit>& byWords, const QList<Hit>& byMeaning) {
+QList<Hit> fuse(const WordMatches& byWords, const QList<Hit>& byMeaning) {
     QHash<qint64, double> wordShares;
-    for (const Hit& hit : byWords)
-        wordShares[hit.passage] = hit.score / byWords.first().score;
+    const double best = byWords.hits.value(0).score;
+    for (const Hit& hit : byWords.hits)
+        wordShares[hit.passage] = hit.score / best;
+    // Where even the best passage has few of the question's words, they are a chance match and count for less.
+    const double trust = best > 0 ? best / std::max(best, convincingShare * byWords.wholeScore) : 0;
     QList<Hit> nearest(std::min(mostHits, byMeaning.size()));
     std::ranges::partial_sort_copy(byMeaning, nearest, std::greater(), &Hit::score, &Hit::score);
     for (const Hit& hit : std::as_const(nearest))
@@ -36,7 +40,7 @@ QList<Hit> fuse(const QList<Hit>& byWords, const QList<Hit>& byMeaning) {
         const auto found = std::ranges::lower_bound(byMeaning, passage, {}, &Hit::passage);
         const bool hasVector = found != byMeaning.end() && found->passage == passage;
         const double meaning = !hasVector ? words : range > 1e-6 ? std::max(0.0, (found->score - mean) / range) : 1;
-        hits << Hit{passage, (1 - meaningWeight) * words + meaningWeight * meaning};
+        hits << Hit{passage, (1 - meaningWeight) * trust * words + meaningWeight * meaning};
     }
     std::ranges::sort(hits, {}, [](const Hit& hit) { return std::pair(-hit.score, hit.passage); });
     const double least = hits.value(0).score * (byMeaning.isEmpty() ? leastShare : leastShareWithMeaning);

@@ -9,8 +9,13 @@ struct Hit {
     double score = 0;
 };
 
-/// One ranking out of two, the best first, without the passages that are not worth the time to read them. `byWords`
-/// has BM25 scores, the best first. `byMeaning` has the cosine of every passage that has a vector, in their order.
-QList<Hit> fuse(const QList<Hit>& byWords, const QList<Hit>& byMeaning);
+struct WordMatches {
+    QList<Hit> hits = {};  ///< With BM25 scores, the best first.
+    double wholeScore = 0; ///< Of an ordinary passage that had each of the question's words once.
+};
+
+/// One ranking out of two, the best first, without the passages that are not worth the time to read them. `byMeaning`
+/// has the cosine of every passage that has a vector, in their order.
+QList<Hit> fuse(const WordMatches& byWords, const QList<Hit>& byMeaning);
 
 } // namespace parlor::app

@@ -14,8 +14,9 @@ struct SearchRequest {
     CountTokens count = {};
 
     qint64 chat = 0;
-    Attachments documents = {}; ///< The chat's long ones.
-    Project project = {};       ///< Only its id and its sources count.
+    Attachments documents = {};   ///< The chat's long ones.
+    bool bringsDocuments = false; ///< Some of those came with the question.
+    Project project = {};         ///< Only its id and its sources count.
     std::stop_token stop = {};
 };
 

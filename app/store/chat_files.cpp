@@ -238,6 +238,7 @@ Conversation parseChat(const QByteArray& bytes) {
     QHash<QString, MessageId> ids;
     QStringList systemPrompts;
     SharedPictures pictures;
+    std::uint64_t pictureBytes = 0;
     qint64 number = 0;
     for (const QJsonValue entry : json["messages"].toArray()) {
         ++number;
@@ -251,6 +252,10 @@ Conversation parseChat(const QByteArray& bytes) {
             fail("Message {} follows a message that is not before it in the file.", number);
         message.parent = isOurs ? ids.value(parent) : chat.leaf;
         chat.leaf = message.id;
+        // The store keeps a picture again for each message that has it.
+        for (const Attachment& file : message.attachments())
+            limits::check("It", pictureBytes += file.picture.bytes().size(), 2 * mostChatBytes,
+                          "bytes in its messages' pictures");
         if (const QString id = idIn(entry["id"]); !id.isEmpty())
             ids[id] = message.id;
         chat.add(message);

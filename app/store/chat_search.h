@@ -18,8 +18,7 @@ struct ChatEntry {
     QString excerpt = {};
 };
 
-/// Pinned chats first, and then the latest.
-/// With a project, only its chats, which for 0 are those of none.
+/// Pinned chats first, and then the latest. Given a project, only its own; given 0, those that are in none.
 QList<ChatEntry> listChats(ChatDatabase& database, std::optional<ProjectId> project = {});
 
 /// The titles and the latest messages that hold every word of `text`, which has no operators.

@@ -29,6 +29,7 @@ public:
     /// Those of a project, or those of none.
     QList<ChatEntry> list(ProjectId project = 0) { return listChats(database_, project); }
     QList<ChatEntry> search(const QString& text) { return searchChats(database_, text); }
+    bool has(ChatId id) { return database_.run("SELECT 1 FROM chats WHERE id = ? AND NOT deleted", {id}).next(); }
     std::optional<Conversation> load(ChatId id);
     /// The chat that has not begun, which has only its unsent message.
     Conversation loadNew();

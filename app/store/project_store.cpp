@@ -42,14 +42,15 @@ ProjectId ProjectStore::add(const QString& name) {
 
 void ProjectStore::save(const Project& project) {
     const auto found = std::ranges::find(projects_, project.id, &Project::id);
-    if (found == projects_.end() || std::exchange(*found, project) == project)
+    if (found == projects_.end() || *found == project)
         return;
+    const Project before = std::exchange(*found, project);
+    if (!project.instructions.startsWith(before.instructions) || project.sources.size() < before.sources.size())
+        database_.keep("erasure", noteErasureDue, {});
     const QString sources = QJsonDocument(QJsonArray::fromStringList(project.sources)).toJson(QJsonDocument::Compact);
-    database_.keep(subjectOfProject(project.id), [&] {
-        database_.run("UPDATE projects SET name = ?, instructions = ?, model = ?, sources = ? WHERE id = ?",
-                      {project.name, project.instructions, project.model, sources, project.id});
-        database_.run(noteErasureDue);
-    });
+    database_.keep(subjectOfProject(project.id),
+                   "UPDATE projects SET name = ?, instructions = ?, model = ?, sources = ? WHERE id = ?",
+                   {project.name, project.instructions, project.model, sources, project.id});
     emit changed(project.id);
 }
 

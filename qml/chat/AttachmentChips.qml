@@ -87,7 +87,7 @@ Flow {
             width: chips.width
             leftPadding: 4
             visible: modelData.caution !== ""
-            text: qsTr("%1: %2").arg(modelData.name).arg(modelData.caution)
+            text: modelData.name + ": " + modelData.caution
         }
     }
 

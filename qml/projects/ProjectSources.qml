@@ -99,7 +99,7 @@ ColumnLayout {
 
             objectName: "sourceProblem"
             width: problems.width - 12
-            text: qsTr("%1: %2").arg(modelData.name).arg(modelData.reason)
+            text: modelData.name + ": " + modelData.reason
             color: modelData.isPartial ? Theme.muted : Theme.caution
         }
     }

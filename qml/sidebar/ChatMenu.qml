@@ -4,7 +4,7 @@ import QtQuick
 import Parlor
 
 PopupMenu {
-    id: menu
+    id: actions
 
     required property ChatList chats
     required property ProjectList projects
@@ -20,49 +20,49 @@ PopupMenu {
         iconName: "pencil"
         keys: qsTr("F2")
         // After the menu has closed, and has handed the focus back.
-        onTriggered: Qt.callLater(menu.renameRequested) // qmllint disable
+        onTriggered: Qt.callLater(actions.renameRequested) // qmllint disable
     }
 
     MenuAction {
         objectName: "pin"
-        text: menu.pinned ? qsTr("Unpin") : qsTr("Pin")
+        text: actions.pinned ? qsTr("Unpin") : qsTr("Pin")
         iconName: "pin"
-        onTriggered: menu.chats.setPinned(menu.row, !menu.pinned)
+        onTriggered: actions.chats.setPinned(actions.row, !actions.pinned)
     }
 
     MenuAction {
         text: qsTr("Export as Markdown…")
         iconName: "download"
-        onTriggered: Qt.callLater(menu.exportRequested, ChatList.Markdown) // qmllint disable
+        onTriggered: Qt.callLater(actions.exportRequested, ChatList.Markdown) // qmllint disable
     }
 
     MenuAction {
         objectName: "exportJson"
         text: qsTr("Export as JSON…")
         iconName: "download"
-        onTriggered: Qt.callLater(menu.exportRequested, ChatList.Json) // qmllint disable
+        onTriggered: Qt.callLater(actions.exportRequested, ChatList.Json) // qmllint disable
     }
 
     MenuAction {
         text: qsTr("Delete")
         iconName: "trash"
         keys: qsTr("Del")
-        onTriggered: menu.chats.remove(menu.row)
+        onTriggered: actions.chats.remove(actions.row)
     }
 
     Repeater {
-        model: menu.projects
+        model: actions.projects
 
         delegate: MenuAction {
             required property string name
             required property real projectId
 
-            readonly property bool isOwn: projectId === menu.projects.current.projectId && menu.chats.query === ""
+            readonly property bool isOwn: projectId === actions.projects.current.projectId && actions.chats.query === ""
 
             objectName: "moveToProject"
             text: isOwn ? qsTr("Take out of %1").arg(name) : qsTr("Move to %1").arg(name)
             iconName: "folder"
-            onTriggered: menu.chats.moveToProject(menu.row, isOwn ? 0 : projectId)
+            onTriggered: actions.chats.moveToProject(actions.row, isOwn ? 0 : projectId)
         }
     }
 }

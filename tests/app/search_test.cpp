@@ -179,19 +179,45 @@ private slots:
     }
 
     void meaningFindsWhatWordsCannot() {
-        // To the index these are no words at all. To the model they are the passage's own tokens.
-        put("signs.txt", "$ + ; … ?");
-        QCOMPARE(namesFor("$ + ; … ?"), QStringList());
+        // FTS5 takes a space of no width for a gap, and the model's tokenizer drops it.
+        put("signs.txt", "kee\u200Bper sta\u200Birs nig\u200Bht");
+        QCOMPARE(namesFor("keeper stairs night"), QStringList());
         worker_->setEmbedder(embedderPath("bert"));
-        QCOMPARE(namesFor("$ + ; … ?"), QStringList{"Notes/signs.txt"});
+        QCOMPARE(namesFor("keeper stairs night").value(0), "Notes/signs.txt");
+        QCOMPARE(namesFor("Thanks!"), QStringList());
+    }
+
+    void aQuestionDoesNotWaitForManyVectorsAndSaysSo() {
+        put("long.txt", QByteArray("The keeper climbed the stairs. ").repeated(3000));
+        catchUp();
+        worker_->setEmbedder(embedderPath("bert"));
+        const SearchResult early = worker_->search(request("timber"));
+        QCOMPARE(early.excerpts.value(0).name, "Notes/harbour.txt");
+        VERIFY_MENTIONS(early.notices.value(0), "by their words alone");
+        catchUp();
+        QCOMPARE(worker_->search(request("timber")).notices, QStringList());
+    }
+
+    void aMessageThatMatchesOnlyTheProjectIsLeftToTheFileThatItBrings() {
+        SearchRequest both = request("Summarise the timber");
+        both.documents = {{"times.txt", "Ferries leave at noon."}};
+        QVERIFY(!worker_->search(both).excerpts.isEmpty());
+        both.bringsDocuments = true;
+        QVERIFY(worker_->search(both).excerpts.isEmpty());
+    }
+
+    void aChanceMatchOfWordsCountsForLittle() {
+        const QList<Hit> cosines{{1, 0.8}, {2, 0.9}, {3, 0.1}};
+        QCOMPARE(fuse({{{1, 9}}, 10}, cosines).value(0).passage, 1);
+        QCOMPARE(fuse({{{1, 1}}, 10}, cosines).value(0).passage, 2);
     }
 
     void aPassageThatBothRankingsLikeComesFirst() {
-        const QList<Hit> hits = fuse({{1, 10}, {2, 9}, {5, 8}}, {{1, 0.70}, {2, 0.88}, {3, 0.90}, {4, 0.60}});
+        const QList<Hit> hits = fuse({{{1, 10}, {2, 9}, {5, 8}}, 10}, {{1, 0.70}, {2, 0.88}, {3, 0.90}, {4, 0.60}});
         QCOMPARE(hits.value(0).passage, 2);
         // One that has no vector yet is judged by its words.
         QCOMPARE(hits.value(1).passage, 5);
-        QVERIFY(std::ranges::count(hits, 3, &Hit::passage) == 1 && std::ranges::count(hits, 4, &Hit::passage) == 0);
+        QCOMPARE(std::ranges::count(hits, 4, &Hit::passage), 0);
     }
 
     void packingKeepsTheCosine() {

@@ -108,6 +108,10 @@ void WebTest::whatABrowserShowsIsReadOrCounted_data() {
         "<style>body, .tab { display: none } .tab.open { display: block } @media print { .a { display: none } }</style>"
         "<body><p class='tab open'>1<p class=a>2",
         "1\n2");
+    add("shown by a later or a closer rule",
+        "<style>.x { display: none } .y { display: block } p { display: none } .a p { display: block }</style>"
+        "<div class='y x'>1</div><div class=a><p>2<p class=x>3</div>",
+        "1\n2", "1 piece of hidden text");
     add("looks by class",
         "<style>.old { text-decoration: line-through } span.up { vertical-align: super } .row { display: flex }</style>"
         "<p class=row><span class=old>9</span><span>10<span class=up>3</span></span>",

@@ -27,6 +27,9 @@ target_link_libraries(wait_bench PRIVATE parlor_app)
 add_executable(search_bench search_bench.cpp)
 target_link_libraries(search_bench PRIVATE parlor_app)
 
+add_executable(project_bench project_bench.cpp)
+target_link_libraries(project_bench PRIVATE parlor_app parlor_appplugin Qt6::Test)
+
 add_executable(kill_bench kill_bench.cpp)
 target_link_libraries(kill_bench PRIVATE parlor_app)
 

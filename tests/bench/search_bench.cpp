@@ -1,16 +1,14 @@
-// search_bench EMBEDDER QUESTIONS.json [COPIES]
-//
-// Takes a file in SQuAD's format. It indexes the paragraphs, and counts the questions whose own paragraph is among the
-// first five, by words alone and with meaning. With COPIES, it instead times searches of so many copies of the index.
+// Indexes the paragraphs of a file in SQuAD's format, and counts the questions whose own paragraph is among the first
+// five, by words alone and with meaning.
+// Usage: search_bench EMBEDDER QUESTIONS.json
+
 #include "app/search/passage_index.h"
 #include "engine/session/embedder.h"
 
 #include <QCoreApplication>
-#include <QElapsedTimer>
 #include <QFile>
 #include <QJsonArray>
 #include <QJsonDocument>
-#include <QTemporaryDir>
 
 #include <fmt/core.h>
 
@@ -47,29 +45,19 @@ QuestionSet readQuestions(const QString& path) {
     return set;
 }
 
-/// The copies share their vectors, which would otherwise take an hour to make.
-qint64 fill(PassageIndex& index, const QuestionSet& set, Embedder& embedder, int copies) {
-    constexpr int step = 16;
-    std::vector<std::vector<float>> vectors;
-    qint64 passages = 0;
-    for (int copy = 0, file = 0; copy < copies; ++copy) {
-        for (const QStringList& paragraphs : set.articles) {
-            QList<Piece> pieces;
-            for (const QString& paragraph : paragraphs)
-                pieces << Piece{paragraph};
-            index.store({QString::number(file++), {}, "text"}, 0, pieces);
-        }
-        std::size_t done = 0;
-        for (PassageIndex::Texts next; !(next = index.textsWithoutVectors(step)).texts.empty();
-             done += next.texts.size()) {
-            if (copy == 0)
-                for (const Embedding& embedding : embedder.embed(next.texts, Embedder::Purpose::Passage))
-                    vectors.push_back(embedding.vector);
-            index.storeVectors(next.first, std::span(vectors).subspan(done, next.texts.size()));
-        }
-        passages += static_cast<qint64>(done);
+void fill(PassageIndex& index, const QuestionSet& set, Embedder& embedder) {
+    for (int file = 0; const QStringList& paragraphs : set.articles) {
+        QList<Piece> pieces;
+        for (const QString& paragraph : paragraphs)
+            pieces << Piece{paragraph};
+        index.store({QString::number(file++), {}, "text"}, 0, pieces);
     }
-    return passages;
+    for (PassageIndex::Texts next; !(next = index.textsWithoutVectors(16)).texts.empty();) {
+        std::vector<std::vector<float>> vectors;
+        for (const Embedding& embedding : embedder.embed(next.texts, Embedder::Purpose::Passage))
+            vectors.push_back(embedding.vector);
+        index.storeVectors(next.first, vectors);
+    }
 }
 
 std::vector<float> queryVector(Embedder& embedder, const Question& question) {
@@ -94,36 +82,18 @@ void countRight(PassageIndex& index, const QuestionSet& set, Embedder& embedder)
                byWords, withMeaning);
 }
 
-void timeSearches(PassageIndex& index, const QuestionSet& set, Embedder& embedder) {
-    std::vector<qint64> times;
-    for (qsizetype at = 0; at < set.questions.size(); at += set.questions.size() / 100 + 1) {
-        QElapsedTimer timer;
-        timer.start();
-        const Question& question = set.questions[at];
-        for (const Hit& hit : index.rank(question.text, queryVector(embedder, question)))
-            index.passageOf(hit);
-        times.push_back(timer.elapsed());
-    }
-    std::ranges::sort(times);
-    fmt::print("{} searches: median {} ms, slowest {} ms\n", times.size(), times[times.size() / 2], times.back());
-}
-
 } // namespace
 
 int main(int argc, char** argv) try {
     const QCoreApplication application(argc, argv);
     const QStringList arguments = QCoreApplication::arguments();
     if (arguments.size() < 3)
-        throw Error("Usage: search_bench EMBEDDER QUESTIONS.json [COPIES]");
+        throw Error("Usage: search_bench EMBEDDER QUESTIONS.json");
     Embedder embedder{EmbedderFile(arguments[1].toStdString())};
     const QuestionSet set = readQuestions(arguments[2]);
-    const QTemporaryDir folder;
-    PassageIndex index(folder.filePath("index.sqlite"));
-    QElapsedTimer timer;
-    timer.start();
-    const qint64 passages = fill(index, set, embedder, std::max(arguments.value(3).toInt(), 1));
-    fmt::print("{} passages indexed in {} ms\n", passages, timer.elapsed());
-    arguments.size() > 3 ? timeSearches(index, set, embedder) : countRight(index, set, embedder);
+    PassageIndex index({});
+    fill(index, set, embedder);
+    countRight(index, set, embedder);
     return 0;
 } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());

@@ -103,6 +103,32 @@ private slots:
         QVERIFY(!contentsOf(dataFolder() + "/chats.sqlite").contains("Zyxwvut"));
     }
 
+    void aChosenModelOutlastsAnEditOfTheProject() {
+        QVERIFY(desktop_->projects().add());
+        project().setModel(wordsModel());
+        open(tinyModelFile());
+        project().setInstructions("Be brief.");
+        QCOMPARE(chat().awaitedModel(), "");
+    }
+
+    void anIndexGoesWithItsChat() {
+        open(wordsModel());
+        chat().setAttachments({{"times.txt", "The ferry leaves at noon."}});
+        chat().setUnsentText("Which ferry?");
+        chat().send(Attachment::Use::Passages);
+        awaitReply();
+        QVERIFY(item("embedderOfferButton"));
+        const QString index = indexFile().replace("project-", "chat-");
+        const QString orphan = indexFile().replace("project-1", "chat-2");
+        desktop_.reset();
+        QVERIFY(QFile::copy(index, orphan));
+        show();
+        WAIT_UNTIL(!QFile::exists(orphan));
+        QVERIFY(QFile::exists(index));
+        desktop_->chats().remove(0);
+        WAIT_UNTIL(!QFile::exists(index));
+    }
+
     void aSmallFolderIsAttachedFileByFile() {
         desktop_->open(QUrl::fromLocalFile(notes()));
         awaitFiles();

@@ -39,8 +39,9 @@ Attachments excerptsOf(QList<Passage> passages, int tokens, const CountTokens& c
     for (const Passage& passage : std::as_const(passages))
         byDocument[passage.document] << passage;
     Attachments excerpts;
-    for (const auto& [document, own] : byDocument)
-        excerpts << excerptOfOneDocument(own, count);
+    for (const Passage& passage : std::as_const(passages))
+        if (const auto own = byDocument.extract(passage.document))
+            excerpts << excerptOfOneDocument(own.mapped(), count);
     return excerpts;
 }
 

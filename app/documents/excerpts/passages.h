@@ -7,7 +7,7 @@ namespace parlor::app {
 
 /// A piece of a document that a search has found. Unlike a Piece, it needs the document no longer.
 struct Passage {
-    qint64 document = 0; ///< Excerpts come in the order of this.
+    qint64 document = 0;
     QString name;
     int pageCount = 0;
     QString text;
@@ -17,7 +17,8 @@ struct Passage {
     double score = 0;
 };
 
-/// The first passages, in about `tokens` at most: an excerpt for each document that has any.
+/// The first passages, in about `tokens` at most: an excerpt for each document that has any, in the order of
+/// their best.
 Attachments excerptsOf(QList<Passage> passages, int tokens, const CountTokens& count);
 
 /// The start of each document, for a question that matches nothing.

@@ -4,6 +4,8 @@
 
 #include <QRegularExpression>
 
+#include <map>
+
 namespace parlor::app {
 namespace {
 
@@ -20,7 +22,7 @@ Declarations declarationsIn(QStringView block) {
     return declarations;
 }
 
-/// The selectors that match an element, the weakest first.
+/// The selectors that match an element.
 QStringList selectorsOf(const XmlNode& element) {
     constexpr qsizetype mostClasses = 50;
     const QStringList classes =
@@ -69,33 +71,52 @@ void StyleSheet::read(QStringView css) {
 
 void StyleSheet::addRule(QStringView selectors, const Declarations& declarations, bool isConditional) {
     static const QRegularExpression simple(R"(^[a-z0-9]*([.#][\w-]+)?$)");
-    static const QRegularExpression name(R"([.#][\w-]+(:[\w-]+)?)");
+    static const QRegularExpression name(R"([.#][\w-]+(:[\w-]+)?|(?<![^\s>+~])[a-z][a-z0-9]*$)");
     if (declarations.isEmpty() || rules_.size() + mayBeShown_.size() > mostNodes)
         return;
     const bool shows = declarations.value("display", "none") != u"none" || declarations["visibility"] == u"visible";
     for (const QStringView each : selectors.tokenize(u',')) {
         const QString selector = each.trimmed().toString();
-        if (!isConditional && selector.contains(simple))
-            rules_[selector].insert(declarations);
-        else if (shows)
+        if (!isConditional && selector.contains(simple)) {
+            Rule& rule = rules_[selector];
+            rule.declarations.insert(declarations);
+            rule.place = rulesRead_++;
+        } else if (shows) {
             for (const QRegularExpressionMatch& match : name.globalMatch(selector))
                 mayBeShown_ << match.captured() << match.captured().section(u':', 0, 0);
+        }
     }
 }
 
 Declarations StyleSheet::of(const XmlNode& element, const QList<StyleSheet>& sheets) {
     Declarations all;
     bool mayBeShown = false;
+    bool tagMayBeShown = false;
+    // Of two rules that are equally specific, the later wins.
+    std::map<std::tuple<int, qsizetype, qsizetype>, Declarations> matching;
     for (const QString& selector : selectorsOf(element)) {
-        for (const StyleSheet& sheet : sheets) {
-            all.insert(sheet.rules_.value(selector));
-            mayBeShown |= sheet.mayBeShown_.contains(selector);
+        const int specificity = (selector.contains(u'#')   ? 4
+                                 : selector.contains(u'.') ? 2
+                                                           : 0) +
+                                (selector.startsWith(element.name) ? 1 : 0);
+        for (qsizetype index = 0; const StyleSheet& sheet : sheets) {
+            if (const auto rule = sheet.rules_.find(selector); rule != sheet.rules_.end())
+                matching[{specificity, index, rule->place}] = rule->declarations;
+            (selector == element.name ? tagMayBeShown : mayBeShown) |= sheet.mayBeShown_.contains(selector);
+            ++index;
         }
+    }
+    const auto hides = [](Declarations::iterator each) { return *each == u"none" || *each == u"hidden"; };
+    for (const auto& [rank, declarations] : matching) {
+        all.insert(declarations);
+        // A rule such as ".menu p" is taken to overrule only one for "p", or it would show every hidden paragraph.
+        if (tagMayBeShown && std::get<0>(rank) == 1)
+            all.removeIf(hides);
     }
     // A page that hides all of itself does so until it has loaded.
     const bool isWhole = element.name == u"html" || element.name == u"body";
     if (isWhole || mayBeShown)
-        all.removeIf([](Declarations::iterator each) { return *each == u"none" || *each == u"hidden"; });
+        all.removeIf(hides);
     if (!isWhole)
         all.insert(declarationsIn(element.attribute(u"style")));
     return all;

@@ -23,9 +23,15 @@ public:
     static Declarations of(const XmlNode& element, const QList<StyleSheet>& sheets);
 
 private:
+    struct Rule {
+        Declarations declarations;
+        qsizetype place = 0;
+    };
+
     void addRule(QStringView selectors, const Declarations& declarations, bool isConditional);
 
-    QHash<QString, Declarations> rules_; ///< By selector, such as "p", ".note", "p.note" or "#top".
+    qsizetype rulesRead_ = 0;
+    QHash<QString, Rule> rules_; ///< By selector, such as "p", ".note", "p.note" or "#top".
     QSet<QString> mayBeShown_;
 };
 
