@@ -215,7 +215,7 @@ QList<Hit> PassageIndex::rank(const QString& question, std::span<const float> ve
 
 /// Each passage that has a term must be scored. The commonest terms say least, so a large index does without them.
 WordMatches PassageIndex::matchWords(const QStringList& terms) {
-    constexpr qint64 mostScored = 25'000;
+    constexpr qint64 mostScored = 12'000;
     const qint64 passages = valueOf("SELECT sum(count) FROM files").toLongLong();
     const bool isLarge = passages > mostScored;
     const qint64 mostCounted = isLarge ? mostScored * 20 / std::max<qint64>(terms.size(), 20) : passages + 1;

@@ -9,7 +9,7 @@ namespace {
 
 constexpr qsizetype mostHits = 50;
 constexpr double meaningWeight = 0.5;
-constexpr double convincingShare = 0.75;
+constexpr double convincingShare = 0.5;
 /// Of the best score.
 constexpr double leastShare = 0.25;
 /// Every passage has some cosine with a question, so more is asked where meaning counts.

@@ -193,7 +193,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t pieceRows = 256;
+    static constexpr std::size_t pieceRows = 512;
 
     void embed(std::span<const Token> tokens, std::span<const Token> places, std::span<float> numbers) {
         const Device::Scope scope(device_, "embedding");

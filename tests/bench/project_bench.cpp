@@ -13,8 +13,6 @@
 
 #include <spdlog/spdlog.h>
 
-#include <sys/resource.h>
-
 #include <fstream>
 
 using namespace parlor;
@@ -23,6 +21,12 @@ using namespace parlor::app;
 namespace {
 
 constexpr int sentencesInPassage = 8;
+
+qint64 residentMegabytes() {
+    qint64 pages = 0;
+    std::ifstream("/proc/self/statm") >> pages >> pages;
+    return pages * 4096 / 1'000'000;
+}
 
 /// Runs the window until `isDone`, and prints how long that took and the longest that it did not answer.
 void watch(const char* name, const std::function<bool()>& isDone) {
@@ -33,10 +37,8 @@ void watch(const char* name, const std::function<bool()>& isDone) {
         QTest::qWait(5);
         longestPause = std::max(longestPause, whole.elapsed() - last);
     }
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    fmt::print("{}: {} ms, longest pause {} ms, peak memory {} MB\n", name, whole.elapsed(), longestPause,
-               usage.ru_maxrss / 1000);
+    fmt::print("{}: {} ms, longest pause {} ms, then {} MB resident\n", name, whole.elapsed(), longestPause,
+               residentMegabytes());
 }
 
 void fillWithRandomVectors(int dimensions) {
