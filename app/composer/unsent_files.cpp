@@ -146,6 +146,13 @@ void UnsentFiles::remove(int index) {
     chat_.setAttachments(attachments);
 }
 
+void UnsentFiles::removePictures() {
+    Attachments attachments = chat_.attachments();
+    attachments.removeIf(std::mem_fn(&Attachment::isPicture));
+    emit edited();
+    chat_.setAttachments(attachments);
+}
+
 void UnsentFiles::chooseDetail(int index, int detail) {
     Attachments attachments = chat_.attachments();
     if (index < 0 || index >= attachments.size())

@@ -32,6 +32,7 @@ public:
     /// Takes the clipboard's files or its picture. Returns false if there is just text to paste.
     Q_INVOKABLE bool paste();
     Q_INVOKABLE void remove(int index);
+    Q_INVOKABLE void removePictures();
     Q_INVOKABLE void cancelReading(int index);
     /// Returns what is wrong with the choice, if anything.
     Q_INVOKABLE QString choosePages(int index, const QString& choice);

@@ -57,7 +57,7 @@ private:
     Outbox outbox_{chat_, models_, settings_};
     Forecast forecast_{chat_, engine_, models_, settings_};
     ChatList chats_{store_, chat_};
-    ProjectList projects_{store_.projects(), chat_, indexer_};
+    ProjectList projects_{store_, chat_, indexer_};
     Library library_;
     SystemTheme systemTheme_;
     std::unique_ptr<QQmlApplicationEngine> qml_;

@@ -42,7 +42,7 @@ QString Attachment::summary() const {
                   : use == Use::Passages  ? Text::tr("Searched")
                                           : Text::tr("Passages"));
     if (!lines.isEmpty())
-        parts << Text::tr("Lines %1").arg(lines);
+        parts << (lines.toInt() > 0 ? Text::tr("Line %1") : Text::tr("Lines %1")).arg(lines);
     else if (pageCount > 0 && pages.isEmpty())
         parts << (pageCount == 1 ? Text::tr("1 page") : Text::tr("%L1 pages").arg(pageCount));
     else if (pageCount > 0)

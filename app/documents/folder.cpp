@@ -14,6 +14,11 @@ bool holdsDependencies(const QFileInfo& folder) {
            QDir(folder.filePath()).exists("pyvenv.cfg");
 }
 
+/// What Windows leaves in folders, and the lock that an office program keeps beside an open document.
+bool isClutter(const QString& name) {
+    return name.startsWith("~$") || QStringList{"thumbs.db", "desktop.ini"}.contains(name, Qt::CaseInsensitive);
+}
+
 } // namespace
 
 QList<FolderEntry> filesUnder(const QString& folder, qsizetype most, const std::stop_token& stop) {
@@ -32,8 +37,7 @@ QList<FolderEntry> filesUnder(const QString& folder, qsizetype most, const std::
             QDir(next.file.filePath())
                 .entryInfoList(QDir::Files | QDir::Dirs | QDir::NoDotAndDotDot, QDir::Name | QDir::Reversed);
         for (const QFileInfo& entry : entries)
-            // Office programs keep a lock file beside each document that is open.
-            if (entry.isDir() ? !entry.isSymLink() && !holdsDependencies(entry) : !entry.fileName().startsWith("~$"))
+            if (entry.isDir() ? !entry.isSymLink() && !holdsDependencies(entry) : !isClutter(entry.fileName()))
                 waiting << FolderEntry{entry, next.name + u'/' + entry.fileName()};
     }
     return files;

@@ -6,7 +6,7 @@ namespace parlor::app {
 
 PictureFile pictureInDataUrl(std::string_view url) {
     const std::size_t comma = url.find(',');
-    const QByteArray head = QByteArray(url.data(), static_cast<qsizetype>(std::min(comma, url.size()))).toLower();
+    const QByteArray head = QByteArrayView(url.substr(0, comma)).toByteArray().toLower();
     if (comma == std::string_view::npos || !head.startsWith("data:") || !head.endsWith(";base64"))
         throw BadPicture("It must be a URL that starts like \"data:image/png;base64,\". Parlor fetches no address and "
                          "reads no path.");

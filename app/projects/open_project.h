@@ -20,8 +20,8 @@ class OpenProject : public QObject {
     QML_ELEMENT
     QML_UNCREATABLE("Owned by ProjectList")
 
-    /// 0 if the chat is in none.
-    Q_PROPERTY(qint64 projectId READ id NOTIFY changed)
+    /// 0 if the chat is in none. It is a double since qmllint 6.4 knows no 64-bit integer.
+    Q_PROPERTY(double projectId READ idAsNumber NOTIFY changed)
     Q_PROPERTY(QString name READ name WRITE setName NOTIFY changed)
     Q_PROPERTY(QString instructions READ instructions WRITE setInstructions NOTIFY changed)
     Q_PROPERTY(QString model READ model WRITE setModel NOTIFY changed)
@@ -77,6 +77,7 @@ signals:
     void problemsChanged();
 
 private:
+    double idAsNumber() const { return static_cast<double>(id()); }
     template <typename Value>
     void change(Value Project::* field, const Value& value) {
         Project edited = project_;

@@ -2,13 +2,20 @@
 
 #include "app/chat/chat.h"
 #include "app/search/indexer.h"
-#include "app/store/project_store.h"
+#include "app/store/chat_store.h"
 
 namespace parlor::app {
 
-ProjectList::ProjectList(ProjectStore& store, Chat& chat, Indexer& indexer)
-    : store_(store), chat_(chat), indexer_(indexer), rows_(store.all()) {
-    connect(&store, &ProjectStore::changed, this, &ProjectList::follow);
+ProjectList::ProjectList(ChatStore& store, Chat& chat, Indexer& indexer)
+    : store_(store.projects()), chat_(chat), indexer_(indexer), rows_(store_.all()) {
+    static constexpr auto lastProjectNote = "project";
+    connect(&store_, &ProjectStore::changed, this, &ProjectList::follow);
+    if (const ProjectId last = store_.find(store.note(lastProjectNote).toLongLong()).id; last != 0)
+        chat.startIn(last);
+    connect(&chat, &Chat::projectChanged, this, [this, &store, noted = chat.project()]() mutable {
+        if (std::exchange(noted, chat_.project()) != chat_.project())
+            store.setNote(lastProjectNote, QString::number(noted));
+    });
 }
 
 int ProjectList::rowCount(const QModelIndex& parent) const {

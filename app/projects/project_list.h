@@ -6,6 +6,8 @@
 
 namespace parlor::app {
 
+class ChatStore;
+
 /// The projects in the sidebar. It also keeps their indexes up to date.
 class ProjectList : public QAbstractListModel {
     Q_OBJECT
@@ -17,7 +19,8 @@ class ProjectList : public QAbstractListModel {
 public:
     enum Role { Name = Qt::UserRole, Id };
 
-    ProjectList(ProjectStore& store, Chat& chat, Indexer& indexer);
+    /// It opens the project that was last in view.
+    ProjectList(ChatStore& store, Chat& chat, Indexer& indexer);
 
     int rowCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;

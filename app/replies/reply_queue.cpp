@@ -297,7 +297,7 @@ void ReplyQueue::refresh() {
         details.firstRemembered = turn_.rows.value(unshown.firstRememberedMessage, turn_.rows.last());
     if (stats.replyTokens > 1)
         details.tokensPerSecond = stats.tokensPerSecond();
-    if (turn_.earlier.firstTokenSeconds == 0)
+    if (turn_.earlier.firstTokenSeconds == 0 || turn_.earlier.tokens == 0)
         details.firstTokenSeconds = stats.promptSeconds;
     if (!thinkingIn(unshown.parts).isEmpty())
         details.thinkingSeconds = turn_.earlier.thinkingSeconds + stats.replySeconds;

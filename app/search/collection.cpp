@@ -29,6 +29,11 @@ QString stampOf(const FolderEntry& entry) {
            entry.name;
 }
 
+bool isNamedAsPicture(const QFileInfo& file) {
+    static const QStringList suffixes{"jpg", "jpeg", "png", "gif", "webp", "heic", "avif", "bmp", "tif", "tiff"};
+    return suffixes.contains(file.suffix(), Qt::CaseInsensitive);
+}
+
 bool canBeReadThrough(const QString& path) {
     QFile file(path);
     return file.open(QIODevice::ReadOnly) &&
@@ -47,6 +52,7 @@ bool Collection::follow(const QStringList& sources, const std::stop_token& stop)
     QSet<QString> seen;
     QList<FolderEntry> unread;
     QList<FileProblem> problems;
+    int pictures = 0;
     for (const QString& source : sources) {
         if (!QFileInfo::exists(source)) {
             problems << FileProblem{
@@ -60,12 +66,19 @@ bool Collection::follow(const QStringList& sources, const std::stop_token& stop)
             continue;
         }
         for (const FolderEntry& entry : entries) {
+            if (isNamedAsPicture(entry.file)) {
+                ++pictures;
+                continue;
+            }
             const QString key = entry.file.filePath();
             if (!seen.contains(key) && unseen.take(key) != stampOf(entry))
                 unread << entry;
             seen << key;
         }
     }
+    if (pictures > 0)
+        problems << FileProblem{pictures == 1 ? tr("1 picture") : tr("%L1 pictures").arg(pictures),
+                                tr("Only text is searched."), true};
     index_.remove(unseen.keys());
     // The smallest come first, so that most files can soon be searched.
     std::ranges::stable_sort(unread, std::greater(), [](const FolderEntry& entry) { return entry.file.size(); });
@@ -151,8 +164,9 @@ void Collection::readNext(const std::stop_token& stop) {
 IndexStatus Collection::status() {
     IndexStatus status = index_.status();
     status.unreadFiles = unread_.size();
-    status.failedFiles += sourceProblems_.size();
+    status.failedFiles += std::ranges::count(sourceProblems_, false, &FileProblem::isPartial);
     status.problems = sourceProblems_ + status.problems;
+    std::ranges::stable_sort(status.problems, {}, &FileProblem::isPartial);
     return status;
 }
 

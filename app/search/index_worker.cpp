@@ -1,5 +1,6 @@
 #include "app/search/index_worker.h"
 
+#include "app/search/question_vector.h"
 #include "app/storage/paths.h"
 
 #include <QDir>
@@ -267,8 +268,7 @@ std::vector<float> IndexWorker::vectorOf(const SearchRequest& request, PassageIn
     if (embedder == nullptr)
         return {};
     embedder->setThreads(0);
-    const std::string question = request.question.toStdString();
-    return embedder->embed({&question, 1}, Embedder::Purpose::Query, request.stop).front().vector;
+    return questionVector(*embedder, request.question, request.stop);
 } catch (const IndexFault&) {
     throw;
 } catch (const Cancelled&) {

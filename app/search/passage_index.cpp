@@ -31,8 +31,8 @@ constexpr const char* indexTables[] = {
         embedded INTEGER -- how many of them have vectors
         ))",
     "CREATE INDEX files_to_embed ON files (id) WHERE embedded < count",
-    "CREATE TABLE passages (id INTEGER PRIMARY KEY, file INTEGER, start INTEGER, page INTEGER, line INTEGER, text "
-    "TEXT)",
+    R"(CREATE TABLE passages (
+        id INTEGER PRIMARY KEY, file INTEGER, start INTEGER, page INTEGER, line INTEGER, text TEXT))",
     "CREATE VIRTUAL TABLE words USING fts5 (text, content = '', tokenize = 'porter unicode61 remove_diacritics 2')",
     "CREATE TABLE vectors (first INTEGER PRIMARY KEY, packed BLOB)",
     "CREATE TABLE facts (name TEXT PRIMARY KEY, value)",
@@ -206,8 +206,8 @@ void PassageIndex::storeVectors(qint64 first, std::span<const std::vector<float>
 QList<Hit> PassageIndex::rank(const QString& question, std::span<const float> vector) {
     const QStringList terms = searchTerms(question);
     const WordMatches byWords = matchWords(terms);
-    // Some passage is always the nearest, even to "Thanks!".
-    constexpr qsizetype fewestTerms = 3;
+    // Some passage is always the nearest, even to "Thanks!" or "And from where?".
+    constexpr qsizetype fewestTerms = 4;
     if (byWords.hits.isEmpty() && terms.size() < fewestTerms)
         return {};
     return fuse(byWords, vector.empty() ? QList<Hit>() : matchMeaning(vector));

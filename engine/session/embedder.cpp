@@ -22,7 +22,7 @@ struct EmbedderFile::Contents {
     Checkpoint checkpoint;
     EmbedderInfo info;
     EmbeddingConventions conventions;
-    std::optional<Tokenizer> tokenizer;
+    std::unique_ptr<const Tokenizer> tokenizer;
 };
 
 namespace {
@@ -71,7 +71,8 @@ EmbedderFile::EmbedderFile(const std::filesystem::path& path) {
     contents->conventions = readConventions(checkpoint, info.name);
     info.statesPooling = contents->conventions.statesPooling;
     info.longestText = static_cast<int>(std::min(shape.longestText, contents->conventions.longestText));
-    const Tokenizer& tokenizer = contents->tokenizer.emplace(checkpoint);
+    contents->tokenizer = std::make_unique<const Tokenizer>(checkpoint);
+    const Tokenizer& tokenizer = *contents->tokenizer;
     if (tokenizer.size() > shape.vocabulary)
         fail("{} has a tokenizer of {} tokens, and embeddings for only {}.", info.path, tokenizer.size(),
              shape.vocabulary);

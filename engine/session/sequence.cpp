@@ -1,5 +1,7 @@
 #include "engine/session/sequence.h"
 
+#include <utility>
+
 namespace parlor {
 
 Sequence::Sequence(const Pipeline& model, const CacheOptions& options, Sight* sight)

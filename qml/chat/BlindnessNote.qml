@@ -3,7 +3,7 @@ import QtQuick.Layouts
 import Parlor
 
 // Says before Send that the model cannot see the message's pictures, and offers one that can.
-RowLayout {
+ColumnLayout {
     id: note
 
     required property UnsentFiles unsentFiles
@@ -13,27 +13,41 @@ RowLayout {
     signal libraryRequested
 
     visible: unsentFiles.blindness !== ""
-    spacing: 10
+    spacing: 6
 
-    Icon {
-        name: "warning"
-        size: 18
-        color: Theme.caution
+    RowLayout {
+        spacing: 10
+
+        Icon {
+            name: "warning"
+            size: 18
+            color: Theme.caution
+        }
+
+        Caption {
+            objectName: "blindness"
+            Layout.fillWidth: true
+            text: qsTr("%1 To send this message, remove them or change the model.").arg(note.unsentFiles.blindness)
+            color: Theme.text
+        }
     }
 
-    Caption {
-        objectName: "blindness"
+    Flow {
         Layout.fillWidth: true
-        text: note.unsentFiles.blindness
-        color: Theme.text
-    }
+        spacing: 8
 
-    PushButton {
-        readonly property var other: note.local.modelThatSees
+        PushButton {
+            objectName: "removePictures"
+            label: qsTr("Remove the pictures")
+            onClicked: note.unsentFiles.removePictures()
+        }
 
-        objectName: "openModelThatSees"
-        Layout.maximumWidth: note.width / 2
-        label: other.name ? qsTr("Open %1").arg(other.name) : qsTr("Get a model that sees")
-        onClicked: other.name ? note.models.open(other.path) : note.libraryRequested()
+        PushButton {
+            readonly property var other: note.local.modelThatSees
+
+            objectName: "openModelThatSees"
+            label: other.name ? qsTr("Open %1").arg(other.name) : qsTr("Get a model that sees")
+            onClicked: other.name ? note.models.open(other.path) : note.libraryRequested()
+        }
     }
 }

@@ -94,6 +94,9 @@ FocusScope {
         boundsBehavior: Flickable.StopAtBounds
         clip: true
 
+        // The newest chip is the one to see.
+        onContentHeightChanged: contentY = Math.max(contentHeight - composer.maximumHeight / 2, 0)
+
         ScrollBar.vertical: ThinScrollBar {}
 
         AttachmentChips {

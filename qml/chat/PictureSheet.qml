@@ -39,11 +39,16 @@ Sheet {
             Accessible.name: sheet.title
         }
 
-        RowLayout {
-            spacing: 12
+        // Anchors, since Qt 6.4's layouts miss an item that is shown or resized while its sheet is closed.
+        Item {
+            Layout.fillWidth: true
+            implicitHeight: Theme.controlHeight
 
-            // A Row, since Qt 6.4's layouts miss an item that is shown while its sheet is closed.
             Row {
+                id: choice
+
+                anchors.left: parent.left
+                anchors.verticalCenter: parent.verticalCenter
                 spacing: 12
 
                 PlainLabel {
@@ -63,7 +68,11 @@ Sheet {
 
             Caption {
                 objectName: "pictureSummary"
-                Layout.fillWidth: true
+                anchors.left: choice.right
+                anchors.right: done.left
+                anchors.leftMargin: choice.width > 0 ? 12 : 0
+                anchors.rightMargin: 12
+                anchors.verticalCenter: parent.verticalCenter
                 text: !sheet.attachment ? "" : sheet.unsentFiles ? sheet.unsentFiles.summaryOf(sheet.attachment)
                                                                  : sheet.attachment.summary
             }
@@ -71,6 +80,7 @@ Sheet {
             PushButton {
                 id: done
 
+                anchors.right: parent.right
                 label: qsTr("Done")
                 highlighted: true
                 onClicked: sheet.close()

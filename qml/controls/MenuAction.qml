@@ -28,7 +28,7 @@ MenuItem {
             Layout.fillWidth: true
             text: action.text
             color: action.enabled ? Theme.text : Theme.faint
-            elide: Text.ElideMiddle
+            elide: Text.ElideRight
         }
 
         Caption {

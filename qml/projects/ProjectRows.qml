@@ -52,6 +52,7 @@ ColumnLayout {
         implicitHeight: Math.min(count * Theme.controlHeight, rows.maximumListHeight)
         model: rows.projects
         cacheBuffer: 4000
+        keyNavigationEnabled: false
         Accessible.role: Accessible.List
         Accessible.name: qsTr("Projects")
 

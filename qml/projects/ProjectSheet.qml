@@ -60,7 +60,7 @@ Sheet {
                         id: modelButton
 
                         objectName: "projectModel"
-                        Layout.maximumWidth: form.width / 2
+                        Layout.preferredWidth: Theme.scaled(240)
                         iconName: "model"
                         label: sheet.project.modelName || qsTr("Any model")
                         hint: qsTr("The model that its new chats use")
@@ -84,14 +84,13 @@ Sheet {
                 Caption {
                     objectName: "searchKind"
                     Layout.fillWidth: true
-                    text: sheet.project.embedder ? qsTr("Passages are found by words and by meaning, with %1.").arg(sheet.project.embedder)
+                    text: sheet.project.embedder ? qsTr("Passages are found by words and by meaning, with %1. A model that you download takes its place.").arg(sheet.project.embedder)
                                                  : qsTr("Passages are found by their words alone. A small model also finds them by meaning:")
                     color: Theme.text
                 }
 
                 MeaningOffers {
                     Layout.fillWidth: true
-                    visible: sheet.project.embedder === ""
                     offers: sheet.library.embedderOffers
                 }
             }
@@ -140,8 +139,10 @@ Sheet {
             onTriggered: sheet.project.model = ""
         }
 
-        Repeater {
+        Instantiator {
             model: sheet.library.local
+            onObjectAdded: (index, object) => modelMenu.insertItem(index + 1, object as Item)
+            onObjectRemoved: (index, object) => modelMenu.removeItem(object as Item)
 
             delegate: MenuAction {
                 required property int index
@@ -161,7 +162,7 @@ Sheet {
     PopupMenu {
         id: confirmation
 
-        width: Theme.scaled(290)
+        width: Theme.scaled(330)
 
         MenuAction {
             objectName: "confirmDeleteProject"

@@ -50,8 +50,10 @@ PopupMenu {
         onTriggered: actions.chats.remove(actions.row)
     }
 
-    Repeater {
+    Instantiator {
         model: actions.projects
+        onObjectAdded: (index, object) => actions.addItem(object as Item)
+        onObjectRemoved: (index, object) => actions.removeItem(object as Item)
 
         delegate: MenuAction {
             required property string name
@@ -60,7 +62,7 @@ PopupMenu {
             readonly property bool isOwn: projectId === actions.projects.current.projectId && actions.chats.query === ""
 
             objectName: "moveToProject"
-            text: isOwn ? qsTr("Take out of %1").arg(name) : qsTr("Move to %1").arg(name)
+            text: isOwn ? qsTr("Take out of the project") : qsTr("Move to %1").arg(name)
             iconName: "folder"
             onTriggered: actions.chats.moveToProject(actions.row, isOwn ? 0 : projectId)
         }

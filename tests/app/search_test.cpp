@@ -147,6 +147,15 @@ private slots:
         VERIFY_MENTIONS(status_.problems.value(1).reason, "damaged");
     }
 
+    void photosAreCountedInOneLine() {
+        for (const char* name : {"a.JPG", "b.png", "Thumbs.db"})
+            put(name, QByteArray(9, 0));
+        catchUp();
+        QCOMPARE(status_.failedFiles, 0);
+        QCOMPARE(status_.problems.size(), 1);
+        QCOMPARE(status_.problems.value(0).name, "2 pictures");
+    }
+
     void aFileDuringWhichParlorEndedTwiceIsLeftOut() {
         catchUp();
         put("fatal.txt", "Words.");
@@ -180,10 +189,10 @@ private slots:
 
     void meaningFindsWhatWordsCannot() {
         // FTS5 takes a space of no width for a gap, and the model's tokenizer drops it.
-        put("signs.txt", "kee\u200Bper sta\u200Birs nig\u200Bht");
-        QCOMPARE(namesFor("keeper stairs night"), QStringList());
+        put("signs.txt", "kee\u200Bper sta\u200Birs nig\u200Bht cli\u200Bmbed");
+        QCOMPARE(namesFor("keeper stairs night climbed"), QStringList());
         worker_->setEmbedder(embedderPath("bert"));
-        QCOMPARE(namesFor("keeper stairs night").value(0), "Notes/signs.txt");
+        QCOMPARE(namesFor("keeper stairs night climbed").value(0), "Notes/signs.txt");
         QCOMPARE(namesFor("Thanks!"), QStringList());
     }
 

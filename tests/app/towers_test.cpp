@@ -62,6 +62,7 @@ std::vector<Row> rowsOf(Session& session, const Chat& messages, const ChatOption
 std::vector<Row> rowsOf(Session& session, const ReferenceChat& chat, const ChatOptions& options = {}) {
     const std::vector<Row> all = rowsOf(session, chat.messages, options);
     std::vector<Row> some;
+    some.reserve(chat.positions.size());
     for (const std::size_t position : chat.positions)
         some.push_back(all.at(position));
     return some;
@@ -274,7 +275,8 @@ private slots:
                         "does not belong");
         VERIFY_CONTAINS(errorFrom([&] { ModelFile(model, ModelFile::Use::Text, model); }), "not an image projector");
         const fs::path own = put("qwen35", "qwen3.5-4b.mmproj-Q8_0.gguf");
-        QCOMPARE(ModelFile(model).info().eyesight.value().path(), own);
+        const std::optional<Eyesight> eyesight = ModelFile(model).info().eyesight;
+        QCOMPARE(eyesight ? eyesight->path() : fs::path(), own);
     }
 
     void aQuantisationInTheMiddleOfANameDoesNotHideTheProjector() {

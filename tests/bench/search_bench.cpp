@@ -3,7 +3,7 @@
 // Usage: search_bench EMBEDDER QUESTIONS.json
 
 #include "app/search/passage_index.h"
-#include "engine/session/embedder.h"
+#include "app/search/question_vector.h"
 
 #include <QCoreApplication>
 #include <QFile>
@@ -60,11 +60,6 @@ void fill(PassageIndex& index, const QuestionSet& set, Embedder& embedder) {
     }
 }
 
-std::vector<float> queryVector(Embedder& embedder, const Question& question) {
-    const std::string text = question.text.toStdString();
-    return embedder.embed({&text, 1}, Embedder::Purpose::Query).front().vector;
-}
-
 void countRight(PassageIndex& index, const QuestionSet& set, Embedder& embedder) {
     double byWords = 0;
     double withMeaning = 0;
@@ -76,7 +71,7 @@ void countRight(PassageIndex& index, const QuestionSet& set, Embedder& embedder)
                        : 0;
         };
         byWords += scoreWith({});
-        withMeaning += scoreWith(queryVector(embedder, question));
+        withMeaning += scoreWith(questionVector(embedder, question.text));
     }
     fmt::print("{} questions. Among the first five: {:.1f}% by words, {:.1f}% with meaning\n", set.questions.size(),
                byWords, withMeaning);

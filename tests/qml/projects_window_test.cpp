@@ -1,3 +1,4 @@
+#include "tests/app/sighted_models.h"
 #include "tests/qml/shown_window.h"
 
 #include <QStandardPaths>
@@ -58,6 +59,8 @@ private slots:
         VERIFY_MENTIONS(textOf("extractedText"), "Notes/old/tower.md\">\n[Lines 1]\nThe lighthouse is red.");
 
         show();
+        QCOMPARE(project().name(), "Coast");
+        click("noProject");
         QCOMPARE(desktop_->chats().rowCount(), 0);
         click("projectRow");
         QCOMPARE(project().name(), "Coast");
@@ -135,6 +138,13 @@ private slots:
         QCOMPARE(chat().attachments().size(), 2);
         QCOMPARE(chat().attachments().value(1).name, "Notes/old/tower.md");
         VERIFY_MENTIONS(chat().problem(), "Notes/broken.pdf was not attached");
+
+        open(wordsModel());
+        desktop_->open(QUrl::fromLocalFile(samplePicture("wide.png")));
+        awaitFiles();
+        QCOMPARE(chat().attachments().size(), 3);
+        click("removePictures");
+        QCOMPARE(chat().attachments().size(), 2);
 
         for (int file = 0; file < 48; ++file)
             writeFile(home_->filePath(QString("Notes/%1.txt").arg(file)).toStdString(), "More");

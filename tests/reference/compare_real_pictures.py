@@ -77,7 +77,8 @@ def main(folder: str, parlor: str) -> int:
     exif = Image.Exif()
     exif[0x0112] = 6
     for name, file in {
-        "Turned JPEG": file_of(sign.rotate(90, expand=True), "JPEG", exif=exif),
+        # At a camera's quality. The noise of Pillow's usual 75 adds a space to the answer, in transformers too.
+        "Turned JPEG": file_of(sign.rotate(90, expand=True), "JPEG", exif=exif, quality=95),
         "Transparent PNG": file_of(draw_sign("EXIT 42", (0, 0, 0, 0)), "PNG"),
         "WebP": file_of(sign, "WEBP"),
     }.items():

@@ -43,7 +43,9 @@ NOMIC = {
     "rotary_emb_base": 1000,
     "rotary_emb_fraction": 1.0,
     "rotary_emb_scale_base": None,
-} | dict.fromkeys(["causal", "qkv_proj_bias", "mlp_fc1_bias", "mlp_fc2_bias", "prenorm", "rotary_emb_interleaved"], False)
+} | dict.fromkeys(
+    ["causal", "qkv_proj_bias", "mlp_fc1_bias", "mlp_fc2_bias", "prenorm", "rotary_emb_interleaved"], False
+)
 
 
 def word_piece(lowers_case: bool) -> Any:
@@ -85,7 +87,9 @@ def byte_level() -> Any:
     tokenizer.normalizer = normalizers.NFC()
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     tokenizer.add_special_tokens(["<|endoftext|>"])
-    tokenizer.post_processor = processors.TemplateProcessing("$A <|endoftext|>", special_tokens=[("<|endoftext|>", 256)])
+    tokenizer.post_processor = processors.TemplateProcessing(
+        "$A <|endoftext|>", special_tokens=[("<|endoftext|>", 256)]
+    )
     return transformers.PreTrainedTokenizerFast(
         tokenizer_object=tokenizer, eos_token="<|endoftext|>", pad_token="<|endoftext|>"
     )

@@ -88,8 +88,8 @@ private:
     void visitSnapshots(const QDir& repository, const QString& name) {
         const QDir snapshots(repository.filePath("snapshots"));
         QStringList commits = snapshots.entryList(subfolders, QDir::Time);
-        if (QFile main(repository.filePath("refs/main")); main.open(QIODevice::ReadOnly))
-            commits.prepend(QString::fromUtf8(main.readLine()).trimmed());
+        if (QFile head(repository.filePath("refs/main")); head.open(QIODevice::ReadOnly))
+            commits.prepend(QString::fromUtf8(head.readLine()).trimmed());
         for (const QString& commit : commits)
             visit(QDir(snapshots.filePath(commit)), name, deepestFolder - 2);
     }
