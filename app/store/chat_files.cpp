@@ -16,7 +16,8 @@ constexpr auto formatName = "parlor-chat";
 /// Version 2 adds pictures. A chat without any is written as 1, which every release reads.
 constexpr int formatVersion = 2;
 
-constexpr JsonLimits chatJson{.bytes = mostChatBytes, .values = 2'000'000, .stretchBytes = mostChatBytes};
+/// Only an export with pictures needs more.
+constexpr std::size_t mostTextBytes = 128'000'000;
 constexpr std::size_t mostMessages = 100'000;
 constexpr std::size_t mostPages = 200'000;
 constexpr std::size_t longestPageChoice = 2000;
@@ -36,7 +37,9 @@ QByteArray asUtf8(const QByteArray& bytes) {
 
 QJsonObject parseObject(const QByteArray& bytes) {
     const QByteArray text = asUtf8(bytes);
-    checkJson("It", {text.constData(), static_cast<std::size_t>(text.size())}, chatJson);
+    const std::size_t most = text.contains(R"("picture": "data:)") ? mostChatBytes : mostTextBytes;
+    checkJson("It", {text.constData(), static_cast<std::size_t>(text.size())},
+              {.bytes = most, .values = 2'000'000, .stretchBytes = mostTextBytes});
     QJsonParseError error;
     const QJsonDocument document = QJsonDocument::fromJson(text, &error);
     if (document.isNull())

@@ -18,8 +18,6 @@ ItemDelegate {
     focusPolicy: Qt.NoFocus
     Accessible.name: label
 
-    Keys.onReturnPressed: clicked()
-
     contentItem: RowLayout {
         spacing: 10
 

@@ -69,6 +69,7 @@ ColumnLayout {
             highlighted: projectId === rows.chosen
             focusPolicy: Qt.TabFocus
             onClicked: rows.open(projectId)
+            Keys.onReturnPressed: clicked()
             onActiveFocusChanged: if (activeFocus) list.positionViewAtIndex(index, ListView.Contain)
         }
     }
@@ -83,5 +84,6 @@ ColumnLayout {
         highlighted: rows.chosen === 0
         focusPolicy: Qt.TabFocus
         onClicked: rows.open(0)
+        Keys.onReturnPressed: clicked()
     }
 }

@@ -36,13 +36,15 @@ Sheet {
             contentHeight: form.implicitHeight
             Accessible.name: sheet.title
 
-            ColumnLayout {
+            // Qt 6.4's nested layouts miss an item that is shown or hidden while the sheet opens.
+            Column {
                 id: form
 
                 width: page.width - 12
                 spacing: 14
 
                 RowLayout {
+                    width: form.width
                     spacing: 10
 
                     LineField {
@@ -65,11 +67,12 @@ Sheet {
                         label: sheet.project.modelName || qsTr("Any model")
                         hint: qsTr("The model that its new chats use")
                         opensMenu: true
-                        onClicked: modelMenu.popup(modelButton, 0, height + 4)
+                        onClicked: modelMenu.popup(modelButton, mirrored ? 0 : width - modelMenu.width, height + 4)
                     }
                 }
 
                 TextRow {
+                    width: form.width
                     label: qsTr("Instructions")
                     value: sheet.project.instructions
                     placeholder: qsTr("Such as: Answer briefly, and name the file that you use.")
@@ -78,19 +81,20 @@ Sheet {
                 }
 
                 ProjectSources {
+                    width: form.width
                     project: sheet.project
                 }
 
                 Caption {
                     objectName: "searchKind"
-                    Layout.fillWidth: true
+                    width: form.width
                     text: sheet.project.embedder ? qsTr("Passages are found by words and by meaning, with %1. A model that you download takes its place.").arg(sheet.project.embedder)
                                                  : qsTr("Passages are found by their words alone. A small model also finds them by meaning:")
                     color: Theme.text
                 }
 
                 MeaningOffers {
-                    Layout.fillWidth: true
+                    width: form.width
                     offers: sheet.library.embedderOffers
                 }
             }

@@ -5,7 +5,7 @@ import QtQuick.Layouts
 import Parlor
 
 // A project's files and folders, with what could not be read.
-ColumnLayout {
+Column {
     id: section
 
     required property OpenProject project
@@ -13,6 +13,7 @@ ColumnLayout {
     spacing: 6
 
     RowLayout {
+        width: section.width
         spacing: 10
 
         PlainLabel {
@@ -36,14 +37,14 @@ ColumnLayout {
     }
 
     Meter {
-        Layout.fillWidth: true
+        width: section.width
         visible: section.project.progress >= 0
         value: section.project.progress
         Accessible.name: qsTr("Indexed so far")
     }
 
     RepeatedLayout {
-        Layout.fillWidth: true
+        width: section.width
         model: section.project.sources
 
         delegate: RowLayout {
@@ -78,7 +79,7 @@ ColumnLayout {
     }
 
     Caption {
-        Layout.fillWidth: true
+        width: section.width
         text: section.project.failure || qsTr("Each question gets the passages that match it. The files stay where they are, and changes to them are picked up.")
         color: section.project.failure ? Theme.danger : Theme.muted
     }
@@ -86,7 +87,7 @@ ColumnLayout {
     ScrollingList {
         id: problems
 
-        Layout.fillWidth: true
+        width: section.width
         implicitHeight: Math.min(contentHeight, Theme.scaled(130))
         visible: count > 0
         model: section.project.problems

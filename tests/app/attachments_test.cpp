@@ -223,12 +223,13 @@ private slots:
         outbox_->files()->attachFile(samples_ + "/missing.pdf");
         outbox_->files()->attachFile(noteFile());
         outbox_->files()->attachFile(home_->filePath("note.txt"));
-        outbox_->files()->attachFile(home_->path());
+        QVERIFY(QDir(home_->path()).mkdir("empty"));
+        outbox_->files()->attachFile(home_->filePath("empty"));
         ask("What do they say?");
         QVERIFY(messages().isEmpty());
         QCOMPARE(chat().attachments().size(), 1);
         VERIFY_MENTIONS(chat().problem(), "missing.pdf was not attached");
-        VERIFY_MENTIONS(chat().problem(), "folder");
+        VERIFY_MENTIONS(chat().problem(), "empty was not attached. It holds no files.");
     }
 
     void aFileGoesToTheChatThatItWasGivenTo() {
