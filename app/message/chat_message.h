@@ -48,6 +48,7 @@ struct ChatMessage {
     ReplyState state = ReplyState::Written;
     ReplyDetails details = {};
     std::optional<QString> edit = {}; ///< The text of a new version that the user has begun.
+    qint64 created = 0;               ///< In milliseconds since 1970; 0 until it is stored.
 
     bool isFromUser() const { return role == MessageRole::User; }
     bool isPending() const { return state == ReplyState::Waiting || state == ReplyState::Streaming; }

@@ -12,17 +12,32 @@ namespace parlor::app {
 /// An id is never used again, and 0 is the chat that has not begun.
 using ChatId = qint64;
 
+/// Nothing of such a chat is written to the disk. It has its id from the start.
+constexpr bool isTemporaryChat(ChatId id) {
+    return id < 0;
+}
+
 /// A chat and the tree of its messages. An edit or another reply is a sibling of the message that it stands in for.
 class Conversation {
 public:
     ChatId id = 0;
+    /// The same on every computer, so that importing the chat again finds it. One from another app has that app's name
+    /// before it, as in "chatgpt/…".
+    QString uid;
     QString title;
+    qint64 created = 0; ///< This and the next are in milliseconds since 1970, and 0 until it is stored.
+    qint64 updated = 0;
+    bool pinned = false;
+    bool archived = false;
     ProjectId project = 0;
     QString model;           ///< A path.
     QJsonObject values;      ///< Its system prompt and sampling values, as ChatValues::toJson() gives them.
     qint64 templateTime = 0; ///< What its template last took as now, in seconds since 1970.
     ChatMessage unsent{.role = MessageRole::User}; ///< What the composer holds.
     MessageId leaf = 0;                            ///< The end of the branch in view.
+
+    bool isTemporary() const { return isTemporaryChat(id); }
+    bool hasBegun() const { return !messages_.empty(); }
 
     /// Moves templateTime to now, unless it is from today and the past hour: a template that prints the time would
     /// otherwise have the whole chat read for every reply.

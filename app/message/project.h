@@ -14,6 +14,7 @@ struct Project {
     QString instructions = {};
     QString model = {};       ///< The path of the one that its new chats use. Empty for whichever is loaded.
     QStringList sources = {}; ///< The paths of files and folders.
+    QString uid = {};         ///< As a chat's.
 
     /// What the model is told in one of its chats.
     QString systemPromptWith(const QString& ownPrompt) const {
