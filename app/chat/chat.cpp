@@ -79,7 +79,7 @@ void Chat::startIn(ProjectId project) {
 void Chat::moveToProject(ChatId chat, ProjectId project) {
     if (const auto held = chat == id() ? chat_ : replies_.find(chat))
         held->project = project;
-    store_.setProject(chat, project);
+    store_.setProject({chat}, project);
     emit projectChanged();
 }
 

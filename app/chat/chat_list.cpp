@@ -17,7 +17,7 @@ bool isSameRow(const ChatEntry& a, const ChatEntry& b) {
     return a.chat == b.chat && a.message == b.message;
 }
 
-Conversation readChat(const QString& path) {
+Conversation readChatFile(const QString& path) {
     QFile file(path);
     if (!file.open(QIODevice::ReadOnly))
         fail("{}.", file.errorString().toStdString());
@@ -79,7 +79,7 @@ QString ChatList::groupOf(int row) const {
         return tr("Found");
     if (entries_[row].pinned)
         return tr("Pinned");
-    const qint64 days = entries_[row].updated.daysTo(QDateTime::currentDateTime());
+    const qint64 days = QDateTime::fromMSecsSinceEpoch(entries_[row].updated).daysTo(QDateTime::currentDateTime());
     if (days <= 1)
         return days == 1 ? tr("Yesterday") : tr("Today");
     return days <= 7 ? tr("Past week") : tr("Earlier");
@@ -131,7 +131,7 @@ void ChatList::rename(int row, const QString& title) {
 
 void ChatList::setPinned(int row, bool pinned) {
     if (hasIndex(row, 0))
-        store_.setPinned(entries_[row].chat, pinned);
+        store_.setPinned({entries_[row].chat}, pinned);
 }
 
 void ChatList::moveToProject(int row, qint64 project) {
@@ -144,7 +144,7 @@ void ChatList::remove(int row) {
         return;
     const ChatId chat = deleted_.emplace_back(entries_.at(row)).chat;
     chat_.abandon(chat);
-    store_.setDeleted(chat, true);
+    store_.setDeleted({chat}, true);
     emit deletedChanged();
 }
 
@@ -152,7 +152,7 @@ void ChatList::undoRemove() {
     if (!canUndo())
         return;
     const ChatId chat = deleted_.takeLast().chat;
-    store_.setDeleted(chat, false);
+    store_.setDeleted({chat}, false);
     chat_.open(chat);
     emit deletedChanged();
 }
@@ -191,7 +191,7 @@ bool ChatList::mayQuit() {
 
 void ChatList::importChat(const QUrl& location) {
     try {
-        Conversation chat = readChat(location.toLocalFile());
+        Conversation chat = readChatFile(location.toLocalFile());
         chat.project = chat_.project();
         setProblem({});
         setQuery({});

@@ -1,5 +1,6 @@
 #include "app/database/chat_schema.h"
 
+#include "app/database/search_words.h"
 #include "app/database/sql_connection.h"
 
 #include <span>
@@ -11,6 +12,7 @@ namespace {
 constexpr const char* chatTables[] = {
     R"(CREATE TABLE chats (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
+        uid TEXT NOT NULL DEFAULT (lower(hex(randomblob(16)))),
         title TEXT,
         pinned INTEGER NOT NULL DEFAULT 0,
         deleted INTEGER NOT NULL DEFAULT 0, -- until the deletion can no longer be undone
@@ -42,7 +44,8 @@ constexpr const char* contentTables[] = {
         message INTEGER NOT NULL,
         position INTEGER NOT NULL, -- in its message, from 0
         kind TEXT NOT NULL,
-        searchable INTEGER NOT NULL, -- true of a text, once its message has ended
+        searchable INTEGER NOT NULL, -- whether its words are in the index
+        words TEXT, -- those of its text or its name, as searchWordsOf gives them, once its message has ended
         name TEXT,
         details TEXT, -- a JSON object
         content -- a text, or bytes
@@ -63,37 +66,40 @@ constexpr const char* contentTables[] = {
     "CREATE TABLE erasure_due (due INTEGER PRIMARY KEY)",
 };
 
-constexpr const char* projectTables[] = {
+constexpr const char* organisingTables[] = {
     R"(CREATE TABLE projects (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
+        uid TEXT NOT NULL,
         name TEXT,
         instructions TEXT,
         model TEXT,
         sources TEXT -- a JSON array of paths
         ))",
     "ALTER TABLE chats ADD COLUMN project INTEGER",
+    "ALTER TABLE chats ADD COLUMN archived INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE chats ADD COLUMN title_words TEXT",
+    "CREATE INDEX chats_by_uid ON chats (uid)",
+    "CREATE INDEX chats_by_time ON chats (updated, id, title_words) WHERE NOT deleted",
 };
 
 constexpr const char* searchIndexes[] = {
-    // Trigrams find a word inside a sentence without spaces.
-    "CREATE VIEW texts AS SELECT id, content FROM parts WHERE searchable",
-    "CREATE VIRTUAL TABLE search USING fts5 (content, content = texts, content_rowid = id, tokenize = trigram)",
+    // Trigrams find a word inside a longer one.
+    "CREATE VIEW texts AS SELECT id, words FROM parts WHERE searchable",
+    R"(CREATE VIRTUAL TABLE search USING fts5 (words, content = texts, content_rowid = id, columnsize = 0,
+        tokenize = 'trigram case_sensitive 1'))",
     "INSERT INTO search (search) VALUES ('rebuild')",
     R"(CREATE TRIGGER index_added AFTER INSERT ON parts WHEN new.searchable BEGIN
-        INSERT INTO search (rowid, content) VALUES (new.id, new.content);
+        INSERT INTO search (rowid, words) VALUES (new.id, new.words);
     END)",
     R"(CREATE TRIGGER index_changed AFTER UPDATE ON parts WHEN old.searchable OR new.searchable BEGIN
-        INSERT INTO search (search, rowid, content) SELECT 'delete', old.id, old.content WHERE old.searchable;
-        INSERT INTO search (rowid, content) SELECT new.id, new.content WHERE new.searchable;
+        INSERT INTO search (search, rowid, words) SELECT 'delete', old.id, old.words WHERE old.searchable;
+        INSERT INTO search (rowid, words) SELECT new.id, new.words WHERE new.searchable;
     END)",
     R"(CREATE TRIGGER index_removed AFTER DELETE ON parts WHEN old.searchable BEGIN
-        INSERT INTO search (search, rowid, content) VALUES ('delete', old.id, old.content);
+        INSERT INTO search (search, rowid, words) VALUES ('delete', old.id, old.words);
     END)",
-    // A word under three characters is found by the trigrams that start with it. None starts in the last two
-    // characters of a text, so those have indexes of their own.
-    "CREATE VIRTUAL TABLE trigrams USING fts5vocab (search, instance)",
-    "CREATE INDEX texts_by_ending ON parts (lower(substr(content, -2))) WHERE searchable",
-    "CREATE INDEX texts_by_last ON parts (lower(substr(content, -1))) WHERE searchable",
+    // It leads from a match to its chat without reading the part.
+    "CREATE INDEX chats_of_texts ON parts (id, chat) WHERE searchable",
 };
 
 /// Version 2 had a message's text and thinking in its row, its documents in `attachments`, and a chat's unsent text in
@@ -116,23 +122,36 @@ constexpr const char* moveContentOfVersion2[] = {
         SELECT chat, id, (SELECT count(*) FROM parts WHERE chat = m.chat AND message = m.id), 'thinking', 0, thinking
         FROM messages m WHERE thinking <> '')",
     R"(INSERT INTO parts (chat, message, position, kind, searchable, content)
-        SELECT chat, id, (SELECT count(*) FROM parts WHERE chat = m.chat AND message = m.id), 'text', 1, content
+        SELECT chat, id, (SELECT count(*) FROM parts WHERE chat = m.chat AND message = m.id), 'text', 0, content
         FROM messages m WHERE content <> '' ORDER BY id)",
     "INSERT INTO notes SELECT 'draft/' || id, id, draft FROM chats WHERE draft <> ''",
     "DROP TABLE attachments",
     "ALTER TABLE messages DROP COLUMN content",
     "ALTER TABLE messages DROP COLUMN thinking",
     "ALTER TABLE chats DROP COLUMN draft",
-    "ALTER TABLE chats DROP COLUMN uid",
     // Version 2 left traces of what was deleted.
     "INSERT INTO erasure_due VALUES (1)",
 };
 
-constexpr const char* endPendingReplies[] = {
-    R"(UPDATE parts SET searchable = 1
-        WHERE kind = 'text' AND (chat, message) IN (SELECT chat, id FROM messages WHERE pending))",
-    "UPDATE messages SET state = 'interrupted' WHERE pending",
-};
+void addWordsOfParts(SqlConnection& connection, const QString& condition) {
+    QSqlQuery row = connection.run(
+        "SELECT id, iif(kind IN ('text', 'thinking'), content, name) FROM parts WHERE NOT searchable AND " + condition);
+    while (row.next())
+        connection.run("UPDATE parts SET searchable = 1, words = ? WHERE id = ?",
+                       {searchWordsOf(row.value(1).toString()), row.value(0)});
+}
+
+void addWordsOfTitles(SqlConnection& connection) {
+    QSqlQuery row = connection.run("SELECT id, title FROM chats NOT INDEXED");
+    while (row.next())
+        connection.run("UPDATE chats SET title_words = ? WHERE id = ?",
+                       {searchWordsOf(row.value(1).toString()), row.value(0)});
+}
+
+void endPendingReplies(SqlConnection& connection) {
+    addWordsOfParts(connection, "(chat, message) IN (SELECT chat, id FROM messages WHERE pending)");
+    connection.run("UPDATE messages SET state = 'interrupted' WHERE pending");
+}
 
 } // namespace
 
@@ -148,11 +167,13 @@ void upgradeChatSchema(SqlConnection& connection, int version) {
         run(contentTables);
         if (version == 2)
             run(moveContentOfVersion2);
-        run(projectTables);
+        run(organisingTables);
+        addWordsOfTitles(connection);
+        addWordsOfParts(connection, "true");
         run(searchIndexes);
         connection.run(QString("PRAGMA user_version = %1").arg(chatSchemaVersion));
     }
-    run(endPendingReplies);
+    endPendingReplies(connection);
     connection.run("COMMIT");
 }
 

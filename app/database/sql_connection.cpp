@@ -60,6 +60,13 @@ QSqlError SqlConnection::recover() {
     return std::exchange(error_, {});
 }
 
+QString sqlListOf(const QList<qint64>& ids) {
+    QStringList numbers;
+    for (const qint64 id : ids)
+        numbers << QString::number(id);
+    return u'(' + numbers.join(u',') + u')';
+}
+
 SqlFault faultOf(const QSqlError& error) {
     constexpr int inputOutput = 10;
     constexpr int corrupt = 11;

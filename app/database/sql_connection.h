@@ -36,6 +36,9 @@ private:
     QSqlError error_;
 };
 
+/// Such as "(1,2,3)", to follow IN.
+QString sqlListOf(const QList<qint64>& ids);
+
 /// What an error means for the file.
 enum class SqlFault { Damaged, NoRoom, Refused, Other };
 SqlFault faultOf(const QSqlError& error);

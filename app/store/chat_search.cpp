@@ -1,193 +1,161 @@
 #include "app/store/chat_search.h"
 
 #include "app/database/chat_database.h"
+#include "app/database/search_words.h"
+
+#include <QBitArray>
 
 namespace parlor::app {
 namespace {
 
-constexpr int mostResults = 100;
-constexpr int partsReadFirst = 2000;
-/// A short word that starts this many different trigrams is taken to be common.
-constexpr qsizetype mostTrigrams = 200;
+/// A word that this many texts have is common. Reading the latest chats finds it sooner than the index does.
+constexpr qsizetype commonMatches = 10'000;
+/// So many chats are read sooner than a word is looked up.
+constexpr qsizetype fewChats = 100;
 
-ChatEntry entryAt(const QSqlQuery& row) {
-    return {row.value(0).toLongLong(), row.value(1).toString(), row.value(2).toBool(),
-            QDateTime::fromMSecsSinceEpoch(row.value(3).toLongLong())};
-}
-
-QString excerptOf(const QString& text, const QString& word) {
-    constexpr qsizetype lead = 20;
-    const qsizetype found = text.indexOf(word, 0, Qt::CaseInsensitive);
-    if (found <= lead)
-        return text.left(160).simplified();
-    const qsizetype space = text.indexOf(u' ', found - lead);
-    const qsizetype start = space >= 0 && space < found ? space : found - lead / 2;
-    return u'…' + text.mid(text[start].isLowSurrogate() ? start + 1 : start, 160).simplified();
-}
-
-/// A word under three characters, which the index of trigrams cannot look up.
-bool isShort(const QString& word) {
-    return word.toUcs4().size() < 3;
-}
-
-QString quoted(QString term) {
-    return u'"' + term.replace("\"", "\"\"") + u'"';
-}
-
-/// A short word in small letters, and with capitals outside ASCII, since SQLite knows the case of ASCII alone.
-QStringList spellingsOf(const QString& word) {
-    QStringList spellings{QString()};
-    for (const char32_t character : word.toUcs4()) {
-        const char32_t small = QChar::toLower(character);
-        QStringList longer;
-        for (const QString& start : std::as_const(spellings))
-            for (const char32_t each : {small, small < 0x80 ? small : QChar::toUpper(character)})
-                longer << start + QString::fromUcs4(&each, 1);
-        longer.removeDuplicates();
-        spellings = longer;
-    }
-    return spellings;
-}
-
-/// A piece of SQL, and the values of its placeholders.
-struct Sql {
-    QString text;
-    QVariantList values = {};
-
-    Sql operator+(const Sql& more) const { return {text + u' ' + more.text, values + more.values}; }
-};
-
-/// The latest messages with a text that holds every one of some words.
-class MessageSearch {
-public:
-    MessageSearch(ChatDatabase& database, const QStringList& words) : database_(database), firstWord_(words.first()) {
-        for (const QString& word : words) {
-            if (!isShort(word)) {
-                phrases_ += quoted(word) + " AND ";
-                continue;
-            }
-            shortWords_ << word;
-            Sql any{"AND (0"};
-            for (QString spelling : spellingsOf(word)) {
-                spelling.replace("!", "!!").replace("%", "!%").replace("_", "!_");
-                any = any + Sql{"OR p.content LIKE ? ESCAPE '!'", {QString(u'%' + spelling + u'%')}};
-            }
-            scan_ = scan_ + any + Sql{")"};
-        }
-        phrases_.chop(5);
-    }
-
-    QList<ChatEntry> run() {
-        if (shortWords_.isEmpty()) {
-            collect(phrases_);
-        } else {
-            // A common word is found soonest by reading the latest messages, and a rare one through the index.
-            collect(phrases_, {"AND %1 > (SELECT max(id) FROM parts) - ?", {partsReadFirst}});
-            if (found_.size() < mostResults)
-                collectByRarestWord();
-        }
-        QList<ChatEntry> entries = found_.values();
-        std::ranges::reverse(entries);
-        return entries.mid(0, mostResults);
-    }
-
-private:
-    void collectByRarestWord() {
-        QString rarest;
-        QStringList trigrams;
-        for (const QString& word : std::as_const(shortWords_)) {
-            const qsizetype most = rarest.isEmpty() ? mostTrigrams : trigrams.size();
-            if (const QStringList own = trigramsStartingWith(word, most); own.size() < most) {
-                rarest = word;
-                trigrams = own;
-            }
-        }
-        if (rarest.isEmpty()) {
-            collect(phrases_);
-            return;
-        }
-        if (!trigrams.isEmpty())
-            collect((phrases_.isEmpty() ? "(" : phrases_ + " AND (") + trigrams.join(" OR ") + u')');
-
-        // No trigram starts in a text's last two characters.
-        Sql ends{"SELECT 0"};
-        for (const QString& spelling : spellingsOf(rarest))
-            ends = ends + Sql{"UNION SELECT id FROM parts WHERE searchable AND lower(substr(content, -1)) = ? "
-                              "UNION SELECT id FROM parts WHERE searchable AND lower(substr(content, -2)) "
-                              "BETWEEN ? AND ? || char(0x10FFFF)",
-                              {spelling, spelling, spelling}};
-        const Sql withPhrases = phrases_.isEmpty() ? Sql() : Sql{"INTERSECT SELECT rowid FROM search(?)", {phrases_}};
-        collect({}, Sql{"AND %1 IN ("} + ends + withPhrases + Sql{")"});
-    }
-
-    /// The indexed trigrams that start with a word, quoted. Each costs one seek, however many texts have it.
-    QStringList trigramsStartingWith(const QString& word, qsizetype most) {
-        const QString start = word.toCaseFolded();
-        QSqlQuery rows = database_.run(
-            "WITH RECURSIVE found (trigram) AS (SELECT (SELECT term FROM trigrams WHERE term >= ? LIMIT 1) "
-            "UNION ALL SELECT (SELECT term FROM trigrams WHERE term >= trigram || char(1) LIMIT 1) FROM found "
-            "WHERE instr(trigram, ?) = 1 LIMIT ?) SELECT trigram FROM found WHERE instr(trigram, ?) = 1",
-            {start, start, most, start});
-        QStringList trigrams;
-        while (rows.next())
-            trigrams << quoted(rows.value(0).toString());
-        return trigrams;
-    }
-
-    /// Adds the latest texts that pass a query of the index, if there is one, and a condition on their id, %1.
-    void collect(const QString& match, Sql condition = {}) {
-        const QString id = match.isEmpty() ? "p.id" : "s.rowid";
-        condition.text.replace("%1", id);
-        const Sql query =
-            Sql{"SELECT c.id, c.title, c.pinned, c.updated, p.message, p.content FROM"} +
-            (match.isEmpty() ? Sql{"parts p"} : Sql{"search(?) s CROSS JOIN parts p ON p.id = s.rowid", {match}}) +
-            Sql{"CROSS JOIN chats c ON c.id = p.chat WHERE p.searchable AND NOT c.deleted"} + condition + scan_ +
-            Sql{"ORDER BY " + id + " DESC LIMIT ?", {mostResults}};
-        QSqlQuery rows = database_.run(query.text, query.values);
-        while (rows.next()) {
-            ChatEntry entry = entryAt(rows);
-            entry.message = rows.value(4).toLongLong();
-            entry.excerpt = excerptOf(rows.value(5).toString(), firstWord_);
-            found_.insert(entry.message, entry);
-        }
-    }
-
-    ChatDatabase& database_;
-    QString firstWord_;
-    QString phrases_; ///< The long words, as a query of the index.
-    QStringList shortWords_;
-    Sql scan_; ///< Conditions that look for the short words in a message's text.
-    QMap<MessageId, ChatEntry> found_;
-};
-
-} // namespace
-
-QList<ChatEntry> listChats(ChatDatabase& database, std::optional<ProjectId> project) {
+QList<ChatEntry> entriesWhere(ChatDatabase& database, const QString& condition, const QVariantList& values = {}) {
     QList<ChatEntry> entries;
-    QSqlQuery rows =
-        database.run("SELECT id, title, pinned, updated FROM chats WHERE NOT deleted AND (? OR ifnull(project, 0) = ?) "
-                     "ORDER BY pinned DESC, updated DESC, id DESC",
-                     {!project, project.value_or(0)});
-    while (rows.next())
-        entries << entryAt(rows);
+    QSqlQuery row = database.run(
+        "SELECT id, title, pinned, updated, project, archived FROM chats NOT INDEXED WHERE NOT deleted AND " +
+            condition,
+        values);
+    while (row.next())
+        entries << ChatEntry{row.value(0).toLongLong(), row.value(1).toString(),   row.value(2).toBool(),
+                             row.value(3).toLongLong(), row.value(4).toLongLong(), row.value(5).toBool()};
     return entries;
 }
 
-QList<ChatEntry> searchChats(ChatDatabase& database, const QString& text) {
-    const QStringList words = text.simplified().split(u' ', Qt::SkipEmptyParts).mid(0, 50);
-    if (words.isEmpty())
-        return {};
-    const QList<ChatEntry> found = MessageSearch(database, words).run();
+/// Empty if more than `mostMatches` texts have it.
+std::optional<QSet<ChatId>> chatsWith(ChatDatabase& database, QString pattern, qsizetype mostMatches) {
+    const QString phrase = u'"' + pattern.replace("\"", "\"\"") + u'"';
+    QSqlQuery row =
+        database.run("SELECT count(*), group_concat(DISTINCT chat) FROM (SELECT rowid AS found FROM search(?) LIMIT ?) "
+                     "CROSS JOIN parts INDEXED BY chats_of_texts ON id = found AND searchable",
+                     {phrase, qint64{mostMatches}});
+    if (!row.next() || row.value(0).toLongLong() >= mostMatches)
+        return std::nullopt;
     QSet<ChatId> chats;
-    for (const ChatEntry& entry : found)
-        chats << entry.chat;
+    const QString ids = row.value(1).toString();
+    for (const QStringView id : QStringView(ids).split(u',', Qt::SkipEmptyParts))
+        chats << id.toLongLong();
+    return chats;
+}
 
-    QList<ChatEntry> titled = listChats(database);
-    titled.removeIf([&](const ChatEntry& entry) {
-        const auto isInTitle = [&](const QString& word) { return entry.title.contains(word, Qt::CaseInsensitive); };
-        return chats.contains(entry.chat) || !std::ranges::all_of(words, isInTitle);
-    });
-    return titled.mid(0, mostResults) + found;
+/// One line of HTML. It starts at most `lead` characters before the first match.
+QString markedLine(const QString& source, const QStringList& patterns, qsizetype lead) {
+    constexpr qsizetype longest = 160;
+    const QString text = source.normalized(QString::NormalizationForm_C).simplified();
+    const QList<TextRange> matches = rangesMatching(text, patterns);
+    const auto whole = [&](qsizetype at) { return at < text.size() && text[at].isLowSurrogate() ? at + 1 : at; };
+
+    qsizetype done = 0;
+    if (const qsizetype first = matches.value(0).start; first > lead) {
+        const qsizetype space = text.indexOf(u' ', first - lead);
+        done = space >= 0 && space < first ? space + 1 : whole(first - lead / 3);
+    }
+    const qsizetype end = whole(std::min(done + longest, text.size()));
+    QString line = done > 0 ? "…" : "";
+    for (const TextRange& match : matches) {
+        if (match.start >= end)
+            break;
+        line += text.sliced(done, match.start - done).toHtmlEscaped();
+        done = std::min(match.end, end);
+        line += "<b>" + text.sliced(match.start, done - match.start).toHtmlEscaped() + "</b>";
+    }
+    return line + text.sliced(done, end - done).toHtmlEscaped() + (end < text.size() ? "…" : "");
+}
+
+} // namespace
+
+QList<ChatEntry> listChats(ChatDatabase& database, ProjectId project) {
+    return entriesWhere(database, "NOT archived AND ifnull(project, 0) = ? ORDER BY pinned DESC, updated DESC, id DESC",
+                        {project});
+}
+
+QList<ChatEntry> listArchivedChats(ChatDatabase& database) {
+    return entriesWhere(database, "archived ORDER BY updated DESC, id DESC");
+}
+
+ChatSearch::ChatSearch(ChatDatabase& database, const QString& query)
+    : database_(&database), patterns_(searchPatternsOf(query)), unlooked_(patterns_) {
+    if (patterns_.isEmpty())
+        return;
+    QSqlQuery row = database.run("SELECT id, title_words FROM chats WHERE NOT deleted ORDER BY updated DESC, id DESC");
+    while (row.next())
+        candidates_ << Candidate{row.value(0).toLongLong(), row.value(1).toString()};
+    // The longest are likely the rarest.
+    std::ranges::stable_sort(unlooked_, std::greater(), &QString::size);
+    narrow(commonMatches);
+}
+
+void ChatSearch::narrow(qsizetype mostMatches) {
+    constexpr int mostLookUps = 4;
+    for (const QString& pattern : unlooked_.mid(0, mostLookUps)) {
+        if (const auto chats = chatsWith(*database_, pattern, mostMatches)) {
+            unlooked_.removeOne(pattern);
+            candidates_.removeIf([&](const Candidate& candidate) {
+                return !chats->contains(candidate.chat) && !candidate.titleWords.contains(pattern);
+            });
+        }
+        if (candidates_.size() <= fewChats)
+            return;
+    }
+}
+
+QList<ChatEntry> ChatSearch::next(int count) {
+    QList<ChatEntry> found;
+    while (found.size() < count && !isDone()) {
+        if (const auto entry = examine(candidates_.takeFirst()))
+            found << *entry;
+        else if (++misses_ % fewChats == 0 && candidates_.size() > fewChats)
+            narrow(std::numeric_limits<qsizetype>::max()); // The words are common, but seldom together.
+    }
+    return found;
+}
+
+std::optional<ChatEntry> ChatSearch::examine(const Candidate& candidate) {
+    QBitArray inChat(patterns_.size());
+    QVariantList values;
+    for (qsizetype at = 0; at < patterns_.size(); ++at) {
+        inChat[at] = candidate.titleWords.contains(patterns_[at]);
+        values << patterns_[at];
+    }
+    QSqlQuery row =
+        database_->run("SELECT id, kind = 'thinking'" + QString(", instr(words, ?)").repeated(patterns_.size()) +
+                           " FROM parts WHERE chat = ? AND searchable",
+                       values << candidate.chat);
+    // The best part has the most words and, among those, is not folded away.
+    qint64 best = 0;
+    qsizetype bestScore = 1;
+    while (bestScore <= 2 * patterns_.size() && row.next()) {
+        qsizetype score = row.value(1).toBool() ? 0 : 1;
+        for (int at = 0; at < patterns_.size(); ++at)
+            if (row.value(2 + at).toInt() > 0) {
+                inChat.setBit(at);
+                score += 2;
+            }
+        if (score > bestScore) {
+            best = row.value(0).toLongLong();
+            bestScore = score;
+        }
+    }
+    if (inChat.count(false) > 0)
+        return std::nullopt;
+
+    const QList<ChatEntry> entries = entriesWhere(*database_, "id = ?", {candidate.chat});
+    if (entries.isEmpty())
+        return std::nullopt;
+    ChatEntry entry = entries.first();
+    constexpr qsizetype titleLead = 18;
+    constexpr qsizetype excerptLead = 24;
+    entry.markedTitle = markedLine(entry.title, patterns_, titleLead);
+    row = database_->run("SELECT message, iif(kind IN ('text', 'thinking'), content, name) FROM parts WHERE id = ?",
+                         {best});
+    if (row.next()) {
+        entry.message = row.value(0).toLongLong();
+        entry.excerpt = markedLine(row.value(1).toString(), patterns_, excerptLead);
+    }
+    return entry;
 }
 
 } // namespace parlor::app

@@ -2,26 +2,55 @@
 
 #include "app/message/conversation.h"
 
-#include <QDateTime>
-
 namespace parlor::app {
 
 class ChatDatabase;
 
-/// A chat in the sidebar, or a message that a search found in one.
+/// A chat in the sidebar.
 struct ChatEntry {
     ChatId chat = 0;
     QString title;
     bool pinned = false;
-    QDateTime updated;
-    MessageId message = 0;
+    qint64 updated = 0; ///< In milliseconds since 1970.
+    ProjectId project = 0;
+    bool archived = false;
+
+    // A search adds these. The two texts are HTML, in which only the matches have markup: <b>.
+    MessageId message = 0; ///< The one with most of the words; 0 if only the title has any.
+    QString markedTitle = {};
     QString excerpt = {};
 };
 
-/// Pinned chats first, and then the latest. Given a project, only its own; given 0, those that are in none.
-QList<ChatEntry> listChats(ChatDatabase& database, std::optional<ProjectId> project = {});
+/// Those of a project or, given 0, of none, that are not archived: the pinned first, and then the latest.
+QList<ChatEntry> listChats(ChatDatabase& database, ProjectId project);
+/// Of every project, the latest first.
+QList<ChatEntry> listArchivedChats(ChatDatabase& database);
 
-/// The titles and the latest messages that hold every word of `text`, which has no operators.
-QList<ChatEntry> searchChats(ChatDatabase& database, const QString& text);
+/// Finds the chats that have every word of a query somewhere: in the title, in a message on any branch, or in the name
+/// of a file. It gives the latest first, a few at a time, so the cost follows what is shown and not what matches.
+class ChatSearch {
+public:
+    /// The query has no operators.
+    ChatSearch(ChatDatabase& database, const QString& query);
+
+    /// Fewer only at the end.
+    QList<ChatEntry> next(int count);
+    bool isDone() const { return candidates_.isEmpty(); }
+
+private:
+    struct Candidate {
+        ChatId chat = 0;
+        QString titleWords;
+    };
+
+    void narrow(qsizetype mostMatches);
+    std::optional<ChatEntry> examine(const Candidate& candidate);
+
+    ChatDatabase* database_;
+    QStringList patterns_;
+    QStringList unlooked_;        ///< The patterns that have not narrowed the candidates.
+    QList<Candidate> candidates_; ///< Not yet examined.
+    int misses_ = 0;
+};
 
 } // namespace parlor::app

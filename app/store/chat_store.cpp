@@ -1,9 +1,9 @@
 #include "app/store/chat_store.h"
 
 #include "app/database/erasure.h"
+#include "app/database/search_words.h"
 #include "app/settings/setting_names.h"
 #include "app/storage/json_text.h"
-#include "app/store/part_rows.h"
 
 namespace parlor::app {
 namespace {
@@ -15,16 +15,8 @@ QString subject(const QString& kind, qint64 id) {
     return kind + u'/' + QString::number(id);
 }
 
-QString editNote(MessageId message) {
-    return subject("edit", message);
-}
-
 std::optional<QString> unlessEmpty(const QString& text) {
     return text.isEmpty() ? std::nullopt : std::optional(text);
-}
-
-qint64 now() {
-    return QDateTime::currentMSecsSinceEpoch();
 }
 
 } // namespace
@@ -52,101 +44,89 @@ bool ChatStore::wouldLoseText() {
     return !database_.saveHeld() && database_.holds(words);
 }
 
-std::optional<Conversation> ChatStore::load(ChatId id) {
-    QSqlQuery row = database_.run(
-        "SELECT title, model, settings, template_time, leaf, project FROM chats WHERE id = ? AND NOT deleted", {id});
-    if (!row.next())
-        return std::nullopt;
-    Conversation chat;
-    chat.id = id;
-    chat.title = row.value(0).toString();
-    chat.model = row.value(1).toString();
-    chat.values = objectFrom(row.value(2).toString());
-    chat.templateTime = row.value(3).toLongLong();
-    chat.leaf = row.value(4).toLongLong();
-    chat.project = row.value(5).toLongLong();
+QList<ChatId> ChatStore::allChats() {
+    QList<ChatId> ids;
+    for (QSqlQuery row = database_.run("SELECT id FROM chats WHERE NOT deleted ORDER BY id"); row.next();)
+        ids << row.value(0).toLongLong();
+    return ids;
+}
 
-    const QHash<MessageId, Parts> parts = readParts(database_, id);
-    chat.unsent = unsentOf(id);
-    row = database_.run("SELECT id, parent, role, state, details, notes.text FROM messages "
-                        "LEFT JOIN notes ON name = 'edit/' || id WHERE messages.chat = ? ORDER BY id",
-                        {id});
-    while (row.next())
-        chat.add({.id = row.value(0).toLongLong(),
-                  .parent = row.value(1).toLongLong(),
-                  .role = roleNamed(row.value(2).toString()).value_or(MessageRole::Assistant),
-                  .parts = parts.value(row.value(0).toLongLong()),
-                  .state = replyStateNamed(row.value(3).toString()),
-                  .details = ReplyDetails::fromJson(objectFrom(row.value(4).toString())),
-                  .edit = row.isNull(5) ? std::nullopt : std::optional(row.value(5).toString())});
-    return chat;
+QString ChatStore::titleOf(ChatId id) {
+    QSqlQuery row = database_.run("SELECT title FROM chats WHERE id = ?", {id});
+    return row.next() ? row.value(0).toString() : QString();
 }
 
 Conversation ChatStore::loadNew() {
     Conversation chat;
-    chat.unsent = unsentOf(0);
+    chat.unsent = readUnsent(database_, 0);
     return chat;
 }
 
-ChatMessage ChatStore::unsentOf(ChatId chat) {
-    ChatMessage unsent{.role = MessageRole::User, .parts = readUnsentParts(database_, chat)};
-    unsent.setText(note(unsentNote(chat)));
-    return unsent;
-}
-
 bool ChatStore::append(Conversation& chat, MessageId parent, QList<ChatMessage> messages) {
+    const qint64 now = QDateTime::currentMSecsSinceEpoch();
     ChatId id = chat.id;
-    const bool saved = database_.transact(words, [&] {
-        if (id == 0)
-            id = insert(chat);
+    const auto link = [&](const auto& idFor) {
         for (ChatMessage& message : messages) {
             message.parent = parent;
-            parent = message.id = insert(id, message);
+            message.created = now;
+            message.id = 0;
+            parent = message.id = idFor(message);
         }
-        database_.run("UPDATE chats SET leaf = ?, updated = ? WHERE id = ?", {parent, now(), id});
-    });
-    if (!saved)
+    };
+    const auto insert = [&] {
+        if (id == 0)
+            id = insertChat(database_, chat);
+        link([&](const ChatMessage& message) { return insertMessage(database_, id, message); });
+        database_.run("UPDATE chats SET leaf = ?, updated = ?, archived = 0 WHERE id = ?", {parent, now, id});
+    };
+    stampAsNew(chat);
+    if (chat.isTemporary())
+        link([this](const ChatMessage&) { return ++lastTemporaryMessage_; });
+    else if (!database_.transact(words, insert))
         return false;
     chat.id = id;
     chat.leaf = parent;
+    chat.updated = now;
     for (const ChatMessage& message : messages)
         chat.add(message);
     emit listChanged();
     return true;
 }
 
-ChatId ChatStore::addCopy(const Conversation& chat) {
-    ChatId id = 0;
+QList<Brought> ChatStore::bring(const QList<Conversation>& chats) {
+    QList<Brought> brought;
     const bool saved = database_.transact(words, [&] {
-        id = insert(chat);
-        QHash<MessageId, MessageId> newIds;
-        for (const auto& [oldId, original] : chat.messages()) {
-            ChatMessage message = original;
-            message.parent = newIds.value(message.parent);
-            newIds.insert(oldId, insert(id, message));
-        }
-        database_.run("UPDATE chats SET leaf = ? WHERE id = ?", {newIds.value(chat.leaf), id});
+        QList<ChatId> ids;
+        for (const Conversation& chat : chats)
+            ids << brought.emplace_back(mergeChat(database_, chat)).chat;
+        indexParts(database_, ids);
     });
+    if (!saved)
+        return {};
+    for (const Brought& each : std::as_const(brought))
+        if (!each.isNew && each.messages > 0)
+            emit grown(each.chat);
+    return brought;
+}
+
+ChatId ChatStore::addCopy(Conversation chat) {
+    chat.uid.clear();
+    const ChatId id = bring({chat}).value(0).chat;
     emit listChanged();
-    return saved ? id : 0;
+    return id;
 }
 
-ChatId ChatStore::insert(const Conversation& chat) {
-    return database_
-        .run("INSERT INTO chats (title, created, updated, model, settings, template_time, project) "
-             "VALUES (?, ?, ?, ?, ?, ?, nullif(?, 0))",
-             {chat.title, now(), now(), chat.model, textOf(chat.values), chat.templateTime, chat.project})
-        .lastInsertId()
-        .toLongLong();
-}
-
-MessageId ChatStore::insert(ChatId chat, ChatMessage message) {
-    const QSqlQuery inserted = database_.run(
-        "INSERT INTO messages (chat, parent, created, role, state, details) VALUES (?, nullif(?, 0), ?, ?, ?, ?)",
-        {chat, message.parent, now(), nameOf(message.role), nameOf(message.state), textOf(message.details.toJson())});
-    message.id = inserted.lastInsertId().toLongLong();
-    writeParts(database_, chat, message);
-    return message.id;
+bool ChatStore::replaceMessages(const Conversation& before, const Conversation& after, const TokenRecords& records) {
+    if (after.isTemporary()) {
+        temporaryTokens_.insert(records);
+        return true;
+    }
+    return database_.transact(words, [&] {
+        rewriteTree(database_, before, after);
+        for (const auto& [reply, record] : records.asKeyValueRange())
+            database_.run("UPDATE messages SET tokens = ? WHERE id = ?", {record, reply});
+        database_.run(noteErasureDue);
+    });
 }
 
 void ChatStore::saveUnsentText(ChatId chat, const QString& text) {
@@ -155,11 +135,11 @@ void ChatStore::saveUnsentText(ChatId chat, const QString& text) {
 
 void ChatStore::saveUnsentFiles(ChatId chat, ChatMessage unsent) {
     unsent.setText({});
-    database_.keep(words + subject("unsent files", chat), [&] { replaceUnsentParts(database_, chat, unsent.parts); });
+    keepFor(chat, words + subject("unsent files", chat), [&] { replaceUnsentParts(database_, chat, unsent.parts); });
 }
 
 void ChatStore::saveEdit(ChatId chat, const ChatMessage& message) {
-    keepNote(editNote(message.id), chat, message.edit);
+    keepNote(editNoteOf(message.id), chat, message.edit);
 }
 
 void ChatStore::eraseOldTexts() {
@@ -182,10 +162,17 @@ void ChatStore::setNote(const QString& name, const QString& text) {
 }
 
 void ChatStore::keepNote(const QString& name, ChatId chat, const std::optional<QString>& text) {
-    if (text)
-        database_.keep(words + name, "REPLACE INTO notes VALUES (?, nullif(?, 0), ifnull(?, ''))", {name, chat, *text});
-    else
-        database_.keep(words + name, "DELETE FROM notes WHERE name = ?", {name});
+    keepFor(chat, words + name, [&] {
+        if (text)
+            database_.run("REPLACE INTO notes VALUES (?, nullif(?, 0), ifnull(?, ''))", {name, chat, *text});
+        else
+            database_.run("DELETE FROM notes WHERE name = ?", {name});
+    });
+}
+
+void ChatStore::keepFor(ChatId chat, const QString& subject, const std::function<void()>& work) {
+    if (!isTemporaryChat(chat))
+        database_.keep(subject, work);
 }
 
 void ChatStore::adoptNotes(const QMap<QString, QString>& notes, QObject& caller, std::function<void()> whenSaved) {
@@ -206,14 +193,14 @@ void ChatStore::adoptNotes(const QMap<QString, QString>& notes, QObject& caller,
 }
 
 void ChatStore::save(const Conversation& chat) {
-    if (chat.id != 0)
+    if (chat.id > 0)
         database_.keep(subject("chat", chat.id),
                        "UPDATE chats SET model = ?, settings = ?, template_time = ?, leaf = ? WHERE id = ?",
                        {chat.model, textOf(chat.values), chat.templateTime, chat.leaf, chat.id});
 }
 
 void ChatStore::save(ChatId chat, const ChatMessage& message) {
-    database_.keep(words + subject("message", message.id), [&] {
+    keepFor(chat, words + subject("message", message.id), [&] {
         database_.run("UPDATE messages SET state = ?, details = ? WHERE id = ?",
                       {nameOf(message.state), textOf(message.details.toJson()), message.id});
         writeParts(database_, chat, message);
@@ -222,31 +209,46 @@ void ChatStore::save(ChatId chat, const ChatMessage& message) {
 }
 
 QByteArray ChatStore::tokensOf(MessageId reply) {
+    if (reply > beforeTemporaryMessages)
+        return temporaryTokens_.value(reply);
     QSqlQuery row = database_.run("SELECT tokens FROM messages WHERE id = ?", {reply});
     return row.next() ? row.value(0).toByteArray() : QByteArray();
 }
 
 void ChatStore::saveTokens(MessageId reply, const QByteArray& record) {
-    database_.keep(subject("tokens", reply), "UPDATE messages SET tokens = ? WHERE id = ?", {record, reply});
+    if (reply > beforeTemporaryMessages)
+        temporaryTokens_[reply] = record;
+    else
+        database_.keep(subject("tokens", reply), "UPDATE messages SET tokens = ? WHERE id = ?", {record, reply});
 }
 
 void ChatStore::rename(ChatId id, const QString& title) {
-    database_.keep(words + subject("title", id), "UPDATE chats SET title = ? WHERE id = ?", {title, id});
+    keepFor(id, words + subject("title", id), [&] {
+        database_.run("UPDATE chats SET title = ?, title_words = ? WHERE id = ?", {title, searchWordsOf(title), id});
+    });
     emit listChanged();
 }
 
-void ChatStore::setProject(ChatId id, ProjectId project) {
-    database_.keep(subject("project of", id), "UPDATE chats SET project = nullif(?, 0) WHERE id = ?", {project, id});
-    emit listChanged();
+void ChatStore::setProject(const QList<ChatId>& ids, ProjectId project) {
+    setForEach(ids, "project", "project = (SELECT id FROM projects WHERE id = ?)", project);
 }
 
-void ChatStore::setPinned(ChatId id, bool pinned) {
-    database_.keep(subject("pin", id), "UPDATE chats SET pinned = ? WHERE id = ?", {pinned, id});
-    emit listChanged();
+void ChatStore::setPinned(const QList<ChatId>& ids, bool pinned) {
+    setForEach(ids, "pin", "pinned = ?", pinned);
 }
 
-void ChatStore::setDeleted(ChatId id, bool deleted) {
-    database_.keep(words + subject("deletion", id), "UPDATE chats SET deleted = ? WHERE id = ?", {deleted, id});
+void ChatStore::setArchived(const QList<ChatId>& ids, bool archived) {
+    setForEach(ids, "archive", "archived = ?", archived);
+}
+
+void ChatStore::setDeleted(const QList<ChatId>& ids, bool deleted) {
+    setForEach(ids, words + QString("deletion"), "deleted = ?", deleted);
+}
+
+void ChatStore::setForEach(const QList<ChatId>& ids, const QString& kind, const QString& assignment,
+                           const QVariant& value) {
+    const QString list = sqlListOf(ids);
+    database_.keep(kind + list, "UPDATE chats SET " + assignment + " WHERE id IN " + list, {value});
     emit listChanged();
 }
 

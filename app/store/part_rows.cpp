@@ -1,6 +1,7 @@
 #include "app/store/part_rows.h"
 
 #include "app/database/chat_database.h"
+#include "app/database/search_words.h"
 #include "app/storage/json_text.h"
 
 namespace parlor::app {
@@ -55,18 +56,27 @@ QHash<MessageId, Parts> readParts(ChatDatabase& database, ChatId chat) {
     return parts;
 }
 
-void writeParts(ChatDatabase& database, ChatId chat, const ChatMessage& message) {
+void writeParts(ChatDatabase& database, ChatId chat, const ChatMessage& message, Indexing indexing) {
     static const QString statement =
-        QString("INSERT INTO parts (chat, message, position, %1) VALUES (?, ?, ?, ?, ?, ?, ?, ?) "
+        QString("INSERT INTO parts (chat, message, position, %1) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) "
                 "ON CONFLICT (chat, message, position) DO UPDATE SET (%1) = (%2) WHERE (%1) IS NOT (%2)")
-            .arg("kind, searchable, content, name, details",
-                 "excluded.kind, excluded.searchable, excluded.content, excluded.name, excluded.details");
+            .arg("kind, searchable, words, content, name, details",
+                 "excluded.kind, excluded.searchable, excluded.words, excluded.content, excluded.name, "
+                 "excluded.details");
+    // A reply joins the index once it has ended, and not each time that it grows.
+    const bool hasEnded = !message.isPending();
     for (int position = 0; const Part& part : message.parts) {
-        // A reply joins the index once it has ended, and not each time that it grows.
-        const bool isSearchable = std::holds_alternative<TextPart>(part) && !message.isPending();
         const auto [content, name, details] = columnsOf(part);
-        database.run(statement, {chat, message.id, position++, kindNameOf(part), isSearchable, content, name, details});
+        const QString words =
+            hasEnded ? searchWordsOf(std::holds_alternative<Attachment>(part) ? name : content.toString()) : QString();
+        database.run(statement, {chat, message.id, position++, kindNameOf(part), hasEnded && indexing == Indexing::Now,
+                                 words, content, name, details});
     }
+}
+
+void indexParts(ChatDatabase& database, const QList<ChatId>& chats) {
+    database.run("UPDATE parts SET searchable = 1 WHERE NOT searchable AND words NOT NULL AND chat IN " +
+                 sqlListOf(chats));
 }
 
 void removeParts(ChatDatabase& database, ChatId chat, MessageId message, qsizetype first) {

@@ -10,8 +10,13 @@ class ChatDatabase;
 /// The parts of all of a chat's messages.
 QHash<MessageId, Parts> readParts(ChatDatabase& database, ChatId chat);
 
+/// The search index writes a segment for each statement, so many parts join it far sooner in one.
+enum class Indexing { Now, Later };
+
 /// Adds the rows of a message's parts. Of those that it has already, it writes only the changed ones.
-void writeParts(ChatDatabase& database, ChatId chat, const ChatMessage& message);
+void writeParts(ChatDatabase& database, ChatId chat, const ChatMessage& message, Indexing indexing = Indexing::Now);
+/// Takes those that were left for later.
+void indexParts(ChatDatabase& database, const QList<ChatId>& chats);
 
 /// Removes the rows of a message's parts from a position on.
 void removeParts(ChatDatabase& database, ChatId chat, MessageId message, qsizetype first);

@@ -4,6 +4,7 @@
 
 #include <QJsonArray>
 #include <QJsonDocument>
+#include <QUuid>
 
 namespace parlor::app {
 namespace {
@@ -13,14 +14,21 @@ QString subjectOfProject(ProjectId id) {
     return QString("words/project/%1").arg(id);
 }
 
+QString sourcesTextOf(const Project& project) {
+    return QJsonDocument(QJsonArray::fromStringList(project.sources)).toJson(QJsonDocument::Compact);
+}
+
 } // namespace
 
 ProjectStore::ProjectStore(ChatDatabase& database) : database_(database) {
-    QSqlQuery row = database_.run("SELECT id, name, instructions, model, sources FROM projects ORDER BY id");
+    QSqlQuery row = database_.run("SELECT id, name, instructions, model, sources, uid FROM projects ORDER BY id");
     while (row.next())
-        projects_ << Project{row.value(0).toLongLong(), row.value(1).toString(), row.value(2).toString(),
+        projects_ << Project{row.value(0).toLongLong(),
+                             row.value(1).toString(),
+                             row.value(2).toString(),
                              row.value(3).toString(),
-                             QJsonDocument::fromJson(row.value(4).toByteArray()).toVariant().toStringList()};
+                             QJsonDocument::fromJson(row.value(4).toByteArray()).toVariant().toStringList(),
+                             row.value(5).toString()};
 }
 
 Project ProjectStore::find(ProjectId id) const {
@@ -28,16 +36,23 @@ Project ProjectStore::find(ProjectId id) const {
     return found != projects_.end() ? *found : Project();
 }
 
-ProjectId ProjectStore::add(const QString& name) {
-    ProjectId id = 0;
+ProjectId ProjectStore::bring(Project project) {
+    if (project.uid.isEmpty())
+        project.uid = QUuid::createUuid().toString(QUuid::Id128);
+    if (const auto known = std::ranges::find(projects_, project.uid, &Project::uid); known != projects_.end())
+        return known->id;
     const auto insert = [&] {
-        id = database_.run("INSERT INTO projects (name) VALUES (?)", {name}).lastInsertId().toLongLong();
+        project.id = database_
+                         .run("INSERT INTO projects (uid, name, instructions, model, sources) VALUES (?, ?, ?, ?, ?)",
+                              {project.uid, project.name, project.instructions, project.model, sourcesTextOf(project)})
+                         .lastInsertId()
+                         .toLongLong();
     };
     if (!database_.transact("words/new project", insert))
         return 0;
-    projects_ << Project{id, name};
-    emit changed(id);
-    return id;
+    projects_ << project;
+    emit changed(project.id);
+    return project.id;
 }
 
 void ProjectStore::save(const Project& project) {
@@ -47,10 +62,9 @@ void ProjectStore::save(const Project& project) {
     const Project before = std::exchange(*found, project);
     if (!project.instructions.startsWith(before.instructions) || project.sources.size() < before.sources.size())
         database_.keep("erasure", noteErasureDue, {});
-    const QString sources = QJsonDocument(QJsonArray::fromStringList(project.sources)).toJson(QJsonDocument::Compact);
     database_.keep(subjectOfProject(project.id),
                    "UPDATE projects SET name = ?, instructions = ?, model = ?, sources = ? WHERE id = ?",
-                   {project.name, project.instructions, project.model, sources, project.id});
+                   {project.name, project.instructions, project.model, sourcesTextOf(project), project.id});
     emit changed(project.id);
 }
 

@@ -18,7 +18,9 @@ public:
     Project find(ProjectId id) const;
 
     /// Returns 0 if it could not be saved.
-    ProjectId add(const QString& name);
+    ProjectId add(const QString& name) { return bring({.name = name}); }
+    /// Likewise, but one whose uid is known stays as it is.
+    ProjectId bring(Project project);
     void save(const Project& project);
     /// Its chats stay, outside any project.
     void remove(ProjectId id);

@@ -271,40 +271,6 @@ private slots:
         browser.browse("#1 100%");
         QCOMPARE(browser.resolve(browser.nameAt(0)), file);
     }
-
-    /// Beyond the latest messages, which are simply read.
-    void shortWordsAreFoundWhereverTheyAre() {
-        const QString letters = "abcdeABяЯ東京%_\"   ";
-        QRandomGenerator random(1);
-        const auto randomText = [&](int length) {
-            QString text;
-            while (text.size() < length)
-                text += letters[random.bounded(letters.size())];
-            return text;
-        };
-        Conversation old{};
-        for (int id = 1; id <= 2400; ++id)
-            old.add({id, id - 1, MessageRole::User, {TextPart{id <= 300 ? randomText(random.bounded(1, 30)) : "zzz"}}});
-        const auto stored = app_->store.load(app_->store.addCopy(old)).value_or(Conversation());
-
-        qsizetype matches = 0;
-        for (int i = 0; i < 300; ++i) {
-            const QStringList words = randomText(random.bounded(1, 7)).split(u' ', Qt::SkipEmptyParts);
-            QList<MessageId> expected;
-            for (const auto& [id, message] : stored.messages()) {
-                const QString text = message.text();
-                const auto isThere = [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); };
-                if (!words.isEmpty() && std::ranges::all_of(words, isThere))
-                    expected.prepend(id);
-            }
-            QList<MessageId> found;
-            for (const ChatEntry& entry : app_->store.search(words.join(u' ')))
-                found << entry.message;
-            QVERIFY2(found == expected.mid(0, 100), qPrintable(words.join(u' ')));
-            matches += found.size();
-        }
-        QVERIFY(matches > 1000);
-    }
 };
 
 QTEST_GUILESS_MAIN(AttachmentsTest)

@@ -98,8 +98,7 @@ private slots:
             if (isDoomed)
                 doomed << chat.id;
         }
-        for (const ChatId id : doomed)
-            store.setDeleted(id, true);
+        store.setDeleted(doomed, true);
         QVERIFY(!filesWithTraces().isEmpty());
 
         const QByteArray file = contentsOf(home_->filePath("chats.sqlite"));

@@ -66,7 +66,7 @@ private slots:
         QCOMPARE(list.index(0).data(PartList::Content).toList().size(), 1);
     }
 
-    void theStoreKeepsPartsInAnyOrderAndSearchesOnlyTheirText() {
+    void theStoreKeepsPartsInAnyOrderAndSearchesTheirWords() {
         ChatStore store(chatsFile());
         Conversation chat;
         QVERIFY(store.append(chat, 0, {{.parts = {TextPart{"Replaced"}}}}));
@@ -78,7 +78,7 @@ private slots:
             QVERIFY(ChatStore(chatsFile()).load(chat.id).value_or(Conversation()).at(reply.id).parts == parts);
             QVERIFY(store.database().isSaved());
             for (const QString word : {"Replaced", "Ferry", "Harbour", "Pondering", "pier", "Po"})
-                QCOMPARE(store.search(word).size(), reply.text().contains(word) ? 1 : 0);
+                QCOMPARE(store.search(word).size(), (reply.text() + reply.thinking()).contains(word) ? 1 : 0);
             verifyTheIndexMatchesTheTexts();
         }
     }
@@ -96,7 +96,7 @@ private slots:
                 QCOMPARE(store.search("ferry").size(), state == ReplyState::Limit ? 1 : 0);
             }
         }
-        QCOMPARE(ChatStore(chatsFile()).search("ferry").value(0).excerpt, "Ferry Ferry Ferry");
+        QCOMPARE(ChatStore(chatsFile()).search("ferry").value(0).excerpt, "<b>Ferry</b> <b>Ferry</b> <b>Ferry</b>");
         verifyTheIndexMatchesTheTexts();
     }
 };

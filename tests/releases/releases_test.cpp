@@ -106,7 +106,7 @@ private slots:
             const Conversation chat = store.load(entry.chat).value_or(Conversation());
             compareChat(chat, expected);
             QCOMPARE(chat.templateTime, expected["templateTime"].toInteger());
-            QCOMPARE_LT(std::abs(entry.updated.toSecsSinceEpoch() - chat.templateTime), 60);
+            QCOMPARE_LT(std::abs(entry.updated / 1000 - chat.templateTime), 60);
             QCOMPARE(chat.unsent.text(), entry.pinned ? "An unsent draft: Привет" : "");
             QCOMPARE(chat.unsent.attachments().size(), entry.pinned ? 1 : 0);
         }
