@@ -74,10 +74,18 @@ ApplicationWindow {
 
     header: TopBar {
         models: window.models
+        chat: window.chat
         settingsOpen: window.settingsOpen
         onSidebarToggled: window.showSidebar(!sidebar.visible)
         onLibraryRequested: libraryDialog.open()
         onNewChatRequested: window.startNewChat()
+        onTemporaryToggled: {
+            if (window.chat.temporary)
+                window.chat.startNew();
+            else
+                window.chat.showTemporary();
+            page.focusComposer();
+        }
         onSettingsToggled: window.toggleSettings()
     }
 

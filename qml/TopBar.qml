@@ -6,11 +6,13 @@ Item {
     id: bar
 
     required property ModelController models
+    required property Chat chat
     required property bool settingsOpen
 
     signal sidebarToggled
     signal libraryRequested
     signal newChatRequested
+    signal temporaryToggled
     signal settingsToggled
 
     implicitHeight: 52
@@ -46,6 +48,23 @@ Item {
             text: bar.models.summary
             wrapMode: Text.NoWrap
             elide: Text.ElideRight
+        }
+
+        PushButton {
+            objectName: "temporary"
+            flat: true
+            // One that is out of view must not be forgotten.
+            label: bar.chat.hasTemporary ? qsTr("Temporary") : ""
+            iconName: "temporary"
+            checked: bar.chat.temporary
+            hint: bar.chat.hasTemporary ? qsTr("To the temporary chat, or away from it (Ctrl+Shift+N)")
+                                        : qsTr("Temporary chat, which is never saved (Ctrl+Shift+N)")
+            onClicked: bar.temporaryToggled()
+
+            Shortcut {
+                sequence: "Ctrl+Shift+N"
+                onActivated: bar.temporaryToggled()
+            }
         }
 
         PushButton {

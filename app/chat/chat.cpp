@@ -46,9 +46,13 @@ bool keepsAllOf(const Attachments& before, const Attachments& after) {
 
 Chat::Chat(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store, Indexer& indexer)
     : engine_(engine), models_(models), settings_(settings), store_(store), indexer_(indexer),
-      replies_(engine, models, settings, store, indexer) {
+      replies_(engine, models, settings, store, indexer), removal_(*this, store) {
     connect(&store.projects(), &ProjectStore::changed, this, &Chat::followProject);
     connect(&replies_, &ReplyQueue::replyChanged, &messages_, &MessageList::update);
+    connect(&replies_, &ReplyQueue::replyChanged, this, &Chat::replyChanged);
+    connect(&replies_, &ReplyQueue::modelTaken, this, &Chat::modelChanged);
+    connect(&store, &ChatStore::grown, this, &Chat::reload);
+    connect(this, &Chat::switched, &models, &ModelController::dismissMessages);
     connect(&replies_, &ReplyQueue::changed, this, &Chat::replyingChanged);
     connect(&replies_, &ReplyQueue::instalmentAdded, this, [this] { messages_.show(*chat_); });
     connect(&store.database(), &ChatDatabase::failed, this, &Chat::setProblem);
@@ -60,27 +64,51 @@ Chat::Chat(EngineThread& engine, ModelController& models, Settings& settings, Ch
             setProblem({});
         else
             begunWhileLoading_.clear();
-        if (id() == 0)
+        if (isNew())
             showDefaults(models_.nextPath());
     });
     startNew();
 }
 
 void Chat::startIn(ProjectId project) {
-    auto chat = std::make_shared<Conversation>(store_.loadNew());
-    chat->project = project;
-    chat->model = store_.projects().find(project).model;
-    show(std::move(chat));
+    showNew(store_.loadNew(), project);
+}
+
+void Chat::showTemporary() {
+    if (hasTemporary()) {
+        open(temporaryChat);
+        return;
+    }
+    Conversation chat;
+    chat.id = temporaryChat;
+    showNew(std::move(chat), project());
+}
+
+void Chat::showNew(Conversation chat, ProjectId project) {
+    chat.project = project;
+    chat.model = store_.projects().find(project).model;
+    show(std::make_shared<Conversation>(std::move(chat)));
     showDefaults(models_.nextPath());
     if (replies_.isEmpty())
         gauges()->showResult({});
 }
 
-void Chat::moveToProject(ChatId chat, ProjectId project) {
-    if (const auto held = chat == id() ? chat_ : replies_.find(chat))
-        held->project = project;
-    store_.setProject({chat}, project);
+void Chat::moveToProject(const QList<ChatId>& chats, ProjectId project) {
+    for (const ChatId chat : chats)
+        if (const auto held = chat == id() ? chat_ : replies_.find(chat))
+            held->project = store_.projects().find(project).id;
+    store_.setProject(chats, project);
     emit projectChanged();
+}
+
+/// One that is being answered shows what an import added once it is opened again.
+void Chat::reload(ChatId chat) {
+    if (chat != id() || isReplying())
+        return;
+    chat_->takeMessagesOf(store_.load(chat).value_or(*chat_));
+    messages_.show({});
+    messages_.show(*chat_);
+    emit messagesAdded();
 }
 
 void Chat::followProject(ProjectId changed) {
@@ -88,7 +116,7 @@ void Chat::followProject(ProjectId changed) {
         return;
     const Project now = store_.projects().find(changed);
     chat_->project = now.id;
-    if (std::exchange(projectsModel_, now.model) != now.model && id() == 0) {
+    if (std::exchange(projectsModel_, now.model) != now.model && isNew()) {
         chat_->model = now.model;
         showDefaults(models_.nextPath());
         emit modelChanged();
@@ -97,7 +125,7 @@ void Chat::followProject(ProjectId changed) {
 }
 
 bool Chat::takesProjectsModel() const {
-    return id() == 0 && !chat_->model.isEmpty() && chat_->model == projectsModel_;
+    return isNew() && !chat_->model.isEmpty() && chat_->model == projectsModel_;
 }
 
 void Chat::open(ChatId chat, MessageId message) {
@@ -118,6 +146,8 @@ void Chat::open(ChatId chat, MessageId message) {
 std::shared_ptr<Conversation> Chat::find(ChatId chat) const {
     if (chat == id())
         return chat_;
+    if (isTemporaryChat(chat))
+        return temporary_;
     if (auto answered = replies_.find(chat))
         return answered;
     auto stored = store_.load(chat);
@@ -126,6 +156,10 @@ std::shared_ptr<Conversation> Chat::find(ChatId chat) const {
 
 void Chat::show(std::shared_ptr<Conversation> chat) {
     chat_ = std::move(chat);
+    if (isTemporary())
+        temporary_ = chat_;
+    else if (temporary_ && !temporary_->hasBegun() && temporary_->unsent.isBlank())
+        temporary_.reset();
     // It may have been deleted while the chat was being answered out of sight.
     const Project own = store_.projects().find(project());
     chat_->project = own.id;
@@ -134,6 +168,7 @@ void Chat::show(std::shared_ptr<Conversation> chat) {
     messages_.show(*chat_);
     setProblem({});
     emit projectChanged();
+    emit switched();
     emit chatChanged();
     emit unsentTextChanged();
     emit attachmentsChanged();
@@ -153,7 +188,7 @@ void Chat::followModel() {
         chat->values = settings_.defaultsFor(models_.path());
         store_.save(*chat);
     }
-    if (id() == 0 || begunWhileLoading_.contains(chat_))
+    if (isNew() || begunWhileLoading_.contains(chat_))
         showDefaults(models_.path());
     emit modelChanged();
 }
@@ -162,8 +197,9 @@ void Chat::keepValue(const QString& name) {
     chat_->values = values_.toJson();
     store_.save(*chat_);
     const QString nextModel = models_.isLoading() ? QString() : models_.path();
-    settings_.keepAsDefault((id() == 0 && !takesProjectsModel()) || chat_->model.isEmpty() ? nextModel : chat_->model,
-                            name, chat_->values.value(name));
+    if (!isTemporary())
+        settings_.keepAsDefault((isNew() && !takesProjectsModel()) || chat_->model.isEmpty() ? nextModel : chat_->model,
+                                name, chat_->values.value(name));
     if (name != systemPromptName)
         replies_.applySampling();
 }
@@ -173,9 +209,10 @@ void Chat::send(Attachment::Use use) {
         return;
     const ChatMessage message = asSent(use);
     const Attachments files = attachments();
-    const bool isNew = id() == 0;
-    if (isNew) {
-        chat_->title = titleFrom(message.text().isEmpty() ? files.first().name : message.text());
+    const bool begins = isNew();
+    const ChatId idOfUnsent = id();
+    if (begins) {
+        chat_->title = titleFrom(message);
         chat_->renewTemplateTime();
         if (!takesProjectsModel())
             chat_->model = models_.isLoading() ? QString() : models_.path();
@@ -185,18 +222,18 @@ void Chat::send(Attachment::Use use) {
 
     engine_.keepUnsent(id());
     chat_->unsent.parts.clear();
-    store_.saveUnsentText(isNew ? 0 : id(), {});
+    store_.saveUnsentText(idOfUnsent, {});
     emit unsentTextChanged();
     if (!files.isEmpty()) {
-        store_.saveUnsentFiles(isNew ? 0 : id(), unsent());
+        store_.saveUnsentFiles(idOfUnsent, unsent());
         emit attachmentsChanged();
     }
     // The pages that were not chosen are dropped now.
     if (!std::ranges::equal(message.attachments(), files, {}, &Attachment::text, &Attachment::text))
         store_.eraseOldAttachments();
-    if (isNew && chat_->model.isEmpty() && models_.isLoading())
+    if (begins && chat_->model.isEmpty() && models_.isLoading())
         begunWhileLoading_ << chat_;
-    if (isNew)
+    if (begins)
         emit chatChanged();
 }
 
@@ -229,8 +266,14 @@ void Chat::abandon(ChatId chat) {
         replies_.stop(chat);
     engine_.forgetChat(chat);
     indexer_.forgetChat(chat);
+    if (isTemporaryChat(chat)) {
+        temporary_.reset();
+        store_.forgetTemporaryTokens();
+    }
     if (chat == id())
         startNew();
+    else if (isTemporaryChat(chat))
+        emit chatChanged();
 }
 
 void Chat::continueReply() {
@@ -239,8 +282,11 @@ void Chat::continueReply() {
         replies_.add(chat_, last.id);
     else if (last.hasNextInstalment() && !last.isPending() && requireModel())
         replies_.addNextInstalment(chat_, last.id);
+    else if (last.isFromUser() && requireModel())
+        addMessages(last.id, {awaitedReply()});
     else
         return;
+    emit messagesAdded();
     emit endWanted();
 }
 
@@ -289,10 +335,10 @@ void Chat::setEdit(MessageId message, const std::optional<QString>& text) {
     messages_.update(chat_->at(message));
 }
 
-void Chat::regenerate(int row) {
+void Chat::regenerate(int row, const QString& otherModel) {
     const ChatMessage old = messages_.messages().value(row);
-    if (old.id != 0 && !old.isFromUser() && requireModel())
-        addMessages(old.parent, {awaitedReply()});
+    if (old.id != 0 && !old.isFromUser() && (!otherModel.isEmpty() || requireModel()))
+        addMessages(old.parent, {awaitedReply()}, nullptr, otherModel);
 }
 
 void Chat::branchFrom(int row, int token, int choice) {
@@ -329,6 +375,25 @@ void Chat::stepBranch(int row, int step) {
     emit branchStepped(row);
 }
 
+QVariantList Chat::versionsOf(int row) const {
+    QVariantList versions;
+    for (const MessageId each : chat_->childrenOf(messages_.messages().value(row, {.parent = -1}).parent)) {
+        const ChatMessage& version = chat_->at(each);
+        versions << QVariantMap{{"text", version.text()},         {"thinking", version.thinking()},
+                                {"model", version.details.model}, {"stats", figuresOf(version)},
+                                {"note", noteOn(version)},        {"pending", version.isPending()}};
+    }
+    return versions;
+}
+
+void Chat::showMessagesOf(const Conversation& changed) {
+    chat_->takeMessagesOf(changed);
+    messages_.show(*chat_);
+    engine_.eraseMessages(readAheadRequest());
+    indexer_.forgetChat(id());
+    emit messagesReplaced();
+}
+
 void Chat::showBranchWith(MessageId message) {
     chat_->leaf = chat_->newestLeafUnder(message);
     store_.save(*chat_);
@@ -344,17 +409,19 @@ bool Chat::requireModel() {
     return canGetModel();
 }
 
-bool Chat::addMessages(MessageId parent, const QList<ChatMessage>& messages, const TokenRecord* start) {
-    const bool isNew = id() == 0;
+bool Chat::addMessages(MessageId parent, const QList<ChatMessage>& messages, const TokenRecord* start,
+                       const QString& otherModel) {
+    const bool begins = isNew();
     if (!store_.append(*chat_, parent, messages))
         return false;
-    if (isNew)
+    if (begins)
         engine_.showChat(id());
     if (start != nullptr)
         store_.saveTokens(chat_->leaf, start->toBytes());
     messages_.show(*chat_);
     if (messages.last().isPending())
-        replies_.add(chat_, chat_->leaf);
+        replies_.add(chat_, chat_->leaf, otherModel);
+    emit messagesAdded();
     emit endWanted();
     return true;
 }
@@ -368,10 +435,10 @@ bool Chat::isModelReady() const {
 }
 
 void Chat::useLoadedModel() {
-    if (id() == 0 && !takesProjectsModel())
+    if (isNew() && !takesProjectsModel())
         return;
-    chat_->model = id() == 0 ? QString() : models_.path();
-    if (id() == 0)
+    chat_->model = isNew() ? QString() : models_.path();
+    if (isNew())
         showDefaults(models_.path());
     store_.save(*chat_);
     emit modelChanged();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/chat/message_list.h"
+#include "app/chat/message_removal.h"
 #include "app/replies/reply_queue.h"
 #include "app/settings/chat_values.h"
 
@@ -15,6 +16,10 @@ class Chat : public QObject {
     Q_PROPERTY(parlor::app::MessageList* messages READ messages CONSTANT)
     Q_PROPERTY(parlor::app::Gauges* gauges READ gauges CONSTANT)
     Q_PROPERTY(parlor::app::ChatValues* values READ values CONSTANT)
+    Q_PROPERTY(parlor::app::MessageRemoval* removal READ removal CONSTANT)
+    Q_PROPERTY(bool temporary READ isTemporary NOTIFY chatChanged)
+    /// Whether there is a temporary chat, in view or not.
+    Q_PROPERTY(bool hasTemporary READ hasTemporary NOTIFY chatChanged)
     Q_PROPERTY(QString unsentText READ unsentText WRITE setUnsentText NOTIFY unsentTextChanged)
     Q_PROPERTY(bool replying READ isReplying NOTIFY replyingChanged)
     Q_PROPERTY(QString awaitedModel READ awaitedModel NOTIFY modelChanged)
@@ -26,7 +31,10 @@ public:
     /// In the project of the chat in view.
     Q_INVOKABLE void startNew() { startIn(project()); }
     void startIn(ProjectId project);
-    void moveToProject(ChatId chat, ProjectId project);
+    /// Starts one if there is none. It lasts until it is ended or Parlor quits, unless it is left empty.
+    Q_INVOKABLE void showTemporary();
+    Q_INVOKABLE void endTemporary() { abandon(temporaryChat); }
+    void moveToProject(const QList<ChatId>& chats, ProjectId project);
     /// Loads no model. With a message, shows a branch that has it.
     void open(ChatId chat, MessageId message = 0);
 
@@ -38,7 +46,7 @@ public:
     /// Stops every reply of a chat, and leaves it if it is in view.
     void abandon(ChatId chat);
     Q_INVOKABLE void answerNow() { replies_.answerNow(id()); }
-    /// Adds to the last reply, or goes on to the next instalment of its document.
+    /// Adds to the last reply, goes on to the next instalment of its document, or answers the last message.
     Q_INVOKABLE void continueReply();
     /// From now on, each question gets passages of the attachments that the model has forgotten.
     Q_INVOKABLE void searchForgottenDocuments();
@@ -51,13 +59,19 @@ public:
     /// Keeps the text of a row's editor, which stays open until the edit is sent or dropped.
     Q_INVOKABLE void keepEdit(int row, const QString& text);
     Q_INVOKABLE void dropEdit(int row);
-    Q_INVOKABLE void regenerate(int row);
+    /// The chat goes on with the other model, if one is given and it loads.
+    Q_INVOKABLE void regenerate(int row, const QString& otherModel = {});
     /// Starts a reply beside the row's, with its tokens up to `token` and then one of that token's choices(). Only the
     /// model that wrote them can.
     Q_INVOKABLE void branchFrom(int row, int token, int choice);
     std::shared_ptr<const TokenRecord> tokensOf(int row) const;
     /// Shows the row's next or previous sibling.
     Q_INVOKABLE void stepBranch(int row, int step);
+    /// The row's message and its siblings, the oldest first. Each has a `text`, `thinking`, `model`, `stats` and
+    /// `note`, and says whether it is `pending`.
+    Q_INVOKABLE QVariantList versionsOf(int row) const;
+    /// After some were deleted or restored. Nothing of those that went stays in a cache or an index.
+    void showMessagesOf(const Conversation& changed);
 
     /// The name of the chat's model, if that is not the loaded one.
     QString awaitedModel() const;
@@ -72,8 +86,12 @@ public:
     /// A chat as the window has it: the one in view, one that is being answered, or else the stored one. May be null.
     std::shared_ptr<Conversation> find(ChatId chat) const;
 
-    /// 0 until its first message is sent.
+    /// 0 while it is new, unless it is temporary.
     ChatId id() const { return chat_->id; }
+    bool isTemporary() const { return chat_->isTemporary(); }
+    bool hasTemporary() const { return temporary_ != nullptr; }
+    /// Until its first message is sent.
+    bool isNew() const { return id() <= 0 && !chat_->hasBegun(); }
     ProjectId project() const { return chat_ ? chat_->project : 0; }
     /// These two are as in ReplyQueue, for the next reply.
     QString systemPrompt() const { return replies_.systemPromptOf(*chat_); }
@@ -82,6 +100,8 @@ public:
     QString model() const { return chat_->model; }
     MessageList* messages() { return &messages_; }
     ChatValues* values() { return &values_; }
+    MessageRemoval* removal() { return &removal_; }
+    ReplyQueue& replies() { return replies_; }
     Gauges* gauges() { return replies_.gauges(); }
     const TokenCounter& counter() const { return replies_.counter(); }
     bool isReplying() const { return replies_.find(id()) != nullptr; }
@@ -99,7 +119,15 @@ public:
     void setProblem(const QString& problem);
 
 signals:
+    /// Another is in view, or this one has begun.
     void chatChanged();
+    /// Only the first of those.
+    void switched();
+    void messagesReplaced();
+    /// Or added to.
+    void messagesAdded();
+    /// On any branch.
+    void replyChanged();
     /// It is in another project, or its own has changed.
     void projectChanged();
     void unsentTextChanged();
@@ -115,6 +143,8 @@ signals:
 
 private:
     void show(std::shared_ptr<Conversation> chat);
+    void showNew(Conversation chat, ProjectId project);
+    void reload(ChatId chat);
     void showDefaults(const QString& model);
     void followModel();
     void followProject(ProjectId changed);
@@ -124,7 +154,8 @@ private:
     void keepValue(const QString& name);
     ChatMessage asSent(Attachment::Use use) const;
     bool requireModel();
-    bool addMessages(MessageId parent, const QList<ChatMessage>& messages, const TokenRecord* start = nullptr);
+    bool addMessages(MessageId parent, const QList<ChatMessage>& messages, const TokenRecord* start = nullptr,
+                     const QString& otherModel = {});
     void showBranchWith(MessageId message);
 
     EngineThread& engine_;
@@ -133,10 +164,12 @@ private:
     ChatStore& store_;
     Indexer& indexer_;
     std::shared_ptr<Conversation> chat_;
+    std::shared_ptr<Conversation> temporary_;
     QList<std::shared_ptr<Conversation>> begunWhileLoading_; ///< They take the values of the model that comes.
     ChatValues values_;
     MessageList messages_;
     ReplyQueue replies_;
+    MessageRemoval removal_;
     QString projectsModel_; ///< As it was last seen, since only a change of it overrules the user.
     QString problem_;
 };

@@ -8,13 +8,20 @@
 
 #include <QFile>
 #include <QRegularExpression>
+#include <QScopedValueRollback>
 #include <QStandardPaths>
 
 namespace parlor::app {
 namespace {
 
+constexpr int chatsFoundAtOnce = 50;
+
 bool isSameRow(const ChatEntry& a, const ChatEntry& b) {
-    return a.chat == b.chat && a.message == b.message;
+    return a.chat == b.chat;
+}
+
+QDate dayOf(const ChatEntry& entry) {
+    return QDateTime::fromMSecsSinceEpoch(entry.updated).date();
 }
 
 Conversation readChatFile(const QString& path) {
@@ -28,11 +35,24 @@ Conversation readChatFile(const QString& path) {
 
 } // namespace
 
-ChatList::ChatList(ChatStore& store, Chat& chat) : store_(store), chat_(chat), problem_(store.openingProblem()) {
+ChatList::ChatList(ChatStore& store, Chat& chat)
+    : store_(store), chat_(chat), tidying_(store, chat), problem_(store.openingProblem()) {
     connect(&store, &ChatStore::listChanged, this, &ChatList::reload);
     connect(&chat, &Chat::projectChanged, this, [this] {
-        if (std::exchange(project_, chat_.project()) != chat_.project())
-            reload();
+        if (std::exchange(project_, chat_.project()) != chat_.project() && !search_ && !showsArchive_)
+            reloadFromTop();
+    });
+    connect(&chat, &Chat::switched, this, [this] {
+        setNotice({});
+        // What is wrong with the file of the chats is so in every one.
+        if (problem_ != store_.openingProblem())
+            setProblem({});
+    });
+    connect(chat.removal(), &MessageRemoval::emptying, this, [this](ChatId emptied) {
+        if (isTemporaryChat(emptied))
+            chat_.endTemporary();
+        else
+            tidying_.remove({{emptied, store_.titleOf(emptied)}});
     });
     connect(&store.projects(), &ProjectStore::changed, this, [this](ProjectId changed) {
         // The chats of a project that is deleted join those of none.
@@ -59,8 +79,12 @@ QVariant ChatList::data(const QModelIndex& index, int role) const {
     switch (role) {
     case Title:
         return entries_[row].title;
-    case Pinned:
-        return entries_[row].pinned;
+    case MarkedTitle:
+        return entries_[row].markedTitle;
+    case Whereabouts:
+        return search_ || showsArchive_ ? whereaboutsOf(entries_[row]) : QString();
+    case Selected:
+        return selected_.contains(entries_[row].chat);
     case Excerpt:
         return entries_[row].excerpt;
     case Heading:
@@ -71,23 +95,62 @@ QVariant ChatList::data(const QModelIndex& index, int role) const {
 }
 
 QHash<int, QByteArray> ChatList::roleNames() const {
-    return {{Title, "title"}, {Pinned, "pinned"}, {Excerpt, "excerpt"}, {Heading, "heading"}};
+    return {{Title, "title"},     {MarkedTitle, "markedTitle"}, {Excerpt, "excerpt"}, {Whereabouts, "whereabouts"},
+            {Heading, "heading"}, {Selected, "selected"}};
+}
+
+bool ChatList::canFetchMore(const QModelIndex& parent) const {
+    return !parent.isValid() && search_ && !search_->isDone();
+}
+
+void ChatList::fetchMore(const QModelIndex& parent) {
+    if (search_ && canFetchMore(parent) && !isShowing_)
+        show(entries_ + search_->next(chatsFoundAtOnce));
 }
 
 QString ChatList::groupOf(int row) const {
-    if (!query_.isEmpty())
-        return tr("Found");
-    if (entries_[row].pinned)
+    if (search_)
+        return !search_->isDone() ? tr("%L1 chats, and more as you scroll").arg(rowCount())
+               : rowCount() == 1  ? tr("1 chat")
+                                  : tr("%L1 chats").arg(rowCount());
+    if (entries_[row].pinned && !showsArchive_)
         return tr("Pinned");
-    const qint64 days = QDateTime::fromMSecsSinceEpoch(entries_[row].updated).daysTo(QDateTime::currentDateTime());
-    if (days <= 1)
-        return days == 1 ? tr("Yesterday") : tr("Today");
-    return days <= 7 ? tr("Past week") : tr("Earlier");
+    const QDate day = dayOf(entries_[row]);
+    const QDate today = QDate::currentDate();
+    if (day.daysTo(today) <= 1)
+        return day.daysTo(today) == 1 ? tr("Yesterday") : tr("Today");
+    if (day.daysTo(today) <= 7)
+        return tr("Past week");
+    const QString month = QLocale().standaloneMonthName(day.month());
+    return day.year() == today.year() ? month : tr("%1 %2", "a month and a year").arg(month).arg(day.year());
+}
+
+QString ChatList::whereaboutsOf(const ChatEntry& entry) const {
+    QStringList facts{search_ ? QLocale().toString(dayOf(entry), tr("d MMM yyyy")) : QString(),
+                      store_.projects().find(entry.project).name,
+                      search_ && entry.archived ? tr("Archived") : QString()};
+    facts.removeAll(QString());
+    return facts.join(" · ");
+}
+
+void ChatList::reload() {
+    if (query_.isEmpty()) {
+        search_.reset();
+        show(showsArchive_ ? store_.listArchive() : store_.list(chat_.project()));
+    } else {
+        show(search_.emplace(store_.startSearch(query_)).next(std::max(rowCount(), chatsFoundAtOnce)));
+    }
+}
+
+void ChatList::reloadFromTop() {
+    search_.reset();
+    show({});
+    reload();
 }
 
 /// Replaces only the rows that differ, so that the view keeps its place.
-void ChatList::reload() {
-    const QList<ChatEntry> fresh = query_.isEmpty() ? store_.list(chat_.project()) : store_.search(query_);
+void ChatList::show(const QList<ChatEntry>& fresh) {
+    const QScopedValueRollback showing(isShowing_, true);
     const auto head = static_cast<int>(std::ranges::mismatch(fresh, entries_, isSameRow).in1 - fresh.begin());
     const auto tail = static_cast<int>(
         std::mismatch(fresh.rbegin(), fresh.rend() - head, entries_.crbegin(), entries_.crend() - head, isSameRow)
@@ -104,24 +167,21 @@ void ChatList::reload() {
     entries_ = fresh;
     if (added > 0)
         endInsertRows();
-    if (!entries_.isEmpty())
-        emit dataChanged(index(0), index(rowCount() - 1));
+    const QList<ChatId> ids = selected_.isEmpty() ? QList<ChatId>() : idsOf(entries_);
+    select(QSet(ids.begin(), ids.end()) & selected_);
     emit openRowChanged();
 }
 
 int ChatList::openRow() const {
-    const auto found = std::ranges::find_if(entries_, [this](const ChatEntry& entry) {
-        return entry.chat == chat_.id() && (entry.message == 0 || entry.message == foundMessage_);
-    });
+    const auto found = std::ranges::find(entries_, chat_.id(), &ChatEntry::chat);
     return found == entries_.end() ? -1 : static_cast<int>(found - entries_.begin());
 }
 
 void ChatList::open(int row) {
     if (!hasIndex(row, 0))
         return;
-    foundMessage_ = entries_[row].message;
-    chat_.open(chatAt(row), foundMessage_);
-    emit openRowChanged();
+    anchor_ = chatAt(row);
+    chat_.open(anchor_, entries_[row].message);
 }
 
 void ChatList::rename(int row, const QString& title) {
@@ -129,37 +189,70 @@ void ChatList::rename(int row, const QString& title) {
         store_.rename(entries_[row].chat, title.simplified());
 }
 
-void ChatList::setPinned(int row, bool pinned) {
-    if (hasIndex(row, 0))
-        store_.setPinned({entries_[row].chat}, pinned);
-}
-
-void ChatList::moveToProject(int row, qint64 project) {
-    if (hasIndex(row, 0))
-        chat_.moveToProject(entries_[row].chat, project);
-}
-
-void ChatList::remove(int row) {
+void ChatList::toggleSelected(int row) {
     if (!hasIndex(row, 0))
         return;
-    const ChatId chat = deleted_.emplace_back(entries_.at(row)).chat;
-    chat_.abandon(chat);
-    store_.setDeleted({chat}, true);
-    emit deletedChanged();
+    anchor_ = chatAt(row);
+    select(selected_.contains(anchor_) ? selected_ - QSet{anchor_} : selected_ + QSet{anchor_});
 }
 
-void ChatList::undoRemove() {
-    if (!canUndo())
-        return;
-    const ChatId chat = deleted_.takeLast().chat;
-    store_.setDeleted({chat}, false);
-    chat_.open(chat);
-    emit deletedChanged();
+void ChatList::selectUpTo(int row, int start) {
+    if (const auto anchor = std::ranges::find(entries_, anchor_, &ChatEntry::chat);
+        anchor != entries_.end() && (start < 0 || !selected_.isEmpty()))
+        start = static_cast<int>(anchor - entries_.begin());
+    else if (start < 0)
+        start = row;
+    anchor_ = chatAt(start);
+    const QList<ChatId> range = idsOf(entries_.mid(std::min(row, start), std::abs(row - start) + 1));
+    select({range.begin(), range.end()});
 }
 
-QString ChatList::exportName(int row, Format format) const {
+void ChatList::selectAll() {
+    if (search_)
+        show(entries_ + search_->next(INT_MAX));
+    const QList<ChatId> all = idsOf(entries_);
+    select({all.begin(), all.end()});
+}
+
+/// Has every row drawn again.
+void ChatList::select(QSet<ChatId> chats) {
+    selected_ = std::move(chats);
+    if (!entries_.isEmpty())
+        emit dataChanged(index(0), index(rowCount() - 1));
+    emit selectionChanged();
+}
+
+QList<ChatEntry> ChatList::targetsOf(int row) const {
+    if (row >= 0 && !selected_.contains(chatAt(row)))
+        return entries_.mid(row, 1);
+    QList<ChatEntry> targets = entries_;
+    targets.removeIf([this](const ChatEntry& entry) { return !selected_.contains(entry.chat); });
+    return targets;
+}
+
+QList<ChatEntry> ChatList::takeTargetsOf(int row) {
+    QList<ChatEntry> targets = targetsOf(row);
+    if (row < 0 || selected_.contains(chatAt(row)))
+        clearSelection();
+    return targets;
+}
+
+void ChatList::setPinned(int row, bool pinned) {
+    store_.setPinned(idsOf(takeTargetsOf(row)), pinned);
+}
+
+QVariantMap ChatList::describeTargets(int row) const {
+    const QList<ChatEntry> targets = targetsOf(row);
+    const ProjectId project = targets.value(0).project;
+    return {{"count", targets.size()},
+            {"pinned", std::ranges::all_of(targets, &ChatEntry::pinned)},
+            {"archived", std::ranges::all_of(targets, &ChatEntry::archived)},
+            {"project", std::ranges::count(targets, project, &ChatEntry::project) == targets.size() ? project : -1}};
+}
+
+QString ChatList::exportName(qint64 chat, Format format) const {
     static const QRegularExpression unsafe(R"([^\p{L}\p{M}\p{N}-]+)");
-    const QString name = entries_.value(row).title.replace(unsafe, " ").left(60).trimmed();
+    const QString name = store_.titleOf(chat).replace(unsafe, " ").left(60).trimmed();
     return (name.isEmpty() ? tr("Chat") : name) + (format == Json ? ".json" : ".md");
 }
 
@@ -205,8 +298,15 @@ void ChatList::importChat(const QUrl& location) {
 void ChatList::setQuery(const QString& query) {
     if (std::exchange(query_, query.trimmed()) == query.trimmed())
         return;
-    reload();
+    reloadFromTop();
     emit queryChanged();
+}
+
+void ChatList::setShowsArchive(bool shows) {
+    if (std::exchange(showsArchive_, shows) == shows)
+        return;
+    reloadFromTop();
+    emit showsArchiveChanged();
 }
 
 void ChatList::setNotice(const QString& notice) {

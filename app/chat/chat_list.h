@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/store/chat_store.h"
+#include "app/chat/tidying.h"
 
 #include <QAbstractListModel>
 #include <QUrl>
@@ -10,7 +10,7 @@ namespace parlor::app {
 
 class Chat;
 
-/// The sidebar: the chats of the project in view or, while there is a query, what it finds.
+/// The sidebar: the chats of the project in view, the archive or, while there is a query, what it finds in all.
 class ChatList : public QAbstractListModel {
     Q_OBJECT
     QML_ELEMENT
@@ -19,15 +19,17 @@ class ChatList : public QAbstractListModel {
     Q_PROPERTY(QString query READ query WRITE setQuery NOTIFY queryChanged)
     /// The row of the chat in view, or -1.
     Q_PROPERTY(int openRow READ openRow NOTIFY openRowChanged)
-    Q_PROPERTY(bool canUndo READ canUndo NOTIFY deletedChanged)
-    Q_PROPERTY(QString deletedTitle READ deletedTitle NOTIFY deletedChanged)
+    Q_PROPERTY(bool showsArchive READ showsArchive WRITE setShowsArchive NOTIFY showsArchiveChanged)
+    Q_PROPERTY(int selectedCount READ selectedCount NOTIFY selectionChanged)
+    Q_PROPERTY(parlor::app::Tidying* tidying READ tidying CONSTANT)
     Q_PROPERTY(QString notice READ notice WRITE setNotice NOTIFY noticeChanged)
     Q_PROPERTY(QString problem READ problem WRITE setProblem NOTIFY problemChanged)
     /// Lasts for as long as changes cannot be saved.
     Q_PROPERTY(QString savingProblem READ savingProblem NOTIFY savingProblemChanged)
 
 public:
-    enum Role { Title = Qt::UserRole, Pinned, Excerpt, Heading };
+    /// MarkedTitle and Excerpt are as in ChatEntry. Whereabouts has the date and the place of what a search found.
+    enum Role { Title = Qt::UserRole, MarkedTitle, Excerpt, Whereabouts, Heading, Selected };
     enum Format { Markdown, Json };
     Q_ENUM(Format)
 
@@ -36,20 +38,31 @@ public:
     int rowCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;
     QHash<int, QByteArray> roleNames() const override;
+    bool canFetchMore(const QModelIndex& parent) const override;
+    void fetchMore(const QModelIndex& parent) override;
 
     Q_INVOKABLE void open(int row);
     Q_INVOKABLE void rename(int row, const QString& title);
+
+    Q_INVOKABLE void toggleSelected(int row);
+    /// A selection grows from where it began. A new one begins at `start` or, given -1, at the row opened last.
+    Q_INVOKABLE void selectUpTo(int row, int start);
+    /// With what a search has yet to show.
+    Q_INVOKABLE void selectAll();
+    Q_INVOKABLE void clearSelection() { select({}); }
+
+    /// These act on the whole selection if the row is in it or is -1, and otherwise on the row.
     Q_INVOKABLE void setPinned(int row, bool pinned);
-    /// 0 takes it out of any.
-    Q_INVOKABLE void moveToProject(int row, qint64 project);
-    Q_INVOKABLE void remove(int row);
-    /// Brings back the latest of the chats deleted since the start.
-    Q_INVOKABLE void undoRemove();
+    Q_INVOKABLE void setArchived(int row, bool archived) { tidying_.setArchived(takeTargetsOf(row), archived); }
+    Q_INVOKABLE void moveToProject(int row, qint64 project) { tidying_.moveToProject(takeTargetsOf(row), project); }
+    Q_INVOKABLE void remove(int row) { tidying_.remove(takeTargetsOf(row)); }
+    /// Their `count`, whether all are `pinned` or `archived`, and the `project` that all are in, or else -1.
+    Q_INVOKABLE QVariantMap describeTargets(int row) const;
 
     /// The rows may move while the user chooses a file, so an export takes the chat itself.
     Q_INVOKABLE qint64 chatAt(int row) const { return entries_.value(row).chat; }
-    /// A file name made from the row's title.
-    Q_INVOKABLE QString exportName(int row, parlor::app::ChatList::Format format) const;
+    /// A file name made from its title.
+    Q_INVOKABLE QString exportName(qint64 chat, parlor::app::ChatList::Format format) const;
     Q_INVOKABLE static QString exportFolder();
     Q_INVOKABLE void exportChat(qint64 chat, parlor::app::ChatList::Format format, const QString& path);
     Q_INVOKABLE void importChat(const QUrl& location);
@@ -61,8 +74,10 @@ public:
     QString query() const { return query_; }
     void setQuery(const QString& query);
     int openRow() const;
-    bool canUndo() const { return !deleted_.isEmpty(); }
-    QString deletedTitle() const { return canUndo() ? deleted_.last().title : QString(); }
+    bool showsArchive() const { return showsArchive_; }
+    void setShowsArchive(bool shows);
+    int selectedCount() const { return static_cast<int>(selected_.size()); }
+    Tidying* tidying() { return &tidying_; }
     QString notice() const { return notice_; }
     void setNotice(const QString& notice);
     QString problem() const { return problem_; }
@@ -72,21 +87,32 @@ public:
 signals:
     void queryChanged();
     void openRowChanged();
-    void deletedChanged();
+    void showsArchiveChanged();
+    void selectionChanged();
     void noticeChanged();
     void problemChanged();
     void savingProblemChanged();
 
 private:
     void reload();
+    void reloadFromTop();
+    void show(const QList<ChatEntry>& fresh);
+    void select(QSet<ChatId> chats);
+    QList<ChatEntry> targetsOf(int row) const;
+    QList<ChatEntry> takeTargetsOf(int row);
     QString groupOf(int row) const;
+    QString whereaboutsOf(const ChatEntry& entry) const;
 
     ChatStore& store_;
     Chat& chat_;
     QList<ChatEntry> entries_;
-    QList<ChatEntry> deleted_;
+    std::optional<ChatSearch> search_;
+    Tidying tidying_;
+    QSet<ChatId> selected_;
+    ChatId anchor_ = 0; ///< Where a range of the selection starts.
+    bool showsArchive_ = false;
+    bool isShowing_ = false; ///< A view may ask for more while it is told of a change.
     ProjectId project_ = 0;
-    MessageId foundMessage_ = 0;
     QString query_;
     QString notice_;
     QString problem_;

@@ -154,11 +154,18 @@ QString MessageList::instalmentsUpTo(int row) const {
 }
 
 QString statsOf(const ChatMessage& reply) {
+    // An imported reply has only its model.
+    QStringList parts{reply.isPending() ? QString() : reply.details.model, figuresOf(reply)};
+    parts.removeAll(QString());
+    return parts.join(" · ");
+}
+
+QString figuresOf(const ChatMessage& reply) {
     const ReplyDetails& details = reply.details;
     if (reply.isPending() || details.tokens == 0)
         return {};
-    QStringList parts{details.model, details.tokens == 1 ? MessageList::tr("1 token")
-                                                         : MessageList::tr("%L1 tokens").arg(details.tokens)};
+    QStringList parts{details.tokens == 1 ? MessageList::tr("1 token")
+                                          : MessageList::tr("%L1 tokens").arg(details.tokens)};
     if (details.tokensPerSecond > 0)
         parts << MessageList::tr("%L1 tokens/s").arg(details.tokensPerSecond, 0, 'f', 1);
     parts << MessageList::tr("%L1 s to first token").arg(details.firstTokenSeconds, 0, 'f', 1);

@@ -71,6 +71,8 @@ private:
 
 /// Such as "SmolLM2 · 212 tokens · 48.1 tokens/s · 0.3 s to first token · finished".
 QString statsOf(const ChatMessage& reply);
+/// The same without the model.
+QString figuresOf(const ChatMessage& reply);
 /// What the user should know, such as why a reply was cut short.
 QString noteOn(const ChatMessage& reply);
 

@@ -16,12 +16,13 @@ Forecast::Forecast(Chat& chat, EngineThread& engine, ModelController& models, Se
     pause_.setSingleShot(true);
     pause_.setInterval(150);
     connect(&pause_, &QTimer::timeout, this, &Forecast::update);
-    connect(&chat, &Chat::chatChanged, this, [this] {
-        clear();
-        isJustOpened_ = chat_.id() != 0 && !chat_.isReplying();
-    });
+    for (const auto opening : {&Chat::chatChanged, &Chat::messagesReplaced})
+        connect(&chat, opening, this, [this] {
+            clear();
+            isJustOpened_ = !chat_.isNew() && !chat_.isReplying();
+        });
     for (const auto change : {&Chat::unsentTextChanged, &Chat::attachmentsChanged, &Chat::replyingChanged,
-                              &Chat::modelChanged, &Chat::projectChanged})
+                              &Chat::modelChanged, &Chat::projectChanged, &Chat::messagesReplaced})
         connect(&chat, change, this, &Forecast::updateSoon);
     // Reading ahead on a branch that is only being looked at would cost the cache of the one that was left.
     for (const auto turn : {&Chat::branchStepped, &Chat::messageFound})

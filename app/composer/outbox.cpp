@@ -13,6 +13,7 @@ Outbox::Outbox(Chat& chat, ModelController& models, Settings& settings)
     connect(&files_, &UnsentFiles::edited, this, &Outbox::holdBack);
     connect(&chat, &Chat::unsentTextChanged, this, &Outbox::holdBack);
     connect(&chat, &Chat::chatChanged, this, &Outbox::holdBack);
+    connect(&chat, &Chat::messagesReplaced, this, &Outbox::holdBack);
     connect(&models, &ModelController::modelChanged, this, [this] {
         if (oversize() != nullptr)
             holdBack();
@@ -147,7 +148,7 @@ Oversize Outbox::sizeOf(const ChatMessage& message, const MessageTokens& tokens)
     Oversize size{.documentTokens = tokens.ofDocuments(),
                   .textTokens = tokens.text + tokens.ofPictures(),
                   .systemTokens = tokens.systemPrompt,
-                  .earlierTokens = chat_.id() == 0 ? 0 : chat_.gauges()->usedTokens(),
+                  .earlierTokens = chat_.isNew() ? 0 : chat_.gauges()->usedTokens(),
                   .context = models_.capacity(),
                   .longestContext = static_cast<int>(settings_.context()->maximum()),
                   .hasQuestion = !message.text().trimmed().isEmpty()};

@@ -346,6 +346,12 @@ void ModelController::setNotice(const QString& notice) {
         emit noticeChanged();
 }
 
+void ModelController::dismissMessages() {
+    if (!hasHostFailed())
+        setProblem({});
+    setNotice({});
+}
+
 void ModelController::setLoadingName(const QString& name) {
     if (std::exchange(loadingName_, name) != name)
         emit loadingChanged();

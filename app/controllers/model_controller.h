@@ -106,6 +106,8 @@ public:
     void setProblem(const QString& problem);
     QString notice() const { return notice_; }
     void setNotice(const QString& notice);
+    /// Drops both, unless the problem awaits the user's choice.
+    void dismissMessages();
 
 signals:
     void modelChanged();

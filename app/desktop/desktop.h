@@ -10,6 +10,7 @@
 #include "app/inference/engine_thread.h"
 #include "app/library/library.h"
 #include "app/projects/project_list.h"
+#include "app/replies/title_writer.h"
 #include "app/search/indexer.h"
 #include "app/settings/settings.h"
 
@@ -35,6 +36,7 @@ public:
     /// Takes a model, a document to attach, or a chat to import.
     Q_SLOT void open(const QUrl& location);
 
+    ChatStore& store() { return store_; }
     Settings& settings() { return settings_; }
     EngineThread& engine() { return engine_; }
     ModelController& models() { return models_; }
@@ -54,6 +56,7 @@ private:
     ApiController api_;
     Indexer indexer_;
     Chat chat_{engine_, models_, settings_, store_, indexer_};
+    TitleWriter titles_{chat_.replies(), engine_, settings_, store_};
     Outbox outbox_{chat_, models_, settings_};
     Forecast forecast_{chat_, engine_, models_, settings_};
     ChatList chats_{store_, chat_};

@@ -130,6 +130,52 @@ private:
     bool hasEncoded_ = false;
 };
 
+class TitlingTask final : public Task {
+public:
+    TitlingTask(WindowTasks& window, TitleRequest request)
+        : Task(Priority::Titling, request.chatId), window_(window), request_(std::move(request)) {}
+
+    State step() override try {
+        if (!isUnderWay_)
+            return start();
+        const Step made = session_->step(window_.scheduler().interruption());
+        line_ += QString::fromStdString(made.text);
+        isUnderWay_ = made.stop != StopReason::Stopped;
+        if (made.stop == StopReason::End || line_.contains(u'\n') || line_.contains(u'"'))
+            emit window_.titleWritten(request_.chatId, line_.section(u'\n', 0, 0));
+        else if (!made.stop || !isUnderWay_)
+            return State::Going;
+        return State::Done;
+    } catch (const Error&) {
+        return State::Done; // It may quote the chat, so it is not logged.
+    }
+
+private:
+    /// After an interruption, what was read is still in the cache.
+    State start() {
+        constexpr int context = 1024;
+        constexpr int mostTokens = 32;
+        const RunningModel* model = window_.models().main();
+        if (model == nullptr || window_.models().isSpread())
+            return State::Done;
+        if (!session_)
+            session_ = model->makeSession(std::min(context, model->describe().capacity));
+        session_->startChat(
+            request_.messages,
+            {.sampling = {.temperature = 0}, .maxTokens = mostTokens, .wrap = false, .speculate = false},
+            request_.chat);
+        line_.clear();
+        isUnderWay_ = true;
+        return State::Going;
+    }
+
+    WindowTasks& window_;
+    TitleRequest request_;
+    std::shared_ptr<Session> session_;
+    bool isUnderWay_ = false;
+    QString line_;
+};
+
 std::optional<Measurement> runTrial(Engine& engine, const Trial& trial, const std::stop_token& stop) {
     QElapsedTimer timer;
     timer.start();
@@ -170,6 +216,10 @@ std::unique_ptr<Task> savingTask(WindowTasks& window) {
         ChatCaches* caches = window.models().caches();
         return caches == nullptr || caches->saveSome();
     });
+}
+
+std::unique_ptr<Task> titlingTask(WindowTasks& window, TitleRequest request) {
+    return std::make_unique<TitlingTask>(window, std::move(request));
 }
 
 std::unique_ptr<Task> trialsTask(WindowTasks& window, std::vector<Trial> trials, bool isRequested) {

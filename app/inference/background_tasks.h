@@ -18,6 +18,9 @@ std::unique_ptr<Task> readingAheadTask(WindowTasks& window, ReadAheadRequest req
 /// Writes every cache that has changed.
 std::unique_ptr<Task> savingTask(WindowTasks& window);
 
+/// Signals the first line of the model's answer. It has a small cache of its own, and wakes no model.
+std::unique_ptr<Task> titlingTask(WindowTasks& window, TitleRequest request);
+
 /// Unless the user has requested them, they are skipped on battery.
 std::unique_ptr<Task> trialsTask(WindowTasks& window, std::vector<Trial> trials, bool isRequested);
 

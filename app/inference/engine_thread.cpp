@@ -34,6 +34,7 @@ EngineThread::EngineThread()
     connect(tasks, &WindowTasks::token, this, &EngineThread::token);
     connect(tasks, &WindowTasks::cacheChanged, this, &EngineThread::cacheChanged);
     connect(tasks, &WindowTasks::sleepChanged, this, &EngineThread::sleepChanged);
+    connect(tasks, &WindowTasks::titleWritten, this, &EngineThread::titleWritten);
     connect(tasks, &WindowTasks::hostLost, this, &EngineThread::hostLost);
     connect(tasks, &WindowTasks::outlookChanged, this, &EngineThread::showOutlook);
     connect(tasks, &WindowTasks::measured, &speeds_, &Speeds::add);
@@ -134,6 +135,15 @@ void EngineThread::eraseUnsent(ReadAheadRequest remaining) {
     if (readAhead_.chatId == remaining.chatId)
         readAheadTimer_.stop();
     scheduler_->interrupt([this, remaining = std::move(remaining)] { tasks_->eraseUnsent(remaining); });
+}
+
+void EngineThread::eraseMessages(ReadAheadRequest remaining) {
+    readAheadTimer_.stop();
+    scheduler_->interrupt([this, remaining = std::move(remaining)] { tasks_->eraseMessages(remaining); });
+}
+
+void EngineThread::writeTitle(TitleRequest request) {
+    scheduler_->post([this, request = std::move(request)] { tasks_->writeTitle(request); });
 }
 
 void EngineThread::keepUnsent(qint64 chatId) {

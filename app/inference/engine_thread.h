@@ -54,10 +54,15 @@ public:
     /// The user has taken back some of an unsent message, and this is what is left. The rest leaves the cache and its
     /// file.
     void eraseUnsent(ReadAheadRequest remaining);
+    /// Likewise for messages that the user has deleted. The chat's caches of other models go whole.
+    void eraseMessages(ReadAheadRequest remaining);
     /// The message has been sent, so what was read of it may stay.
     void keepUnsent(qint64 chatId);
     /// Deletes its cache, and stops any reply to it.
     void forgetChat(qint64 chatId);
+
+    /// In the background. titleWritten() follows, unless the model fails or changes.
+    void writeTitle(TitleRequest request);
 
     /// In the background. Ignored while earlier ones are running.
     void runTrials(std::vector<Trial> trials, bool isRequested);
@@ -76,6 +81,7 @@ signals:
     void cacheChanged(parlor::app::CacheFill fill);
     /// After readAhead(), and after each batch that it reads.
     void outlookChanged(parlor::app::Outlook outlook);
+    void titleWritten(qint64 chatId, const QString& line);
     /// The model has been unloaded for being idle, or has been loaded again.
     void sleepChanged(bool asleep);
     /// The model is of no more use.

@@ -62,6 +62,13 @@ struct ReadAheadRequest {
     bool isChatAlone = false;
 };
 
+/// A few words about a chat, which the model writes when it has nothing else to do.
+struct TitleRequest {
+    qint64 chatId = 0;
+    std::vector<Message> messages = {};
+    ChatOptions chat = {};
+};
+
 /// The wait that an unsent message would have.
 struct Outlook {
     qint64 chatId = 0;

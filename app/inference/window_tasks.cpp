@@ -112,6 +112,20 @@ void WindowTasks::eraseUnsent(const ReadAheadRequest& remaining) {
     reportCache();
 }
 
+void WindowTasks::eraseMessages(const ReadAheadRequest& remaining) {
+    scheduler_.abandon([&](const Task& task) { return task.chatId() == remaining.chatId; });
+    models().folder().forget(remaining.chatId);
+    if (ChatCaches* caches = models().caches()) {
+        caches->setHoldsUnsent(remaining.chatId, true);
+        caches->markUnsaved(remaining.chatId);
+    }
+    eraseUnsent(remaining);
+}
+
+void WindowTasks::writeTitle(TitleRequest request) {
+    scheduler_.add(titlingTask(*this, std::move(request)));
+}
+
 void WindowTasks::keepUnsent(qint64 chatId) {
     if (ChatCaches* caches = models().caches())
         caches->setHoldsUnsent(chatId, false);

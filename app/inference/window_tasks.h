@@ -27,6 +27,8 @@ public:
     void showChat(qint64 chatId);
     void readAhead(ReadAheadRequest request);
     void eraseUnsent(const ReadAheadRequest& remaining);
+    void eraseMessages(const ReadAheadRequest& remaining);
+    void writeTitle(TitleRequest request);
     void keepUnsent(qint64 chatId);
     void forgetChat(qint64 chatId);
     void runTrials(std::vector<Trial> trials, bool isRequested);
@@ -50,6 +52,7 @@ signals:
     void replyFinished(parlor::app::RequestId id, const parlor::app::ReplyResult& result);
     void cacheChanged(parlor::app::CacheFill fill);
     void outlookChanged(parlor::app::Outlook outlook);
+    void titleWritten(qint64 chatId, const QString& line);
     void measured(const parlor::app::Measurement& measurement);
     void sleepChanged(bool asleep);
     void hostLost(const QString& problem);

@@ -1,6 +1,7 @@
 #include "app/message/conversation.h"
 
 #include <QDateTime>
+#include <QSet>
 #include <QTextBoundaryFinder>
 
 namespace parlor::app {
@@ -31,6 +32,50 @@ QList<ChatMessage> Conversation::branch(MessageId last) const {
     for (MessageId step = last; contains(step); step = path.first().parent)
         path.prepend(messages_.at(step));
     return path;
+}
+
+Conversation Conversation::without(MessageId message) const {
+    const ChatMessage& doomed = messages_.at(message);
+    QList<MessageId> others = childrenOf(doomed.parent);
+    const qsizetype place = others.indexOf(message);
+    others.removeAt(place);
+
+    Conversation rest = *this;
+    rest.takeMessagesOf({});
+    QSet<MessageId> gone{message};
+    QSet<MessageId> moved;
+    for (auto [each, kept] : messages_) {
+        const bool isOrphan = gone.contains(kept.parent);
+        if (each == message || (isOrphan && (!others.isEmpty() || (doomed.isFromUser() && !kept.isFromUser())))) {
+            gone << each;
+            continue;
+        }
+        if (isOrphan || moved.contains(kept.parent)) {
+            moved << each;
+            kept.details.firstRemembered = -1;
+        }
+        if (isOrphan)
+            kept.parent = doomed.parent;
+        rest.add(kept);
+    }
+    rest.leaf = rest.contains(leaf)
+                    ? leaf
+                    : rest.newestLeafUnder(others.value(std::max<qsizetype>(place - 1, 0), doomed.parent));
+    return rest;
+}
+
+void Conversation::takeMessagesOf(const Conversation& other) {
+    messages_ = other.messages_;
+    children_ = other.children_;
+    leaf = other.leaf;
+}
+
+QString Conversation::firstLine() const {
+    return hasBegun() ? titleFrom(messages_.begin()->second) : QString();
+}
+
+QString titleFrom(const ChatMessage& message) {
+    return titleFrom(message.text().isEmpty() ? message.attachments().value(0).name : message.text());
 }
 
 QString titleFrom(const QString& text) {

@@ -12,9 +12,11 @@ namespace parlor::app {
 /// An id is never used again, and 0 is the chat that has not begun.
 using ChatId = qint64;
 
-/// Nothing of such a chat is written to the disk. It has its id from the start.
+/// The one chat of which nothing is written to the disk. It has this id from its start.
+inline constexpr ChatId temporaryChat = -2;
+
 constexpr bool isTemporaryChat(ChatId id) {
-    return id < 0;
+    return id == temporaryChat;
 }
 
 /// A chat and the tree of its messages. An edit or another reply is a sibling of the message that it stands in for.
@@ -54,6 +56,15 @@ public:
     /// From the first message to `last`.
     QList<ChatMessage> branch(MessageId last) const;
 
+    /// A version that has others beside it goes with all that follows it. Any other message leaves that in its place,
+    /// except that the user's takes its replies along.
+    Conversation without(MessageId message) const;
+    /// With the leaf.
+    void takeMessagesOf(const Conversation& other);
+
+    /// What it is called until it gets a better title.
+    QString firstLine() const;
+
 private:
     std::map<MessageId, ChatMessage> messages_;
     QHash<MessageId, QList<MessageId>> children_;
@@ -61,5 +72,7 @@ private:
 
 /// One line from the start of a message.
 QString titleFrom(const QString& text);
+/// Or from the name of its first file, if it has no text.
+QString titleFrom(const ChatMessage& message);
 
 } // namespace parlor::app

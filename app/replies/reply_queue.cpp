@@ -51,8 +51,8 @@ ReplyQueue::~ReplyQueue() {
     saveRecord();
 }
 
-void ReplyQueue::add(std::shared_ptr<Conversation> chat, MessageId reply) {
-    const Entry entry{std::move(chat), reply};
+void ReplyQueue::add(std::shared_ptr<Conversation> chat, MessageId reply, const QString& otherModel) {
+    const Entry entry{std::move(chat), reply, otherModel};
     entry.message().state = ReplyState::Waiting;
     publish(entry);
     queue_.push_back(entry);
@@ -122,12 +122,14 @@ void ReplyQueue::startNext() {
     write(turn_.stop.get_token());
 }
 
-QCoro::Task<> ReplyQueue::loadModelOf(std::shared_ptr<const Conversation> chat, std::stop_token stop) {
+QCoro::Task<> ReplyQueue::loadModelOf(std::shared_ptr<const Conversation> chat, std::stop_token stop,
+                                      QString otherModel) {
     QFuture<void> settled = models_.settled();
     co_await settled;
-    if (stop.stop_requested() || chat->model.isEmpty() || chat->model == models_.path())
+    const QString model = otherModel.isEmpty() ? chat->model : otherModel;
+    if (stop.stop_requested() || model.isEmpty() || model == models_.path())
         co_return;
-    models_.openAgain(chat->model);
+    models_.openAgain(model);
     settled = models_.settled();
     co_await settled;
 }
@@ -135,15 +137,17 @@ QCoro::Task<> ReplyQueue::loadModelOf(std::shared_ptr<const Conversation> chat, 
 /// The destructor stops the turn, so after each wait the stop token also says whether this object still exists.
 QCoro::Task<> ReplyQueue::write(std::stop_token stop) {
     const std::shared_ptr<Conversation> chat = queue_.front().chat;
-    co_await loadModelOf(chat, stop);
+    const QString otherModel = queue_.front().otherModel;
+    co_await loadModelOf(chat, stop, otherModel);
     if (stop.stop_requested())
         co_return;
-    if (chat->model.isEmpty())
-        chat->model = models_.path();
-    if (chat->model != models_.path()) {
-        finish({.error = tr("%1 was not loaded. Choose a model for this chat, and try again.").arg(chat->model)});
+    if (const QString model = otherModel.isEmpty() ? chat->model : otherModel;
+        !model.isEmpty() && model != models_.path()) {
+        finish({.error = tr("%1 was not loaded. Choose a model for this chat, and try again.").arg(model)});
         co_return;
     }
+    if (std::exchange(chat->model, models_.path()) != models_.path())
+        emit modelTaken();
 
     if (current().attachments().isEmpty() && current().length() == 0 &&
         getsExcerpts(*chat, chat->branch(current().id))) {
@@ -322,6 +326,7 @@ void ReplyQueue::finish(const ReplyResult& result) {
     }
     publish(queue_.front());
     gauges_.showResult(result.stats);
+    emit ended(*queue_.front().chat, reply.id);
     // A message that the user has sent meanwhile takes the next instalment's place.
     if (const auto chat = queue_.front().chat;
         (reply.state == ReplyState::Complete || reply.state == ReplyState::Limit) && reply.hasNextInstalment() &&

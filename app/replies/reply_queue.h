@@ -26,7 +26,8 @@ public:
     ~ReplyQueue() override;
 
     /// Loads the chat's model when its turn comes. A reply that has some text or some tokens is continued.
-    void add(std::shared_ptr<Conversation> chat, MessageId reply);
+    /// Given another model, the chat takes that one once it has loaded.
+    void add(std::shared_ptr<Conversation> chat, MessageId reply, const QString& otherModel = {});
     /// Adds the reply to the instalment after the one that `reply` had.
     void addNextInstalment(const std::shared_ptr<Conversation>& chat, MessageId reply);
     /// Ends the chat's first reply at once, without waiting for the engine.
@@ -37,7 +38,7 @@ public:
     void answerNow(ChatId chat);
 
     /// Waits for any load under way, and then loads the chat's model if that is another. It may fail to.
-    QCoro::Task<> loadModelOf(std::shared_ptr<const Conversation> chat, std::stop_token stop);
+    QCoro::Task<> loadModelOf(std::shared_ptr<const Conversation> chat, std::stop_token stop, QString otherModel = {});
 
     /// Null if none were kept. Those of the reply under way grow with it.
     std::shared_ptr<const TokenRecord> tokensOf(MessageId reply) const;
@@ -59,12 +60,15 @@ public:
 signals:
     void changed();
     void instalmentAdded();
+    void modelTaken();
+    void ended(const parlor::app::Conversation& chat, parlor::app::MessageId reply);
     void replyChanged(const parlor::app::ChatMessage& reply);
 
 private:
     struct Entry {
         std::shared_ptr<Conversation> chat;
         MessageId reply = 0;
+        QString otherModel;
 
         ChatMessage& message() const { return chat->at(reply); }
     };

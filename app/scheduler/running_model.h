@@ -35,6 +35,8 @@ public:
 
     bool hasRoomForSession(const MemoryProbe& freeMemory) const;
     std::shared_ptr<Session> newSession();
+    /// One of another capacity. Throws an Error if it does not fit.
+    std::shared_ptr<Session> makeSession(int context) const;
 
     /// The API keeps a session for each kind of request, so that no request disturbs a chat.
     std::shared_ptr<Session> apiSession(int kind);
@@ -42,7 +44,6 @@ public:
 
 private:
     void loadEngine(LoadOptions options);
-    std::shared_ptr<Session> makeSession(int context) const;
     void reserveSession(int context);
 
     ModelSource source_;

@@ -6,7 +6,7 @@
 namespace parlor::app {
 
 /// Most urgent first. From Restoring on it is background work, which heeds Scheduler::interruption().
-enum class Priority { User, Api, Restoring, ReadingAhead, Saving, Trial };
+enum class Priority { User, Api, Restoring, ReadingAhead, Saving, Titling, Trial };
 
 /// Some work for the scheduler. Between two of its steps, more urgent work may run for any length of time.
 class Task {

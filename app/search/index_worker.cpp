@@ -1,5 +1,6 @@
 #include "app/search/index_worker.h"
 
+#include "app/message/conversation.h"
 #include "app/search/question_vector.h"
 #include "app/storage/paths.h"
 
@@ -95,7 +96,7 @@ IndexWorker::Job& IndexWorker::bringForward(const QString& name) {
     if (const auto known = std::ranges::find(jobs_, name, &Job::name); known != jobs_.end())
         jobs_.splice(jobs_.begin(), jobs_, known);
     else
-        jobs_.push_front({.name = name, .isInMemory = folder_.isEmpty()});
+        jobs_.push_front({.name = name, .isInMemory = folder_.isEmpty() || name == indexOfChat(temporaryChat)});
     jobs_.front().isDone = false;
     return jobs_.front();
 }

@@ -67,6 +67,13 @@ QString markedLine(const QString& source, const QStringList& patterns, qsizetype
 
 } // namespace
 
+QList<ChatId> idsOf(const QList<ChatEntry>& entries) {
+    QList<ChatId> ids;
+    for (const ChatEntry& entry : entries)
+        ids << entry.chat;
+    return ids;
+}
+
 QList<ChatEntry> listChats(ChatDatabase& database, ProjectId project) {
     return entriesWhere(database, "NOT archived AND ifnull(project, 0) = ? ORDER BY pinned DESC, updated DESC, id DESC",
                         {project});

@@ -21,6 +21,8 @@ struct ChatEntry {
     QString excerpt = {};
 };
 
+QList<ChatId> idsOf(const QList<ChatEntry>& entries);
+
 /// Those of a project or, given 0, of none, that are not archived: the pinned first, and then the latest.
 QList<ChatEntry> listChats(ChatDatabase& database, ProjectId project);
 /// Of every project, the latest first.

@@ -1,3 +1,5 @@
+pragma ComponentBehavior: Bound
+
 import QtQuick
 import QtQuick.Layouts
 import Parlor
@@ -14,6 +16,10 @@ FocusScope {
     required property Catalogue catalogue
     required property OpenProject project
     required property OfferList embedderOffers
+
+    // Made on first use, to keep the launch short.
+    property OtherModelSheet otherModelSheet
+    property ComparisonSheet comparisonSheet
 
     readonly property int columnWidth: Math.min(Theme.readingWidth, width - 2 * Theme.margin)
 
@@ -60,6 +66,14 @@ FocusScope {
             waitingForModel: page.models.loading
             columnWidth: page.columnWidth
             onEditEnded: page.focusComposer()
+            onOtherModelRequested: row => {
+                page.otherModelSheet = page.otherModelSheet ?? otherModelComponent.createObject(page);
+                page.otherModelSheet.askFor(row);
+            }
+            onComparisonRequested: (row, version) => {
+                page.comparisonSheet = page.comparisonSheet ?? comparisonComponent.createObject(page);
+                page.comparisonSheet.compare(row, version);
+            }
         }
 
         Welcome {
@@ -203,6 +217,19 @@ FocusScope {
             showsAll: false
         }
 
+        UndoCard {
+            Layout.fillWidth: true
+            undoName: "undoRemoval"
+            deed: page.chat.removal.lastDeed
+            onUndone: page.chat.removal.undo()
+            onDismissed: page.chat.removal.settle()
+        }
+
+        TemporaryBar {
+            chat: page.chat
+            onEnded: page.focusComposer()
+        }
+
         ProjectBar {
             project: page.project
             onEditRequested: page.projectRequested()
@@ -218,6 +245,26 @@ FocusScope {
             settings: page.settings
             canToggleThinking: page.models.canToggleThinking
             maximumHeight: Math.round(page.height * 0.4)
+        }
+    }
+
+    Component {
+        id: otherModelComponent
+
+        OtherModelSheet {
+            chat: page.chat
+            local: page.catalogue.local
+            onLibraryRequested: page.openRequested()
+            onClosed: page.focusComposer()
+        }
+    }
+
+    Component {
+        id: comparisonComponent
+
+        ComparisonSheet {
+            chat: page.chat
+            onClosed: page.focusComposer()
         }
     }
 

@@ -22,10 +22,13 @@ RowLayout {
     required property int instalment
 
     // The buttons under the user's own messages keep their room, and stay within reach of the keyboard.
-    readonly property bool revealed: !fromUser || hovered || copy.activeFocus || edit.activeFocus
+    readonly property bool revealed: !fromUser || hovered || copy.activeFocus || edit.activeFocus || remove.activeFocus
 
     signal editRequested
     signal insideToggled
+    signal removalRequested
+    signal otherModelRequested
+    signal comparisonRequested
 
     component Tool: PushButton {
         implicitHeight: Theme.scaled(28)
@@ -61,6 +64,14 @@ RowLayout {
                 enabled: actions.branch < actions.branches - 1
                 onClicked: actions.chat.stepBranch(actions.row, 1)
             }
+
+            Tool {
+                objectName: "compare"
+                visible: !actions.fromUser
+                iconName: "columns"
+                hint: qsTr("Compare side by side")
+                onClicked: actions.comparisonRequested()
+            }
         }
     }
 
@@ -87,12 +98,32 @@ RowLayout {
         OnDemand {
             active: !actions.fromUser
 
-            sourceComponent: Tool {
-                objectName: "regenerate"
-                iconName: "reset"
-                hint: qsTr("Regenerate")
-                onClicked: actions.chat.regenerate(actions.row)
+            sourceComponent: Row {
+                Tool {
+                    objectName: "regenerate"
+                    iconName: "reset"
+                    hint: qsTr("Regenerate")
+                    onClicked: actions.chat.regenerate(actions.row)
+                }
+
+                Tool {
+                    objectName: "regenerateWith"
+                    iconName: "model"
+                    hint: qsTr("Regenerate with another model")
+                    onClicked: actions.otherModelRequested()
+                }
             }
+        }
+
+        Tool {
+            id: remove
+
+            objectName: "deleteMessage"
+            enabled: !actions.chat.replying
+            iconName: "trash"
+            hint: actions.branches > 1 ? qsTr("Delete this version, and what follows it")
+                : actions.fromUser ? qsTr("Delete, with its reply") : qsTr("Delete")
+            onClicked: actions.removalRequested()
         }
     }
 

@@ -40,6 +40,8 @@ Item {
 
     signal editEnded
     signal insideToggled
+    signal otherModelRequested
+    signal comparisonRequested
     signal branchRequested(int token, int choice)
     signal revealRequested(Item item)
 
@@ -236,6 +238,23 @@ Item {
             instalment: message.instalment
             onInsideToggled: message.insideToggled()
             onEditRequested: message.startEdit()
+            onOtherModelRequested: message.otherModelRequested()
+            onComparisonRequested: message.comparisonRequested()
+            onRemovalRequested: {
+                message.editEnded();
+                message.chat.removal.remove(message.index);
+            }
+        }
+
+        OnDemand {
+            width: parent.width
+            active: message.fromUser && message.isLast && !message.editing
+
+            sourceComponent: ReplyNote {
+                text: qsTr("This message has no reply.")
+                action: qsTr("Answer it")
+                onTriggered: message.chat.continueReply()
+            }
         }
     }
 }

@@ -24,6 +24,8 @@ Item {
     readonly property Item focused: Window.activeFocusItem
 
     signal editEnded
+    signal otherModelRequested(int row)
+    signal comparisonRequested(int row, int version)
 
     function lookInside(row: int): void {
         insideRow = row;
@@ -143,6 +145,8 @@ Item {
             waitingForModel: transcript.waitingForModel
             onEditEnded: transcript.editEnded()
             onInsideToggled: transcript.toggleInside(index)
+            onOtherModelRequested: transcript.otherModelRequested(index)
+            onComparisonRequested: transcript.comparisonRequested(index, branch)
             onBranchRequested: (token, choice) => transcript.branchFrom(index, token, choice)
             onRevealRequested: item => scroller.reveal(item, 24)
         }
@@ -157,6 +161,11 @@ Item {
 
         function onChatChanged(): void {
             transcript.insideRow = -1;
+        }
+
+        function onMessagesReplaced(): void {
+            transcript.insideRow = -1;
+            transcript.foundRow = -1;
         }
 
         function onEndWanted(): void {

@@ -16,7 +16,7 @@ TextEdit {
         place = wanted;
         mark.area = inspector.areaOf(place);
         alternatives.show(inspector.choicesAt(place));
-        alternatives.visible = place >= 0;
+        alternatives.visible = inspector.tokenAt(place) >= 0;
     }
 
     function moveTo(wanted: int): void {

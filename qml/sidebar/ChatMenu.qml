@@ -3,19 +3,34 @@ pragma ComponentBehavior: Bound
 import QtQuick
 import Parlor
 
+// What can be done to one chat, or to the selection.
 PopupMenu {
     id: actions
 
     required property ChatList chats
     required property ProjectList projects
     property int row
-    property bool pinned
+    // As ChatList.describeTargets gives them.
+    property var targets: ({ count: 0, pinned: false, archived: false, project: 0 })
 
     signal renameRequested
-    signal exportRequested(int format)
+    signal exportRequested
 
-    MenuAction {
+    component ActionForOne: MenuAction {
+        required property bool forOne
+
+        visible: forOne
+        enabled: forOne
+        height: forOne ? implicitHeight : 0
+    }
+
+    readonly property bool forOne: targets.count === 1 && row >= 0
+
+    onAboutToShow: targets = chats.describeTargets(row)
+
+    ActionForOne {
         objectName: "rename"
+        forOne: actions.forOne
         text: qsTr("Rename")
         iconName: "pencil"
         keys: qsTr("F2")
@@ -25,26 +40,38 @@ PopupMenu {
 
     MenuAction {
         objectName: "pin"
-        text: actions.pinned ? qsTr("Unpin") : qsTr("Pin")
+        text: actions.targets.pinned ? qsTr("Unpin") : qsTr("Pin")
         iconName: "pin"
-        onTriggered: actions.chats.setPinned(actions.row, !actions.pinned)
+        onTriggered: actions.chats.setPinned(actions.row, !actions.targets.pinned)
+    }
+
+    ActionForOne {
+        objectName: "select"
+        forOne: actions.forOne && actions.chats.selectedCount === 0
+        text: qsTr("Select")
+        iconName: "check"
+        keys: qsTr("Ctrl+Click")
+        onTriggered: actions.chats.toggleSelected(actions.row)
+    }
+
+    ActionForOne {
+        objectName: "export"
+        forOne: actions.forOne
+        text: qsTr("Export…")
+        iconName: "upload"
+        onTriggered: Qt.callLater(actions.exportRequested) // qmllint disable
     }
 
     MenuAction {
-        text: qsTr("Export as Markdown…")
-        iconName: "download"
-        onTriggered: Qt.callLater(actions.exportRequested, ChatList.Markdown) // qmllint disable
+        objectName: "archive"
+        text: actions.targets.archived ? qsTr("Unarchive") : qsTr("Archive")
+        iconName: "archive"
+        onTriggered: actions.chats.setArchived(actions.row, !actions.targets.archived)
     }
 
     MenuAction {
-        objectName: "exportJson"
-        text: qsTr("Export as JSON…")
-        iconName: "download"
-        onTriggered: Qt.callLater(actions.exportRequested, ChatList.Json) // qmllint disable
-    }
-
-    MenuAction {
-        text: qsTr("Delete")
+        objectName: "deleteChat"
+        text: actions.targets.count > 1 ? qsTr("Delete %L1 chats").arg(actions.targets.count) : qsTr("Delete")
         iconName: "trash"
         keys: qsTr("Del")
         onTriggered: actions.chats.remove(actions.row)
@@ -59,7 +86,7 @@ PopupMenu {
             required property string name
             required property real projectId
 
-            readonly property bool isOwn: projectId === actions.projects.current.projectId && actions.chats.query === ""
+            readonly property bool isOwn: projectId === actions.targets.project
 
             objectName: "moveToProject"
             text: isOwn ? qsTr("Take out of the project") : qsTr("Move to %1").arg(name)

@@ -7,18 +7,27 @@ Column {
 
     required property int index
     required property string title
-    required property bool pinned
+    required property string markedTitle
     required property string excerpt
+    required property string whereabouts
     required property string heading
+    required property bool selected
 
     required property bool isOpen
     required property bool hasKeyboard
+    // Some chat is selected, so each shows whether it is.
+    required property bool selecting
 
     readonly property bool renaming: field.visible
 
-    signal opened
+    signal clicked(int modifiers)
     signal menuRequested(Item beside)
     signal renamed(string title)
+
+    // The list has escaped all but the marks of its matches.
+    function coloured(marked: string): string {
+        return marked.replace(/<b>(.*?)<\/b>/g, `<b><font color="${Theme.accent}">$1</font></b>`);
+    }
 
     function startRenaming(): void {
         field.text = title;
@@ -31,8 +40,11 @@ Column {
     height: Math.max(implicitHeight, Theme.controlHeight)
     Accessible.role: Accessible.ListItem
     Accessible.name: title
+    Accessible.selectable: true
+    Accessible.selected: selected
 
     Caption {
+        objectName: "heading"
         width: row.width
         visible: text !== ""
         leftPadding: 10
@@ -48,7 +60,8 @@ Column {
         width: row.width
         height: Math.max(labels.height + 14, Theme.controlHeight)
         radius: Theme.radius
-        color: row.isOpen ? Theme.press : mouse.containsMouse || more.hovered ? Theme.hover : "transparent"
+        color: row.selected ? Theme.accentSoft : row.isOpen ? Theme.press
+             : mouse.containsMouse || more.hovered ? Theme.hover : "transparent"
         border.width: row.hasKeyboard ? 1 : 0
         border.color: Theme.accent
 
@@ -58,30 +71,66 @@ Column {
             anchors.fill: parent
             hoverEnabled: true
             acceptedButtons: Qt.LeftButton | Qt.RightButton
-            onClicked: event => event.button === Qt.RightButton ? row.menuRequested(more) : row.opened()
+            onClicked: event => event.button === Qt.RightButton ? row.menuRequested(more) : row.clicked(event.modifiers)
+        }
+
+        Rectangle {
+            id: tick
+
+            anchors.left: parent.left
+            anchors.leftMargin: 8
+            y: Math.round((Theme.controlHeight - height) / 2)
+            width: Theme.scaled(16)
+            height: width
+            visible: row.selecting
+            radius: 4
+            color: row.selected ? Theme.accent : "transparent"
+            border.color: row.selected ? Theme.accent : Theme.faint
+
+            Icon {
+                anchors.centerIn: parent
+                name: row.selected ? "check" : ""
+                size: 12
+                color: Theme.accentText
+            }
         }
 
         ColumnLayout {
             id: labels
 
             anchors.left: parent.left
-            anchors.leftMargin: 10
+            anchors.leftMargin: row.selecting ? tick.width + 16 : 10
             anchors.verticalCenter: parent.verticalCenter
-            width: parent.width - (more.visible ? more.width + 14 : 20)
+            width: parent.width - anchors.leftMargin - (more.visible ? more.width + 4 : 10)
             spacing: 2
 
             PlainLabel {
                 objectName: "chatTitle"
                 Layout.fillWidth: true
-                text: row.title
+                text: row.markedTitle ? row.coloured(row.markedTitle) : row.title
+                textFormat: row.markedTitle ? Text.StyledText : Text.PlainText
                 elide: Text.ElideRight
+                Accessible.name: row.title
             }
 
             Caption {
+                objectName: "excerpt"
                 Layout.fillWidth: true
                 visible: text !== ""
-                text: row.excerpt
+                text: row.coloured(row.excerpt)
+                textFormat: Text.StyledText
                 maximumLineCount: 2
+                elide: Text.ElideRight
+                Accessible.name: row.excerpt.replace(/<\/?b>/g, "")
+            }
+
+            Caption {
+                objectName: "whereabouts"
+                Layout.fillWidth: true
+                visible: text !== ""
+                text: row.whereabouts
+                font.pixelSize: Theme.scaled(11)
+                wrapMode: Text.NoWrap
                 elide: Text.ElideRight
             }
         }
@@ -94,7 +143,7 @@ Column {
             anchors.rightMargin: 2
             anchors.verticalCenter: parent.verticalCenter
             implicitHeight: Theme.scaled(28)
-            visible: row.excerpt === "" && (row.isOpen || mouse.containsMouse || hovered)
+            visible: row.markedTitle === "" && !row.selecting && (row.isOpen || mouse.containsMouse || hovered)
             focusPolicy: Qt.NoFocus
             flat: true
             iconName: "more"

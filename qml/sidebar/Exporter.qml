@@ -12,11 +12,14 @@ Loader {
 
     signal finished
 
-    function ask(row: int, wanted: int): void {
+    function take(row: int): void {
         chat = chats.chatAt(row);
+    }
+
+    function ask(wanted: int): void {
         format = wanted;
         active = true;
-        (item as FileSheet).choose(chats.exportFolder(), chats.exportName(row, wanted));
+        (item as FileSheet).choose(chats.exportFolder(), chats.exportName(chat, wanted));
     }
 
     active: false

@@ -30,10 +30,52 @@ Rectangle {
         return list.itemAtIndex(row) as ChatRow;
     }
 
+    function choose(row: int, modifiers: int): void {
+        if (modifiers & Qt.ShiftModifier) {
+            chats.selectUpTo(row, -1);
+        } else if (modifiers & Qt.ControlModifier || chats.selectedCount > 0) {
+            chats.toggleSelected(row);
+        } else {
+            open(row);
+            return;
+        }
+        list.currentIndex = row;
+        list.forceActiveFocus();
+    }
+
+    function extendSelection(step: int): void {
+        const start = list.currentIndex;
+        list.currentIndex = Math.max(0, Math.min(start + step, list.count - 1));
+        chats.selectUpTo(list.currentIndex, start);
+    }
+
+    // Returns whether the key meant anything in the list.
+    function obey(event: KeyEvent): bool {
+        const row = rowAt(list.currentIndex);
+        if (!row || row.renaming)
+            return false;
+        if (event.key === Qt.Key_Escape && chats.selectedCount > 0)
+            chats.clearSelection();
+        else if (event.modifiers & Qt.ShiftModifier && (event.key === Qt.Key_Up || event.key === Qt.Key_Down))
+            extendSelection(event.key === Qt.Key_Up ? -1 : 1);
+        else if (event.key === Qt.Key_Return || event.key === Qt.Key_Enter)
+            open(row.index);
+        else if (event.key === Qt.Key_Delete || event.key === Qt.Key_Backspace)
+            chats.remove(chats.selectedCount > 0 ? -1 : row.index);
+        else if (event.key === Qt.Key_F2)
+            row.startRenaming();
+        else if (event.key === Qt.Key_Space && (event.modifiers & Qt.ControlModifier || chats.selectedCount > 0))
+            chats.toggleSelected(row.index);
+        else if (event.key === Qt.Key_Menu || event.key === Qt.Key_Space)
+            showMenu(row.index, row);
+        else
+            return false;
+        return true;
+    }
+
     function showMenu(row: int, beside: Item): void {
         const corner = beside.mapToItem(sidebar, LayoutMirroring.enabled ? beside.width - menu.width : 0, beside.height);
         menu.row = row;
-        menu.pinned = rowAt(row).pinned;
         menu.popup(sidebar, corner.x, corner.y);
     }
 
@@ -51,6 +93,7 @@ Rectangle {
             Layout.fillWidth: true
             leftPadding: LayoutMirroring.enabled ? 9 : lens.width + 16
             rightPadding: LayoutMirroring.enabled ? lens.width + 16 : 9
+            maximumLength: 500
             placeholderText: qsTr("Search chats")
             Accessible.name: placeholderText
             onTextChanged: pause.restart()
@@ -88,11 +131,24 @@ Rectangle {
 
         ProjectRows {
             Layout.topMargin: 8
-            visible: sidebar.chats.query === ""
+            visible: sidebar.chats.query === "" && !sidebar.chats.showsArchive
             projects: sidebar.projects
             maximumListHeight: sidebar.height / 4
             onOpened: sidebar.finished()
             onAdded: sidebar.projectAdded()
+        }
+
+        PickerRow {
+            objectName: "leaveArchive"
+            Layout.fillWidth: true
+            Layout.topMargin: 8
+            visible: sidebar.chats.query === "" && sidebar.chats.showsArchive
+            label: qsTr("Archive")
+            iconName: "chevron-left"
+            focusPolicy: Qt.TabFocus
+            Accessible.name: qsTr("Leave the archive")
+            onClicked: sidebar.chats.showsArchive = false
+            Keys.onReturnPressed: clicked()
         }
 
         Item {
@@ -111,30 +167,25 @@ Rectangle {
                 Accessible.role: Accessible.List
                 Accessible.name: qsTr("Chats")
 
+                Keys.onShortcutOverride: event => {
+                    event.accepted = event.key === Qt.Key_Escape && sidebar.chats.selectedCount > 0;
+                }
                 Keys.onPressed: event => {
-                    const row = sidebar.rowAt(list.currentIndex);
                     event.accepted = true;
                     if (event.matches(StandardKey.Undo))
-                        sidebar.chats.undoRemove();
-                    else if (!row || row.renaming)
-                        event.accepted = false;
-                    else if (event.key === Qt.Key_Return || event.key === Qt.Key_Enter)
-                        sidebar.open(row.index);
-                    else if (event.key === Qt.Key_Delete || event.key === Qt.Key_Backspace)
-                        sidebar.chats.remove(row.index);
-                    else if (event.key === Qt.Key_F2)
-                        row.startRenaming();
-                    else if (event.key === Qt.Key_Menu || event.key === Qt.Key_Space)
-                        sidebar.showMenu(row.index, row);
+                        sidebar.chats.tidying.undo();
+                    else if (event.matches(StandardKey.SelectAll))
+                        sidebar.chats.selectAll();
                     else
-                        event.accepted = false;
+                        event.accepted = sidebar.obey(event);
                 }
 
                 delegate: ChatRow {
                     width: list.width
                     isOpen: index === sidebar.chats.openRow
                     hasKeyboard: list.activeFocus && index === list.currentIndex
-                    onOpened: sidebar.open(index)
+                    selecting: sidebar.chats.selectedCount > 0
+                    onClicked: modifiers => sidebar.choose(index, modifiers)
                     onMenuRequested: beside => sidebar.showMenu(index, beside)
                     onRenamed: title => sidebar.chats.rename(index, title)
                 }
@@ -152,46 +203,58 @@ Rectangle {
                 padding: 10
                 topPadding: 16
                 text: sidebar.chats.query !== "" ? qsTr("No chat has all of these words.")
+                    : sidebar.chats.showsArchive ? qsTr("Chats that you archive are kept here. Search still finds them.")
                     : sidebar.projects.current.projectId !== 0 ? qsTr("This project's chats will be kept here.")
                     : qsTr("Your chats will be kept here, on this computer alone.")
             }
         }
 
-        Card {
+        SelectionBar {
             Layout.fillWidth: true
             Layout.topMargin: 6
-            implicitHeight: Theme.controlHeight + 8
-            visible: sidebar.chats.canUndo
-            radius: 10
-
-            RowLayout {
-                anchors.fill: parent
-                anchors.leftMargin: 10
-                anchors.rightMargin: 4
-
-                Caption {
-                    Layout.fillWidth: true
-                    text: qsTr("Deleted “%1”").arg(sidebar.chats.deletedTitle)
-                    wrapMode: Text.NoWrap
-                    elide: Text.ElideRight
-                }
-
-                PushButton {
-                    objectName: "undoDelete"
-                    flat: true
-                    label: qsTr("Undo")
-                    onClicked: sidebar.chats.undoRemove()
-                }
-            }
+            chats: sidebar.chats
+            onMenuRequested: beside => sidebar.showMenu(-1, beside)
         }
 
-        PushButton {
-            objectName: "import"
+        UndoCard {
+            Layout.fillWidth: true
             Layout.topMargin: 6
-            flat: true
-            iconName: "folder"
-            label: qsTr("Import a chat…")
-            onClicked: sidebar.importRequested()
+            undoName: "undoDelete"
+            deed: sidebar.chats.tidying.lastDeed
+            onUndone: sidebar.chats.tidying.undo()
+            onDismissed: sidebar.chats.tidying.lastDeed = ""
+        }
+
+        RowLayout {
+            Layout.topMargin: 6
+            spacing: 0
+
+            PushButton {
+                objectName: "import"
+                Layout.fillWidth: true
+                Layout.maximumWidth: implicitWidth
+                flat: true
+                iconName: "download"
+                label: qsTr("Import…")
+                hint: qsTr("Chats of Parlor, ChatGPT, Claude, LM Studio or Jan")
+                onClicked: sidebar.importRequested()
+            }
+
+            Item {
+                Layout.fillWidth: true
+            }
+
+            PushButton {
+                objectName: "showArchive"
+                flat: true
+                checked: sidebar.chats.showsArchive
+                iconName: "archive"
+                hint: qsTr("Archived chats")
+                onClicked: {
+                    sidebar.chats.query = "";
+                    sidebar.chats.showsArchive = !sidebar.chats.showsArchive;
+                }
+            }
         }
     }
 
@@ -206,7 +269,16 @@ Rectangle {
         chats: sidebar.chats
         projects: sidebar.projects
         onRenameRequested: sidebar.rowAt(row)?.startRenaming()
-        onExportRequested: format => exporter.ask(row, format)
+        onExportRequested: {
+            exporter.take(row);
+            formats.popup(sidebar, x, y);
+        }
+    }
+
+    ExportMenu {
+        id: formats
+
+        onChosen: format => exporter.ask(format)
     }
 
     Exporter {

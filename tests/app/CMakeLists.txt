@@ -1,5 +1,7 @@
 parlor_add_test(caches LIBRARIES parlor_app parlor_model_support)
 parlor_add_test(chats LIBRARIES parlor_app)
+parlor_add_test(chat_search LIBRARIES parlor_app)
+parlor_add_test(titles REAL_MODEL LIBRARIES parlor_app)
 parlor_add_test(disk_faults LIBRARIES parlor_app parlor_full_disk)
 parlor_add_test(erasure LIBRARIES parlor_app)
 foreach(name disk_faults erasure)

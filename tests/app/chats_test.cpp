@@ -194,7 +194,7 @@ private slots:
         chats().remove(1);
         QVERIFY(messages().isEmpty());
         QCOMPARE(found("third"), QStringList());
-        chats().undoRemove();
+        chats().tidying()->undo();
         QCOMPARE(found("third"), QStringList{"Renamed"});
         QCOMPARE(texts(), QStringList{"third"});
         app_.reset();
@@ -390,7 +390,7 @@ private slots:
         chat().edit(1, "Edited");
         chat().stepBranch(1, -1);
         const QStringList said = texts();
-        QCOMPARE(chats().exportName(0, ChatList::Markdown), "Hello world.md");
+        QCOMPARE(chats().exportName(chat().id(), ChatList::Markdown), "Hello world.md");
         const QString markdown = home_->filePath("chat.md");
         chats().exportChat(chats().chatAt(0), ChatList::Markdown, markdown);
         VERIFY_MENTIONS(contentsOf(markdown), "## You\n\n../Hello/world\n\n## " + app_->models.name());

@@ -1,5 +1,5 @@
-// chats_bench FOLDER: fills FOLDER with 5,000 chats of 20 messages, unless they are there already, and times the window
-// on them, off screen. Each time ends with a drawn frame.
+// chats_bench FOLDER: fills FOLDER with 20,000 chats of 20 messages, unless they are there already, and times the
+// window on them, off screen. Each time ends with a drawn frame.
 
 #include "app/desktop/desktop.h"
 #include "tests/bench/window_support.h"
@@ -17,7 +17,7 @@ using namespace parlor::bench;
 
 namespace {
 
-constexpr int chatCount = 5000;
+constexpr int chatCount = 20000;
 constexpr int messagesEach = 20;
 
 void fill() {
@@ -26,20 +26,25 @@ void fill() {
     if (present >= chatCount)
         return;
     Writer writer;
+    QList<Conversation> chats;
     for (int number = 0; number < chatCount; ++number) {
         Conversation chat;
         for (int id = 1; id <= messagesEach; ++id) {
             const bool fromUser = id % 2 == 1;
-            const QString rare = number < 3 && id == 1 ? " Xylophone QZ 東京" : "";
+            const QString rare = number < 3 && id == 1 ? " Xylophone QZ 東京 Café résumé" : "";
+            // Both are common, and no chat has the two.
+            const QString side = number % 2 == 0 ? " larboard" : " windward";
             chat.add({id,
                       id - 1,
                       fromUser ? MessageRole::User : MessageRole::Assistant,
-                      {TextPart{writer.sentences(fromUser ? 2 : 10) + rare}}});
+                      {TextPart{writer.sentences(fromUser ? 2 : 10) + side + rare}}});
         }
         chat.leaf = messagesEach;
         chat.title = titleFrom(chat.at(1).text());
         if (number >= present)
-            store.addCopy(chat);
+            chats << chat;
+        if (chats.size() == 100 || number == chatCount - 1)
+            store.bring(std::exchange(chats, {}));
     }
 }
 
@@ -79,8 +84,9 @@ int main(int argc, char** argv) {
         draw();
         return desktop.chat().messages()->rowCount();
     });
-    for (const QString query : {"the", "the and with", "xylophone", "quixotic", "the quixotic", "e", "of", "qz", "東京",
-                                "jq", "j", "the jq", "the qz", "of jq", "of quixotic"})
+    for (const QString query :
+         {"the", "the and with", "xylophone", "quixotic", "the quixotic", "e", "of", "qz", "東京", "jq", "j", "the jq",
+          "the qz", "of jq", "of quixotic", "cafe resume", "theth", "larboard windward"})
         report("search: " + query, clear, [&](int) {
             chats.setQuery(query);
             draw();

@@ -145,6 +145,8 @@ class FirstDayTest : public QObject, public ShownWindow {
         press(Qt::Key_Escape);
         click("chatMenu");
         picture("menu");
+        click("export");
+        WAIT_UNTIL(item("exportJson"));
         click("exportJson");
         picture("export");
         enter("~/fares");

@@ -11,5 +11,7 @@ parlor_add_test(files_and_find LIBRARIES parlor_app parlor_appplugin parlor_mode
 parlor_add_test(documents LIBRARIES parlor_app parlor_appplugin parlor_model_support)
 parlor_add_test(pictures_window LIBRARIES parlor_app parlor_appplugin parlor_model_support)
 parlor_add_test(projects_window LIBRARIES parlor_app parlor_appplugin parlor_model_support)
+parlor_add_test(tidying LIBRARIES parlor_app parlor_appplugin parlor_model_support)
+parlor_add_test(versions LIBRARIES parlor_app parlor_appplugin parlor_model_support)
 parlor_add_test(api_window LIBRARIES parlor_app parlor_appplugin parlor_model_support)
 parlor_add_test(soak LIBRARIES parlor_app parlor_appplugin parlor_model_support)

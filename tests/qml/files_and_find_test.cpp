@@ -265,6 +265,8 @@ private slots:
         import({"Plan a picnic"});
         const QString file = saved(home_->filePath("Trips/mine.json"), "Precious");
         click("chatMenu");
+        click("export");
+        WAIT_UNTIL(item("exportJson"));
         click("exportJson");
         QCOMPARE(textOf("fileName"), "Plan a picnic.json");
         enter("Trips/mine");

@@ -5,6 +5,7 @@
 #include "tests/engine/models/conversation.h"
 #include "tests/qml/off_screen.h"
 
+#include <QDirIterator>
 #include <QQuickItem>
 
 namespace parlor::test {
@@ -58,10 +59,42 @@ protected:
         return items;
     }
 
-    QQuickItem* item(const QString& name, int index = 0) const {
+    QList<QQuickItem*> itemsNamed(const QString& name) const {
         QList<QQuickItem*> items = visibleItems();
         items.removeIf([&](const QQuickItem* each) { return each->objectName() != name; });
-        return items.value(index);
+        return items;
+    }
+
+    QQuickItem* item(const QString& name, int index = 0) const { return itemsNamed(name).value(index); }
+
+    /// In reading order. A list makes its rows in any.
+    QList<QQuickItem*> itemsFromTheTop(const QString& name) const {
+        QList<QQuickItem*> items = itemsNamed(name);
+        std::ranges::sort(items, {},
+                          [](const QQuickItem* each) { return std::pair(areaOf(each).y(), areaOf(each).x()); });
+        return items;
+    }
+
+    QStringList textsOf(const QString& name, const char* property = "text") const {
+        QStringList texts;
+        for (const QQuickItem* each : itemsFromTheTop(name))
+            texts << each->property(property).toString();
+        return texts;
+    }
+
+    void clickFromTheTop(const QString& name, int index, Qt::KeyboardModifiers modifiers = {}) const {
+        click(name, static_cast<int>(itemsNamed(name).indexOf(itemsFromTheTop(name).value(index))), modifiers);
+    }
+
+    /// The names of the files in the home that hold a text, in UTF-8 or UTF-16.
+    QStringList filesHolding(const QString& text) const {
+        const QByteArray wide(reinterpret_cast<const char*>(text.utf16()), 2 * text.size());
+        QStringList names;
+        for (QDirIterator file(home_->path(), QDir::Files | QDir::Hidden, QDirIterator::Subdirectories);
+             file.hasNext();)
+            if (const QByteArray bytes = contentsOf(file.next()); bytes.contains(text.toUtf8()) || bytes.contains(wide))
+                names << file.fileName();
+        return names;
     }
 
     QString textOf(const QString& name) const {
@@ -71,10 +104,10 @@ protected:
 
     static QRectF areaOf(const QQuickItem* target) { return target->mapRectToScene(target->boundingRect()); }
 
-    void click(const QString& name, int index = 0) const {
+    void click(const QString& name, int index = 0, Qt::KeyboardModifiers modifiers = {}) const {
         const QQuickItem* target = item(name, index);
         QVERIFY2(target, qPrintable(name));
-        QTest::mouseClick(window_, Qt::LeftButton, {}, areaOf(target).center().toPoint());
+        QTest::mouseClick(window_, Qt::LeftButton, modifiers, areaOf(target).center().toPoint());
     }
 
     void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) const {
