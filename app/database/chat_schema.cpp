@@ -39,7 +39,7 @@ constexpr const char* chatTables[] = {
 
 constexpr const char* contentTables[] = {
     R"(CREATE TABLE parts (
-        id INTEGER PRIMARY KEY,
+        id INTEGER PRIMARY KEY CHECK (id >> 24 = chat), -- so that the search index alone says which chats match
         chat INTEGER NOT NULL REFERENCES chats ON DELETE CASCADE,
         message INTEGER NOT NULL,
         position INTEGER NOT NULL, -- in its message, from 0
@@ -98,8 +98,6 @@ constexpr const char* searchIndexes[] = {
     R"(CREATE TRIGGER index_removed AFTER DELETE ON parts WHEN old.searchable BEGIN
         INSERT INTO search (search, rowid, words) VALUES ('delete', old.id, old.words);
     END)",
-    // It leads from a match to its chat without reading the part.
-    "CREATE INDEX chats_of_texts ON parts (id, chat) WHERE searchable",
 };
 
 /// Version 2 had a message's text and thinking in its row, its documents in `attachments`, and a chat's unsent text in
@@ -112,18 +110,19 @@ constexpr const char* moveContentOfVersion2[] = {
     "DROP TABLE search",
     "DROP INDEX messages_by_ending",
     "DROP INDEX messages_by_last",
-    R"(INSERT INTO parts (chat, message, position, kind, searchable, name, details, content)
-        SELECT chat, message, position, 'document', 0, name, details, content FROM attachments JOIN
-        (SELECT id, row_number() OVER (PARTITION BY chat, message ORDER BY id) - 1 AS position FROM attachments)
-        USING (id) WHERE message IS NOT NULL)",
+    R"(WITH old (chat, message, rank, kind, attachment) AS (
+            SELECT chat, message, 0, 'document', id FROM attachments WHERE message IS NOT NULL
+            UNION ALL SELECT chat, id, 1, 'thinking', NULL FROM messages WHERE thinking <> ''
+            UNION ALL SELECT chat, id, 2, 'text', NULL FROM messages WHERE content <> ''),
+        numbered AS (SELECT *,
+            (chat << 24) + row_number() OVER (PARTITION BY chat ORDER BY message, rank, attachment) AS part,
+            row_number() OVER (PARTITION BY message ORDER BY rank, attachment) - 1 AS position FROM old)
+        INSERT INTO parts (id, chat, message, position, kind, searchable, name, details, content)
+        SELECT part, n.chat, n.message, position, kind, 0, a.name, a.details,
+            CASE kind WHEN 'document' THEN a.content WHEN 'thinking' THEN m.thinking ELSE m.content END
+        FROM numbered n LEFT JOIN messages m ON m.id = n.message LEFT JOIN attachments a ON a.id = attachment)",
     R"(INSERT INTO unsent_parts SELECT chat, id, 'document', name, details, content FROM attachments
         WHERE message IS NULL)",
-    R"(INSERT INTO parts (chat, message, position, kind, searchable, content)
-        SELECT chat, id, (SELECT count(*) FROM parts WHERE chat = m.chat AND message = m.id), 'thinking', 0, thinking
-        FROM messages m WHERE thinking <> '')",
-    R"(INSERT INTO parts (chat, message, position, kind, searchable, content)
-        SELECT chat, id, (SELECT count(*) FROM parts WHERE chat = m.chat AND message = m.id), 'text', 0, content
-        FROM messages m WHERE content <> '' ORDER BY id)",
     "INSERT INTO notes SELECT 'draft/' || id, id, draft FROM chats WHERE draft <> ''",
     "DROP TABLE attachments",
     "ALTER TABLE messages DROP COLUMN content",

@@ -28,10 +28,9 @@ QList<ChatEntry> entriesWhere(ChatDatabase& database, const QString& condition, 
 /// Empty if more than `mostMatches` texts have it.
 std::optional<QSet<ChatId>> chatsWith(ChatDatabase& database, QString pattern, qsizetype mostMatches) {
     const QString phrase = u'"' + pattern.replace("\"", "\"\"") + u'"';
-    QSqlQuery row =
-        database.run("SELECT count(*), group_concat(DISTINCT chat) FROM (SELECT rowid AS found FROM search(?) LIMIT ?) "
-                     "CROSS JOIN parts INDEXED BY chats_of_texts ON id = found AND searchable",
-                     {phrase, qint64{mostMatches}});
+    QSqlQuery row = database.run(
+        "SELECT count(*), group_concat(DISTINCT chat) FROM (SELECT rowid >> 24 AS chat FROM search(?) LIMIT ?)",
+        {phrase, qint64{mostMatches}});
     if (!row.next() || row.value(0).toLongLong() >= mostMatches)
         return std::nullopt;
     QSet<ChatId> chats;

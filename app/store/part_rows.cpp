@@ -58,7 +58,9 @@ QHash<MessageId, Parts> readParts(ChatDatabase& database, ChatId chat) {
 
 void writeParts(ChatDatabase& database, ChatId chat, const ChatMessage& message, Indexing indexing) {
     static const QString statement =
-        QString("INSERT INTO parts (chat, message, position, %1) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) "
+        QString("INSERT INTO parts (id, chat, message, position, %1) VALUES ("
+                "(SELECT ifnull(max(id), ? << 24) + 1 FROM parts WHERE id BETWEEN ? << 24 AND (? + 1 << 24) - 1), "
+                "?, ?, ?, ?, ?, ?, ?, ?, ?) "
                 "ON CONFLICT (chat, message, position) DO UPDATE SET (%1) = (%2) WHERE (%1) IS NOT (%2)")
             .arg("kind, searchable, words, content, name, details",
                  "excluded.kind, excluded.searchable, excluded.words, excluded.content, excluded.name, "
@@ -69,8 +71,8 @@ void writeParts(ChatDatabase& database, ChatId chat, const ChatMessage& message,
         const auto [content, name, details] = columnsOf(part);
         const QString words =
             hasEnded ? searchWordsOf(std::holds_alternative<Attachment>(part) ? name : content.toString()) : QString();
-        database.run(statement, {chat, message.id, position++, kindNameOf(part), hasEnded && indexing == Indexing::Now,
-                                 words, content, name, details});
+        database.run(statement, {chat, chat, chat, chat, message.id, position++, kindNameOf(part),
+                                 hasEnded && indexing == Indexing::Now, words, content, name, details});
     }
 }
 
