@@ -22,6 +22,7 @@ ApplicationWindow {
     property bool settingsOpen: false
     // Made on first use, to keep the launch short.
     property ProjectSheet projectSheet
+    property SettingsSheet settingsSheet
 
     // A narrow window has room for one panel.
     readonly property bool crowded: settingsOpen && width < Theme.scaled(1000)
@@ -48,28 +49,29 @@ ApplicationWindow {
         page.focusComposer();
     }
 
-    function editProject(): void {
+    function editProject(isNew: bool): void {
         projectSheet = projectSheet ?? projectSheetComponent.createObject(page);
-        projectSheet.show();
+        projectSheet.show(isNew);
     }
 
-    minimumWidth: 680
-    minimumHeight: 480
+    function showMoreSettings(): void {
+        settingsSheet = settingsSheet ?? settingsSheetComponent.createObject(page);
+        settingsSheet.open();
+    }
+
+    minimumWidth: Math.min(680, memory.roomAcross)
+    minimumHeight: Math.min(480, memory.roomDown)
     title: "Parlor"
     color: Theme.background
     font.pixelSize: Theme.bodySize
-    visible: true
     LayoutMirroring.enabled: Application.layoutDirection === Qt.RightToLeft
     LayoutMirroring.childrenInherit: true
 
-    Component.onCompleted: {
-        width = settings.windowSize.width;
-        height = settings.windowSize.height;
-    }
+    Component.onCompleted: memory.restore()
     onClosing: close => {
+        projectSheet?.close();
         close.accepted = chats.mayQuit();
-        if (visibility === Window.Windowed)
-            settings.windowSize = Qt.size(width, height);
+        memory.keep();
     }
 
     header: TopBar {
@@ -96,6 +98,13 @@ ApplicationWindow {
         onShortcutsRequested: viewShortcuts.showList()
     }
 
+    WindowMemory {
+        id: memory
+
+        target: window
+        settings: window.settings
+    }
+
     Binding {
         target: Theme
         property: "dark"
@@ -115,8 +124,8 @@ ApplicationWindow {
             visible: window.settings.sidebarOpen && !window.crowded
             chats: window.chats
             projects: window.projects
-            onProjectAdded: window.editProject()
-            onImportRequested: picker.choose(true)
+            onProjectAdded: window.editProject(true)
+            onImportRequested: importChooser.choose("~", "")
             onFinished: page.focusComposer()
         }
 
@@ -135,9 +144,9 @@ ApplicationWindow {
             catalogue: window.library.catalogue
             project: window.projects.current
             embedderOffers: window.library.embedderOffers
-            onProjectRequested: window.editProject()
+            onProjectRequested: window.editProject(false)
             onOpenRequested: libraryDialog.open()
-            onFileRequested: picker.choose(false)
+            onFileRequested: modelChooser.choose()
         }
 
         SettingsPanel {
@@ -149,9 +158,8 @@ ApplicationWindow {
             visible: window.settingsOpen
             settings: window.settings
             values: window.chat.values
-            api: window.api
             models: window.models
-            draftOffer: window.library.draftOffer
+            onMoreRequested: window.showMoreSettings()
         }
     }
 
@@ -160,11 +168,26 @@ ApplicationWindow {
         onFileDropped: location => window.fileDropped(location)
     }
 
-    ModelPicker {
-        id: picker
+    ModelChooser {
+        id: modelChooser
 
+        title: qsTr("Open model")
         lastModel: window.models.lastPath
-        onPicked: path => findsChats ? window.chats.importFile(path) : window.models.open(path)
+        onPicked: path => window.models.open(path)
+        onClosed: page.focusComposer()
+    }
+
+    FileChooser {
+        id: importChooser
+
+        title: qsTr("Import chats")
+        action: qsTr("Import")
+        advice: qsTr("An export of Parlor, ChatGPT or Claude, or the hidden folder of LM Studio's or Jan's chats.")
+        patterns: ["*.json", "*.jsonl", "*.zip"]
+        takesFolders: true
+        filesLabel: qsTr("An export: JSON or ZIP…")
+        folderLabel: qsTr("A folder, such as LM Studio's or Jan's…")
+        onPicked: path => window.chats.importFile(path)
         onClosed: page.focusComposer()
     }
 
@@ -173,7 +196,7 @@ ApplicationWindow {
 
         library: window.library
         models: window.models
-        onFileRequested: picker.choose(false)
+        onFileRequested: modelChooser.choose()
         onClosed: page.focusComposer()
     }
 
@@ -183,7 +206,20 @@ ApplicationWindow {
         ProjectSheet {
             project: window.projects.current
             library: window.library
+            onAbandoned: window.projects.takeBackIfUntouched()
             onClosed: page.focusComposer()
+        }
+    }
+
+    Component {
+        id: settingsSheetComponent
+
+        SettingsSheet {
+            settings: window.settings
+            values: window.chat.values
+            models: window.models
+            api: window.api
+            draftOffer: window.library.draftOffer
         }
     }
 
@@ -220,6 +256,11 @@ ApplicationWindow {
     Shortcut {
         sequence: "Ctrl+,"
         onActivated: window.toggleSettings()
+    }
+
+    Shortcut {
+        sequence: "Alt+S"
+        onActivated: window.showMoreSettings()
     }
 
     Shortcut {

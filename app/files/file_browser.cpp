@@ -48,7 +48,20 @@ QVariantList FileBrowser::existing(std::initializer_list<Place> candidates) {
 }
 
 QFileInfoList FileBrowser::entriesIn(const QDir& shown) const {
-    return shown.entryInfoList(QDir::Dirs | QDir::Files | QDir::NoDotAndDotDot, QDir::DirsFirst | QDir::IgnoreCase);
+    return list(shown, patterns_, true);
+}
+
+QFileInfoList FileBrowser::list(const QDir& shown, const QStringList& patterns, bool withFiles) const {
+    QDir::Filters kinds = QDir::AllDirs | QDir::NoDotAndDotDot;
+    kinds.setFlag(QDir::Files, withFiles).setFlag(QDir::Hidden, showsHidden_);
+    return shown.entryInfoList(patterns, kinds, QDir::DirsFirst | QDir::IgnoreCase);
+}
+
+void FileBrowser::setShowsHidden(bool shows) {
+    if (std::exchange(showsHidden_, shows) == shows)
+        return;
+    emit showsHiddenChanged();
+    browse(folder_);
 }
 
 QString FileBrowser::resolve(const QString& location) const {

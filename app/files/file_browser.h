@@ -15,6 +15,9 @@ class FileBrowser : public QAbstractListModel {
     Q_PROPERTY(QString folder READ folder NOTIFY folderChanged)
     /// Each has a name, an icon and a path.
     Q_PROPERTY(QVariantList places READ places CONSTANT)
+    /// Such as "*.json", from the next folder on. With none, every file is listed.
+    Q_PROPERTY(QStringList patterns MEMBER patterns_ NOTIFY patternsChanged)
+    Q_PROPERTY(bool showsHidden READ showsHidden WRITE setShowsHidden NOTIFY showsHiddenChanged)
 
 public:
     enum Role { Name = Qt::UserRole, IsFolder, Size };
@@ -29,6 +32,8 @@ public:
 
     QString folder() const { return folder_; }
     static QVariantList places();
+    bool showsHidden() const { return showsHidden_; }
+    void setShowsHidden(bool shows);
     Q_INVOKABLE QString nameAt(int row) const { return entries_.value(row).fileName(); }
 
     /// These take a path, which may be relative to the folder or start with "~", or a file URL.
@@ -39,7 +44,10 @@ public:
     Q_INVOKABLE void goUp() { browse(QFileInfo(folder_).path()); }
 
 signals:
+    /// Or its entries have.
     void folderChanged();
+    void patternsChanged();
+    void showsHiddenChanged();
 
 protected:
     struct Place {
@@ -49,12 +57,16 @@ protected:
     };
 
     static QVariantList existing(std::initializer_list<Place> candidates);
+    /// Every folder, and the files that match if they are wanted.
+    QFileInfoList list(const QDir& shown, const QStringList& patterns, bool withFiles) const;
 
 private:
     virtual QFileInfoList entriesIn(const QDir& shown) const;
 
     QString folder_;
     QFileInfoList entries_;
+    QStringList patterns_;
+    bool showsHidden_ = false;
 };
 
 } // namespace parlor::app

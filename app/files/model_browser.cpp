@@ -21,19 +21,18 @@ QHash<int, QByteArray> ModelBrowser::roleNames() const {
 }
 
 QFileInfoList ModelBrowser::entriesIn(const QDir& shown) const {
-    const auto kinds = QDir::AllDirs | QDir::NoDotAndDotDot | (findsFolders_ ? QDir::Dirs : QDir::Files);
-    return shown.entryInfoList({findsChats_ ? "*.json" : "*.gguf"}, kinds, QDir::DirsFirst | QDir::IgnoreCase);
+    return list(shown, {"*.gguf"}, !findsFolders_);
 }
 
 bool ModelBrowser::isPickable(const QDir& candidate) const {
-    return !findsChats_ && !findsFolders_ && candidate.exists("config.json") &&
+    return !findsFolders_ && candidate.exists("config.json") &&
            !candidate.entryList({"*.safetensors"}, QDir::Files).isEmpty();
 }
 
 QVariantList ModelBrowser::modelPlaces() const {
     return existing({{tr("Home"), "home", QDir::homePath()},
                      {tr("Downloads"), "download", QStandardPaths::writableLocation(QStandardPaths::DownloadLocation)},
-                     {"Parlor", "model", findsChats_ ? QString() : LibrarySettings().downloadFolder()},
+                     {"Parlor", "model", LibrarySettings().downloadFolder()},
                      {tr("Computer"), "computer", QDir::rootPath()}});
 }
 

@@ -10,8 +10,6 @@ class ModelBrowser : public parlor::app::FileBrowser { // qmllint needs the full
     Q_OBJECT
     QML_ELEMENT
 
-    /// Lists JSON files instead of models, from the next folder on.
-    Q_PROPERTY(bool findsChats MEMBER findsChats_ NOTIFY findsChatsChanged)
     /// Lists folders alone.
     Q_PROPERTY(bool findsFolders MEMBER findsFolders_ NOTIFY findsFoldersChanged)
     Q_PROPERTY(bool folderIsModel READ folderIsModel NOTIFY folderChanged)
@@ -40,14 +38,12 @@ public:
 
 signals:
     void findsFoldersChanged();
-    void findsChatsChanged();
     void picked(const QString& path);
 
 private:
     QFileInfoList entriesIn(const QDir& shown) const override;
     bool isPickable(const QDir& candidate) const;
 
-    bool findsChats_ = false;
     bool findsFolders_ = false;
 };
 

@@ -35,9 +35,19 @@ QHash<int, QByteArray> ProjectList::roleNames() const {
 
 bool ProjectList::add() {
     const ProjectId project = store_.add(tr("New project"));
+    latest_ = {store_.find(project), chat_.project(), chat_.id()};
     if (project != 0)
         open(project);
     return project != 0;
+}
+
+void ProjectList::takeBackIfUntouched() {
+    const Addition added = std::exchange(latest_, {});
+    if (added.project.id == 0 || store_.find(added.project.id) != added.project)
+        return;
+    chat_.startIn(added.projectBefore);
+    chat_.open(added.chatBefore);
+    store_.remove(added.project.id);
 }
 
 void ProjectList::open(qint64 project) {

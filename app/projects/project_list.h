@@ -28,6 +28,8 @@ public:
 
     /// Starts a chat in a new project. Returns whether that could be saved.
     Q_INVOKABLE bool add();
+    /// Undoes the latest add(), back to the chat that was in view, unless something of that project has been changed.
+    Q_INVOKABLE void takeBackIfUntouched();
     /// Starts a chat in a project, or with 0 outside any.
     Q_INVOKABLE void open(qint64 project);
     /// Looks for changes in the sources of all of them.
@@ -36,12 +38,19 @@ public:
     OpenProject* current() { return &current_; }
 
 private:
+    struct Addition {
+        Project project;
+        ProjectId projectBefore = 0;
+        qint64 chatBefore = 0;
+    };
+
     void follow(ProjectId changed);
 
     ProjectStore& store_;
     Chat& chat_;
     Indexer& indexer_;
     QList<Project> rows_;
+    Addition latest_;
     OpenProject current_{store_, chat_, indexer_};
 };
 

@@ -17,6 +17,8 @@ constexpr auto sidebarOpen = "window/sidebar";
 constexpr auto compute = "engine/compute";
 constexpr auto appearance = "window/appearance";
 constexpr auto windowSize = "window/size";
+constexpr auto windowMaximized = "window/maximized";
+constexpr auto writesTitles = "window/writesTitles";
 constexpr auto modelBeingLoaded = "model/loading";
 } // namespace key
 
@@ -160,6 +162,24 @@ QSize Settings::windowSize() const {
 void Settings::setWindowSize(QSize size) {
     if (store_.setValue(key::windowSize, size))
         emit windowSizeChanged();
+}
+
+bool Settings::isWindowMaximized() const {
+    return store_.value(key::windowMaximized, false).toBool();
+}
+
+void Settings::setWindowMaximized(bool maximized) {
+    if (maximized != isWindowMaximized() && store_.setValue(key::windowMaximized, maximized))
+        emit windowMaximizedChanged();
+}
+
+bool Settings::writesTitles() const {
+    return store_.value(key::writesTitles, true).toBool();
+}
+
+void Settings::setWritesTitles(bool writes) {
+    if (store_.setValue(key::writesTitles, writes))
+        emit writesTitlesChanged();
 }
 
 bool Settings::isSidebarOpen() const {

@@ -35,6 +35,8 @@ class Settings : public QObject {
     Q_PROPERTY(bool blasOnly READ blasOnly WRITE setBlasOnly NOTIFY blasOnlyChanged)
     Q_PROPERTY(Appearance appearance READ appearance WRITE setAppearance NOTIFY appearanceChanged)
     Q_PROPERTY(QSize windowSize READ windowSize WRITE setWindowSize NOTIFY windowSizeChanged)
+    Q_PROPERTY(bool windowMaximized READ isWindowMaximized WRITE setWindowMaximized NOTIFY windowMaximizedChanged)
+    Q_PROPERTY(bool writesTitles READ writesTitles WRITE setWritesTitles NOTIFY writesTitlesChanged)
 
 public:
     static constexpr int formatVersion = 2;
@@ -80,8 +82,14 @@ public:
     void setBlasOnly(bool only);
     Appearance appearance() const;
     void setAppearance(Appearance appearance);
+    /// While it is not maximised.
     QSize windowSize() const;
     void setWindowSize(QSize size);
+    bool isWindowMaximized() const;
+    void setWindowMaximized(bool maximized);
+    /// Whether the model names a new chat, which otherwise keeps its first line as its title.
+    bool writesTitles() const;
+    void setWritesTitles(bool writes);
 
     bool isSidebarOpen() const;
     void setSidebarOpen(bool open);
@@ -100,6 +108,8 @@ signals:
     void blasOnlyChanged();
     void appearanceChanged();
     void windowSizeChanged();
+    void windowMaximizedChanged();
+    void writesTitlesChanged();
 
 private:
     void showModel(const QString& path, int longestContext);

@@ -1,5 +1,3 @@
-pragma ComponentBehavior: Bound
-
 import QtQuick
 import Parlor
 
@@ -8,38 +6,30 @@ PushButton {
 
     required property UnsentFiles unsentFiles
 
-    // Made on first use, to keep the launch short.
-    property FileSheet sheet
-
     signal finished
-
-    function choose(): void {
-        sheet = sheet ?? sheetComponent.createObject(button);
-        sheet.choose("~", "");
-    }
 
     objectName: "attach"
     flat: true
     radius: 10
     iconName: "paperclip"
     hint: qsTr("Attach files (Alt+A)")
-    onClicked: choose()
+    onClicked: chooser.choose("~", "")
 
     Shortcut {
         sequence: "Alt+A"
-        onActivated: button.choose()
+        onActivated: button.clicked()
     }
 
-    Component {
-        id: sheetComponent
+    FileChooser {
+        id: chooser
 
-        FileSheet {
-            title: qsTr("Attach files")
-            action: qsTr("Attach")
-            advice: qsTr("Pictures, text, code, PDF, office files, books or web pages. Hold Ctrl to choose several.")
-            takesFolders: true
-            onPicked: path => button.unsentFiles.attachFile(path)
-            onClosed: button.finished()
-        }
+        title: qsTr("Attach files")
+        action: qsTr("Attach")
+        advice: qsTr("Pictures, text, code, PDF, office files, books or web pages. Hold Ctrl or Shift to choose several.")
+        several: true
+        takesFolders: true
+        button: button
+        onPicked: path => button.unsentFiles.attachFile(path)
+        onClosed: button.finished()
     }
 }

@@ -1,5 +1,4 @@
 import QtQuick
-import QtQuick.Layouts
 import Parlor
 
 // A message that stays until it is dismissed. Its text can be selected, to search for or to report.
@@ -12,45 +11,63 @@ Rectangle {
     signal dismissed
 
     visible: text !== ""
-    implicitHeight: Math.min(Math.max(message.implicitHeight + 24, 40), 160)
+    // A longer text scrolls.
+    implicitHeight: Math.max(Math.min(message.implicitHeight + 24, Math.round(Window.height / 4)), 40)
     radius: 10
     color: problem ? Theme.dangerSoft : Theme.accentSoft
-    clip: true
     Accessible.role: Accessible.AlertMessage
     Accessible.name: text
 
-    RowLayout {
+    Icon {
+        id: icon
+
         anchors.left: parent.left
         anchors.leftMargin: 14
-        width: parent.width - 20
-        spacing: 10
+        y: 12
+        name: banner.problem ? "warning" : "info"
+        color: banner.problem ? Theme.danger : Theme.accent
+    }
 
-        Icon {
-            Layout.alignment: Qt.AlignTop
-            Layout.topMargin: 12
-            name: banner.problem ? "warning" : "info"
-            color: banner.problem ? Theme.danger : Theme.accent
-        }
+    ScrollingPage {
+        id: page
+
+        anchors.left: icon.right
+        anchors.leftMargin: 10
+        anchors.right: dismiss.left
+        y: 6
+        height: parent.height - 12
+        contentHeight: message.height + 12
+        interactive: contentHeight > height
+        focus: false
+        activeFocusOnTab: interactive || activeFocus
+        Accessible.name: banner.text
 
         SelectableText {
             id: message
 
-            Layout.fillWidth: true
-            Layout.alignment: Qt.AlignTop
-            Layout.topMargin: 12
+            anchors.left: parent.left
+            y: 6
+            width: page.width - 12
             text: banner.text
             Accessible.role: Accessible.StaticText
             Accessible.name: text
         }
+    }
 
-        PushButton {
-            Layout.alignment: Qt.AlignTop
-            Layout.topMargin: 6
-            implicitHeight: 28
-            flat: true
-            iconName: "close"
-            hint: qsTr("Dismiss")
-            onClicked: banner.dismissed()
-        }
+    PushButton {
+        id: dismiss
+
+        anchors.right: parent.right
+        anchors.rightMargin: 6
+        y: 6
+        implicitHeight: 28
+        flat: true
+        iconName: "close"
+        hint: qsTr("Dismiss")
+        onClicked: banner.dismissed()
+    }
+
+    FocusRing {
+        visible: page.activeFocus && !message.activeFocus
     }
 }

@@ -8,26 +8,31 @@ import Parlor
 Dialog {
     id: sheet
 
+    // The most that it may take. A low window has no margin to spare.
+    readonly property real roomAcross: parent.width - 2 * Theme.margin
+    readonly property real roomDown: parent.height - (parent.height < 480 ? 8 : 2 * Theme.margin)
+
     parent: T.Overlay.overlay
     x: Math.round((parent.width - width) / 2)
     y: Math.round((parent.height - height) / 2)
     padding: 20
-    topPadding: 4
+    topPadding: 60
     modal: true
     focus: true
+    // A header takes no room while it is hidden, so the content would be resized as the sheet opens. That makes Qt 6.4
+    // forget to place what has appeared in a nested layout meanwhile.
+    header: null
 
     background: Card {
         radius: 14
         color: Theme.background
-    }
-
-    header: Item {
-        implicitHeight: 56
 
         RowLayout {
-            anchors.fill: parent
+            anchors.left: parent.left
+            anchors.right: parent.right
             anchors.leftMargin: 20
             anchors.rightMargin: 12
+            height: 56
 
             PlainLabel {
                 Layout.fillWidth: true

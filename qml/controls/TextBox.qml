@@ -20,6 +20,7 @@ TextArea {
     // Tab moves on, as everywhere else in the window.
     Keys.onTabPressed: nextItemInFocusChain(true).forceActiveFocus(Qt.TabFocusReason)
     Keys.onBacktabPressed: nextItemInFocusChain(false).forceActiveFocus(Qt.BacktabFocusReason)
+    Keys.onMenuPressed: menu.showAtCursor()
 
     TextMenu {
         id: menu

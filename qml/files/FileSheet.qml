@@ -4,17 +4,21 @@ import QtQuick
 import QtQuick.Layouts
 import Parlor
 
-// Chooses files to read or, if it `saves`, the place of a new one.
+// FileChooser's way where the desktop has no dialog.
 Sheet {
     id: sheet
 
     required property string action
     property string advice
+    property alias patterns: browser.patterns
+    property bool several: false
     property bool saves: false
     property bool takesFolders: false
 
     // The names of the rows that are chosen, while none is typed.
     property var chosen: []
+    // Where a range starts.
+    property int anchorRow: -1
     property bool replaces: false
 
     signal picked(string path)
@@ -28,13 +32,46 @@ Sheet {
         typed.select(0, fileName.lastIndexOf("."));
     }
 
-    function select(row: int, adds: bool): void {
+    // Shift takes the range from the last row that was chosen without it. Ctrl keeps the others, or takes a row back.
+    function select(row: int, modifiers: int): void {
+        if (row < 0 || row >= list.count)
+            return;
         const entry = browser.nameAt(row);
-        const others = adds && !saves ? chosen.filter(each => each !== entry) : [];
+        const spans = several && modifiers & Qt.ShiftModifier && anchorRow >= 0;
+        const kept = new Set(several && modifiers & Qt.ControlModifier ? chosen : []);
+        if (spans) {
+            for (let each = Math.min(anchorRow, row); each <= Math.max(anchorRow, row); ++each)
+                kept.add(browser.nameAt(each));
+        } else {
+            anchorRow = row;
+            if (!kept.delete(entry))
+                kept.add(entry);
+        }
         list.currentIndex = row;
-        chosen = adds && chosen.includes(entry) ? others : others.concat([entry]);
+        chosen = Array.from(kept);
         if (!saves || browser.kindOf(entry) === FileBrowser.File)
             typed.text = saves ? entry : "";
+    }
+
+    // Returns whether the key is one that selects.
+    function selectByKey(key: int, modifiers: int): bool {
+        if (key === Qt.Key_A && modifiers === Qt.ControlModifier && several) {
+            select(list.count - 1, Qt.NoModifier);
+            select(0, Qt.ShiftModifier);
+            return true;
+        }
+        const pageRows = Math.floor(list.height / Theme.controlHeight);
+        const steps = {
+            [Qt.Key_Up]: -1,
+            [Qt.Key_Down]: 1,
+            [Qt.Key_PageUp]: -pageRows,
+            [Qt.Key_PageDown]: pageRows,
+            [Qt.Key_Home]: -list.count,
+            [Qt.Key_End]: list.count
+        };
+        if (key in steps)
+            select(Math.max(0, Math.min(list.currentIndex + steps[key], list.count - 1)), modifiers & Qt.ShiftModifier);
+        return key in steps;
     }
 
     // A lone folder is entered, unless it is wanted whole.
@@ -55,14 +92,15 @@ Sheet {
         }
     }
 
-    width: Math.min(760, parent.width - 2 * Theme.margin)
-    height: Math.min(520, parent.height - 2 * Theme.margin)
+    width: Math.min(760, roomAcross)
+    height: Math.min(520, roomDown)
 
     FileBrowser {
         id: browser
 
         onFolderChanged: {
             sheet.chosen = [];
+            sheet.anchorRow = -1;
             sheet.replaces = false;
             list.currentIndex = -1;
         }
@@ -101,6 +139,10 @@ Sheet {
                 text: browser.folder
                 elide: Text.ElideLeft
             }
+
+            HiddenFilesSwitch {
+                browser: browser
+            }
         }
 
         Card {
@@ -114,9 +156,7 @@ Sheet {
 
                 model: browser
                 onActivated: sheet.activate(false)
-                Keys.onUpPressed: event => sheet.select(Math.max(currentIndex - 1, 0), event.modifiers & Qt.ShiftModifier)
-                Keys.onDownPressed: event => sheet.select(Math.min(currentIndex + 1, count - 1),
-                                                          event.modifiers & Qt.ShiftModifier)
+                Keys.onPressed: event => event.accepted = sheet.selectByKey(event.key, event.modifiers)
 
                 delegate: PickerRow {
                     id: entry
@@ -132,12 +172,13 @@ Sheet {
                     aside: size
                     iconName: isFolder ? "folder" : "document"
                     highlighted: sheet.chosen.includes(name)
+                    Accessible.selected: highlighted
 
                     MouseArea {
                         anchors.fill: parent
                         onDoubleClicked: sheet.activate(false)
                         onPressed: mouse => {
-                            sheet.select(entry.index, mouse.modifiers & (Qt.ControlModifier | Qt.ShiftModifier));
+                            sheet.select(entry.index, mouse.modifiers);
                             list.forceActiveFocus();
                         }
                     }
@@ -163,7 +204,12 @@ Sheet {
             onAccepted: sheet.activate(false)
             Keys.onDownPressed: {
                 list.forceActiveFocus();
-                sheet.select(0, false);
+                sheet.select(0, Qt.NoModifier);
+            }
+            // With no text to select, Ctrl+A is meant for the files.
+            Keys.onPressed: event => {
+                event.accepted = text === "" && event.matches(StandardKey.SelectAll)
+                                 && sheet.selectByKey(event.key, event.modifiers);
             }
         }
 

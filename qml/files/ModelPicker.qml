@@ -4,12 +4,11 @@ import QtQuick
 import QtQuick.Layouts
 import Parlor
 
+// ModelChooser's way where the desktop has no dialog.
 Sheet {
     id: picker
 
     required property string lastModel
-    // Whether it picks a chat to import instead.
-    property alias findsChats: browser.findsChats
     // Whether it picks any folder instead.
     property alias findsFolders: browser.findsFolders
 
@@ -19,11 +18,6 @@ Sheet {
                                    : findsFolders || browser.folderIsModel ? browser.folder : ""
 
     signal picked(string path)
-
-    function choose(chats: bool): void {
-        findsChats = chats;
-        open();
-    }
 
     function activateTarget(): void {
         if (target !== "")
@@ -35,11 +29,10 @@ Sheet {
         location.selectAll();
     }
 
-    width: Math.min(760, parent.width - 2 * Theme.margin)
-    height: Math.min(520, parent.height - 2 * Theme.margin)
-    title: findsFolders ? qsTr("Choose a folder") : findsChats ? qsTr("Import a chat") : qsTr("Open model")
+    width: Math.min(760, roomAcross)
+    height: Math.min(520, roomDown)
 
-    onAboutToShow: browser.browseNear(findsChats ? "" : lastModel)
+    onAboutToShow: browser.browseNear(lastModel)
     onOpened: editLocation()
 
     ModelBrowser {
@@ -101,6 +94,10 @@ Sheet {
                     list.incrementCurrentIndex();
                 }
             }
+
+            HiddenFilesSwitch {
+                browser: browser
+            }
         }
 
         Card {
@@ -125,7 +122,7 @@ Sheet {
                     width: list.width
                     label: name
                     aside: detail
-                    iconName: !isModel ? "folder" : picker.findsChats ? "chat" : "model"
+                    iconName: isModel ? "model" : "folder"
                     iconColor: isModel ? Theme.accent : Theme.muted
                     highlighted: ListView.isCurrentItem
                     onDoubleClicked: picker.activateTarget()
@@ -141,8 +138,7 @@ Sheet {
                 anchors.centerIn: parent
                 visible: list.count === 0
                 text: picker.findsFolders ? qsTr("No folders here.")
-                      : browser.folderIsModel ? qsTr("This folder is a model. Choose Open.")
-                      : picker.findsChats ? qsTr("No JSON files here.") : qsTr("No models here.")
+                      : browser.folderIsModel ? qsTr("This folder is a model. Choose Open.") : qsTr("No models here.")
             }
         }
 
@@ -154,7 +150,6 @@ Sheet {
             Caption {
                 Layout.fillWidth: true
                 text: picker.findsFolders ? qsTr("Go to the folder or type its path, then choose it.")
-                    : picker.findsChats ? qsTr("Choose a JSON export of Parlor's, or an OpenAI-style list of messages.")
                     : qsTr("Choose a GGUF file or a Hugging Face folder, or type its path.")
             }
 

@@ -10,6 +10,7 @@ ItemDelegate {
     property string aside
     property string iconName
     property color iconColor: Theme.muted
+    property bool outlined: visualFocus
 
     implicitHeight: Theme.controlHeight
     horizontalPadding: 10
@@ -39,8 +40,8 @@ ItemDelegate {
 
     background: Rectangle {
         radius: 6
-        visible: row.highlighted || row.hovered || row.visualFocus
-        border.width: row.visualFocus ? 1 : 0
+        visible: row.highlighted || row.hovered || row.outlined
+        border.width: row.outlined ? 1 : 0
         border.color: Theme.accent
         color: row.highlighted ? Theme.accentSoft : Theme.hover
     }

@@ -11,8 +11,8 @@ Sheet {
 
     signal fileRequested
 
-    width: Math.min(760, parent.width - 2 * Theme.margin)
-    height: Math.min(620, parent.height - 2 * Theme.margin)
+    width: Math.min(760, roomAcross)
+    height: Math.min(620, roomDown)
     title: qsTr("Models")
 
     onAboutToShow: {

@@ -75,8 +75,19 @@ ColumnLayout {
             }
         }
 
-        LibrarySettingsPage {
-            library: pages.library
+        // It scrolls in a low window, where the list of folders would get no room.
+        ScrollingForm {
+            id: form
+
+            clip: contentHeight > height
+            contentHeight: Math.max(height, Theme.scaled(320))
+
+            LibrarySettingsPage {
+                anchors.left: parent.left
+                width: form.width - (form.clip ? 14 : 0)
+                height: form.contentHeight
+                library: pages.library
+            }
         }
     }
 }

@@ -18,8 +18,8 @@ ColumnLayout {
     }
 
     function pickFolder(forDownloads: bool): void {
-        picker.forDownloads = forDownloads;
-        picker.open();
+        chooser.forDownloads = forDownloads;
+        chooser.choose();
     }
 
     spacing: 6
@@ -125,6 +125,7 @@ ColumnLayout {
         ScrollingList {
             id: places
 
+            objectName: "libraryFolders"
             anchors.fill: parent
             anchors.margins: 5
             anchors.leftMargin: 12
@@ -180,13 +181,13 @@ ColumnLayout {
         text: qsTr("Models in these folders are used where they are, and never changed or deleted.")
     }
 
-    ModelPicker {
-        id: picker
+    ModelChooser {
+        id: chooser
 
         property bool forDownloads: false
 
-        lastModel: ""
-        findsFolders: true
+        title: qsTr("Choose a folder")
+        takesFiles: false
         onPicked: path => forDownloads ? page.library.setDownloadFolder(path) : page.library.addFolder(path)
     }
 }

@@ -11,7 +11,14 @@ Sheet {
     required property OpenProject project
     required property Library library
 
-    function show(): void {
+    // Until it is accepted with Done.
+    property bool isNew: false
+
+    // A new project's sheet was closed in another way.
+    signal abandoned
+
+    function show(ofNew: bool): void {
+        isNew = ofNew;
         nameField.text = project.name;
         page.contentY = 0;
         project.refresh();
@@ -20,9 +27,14 @@ Sheet {
         nameField.selectAll();
     }
 
-    width: Math.min(Theme.scaled(620), parent.width - 2 * Theme.margin)
-    height: Math.min(Theme.scaled(640), parent.height - 2 * Theme.margin)
+    width: Math.min(Theme.scaled(620), roomAcross)
+    height: Math.min(Theme.scaled(640), roomDown)
     title: qsTr("Project")
+
+    onClosed: {
+        if (isNew)
+            abandoned();
+    }
 
     ColumnLayout {
         anchors.fill: parent
@@ -36,7 +48,6 @@ Sheet {
             contentHeight: form.implicitHeight
             Accessible.name: sheet.title
 
-            // Qt 6.4's nested layouts miss an item that is shown or hidden while the sheet opens.
             Column {
                 id: form
 
@@ -128,7 +139,10 @@ Sheet {
                 objectName: "projectDone"
                 label: qsTr("Done")
                 highlighted: true
-                onClicked: sheet.close()
+                onClicked: {
+                    sheet.isNew = false;
+                    sheet.close();
+                }
             }
         }
     }
@@ -173,6 +187,7 @@ Sheet {
             text: qsTr("Delete it, and keep its chats and files")
             iconName: "trash"
             onTriggered: {
+                sheet.isNew = false;
                 sheet.close();
                 sheet.project.remove();
             }

@@ -12,6 +12,9 @@ Column {
 
     spacing: 6
 
+    // What the dialog gave later would go to whichever project is then in view.
+    onVisibleChanged: chooser.withdraw()
+
     RowLayout {
         width: section.width
         spacing: 10
@@ -28,11 +31,13 @@ Column {
         }
 
         PushButton {
+            id: add
+
             objectName: "addSource"
             implicitHeight: Theme.scaled(28)
             iconName: "plus"
             label: qsTr("Add files or a folder…")
-            onClicked: picker.choose("~", "")
+            onClicked: chooser.choose("~", "")
         }
     }
 
@@ -92,6 +97,7 @@ Column {
         visible: count > 0
         model: section.project.problems
         spacing: 4
+        activeFocusOnTab: true
         Accessible.role: Accessible.List
         Accessible.name: qsTr("What could not be read")
 
@@ -105,13 +111,15 @@ Column {
         }
     }
 
-    FileSheet {
-        id: picker
+    FileChooser {
+        id: chooser
 
         title: qsTr("Add sources")
         action: qsTr("Add")
-        advice: qsTr("Hold Ctrl to choose several.")
+        advice: qsTr("Hold Ctrl or Shift to choose several.")
+        several: true
         takesFolders: true
+        button: add
         onPicked: path => section.project.addSource(path)
     }
 }

@@ -35,11 +35,14 @@ ColumnLayout {
         objectName: row.label
         Layout.fillWidth: true
         placeholderText: row.placeholder
-        echoMode: row.secret && !activeFocus ? TextInput.Password : TextInput.Normal
+        echoMode: row.secret && !activeFocus && !menuOpen ? TextInput.Password : TextInput.Normal
         Accessible.name: row.label
         Accessible.description: row.explanation
         Component.onCompleted: text = row.value
-        onEditingFinished: row.edited(text)
+        onEditingFinished: {
+            if (!menuOpen)
+                row.edited(text);
+        }
     }
 
     Caption {

@@ -71,9 +71,12 @@ ColumnLayout {
             Accessible.name: row.label
             Accessible.description: row.explanation
             onTextEdited: edited = true
-            onEditingFinished: row.commit()
+            onEditingFinished: {
+                if (!menuOpen)
+                    row.commit();
+            }
             onActiveFocusChanged: {
-                if (activeFocus)
+                if (activeFocus && !menuOpen)
                     selectAll();
             }
         }

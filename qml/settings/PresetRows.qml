@@ -15,38 +15,47 @@ ColumnLayout {
         name.clear();
     }
 
-    spacing: 8
+    spacing: 4
 
     PlainLabel {
         text: qsTr("Presets")
         font.weight: Font.Medium
     }
 
-    RepeatedLayout {
+    Flow {
+        id: list
+
         Layout.fillWidth: true
-        spacing: rows.spacing
-        model: rows.settings.presets
+        visible: rows.settings.presets.length > 0
+        spacing: 4
 
-        delegate: RowLayout {
-            id: preset
+        Repeater {
+            model: rows.settings.presets
 
-            required property string modelData
+            Row {
+                id: preset
 
-            spacing: 4
+                required property string modelData
 
-            PushButton {
-                objectName: "preset"
-                Layout.fillWidth: true
-                label: preset.modelData
-                hint: qsTr("Use it in this chat")
-                onClicked: rows.settings.applyPreset(preset.modelData, rows.values)
-            }
+                PushButton {
+                    objectName: "preset"
+                    width: Math.min(implicitWidth, list.width - remove.width)
+                    implicitHeight: remove.implicitHeight
+                    label: preset.modelData
+                    hint: qsTr("Use it in this chat")
+                    onClicked: rows.settings.applyPreset(preset.modelData, rows.values)
+                }
 
-            PushButton {
-                flat: true
-                iconName: "trash"
-                hint: qsTr("Delete the preset")
-                onClicked: rows.settings.removePreset(preset.modelData)
+                PushButton {
+                    id: remove
+
+                    objectName: "removePreset"
+                    implicitHeight: Theme.scaled(28)
+                    flat: true
+                    iconName: "trash"
+                    hint: qsTr("Delete the preset %1").arg(preset.modelData)
+                    onClicked: rows.settings.removePreset(preset.modelData)
+                }
             }
         }
     }
@@ -59,12 +68,14 @@ ColumnLayout {
 
             objectName: "presetName"
             Layout.fillWidth: true
+            implicitHeight: Theme.scaled(28)
             placeholderText: qsTr("Name a new preset")
             Accessible.name: placeholderText
             onAccepted: rows.save()
         }
 
         PushButton {
+            implicitHeight: name.implicitHeight
             enabled: name.text.trim() !== ""
             label: Array.from(rows.settings.presets).includes(name.text.trim()) ? qsTr("Replace") : qsTr("Save")
             onClicked: rows.save()
@@ -73,6 +84,6 @@ ColumnLayout {
 
     Caption {
         Layout.fillWidth: true
-        text: qsTr("Keeps the system prompt, limits and sampling values.")
+        text: qsTr("Keeps this chat's values, for use in any other.")
     }
 }

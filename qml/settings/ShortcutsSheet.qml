@@ -42,14 +42,16 @@ Sheet {
          [qsTr("Go to the next or previous control"), qsTr("Tab, Shift+Tab")],
          [qsTr("Choose a model"), qsTr("Ctrl+O")],
          [qsTr("Picking a file: type a path, go up"), qsTr("Ctrl+L, Alt+Up")],
-         [qsTr("Settings"), qsTr("Ctrl+,")],
+         [qsTr("Picking a file: show hidden files"), qsTr("Ctrl+H")],
+         [qsTr("Settings at hand"), qsTr("Ctrl+,")],
+         [qsTr("More settings"), qsTr("Alt+S")],
          [qsTr("This list"), qsTr("F1, Ctrl+/")],
          [qsTr("Quit"), qsTr("Ctrl+Q")]]
     ]
 
     title: qsTr("Keyboard shortcuts")
-    width: Math.min(Theme.scaled(480), parent.width - 48)
-    height: Math.min(implicitHeight, parent.height - 48)
+    width: Math.min(Theme.scaled(480), roomAcross)
+    height: Math.min(implicitHeight, roomDown)
     rightPadding: 6
     leftPadding: 6
 

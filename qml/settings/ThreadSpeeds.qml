@@ -16,6 +16,7 @@ ColumnLayout {
         Layout.fillWidth: true
         Layout.preferredWidth: 1
         horizontalAlignment: Text.AlignRight
+        wrapMode: Text.NoWrap
         color: inUse ? Theme.text : Theme.muted
         font.weight: inUse ? Font.DemiBold : Font.Normal
     }

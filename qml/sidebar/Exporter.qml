@@ -19,13 +19,13 @@ Loader {
     function ask(wanted: int): void {
         format = wanted;
         active = true;
-        (item as FileSheet).choose(chats.exportFolder(), chats.exportName(chat, wanted));
+        (item as FileChooser).choose(chats.exportFolder(), chats.exportName(chat, wanted));
     }
 
     active: false
 
     // qmllint disable unqualified
-    sourceComponent: FileSheet {
+    sourceComponent: FileChooser {
         saves: true
         title: qsTr("Export the chat")
         action: qsTr("Export")

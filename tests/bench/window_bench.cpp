@@ -170,6 +170,7 @@ int main(int argc, char** argv) {
     for (const char* variable : {"HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR"})
         qputenv(variable, home.path().toUtf8());
     qputenv("QT_QPA_PLATFORM", "xcb");
+    qputenv("DBUS_SESSION_BUS_ADDRESS", "disabled:");
     qputenv("QT_QUICK_BACKEND", "software");
     const QGuiApplication application(argc, argv);
     spdlog::set_level(spdlog::level::warn);

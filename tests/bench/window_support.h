@@ -1,5 +1,7 @@
 #pragma once
 
+#include "tests/support/screen.h"
+
 #include <QElapsedTimer>
 #include <QStringList>
 #include <QTemporaryDir>
@@ -18,7 +20,8 @@ inline void runOffScreenIn(const QString& home) {
     qputenv("XDG_RUNTIME_DIR", runtime.path().toUtf8());
     for (const char* variable : {"HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"})
         qputenv(variable, home.toUtf8());
-    qputenv("QT_QPA_PLATFORM", "offscreen");
+    test::useScreenOf({1920, 1200});
+    qputenv("DBUS_SESSION_BUS_ADDRESS", "disabled:");
     qputenv("QT_QUICK_BACKEND", "software");
 }
 

@@ -18,7 +18,7 @@ class HostsWindowTest : public QObject, public ShownWindow {
         WAIT_UNTIL(settled.isFinished());
     }
 
-    /// The panel scrolls to what has the focus.
+    /// The page scrolls to what has the focus.
     void activate(const QString& name) const {
         QVERIFY2(item(name), qPrintable(name));
         item(name)->forceActiveFocus();
@@ -45,7 +45,7 @@ private slots:
     }
 
     void offersOnlyAGoodList() {
-        press(Qt::Key_Comma, Qt::ControlModifier);
+        showSettings("Several computers");
         item("Hosts")->forceActiveFocus();
         QVERIFY(!item("spreadOverHosts"));
         type("attic");
@@ -91,7 +91,7 @@ private slots:
     void showsTheHostsAndKeepsThem() {
         SKIP_WITHOUT_NAMESPACES();
         open(wordsModel());
-        press(Qt::Key_Comma, Qt::ControlModifier);
+        showSettings("Several computers");
         item("Hosts")->forceActiveFocus();
         enter("localhost");
         type("localhost");
@@ -101,7 +101,8 @@ private slots:
         QCOMPARE(textOf("hostLayers"), "Layer 1");
         QCOMPARE(item("hostLayers", 1)->property("text"), "Layer 2");
         QVERIFY(textOf("hostMemory").contains(QRegularExpression("[1-9].* kB of its free [1-9]")));
-        QVERIFY(!item("measureSpeeds"));
+        click("Speed and memory");
+        QVERIFY(item("Unload when idle") && !item("measureSpeeds"));
         send("Hello");
         awaitReply();
         const QString spreadReply = messages().last().text();
@@ -113,11 +114,12 @@ private slots:
         QVERIFY(!QDirIterator(QStandardPaths::writableLocation(QStandardPaths::CacheLocation) + "/chats", QDir::Files,
                               QDirIterator::Subdirectories)
                      .hasNext());
-        press(Qt::Key_Comma, Qt::ControlModifier);
+        showSettings("Several computers");
         activate("stopSpreading");
         settle();
         QVERIFY(!item("hostName"));
         QCOMPARE(descendants(), QList<qint64>());
+        press(Qt::Key_Escape);
         press(Qt::Key_N, Qt::ControlModifier);
         send("Hello");
         awaitReply();

@@ -7,3 +7,7 @@ add_dependencies(desktop_test parlor)
 
 parlor_add_test(first_day REAL_MODEL OWN_DISPLAY SOURCES ../app/mock_hub.cpp
     LIBRARIES parlor_app parlor_appplugin parlor_model_support)
+
+foreach(name IN ITEMS controls file_dialog settings_window small_screen)
+    parlor_add_test(${name} LIBRARIES parlor_app parlor_appplugin parlor_model_support)
+endforeach()

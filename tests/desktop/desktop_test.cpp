@@ -142,8 +142,9 @@ private slots:
         press("ctrl+comma");
         enter("0.35");
         WAIT_UNTIL(logged(R"(goes on from token [1-9]\d* at temperature 0\.35)"));
-        press("Tab"); // To the button that resets the threads.
-        press("Tab");
+        // Past the system prompt, a new preset's name and the button that resets the threads.
+        for (int presses = 0; presses < 4; ++presses)
+            press("Tab");
         enter("1");
         WAIT_UNTIL(logged("Threads: 1"));
         press("ctrl+comma");

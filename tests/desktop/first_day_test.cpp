@@ -72,6 +72,9 @@ class FirstDayTest : public QObject, public ShownWindow {
         press(Qt::Key_Comma, Qt::ControlModifier);
         enter("0"); // The temperature.
         picture("settings");
+        showSettings("This model");
+        picture("more-settings");
+        press(Qt::Key_Escape);
         press(Qt::Key_Escape);
         values().replyLimit()->set(120);
     }

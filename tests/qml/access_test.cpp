@@ -66,6 +66,23 @@ class AccessTest : public QObject, public ShownWindow {
         return unnamed.join(u'\n');
     }
 
+    /// Tab must reach each button in that part of the window, and bring it into sight.
+    void tabThrough(const QQuickItem* part) const {
+        QList<QQuickItem*> unreached = visibleItems();
+        // The list of chats takes the keys for the menu of its rows.
+        unreached.removeIf([part](const QQuickItem* each) {
+            return !part->isAncestorOf(each) || !each->inherits("QQuickAbstractButton") || !each->isEnabled() ||
+                   each->objectName() == "chatMenu";
+        });
+        for (int presses = 0; presses < 150 && !unreached.isEmpty(); ++presses) {
+            QTest::keyClick(window_, Qt::Key_Tab);
+            QQuickItem* focused = window_->activeFocusItem();
+            QVERIFY2(areaOf(window_->contentItem()).intersects(areaOf(focused)), qPrintable(describe(focused)));
+            unreached.removeAll(focused);
+        }
+        QVERIFY2(unreached.isEmpty(), qPrintable(unreached.isEmpty() ? "" : describe(unreached.first())));
+    }
+
     /// Where a word of a message starts, from the left of its text.
     double offsetOf(const QString& word, QQuickItem* text) const {
         const QTextDocument* document = text->property("textDocument").value<QQuickTextDocument*>()->textDocument();
@@ -94,7 +111,7 @@ private slots:
     void everyControlHasAName() {
         VERIFY_ALL_NAMED();
         fillTheWindow();
-        QCOMPARE_GT(std::ranges::count_if(visibleItems(), isControl), 60);
+        QCOMPARE_GT(std::ranges::count_if(visibleItems(), isControl), 30);
         VERIFY_ALL_NAMED();
         for (const QKeyCombination keys :
              {Qt::ControlModifier | Qt::Key_O, Qt::ControlModifier | Qt::Key_F, Qt::ControlModifier | Qt::Key_Slash,
@@ -130,18 +147,25 @@ private slots:
     void tabReachesEveryButtonAndBringsItIntoSight() {
         fillTheWindow();
         window_->resize(1080, 480);
-        QList<QQuickItem*> unreached = visibleItems();
-        // The list of chats takes the keys for the menu of its rows.
-        unreached.removeIf([](const QQuickItem* each) {
-            return !each->inherits("QQuickAbstractButton") || !each->isEnabled() || each->objectName() == "chatMenu";
-        });
-        for (int presses = 0; presses < 150 && !unreached.isEmpty(); ++presses) {
-            QTest::keyClick(window_, Qt::Key_Tab);
-            QQuickItem* focused = window_->activeFocusItem();
-            QVERIFY2(areaOf(window_->contentItem()).intersects(areaOf(focused)), qPrintable(describe(focused)));
-            unreached.removeAll(focused);
+        tabThrough(window_->contentItem());
+    }
+
+    void eachPageOfTheSettingsIsNamedAndReachedByKeys() {
+        fillTheWindow();
+        desktop_->api().port()->set(0);
+        desktop_->api().setEnabled(true);
+        window_->resize(800, 480);
+        press(Qt::Key_S, Qt::AltModifier);
+        for (const char* page :
+             {"This chat", "This model", "Appearance", "Speed and memory", "API", "Several computers"}) {
+            QVERIFY2(item(page)->hasActiveFocus(), page);
+            QCOMPARE(accessibleName(item(page)), page);
+            VERIFY_ALL_NAMED();
+            tabThrough(item("settingsPage"));
+            for (int presses = 0; presses < 50 && !item(page)->hasActiveFocus(); ++presses)
+                press(Qt::Key_Tab);
+            press(Qt::Key_Down);
         }
-        QVERIFY2(unreached.isEmpty(), qPrintable(unreached.isEmpty() ? "" : describe(unreached.first())));
     }
 
     void keysActOnTheLastReply() {
@@ -197,7 +221,9 @@ private slots:
 
     void eachKindOfSettingResetsByKeyboard() {
         fillTheWindow();
-        for (const char* button : {"Temperature reset", "System prompt reset", "Appearance reset"}) {
+        for (const char* button : {"Temperature reset", "System prompt reset", "Theme reset"}) {
+            if (button == std::string_view("Theme reset"))
+                showSettings("Appearance");
             QVERIFY2(item(button), button);
             item(button)->forceActiveFocus();
             press(Qt::Key_Return);

@@ -110,7 +110,7 @@ private slots:
     void theSettingsSwitchItOnAndGuardIt() {
         QVERIFY(!api().isEnabled() && api().url().isEmpty());
         api().port()->set(0);
-        press(Qt::Key_Comma, Qt::ControlModifier);
+        showSettings("API");
         choose("On");
         QVERIFY(textOf("apiStatus").startsWith("http://127.0.0.1:"));
         VERIFY_MENTIONS(post(api().url()).second["error"].toObject()["message"].toString(), "No model is loaded");

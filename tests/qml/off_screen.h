@@ -1,5 +1,7 @@
 #pragma once
 
+#include "tests/support/screen.h"
+
 #include <QQuickWindow>
 #include <QTemporaryDir>
 #include <QTest>
@@ -10,7 +12,7 @@ namespace parlor::test {
 class OffScreen {
 public:
     static void initMain() {
-        qputenv("QT_QPA_PLATFORM", "offscreen");
+        useScreenOf({1920, 1200});
         qputenv("QT_QUICK_BACKEND", "software");
         static const QTemporaryDir runtime;
         qputenv("XDG_RUNTIME_DIR", runtime.path().toUtf8());

@@ -125,6 +125,11 @@ protected:
         press(Qt::Key_Return);
     }
 
+    void showSettings(const QString& page) const {
+        press(Qt::Key_S, Qt::AltModifier);
+        click(page);
+    }
+
     void awaitFiles() const {
         const app::UnsentFiles& files = *desktop_->outbox().files();
         WAIT_UNTIL(!files.isReading() && !files.isCounting());

@@ -139,7 +139,8 @@ private slots:
             return model;
         };
         loadTinyModel();
-        press(Qt::Key_Comma, Qt::ControlModifier);
+        press(Qt::Key_S, Qt::AltModifier);
+        click("This model");
         QVERIFY(!item("draftOfferReason"));
         DraftOffer& offer = *desktop_->library().draftOffer();
         ModelInfo guessing = info("qwen3", 151936, 5'000'000'000);
@@ -424,22 +425,27 @@ private slots:
         QCOMPARE(window_->activeFocusItem(), item("composer"));
     }
 
-    void thePanelAppliesWhatIsClicked() {
+    void theSettingsApplyWhatIsClicked() {
         loadTinyModel();
         window_->resize(1080, 1000);
         press(Qt::Key_Comma, Qt::ControlModifier);
         click("Temperature slider");
         QCOMPARE(textOf("Temperature"), "1.00");
 
+        click("allSettings");
+        click("This model");
         // Halfway from 512 to 4,096, in doublings.
         click("Context length slider");
         WAIT_UNTIL(models().capacity() == 1024 || models().capacity() == 2048);
         QCOMPARE(textOf("Context length"), QString::number(models().capacity()));
 
+        click("Speed and memory");
+        item("OpenBLAS only")->forceActiveFocus(); // Scrolls to it.
         click("OpenBLAS only");
         WAIT_UNTIL(!models().isLoading());
         VERIFY_MENTIONS(models().compute(), "OpenBLAS");
 
+        click("Appearance");
         click("Dark");
         QVERIFY(window_->color().lightnessF() < 0.2);
         click("Light");

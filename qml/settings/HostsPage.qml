@@ -4,8 +4,8 @@ import QtQuick
 import QtQuick.Layouts
 import Parlor
 
-ColumnLayout {
-    id: rows
+SettingsPage {
+    id: page
 
     required property HostSettings settings
     required property ModelController models
@@ -22,26 +22,11 @@ ColumnLayout {
             list.nextItemInFocusChain(true).forceActiveFocus(Qt.TabFocusReason);
     }
 
-    spacing: 16
+    scope: qsTr("For the whole app: every model that you open is spread over these computers.")
 
-    Rule {
+    Caption {
         Layout.fillWidth: true
-        Layout.topMargin: 4
-    }
-
-    ColumnLayout {
-        spacing: 4
-
-        PlainLabel {
-            text: qsTr("Several computers")
-            font.pixelSize: Theme.headingSize
-            font.weight: Font.DemiBold
-        }
-
-        Caption {
-            Layout.fillWidth: true
-            text: qsTr("They pool their memory for a large model. Their traffic goes through SSH, and no port is opened. Each can read the chat and run programs as you on the others, so list only computers that you trust.")
-        }
+        text: qsTr("They pool their memory for a large model. Their traffic goes through SSH, and no port is opened. Each can read the chat and run programs as you on the others, so list only computers that you trust.")
     }
 
     TextRow {
@@ -50,15 +35,15 @@ ColumnLayout {
         label: qsTr("Hosts")
         explanation: qsTr("One on each line; localhost is this computer. The others need SSH with a key, parlor-worker, and the model at the same path.")
         placeholder: "localhost"
-        value: rows.settings.list
-        problem: rows.settings.problem
-        onEdited: text => rows.settings.list = text
+        value: page.settings.list
+        problem: page.settings.problem
+        onEdited: text => page.settings.list = text
     }
 
     RepeatedLayout {
         Layout.fillWidth: true
-        spacing: rows.spacing
-        model: rows.models.hosts
+        spacing: page.spacing
+        model: page.models.hosts
 
         delegate: ColumnLayout {
             id: host
@@ -78,7 +63,7 @@ ColumnLayout {
 
                 PlainLabel {
                     objectName: "hostLayers"
-                    text: rows.describeLayers(host.modelData.firstLayer, host.modelData.layers)
+                    text: page.describeLayers(host.modelData.firstLayer, host.modelData.layers)
                 }
             }
 
@@ -101,8 +86,8 @@ ColumnLayout {
     Caption {
         objectName: "hostProblem"
         Layout.fillWidth: true
-        visible: rows.models.hostFailed
-        text: rows.models.problem
+        visible: page.models.hostFailed
+        text: page.models.problem
         color: Theme.danger
     }
 
@@ -110,7 +95,7 @@ ColumnLayout {
         id: buttons
 
         Layout.fillWidth: true
-        visible: rows.models.hostFailed || rows.settings.on || rows.settings.canApply
+        visible: page.models.hostFailed || page.settings.on || page.settings.canApply
         implicitHeight: flow.implicitHeight
 
         Flow {
@@ -120,28 +105,28 @@ ColumnLayout {
             spacing: 6
 
             HostChoices {
-                models: rows.models
-                onChosen: rows.keepFocus()
+                models: page.models
+                onChosen: page.keepFocus()
             }
 
             PushButton {
                 objectName: "spreadOverHosts"
-                visible: rows.settings.canApply && !rows.models.hostFailed
+                visible: page.settings.canApply && !page.models.hostFailed
                 label: qsTr("Use these hosts")
                 highlighted: true
                 onClicked: {
-                    rows.keepFocus();
-                    rows.settings.spread(true);
+                    page.keepFocus();
+                    page.settings.spread(true);
                 }
             }
 
             PushButton {
                 objectName: "stopSpreading"
-                visible: rows.settings.on && !rows.models.hostFailed
+                visible: page.settings.on && !page.models.hostFailed
                 label: qsTr("Use this computer alone")
                 onClicked: {
-                    rows.keepFocus();
-                    rows.settings.spread(false);
+                    page.keepFocus();
+                    page.settings.spread(false);
                 }
             }
         }
