@@ -148,7 +148,7 @@ private slots:
         WAIT_UNTIL(messages().size() == 1);
 
         click("chatMenu");
-        awaitDialog("exportJson");
+        awaitDialog("export", "exportJson");
         QCOMPARE(portal_.dialogs.last().method, "SaveFile");
         QCOMPARE(option("current_name"), "Plan a picnic.json");
         portal_.pick({home_->filePath("out.json")});
