@@ -1,12 +1,14 @@
 #include "app/content/backdrops.h"
 
+#include "app/content/code_lines.h"
+
 #include <QAbstractTextDocumentLayout>
 #include <QTextBlock>
 
 namespace parlor::app {
 namespace {
 
-enum Role : std::uint16_t { KindRole = Qt::UserRole, AreaRole, LanguageRole, FirstBlockRole };
+enum Role : std::uint16_t { KindRole = Qt::UserRole, AreaRole, LanguageRole, FirstBlockRole, FullWidthRole };
 
 /// The room that a block takes, with its card if it is code.
 QRectF areaOf(const Shape& shape, qsizetype index, const DocumentWriter& writer) {
@@ -48,7 +50,8 @@ QList<Backdrops::Row> Backdrops::measure(const Blocks& blocks, const DocumentWri
             rows.append({QuoteBar, QRectF(left, area.top(), 3, area.height())});
         }
         if (shape.kind == Shape::Code && shape.opens) {
-            rows.append({CodeCard, span(i, [](const Shape& next) { return !next.opens; }), shape.language, i});
+            const QRectF area = span(i, [](const Shape& next) { return !next.opens; });
+            rows.append({CodeCard, area, shape.language, i, widthOfCode(blocks, i, writer)});
         } else if (shape.kind == Shape::Rule) {
             const QRectF area = areaOf(shape, i, writer);
             rows.append({Line, QRectF(area.left(), qRound(area.center().y()), area.width(), 1)});
@@ -88,13 +91,19 @@ QVariant Backdrops::data(const QModelIndex& index, int role) const {
         return row.language;
     case FirstBlockRole:
         return row.firstBlock;
+    case FullWidthRole:
+        return row.fullWidth;
     default:
         return {};
     }
 }
 
 QHash<int, QByteArray> Backdrops::roleNames() const {
-    return {{KindRole, "kind"}, {AreaRole, "area"}, {LanguageRole, "language"}, {FirstBlockRole, "firstBlock"}};
+    return {{KindRole, "kind"},
+            {AreaRole, "area"},
+            {LanguageRole, "language"},
+            {FirstBlockRole, "firstBlock"},
+            {FullWidthRole, "fullWidth"}};
 }
 
 } // namespace parlor::app

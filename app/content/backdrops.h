@@ -24,7 +24,10 @@ public:
         QRectF area;
         QString language = {};
         int firstBlock = 0;
+        /// What a card would need to show its longest line.
+        double fullWidth = 0;
 
+        bool overflows() const { return fullWidth > area.width(); }
         bool operator==(const Row&) const = default;
     };
 
@@ -33,6 +36,7 @@ public:
     /// All of a message's, for each model to `show` those of its kinds.
     static QList<Row> measure(const Blocks& blocks, const DocumentWriter& writer);
     void show(QList<Row> rows);
+    const QList<Row>& rows() const { return rows_; }
 
     int rowCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : int(rows_.size()); }
     QVariant data(const QModelIndex& index, int role) const override;

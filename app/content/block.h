@@ -4,6 +4,7 @@
 #include <QString>
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 namespace parlor::app {
 
@@ -33,7 +34,8 @@ using Runs = QList<Run>;
 
 /// What a block is and where it stands, apart from its text.
 struct Shape {
-    enum Kind : std::uint8_t { Text, Heading, Code, Formula, Rule, Table };
+    /// TypedCode is a fenced line of a text that is shown as typed, and so has no card.
+    enum Kind : std::uint8_t { Text, Heading, Code, TypedCode, Formula, Rule, Table };
     static constexpr char inList = 'l';
     static constexpr char inQuote = 'q';
 
@@ -59,6 +61,9 @@ struct Block {
     QList<Runs> cells = {};
 
     QString code() const { return runs.value(0).text; }
+    bool continuesCode() const { return shape.kind == Shape::Code && !shape.opens; }
+    /// By the first letter of the line, outside code and formulas. Empty if it has none.
+    std::optional<bool> runsRightToLeft() const;
     bool operator==(const Block&) const = default;
 };
 

@@ -2,18 +2,12 @@
 
 #include "app/content/markdown.h"
 #include "app/content/repairs/shield.h"
+#include "app/content/typed_lines.h"
 
 #include <QRegularExpression>
 
 namespace parlor::app {
 namespace {
-
-Blocks literalLines(const QString& text) {
-    Blocks lines;
-    for (const QString& line : text.split(u'\n'))
-        lines.append({{.opens = false}, {{line}}});
-    return lines;
-}
 
 /// Removes what a text document would take for structure: it has its own meaning for these characters.
 void clean(QString& text) {
@@ -35,18 +29,14 @@ qsizetype BlockStream::append(QString text) {
     }
 
     const QString open = text_.mid(settledLength_);
-    const Blocks parsed = markdown_ ? parseMarkdown(open) : literalLines(open);
+    const Blocks parsed = markdown_ ? parseMarkdown(open) : typedLines(open);
     const auto changed = std::mismatch(blocks_.cbegin() + settledBlocks_, blocks_.cend(), parsed.begin(), parsed.end());
     const qsizetype unchanged = changed.first - blocks_.cbegin();
     blocks_.resize(settledBlocks_);
     blocks_ += parsed;
 
-    if (!markdown_) {
-        settledLength_ += open.lastIndexOf(u'\n') + 1;
-        settledBlocks_ = blocks_.size() - 1;
-    } else if (!definesLinks_) {
+    if (markdown_ && !definesLinks_)
         settleMarkdown(open, parsed);
-    }
     return unchanged;
 }
 

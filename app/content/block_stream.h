@@ -7,7 +7,8 @@ namespace parlor::app {
 /// The blocks of a text that grows. Only the part that later text can still change is parsed again.
 class BlockStream {
 public:
-    /// Unless `markdown`, each line is a block, as typed.
+    /// Unless `markdown`, each line is a block, as typed. Such a text is not expected to grow, and is read whole each
+    /// time.
     explicit BlockStream(bool markdown = false) : markdown_(markdown) {}
 
     /// Returns how many of the first blocks are as they were.

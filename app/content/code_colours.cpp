@@ -4,13 +4,6 @@
 #include <QTextDocument>
 
 namespace parlor::app {
-namespace {
-
-bool continuesCode(const Block& block) {
-    return block.shape.kind == Shape::Code && !block.shape.opens;
-}
-
-} // namespace
 
 CodeColours::CodeColours(const Blocks& blocks, const DocumentWriter& writer) : blocks_(blocks), writer_(writer) {
     rest_.setSingleShot(true);
@@ -27,12 +20,12 @@ void CodeColours::update(qsizetype unchanged) {
 
 void CodeColours::requestNext() {
     while (requested_.isEmpty() && done_ < blocks_.size()) {
-        while (continuesCode(blocks_[done_]))
+        while (blocks_[done_].continuesCode())
             --done_;
         requestedAt_ = done_;
         do {
             ++done_;
-        } while (done_ < blocks_.size() && continuesCode(blocks_[done_]));
+        } while (done_ < blocks_.size() && blocks_[done_].continuesCode());
         const QString language = blocks_[requestedAt_].shape.language;
         if (language.isEmpty())
             continue;
@@ -64,12 +57,7 @@ void CodeColours::receive() {
 }
 
 void CodeColours::paint(qsizetype index, const QList<CodeToken>& tokens) {
-    QList<QTextLayout::FormatRange> ranges;
-    for (const CodeToken& token : tokens) {
-        QTextCharFormat format;
-        format.setForeground(writer_.style().colour(token.kind));
-        ranges.append({token.start, token.length, format});
-    }
+    const QList<QTextLayout::FormatRange> ranges = writer_.style().formatsOf(tokens);
     const QTextBlock block = writer_.textBlock(index);
     if (block.layout()->formats() == ranges)
         return;

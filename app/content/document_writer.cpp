@@ -4,7 +4,6 @@
 
 #include <QTextBlock>
 #include <QTextDocument>
-#include <optional>
 
 namespace parlor::app {
 namespace {
@@ -15,20 +14,6 @@ QTextBlockFormat plainLine() {
     QTextBlockFormat format;
     format.setLineHeight(lineGap, QTextBlockFormat::LineDistanceHeight);
     return format;
-}
-
-/// By the first letter of a line, outside code and formulas. Empty if it has none.
-std::optional<bool> runsRightToLeft(const Block& block) {
-    if (block.shape.kind == Shape::Code || block.shape.kind == Shape::Formula || block.shape.kind == Shape::Table)
-        return false;
-    for (const Run& run : block.runs) {
-        if (run.style & (Run::Code | Run::Maths))
-            continue;
-        for (const QChar character : run.text)
-            if (character.isLetter())
-                return character.direction() == QChar::DirR || character.direction() == QChar::DirAL;
-    }
-    return std::nullopt;
 }
 
 } // namespace
@@ -109,6 +94,7 @@ void DocumentWriter::formatLine(qsizetype index) {
     if (shape.kind == Shape::Code) {
         format.setLeftMargin(format.leftMargin() + style_.codePadding());
         format.setRightMargin(style_.codePadding());
+        format.setNonBreakableLines(!style_.wrapsCode);
     }
     format.setLayoutDirection(isRightToLeft(index) ? Qt::RightToLeft : Qt::LeftToRight);
     if (isRightToLeft(index)) {
@@ -119,6 +105,8 @@ void DocumentWriter::formatLine(qsizetype index) {
                         (isRightToLeft(style_.oneSided ? 0 : index) ? Qt::AlignRight : Qt::AlignLeft));
     if (shape.kind == Shape::Formula)
         format.setAlignment(Qt::AlignHCenter);
+    else if (shape.kind == Shape::TypedCode)
+        format.setAlignment(Qt::AlignAbsolute | Qt::AlignLeft);
     cursor_.setBlockFormat(format);
     cursor_.setBlockCharFormat(style_.formatOf(shape));
 }
@@ -128,7 +116,7 @@ void DocumentWriter::amendLast(const Block& block) {
     cursor_.movePosition(QTextCursor::End);
     amendRuns(cursor_, last.block.runs, block.runs, style_, style_.formatOf(block.shape));
     const qsizetype index = written_.size() - 1;
-    const bool rightToLeft = runsRightToLeft(block).value_or(index > 0 && isRightToLeft(index - 1));
+    const bool rightToLeft = block.runsRightToLeft().value_or(index > 0 && isRightToLeft(index - 1));
     if (std::exchange(last.rightToLeft, rightToLeft) != rightToLeft)
         formatLine(index);
     if (block.shape.kind == Shape::Table) {

@@ -2,6 +2,7 @@
 
 #include "app/content/script_thread.h"
 
+#include <QColor>
 #include <QFile>
 #include <QHash>
 #include <QJSEngine>
@@ -57,44 +58,52 @@ CodeTokens tokensOf(const QString& html) {
 }
 
 /// Lives on the highlighter's thread.
-class Script : public QObject {
-public:
-    CodeTokens run(const QString& language, const QString& code) {
-        if (!engine_)
-            load();
-        if (code.size() > longestCode || !highlight_.isCallable())
-            return {};
-        const QJSValue html = highlight_.call({language, code});
-        return html.isString() ? tokensOf(html.toString()) : CodeTokens();
-    }
-
-private:
-    void load() {
-        engine_ = std::make_unique<QJSEngine>();
-        QFile file(
-            QStandardPaths::locate(QStandardPaths::GenericDataLocation, "javascript/highlight.js/highlight.min.js"));
-        if (!file.exists() || !file.open(QIODevice::ReadOnly)) {
-            qInfo("Code is not coloured, since highlight.js is not installed");
-            return;
-        }
-        engine_->evaluate("var window = this, self = this, console = {log() {}, warn() {}, error() {}};");
-        engine_->evaluate(QString::fromUtf8(file.readAll()));
-        highlight_ = engine_->evaluate(
-            "(language, code) => hljs.getLanguage(language) && hljs.highlight(language, code, true).value");
-    }
-
-    std::unique_ptr<QJSEngine> engine_;
-    QJSValue highlight_;
+struct Script : QObject {
+    Highlighter highlighter;
 };
 
 } // namespace
+
+QVariantMap tokenColours(bool dark) {
+    const auto colour = [dark](QRgb onLight, QRgb onDark) { return QColor(dark ? onDark : onLight); };
+    return {{"comment", colour(0x77736b, 0x8d9194)}, {"keyword", colour(0x9339a8, 0xd9a0e8)},
+            {"string", colour(0x26753a, 0x8fd0a0)},  {"number", colour(0xad4f10, 0xf0ab78)},
+            {"name", colour(0x1f5fb5, 0x86b9f2)},    {"type", colour(0x86620a, 0xe3c57d)}};
+}
+
+Highlighter::Highlighter() = default;
+
+Highlighter::~Highlighter() = default;
+
+CodeTokens Highlighter::run(const QString& language, const QString& code) {
+    if (!engine_)
+        load();
+    if (code.size() > longestCode || !highlight_.isCallable())
+        return {};
+    const QJSValue html = highlight_.call({language, code});
+    return html.isString() ? tokensOf(html.toString()) : CodeTokens();
+}
+
+void Highlighter::load() {
+    excuseMinifiedScripts();
+    engine_ = std::make_unique<QJSEngine>();
+    QFile file(QStandardPaths::locate(QStandardPaths::GenericDataLocation, "javascript/highlight.js/highlight.min.js"));
+    if (!file.exists() || !file.open(QIODevice::ReadOnly)) {
+        qInfo("Code is not coloured, since highlight.js is not installed");
+        return;
+    }
+    engine_->evaluate("var window = this, self = this, console = {log() {}, warn() {}, error() {}};");
+    engine_->evaluate(QString::fromUtf8(file.readAll()));
+    highlight_ = engine_->evaluate(
+        "(language, code) => hljs.getLanguage(language) && hljs.highlight(language, code, true).value");
+}
 
 QFuture<CodeTokens> highlight(const QString& language, const QString& code) {
     static auto* const script = static_cast<Script*>(startScriptThread("highlighter", new Script));
     const auto promise = std::make_shared<QPromise<CodeTokens>>();
     promise->start();
     QMetaObject::invokeMethod(script, [promise, language, code] {
-        promise->addResult(script->run(language, code));
+        promise->addResult(script->highlighter.run(language, code));
         promise->finish();
     });
     return promise->future();

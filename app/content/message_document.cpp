@@ -1,5 +1,8 @@
 #include "app/content/message_document.h"
 
+#include "app/content/code_lines.h"
+
+#include <QAbstractTextDocumentLayout>
 #include <QScopedValueRollback>
 #include <QTextBlock>
 
@@ -8,6 +11,8 @@ namespace parlor::app {
 MessageDocument::MessageDocument(QObject* parent) : QObject(parent) {
     pause_.setSingleShot(true);
     connect(&pause_, &QTimer::timeout, this, &MessageDocument::catchUp);
+    laidOut_.setSingleShot(true);
+    connect(&laidOut_, &QTimer::timeout, this, &MessageDocument::keepCodeScrolled);
     connect(&typesetter_, &maths::Typesetter::finished, this, [this] {
         if (!waiting_)
             return;
@@ -45,6 +50,11 @@ int MessageDocument::roomBelow() const {
     return !shown_.isEmpty() && shown_.last().shape.kind == Shape::Code ? writer_->style().codePadding() : 0;
 }
 
+bool MessageDocument::hasTypedCode() const {
+    return !markdown_ &&
+           std::ranges::any_of(shown_, [](const Block& block) { return block.shape.kind == Shape::TypedCode; });
+}
+
 QString MessageDocument::codeAt(int firstBlock) const {
     QStringList lines;
     for (qsizetype i = firstBlock; i < shown_.size() && (i == firstBlock || !shown_[i].shape.opens); ++i)
@@ -58,6 +68,25 @@ void MessageDocument::measure() {
     const QList<Backdrops::Row> rows = Backdrops::measure(shown_, *writer_);
     for (Backdrops* model : {&backdrops_, &codeCards_, &tables_})
         model->show(rows);
+    codeOffsets_.resize(codeCards_.rows().size());
+    keepCodeScrolled();
+    const bool overflows = std::ranges::any_of(rows, &Backdrops::Row::overflows);
+    if (std::exchange(overflows_, overflows) != overflows)
+        emit overflowsChanged();
+}
+
+void MessageDocument::scrollCode(int card, double offset) {
+    if (card < 0 || card >= codeOffsets_.size() || card >= codeCards_.rows().size())
+        return;
+    codeOffsets_[card] = offset;
+    shiftCode(shown_, codeCards_.rows()[card].firstBlock, *writer_, offset);
+}
+
+void MessageDocument::keepCodeScrolled() {
+    for (int card = 0; card < codeOffsets_.size(); ++card) {
+        if (codeOffsets_[card] != 0 || codeCards_.rows().value(card).overflows())
+            scrollCode(card, codeOffsets_[card]);
+    }
 }
 
 void MessageDocument::layOutSoon(int block) {
@@ -86,6 +115,8 @@ void MessageDocument::rewrite() {
     shown_.clear();
     writer_ = std::make_unique<DocumentWriter>(target_->textDocument(), TextStyle{textSize_, colours_, !markdown_});
     codeColours_ = std::make_unique<CodeColours>(shown_, *writer_);
+    connect(writer_->document()->documentLayout(), &QAbstractTextDocumentLayout::update, &laidOut_,
+            qOverload<>(&QTimer::start), Qt::UniqueConnection);
     pause_.stop();
     shownLength_ = source_.size();
     write(stream_.append(source_), Cause::Everything);

@@ -26,12 +26,15 @@ class MessageDocument : public QObject, public QQmlParserStatus {
     Q_PROPERTY(QVariantMap colours MEMBER colours_ NOTIFY setupChanged)
     Q_PROPERTY(QString source READ source WRITE setSource NOTIFY sourceChanged)
     Q_PROPERTY(parlor::app::Backdrops* backdrops READ backdrops CONSTANT)
-    /// Those of the backdrops that are behind code.
     Q_PROPERTY(parlor::app::Backdrops* codeCards READ codeCards CONSTANT)
     Q_PROPERTY(parlor::app::Backdrops* tables READ tables CONSTANT)
     /// The room needed outside the document by a card of code that starts or ends the message.
     Q_PROPERTY(int roomAbove READ roomAbove NOTIFY edited)
     Q_PROPERTY(int roomBelow READ roomBelow NOTIFY edited)
+    /// Whether a line of code is too long for its card.
+    Q_PROPERTY(bool overflows MEMBER overflows_ NOTIFY overflowsChanged)
+    /// Whether a text that is shown as typed has fenced code.
+    Q_PROPERTY(bool hasTypedCode READ hasTypedCode NOTIFY edited)
     /// The direction of the first line.
     Q_PROPERTY(bool rightToLeft READ isRightToLeft NOTIFY edited)
 
@@ -49,10 +52,15 @@ public:
     const DocumentWriter* writer() const { return writer_.get(); }
     int roomAbove() const;
     int roomBelow() const;
+    bool hasTypedCode() const;
     bool isRightToLeft() const { return !shown_.isEmpty() && writer_->isRightToLeft(0); }
 
     /// The piece of code that starts at a backdrop's `firstBlock`.
     Q_INVOKABLE QString codeAt(int firstBlock) const;
+    /// Shows the code of one of `codeCards` from `offset` on.
+    Q_INVOKABLE void scrollCode(int card, double offset);
+    /// For `colours`.
+    Q_INVOKABLE static QVariantMap coloursOfCode(bool dark) { return tokenColours(dark); }
     /// Moves the backdrops to where the text now is.
     Q_INVOKABLE void measure();
     /// For a block whose table has a new height. All that ask before the next frame are done together.
@@ -65,6 +73,7 @@ public:
 signals:
     void setupChanged();
     void sourceChanged();
+    void overflowsChanged();
     /// These two come before and after each edit that a selection should outlast.
     void aboutToEdit();
     void edited();
@@ -76,6 +85,7 @@ private:
 
     void rewrite();
     void catchUp();
+    void keepCodeScrolled();
     void write(qsizetype unchanged, Cause cause);
 
     QQuickTextDocument* target_ = nullptr;
@@ -99,9 +109,14 @@ private:
     std::optional<qsizetype> held_;
     std::unique_ptr<DocumentWriter> writer_;
     std::unique_ptr<CodeColours> codeColours_;
-    Backdrops backdrops_{{Backdrops::CodeCard, Backdrops::QuoteBar, Backdrops::Line}};
+    Backdrops backdrops_{{Backdrops::QuoteBar, Backdrops::Line}};
     Backdrops codeCards_{{Backdrops::CodeCard}};
     Backdrops tables_{{Backdrops::Table}};
+    /// How far each of the cards is scrolled.
+    QList<double> codeOffsets_;
+    /// Waits for the end of a layout, which puts lines back at their margin.
+    QTimer laidOut_;
+    bool overflows_ = false;
 };
 
 } // namespace parlor::app

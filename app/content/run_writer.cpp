@@ -40,14 +40,13 @@ int lengthFrom(const Runs& runs, qsizetype first) {
 } // namespace
 
 int TextStyle::indentOf(const QByteArray& nesting) const {
-    // Deeper levels would leave no room for the text.
-    const QByteArray shown = nesting.left(8);
+    const QByteArray shown = nesting.left(deepestIndent);
     return qRound(size * (1.8 * double(shown.count(Shape::inList)) + 1.1 * double(shown.count(Shape::inQuote))));
 }
 
 QTextCharFormat TextStyle::formatOf(const Shape& shape) const {
     QTextCharFormat format;
-    if (shape.kind == Shape::Code)
+    if (shape.kind == Shape::Code || shape.kind == Shape::TypedCode)
         makeMonospaced(format, size);
     else if (shape.nesting.contains(Shape::inQuote))
         format.setForeground(colour("muted"));
@@ -60,6 +59,13 @@ QTextCharFormat TextStyle::formatOf(const Shape& shape) const {
     } else if (shape.kind == Shape::Table) {
         scale(0.93);
     }
+    return format;
+}
+
+QTextCharFormat TextStyle::formatOfCell(const Shape& table, qsizetype cell) const {
+    QTextCharFormat format = formatOf(table);
+    if (cell < table.columns.size())
+        format.setFontWeight(QFont::DemiBold);
     return format;
 }
 
@@ -85,6 +91,16 @@ QTextCharFormat TextStyle::formatOf(const Run& run, QTextCharFormat base) const 
         base.setFontUnderline(!(run.style & Run::Picture));
     }
     return run.typeset ? Placeholders::ofFormula(run, pixels, base) : base;
+}
+
+QList<QTextLayout::FormatRange> TextStyle::formatsOf(const QList<CodeToken>& tokens) const {
+    QList<QTextLayout::FormatRange> ranges;
+    for (const CodeToken& token : tokens) {
+        QTextCharFormat format;
+        format.setForeground(colour(token.kind));
+        ranges.append({token.start, token.length, format});
+    }
+    return ranges;
 }
 
 void amendRuns(QTextCursor& cursor, const Runs& before, const Runs& after, const TextStyle& style,

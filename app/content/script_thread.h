@@ -6,10 +6,13 @@
 
 namespace parlor::app {
 
+/// Qt finds fault with their style.
+inline void excuseMinifiedScripts() {
+    QLoggingCategory::setFilterRules("qt.qml.compiler.warning=false\nqt.qml.usedbeforedeclared.warning=false");
+}
+
 /// Moves `script`, which runs a JavaScript library, to a thread of its own. Both end with the application.
 inline QObject* startScriptThread(const QString& name, QObject* script) {
-    // Qt finds fault with the style of minified scripts.
-    QLoggingCategory::setFilterRules("qt.qml.compiler.warning=false\nqt.qml.usedbeforedeclared.warning=false");
     static QList<QThread*> threads;
     if (threads.isEmpty()) {
         qAddPostRoutine([] {

@@ -4,17 +4,17 @@ import Parlor
 Item {
     id: header
 
-    required property rect area
     required property string language
-    required property int firstBlock
+    required property bool coversCode
 
     signal copyRequested
 
-    // Code runs from left to right in any language.
-    LayoutMirroring.enabled: false
-    LayoutMirroring.childrenInherit: true
-    x: area.x
-    width: area.width
+    Rectangle {
+        anchors.fill: parent
+        visible: header.coversCode
+        color: Theme.panel
+        border.color: Theme.line
+    }
 
     Caption {
         anchors.left: parent.left

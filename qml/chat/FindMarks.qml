@@ -7,7 +7,7 @@ import Parlor
 Item {
     id: marks
 
-    required property TextEdit editor
+    required property MessageText editor
     required property ChatFinder finder
     required property int row
 
@@ -28,12 +28,21 @@ Item {
         if (!mark)
             return 0;
         mark.editor.revealRequested(mark.area);
-        return mark.editor.mapToItem(editor, 0, mark.editor.topPadding + mark.area.y).y;
+        // With a line to spare, since the header of a piece of code may lie over the top of the view.
+        return mark.editor.mapToItem(editor, 0, mark.editor.topPadding + mark.area.y - mark.area.height).y;
     }
 
     onQueryChanged: soon.restart()
     onOccurrenceChanged: soon.restart()
     onExtentChanged: soon.restart()
+
+    Connections {
+        target: marks.editor
+
+        function onCodeScrolled(): void {
+            soon.restart();
+        }
+    }
 
     Timer {
         id: soon

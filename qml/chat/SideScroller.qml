@@ -7,6 +7,9 @@ import Parlor
 Flickable {
     id: scroller
 
+    // Keeps the bar clear of round corners.
+    property real barInset: 0
+
     function scrollTo(left: real): void {
         contentX = Math.round(Math.max(0, Math.min(contentWidth - width, left)));
     }
@@ -34,8 +37,8 @@ Flickable {
     ScrollBar.horizontal: ThinScrollBar {
         objectName: "sideScrollBar"
         height: 12
-        leftPadding: 0
-        rightPadding: 0
+        leftPadding: scroller.barInset
+        rightPadding: scroller.barInset
     }
 
     Item {

@@ -30,8 +30,11 @@ Column {
     Rectangle {
         id: bubble
 
+        // Code keeps to the left, across from words that keep to the right.
+        readonly property real textWidth: body.rightToLeft && body.hasTypedCode ? body.width : body.contentWidth
+
         anchors.right: parent.right
-        width: part.fromUser ? Math.ceil(body.contentWidth) + 2 * part.inset : part.width
+        width: part.fromUser ? Math.ceil(textWidth) + 2 * part.inset : part.width
         height: body.height + (part.fromUser ? 18 : 0)
         radius: 16
         color: part.fromUser ? Theme.bubble : "transparent"

@@ -142,6 +142,13 @@ private slots:
         QCOMPARE(QGuiApplication::clipboard()->text(), "all:\n\techo $a$ <b>\n\nend:");
     }
 
+    void copyStaysInAnyViewThatScrolls() {
+        show("```\n" + QString("line\n").repeated(100) + "```");
+        named("chat")[0]->setProperty("contentY", 600);
+        draw();
+        QVERIFY(QRectF(0, 0, 700, 40).contains(areaOf(named("copyCode").value(0))));
+    }
+
     void codeIsColouredInTheTheme() {
         for (const QChar letter : QString("```nonesuch\nwhile\n```\n```python\nx = 1 < 2 and 'a'\nreturn\n```\nEnd"))
             extend(letter);

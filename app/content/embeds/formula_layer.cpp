@@ -1,22 +1,12 @@
 #include "app/content/embeds/formula_layer.h"
 
+#include "app/content/embeds/formulas_in_line.h"
+
 #include <QQmlContext>
 #include <QQuickWindow>
 #include <QTextBlock>
 
 namespace parlor::app {
-namespace {
-
-void forEachFormula(const QTextBlock& block, const auto& visit) {
-    for (auto each = block.begin(); !each.atEnd(); ++each) {
-        const QTextFragment fragment = each.fragment();
-        const QTextCharFormat format = fragment.charFormat();
-        for (int i = 0; Placeholders::isFormula(format) && i < fragment.length(); ++i)
-            visit(fragment.position() + i, format);
-    }
-}
-
-} // namespace
 
 FormulaLayer::FormulaLayer(QQuickItem* parent) : QQuickItem(parent) {
     connect(this, &QQuickItem::windowChanged, this, &FormulaLayer::follow);
@@ -63,31 +53,17 @@ void FormulaLayer::arrange() {
         const QRectF area = document->documentLayout()->blockBoundingRect(block);
         if (area.bottom() < seen.top() || area.top() > seen.bottom())
             continue;
-        forEachFormula(block, [&](int position, const QTextCharFormat& format) {
-            FormulaItem* item = before.contains(position) ? before.take(position) : create();
-            items_[position] = item;
-            place(block, position - block.position(), format, *item);
-        });
+        for (const FormulaInLine& formula : formulasIn(block)) {
+            FormulaItem* item = before.contains(formula.position) ? before.take(formula.position) : create();
+            items_[formula.position] = item;
+            item->setPosition(QPointF(((area.topLeft() + formula.corner) * pixelRatio_).toPoint()) / pixelRatio_);
+            item->show(formula.placed, formula.source, formula.ink.isValid() ? formula.ink : colour_);
+        }
     }
     for (FormulaItem* item : std::as_const(before)) {
         item->setParentItem(nullptr);
         item->deleteLater();
     }
-}
-
-void FormulaLayer::place(const QTextBlock& block, int position, const QTextCharFormat& format,
-                         FormulaItem& item) const {
-    const QTextLine line = block.layout()->lineForTextPosition(position);
-    if (!line.isValid())
-        return;
-    const PlacedFormula formula = Placeholders::place(block, format);
-    const QPointF origin = block.document()->documentLayout()->blockBoundingRect(block).topLeft();
-    const double start = line.cursorToX(position);
-    const double left = line.cursorToX(position + 1) < start ? start - formula.size.width() : start;
-    const QPointF corner = origin + QPointF(left, Placeholders::baselineOf(line, format) + formula.top);
-    item.setPosition(QPointF((corner * pixelRatio_).toPoint()) / pixelRatio_);
-    item.show(formula, Placeholders::sourceOf(format),
-              format.hasProperty(QTextFormat::ForegroundBrush) ? format.foreground().color() : colour_);
 }
 
 FormulaItem* FormulaLayer::create() {

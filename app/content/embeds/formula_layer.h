@@ -29,7 +29,6 @@ signals:
 private:
     void follow(QQuickWindow* window);
     void arrange();
-    void place(const QTextBlock& block, int position, const QTextCharFormat& format, FormulaItem& item) const;
     FormulaItem* create();
 
     QQuickTextDocument* target_ = nullptr;

@@ -21,8 +21,6 @@ enum Property : std::uint32_t {
     TailProperty
 };
 
-/// Latin Modern's letters are small beside those of the text.
-constexpr double magnification = 1.2;
 constexpr double unlimited = 1e6;
 constexpr QChar hairSpace(0x200A);
 

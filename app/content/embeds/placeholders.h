@@ -33,6 +33,8 @@ class Placeholders : public QObject, public QTextObjectInterface {
 
 public:
     static constexpr double scrollBarHeight = 14;
+    /// Latin Modern's letters are small beside those of the text.
+    static constexpr double magnification = 1.2;
 
     /// Made on first use, and owned by the document.
     static Placeholders& of(const QTextDocument* document);

@@ -2,22 +2,7 @@
 
 #include "app/content/embeds/placeholders.h"
 
-#include <QFontMetricsF>
-#include <QTextBoundaryFinder>
-#include <cmath>
-#include <numeric>
-
 namespace parlor::app {
-namespace {
-
-/// In ems. Sooner than squeeze a column of sentences further, the table scrolls.
-constexpr double narrowestProse = 7;
-
-double sum(const QList<double>& widths) {
-    return std::accumulate(widths.begin(), widths.end(), 0.0);
-}
-
-} // namespace
 
 void TableDocument::componentComplete() {
     soon_.setSingleShot(true);
@@ -53,7 +38,7 @@ void TableDocument::start(const Shape& shape) {
     QTextTableFormat format;
     format.setBorder(0);
     format.setCellSpacing(0);
-    format.setCellPadding(qRound(message_->writer()->style().size * 0.5));
+    format.setCellPadding(message_->writer()->style().cellPadding());
     table_ = cursor.insertTable(1, int(shape.columns.size()), format);
     written_ = {shape};
     extents_.clear();
@@ -81,9 +66,7 @@ void TableDocument::write(bool afresh) {
         cursor.setBlockFormat(line);
         if (i >= written_.cells.size() && line.alignment() != Qt::AlignLeft)
             Placeholders::padAlignedLine(cursor);
-        QTextCharFormat base = style.formatOf(block.shape);
-        if (i < columns)
-            base.setFontWeight(QFont::DemiBold);
+        const QTextCharFormat base = style.formatOfCell(block.shape, i);
         amendRuns(cursor, written_.cells.value(i), block.cells[i], style, base);
         extents_[i] = extentOf(block.cells[i], style, base, edit.document()->defaultFont());
     }
@@ -94,63 +77,16 @@ void TableDocument::write(bool afresh) {
     emit edited();
 }
 
-TableDocument::Extent TableDocument::extentOf(const Runs& runs, const TextStyle& style, const QTextCharFormat& base,
-                                              const QFont& font) {
-    Extent extent;
-    double word = 0;
-    double line = 0;
-    const auto add = [&](double width) {
-        extent.least = std::max(extent.least, word += width);
-        extent.most = std::max(extent.most, line += width);
-    };
-    for (const Run& run : runs) {
-        const QTextCharFormat format = style.formatOf(run, base);
-        if (run.typeset) {
-            add(Placeholders::fullWidthOf(format));
-            continue;
-        }
-        const QFontMetricsF metrics(format.font().resolve(font));
-        QTextBoundaryFinder breaks(QTextBoundaryFinder::Line, run.text);
-        for (qsizetype from = 0, to = 0; (to = breaks.toNextBoundary()) > 0; from = to) {
-            const QString piece = run.text.mid(from, to - from);
-            add(metrics.horizontalAdvance(piece));
-            // Scripts without spaces break between any two letters, but a hyphen or a slash is part of its word.
-            if (piece.back().isSpace() || (to < run.text.size() && piece.back().unicode() > 0x7F))
-                word = 0;
-            if (piece.back() == QChar::LineSeparator)
-                line = 0;
-        }
-    }
-    return extent;
-}
-
 void TableDocument::fitColumns() {
     if (!table_)
         return;
     QTextTableFormat format = table_->format();
-    const int columns = table_->columns();
-    const double padding = 2 * format.cellPadding() + 2;
-    const double prose = narrowestProse * message_->writer()->style().size;
-    QList<double> least(columns, padding);
-    QList<double> most(columns, padding);
-    for (qsizetype i = 0; i < extents_.size(); ++i) {
-        const auto [word, line] = extents_[i];
-        least[i % columns] = std::max(least[i % columns], std::ceil(std::max(word, std::min(line, prose))) + padding);
-        most[i % columns] = std::max(most[i % columns], std::ceil(line) + padding);
-    }
-
-    const double spare = std::floor(room_) - sum(least);
-    const double wanting = sum(most) - sum(least);
+    const QList<Extent> columns = columnExtents(extents_, table_->columns(), message_->writer()->style());
     QList<QTextLength> widths;
     double total = 0;
-    for (int i = 0; i < columns; ++i) {
-        double width = least[i];
-        if (spare > wanting)
-            width = most[i] + (spare - wanting) * most[i] / sum(most);
-        else if (spare > 0)
-            width += (most[i] - least[i]) * spare / wanting;
-        widths << QTextLength(QTextLength::FixedLength, std::floor(width));
-        total += std::floor(width);
+    for (const double width : columnWidths(columns, room_)) {
+        widths << QTextLength(QTextLength::FixedLength, width);
+        total += width;
     }
     if (widths != format.columnWidthConstraints()) {
         format.setColumnWidthConstraints(widths);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/content/embeds/table_columns.h"
 #include "app/content/message_document.h"
 
 #include <QPointer>
@@ -43,13 +44,6 @@ signals:
     void edited();
 
 private:
-    /// Of a cell's widest word, and of its longest line.
-    struct Extent {
-        double least = 0;
-        double most = 0;
-    };
-
-    static Extent extentOf(const Runs& runs, const TextStyle& style, const QTextCharFormat& base, const QFont& font);
     const Block* wanted() const;
     void takePlace();
     void write(bool afresh);

@@ -1,5 +1,7 @@
 #include "app/content/maths/katex.h"
 
+#include "app/content/script_thread.h"
+
 #include <QFile>
 #include <QJSEngine>
 #include <QJsonDocument>
@@ -27,6 +29,7 @@ bool Katex::run(const QString& path) {
 }
 
 void Katex::load() {
+    excuseMinifiedScripts();
     engine_ = std::make_unique<QJSEngine>();
     knowsChemistry_ = false;
     engine_->evaluate("var self = this, console = {log() {}, warn() {}, error() {}};");

@@ -32,15 +32,6 @@ QRawFont fontOf(double pixels) {
     return sizedFonts[quarters];
 }
 
-/// A colour that the formula names was meant for white paper.
-QColor inTheme(const QColor& named, const QColor& ink) {
-    if (!named.isValid() || named.hslSaturation() == 0)
-        return named.lightness() > 60 && named.lightness() < 200 ? named : ink;
-    const bool onDark = ink.lightness() > 127;
-    const int lightness = onDark ? std::max(named.lightness(), 195) : std::min(named.lightness(), 115);
-    return QColor::fromHsl(named.hslHue(), named.hslSaturation(), lightness);
-}
-
 /// At least a pixel each way, and as thick as any other rule of its thickness.
 QRect onPixels(const QRectF& area) {
     const auto snap = [](double start, double length, bool thin) {
@@ -52,6 +43,14 @@ QRect onPixels(const QRectF& area) {
 }
 
 } // namespace
+
+QColor inTheme(const QColor& named, const QColor& ink) {
+    if (!named.isValid() || named.hslSaturation() == 0)
+        return named.lightness() > 60 && named.lightness() < 200 ? named : ink;
+    const bool onDark = ink.lightness() > 127;
+    const int lightness = onDark ? std::max(named.lightness(), 195) : std::min(named.lightness(), 115);
+    return QColor::fromHsl(named.hslHue(), named.hslSaturation(), lightness);
+}
 
 void paint(QPainter& painter, const Box& box, QPoint origin, double em, const QColor& ink) {
     painter.setRenderHint(QPainter::Antialiasing);
