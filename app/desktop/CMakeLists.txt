@@ -19,7 +19,7 @@ endif()
 # Everything of the window but main(), as one static QML module that the program and the tests share.
 set(CMAKE_AUTOMOC ON)
 set(app ${PROJECT_SOURCE_DIR}/app)
-set(folders chat composer content controllers database desktop documents/excerpts files inference library message
+set(folders chat composer content printing controllers database desktop documents/excerpts files inference library message
     projects replies search settings speeds store)
 list(TRANSFORM folders PREPEND ${app}/)
 qt_add_library(parlor_app STATIC)
