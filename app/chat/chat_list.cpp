@@ -1,8 +1,8 @@
 #include "app/chat/chat_list.h"
 
 #include "app/chat/chat.h"
+#include "app/history/chat_files.h"
 #include "app/storage/saving.h"
-#include "app/store/chat_files.h"
 #include "engine/base/fail.h"
 #include "engine/base/system/replace_file.h"
 

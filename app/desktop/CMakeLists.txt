@@ -19,8 +19,8 @@ endif()
 # Everything of the window but main(), as one static QML module that the program and the tests share.
 set(CMAKE_AUTOMOC ON)
 set(app ${PROJECT_SOURCE_DIR}/app)
-set(folders chat composer content printing controllers database desktop documents/excerpts files inference library message
-    projects replies search settings speeds store)
+set(folders chat composer content controllers database desktop documents/excerpts files history inference library
+    message printing projects replies search settings speeds store)
 list(TRANSFORM folders PREPEND ${app}/)
 qt_add_library(parlor_app STATIC)
 parlor_add_sources(parlor_app ${folders} EXCEPT main.cpp ${app}/library/core)
@@ -59,7 +59,7 @@ target_include_directories(parlor_app PRIVATE ${header_folders})
 target_link_libraries(parlor_app
     PUBLIC parlor_engine Qt6::Concurrent Qt6::DBus Qt6::Network Qt6::Quick Qt6::Sql QCoro6::Core parlor_library
         parlor_documents parlor_server
-    PRIVATE PkgConfig::harfbuzz PkgConfig::md4c)
+    PRIVATE PkgConfig::harfbuzz PkgConfig::libzip PkgConfig::md4c)
 
 add_executable(parlor main.cpp)
 target_link_libraries(parlor PRIVATE parlor_app parlor_appplugin)

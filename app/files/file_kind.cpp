@@ -1,5 +1,7 @@
 #include "app/files/file_kind.h"
 
+#include "app/history/history_files.h"
+
 #include <QDir>
 
 namespace parlor::app {
@@ -11,18 +13,15 @@ bool namesModelSettings(const QFileInfo& file) {
 
 QByteArray startOf(const QFileInfo& info) {
     QFile file(info.filePath());
-    return info.isFile() && file.open(QIODevice::ReadOnly) ? file.read(1 << 20) : QByteArray();
+    return info.isFile() && file.open(QIODevice::ReadOnly) ? file.read(4) : QByteArray();
 }
 
 FileKind kindOfJson(const QFileInfo& file) {
     if (namesModelSettings(file))
         return file.isFile() && file.dir().entryList({"*.safetensors"}, QDir::Files).isEmpty() ? FileKind::Document
                                                                                                : FileKind::Model;
-    const QByteArray start = startOf(file);
-    const bool holdsMessages =
-        start.contains("\"parlor-chat\"") || (start.contains("\"role\"") && start.contains("\"content\""));
-    // A null byte suggests UTF-16 or UTF-32, so such JSON is offered to the import, which reads those.
-    return !file.isFile() || holdsMessages || start.contains('\0') ? FileKind::Chat : FileKind::Document;
+    // The import says best that there is no such file.
+    return !file.isFile() || holdsChats(file.filePath()) ? FileKind::Chat : FileKind::Document;
 }
 
 } // namespace
@@ -33,13 +32,16 @@ FileKind kindOfFile(const QUrl& location) {
     if (file.isDir()) {
         const QStringList ofModels{"*.gguf", "*.safetensors", "*.safetensors.index.json", "pytorch_model*",
                                    "tokenizer.json"};
-        return QDir(file.filePath()).entryList(ofModels, QDir::Files).isEmpty() ? FileKind::Document : FileKind::Model;
+        if (!QDir(file.filePath()).entryList(ofModels, QDir::Files).isEmpty())
+            return FileKind::Model;
+        return holdsChats(file.filePath()) ? FileKind::Chat : FileKind::Document;
     }
     const QString suffix = file.suffix().toLower();
     if (suffix == "json")
         return kindOfJson(file);
-    const bool isModel = !file.isFile() || modelSuffixes.contains(suffix) || startOf(file).startsWith("GGUF");
-    return isModel ? FileKind::Model : FileKind::Document;
+    if (!file.isFile() || modelSuffixes.contains(suffix) || startOf(file).startsWith("GGUF"))
+        return FileKind::Model;
+    return holdsChats(file.filePath()) ? FileKind::Chat : FileKind::Document;
 }
 
 } // namespace parlor::app

@@ -1,5 +1,5 @@
 #include "app/controllers/api_controller.h"
-#include "app/store/chat_files.h"
+#include "app/history/chat_files.h"
 #include "tests/app/chat_fixture.h"
 #include "tests/support/full_disk.h"
 

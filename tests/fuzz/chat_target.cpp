@@ -1,5 +1,5 @@
+#include "app/history/chat_files.h"
 #include "app/settings/chat_values.h"
-#include "app/store/chat_files.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/test_data.h"
 

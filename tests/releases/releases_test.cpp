@@ -1,9 +1,9 @@
 #include "app/controllers/api_controller.h"
+#include "app/history/chat_files.h"
 #include "app/inference/engine_thread.h"
 #include "app/library/core/library_settings.h"
 #include "app/library/core/own_downloads.h"
 #include "app/settings/settings.h"
-#include "app/store/chat_files.h"
 #include "app/store/chat_store.h"
 #include "tests/app/temporary_home.h"
 

@@ -1,13 +1,15 @@
-#include "app/store/chat_files.h"
+#include "app/history/chat_json.h"
 
+#include "app/history/chat_files.h"
+#include "app/history/json_reading.h"
 #include "app/settings/chat_values.h"
 #include "engine/base/fail.h"
 #include "engine/base/input_checks.h"
 
+#include <QCryptographicHash>
 #include <QDateTime>
 #include <QJsonArray>
 #include <QJsonDocument>
-#include <QStringDecoder>
 
 namespace parlor::app {
 namespace {
@@ -18,34 +20,9 @@ constexpr int formatVersion = 2;
 
 /// Only an export with pictures needs more.
 constexpr std::size_t mostTextBytes = 128'000'000;
-constexpr std::size_t mostMessages = 100'000;
 constexpr std::size_t mostPages = 200'000;
 constexpr std::size_t longestPageChoice = 2000;
 constexpr std::size_t mostPageChoices = 200'000;
-
-/// A UTF-8 file is not copied.
-QByteArray asUtf8(const QByteArray& bytes) {
-    const auto encoding = QStringDecoder::encodingForData(bytes).value_or(QStringDecoder::Utf8);
-    if (encoding == QStringDecoder::Utf8 && bytes.isValidUtf8())
-        return bytes;
-    QStringDecoder decoder(encoding);
-    const QString text = encoding == QStringDecoder::Utf8 ? QString() : decoder(bytes);
-    if (encoding == QStringDecoder::Utf8 || decoder.hasError())
-        fail("It is not UTF-8 text. Save it as UTF-8, and try again.");
-    return text.toUtf8();
-}
-
-QJsonObject parseObject(const QByteArray& bytes) {
-    const QByteArray text = asUtf8(bytes);
-    const std::size_t most = text.contains(R"("picture": "data:)") ? mostChatBytes : mostTextBytes;
-    checkJson("It", {text.constData(), static_cast<std::size_t>(text.size())},
-              {.bytes = most, .values = 2'000'000, .stretchBytes = mostTextBytes});
-    QJsonParseError error;
-    const QJsonDocument document = QJsonDocument::fromJson(text, &error);
-    if (document.isNull())
-        fail("It is not valid JSON: {} at byte {}.", error.errorString().toStdString(), error.offset);
-    return document.isArray() ? QJsonObject{{"messages", document.array()}} : document.object();
-}
 
 /// A page takes memory however empty it is, and each range in a choice of pages may go over all of them.
 void checkAmounts(const QJsonArray& messages) {
@@ -87,9 +64,14 @@ PictureFile pictureOf(const QJsonValue& url, qint64 number) try {
 }
 
 /// Each edit of a message has its pictures again, so the file has a picture once and then gives its place in this list.
-using SharedPictures = QList<PictureFile>;
+struct SharedPictures : QList<PictureFile> {
+    bool keepsBytes = false;
+};
 
 PictureFile sharedPictureOf(const QJsonValue& json, qint64 number, SharedPictures& pictures) {
+    if (json.isString() && pictures.keepsBytes)
+        return pictures.emplace_back(
+            PictureFile::stored(QByteArray::fromBase64(json.toString().section(u',', 1).toLatin1())));
     if (json.isString())
         return pictures.emplace_back(pictureOf(json, number));
     if (json.toInt(-1) < 0 || json.toInt() >= pictures.size())
@@ -123,6 +105,11 @@ Attachments attachmentsOf(const QJsonValue& message, qint64 number, SharedPictur
     return attachments;
 }
 
+/// Parlor's own, which is always in milliseconds.
+qint64 storedTimeIn(const QJsonValue& json) {
+    return checkedTime(json.toVariant().toDouble());
+}
+
 ChatMessage parseMessage(const QJsonValue& json, qint64 number, SharedPictures& pictures) {
     const std::optional<MessageRole> role = roleNamed(json["role"].toString());
     if (!role)
@@ -135,7 +122,8 @@ ChatMessage parseMessage(const QJsonValue& json, qint64 number, SharedPictures& 
                         .parts = partsOf(attachmentsOf(json, number, pictures),
                                          isReply ? json["reasoning_content"].toString() : QString(), text),
                         .state = isReply ? replyStateNamed(json["state"].toString()) : ReplyState::Written,
-                        .details = ReplyDetails::fromJson(json["details"].toObject())};
+                        .details = ReplyDetails::fromJson(json["details"].toObject()),
+                        .created = storedTimeIn(json["created"])};
     if (message.isPending())
         message.state = ReplyState::Interrupted;
     return message;
@@ -145,29 +133,6 @@ ChatMessage parseMessage(const QJsonValue& json, qint64 number, SharedPictures& 
 QString idIn(const QJsonValue& json) {
     const QString id = json.toVariant().toString();
     return id == "0" ? QString() : id;
-}
-
-QString fenced(const QString& text) {
-    QString fence = "```";
-    while (text.contains(fence))
-        fence += fence;
-    return fence + u'\n' + text + u'\n' + fence;
-}
-
-QString folded(const QString& summary, const QString& body) {
-    return "<details><summary>" + summary.simplified().toHtmlEscaped() + "</summary>\n\n" + body + "\n\n</details>";
-}
-
-QString markdownOf(const Part& part) {
-    return std::visit(Cases{[](const TextPart& text) { return text.text; },
-                            [](const ThinkingPart& thinking) { return folded("Thinking", thinking.text); },
-                            [](const Attachment& file) {
-                                return file.isPicture()
-                                           ? QString("<img alt=\"%1\" src=\"%2\">")
-                                                 .arg(file.name.simplified().toHtmlEscaped(), file.picture.dataUrl())
-                                           : folded(file.name, fenced(file.promptText()));
-                            }},
-                      part);
 }
 
 /// The format has a field for each kind of part, as OpenAI's messages do.
@@ -195,55 +160,19 @@ QJsonObject jsonOf(const ChatMessage& message, SharedPictures& pictures) {
     }
     if (!attachments.isEmpty())
         json["attachments"] = attachments;
+    if (message.created != 0)
+        json["created"] = message.created;
     return json;
 }
 
-} // namespace
-
-QByteArray toMarkdown(const Conversation& chat) {
-    QStringList blocks{"# " + chat.title};
-    if (const QString prompt = systemPromptIn(chat.values); !prompt.isEmpty())
-        blocks << "## System" << prompt;
-    for (const ChatMessage& message : chat.branch(chat.leaf)) {
-        const QString model = message.details.model;
-        blocks << "## " + (message.isFromUser() ? "You" : model.isEmpty() ? "Assistant" : model);
-        for (const Part& part : message.parts)
-            blocks << markdownOf(part);
-    }
-    return blocks.join("\n\n").toUtf8() + '\n';
-}
-
-QByteArray toJson(const Conversation& chat) {
-    QJsonArray messages;
-    SharedPictures pictures;
-    for (const auto& [id, message] : chat.messages())
-        messages << jsonOf(message, pictures);
-    return QJsonDocument(QJsonObject{{"format", formatName},
-                                     {"version", pictures.isEmpty() ? 1 : formatVersion},
-                                     {"title", chat.title},
-                                     {"model", chat.model},
-                                     {"settings", chat.values},
-                                     {"templateTime", chat.templateTime},
-                                     {"leaf", chat.leaf},
-                                     {"messages", messages}})
-        .toJson();
-}
-
-Conversation parseChat(const QByteArray& bytes) {
-    const QJsonObject json = parseObject(bytes);
-    const bool isOurs = json["format"].toString() == formatName;
-    if (isOurs && json["version"].toInt() > formatVersion)
-        fail("It is from a later version of Parlor.");
-
-    checkAmounts(json["messages"].toArray());
-
-    Conversation chat;
+/// Returns the ids that the messages now have, by those in the file.
+QHash<QString, MessageId> addMessages(Conversation& chat, const QJsonArray& messages, bool isOurs,
+                                      SharedPictures& pictures) {
     QHash<QString, MessageId> ids;
     QStringList systemPrompts;
-    SharedPictures pictures;
     std::uint64_t pictureBytes = 0;
     qint64 number = 0;
-    for (const QJsonValue entry : json["messages"].toArray()) {
+    for (const QJsonValue entry : messages) {
         ++number;
         if (const QString role = entry["role"].toString(); role == "system" || role == "developer") {
             systemPrompts << contentText(entry["content"], number);
@@ -254,29 +183,116 @@ Conversation parseChat(const QByteArray& bytes) {
         if (isOurs && !parent.isEmpty() && !ids.contains(parent))
             fail("Message {} follows a message that is not before it in the file.", number);
         message.parent = isOurs ? ids.value(parent) : chat.leaf;
+        if (isOurs && entry["edit"].isString())
+            message.edit = entry["edit"].toString();
         chat.leaf = message.id;
-        // The store keeps a picture again for each message that has it.
         for (const Attachment& file : message.attachments())
-            limits::check("It", pictureBytes += file.picture.bytes().size(), 2 * mostChatBytes,
+            limits::check("It", pictureBytes += file.picture.bytes().size(), mostPictureBytes,
                           "bytes in its messages' pictures");
         if (const QString id = idIn(entry["id"]); !id.isEmpty())
             ids[id] = message.id;
         chat.add(message);
     }
-    if (chat.leaf == 0)
-        fail("It has no list of messages, each with a role and a content.");
+    if (!systemPrompts.isEmpty())
+        chat.values[systemPromptName] = systemPrompts.join("\n\n");
+    return ids;
+}
 
-    chat.title = json["title"].toString(titleFrom(chat.messages().begin()->second.text())).simplified();
+} // namespace
+
+QJsonObject jsonOfChat(const Conversation& chat, ChatFile file) {
+    QJsonArray messages;
+    SharedPictures pictures;
+    for (const auto& [id, message] : chat.messages()) {
+        QJsonObject entry = jsonOf(message, pictures);
+        if (file == ChatFile::InArchive && message.edit)
+            entry["edit"] = *message.edit;
+        messages << entry;
+    }
+    QJsonObject json{{"format", formatName},      {"uid", chat.uid},
+                     {"title", chat.title},       {"created", chat.created},
+                     {"updated", chat.updated},   {"pinned", chat.pinned},
+                     {"archived", chat.archived}, {"model", chat.model},
+                     {"settings", chat.values},   {"templateTime", chat.templateTime},
+                     {"leaf", chat.leaf},         {"messages", messages}};
+    if (file == ChatFile::InArchive && !chat.unsent.parts.isEmpty())
+        json["unsent"] = jsonOf(chat.unsent, pictures);
+    json["version"] = pictures.isEmpty() ? 1 : formatVersion;
+    return json;
+}
+
+QJsonObject parseChatJson(const QByteArray& bytes) {
+    const QByteArray text = jsonAsUtf8(bytes);
+    const std::size_t most = text.contains(R"("picture": "data:)") ? mostChatBytes : mostTextBytes;
+    const QJsonDocument document =
+        parseJsonWithin(text, {.bytes = most, .values = 2'000'000, .stretchBytes = mostTextBytes});
+    const QJsonObject json = document.isArray() ? QJsonObject{{"messages", document.array()}} : document.object();
+    if (json["format"] == formatName && json["version"].toInt() > formatVersion)
+        fail("It is from a later version of Parlor.");
+    QJsonArray messages = json["messages"].toArray();
+    if (json.contains("unsent"))
+        messages << json["unsent"];
+    checkAmounts(messages);
+    return json;
+}
+
+Conversation chatFromJson(const QJsonObject& json, ChatFile file) {
+    const bool isOurs = json["format"] == formatName;
+    const bool isArchived = isOurs && file == ChatFile::InArchive;
+    Conversation chat;
+    if (isOurs)
+        chat.values = json["settings"].toObject();
+    SharedPictures pictures;
+    pictures.keepsBytes = isArchived;
+    const QJsonArray messages = json["messages"].toArray();
+    const QHash<QString, MessageId> ids = addMessages(chat, messages, isOurs, pictures);
+    if (!chat.hasBegun() && !isArchived)
+        fail("It has no list of messages, each with a role and a content.");
+    if (isArchived && json.contains("unsent"))
+        chat.unsent.parts = parseMessage(json["unsent"], messages.size() + 1, pictures).parts;
+
+    const QString opening = chat.hasBegun() ? chat.messages().begin()->second.text() : QString();
+    chat.title = json["title"].toString(titleFrom(opening)).simplified();
     chat.templateTime = QDateTime::currentSecsSinceEpoch();
     if (isOurs) {
+        chat.uid = json["uid"].toString();
+        chat.created = storedTimeIn(json["created"]);
+        chat.updated = storedTimeIn(json["updated"]);
+        chat.pinned = json["pinned"].toBool();
+        chat.archived = json["archived"].toBool();
         chat.model = json["model"].toString();
-        chat.values = json["settings"].toObject();
         chat.templateTime = std::clamp<qint64>(json["templateTime"].toInteger(), 0, chat.templateTime);
         chat.leaf = chat.newestLeafUnder(ids.value(idIn(json["leaf"])));
     }
-    if (!systemPrompts.isEmpty())
-        chat.values[systemPromptName] = systemPrompts.join("\n\n");
+    if (chat.uid.isEmpty())
+        chat.uid = uidFromContent(chat);
     return chat;
+}
+
+QString uidFromContent(const Conversation& chat) {
+    QCryptographicHash hash(QCryptographicHash::Sha256);
+    const auto add = [&](const QByteArray& bytes) {
+        hash.addData(QByteArray::number(bytes.size()) + ':');
+        hash.addData(bytes);
+    };
+    add(chat.title.toUtf8());
+    add(systemPromptIn(chat.values).toUtf8());
+    for (const auto& [id, message] : chat.messages()) {
+        add(QByteArray::number(message.parent) + nameOf(message.role).toUtf8());
+        add(message.thinking().toUtf8());
+        add(message.text().toUtf8());
+        for (const Attachment& file : message.attachments())
+            add(file.name.toUtf8() + '/' + (file.isPicture() ? file.picture.bytes() : file.text.toUtf8()));
+    }
+    return "file/" + QString::fromLatin1(hash.result().left(16).toHex());
+}
+
+QByteArray toJson(const Conversation& chat) {
+    return QJsonDocument(jsonOfChat(chat, ChatFile::Alone)).toJson();
+}
+
+Conversation parseChat(const QByteArray& bytes) {
+    return chatFromJson(parseChatJson(bytes), ChatFile::Alone);
 }
 
 } // namespace parlor::app

@@ -7,7 +7,7 @@ namespace parlor::app {
 /// The branch in view, for people.
 QByteArray toMarkdown(const Conversation& chat);
 
-/// Every branch, with the chat's settings.
+/// Every branch, with the chat's settings and dates.
 QByteArray toJson(const Conversation& chat);
 
 inline constexpr qint64 mostChatBytes = 1'000'000'000;
