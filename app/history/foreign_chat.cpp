@@ -208,8 +208,8 @@ MessageId TreeFolder::messageAt(const QString& id) const {
 
 void fillFromMessages(Conversation& chat) {
     const auto messages = chat.messages() | std::views::values;
-    // Of those with the same date, the last.
-    const ChatMessage& latest = *std::ranges::max_element(messages, std::less_equal(), &ChatMessage::created);
+    const auto order = [](const ChatMessage& message) { return std::pair(message.created, message.id); };
+    const ChatMessage& latest = *std::ranges::max_element(messages, {}, order);
     chat.leaf = chat.newestLeafUnder(chat.leaf != 0 ? chat.leaf : latest.id);
     if (chat.created == 0)
         chat.created = messages.front().created;

@@ -33,6 +33,9 @@ target_link_libraries(project_bench PRIVATE parlor_app parlor_appplugin Qt6::Tes
 add_executable(kill_bench kill_bench.cpp)
 target_link_libraries(kill_bench PRIVATE parlor_app)
 
+add_executable(history_bench history_bench.cpp)
+target_link_libraries(history_bench PRIVATE parlor_app)
+
 add_executable(api_bench api_bench.cpp)
 target_link_libraries(api_bench PRIVATE parlor_app parlor_appplugin Qt6::Test)
 

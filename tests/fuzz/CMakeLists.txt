@@ -2,8 +2,9 @@ add_library(parlor_fuzz_targets STATIC
     cache_target.cpp model_targets.cpp reply_targets.cpp target.cpp text_targets.cpp text_use.cpp)
 target_link_libraries(parlor_fuzz_targets PUBLIC parlor_chat_support parlor_model_support PRIVATE PkgConfig::xxhash)
 # Apart, so that the engine's fuzzers need not wait for the window to be built.
-add_library(parlor_fuzz_chat STATIC chat_target.cpp)
+add_library(parlor_fuzz_chat STATIC chat_target.cpp history_targets.cpp)
 target_link_libraries(parlor_fuzz_chat PUBLIC parlor_fuzz_targets parlor_app)
+target_compile_definitions(parlor_fuzz_chat PRIVATE PARLOR_HISTORY_SAMPLES="${PROJECT_SOURCE_DIR}/tests/history/samples")
 add_library(parlor_fuzz_documents STATIC document_targets.cpp)
 target_link_libraries(parlor_fuzz_documents PUBLIC parlor_fuzz_targets parlor_documents PkgConfig::libzip)
 
@@ -20,15 +21,16 @@ if(PARLOR_FUZZERS)
     list(FILTER parsers EXCLUDE REGEX "/(sampler|packer)\\.cpp$")
     get_target_property(readers parlor_documents SOURCES)
     list(FILTER readers INCLUDE REGEX "/app/documents/(drawingml|odt|office|sheets|slides|web)/")
-    set_property(SOURCE ${parsers} ${readers} ${PROJECT_SOURCE_DIR}/app/store/chat_files.cpp
-        ${PROJECT_SOURCE_DIR}/app/documents/attachment.cpp
+    parlor_find_sources(importers ${PROJECT_SOURCE_DIR}/app/history)
+    set_property(SOURCE ${parsers} ${readers} ${importers} ${PROJECT_SOURCE_DIR}/app/documents/attachment.cpp
         TARGET_DIRECTORY parlor_engine parlor_app parlor_documents
         APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 
     add_library(parlor_json_mutator STATIC json_mutator.cpp)
     target_link_libraries(parlor_json_mutator PUBLIC parlor_fuzz_targets)
     set(document_fuzzers xlsx ods numbers pptx odp epub html)
-    foreach(name gguf safetensors config tokenizer jinja reply schema cache chat ${document_fuzzers})
+    set(chat_fuzzers chat chatgpt claude lmstudio jan archive zip)
+    foreach(name gguf safetensors config tokenizer jinja reply schema cache ${chat_fuzzers} ${document_fuzzers})
         add_executable(fuzz_${name} fuzzer.cpp)
         target_compile_definitions(fuzz_${name} PRIVATE PARLOR_FUZZ_TARGET=${name}
             PARLOR_FUZZ_DICTIONARIES="${CMAKE_CURRENT_SOURCE_DIR}/dictionaries"
@@ -36,7 +38,9 @@ if(PARLOR_FUZZERS)
         target_link_libraries(fuzz_${name} PRIVATE parlor_json_mutator)
         target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
     endforeach()
-    target_link_libraries(fuzz_chat PRIVATE parlor_fuzz_chat)
+    foreach(name IN LISTS chat_fuzzers)
+        target_link_libraries(fuzz_${name} PRIVATE parlor_fuzz_chat)
+    endforeach()
     foreach(name IN LISTS document_fuzzers)
         target_link_libraries(fuzz_${name} PRIVATE parlor_fuzz_documents)
     endforeach()

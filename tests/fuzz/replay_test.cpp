@@ -53,10 +53,11 @@ private slots:
     }
 
 private:
-    const fuzz::Target* targets_[16] = {&fuzz::gguf,  &fuzz::safetensors, &fuzz::config, &fuzz::tokenizer,
-                                        &fuzz::jinja, &fuzz::reply,       &fuzz::schema, &fuzz::cache,
-                                        &fuzz::chat,  &fuzz::xlsx,        &fuzz::ods,    &fuzz::numbers,
-                                        &fuzz::pptx,  &fuzz::odp,         &fuzz::epub,   &fuzz::html};
+    const fuzz::Target* targets_[22] = {
+        &fuzz::gguf,     &fuzz::safetensors, &fuzz::config,  &fuzz::tokenizer, &fuzz::jinja,   &fuzz::reply,
+        &fuzz::schema,   &fuzz::cache,       &fuzz::chat,    &fuzz::xlsx,      &fuzz::ods,     &fuzz::numbers,
+        &fuzz::pptx,     &fuzz::odp,         &fuzz::epub,    &fuzz::html,      &fuzz::chatgpt, &fuzz::claude,
+        &fuzz::lmstudio, &fuzz::jan,         &fuzz::archive, &fuzz::zip};
 };
 
 QTEST_GUILESS_MAIN(ReplayTest)

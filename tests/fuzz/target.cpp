@@ -26,7 +26,7 @@ fs::path freshFolder() {
     require(temporary.isValid(), "a temporary folder can be made");
     fs::path folder = temporary.path().toStdString();
     for (const auto& entry : fs::directory_iterator(folder))
-        fs::remove(entry);
+        fs::remove_all(entry);
     return folder;
 }
 

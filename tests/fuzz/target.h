@@ -20,6 +20,7 @@ struct Target {
 
 extern const Target gguf, safetensors, config, tokenizer, jinja, reply, schema, cache, chat;
 extern const Target xlsx, ods, numbers, pptx, odp, epub, html;
+extern const Target chatgpt, claude, lmstudio, jan, archive, zip;
 
 /// Stands between the files or texts of one input. JSON never holds it.
 inline constexpr char separator = '\f';

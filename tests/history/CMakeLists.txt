@@ -1,0 +1,6 @@
+parlor_add_test(importers LIBRARIES parlor_app PkgConfig::libzip)
+parlor_add_test(transfers LIBRARIES parlor_app parlor_appplugin parlor_full_disk PkgConfig::libzip)
+foreach(name importers transfers)
+    target_compile_definitions(${name}_test PRIVATE PARLOR_HISTORY_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
+endforeach()
+target_compile_definitions(transfers_test PRIVATE PARLOR_RELEASES="${PROJECT_SOURCE_DIR}/tests/releases")
