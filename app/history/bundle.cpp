@@ -1,7 +1,7 @@
 #include "app/history/bundle.h"
 
+#include "app/history/json_reading.h"
 #include "engine/base/fail.h"
-#include "engine/base/input_checks.h"
 
 #include <QDir>
 
@@ -164,10 +164,10 @@ QByteArray Bundle::read(const QString& file, qint64 mostBytes) const {
     return bytes;
 }
 
-QByteArray Bundle::startOf(const QString& file) const try {
+QString Bundle::startOf(const QString& file) const try {
     QByteArray start;
     stream(file, [&](QByteArrayView piece) { return start.append(piece).size() < (1 << 20); });
-    return start;
+    return QStringDecoder(encodingOfJson(start))(start);
 } catch (const Cancelled&) {
     throw;
 } catch (const Error&) {

@@ -33,8 +33,8 @@ public:
     /// Stops early if `take` returns false.
     void stream(const QString& file, const std::function<bool(QByteArrayView)>& take) const;
     QByteArray read(const QString& file, qint64 mostBytes) const;
-    /// About a megabyte, or nothing if it cannot be read.
-    QByteArray startOf(const QString& file) const;
+    /// About a megabyte of a JSON file, or nothing if it cannot be read.
+    QString startOf(const QString& file) const;
 
 private:
     struct Entry {

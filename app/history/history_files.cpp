@@ -3,8 +3,8 @@
 #include "app/history/bundle.h"
 #include "app/history/chat_archive.h"
 #include "app/history/jan.h"
-#include "app/history/json_reading.h"
 #include "app/history/lm_studio.h"
+#include "engine/base/error.h"
 
 #include <QRegularExpression>
 
@@ -14,10 +14,7 @@ namespace {
 /// The first megabyte of a file, to look for keys in.
 class JsonStart {
 public:
-    JsonStart(const Bundle& bundle, const QString& file) {
-        const QByteArray bytes = bundle.startOf(file);
-        text_ = QStringDecoder(encodingOfJson(bytes))(bytes);
-    }
+    JsonStart(const Bundle& bundle, const QString& file) : text_(bundle.startOf(file)) {}
 
     /// Within a string, the second quote would follow a backslash.
     bool has(const char* word) const { return text_.contains(u'"' + QString(word) + u'"'); }

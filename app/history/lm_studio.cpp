@@ -3,6 +3,7 @@
 #include "app/history/foreign_chat.h"
 #include "app/history/history_reading.h"
 #include "app/history/json_reading.h"
+#include "app/storage/json_text.h"
 #include "engine/base/fail.h"
 
 #include <QJsonArray>
@@ -141,7 +142,7 @@ Attachments LmStudioChat::attach(const QString& identifier) {
         const QString path = file_ + QString("/..").repeated(levels) + "/user-files/" + name;
         if (!reading_.files.has(path))
             continue;
-        const QJsonDocument about = QJsonDocument::fromJson(reading_.files.startOf(path + ".metadata.json"));
+        const QJsonObject about = objectFrom(reading_.files.startOf(path + ".metadata.json"));
         return reading_.attach(about["originalName"].toString(name), path);
     }
     return {reading_.attachMissing(name)};

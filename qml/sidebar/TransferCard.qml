@@ -101,7 +101,7 @@ Rectangle {
                 Layout.bottomMargin: 6
                 contentHeight: report.implicitHeight
                 focus: false
-                activeFocusOnTab: contentHeight > height
+                activeFocusOnTab: activeFocus || contentHeight > height
                 Accessible.name: qsTr("Report")
 
                 SelectableText {

@@ -41,7 +41,8 @@ inline QString timeOf(qint64 milliseconds) {
         .toString(Qt::ISODateWithMs)
         .remove("2024-03-01T")
         .remove(".000")
-        .chopped(1);
+        .remove("+00:00")
+.remove(u'Z');
 }
 
 /// A line for each message, indented below its parent. A star ends the branch in view.

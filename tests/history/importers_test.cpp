@@ -167,7 +167,7 @@ private slots:
     }
 
     void ordinaryFilesStayDocuments() {
-        const QByteArray index = R"({"mapping": {"properties": {}}, "versions": [1], "note": "\"chat_messages\""})";
+        const QByteArray index = R"({"mapping": {"properties": {}}, "versions": [1], "uuid": "chat_messages."})";
         home_->put("notes/conversations.json", index);
         home_->put("notes/a/messages.jsonl", R"({"from": "Ann"})");
         home_->put("notes/a/b/1.conversation.json", "{}");
@@ -230,7 +230,7 @@ private slots:
     }
 
     void aListMayBeCutAnywhere() {
-        const QByteArrayList items{R"({"a": "],\\", "b": [1, {"c": "\"}🍞"}]})", " [[], {}]", " 7"};
+        const QByteArrayList items{"{\"a\": \"],\\\\\", \"b\": [1, {\"c\": \"\\\"}🍞\"}]}", " [[], {}]", " 7"};
         for (const auto encoding : {QStringConverter::Utf8, QStringConverter::Utf16LE}) {
             const QByteArray text = encoded(" [" + items.join(',') + "]\n", encoding, true);
             for (qsizetype cut = 4; cut < text.size(); ++cut) {
@@ -259,7 +259,7 @@ private slots:
         QTest::newRow("not JSON") << QByteArray("{nonsense}") << "It is not valid JSON";
         QTest::newRow("Latin-1") << QByteArray("\"caf\xE9\"") << "It is not valid JSON";
         QTest::newRow("no tree") << QByteArray("7") << "Its \"mapping\" is not a tree";
-        QTest::newRow("deep") << QByteArray(100'000, '[') + QByteArray(100'000, ']') << "It nests more than 200";
+        QTest::newRow("deep") << QByteArray(100000, '[') + QByteArray(100000, ']') << "It nests more than 200";
         QTest::newRow("many values") << '[' + QByteArray("0,").repeated(4'000'000) + "0]"
                                      << "It has more than 4000000 values";
         // Each of 3,000 ways through a reply would repeat its start.
@@ -267,14 +267,14 @@ private slots:
             R"("%1": {"parent": "0", "message": {"author": {"role": "assistant"}, "content": {"parts": ["%2"]}}})";
         QByteArrayList steps;
         for (int id = 0; id <= 3000; ++id)
-            steps << QString(step).arg(id).arg(QString(id == 0 ? 50'000 : 1, u'a')).toUtf8();
+            steps << QString(step).arg(id).arg(QString(id == 0 ? 50000 : 1, u'a')).toUtf8();
         QTest::newRow("multiplied") << '{' + steps.join(',') + '}' << "It has more than 128000000 characters";
     }
     void aBadChatIsNamedAndTheRestCome() {
         QFETCH(QByteArray, mapping);
         QFETCH(QString, cause);
         const QByteArrayList chats{QJsonDocument(chatGptChat("A", {"a"})).toJson(),
-                                   R"({"title": "The \"bad\" one", "mapping": )" + mapping + '}',
+                                   "{\"title\": \"The \\\"bad\\\" one\", \"mapping\": " + mapping + '}',
                                    QJsonDocument(chatGptChat("B", {"b"})).toJson()};
         home_->import(home_->put("a.json", '[' + chats.join(',') + ']'));
         QCOMPARE(home_->chats().keys(), Lines({"chatgpt/A", "chatgpt/B"}));

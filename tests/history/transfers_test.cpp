@@ -1,3 +1,4 @@
+#include "app/desktop/icon_provider.h"
 #include "app/history/chat_files.h"
 #include "tests/history/history_fixture.h"
 #include "tests/qml/off_screen.h"
@@ -108,7 +109,7 @@ private slots:
         const QDir folder(home_->folder.path());
         while (folder.entryList({".parlor-*"}, QDir::Files | QDir::Hidden).isEmpty() && transfers().isBusy())
             QCoreApplication::sendPostedEvents();
-        home_->store.setDeleted(home_->chats().value("claude/k-old").id, true);
+        home_->store.setDeleted({home_->chats().value("claude/k-old").id}, true);
         home_->await();
         HistoryHome empty;
         empty.import(home_->folder.filePath("a.zip"));
@@ -231,6 +232,7 @@ private slots:
     void theCardShowsProgressAndThenAReportThatScrolls() {
         QQmlEngine engine;
         engine.addImportPath("qrc:/qt/qml");
+        engine.addImageProvider("icon", new IconProvider);
         QQmlComponent component(&engine);
         component.setData("import Parlor\nTransferCard { width: 600 }", {});
         QQuickWindow window;
