@@ -90,7 +90,9 @@ void ChatGptReader::readMessage(const QJsonObject& message, ForeignNode& node, F
         if (!message["content"]["model_set_context"].toString().isEmpty())
             reading_.leftOut.add(LeftOut::HiddenMessage, foreign.chat.title);
     } else if (metadata["is_visually_hidden_from_conversation"].toBool()) {
-        if (!message["content"]["parts"][0].toString(message["content"]["text"].toString()).isEmpty())
+        if (role == "tool")
+            reading_.leftOut.add(LeftOut::ToolResult, message["author"]["name"].toString());
+        else if (!message["content"]["parts"][0].toString(message["content"]["text"].toString()).isEmpty())
             reading_.leftOut.add(LeftOut::HiddenMessage, foreign.chat.title);
     } else if (role == "system") {
         foreign.systemPrompts << readParts(message, node);

@@ -123,7 +123,7 @@ Attachments filesOfClaudeMessage(const QJsonValue& message, HistoryReading& read
 }
 
 ForeignNode nodeOfClaudeMessage(const QJsonValue& message, HistoryReading& reading) {
-    const QString sender = message["sender"].toString();
+    const QString sender = message["sender"].toString(message["role"].toString());
     ForeignNode node{.id = message["uuid"].toString(),
                      .role = sender == "human" ? MessageRole::User : roleNamed(sender),
                      .created = timeIn(message["created_at"])};
@@ -163,7 +163,7 @@ void readClaudeChat(const QJsonObject& json, HistoryReading& reading) {
     limits::check("It", messages.size(), mostForeignNodes, "messages and steps");
     for (const QJsonValue message : messages) {
         ForeignNode node = nodeOfClaudeMessage(message, reading);
-        node.details.model = json["model"].toString("Claude");
+        node.details.model = message["model"].toString(json["model"].toString("Claude"));
         // Older exports give no parents, and so no branches.
         if (const QJsonValue parent = message["parent_message_uuid"]; parent.isString())
             foreign.nodes.emplace_back(node).parent = parent == parentOfFirstMessages ? QString() : parent.toString();

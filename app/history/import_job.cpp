@@ -126,6 +126,8 @@ TransferJob::Outcome ImportJob::outcome() const {
         return {withLeftOut(gaveSome ? summary() : QString()),
                 (gaveSome ? tr("Only a part of %1 could be imported. %2") : tr("%1 could not be imported. %2"))
                     .arg(fileName(), failure())};
+    if (!gaveSome && leftOut().count(LeftOut::UnreadableChat) > 0)
+        return {withLeftOut({}), tr("%1 could not be imported.").arg(fileName())};
     // A lone chat is opened, which says enough.
     const bool isPlain = isOneChat_ && newChats_ == 1 && newProjects_ == 0;
     return {isPlain && withLeftOut({}).isEmpty() ? QString() : withLeftOut(summary()), {}, isOneChat_ ? lastChat_ : 0};

@@ -29,6 +29,8 @@ QByteArray jsonAsUtf8(const QByteArray& bytes) {
 
 QJsonDocument parseJsonWithin(const QByteArray& text, const JsonLimits& limits) {
     const std::string_view view(text.constData(), text.size());
+    if (text.isEmpty())
+        fail("It is empty.");
     checkJson("It", view, limits);
     const bool hasSurrogates = text.contains("\\ud") || text.contains("\\uD");
     const std::string mended = hasSurrogates ? withoutLoneSurrogates(view) : std::string();

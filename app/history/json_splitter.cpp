@@ -19,6 +19,8 @@ void JsonSplitter::add(QByteArrayView bytes) {
 }
 
 void JsonSplitter::finish() {
+    if (place_ == Place::Before)
+        fail("It is empty.");
     if (place_ == Place::InList)
         fail("It is not valid JSON: it ends in the middle. Download or copy it again.");
     endItem();

@@ -61,7 +61,7 @@ void LmStudioChat::read(const QJsonObject& json) {
         for (; previous < first; ++previous)
             if (foreign_.nodes[previous].created == 0)
                 foreign_.nodes[previous].created = foreign_.nodes[first].created;
-        const qsizetype selected = std::clamp<qsizetype>(message["currentlySelected"].toInt(), 0, versions.size() - 1);
+        const qsizetype selected = std::clamp<qsizetype>(message["currentlySelected"].toVariant().toInt(), 0, versions.size() - 1);
         foreign_.current = foreign_.nodes[first + selected].id;
     }
     if (!foreign_.nodes.isEmpty())
@@ -87,11 +87,14 @@ ForeignNode LmStudioChat::nodeOf(const QJsonValue& version) {
     if (!version["content"].isUndefined())
         readStep(version, node);
     for (const QJsonValue step : version["steps"].toArray()) {
-        // The others show what the app was doing.
-        if (step["type"] == "contentBlock")
+        static const QStringList ofProgress{"status", "toolStatus", "debugInfoBlock", "requestConfirmToolCall"};
+        const QString type = step["type"].toString();
+        if (type == "contentBlock")
             readStep(step, node);
-        else if (step["type"] == "citationBlock")
+        else if (type == "citationBlock")
             reading_.leftOut.add(LeftOut::ToolResult, step["fileName"].toString());
+        else if (!ofProgress.contains(type))
+            reading_.leftOut.add(LeftOut::UnknownContent, type);
     }
     if (role == "system")
         foreign_.systemPrompts += node.text;

@@ -46,8 +46,6 @@ private:
 };
 
 void ExportReader::read(const QString& file) {
-    if (reading_.files.sizeOf(file) == 0)
-        fail("It is empty.");
     JsonSplitter splitter(mostForeignChatBytes, [&](const QByteArray& item) { readItem(item, file); });
     reading_.files.stream(file, [&](QByteArrayView bytes) {
         splitter.add(bytes);

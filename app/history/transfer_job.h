@@ -49,6 +49,7 @@ protected:
     /// Why it ended early, if it did.
     QString failure() const { return failure_; }
     LeftOut& leftOut() { return leftOut_; }
+    const LeftOut& leftOut() const { return leftOut_; }
     QString withLeftOut(const QString& summary) const;
 
 private:

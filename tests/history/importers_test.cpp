@@ -297,6 +297,12 @@ private slots:
         VERIFY_MENTIONS(problem(), "Only a part of a.json could be imported. It is not valid JSON: it ends in the");
     }
 
+    void aStepOfAnUnknownKindIsReported() {
+        QByteArray json = contentsOf(historySample("lmstudio/conversations/1709280000250.conversation.json"));
+        home_->import(home_->put("a.json", json.replace("debugInfoBlock", "dreamBlock")));
+        VERIFY_MENTIONS(report(), "does not know their kind: 1\ndreamBlock");
+    }
+
     void aChatCannotAttachFilesFromElsewhere() {
         home_->put("secret.txt", "Key");
         home_->put("user-files/other.txt", "");
@@ -315,6 +321,7 @@ private slots:
         QTest::newRow("cut") << "a.zip" << whole.left(900) << "damaged, incomplete or locked ZIP";
         QTest::newRow("no chats") << "a.zip" << zipped({{"a.txt", "Tea"}}) << "no chats of ChatGPT";
         QTest::newRow("nested") << "a.zip" << zipped({{"inner/a.zip", whole}, {"b.txt", "b"}}) << "holds ZIP files";
+        QTest::newRow("empty") << "a.json" << QByteArray() << "It is empty.";
         QTest::newRow("other JSON") << "a.json" << QByteArray("{}") << "no list of messages";
         QTest::newRow("links") << "manifest-0195a1b2-0000-7000-8000-00000000abcd-2026.json"
                                << QByteArray(R"({"name": "conversations-000.zip"})") << "only has the links";

@@ -269,6 +269,7 @@ private slots:
         home_->import(home_->put("bad.json", QJsonDocument(chats).toJson()));
         draw();
         VERIFY_MENTIONS(part("transferReport")->property("text").toString(), "• <b>Bad 59: ");
+        QCOMPARE(transfers().problem(), "bad.json could not be imported.");
         QVERIFY(card->height() > 100 && card->height() < 220);
         QQuickItem* page = part("transferPage");
         page->forceActiveFocus();
