@@ -8,7 +8,7 @@ namespace parlor::app {
 namespace {
 
 /// A batch of this weight holds the GUI thread for a frame or two.
-constexpr qint64 batchWeight = 250'000;
+constexpr qint64 batchWeight = 120'000;
 constexpr int longestBatchWaitMs = 500;
 constexpr int announcementMs = 2000;
 

@@ -48,8 +48,8 @@ private:
 void ExportReader::read(const QString& file) {
     JsonSplitter splitter(mostForeignChatBytes, [&](const QByteArray& item) { readItem(item, file); });
     reading_.files.stream(file, [&](QByteArrayView bytes) {
-        splitter.add(bytes);
         reading_.advance(bytes.size());
+        splitter.add(bytes);
         return true;
     });
     splitter.finish();
