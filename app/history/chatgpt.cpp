@@ -199,19 +199,18 @@ QString ChatGptReader::readParts(const QJsonObject& message, ForeignNode& node) 
 }
 
 QString ChatGptReader::fileWith(const QString& id) {
-    if (!files_) {
+    if (!std::exchange(hasListedFiles_, true)) {
         // A lone conversations.json may lie in a large folder that has nothing to do with it.
         static const QRegularExpression folderOfFiles("^(dalle-generations|user-.+|[0-9a-f-]{36})$");
         static const QRegularExpression startsWithId("(?:^|/)(file[-_][A-Za-z0-9]+)[^/]*$");
         QStringList paths = reading_.files.filesIn({});
         for (const QString& folder : reading_.files.foldersIn({}).filter(folderOfFiles))
             paths += reading_.files.filesBelow(folder, 2);
-        files_.emplace();
         for (const QString& path : std::as_const(paths))
             if (const QRegularExpressionMatch match = startsWithId.match(path); match.hasMatch())
-                files_->insert(match.captured(1), path);
+                files_.insert(match.captured(1), path);
     }
-    return files_->value(id);
+    return files_.value(id);
 }
 
 } // namespace parlor::app

@@ -3,8 +3,6 @@
 #include <QHash>
 #include <QJsonObject>
 
-#include <optional>
-
 namespace parlor::app {
 
 class HistoryReading;
@@ -28,7 +26,8 @@ private:
     QString fileWith(const QString& id);
 
     HistoryReading& reading_;
-    std::optional<QHash<QString, QString>> files_;
+    bool hasListedFiles_ = false;
+    QHash<QString, QString> files_; ///< Their paths, by their ids.
 };
 
 } // namespace parlor::app

@@ -157,7 +157,7 @@ MessageId TreeFolder::addReplyEndingAt(qsizetype last) {
         thinkingSeconds += step.details.thinkingSeconds;
         if (step.created != 0)
             reply.created = step.created;
-        if (!step.details.model.isEmpty() || !step.details.error.isEmpty())
+        if (!step.details.model.isEmpty())
             reply.details = step.details;
     }
     reply.details.thinkingSeconds = thinkingSeconds;
@@ -184,7 +184,7 @@ MessageId TreeFolder::addQuestion(qsizetype node) {
 
 MessageId TreeFolder::add(ChatMessage message) {
     limits::check("It", chat_.messages().size() + 1, mostMessages, "messages");
-    characters_ += message.length();
+    characters_ += message.length() + message.details.model.size();
     for (const Attachment& file : message.attachments()) {
         // Even an empty file takes a row.
         characters_ += 100 + file.name.size() + file.text.size();

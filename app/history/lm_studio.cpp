@@ -61,7 +61,8 @@ void LmStudioChat::read(const QJsonObject& json) {
         for (; previous < first; ++previous)
             if (foreign_.nodes[previous].created == 0)
                 foreign_.nodes[previous].created = foreign_.nodes[first].created;
-        const qsizetype selected = std::clamp<qsizetype>(message["currentlySelected"].toVariant().toInt(), 0, versions.size() - 1);
+        const qsizetype selected =
+            std::clamp<qsizetype>(message["currentlySelected"].toVariant().toInt(), 0, versions.size() - 1);
         foreign_.current = foreign_.nodes[first + selected].id;
     }
     if (!foreign_.nodes.isEmpty())

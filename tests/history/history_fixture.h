@@ -42,7 +42,7 @@ inline QString timeOf(qint64 milliseconds) {
         .remove("2024-03-01T")
         .remove(".000")
         .remove("+00:00")
-.remove(u'Z');
+        .remove(u'Z');
 }
 
 /// A line for each message, indented below its parent. A star ends the branch in view.
