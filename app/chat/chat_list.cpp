@@ -1,15 +1,8 @@
 #include "app/chat/chat_list.h"
 
 #include "app/chat/chat.h"
-#include "app/history/chat_files.h"
-#include "app/storage/saving.h"
-#include "engine/base/fail.h"
-#include "engine/base/system/replace_file.h"
 
-#include <QFile>
-#include <QRegularExpression>
 #include <QScopedValueRollback>
-#include <QStandardPaths>
 
 namespace parlor::app {
 namespace {
@@ -24,19 +17,11 @@ QDate dayOf(const ChatEntry& entry) {
     return QDateTime::fromMSecsSinceEpoch(entry.updated).date();
 }
 
-Conversation readChatFile(const QString& path) {
-    QFile file(path);
-    if (!file.open(QIODevice::ReadOnly))
-        fail("{}.", file.errorString().toStdString());
-    if (file.size() > mostChatBytes)
-        fail("It is too large to be a chat: the limit is {} MB.", mostChatBytes / 1'000'000);
-    return parseChat(file.read(file.size()));
-}
-
 } // namespace
 
 ChatList::ChatList(ChatStore& store, Chat& chat)
-    : store_(store), chat_(chat), tidying_(store, chat), problem_(store.openingProblem()) {
+    : store_(store), chat_(chat), tidying_(store, chat), exporter_(store, chat), transfers_(store),
+      problem_(store.openingProblem()) {
     connect(&store, &ChatStore::listChanged, this, &ChatList::reload);
     connect(&chat, &Chat::projectChanged, this, [this] {
         if (std::exchange(project_, chat_.project()) != chat_.project() && !search_ && !showsArchive_)
@@ -47,6 +32,15 @@ ChatList::ChatList(ChatStore& store, Chat& chat)
         // What is wrong with the file of the chats is so in every one.
         if (problem_ != store_.openingProblem())
             setProblem({});
+    });
+    connect(&exporter_, &ChatExporter::started, this, [this] { setNotice(tr("Exporting the chat…")); });
+    connect(&exporter_, &ChatExporter::ended, this, [this](const QString& path, const QString& problem) {
+        setNotice(problem.isEmpty() ? tr("The chat was exported to %1").arg(path) : QString());
+        setProblem(problem);
+    });
+    connect(&transfers_, &Transfers::broughtOne, this, [this](ChatId brought) {
+        setQuery({});
+        chat_.open(brought);
     });
     connect(chat.removal(), &MessageRemoval::emptying, this, [this](ChatId emptied) {
         if (isTemporaryChat(emptied))
@@ -250,30 +244,6 @@ QVariantMap ChatList::describeTargets(int row) const {
             {"project", std::ranges::count(targets, project, &ChatEntry::project) == targets.size() ? project : -1}};
 }
 
-QString ChatList::exportName(qint64 chat, Format format) const {
-    static const QRegularExpression unsafe(R"([^\p{L}\p{M}\p{N}-]+)");
-    const QString name = store_.titleOf(chat).replace(unsafe, " ").left(60).trimmed();
-    return (name.isEmpty() ? tr("Chat") : name) + (format == Json ? ".json" : ".md");
-}
-
-QString ChatList::exportFolder() {
-    return QStandardPaths::writableLocation(QStandardPaths::DownloadLocation);
-}
-
-void ChatList::exportChat(qint64 chat, Format format, const QString& path) {
-    const auto whole = chat_.find(chat);
-    if (!whole)
-        return;
-    try {
-        replaceFile(pathOf(path), (format == Json ? toJson(*whole) : toMarkdown(*whole)).toStdString());
-        setProblem({});
-        setNotice(tr("The chat was exported to %1").arg(path));
-    } catch (const Error& error) {
-        setProblem(QString::fromUtf8(error.what()));
-        setNotice({});
-    }
-}
-
 bool ChatList::mayQuit() {
     if (!store_.wouldLoseText() || std::exchange(hasWarnedOfQuitting_, true))
         return true;
@@ -282,17 +252,8 @@ bool ChatList::mayQuit() {
     return false;
 }
 
-void ChatList::importChat(const QUrl& location) {
-    try {
-        Conversation chat = readChatFile(location.toLocalFile());
-        chat.project = chat_.project();
-        setProblem({});
-        setQuery({});
-        if (const ChatId id = store_.addCopy(chat); id != 0)
-            chat_.open(id);
-    } catch (const Error& error) {
-        setProblem(tr("%1 could not be imported. %2").arg(location.fileName(), QString::fromUtf8(error.what())));
-    }
+void ChatList::importFile(const QString& path) {
+    transfers_.importFrom(path, chat_.project());
 }
 
 void ChatList::setQuery(const QString& query) {

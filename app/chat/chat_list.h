@@ -1,9 +1,10 @@
 #pragma once
 
+#include "app/chat/chat_exporter.h"
 #include "app/chat/tidying.h"
+#include "app/history/transfers.h"
 
 #include <QAbstractListModel>
-#include <QUrl>
 #include <QtQmlIntegration/qqmlintegration.h>
 
 namespace parlor::app {
@@ -22,6 +23,8 @@ class ChatList : public QAbstractListModel {
     Q_PROPERTY(bool showsArchive READ showsArchive WRITE setShowsArchive NOTIFY showsArchiveChanged)
     Q_PROPERTY(int selectedCount READ selectedCount NOTIFY selectionChanged)
     Q_PROPERTY(parlor::app::Tidying* tidying READ tidying CONSTANT)
+    Q_PROPERTY(parlor::app::ChatExporter* exporter READ exporter CONSTANT)
+    Q_PROPERTY(parlor::app::Transfers* transfers READ transfers CONSTANT)
     Q_PROPERTY(QString notice READ notice WRITE setNotice NOTIFY noticeChanged)
     Q_PROPERTY(QString problem READ problem WRITE setProblem NOTIFY problemChanged)
     /// Lasts for as long as changes cannot be saved.
@@ -30,8 +33,6 @@ class ChatList : public QAbstractListModel {
 public:
     /// MarkedTitle and Excerpt are as in ChatEntry. Whereabouts has the date and the place of what a search found.
     enum Role { Title = Qt::UserRole, MarkedTitle, Excerpt, Whereabouts, Heading, Selected };
-    enum Format { Markdown, Json };
-    Q_ENUM(Format)
 
     ChatList(ChatStore& store, Chat& chat);
 
@@ -61,12 +62,8 @@ public:
 
     /// The rows may move while the user chooses a file, so an export takes the chat itself.
     Q_INVOKABLE qint64 chatAt(int row) const { return entries_.value(row).chat; }
-    /// A file name made from its title.
-    Q_INVOKABLE QString exportName(qint64 chat, parlor::app::ChatList::Format format) const;
-    Q_INVOKABLE static QString exportFolder();
-    Q_INVOKABLE void exportChat(qint64 chat, parlor::app::ChatList::Format format, const QString& path);
-    Q_INVOKABLE void importChat(const QUrl& location);
-    Q_INVOKABLE void importFile(const QString& path) { importChat(QUrl::fromLocalFile(path)); }
+    /// A single chat joins the project in view, and is opened.
+    Q_INVOKABLE void importFile(const QString& path);
 
     /// False, with a problem that says so, the first time that quitting would lose something.
     Q_INVOKABLE bool mayQuit();
@@ -78,6 +75,8 @@ public:
     void setShowsArchive(bool shows);
     int selectedCount() const { return static_cast<int>(selected_.size()); }
     Tidying* tidying() { return &tidying_; }
+    ChatExporter* exporter() { return &exporter_; }
+    Transfers* transfers() { return &transfers_; }
     QString notice() const { return notice_; }
     void setNotice(const QString& notice);
     QString problem() const { return problem_; }
@@ -108,6 +107,8 @@ private:
     QList<ChatEntry> entries_;
     std::optional<ChatSearch> search_;
     Tidying tidying_;
+    ChatExporter exporter_;
+    Transfers transfers_;
     QSet<ChatId> selected_;
     ChatId anchor_ = 0; ///< Where a range of the selection starts.
     bool showsArchive_ = false;

@@ -185,7 +185,8 @@ QString noteOn(const ChatMessage& reply) {
     else if (reply.state == ReplyState::Limit && reply.details.looped)
         notes << MessageList::tr("The reply was repeating itself, so Parlor ended it.");
     else if (reply.state == ReplyState::Limit)
-        notes << MessageList::tr("The reply reached its limit of %L1 tokens. You can raise it in Settings.")
+        notes << MessageList::tr(
+                     "The reply reached its limit of %L1 tokens. You can raise it in More settings (Alt+S).")
                      .arg(reply.details.limit);
     return notes.join(u'\n');
 }

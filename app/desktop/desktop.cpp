@@ -103,7 +103,7 @@ void Desktop::open(const QUrl& location) {
         outbox_.files()->attach(location);
         break;
     case FileKind::Chat:
-        chats_.importChat(location);
+        chats_.importFile(location.toLocalFile());
         break;
     case FileKind::Model:
         models_.openUrl(location);

@@ -30,7 +30,7 @@ TitleWriter::TitleWriter(ReplyQueue& replies, EngineThread& engine, Settings& se
 
 void TitleWriter::ask(const Conversation& chat, MessageId reply) {
     constexpr std::size_t mostMessages = 6;
-    if (/*W*/ chat.isTemporary() || chat.messages().size() > mostMessages)
+    if (!settings_.writesTitles() || chat.isTemporary() || chat.messages().size() > mostMessages)
         return;
     const QList<ChatMessage> branch = chat.branch(reply);
     const ReplyState state = branch.last().state;

@@ -82,6 +82,11 @@ QList<ChatEntry> listArchivedChats(ChatDatabase& database) {
     return entriesWhere(database, "archived ORDER BY updated DESC, id DESC");
 }
 
+std::optional<ChatEntry> findChat(ChatDatabase& database, ChatId chat) {
+    const QList<ChatEntry> entries = entriesWhere(database, "id = ?", {chat});
+    return entries.isEmpty() ? std::nullopt : std::optional(entries.first());
+}
+
 ChatSearch::ChatSearch(ChatDatabase& database, const QString& query)
     : database_(&database), patterns_(searchPatternsOf(query)), unlooked_(patterns_) {
     if (patterns_.isEmpty())
@@ -148,18 +153,17 @@ std::optional<ChatEntry> ChatSearch::examine(const Candidate& candidate) {
     if (inChat.count(false) > 0)
         return std::nullopt;
 
-    const QList<ChatEntry> entries = entriesWhere(*database_, "id = ?", {candidate.chat});
-    if (entries.isEmpty())
-        return std::nullopt;
-    ChatEntry entry = entries.first();
+    std::optional<ChatEntry> entry = findChat(*database_, candidate.chat);
+    if (!entry)
+        return entry;
     constexpr qsizetype titleLead = 18;
     constexpr qsizetype excerptLead = 24;
-    entry.markedTitle = markedLine(entry.title, patterns_, titleLead);
+    entry->markedTitle = markedLine(entry->title, patterns_, titleLead);
     row = database_->run("SELECT message, iif(kind IN ('text', 'thinking'), content, name) FROM parts WHERE id = ?",
                          {best});
     if (row.next()) {
-        entry.message = row.value(0).toLongLong();
-        entry.excerpt = markedLine(row.value(1).toString(), patterns_, excerptLead);
+        entry->message = row.value(0).toLongLong();
+        entry->excerpt = markedLine(row.value(1).toString(), patterns_, excerptLead);
     }
     return entry;
 }

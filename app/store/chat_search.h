@@ -28,6 +28,8 @@ QList<ChatEntry> listChats(ChatDatabase& database, ProjectId project);
 /// Of every project, the latest first.
 QList<ChatEntry> listArchivedChats(ChatDatabase& database);
 
+std::optional<ChatEntry> findChat(ChatDatabase& database, ChatId chat);
+
 /// Finds the chats that have every word of a query somewhere: in the title, in a message on any branch, or in the name
 /// of a file. It gives the latest first, a few at a time, so the cost follows what is shown and not what matches.
 class ChatSearch {

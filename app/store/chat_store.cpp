@@ -51,11 +51,6 @@ QList<ChatId> ChatStore::allChats() {
     return ids;
 }
 
-QString ChatStore::titleOf(ChatId id) {
-    QSqlQuery row = database_.run("SELECT title FROM chats WHERE id = ?", {id});
-    return row.next() ? row.value(0).toString() : QString();
-}
-
 Conversation ChatStore::loadNew() {
     Conversation chat;
     chat.unsent = readUnsent(database_, 0);

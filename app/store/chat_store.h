@@ -36,7 +36,8 @@ public:
     QList<ChatEntry> search(const QString& text) { return startSearch(text).next(INT_MAX); }
     QList<ChatId> allChats();
     bool has(ChatId id) { return database_.run("SELECT 1 FROM chats WHERE id = ? AND NOT deleted", {id}).next(); }
-    QString titleOf(ChatId id);
+    std::optional<ChatEntry> entryOf(ChatId id) { return findChat(database_, id); }
+    QString titleOf(ChatId id) { return entryOf(id).value_or(ChatEntry()).title; }
     std::optional<Conversation> load(ChatId id) { return readChat(database_, id); }
     /// The chat that has not begun, which has only its unsent message.
     Conversation loadNew();

@@ -149,6 +149,11 @@ FocusScope {
             onDismissed: page.chats.notice = ""
         }
 
+        TransferCard {
+            Layout.fillWidth: true
+            transfers: page.chats.transfers
+        }
+
         RowLayout {
             visible: page.chat.awaitedModel !== "" && !page.models.loading
 

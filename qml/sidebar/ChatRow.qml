@@ -165,7 +165,7 @@ Column {
             Keys.onReturnPressed: focus = false
             Keys.onEnterPressed: focus = false
             onActiveFocusChanged: {
-                if (!activeFocus && visible) {
+                if (!activeFocus && visible && !menuOpen) {
                     visible = false;
                     row.renamed(text);
                 }

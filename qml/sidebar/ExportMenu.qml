@@ -12,16 +12,30 @@ PopupMenu {
     }
 
     MenuAction {
+        objectName: "exportPdf"
+        text: qsTr("PDF")
+        keys: qsTr("to print")
+        onTriggered: formats.choose(ChatExporter.Pdf)
+    }
+
+    MenuAction {
+        objectName: "exportHtml"
+        text: qsTr("Web page")
+        keys: qsTr("to share")
+        onTriggered: formats.choose(ChatExporter.Html)
+    }
+
+    MenuAction {
         objectName: "exportMarkdown"
         text: qsTr("Markdown")
         keys: qsTr("to edit")
-        onTriggered: formats.choose(ChatList.Markdown)
+        onTriggered: formats.choose(ChatExporter.Markdown)
     }
 
     MenuAction {
         objectName: "exportJson"
         text: qsTr("JSON")
         keys: qsTr("to import again")
-        onTriggered: formats.choose(ChatList.Json)
+        onTriggered: formats.choose(ChatExporter.Json)
     }
 }

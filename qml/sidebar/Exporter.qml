@@ -1,12 +1,13 @@
 import QtQuick
 import Parlor
 
-// Asks where a chat's export goes, and writes it.
+// Asks where an export goes, and has it written.
 Loader {
     id: exporter
 
     required property ChatList chats
 
+    // 0 for all of them.
     property double chat
     property int format
 
@@ -16,10 +17,26 @@ Loader {
         chat = chats.chatAt(row);
     }
 
-    function ask(wanted: int): void {
+    function askForOne(wanted: int): void {
         format = wanted;
+        ask(chats.exporter.nameFor(chat, wanted));
+    }
+
+    function askForAll(): void {
+        chat = 0;
+        ask(qsTr("Parlor chats %1.zip").arg(Qt.formatDate(new Date(), "yyyy-MM-dd")));
+    }
+
+    function ask(name: string): void {
         active = true;
-        (item as FileChooser).choose(chats.exportFolder(), chats.exportName(chat, wanted));
+        (item as FileChooser).choose(chats.exporter.folder(), name);
+    }
+
+    function write(path: string): void {
+        if (chat === 0)
+            chats.transfers.exportAll(path);
+        else
+            chats.exporter.write(chat, format, path);
     }
 
     active: false
@@ -27,11 +44,12 @@ Loader {
     // qmllint disable unqualified
     sourceComponent: FileChooser {
         saves: true
-        title: qsTr("Export the chat")
+        title: exporter.chat === 0 ? qsTr("Export all chats") : qsTr("Export the chat")
         action: qsTr("Export")
-        advice: exporter.format === ChatList.Json ? qsTr("JSON has every branch, and can be imported again.")
-                                                  : qsTr("Markdown has the branch in view.")
-        onPicked: path => exporter.chats.exportChat(exporter.chat, exporter.format, path)
+        advice: exporter.chat === 0 ? qsTr("One ZIP with every chat and project, which Parlor imports whole.")
+              : exporter.format === ChatExporter.Json ? qsTr("JSON has every branch, and can be imported again.")
+              : qsTr("It has the branch in view.")
+        onPicked: path => exporter.write(path)
         onClosed: exporter.finished()
     }
     // qmllint enable unqualified

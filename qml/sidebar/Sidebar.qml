@@ -245,6 +245,14 @@ Rectangle {
             }
 
             PushButton {
+                objectName: "exportAll"
+                flat: true
+                iconName: "upload"
+                hint: qsTr("Export all chats and projects")
+                onClicked: exporter.askForAll()
+            }
+
+            PushButton {
                 objectName: "showArchive"
                 flat: true
                 checked: sidebar.chats.showsArchive
@@ -278,7 +286,7 @@ Rectangle {
     ExportMenu {
         id: formats
 
-        onChosen: format => exporter.ask(format)
+        onChosen: format => exporter.askForOne(format)
     }
 
     Exporter {

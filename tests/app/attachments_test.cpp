@@ -132,19 +132,20 @@ private slots:
         rest();
 
         const QString markdown = home_->filePath("chat.md");
-        app_->chats.exportChat(chat().id(), ChatList::Markdown, markdown);
+        exportAndWait(app_->chats, chat().id(), ChatExporter::Markdown, markdown);
         VERIFY_MENTIONS(contentsOf(markdown), "[Page 3]\nThe fare is 5 €.");
         const QString json = home_->filePath("chat.json");
-        app_->chats.exportChat(chat().id(), ChatList::Json, json);
+        exportAndWait(app_->chats, chat().id(), ChatExporter::Json, json);
         QVERIFY2(!contentsOf(json).contains("Dogs"), "A page that was left out is not kept");
         restart();
-        app_->chats.importFile(json);
+        app_->chats.remove(0);
+        importAndWait(app_->chats, json);
         QCOMPARE(messages().value(0).text(), "And for two?");
         QCOMPARE(messages().value(0).attachments(), sent);
         chat().stepBranch(0, -1);
         QCOMPARE(messages().value(0).attachments(), sent);
 
-        app_->chats.exportChat(chat().id(), ChatList::Json, home_->filePath("absent/chat.json"));
+        exportAndWait(app_->chats, chat().id(), ChatExporter::Json, home_->filePath("absent/chat.json"));
         VERIFY_MENTIONS(app_->chats.problem(), "could not be written");
     }
 

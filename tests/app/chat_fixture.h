@@ -7,7 +7,7 @@
 #include "app/search/indexer.h"
 #include "app/settings/setting_names.h"
 #include "app/settings/settings.h"
-#include "tests/app/fixtures.h"
+#include "tests/app/transferring.h"
 
 #include <QAbstractItemModelTester>
 #include <QTemporaryDir>

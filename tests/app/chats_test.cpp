@@ -23,7 +23,7 @@ class ChatsTest : public QObject, ChatFixture {
     }
 
     void import(const QByteArray& json) const {
-        chats().importChat(QUrl::fromLocalFile(saved(home_->filePath("чат #1 100%.json"), json)));
+        importAndWait(chats(), saved(home_->filePath("чат #1 100%.json"), json));
     }
 
     void importSaying(const QString& text) const {
@@ -242,7 +242,7 @@ private slots:
         QCOMPARE(app_->chat.tokensOf(1)->prompt, "0.35 1.5 [0.25]");
         QCOMPARE(app_->chat.tokensOf(1)->tokens.first().chosen.token, inEnglish.first().chosen.token);
         QVERIFY(values().temperature()->enter("0,35"));
-        chats().exportChat(app_->chat.id(), ChatList::Json, home_->filePath("chat.json"));
+        exportAndWait(chats(), app_->chat.id(), ChatExporter::Json, home_->filePath("chat.json"));
         VERIFY_MENTIONS(contentsOf(home_->filePath("chat.json")), R"("temperature": 0.35)");
     }
 
@@ -390,16 +390,18 @@ private slots:
         chat().edit(1, "Edited");
         chat().stepBranch(1, -1);
         const QStringList said = texts();
-        QCOMPARE(chats().exportName(chat().id(), ChatList::Markdown), "Hello world.md");
+        QCOMPARE(chats().exporter()->nameFor(chat().id(), ChatExporter::Markdown), "Hello world.md");
         const QString markdown = home_->filePath("chat.md");
-        chats().exportChat(chats().chatAt(0), ChatList::Markdown, markdown);
+        exportAndWait(chats(), chats().chatAt(0), ChatExporter::Markdown, markdown);
         VERIFY_MENTIONS(contentsOf(markdown), "## You\n\n../Hello/world\n\n## " + app_->models.name());
         const QString json = home_->filePath("export.json");
-        chats().exportChat(chats().chatAt(0), ChatList::Json, json);
+        exportAndWait(chats(), chats().chatAt(0), ChatExporter::Json, json);
 
         values().setSystemPrompt({});
         import(contentsOf(json));
-        QCOMPARE(chats().rowCount(), 2);
+        QCOMPARE(chats().rowCount(), 1);
+        chats().remove(0);
+        import(contentsOf(json));
         QCOMPARE(texts(), said);
         QCOMPARE(messages()[1].state, ReplyState::Limit);
         QCOMPARE(values().systemPrompt(), "Be brief.");
@@ -434,7 +436,7 @@ private slots:
         QFETCH(QByteArray, bytes);
         QFETCH(QString, problem);
         import(bytes);
-        VERIFY_MENTIONS(chats().problem(), problem);
+        VERIFY_MENTIONS(chats().transfers()->problem(), problem);
         QCOMPARE(texts(), problem.isEmpty() ? QStringList{"Où est 東京?"} : QStringList());
         QCOMPARE(values().systemPrompt(), problem.isEmpty() ? "Be brief." : "");
     }

@@ -76,7 +76,7 @@ class DiskFaultsTest : public QObject, ChatFixture {
 
     QStringList exported(ChatId id) const {
         const QTemporaryDir otherDisk;
-        chats().exportChat(id, ChatList::Json, otherDisk.filePath("chat.json"));
+        exportAndWait(chats(), id, ChatExporter::Json, otherDisk.filePath("chat.json"));
         const Conversation read = parseChat(contentsOf(otherDisk.filePath("chat.json")));
         return textsOf(read.branch(read.leaf));
     }
@@ -252,7 +252,7 @@ private slots:
         bool refused = false;
         const auto attempt = [&](int allowed) {
             const FullDisk disk(folder.path(), allowed);
-            chats().exportChat(chat().id(), ChatList::Markdown, file);
+            exportAndWait(chats(), chat().id(), ChatExporter::Markdown, file);
             refused = disk.hasRefused();
             QCOMPARE(chats().problem().contains(file + " could not be written: No space left"), refused);
             QCOMPARE(chats().notice().isEmpty(), refused);
@@ -271,7 +271,7 @@ private slots:
         chatOnce();
         const QString target = saved(home_->filePath("notes/chat.md"), "An earlier export");
         QVERIFY(QFile::link("notes/chat.md", home_->filePath("link.md")));
-        chats().exportChat(chat().id(), ChatList::Markdown, home_->filePath("link.md"));
+        exportAndWait(chats(), chat().id(), ChatExporter::Markdown, home_->filePath("link.md"));
         VERIFY_MENTIONS(contentsOf(target), "Hello");
         QVERIFY(QFileInfo(home_->filePath("link.md")).isSymLink());
     }

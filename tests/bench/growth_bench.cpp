@@ -2,6 +2,7 @@
 // of so many messages, so many chats, or a library of so many links to MODEL. Each time ends with a drawn frame.
 
 #include "app/desktop/desktop.h"
+#include "app/history/chat_files.h"
 #include "tests/bench/window_support.h"
 
 #include <QDir>
@@ -59,8 +60,9 @@ public:
         time("first reply", [&] { send(); });
         for (int turn = 0; turn < 3; ++turn)
             followUp();
-        time("export", [&] { desktop_.chats().exportChat(chat().id(), ChatList::Json, dataFolder() + "/chat.json"); });
-        time("import", [&] { desktop_.chats().importFile(dataFolder() + "/chat.json"); });
+        QByteArray json;
+        time("export", [&] { json = toJson(*chat().find(chat().id())); });
+        time("import", [&] { desktop_.store().addCopy(parseChat(json)); });
     }
 
     void library(int models) {

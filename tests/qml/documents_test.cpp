@@ -297,11 +297,13 @@ private slots:
         QCOMPARE(QGuiApplication::clipboard()->text(), stopped[1].text() + "\n\n" + stopped[2].text());
 
         const QString json = home_->filePath("chat.json");
-        desktop_->chats().exportChat(chat().id(), ChatList::Json, json);
+        exportAndWait(desktop_->chats(), chat().id(), ChatExporter::Json, json);
         const ChatId id = chat().id();
         show();
-        desktop_->chats().importFile(json);
+        desktop_->chats().remove(0);
+        importAndWait(desktop_->chats(), json);
         QCOMPARE(messages().value(2).attachments(), stopped[2].attachments());
+        desktop_->chats().tidying()->undo();
         chat().open(id);
         click("continue");
         awaitReply();

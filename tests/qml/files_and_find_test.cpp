@@ -28,7 +28,7 @@ class FilesAndFindTest : public QObject, public ShownWindow {
         QJsonArray list;
         for (const QString& text : texts)
             list << QJsonObject{{"role", list.size() % 2 == 0 ? "user" : "assistant"}, {"content", text}};
-        desktop_->chats().importFile(saved(home_->filePath("chat.json"), QJsonDocument(list).toJson()));
+        importAndWait(desktop_->chats(), saved(home_->filePath("chat.json"), QJsonDocument(list).toJson()));
     }
 
     /// Empty unless the present match is in view.

@@ -70,7 +70,7 @@ private slots:
 
         const QString exported = home_->filePath("chat.json");
         const ChatId id = chat().id();
-        desktop_->chats().exportChat(id, ChatList::Json, exported);
+        exportAndWait(desktop_->chats(), id, ChatExporter::Json, exported);
         WAIT_UNTIL(QFile::exists(exported));
         QCOMPARE(contentsOf(exported).count("data:image/jpeg"), 1);
         desktop_.reset();
@@ -78,7 +78,8 @@ private slots:
         show();
         chat().open(id);
         QVERIFY(pictureOf(0) == picture);
-        desktop_->chats().importFile(exported);
+        desktop_->chats().remove(0);
+        importAndWait(desktop_->chats(), exported);
         WAIT_UNTIL(chat().id() != id);
         QVERIFY(pictureOf(0) == picture);
         click("previousBranch");

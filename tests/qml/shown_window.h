@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/desktop/desktop.h"
-#include "tests/app/fixtures.h"
+#include "tests/app/transferring.h"
 #include "tests/engine/models/conversation.h"
 #include "tests/qml/off_screen.h"
 
@@ -36,6 +36,7 @@ protected:
     void show() {
         desktop_.reset();
         desktop_ = std::make_unique<app::Desktop>();
+        settings().setWritesTitles(false);
         values().temperature()->set(0);
         values().replyLimit()->set(8);
         desktop_->library().catalogue()->suit({8'000'000'000, 30e9});

@@ -124,6 +124,38 @@ private slots:
         QCOMPARE(chats().index(0).data(ChatList::Heading), "130 chats");
     }
 
+    void aChatIsExportedAsPdfAndAsAPageUnderItsNewTitle() {
+        addChats({"a"});
+        click("chatRow");
+        chats().rename(0, "Plans");
+        for (const auto& [action, name, start] :
+             {std::tuple{"exportPdf", "chat.pdf", "%PDF"}, {"exportHtml", "chat.html", "<title>Plans</title>"}}) {
+            click("chatMenu");
+            click("export");
+            WAIT_UNTIL(item(action));
+            click(action);
+            WAIT_UNTIL(item("fileAction"));
+            press(Qt::Key_A, Qt::ControlModifier);
+            enter(home_->filePath(name));
+            const QString file = home_->filePath(name);
+            WAIT_UNTIL(chats().notice().contains(file));
+            QVERIFY(contentsOf(file).contains(start));
+        }
+    }
+
+    void everythingIsExportedAndImportedElsewhere() {
+        addChats({"a", "b"});
+        const QTemporaryDir disk;
+        click("exportAll");
+        press(Qt::Key_A, Qt::ControlModifier);
+        enter(disk.filePath("all.zip"));
+        WAIT_UNTIL(item("transferCard") && !chats().transfers()->isBusy());
+        close();
+        showAfresh();
+        desktop_->open(QUrl::fromLocalFile(disk.filePath("all.zip")));
+        WAIT_UNTIL(titles() == (QStringList{"a", "b"}));
+    }
+
     void bannersStayWithTheirChat() {
         addChats({"a", "b"});
         clickFromTheTop("chatRow", 0);

@@ -345,6 +345,7 @@ private slots:
         draw();
         sendKeys("чат #1.json");
         press(Qt::Key_Return);
+        WAIT_UNTIL(item("chatMenu"));
         click("chatMenu");
         click("rename");
         draw();
