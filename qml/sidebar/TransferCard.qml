@@ -11,7 +11,7 @@ Rectangle {
     property real tallestReport: Theme.scaled(170)
 
     readonly property bool failed: transfers.problem !== ""
-    readonly property string outcome: [transfers.problem, transfers.report].filter(text => text !== "").join("\n\n")
+    readonly property string outcome: (transfers.problem + "\n\n" + transfers.report).trim()
     // Most single chats are in before a bar could be read.
     property bool slow: false
 

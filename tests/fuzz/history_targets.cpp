@@ -103,7 +103,8 @@ Inputs archiveSeeds() {
         joinSections({R"({"format": "parlor-archive", "version": 1, "chats": 1, "projects": [
                               {"uid": "p", "name": "P", "instructions": "Cite.", "model": "", "sources": ["a"]}]})",
                       R"({"format": "parlor-chat", "version": 2, "uid": "c", "project": "p", "created": 5, "leaf": 2,
-                              "pinned": true, "unsent": {"role": "user", "content": "So", "attachments": [{"picture": 0}]},
+                              "pinned": true,
+                              "unsent": {"role": "user", "content": "So", "attachments": [{"picture": 0}]},
                               "messages": [{"id": 1, "role": "user", "content": "Hi", "edit": "Ho", "created": 6,
                                             "attachments": [{"name": "a", "picture": "data:image/png;base64,AAAA"}]},
                                            {"id": 2, "parent": 1, "role": "assistant", "content": "Yes."}]})",
