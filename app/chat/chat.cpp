@@ -51,7 +51,19 @@ Chat::Chat(EngineThread& engine, ModelController& models, Settings& settings, Ch
     connect(&replies_, &ReplyQueue::replyChanged, &messages_, &MessageList::update);
     connect(&replies_, &ReplyQueue::replyChanged, this, &Chat::replyChanged);
     connect(&replies_, &ReplyQueue::modelTaken, this, &Chat::modelChanged);
-    connect(&store, &ChatStore::grown, this, &Chat::reload);
+    connect(&store, &ChatStore::grown, this, [this](ChatId chat) {
+        if (chat == id() || replies_.find(chat))
+            grown_ << chat;
+        catchUpWithImports();
+    });
+    connect(&replies_, &ReplyQueue::changed, this, &Chat::catchUpWithImports);
+    connect(&store, &ChatStore::unsentBrought, this, [this] {
+        if (id() != 0)
+            return;
+        chat_->unsent = store_.loadNew().unsent;
+        emit unsentTextChanged();
+        emit attachmentsChanged();
+    });
     connect(this, &Chat::switched, &models, &ModelController::dismissMessages);
     connect(&replies_, &ReplyQueue::changed, this, &Chat::replyingChanged);
     connect(&replies_, &ReplyQueue::instalmentAdded, this, [this] { messages_.show(*chat_); });
@@ -101,11 +113,10 @@ void Chat::moveToProject(const QList<ChatId>& chats, ProjectId project) {
     emit projectChanged();
 }
 
-/// One that is being answered shows what an import added once it is opened again.
-void Chat::reload(ChatId chat) {
-    if (chat != id() || isReplying())
+void Chat::catchUpWithImports() {
+    if (isReplying() || !grown_.remove(id()))
         return;
-    chat_->takeMessagesOf(store_.load(chat).value_or(*chat_));
+    chat_->takeMessagesOf(store_.load(id()).value_or(*chat_));
     messages_.show({});
     messages_.show(*chat_);
     emit messagesAdded();

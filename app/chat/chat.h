@@ -144,7 +144,7 @@ signals:
 private:
     void show(std::shared_ptr<Conversation> chat);
     void showNew(Conversation chat, ProjectId project);
-    void reload(ChatId chat);
+    void catchUpWithImports();
     void showDefaults(const QString& model);
     void followModel();
     void followProject(ProjectId changed);
@@ -165,6 +165,7 @@ private:
     Indexer& indexer_;
     std::shared_ptr<Conversation> chat_;
     std::shared_ptr<Conversation> temporary_;
+    QSet<ChatId> grown_;                                     ///< By an import, while they were held in memory.
     QList<std::shared_ptr<Conversation>> begunWhileLoading_; ///< They take the values of the model that comes.
     ChatValues values_;
     MessageList messages_;

@@ -42,12 +42,8 @@ ChatList::ChatList(ChatStore& store, Chat& chat)
         setQuery({});
         chat_.open(brought);
     });
-    connect(chat.removal(), &MessageRemoval::emptying, this, [this](ChatId emptied) {
-        if (isTemporaryChat(emptied))
-            chat_.endTemporary();
-        else
-            tidying_.remove({{emptied, store_.titleOf(emptied)}});
-    });
+    connect(chat.removal(), &MessageRemoval::emptying, this,
+            [this](ChatId emptied) { tidying_.remove({{emptied, store_.titleOf(emptied)}}); });
     connect(&store.projects(), &ProjectStore::changed, this, [this](ProjectId changed) {
         // The chats of a project that is deleted join those of none.
         if (store_.projects().find(changed).id == 0)
@@ -167,8 +163,12 @@ void ChatList::show(const QList<ChatEntry>& fresh) {
 }
 
 int ChatList::openRow() const {
-    const auto found = std::ranges::find(entries_, chat_.id(), &ChatEntry::chat);
-    return found == entries_.end() ? -1 : static_cast<int>(found - entries_.begin());
+    const int row = rowOf(chat_.id());
+    return row < rowCount() ? row : -1;
+}
+
+int ChatList::rowOf(qint64 chat) const {
+    return static_cast<int>(std::ranges::find(entries_, chat, &ChatEntry::chat) - entries_.begin());
 }
 
 void ChatList::open(int row) {

@@ -60,8 +60,10 @@ public:
     /// Their `count`, whether all are `pinned` or `archived`, and the `project` that all are in, or else -1.
     Q_INVOKABLE QVariantMap describeTargets(int row) const;
 
-    /// The rows may move while the user chooses a file, so an export takes the chat itself.
+    /// The rows may move while the user chooses a file or has a menu open, so those keep the chat itself.
     Q_INVOKABLE qint64 chatAt(int row) const { return entries_.value(row).chat; }
+    /// Past the last if it is not listed.
+    Q_INVOKABLE int rowOf(qint64 chat) const;
     /// A single chat joins the project in view, and is opened.
     Q_INVOKABLE void importFile(const QString& path);
 

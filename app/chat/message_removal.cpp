@@ -16,7 +16,7 @@ void MessageRemoval::remove(int row) {
     Earlier earlier{*chat_.find(chat_.id()), {}};
     const Conversation& before = earlier.chat;
     const Conversation after = before.without(doomed);
-    if (!after.hasBegun()) {
+    if (!after.hasBegun() && !after.isTemporary()) {
         emit emptying(before.id);
         return;
     }

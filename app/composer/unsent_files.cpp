@@ -89,6 +89,9 @@ bool UnsentFiles::paste() {
 
 /// Attaches those of the chat in view that have been read.
 void UnsentFiles::attachFinished() {
+    // The next temporary chat has the same id.
+    while (!chat_.hasTemporary() && readings_.cancel(temporaryChat, 0)) {
+    }
     Attachments attachments = chat_.attachments();
     for (const FileReadings::Outcome& outcome : readings_.takeFinished(chat_.id())) {
         if (!outcome.refusal.isEmpty())

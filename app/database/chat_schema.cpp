@@ -75,6 +75,12 @@ constexpr const char* organisingTables[] = {
         model TEXT,
         sources TEXT -- a JSON array of paths
         ))",
+    R"(CREATE TABLE deleted_messages ( -- so that importing their chat again does not bring them back
+        id INTEGER PRIMARY KEY,
+        chat INTEGER NOT NULL REFERENCES chats ON DELETE CASCADE,
+        created INTEGER NOT NULL,
+        role TEXT NOT NULL))",
+    "CREATE INDEX deleted_messages_by_chat ON deleted_messages (chat)",
     "ALTER TABLE chats ADD COLUMN project INTEGER",
     "ALTER TABLE chats ADD COLUMN archived INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE chats ADD COLUMN title_words TEXT",

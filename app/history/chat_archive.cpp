@@ -53,17 +53,19 @@ QByteArray archivedJsonOf(const Conversation& chat, const QList<Project>& projec
 }
 
 void readArchivedProject(const QJsonValue& json, HistoryReading& reading) {
-    const Project project{.name = json["name"].toString(),
-                          .instructions = json["instructions"].toString(),
-                          .model = json["model"].toString(),
-                          .sources = json["sources"].toVariant().toStringList(),
-                          .uid = json["uid"].toString()};
+    Project project{.name = json["name"].toString(),
+                    .instructions = json["instructions"].toString(),
+                    .model = json["model"].toString(),
+                    .sources = json["sources"].toVariant().toStringList(),
+                    .uid = json["uid"].toString()};
     if (project.uid.isEmpty())
         fail("It has no uid.");
-    reading.bring(project);
-    for (const QString& source : project.sources)
-        if (!QFileInfo::exists(source))
+    // A relative one would follow the folder that Parlor is started in.
+    for (const QString& source : std::as_const(project.sources))
+        if (QFileInfo(source).isRelative() || !QFileInfo::exists(source))
             reading.leftOut.add(LeftOut::MissingSource, source);
+    project.sources.removeIf([](const QString& source) { return QFileInfo(source).isRelative(); });
+    reading.bring(project);
 }
 
 void readArchivedChat(const QString& file, HistoryReading& reading) {

@@ -3,6 +3,7 @@
 #include "app/documents/excerpts/token_counter.h"
 #include "app/documents/reader.h"
 #include "app/history/json_reading.h"
+#include "app/store/chat_rows.h"
 #include "engine/base/fail.h"
 
 #include <QBuffer>
@@ -90,7 +91,7 @@ Attachment HistoryReading::attachText(const QString& name, const QString& text) 
 
 Attachment HistoryReading::attachMissing(const QString& name) {
     leftOut.add(LeftOut::MissingFile, name);
-    return attachText(name, "[This file was not in the export]");
+    return attachText(name, missingFileText);
 }
 
 void HistoryReading::advance(qint64 amount) {

@@ -92,8 +92,7 @@ void ImportJob::takeUnsent(const ChatMessage& unsent) {
             isKept = own.text() == unsent.text();
             return;
         }
-        store.saveUnsentText(0, unsent.text());
-        store.saveUnsentFiles(0, unsent);
+        store.bringUnsent(unsent);
     });
     if (!isKept)
         leftOut().add(LeftOut::OtherData, tr("The new chat's unsent message, since you have begun another"));

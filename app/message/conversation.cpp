@@ -44,15 +44,23 @@ Conversation Conversation::without(MessageId message) const {
     rest.takeMessagesOf({});
     QSet<MessageId> gone{message};
     QSet<MessageId> moved;
+    QSet<QString> goneDocuments;
     for (auto [each, kept] : messages_) {
         const bool isOrphan = gone.contains(kept.parent);
         if (each == message || (isOrphan && (!others.isEmpty() || (doomed.isFromUser() && !kept.isFromUser())))) {
             gone << each;
+            for (const Attachment& file : kept.attachments())
+                if (file.isSearched())
+                    goneDocuments << file.name;
             continue;
         }
         if (isOrphan || moved.contains(kept.parent)) {
             moved << each;
             kept.details.firstRemembered = -1;
+            kept.parts.removeIf([&](const Part& part) {
+                const auto* file = std::get_if<Attachment>(&part);
+                return file != nullptr && file->use == Attachment::Use::Excerpt && goneDocuments.contains(file->name);
+            });
         }
         if (isOrphan)
             kept.parent = doomed.parent;

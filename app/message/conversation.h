@@ -57,7 +57,7 @@ public:
     QList<ChatMessage> branch(MessageId last) const;
 
     /// A version that has others beside it goes with all that follows it. Any other message leaves that in its place,
-    /// except that the user's takes its replies along.
+    /// except that the user's takes its replies along, and the passages that later ones had of its documents.
     Conversation without(MessageId message) const;
     /// With the leaf.
     void takeMessagesOf(const Conversation& other);

@@ -33,6 +33,23 @@ private:
     std::map<Key, QList<MessageId>> ids_;
 };
 
+/// The time and the role of each.
+QList<std::pair<qint64, QString>> deletedMessagesOf(ChatDatabase& database, ChatId chat) {
+    QList<std::pair<qint64, QString>> deleted;
+    for (QSqlQuery row = database.run("SELECT created, role FROM deleted_messages WHERE chat = ?", {chat}); row.next();)
+        deleted.emplace_back(row.value(0).toLongLong(), row.value(1).toString());
+    return deleted;
+}
+
+qsizetype missingFilesOf(const ChatMessage& message) {
+    return std::ranges::count(message.attachments(), missingFileText, &Attachment::text);
+}
+
+void rewriteParts(ChatDatabase& database, ChatId chat, const ChatMessage& message) {
+    removeParts(database, chat, message.id, 0);
+    writeParts(database, chat, message);
+}
+
 void insertUnsent(ChatDatabase& database, ChatId chat, const ChatMessage& unsent) {
     if (!unsent.attachments().isEmpty())
         replaceUnsentParts(database, chat, partsOf(unsent.attachments(), {}, {}));
@@ -129,17 +146,27 @@ Brought mergeChat(ChatDatabase& database, Conversation chat) {
     const Conversation stored = readChat(database, row.next() ? row.value(0).toLongLong() : 0).value_or(Conversation());
     row.finish();
     Brought brought{.chat = stored.id != 0 ? stored.id : insertChat(database, chat), .isNew = stored.id == 0};
-    if (brought.isNew)
+    if (brought.isNew) {
         insertUnsent(database, brought.chat, chat.unsent);
+        // Its deletion may yet be undone.
+        database.run("UPDATE chats SET uid = lower(hex(randomblob(16))) WHERE uid = ? AND deleted", {chat.uid});
+    }
 
     KnownMessages known(stored);
+    auto deleted = deletedMessagesOf(database, stored.id);
     QHash<MessageId, MessageId> ids;
     for (auto [oldId, message] : chat.messages()) {
         message.parent = ids.value(message.parent);
         message.id = known.take(message);
-        if (message.id == 0) {
-            message.created = message.created != 0 ? message.created : chat.created;
+        if (message.created == 0)
+            message.created = brought.isNew ? chat.created : stored.created;
+        if (message.id == 0 && deleted.removeOne(std::pair(message.created, nameOf(message.role)))) {
+            message.id = message.parent;
+        } else if (message.id == 0) {
             message.id = insertMessage(database, brought.chat, message, Indexing::Later);
+            ++brought.messages;
+        } else if (missingFilesOf(message) < missingFilesOf(stored.messages().at(message.id))) {
+            rewriteParts(database, brought.chat, message);
             ++brought.messages;
         }
         ids.insert(oldId, message.id);
@@ -157,14 +184,20 @@ void rewriteTree(ChatDatabase& database, const Conversation& before, const Conve
             continue;
         removeParts(database, after.id, id, 0);
         database.run("DELETE FROM notes WHERE name = ?", {editNoteOf(id)});
+        database.run("INSERT INTO deleted_messages SELECT id, chat, created, role FROM messages WHERE id = ?", {id});
         database.run("DELETE FROM messages WHERE id = ?", {id});
     }
     for (const auto& [id, message] : after.messages()) {
         const auto old = before.messages().find(id);
-        if (old == before.messages().end())
+        if (old == before.messages().end()) {
             insertMessage(database, after.id, message);
-        else if (old->second.parent != message.parent ||
-                 old->second.details.firstRemembered != message.details.firstRemembered)
+            database.run("DELETE FROM deleted_messages WHERE id = ?", {id});
+            continue;
+        }
+        if (old->second.parts != message.parts)
+            rewriteParts(database, after.id, message);
+        if (old->second.parent != message.parent ||
+            old->second.details.firstRemembered != message.details.firstRemembered)
             database.run("UPDATE messages SET parent = nullif(?, 0), details = ? WHERE id = ?",
                          {message.parent, textOf(message.details.toJson()), id});
     }

@@ -19,14 +19,18 @@ ChatId insertChat(ChatDatabase& database, const Conversation& chat);
 /// Under its own id if it has one.
 MessageId insertMessage(ChatDatabase& database, ChatId chat, ChatMessage message, Indexing indexing = Indexing::Now);
 
+/// Stands for an attachment that an import lacked, until a later one has it.
+inline constexpr auto missingFileText = "[This file was not in the export]";
+
 /// What became of a chat that was imported.
 struct Brought {
     ChatId chat = 0;
     bool isNew = false;
-    int messages = 0; ///< Those that were added.
+    int messages = 0; ///< Those that were added, or got their files.
 };
 
-/// Adds a chat under new ids or, to the one that has its uid, the messages that that lacks. indexParts() must follow.
+/// Adds a chat under new ids or, to the one that has its uid, the messages that that lacks and has not deleted.
+/// indexParts() must follow.
 Brought mergeChat(ChatDatabase& database, Conversation chat);
 
 /// Deletes, restores and moves messages, so that the chat has the tree of `after`.

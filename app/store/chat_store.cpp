@@ -104,6 +104,12 @@ QList<Brought> ChatStore::bring(const QList<Conversation>& chats) {
     return brought;
 }
 
+void ChatStore::bringUnsent(const ChatMessage& unsent) {
+    saveUnsentText(0, unsent.text());
+    saveUnsentFiles(0, unsent);
+    emit unsentBrought();
+}
+
 ChatId ChatStore::addCopy(Conversation chat) {
     chat.uid.clear();
     const ChatId id = bring({chat}).value(0).chat;

@@ -49,6 +49,8 @@ public:
     /// told until announce().
     QList<Brought> bring(const QList<Conversation>& chats);
     void announce() { emit listChanged(); }
+    /// For the chat that has not begun.
+    void bringUnsent(const ChatMessage& unsent);
     /// Stores a whole chat as a new one. Returns 0 on failure.
     ChatId addCopy(Conversation chat);
     /// Gives a chat the messages of `after`, and some of them other records. What goes is erased as the store closes.
@@ -86,6 +88,7 @@ public:
 
 signals:
     void listChanged();
+    void unsentBrought();
     /// An import has added messages to a chat that was here before.
     void grown(parlor::app::ChatId chat);
 

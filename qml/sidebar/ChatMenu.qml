@@ -9,12 +9,18 @@ PopupMenu {
 
     required property ChatList chats
     required property ProjectList projects
-    property int row
+    // 0 for the selection.
+    property double chat
     // As ChatList.describeTargets gives them.
     property var targets: ({ count: 0, pinned: false, archived: false, project: 0 })
 
     signal renameRequested
     signal exportRequested
+
+    // An import may move it while the menu is open.
+    function row(): int {
+        return chat === 0 ? -1 : chats.rowOf(chat);
+    }
 
     component ActionForOne: MenuAction {
         required property bool forOne
@@ -24,9 +30,9 @@ PopupMenu {
         height: forOne ? implicitHeight : 0
     }
 
-    readonly property bool forOne: targets.count === 1 && row >= 0
+    readonly property bool forOne: targets.count === 1 && chat !== 0
 
-    onAboutToShow: targets = chats.describeTargets(row)
+    onAboutToShow: targets = chats.describeTargets(row())
 
     ActionForOne {
         objectName: "rename"
@@ -42,7 +48,7 @@ PopupMenu {
         objectName: "pin"
         text: actions.targets.pinned ? qsTr("Unpin") : qsTr("Pin")
         iconName: "pin"
-        onTriggered: actions.chats.setPinned(actions.row, !actions.targets.pinned)
+        onTriggered: actions.chats.setPinned(actions.row(), !actions.targets.pinned)
     }
 
     ActionForOne {
@@ -51,7 +57,7 @@ PopupMenu {
         text: qsTr("Select")
         iconName: "check"
         keys: qsTr("Ctrl+Click")
-        onTriggered: actions.chats.toggleSelected(actions.row)
+        onTriggered: actions.chats.toggleSelected(actions.row())
     }
 
     ActionForOne {
@@ -66,7 +72,7 @@ PopupMenu {
         objectName: "archive"
         text: actions.targets.archived ? qsTr("Unarchive") : qsTr("Archive")
         iconName: "archive"
-        onTriggered: actions.chats.setArchived(actions.row, !actions.targets.archived)
+        onTriggered: actions.chats.setArchived(actions.row(), !actions.targets.archived)
     }
 
     MenuAction {
@@ -74,7 +80,7 @@ PopupMenu {
         text: actions.targets.count > 1 ? qsTr("Delete %L1 chats").arg(actions.targets.count) : qsTr("Delete")
         iconName: "trash"
         keys: qsTr("Del")
-        onTriggered: actions.chats.remove(actions.row)
+        onTriggered: actions.chats.remove(actions.row())
     }
 
     Instantiator {
@@ -91,7 +97,7 @@ PopupMenu {
             objectName: "moveToProject"
             text: isOwn ? qsTr("Take out of the project") : qsTr("Move to %1").arg(name)
             iconName: "folder"
-            onTriggered: actions.chats.moveToProject(actions.row, isOwn ? 0 : projectId)
+            onTriggered: actions.chats.moveToProject(actions.row(), isOwn ? 0 : projectId)
         }
     }
 }

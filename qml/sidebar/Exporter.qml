@@ -13,10 +13,6 @@ Loader {
 
     signal finished
 
-    function take(row: int): void {
-        chat = chats.chatAt(row);
-    }
-
     function askForOne(wanted: int): void {
         format = wanted;
         ask(chats.exporter.nameFor(chat, wanted));

@@ -75,7 +75,7 @@ Rectangle {
 
     function showMenu(row: int, beside: Item): void {
         const corner = beside.mapToItem(sidebar, LayoutMirroring.enabled ? beside.width - menu.width : 0, beside.height);
-        menu.row = row;
+        menu.chat = chats.chatAt(row);
         menu.popup(sidebar, corner.x, corner.y);
     }
 
@@ -276,9 +276,9 @@ Rectangle {
 
         chats: sidebar.chats
         projects: sidebar.projects
-        onRenameRequested: sidebar.rowAt(row)?.startRenaming()
+        onRenameRequested: sidebar.rowAt(row())?.startRenaming()
         onExportRequested: {
-            exporter.take(row);
+            exporter.chat = chat;
             formats.popup(sidebar, x, y);
         }
     }

@@ -107,6 +107,15 @@ private slots:
         QCOMPARE(titles(), (QStringList{"a", "b", "c"}));
     }
 
+    void aMenuKeepsItsChatWhileRowsMove() {
+        addChats({"a", "b"});
+        clickFromTheTop("chatRow", 0);
+        click("chatMenu");
+        addChat("new", QDateTime::currentDateTime().addSecs(1));
+        click("deleteChat");
+        QCOMPARE(titles(), (QStringList{"new", "b"}));
+    }
+
     void aSearchGoesOnAsItIsScrolled() {
         for (int day = 0; day < 130; ++day)
             addChat(QString::number(day), QDate(2024, 12, 31).addDays(-day).startOfDay(), "<i>Café</i> résumé");

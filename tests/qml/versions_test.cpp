@@ -182,6 +182,21 @@ private slots:
         QCOMPARE(filesHolding("zeb"), QStringList());
     }
 
+    void aDeletedDocumentTakesItsPassagesAlong() {
+        open(wordsModel());
+        chat().setAttachments({{.name = "a.txt", .text = "The heron eats kumquats."}});
+        chat().send(Attachment::Use::Passages);
+        awaitReply();
+        ask("Which heron?");
+        VERIFY_MENTIONS(messages()[3].attachments().value(0).text, "kumquats");
+        chat().removal()->remove(0);
+        chat().removal()->undo();
+        QCOMPARE(messages()[3].attachments().size(), 1);
+        chat().removal()->remove(0);
+        desktop_.reset();
+        QCOMPARE(filesHolding("kumquats"), QStringList());
+    }
+
     void aReplyWithoutTokensHasNothingToPick() {
         showTree("Ab", "-A");
         click("lookInside");
