@@ -12,7 +12,7 @@ ENGINE = (
     "session worker"
 )
 APP = (
-    "storage pictures documents library/core scheduler server cli worker message speeds settings database store "
+    "storage pictures documents library/core tools scheduler server cli worker message speeds settings database store "
     "search inference content printing history files library controllers replies chat projects composer desktop"
 )
 ORDER = [f"engine/{name}/" for name in ENGINE.split()] + [f"app/{name}/" for name in APP.split()]
