@@ -22,7 +22,8 @@ target_sources(parlor_engine PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_
     cluster/host_names.h worker/worker.h
     # Utilities.
     base/fail.h base/input_checks.h base/paths.h base/system/file_identity.h base/system/memory.h
-    base/system/private_file.h base/system/process.h base/system/replace_file.h base/system/terminal.h)
+    base/system/private_file.h base/system/process.h base/system/process_group.h base/system/replace_file.h
+    base/system/terminal.h)
 target_compile_features(parlor_engine PUBLIC cxx_std_20)
 target_compile_definitions(parlor_engine PUBLIC $<BUILD_INTERFACE:PARLOR_VERSION="${PROJECT_VERSION}">)
 target_link_libraries(parlor_engine

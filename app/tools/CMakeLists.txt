@@ -1,3 +1,4 @@
+find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(Qt6 6.4 REQUIRED COMPONENTS Network)
 find_package(QCoro6 REQUIRED COMPONENTS Core)
 
@@ -5,4 +6,4 @@ find_package(QCoro6 REQUIRED COMPONENTS Core)
 add_library(parlor_tools STATIC)
 parlor_add_sources(parlor_tools .)
 set_target_properties(parlor_tools PROPERTIES AUTOMOC ON)
-target_link_libraries(parlor_tools PUBLIC parlor_pictures parlor_storage Qt6::Network QCoro6::Core)
+target_link_libraries(parlor_tools PUBLIC parlor_pictures parlor_storage Qt6::Network QCoro6::Core PRIVATE Boost::headers)

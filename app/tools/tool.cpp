@@ -1,0 +1,54 @@
+#include "app/tools/tool.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+
+namespace parlor::app {
+namespace {
+
+QByteArray asJsonString(const QString& text) {
+    return QJsonDocument(QJsonArray{text}).toJson(QJsonDocument::Compact).mid(1).chopped(1);
+}
+
+/// The start says most of what a result is, so it gets two thirds.
+QString withMiddleCut(const QString& text, qsizetype kept) {
+    if (kept >= text.size())
+        return text;
+    qsizetype from = kept - kept / 3;
+    qsizetype to = text.size() - kept / 3;
+    from -= from > 0 && text[from].isLowSurrogate() ? 1 : 0;
+    to += to < text.size() && text[to].isLowSurrogate() ? 1 : 0;
+    const QString note = QString("[%1 characters were cut here, for want of room.]").arg(to - from);
+    return kept == 0 ? note : text.left(from) + u'\n' + note + u'\n' + text.mid(to);
+}
+
+} // namespace
+
+std::string definitionsOf(const QList<Tool>& tools) {
+    QByteArrayList definitions;
+    for (const Tool& tool : tools)
+        definitions << R"({"type":"function","function":{"name":)" + asJsonString(tool.name) + R"(,"description":)" +
+                           asJsonString(tool.description) + R"(,"parameters":)" + tool.schema + "}}";
+    std::sort(definitions.begin(), definitions.end());
+    return tools.isEmpty() ? std::string() : ('[' + definitions.join(',') + ']').toStdString();
+}
+
+QString shortened(const QString& text, int mostTokens, const std::function<int(const QString&)>& count) {
+    const auto fits = [&](qsizetype kept) { return count(withMiddleCut(text, kept)) <= mostTokens; };
+    qsizetype fitting = 0;
+    // A short text may take fewer tokens than the note would.
+    qsizetype tooMany = std::min(text.size(), std::max<qsizetype>(4 * qsizetype{mostTokens}, 1000));
+    for (; fits(tooMany); tooMany = std::min(text.size(), 2 * tooMany)) {
+        if (tooMany == text.size())
+            return text;
+        fitting = tooMany;
+    }
+    // To within a few percent, since each count takes time.
+    while (tooMany - fitting > 1 + tooMany / 32) {
+        const qsizetype middle = (fitting + tooMany) / 2;
+        (fits(middle) ? fitting : tooMany) = middle;
+    }
+    return withMiddleCut(text, fitting);
+}
+
+} // namespace parlor::app
