@@ -5,6 +5,7 @@ pkg_check_modules(LIBEDIT REQUIRED IMPORTED_TARGET libedit)
 
 add_executable(parlor-cli main.cpp)
 parlor_add_sources(parlor-cli . EXCEPT main.cpp)
-target_link_libraries(parlor-cli PRIVATE parlor_documents parlor_library parlor_server CLI11::CLI11 PkgConfig::LIBEDIT)
+target_link_libraries(parlor-cli PRIVATE parlor_documents parlor_library parlor_server parlor_tools
+    CLI11::CLI11 PkgConfig::LIBEDIT)
 # It only declares the options, and CLI11 takes long to optimise.
 parlor_optimise(-Og main.cpp)

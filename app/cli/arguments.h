@@ -43,6 +43,9 @@ struct Arguments {
     std::string system;
     std::optional<std::string> message;
     std::vector<std::string> attachedFiles;
+    std::string mcpFile;
+    std::vector<std::string> allowedTools;
+    std::vector<std::string> toolCall; ///< A name and its arguments, or nothing.
     std::optional<int> maxTokens;
     bool ignoreEos = false;
     SamplingArguments sampling;
@@ -81,5 +84,6 @@ void readDocument(const Arguments& arguments);
 void renderTemplate(const Arguments& arguments);
 void serve(const Arguments& arguments);
 void tokenize(const Arguments& arguments);
+void tools(const Arguments& arguments);
 
 } // namespace parlor::cli

@@ -1,3 +1,4 @@
+#include "app/cli/chat_tools.h"
 #include "app/cli/documents.h"
 #include "app/cli/interruption.h"
 #include "app/cli/line_editor.h"
@@ -66,6 +67,8 @@ class TerminalChat {
 public:
     TerminalChat(const Arguments& arguments, ChatOptions templating)
         : arguments_(arguments), templating_(std::move(templating)) {
+        if (!arguments.mcpFile.empty() || !arguments.allowedTools.empty())
+            tools_ = std::make_unique<ChatTools>(arguments);
         loadModel(scheduler_.models(), arguments);
         session_ = scheduler_.models().caches()->open(0);
         options_ = replyOptions(arguments, model().info);
@@ -82,11 +85,13 @@ public:
 
     /// Throws an Error, with the chat as it was, if the message is refused.
     void send(const Message& message) {
+        offerTools();
         makeRoomFor(message);
         std::vector<Message> messages = messages_;
         messages.push_back(message);
         namingTemplateFile(arguments_, [&] { session_->startChat(messages, options_, templating_); });
         messages_ = std::move(messages);
+        question_ = messages_.size() - 1;
         messages_.push_back({"assistant", ""});
         if (session_->progress().notices != shownNotices_)
             printNotices(shownNotices_ = session_->progress().notices);
@@ -96,13 +101,36 @@ public:
     void resume() {
         if (!isCutShort_)
             fail("There is no unfinished reply to continue.");
+        if (tools_ && messages_.back().content.empty() && messages_.back().thinking.empty()) {
+            messages_.pop_back();
+            return startNextReply();
+        }
         ChatOptions continuing = templating_;
         continuing.continuesLast = true;
+        // A reply with tools must start from its beginning.
+        continuing.tools = {};
         namingTemplateFile(arguments_, [&] { session_->startChat(messages_, options_, continuing); });
     }
 
-    /// Ctrl+C stops the reply and not the program.
+    /// Goes on through the model's calls of tools until it answers. Ctrl+C stops that and not the program.
     StopReason answer() {
+        for (int rounds = 0;; ++rounds) {
+            FinishedReply reply = writeReply();
+            if (!tools_ || reply.reason != StopReason::End || reply.message.toolCalls.empty())
+                return reply.reason;
+            isCutShort_ = true;
+            if (rounds == app::mostToolRounds) {
+                printNotices({fmt::format("The model has not answered after {} rounds of tools.", rounds)});
+                return StopReason::Loop;
+            }
+            if (!runTools(std::move(reply.message.toolCalls)))
+                return StopReason::Stopped;
+            startNextReply();
+        }
+    }
+
+private:
+    FinishedReply writeReply() {
         const Interruption interruption;
         FinishedReply reply;
         std::exception_ptr failure;
@@ -115,10 +143,43 @@ public:
         messages_.back().content += reply.message.content;
         messages_.back().thinking += reply.message.thinking;
         isCutShort_ = reply.reason != StopReason::End;
-        return reply.reason;
+        return reply;
     }
 
-private:
+    void offerTools() {
+        if (tools_)
+            templating_.tools.definitions = tools_->definitions();
+    }
+
+    /// Adds the calls and their results to the chat. After Ctrl+C, it adds an empty reply too, and returns false.
+    bool runTools(std::vector<ToolCall> calls) {
+        // Mistral's templates take only nine letters and digits.
+        for (ToolCall& call : calls)
+            if (call.id.empty())
+                call.id = fmt::format("call{:05}", ++callCount_);
+        messages_.back().toolCalls = calls;
+        const Interruption interruption;
+        const auto roomAfter = [this](const std::vector<Message>& results) {
+            std::vector<Message> turn = opening_;
+            turn.insert(turn.end(), messages_.begin() + static_cast<std::ptrdiff_t>(question_), messages_.end());
+            turn.insert(turn.end(), results.begin(), results.end());
+            return session_->capacity() - session_->measureChat(turn, templating_).wholeTokens;
+        };
+        const std::vector<app::ToolResult> results = tools_->run(calls, interruption.token());
+        for (Message& message : messagesOfResults(calls, results, model().info, roomAfter))
+            messages_.push_back(std::move(message));
+        const bool isStopped = interruption.token().stop_requested();
+        if (isStopped)
+            messages_.push_back({"assistant", ""});
+        return !isStopped;
+    }
+
+    void startNextReply() {
+        offerTools();
+        namingTemplateFile(arguments_, [&] { session_->startChat(messages_, options_, templating_); });
+        messages_.push_back({"assistant", ""});
+    }
+
     /// Earlier turns may be forgotten, but never the start of the message itself.
     void makeRoomFor(const Message& message) {
         std::vector<Message> alone = opening_;
@@ -144,11 +205,14 @@ private:
 
     const Arguments& arguments_;
     ChatOptions templating_;
+    std::unique_ptr<ChatTools> tools_; ///< Null in a chat without any.
     app::Scheduler scheduler_;
     std::shared_ptr<Session> session_;
     ReplyOptions options_;
     std::vector<Message> opening_;
     std::vector<Message> messages_;
+    std::size_t question_ = 0; ///< The user's last message.
+    int callCount_ = 0;
     std::vector<std::string> shownNotices_;
     bool isCutShort_ = false; ///< The last reply.
 };
@@ -195,8 +259,8 @@ void converse(TerminalChat& chat, Message attached) {
 
 void chat(const Arguments& arguments) {
     ChatOptions templating = chatOptions(arguments);
-    const bool takesPipe =
-        arguments.message && !inputIsTerminal() && arguments.templateFile != "-" && arguments.hostsFile != "-";
+    const bool takesPipe = arguments.message && !inputIsTerminal() && arguments.templateFile != "-" &&
+                           arguments.hostsFile != "-" && arguments.mcpFile != "-";
     const Message attached = attachedMessage(arguments.attachedFiles, takesPipe);
     if (arguments.message && arguments.message->empty() && isEmpty(attached))
         fail("The message is empty.");

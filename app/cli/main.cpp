@@ -43,6 +43,7 @@ public:
         addInspect();
         addRead();
         addEmbed();
+        addTools();
         addLibraryCommands();
         checkValuesOf(app_);
         // The footer is set last, or each command would inherit it.
@@ -80,6 +81,9 @@ private:
         command.add_option("--attach", given_.attachedFiles, "A picture, a text or a document; - is standard input")
             ->allow_extra_args(false);
         command.add_option("--system", given_.system, "The system prompt");
+        command.add_option("--mcp", given_.mcpFile, "An mcp.json, whose servers' tools the model may ask for");
+        command.add_option("--allow-tool", given_.allowedTools, "Run it unasked; or offer calculate or current_time")
+            ->allow_extra_args(false);
         addReplyOptions(command);
     }
 
@@ -187,6 +191,16 @@ private:
                   {{"query", Embedder::Purpose::Query}, {"passage", Embedder::Purpose::Passage}},
                   "Add the prefix that the model has for that side of a search");
         addComputeOptions(command);
+        addJson(command);
+    }
+
+    void addTools() {
+        CLI::App& command = addCommand("tools", "List the tools of MCP servers, or call one", tools);
+        command.add_option("--mcp", given_.mcpFile, "An mcp.json (default: the window's)");
+        command.add_option("--call", given_.toolCall, "A tool's name, and its arguments as a JSON object")
+            ->type_name("NAME JSON")
+            ->expected(2)
+            ->allow_extra_args(false);
         addJson(command);
     }
 

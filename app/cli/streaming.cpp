@@ -19,10 +19,12 @@ std::string describeEnd(StopReason reason, const ReplyOptions& options) {
 } // namespace
 
 void FinishedReply::add(const Step& step, bool print) {
+    message.toolCalls.insert(message.toolCalls.end(), step.toolCalls.begin(), step.toolCalls.end());
     if (print) {
         const bool thinkingEnds = !step.text.empty() && message.content.empty() && !message.thinking.empty();
         std::cerr << step.thinking << (thinkingEnds ? "\n\n" : "");
-        std::cout << step.text << (step.stop ? "\n" : "") << std::flush;
+        const bool onlyCalls = !message.toolCalls.empty() && message.content.empty() && step.text.empty();
+        std::cout << step.text << (step.stop && !onlyCalls ? "\n" : "") << std::flush;
     }
     message.content += step.text;
     message.thinking += step.thinking;

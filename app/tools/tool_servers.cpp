@@ -52,8 +52,8 @@ struct ToolServers::State {
             consents.endChanged(server.tools);
             renameTools();
         };
-        auto server = std::make_shared<mcp::Server>(
-            entry, mcp::Server::Host{&transports, [this] { noteChange(); }, listed});
+        auto server =
+            std::make_shared<mcp::Server>(entry, mcp::Server::Host{&transports, [this] { noteChange(); }, listed});
         server->patience = patience;
         return server;
     }

@@ -149,7 +149,8 @@ private:
         if ((groupsDigits_ && take(R"(([1-9]\d{0,2}(?:,\d{3})+(?!\d)(?:\.\d*)?)(?:e([-+]?\d+))?)")) ||
             take(R"((\d+(?:_\d+)*(?:\.\d*)?|\.\d+)(?:e([-+]?\d+))?)")) {
             const Number exponent = fractionOf(found_.captured(2), 10);
-            return fractionOf(found_.captured(1), 10) * power(10, exponent * (found_.captured(2).startsWith(u'-') ? -1 : 1));
+            return fractionOf(found_.captured(1), 10) *
+                   power(10, exponent * (found_.captured(2).startsWith(u'-') ? -1 : 1));
         }
         if (take(R"(pi\b)"))
             return Number::approximately(std::numbers::pi_v<Real>);

@@ -20,7 +20,8 @@ struct Function {
 constexpr std::size_t any = SIZE_MAX;
 
 Function inexact(Real (*function)(Real)) {
-    return {1, 1, [function](const Numbers& x) { return Number::apply([&](Real y, Real) { return function(y); }, x[0]); }};
+    return {1, 1,
+            [function](const Numbers& x) { return Number::apply([&](Real y, Real) { return function(y); }, x[0]); }};
 }
 
 /// A wide range of angles may happen to have like values at its ends.

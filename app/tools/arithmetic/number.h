@@ -9,7 +9,8 @@
 namespace parlor::app::arithmetic {
 
 using Integer = boost::multiprecision::number<boost::multiprecision::cpp_int_backend<>, boost::multiprecision::et_off>;
-using Fraction = boost::multiprecision::number<boost::multiprecision::cpp_rational_backend, boost::multiprecision::et_off>;
+using Fraction =
+    boost::multiprecision::number<boost::multiprecision::cpp_rational_backend, boost::multiprecision::et_off>;
 using Real = long double;
 
 /// An exact fraction for as long as it can be, and then a float that knows how far off it may be. Whatever has no value

@@ -49,8 +49,7 @@ milliseconds timeLeft(const QDeadlineTimer& deadline) {
 } // namespace
 
 Refused::Refused(const Json& error)
-    : Error(describeRefusal(error).toStdString()),
-      revisions(revisionsIn(memberOf(error, "data"), "supported")) {}
+    : Error(describeRefusal(error).toStdString()), revisions(revisionsIn(memberOf(error, "data"), "supported")) {}
 
 Connection::Connection(const Entry& entry, Observer observer, QObject* owner) : observer_(std::move(observer)) {
     transport_ = (entry.command.isEmpty() ? openHttp : openStdio)(entry, *this, owner);

@@ -196,10 +196,11 @@ QCoro::Task<ToolResult> Server::call(Tool tool, QByteArray arguments, std::stop_
     if (!problem.isEmpty())
         refuse(naming(problem));
     if (!offers(tool))
-        refuse(Text::tr("The tool \"%1\" has changed or gone since it was listed, so it was not called.").arg(tool.name));
+        refuse(
+            Text::tr("The tool \"%1\" has changed or gone since it was listed, so it was not called.").arg(tool.name));
 
     const std::shared_ptr<Connection> connection = connection_;
-    Request request{"tools/call", {},   arguments, {}, patience.call, patience.longestCall, stop, std::move(onProgress)};
+    Request request{"tools/call", {}, arguments, {}, patience.call, patience.longestCall, stop, std::move(onProgress)};
     request.params["name"] = tool.ownName.toStdString();
     try {
         if (entry_.command.isEmpty() && connection->isModern())
