@@ -101,10 +101,8 @@ public:
     void resume() {
         if (!isCutShort_)
             fail("There is no unfinished reply to continue.");
-        if (tools_ && messages_.back().content.empty() && messages_.back().thinking.empty()) {
-            messages_.pop_back();
-            return startNextReply();
-        }
+        if (tools_ && messages_.back().content.empty() && messages_.back().thinking.empty())
+            return startLastReply();
         ChatOptions continuing = templating_;
         continuing.continuesLast = true;
         // A reply with tools must start from its beginning.
@@ -125,7 +123,7 @@ public:
             }
             if (!runTools(std::move(reply.message.toolCalls)))
                 return StopReason::Stopped;
-            startNextReply();
+            startLastReply();
         }
     }
 
@@ -151,7 +149,7 @@ private:
             templating_.tools.definitions = tools_->definitions();
     }
 
-    /// Adds the calls and their results to the chat. After Ctrl+C, it adds an empty reply too, and returns false.
+    /// Adds the calls and their results to the chat, and an empty reply. Returns false after Ctrl+C.
     bool runTools(std::vector<ToolCall> calls) {
         // Mistral's templates take only nine letters and digits.
         for (ToolCall& call : calls)
@@ -168,16 +166,21 @@ private:
         const std::vector<app::ToolResult> results = tools_->run(calls, interruption.token());
         for (Message& message : messagesOfResults(calls, results, model().info, roomAfter))
             messages_.push_back(std::move(message));
-        const bool isStopped = interruption.token().stop_requested();
-        if (isStopped)
-            messages_.push_back({"assistant", ""});
-        return !isStopped;
+        messages_.push_back({"assistant", ""});
+        if (interruption.token().stop_requested())
+            return false;
+        try {
+            offerTools();
+        } catch (const Cancelled&) {
+            return false;
+        }
+        return true;
     }
 
-    void startNextReply() {
-        offerTools();
-        namingTemplateFile(arguments_, [&] { session_->startChat(messages_, options_, templating_); });
-        messages_.push_back({"assistant", ""});
+    /// It is in the chat already, and empty.
+    void startLastReply() {
+        const std::span<const Message> before(messages_.data(), messages_.size() - 1);
+        namingTemplateFile(arguments_, [&] { session_->startChat(before, options_, templating_); });
     }
 
     /// Earlier turns may be forgotten, but never the start of the message itself.

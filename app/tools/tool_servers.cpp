@@ -236,3 +236,5 @@ void ToolServers::setPatience(const ServerPatience& patience) {
 }
 
 } // namespace parlor::app
+
+#include "moc_tool_servers.cpp"

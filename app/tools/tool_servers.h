@@ -43,6 +43,7 @@ public:
     QString add(const QString& snippet);
     /// A failure shows in problem().
     void remove(const QString& server);
+    /// The next list() or call() starts it anew, even if its last start hung.
     void stop(const QString& server);
     /// Stops all, and waits until they have ended in good order, which takes three seconds at most.
     QCoro::Task<> shutDown();

@@ -15,7 +15,8 @@ TAGS = ["<tool_call>", "</tool_call>"]
 TEMPLATE = (
     "{% if tools %}<tool_call>{{ tools | tojson }}{% endif %}"
     "{% for message in messages %}<|im_start|>{{ message.role }}\n{{ message.content }}"
-    "{% for call in message.tool_calls %}{{ call.function | tojson }}{% endfor %}<|im_end|>\n{% endfor %}"
+    "{% for call in message.tool_calls %}<tool_call>\n{{ call.function | tojson }}\n</tool_call>{% endfor %}"
+    "<|im_end|>\n{% endfor %}"
     "{% if add_generation_prompt %}<|im_start|>assistant\n"
     "{% set last = messages[-1] %}{% if last.role == 'tool' and (CONDITION) %}<seen>{% endif %}{% endif %}"
 )

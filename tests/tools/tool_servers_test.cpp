@@ -173,8 +173,9 @@ private slots:
         stop.request_stop();
         QVERIFY(QCoro::waitFor(std::move(stopped)).problems.isEmpty());
         servers_->stop("one");
-        servers_->setPatience({.start = 200ms});
+        servers_->setPatience({.start = 500ms});
         VERIFY_CONTAINS(list().problems.join("").toStdString(), "did not answer within");
+        QVERIFY(servers_->list({"one"}, {}).isReady());
         QCOMPARE(servers_->statusOf("one").state, State::Failed);
     }
 

@@ -166,13 +166,24 @@ private:
         return inner;
     }
 
+    /// Whether the bracket that has just been opened has a comma of its own with a space after it.
+    bool hasSpacedArguments() const {
+        int depth = 0;
+        for (qsizetype at = at_; at + 1 < text_.size() && depth >= 0; ++at) {
+            if (depth == 0 && text_[at] == u',' && text_[at + 1].isSpace())
+                return true;
+            depth += text_[at] == u'(' ? 1 : text_[at] == u')' ? -1 : 0;
+        }
+        return false;
+    }
+
     Number function(const std::string& name) {
         std::vector<Number> arguments;
         // As in sum([1, 2, 3]).
         const bool hasList = takesSeveral(name) && take(R"(\(\((?=[^()]*\)\)))");
         if (hasList || take(R"(\()")) {
             // gcd(120,180) has two arguments, and so has max(1,200, 900).
-            const bool grouped = std::exchange(groupsDigits_, !takesSeveral(name) || text_.contains(", "));
+            const bool grouped = std::exchange(groupsDigits_, !takesSeveral(name) || hasSpacedArguments());
             do
                 arguments.push_back(sum());
             while (take(","));

@@ -98,7 +98,7 @@ QCoro::Task<bool> Connection::discover(milliseconds patience) {
     if (!revisionsIn(result, "supportedVersions").contains(modernRevision))
         co_return false;
     const Json& tools = memberOf(memberOf(result, "capabilities"), "tools");
-    hasTools_ = tools.is_object();
+    declaresTools_ = tools.is_object();
     if (isTrueIn(tools, "listChanged")) {
         Request listen{.method = "subscriptions/listen"};
         listen.params["notifications"]["toolsListChanged"] = true;
@@ -117,7 +117,7 @@ QCoro::Task<> Connection::initialize(milliseconds patience) {
     const QString revision = textIn(result, "protocolVersion");
     if (std::ranges::none_of(handshakeRevisions, [&](const char* known) { return revision == known; }))
         refuseRevisions({u'"' + revision + u'"'});
-    hasTools_ = memberOf(memberOf(result, "capabilities"), "tools").is_object();
+    declaresTools_ = memberOf(memberOf(result, "capabilities"), "tools").is_object();
     if (isClosed())
         refuse(closedBy_);
     transport_->beginSession(revision.toUtf8());

@@ -59,7 +59,7 @@ public:
     bool isBusy() const { return !pending_.empty(); }
     /// Whether it speaks the 2026 revision, which has no handshake.
     bool isModern() const { return isModern_; }
-    bool hasTools() const { return hasTools_; }
+    bool declaresTools() const { return declaresTools_; }
 
 private:
     struct Pending {
@@ -90,7 +90,7 @@ private:
     std::map<int, Pending> pending_;
     int lastId_ = 0;
     bool isModern_ = false;
-    bool hasTools_ = true;
+    bool declaresTools_ = true;
 };
 
 } // namespace parlor::app::mcp

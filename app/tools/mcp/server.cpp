@@ -37,6 +37,7 @@ void Server::retire() {
 
 void Server::stop() {
     ++stops_;
+    rest_ = {};
     disconnect();
     if (entry_.problem.isEmpty())
         settle(State::Stopped);
@@ -58,7 +59,7 @@ QCoro::Task<QString> Server::prepare(bool asksAnew, std::stop_token stop) {
     // Many servers answer nothing while a tool runs.
     const bool isCurrent = state_ == State::Running && !isRefreshing_ && !hasNewTools_ &&
                            (connection_->isBusy() || (!asksAnew && !listExpiry_.hasExpired()));
-    if (!isCurrent && entry_.problem.isEmpty() && !stop.stop_requested()) {
+    if (!isCurrent && entry_.problem.isEmpty() && rest_.hasExpired() && !stop.stop_requested()) {
         Bell bell;
         waiters_.push_back(&bell);
         if (!std::exchange(isRefreshing_, true))
@@ -95,8 +96,11 @@ QCoro::Task<> Server::refresh() {
                 co_return;
             const bool endedAtProbe = way == Way::Probing && !hasStarted && connection_ && connection_->isClosed();
             disconnect();
-            if (way != Way::AsItIs && !endedAtProbe)
+            if (way != Way::AsItIs && !endedAtProbe) {
+                if (dynamic_cast<const TimedOut*>(&error) != nullptr)
+                    rest_.setRemainingTime(patience.start);
                 co_return settle(State::Failed, QString::fromUtf8(error.what()));
+            }
             way = endedAtProbe ? Way::Handshake : Way::Probing;
         }
     }
@@ -126,7 +130,7 @@ QCoro::Task<> Server::list() {
     QList<Tool> listed;
     qsizetype bytes = 0;
     QString cursor;
-    for (int pages = 0; connection->hasTools() && (pages == 0 || !cursor.isEmpty()); ++pages) {
+    for (int pages = 0; pages == 0 || !cursor.isEmpty(); ++pages) {
         if (pages == mostPages)
             refuse(Text::tr("Its list of tools has more than %L1 pages.").arg(mostPages));
         Request request{.method = "tools/list", .patience = patience.list};
@@ -134,7 +138,15 @@ QCoro::Task<> Server::list() {
             refuse(Text::tr("Its list of tools took more than %L1 s.").arg(patience.list.count() / 1e3));
         if (pages > 0)
             request.params["cursor"] = cursor.toStdString();
-        const Json page = co_await connection->ask(std::move(request));
+        Json page;
+        try {
+            page = co_await connection->ask(std::move(request));
+        } catch (const Refused&) {
+            // Some servers have tools without declaring them, so each is asked.
+            if (connection->declaresTools())
+                throw;
+            break;
+        }
         if (!memberOf(page, "tools").is_array())
             refuse(Text::tr("Its answer is not a list of tools."));
         for (const Json& definition : arrayIn(page, "tools")) {

@@ -67,6 +67,7 @@ private:
     std::vector<Bell*> waiters_;
     bool hasNewTools_ = false;
     QDeadlineTimer listExpiry_;
+    QDeadlineTimer rest_; ///< After a start that hung, which would otherwise hold up each round of a reply.
 };
 
 } // namespace parlor::app::mcp
