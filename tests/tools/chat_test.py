@@ -4,12 +4,15 @@ import json
 import os
 import pty
 import select
+import shutil
 import signal
+import struct
 import subprocess
+from array import array
 from pathlib import Path
 
-from running import CLI, ToolsTest
-from scripted_model import END, write_model
+from running import CLI, HERE, Json, ToolsTest
+from scripted_model import END, Tensor, write_model, write_tensors
 
 TAGS = ["<tool_call>", "</tool_call>"]
 TEMPLATE = (
@@ -18,9 +21,40 @@ TEMPLATE = (
     "{% for call in message.tool_calls %}<tool_call>\n{{ call.function | tojson }}\n</tool_call>{% endfor %}"
     "<|im_end|>\n{% endfor %}"
     "{% if add_generation_prompt %}<|im_start|>assistant\n"
-    "{% set last = messages[-1] %}{% if last.role == 'tool' and (CONDITION) %}<seen>{% endif %}{% endif %}"
+    "{% set last = messages | rejectattr('role', 'eq', 'user') | list | last %}"
+    "{% if last and last.role == 'tool' and (CONDITION) %}<seen>{% endif %}{% endif %}"
 )
 QUESTION = "[D]eny: "
+PICTURE_MARKS = ["<image>", "<fake_token_around_image>", "<global-img>"]
+
+
+def read_header(file: Path) -> tuple[dict[str, Json], bytes]:
+    data = file.read_bytes()
+    end = 8 + struct.unpack_from("<Q", data)[0]
+    return {name: about for name, about in json.loads(data[8:end]).items() if "shape" in about}, data[end:]
+
+
+def give_eyes(model: Path) -> None:
+    """Joins SmolVLM's tiny tower, with weights of zero, to a scripted model."""
+    sighted = HERE.parent / "reference/data/sighted/smolvlm"
+    header, data = read_header(model / "model.safetensors")
+    tensors: dict[str, Tensor] = {}
+    for name, about in header.items():
+        values = array("f", data[slice(*about["data_offsets"])])
+        tensors[name.replace("model.", "model.text_model.")] = (about["shape"], dict(enumerate(values)))
+    # The tower goes only with Llama, whose attention has a bias on all its products or on none.
+    text = {**json.loads((model / "config.json").read_text()), "model_type": "llama", "attention_bias": True}
+    tensors["model.text_model.layers.0.self_attn.o_proj.bias"] = ([text["hidden_size"]], {})
+    for name, about in read_header(sighted / "model.safetensors")[0].items():
+        if "vision_model" in name:
+            tensors[name] = (about["shape"], {})
+        elif "connector" in name:
+            tensors[name] = ([text["hidden_size"], about["shape"][1]], {})
+    write_tensors(model / "model.safetensors", tensors)
+    config = json.loads((sighted / "config.json").read_text())
+    del config["image_token_id"]
+    (model / "config.json").write_text(json.dumps({**config, "text_config": text}))
+    shutil.copy(sighted / "preprocessor_config.json", model)
 
 
 class Chat(ToolsTest):
@@ -33,7 +67,7 @@ class Chat(ToolsTest):
         call = "\n" + json.dumps({"name": tool, "arguments": arguments}, ensure_ascii=False) + "\n"
         script = [TAGS[0], call, TAGS[1], END, "<seen>", "Seen", END]
         folder = self.folder / f"model{len(list(self.folder.iterdir()))}"
-        return write_model(folder, script, TEMPLATE.replace("CONDITION", until), ["<seen>"], TAGS)
+        return write_model(folder, script, TEMPLATE.replace("CONDITION", until), ["<seen>", *PICTURE_MARKS], TAGS)
 
     def chat(self, model: Path, *options: object, status: int = 0) -> "subprocess.CompletedProcess[str]":
         return self.cli(
@@ -94,6 +128,11 @@ class Chat(ToolsTest):
 
     def test_a_picture_is_named_to_a_model_that_cannot_see(self) -> None:
         model = self.model("picture", "'8 by 4 pixels] You cannot see' in last.content")
+        self.assertEqual(self.chat(model, "--allow-tool", "picture").stdout, "Seen\n")
+
+    def test_a_picture_goes_to_a_model_that_sees(self) -> None:
+        model = self.model("picture", "'cannot see' not in last.content and messages[-1].role == 'user'")
+        give_eyes(model)
         self.assertEqual(self.chat(model, "--allow-tool", "picture").stdout, "Seen\n")
 
     def test_control_characters_are_shown_harmlessly(self) -> None:
