@@ -67,6 +67,7 @@ changed = threading.Event()
 initialized = threading.Event()
 answers: queue.Queue[Json] = queue.Queue()
 sessions: set[str] = set()
+confirmed: set[str] = set()
 
 
 def record(entry: Json) -> None:
@@ -257,6 +258,11 @@ class Handler(BaseHTTPRequestHandler):
             sessions.add(headers["Mcp-Session-Id"])
         elif not options.modern and session not in sessions:
             return self.begin(404 if session else 400)
+        elif message.get("method") == "notifications/initialized":
+            time.sleep(0.1)
+            confirmed.add(session)
+        elif not options.modern and session not in confirmed:
+            return self.begin(400)
         if name != "crash":
             self.begin(200 if "id" in message and "method" in message else 202, headers)
         if name == "resume":

@@ -24,6 +24,14 @@ Json clientInfo() {
     return info;
 }
 
+Outgoing notification(const char* method, Json params) {
+    Json message;
+    message["jsonrpc"] = "2.0";
+    message["method"] = method;
+    message["params"] = std::move(params);
+    return {bytesOf(message), method};
+}
+
 QStringList revisionsIn(const Json& object, const char* key) {
     QStringList revisions;
     for (const Json& revision : arrayIn(object, key))
@@ -120,8 +128,7 @@ QCoro::Task<> Connection::initialize(milliseconds patience) {
     declaresTools_ = memberOf(memberOf(result, "capabilities"), "tools").is_object();
     if (isClosed())
         refuse(closedBy_);
-    transport_->beginSession(revision.toUtf8());
-    notify("notifications/initialized", Json::object());
+    transport_->beginSession(revision.toUtf8(), notification("notifications/initialized", Json::object()));
 }
 
 QCoro::Task<Json> Connection::ask(Request request) {
@@ -193,22 +200,13 @@ int Connection::send(Request request) {
     return id;
 }
 
-void Connection::notify(const char* method, Json params) {
-    Json message;
-    message["jsonrpc"] = "2.0";
-    message["method"] = method;
-    message["params"] = std::move(params);
-    if (!isClosed())
-        transport_->send({bytesOf(message), method});
-}
-
 void Connection::cancel(int id, const QByteArray& method) {
     // Before a handshake, nothing else may be sent.
     if (isClosed() || (transport_->abandon(id) && isModern_) || !method.startsWith("tools/"))
         return;
     Json params;
     params["requestId"] = id;
-    notify("notifications/cancelled", std::move(params));
+    transport_->send(notification("notifications/cancelled", std::move(params)));
 }
 
 void Connection::close(const QString& cause) {

@@ -74,7 +74,6 @@ private:
     QCoro::Task<bool> discover(std::chrono::milliseconds patience);
     QCoro::Task<> initialize(std::chrono::milliseconds patience);
     int send(Request request);
-    void notify(const char* method, Json params);
     void cancel(int id, const QByteArray& method);
     Pending* pendingFor(double id);
 

@@ -68,6 +68,10 @@ public:
             return listener_->close(Text::tr("It does not read what it is sent."));
         const auto exchange = std::make_shared<Exchange>(Exchange{message});
         exchanges_.push_back(exchange);
+        // On a connection of its own, it could overtake the handshake's last message.
+        if (isConfirming_)
+            return;
+        isConfirming_ = message.method == "notifications/initialized";
         open(exchange, !message.body.isEmpty());
     }
 
@@ -78,8 +82,9 @@ public:
         return true;
     }
 
-    void beginSession(const QByteArray& revision) override {
+    void beginSession(const QByteArray& revision, const Outgoing& confirmation) override {
         revision_ = revision;
+        send(confirmation);
         send({});
     }
 
@@ -157,6 +162,11 @@ private:
     void drop(const Shared& exchange) {
         closeReply(exchange);
         std::erase(exchanges_, exchange);
+        if (exchange->message.method != "notifications/initialized" || !std::exchange(isConfirming_, false))
+            return;
+        for (const Shared& held : exchanges_)
+            if (held->reply == nullptr)
+                open(held, !held->message.body.isEmpty());
     }
 
     void advance(const Shared& exchange, bool isFinished) {
@@ -275,6 +285,7 @@ private:
     QMap<QString, QString> headers_;
     QByteArray session_;
     QByteArray revision_; ///< Of a session.
+    bool isConfirming_ = false;
     QNetworkAccessManager network_;
     std::vector<Shared> exchanges_;
 };

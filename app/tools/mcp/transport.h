@@ -35,8 +35,8 @@ public:
     virtual void send(const Outgoing& message) = 0;
     /// Gives up on a request. Returns whether that itself is what the 2026 revision takes as its cancellation.
     virtual bool abandon(int id) = 0;
-    /// In the revisions with a handshake, once that is done.
-    virtual void beginSession(const QByteArray& /*revision*/) {}
+    /// In the revisions with a handshake, this sends its last message.
+    virtual void beginSession(const QByteArray& /*revision*/, const Outgoing& confirmation) { send(confirmation); }
     /// What may explain why no answer came, or nothing.
     virtual QString clue() const { return {}; }
 
