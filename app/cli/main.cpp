@@ -198,7 +198,7 @@ private:
         CLI::App& command = addCommand("tools", "List the tools of MCP servers, or call one", tools);
         command.add_option("--mcp", given_.mcpFile, "An mcp.json (default: the window's)");
         command.add_option("--call", given_.toolCall, "A tool's name, and its arguments as a JSON object")
-            ->type_name("NAME JSON")
+            ->option_text("NAME JSON")
             ->expected(2)
             ->allow_extra_args(false);
         addJson(command);
