@@ -19,7 +19,7 @@ struct Message {
     std::string thinking = {};            ///< What an assistant thought before its content.
     std::vector<ToolCall> toolCalls = {}; ///< An assistant's.
     std::string toolCallId = {};          ///< The call whose result a tool's message is.
-    std::vector<Picture> pictures = {};   ///< A user's, in the order of their places.
+    std::vector<Picture> pictures = {};   ///< A user's or a tool's, in the order of their places.
 };
 
 /// The functions that a model may ask its caller to run.
@@ -29,6 +29,11 @@ struct ToolOptions {
     std::vector<std::string> only = {}; ///< If any are named, the others cannot be called.
     bool required = false;              ///< The reply must be a call.
     bool parallel = true;               ///< It may have several.
+    /// Once a call opens, its name and arguments are held to the schema, as if every function were "strict". A schema
+    /// that cannot be enforced leaves its arguments any object. The text outside a call is free.
+    bool enforced = false;
+    /// The reply has no call, though the prompt keeps the definitions, and so its place in the cache.
+    bool forbidden = false;
 };
 
 } // namespace parlor
