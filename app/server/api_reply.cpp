@@ -51,8 +51,6 @@ void startReply(const Request& request, const ReplyOptions& options, const ChatO
                 Session& session) try {
     if (const std::size_t bytes = promptBytes(request); bytes > mostBytesPerToken * session.capacity())
         throw contextExceeded(request, session, fmt::format("{} bytes", bytes));
-    if (!chat.tools.definitions.empty() && chat.templateSource.empty() && !engine.info().canCallTools)
-        throw ApiError::unsupported("tools", "The chat template of " + engine.info().name + " has none.");
     if (request.endpoint == Endpoint::Chat)
         session.startChat(request.messages, options, chat);
     else

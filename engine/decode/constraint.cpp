@@ -1,6 +1,7 @@
 #include "engine/decode/constraint.h"
 
 #include "engine/base/fail.h"
+#include "engine/text/tools/syntax.h"
 
 namespace parlor {
 
@@ -12,6 +13,20 @@ Matcher::State Constraint::after(Token token) {
     const std::string_view bytes = tokenizer_.bytes(token);
     return bytes.empty() || tokenizer_.isMarker(token) ? matcher_.after(matcher_.start(), Grammar::symbolOf(token))
                                                        : matcher_.after(matcher_.start(), bytes);
+}
+
+Matcher::State Constraint::after(Matcher::State state, std::string_view markedText) {
+    forEachRun(
+        markedText, tokenizer_, [&](std::string_view bytes) { state = matcher_.after(state, bytes); },
+        [&](Token token) { state = matcher_.after(state, Grammar::symbolOf(token)); });
+    return state;
+}
+
+bool Constraint::advanceOver(std::string_view text) {
+    const Matcher::State next = after(matcher_.start(), text);
+    if (next != Matcher::dead)
+        matcher_.moveTo(next);
+    return next != Matcher::dead;
 }
 
 bool Constraint::allows(Token token) {

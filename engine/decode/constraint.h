@@ -27,8 +27,18 @@ public:
 
     bool isComplete() const { return matcher_.isComplete(matcher_.start()); }
 
+    /// Likewise for a text whose tokens are marked, as withTokensMarked() does it.
+    bool allowsText(std::string_view text) { return after(matcher_.start(), text) != Matcher::dead; }
+    /// Returns false, and stays where it is, unless the text is allowed.
+    bool advanceOver(std::string_view text);
+    /// Whether the text, from its start, is a whole one of the grammar's.
+    bool matches(std::string_view text) { return matcher_.isComplete(after(matcher_.beforeAnyText(), text)); }
+
+    void restart() { matcher_.moveTo(matcher_.beforeAnyText()); }
+
 private:
     Matcher::State after(Token token);
+    Matcher::State after(Matcher::State state, std::string_view markedText);
 
     Tokenizer tokenizer_;
     const SortedVocabulary& vocabulary_;

@@ -3,12 +3,13 @@
 #include "engine/base/fail.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace parlor {
 namespace {
 
-constexpr std::size_t largestSize = 1'000'000;
-constexpr std::size_t mostBuildingWork = 100'000'000;
+/// What attempts leave for the rules around them.
+constexpr std::size_t reservedSize = 100'000;
 
 std::vector<Grammar::Rule> rulesOf(std::string_view bytes) {
     std::vector<Grammar::Rule> rules;
@@ -26,7 +27,7 @@ Grammar::Grammar() {
 
 Grammar::Rule Grammar::add(Node node) {
     size_ += 1 + node.parts.size();
-    if (size_ > largestSize)
+    if (size_ > limits_.size)
         fail("The schema is too large to enforce.");
     nodes_.push_back(std::move(node));
     return static_cast<Rule>(nodes_.size() - 1);
@@ -34,8 +35,25 @@ Grammar::Rule Grammar::add(Node node) {
 
 void Grammar::spend(std::size_t work) {
     work_ += work;
-    if (work_ > mostBuildingWork)
+    if (work_ > limits_.work)
         fail("The schema is too large to enforce.");
+}
+
+std::optional<Grammar::Rule> Grammar::attempt(const std::function<Rule()>& build) {
+    const auto halfway = [](std::size_t used, std::size_t limit) { return (used + limit) / 2; };
+    const std::size_t count = nodes_.size();
+    const std::size_t size = size_;
+    const Limits whole =
+        std::exchange(limits_, {halfway(size_, limits_.size - reservedSize), halfway(work_, limits_.work)});
+    std::optional<Rule> rule;
+    try {
+        rule = build();
+    } catch (const Error&) {
+        nodes_.resize(count);
+        size_ = size;
+    }
+    limits_ = whole;
+    return rule;
 }
 
 Grammar::Rule Grammar::range(Symbol first, Symbol last) {

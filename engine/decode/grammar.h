@@ -2,7 +2,9 @@
 
 #include "engine/base/token.h"
 
+#include <functional>
 #include <limits>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -50,6 +52,13 @@ public:
     /// Counts work that building the grammar takes, in comparisons. Throws an Error once there has been too much.
     void spend(std::size_t work);
 
+    /// What `build` gives, with half of the size and the work that are left. If it throws an Error, its rules are
+    /// removed.
+    std::optional<Rule> attempt(const std::function<Rule()>& build);
+
+    /// For each rule, whether a finite text matches it.
+    std::vector<bool> rulesThatEnd() const;
+
     /// Removes what no finite text matches, so that whatever has been begun can be finished. Returns whether any text
     /// matches `root`.
     bool prune(Rule root);
@@ -57,12 +66,17 @@ public:
     const Node& operator[](Rule rule) const { return nodes_[rule]; }
 
 private:
+    struct Limits {
+        std::size_t size = 1'000'000;
+        std::size_t work = 100'000'000;
+    };
+
     Rule add(Node node);
-    std::vector<bool> rulesThatEnd() const;
 
     std::vector<Node> nodes_; ///< The first are the single bytes.
     std::size_t size_ = 0;
     std::size_t work_ = 0;
+    Limits limits_;
 };
 
 } // namespace parlor

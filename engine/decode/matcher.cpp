@@ -17,8 +17,12 @@ std::size_t Matcher::Hash::operator()(const Place& place) const {
     return (place.rule * odd + place.done) * odd + place.then;
 }
 
-Matcher::Matcher(const Grammar& grammar, Grammar::Rule root) : grammar_(grammar) {
+Matcher::Matcher(const Grammar& grammar, Grammar::Rule root) : grammar_(grammar), root_(root) {
     startAfresh(expand({placeOf({root, 0, end})}));
+}
+
+Matcher::State Matcher::beforeAnyText() {
+    return stateOf(expand({placeOf({root_, 0, end})}));
 }
 
 Matcher::State Matcher::after(State state, Grammar::Symbol symbol) {

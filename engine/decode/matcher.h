@@ -21,7 +21,8 @@ public:
 
     State start() const { return start_; }
 
-    /// These three throw TooAmbiguous where following the grammar would hold everything else up.
+    /// These four throw TooAmbiguous where following the grammar would hold everything else up.
+    State beforeAnyText();
     State after(State state, Grammar::Symbol symbol);
     State after(State state, std::string_view bytes);
     State afterByte(State state, unsigned char byte) {
@@ -62,6 +63,7 @@ private:
     void spend(std::size_t work);
 
     const Grammar& grammar_;
+    Grammar::Rule root_;
     std::vector<Place> places_;
     std::unordered_map<Place, int, Hash> placeIndex_;
     std::map<Places, State> stateIndex_;

@@ -79,7 +79,7 @@ struct ModelInfo {
     bool hasChatTemplate = false;     ///< Without one, chats use ChatML, and each says so in a notice.
     bool canToggleThinking = false;   ///< Whether its template heeds ChatOptions::thinking.
     bool thinksByDefault = false;     ///< Whether its template asks for thinking when ChatOptions::thinking is unset.
-    bool canCallTools = false;        ///< Whether its template heeds ChatOptions::tools.
+    bool canCallTools = false;        ///< Whether its own template has tools. If not, a plain prompt offers them.
     bool canInfill = false;           ///< Whether it has the tokens for Engine::tokenizeInfill().
     bool runsFromDisk = false;        ///< Whether it was loaded with too little memory free on this computer.
     Sampling recommended;             ///< The model's own values where it has them, and Parlor's elsewhere.

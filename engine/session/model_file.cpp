@@ -116,7 +116,7 @@ void readText(ModelFile::Contents& contents, ModelFile::Use use) {
         const ChatFormat& format = contents.chatFormat.emplace(contents.checkpoint, tokenizer);
         contents.info.canToggleThinking = format.canToggleThinking();
         contents.info.thinksByDefault = format.thinksByDefault();
-        contents.info.canCallTools = format.canCallTools();
+        contents.info.canCallTools = format.hasOwnTools();
         contents.info.hasChatTemplate = !format.isFallback();
     } catch (const Error& error) {
         // A broken template leaves plain completion, or a template of the user's.

@@ -10,6 +10,15 @@
 
 namespace parlor {
 
+bool ReplyTerms::add(Token token, Step& step) {
+    if (!text)
+        return false;
+    const bool ends = text->add(token, step);
+    if (guard && !guard->advance(token))
+        guard->hold(text->openCall());
+    return ends;
+}
+
 Reply::Reply(const Surroundings& surroundings, ReplyTerms terms, std::vector<std::unique_ptr<DraftSource>> draftSources)
     : engine_(surroundings.engine), sequence_(surroundings.sequence), sampler_(surroundings.sampler),
       progress_(surroundings.progress), terms_(std::move(terms)), draftSources_(std::move(draftSources)),
@@ -173,11 +182,14 @@ std::optional<Token> Reply::sample(std::span<float> logits) {
     };
     Constraint* constraint = terms_.constraint.get();
     const Token wanted = draw(logits, seed());
-    if (constraint == nullptr || constraint->allows(wanted))
+    if (constraint != nullptr ? constraint->allows(wanted) : !terms_.guard || terms_.guard->allows(wanted))
         return wanted;
     // With a number of its own, the second draw leaves the allowed tokens their odds against one another.
-    if (const std::span<float> allowed = constraint->mask(logits); !allowed.empty())
+    if (const auto allowed = constraint != nullptr ? constraint->mask(logits) : terms_.guard->mask(logits);
+        !allowed.empty())
         return draw(allowed, ~seed());
+    if (constraint == nullptr)
+        return wanted;
     if (!constraint->isComplete())
         fail("The model's vocabulary has no token with which the reply could go on.");
     return std::nullopt;
@@ -206,7 +218,7 @@ void Reply::append(Token token, Step& step) {
     step.token = token;
     sequence_.transcript.append({&token, 1});
     ++progress_.replyTokens;
-    if (terms_.text && terms_.text->add(token, step) && !options.ignoreEnd)
+    if (terms_.add(token, step) && !options.ignoreEnd)
         step.stop = StopReason::End;
     else if (progress_.replyTokens >= limit())
         step.stop = StopReason::Length;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/decode/constraint.h"
+#include "engine/decode/call_guard.h"
 #include "engine/decode/loop_watch.h"
 #include "engine/decode/sampler.h"
 #include "engine/drafting/draft_source.h"
@@ -17,7 +17,8 @@ struct ReplyTerms {
     ReplyOptions options;
     std::optional<ReplyText> text = {};
     std::unique_ptr<Constraint> constraint = nullptr;
-    std::optional<LoopWatch> loops = {}; ///< Only without a limit.
+    std::unique_ptr<CallGuard> guard = nullptr; ///< Only without a constraint, which holds the whole reply.
+    std::optional<LoopWatch> loops = {};        ///< Only without a limit.
     std::size_t snapshotAt = 0; ///< Where the generation prompt starts: many templates rewrite all that follows.
     /// Set for reading ahead, which ends at this length and makes no token.
     std::optional<std::size_t> readUntil = {};
@@ -25,6 +26,9 @@ struct ReplyTerms {
     std::vector<std::size_t> messageDistances = {};
     std::size_t givenTokens = 0; ///< Of ChatOptions::replyStart.
     bool isGivenWhole = false;   ///< They end the reply.
+
+    /// Gives a token to the text and the guard. Returns whether the text itself has ended the reply.
+    bool add(Token token, Step& step);
 };
 
 /// A reply under way. Each step is planned, then run by the caller, then accepted, so that one batch can hold the

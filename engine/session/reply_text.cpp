@@ -40,6 +40,8 @@ ReplyText::ReplyText(const Tokenizer& tokenizer, const ChatPrompt* chat) : detok
     if (chat != nullptr && chat->toolbox) {
         calls_.emplace(tokenizer, chat->toolbox);
         needsCall_ = chat->toolbox->isRequired;
+        if (chat->toolbox->syntax.isChannel)
+            channelOpening_ = withTokensMarked(chat->toolbox->syntax.open, tokenizer);
     }
 }
 
@@ -51,9 +53,10 @@ std::vector<Token> ReplyText::resume(const Tokenizer& tokenizer, const Message& 
     Step known;
     for (const Token token : tokens)
         add(token, known);
-    // Text that could begin a marker is held back, and the caller already has it.
-    if (parser_)
-        parser_->finish();
+    // Text that could begin a marker or a call is held back, and the caller already has it.
+    ReplyDelta held = parser_ ? parser_->finish() : ReplyDelta();
+    if (calls_)
+        calls_->finish(held, false);
     return tokens;
 }
 
@@ -65,6 +68,19 @@ bool ReplyText::add(Token token, Step& step) {
     if (calls_ && (!isThought || !parser_->isThinking() || !delta.answer.empty()))
         calls_->push(token, delta);
     return write(delta, step);
+}
+
+void ReplyText::takeWholeCalls(Step& step) {
+    ReplyDelta delta;
+    if (calls_)
+        calls_->takeWholeCalls(delta);
+    write(delta, step);
+}
+
+OpenCall ReplyText::openCall() const {
+    if (const auto name = parser_ && !channelOpening_.empty() ? parser_->functionBeingNamed() : std::nullopt)
+        return {channelOpening_ + std::string(*name)};
+    return calls_ ? calls_->openCall() : OpenCall();
 }
 
 std::vector<Token> ReplyText::endOfThinking(const Tokenizer& tokenizer) const {

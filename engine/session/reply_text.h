@@ -18,6 +18,10 @@ public:
     /// Returns whether the text itself has ended the reply.
     bool add(Token token, Step& step);
     void finish(Step& step);
+    /// Gives the whole calls that would otherwise wait for the reply's end.
+    void takeWholeCalls(Step& step);
+
+    OpenCall openCall() const;
 
     int thinkingTokens() const { return thinkingTokens_; }
 
@@ -28,6 +32,7 @@ private:
     Detokenizer detokenizer_;
     std::optional<ReplyParser> parser_;
     std::optional<CallReader> calls_;
+    std::string channelOpening_; ///< How a call starts, where a header names its tool.
     int thinkingTokens_ = 0;
     bool needsCall_ = false;
 };

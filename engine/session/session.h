@@ -44,14 +44,15 @@ struct ChatOptions {
     std::optional<bool> thinking = std::nullopt; ///< Unset leaves it to the template.
     std::string templateSource = {};             ///< Jinja, in place of the model's own.
     std::string templateVariables = {};          ///< A JSON object.
-    /// The last message is a reply that was cut short, in its thinking if it has no content. The steps add to it.
+    /// The last message is a reply that was cut short, in its thinking if it has no content. The steps add to it. Its
+    /// `toolCalls` are left out, and nothing in its text is read as a call.
     bool continuesLast = false;
     /// The reply's first tokens, as earlier steps gave or offered them. They are read with the prompt, and the steps
     /// add to them. Not together with `continuesLast`.
     std::vector<Token> replyStart = {};
-    ToolOptions tools = {}; ///< The template must have tools.
-    /// A JSON Schema, which is enforced on the answer while it is sampled. The thinking stays free. Neither this nor
-    /// tools go with `continuesLast` or `replyStart`.
+    ToolOptions tools = {}; ///< For any model: see ModelInfo::canCallTools.
+    /// A JSON Schema, which is enforced on the answer while it is sampled. The thinking stays free. It does not go
+    /// with `continuesLast` or `replyStart`.
     std::string jsonSchema = {};
 };
 
@@ -96,7 +97,7 @@ struct ReplyProgress {
     double prefillTokensPerSecond = 0;
     double decodeTokensPerSecond = 0; ///< Over the time spent inside step().
     std::vector<std::string> notices; ///< Such as that the system prompt was folded into the first message.
-    Message replyStart;               ///< The text and thinking of ChatOptions::replyStart, which no step repeats.
+    Message replyStart; ///< The text, thinking and calls of ChatOptions::replyStart. No step repeats them.
     int draftedTokens = 0;
     int acceptedTokens = 0; ///< Of the drafted ones: each saved a forward pass.
     /// As in PictureCost, for the pictures that no cache has. They are encoded as the reading reaches them.

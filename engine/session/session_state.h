@@ -15,7 +15,7 @@ public:
     Cache& cache = sequence.cache;
     Transcript& transcript = sequence.transcript;
     std::optional<int> sinks;
-    std::optional<SortedVocabulary> sortedVocabulary; ///< From the first reply that has a constraint.
+    std::optional<SortedVocabulary> sortedVocabulary; ///< From the first reply that needs it.
     Sampler sampler;
     ReplyProgress progress;
     std::unique_ptr<Reply> reply;
@@ -29,8 +29,9 @@ public:
     /// `tiles` gets those of its pictures.
     IllustratedPrompt promptFor(std::span<const Message> messages, const ChatOptions& chat,
                                 std::vector<WantedTile>& tiles) const;
-    /// Null if the reply is free.
-    std::unique_ptr<Constraint> constraintFor(const ChatPrompt& prompt, const std::string& jsonSchema);
+    /// Gives the terms a constraint or a guard, if the reply needs one. `written` is what the reply has already.
+    void constrain(ReplyTerms& terms, const ChatPrompt& prompt, const std::string& jsonSchema,
+                   std::span<const Token> written);
     std::size_t sinksFor(std::size_t systemTokens) const;
     void pin(std::size_t systemTokens);
     /// Makes the transcript a chat's prompt, and starts the progress anew.

@@ -1,6 +1,7 @@
 #include "engine/base/fail.h"
 #include "engine/drafting/sources.h"
 #include "engine/session/session_state.h"
+#include "engine/text/tools/toolbox.h"
 
 #include <algorithm>
 #include <cmath>
@@ -18,9 +19,8 @@ void checkChatOptions(std::span<const Message> messages, const ChatOptions& chat
         fail("Only a reply can be continued, and the last message is not one.");
     if (chat.continuesLast && !chat.replyStart.empty())
         fail("A reply can go on from its text or from its tokens, and not from both.");
-    if ((chat.continuesLast || !chat.replyStart.empty()) &&
-        !(chat.jsonSchema.empty() && chat.tools.definitions.empty()))
-        fail("A reply with a schema or with tools must start from its beginning.");
+    if ((chat.continuesLast || !chat.replyStart.empty()) && !chat.jsonSchema.empty())
+        fail("A reply with a schema must start from its beginning.");
 }
 
 /// Where reading ahead takes its snapshot: at the start of the message or, in a long one, at the latest of evenly
@@ -29,6 +29,16 @@ std::size_t snapshotWithin(Interval message) {
     constexpr std::size_t likelyToBeDeleted = snapshotSpacing / 4;
     const std::size_t settled = message.end - std::min(message.end, message.begin + likelyToBeDeleted);
     return message.begin + settled / snapshotSpacing * snapshotSpacing;
+}
+
+/// Takes a constraint over the tokens that a reply has already. Returns whether it allows them.
+bool catchUp(Constraint& constraint, std::span<const Token> tokens, const Tokenizer& tokenizer) {
+    for (const Token token : tokens) {
+        if (tokenizer.endsReply(token) || !constraint.allows(token))
+            return false;
+        constraint.advance(token);
+    }
+    return true;
 }
 
 /// What the user has written in the last few messages.
@@ -81,14 +91,21 @@ IllustratedPrompt Session::State::promptFor(std::span<const Message> messages, c
     return prompt;
 }
 
-std::unique_ptr<Constraint> Session::State::constraintFor(const ChatPrompt& prompt, const std::string& jsonSchema) {
+void Session::State::constrain(ReplyTerms& terms, const ChatPrompt& prompt, const std::string& jsonSchema,
+                               std::span<const Token> written) {
     const Tokenizer& tokenizer = engine.contents.requireTokenizer();
-    auto grammar = replyGrammar(tokenizer, prompt, jsonSchema);
-    if (!grammar)
-        return nullptr;
-    if (!sortedVocabulary)
-        sortedVocabulary.emplace(tokenizer);
-    return std::make_unique<Constraint>(tokenizer, *sortedVocabulary, std::move(*grammar));
+    if (auto grammar = replyGrammar(tokenizer, prompt, jsonSchema)) {
+        const SortedVocabulary& vocabulary = sortedVocabulary ? *sortedVocabulary : sortedVocabulary.emplace(tokenizer);
+        auto constraint = std::make_unique<Constraint>(tokenizer, vocabulary, std::move(*grammar));
+        if (catchUp(*constraint, written, tokenizer)) {
+            terms.constraint = std::move(constraint);
+            return;
+        }
+    }
+    // A reply that has begun otherwise than its grammar allows can still have its calls held.
+    const Toolbox* toolbox = prompt.toolbox.get();
+    if (toolbox != nullptr && !toolbox->isForbidden && (toolbox->isEnforced || toolbox->needsEnforcing()))
+        terms.guard = std::make_unique<CallGuard>(tokenizer, prompt.toolbox, sortedVocabulary);
 }
 
 std::size_t Session::State::sinksFor(std::size_t systemTokens) const {
@@ -109,12 +126,14 @@ ReplyTerms Session::State::openChat(std::span<const Message> messages, const Rep
     ReplyTerms terms{.options = options, .givenTokens = chat.replyStart.size()};
     ReplyText& text = terms.text.emplace(tokenizer, &prompt);
     const std::vector<Token> written = chat.continuesLast ? text.resume(tokenizer, messages.back()) : chat.replyStart;
+    checkVocabulary(written);
+    constrain(terms, prompt, chat.jsonSchema, written);
     prompt.tokens.insert(prompt.tokens.end(), written.begin(), written.end());
     check(prompt.tokens, options);
-    terms.constraint = constraintFor(prompt, chat.jsonSchema);
     Step given;
     for (const Token token : chat.replyStart)
-        terms.isGivenWhole |= (text.add(token, given) || tokenizer.endsReply(token)) && !options.ignoreEnd;
+        terms.isGivenWhole |= (terms.add(token, given) || tokenizer.endsReply(token)) && !options.ignoreEnd;
+    text.takeWholeCalls(given);
     for (const std::size_t start : prompt.messageStarts)
         terms.messageDistances.push_back(prompt.tokens.size() - start);
     terms.messageDistances.push_back(written.size());
@@ -128,7 +147,7 @@ ReplyTerms Session::State::openChat(std::span<const Message> messages, const Rep
     terms.snapshotAt = length - std::clamp<std::size_t>(prompt.tokens.size() - prompt.generationStart, 1, length);
 
     resetProgress();
-    progress.replyStart = {"assistant", std::move(given.text), std::move(given.thinking)};
+    progress.replyStart = {"assistant", std::move(given.text), std::move(given.thinking), std::move(given.toolCalls)};
     progress.notices = prompt.notices;
     if (options.wrap && !sinks && prompt.systemTokens > cache.sinks())
         progress.notices.push_back(

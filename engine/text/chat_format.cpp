@@ -7,6 +7,7 @@
 #include "engine/text/template_source.h"
 #include "engine/text/tokenizers/unicode.h"
 #include "engine/text/tools/definitions.h"
+#include "engine/text/tools/plain_prompt.h"
 #include "engine/text/tools/tool_turns.h"
 #include "engine/text/tools/toolbox.h"
 #include "engine/text/turns.h"
@@ -125,14 +126,28 @@ std::vector<bool> messagesShownIn(const Text& output, std::size_t messageCount) 
 bool losesText(const Text& output, std::span<const Turn> turns, std::size_t messageCount) {
     const std::vector<bool> isShown = messagesShownIn(output, messageCount);
     return std::ranges::any_of(turns, [&](const Turn& turn) {
-        return turn.role != "assistant" && !turn.content.marks().empty() &&
-               !isShown[turn.content.marks().front().origin];
+        const auto marks = turn.content.marks();
+        const auto first = std::ranges::find_if(marks, [](const Text::Mark& mark) { return mark.origin >= 0; });
+        return turn.role != "assistant" && first != marks.end() && !isShown[first->origin];
     });
 }
 
 bool hasCalls(std::span<const Message> messages) {
     return std::ranges::any_of(messages, [](const Message& message) { return !message.toolCalls.empty(); });
 }
+
+bool hasResultPictures(std::span<const Message> messages) {
+    return std::ranges::any_of(messages, [](const Message& m) { return m.role == "tool" && !m.pictures.empty(); });
+}
+
+/// What is to be rendered.
+struct Rendering {
+    std::span<const Message> messages;
+    std::string_view sign; ///< Stands for each picture.
+    const Toolbox* toolbox;
+    const jinja::Variables& variables;
+    ChatFormat::Time now;
+};
 
 } // namespace
 
@@ -171,9 +186,9 @@ struct ChatFormat::Parts {
         const std::string name = "sample_function";
         const std::string question = "A sample question";
         const Value tools = jinja::parseJson(sampleTools(name), jinja::fromOutside, "The sample tools");
-        const Turn turns[] = {{"user", Text(question)},
-                              {"assistant", {}, {}, {{name, R"({"text": "a"})", "a1b2c3d4e"}}},
-                              {"tool", Text("b"), {}, {}, "a1b2c3d4e"}};
+        Turn turns[] = {{"user", Text(question)},
+                        {"assistant", {}, {}, {{name, R"({"text": "a"})", "a1b2c3d4e"}}},
+                        {"tool", Text("b"), {}, {}, "a1b2c3d4e"}};
         const auto output = [&](std::size_t count, const char* variable, const Value& value) {
             jinja::Variables variables = defaults;
             variables[variable] = value;
@@ -193,6 +208,13 @@ struct ChatFormat::Parts {
         const std::string written = text.substr(std::min(text.rfind(question), text.size()));
         rendersCalls = contains(source, "tool_calls") && (written.empty() || contains(written, name));
         toolSyntax = toolSyntaxOf(source, rendersCalls ? written : "", name);
+
+        if (showsPictures && toolSyntax != nullptr && !toolSyntax->hasOneCall) {
+            turns[2].content = Text(pictureSign).append(turns[2].content);
+            const std::string shown = output(std::size(turns), toolsVariable, tools).value_or("");
+            showsResultPictures =
+                shown.size() > text.size() && !contains(shown, "'image'") && !contains(shown, "\"image\"");
+        }
     }
 
     /// Empty if the template fails in any way. The first real conversation reports that.
@@ -219,22 +241,23 @@ struct ChatFormat::Parts {
         return false; // The first real conversation reports it.
     }
 
-    const ToolSyntax& requireToolSyntax() const {
-        if (toolSyntax == nullptr)
-            fail("This model's chat template has no tools, or none in a form that Parlor can read.");
-        return *toolSyntax;
-    }
+    const ToolSyntax& syntax() const { return toolSyntax != nullptr ? *toolSyntax : plainToolSyntax(); }
 
     std::shared_ptr<const Toolbox> toolboxFor(const ToolOptions& tools) const {
-        return tools.definitions.empty() ? nullptr : std::make_shared<const Toolbox>(requireToolSyntax(), tools);
+        return tools.definitions.empty() ? nullptr : std::make_shared<const Toolbox>(syntax(), tools);
     }
 
     /// Without the replies that the template would show as empty turns, since a model follows their example.
-    Arrangement asGiven(std::span<const Message> messages, std::string_view sign, const jinja::Variables& variables,
-                        Time now) const {
+    /// `isPlain` writes calls and results as ordinary turns.
+    Arrangement asGiven(const Rendering& what, bool isPlain) const {
+        const auto& [messages, sign, toolbox, variables, now] = what;
         Arrangement given = arrangeAsGiven(messages, sign);
+        if (hasResultPictures(messages) && !isPlain && !showsResultPictures && !sign.empty())
+            moveResultPictures(given.turns, sign);
         if (hasCalls(messages))
-            adaptToolTurns(given.turns, requireToolSyntax(), rendersCalls);
+            adaptToolTurns(given.turns, isPlain ? plainToolSyntax() : syntax(), rendersCalls && !isPlain);
+        if (isPlain)
+            giveResultsToUser(given.turns);
         std::erase_if(given.turns, [](const Turn& turn) {
             return lacksAnswer(turn) && withoutLeadingSpace(turn.thinking.view()).empty();
         });
@@ -245,12 +268,14 @@ struct ChatFormat::Parts {
                 return lacksAnswer(turn) && !isShown[turn.thinking.marks().front().origin];
             });
         }
+        if (toolbox != nullptr && toolSyntax == nullptr && !given.turns.empty())
+            describeTools(given.turns, toolbox->definitions);
         return given;
     }
 
     /// Rewrites each tool that the template fails on.
     void suitTools(jinja::Variables& variables, const Toolbox* toolbox) const {
-        if (toolbox == nullptr) {
+        if (toolbox == nullptr || toolSyntax == nullptr) {
             if (needsToolList && !variables["tools"].isList())
                 variables["tools"] = Items();
             return;
@@ -314,25 +339,37 @@ struct ChatFormat::Parts {
     }
 
     /// The first arrangement that the template takes whole, with its text; failing that, the conversation as given.
-    std::pair<Arrangement, Text> arrange(std::span<const Message> messages, std::string_view sign,
-                                         const jinja::Variables& variables, Time now) const {
+    std::pair<Arrangement, Text> arrange(const Rendering& what) const {
+        const bool hasToolTurns = hasCalls(what.messages) || hasResultPictures(what.messages);
+        const bool isPlain = toolSyntax == nullptr && (hasToolTurns || what.toolbox != nullptr);
+        auto taken = rearrange(asGiven(what, isPlain), what);
+        if (!taken && !isPlain && hasToolTurns)
+            taken = rearrange(asGiven(what, true), what);
+        if (taken)
+            return std::move(*taken);
+        Arrangement arrangement = asGiven(what, isPlain);
+        Text text = render(arrangement.turns, what.variables, what.now);
+        arrangement.notices.emplace_back("The chat template leaves out some of the messages.");
+        return {std::move(arrangement), std::move(text)};
+    }
+
+    std::optional<std::pair<Arrangement, Text>> rearrange(Arrangement arrangement, const Rendering& what) const {
         static constexpr Arrangement (*steps[])(Arrangement) = {nullptr, alternateRoles, answerResults,
                                                                 foldSystemPrompt};
-        Arrangement arrangement = asGiven(messages, sign, variables, now);
+        const bool describesTools = what.toolbox != nullptr && toolSyntax == nullptr;
         if (arrangement.turns.empty())
             fail("The conversation has no messages.");
         for (const auto step : steps) {
             if (step != nullptr)
                 arrangement = step(std::move(arrangement));
-            auto text = tryRender(arrangement.turns, variables, now);
-            if (text && !(losesText(*text, arrangement.turns, messages.size()) &&
-                          ignoresTurn(arrangement.turns, variables, now)))
-                return {std::move(arrangement), std::move(*text)};
+            auto text = tryRender(arrangement.turns, what.variables, what.now);
+            if (!text || (describesTools && !contains(text->view(), plainPromptHeading)))
+                continue;
+            if (!losesText(*text, arrangement.turns, what.messages.size()) ||
+                !ignoresTurn(arrangement.turns, what.variables, what.now))
+                return std::pair(std::move(arrangement), std::move(*text));
         }
-        arrangement = asGiven(messages, sign, variables, now);
-        Text text = render(arrangement.turns, variables, now);
-        arrangement.notices.emplace_back("The chat template leaves out some of the messages.");
-        return {std::move(arrangement), std::move(text)};
+        return std::nullopt;
     }
 
     jinja::Template chatTemplate;
@@ -340,6 +377,7 @@ struct ChatFormat::Parts {
     bool isChatMl;
     bool takesChunks; ///< Mistral's templates read thinking from a list in the message's content.
     bool showsPictures = false;
+    bool showsResultPictures = false;
     bool needsLists = false; ///< It loses content that is plain text.
     const ToolSyntax* toolSyntax = nullptr;
     const char* toolsVariable = "tools";
@@ -379,7 +417,7 @@ bool ChatFormat::thinksByDefault() const {
     return parts_->thinksByDefault;
 }
 
-bool ChatFormat::canCallTools() const {
+bool ChatFormat::hasOwnTools() const {
     return (parts_->forTools ? *parts_->forTools : *parts_).toolSyntax != nullptr;
 }
 
@@ -393,10 +431,10 @@ ChatPrompt ChatFormat::prompt(std::span<const Message> messages, const Tokenizer
                               const TemplateOptions& options) const {
     const Parts& parts = parts_->choose(messages, options);
     const auto toolbox = parts.toolboxFor(options.tools);
-    jinja::Variables variables = parts.variablesFor(options, toolbox.get());
+    jinja::Variables variables = parts.variablesFor(options, parts.toolSyntax != nullptr ? toolbox.get() : nullptr);
     parts.suitTools(variables, toolbox.get());
-    auto [arrangement, text] =
-        parts.arrange(messages, parts.showsPictures ? pictureSign : options.pictures.slotInText, variables, now);
+    const std::string_view sign = parts.showsPictures ? pictureSign : options.pictures.slotInText;
+    auto [arrangement, text] = parts.arrange({messages, sign, toolbox.get(), variables, now});
     if (const ToolSyntax* syntax = parts.toolSyntax;
         syntax != nullptr && arrangement.turns.back().role == "tool" && text.view().ends_with(syntax->turnEnd))
         text.append(syntax->turnStart);
@@ -419,6 +457,8 @@ ChatPrompt ChatFormat::prompt(std::span<const Message> messages, const Tokenizer
                                  " is used as a fallback.");
     if (parts.isChatMl && !tokenizer.endsReply(tokenizer.find("<|im_end|>").value_or(-1)))
         prompt.endTexts = {"<|im_end|>", "<|im_start|>"};
+    if (toolbox && parts.toolSyntax == nullptr)
+        prompt.endTexts.push_back("\n" + std::string(plainResultTag));
     return prompt;
 }
 

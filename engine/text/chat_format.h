@@ -56,8 +56,9 @@ public:
     /// Whether leaving TemplateOptions::thinking unset gives another prompt than turning it off.
     bool thinksByDefault() const;
 
-    /// Whether the template shows tools to the model, and its calls can be read.
-    bool canCallTools() const;
+    /// Whether the template shows tools to the model, and its calls can be read. If not, prompt() describes them
+    /// itself.
+    bool hasOwnTools() const;
 
     /// Exactly what transformers renders, with the generation prompt. Throws an Error if the template raises one.
     std::string render(std::span<const Message> messages, Time now, const TemplateOptions& options = {}) const;

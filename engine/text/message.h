@@ -29,8 +29,8 @@ struct ToolOptions {
     std::vector<std::string> only = {}; ///< If any are named, the others cannot be called.
     bool required = false;              ///< The reply must be a call.
     bool parallel = true;               ///< It may have several.
-    /// Once a call opens, its name and arguments are held to the schema, as if every function were "strict". A schema
-    /// that cannot be enforced leaves its arguments any object. The text outside a call is free.
+    /// Once a call opens, its name and arguments are held to the schema. A keyword that cannot be enforced is passed
+    /// over, and a schema that is malformed or too large leaves its arguments any object. The text outside is free.
     bool enforced = false;
     /// The reply has no call, though the prompt keeps the definitions, and so its place in the cache.
     bool forbidden = false;

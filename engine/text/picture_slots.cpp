@@ -5,8 +5,8 @@
 namespace parlor {
 
 jinja::Text contentWithPictures(const Message& message, jinja::Origin origin, std::string_view sign) {
-    if (!message.pictures.empty() && message.role != "user")
-        fail("Only a user's message can have pictures, and this one is from \"{:.80}\".", message.role);
+    if (!message.pictures.empty() && message.role != "user" && message.role != "tool")
+        fail("Only a user's or a tool's message can have pictures, and this one is from \"{:.80}\".", message.role);
     const std::string_view content = message.content;
     jinja::Text text;
     std::size_t done = 0;

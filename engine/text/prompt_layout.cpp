@@ -76,8 +76,11 @@ public:
         bool hasSystemPrompt = false;
         bool isSystemPromptLate = false;
         for (const Text::Mark& mark : marks_) {
-            if (mark.origin < 0)
+            if (mark.origin < 0) {
+                // Tools that are described within the first turn are no part of its message.
+                previousEnd = conversationStart == npos ? tokenAt(mark.end - 1) + 1 : previousEnd;
                 continue;
+            }
             const std::size_t first = tokenAt(mark.begin);
             const std::size_t start =
                 turnStart(previousEnd, first).value_or(previousEnd == 0 ? openingAfterUnclosedTurn(first) : first);

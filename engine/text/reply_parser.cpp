@@ -20,7 +20,7 @@ struct ReplyParser::Style {
 
 namespace {
 
-constexpr std::string_view whiteSpace = " \t\r\n";
+constexpr std::string_view functionsPrefix = "functions.";
 
 bool isBlank(std::string_view text) {
     return text.find_first_not_of(whiteSpace) == std::string_view::npos;
@@ -138,6 +138,13 @@ std::string_view ReplyParser::awaitedClose() const {
     return (isThinking() || part_ == Part::Interruption) && unscanned_.empty() ? style_->close : std::string_view();
 }
 
+std::optional<std::string_view> ReplyParser::functionBeingNamed() const {
+    const std::string_view recipient = part_ == Part::Header ? recipientIn(held_) : "";
+    if (!recipient.starts_with(functionsPrefix) || !held_.ends_with(recipient))
+        return std::nullopt;
+    return recipient.substr(functionsPrefix.size());
+}
+
 bool ReplyParser::applies(const Marker& marker) const {
     if (part_ == Part::Ended)
         return false;
@@ -186,14 +193,13 @@ void ReplyParser::apply(const Marker& marker) {
 }
 
 void ReplyParser::endHeader() {
-    constexpr std::string_view functions = "functions.";
     const std::string_view recipient = recipientIn(held_);
     if (!style_->thinker.empty()) {
         part_ = recipient == style_->thinker ? Part::Thinking : Part::Answer;
         return;
     }
-    if (recipient.starts_with(functions))
-        delta_.recipient = recipient.substr(functions.size());
+    if (recipient.starts_with(functionsPrefix))
+        delta_.recipient = recipient.substr(functionsPrefix.size());
     else if (toolbox_ && toolbox_->find(recipient) != nullptr)
         delta_.recipient = recipient;
     // A message to a tool that gpt-oss knows from its training, such as Python, is no answer to the user.

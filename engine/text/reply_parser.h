@@ -38,6 +38,9 @@ public:
     /// The marker that would end the thinking. Empty outside it, and while the model may be spelling a marker itself.
     std::string_view awaitedClose() const;
 
+    /// As much of a function's name as a header has so far. Empty unless the header ends with that.
+    std::optional<std::string_view> functionBeingNamed() const;
+
 private:
     enum class Part { Start, Header, Thinking, Interruption, Answer, Ended };
     enum class Action { Open, EndHeader, Close, End };

@@ -204,9 +204,8 @@ class Replies(ApiTest):
         fields = {"n": 2, "logit_bias": {"5": 1}, "functions": [{"name": "f"}], "modalities": ["audio"], "mirostat": 2}
         fields |= {"top_n_sigma": 1, "allowed_token_ids": [5], "n_cmpl": 2, "format": "json", "top_a": 0.5}
         wrong = {"temperature": 3, "max_tokens": 1.5, "stop": 7, "messages": [], "top_logprobs": 2, "stream": "yes"}
-        tools = {"tools": [{"type": "function", "function": {"name": "f"}}]}
         with self.scripted(["ok", END]) as served:
-            for name, value in {**fields, **wrong, **tools}.items():
+            for name, value in {**fields, **wrong}.items():
                 error = self.refusal(served, extra_body={name: value})
                 self.assertEqual((error.param, error.type), (name, "invalid_request_error"))
                 self.assertIn(name, error.body["message"])

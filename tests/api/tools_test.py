@@ -1,11 +1,14 @@
 """Calls of tools, in each family's own syntax. The templates are minimal ones, which only show the family."""
 
+import datetime
+import enum
 import json
 import re
 from dataclasses import dataclass, replace
 from typing import Any
 
 import jsonschema
+import pydantic
 from sample_schemas import Json, record, response_format, some, text, whole
 from scripted_model import CHATML, END
 from serving import CHAT, HELLO, UNFILTERED, ApiTest, Served
@@ -148,6 +151,28 @@ FAMILIES = [
 ]
 
 
+class Unit(enum.Enum):
+    METRES = "m"
+    FEET = "ft"
+
+
+class Berth(pydantic.BaseModel):
+    number: int = pydantic.Field(ge=1, le=9)
+    unit: Unit = Unit.METRES
+
+
+class Booking(pydantic.BaseModel):
+    """Its schema is of the kind that MCP's Python servers send: with $defs, titles, defaults, formats and nulls."""
+
+    day: datetime.date
+    berths: list[Berth] = pydantic.Field(min_length=1, max_length=2)
+    note: str | None = pydantic.Field(None, max_length=3)
+
+
+def tools_of(**schemas: Json) -> list[Json]:
+    return [{"type": "function", "function": {"name": name, "parameters": s}} for name, s in schemas.items()]
+
+
 def family_of(name: str) -> Family:
     return next(family for family in FAMILIES if name in family.template)
 
@@ -218,6 +243,44 @@ class Tools(ApiTest):
                         [call.function.name for call in choice.message.tool_calls or []], ["weather"], choice
                     )
                     jsonschema.validate(arguments_of(choice)[0], parameters)
+
+    def test_a_call_that_a_random_model_has_opened_fits(self) -> None:
+        schema = Booking.model_json_schema()
+        for name, opening in (
+            ("Qwen3-0.6B", ["Hm.\n", "<tool_call>"]),
+            ("Qwen2.5", ["<tool_call>"]),
+            ("Qwen3.5", ["</think>", "<tool_call>"]),
+            ("gemma", ["<|tool_call>"]),
+            ("Ministral", ["[TOOL_CALLS]"]),
+            ("LFM2.5", ["<|tool_call_start|>"]),
+            ("gpt-oss", ["<|channel|>", "commentary", " to=functions.book", "<|message|>"]),
+        ):
+            with self.subTest(name), self.model_of(family_of(name), [*opening, "oops", END]) as served:
+                for seed in range(3):
+                    choice = served.chat(tools=tools_of(book=schema), seed=seed, max_tokens=3000, **UNFILTERED).choices[0]
+                    self.assertEqual({call.function.name for call in choice.message.tool_calls or []}, {"book"}, choice)
+                    jsonschema.validate(arguments_of(choice)[0], schema)
+
+    def test_a_schema_that_cannot_be_enforced_refuses_nothing(self) -> None:
+        with self.model_of(HERMES, [*HERMES.pieces(), END]) as served:
+            for schema in ({"type": "dict"}, {"$ref": "other.json"}, record(a=whole(2, 1))):
+                for fields in ({}, {"tool_choice": "required"}):
+                    choice = self.both_ways(served, tools=tools_of(note=schema), **fields)
+                    self.assertEqual(arguments_of(choice), [FIRST, SECOND])
+
+    def test_a_template_without_tools_gets_a_plain_prompt(self) -> None:
+        family = family_of("Qwen2.5")
+        with self.scripted([*family.pieces(), "\n<tool_response>", "Made up", END]) as served:
+            for fields in ({}, {"tool_choice": "required"}):
+                choice = self.both_ways(served, tools=TOOLS, max_tokens=len(family.pieces()) + 1, **fields)
+                self.assertEqual(arguments_of(choice), [FIRST, SECOND])
+            choice = self.both_ways(served, tools=TOOLS)
+            self.assertEqual((choice.message.content, choice.finish_reason), (None, "tool_calls"))
+        with self.scripted(["ok", END]) as served:
+            results = [{"role": "tool", "tool_call_id": c.id, "content": family.reply} for c in choice.message.tool_calls]
+            for fields in ({"tools": TOOLS}, {}):
+                message = served.chat(messages=[*HELLO, choice.message, *results], **fields).choices[0].message
+                self.assertEqual((message.content, message.tool_calls), ("ok", None))
 
     def test_the_schema_tells_a_string_from_a_number(self) -> None:
         level = {"$ref": "#/$defs/Level"}
@@ -363,10 +426,10 @@ class Tools(ApiTest):
             either = served.chat(tools=TOOLS, response_format=response_format(record(a=whole(0, 1))))
             self.assertEqual(arguments_of(either.choices[0]), [FIRST, SECOND])
 
-    def test_a_broken_or_cut_call_is_given_as_text(self) -> None:
+    def test_a_broken_call_is_mended_and_a_cut_one_is_text(self) -> None:
         script = ["<tool_call>", '{"name": "note", "arguments": {"text": ', "oops}}", "</tool_call>"]
         with self.model_of(HERMES, [*script, END]) as served:
-            choice = self.both_ways(served, tools=TOOLS)
-            self.assertEqual((choice.message.content, choice.finish_reason), ("".join(script), "stop"))
+            unbroken = tools_of(note=record(text={"const": "a"}))
+            self.assertEqual(arguments_of(self.both_ways(served, tools=unbroken, max_tokens=60))[:1], [{"text": "a"}])
             choice = self.both_ways(served, tools=TOOLS, max_tokens=2)
             self.assertEqual((choice.message.content, choice.finish_reason), ("".join(script[:2]), "length"))

@@ -231,6 +231,18 @@ private slots:
         VERIFY_CLOSE({odds}, {Seer(sightedModel("qwen3_vl")).reply(chat)});
     }
 
+    void aToolsPictureIsSeen_data() { addFamilies(); }
+
+    void aToolsPictureIsSeen() {
+        QFETCH(QString, model);
+        Seer seer(sightedModel(model.toStdString()));
+        int decodings = 0;
+        const Chat chat{
+            {"user", "Look"}, {"assistant", "", {}, {{"look", "{}"}}}, messageOf("tool", {"a", "tiny.png"})};
+        QCOMPARE(seer.reply(counting(chat, decodings)).size(), 6);
+        QCOMPARE(decodings, 1);
+    }
+
     void textThatSpellsAPicturesTokensStaysText() {
         Seer seer(sightedModel("qwen3_vl"));
         const auto placeholders = [&](const std::string& text) {

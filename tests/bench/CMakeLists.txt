@@ -13,6 +13,10 @@ target_link_libraries(restart_bench PRIVATE parlor_engine)
 add_executable(sampler_bench sampler_bench.cpp)
 target_link_libraries(sampler_bench PRIVATE parlor_engine)
 
+add_executable(tools_bench tools_bench.cpp sample_tools.cpp)
+target_link_libraries(tools_bench PRIVATE parlor_engine)
+target_compile_definitions(tools_bench PRIVATE PARLOR_TOOL_QUESTIONS="${CMAKE_CURRENT_SOURCE_DIR}/tool_questions.json")
+
 add_executable(chats_bench chats_bench.cpp)
 target_link_libraries(chats_bench PRIVATE parlor_app parlor_appplugin)
 

@@ -171,7 +171,7 @@ ToolOptions readTools(const Field& body) {
     Json definitions = Json::array();
     for (const Field& tool : body["tools"].items(limits::tools))
         definitions.push_back(readTool(tool));
-    ToolOptions tools{.parallel = body["parallel_tool_calls"].booleanOr(true)};
+    ToolOptions tools{.parallel = body["parallel_tool_calls"].booleanOr(true), .enforced = true};
     const auto allow = [&](const Field& tool) {
         requireFunction(tool);
         const Field name = tool["function"]["name"];

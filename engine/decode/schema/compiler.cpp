@@ -18,6 +18,7 @@ constexpr int deepestSchema = 128;
 constexpr std::size_t mostSchemas = 20'000;
 constexpr std::size_t mostExclusiveBranches = 128;
 constexpr int deepestIndent = 20;
+constexpr int longestInteger = 80;
 constexpr std::ptrdiff_t mostCountedMembers = 6;
 
 /// What these cost, in the comparisons that a grammar counts.
@@ -41,6 +42,26 @@ constexpr std::pair<const char*, unsigned> unsupported[] = {
     {"unevaluatedProperties", Object},
 };
 
+/// Whether an object's schema provides for properties that its `properties` and `required` do not name.
+bool invitesOthers(const Conjunction& schema) {
+    static constexpr const char* naming[] = {"patternProperties", "if", "dependencies", "dependentSchemas"};
+    return std::ranges::any_of(naming, [&](const char* keyword) { return schema.has(keyword); }) ||
+           (!schema.propertyNames().empty() && schema.has("additionalProperties") &&
+            schema.property(std::nullopt).types() != 0);
+}
+
+bool isAnyString(const Conjunction& schema) {
+    return std::ranges::none_of(std::array{"minLength", "maxLength", "pattern", "format"},
+                                [&](const char* keyword) { return schema.has(keyword); });
+}
+
+/// Any string, as Python prints one.
+Rule singleQuotedRule(Grammar& grammar) {
+    const Rule plain = characterRule(grammar, allBut({{0, 0x1F}, {'\'', '\''}, {'\\', '\\'}}), Escapes::None);
+    const Rule escaped = grammar.sequence({grammar.text("\\"), grammar.oneOf("\\'\"nrt")});
+    return grammar.sequence({grammar.text("'"), grammar.repeat(grammar.choice({plain, escaped})), grammar.text("'")});
+}
+
 } // namespace
 
 Rule whiteSpaceRule(Grammar& grammar) {
@@ -49,7 +70,7 @@ Rule whiteSpaceRule(Grammar& grammar) {
 }
 
 Compiler::Compiler(Grammar& grammar, const Json& schema, const Notation& notation, bool isStrict)
-    : grammar_(grammar), root_(schema, grammar), notation_(notation), isStrict_(isStrict),
+    : grammar_(grammar), root_(schema, grammar), anything_(root_), notation_(notation), isStrict_(isStrict),
       space_(whiteSpaceRule(grammar)), comma_(grammar.sequence({grammar.text(","), space_})),
       colon_(grammar.sequence({grammar.text(":"), space_})) {
     root_.add(schema);
@@ -62,8 +83,11 @@ Rule Compiler::value(unsigned types) {
 Rule Compiler::members(const MemberRule& member, Rule separator, const Quoting& strings) {
     checkKeywords(root_);
     for (const char* keyword : {"anyOf", "oneOf", "enum", "const"})
-        if (root_.has(keyword))
-            cannotEnforce(keyword, "this model's calls cannot have it around their arguments");
+        if (root_.has(keyword) && (isStrict_ || notation_.isForgiving))
+            refuseKeyword(keyword, "this model's calls cannot have it around their arguments");
+    if (notation_.isForgiving &&
+        (invitesOthers(root_) || (root_.propertyNames().empty() && root_.property(std::nullopt).types() != 0)))
+        refuseKeyword("properties", "it does not name them all");
     return members(root_, member, separator, strings);
 }
 
@@ -110,9 +134,15 @@ Rule Compiler::ofTypes(const Conjunction& schema, const Quoting& strings, unsign
     if ((types & Integer) != 0) {
         const bool isInteger = (types & Fraction) == 0 || schema.has("multipleOf");
         options.push_back(numberRule(grammar_, schema.lowerBound(), schema.upperBound(), isInteger));
+        if (notation_.isForgiving && !schema.upperBound() && schema.lowerBound().value_or(Bound()).value < 1e18L)
+            options.push_back(grammar_.sequence(
+                {grammar_.range('1', '9'), grammar_.repeat(grammar_.range('0', '9'), 18, longestInteger)}));
     }
-    if ((types & String) != 0)
+    if ((types & String) != 0) {
         options.push_back(grammar_.sequence({strings.quote, string(schema, strings), strings.quote}));
+        if (takesSingleQuotes(strings) && isAnyString(schema))
+            options.push_back(singleQuotedRule(grammar_));
+    }
     if ((types & Array) != 0)
         options.push_back(array(schema));
     if ((types & Object) != 0)
@@ -155,7 +185,9 @@ Rule Compiler::literal(const Json& value, const Quoting& strings) {
     std::string text = value.dump();
     if (value.is_string()) {
         text = strings.escapes == Escapes::Json ? text.substr(1, text.size() - 2) : value.get<std::string>();
-        return grammar_.sequence({strings.quote, grammar_.text(text), strings.quote});
+        const Rule quoted = grammar_.sequence({strings.quote, grammar_.text(text), strings.quote});
+        const bool hasSingle = takesSingleQuotes(strings) && text.find_first_of("'\\") == std::string::npos;
+        return hasSingle ? grammar_.choice({quoted, grammar_.text("'" + text + "'")}) : quoted;
     }
     if (!notation_.takesPython || value.is_number())
         return grammar_.text(text);
@@ -195,8 +227,11 @@ Rule Compiler::string(const Conjunction& schema, const Quoting& strings) {
         return *patterned;
     if (strings.escapes != Escapes::Json && shortest == 0 && longest == Grammar::unbounded)
         return grammar_.textWithout(strings.avoided);
-    if (!anyCharacter_.contains(strings.escapes))
-        anyCharacter_[strings.escapes] = anyCharacterRule(grammar_, strings.escapes);
+    if (!anyCharacter_.contains(strings.escapes)) {
+        const Rule character = anyCharacterRule(grammar_, strings.escapes);
+        anyCharacter_[strings.escapes] =
+            notation_.isForgiving ? grammar_.choice({character, grammar_.oneOf("\n\t")}) : character;
+    }
     return grammar_.repeat(anyCharacter_[strings.escapes], shortest, longest);
 }
 
@@ -219,6 +254,8 @@ Rule Compiler::array(const Conjunction& schema) {
 }
 
 Rule Compiler::object(const Conjunction& schema) {
+    if (notation_.isForgiving && invitesOthers(schema))
+        return value(anything_, notation_.strings, Object);
     if (!schema.propertyNames().empty()) {
         const auto member = [&](const std::string& name, Rule value) { return grammar_.sequence({key(name), value}); };
         return enclosed("{", members(schema, member, comma_, notation_.strings), "}");
@@ -292,6 +329,10 @@ Rule Compiler::inAnyOrder(const std::vector<Member>& members, Rule separator) {
 
 Rule Compiler::enclosed(std::string_view open, Rule inside, std::string_view close) {
     return grammar_.sequence({grammar_.text(open), space_, inside, space_, grammar_.text(close)});
+}
+
+bool Compiler::takesSingleQuotes(const Quoting& strings) const {
+    return notation_.isForgiving && notation_.takesPython && strings.escapes == Escapes::Json;
 }
 
 void Compiler::checkKeywords(const Conjunction& schema) const {

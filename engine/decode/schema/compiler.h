@@ -22,6 +22,10 @@ struct Notation {
     bool takesPython = false; ///< True, False and None may stand for JSON's words.
     /// Properties may come in the model's own order, so that it cannot lose one by writing a later one first.
     bool hasAnyOrder = false;
+    /// Nothing that the schema provides for is taken away. An object that may have properties besides the named ones is
+    /// left free, and members() throws an Error for it.
+    /// A string may hold bare line breaks and tabs, or have Python's single quotes, and an integer may be long.
+    bool isForgiving = false;
 };
 
 /// Bounded, or a model that is kept from what it would rather write pads for ever.
@@ -63,11 +67,13 @@ private:
     Rule inAnyOrder(const std::vector<Member>& members, Rule separator);
     Rule enclosed(std::string_view open, Rule inside, std::string_view close);
 
+    bool takesSingleQuotes(const Quoting& strings) const;
     void checkKeywords(const Conjunction& schema) const;
     void cannotEnforce(std::string_view keyword, std::string_view reason) const;
 
     Grammar& grammar_;
     Conjunction root_;
+    Conjunction anything_;
     Notation notation_;
     bool isStrict_;
     Rule space_;

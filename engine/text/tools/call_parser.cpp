@@ -1,6 +1,5 @@
 #include "engine/text/tools/call_parser.h"
 
-#include "engine/text/tokenizers/unicode.h"
 #include "engine/text/tools/argument_types.h"
 #include "engine/text/tools/literals.h"
 #include "engine/text/tools/toolbox.h"
@@ -138,7 +137,7 @@ private:
         const std::size_t firstTag = syntax_.afterKey.find('>') + 1;
         const std::string key = text.until(syntax_.afterKey.substr(0, firstTag));
         text.expect(syntax_.afterKey.substr(firstTag));
-        return std::string(withoutLeadingSpace(withoutTrailingSpace(key)));
+        return std::string(trimmed(key));
     }
 
     /// A value may spell its own closing tag, so that counts only before more syntax, and not within a line. Where the
@@ -210,6 +209,8 @@ private:
 
 std::optional<ParsedBlock> parseBlock(std::string_view text, const Toolbox& toolbox, const Tokenizer& tokenizer,
                                       bool isWhole) {
+    if (toolbox.isForbidden)
+        return std::nullopt;
     const auto read = [&](bool mayLackValueEnds) -> std::optional<ParsedBlock> {
         try {
             BlockReader reader(text, toolbox, tokenizer, isWhole, mayLackValueEnds);

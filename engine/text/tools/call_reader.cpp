@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::size_t longestGap = 16;
 constexpr std::size_t longestTag = 32;
+constexpr std::size_t longestCallStart = 256;
 
 /// Whether a text starts with an opener, or is the start of one. A little white space may come after any byte.
 bool mayStartWith(std::string_view text, std::string_view opener) {
@@ -57,10 +58,9 @@ void CallReader::push(Token token, ReplyDelta& delta) {
     isInThinking_ |= delta.interruptsThinking;
     const std::string_view spelling = tokenizer_.spelling(token);
     if (!delta.recipient.empty()) {
-        held_ += withTokensMarked(syntax.open, tokenizer_) + delta.recipient +
+        held_ += withTokensMarked(syntax.open, tokenizer_).append(syntax.beforeName) + delta.recipient +
                  withTokensMarked(syntax.afterName, tokenizer_);
-    } else if (const std::string tag = tokenStart + std::string(spelling) + tokenEnd;
-               tags_.find(tag) != std::string_view::npos) {
+    } else if (const std::string tag = markedToken(token, tokenizer_); tags_.find(tag) != std::string_view::npos) {
         if (tokenizer_.isMarker(token) && held_.ends_with(spelling))
             held_.resize(held_.size() - spelling.size());
         held_ += tag;
@@ -86,6 +86,66 @@ void CallReader::finish(ReplyDelta& delta, bool isWhole) {
         delta.calls.insert(delta.calls.end(), tentativeCalls_.begin(), tentativeCalls_.end());
     else
         releaseTentative(delta);
+}
+
+void CallReader::takeWholeCalls(ReplyDelta& delta) {
+    const bool mayBeWhole = close_.empty() && (held_.ends_with('}') || held_.ends_with(']'));
+    while (auto block = parseBlock(held_, *toolbox_, tokenizer_, mayBeWhole))
+        take(std::move(*block), 0, delta);
+}
+
+OpenCall CallReader::openCall() const {
+    const ToolSyntax& syntax = toolbox_->syntax;
+    const std::string_view held = held_;
+    const std::size_t first = held.find_first_not_of(whiteSpace);
+    if (first == std::string_view::npos)
+        return {};
+    std::size_t start = first;
+    std::string opener;
+    for (const std::string_view tag : {syntax.otherOpen, syntax.open}) {
+        std::string marked = withTokensMarked(tag, tokenizer_);
+        if (const std::size_t at = held.rfind(marked); !tag.empty() && at != std::string_view::npos && at >= start) {
+            start = at;
+            opener = std::move(marked);
+        }
+    }
+    const std::string_view block = held.substr(start);
+    const std::string_view head = block.substr(0, longestCallStart);
+    const bool isPaused = followsPause(start);
+    bool isCall = syntax.isChannel || namesTool(head, isPaused);
+    // A tag may be mere talk of one. The likelier that is, the more of a call must follow it.
+    if (!isCall && !opener.empty() && (isInThinking_ || !code_.isInCodeAfter(held.substr(0, start)))) {
+        const std::string tag = withoutMarks(opener);
+        const bool isInvisible = tokenizer_.isControl(tokenizer_.findStructural(tag).value_or(-1));
+        const bool isWholeTag = tag.ends_with('>') || tag.ends_with(']');
+        const std::string rest = withoutWhiteSpace(std::string(head.substr(opener.size())));
+        isCall = (!isInThinking_ && isWholeTag && (isPaused || isInvisible)) ||
+                 std::ranges::any_of(callStarts_, [&](const std::string& next) { return rest.starts_with(next); });
+    }
+    return isCall ? OpenCall{std::string(block), isInThinking_} : OpenCall();
+}
+
+bool CallReader::followsPause(std::size_t start) const {
+    if (start == held_.find_first_not_of(whiteSpace) && (followsCall_ || said_.empty()))
+        return true;
+    const char last = start > 0 ? held_[start - 1] : said_.back();
+    return last == tokenEnd || std::string_view("\n.:!?").find(last) != std::string_view::npos;
+}
+
+bool CallReader::namesTool(std::string_view block, bool isPaused) const {
+    const ToolSyntax& syntax = toolbox_->syntax;
+    if (syntax.beforeName.empty())
+        return false;
+    const std::string text = withoutWhiteSpace(withoutMarks(block));
+    const auto has = [&](std::string_view before, const std::string& name, std::string_view after) {
+        return text.find(withoutWhiteSpace(std::string(before).append(name).append(after))) != std::string::npos;
+    };
+    const std::string afterName = std::string(syntax.afterName).append(isPaused ? "" : syntax.beforeKey);
+    return std::ranges::any_of(toolbox_->callable, [&](const Toolbox::Tool& tool) {
+        return syntax.isObject() ? has(R"("name":")", tool.name, R"(","arguments")") ||
+                                       has(R"("name":")", tool.name, R"(","parameters")")
+                                 : has(syntax.beforeName, tool.name, afterName);
+    });
 }
 
 bool CallReader::mayBeCallingInThinking() const {

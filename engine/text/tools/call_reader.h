@@ -7,6 +7,12 @@ namespace parlor {
 
 struct ParsedBlock;
 
+/// A call that is being written.
+struct OpenCall {
+    std::string text; ///< From its start, with its tokens marked. Empty if there is none.
+    bool isInThinking = false;
+};
+
 /// Takes the calls of tools out of an answer as it is generated. A call is given once it is whole; one that never
 /// becomes so is given back as text. Where the vocabulary has a token for a tag, the same spelling from other tokens
 /// stays text.
@@ -20,6 +26,12 @@ public:
 
     /// Likewise for what ReplyParser had held back. `isWhole` is whether the model itself ended the reply.
     void finish(ReplyDelta& delta, bool isWhole);
+
+    /// Gives the calls that are whole so far, where the syntax would leave them waiting for the reply's end.
+    void takeWholeCalls(ReplyDelta& delta);
+
+    /// The latest block that is held, once there is little doubt that it is meant as a call. It may be whole already.
+    OpenCall openCall() const;
 
     /// Whether a call's opening token has come within the thinking, and the thinking has not been closed since.
     bool isInThinking() const { return isInThinking_; }
@@ -36,6 +48,10 @@ private:
     bool startsWithJson() const;
     /// Whether what looks like the start of a block is only talk of one.
     bool isTalk(std::size_t start) const;
+    /// Whether the text before this place in what is held ends a line or a sentence.
+    bool followsPause(std::size_t start) const;
+    /// Whether a block's first few bytes name a tool, and go on to its arguments.
+    bool namesTool(std::string_view block, bool isPaused) const;
     void take(ParsedBlock block, std::size_t start, ReplyDelta& delta);
     void releaseTentative(ReplyDelta& delta);
     /// Gives the start of what is held as text.

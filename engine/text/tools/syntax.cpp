@@ -1,5 +1,7 @@
 #include "engine/text/tools/syntax.h"
 
+#include "engine/text/tokenizers/unicode.h"
+
 #include <algorithm>
 
 namespace parlor {
@@ -202,6 +204,16 @@ const ToolSyntax* toolSyntaxOf(std::string_view templateSource, std::string_view
     return nullptr;
 }
 
+const ToolSyntax& plainToolSyntax() {
+    // Hermes's is the one that a model has most likely met. An untrained one often leaves out its tags.
+    static const ToolSyntax plain = [] {
+        ToolSyntax syntax = *std::ranges::find(syntaxes, "<tool_call>", &ToolSyntax::sign);
+        syntax.mayLackOpen = true;
+        return syntax;
+    }();
+    return plain;
+}
+
 std::string withTokensMarked(std::string_view piece, const Tokenizer& tokenizer) {
     std::string marked;
     while (!piece.empty()) {
@@ -210,6 +222,28 @@ std::string withTokensMarked(std::string_view piece, const Tokenizer& tokenizer)
         piece.remove_prefix(std::max<std::size_t>(tag.size(), 1));
     }
     return marked;
+}
+
+std::string markedToken(Token token, const Tokenizer& tokenizer) {
+    return tokenStart + std::string(tokenizer.spelling(token)) + tokenEnd;
+}
+
+void forEachRun(std::string_view markedText, const Tokenizer& tokenizer,
+                const std::function<void(std::string_view)>& visitBytes, const std::function<void(Token)>& visitToken) {
+    for (std::string_view rest = markedText; !rest.empty();) {
+        const bool isTag = rest.starts_with(tokenStart);
+        const std::size_t size =
+            isTag ? std::min(rest.find(tokenEnd), rest.size() - 1) + 1 : std::min(rest.find(tokenStart), rest.size());
+        if (const auto token = isTag ? tokenizer.find(rest.substr(1, size - 2)) : std::nullopt)
+            visitToken(*token);
+        else
+            visitBytes(rest.substr(0, size));
+        rest.remove_prefix(size);
+    }
+}
+
+std::string_view trimmed(std::string_view text) {
+    return withoutLeadingSpace(withoutTrailingSpace(text));
 }
 
 std::string withoutMarks(std::string_view text) {

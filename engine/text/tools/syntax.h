@@ -2,6 +2,8 @@
 
 #include "engine/text/tokenizer.h"
 
+#include <functional>
+
 namespace parlor {
 
 /// What may stand between the pieces of a call.
@@ -61,6 +63,9 @@ bool isShortId(std::string_view id);
 const ToolSyntax* toolSyntaxOf(std::string_view templateSource, std::string_view writtenCall = {},
                                std::string_view name = {});
 
+/// What the plain prompt asks for, of a model whose template has no syntax that is known here.
+const ToolSyntax& plainToolSyntax();
+
 /// UTF-8 has neither byte, so these set a token's spelling apart from the same text.
 inline constexpr char tokenStart = '\xFF';
 inline constexpr char tokenEnd = '\xFE';
@@ -68,8 +73,13 @@ inline constexpr char tokenEnd = '\xFE';
 /// Puts those two around each tag in a piece of syntax for which the vocabulary has a token. That may be
 /// only the start of a tag with attributes, such as "<param".
 std::string withTokensMarked(std::string_view piece, const Tokenizer& tokenizer);
+std::string markedToken(Token token, const Tokenizer& tokenizer);
 std::string withoutMarks(std::string_view text);
+/// Visits a marked text's tokens and the bytes between them, in order.
+void forEachRun(std::string_view markedText, const Tokenizer& tokenizer,
+                const std::function<void(std::string_view)>& visitBytes, const std::function<void(Token)>& visitToken);
 
+std::string_view trimmed(std::string_view text);
 std::string withoutWhiteSpace(std::string text);
 
 } // namespace parlor

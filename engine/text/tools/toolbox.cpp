@@ -8,7 +8,8 @@
 namespace parlor {
 
 Toolbox::Toolbox(const ToolSyntax& toolSyntax, const ToolOptions& options)
-    : syntax(toolSyntax), isRequired(options.required), isParallel(options.parallel) {
+    : syntax(toolSyntax), isRequired(options.required && !options.forbidden), isParallel(options.parallel),
+      isEnforced(options.enforced), isForbidden(options.forbidden) {
     using Json = nlohmann::ordered_json;
     checkJson("The list of tools", options.definitions, limits::requestJson);
     try {
@@ -33,7 +34,7 @@ const Toolbox::Tool* Toolbox::find(std::string_view name) const {
 }
 
 bool Toolbox::needsEnforcing() const {
-    return isRequired || !isParallel || callable.size() < definitions.size() ||
+    return isRequired || isForbidden || !isParallel || callable.size() < definitions.size() ||
            std::ranges::any_of(callable, &Tool::isStrict);
 }
 

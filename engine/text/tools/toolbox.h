@@ -21,7 +21,7 @@ struct Toolbox {
     /// Null for a name that cannot be called.
     const Tool* find(std::string_view name) const;
 
-    /// Whether the options ask for more than a model can be trusted to keep to.
+    /// Whether the options ask something of the whole reply, which then needs a grammar from its start.
     bool needsEnforcing() const;
 
     /// Whether a call without its opening tag may come anywhere in the answer.
@@ -37,6 +37,8 @@ struct Toolbox {
     std::vector<Tool> callable;
     bool isRequired;
     bool isParallel;
+    bool isEnforced;
+    bool isForbidden;
 };
 
 } // namespace parlor

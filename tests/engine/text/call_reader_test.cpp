@@ -1,6 +1,4 @@
-#include "engine/session/reply_text.h"
-#include "engine/text/tools/toolbox.h"
-#include "tests/engine/text/chat_support.h"
+#include "tests/engine/text/tool_families.h"
 
 #include <QTest>
 
@@ -28,58 +26,10 @@ private:
 
 namespace {
 
-struct Family {
-    const char* sign;
-    TinyModel::Options vocabulary;
-    const char* generationPrompt = "";
-};
-
-const std::vector<std::string_view> qwenTags = {"<think>", "</think>", "<tool_call>", "</tool_call>"};
-const std::map<QString, Family> families = {
-    {"Qwen3", {"<tool_call>", {.markers = qwenTags}}},
-    {"Qwen3.5", {"<function=example_function_name>", {.markers = qwenTags}, "<think>\n"}},
-    {"Qwen3-Coder", {"<function=example_function_name>", {.markers = qwenTags}}},
-    {"GLM", {"<arg_key>", {.markers = qwenTags}, "<think>"}},
-    {"Gemma", {"<|tool_call>", {.controls = {"<|channel>", "<channel|>", "<|tool_call>", "<tool_call|>", "<|\"|>"}}}},
-    {"gpt-oss",
-     {"<|channel|>commentary",
-      {.controls = {"<|start|>", "<|channel|>", "<|message|>", "<|end|>", "<|constrain|>"}},
-      "<|start|>assistant"}},
-    {"Mistral", {"[ARGS]", {.controls = {"[THINK]", "[/THINK]", "[TOOL_CALLS]", "[CALL_ID]", "[ARGS]"}}}},
-    {"Granite", {"<|tool_call|>", {.controls = {"<|tool_call|>"}}}},
-    {"LFM2",
-     {"List of tools: ",
-      {.controls = {"<|tool_call_start|>", "<|tool_call_end|>"}, .markers = {"<think>", "</think>"}}}},
-    {"OLMo", {"<function_calls>", {.markers = {"<function_calls>", "</function_calls>"}}}},
-    {"MiniCPM",
-     {"<param name=", {.controls = {"<function", "</function>", "<param", "</param>", "<think>", "</think>"}}}},
-    {"Muse", {"<atem:function_calls>", {.controls = {"<|start|>", "<|message|>", "<|eom|>"}}, "<|start|>assistant"}},
-    {"Llama", {"Environment: ipython", {.controls = {"<|python_tag|>"}}}},
-};
-
 const std::string tools = R"([{"function": {"name": "tide", "parameters": {"$ref": "#/$defs/Tide", "$defs": {"Tide": {
     "properties": {"port": {"type": "string"}, "days": {"type": "integer"}, "dry": {"type": "boolean"},
                    "berth": {"type": ["string", "integer"]}, "note": {"type": "string", "nullable": true},
                    "code": {"type": "STRING"}, "tag": {"type": "any"}, "depth": {"type": "INTEGER"}}}}}}}])";
-
-/// The reply is a token for each byte, but for those that it names in «guillemets».
-Step read(const Family& family, const QString& reply) {
-    const TinyModel model(family.vocabulary);
-    ChatPrompt prompt;
-    prompt.tokens = model.tokenizer.encode(MarkedText{{family.generationPrompt}});
-    prompt.toolbox = std::make_shared<const Toolbox>(*toolSyntaxOf(std::string("tools ") + family.sign),
-                                                     ToolOptions{.definitions = tools});
-    MarkedText runs;
-    for (const QString& part : QString(reply).replace(u'»', u'«').split(u'«'))
-        runs.push_back({part.toStdString(), runs.size() % 2 == 0});
-    ReplyText text(model.tokenizer, &prompt);
-    Step step;
-    for (const Token token : model.tokenizer.encode(runs))
-        text.add(token, step);
-    step.stop = StopReason::End;
-    text.finish(step);
-    return step;
-}
 
 void row(const char* family, const char* name, const QString& reply, const QString& calls, const QString& answer = {},
          const QString& thinking = {}) {
@@ -91,6 +41,15 @@ void addColumns() {
     for (const char* column : {"family", "reply", "calls", "answer", "thinking"})
         QTest::addColumn<QString>(column);
 }
+
+/// The rows that a guard does not let a model write. It leads the model to the usual form instead.
+const QStringList ledAway = {"Qwen3: after a broken one",
+                             "Qwen3: no arguments",
+                             "Mistral: an unusable id",
+                             "Mistral: half an emoji",
+                             "Gemma: bare keys and values",
+                             "LFM2: Python's literals",
+                             "Qwen3-Coder: port a </parameter> </function> b"};
 
 const QString hull = R"(tide{"port":"Hull"})";
 const QString object = R"({"name": "tide", "arguments": {"port": "Hull"}})";
@@ -115,13 +74,18 @@ QString parameter(const QString& name, const QString& value) {
 void CallReaderTest::checkRow() {
     QFETCH(QString, family);
     QFETCH(QString, reply);
-    const Step step = read(families.at(family), reply);
+    GuardedReply guarded(families.at(family), {.definitions = tools});
+    const std::vector<Token> tokens = tokensOf(reply, guarded.model.tokenizer);
+    const bool isWritten = guarded.write(tokens) == tokens.size();
+    const bool isAllowed = guarded.end() && isWritten;
+    const Step& step = guarded.step;
     std::string calls;
     for (const ToolCall& call : step.toolCalls)
         calls += call.id + (call.id.empty() ? "" : " ") + call.name + call.arguments;
     QTEST(QString::fromStdString(calls), "calls");
     QTEST(QString::fromStdString(step.text), "answer");
     QTEST(QString::fromStdString(step.thinking), "thinking");
+    QCOMPARE(isAllowed, !ledAway.contains(QTest::currentDataTag()));
 }
 
 void CallReaderTest::aCallEndsTheThinking_data() {

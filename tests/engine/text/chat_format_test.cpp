@@ -127,7 +127,7 @@ private slots:
         int compared = 0;
         for (const auto& [name, digests] : published["digests"].items()) {
             const ChatFormat format(readFile(publicData("chat-templates") / name), "<s>", "</s>");
-            if (!format.canCallTools())
+            if (!format.hasOwnTools())
                 continue;
             const std::string text = format.render(messages, referenceTime(), {.tools = {chat["tools"].dump()}});
             const QByteArray digest = QCryptographicHash::hash(text.c_str(), QCryptographicHash::Sha256).toHex();
@@ -218,7 +218,7 @@ private slots:
             return ChatFormat(tools + "{% for m in messages %}{{ m.content }}{% for c in m.tool_calls %}" + call +
                                   "{% endfor %}{% endfor %}",
                               "", "")
-                .canCallTools();
+                .hasOwnTools();
         };
         QVERIFY(canCall("{{ tools }}", "<tool_call>{{ c.function | tojson }}"));
         QVERIFY(canCall("{{ xml_tools }}", "<tool_call>{{ c.function | tojson }}"));
@@ -235,8 +235,6 @@ private slots:
                 "when": {"oneOf": [{"type": "integer"}, {"type": "string"}], "default": 0}}}}}])";
         for (const auto& file : publishedTemplates()) {
             const TinyModel model = modelWith(readFile(file));
-            if (!model.format.canCallTools())
-                continue;
             const QString text = model.show(model.prompt({{"user", "Hi"}}, {.tools = {tools}}).tokens);
             for (const char* name : {"now", "tide", "berth", "port", "unit", "when"})
                 QVERIFY2(text.contains(name), file.c_str());
@@ -265,8 +263,6 @@ private slots:
         const TemplateOptions options{.tools = {R"([{"type": "function", "function": {"name": "tide"}}])"}};
         for (const auto& file : publishedTemplates()) {
             const TinyModel model = modelWith(readFile(file));
-            if (!model.format.canCallTools())
-                continue;
             for (const Messages& messages : {Messages{{"user", "@1"}, call, result, {"assistant", ""}, {"user", "@3"}},
                                              Messages{{"user", "@1"}, call, {"user", "@2"}, {"user", "@3"}},
                                              Messages{{"user", "@1"}, result, {"user", "@3"}}}) {

@@ -70,7 +70,7 @@ private slots:
         }
         QCOMPARE_GE(compared, 3);
         VERIFY_CONTAINS(model.prompt({{"user", "Hi"}}).notices.at(0), "layout is used as a fallback");
-        QVERIFY(!model.format.canCallTools());
+        QVERIFY(!model.format.hasOwnTools());
     }
 
     void gemma3PutsTheSystemPromptInTheFirstTurn() {
