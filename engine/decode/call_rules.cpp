@@ -100,10 +100,12 @@ Grammar::Rule CallRules::forgivingBlock(Schemas schemas) {
                            (!syntax_.beforeName.empty() || (!syntax_.separator.empty() && syntax_.listOpen.empty()));
     const Rule body = grammar_.choice({list, takesMore ? several(",;") : call});
     const Rule close = syntax_.close.empty() ? piece("") : grammar_.sequence({space_, piece(syntax_.close)});
+    // The token that ends a block may go on into the text after it.
+    const Rule after = grammar_.textWithout({});
     std::vector<Rule> blocks;
     for (const std::string_view open : {syntax_.open, syntax_.otherOpen})
         if (!open.empty())
-            blocks.push_back(grammar_.sequence({piece(open), space_, body, close}));
+            blocks.push_back(grammar_.sequence({piece(open), space_, body, close, after}));
     // Without its opening tag, a call may yet turn out to be quoted, so nothing has to follow it.
     blocks.push_back(grammar_.sequence({grammar_.choice({list, several(";")}), space_}));
     return grammar_.choice(std::move(blocks));

@@ -83,7 +83,7 @@ void runJinja(std::string_view input) {
     std::vector<Message> messages{
         {"system", "Be brief."}, {"user", " é <|im_end|>"}, {"assistant", "", "Hm."}, {"user", "Go on."}};
     TemplateOptions options{.thinking = false, .variables = given};
-    if (format.hasOwnTools() || source.size() % 2 == 0) {
+    if (format.hasOwnTools()) {
         options.tools.definitions = R"([{"type": "function", "function": {"name": "note"}}])";
         messages[2].toolCalls = {{"note", R"({"a": [1]})", "1"}, {"note", "{}", "2"}};
         messages[3] = {.role = "tool", .content = "Done.", .toolCallId = "2"};

@@ -13,17 +13,15 @@ void describeTools(std::vector<Turn>& turns, const nlohmann::ordered_json& defin
         turns.insert(turns.begin(), {"system", {}});
     jinja::Text& text = turns.front().content;
     text.append(text.empty() ? "" : "\n\n").append(plainPromptHeading);
-    text.append("\n\nYou can call these functions:\n\n");
     for (const auto& definition : definitions)
         text.append(jinja::toJson(jinja::fromJson(definition.at("function"), fromOutside), {}).text()).append("\n");
     const ToolSyntax& syntax = plainToolSyntax();
     text.append("\nTo call a function, reply with its name and arguments in exactly this form, and nothing else:\n\n");
     text.append(syntax.open).append(syntax.beforeName).append("function_name").append(syntax.afterName);
     text.append(R"({"argument_name": "value"})").append(syntax.afterArguments).append(syntax.close);
-    text.append("\n\nThe result will come in ").append(plainResultTag);
     // The last words count as a definition's, so that a cache which keeps those when it wraps keeps these too.
-    text.append(" tags. Then answer the user in plain words. Call a function whenever one can help, and never guess "
-                "its result.",
+    text.append("\n\nCall a function whenever one can help, and never guess its result. Once you are given the result, "
+                "answer the user in plain words.",
                 fromOutside);
 }
 

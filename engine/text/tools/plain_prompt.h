@@ -7,7 +7,7 @@
 /// Tools for a model whose template has none, in nothing but system, user and assistant turns.
 namespace parlor {
 
-inline constexpr std::string_view plainPromptHeading = "# Tools";
+inline constexpr std::string_view plainPromptHeading = "# Tools\n\nYou can call these functions:\n\n";
 /// It opens a result. A model that writes it is about to make one up.
 inline constexpr std::string_view plainResultTag = "<tool_response>";
 

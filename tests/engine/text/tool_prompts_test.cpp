@@ -60,7 +60,7 @@ void ToolPromptsTest::aPlainPromptSuitsAnyTemplate() {
         const ChatPrompt prompt = model.prompt(twoCalls("", ""), {.tools = tide});
         const QString pinned = model.show(std::span(prompt.tokens).first(prompt.systemTokens));
         QVERIFY2(pinned.contains(R"({"name": "tide", "description": "Tells it")"), source.c_str());
-        QVERIFY(pinned.contains("<tool_response>") && !pinned.contains("@1"));
+        QVERIFY(pinned.contains("</tool_call>") && !pinned.contains("@1"));
         VERIFY_CONTAINS(model.show(prompt.tokens).toStdString(), R"(@1«</s>»«<|turn|>»assistant:<tool_call>
 {"name": "ebb", "arguments": {"port": "@2"}}
 </tool_call>
@@ -105,10 +105,9 @@ void ToolPromptsTest::pastCallsNeedNeitherToolsNorIds() {
 }
 
 void ToolPromptsTest::callsThatATemplateRefusesBecomeOrdinaryTurns() {
-    const TinyModel model =
-        modelWith("{{ tools or '' }}{% for m in messages if m.tool_calls %}<tool_call>{{ m.tool_calls[0] }}"
-                  "{{ raise_exception('No tools') if not tools }}{% endfor %}" +
-                  turns);
+    const TinyModel model = modelWith("{{ tools or '' }}" + turns +
+                                      "{% for m in messages if m.tool_calls %}<tool_call>"
+                                      "{{ m.tool_calls[0] if tools else raise_exception('No tools') }}{% endfor %}");
     QVERIFY(shown(model, twoCalls("", ""), {.tools = tide}).contains("tool:@3"));
     QVERIFY(shown(model, twoCalls("", ""), {}).contains("user:<tool_response>\n@3"));
 }
@@ -172,6 +171,7 @@ void ToolPromptsTest::aRoundKeepsWhatTheModelWrote() {
     SKIP_WITHOUT_PUBLIC_DATA("chat-templates");
     QFETCH(QString, name);
     QFETCH(QString, reply);
+    QFETCH(QString, again);
     QFETCH(bool, thinks);
     TinyModel::Options vocabulary{.chatTemplate = published(name.toStdString())};
     for (const char* tag :
@@ -194,7 +194,9 @@ void ToolPromptsTest::aRoundKeepsWhatTheModelWrote() {
         messages.push_back({"assistant", step.text, step.thinking, step.toolCalls});
         messages.resize(messages.size() + step.toolCalls.size(), {"tool", "High"});
         const std::vector<Token> next = model.prompt(messages, options).tokens;
-        QTEST(model.show({std::ranges::mismatch(held, next).in1, held.end()}).remove(u'«').remove(u'»'), "again");
+        const QString lost = model.show({std::ranges::mismatch(held, next).in1, held.end()}).remove(u'«').remove(u'»');
+        // Gemma's later rounds go on within the first one's turn.
+        QCOMPARE(lost, round > 0 && name.contains("gemma-4") ? "" : again);
     }
 }
 
