@@ -209,8 +209,13 @@ struct ChatFormat::Parts {
         rendersCalls = contains(source, "tool_calls") && (written.empty() || contains(written, name));
         toolSyntax = toolSyntaxOf(source, rendersCalls ? written : "", name);
 
+        Turn& result = turns[2];
+        result.role = "user";
+        marksResults = text.empty() || output(std::size(turns), toolsVariable, tools) != text;
+        result.role = "tool";
+
         if (showsPictures && toolSyntax != nullptr && !toolSyntax->hasOneCall) {
-            turns[2].content = Text(pictureSign).append(turns[2].content);
+            result.content = Text(pictureSign).append(result.content);
             const std::string shown = output(std::size(turns), toolsVariable, tools).value_or("");
             showsResultPictures =
                 shown.size() > text.size() && !contains(shown, "'image'") && !contains(shown, "\"image\"");
@@ -256,7 +261,7 @@ struct ChatFormat::Parts {
             moveResultPictures(given.turns, sign);
         if (hasCalls(messages))
             adaptToolTurns(given.turns, isPlain ? plainToolSyntax() : syntax(), rendersCalls && !isPlain);
-        if (isPlain)
+        if (isPlain || !marksResults)
             giveResultsToUser(given.turns);
         std::erase_if(given.turns, [](const Turn& turn) {
             return lacksAnswer(turn) && withoutLeadingSpace(turn.thinking.view()).empty();
@@ -382,6 +387,8 @@ struct ChatFormat::Parts {
     const ToolSyntax* toolSyntax = nullptr;
     const char* toolsVariable = "tools";
     bool rendersCalls = false;
+    /// SmolLM3's shows a result as if the user had said it, and the model then makes the same call again.
+    bool marksResults = true;
     bool needsToolList = false; ///< Hermes's fails on None.
     std::unique_ptr<const Parts> forTools;
     jinja::Variables defaults;

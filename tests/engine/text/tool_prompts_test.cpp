@@ -17,6 +17,7 @@ private slots:
     void toolsNeverMakeControlTokens();
     void pastCallsNeedNeitherToolsNorIds();
     void callsThatATemplateRefusesBecomeOrdinaryTurns();
+    void aResultNeverLooksLikeTheUsersWords();
     void aResultsPictureGoesWhereTheTemplateCanShowIt();
     void aRoundKeepsWhatTheModelWrote_data();
     void aRoundKeepsWhatTheModelWrote();
@@ -110,6 +111,12 @@ void ToolPromptsTest::callsThatATemplateRefusesBecomeOrdinaryTurns() {
                                       "{{ m.tool_calls[0] if tools else raise_exception('No tools') }}{% endfor %}");
     QVERIFY(shown(model, twoCalls("", ""), {.tools = tide}).contains("tool:@3"));
     QVERIFY(shown(model, twoCalls("", ""), {}).contains("user:<tool_response>\n@3"));
+}
+
+void ToolPromptsTest::aResultNeverLooksLikeTheUsersWords() {
+    const TinyModel model = modelWith("{# <tool_call> #}{{ tools }}{% for m in messages %}"
+                                      "({{ m.role | replace('tool', 'user') }}:{{ m.content }}){% endfor %}");
+    QVERIFY(shown(model, twoCalls("", ""), {.tools = tide}).contains("(user:<tool_response>\n@3"));
 }
 
 void ToolPromptsTest::aResultsPictureGoesWhereTheTemplateCanShowIt() {
