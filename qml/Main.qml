@@ -10,6 +10,7 @@ ApplicationWindow {
 
     required property Settings settings
     required property ApiController api
+    required property ToolSettings tools
     required property ModelController models
     required property Chat chat
     required property Outbox outbox
@@ -146,6 +147,10 @@ ApplicationWindow {
             embedderOffers: window.library.embedderOffers
             onProjectRequested: window.editProject(false)
             onOpenRequested: libraryDialog.open()
+            onServersRequested: {
+                window.showMoreSettings();
+                window.settingsSheet.showFile("ToolsPage.qml");
+            }
             onFileRequested: modelChooser.choose()
         }
 
@@ -219,6 +224,7 @@ ApplicationWindow {
             values: window.chat.values
             models: window.models
             api: window.api
+            tools: window.tools
             draftOffer: window.library.draftOffer
         }
     }

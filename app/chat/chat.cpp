@@ -44,9 +44,10 @@ bool keepsAllOf(const Attachments& before, const Attachments& after) {
 
 } // namespace
 
-Chat::Chat(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store, Indexer& indexer)
+Chat::Chat(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store, Indexer& indexer,
+           ToolServers& servers)
     : engine_(engine), models_(models), settings_(settings), store_(store), indexer_(indexer),
-      replies_(engine, models, settings, store, indexer), removal_(*this, store) {
+      replies_(engine, models, settings, store, indexer, servers), removal_(*this, store), tools_(*this, store) {
     connect(&store.projects(), &ProjectStore::changed, this, &Chat::followProject);
     connect(&replies_, &ReplyQueue::replyChanged, &messages_, &MessageList::update);
     connect(&replies_, &ReplyQueue::replyChanged, this, &Chat::replyChanged);
@@ -365,7 +366,7 @@ void Chat::branchFrom(int row, int token, int choice) {
         .model = record->model, .thinking = record->thinking, .tokens = record->tokens.first(token) << turn};
     ChatMessage reply = awaitedReply();
     reply.details.tokens = token + 1;
-    reply.setAttachments(messages_.messages()[row].attachments());
+    reply.parts = messages_.messages()[row].settledParts();
     // The reply that it stands in for may still be under way, and would keep it waiting out of sight.
     if (messages_.messages()[row].isPending())
         stop();

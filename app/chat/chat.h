@@ -2,6 +2,7 @@
 
 #include "app/chat/message_list.h"
 #include "app/chat/message_removal.h"
+#include "app/chat/tool_choice.h"
 #include "app/replies/reply_queue.h"
 #include "app/settings/chat_values.h"
 
@@ -17,6 +18,7 @@ class Chat : public QObject {
     Q_PROPERTY(parlor::app::Gauges* gauges READ gauges CONSTANT)
     Q_PROPERTY(parlor::app::ChatValues* values READ values CONSTANT)
     Q_PROPERTY(parlor::app::MessageRemoval* removal READ removal CONSTANT)
+    Q_PROPERTY(parlor::app::ToolChoice* tools READ tools CONSTANT)
     Q_PROPERTY(bool temporary READ isTemporary NOTIFY chatChanged)
     /// Whether there is a temporary chat, in view or not.
     Q_PROPERTY(bool hasTemporary READ hasTemporary NOTIFY chatChanged)
@@ -26,7 +28,8 @@ class Chat : public QObject {
     Q_PROPERTY(QString problem READ problem WRITE setProblem NOTIFY problemChanged)
 
 public:
-    Chat(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store, Indexer& indexer);
+    Chat(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store, Indexer& indexer,
+         ToolServers& servers);
 
     /// In the project of the chat in view.
     Q_INVOKABLE void startNew() { startIn(project()); }
@@ -101,6 +104,7 @@ public:
     MessageList* messages() { return &messages_; }
     ChatValues* values() { return &values_; }
     MessageRemoval* removal() { return &removal_; }
+    ToolChoice* tools() { return &tools_; }
     ReplyQueue& replies() { return replies_; }
     Gauges* gauges() { return replies_.gauges(); }
     const TokenCounter& counter() const { return replies_.counter(); }
@@ -171,6 +175,7 @@ private:
     MessageList messages_;
     ReplyQueue replies_;
     MessageRemoval removal_;
+    ToolChoice tools_;
     QString projectsModel_; ///< As it was last seen, since only a change of it overrules the user.
     QString problem_;
 };

@@ -144,6 +144,12 @@ int ChatFinder::row() const {
     return current_ < 0 ? -1 : static_cast<int>(std::ranges::upper_bound(ends_, current_) - ends_.begin());
 }
 
+int ChatFinder::countIn(const QString& markdown, const QString& query) {
+    if (markdown.isEmpty() || query.isEmpty())
+        return 0;
+    return static_cast<int>(matchesIn(shownText({.parts = {TextPart{markdown}}}), query).size());
+}
+
 QVariantList ChatFinder::marksIn(QQuickTextDocument* shown, const QString& query, int occurrence) {
     constexpr qsizetype reach = 150;
     if (shown == nullptr || query.isEmpty())

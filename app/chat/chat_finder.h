@@ -32,6 +32,8 @@ public:
     /// Where a message's document shows its matches, in at most a few hundred pieces about its `occurrence`th. Each
     /// has an `area` of an `editor`, the message's or a table's, and says whether it is of that `current` one.
     Q_INVOKABLE static QVariantList marksIn(QQuickTextDocument* shown, const QString& query, int occurrence);
+    /// The matches in some of a reply's text.
+    Q_INVOKABLE static int countIn(const QString& markdown, const QString& query);
 
     MessageList* messages() const { return messages_; }
     void setMessages(MessageList* messages);

@@ -18,7 +18,9 @@ QVariant MessageList::data(const QModelIndex& index, int role) const {
     case Text:
         return message.text();
     case Wordless:
-        return message.length() == 0;
+        return message.length() == 0 && message.calls().isEmpty();
+    case Awaited:
+        return message.isPending() && message.length() == 0 && !message.hasOpenCall();
     case Thinking:
         return message.isPending() && !message.parts.isEmpty() &&
                std::holds_alternative<ThinkingPart>(message.parts.last());
@@ -52,6 +54,7 @@ QHash<int, QByteArray> MessageList::roleNames() const {
             {Content, "parts"},
             {Text, "text"},
             {Wordless, "wordless"},
+            {Awaited, "awaited"},
             {Thinking, "thinking"},
             {ThinkingSeconds, "thinkingSeconds"},
             {Waiting, "waiting"},

@@ -23,7 +23,8 @@ public:
         Author = Qt::UserRole, ///< The name of its MessageRole.
         Content,               ///< A PartList.
         Text,
-        Wordless, ///< It has no thinking and no text.
+        Wordless, ///< It has no thinking, no text and no call.
+        Awaited,  ///< The model has yet to write the first word of a round.
         Thinking, ///< The model is writing its thinking now.
         ThinkingSeconds,
         Waiting,

@@ -1,5 +1,7 @@
 #include "app/chat/part_list.h"
 
+#include <numeric>
+
 namespace parlor::app {
 namespace {
 
@@ -20,7 +22,8 @@ QList<Parts> rowsOf(const Parts& parts) {
 QVariant contentOfRow(const Parts& row) {
     return std::visit(Cases{[](const TextPart& text) { return QVariant(text.text); },
                             [](const ThinkingPart& thinking) { return QVariant(thinking.text); },
-                            [&](const Attachment&) { return QVariant(toVariants(attachmentsIn(row))); }},
+                            [&](const Attachment&) { return QVariant(toVariants(attachmentsIn(row))); },
+                            [](const ToolUse& call) { return QVariant::fromValue(call); }},
                       row.first());
 }
 
@@ -39,13 +42,17 @@ QVariant PartList::data(const QModelIndex& index, int role) const {
         return kindNameOf(rows_[index.row()].first()).replace("picture", "document");
     case Content:
         return contentOfRow(rows_[index.row()]);
+    case Settled:
+        return std::ranges::any_of(rows_.sliced(index.row()), [](const Parts& row) { return !callsIn(row).isEmpty(); });
+    case TextBefore:
+        return textIn(std::accumulate(rows_.begin(), rows_.begin() + index.row(), Parts()));
     default:
         return {};
     }
 }
 
 QHash<int, QByteArray> PartList::roleNames() const {
-    return {{Kind, "kind"}, {Content, "content"}};
+    return {{Kind, "kind"}, {Content, "content"}, {Settled, "settled"}, {TextBefore, "textBefore"}};
 }
 
 void PartList::show(const Parts& parts) {
@@ -63,6 +70,8 @@ void PartList::show(const Parts& parts) {
         beginInsertRows({}, kept, static_cast<int>(rows.size()) - 1);
         rows_ = rows;
         endInsertRows();
+        if (kept > 0 && !callsIn(rows_.constLast()).isEmpty())
+            emit dataChanged(index(0), index(kept - 1), {Settled});
     }
 }
 

@@ -15,7 +15,8 @@ class PartList : public QAbstractListModel {
     QML_UNCREATABLE("Owned by MessageList")
 
 public:
-    enum Role { Kind = Qt::UserRole, Content };
+    /// A row is Settled if a call follows it. TextBefore is that of the rows above.
+    enum Role { Kind = Qt::UserRole, Content, Settled, TextBefore };
 
     using QAbstractListModel::QAbstractListModel;
 

@@ -105,8 +105,6 @@ public:
             return startLastReply();
         ChatOptions continuing = templating_;
         continuing.continuesLast = true;
-        // A reply with tools must start from its beginning.
-        continuing.tools = {};
         namingTemplateFile(arguments_, [&] { session_->startChat(messages_, options_, continuing); });
     }
 
@@ -146,7 +144,7 @@ private:
 
     void offerTools() {
         if (tools_)
-            templating_.tools.definitions = tools_->definitions();
+            templating_.tools = {.definitions = tools_->definitions(), .enforced = true};
     }
 
     /// Adds the calls and their results to the chat, and an empty reply. Returns false after Ctrl+C.

@@ -13,19 +13,7 @@
 namespace parlor::cli {
 
 std::string harmless(const QString& text, bool keepsLines) {
-    QString shown;
-    for (const char32_t code : text.toUcs4()) {
-        const QString character = QString::fromUcs4(&code, 1);
-        if (QChar::isPrint(code) && QChar::category(code) != QChar::Separator_Line &&
-            QChar::category(code) != QChar::Separator_Paragraph)
-            shown += character;
-        else if (code == '\n' || code == '\t')
-            shown += keepsLines ? character : " ";
-        else
-            for (const QChar unit : character)
-                shown += QString("\\u%1").arg(int{unit.unicode()}, 4, 16, QChar(u'0'));
-    }
-    return shown.toStdString();
+    return app::withVisibleControls(text, keepsLines).toStdString();
 }
 
 ToolSession::ToolSession(const std::string& file) {

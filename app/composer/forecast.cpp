@@ -34,6 +34,7 @@ Forecast::Forecast(Chat& chat, EngineThread& engine, ModelController& models, Se
     connect(chat.messages(), &MessageList::memoryChanged, this, &Forecast::updateSoon);
     connect(&models, &ModelController::loadingChanged, this, &Forecast::updateSoon);
     connect(chat.values(), &ChatValues::systemPromptChanged, this, &Forecast::updateSoon);
+    connect(chat.tools(), &ToolChoice::changed, this, &Forecast::updateSoon);
     connect(&settings, &Settings::thinkingChanged, this, &Forecast::updateSoon);
     connect(&engine, &EngineThread::outlookChanged, this, [this](Outlook outlook) {
         if (!handedOver_ || outlook.chatId != chat_.id())
@@ -76,7 +77,7 @@ void Forecast::clear() {
 
 void Forecast::readOpenedChat() {
     if (!chat_.isModelReady() || !std::exchange(isJustOpened_, false) || hasMessage() || isBrowsing_ ||
-        chat_.isReplying())
+        chat_.isReplying() || !chat_.tools()->areKnown())
         return;
     ReadAheadRequest request = chat_.readAheadRequest();
     request.isChatAlone = true;
@@ -115,7 +116,8 @@ QCoro::Task<> Forecast::update() {
         // Passages come before their question, and are not known until it is sent.
         const bool getsPassages = chat_.getsExcerpts();
         ReadAheadRequest request = chat_.readAheadRequest();
-        request.mayBeRead = !getsPassages && !isBrowsing_;
+        // Without its tools, the prompt would differ from the cache near its start.
+        request.mayBeRead = chat_.tools()->prepare() && !getsPassages && !isBrowsing_;
         request.addedTokens = getsPassages ? room.forPassages() : 0;
         handedOver_ = true;
         engine_.readAhead(std::move(request));

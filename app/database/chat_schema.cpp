@@ -84,6 +84,7 @@ constexpr const char* organisingTables[] = {
     "ALTER TABLE chats ADD COLUMN project INTEGER",
     "ALTER TABLE chats ADD COLUMN archived INTEGER NOT NULL DEFAULT 0",
     "ALTER TABLE chats ADD COLUMN title_words TEXT",
+    "ALTER TABLE chats ADD COLUMN tools TEXT", // a JSON array
     "CREATE INDEX chats_by_uid ON chats (uid)",
     "CREATE INDEX chats_by_time ON chats (updated, id, title_words) WHERE NOT deleted",
 };

@@ -58,7 +58,7 @@ list(REMOVE_DUPLICATES header_folders)
 target_include_directories(parlor_app PRIVATE ${header_folders})
 target_link_libraries(parlor_app
     PUBLIC parlor_engine Qt6::Concurrent Qt6::DBus Qt6::Network Qt6::Quick Qt6::Sql QCoro6::Core parlor_library
-        parlor_documents parlor_server
+        parlor_documents parlor_server parlor_tools
     PRIVATE PkgConfig::harfbuzz PkgConfig::libzip PkgConfig::md4c)
 
 add_executable(parlor main.cpp)

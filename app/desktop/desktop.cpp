@@ -65,7 +65,7 @@ Desktop::Desktop()
     : store_(dataFolder() + "/chats.sqlite"),
       settings_(ownFolder(QStandardPaths::AppConfigLocation) + "/settings.ini", store_),
       api_(engine_, ownFolder(QStandardPaths::AppConfigLocation) + "/api.ini"),
-      indexer_([this] { return engine_.scheduler().isBusy(); }) {
+      indexer_([this] { return engine_.scheduler().isBusy(); }), tools_(ownFolder(QStandardPaths::AppConfigLocation)) {
     engine_.setFolder(ownFolder(QStandardPaths::CacheLocation));
     indexer_.setFolder(ownFolder(QStandardPaths::CacheLocation) + "/search", store_);
     projects_.refresh();
@@ -120,6 +120,7 @@ QQuickWindow* Desktop::show() {
     qml_->setInitialProperties({{"settings", QVariant::fromValue(&settings_)},
                                 {"models", QVariant::fromValue(&models_)},
                                 {"api", QVariant::fromValue(&api_)},
+                                {"tools", QVariant::fromValue(&tools_)},
                                 {"chat", QVariant::fromValue(&chat_)},
                                 {"outbox", QVariant::fromValue(&outbox_)},
                                 {"forecast", QVariant::fromValue(&forecast_)},
@@ -132,10 +133,12 @@ QQuickWindow* Desktop::show() {
     auto* window = qobject_cast<QQuickWindow*>(qml_->rootObjects().value(0));
     if (window != nullptr) {
         connect(window, SIGNAL(fileDropped(QUrl)), this, SLOT(open(QUrl)));
-        // The user may have been editing a source.
+        // The user may have been editing a source, or mcp.json.
         connect(window, &QWindow::activeChanged, &projects_, [this, window] {
-            if (window->isActive())
-                projects_.current()->refresh();
+            if (!window->isActive())
+                return;
+            projects_.current()->refresh();
+            tools_.toolServers().reload();
         });
         notifyOfLongReplies(engine_, *window);
         new RestingCursor(*window);

@@ -6,6 +6,7 @@
 #include "app/composer/outbox.h"
 #include "app/controllers/api_controller.h"
 #include "app/controllers/model_controller.h"
+#include "app/controllers/tool_settings.h"
 #include "app/desktop/system_theme.h"
 #include "app/inference/engine_thread.h"
 #include "app/library/library.h"
@@ -41,6 +42,7 @@ public:
     EngineThread& engine() { return engine_; }
     ModelController& models() { return models_; }
     ApiController& api() { return api_; }
+    ToolSettings& tools() { return tools_; }
     Chat& chat() { return chat_; }
     Outbox& outbox() { return outbox_; }
     ChatList& chats() { return chats_; }
@@ -55,7 +57,8 @@ private:
     ModelController models_{engine_, settings_};
     ApiController api_;
     Indexer indexer_;
-    Chat chat_{engine_, models_, settings_, store_, indexer_};
+    ToolSettings tools_;
+    Chat chat_{engine_, models_, settings_, store_, indexer_, tools_.toolServers()};
     TitleWriter titles_{chat_.replies(), engine_, settings_, store_};
     Outbox outbox_{chat_, models_, settings_};
     Forecast forecast_{chat_, engine_, models_, settings_};

@@ -15,7 +15,7 @@ namespace parlor::app {
 namespace {
 
 constexpr auto formatName = "parlor-chat";
-/// Version 2 adds pictures. A chat without any is written as 1, which every release reads.
+/// Version 2 adds pictures and calls. A chat without either is written as 1, which every release reads.
 constexpr int formatVersion = 2;
 
 /// Only an export with pictures needs more.
@@ -105,6 +105,40 @@ Attachments attachmentsOf(const QJsonValue& message, qint64 number, SharedPictur
     return attachments;
 }
 
+/// The rounds that ended with calls.
+Parts callingRoundsOf(const QJsonValue& reply, qint64 number, SharedPictures& pictures) {
+    Parts parts;
+    int calls = 0;
+    for (int count = 0; const QJsonValue round : reply["rounds"].toArray()) {
+        parts << partsOf({}, round["reasoning_content"].toString(), round["content"].toString());
+        ++count;
+        for (const QJsonValue json : round["calls"].toArray()) {
+            ToolUse call = ToolUse::from(json["name"].toString(), json["result"].toString(), json.toObject());
+            call.number = ++calls;
+            call.round = count;
+            for (const QJsonValue each : json["pictures"].toArray())
+                call.pictures << sharedPictureOf(each["picture"], number, pictures);
+            parts << call;
+        }
+    }
+    return parts;
+}
+
+QJsonObject jsonOf(const Round& round, SharedPictures& pictures) {
+    QJsonArray calls;
+    for (const ToolUse& call : round.calls) {
+        QJsonArray own;
+        for (const PictureFile& picture : call.pictures)
+            own << QJsonObject{{"picture", jsonOf(picture, pictures)}};
+        QJsonObject json = call.details();
+        json["name"] = call.name;
+        json["result"] = call.result;
+        json["pictures"] = own;
+        calls << json;
+    }
+    return {{"reasoning_content", round.thinking}, {"content", round.text}, {"calls", calls}};
+}
+
 /// Parlor's own, which is always in milliseconds.
 qint64 storedTimeIn(const QJsonValue& json) {
     return checkedTime(json.toVariant().toDouble());
@@ -117,10 +151,13 @@ ChatMessage parseMessage(const QJsonValue& json, qint64 number, SharedPictures& 
              json["role"].toString().toStdString());
     const bool isReply = role == MessageRole::Assistant;
     const QString text = contentText(json["content"], number, !isReply);
+    // In the order in which they share their pictures.
+    Parts parts = partsOf(attachmentsOf(json, number, pictures), {}, {});
+    if (isReply)
+        parts << callingRoundsOf(json, number, pictures);
     ChatMessage message{.id = number,
                         .role = *role,
-                        .parts = partsOf(attachmentsOf(json, number, pictures),
-                                         isReply ? json["reasoning_content"].toString() : QString(), text),
+                        .parts = parts + partsOf({}, isReply ? json["reasoning_content"].toString() : QString(), text),
                         .state = isReply ? replyStateNamed(json["state"].toString()) : ReplyState::Written,
                         .details = ReplyDetails::fromJson(json["details"].toObject()),
                         .created = storedTimeIn(json["created"])};
@@ -137,24 +174,24 @@ QString idIn(const QJsonValue& json) {
 
 /// The format has a field for each kind of part, as OpenAI's messages do.
 QJsonObject jsonOf(const ChatMessage& message, SharedPictures& pictures) {
-    QString content;
-    QString reasoning;
     QJsonArray attachments;
-    for (const Part& part : message.parts)
-        std::visit(Cases{[&](const TextPart& text) { content += text.text; },
-                         [&](const ThinkingPart& thinking) { reasoning += thinking.text; },
-                         [&](const Attachment& file) {
-                             attachments << QJsonObject{{"name", file.name},
-                                                        {file.isPicture() ? "picture" : "content",
-                                                         file.isPicture() ? jsonOf(file.picture, pictures) : file.text},
-                                                        {"details", file.details()}};
-                         }},
-                   part);
+    for (const Attachment& file : message.attachments())
+        attachments << QJsonObject{
+            {"name", file.name},
+            {file.isPicture() ? "picture" : "content", file.isPicture() ? jsonOf(file.picture, pictures) : file.text},
+            {"details", file.details()}};
+    QList<Round> rounds = roundsIn(message.parts);
+    const Round last = rounds.takeLast();
+    QJsonArray earlier;
+    for (const Round& round : std::as_const(rounds))
+        earlier << jsonOf(round, pictures);
 
     QJsonObject json{
-        {"id", message.id}, {"parent", message.parent}, {"role", nameOf(message.role)}, {"content", content}};
+        {"id", message.id}, {"parent", message.parent}, {"role", nameOf(message.role)}, {"content", last.text}};
+    if (!earlier.isEmpty())
+        json["rounds"] = earlier;
     if (!message.isFromUser()) {
-        json["reasoning_content"] = reasoning;
+        json["reasoning_content"] = last.thinking;
         json["state"] = nameOf(message.state);
         json["details"] = message.details.toJson();
     }
@@ -187,8 +224,11 @@ QHash<QString, MessageId> addMessages(Conversation& chat, const QJsonArray& mess
             message.edit = entry["edit"].toString();
         chat.leaf = message.id;
         for (const Attachment& file : message.attachments())
-            limits::check("It", pictureBytes += file.picture.bytes().size(), mostPictureBytes,
-                          "bytes in its messages' pictures");
+            pictureBytes += file.picture.bytes().size();
+        for (const ToolUse& call : message.calls())
+            for (const PictureFile& picture : call.pictures)
+                pictureBytes += picture.bytes().size();
+        limits::check("It", pictureBytes, mostPictureBytes, "bytes in its messages' pictures");
         if (const QString id = idIn(entry["id"]); !id.isEmpty())
             ids[id] = message.id;
         chat.add(message);
@@ -203,10 +243,12 @@ QHash<QString, MessageId> addMessages(Conversation& chat, const QJsonArray& mess
 QJsonObject jsonOfChat(const Conversation& chat, ChatFile file) {
     QJsonArray messages;
     SharedPictures pictures;
+    bool hasCalls = false;
     for (const auto& [id, message] : chat.messages()) {
         QJsonObject entry = jsonOf(message, pictures);
         if (file == ChatFile::InArchive && message.edit)
             entry["edit"] = *message.edit;
+        hasCalls |= entry.contains("rounds");
         messages << entry;
     }
     QJsonObject json{{"format", formatName},      {"uid", chat.uid},
@@ -217,7 +259,7 @@ QJsonObject jsonOfChat(const Conversation& chat, ChatFile file) {
                      {"leaf", chat.leaf},         {"messages", messages}};
     if (file == ChatFile::InArchive && !chat.unsent.parts.isEmpty())
         json["unsent"] = jsonOf(chat.unsent, pictures);
-    json["version"] = pictures.isEmpty() ? 1 : formatVersion;
+    json["version"] = pictures.isEmpty() && !hasCalls ? 1 : formatVersion;
     return json;
 }
 

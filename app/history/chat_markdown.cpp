@@ -1,5 +1,5 @@
 #include "app/history/chat_files.h"
-#include "app/history/fenced.h"
+#include "app/message/fenced.h"
 #include "app/settings/chat_values.h"
 
 namespace parlor::app {
@@ -9,14 +9,22 @@ QString folded(const QString& summary, const QString& body) {
     return "<details><summary>" + summary.simplified().toHtmlEscaped() + "</summary>\n\n" + body + "\n\n</details>";
 }
 
+QString imageOf(const QString& name, const PictureFile& picture) {
+    return QString("<img alt=\"%1\" src=\"%2\">").arg(name.simplified().toHtmlEscaped(), picture.dataUrl());
+}
+
 QString markdownOf(const Part& part) {
     return std::visit(Cases{[](const TextPart& text) { return text.text; },
                             [](const ThinkingPart& thinking) { return folded("Thinking", thinking.text); },
                             [](const Attachment& file) {
-                                return file.isPicture()
-                                           ? QString("<img alt=\"%1\" src=\"%2\">")
-                                                 .arg(file.name.simplified().toHtmlEscaped(), file.picture.dataUrl())
-                                           : folded(file.name, fenced(file.promptText()));
+                                return file.isPicture() ? imageOf(file.name, file.picture)
+                                                        : folded(file.name, fenced(file.promptText()));
+                            },
+                            [](const ToolUse& call) {
+                                QString body = call.markdown();
+                                for (const PictureFile& picture : call.pictures)
+                                    body += "\n\n" + imageOf(call.name, picture);
+                                return folded("Tool: " + call.shownName(), body);
                             }},
                       part);
 }

@@ -1,10 +1,10 @@
 #include "app/history/chatgpt.h"
 
 #include "app/history/chatgpt_citations.h"
-#include "app/history/fenced.h"
 #include "app/history/foreign_chat.h"
 #include "app/history/history_reading.h"
 #include "app/history/json_reading.h"
+#include "app/message/fenced.h"
 #include "engine/base/fail.h"
 
 #include <QJsonArray>

@@ -1,9 +1,9 @@
 #include "app/history/claude.h"
 
-#include "app/history/fenced.h"
 #include "app/history/foreign_chat.h"
 #include "app/history/history_reading.h"
 #include "app/history/json_reading.h"
+#include "app/message/fenced.h"
 #include "engine/base/fail.h"
 
 #include <QFileInfo>

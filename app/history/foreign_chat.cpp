@@ -1,8 +1,8 @@
 #include "app/history/foreign_chat.h"
 
 #include "app/history/chat_json.h"
-#include "app/history/fenced.h"
 #include "app/history/history_reading.h"
+#include "app/message/fenced.h"
 #include "app/settings/chat_values.h"
 #include "engine/base/input_checks.h"
 

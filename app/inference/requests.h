@@ -112,6 +112,7 @@ struct TokenEvent {
     int firstRememberedMessage = 0;           ///< As in ReplyProgress.
     std::optional<ReplyOpening> opening = {}; ///< In the first event.
     std::optional<RatedToken> rated = {};     ///< The end token too.
+    std::vector<ToolCall> calls = {};
 };
 
 /// The final event of a reply.

@@ -147,7 +147,7 @@ void WindowReply::announce(const Step& made, std::optional<ReplyOpening> opening
     draftedOrAccepted_ = progress.draftedTokens + progress.acceptedTokens;
     emit window_.token(id_, {partsOf({}, QString::fromStdString(made.thinking), QString::fromStdString(made.text)),
                              stats_, CacheFill::of(*session_), progress.firstRememberedMessage, std::move(opening),
-                             ratedTokenOf(made, *session_)});
+                             ratedTokenOf(made, *session_), made.toolCalls});
 }
 
 Task::State WindowReply::finish(std::optional<StopReason> reason, const QString& error) {

@@ -70,6 +70,30 @@ bool ChatMessage::isBlank() const {
     return std::ranges::all_of(parts, isOfKind<TextPart>) && text().trimmed().isEmpty();
 }
 
+ToolUse* ChatMessage::openCall() {
+    for (Part& part : parts)
+        if (auto* call = std::get_if<ToolUse>(&part); call != nullptr && call->isOpen())
+            return call;
+    return nullptr;
+}
+
+bool ChatMessage::hasOpenCall() const {
+    return std::ranges::any_of(calls(), &ToolUse::isOpen);
+}
+
+Parts ChatMessage::settledParts() const {
+    Parts settled = parts;
+    while (!settled.isEmpty() &&
+           (isOfKind<TextPart>(settled.constLast()) || isOfKind<ThinkingPart>(settled.constLast())))
+        settled.removeLast();
+    return settled;
+}
+
+qsizetype ChatMessage::length() const {
+    const Round last = roundsIn(parts).constLast();
+    return last.thinking.size() + last.text.size();
+}
+
 void ChatMessage::setText(const QString& text) {
     parts.removeIf(isOfKind<TextPart>);
     parts << partsOf({}, {}, text);

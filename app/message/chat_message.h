@@ -59,8 +59,14 @@ struct ChatMessage {
     QString text() const { return textIn(parts); }
     QString thinking() const { return thinkingIn(parts); }
     Attachments attachments() const { return attachmentsIn(parts); }
-    /// The characters of its thinking and text.
-    qsizetype length() const { return thinking().size() + text().size(); }
+    QList<ToolUse> calls() const { return callsIn(parts); }
+    /// Null unless a call is yet to end; else the first of those.
+    ToolUse* openCall();
+    bool hasOpenCall() const;
+    /// All but the words of its last round, which is all that a TokenRecord covers.
+    Parts settledParts() const;
+    /// The characters of those words.
+    qsizetype length() const;
 
     /// These two keep the parts of every other kind.
     void setText(const QString& text);

@@ -34,6 +34,7 @@ public:
     ProjectId project = 0;
     QString model;           ///< A path.
     QJsonObject values;      ///< Its system prompt and sampling values, as ChatValues::toJson() gives them.
+    QStringList tools;       ///< The keys of those that the user has chosen, as in ChatTools. No file brings any.
     qint64 templateTime = 0; ///< What its template last took as now, in seconds since 1970.
     ChatMessage unsent{.role = MessageRole::User}; ///< What the composer holds.
     MessageId leaf = 0;                            ///< The end of the branch in view.

@@ -82,7 +82,13 @@ Turn turnOf(const ChatMessage& message, ProseReader& reader) {
                                  turn.pieces.append(
                                      Thinking{Manuscript::tr("Thinking"), reader.read(words.text, true)});
                          },
-                         [&](const Attachment& file) { turn.pieces.append(pieceOf(file)); }},
+                         [&](const Attachment& file) { turn.pieces.append(pieceOf(file)); },
+                         [&](const ToolUse& call) {
+                             turn.pieces.append(Thinking{Manuscript::tr("Tool: %1").arg(call.shownName()),
+                                                         reader.read(call.markdown(), true)});
+                             for (const PictureFile& picture : call.pictures)
+                                 turn.pieces.append(pieceOf(Attachment::from(call.name, picture)));
+                         }},
                    part);
     }
     if (message.isUnfinished() || message.isPending())

@@ -15,23 +15,35 @@ bool asksForInstalments(const ChatMessage& question) {
     return largeDocumentsIn({question}).value(0).use == Attachment::Use::Instalments;
 }
 
-/// The one place where parts become a message of the engine's.
-Message engineMessage(MessageRole role, const Parts& parts, bool sees) {
-    Attachments documents;
-    QString content;
-    QString reasoning;
-    for (const Part& part : parts)
-        std::visit(Cases{[&](const TextPart& text) { content += text.text; },
-                         [&](const ThinkingPart& thinking) { reasoning += thinking.text; },
-                         [&](const Attachment& document) {
-                             // The excerpts of a reply are read with its question.
-                             if (role == MessageRole::User)
-                                 documents << document;
-                         }},
-                   part);
-    if (sees && hasPictures(documents))
-        return messageWithPictures(documents, content);
-    return {nameOf(role).toStdString(), promptText(documents, content).toStdString(), reasoning.toStdString()};
+Message resultMessage(const ToolUse& call, bool sees) {
+    Message message{
+        .role = "tool", .content = call.resultForModel().toStdString(), .toolCallId = call.id.toStdString()};
+    for (const PictureFile& picture : call.pictures)
+        if (sees && !picture.size().isEmpty())
+            message.pictures.push_back(picture.forModel(Detail::Standard));
+        else
+            message.content += "\n[A picture, which you cannot see]";
+    return message;
+}
+
+/// The one place where parts become messages of the engine's. The excerpts of a reply are read with its question.
+std::vector<Message> engineMessages(MessageRole role, const Parts& parts, bool sees) {
+    if (role == MessageRole::User) {
+        const Attachments documents = attachmentsIn(parts);
+        if (sees && hasPictures(documents))
+            return {messageWithPictures(documents, textIn(parts))};
+        return {{"user", promptText(documents, textIn(parts)).toStdString()}};
+    }
+    std::vector<Message> messages;
+    for (const Round& round : roundsIn(parts)) {
+        Message& said =
+            messages.emplace_back(Message{"assistant", round.text.toStdString(), round.thinking.toStdString()});
+        for (const ToolUse& call : round.calls)
+            said.toolCalls.push_back({call.name.toStdString(), call.arguments.toStdString(), call.id.toStdString()});
+        for (const ToolUse& call : round.calls)
+            messages.push_back(resultMessage(call, sees));
+    }
+    return messages;
 }
 
 } // namespace
@@ -72,6 +84,12 @@ Attachments unsearchedExcerpts(const QList<ChatMessage>& branch, const QString& 
 
 Prompt promptFor(const QList<ChatMessage>& branch, const QString& systemPrompt, bool sees) {
     Prompt prompt;
+    const auto add = [&](MessageRole role, const Parts& parts, int row) {
+        for (Message& message : engineMessages(role, parts, sees)) {
+            prompt.messages.push_back(std::move(message));
+            prompt.rows << row;
+        }
+    };
     if (!systemPrompt.trimmed().isEmpty()) {
         prompt.messages.push_back({"system", systemPrompt.toStdString()});
         prompt.rows << 0;
@@ -79,8 +97,8 @@ Prompt promptFor(const QList<ChatMessage>& branch, const QString& systemPrompt, 
     if (const ChatMessage& reply = branch.last(); reply.instalment() > 0) {
         ChatMessage question = lastQuestionIn(branch);
         question.setAttachments(reply.attachments());
-        prompt.messages.push_back(engineMessage(question.role, question.parts, sees));
-        prompt.messages.push_back(engineMessage(reply.role, reply.parts, sees));
+        add(question.role, question.parts, 0);
+        add(reply.role, reply.parts, 0);
         prompt.rows.clear();
         return prompt;
     }
@@ -95,8 +113,7 @@ Prompt promptFor(const QList<ChatMessage>& branch, const QString& systemPrompt, 
         const ChatMessage next = branch.value(row + 1);
         const bool getsPassages = message.isFromUser() && !next.isFromUser() && next.instalment() == 0;
         const Parts passages = getsPassages ? partsOf(next.attachments(), {}, {}) : Parts();
-        prompt.messages.push_back(engineMessage(message.role, message.parts + passages, sees));
-        prompt.rows << row;
+        add(message.role, message.parts + passages, row);
     }
     prompt.rows << static_cast<int>(branch.size());
     return prompt;

@@ -17,6 +17,8 @@ struct Room {
     int left() const { return context - std::min(context / 16, 64) - taken; }
     /// Two or three questions stay in the model's memory, and a large context does not make each slow.
     int forPassages() const { return std::clamp(left() / 3, 16, 1536); }
+    /// For all the results of one round of calls.
+    int forResults() const { return context / 3; }
     /// A translation, which may be longer, fits beside it and within the usual reply limit.
     int forInstalment() const { return std::clamp(left() * 2 / 5, 16, 1280); }
 };
@@ -33,7 +35,7 @@ Attachments unsearchedExcerpts(const QList<ChatMessage>& branch, const QString& 
                                const CountTokens& count);
 
 struct Prompt {
-    /// The reply itself is the last.
+    /// The reply's last round is the last.
     std::vector<Message> messages;
     /// The branch's row for each, and then one past the last. Empty for an instalment, which is read without the chat.
     QList<int> rows;

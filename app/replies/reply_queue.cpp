@@ -29,8 +29,10 @@ ReplyState stateAfter(std::optional<StopReason> reason) {
 } // namespace
 
 ReplyQueue::ReplyQueue(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store,
-                       Indexer& indexer)
-    : engine_(engine), models_(models), settings_(settings), store_(store), indexer_(indexer) {
+                       Indexer& indexer, ToolServers& servers)
+    : engine_(engine), models_(models), settings_(settings), store_(store), indexer_(indexer),
+      tools_(servers, indexer) {
+    connect(&runner_, &CallRunner::callChanged, this, [this](MessageId reply) { publish(*entryOf(reply)); });
     refreshTimer_.setSingleShot(true);
     connect(&refreshTimer_, &QTimer::timeout, this, &ReplyQueue::refresh);
     connect(&engine, &EngineThread::token, this, &ReplyQueue::receive);
@@ -44,8 +46,11 @@ ReplyQueue::ReplyQueue(EngineThread& engine, ModelController& models, Settings& 
 
 ReplyQueue::~ReplyQueue() {
     turn_.stop.request_stop();
+    for (Entry& entry : queue_)
+        entry.callsStop.request_stop();
+    runner_.wake();
     disconnect();
-    if (queue_.empty())
+    if (!turn_.isUnderWay)
         return;
     refresh();
     saveRecord();
@@ -56,7 +61,7 @@ void ReplyQueue::add(std::shared_ptr<Conversation> chat, MessageId reply, const 
     entry.message().state = ReplyState::Waiting;
     publish(entry);
     queue_.push_back(entry);
-    if (queue_.size() == 1)
+    if (!turn_.isUnderWay)
         startNext();
     emit changed();
 }
@@ -78,15 +83,39 @@ void ReplyQueue::stop(ChatId chat) {
     const auto entry = std::ranges::find(queue_, chat, [](const Entry& each) { return each.chat->id; });
     if (entry == queue_.end())
         return;
-    if (entry == queue_.begin()) {
+    if (entry == queue_.begin() && turn_.isUnderWay) {
         turn_.stop.request_stop();
         finish({.reason = StopReason::Stopped, .stats = turn_.unshown.stats});
         return;
     }
+    entry->callsStop.request_stop();
+    while (ToolUse* call = entry->message().openCall())
+        call->close();
     entry->message().state = ReplyState::Stopped;
     publish(*entry);
     queue_.erase(entry);
+    runner_.wake();
+    if (!turn_.isUnderWay)
+        startNext();
     emit changed();
+}
+
+std::deque<ReplyQueue::Entry>::iterator ReplyQueue::entryOf(MessageId reply) {
+    return std::ranges::find(queue_, reply, &Entry::reply);
+}
+
+void ReplyQueue::answerCall(MessageId reply, int call, CallRunner::Consent consent) {
+    const auto entry = entryOf(reply);
+    if (const auto job = entry != queue_.end() ? entry->calls : std::nullopt)
+        runner_.answer(*job, call, consent);
+}
+
+ChatId ReplyQueue::otherChatAsking(ChatId shown) const {
+    for (const Entry& entry : queue_)
+        if (entry.chat->id != shown && entry.calls &&
+            std::ranges::count(entry.message().calls(), ToolUse::State::Asking, &ToolUse::state) > 0)
+            return entry.chat->id;
+    return 0;
 }
 
 void ReplyQueue::applySampling() {
@@ -113,8 +142,16 @@ std::shared_ptr<Conversation> ReplyQueue::find(ChatId chat) const {
 
 void ReplyQueue::startNext() {
     turn_ = {};
-    if (queue_.empty())
+    QSet<ChatId> calling;
+    const auto next = std::ranges::find_if(queue_, [&](const Entry& entry) {
+        if (entry.calls)
+            calling << entry.chat->id;
+        return !calling.contains(entry.chat->id);
+    });
+    if (next == queue_.end())
         return;
+    std::rotate(queue_.begin(), next, next + 1);
+    turn_.isUnderWay = true;
     ChatMessage& reply = current();
     reply.state = ReplyState::Streaming;
     turn_.earlier = reply.details;
@@ -149,9 +186,14 @@ QCoro::Task<> ReplyQueue::write(std::stop_token stop) {
     if (std::exchange(chat->model, models_.path()) != models_.path())
         emit modelTaken();
 
-    if (current().attachments().isEmpty() && current().length() == 0 &&
-        getsExcerpts(*chat, chat->branch(current().id))) {
+    if (current().parts.isEmpty() && getsExcerpts(*chat, chat->branch(current().id))) {
         co_await findExcerpts(stop);
+        if (stop.stop_requested())
+            co_return;
+    }
+
+    if (!chat->tools.isEmpty() && current().instalment() == 0) {
+        co_await listTools(stop);
         if (stop.stop_requested())
             co_return;
     }
@@ -181,7 +223,7 @@ QCoro::Task<> ReplyQueue::findExcerpts(std::stop_token stop) {
     SearchResult found;
     if (auto request = searchFor(branch, systemPromptOf(*chat), models_.capacity(), counter_.function())) {
         request->chat = chat->id;
-        request->project = store_.projects().find(chat->project);
+        request->project = searchedProjectOf(*chat);
         request->stop = stop;
         const QFuture<SearchResult> searching = indexer_.search(std::move(*request));
         found = co_await searching;
@@ -204,6 +246,71 @@ QCoro::Task<> ReplyQueue::findExcerpts(std::stop_token stop) {
         current().details.notices += notice + u'\n';
     current().setAttachments(found.excerpts);
     publish(queue_.front());
+}
+
+/// None if the model searches it by itself.
+Project ReplyQueue::searchedProjectOf(const Conversation& chat) const {
+    return chat.tools.contains(ChatTools::projectSearch) ? Project() : store_.projects().find(chat.project);
+}
+
+QCoro::Task<> ReplyQueue::listTools(std::stop_token stop) {
+    QCoro::Task<ToolServers::Listing> listing = tools_.list(queue_.front().chat->tools, stop);
+    ToolServers::Listing listed = co_await listing;
+    if (stop.stop_requested())
+        co_return;
+    turn_.tools = listed.tools;
+    if (roundsIn(current().parts).size() > mostToolRounds)
+        listed.problems << tr("After %L1 rounds of calls, the model had to answer without more.").arg(mostToolRounds);
+    for (const QString& problem : std::as_const(listed.problems))
+        if (!current().details.notices.contains(problem))
+            current().details.notices += problem + u'\n';
+}
+
+/// The next round starts a record of its own.
+void ReplyQueue::addCalls() {
+    ChatMessage& reply = current();
+    const auto round = static_cast<int>(roundsIn(reply.parts).size());
+    for (auto number = static_cast<int>(reply.calls().size()); const ToolCall& call : turn_.calls) {
+        ++number;
+        // Nine letters and digits, as Mistral's templates demand.
+        const QString id =
+            call.id.empty() ? QString("call%1").arg(number, 5, 10, QChar(u'0')) : QString::fromStdString(call.id);
+        reply.parts << ToolUse{
+            number, round, id, QString::fromStdString(call.name), {}, QString::fromStdString(call.arguments)};
+    }
+    turn_.record.reset();
+    store_.saveTokens(reply.id, {});
+}
+
+/// The engine is free for other chats meanwhile.
+void ReplyQueue::startCalls() {
+    constexpr int leastResultTokens = 64;
+    Entry& entry = queue_.front();
+    const int share = Room{models_.capacity()}.forResults() / static_cast<int>(turn_.calls.size());
+    const CallRunner::Job job =
+        entry.calls.emplace(CallRunner::Job{entry.chat,
+                                            entry.reply,
+                                            turn_.tools,
+                                            {.question = {},
+                                             .tokens = std::max(share, leastResultTokens),
+                                             .count = counter_.function(),
+                                             .project = store_.projects().find(entry.chat->project),
+                                             .stop = entry.callsStop.get_token()}});
+    startNext();
+    runCalls(job);
+}
+
+QCoro::Task<> ReplyQueue::runCalls(CallRunner::Job job) {
+    QCoro::Task<> running = runner_.run(job);
+    co_await running;
+    if (job.search.stop.stop_requested())
+        co_return;
+    const auto entry = entryOf(job.reply);
+    entry->calls.reset();
+    entry->message().state = ReplyState::Waiting;
+    publish(*entry);
+    if (!turn_.isUnderWay)
+        startNext();
 }
 
 std::shared_ptr<TokenRecord> ReplyQueue::recordToAddTo() const {
@@ -230,7 +337,7 @@ QString ReplyQueue::systemPromptOf(const Conversation& chat) const {
 }
 
 bool ReplyQueue::getsExcerpts(const Conversation& chat, const QList<ChatMessage>& branch) const {
-    return !store_.projects().find(chat.project).sources.isEmpty() || !largeDocumentsIn(branch).isEmpty();
+    return !searchedProjectOf(chat).sources.isEmpty() || !largeDocumentsIn(branch).isEmpty();
 }
 
 ChatOptions ReplyQueue::chatOptionsFor(const Conversation& chat) const {
@@ -239,6 +346,7 @@ ChatOptions ReplyQueue::chatOptionsFor(const Conversation& chat) const {
         options.thinking = settings_.thinking();
     options.templateSource = settings_.chatTemplate()->source().toStdString();
     options.templateVariables = settings_.chatTemplate()->variables().toStdString();
+    options.tools = {.definitions = definitionsOf(tools_.known(chat.tools)), .enforced = true};
     return options;
 }
 
@@ -253,6 +361,8 @@ ReplyRequest ReplyQueue::request(std::vector<Message> messages) const {
     request.options.alternatives = TokenRecord::alternatives;
 
     ChatOptions& options = request.chat = chatOptionsFor(chat);
+    options.tools.definitions = definitionsOf(turn_.tools);
+    options.tools.forbidden = roundsIn(reply.parts).size() > mostToolRounds;
     // A reply is continued as it was begun.
     if (turn_.record) {
         request.messages.pop_back();
@@ -263,7 +373,7 @@ ReplyRequest ReplyQueue::request(std::vector<Message> messages) const {
         }
     } else {
         options.continuesLast = true;
-        options.thinking = !reply.thinking().isEmpty();
+        options.thinking = !roundsIn(reply.parts).constLast().thinking.isEmpty();
     }
     return request;
 }
@@ -273,10 +383,11 @@ void ReplyQueue::receive(RequestId id, const TokenEvent& event) {
         return;
     if (turn_.record && event.opening) {
         turn_.record->prompt = event.opening->prompt;
-        current().parts = partsOf(current().attachments(), {}, {}) + event.opening->parts;
+        current().parts = current().settledParts() + event.opening->parts;
     }
     if (turn_.record && event.rated)
         turn_.record->tokens << *event.rated;
+    std::ranges::copy(event.calls, std::back_inserter(turn_.calls));
 
     TokenEvent& unshown = turn_.unshown;
     const bool isFirstToken = unshown.stats.replyTokens == 0 && event.stats.replyTokens > 0;
@@ -312,9 +423,10 @@ void ReplyQueue::refresh() {
 
 void ReplyQueue::finish(const ReplyResult& result) {
     refresh();
+    if (!turn_.calls.empty())
+        addCalls();
     saveRecord();
     ChatMessage& reply = current();
-    reply.state = stateAfter(result.reason);
     reply.details.looped = result.reason == StopReason::Loop;
     reply.details.error = result.error;
     const QList<ChatMessage> branch = queue_.front().chat->branch(reply.id);
@@ -324,8 +436,16 @@ void ReplyQueue::finish(const ReplyResult& result) {
         if (std::ranges::none_of(branch, gaveIt))
             reply.details.notices += notice + u'\n';
     }
-    publish(queue_.front());
     gauges_.showResult(result.stats);
+    const ReplyState state = stateAfter(result.reason);
+    if (reply.hasOpenCall() && state == ReplyState::Complete) {
+        startCalls();
+        return;
+    }
+    while (ToolUse* call = reply.openCall())
+        call->close();
+    reply.state = state;
+    publish(queue_.front());
     emit ended(*queue_.front().chat, reply.id);
     // A message that the user has sent meanwhile takes the next instalment's place.
     if (const auto chat = queue_.front().chat;

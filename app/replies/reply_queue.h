@@ -2,6 +2,7 @@
 
 #include "app/documents/excerpts/token_counter.h"
 #include "app/message/conversation.h"
+#include "app/replies/call_runner.h"
 #include "app/replies/gauges.h"
 
 #include <QCoro/QCoroTask>
@@ -18,11 +19,13 @@ class ModelController;
 class Settings;
 
 /// Writes the replies of every chat, one at a time and whichever chat is in view, and saves them as they stream.
+/// A reply that waits for a tool or for consent holds back only its own chat's.
 class ReplyQueue : public QObject {
     Q_OBJECT
 
 public:
-    ReplyQueue(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store, Indexer& indexer);
+    ReplyQueue(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store, Indexer& indexer,
+               ToolServers& servers);
     ~ReplyQueue() override;
 
     /// Loads the chat's model when its turn comes. A reply that has some text or some tokens is continued.
@@ -36,6 +39,9 @@ public:
     void applySampling();
     /// Ends the thinking of the chat's reply, if it is the one under way.
     void answerNow(ChatId chat);
+    void answerCall(MessageId reply, int call, CallRunner::Consent consent);
+    /// One that waits for the user's consent, other than `shown`; or 0.
+    ChatId otherChatAsking(ChatId shown) const;
 
     /// Waits for any load under way, and then loads the chat's model if that is another. It may fail to.
     QCoro::Task<> loadModelOf(std::shared_ptr<const Conversation> chat, std::stop_token stop, QString otherModel = {});
@@ -53,6 +59,7 @@ public:
     bool isEmpty() const { return queue_.empty(); }
     /// Null unless a reply of that chat is under way or waiting.
     std::shared_ptr<Conversation> find(ChatId chat) const;
+    ChatTools& tools() { return tools_; }
     Gauges* gauges() { return &gauges_; }
     /// For the loaded model.
     const TokenCounter& counter() const { return counter_; }
@@ -69,12 +76,17 @@ private:
         std::shared_ptr<Conversation> chat;
         MessageId reply = 0;
         QString otherModel;
+        std::optional<CallRunner::Job> calls = {}; ///< While they are being run.
+        std::stop_source callsStop = {};
 
         ChatMessage& message() const { return chat->at(reply); }
     };
 
-    /// The first entry, which is under way.
+    /// One round of the first entry.
     struct Turn {
+        bool isUnderWay = false;
+        QList<Tool> tools;
+        std::vector<ToolCall> calls;
         std::stop_source stop;
         RequestId id = 0;
         QList<int> rows;                     ///< As in Prompt.
@@ -87,6 +99,12 @@ private:
     void startNext();
     QCoro::Task<> write(std::stop_token stop);
     QCoro::Task<> findExcerpts(std::stop_token stop);
+    QCoro::Task<> listTools(std::stop_token stop);
+    Project searchedProjectOf(const Conversation& chat) const;
+    void addCalls();
+    void startCalls();
+    QCoro::Task<> runCalls(CallRunner::Job job);
+    std::deque<Entry>::iterator entryOf(MessageId reply);
     std::shared_ptr<TokenRecord> recordToAddTo() const;
     void saveRecord();
     ReplyRequest request(std::vector<Message> messages) const;
@@ -100,6 +118,8 @@ private:
     Settings& settings_;
     ChatStore& store_;
     Indexer& indexer_;
+    ChatTools tools_;
+    CallRunner runner_{tools_};
     Gauges gauges_;
     TokenCounter counter_;
     std::deque<Entry> queue_;

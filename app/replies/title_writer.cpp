@@ -50,6 +50,7 @@ void TitleWriter::ask(const Conversation& chat, MessageId reply) {
                         {"assistant", "Title: \""}};
     request.chat.continuesLast = true;
     request.chat.thinking = false;
+    request.chat.tools = {};
     engine_.writeTitle(std::move(request));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
 
@@ -12,6 +13,14 @@ inline QString textOf(const QJsonObject& object) {
 /// Empty unless the text is a JSON object.
 inline QJsonObject objectFrom(const QString& text) {
     return QJsonDocument::fromJson(text.toUtf8()).object();
+}
+
+inline QString textOf(const QStringList& list) {
+    return QJsonDocument(QJsonArray::fromStringList(list)).toJson(QJsonDocument::Compact);
+}
+
+inline QStringList listFrom(const QString& text) {
+    return QJsonDocument::fromJson(text.toUtf8()).toVariant().toStringList();
 }
 
 } // namespace parlor::app

@@ -61,7 +61,7 @@ void insertUnsent(ChatDatabase& database, ChatId chat, const ChatMessage& unsent
 
 std::optional<Conversation> readChat(ChatDatabase& database, ChatId id) {
     QSqlQuery row = database.run("SELECT title, model, settings, template_time, leaf, project, uid, created, updated, "
-                                 "pinned, archived FROM chats WHERE id = ? AND NOT deleted",
+                                 "pinned, archived, tools FROM chats WHERE id = ? AND NOT deleted",
                                  {id});
     if (!row.next())
         return std::nullopt;
@@ -78,6 +78,7 @@ std::optional<Conversation> readChat(ChatDatabase& database, ChatId id) {
     chat.updated = row.value(8).toLongLong();
     chat.pinned = row.value(9).toBool();
     chat.archived = row.value(10).toBool();
+    chat.tools = listFrom(row.value(11).toString());
 
     const QHash<MessageId, Parts> parts = readParts(database, id);
     chat.unsent = readUnsent(database, id);
@@ -119,9 +120,10 @@ void stampAsNew(Conversation& chat) {
 ChatId insertChat(ChatDatabase& database, const Conversation& chat) {
     return database
         .run("INSERT INTO chats (uid, title, title_words, created, updated, pinned, archived, model, settings, "
-             "template_time, project) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, (SELECT id FROM projects WHERE id = ?))",
+             "template_time, tools, project) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, (SELECT id FROM projects WHERE "
+             "id = ?))",
              {chat.uid, chat.title, searchWordsOf(chat.title), chat.created, chat.updated, chat.pinned, chat.archived,
-              chat.model, textOf(chat.values), chat.templateTime, chat.project})
+              chat.model, textOf(chat.values), chat.templateTime, textOf(chat.tools), chat.project})
         .lastInsertId()
         .toLongLong();
 }

@@ -196,16 +196,16 @@ void ChatStore::adoptNotes(const QMap<QString, QString>& notes, QObject& caller,
 void ChatStore::save(const Conversation& chat) {
     if (chat.id > 0)
         database_.keep(subject("chat", chat.id),
-                       "UPDATE chats SET model = ?, settings = ?, template_time = ?, leaf = ? WHERE id = ?",
-                       {chat.model, textOf(chat.values), chat.templateTime, chat.leaf, chat.id});
+                       "UPDATE chats SET model = ?, settings = ?, template_time = ?, tools = ?, leaf = ? WHERE id = ?",
+                       {chat.model, textOf(chat.values), chat.templateTime, textOf(chat.tools), chat.leaf, chat.id});
 }
 
 void ChatStore::save(ChatId chat, const ChatMessage& message) {
     keepFor(chat, words + subject("message", message.id), [&] {
         database_.run("UPDATE messages SET state = ?, details = ? WHERE id = ?",
                       {nameOf(message.state), textOf(message.details.toJson()), message.id});
-        writeParts(database_, chat, message);
-        removeParts(database_, chat, message.id, message.parts.size());
+        const int rows = writeParts(database_, chat, message);
+        removeParts(database_, chat, message.id, rows);
     });
 }
 

@@ -56,7 +56,7 @@ public:
     /// Gives a chat the messages of `after`, and some of them other records. What goes is erased as the store closes.
     /// Returns false with nothing changed.
     bool replaceMessages(const Conversation& before, const Conversation& after, const TokenRecords& records);
-    /// Its model, its values, its template's time and its leaf.
+    /// Its model, its values, its tools, its template's time and its leaf.
     void save(const Conversation& chat);
     /// Its state, its details and its parts.
     void save(ChatId chat, const ChatMessage& message);

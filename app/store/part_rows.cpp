@@ -15,14 +15,18 @@ struct PartColumns {
 };
 
 PartColumns columnsOf(const Part& part) {
-    return std::visit(Cases{[](const TextPart& text) { return PartColumns{text.text}; },
-                            [](const ThinkingPart& thinking) { return PartColumns{thinking.text}; },
-                            [](const Attachment& file) {
-                                return PartColumns{file.isPicture() ? QVariant(file.picture.bytes()) : file.text,
-                                                   file.name, textOf(file.details())};
-                            }},
-                      part);
+    return std::visit(
+        Cases{[](const TextPart& text) { return PartColumns{text.text}; },
+              [](const ThinkingPart& thinking) { return PartColumns{thinking.text}; },
+              [](const Attachment& file) {
+                  return PartColumns{file.isPicture() ? QVariant(file.picture.bytes()) : file.text, file.name,
+                                     textOf(file.details())};
+              },
+              [](const ToolUse& call) { return PartColumns{call.result, call.name, textOf(call.details())}; }},
+        part);
 }
+
+constexpr auto resultPictureKind = "result picture";
 
 /// partIn() reads a row that starts with these.
 constexpr auto partColumns = "kind, content, name, details";
@@ -40,6 +44,8 @@ Part partIn(const QSqlQuery& row) {
     const QString text = row.value(1).toString();
     if (kind == "document")
         return Attachment::from(row.value(2).toString(), text, objectFrom(row.value(3).toString()));
+    if (kind == "call")
+        return ToolUse::from(row.value(2).toString(), text, objectFrom(row.value(3).toString()));
     if (kind == "thinking")
         return ThinkingPart{text};
     return TextPart{text};
@@ -51,12 +57,18 @@ QHash<MessageId, Parts> readParts(ChatDatabase& database, ChatId chat) {
     QHash<MessageId, Parts> parts;
     QSqlQuery row = database.run(
         QString("SELECT %1, message FROM parts WHERE chat = ? ORDER BY message, position").arg(partColumns), {chat});
-    while (row.next())
-        parts[row.value(4).toLongLong()] << partIn(row);
+    while (row.next()) {
+        Parts& own = parts[row.value(4).toLongLong()];
+        auto* call = own.isEmpty() ? nullptr : std::get_if<ToolUse>(&own.last());
+        if (call != nullptr && row.value(0) == resultPictureKind)
+            call->pictures << PictureFile::stored(row.value(1).toByteArray());
+        else
+            own << partIn(row);
+    }
     return parts;
 }
 
-void writeParts(ChatDatabase& database, ChatId chat, const ChatMessage& message, Indexing indexing) {
+int writeParts(ChatDatabase& database, ChatId chat, const ChatMessage& message, Indexing indexing) {
     static const QString statement =
         QString("INSERT INTO parts (id, chat, message, position, %1) VALUES ("
                 "(SELECT ifnull(max(id), ? << 24) + 1 FROM parts WHERE id BETWEEN ? << 24 AND (? + 1 << 24) - 1), "
@@ -67,13 +79,22 @@ void writeParts(ChatDatabase& database, ChatId chat, const ChatMessage& message,
                  "excluded.details");
     // A reply joins the index once it has ended, and not each time that it grows.
     const bool hasEnded = !message.isPending();
-    for (int position = 0; const Part& part : message.parts) {
-        const auto [content, name, details] = columnsOf(part);
-        const QString words =
-            hasEnded ? searchWordsOf(std::holds_alternative<Attachment>(part) ? name : content.toString()) : QString();
-        database.run(statement, {chat, chat, chat, chat, message.id, position++, kindNameOf(part),
-                                 hasEnded && indexing == Indexing::Now, words, content, name, details});
+    int rows = 0;
+    const auto write = [&](const QString& kind, const QString& words, const PartColumns& columns) {
+        database.run(statement,
+                     {chat, chat, chat, chat, message.id, rows++, kind, !words.isNull() && indexing == Indexing::Now,
+                      words, columns.content, columns.name, columns.details});
+    };
+    for (const Part& part : message.parts) {
+        const PartColumns columns = columnsOf(part);
+        const bool isWords = std::holds_alternative<TextPart>(part) || std::holds_alternative<ThinkingPart>(part);
+        write(kindNameOf(part),
+              hasEnded ? searchWordsOf(isWords ? columns.content.toString() : columns.name) : QString(), columns);
+        if (const auto* call = std::get_if<ToolUse>(&part))
+            for (const PictureFile& picture : call->pictures)
+                write(resultPictureKind, {}, {picture.bytes()});
     }
+    return rows;
 }
 
 void indexParts(ChatDatabase& database, const QList<ChatId>& chats) {

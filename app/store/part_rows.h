@@ -14,7 +14,8 @@ QHash<MessageId, Parts> readParts(ChatDatabase& database, ChatId chat);
 enum class Indexing { Now, Later };
 
 /// Adds the rows of a message's parts. Of those that it has already, it writes only the changed ones.
-void writeParts(ChatDatabase& database, ChatId chat, const ChatMessage& message, Indexing indexing = Indexing::Now);
+/// Returns how many rows it has: each picture of a call's result has its own, after the call's.
+int writeParts(ChatDatabase& database, ChatId chat, const ChatMessage& message, Indexing indexing = Indexing::Now);
 /// Takes those that were left for later.
 void indexParts(ChatDatabase& database, const QList<ChatId>& chats);
 

@@ -1,9 +1,8 @@
 #include "app/store/project_store.h"
 
 #include "app/database/erasure.h"
+#include "app/storage/json_text.h"
 
-#include <QJsonArray>
-#include <QJsonDocument>
 #include <QUuid>
 
 namespace parlor::app {
@@ -14,21 +13,13 @@ QString subjectOfProject(ProjectId id) {
     return QString("words/project/%1").arg(id);
 }
 
-QString sourcesTextOf(const Project& project) {
-    return QJsonDocument(QJsonArray::fromStringList(project.sources)).toJson(QJsonDocument::Compact);
-}
-
 } // namespace
 
 ProjectStore::ProjectStore(ChatDatabase& database) : database_(database) {
     QSqlQuery row = database_.run("SELECT id, name, instructions, model, sources, uid FROM projects ORDER BY id");
     while (row.next())
-        projects_ << Project{row.value(0).toLongLong(),
-                             row.value(1).toString(),
-                             row.value(2).toString(),
-                             row.value(3).toString(),
-                             QJsonDocument::fromJson(row.value(4).toByteArray()).toVariant().toStringList(),
-                             row.value(5).toString()};
+        projects_ << Project{row.value(0).toLongLong(), row.value(1).toString(),           row.value(2).toString(),
+                             row.value(3).toString(),   listFrom(row.value(4).toString()), row.value(5).toString()};
 }
 
 Project ProjectStore::find(ProjectId id) const {
@@ -44,7 +35,7 @@ ProjectId ProjectStore::bring(Project project) {
     const auto insert = [&] {
         project.id = database_
                          .run("INSERT INTO projects (uid, name, instructions, model, sources) VALUES (?, ?, ?, ?, ?)",
-                              {project.uid, project.name, project.instructions, project.model, sourcesTextOf(project)})
+                              {project.uid, project.name, project.instructions, project.model, textOf(project.sources)})
                          .lastInsertId()
                          .toLongLong();
     };
@@ -64,7 +55,7 @@ void ProjectStore::save(const Project& project) {
         database_.keep("erasure", noteErasureDue, {});
     database_.keep(subjectOfProject(project.id),
                    "UPDATE projects SET name = ?, instructions = ?, model = ?, sources = ? WHERE id = ?",
-                   {project.name, project.instructions, project.model, sourcesTextOf(project), project.id});
+                   {project.name, project.instructions, project.model, textOf(project.sources), project.id});
     emit changed(project.id);
 }
 

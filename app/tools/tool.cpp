@@ -33,6 +33,22 @@ std::string definitionsOf(const QList<Tool>& tools) {
     return tools.isEmpty() ? std::string() : ('[' + definitions.join(',') + ']').toStdString();
 }
 
+QString withVisibleControls(const QString& text, bool keepsLines) {
+    QString shown;
+    for (const char32_t code : text.toUcs4()) {
+        const QString character = QString::fromUcs4(&code, 1);
+        if (QChar::isPrint(code) && QChar::category(code) != QChar::Separator_Line &&
+            QChar::category(code) != QChar::Separator_Paragraph)
+            shown += character;
+        else if (code == '\n' || code == '\t')
+            shown += keepsLines ? character : " ";
+        else
+            for (const QChar unit : character)
+                shown += QString("\\u%1").arg(int{unit.unicode()}, 4, 16, QChar(u'0'));
+    }
+    return shown;
+}
+
 QString shortened(const QString& text, int mostTokens, const std::function<int(const QString&)>& count) {
     const auto fits = [&](qsizetype kept) { return count(withMiddleCut(text, kept)) <= mostTokens; };
     qsizetype fitting = 0;

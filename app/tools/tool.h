@@ -43,6 +43,9 @@ struct ToolProgress {
 /// since they are part of a cached prefix.
 std::string definitionsOf(const QList<Tool>& tools);
 
+/// Spells as \uXXXX each character that would hide or reorder what the user is shown.
+QString withVisibleControls(const QString& text, bool keepsLines);
+
 /// Keeps the start and the end, with a note between of how much was cut. Only the note is left if `mostTokens` has no
 /// room for more. `count` is never given much more than fits, so megabytes take no longer than pages.
 QString shortened(const QString& text, int mostTokens, const std::function<int(const QString&)>& count);

@@ -26,6 +26,7 @@ FocusScope {
     signal openRequested
     signal fileRequested
     signal projectRequested
+    signal serversRequested
 
     function focusComposer(): void {
         composer.forceActiveFocus();
@@ -222,6 +223,14 @@ FocusScope {
             showsAll: false
         }
 
+        ReplyNote {
+            Layout.leftMargin: 4
+            visible: page.chat.tools.askingElsewhere
+            text: qsTr("Another chat waits for your consent to a tool.")
+            action: qsTr("Show it")
+            onTriggered: page.chat.tools.showAskingChat()
+        }
+
         UndoCard {
             Layout.fillWidth: true
             undoName: "undoRemoval"
@@ -250,6 +259,7 @@ FocusScope {
             settings: page.settings
             canToggleThinking: page.models.canToggleThinking
             maximumHeight: Math.round(page.height * 0.4)
+            onServersRequested: page.serversRequested()
         }
     }
 

@@ -17,6 +17,8 @@ FocusScope {
     readonly property bool blank: chat.unsentText.trim() === "" && !chips.filled
     readonly property bool stops: chat.replying && blank
 
+    signal serversRequested
+
     function type(text: string): void {
         input.forceActiveFocus();
         input.insert(input.cursorPosition, text);
@@ -117,7 +119,7 @@ FocusScope {
         anchors.fill: parent
         anchors.margins: 1
         anchors.topMargin: chips.filled ? shelf.y + shelf.height - 6 : card.y + 1
-        anchors.leftMargin: attach.width + 10
+        anchors.leftMargin: attach.width + tools.width + 14
         anchors.rightMargin: Theme.controlHeight + (think.visible ? 18 + think.width : 14)
         boundsBehavior: Flickable.StopAtBounds
         clip: true
@@ -155,6 +157,16 @@ FocusScope {
         anchors.margins: 10
         unsentFiles: composer.outbox.files
         onFinished: input.forceActiveFocus()
+    }
+
+    ToolsButton {
+        id: tools
+
+        anchors.left: attach.right
+        anchors.bottom: attach.bottom
+        choice: composer.chat.tools
+        onFinished: input.forceActiveFocus()
+        onServersRequested: composer.serversRequested()
     }
 
     PushButton {

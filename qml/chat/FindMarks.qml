@@ -10,9 +10,11 @@ Item {
     required property MessageText editor
     required property ChatFinder finder
     required property int row
+    // In the earlier texts of the message.
+    required property int matchesBefore
 
     readonly property string query: finder.query
-    readonly property int occurrence: finder.row === row ? finder.occurrence : -1
+    readonly property int occurrence: finder.row === row ? finder.occurrence - matchesBefore : -1
     // Changes whenever the text may have moved.
     readonly property real extent: query === "" ? 0 : editor.length + editor.width + editor.contentHeight
     property var found: []

@@ -11,6 +11,7 @@ Item {
     required property PartList parts
     required property string text
     required property bool wordless
+    required property bool awaited
     required property bool thinking
     required property real thinkingSeconds
     required property bool waiting
@@ -71,7 +72,7 @@ Item {
         column.forceLayout();
         for (let row = 0; row < partViews.count; ++row) {
             const view = (partViews.itemAt(row) as Loader).item as TextPart;
-            if (view)
+            if (view?.hasMatchInView())
                 return view.matchTopIn(message);
         }
         return 0;
@@ -130,6 +131,8 @@ Item {
 
                 required property string kind
                 required property var content
+                required property bool settled
+                required property string textBefore
 
                 readonly property Component documentView: AttachmentChips {
                     attachments: part.content
@@ -139,12 +142,21 @@ Item {
 
                 readonly property Component thinkingView: ThinkingPart {
                     source: part.content
-                    seconds: message.thinkingSeconds
-                    underWay: message.thinking
+                    seconds: part.settled ? 0 : message.thinkingSeconds
+                    underWay: message.thinking && !part.settled
+                }
+
+                readonly property Component callView: CallPart {
+                    call: part.content
+                    onAnswered: consent => {
+                        message.editEnded();
+                        message.chat.tools.answer(message.index, call.number, consent);
+                    }
                 }
 
                 readonly property Component textView: TextPart {
                     source: part.content
+                    textBefore: part.textBefore
                     fromUser: message.fromUser
                     mayFold: !message.unfolded && !message.streaming
                              && (message.finder.row < 0 || message.finder.row !== message.index)
@@ -154,8 +166,8 @@ Item {
                 }
 
                 width: column.width
-                // The tokens stand in for all that the model wrote, and the editor for the text.
-                active: kind === "document" || !insideLoader.active
+                // The tokens stand in for the words of the model's last round, and the editor for the text.
+                active: kind === "document" || settled || !insideLoader.active
                 visible: active && !(kind === "text" && message.editing)
                 sourceComponent: part[kind + "View"]
             }
@@ -198,7 +210,7 @@ Item {
 
         OnDemand {
             width: parent.width
-            active: message.streaming && message.wordless
+            active: message.awaited
 
             sourceComponent: PromptProgress {
                 gauges: message.chat.gauges

@@ -8,6 +8,8 @@ Column {
     id: part
 
     required property string source
+    // In the same message.
+    required property string textBefore
     required property bool fromUser
     required property bool mayFold
     required property ChatFinder finder
@@ -19,6 +21,11 @@ Column {
     readonly property bool folded: mayFold && source.length > longestShown
 
     signal unfoldRequested
+
+    function hasMatchInView(): bool {
+        marks.measure();
+        return marks.found.some(mark => mark.current);
+    }
 
     // How far down an item the match in view is.
     function matchTopIn(item: Item): real {
@@ -55,6 +62,7 @@ Column {
                 editor: body
                 finder: part.finder
                 row: part.row
+                matchesBefore: part.finder.countIn(part.textBefore, part.finder.query)
             }
         }
     }

@@ -11,6 +11,7 @@ Sheet {
     required property ChatValues values
     required property ModelController models
     required property ApiController api
+    required property ToolSettings tools
     required property DraftOffer draftOffer
 
     // Each file is a SettingsPage, and is given the properties that it `needs`. Only the one in view exists.
@@ -19,6 +20,7 @@ Sheet {
         {name: qsTr("This model"), icon: "model", file: "ModelSettingsPage.qml", needs: {settings, models, draftOffer}},
         {name: qsTr("Appearance"), icon: "eye", file: "AppearancePage.qml", needs: {settings}},
         {name: qsTr("Speed and memory"), icon: "bolt", file: "SpeedPage.qml", needs: {settings, models}},
+        {name: qsTr("Tool servers"), icon: "tool", file: "ToolsPage.qml", needs: {tools}},
         {name: qsTr("API"), icon: "sliders", file: "ApiPage.qml", needs: {api}},
         {name: qsTr("Several computers"), icon: "computer", file: "HostsPage.qml", needs: {settings: settings.hosts, models}}
     ]
@@ -29,6 +31,10 @@ Sheet {
         tabs.currentIndex = index;
         loader.setSource(pages[index].file, pages[index].needs);
         view.contentY = 0;
+    }
+
+    function showFile(file: string): void {
+        showPage(pages.findIndex(page => page.file === file));
     }
 
     width: Math.min(Theme.scaled(720), roomAcross)

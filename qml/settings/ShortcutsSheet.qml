@@ -13,6 +13,7 @@ Sheet {
          [qsTr("Send"), qsTr("Enter")],
          [qsTr("Start a new line"), qsTr("Shift+Enter")],
          [qsTr("Attach files"), qsTr("Alt+A")],
+         [qsTr("Choose tools"), qsTr("Alt+T")],
          [qsTr("Stop the reply, or leave a panel"), qsTr("Esc")]],
         [qsTr("The last reply"),
          [qsTr("End the thinking, and answer now"), qsTr("Ctrl+.")],

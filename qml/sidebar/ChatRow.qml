@@ -74,25 +74,14 @@ Column {
             onClicked: event => event.button === Qt.RightButton ? row.menuRequested(more) : row.clicked(event.modifiers)
         }
 
-        Rectangle {
+        Tick {
             id: tick
 
             anchors.left: parent.left
             anchors.leftMargin: 8
             y: Math.round((Theme.controlHeight - height) / 2)
-            width: Theme.scaled(16)
-            height: width
             visible: row.selecting
-            radius: 4
-            color: row.selected ? Theme.accent : "transparent"
-            border.color: row.selected ? Theme.accent : Theme.faint
-
-            Icon {
-                anchors.centerIn: parent
-                name: row.selected ? "check" : ""
-                size: 12
-                color: Theme.accentText
-            }
+            ticked: row.selected
         }
 
         ColumnLayout {

@@ -23,7 +23,8 @@ struct App {
     app::EngineThread engine;
     app::ModelController models{engine, settings};
     app::Indexer indexer{[] { return false; }};
-    app::Chat chat{engine, models, settings, store, indexer};
+    app::ToolServers servers{{}, {}};
+    app::Chat chat{engine, models, settings, store, indexer, servers};
     app::ChatList chats{store, chat};
     QAbstractItemModelTester messagesTester{chat.messages()};
     QAbstractItemModelTester chatsTester{&chats};

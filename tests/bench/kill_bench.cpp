@@ -42,7 +42,8 @@ int chatUntilKilled(const QString& model, const QString& folder) {
     EngineThread engine;
     ModelController models(engine, settings);
     Indexer indexer([] { return false; });
-    Chat chat(engine, models, settings, store, indexer);
+    ToolServers servers({}, {});
+    Chat chat(engine, models, settings, store, indexer, servers);
     settings.threads()->set(1);
     models.open(model);
 

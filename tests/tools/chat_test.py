@@ -11,19 +11,10 @@ import subprocess
 from array import array
 from pathlib import Path
 
+from calling_model import write_calling_model
 from running import CLI, HERE, Json, ToolsTest
-from scripted_model import END, Tensor, write_model, write_tensors
+from scripted_model import Tensor, write_tensors
 
-TAGS = ["<tool_call>", "</tool_call>"]
-TEMPLATE = (
-    "{% if tools %}<tool_call>{{ tools | tojson }}{% endif %}"
-    "{% for message in messages %}<|im_start|>{{ message.role }}\n{{ message.content }}"
-    "{% for call in message.tool_calls %}<tool_call>\n{{ call.function | tojson }}\n</tool_call>{% endfor %}"
-    "<|im_end|>\n{% endfor %}"
-    "{% if add_generation_prompt %}<|im_start|>assistant\n"
-    "{% set last = messages | rejectattr('role', 'eq', 'user') | list | last %}"
-    "{% if last and last.role == 'tool' and (CONDITION) %}<seen>{% endif %}{% endif %}"
-)
 QUESTION = "[D]eny: "
 PICTURE_MARKS = ["<image>", "<fake_token_around_image>", "<global-img>"]
 
@@ -64,10 +55,10 @@ class Chat(ToolsTest):
 
     def model(self, tool: str, until: str = "true", **arguments: object) -> Path:
         """It answers "Seen" once the last message is a result for which `until` holds."""
-        call = "\n" + json.dumps({"name": tool, "arguments": arguments}, ensure_ascii=False) + "\n"
-        script = [TAGS[0], call, TAGS[1], END, "<seen>", "Seen", END]
+        call = json.dumps({"name": tool, "arguments": arguments}, ensure_ascii=False)
         folder = self.folder / f"model{len(list(self.folder.iterdir()))}"
-        return write_model(folder, script, TEMPLATE.replace("CONDITION", until), ["<seen>", *PICTURE_MARKS], TAGS)
+        last = "messages | rejectattr('role', 'eq', 'user') | list | last"
+        return write_calling_model(folder, until, [call], last, PICTURE_MARKS)
 
     def chat(self, model: Path, *options: object, status: int = 0) -> "subprocess.CompletedProcess[str]":
         return self.cli(

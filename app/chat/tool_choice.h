@@ -1,0 +1,53 @@
+#pragma once
+
+#include "app/replies/call_runner.h"
+
+namespace parlor::app {
+
+class Chat;
+class ChatStore;
+
+/// The tools of the chat in view: which it may use, and the user's answers to their calls.
+class ToolChoice : public QObject {
+    Q_OBJECT
+    QML_ELEMENT
+    QML_UNCREATABLE("Owned by Chat")
+
+    Q_PROPERTY(int chosenCount READ chosenCount NOTIFY changed)
+    /// For each built-in tool and each server: its `key`, `name`, `description` and `cost`, and whether it is `chosen`
+    /// and has `failed`.
+    Q_PROPERTY(QVariantList options READ options NOTIFY changed)
+    /// Whether another chat waits for consent.
+    Q_PROPERTY(bool askingElsewhere READ isAskingElsewhere NOTIFY askingChanged)
+
+public:
+    ToolChoice(Chat& chat, ChatStore& store);
+
+    /// Choosing a server starts it, since only then is its cost known.
+    Q_INVOKABLE void choose(const QString& key, bool chosen);
+    Q_INVOKABLE void answer(int row, int call, parlor::app::CallRunner::Consent consent);
+    Q_INVOKABLE void showAskingChat();
+
+    /// Those of the next prompt.
+    bool areKnown() const { return tools_.areKnown(keys()); }
+    /// Likewise, and if not it starts their servers, so that changed() follows.
+    bool prepare();
+
+    int chosenCount() const;
+    QVariantList options() const;
+    bool isAskingElsewhere() const;
+
+signals:
+    void changed();
+    void askingChanged();
+
+private:
+    QStringList keys() const;
+    QString costOf(const QString& key) const;
+
+    Chat& chat_;
+    ChatStore& store_;
+    ChatTools& tools_;
+};
+
+} // namespace parlor::app
