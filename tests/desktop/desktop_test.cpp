@@ -209,8 +209,9 @@ private slots:
         WAIT_UNTIL(findWindow().isEmpty() && program_.state() == QProcess::NotRunning);
 
         start(PARLOR_PROGRAM);
-        // The first chat's menu, and its last item but one.
-        for (const char* keys : {"ctrl+k", "Down", "space", "Down", "Down", "Down", "Down", "Return", "Return"})
+        // The first chat's menu, and the fourth item of that and of the formats.
+        for (const char* keys : {"ctrl+k", "Down", "space", "Down", "Down", "Down", "Down", "Return", "Down", "Down",
+                                 "Down", "Down", "Return", "Return"})
             press(keys);
         const QString exported = home_->filePath("Plan a picnic.json");
         WAIT_UNTIL(QFile::exists(exported));

@@ -153,6 +153,7 @@ class FirstDayTest : public QObject, public ShownWindow {
         click("exportJson");
         picture("export");
         enter("~/fares");
+        WAIT_UNTIL(QFile::exists(home_->filePath("fares.json")));
         QStringList exported;
         const QJsonDocument json = QJsonDocument::fromJson(contentsOf(home_->filePath("fares.json")));
         for (const QJsonValue message : json["messages"].toArray())

@@ -273,7 +273,7 @@ private slots:
         VERIFY_MENTIONS(textOf("fileAdvice"), "Replace");
         QCOMPARE(contentsOf(file), "Precious");
         click("fileAction");
-        VERIFY_MENTIONS(contentsOf(file), "Plan a picnic");
+        WAIT_UNTIL(contentsOf(file).contains("Plan a picnic"));
     }
 
     void onlyTheChatsInViewAreGivenRows() {

@@ -85,6 +85,7 @@ class WindowTest : public QObject, public OffScreen {
 
     void import(const QByteArray& json) const {
         desktop_->open(QUrl::fromLocalFile(saved(home_->filePath("chat.json"), json)));
+        WAIT_UNTIL(!desktop_->chats().transfers()->isBusy());
     }
 
     void loadTinyModel() const {
