@@ -54,7 +54,7 @@ Item {
             objectName: "temporary"
             flat: true
             // One that is out of view must not be forgotten.
-            label: bar.chat.hasTemporary ? qsTr("Temporary") : ""
+            label: bar.chat.temporary ? qsTr("Temporary") : bar.chat.hasTemporary ? qsTr("Return") : ""
             iconName: "temporary"
             checked: bar.chat.temporary
             hint: bar.chat.hasTemporary ? qsTr("To the temporary chat, or away from it (Ctrl+Shift+N)")
@@ -79,7 +79,7 @@ Item {
             flat: true
             label: qsTr("Settings")
             iconName: "sliders"
-            hint: qsTr("Ctrl+,")
+            hint: qsTr("Temperature, system prompt and more (Ctrl+,)")
             checked: bar.settingsOpen
             onClicked: bar.settingsToggled()
         }

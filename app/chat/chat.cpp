@@ -94,6 +94,13 @@ void Chat::showTemporary() {
     }
     Conversation chat;
     chat.id = temporaryChat;
+    // What was begun in a new chat was meant for this one, and leaves the disk.
+    if (id() == 0) {
+        chat.unsent = unsent();
+        chat.tools = chat_->tools;
+        setUnsentText({});
+        setAttachments({});
+    }
     showNew(std::move(chat), project());
 }
 
@@ -150,8 +157,11 @@ void Chat::open(ChatId chat, MessageId message) {
     }
     if (!chat_->contains(message))
         return;
-    if (messages_.rowOf(message) < 0)
-        showBranchWith(message);
+    // Only looking at a branch does not make it the one that the chat opens on.
+    if (messages_.rowOf(message) < 0) {
+        chat_->leaf = chat_->newestLeafUnder(message);
+        messages_.show(*chat_);
+    }
     emit messageFound(messages_.rowOf(message));
 }
 
@@ -383,7 +393,9 @@ void Chat::stepBranch(int row, int step) {
     const MessageId sibling = siblings.value(siblings.indexOf(shown.id) + step);
     if (shown.id == 0 || sibling == 0)
         return;
-    showBranchWith(sibling);
+    chat_->leaf = chat_->newestLeafUnder(sibling);
+    store_.save(*chat_);
+    messages_.show(*chat_);
     emit branchStepped(row);
 }
 
@@ -404,12 +416,6 @@ void Chat::showMessagesOf(const Conversation& changed) {
     engine_.eraseMessages(readAheadRequest());
     indexer_.forgetChat(id());
     emit messagesReplaced();
-}
-
-void Chat::showBranchWith(MessageId message) {
-    chat_->leaf = chat_->newestLeafUnder(message);
-    store_.save(*chat_);
-    messages_.show(*chat_);
 }
 
 bool Chat::canGetModel() const {

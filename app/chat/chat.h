@@ -160,7 +160,6 @@ private:
     bool requireModel();
     bool addMessages(MessageId parent, const QList<ChatMessage>& messages, const TokenRecord* start = nullptr,
                      const QString& otherModel = {});
-    void showBranchWith(MessageId message);
 
     EngineThread& engine_;
     ModelController& models_;

@@ -32,8 +32,20 @@ QString shownText(const ChatMessage& message) {
     return lines.join(u'\n');
 }
 
-QList<qsizetype> matchesIn(QString text, const QString& query) {
-    text.replace(QChar::Nbsp, u' ');
+/// Each character keeps its place.
+QString withoutAccents(QString text) {
+    for (QChar& character : text)
+        while (character.unicode() > 0x7F && character.decompositionTag() == QChar::Canonical &&
+
+               (character.script() == QChar::Script_Latin || character.script() == QChar::Script_Greek ||
+                character.script() == QChar::Script_Cyrillic))
+            character = character.decomposition().front();
+    return text.replace(QChar::Nbsp, u' ');
+}
+
+QList<qsizetype> matchesIn(const QString& shown, const QString& typed) {
+    const QString text = withoutAccents(shown);
+    const QString query = withoutAccents(typed);
     QList<qsizetype> starts;
     for (qsizetype at = 0; (at = text.indexOf(query, at, Qt::CaseInsensitive)) >= 0; at += query.size())
         starts << at;
@@ -117,7 +129,7 @@ ChatFinder::Tallies ChatFinder::tally(const QList<ChatMessage>& messages, Tallie
 void ChatFinder::adopt() {
     if (query_.isEmpty())
         return;
-    const int earlierRow = row();
+    const int earlierRow = current_ < 0 ? startRow_ : row();
     tallies_ = watcher_.result();
     ends_.clear();
     for (const Tally& each : std::as_const(tallies_))

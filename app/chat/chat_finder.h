@@ -9,13 +9,16 @@
 
 namespace parlor::app {
 
-/// Finds a text in the messages in view, as they are shown: without the marks of Markdown, and whatever its case.
+/// Finds a text in the messages in view, as they are shown: without the marks of Markdown, and whatever its case
+/// and accents.
 class ChatFinder : public QObject {
     Q_OBJECT
     QML_ELEMENT
 
     Q_PROPERTY(parlor::app::MessageList* messages READ messages WRITE setMessages NOTIFY messagesChanged)
     Q_PROPERTY(QString query READ query WRITE setQuery NOTIFY queryChanged)
+    /// Where a new query begins, if no match is in view.
+    Q_PROPERTY(int startRow MEMBER startRow_ NOTIFY changed)
     /// Whether the count is still that of an earlier query.
     Q_PROPERTY(bool searching READ isSearching NOTIFY changed)
     Q_PROPERTY(int count READ count NOTIFY changed)
@@ -70,6 +73,7 @@ private:
     Tallies tallies_;
     QList<int> ends_; ///< The matches up to the end of each row.
     int current_ = -1;
+    int startRow_ = -1;
     QFutureWatcher<Tallies> watcher_;
     QTimer pause_;
 };

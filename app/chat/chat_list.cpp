@@ -28,6 +28,7 @@ ChatList::ChatList(ChatStore& store, Chat& chat)
             reloadFromTop();
     });
     connect(&chat, &Chat::switched, this, [this] {
+        setFoundText({});
         setNotice({});
         // What is wrong with the file of the chats is so in every one.
         if (problem_ != store_.openingProblem())
@@ -174,8 +175,16 @@ int ChatList::rowOf(qint64 chat) const {
 void ChatList::open(int row) {
     if (!hasIndex(row, 0))
         return;
-    anchor_ = chatAt(row);
-    chat_.open(anchor_, entries_[row].message);
+    const ChatEntry entry = entries_[row];
+    anchor_ = entry.chat;
+    setFoundText({});
+    chat_.open(entry.chat, entry.message);
+    setFoundText(entry.match);
+}
+
+void ChatList::setFoundText(const QString& text) {
+    if (std::exchange(foundText_, text) != text)
+        emit foundTextChanged();
 }
 
 void ChatList::rename(int row, const QString& title) {
@@ -259,6 +268,7 @@ void ChatList::importFile(const QString& path) {
 void ChatList::setQuery(const QString& query) {
     if (std::exchange(query_, query.trimmed()) == query.trimmed())
         return;
+    setFoundText({});
     reloadFromTop();
     emit queryChanged();
 }

@@ -20,6 +20,8 @@ class ChatList : public QAbstractListModel {
     Q_PROPERTY(QString query READ query WRITE setQuery NOTIFY queryChanged)
     /// The row of the chat in view, or -1.
     Q_PROPERTY(int openRow READ openRow NOTIFY openRowChanged)
+    /// The words that led to the chat in view, while its search lasts.
+    Q_PROPERTY(QString foundText MEMBER foundText_ NOTIFY foundTextChanged)
     Q_PROPERTY(bool showsArchive READ showsArchive WRITE setShowsArchive NOTIFY showsArchiveChanged)
     Q_PROPERTY(int selectedCount READ selectedCount NOTIFY selectionChanged)
     Q_PROPERTY(parlor::app::Tidying* tidying READ tidying CONSTANT)
@@ -88,6 +90,7 @@ public:
 signals:
     void queryChanged();
     void openRowChanged();
+    void foundTextChanged();
     void showsArchiveChanged();
     void selectionChanged();
     void noticeChanged();
@@ -96,6 +99,7 @@ signals:
 
 private:
     void reload();
+    void setFoundText(const QString& text);
     void reloadFromTop();
     void show(const QList<ChatEntry>& fresh);
     void select(QSet<ChatId> chats);
@@ -117,6 +121,7 @@ private:
     bool isShowing_ = false; ///< A view may ask for more while it is told of a change.
     ProjectId project_ = 0;
     QString query_;
+    QString foundText_;
     QString notice_;
     QString problem_;
     bool hasWarnedOfQuitting_ = false;

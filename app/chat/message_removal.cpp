@@ -17,6 +17,9 @@ void MessageRemoval::remove(int row) {
     const Conversation& before = earlier.chat;
     const Conversation after = before.without(doomed);
     if (!after.hasBegun() && !after.isTemporary()) {
+        // Undoing that must bring back all that could still be undone.
+        for (qsizetype left = earlier_.size(); left > 0; --left)
+            undo();
         emit emptying(before.id);
         return;
     }

@@ -36,7 +36,9 @@ void Tidying::moveToProject(QList<ChatEntry> chats, ProjectId project) {
     for (const ChatEntry& entry : std::as_const(chats))
         homes[entry.project] << entry.chat;
     chat_.moveToProject(idsOf(chats), project);
-    note({tr("Moved %1").arg(describeChats(chats)), [this, homes] {
+    note({project == 0 ? tr("Took %1 out of the project").arg(describeChats(chats))
+                       : tr("Moved %1 to %2").arg(describeChats(chats), store_.projects().find(project).name),
+          [this, homes] {
               for (const auto& [home, ids] : homes.asKeyValueRange())
                   chat_.moveToProject(ids, home);
           }});
@@ -46,7 +48,7 @@ void Tidying::remove(const QList<ChatEntry>& chats) {
     if (chats.isEmpty())
         return;
     const QList<ChatId> ids = idsOf(chats);
-    const ChatId shownAgain = ids.size() == 1 ? ids.first() : ids.contains(chat_.id()) ? chat_.id() : 0;
+    const ChatId shownAgain = ids.contains(chat_.id()) ? chat_.id() : 0;
     for (const ChatId chat : ids)
         chat_.abandon(chat);
     store_.setDeleted(ids, true);

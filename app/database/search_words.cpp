@@ -1,6 +1,7 @@
 #include "app/database/search_words.h"
 
 #include <QHash>
+#include <QRegularExpression>
 
 namespace parlor::app {
 namespace {
@@ -103,9 +104,12 @@ QString searchWordsOf(const QString& text) {
 
 QStringList searchPatternsOf(const QString& query) {
     constexpr qsizetype trigram = 3;
+    // That of a pasted sentence, or of a phrase in quotes.
+    static const QRegularExpression punctuation(R"(^["“„«]+|["”“».,;:?!]+$)");
     QStringList patterns;
     for (const QString& typed : query.simplified().split(u' ')) {
-        QString pattern = searchWordsOf(typed).trimmed();
+        const QString bare = QString(typed).remove(punctuation);
+        QString pattern = searchWordsOf(bare.isEmpty() ? typed : bare).trimmed();
         if (pattern.isEmpty())
             continue;
         if (pattern.section(u' ', 0, 0).toUcs4().size() < trigram)

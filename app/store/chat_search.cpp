@@ -4,6 +4,7 @@
 #include "app/database/search_words.h"
 
 #include <QBitArray>
+#include <QRegularExpression>
 
 namespace parlor::app {
 namespace {
@@ -40,8 +41,13 @@ std::optional<QSet<ChatId>> chatsWith(ChatDatabase& database, QString pattern, q
     return chats;
 }
 
-/// One line of HTML. It starts at most `lead` characters before the first match.
-QString markedLine(const QString& source, const QStringList& patterns, qsizetype lead) {
+struct MarkedLine {
+    QString html;
+    QString longestMatch;
+};
+
+/// It starts at most `lead` characters before the first match.
+MarkedLine markedLine(const QString& source, const QStringList& patterns, qsizetype lead) {
     constexpr qsizetype longest = 160;
     const QString text = source.normalized(QString::NormalizationForm_C).simplified();
     const QList<TextRange> matches = rangesMatching(text, patterns);
@@ -54,14 +60,17 @@ QString markedLine(const QString& source, const QStringList& patterns, qsizetype
     }
     const qsizetype end = whole(std::min(done + longest, text.size()));
     QString line = done > 0 ? "…" : "";
+    QString longestMatch;
     for (const TextRange& match : matches) {
         if (match.start >= end)
             break;
         line += text.sliced(done, match.start - done).toHtmlEscaped();
         done = std::min(match.end, end);
+        if (done - match.start > longestMatch.size())
+            longestMatch = text.sliced(match.start, done - match.start);
         line += "<b>" + text.sliced(match.start, done - match.start).toHtmlEscaped() + "</b>";
     }
-    return line + text.sliced(done, end - done).toHtmlEscaped() + (end < text.size() ? "…" : "");
+    return {line + text.sliced(done, end - done).toHtmlEscaped() + (end < text.size() ? "…" : ""), longestMatch};
 }
 
 } // namespace
@@ -158,12 +167,19 @@ std::optional<ChatEntry> ChatSearch::examine(const Candidate& candidate) {
         return entry;
     constexpr qsizetype titleLead = 18;
     constexpr qsizetype excerptLead = 24;
-    entry->markedTitle = markedLine(entry->title, patterns_, titleLead);
-    row = database_->run("SELECT message, iif(kind IN ('text', 'thinking'), content, name) FROM parts WHERE id = ?",
+    entry->markedTitle = markedLine(entry->title, patterns_, titleLead).html;
+    row = database_->run("SELECT message, iif(kind IN ('text', 'thinking'), content, name), kind = 'text' "
+                         "FROM parts WHERE id = ?",
                          {best});
     if (row.next()) {
         entry->message = row.value(0).toLongLong();
-        entry->excerpt = markedLine(row.value(1).toString(), patterns_, excerptLead);
+        static const QRegularExpression markdown(R"(\*\*|^#+ |^```.*)", QRegularExpression::MultilineOption);
+        const QString source = row.value(1).toString();
+        MarkedLine line = markedLine(QString(source).remove(markdown), patterns_, excerptLead);
+        if (line.longestMatch.isEmpty())
+            line = markedLine(source, patterns_, excerptLead);
+        entry->excerpt = line.html;
+        entry->match = row.value(2).toBool() ? line.longestMatch : QString();
     }
     return entry;
 }

@@ -15,10 +15,11 @@ struct ChatEntry {
     ProjectId project = 0;
     bool archived = false;
 
-    // A search adds these. The two texts are HTML, in which only the matches have markup: <b>.
+    // A search adds these. The marked title and the excerpt are HTML, in which only the matches have markup: <b>.
     MessageId message = 0; ///< The one with most of the words; 0 if only the title has any.
     QString markedTitle = {};
     QString excerpt = {};
+    QString match = {}; ///< The longest in that message, as it spells it; empty unless it is in its text.
 };
 
 QList<ChatId> idsOf(const QList<ChatEntry>& entries);

@@ -48,6 +48,8 @@ FocusScope {
 
         width: parent.width
         messages: page.chat.messages
+        found: page.chats.foundText
+        foundRow: transcript.foundRow
         onClosed: page.focusComposer()
     }
 
@@ -87,6 +89,12 @@ FocusScope {
             onOpenRequested: page.openRequested()
             onFileRequested: page.fileRequested()
         }
+    }
+
+    // The software renderer leaves behind the picture of a row that is hidden as its column moves.
+    Rectangle {
+        anchors.fill: lower
+        color: Theme.background
     }
 
     ColumnLayout {
@@ -260,6 +268,12 @@ FocusScope {
             canToggleThinking: page.models.canToggleThinking
             maximumHeight: Math.round(page.height * 0.4)
             onServersRequested: page.serversRequested()
+            onUndoRequested: {
+                if (page.chat.removal.lastDeed !== "")
+                    page.chat.removal.undo();
+                else if (page.chats.tidying.lastDeed !== "")
+                    page.chats.tidying.undo();
+            }
         }
     }
 

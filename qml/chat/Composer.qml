@@ -18,6 +18,8 @@ FocusScope {
     readonly property bool stops: chat.replying && blank
 
     signal serversRequested
+    // The text has nothing to undo.
+    signal undoRequested
 
     function type(text: string): void {
         input.forceActiveFocus();
@@ -143,7 +145,11 @@ FocusScope {
                 if (composer.ready)
                     composer.chat.unsentText = text;
             }
-            Keys.onPressed: event => event.accepted = event.matches(StandardKey.Paste) && composer.outbox.files.paste()
+            Keys.onPressed: event => {
+                if (event.matches(StandardKey.Undo) && !canUndo)
+                    composer.undoRequested();
+                event.accepted = event.matches(StandardKey.Paste) && composer.outbox.files.paste();
+            }
             Keys.onReturnPressed: event => composer.enter(event.modifiers)
             Keys.onEnterPressed: event => composer.enter(event.modifiers)
         }

@@ -7,6 +7,9 @@ Rectangle {
     id: bar
 
     required property MessageList messages
+    // What the search of the chats has led to, which is marked while the bar is closed.
+    required property string found
+    required property int foundRow
     readonly property alias finder: finder
 
     signal closed
@@ -41,7 +44,8 @@ Rectangle {
         id: finder
 
         messages: bar.messages
-        query: bar.visible ? field.text : ""
+        query: bar.visible ? field.text : bar.found
+        startRow: bar.foundRow
     }
 
     RowLayout {

@@ -41,6 +41,7 @@ Item {
 
     signal editEnded
     signal insideToggled
+    signal removalRequested
     signal otherModelRequested
     signal comparisonRequested
     signal branchRequested(int token, int choice)
@@ -252,10 +253,7 @@ Item {
             onEditRequested: message.startEdit()
             onOtherModelRequested: message.otherModelRequested()
             onComparisonRequested: message.comparisonRequested()
-            onRemovalRequested: {
-                message.editEnded();
-                message.chat.removal.remove(message.index);
-            }
+            onRemovalRequested: message.removalRequested()
         }
 
         OnDemand {

@@ -80,6 +80,12 @@ Sheet {
     }
 
     Caption {
+        anchors.centerIn: list
+        visible: list.count === 0
+        text: qsTr("No model on this computer has these words.")
+    }
+
+    Caption {
         anchors.left: parent.left
         anchors.right: more.left
         anchors.rightMargin: 12

@@ -47,6 +47,14 @@ Item {
         lookInside(row);
     }
 
+    function remove(row: int): void {
+        if (justRemoved.running)
+            return;
+        justRemoved.start();
+        editEnded();
+        chat.removal.remove(row);
+    }
+
     // For the keys that act on the end of the chat.
     function fromEnd(rows: int): MessageView {
         const row = Math.max(list.count - 1 - rows, 0);
@@ -94,6 +102,13 @@ Item {
     onFocusedChanged: {
         if (!hover.hovered || !(focused instanceof TextEdit))
             scroller.reveal(focused, 8);
+    }
+
+    // The next message slides under the second half of a double click.
+    Timer {
+        id: justRemoved
+
+        interval: 400
     }
 
     HoverHandler {
@@ -145,6 +160,7 @@ Item {
             waitingForModel: transcript.waitingForModel
             onEditEnded: transcript.editEnded()
             onInsideToggled: transcript.toggleInside(index)
+            onRemovalRequested: transcript.remove(index)
             onOtherModelRequested: transcript.otherModelRequested(index)
             onComparisonRequested: transcript.comparisonRequested(index, branch)
             onBranchRequested: (token, choice) => transcript.branchFrom(index, token, choice)
@@ -226,7 +242,7 @@ Item {
         anchors.horizontalCenter: parent.horizontalCenter
         anchors.bottom: parent.bottom
         anchors.bottomMargin: 12
-        visible: !transcript.following
+        visible: !transcript.following && !list.atYEnd
         radius: 16
         iconName: "down"
         hint: qsTr("Go to the latest")

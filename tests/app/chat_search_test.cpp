@@ -44,6 +44,7 @@ private slots:
         QTest::addColumn<QString>("excerpt");
         QTest::newRow("accents") << "Café résumé" << "cafe resume" << "<b>Café</b> <b>résumé</b>";
         QTest::newRow("accents in the query") << "cafe" << "CAFÉ" << "<b>cafe</b>";
+        QTest::newRow("punctuation") << "**Café** résumé" << "\"cafe, resume?\"" << "<b>Café</b> <b>résumé</b>";
         QTest::newRow("decomposed") << "Cafe\u0301s" << "café" << "<b>Café</b>s";
         QTest::newRow("sharp s") << "Große Straße" << "STRASSE" << "Große <b>Straße</b>";
         QTest::newRow("strokes") << "Łódź, Tromsø" << "lodz tromso" << "<b>Łódź</b>, <b>Tromsø</b>";

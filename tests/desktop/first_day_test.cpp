@@ -142,7 +142,7 @@ class FirstDayTest : public QObject, public ShownWindow {
         press(Qt::Key_K, Qt::ControlModifier);
         enter("adds up the fares");
         QCOMPARE(messages().size(), 4);
-        VERIFY_MENTIONS(item("foundMark")->parentItem()->property("text").toString(), "adds up the fares");
+        WAIT_UNTIL(item("currentMatch"));
         picture("search");
         press(Qt::Key_K, Qt::ControlModifier);
         press(Qt::Key_Escape);

@@ -133,6 +133,26 @@ private slots:
         QCOMPARE(chats().index(0).data(ChatList::Heading), "130 chats");
     }
 
+    void aResultOpensAtItsMatchAndFindAgrees() {
+        addChat("a", QDateTime::currentDateTime(), QString("Filler\n").repeated(200) + "Café résumé");
+        chats().setQuery("resume");
+        click("chatRow");
+        WAIT_UNTIL(item("currentMatch") && areaOf(item("transcript")).contains(areaOf(item("currentMatch"))));
+        chats().setQuery({});
+        WAIT_UNTIL(!item("currentMatch"));
+        press(Qt::Key_F, Qt::ControlModifier);
+        type("cafe resume");
+        WAIT_UNTIL(textOf("findCount") == "1 of 1");
+    }
+
+    void whatWasBegunInANewChatMovesToTheTemporaryOne() {
+        type("ocelot");
+        QVERIFY(!filesHolding("ocelot").isEmpty());
+        click("temporary");
+        QCOMPARE(textOf("composer"), "ocelot");
+        WAIT_UNTIL(filesHolding("ocelot").isEmpty());
+    }
+
     void aChatIsExportedAsPdfAndAsAPageUnderItsNewTitle() {
         addChats({"a"});
         click("chatRow");

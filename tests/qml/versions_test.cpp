@@ -133,11 +133,12 @@ private slots:
     }
 
     void theLastMessageTakesItsChatAlong() {
-        showTree("Ab", "-A");
+        showTree("AbCd", "-AbC");
+        chat().removal()->remove(0);
         clickFromTheTop("deleteMessage", 0);
         QVERIFY(chat().isNew() && !item("chatRow"));
-        click("undoDelete");
-        QCOMPARE(branch(), "Ab");
+        press(Qt::Key_Z, Qt::ControlModifier);
+        QCOMPARE(branch(), "AbCd");
     }
 
     void aQuestionThatLostItsReplyIsAnsweredAgain() {

@@ -370,8 +370,8 @@ private slots:
         press(Qt::Key_K, Qt::ControlModifier);
         sendKeys("needle");
         press(Qt::Key_Return);
-        const QQuickItem* mark = item("foundMark");
-        QVERIFY(mark);
+        WAIT_UNTIL(item("currentMatch"));
+        const QQuickItem* mark = item("currentMatch");
         const QQuickItem* view = item("transcript");
         QVERIFY(view->contains(view->mapFromScene(middleOf(mark))));
         QCOMPARE(mark->parentItem()->property("text"), "A needle");
