@@ -8,6 +8,8 @@ ToolChoice::ToolChoice(Chat& chat, ChatStore& store) : chat_(chat), store_(store
     connect(&tools_.servers(), &ToolServers::changed, this, &ToolChoice::changed);
     connect(&chat, &Chat::modelChanged, this, &ToolChoice::changed);
     connect(&chat, &Chat::projectChanged, this, &ToolChoice::changed);
+    connect(&chat, &Chat::branchStepped, this, &ToolChoice::askingChanged);
+    connect(&chat, &Chat::messageFound, this, &ToolChoice::askingChanged);
     connect(&chat, &Chat::replyChanged, this, &ToolChoice::askingChanged);
     connect(&chat, &Chat::replyingChanged, this, &ToolChoice::askingChanged);
 }
@@ -38,13 +40,16 @@ void ToolChoice::answer(int row, int call, CallRunner::Consent consent) {
     chat_.replies().answerCall(chat_.messages()->messages().value(row).id, call, consent);
 }
 
-void ToolChoice::showAskingChat() {
-    if (isAskingElsewhere())
-        chat_.open(chat_.replies().otherChatAsking(chat_.id()));
+void ToolChoice::showAskingReply() {
+    if (const auto [chat, reply] = askingElsewhere(); chat != 0)
+        chat_.open(chat, reply);
 }
 
-bool ToolChoice::isAskingElsewhere() const {
-    return chat_.replies().otherChatAsking(chat_.id()) != 0;
+std::pair<ChatId, MessageId> ToolChoice::askingElsewhere() const {
+    for (const auto& asking : chat_.replies().asking())
+        if (chat_.messages()->rowOf(asking.second) < 0)
+            return asking;
+    return {};
 }
 
 int ToolChoice::chosenCount() const {

@@ -14,10 +14,11 @@ class ToolChoice : public QObject {
     QML_UNCREATABLE("Owned by Chat")
 
     Q_PROPERTY(int chosenCount READ chosenCount NOTIFY changed)
+    Q_PROPERTY(bool starting READ isStarting NOTIFY changed)
     /// For each built-in tool and each server: its `key`, `name`, `description` and `cost`, and whether it is `chosen`
     /// and has `failed`.
     Q_PROPERTY(QVariantList options READ options NOTIFY changed)
-    /// Whether another chat waits for consent.
+    /// Whether a reply in another chat, or on another branch, waits for consent.
     Q_PROPERTY(bool askingElsewhere READ isAskingElsewhere NOTIFY askingChanged)
 
 public:
@@ -26,7 +27,7 @@ public:
     /// Choosing a server starts it, since only then is its cost known.
     Q_INVOKABLE void choose(const QString& key, bool chosen);
     Q_INVOKABLE void answer(int row, int call, parlor::app::CallRunner::Consent consent);
-    Q_INVOKABLE void showAskingChat();
+    Q_INVOKABLE void showAskingReply();
 
     /// Those of the next prompt.
     bool areKnown() const { return tools_.areKnown(keys()); }
@@ -34,8 +35,9 @@ public:
     bool prepare();
 
     int chosenCount() const;
+    bool isStarting() const { return tools_.isStarting(keys()); }
     QVariantList options() const;
-    bool isAskingElsewhere() const;
+    bool isAskingElsewhere() const { return askingElsewhere().first != 0; }
 
 signals:
     void changed();
@@ -43,6 +45,7 @@ signals:
 
 private:
     QStringList keys() const;
+    std::pair<ChatId, MessageId> askingElsewhere() const;
     QString costOf(const QString& key) const;
 
     Chat& chat_;

@@ -34,6 +34,7 @@ app::ToolServers::Listing ToolSession::list() {
     app::ToolServers::Listing listing = QCoro::waitFor(servers_.list(servers_.names(), interruption.token()));
     if (interruption.token().stop_requested())
         throw Cancelled();
+    showLogsOfFailures();
     return listing;
 }
 
@@ -53,7 +54,17 @@ app::ToolResult ToolSession::call(const app::Tool& tool, const std::string& argu
         QTimer::singleShot(std::chrono::milliseconds(300), &loop, &QEventLoop::quit);
         loop.exec();
     }
+    showLogsOfFailures();
     return result;
+}
+
+void ToolSession::showLogsOfFailures() {
+    for (const QString& name : servers_.names()) {
+        const app::ServerStatus status = servers_.statusOf(name);
+        const QString last = status.log.trimmed().section(u'\n', -1).right(300);
+        if (status.state == app::ServerStatus::State::Failed && std::exchange(shownLogs_[name], last) != last)
+            std::cerr << fmt::format("The log of {} ends: {}\n", harmless(name), harmless(last));
+    }
 }
 
 std::string mentionOf(const app::PictureFile& picture) {

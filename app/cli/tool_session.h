@@ -26,8 +26,11 @@ public:
     app::ToolResult call(const app::Tool& tool, const std::string& arguments, const std::stop_token& stop);
 
 private:
+    void showLogsOfFailures();
+
     LibraryApplication application_;
     app::ToolServers servers_{{}, {}};
+    QHash<QString, QString> shownLogs_;
 };
 
 /// A line that stands for a picture.

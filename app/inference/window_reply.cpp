@@ -88,8 +88,10 @@ Task::State WindowReply::start() {
     session_ = session;
 
     const Message& given = session->progress().replyStart;
-    announce({}, ReplyOpening{promptToKeep(*session), partsOf({}, QString::fromStdString(given.thinking),
-                                                              QString::fromStdString(given.content))});
+    Step opening;
+    opening.toolCalls = given.toolCalls;
+    announce(opening, ReplyOpening{promptToKeep(*session), partsOf({}, QString::fromStdString(given.thinking),
+                                                                   QString::fromStdString(given.content))});
     return State::Going;
 }
 

@@ -4,6 +4,8 @@
 #include "app/message/fenced.h"
 #include "app/tools/tool.h"
 
+#include <QJsonDocument>
+
 namespace parlor::app {
 namespace {
 
@@ -94,6 +96,9 @@ ToolUse ToolUse::from(const QString& name, const QString& result, const QJsonObj
                 .result = result,
                 .wholeLength = details["wholeLength"].toInteger()};
     use.close();
+    // No template could write any other, and each later reply would fail.
+    if (!QJsonDocument::fromJson(use.arguments.toUtf8()).isObject())
+        use.arguments = "{}";
     return use;
 }
 

@@ -42,7 +42,9 @@ public:
     QString result = {};    ///< As the model is given it.
     qint64 wholeLength = 0; ///< The characters that the result had, if it was shortened.
     QList<PictureFile> pictures = {};
-    double progress = -1; ///< This and the next are as in ToolProgress, and are not stored.
+    // These are not stored.
+    int pictureTokens = 0;
+    double progress = -1; ///< This and the next are as in ToolProgress.
     QString progressText = {};
 
     bool isOpen() const { return state == State::Waiting || state == State::Asking || state == State::Running; }

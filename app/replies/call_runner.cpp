@@ -2,6 +2,7 @@
 
 #include <QCoro/QCoroFuture>
 #include <QElapsedTimer>
+#include <QtConcurrent/QtConcurrentRun>
 
 namespace parlor::app {
 namespace {
@@ -12,18 +13,30 @@ Tool toolOf(const CallRunner::Job& job, const ToolUse& call) {
     return found != job.tools.end() ? *found : Tool();
 }
 
-void takeResult(ToolUse& call, const ToolResult& result, const SearchRequest& room) {
-    call.state = result.isError ? ToolUse::State::Failed : ToolUse::State::Done;
-    call.result = shortened(result.text, room.tokens, room.count);
-    call.wholeLength = call.result == result.text ? 0 : result.text.size();
-    // A damaged one would fail every later reply of the chat.
-    for (const PictureFile& picture : result.pictures)
+/// Decoding its pictures may take seconds.
+ToolUse withResult(ToolUse call, const ToolResult& result, const SearchRequest& room,
+                   const std::optional<Eyesight>& eyesight) {
+    QString notes;
+    for (const PictureFile& picture : result.pictures) {
+        const int tokens = eyesight ? eyesight->costOf(picture.forModel(Detail::Standard)).tokens : 0;
+        if (room.stop.stop_requested() || call.pictureTokens + tokens > room.tokens * 7 / 8) {
+            notes += "\n[A picture, for which the context has no room]";
+            continue;
+        }
+        // A damaged one would fail every later reply of the chat.
         try {
             picture.decode({64, 64});
             call.pictures << picture;
+            call.pictureTokens += tokens;
         } catch (const BadPicture&) {
-            call.result += "\n[A damaged picture]";
+            notes += "\n[A damaged picture]";
         }
+    }
+    const QString text = shortened(result.text, room.tokens - call.pictureTokens, room.count);
+    call.state = result.isError ? ToolUse::State::Failed : ToolUse::State::Done;
+    call.result = text + notes;
+    call.wholeLength = text == result.text ? 0 : result.text.size();
+    return call;
 }
 
 } // namespace
@@ -63,7 +76,11 @@ QCoro::Task<> CallRunner::run(Job job) {
             if (stop.stop_requested())
                 co_return;
         }
-        takeResult(*call(), result, job.search);
+        const QFuture<ToolUse> fitting = QtConcurrent::run(withResult, *call(), result, job.search, job.eyesight);
+        const ToolUse ended = co_await fitting;
+        if (stop.stop_requested())
+            co_return;
+        *call() = ended;
         emit callChanged(job.reply);
     }
 }

@@ -2,6 +2,7 @@
 
 #include "app/message/conversation.h"
 #include "app/replies/chat_tools.h"
+#include "engine/session/eyesight.h"
 
 #include <QtQmlIntegration/qqmlintegration.h>
 
@@ -24,6 +25,7 @@ public:
         /// Its `tokens` are the room for each result, and its stop token ends the job. The owner requests that stop
         /// before it destroys this object.
         SearchRequest search;
+        std::optional<Eyesight> eyesight;
     };
 
     explicit CallRunner(ChatTools& tools) : tools_(tools) {}

@@ -36,8 +36,13 @@ QList<Tool> ChatTools::builtInAmong(const QStringList& keys) {
 }
 
 QCoro::Task<ToolServers::Listing> ChatTools::list(QStringList keys, std::stop_token stop) {
+    QStringList missing;
+    for (const QString& key : std::as_const(keys))
+        if (key.startsWith(keyOf({})) && serversAmong({key}).isEmpty() && !servers_.problem().isEmpty())
+            missing = {servers_.problem()};
     QCoro::Task<ToolServers::Listing> listing = servers_.list(serversAmong(keys), std::move(stop));
     ToolServers::Listing listed = co_await listing;
+    listed.problems << missing;
     listed.tools << builtInAmong(keys);
     co_return listed;
 }
@@ -54,6 +59,12 @@ bool ChatTools::areKnown(const QStringList& keys) const {
         const ServerStatus status = servers_.statusOf(server);
         return !status.tools.isEmpty() || status.state == ServerStatus::State::Running ||
                status.state == ServerStatus::State::Failed;
+    });
+}
+
+bool ChatTools::isStarting(const QStringList& keys) const {
+    return std::ranges::any_of(serversAmong(keys), [this](const QString& server) {
+        return servers_.statusOf(server).state == ServerStatus::State::Starting;
     });
 }
 

@@ -19,12 +19,14 @@ public:
 
     ToolServers& servers() const { return servers_; }
 
-    /// Starts the servers that are not running. Keys that name nothing are passed over.
+    /// Starts the servers that are not running. A key that names nothing is a problem only if mcp.json has one.
     QCoro::Task<ToolServers::Listing> list(QStringList keys, std::stop_token stop);
     /// As they were last listed.
     QList<Tool> known(const QStringList& keys) const;
     /// False while a server has yet to list its tools or to fail.
     bool areKnown(const QStringList& keys) const;
+
+    bool isStarting(const QStringList& keys) const;
 
     bool needsConsent(const Tool& tool) const { return !tool.server.isEmpty() && !servers_.isAlwaysAllowed(tool); }
     /// `search` has all that the project's search needs but its question, and the stop token of any tool.

@@ -82,6 +82,18 @@ Attachments unsearchedExcerpts(const QList<ChatMessage>& branch, const QString& 
                            room.forInstalment(), count);
 }
 
+int roomForResults(const QList<ChatMessage>& branch, const QString& opening, int context, const CountTokens& count) {
+    const ChatMessage question = lastQuestionIn(branch);
+    const ChatMessage& reply = branch.last();
+    Room room{context,
+              count(opening + promptText(reply.attachments(), question.text()) + reply.thinking() + reply.text())};
+    for (const Attachment& file : question.attachments())
+        room.taken += file.isSearched() ? 0 : file.tokens;
+    for (const ToolUse& call : reply.calls())
+        room.taken += count(call.arguments + call.result) + call.pictureTokens;
+    return std::min(room.left() / 2, context / 3);
+}
+
 Prompt promptFor(const QList<ChatMessage>& branch, const QString& systemPrompt, bool sees) {
     Prompt prompt;
     const auto add = [&](MessageRole role, const Parts& parts, int row) {

@@ -17,8 +17,6 @@ struct Room {
     int left() const { return context - std::min(context / 16, 64) - taken; }
     /// Two or three questions stay in the model's memory, and a large context does not make each slow.
     int forPassages() const { return std::clamp(left() / 3, 16, 1536); }
-    /// For all the results of one round of calls.
-    int forResults() const { return context / 3; }
     /// A translation, which may be longer, fits beside it and within the usual reply limit.
     int forInstalment() const { return std::clamp(left() * 2 / 5, 16, 1280); }
 };
@@ -33,6 +31,10 @@ std::optional<SearchRequest> searchFor(const QList<ChatMessage>& branch, const Q
 /// The next instalment or, for a search that has found nothing, the start of the question's documents. For any thread.
 Attachments unsearchedExcerpts(const QList<ChatMessage>& branch, const QString& systemPrompt, int context,
                                const CountTokens& count);
+
+/// The tokens for all the results of the reply's latest calls. They leave its question and its earlier rounds in the
+/// context, with room for more. `opening` is the system prompt and the tools' text.
+int roomForResults(const QList<ChatMessage>& branch, const QString& opening, int context, const CountTokens& count);
 
 struct Prompt {
     /// The reply's last round is the last.

@@ -47,7 +47,7 @@ ReplyQueue::ReplyQueue(EngineThread& engine, ModelController& models, Settings& 
 ReplyQueue::~ReplyQueue() {
     turn_.stop.request_stop();
     for (Entry& entry : queue_)
-        entry.callsStop.request_stop();
+        entry.toolsStop.request_stop();
     runner_.wake();
     disconnect();
     if (!turn_.isUnderWay)
@@ -57,12 +57,8 @@ ReplyQueue::~ReplyQueue() {
 }
 
 void ReplyQueue::add(std::shared_ptr<Conversation> chat, MessageId reply, const QString& otherModel) {
-    const Entry entry{std::move(chat), reply, otherModel};
-    entry.message().state = ReplyState::Waiting;
-    publish(entry);
-    queue_.push_back(entry);
-    if (!turn_.isUnderWay)
-        startNext();
+    queue_.push_back({std::move(chat), reply, otherModel});
+    prepareRound(reply, queue_.back().toolsStop.get_token());
     emit changed();
 }
 
@@ -88,7 +84,7 @@ void ReplyQueue::stop(ChatId chat) {
         finish({.reason = StopReason::Stopped, .stats = turn_.unshown.stats});
         return;
     }
-    entry->callsStop.request_stop();
+    entry->toolsStop.request_stop();
     while (ToolUse* call = entry->message().openCall())
         call->close();
     entry->message().state = ReplyState::Stopped;
@@ -110,12 +106,12 @@ void ReplyQueue::answerCall(MessageId reply, int call, CallRunner::Consent conse
         runner_.answer(*job, call, consent);
 }
 
-ChatId ReplyQueue::otherChatAsking(ChatId shown) const {
+QList<std::pair<ChatId, MessageId>> ReplyQueue::asking() const {
+    QList<std::pair<ChatId, MessageId>> replies;
     for (const Entry& entry : queue_)
-        if (entry.chat->id != shown && entry.calls &&
-            std::ranges::count(entry.message().calls(), ToolUse::State::Asking, &ToolUse::state) > 0)
-            return entry.chat->id;
-    return 0;
+        if (entry.calls && std::ranges::count(entry.message().calls(), ToolUse::State::Asking, &ToolUse::state) > 0)
+            replies.emplace_back(entry.chat->id, entry.reply);
+    return replies;
 }
 
 void ReplyQueue::applySampling() {
@@ -142,11 +138,11 @@ std::shared_ptr<Conversation> ReplyQueue::find(ChatId chat) const {
 
 void ReplyQueue::startNext() {
     turn_ = {};
-    QSet<ChatId> calling;
+    QSet<ChatId> waiting;
     const auto next = std::ranges::find_if(queue_, [&](const Entry& entry) {
-        if (entry.calls)
-            calling << entry.chat->id;
-        return !calling.contains(entry.chat->id);
+        if (entry.calls || entry.isListing)
+            waiting << entry.chat->id;
+        return !waiting.contains(entry.chat->id);
     });
     if (next == queue_.end())
         return;
@@ -188,12 +184,6 @@ QCoro::Task<> ReplyQueue::write(std::stop_token stop) {
 
     if (current().parts.isEmpty() && getsExcerpts(*chat, chat->branch(current().id))) {
         co_await findExcerpts(stop);
-        if (stop.stop_requested())
-            co_return;
-    }
-
-    if (!chat->tools.isEmpty() && current().instalment() == 0) {
-        co_await listTools(stop);
         if (stop.stop_requested())
             co_return;
     }
@@ -253,17 +243,32 @@ Project ReplyQueue::searchedProjectOf(const Conversation& chat) const {
     return chat.tools.contains(ChatTools::projectSearch) ? Project() : store_.projects().find(chat.project);
 }
 
-QCoro::Task<> ReplyQueue::listTools(std::stop_token stop) {
-    QCoro::Task<ToolServers::Listing> listing = tools_.list(queue_.front().chat->tools, stop);
-    ToolServers::Listing listed = co_await listing;
-    if (stop.stop_requested())
-        co_return;
-    turn_.tools = listed.tools;
-    if (roundsIn(current().parts).size() > mostToolRounds)
-        listed.problems << tr("After %L1 rounds of calls, the model had to answer without more.").arg(mostToolRounds);
-    for (const QString& problem : std::as_const(listed.problems))
-        if (!current().details.notices.contains(problem))
-            current().details.notices += problem + u'\n';
+/// Has the reply wait for its turn, once its tools are listed. That may take minutes, if a server must be downloaded.
+QCoro::Task<> ReplyQueue::prepareRound(MessageId reply, std::stop_token stop) {
+    auto entry = entryOf(reply);
+    entry->calls.reset();
+    entry->tools.clear();
+    entry->message().state = ReplyState::Waiting;
+    publish(*entry);
+    if (!entry->chat->tools.isEmpty()) {
+        entry->isListing = true;
+        QCoro::Task<ToolServers::Listing> listing = tools_.list(entry->chat->tools, stop);
+        ToolServers::Listing listed = co_await listing;
+        if (stop.stop_requested())
+            co_return;
+        entry = entryOf(reply);
+        entry->isListing = false;
+        entry->tools = listed.tools;
+        ChatMessage& message = entry->message();
+        if (roundsIn(message.parts).size() > mostToolRounds)
+            listed.problems
+                << tr("After %L1 rounds of calls, the model had to answer without more.").arg(mostToolRounds);
+        for (const QString& problem : std::as_const(listed.problems))
+            if (!message.details.notices.contains(problem))
+                message.details.notices += problem + u'\n';
+    }
+    if (!turn_.isUnderWay)
+        startNext();
 }
 
 /// The next round starts a record of its own.
@@ -286,16 +291,16 @@ void ReplyQueue::addCalls() {
 void ReplyQueue::startCalls() {
     constexpr int leastResultTokens = 64;
     Entry& entry = queue_.front();
-    const int share = Room{models_.capacity()}.forResults() / static_cast<int>(turn_.calls.size());
-    const CallRunner::Job job =
-        entry.calls.emplace(CallRunner::Job{entry.chat,
-                                            entry.reply,
-                                            turn_.tools,
-                                            {.question = {},
-                                             .tokens = std::max(share, leastResultTokens),
-                                             .count = counter_.function(),
-                                             .project = store_.projects().find(entry.chat->project),
-                                             .stop = entry.callsStop.get_token()}});
+    const QString opening = systemPromptOf(*entry.chat) + QString::fromStdString(definitionsOf(entry.tools));
+    const int room = roomForResults(entry.chat->branch(entry.reply), opening, models_.capacity(), counter_.function());
+    const SearchRequest search{.question = {},
+                               .tokens = std::max(room / static_cast<int>(turn_.calls.size()), leastResultTokens),
+                               .count = counter_.function(),
+                               .project = store_.projects().find(entry.chat->project),
+                               .stop = entry.toolsStop.get_token()};
+    const CallRunner::Job job{entry.chat, entry.reply, entry.tools, search,
+                              models_.sees() ? models_.info()->eyesight : std::nullopt};
+    entry.calls = job;
     startNext();
     runCalls(job);
 }
@@ -303,14 +308,8 @@ void ReplyQueue::startCalls() {
 QCoro::Task<> ReplyQueue::runCalls(CallRunner::Job job) {
     QCoro::Task<> running = runner_.run(job);
     co_await running;
-    if (job.search.stop.stop_requested())
-        co_return;
-    const auto entry = entryOf(job.reply);
-    entry->calls.reset();
-    entry->message().state = ReplyState::Waiting;
-    publish(*entry);
-    if (!turn_.isUnderWay)
-        startNext();
+    if (!job.search.stop.stop_requested())
+        prepareRound(job.reply, job.search.stop);
 }
 
 std::shared_ptr<TokenRecord> ReplyQueue::recordToAddTo() const {
@@ -361,7 +360,7 @@ ReplyRequest ReplyQueue::request(std::vector<Message> messages) const {
     request.options.alternatives = TokenRecord::alternatives;
 
     ChatOptions& options = request.chat = chatOptionsFor(chat);
-    options.tools.definitions = definitionsOf(turn_.tools);
+    options.tools.definitions = reply.instalment() > 0 ? "" : definitionsOf(queue_.front().tools);
     options.tools.forbidden = roundsIn(reply.parts).size() > mostToolRounds;
     // A reply is continued as it was begun.
     if (turn_.record) {

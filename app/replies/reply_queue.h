@@ -19,7 +19,7 @@ class ModelController;
 class Settings;
 
 /// Writes the replies of every chat, one at a time and whichever chat is in view, and saves them as they stream.
-/// A reply that waits for a tool or for consent holds back only its own chat's.
+/// A reply that waits for a server, a tool or consent holds back only its own chat's.
 class ReplyQueue : public QObject {
     Q_OBJECT
 
@@ -40,8 +40,8 @@ public:
     /// Ends the thinking of the chat's reply, if it is the one under way.
     void answerNow(ChatId chat);
     void answerCall(MessageId reply, int call, CallRunner::Consent consent);
-    /// One that waits for the user's consent, other than `shown`; or 0.
-    ChatId otherChatAsking(ChatId shown) const;
+    /// The replies that wait for the user's consent, each with its chat.
+    QList<std::pair<ChatId, MessageId>> asking() const;
 
     /// Waits for any load under way, and then loads the chat's model if that is another. It may fail to.
     QCoro::Task<> loadModelOf(std::shared_ptr<const Conversation> chat, std::stop_token stop, QString otherModel = {});
@@ -77,7 +77,9 @@ private:
         MessageId reply = 0;
         QString otherModel;
         std::optional<CallRunner::Job> calls = {}; ///< While they are being run.
-        std::stop_source callsStop = {};
+        bool isListing = false;
+        QList<Tool> tools = {};          ///< For its next round, or those of its calls.
+        std::stop_source toolsStop = {}; ///< Ends the listing and the calls.
 
         ChatMessage& message() const { return chat->at(reply); }
     };
@@ -85,7 +87,6 @@ private:
     /// One round of the first entry.
     struct Turn {
         bool isUnderWay = false;
-        QList<Tool> tools;
         std::vector<ToolCall> calls;
         std::stop_source stop;
         RequestId id = 0;
@@ -99,7 +100,7 @@ private:
     void startNext();
     QCoro::Task<> write(std::stop_token stop);
     QCoro::Task<> findExcerpts(std::stop_token stop);
-    QCoro::Task<> listTools(std::stop_token stop);
+    QCoro::Task<> prepareRound(MessageId reply, std::stop_token stop);
     Project searchedProjectOf(const Conversation& chat) const;
     void addCalls();
     void startCalls();

@@ -2,6 +2,7 @@
 
 #include <QJsonArray>
 #include <QJsonDocument>
+#include <QRegularExpression>
 
 namespace parlor::app {
 namespace {
@@ -34,11 +35,14 @@ std::string definitionsOf(const QList<Tool>& tools) {
 }
 
 QString withVisibleControls(const QString& text, bool keepsLines) {
+    // The fillers, joiners and variation selectors that count as printable, and draw nothing.
+    static const QRegularExpression blank(
+        R"([\x{34F}\x{115F}\x{1160}\x{17B4}\x{17B5}\x{180B}-\x{180F}\x{2800}\x{3164}\x{FE00}-\x{FE0F}\x{FFA0}\x{E0100}-\x{E01EF}])");
     QString shown;
     for (const char32_t code : text.toUcs4()) {
         const QString character = QString::fromUcs4(&code, 1);
         if (QChar::isPrint(code) && QChar::category(code) != QChar::Separator_Line &&
-            QChar::category(code) != QChar::Separator_Paragraph)
+            QChar::category(code) != QChar::Separator_Paragraph && (code < 0x80 || !character.contains(blank)))
             shown += character;
         else if (code == '\n' || code == '\t')
             shown += keepsLines ? character : " ";

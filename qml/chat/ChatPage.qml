@@ -234,9 +234,9 @@ FocusScope {
         ReplyNote {
             Layout.leftMargin: 4
             visible: page.chat.tools.askingElsewhere
-            text: qsTr("Another chat waits for your consent to a tool.")
+            text: qsTr("A reply that is out of view waits for your consent to a tool.")
             action: qsTr("Show it")
-            onTriggered: page.chat.tools.showAskingChat()
+            onTriggered: page.chat.tools.showAskingReply()
         }
 
         UndoCard {

@@ -216,6 +216,7 @@ Item {
             sourceComponent: PromptProgress {
                 gauges: message.chat.gauges
                 queued: message.waiting
+                startingTools: message.chat.tools.starting
                 waitingForModel: message.waitingForModel
             }
         }

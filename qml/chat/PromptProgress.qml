@@ -8,12 +8,13 @@ Column {
     required property Gauges gauges
     required property bool queued
     required property bool waitingForModel
+    required property bool startingTools
 
     readonly property bool isLong: visible && !queued && !gauges.writing && (gauges.looking || gauges.promptTokens > 128)
 
     function activity(): string {
         if (queued)
-            return qsTr("Waiting its turn…");
+            return startingTools ? qsTr("Starting the tools' servers…") : qsTr("Waiting its turn…");
         if (isLong && gauges.looking)
             return qsTr("Looking… %1%").arg(Math.floor(100 * gauges.promptProgress));
         if (isLong)

@@ -26,7 +26,7 @@ class OverStandardStreams(ToolsTest):
             "placeholder": ({"command": "x", "env": {"KEY": "${input:key}"}}, "placeholder ${input:key}"),
             "scheme": ({"url": "ftp://127.0.0.1/"}, "http://"),
             "folder": ({**self.scripted(), "cwd": "/no/such/folder"}, "/no/such/folder does not exist"),
-            "crash": (self.scripted("--start", "crash"), "status 1. Its log ends: The token is missing"),
+            "crash": (self.scripted("--start", "crash"), "status 1. Its log may say why"),
             "pages": (self.scripted("--page", "0"), "more than 200 pages"),
             "many": (self.scripted("--tools", ",".join(f"t{index}" for index in range(1001))), "000 tools"),
             "babble": ({"command": "yes"}, "lines that are not MCP"),

@@ -126,7 +126,7 @@ private slots:
         QTest::addColumn<QString>("name");
         QTest::addColumn<QString>("cause");
         QTest::addColumn<bool>("isHttp");
-        QTest::newRow("crash") << "crash" << "status 3. Its log ends: Out of cheese" << false;
+        QTest::newRow("crash") << "crash" << "status 3. Its log may say why" << false;
         QTest::newRow("flood") << "flood" << "flooded standard error" << false;
         for (const bool isHttp : {false, true}) {
             QTest::addRow("hang %d", isHttp) << "hang" << "did not answer within" << isHttp;

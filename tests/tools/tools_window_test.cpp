@@ -192,6 +192,7 @@ private slots:
         awaitReply();
         QCOMPARE(textOf("callOutcome"), "failed");
         VERIFY_MENTIONS(textOf("callResult"), "ship");
+        QVERIFY2(!textOf("callResult").contains("cheese"), "A server's log may hold its secrets");
         QCOMPARE(messages().last().state, ReplyState::Complete);
     }
 
@@ -259,6 +260,37 @@ private slots:
         answer("deny");
         awaitReply();
         QCOMPARE(messages()[3].text(), "Seen");
+    }
+
+    void aQuestionOfConsentOnAnotherBranchIsPointedTo() {
+        askWithServer({callOf("echo", R"({"text": "a\ufe01\u202eb"})")});
+        WAIT_UNTIL(item("allowOnce"));
+        QVERIFY(!textOf("consentArguments").contains(QRegularExpression("[^ -~]")));
+        chat().edit(0, "Another question");
+        QVERIFY(!item("allowOnce"));
+        click("continue");
+        QVERIFY(item("allowOnce"));
+    }
+
+    void aServerThatIsSlowToStartHoldsBackOnlyItsOwnChat() {
+        askWithServer({echo_}, {"--start", "hang"});
+        const ChatId slow = chat().id();
+        WAIT_UNTIL(textOf("promptProgress").startsWith("Starting"));
+        chat().startNew();
+        send("Meanwhile");
+        awaitReply();
+        chat().open(slow);
+        QCOMPARE(messages().last().state, ReplyState::Waiting);
+    }
+
+    void aSlipInTheServersFileIsNamedInTheReply() {
+        askWithServer({echo_});
+        chat().stop();
+        saved(desktop_->tools().property("file").toString(), "{\"mcpServers\": ");
+        desktop_->tools().toolServers().reload();
+        send("Again");
+        awaitReply();
+        VERIFY_MENTIONS(noteOn(messages().last()), "mcp.json");
     }
 
     void builtInToolsNeedNoConsent() {

@@ -117,7 +117,7 @@ private:
         if (listener_ == nullptr)
             return;
         listener_->log(bytes);
-        lastErrors_ = (lastErrors_ + bytes).right(300);
+        hasLogged_ |= !bytes.isEmpty();
         if (minute_.hasExpired()) {
             minute_.setRemainingTime(1min);
             errorBytes_ = 0;
@@ -134,8 +134,9 @@ private:
         QStringList cause{way == QProcess::CrashExit ? Text::tr("It crashed, or was killed.")
                                                      : Text::tr("It ended with status %1.").arg(status),
                           clue()};
-        if (const QString last = QString::fromUtf8(lastErrors_).trimmed().section(u'\n', -1); !last.isEmpty())
-            cause << Text::tr("Its log ends: %1").arg(last);
+        // The cause is kept with a chat and given to a model, and the log may hold a secret.
+        if (hasLogged_)
+            cause << Text::tr("Its log may say why.");
         cause.removeAll(QString());
         giveUp(cause.join(u' '));
     }
@@ -152,7 +153,7 @@ private:
     QByteArray line_; ///< What has come of the next one.
     QByteArray strayLine_;
     int strayLines_ = 0;
-    QByteArray lastErrors_;
+    bool hasLogged_ = false;
     qsizetype errorBytes_ = 0;
     QDeadlineTimer minute_;
 };
