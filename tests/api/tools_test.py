@@ -1,11 +1,10 @@
 """Calls of tools, in each family's own syntax. The templates are minimal ones, which only show the family."""
 
 import datetime
-import enum
 import json
 import re
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 import jsonschema
 import pydantic
@@ -151,22 +150,19 @@ FAMILIES = [
 ]
 
 
-class Unit(enum.Enum):
-    METRES = "m"
-    FEET = "ft"
-
-
-class Berth(pydantic.BaseModel):
-    number: int = pydantic.Field(ge=1, le=9)
-    unit: Unit = Unit.METRES
-
-
-class Booking(pydantic.BaseModel):
-    """Its schema is of the kind that MCP's Python servers send: with $defs, titles, defaults, formats and nulls."""
-
-    day: datetime.date
-    berths: list[Berth] = pydantic.Field(min_length=1, max_length=2)
-    note: str | None = pydantic.Field(None, max_length=3)
+# Of the kind that MCP's Python servers send: with $defs, titles, defaults, formats and nulls.
+BOOKING = pydantic.create_model(
+    "Booking",
+    day=datetime.date,
+    berths=(
+        pydantic.conlist(
+            pydantic.create_model("Berth", number=pydantic.conint(ge=1, le=9), unit=(Literal["m", "ft"], "m")),
+            min_length=1,
+            max_length=2,
+        )
+    ),
+    note=(str | None, pydantic.Field(None, max_length=3)),
+).model_json_schema()
 
 
 def tools_of(**schemas: Json) -> list[Json]:
@@ -245,7 +241,6 @@ class Tools(ApiTest):
                     jsonschema.validate(arguments_of(choice)[0], parameters)
 
     def test_a_call_that_a_random_model_has_opened_fits(self) -> None:
-        schema = Booking.model_json_schema()
         for name, opening in (
             ("Qwen3-0.6B", ["Hm.\n", "<tool_call>"]),
             ("Qwen2.5", ["<tool_call>"]),
@@ -257,9 +252,11 @@ class Tools(ApiTest):
         ):
             with self.subTest(name), self.model_of(family_of(name), [*opening, "oops", END]) as served:
                 for seed in range(3):
-                    choice = served.chat(tools=tools_of(book=schema), seed=seed, max_tokens=3000, **UNFILTERED).choices[0]
+                    choice = served.chat(
+                        tools=tools_of(book=BOOKING), seed=seed, max_tokens=3000, **UNFILTERED
+                    ).choices[0]
                     self.assertEqual({call.function.name for call in choice.message.tool_calls or []}, {"book"}, choice)
-                    jsonschema.validate(arguments_of(choice)[0], schema)
+                    jsonschema.validate(arguments_of(choice)[0], BOOKING)
 
     def test_a_schema_that_cannot_be_enforced_refuses_nothing(self) -> None:
         with self.model_of(HERMES, [*HERMES.pieces(), END]) as served:
@@ -277,9 +274,11 @@ class Tools(ApiTest):
             choice = self.both_ways(served, tools=TOOLS)
             self.assertEqual((choice.message.content, choice.finish_reason), (None, "tool_calls"))
         with self.scripted(["ok", END]) as served:
-            results = [{"role": "tool", "tool_call_id": c.id, "content": family.reply} for c in choice.message.tool_calls]
-            for fields in ({"tools": TOOLS}, {}):
-                message = served.chat(messages=[*HELLO, choice.message, *results], **fields).choices[0].message
+            results = [
+                {"role": "tool", "tool_call_id": c.id, "content": family.reply} for c in choice.message.tool_calls
+            ]
+            for tools in (TOOLS, []):
+                message = served.chat(messages=[*HELLO, choice.message, *results], tools=tools).choices[0].message
                 self.assertEqual((message.content, message.tool_calls), ("ok", None))
 
     def test_the_schema_tells_a_string_from_a_number(self) -> None:

@@ -21,6 +21,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr int roundsWithCalls = 2;
 constexpr int replyTokens = 120;
+constexpr float nearTie = 0.3F;
 
 struct Score {
     int questionsWithCall = 0;
@@ -62,15 +63,18 @@ bool holdsBrokenCall(const std::string& text) {
 bool isRight(std::string text, const Json& answers) {
     text = std::regex_replace(text, std::regex(R"((\d),(?=\d{3}))"), "$1");
     return std::ranges::any_of(answers, [&](const Json& answer) {
-        return std::regex_search(text, std::regex("\\b" + answer.get<std::string>() + "\\b"));
+        return std::regex_search(text, std::regex("\\b" + answer.get<std::string>() + "\\b", std::regex::icase));
     });
 }
 
 Message replyTo(Session& session, const std::vector<Message>& messages, const ChatOptions& chat) {
-    session.startChat(messages, {.sampling = {.temperature = 0}, .maxTokens = replyTokens}, chat);
+    session.startChat(messages, {.sampling = {.temperature = 0}, .maxTokens = replyTokens, .alternatives = 2}, chat);
     Message reply{"assistant", {}};
     for (Step step; !step.stop;) {
         step = session.step();
+        if (step.odds && step.odds->likeliest[0].logProbability - step.odds->likeliest[1].logProbability < nearTie)
+            fmt::print("    a near tie of \"{}\" and \"{}\"\n", session.spell({&step.odds->likeliest[0].token, 1}),
+                       session.spell({&step.odds->likeliest[1].token, 1}));
         reply.content += step.text;
         reply.thinking += step.thinking;
         reply.toolCalls.insert(reply.toolCalls.end(), step.toolCalls.begin(), step.toolCalls.end());
@@ -92,7 +96,8 @@ void ask(Session& session, const Json& file, const Json& question, ChatOptions c
         score.roundsThatReread += reread > 0 ? 1 : 0;
         score.rereadTokens += reread;
         score.questionsWithCall += round == 0 && !reply.toolCalls.empty() ? 1 : 0;
-        score.calls += static_cast<int>(reply.toolCalls.size()) + (holdsBrokenCall(reply.content) ? 1 : 0);
+        score.calls += static_cast<int>(reply.toolCalls.size()) +
+                       (!chat.tools.forbidden && holdsBrokenCall(reply.content) ? 1 : 0);
         fmt::print("    read {}, {} of them again: {}\n", progress.readTokens, reread, reply.content);
         for (const ToolCall& call : reply.toolCalls) {
             const bool isCallValid = isValid(call, file.at("tools"));
@@ -122,13 +127,16 @@ int main(int argc, char** argv) try {
     Engine engine(ModelFile(argc > 1 ? argv[1] : ""), {.threads = 1, .quantize = Quantization::Q8_0});
     Session session(engine, {.context = 2048});
     bench::Score scores[2];
-    for (const auto& question : file.at("questions"))
-        for (const bool isEnforced : {true, false}) {
+    // Both passes start empty and read the same batches, so that rounding cannot set them apart.
+    for (const bool isEnforced : {true, false}) {
+        session.clear();
+        for (const auto& question : file.at("questions")) {
             fmt::print("{} the grammar: {}\n", isEnforced ? "With" : "Without", question.at("question").dump());
             const ToolOptions tools{.definitions = file.at("tools").dump(), .enforced = isEnforced};
             bench::ask(session, file, question, {.now = now, .thinking = false, .tools = tools}, scores[isEnforced]);
             std::fflush(stdout);
         }
+    }
     for (const bool isEnforced : {true, false}) {
         const bench::Score& score = scores[isEnforced];
         fmt::print("{} the grammar: {} of {} questions got a call, {} of {} calls were valid, {} answers were right. "

@@ -27,9 +27,11 @@ Text argumentsText(const ToolCall& call, const ToolSyntax& syntax) {
     return text;
 }
 
-/// Where a call has lines of its own, a model starts it on a new one.
-bool needsLineBreak(const Text& before, const ToolSyntax& syntax) {
-    return syntax.beforeName.starts_with('\n') && !before.empty() && !before.view().ends_with('\n');
+/// Where a call has lines of its own, a model starts a paragraph for it after text, and a line after another call.
+std::string_view spaceBefore(const Text& written, const ToolSyntax& syntax) {
+    if (!syntax.beforeName.starts_with('\n') || written.empty() || written.view().ends_with('\n'))
+        return "";
+    return written.view().ends_with(syntax.close) ? "\n" : "\n\n";
 }
 
 void writeCalls(Turn& turn, const ToolSyntax& syntax) {
@@ -38,9 +40,7 @@ void writeCalls(Turn& turn, const ToolSyntax& syntax) {
         if (isList && &call != &turn.toolCalls.front())
             turn.content.append(syntax.separator);
         else
-            turn.content.append(needsLineBreak(turn.content, syntax) ? "\n" : "")
-                .append(syntax.open)
-                .append(syntax.listOpen);
+            turn.content.append(spaceBefore(turn.content, syntax)).append(syntax.open).append(syntax.listOpen);
         turn.content.append(syntax.beforeName).append(call.name, jinja::fromOutside).append(syntax.afterName);
         turn.content.append(argumentsText(call, syntax)).append(syntax.afterArguments);
         if (!isList || &call == &turn.toolCalls.back())

@@ -125,7 +125,7 @@ void ToolRoundsTest::aRoundReadsOnlyItsResult() {
     Conversation talk(model, context, 64);
     offerTools(talk);
     talk.options.maxTokens = 1;
-    talk.chat.replyStart = talk.tokenizer.encode("Looking.\n" + call + "\n" + call);
+    talk.chat.replyStart = talk.tokenizer.encode("Looking.\n\n" + call + "\n" + call);
     talk.reply();
     talk.chat.replyStart.clear();
     talk.messages.insert(talk.messages.end(), {talk.progress().replyStart, {"tool", "High"}, {"tool", "Low"}});

@@ -152,9 +152,9 @@ void ToolPromptsTest::aRoundKeepsWhatTheModelWrote_data() {
     const QString glm = "<tool_call>tide<arg_key>port</arg_key><arg_value>Hull</arg_value></tool_call>";
     const QString gemma = R"(<|tool_call>call:tide{port:<|"|>Hull<|"|>}<tool_call|>)";
     const QString channel = R"(<|channel|>commentary to=functions.tide <|constrain|>json<|message|>{"port": "Hull"})";
-    for (const char* name : {"Qwen-Qwen2.5-7B-Instruct", "HuggingFaceTB-SmolLM3-3B", "google-gemma-2-2b-it",
-                             "microsoft-Phi-3.5-mini-instruct"})
-        row(name, false, "Looking.\n" + hermes + "\n" + hermes);
+    for (const char* name : {"HuggingFaceTB-SmolLM3-3B", "google-gemma-2-2b-it", "microsoft-Phi-3.5-mini-instruct"})
+        row(name, false, "Looking.\n\n" + hermes + "\n" + hermes);
+    row("Qwen-Qwen2.5-7B-Instruct", false, "Looking.\n" + hermes + "\n" + hermes);
     row("Qwen-Qwen3-0.6B", true, "<think>\nHm.\n</think>\n\n" + hermes);
     // Two templates drop the empty thinking with which they started the reply, and gpt-oss's turns its header round.
     row("Qwen-Qwen3-0.6B", false, hermes, "hink>\n\n</think>\n\n" + hermes);
