@@ -47,7 +47,8 @@ bool keepsAllOf(const Attachments& before, const Attachments& after) {
 Chat::Chat(EngineThread& engine, ModelController& models, Settings& settings, ChatStore& store, Indexer& indexer,
            ToolServers& servers)
     : engine_(engine), models_(models), settings_(settings), store_(store), indexer_(indexer),
-      replies_(engine, models, settings, store, indexer, servers), removal_(*this, store), tools_(*this, store) {
+      replies_(engine, models, settings, store, indexer, servers), removal_(*this, store),
+      tools_(*this, store, models) {
     connect(&store.projects(), &ProjectStore::changed, this, &Chat::followProject);
     connect(&replies_, &ReplyQueue::replyChanged, &messages_, &MessageList::update);
     connect(&replies_, &ReplyQueue::replyChanged, this, &Chat::replyChanged);

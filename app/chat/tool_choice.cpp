@@ -1,10 +1,12 @@
 #include "app/chat/tool_choice.h"
 
 #include "app/chat/chat.h"
+#include "app/controllers/model_controller.h"
 
 namespace parlor::app {
 
-ToolChoice::ToolChoice(Chat& chat, ChatStore& store) : chat_(chat), store_(store), tools_(chat.replies().tools()) {
+ToolChoice::ToolChoice(Chat& chat, ChatStore& store, const ModelController& models)
+    : chat_(chat), store_(store), models_(models), tools_(chat.replies().tools()) {
     connect(&tools_.servers(), &ToolServers::changed, this, &ToolChoice::changed);
     connect(&chat, &Chat::modelChanged, this, &ToolChoice::changed);
     connect(&chat, &Chat::projectChanged, this, &ToolChoice::changed);
@@ -61,21 +63,28 @@ int ToolChoice::chosenCount() const {
     return static_cast<int>(std::ranges::count_if(keys(), [&](const QString& key) { return offered.contains(key); }));
 }
 
-QString ToolChoice::costOf(const QString& key) const {
-    const QList<Tool> tools = tools_.known({key});
-    // A template has a few words of its own around them.
-    return tools.isEmpty()
-               ? QString()
-               : tr("about %L1 tokens").arg(chat_.counter().function()(QString::fromStdString(definitionsOf(tools))));
+/// A template has a few words of its own around them.
+int ToolChoice::tokensOf(const QStringList& keys) const {
+    const std::string definitions = definitionsOf(tools_.known(keys));
+    return definitions.empty() ? 0 : chat_.counter().function()(QString::fromStdString(definitions));
+}
+
+QString ToolChoice::caution() const {
+    // No more than that is safe from being forgotten.
+    return models_.isLoaded() && tokensOf(keys()) > models_.capacity() / 2
+               ? tr("These take over half of the context, so the model may forget some. Choose fewer, or raise the "
+                    "context in More settings.")
+               : QString();
 }
 
 QVariantList ToolChoice::options() const {
     QVariantList options;
     const auto add = [&](const QString& key, const QString& name, const QString& description, bool failed = false) {
+        const int tokens = tokensOf({key});
         options << QVariantMap{{"key", key},
                                {"name", name},
                                {"description", description},
-                               {"cost", costOf(key)},
+                               {"cost", tokens > 0 ? tr("about %L1 tokens").arg(tokens) : QString()},
                                {"chosen", keys().contains(key)},
                                {"failed", failed}};
     };

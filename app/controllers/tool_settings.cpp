@@ -14,9 +14,7 @@ void ToolSettings::start(const QString& server) {
 }
 
 void ToolSettings::withdrawConsent(const QString& server, const QString& tool) {
-    for (const Tool& each : servers_.statusOf(server).tools)
-        if (each.name == tool)
-            servers_.setAlwaysAllowed(each, false);
+    servers_.setAlwaysAllowed({.name = {}, .server = server, .ownName = tool, .description = {}, .schema = {}}, false);
 }
 
 QVariantList ToolSettings::servers() const {
@@ -29,14 +27,14 @@ QVariantList ToolSettings::servers() const {
         QVariantList tools;
         for (const Tool& tool : status.tools)
             tools << QVariantMap{{"name", tool.name},
-                                 {"description", tool.description.left(longestDescription).simplified()},
-                                 {"allowed", servers_.isAlwaysAllowed(tool)}};
+                                 {"description", tool.description.left(longestDescription).simplified()}};
         rows << QVariantMap{{"name", name},
                             {"launch", withVisibleControls(status.launch, false)},
                             {"state", states[static_cast<int>(status.state)]},
                             {"active", status.state == State::Starting || status.state == State::Running},
                             {"problem", status.problem},
                             {"log", status.log},
+                            {"allowed", servers_.alwaysAllowedOf(name)},
                             {"tools", tools}};
     }
     return rows;

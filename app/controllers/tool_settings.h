@@ -13,8 +13,8 @@ class ToolSettings : public QObject {
     QML_ELEMENT
     QML_UNCREATABLE("Passed in by the application")
 
-    /// Each has a `name`, `launch`, `state`, `problem` and `log`, says whether it is `active`, and has `tools` with a
-    /// `name`, a `description` and whether they are `allowed` for good.
+    /// Each has a `name`, `launch`, `state`, `problem` and `log`, says whether it is `active`, has `tools` with a
+    /// `name` and a `description`, and names those that are `allowed` for good.
     Q_PROPERTY(QVariantList servers READ servers NOTIFY changed)
     Q_PROPERTY(QString problem READ problem NOTIFY changed)
     Q_PROPERTY(QString file MEMBER file_ CONSTANT)
@@ -29,6 +29,7 @@ public:
     Q_INVOKABLE void start(const QString& server);
     Q_INVOKABLE void stop(const QString& server) { servers_.stop(server); }
     Q_INVOKABLE void withdrawConsent(const QString& server, const QString& tool);
+    Q_INVOKABLE void reload() { servers_.reload(); }
 
     ToolServers& toolServers() { return servers_; }
     QVariantList servers() const;

@@ -141,7 +141,8 @@ constexpr const char* moveContentOfVersion2[] = {
 
 void addWordsOfParts(SqlConnection& connection, const QString& condition) {
     QSqlQuery row = connection.run(
-        "SELECT id, iif(kind IN ('text', 'thinking'), content, name) FROM parts WHERE NOT searchable AND " + condition);
+        "SELECT id, iif(kind IN ('text', 'thinking', 'call'), content, name) FROM parts WHERE NOT searchable AND " +
+        condition);
     while (row.next())
         connection.run("UPDATE parts SET searchable = 1, words = ? WHERE id = ?",
                        {searchWordsOf(row.value(1).toString()), row.value(0)});

@@ -15,6 +15,28 @@ const QStringList& callStateNames() {
     return names;
 }
 
+/// Changes only the space between JSON's tokens, where a parser would also round numbers and merge keys.
+QString withALineForEachKey(const QString& json) {
+    QString lines;
+    int depth = 0;
+    bool isInString = false;
+    for (qsizetype at = 0; at < json.size(); ++at) {
+        const QChar character = json[at];
+        if (isInString && character == u'\\') {
+            lines += json.mid(at++, 2);
+        } else if (isInString || character == u'"') {
+            isInString = isInString != (character == u'"');
+            lines += character;
+        } else if (!character.isSpace()) {
+            depth += character == u'{' || character == u'[' ? 1 : character == u'}' || character == u']' ? -1 : 0;
+            lines += character;
+            if (character == u',' || character == u':')
+                lines += character == u',' && depth == 1 ? "\n " : " ";
+        }
+    }
+    return lines;
+}
+
 } // namespace
 
 void ToolUse::close() {
@@ -27,7 +49,7 @@ QString ToolUse::shownName() const {
 }
 
 QString ToolUse::shownArguments() const {
-    return withVisibleControls(arguments, true);
+    return withVisibleControls(withALineForEachKey(arguments), true);
 }
 
 QString ToolUse::stateName() const {

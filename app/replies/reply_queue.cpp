@@ -252,6 +252,8 @@ QCoro::Task<> ReplyQueue::prepareRound(MessageId reply, std::stop_token stop) {
     publish(*entry);
     if (!entry->chat->tools.isEmpty()) {
         entry->isListing = true;
+        // A consent must not outlast a change to the file.
+        tools_.servers().reload();
         QCoro::Task<ToolServers::Listing> listing = tools_.list(entry->chat->tools, stop);
         ToolServers::Listing listed = co_await listing;
         if (stop.stop_requested())

@@ -26,12 +26,24 @@ QList<ChatEntry> entriesWhere(ChatDatabase& database, const QString& condition, 
     return entries;
 }
 
-/// Empty if more than `mostMatches` texts have it.
-std::optional<QSet<ChatId>> chatsWith(ChatDatabase& database, QString pattern, qsizetype mostMatches) {
-    const QString phrase = u'"' + pattern.replace("\"", "\"\"") + u'"';
+QString phraseOf(QString pattern) {
+    return u'"' + pattern.replace("\"", "\"\"") + u'"';
+}
+
+/// Trigrams that cover it, in any order. They may match more than it does, but the index reads no positions for them.
+QString trigramsOf(const QString& pattern) {
+    const std::u32string characters = pattern.toStdU32String();
+    QStringList trigrams;
+    for (std::size_t at = 0; at < characters.size(); at += 3)
+        trigrams << phraseOf(QString::fromStdU32String(characters.substr(std::min(at, characters.size() - 3), 3)));
+    return trigrams.join(u' ');
+}
+
+/// Empty if more than `mostMatches` texts match.
+std::optional<QSet<ChatId>> chatsWith(ChatDatabase& database, const QString& query, qsizetype mostMatches) {
     QSqlQuery row = database.run(
         "SELECT count(*), group_concat(DISTINCT chat) FROM (SELECT rowid >> 24 AS chat FROM search(?) LIMIT ?)",
-        {phrase, qint64{mostMatches}});
+        {query, qint64{mostMatches}});
     if (!row.next() || row.value(0).toLongLong() >= mostMatches)
         return std::nullopt;
     QSet<ChatId> chats;
@@ -105,14 +117,17 @@ ChatSearch::ChatSearch(ChatDatabase& database, const QString& query)
         candidates_ << Candidate{row.value(0).toLongLong(), row.value(1).toString()};
     // The longest are likely the rarest.
     std::ranges::stable_sort(unlooked_, std::greater(), &QString::size);
-    narrow(commonMatches);
+    narrow(LookUp::IfRare);
 }
 
-void ChatSearch::narrow(qsizetype mostMatches) {
+void ChatSearch::narrow(LookUp way) {
+    const qsizetype mostMatches = way == LookUp::IfRare ? commonMatches : std::numeric_limits<qsizetype>::max();
     constexpr int mostLookUps = 4;
     for (const QString& pattern : unlooked_.mid(0, mostLookUps)) {
-        if (const auto chats = chatsWith(*database_, pattern, mostMatches)) {
-            unlooked_.removeOne(pattern);
+        const QString query = way == LookUp::Loosely ? trigramsOf(pattern) : phraseOf(pattern);
+        if (const auto chats = chatsWith(*database_, query, mostMatches)) {
+            if (way != LookUp::Loosely)
+                unlooked_.removeOne(pattern);
             candidates_.removeIf([&](const Candidate& candidate) {
                 return !chats->contains(candidate.chat) && !candidate.titleWords.contains(pattern);
             });
@@ -128,7 +143,7 @@ QList<ChatEntry> ChatSearch::next(int count) {
         if (const auto entry = examine(candidates_.takeFirst()))
             found << *entry;
         else if (++misses_ % fewChats == 0 && candidates_.size() > fewChats)
-            narrow(std::numeric_limits<qsizetype>::max()); // The words are common, but seldom together.
+            narrow(misses_ == fewChats ? LookUp::Loosely : LookUp::Exactly); // Common words, seldom together.
     }
     return found;
 }
@@ -140,10 +155,10 @@ std::optional<ChatEntry> ChatSearch::examine(const Candidate& candidate) {
         inChat[at] = candidate.titleWords.contains(patterns_[at]);
         values << patterns_[at];
     }
-    QSqlQuery row =
-        database_->run("SELECT id, kind = 'thinking'" + QString(", instr(words, ?)").repeated(patterns_.size()) +
-                           " FROM parts WHERE chat = ? AND searchable",
-                       values << candidate.chat);
+    QSqlQuery row = database_->run("SELECT id, kind IN ('thinking', 'call')" +
+                                       QString(", instr(words, ?)").repeated(patterns_.size()) +
+                                       " FROM parts WHERE chat = ? AND searchable",
+                                   values << candidate.chat);
     // The best part has the most words and, among those, is not folded away.
     qint64 best = 0;
     qsizetype bestScore = 1;
@@ -168,7 +183,7 @@ std::optional<ChatEntry> ChatSearch::examine(const Candidate& candidate) {
     constexpr qsizetype titleLead = 18;
     constexpr qsizetype excerptLead = 24;
     entry->markedTitle = markedLine(entry->title, patterns_, titleLead).html;
-    row = database_->run("SELECT message, iif(kind IN ('text', 'thinking'), content, name), kind = 'text' "
+    row = database_->run("SELECT message, iif(kind IN ('text', 'thinking', 'call'), content, name), kind = 'text' "
                          "FROM parts WHERE id = ?",
                          {best});
     if (row.next()) {

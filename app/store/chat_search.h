@@ -48,7 +48,10 @@ private:
         QString titleWords;
     };
 
-    void narrow(qsizetype mostMatches);
+    /// From the quickest to the surest.
+    enum class LookUp { IfRare, Loosely, Exactly };
+
+    void narrow(LookUp way);
     std::optional<ChatEntry> examine(const Candidate& candidate);
 
     ChatDatabase* database_;

@@ -87,7 +87,7 @@ int writeParts(ChatDatabase& database, ChatId chat, const ChatMessage& message, 
     };
     for (const Part& part : message.parts) {
         const PartColumns columns = columnsOf(part);
-        const bool isWords = std::holds_alternative<TextPart>(part) || std::holds_alternative<ThinkingPart>(part);
+        const bool isWords = !std::holds_alternative<Attachment>(part);
         write(kindNameOf(part),
               hasEnded ? searchWordsOf(isWords ? columns.content.toString() : columns.name) : QString(), columns);
         if (const auto* call = std::get_if<ToolUse>(&part))

@@ -47,6 +47,14 @@ void Consents::withdraw(const Tool& tool) {
     end([&](const Consent& consent) { return consent.isFor(tool); });
 }
 
+QStringList Consents::toolsOf(const QString& server) const {
+    QStringList tools;
+    for (const Consent& consent : consents_)
+        if (consent.server == server)
+            tools << consent.tool;
+    return tools;
+}
+
 void Consents::keepOnly(const QMap<QString, QByteArray>& entries) {
     end([&](const Consent& consent) { return entries.value(consent.server) != consent.entry; });
 }

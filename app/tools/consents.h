@@ -13,6 +13,8 @@ public:
     explicit Consents(QString path);
 
     bool has(const Tool& tool) const;
+    /// By their own names.
+    QStringList toolsOf(const QString& server) const;
     /// `entry` is the fingerprint of the tool's server.
     void give(const Tool& tool, const QByteArray& entry);
     void withdraw(const Tool& tool);

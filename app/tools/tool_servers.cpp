@@ -224,6 +224,10 @@ void ToolServers::setAlwaysAllowed(const Tool& tool, bool allowed) {
     emit changed();
 }
 
+QStringList ToolServers::alwaysAllowedOf(const QString& server) const {
+    return state_->consents.toolsOf(server);
+}
+
 void ToolServers::reserveName(const QString& name) {
     state_->reservedNames << name;
     state_->renameTools();

@@ -60,6 +60,8 @@ public:
     /// A consent is bound to Tool::fingerprint, and ends for good once the entry or the definition is seen to change.
     bool isAlwaysAllowed(const Tool& tool) const;
     void setAlwaysAllowed(const Tool& tool, bool allowed);
+    /// By their own names, whether or not the server has been started.
+    QStringList alwaysAllowedOf(const QString& server) const;
 
     /// Keeps the servers' tools from having the name of one of the caller's own. Those of builtInTools() are kept.
     void reserveName(const QString& name);

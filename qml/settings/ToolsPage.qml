@@ -10,8 +10,12 @@ SettingsPage {
     required property ToolSettings tools
 
     readonly property var servers: tools.servers
+    readonly property int count: servers.length
 
     scope: qsTr("For the whole app. Each chat chooses which of these MCP servers it may use.")
+
+    Component.onCompleted: tools.reload()
+    onCountChanged: refusal.text = ""
 
     PlainLabel {
         Layout.fillWidth: true
@@ -37,7 +41,8 @@ SettingsPage {
 
                 width: cards.width
                 tools: page.tools
-                server: page.servers[index] ?? { name: "", launch: "", state: "", problem: "", log: "", active: false, tools: [] }
+                server: page.servers[index]
+                        ?? { name: "", launch: "", state: "", problem: "", log: "", active: false, tools: [], allowed: [] }
             }
         }
     }
@@ -85,7 +90,7 @@ SettingsPage {
         RowLayout {
             Caption {
                 Layout.fillWidth: true
-                text: qsTr("Kept in %1").arg(page.tools.file)
+                text: qsTr("To change one, edit %1").arg(page.tools.file)
                 wrapMode: Text.NoWrap
                 elide: Text.ElideMiddle
             }

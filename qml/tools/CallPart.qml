@@ -42,7 +42,7 @@ Column {
         Caption {
             objectName: "callOutcome"
             Layout.fillWidth: true
-            text: part.call.outcome || part.call.arguments.slice(0, 200).replace(/\s+/g, " ")
+            text: part.call.outcome || (part.open ? "" : part.call.arguments.slice(0, 200).replace(/\s+/g, " "))
             color: part.failed ? Theme.danger : Theme.muted
             wrapMode: Text.NoWrap
             elide: Text.ElideRight
@@ -78,6 +78,12 @@ Column {
                 label: qsTr("Arguments")
                 textName: "callArguments"
                 text: part.call.arguments
+            }
+
+            Caption {
+                width: parent.width
+                visible: part.call.result !== ""
+                text: qsTr("Result")
             }
 
             CodeBox {

@@ -88,6 +88,32 @@ Card {
             color: Theme.danger
         }
 
+        Repeater {
+            model: card.server.allowed.length
+
+            RowLayout {
+                id: consent
+
+                required property int index
+
+                readonly property string tool: card.server.allowed[index] ?? ""
+
+                width: column.width
+
+                Caption {
+                    Layout.fillWidth: true
+                    text: qsTr("%1 runs without asking.").arg(consent.tool)
+                    color: Theme.text
+                }
+
+                Small {
+                    objectName: "withdrawConsent"
+                    label: qsTr("Ask again")
+                    onClicked: card.tools.withdrawConsent(card.name, consent.tool)
+                }
+            }
+        }
+
         Row {
             anchors.left: parent.left
             anchors.leftMargin: -10
@@ -117,45 +143,26 @@ Card {
         Repeater {
             model: card.showsTools ? card.server.tools.length : 0
 
-            Item {
+            Column {
                 id: row
 
                 required property int index
 
-                readonly property var tool: card.server.tools[index] ?? { name: "", description: "", allowed: false }
+                readonly property var tool: card.server.tools[index] ?? { name: "", description: "" }
 
                 width: column.width
-                height: Math.max(toolName.height + about.height, withdraw.height)
 
                 PlainLabel {
-                    id: toolName
-
                     objectName: "serverTool"
-                    anchors.left: parent.left
-                    anchors.right: row.tool.allowed ? withdraw.left : parent.right
+                    width: parent.width
                     text: row.tool.name
                     font.weight: Font.Medium
                     elide: Text.ElideRight
                 }
 
                 Caption {
-                    id: about
-
-                    anchors.left: toolName.left
-                    anchors.right: toolName.right
-                    anchors.top: toolName.bottom
+                    width: parent.width
                     text: row.tool.description
-                }
-
-                Small {
-                    id: withdraw
-
-                    objectName: "withdrawConsent"
-                    anchors.right: parent.right
-                    visible: row.tool.allowed
-                    label: qsTr("Ask again")
-                    hint: qsTr("It now runs without asking")
-                    onClicked: card.tools.withdrawConsent(card.name, row.tool.name)
                 }
             }
         }

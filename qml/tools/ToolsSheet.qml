@@ -11,12 +11,15 @@ Sheet {
 
     // Counting their tokens is not free.
     readonly property var options: visible ? choice.options : []
+    readonly property string caution: visible ? choice.caution : ""
 
     signal serversRequested
 
     title: qsTr("Tools for this chat")
     width: Math.min(Theme.scaled(500), roomAcross)
     height: Math.min(Theme.scaled(420), roomDown)
+
+    onAboutToShow: choice.refresh()
 
     ScrollingForm {
         id: view
@@ -52,7 +55,8 @@ Sheet {
         anchors.right: servers.left
         anchors.rightMargin: 12
         anchors.verticalCenter: servers.verticalCenter
-        text: qsTr("Their tokens take room in the context. A server's tool runs only with your consent.")
+        text: sheet.caution || qsTr("Their tokens take room in the context. A server's tool runs only with your consent.")
+        color: sheet.caution ? Theme.danger : Theme.muted
     }
 
     PushButton {

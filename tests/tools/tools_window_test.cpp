@@ -147,10 +147,30 @@ private slots:
         awaitReply();
         QCOMPARE(recorded(), 2);
         saved(desktop_->tools().property("file").toString(), snippet({"--page", "5"}).toUtf8());
-        desktop_->tools().toolServers().reload();
         send("And again");
         WAIT_UNTIL(item("allowOnce"));
         QCOMPARE(recorded(), 2);
+    }
+
+    void aLastingConsentIsWithdrawnWithoutStartingItsServer() {
+        askWithServer({echo_});
+        answer("allowAlways");
+        awaitReply();
+        const ChatId id = chat().id();
+        show();
+        showSettings("Tool servers");
+        click("withdrawConsent");
+        QCOMPARE(textOf("serverState"), "Stopped");
+        chat().open(id);
+        send("Again");
+        WAIT_UNTIL(calls().value(0).state == ToolUse::State::Asking);
+        QCOMPARE(desktop_->store().search("ahoy").size(), 1);
+    }
+
+    void argumentsAreShownOnLinesAndUnchanged() {
+        const ToolUse call{.arguments = R"({"a":"x,  \": {","a":[1e400,12345678901234567890]})"};
+        QCOMPARE(call.shownArguments(),
+                 R"({"a": "x,  \": {",)" + QString("\n") + R"( "a": [1e400, 12345678901234567890]})");
     }
 
     void aResultADocumentOrAnImportThatSpellsACallRunsNothing() {
@@ -287,7 +307,6 @@ private slots:
         askWithServer({echo_});
         chat().stop();
         saved(desktop_->tools().property("file").toString(), "{\"mcpServers\": ");
-        desktop_->tools().toolServers().reload();
         send("Again");
         awaitReply();
         VERIFY_MENTIONS(noteOn(messages().last()), "mcp.json");
