@@ -13,6 +13,8 @@ namespace {
 constexpr qsizetype commonMatches = 10'000;
 /// So many chats are read sooner than a word is looked up.
 constexpr qsizetype fewChats = 100;
+/// Likewise for a common word.
+constexpr qsizetype manyChats = 1000;
 
 QList<ChatEntry> entriesWhere(ChatDatabase& database, const QString& condition, const QVariantList& values = {}) {
     QList<ChatEntry> entries;
@@ -142,7 +144,7 @@ QList<ChatEntry> ChatSearch::next(int count) {
     while (found.size() < count && !isDone()) {
         if (const auto entry = examine(candidates_.takeFirst()))
             found << *entry;
-        else if (++misses_ % fewChats == 0 && candidates_.size() > fewChats)
+        else if (++misses_ % fewChats == 0 && candidates_.size() > manyChats)
             narrow(misses_ == fewChats ? LookUp::Loosely : LookUp::Exactly); // Common words, seldom together.
     }
     return found;

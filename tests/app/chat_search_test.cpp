@@ -99,9 +99,9 @@ private slots:
         QRandomGenerator random(1);
         QList<Conversation> chats;
         QList<QStringList> said;
-        for (int number = 0; number < 700; ++number) {
+        for (int number = 0; number < 1400; ++number) {
             const QString common = number % 2 == 0 ? "north" : "south";
-            QStringList& texts = said.emplace_back(30, common);
+            QStringList& texts = said.emplace_back(15, common);
             texts << rare[random.bounded(4)] << rare[random.bounded(4)] << (number % 170 == 0 ? "south" : "x");
             chats.emplace_back(chatSaying(texts)).updated = 1 + number;
         }
@@ -119,7 +119,7 @@ private slots:
                 found += idsOf(search.next(50));
             QVERIFY2(found == expected, qPrintable(query));
         }
-        QCOMPARE(store_->search("south north").size(), 5);
+        QCOMPARE(store_->search("south north").size(), 9);
     }
 };
 
