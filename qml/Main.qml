@@ -145,6 +145,7 @@ ApplicationWindow {
             catalogue: window.library.catalogue
             project: window.projects.current
             embedderOffers: window.library.embedderOffers
+            sidebarShown: sidebar.visible
             onProjectRequested: window.editProject(false)
             onOpenRequested: libraryDialog.open()
             onServersRequested: {

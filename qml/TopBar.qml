@@ -54,7 +54,8 @@ Item {
             objectName: "temporary"
             flat: true
             // One that is out of view must not be forgotten.
-            label: bar.chat.temporary ? qsTr("Temporary") : bar.chat.hasTemporary ? qsTr("Return") : ""
+            label: bar.width < Theme.scaled(660) ? ""
+                 : bar.chat.temporary ? qsTr("Temporary") : bar.chat.hasTemporary ? qsTr("Return") : ""
             iconName: "temporary"
             checked: bar.chat.temporary
             hint: bar.chat.hasTemporary ? qsTr("To the temporary chat, or away from it (Ctrl+Shift+N)")

@@ -16,6 +16,7 @@ FocusScope {
     required property Catalogue catalogue
     required property OpenProject project
     required property OfferList embedderOffers
+    required property bool sidebarShown
 
     // Made on first use, to keep the launch short.
     property OtherModelSheet otherModelSheet
@@ -245,6 +246,14 @@ FocusScope {
             deed: page.chat.removal.lastDeed
             onUndone: page.chat.removal.undo()
             onDismissed: page.chat.removal.settle()
+        }
+
+        UndoCard {
+            Layout.fillWidth: true
+            undoName: "undoDelete"
+            deed: page.sidebarShown ? "" : page.chats.tidying.lastDeed
+            onUndone: page.chats.tidying.undo()
+            onDismissed: page.chats.tidying.lastDeed = ""
         }
 
         TemporaryBar {

@@ -24,6 +24,8 @@ RowLayout {
         Layout.fillWidth: true
         text: qsTr("Temporary chat. Nothing of it is saved, and it is gone when you quit.")
         color: Theme.text
+        maximumLineCount: 2
+        elide: Text.ElideRight
     }
 
     PushButton {

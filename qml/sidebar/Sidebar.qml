@@ -76,6 +76,9 @@ Rectangle {
     function showMenu(row: int, beside: Item): void {
         const corner = beside.mapToItem(sidebar, LayoutMirroring.enabled ? beside.width - menu.width : 0, beside.height);
         menu.chat = chats.chatAt(row);
+        // The keys go on from there, as after renaming.
+        if (row >= 0)
+            list.currentIndex = row;
         menu.popup(sidebar, corner.x, corner.y);
     }
 
@@ -235,8 +238,8 @@ Rectangle {
                 Layout.maximumWidth: implicitWidth
                 flat: true
                 iconName: "download"
-                label: qsTr("Import…")
-                hint: qsTr("Chats of Parlor, ChatGPT, Claude, LM Studio or Jan")
+                label: sidebar.width >= Theme.scaled(195) ? qsTr("Import…") : ""
+                hint: qsTr("Import chats of Parlor, ChatGPT, Claude, LM Studio or Jan")
                 onClicked: sidebar.importRequested()
             }
 

@@ -107,6 +107,16 @@ private slots:
         QCOMPARE(titles(), (QStringList{"a", "b", "c"}));
     }
 
+    void theKeysGoOnFromTheChatThatWasRenamed() {
+        addChats({"a", "b", "c"});
+        QTest::mouseClick(window_, Qt::RightButton, {}, areaOf(itemsFromTheTop("chatRow")[2]).center().toPoint());
+        click("rename");
+        WAIT_UNTIL(!item("rename"));
+        enter("z");
+        press(Qt::Key_Delete);
+        QCOMPARE(titles(), (QStringList{"a", "b"}));
+    }
+
     void aMenuKeepsItsChatWhileRowsMove() {
         addChats({"a", "b"});
         clickFromTheTop("chatRow", 0);

@@ -141,6 +141,14 @@ private slots:
         QCOMPARE(branch(), "AbCd");
     }
 
+    void aChatThatIsDeletedWhileTheSidebarIsHiddenSaysSo() {
+        showTree("Ab", "-A");
+        press(Qt::Key_B, Qt::ControlModifier);
+        clickFromTheTop("deleteMessage", 0);
+        click("undoDelete");
+        QCOMPARE(branch(), "Ab");
+    }
+
     void aQuestionThatLostItsReplyIsAnsweredAgain() {
         showTree("Ab", "-A");
         open(wordsModel());

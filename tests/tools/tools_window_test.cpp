@@ -168,9 +168,9 @@ private slots:
     }
 
     void argumentsAreShownOnLinesAndUnchanged() {
-        const ToolUse call{.arguments = R"({"a":"x,  \": {","a":[1e400,12345678901234567890]})"};
-        QCOMPARE(call.shownArguments(),
-                 R"({"a": "x,  \": {",)" + QString("\n") + R"( "a": [1e400, 12345678901234567890]})");
+        const ToolUse call{.arguments =
+                               QString("{'a':'x,  \\': {','a':[1e400,12345678901234567890]}").replace('\'', '"')};
+        QCOMPARE(call.shownArguments().replace('"', '\''), "{'a': 'x,  \\': {',\n 'a': [1e400, 12345678901234567890]}");
     }
 
     void aResultADocumentOrAnImportThatSpellsACallRunsNothing() {
