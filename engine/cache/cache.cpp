@@ -47,6 +47,7 @@ Interval Cache::stage(std::size_t tokens) {
     ++revision_;
     staged_ = tokens;
     furthest_ = std::max(furthest_, positions.end);
+    deepest_ = std::max(deepest_, furthest_);
     for (RingHistory& ring : rings_)
         ring.stage(positions);
     keepSnapshotsInBudget();
@@ -128,6 +129,7 @@ void Cache::adopt(Outline& outline) {
         throw Error("The saved cache has impossible snapshots.");
     length_ = length;
     furthest_ = furthest;
+    deepest_ = std::max(deepest_, furthest > options_.capacity ? furthest : length);
     provisional_ = provisional;
     for (const std::size_t snapshot : snapshots)
         keepSnapshot(snapshot);
@@ -155,13 +157,17 @@ void Cache::dropSnapshot(std::size_t length) {
         provisional_ = 0;
 }
 
-bool Cache::areSnapshotsInBudget() const {
-    if (options_.snapshotBytes == 0)
-        return snapshots_.size() <= 1;
+std::size_t Cache::snapshotBytes() const {
     std::size_t bytes = snapshots_.size() * stateBytes_;
     for (const RingHistory& ring : rings_)
         bytes += ring.snapshotBytes();
-    return bytes <= options_.snapshotBytes && snapshots_.size() <= maxSnapshots;
+    return bytes;
+}
+
+bool Cache::areSnapshotsInBudget() const {
+    if (options_.snapshotBytes == 0)
+        return snapshots_.size() <= 1;
+    return snapshotBytes() <= options_.snapshotBytes && snapshots_.size() <= maxSnapshots;
 }
 
 void Cache::keepSnapshotsInBudget() {

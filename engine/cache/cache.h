@@ -25,6 +25,10 @@ public:
     /// Tokens committed, including those that the ring has since forgotten.
     std::size_t length() const { return length_; }
 
+    /// The furthest that it has ever reached. Going back frees no memory.
+    std::size_t deepest() const { return deepest_; }
+    std::size_t snapshotBytes() const;
+
     std::size_t sinks() const { return sinks_; }
     std::size_t allowedSinks(std::size_t wanted) const { return std::min(wanted, options_.capacity / 2); }
     /// A change empties a cache that has wrapped, since it changes what was seen.
@@ -69,6 +73,7 @@ private:
     std::size_t length_ = 0;
     std::size_t staged_ = 0;
     std::size_t furthest_ = 0; ///< The end of the furthest batch since the cache was last empty.
+    std::size_t deepest_ = 0;
     std::size_t sinks_ = 0;
     std::uint64_t revision_ = 0;
     std::vector<std::size_t> snapshots_; ///< Their lengths, rising.

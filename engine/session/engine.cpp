@@ -1,3 +1,4 @@
+#include "engine/base/arithmetic.h"
 #include "engine/base/cpu.h"
 #include "engine/base/fail.h"
 #include "engine/base/system/cores.h"
@@ -91,6 +92,11 @@ void Engine::State::lockWeights() try {
     weightsLock.emplace(heldMemory);
 } catch (const Error& error) {
     info.notices.push_back(fmt::format("The model is not locked in memory. {}", error.what()));
+}
+
+std::size_t Engine::State::mostLogitRows() const {
+    constexpr std::size_t mostBytes = 64'000'000;
+    return divideUp(mostBytes, contents.spec.vocabulary * sizeof(float));
 }
 
 bool Engine::State::run(std::span<const Segment> segments, const std::stop_token& stop) {
@@ -213,11 +219,12 @@ std::vector<Token> Engine::tokenizeFormatted(std::string_view text) const {
     return withStartToken(tokenizer.encode(MarkedText{{std::string(text)}}), tokenizer);
 }
 
-std::vector<Token> Engine::tokenizeInfill(std::string_view prefix, std::string_view suffix) const {
+std::vector<Token> Engine::tokenizeInfill(std::string_view prefix, std::string_view suffix,
+                                          std::span<const NamedText> otherFiles) const {
     const Tokenizer& tokenizer = state_->contents.requireTokenizer();
     if (!info().canInfill)
         fail("{} has no tokens for filling in the middle.", info().name);
-    return withStartToken(tokenizer.encode(infillPrompt(tokenizer, prefix, suffix)), tokenizer);
+    return withStartToken(tokenizer.encode(infillPrompt(tokenizer, prefix, suffix, otherFiles)), tokenizer);
 }
 
 int defaultThreads() {

@@ -5,6 +5,7 @@
 #include "engine/base/token.h"
 #include "engine/decode/sampling.h"
 #include "engine/session/eyesight.h"
+#include "engine/text/message.h"
 #include "engine/text/model_tokenizer.h"
 
 #include <cstdint>
@@ -12,6 +13,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -93,6 +95,7 @@ struct ModelInfo {
     std::string drafter = {};
     std::optional<Eyesight> eyesight = std::nullopt; ///< Set if it takes pictures.
     std::string blindness = {};                      ///< Otherwise, a sentence or two that say so, and why.
+    std::string chatTemplate = {};                   ///< The Jinja that its chats go through.
 };
 
 /// A model that has been checked through (files, shapes, tokenizer and template) with no weight read, so that it takes
@@ -156,8 +159,9 @@ public:
     std::vector<Token> tokenizePrompt(std::string_view text) const;
     /// Likewise for a prompt that its author has laid out with control tokens, whose spellings are parsed.
     std::vector<Token> tokenizeFormatted(std::string_view text) const;
-    /// The prompt that asks for what lies between two texts, which stay text.
-    std::vector<Token> tokenizeInfill(std::string_view prefix, std::string_view suffix) const;
+    /// The prompt that asks for what lies between two texts, after parts of other files. They all stay text.
+    std::vector<Token> tokenizeInfill(std::string_view prefix, std::string_view suffix,
+                                      std::span<const NamedText> otherFiles = {}) const;
 
     struct State;
 

@@ -3,6 +3,7 @@
 #include "engine/base/system/memory_lock.h"
 #include "engine/cpu/cpu_device.h"
 #include "engine/decode/logit_rules.h"
+#include "engine/decode/sorted_vocabulary.h"
 #include "engine/formats/checkpoint.h"
 #include "engine/session/draft_plan.h"
 #include "engine/session/memory_plan.h"
@@ -82,6 +83,7 @@ struct Engine::State {
     std::optional<Pipeline> draft;
     DraftMeter draftMeter;
     std::optional<Sight> sight;
+    std::optional<SortedVocabulary> sortedVocabulary; ///< From the first reply that needs it.
 
     MemoryPlan memoryPlan(CacheType type = CacheType::F16, int batch = 0) const;
     /// For each of `sequences`. Throws an Error if their caches cannot fit in memory.
@@ -92,6 +94,8 @@ struct Engine::State {
     /// Leaves a notice if it cannot.
     void lockWeights();
 
+    /// How many rows may get logits in one call, without their taking much memory.
+    std::size_t mostLogitRows() const;
     /// Runs a batch through the model, on the threads that suit it.
     bool run(std::span<const Segment> segments, const std::stop_token& stop = {});
 

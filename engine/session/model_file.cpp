@@ -118,6 +118,7 @@ void readText(ModelFile::Contents& contents, ModelFile::Use use) {
         contents.info.thinksByDefault = format.thinksByDefault();
         contents.info.canCallTools = format.hasOwnTools();
         contents.info.hasChatTemplate = !format.isFallback();
+        contents.info.chatTemplate = format.source();
     } catch (const Error& error) {
         // A broken template leaves plain completion, or a template of the user's.
         if (!contents.tokenizer && use == ModelFile::Use::Text)

@@ -26,8 +26,8 @@ Reply::Reply(const Surroundings& surroundings, ReplyTerms terms, std::vector<std
     noteWhatIsForgotten();
 }
 
-std::optional<Segment> Reply::plan(const std::stop_token& stop) {
-    plan_ = {.lengthBefore = sequence_.length(), .started = Clock::now()};
+std::optional<Segment> Reply::plan(const std::stop_token& stop, Allowance allowance) {
+    plan_ = {.allowance = allowance, .lengthBefore = sequence_.length(), .started = Clock::now()};
     plan_.move = chooseMove(stop);
     if (plan_.move == Move::Look)
         look(stop);
@@ -56,6 +56,8 @@ Reply::Move Reply::chooseMove(const std::stop_token& stop) {
     sequence_.transcript.rereadIfNeeded();
     if (hasBegun && sequence_.transcript.unread().size() == 1)
         return Move::Decode;
+    if (plan_.allowance.rows == 0)
+        return Move::Wait;
     const std::size_t start = sequence_.cache.length();
     return sequence_.pictures.isReadyFor({start, start + nextBatch()}) ? Move::Read : Move::Look;
 }
@@ -71,8 +73,9 @@ std::size_t Reply::nextBatch() const {
     const Cache& cache = sequence_.cache;
     const std::size_t before = cache.length();
     const std::size_t length = sequence_.transcript.tokens().size();
-    std::size_t end =
-        std::min(before + sequence_.batchFor(length - progress_.reusedTokens), terms_.readUntil.value_or(length));
+    const std::size_t most = std::min({sequence_.batchFor(length - progress_.reusedTokens), plan_.allowance.rows,
+                                       isScoring() ? engine_.mostLogitRows() : SIZE_MAX});
+    std::size_t end = std::min(before + most, terms_.readUntil.value_or(length));
     if (before < terms_.snapshotAt && !cache.rewindsWithinBatch())
         end = std::min(end, terms_.snapshotAt);
     return sequence_.wholeBatch(end - before);
@@ -82,12 +85,13 @@ Segment Reply::planReading() {
     const std::size_t count = nextBatch();
     if (sequence_.cache.length() == terms_.snapshotAt)
         sequence_.cache.takeSnapshot(terms_.snapshotAt);
-    return sequence_.planReading(count, count == sequence_.transcript.unread().size() ? 1 : 0);
+    const bool isLast = count == sequence_.transcript.unread().size();
+    return sequence_.planReading(count, isScoring() ? count : isLast ? 1 : 0);
 }
 
 std::vector<Token> Reply::draft(const std::stop_token& stop) {
     const ReplyOptions& options = terms_.options;
-    if (!options.speculate)
+    if (!options.speculate || !plan_.allowance.isAlone)
         return {};
     const CacheOptions& cache = sequence_.cache.options();
     const std::vector<Token>& text = sequence_.transcript.tokens();
@@ -124,7 +128,7 @@ Step Reply::accept(bool hasRun) {
         step.stop = StopReason::Stopped;
     } else if (plan_.move == Move::Dictate) {
         dictate(step);
-    } else if (plan_.move != Move::Look) {
+    } else if (plan_.move != Move::Look && plan_.move != Move::Wait) {
         const bool wasReading = progress_.replyTokens == 0;
         progress_.acceptedTokens += plan_.move == Move::FollowDraft ? 1 : 0;
         const std::span<float> logits = plan_.move == Move::FollowDraft ? plan_.foreseen : acceptSegment();
@@ -146,11 +150,21 @@ std::span<float> Reply::acceptSegment() {
     const std::size_t count = plan_.segment.tokens.size();
     const std::span<float> logits = sequence_.accept(plan_.segment);
     if (plan_.move == Move::Decode) {
-        engine_.draftMeter.noteCheck(count - 1, secondsSince(plan_.sent));
+        if (plan_.allowance.isAlone)
+            engine_.draftMeter.noteCheck(count - 1, secondsSince(plan_.sent));
         progress_.draftedTokens += static_cast<int>(count - 1);
     } else if (before < terms_.snapshotAt && terms_.snapshotAt <= before + count) {
         sequence_.cache.takeSnapshot(terms_.snapshotAt);
     }
+    return isScoring() ? scorePrompt(logits) : logits;
+}
+
+std::span<float> Reply::scorePrompt(std::span<float> logits) {
+    const std::size_t vocabulary = engine_.contents.spec.vocabulary;
+    std::vector<Odds>& odds = progress_.promptOdds;
+    for (; !logits.empty() && odds.size() + 1 < progress_.prompt.size(); logits = logits.subspan(vocabulary))
+        odds.push_back(sampler_.odds(logits.first(vocabulary), progress_.prompt[odds.size() + 1],
+                                     terms_.options.alternatives.value_or(0)));
     return logits;
 }
 
@@ -165,7 +179,12 @@ void Reply::choose(std::span<float> logits, Step& step) {
         return;
     }
     engine_.contents.logitRules.apply(logits, sequence_.transcript.tokens(), position());
+    std::vector<float> unbiased;
+    for (const auto& [biased, bias] : options.biases)
+        unbiased.push_back(std::exchange(logits[biased], logits[biased] + bias));
     const std::optional<Token> token = sample(logits);
+    for (std::size_t index = 0; const auto& [biased, bias] : options.biases)
+        logits[biased] = unbiased[index++];
     if (token && options.alternatives)
         step.odds = sampler_.odds(logits, *token, *options.alternatives);
     const auto& tokenizer = engine_.contents.tokenizer;

@@ -46,20 +46,30 @@ public:
     /// The sources are in the order of their cost.
     Reply(const Surroundings& surroundings, ReplyTerms terms, std::vector<std::unique_ptr<DraftSource>> draftSources);
 
+    /// What a step may take.
+    struct Allowance {
+        std::size_t rows = SIZE_MAX; ///< Of a prompt.
+        bool isAlone = true;         ///< In company, rows are not free, and a step's time says nothing of a draft's.
+    };
+
     ReplyOptions& options() { return terms_.options; }
+    std::vector<ToolCall> pendingCalls() const { return {}; }
+    /// The tokens that have yet to be read: 1 while it is writing.
+    std::size_t backlog() const { return sequence_.transcript.tokens().size() - sequence_.length(); }
 
     /// The rows that the next step needs. It needs none if a draft foresaw its token, if that token is dictated, or
     /// while a picture is encoded, which this call does some of.
-    std::optional<Segment> plan(const std::stop_token& stop);
+    std::optional<Segment> plan(const std::stop_token& stop, Allowance allowance);
     /// Makes the planned step. `hasRun` is false if its segment was stopped.
     Step accept(bool hasRun);
 
 private:
     using Clock = std::chrono::steady_clock;
-    enum class Move { End, Stop, Dictate, FollowDraft, Look, Read, Decode };
+    enum class Move { End, Stop, Dictate, FollowDraft, Look, Wait, Read, Decode };
 
     /// The step between plan() and accept().
     struct Plan {
+        Allowance allowance = {};
         Move move = Move::End;
         Segment segment = {};
         std::span<float> foreseen = {}; ///< The logits, for FollowDraft.
@@ -75,6 +85,9 @@ private:
     std::vector<Token> draft(const std::stop_token& stop);
 
     std::span<float> acceptSegment();
+    bool isScoring() const { return terms_.options.scoresPrompt && progress_.replyTokens == 0; }
+    /// Notes the odds of the tokens after those just read. Returns the last row, if it follows the whole prompt.
+    std::span<float> scorePrompt(std::span<float> logits);
     void choose(std::span<float> logits, Step& step);
     /// Empty if the constraint is complete and allows no more.
     std::optional<Token> sample(std::span<float> logits);

@@ -57,4 +57,28 @@ bool Session::restore(const std::filesystem::path& path, const std::stop_token& 
     return false;
 }
 
+void Session::copyFrom(Session& other) {
+    State& state = *state_;
+    State& source = *other.state_;
+    state.engine.refuseIfSpread("given a copy of a cache");
+    if (&other == this || &state.engine != &source.engine || state.cacheKey() != source.cacheKey())
+        throw Error("A cache can be copied only to another session of the same engine and options.");
+    clear();
+    source.sequence.settle();
+    Outline outline;
+    source.cache.describe(outline);
+    source.transcript.describe(outline);
+    state.cache.adopt(outline);
+    state.transcript.adopt(outline, state.engine.contents.spec.vocabulary);
+    state.progress = source.progress;
+
+    const std::vector<Block> from = source.cache.blocks();
+    const std::vector<Block> to = state.cache.blocks();
+    state.engine.cpu.setThreads(state.engine.readingThreads);
+    state.engine.cpu.pool().forEach(from.size(), [&](std::size_t block, std::size_t /*worker*/) {
+        for (std::size_t piece = 0; piece < from[block].size(); ++piece)
+            std::ranges::copy(from[block][piece], to[block][piece].begin());
+    });
+}
+
 } // namespace parlor

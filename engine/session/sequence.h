@@ -26,6 +26,7 @@ public:
 
     /// The tokens read, whether committed yet or not.
     std::size_t length() const { return cache.length() + agreed_; }
+    std::size_t logitBytes() const { return logits_.capacity() * sizeof(float); }
     /// The most tokens to read at once. Hosts work at the same time only if a prompt comes in many batches.
     std::size_t batchFor(std::size_t promptTokens) const;
 

@@ -9,8 +9,6 @@
 namespace parlor {
 namespace {
 
-constexpr std::size_t mostLogitBytes = 64'000'000;
-
 std::unique_ptr<Drafter> makeDrafter(Pipeline& network, Cache& main) {
     if (network.spec().readsMainCaches())
         return std::make_unique<Assistant>(network, main);
@@ -40,17 +38,8 @@ Session::Session(Engine& engine, const SessionOptions& options)
 
 Session::~Session() = default;
 
-Step Session::step(const std::stop_token& stop) {
-    // It is held here for the step, so that an exception ends the reply too.
-    std::unique_ptr<Reply> reply = std::move(state_->reply);
-    if (!reply)
-        fail("No reply is under way.");
-    const std::optional<Segment> segment = reply->plan(stop);
-    const bool hasRun = !segment || state_->engine.run({&*segment, 1}, stop);
-    Step result = reply->accept(hasRun);
-    if (!result.stop)
-        state_->reply = std::move(reply);
-    return result;
+std::vector<ToolCall> Session::pendingCalls() const {
+    return state_->reply ? state_->reply->pendingCalls() : std::vector<ToolCall>();
 }
 
 void Session::setSampling(const Sampling& sampling) {
@@ -69,11 +58,7 @@ const ReplyProgress& Session::progress() const {
 }
 
 std::string Session::spell(std::span<const Token> tokens) const {
-    const Tokenizer& tokenizer = state_->engine.contents.requireTokenizer();
-    std::string text;
-    for (const Token token : tokens)
-        text += tokenizer.isControl(token) ? tokenizer.spelling(token) : tokenizer.bytes(token);
-    return text;
+    return ModelTokenizer(state_->engine.contents.requireTokenizer()).spell(tokens);
 }
 
 void Session::evaluate(std::span<const Token> tokens, Logits wanted, const LogitsSink& sink) {
@@ -102,9 +87,8 @@ void Session::evaluateChat(std::span<const Message> messages, const ChatOptions&
 
 void Session::State::readAll(std::size_t wantedRows, const LogitsSink& sink) {
     const std::size_t vocabulary = engine.contents.spec.vocabulary;
-    const std::size_t mostRows = divideUp(mostLogitBytes, vocabulary * sizeof(float));
-    const std::size_t batch =
-        wantedRows > 1 ? std::min(cache.options().batch, mostRows) : sequence.batchFor(transcript.unread().size());
+    const std::size_t batch = wantedRows > 1 ? std::min(cache.options().batch, engine.mostLogitRows())
+                                             : sequence.batchFor(transcript.unread().size());
     while (const std::size_t unread = transcript.unread().size()) {
         const std::size_t count = sequence.wholeBatch(std::min(unread, batch));
         while (!sequence.pictures.isReadyFor({cache.length(), cache.length() + count})) {
@@ -130,6 +114,18 @@ void Session::clear() {
     state_->sequence.pictures.expect({});
     if (state_->sequence.drafter)
         state_->sequence.drafter->hear({}, {});
+}
+
+std::uint64_t Session::heldBytes() const {
+    const Cache& cache = state_->cache;
+    CacheOptions touched = cache.options();
+    touched.capacity = std::clamp<std::size_t>(cache.deepest(), 1, touched.capacity);
+    touched.batch = 1;
+    touched.longestWhole = 0;
+    const auto& draft = state_->engine.draft;
+    return cacheBytes(state_->engine.contents.caches.layers, touched) + cache.snapshotBytes() +
+           (draft ? cacheBytes(draft->spec().cacheShapes(), Drafter::cacheBeside(touched)) : 0) +
+           state_->sequence.logitBytes();
 }
 
 int Session::usedTokens() const {

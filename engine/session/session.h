@@ -6,6 +6,8 @@
 #include "engine/text/message.h"
 
 #include <chrono>
+#include <exception>
+#include <map>
 #include <optional>
 #include <span>
 
@@ -36,6 +38,10 @@ struct ReplyOptions {
     /// Guess several tokens ahead where that saves time, and check them in one batch. The text is the same either way,
     /// except where a batch's different rounding tips a near tie.
     bool speculate = true;
+    /// Added to these tokens' logits before each is drawn. The Odds do not show them.
+    std::map<Token, float> biases = {};
+    /// A completion reports ReplyProgress::promptOdds. It then reuses only the tokens whose odds it has kept.
+    bool scoresPrompt = false;
 };
 
 struct ChatOptions {
@@ -103,6 +109,8 @@ struct ReplyProgress {
     /// As in PictureCost, for the pictures that no cache has. They are encoded as the reading reaches them.
     int pictureEffort = 0;
     int spentEffort = 0; ///< Reaches that.
+    /// If asked for, those of the prompt's tokens from the second on, as far as they have been read.
+    std::vector<Odds> promptOdds;
 };
 
 /// The reading that a reply would begin with.
@@ -111,6 +119,24 @@ struct PromptSize {
     int unreadTokens = 0;  ///< Those that the cache lacks.
     int wholeTokens = 0;   ///< With any that would be left out for want of room.
     int pictureEffort = 0; ///< As in ReplyProgress.
+};
+
+/// What a new prompt has in common with a session.
+struct Overlap {
+    int promptTokens = 0;
+    int reusedTokens = 0;  ///< As ReplyProgress would give them.
+    int sharedTokens = 0;  ///< The first tokens that are the same in both, whether the session has read them or not.
+    bool isSequel = false; ///< It has all the messages of the session's last chat, and more.
+};
+
+class Session;
+
+/// One session's part in Session::stepTogether().
+struct SharedStep {
+    Session* session;
+    std::stop_token stop = {};
+    Step made = {};
+    std::exception_ptr error = nullptr; ///< What Session::step() would have thrown.
 };
 
 /// One conversation's cache, and the reply being made from it. The engine must outlive it.
@@ -138,11 +164,27 @@ public:
     /// cache holds beyond the shared tokens. Throws an Error if the template refuses the messages.
     PromptSize measureChat(std::span<const Message> messages, const ChatOptions& chat = {}) const;
 
+    /// How each of some sessions of one engine would serve a prompt, which is made only once. They change nothing, and
+    /// throw as starting does.
+    static std::vector<Overlap> compare(std::span<const Session* const> sessions, std::span<const Message> messages,
+                                        const ReplyOptions& options, const ChatOptions& chat);
+    static std::vector<Overlap> compare(std::span<const Session* const> sessions, std::span<const Token> prompt,
+                                        const ReplyOptions& options);
+
     /// Reads one batch of the prompt, encodes some of a picture, or makes one token. `stop` is also checked between
     /// layers, and ends the reply with StopReason::Stopped; what was read before stays in the cache. Throws an Error if
     /// the model's numbers are not finite or no reply is under way, TooAmbiguous for such a schema, and FileChanged or
     /// HostLost if the model must be loaded again.
     Step step(const std::stop_token& stop = {});
+
+    /// A step of each of several sessions of one engine, in one forward call, which takes little longer than one of
+    /// them would. Those that read a prompt share a batch, or a slice of one while another is writing, so a step may be
+    /// empty. In company no reply guesses ahead, and `stop` is checked only between steps.
+    static void stepTogether(std::span<SharedStep> steps);
+
+    /// The calls that later steps will give, as far as they are written: each has its name, and the start of its
+    /// arguments. A call that the reply never finishes comes as text instead.
+    std::vector<ToolCall> pendingCalls() const;
 
     /// Applies from the next step.
     void setSampling(const Sampling& sampling);
@@ -181,6 +223,13 @@ public:
     /// missing, damaged or not a cache of this model and these options. Throws an Error if it cannot be opened. The
     /// file stays as it is, except that this model's cache with damaged blocks is emptied, so that save() can mend it.
     bool restore(const std::filesystem::path& path, const std::stop_token& stop = {});
+
+    /// Replaces the cache with a copy of another's, which has the same engine and options and may be in mid-reply.
+    /// Throws an Error for a model that is spread over hosts.
+    void copyFrom(Session& other);
+
+    /// About the memory that it has come to hold, which MemoryPlan::session() bounds.
+    std::uint64_t heldBytes() const;
 
     /// At most capacity().
     int usedTokens() const;

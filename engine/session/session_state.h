@@ -15,10 +15,10 @@ public:
     Cache& cache = sequence.cache;
     Transcript& transcript = sequence.transcript;
     std::optional<int> sinks;
-    std::optional<SortedVocabulary> sortedVocabulary; ///< From the first reply that needs it.
     Sampler sampler;
     ReplyProgress progress;
     std::unique_ptr<Reply> reply;
+    std::size_t messageTokens = 0; ///< Of the last prompt, before its generation prompt. 0 unless it was a chat's.
 
     /// Reads all that is unread, and hands the logits of the last `wantedRows` tokens to the sink.
     void readAll(std::size_t wantedRows, const LogitsSink& sink);
@@ -29,6 +29,11 @@ public:
     /// `tiles` gets those of its pictures.
     IllustratedPrompt promptFor(std::span<const Message> messages, const ChatOptions& chat,
                                 std::vector<WantedTile>& tiles) const;
+    /// Of a chat, without the reply that it may continue.
+    IllustratedPrompt promptBeforeReply(std::span<const Message> messages, const ChatOptions& chat,
+                                        std::vector<WantedTile>& tiles) const;
+    /// How many of a prompt's first tokens need not be read again for the odds of those that follow them.
+    std::size_t scoredTokens(std::span<const Token> prompt, const ReplyOptions& options) const;
     /// Gives the terms a constraint or a guard, if the reply needs one. `written` is what the reply has already.
     void constrain(ReplyTerms& terms, const ChatPrompt& prompt, const std::string& jsonSchema,
                    std::span<const Token> written);

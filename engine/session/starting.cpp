@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace parlor {
 namespace {
@@ -61,6 +62,11 @@ void Session::State::checkVocabulary(std::span<const Token> tokens) const {
 void Session::State::check(std::span<const Token> prompt, const ReplyOptions& options) const {
     checkSampling(options.sampling);
     checkVocabulary(prompt);
+    for (const auto& [token, bias] : options.biases) {
+        checkVocabulary({&token, 1});
+        if (!std::isfinite(bias))
+            fail("The bias of the token {} is not a finite number.", token);
+    }
     if (options.alternatives.value_or(0) < 0)
         fail("The number of alternatives cannot be negative.");
     if (prompt.empty())
@@ -91,11 +97,26 @@ IllustratedPrompt Session::State::promptFor(std::span<const Message> messages, c
     return prompt;
 }
 
+IllustratedPrompt Session::State::promptBeforeReply(std::span<const Message> messages, const ChatOptions& chat,
+                                                    std::vector<WantedTile>& tiles) const {
+    checkChatOptions(messages, chat);
+    return promptFor(messages.first(messages.size() - (chat.continuesLast ? 1 : 0)), chat, tiles);
+}
+
+std::size_t Session::State::scoredTokens(std::span<const Token> prompt, const ReplyOptions& options) const {
+    const std::vector<Odds>& odds = progress.promptOdds;
+    if (odds.empty() || std::cmp_not_equal(odds.front().likeliest.size(), options.alternatives.value_or(0)))
+        return 0;
+    const std::size_t shared = std::ranges::mismatch(prompt, progress.prompt).in1 - prompt.begin();
+    return std::min(odds.size(), std::max<std::size_t>(shared, 1) - 1);
+}
+
 void Session::State::constrain(ReplyTerms& terms, const ChatPrompt& prompt, const std::string& jsonSchema,
                                std::span<const Token> written) {
     const Tokenizer& tokenizer = engine.contents.requireTokenizer();
     if (auto grammar = replyGrammar(tokenizer, prompt, jsonSchema)) {
-        const SortedVocabulary& vocabulary = sortedVocabulary ? *sortedVocabulary : sortedVocabulary.emplace(tokenizer);
+        std::optional<SortedVocabulary>& sorted = engine.sortedVocabulary;
+        const SortedVocabulary& vocabulary = sorted ? *sorted : sorted.emplace(tokenizer);
         auto constraint = std::make_unique<Constraint>(tokenizer, vocabulary, std::move(*grammar));
         if (catchUp(*constraint, written, tokenizer)) {
             terms.constraint = std::move(constraint);
@@ -105,7 +126,7 @@ void Session::State::constrain(ReplyTerms& terms, const ChatPrompt& prompt, cons
     // A reply that has begun otherwise than its grammar allows can still have its calls held.
     const Toolbox* toolbox = prompt.toolbox.get();
     if (toolbox != nullptr && !toolbox->isForbidden && (toolbox->isEnforced || toolbox->needsEnforcing()))
-        terms.guard = std::make_unique<CallGuard>(tokenizer, prompt.toolbox, sortedVocabulary);
+        terms.guard = std::make_unique<CallGuard>(tokenizer, prompt.toolbox, engine.sortedVocabulary);
 }
 
 std::size_t Session::State::sinksFor(std::size_t systemTokens) const {
@@ -120,9 +141,10 @@ void Session::State::pin(std::size_t systemTokens) {
 ReplyTerms Session::State::openChat(std::span<const Message> messages, const ReplyOptions& options,
                                     const ChatOptions& chat) {
     const Tokenizer& tokenizer = engine.contents.requireTokenizer();
-    checkChatOptions(messages, chat);
+    if (options.scoresPrompt)
+        fail("Only a completion's prompt can be scored.");
     std::vector<WantedTile> tiles;
-    IllustratedPrompt prompt = promptFor(messages.first(messages.size() - (chat.continuesLast ? 1 : 0)), chat, tiles);
+    IllustratedPrompt prompt = promptBeforeReply(messages, chat, tiles);
     ReplyTerms terms{.options = options, .givenTokens = chat.replyStart.size()};
     ReplyText& text = terms.text.emplace(tokenizer, &prompt);
     const std::vector<Token> written = chat.continuesLast ? text.resume(tokenizer, messages.back()) : chat.replyStart;
@@ -147,6 +169,7 @@ ReplyTerms Session::State::openChat(std::span<const Message> messages, const Rep
     terms.snapshotAt = length - std::clamp<std::size_t>(prompt.tokens.size() - prompt.generationStart, 1, length);
 
     resetProgress();
+    messageTokens = terms.snapshotAt;
     progress.replyStart = {"assistant", std::move(given.text), std::move(given.thinking), std::move(given.toolCalls)};
     progress.notices = prompt.notices;
     if (options.wrap && !sinks && prompt.systemTokens > cache.sinks())
@@ -159,6 +182,7 @@ ReplyTerms Session::State::openChat(std::span<const Message> messages, const Rep
 
 void Session::State::resetProgress() {
     progress = {};
+    messageTokens = 0;
     progress.prompt = transcript.tokens();
     progress.reusedTokens = static_cast<int>(cache.length());
     progress.pictureEffort = static_cast<int>(std::ceil(sequence.pictures.effortFrom(cache.length())));
@@ -212,7 +236,15 @@ void Session::startCompletion(std::span<const Token> prompt, const ReplyOptions&
     state_->pin(0);
     state_->sequence.pictures.expect({});
     state_->transcript.become({prompt.begin(), prompt.end()});
+    std::vector<Odds> knownOdds;
+    if (options.scoresPrompt) {
+        Cache& cache = state_->cache;
+        cache.rewind(cache.reachable(state_->scoredTokens(prompt, options)));
+        knownOdds = std::move(state_->progress.promptOdds);
+        knownOdds.resize(cache.length());
+    }
     state_->resetProgress();
+    state_->progress.promptOdds = std::move(knownOdds);
     ReplyTerms terms{options};
     const auto& tokenizer = state_->engine.contents.tokenizer;
     if (tokenizer)

@@ -45,7 +45,10 @@ public:
     /// Makes the transcript these very tokens. At least the last is left unread, for its logits.
     void become(std::vector<Token> tokens, std::vector<PictureSpan> pictures = {});
 
-    /// Likewise, with two liberties that save reading. A reply keeps the tokens that the model chose, where the
+    /// How many of these tokens become() would find read.
+    std::size_t reusable(std::span<const Token> tokens) const { return reusable(tokens_, tokens, {}); }
+
+    /// Like become(), with two liberties that save reading. A reply keeps the tokens that the model chose, where the
     /// tokenizer would have split the same text otherwise. And where more than a whole cache would have to be read, the
     /// oldest text after the sinks is left out. The last `exactTokens` stay as they are.
     void becomeChat(const IllustratedPrompt& prompt, const Tokenizer& tokenizer, std::size_t exactTokens);

@@ -153,7 +153,8 @@ struct Rendering {
 
 struct ChatFormat::Parts {
     Parts(std::string_view source, const SpecialTokens& tokens, std::string fallback)
-        : chatTemplate(withoutBom(source)), fallbackName(std::move(fallback)), isChatMl(contains(source, "<|im_end|>")),
+        : jinjaSource(withoutBom(source)), chatTemplate(jinjaSource), fallbackName(std::move(fallback)),
+          isChatMl(contains(source, "<|im_end|>")),
           takesChunks(contains(source, "[THINK]") && contains(source, "'thinking'")) {
         for (const auto& [name, spelling] : tokens)
             defaults[name] = Text(spelling);
@@ -377,6 +378,7 @@ struct ChatFormat::Parts {
         return std::nullopt;
     }
 
+    std::string jinjaSource;
     jinja::Template chatTemplate;
     std::string fallbackName; ///< Empty unless it stands in for a template that the model lacks.
     bool isChatMl;
@@ -411,6 +413,10 @@ ChatFormat::ChatFormat(const Checkpoint& checkpoint, const Tokenizer& tokenizer,
 ChatFormat::ChatFormat(std::string_view source, std::string bosToken, std::string eosToken)
     : parts_(std::make_shared<const Parts>(
           source, SpecialTokens{{"bos_token", std::move(bosToken)}, {"eos_token", std::move(eosToken)}}, "")) {}
+
+const std::string& ChatFormat::source() const {
+    return parts_->jinjaSource;
+}
 
 bool ChatFormat::isFallback() const {
     return !parts_->fallbackName.empty();

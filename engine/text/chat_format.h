@@ -48,6 +48,7 @@ public:
     ChatFormat(const Checkpoint& checkpoint, const Tokenizer& tokenizer, std::string_view source = {});
     ChatFormat(std::string_view source, std::string bosToken, std::string eosToken);
 
+    const std::string& source() const;
     bool isFallback() const;
 
     /// Whether TemplateOptions::thinking changes the prompt.

@@ -21,17 +21,35 @@ std::vector<InfillStyle> styles() {
     };
 }
 
+/// As a repository's files were laid out in training. The file that is being filled in comes last, and has no name.
+MarkedText repositoryOf(const Tokenizer& tokenizer, std::span<const NamedText> files) {
+    std::string separator = "\n\n";
+    for (const char* token : {"<|file_sep|>", "<file_sep>", "<|file_separator|>"})
+        if (tokenizer.findStructural(token))
+            separator = token;
+    MarkedText text;
+    for (const NamedText& file : files)
+        text.insert(text.end(), {{separator}, {file.name + "\n" + file.text, true}});
+    if (!text.empty())
+        text.push_back({separator + "\n"});
+    return text;
+}
+
 } // namespace
 
-MarkedText infillPrompt(const Tokenizer& tokenizer, std::string_view prefix, std::string_view suffix) {
+MarkedText infillPrompt(const Tokenizer& tokenizer, std::string_view prefix, std::string_view suffix,
+                        std::span<const NamedText> otherFiles) {
     const TextRun before{std::string(prefix), true};
     const TextRun after{std::string(suffix), true};
     for (const auto& [beforePrefix, beforeSuffix, beforeMiddle] : styles()) {
         if (!tokenizer.findStructural(beforePrefix) || !tokenizer.findStructural(beforeSuffix))
             continue;
+        MarkedText text = repositoryOf(tokenizer, otherFiles);
         if (beforeMiddle.empty())
-            return {{beforeSuffix}, after, {beforePrefix}, before};
-        return {{beforePrefix}, before, {beforeSuffix}, after, {beforeMiddle}};
+            text.insert(text.end(), {{beforeSuffix}, after, {beforePrefix}, before});
+        else
+            text.insert(text.end(), {{beforePrefix}, before, {beforeSuffix}, after, {beforeMiddle}});
+        return text;
     }
     return {};
 }

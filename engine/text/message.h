@@ -22,6 +22,12 @@ struct Message {
     std::vector<Picture> pictures = {};   ///< A user's or a tool's, in the order of their places.
 };
 
+/// Some or all of a file.
+struct NamedText {
+    std::string name;
+    std::string text;
+};
+
 /// The functions that a model may ask its caller to run.
 struct ToolOptions {
     /// A JSON array in OpenAI's shape, or empty. The arguments of one that is "strict" are held to its schema.
