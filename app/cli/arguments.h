@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/server/access.h"
+#include "app/server/request_limits.h"
 #include "engine/session/embedder.h"
 #include "engine/session/session.h"
 
@@ -70,6 +71,8 @@ struct Arguments {
     int depths = 5;
 
     server::Access access;
+    int parallelReplies = server::limits::usualParallel;
+    std::vector<std::string> embeddingModels;
 };
 
 void bench(const Arguments& arguments);

@@ -100,7 +100,8 @@ private:
     }
 
     void addServe() {
-        CLI::App& command = addModelCommand("serve", "Serve an OpenAI-compatible API, and print its URL", serve);
+        CLI::App& command =
+            addModelCommand("serve", "Serve to clients of OpenAI, Anthropic, Ollama and llama.cpp", serve);
         server::Access& access = given_.access;
         command.add_option("--host", access.address, "Any but loopback needs a key")->capture_default_str();
         command.add_option("--port", access.port, "0 is any free one")
@@ -110,6 +111,12 @@ private:
         command.add_option("--allow-origin", access.origins, "A web page's origin that may use the API; * is all")
             ->allow_extra_args(false);
         command.add_option("--allow-host", access.hosts, "A name by which clients may reach this computer")
+            ->allow_extra_args(false);
+        command.add_option("--parallel", given_.parallelReplies, "Replies at once, where memory allows")
+            ->check(CLI::Range(1, server::limits::parallel))
+            ->capture_default_str();
+        command.add_option("--embedding-model", given_.embeddingModels, "The usual model to embed or to rank with")
+            ->type_name("MODEL")
             ->allow_extra_args(false);
         addTemplateFile(command);
         addDecodingOptions(command);

@@ -1,8 +1,8 @@
 #include "app/cli/library_application.h"
 #include "app/cli/model_options.h"
 #include "app/scheduler/scheduler.h"
-#include "app/server/dispatcher.h"
 #include "app/server/server.h"
+#include "app/server/work/dispatcher.h"
 
 #include <atomic>
 #include <csignal>
@@ -21,6 +21,9 @@ constexpr std::chrono::milliseconds betweenLooksAtSignals(200);
 void serve(const Arguments& arguments) {
     server::checkAccess(arguments.access);
     const LibraryApplication application;
+    std::vector<EmbedderInfo> embedders;
+    for (const std::string& model : arguments.embeddingModels)
+        embedders.push_back(EmbedderFile(modelPath(model)).info());
     app::Scheduler scheduler;
     app::Models& models = scheduler.models();
     loadModel(models, arguments);
@@ -31,7 +34,9 @@ void serve(const Arguments& arguments) {
 
     server::Dispatcher dispatcher(
         scheduler, {.templateSource = chatOptions(arguments).templateSource,
-                    .sampling = [&](const ModelInfo& model) { return replyOptions(arguments, model).sampling; }});
+                    .sampling = [&](const ModelInfo& model) { return replyOptions(arguments, model).sampling; },
+                    .embedders = std::move(embedders)});
+    dispatcher.setParallel(arguments.parallelReplies);
     const server::Server server(arguments.access, dispatcher);
     for (const int signal : {SIGINT, SIGTERM})
         std::signal(signal, [](int) { isAskedToEnd = true; });

@@ -1,8 +1,8 @@
 #include "app/controllers/api_controller.h"
 
 #include "app/inference/engine_thread.h"
-#include "app/server/dispatcher.h"
 #include "app/server/server.h"
+#include "app/server/work/dispatcher.h"
 
 #include <QUuid>
 
@@ -12,6 +12,7 @@ namespace {
 namespace name {
 constexpr auto enabled = "api/enabled";
 constexpr auto port = "api/port";
+constexpr auto parallel = "api/parallel";
 constexpr auto address = "api/address";
 constexpr auto key = "api/key";
 constexpr auto origins = "api/origins";
@@ -25,11 +26,36 @@ std::vector<std::string> itemsOf(QString list) {
     return items;
 }
 
+QString describeRequest(const server::Progress& request) {
+    using enum server::Job;
+    const QString job = request.job == Chat         ? ApiController::tr("Chat")
+                        : request.job == Completion ? ApiController::tr("Completion")
+                        : request.job == Counting   ? ApiController::tr("Counting tokens")
+                        : request.job == Embedding  ? ApiController::tr("Embedding")
+                                                    : ApiController::tr("Ranking");
+    QString stage = ApiController::tr("waiting");
+    if (request.stage == server::Progress::Stage::Writing)
+        stage = ApiController::tr("written %L1 tokens").arg(request.written);
+    else if (request.stage == server::Progress::Stage::Reading)
+        stage = (request.job == Embedding || request.job == Ranking ? ApiController::tr("read %L1 of %L2 texts")
+                                                                    : ApiController::tr("read %L1 of %L2 tokens"))
+                    .arg(request.read)
+                    .arg(request.toRead);
+    const auto age =
+        std::chrono::duration_cast<std::chrono::seconds>(std::chrono::steady_clock::now() - request.arrival);
+    QStringList parts{job, QString::fromStdString(request.model), stage, ApiController::tr("%L1 s").arg(age.count())};
+    parts.removeAll(QString());
+    return parts.join(" · ");
+}
+
 } // namespace
 
 ApiController::ApiController(EngineThread& engine, const QString& file)
     : engine_(engine), dispatcher_(std::make_unique<server::Dispatcher>(engine.scheduler())),
-      store_(file, formatVersion), port_(store_, name::port, {0, 65535}, server::Access::usualPort) {
+      store_(file, formatVersion), port_(store_, name::port, {0, 65535}, server::Access::usualPort),
+      parallel_(store_, name::parallel, {1, server::limits::parallel}, server::limits::usualParallel) {
+    dispatcher_->setParallel(parallel_.integer());
+    connect(&parallel_, &NumberSetting::valueChanged, this, [this] { dispatcher_->setParallel(parallel_.integer()); });
     connect(&port_, &NumberSetting::edited, this, &ApiController::apply);
     connect(&store_, &SettingsFile::problemChanged, this, &ApiController::changed);
     apply();
@@ -83,6 +109,13 @@ void ApiController::setHosts(const QString& hosts) {
 
 QString ApiController::url() const {
     return server_ ? QString::fromStdString(server_->url()) : QString();
+}
+
+QStringList ApiController::describeRequests() const {
+    QStringList lines;
+    for (const server::Progress& request : dispatcher_->requests())
+        lines << describeRequest(request);
+    return lines;
 }
 
 void ApiController::store(const char* name, const QString& value) {

@@ -21,6 +21,7 @@ class ApiController : public QObject {
 
     Q_PROPERTY(bool enabled READ isEnabled WRITE setEnabled NOTIFY changed)
     Q_PROPERTY(parlor::app::NumberSetting* port READ port CONSTANT)
+    Q_PROPERTY(parlor::app::NumberSetting* parallel READ parallel CONSTANT)
     Q_PROPERTY(QString address READ address WRITE setAddress NOTIFY changed)
     Q_PROPERTY(QString key READ key WRITE setKey NOTIFY changed)
     Q_PROPERTY(QString origins READ origins WRITE setOrigins NOTIFY changed)
@@ -37,6 +38,7 @@ public:
     bool isEnabled() const;
     void setEnabled(bool enabled);
     NumberSetting* port() { return &port_; }
+    NumberSetting* parallel() { return &parallel_; }
     /// Empty for loopback.
     QString address() const;
     void setAddress(const QString& address);
@@ -53,6 +55,8 @@ public:
     QString url() const;
     /// Why it is not, although it is enabled, or why the settings are not saved.
     QString problem() const { return problem_.isEmpty() ? store_.problem() : problem_; }
+    /// A line for each request under way or waiting, with none of its text.
+    Q_INVOKABLE QStringList describeRequests() const;
 
 signals:
     void changed();
@@ -66,6 +70,7 @@ private:
     std::unique_ptr<server::Dispatcher> dispatcher_;
     SettingsFile store_;
     NumberSetting port_;
+    NumberSetting parallel_;
     std::unique_ptr<server::Server> server_;
     QString problem_;
 };

@@ -84,7 +84,7 @@ Desktop::Desktop()
         if (library_.draftOffer()->isOfferedAt(path))
             models_.lookForDraft();
         else if (isEmbeddingModel(pathOf(path)))
-            models_.setNotice(Library::tr("The embedding model has been downloaded."));
+            models_.setNotice(Library::tr("The model for search has been downloaded."));
         else if (models_.isLoaded() || models_.isLoading())
             models_.setNotice(Library::tr("The download has finished. Open it from the library (Ctrl+O)."));
         else

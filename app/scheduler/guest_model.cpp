@@ -11,20 +11,21 @@ std::unique_ptr<RunningModel> loadIfItFits(const std::filesystem::path& path, co
                                            std::uint64_t freeBytes, const std::stop_token& stop) {
     const ModelSource source = ModelSource::open(path);
     const ModelInfo& info = source.file.info();
-    ModelSetup setup = guests.setup;
-    if (const auto own = guests.contexts.find(info.path); own != guests.contexts.end())
-        setup.context = own->second;
-
+    const ModelSetup setup = guests.setupFor(info);
     const MemoryPlan plan(source.file,
                           {.cache = setup.cache, .batch = setup.batch, .quantize = setup.quantize, .guesses = false});
     if (const MemoryNeed need = plan.whole(setup.allowedContext(setup.context, info)); !need.fitsIn(freeBytes))
-        throw NoRoomForGuest(fmt::format("{} needs {} of memory, and only {} is free beside what is loaded. Load it in "
-                                         "place of that, or close other programs.",
-                                         info.name, describeBytes(need.withHeadroom()), describeBytes(freeBytes)));
+        throw NoRoomForGuest(info.name, need, freeBytes);
     return std::make_unique<RunningModel>(source, setup, threads, LoadOptions{.stop = stop});
 }
 
 } // namespace
+
+NoRoomForGuest::NoRoomForGuest(const std::string& name, const MemoryNeed& need, std::uint64_t freeBytes)
+    : Error(
+          fmt::format("{} needs {} of memory, and only {} is free beside what is loaded. Load it in place of that, or "
+                      "close other programs.",
+                      name, describeBytes(need.withHeadroom()), describeBytes(freeBytes))) {}
 
 GuestModel::GuestModel(std::filesystem::path path, GuestSetup setup, Threads threads, std::uint64_t freeBytes,
                        std::function<void()> onLoaded)

@@ -10,7 +10,7 @@ namespace parlor::app {
 /// A guest does not fit beside what is loaded.
 class NoRoomForGuest : public Error {
 public:
-    using Error::Error;
+    NoRoomForGuest(const std::string& name, const MemoryNeed& need, std::uint64_t freeBytes);
 };
 
 /// A model beside the main one. It loads on a thread of its own, so that the user's replies go on meanwhile.

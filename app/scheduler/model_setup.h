@@ -44,6 +44,13 @@ struct ModelSetup {
 struct GuestSetup {
     ModelSetup setup = {};
     std::map<std::filesystem::path, int> contexts = {}; ///< For these models, in place of the setup's.
+
+    ModelSetup setupFor(const ModelInfo& model) const {
+        ModelSetup own = setup;
+        if (const auto context = contexts.find(model.path); context != contexts.end())
+            own.context = context->second;
+        return own;
+    }
 };
 
 struct LoadProgress {
@@ -59,6 +66,14 @@ struct LoadedModel {
     std::string draftProblem = {};         ///< Why it runs without the draft model that was asked for.
     std::optional<MemoryPlan> memory = {}; ///< Set as it loads.
     std::vector<HostShare> hosts = {};
+};
+
+/// What other threads may know of the models.
+struct Roster {
+    std::optional<LoadedModel> main;
+    bool isAwake = false;
+    std::optional<LoadedModel> guest;
+    GuestSetup guests;
 };
 
 } // namespace parlor::app

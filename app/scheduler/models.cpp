@@ -107,9 +107,14 @@ RunningModel& Models::wake(const std::stop_token& stop) try {
     throw;
 }
 
+std::shared_ptr<const Roster> Models::roster() const {
+    const std::scoped_lock lock(rosterMutex_);
+    return roster_;
+}
+
 std::string Models::mainName() const {
-    const std::scoped_lock lock(nameMutex_);
-    return name_;
+    const std::shared_ptr<const Roster> models = roster();
+    return models->main ? models->main->info.name : "";
 }
 
 RunningModel* Models::guest(const std::filesystem::path& path) try {
@@ -117,7 +122,12 @@ RunningModel* Models::guest(const std::filesystem::path& path) try {
         dropGuest();
         guest_ = std::make_unique<GuestModel>(path, guestSetup_, threads_, freeMemory_(), users_.guestLoaded);
     }
-    return guest_->get();
+    RunningModel* model = guest_->get();
+    if (model != nullptr && !loadedGuest_) {
+        loadedGuest_ = model->describe();
+        publish();
+    }
+    return model;
 } catch (const std::exception&) {
     dropGuest();
     throw;
@@ -125,13 +135,27 @@ RunningModel* Models::guest(const std::filesystem::path& path) try {
 
 void Models::dropGuest() {
     guest_.reset();
+    loadedGuest_.reset();
+    publish();
+}
+
+void Models::setGuestSetup(GuestSetup setup) {
+    guestSetup_ = std::move(setup);
+    publish();
+}
+
+Embedder& Models::embedder(const std::filesystem::path& path) {
+    const ModelSetup& setup = guestSetup_.setup;
+    return embedders_.get(path, {setup.compute, threads_.reading, setup.quantize, setup.cache == CacheType::F32},
+                          freeMemory_());
 }
 
 void Models::freeApiMemory() {
     users_.abandonApi();
     dropGuest();
+    dropEmbedders();
     if (main_)
-        main_->dropApiSessions();
+        main_->apiCaches().clear();
 }
 
 void Models::showChat(std::int64_t chatId) {
@@ -169,6 +193,7 @@ void Models::startMain(const ModelSource& source, const ModelSetup& setup, const
 void Models::stopMain() {
     caches_.reset();
     main_.reset();
+    publish();
     trimHeap();
 }
 
@@ -178,8 +203,13 @@ void Models::renewCaches() {
 
 void Models::choose(std::optional<LoadedModel> model) {
     chosen_ = std::move(model);
-    const std::scoped_lock lock(nameMutex_);
-    name_ = chosen_ ? chosen_->info.name : "";
+    publish();
+}
+
+void Models::publish() {
+    auto roster = std::make_shared<const Roster>(Roster{chosen_, main_ != nullptr, loadedGuest_, guestSetup_});
+    const std::scoped_lock lock(rosterMutex_);
+    roster_.swap(roster);
 }
 
 void Models::releaseUsers() {

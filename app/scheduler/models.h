@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/scheduler/chat_caches.h"
+#include "app/scheduler/embedders.h"
 
 #include <mutex>
 
@@ -9,7 +10,8 @@ namespace parlor::app {
 class GuestModel;
 
 /// Owns every model that the program has loaded: the main one, which the user chose and which has the chats' caches,
-/// and at most one guest, which a request of the API has named. A change that fails leaves the main model as it was.
+/// and at most one guest and two embedders, which the API's requests have named. A change that fails leaves the main
+/// model as it was.
 class Models {
 public:
     /// How it reaches the tasks. The first two make them give up their sessions before a model or its memory goes.
@@ -43,7 +45,9 @@ public:
 
     /// The main model, awake or not.
     const std::optional<LoadedModel>& describe() const { return chosen_; }
-    /// Its name, or nothing. Unlike the rest, any thread may call this.
+    /// Unlike the rest, any thread may call these two.
+    std::shared_ptr<const Roster> roster() const;
+    /// Empty without a main model.
     std::string mainName() const;
     /// These two are null without a main model, and while it sleeps.
     RunningModel* main() const { return main_.get(); }
@@ -52,12 +56,18 @@ public:
     /// The guest at that path, in place of any other. Null while it loads. Throws if it does not fit or does not run.
     RunningModel* guest(const std::filesystem::path& path);
     bool hasGuest() const { return guest_ != nullptr; }
+    /// As Embedders::get(). It lasts until the next call of any kind.
+    Embedder& embedder(const std::filesystem::path& path);
+    bool hasEmbedder() const { return !embedders_.isEmpty(); }
+    void dropEmbedders() { embedders_.clear(); }
     /// No task may hold a session of it.
     void dropGuest();
     const GuestSetup& guestSetup() const { return guestSetup_; }
-    void setGuestSetup(GuestSetup setup) { guestSetup_ = std::move(setup); }
-    /// Ends the API's reply under way, and frees its caches and the guest.
+    void setGuestSetup(GuestSetup setup);
+    /// Ends the API's replies under way, and frees its caches and its models.
     void freeApiMemory();
+
+    const MemoryProbe& freeMemory() const { return freeMemory_; }
 
     CacheFolder& folder() { return folder_; }
     /// The cache of the chat in view stays in memory.
@@ -80,6 +90,7 @@ private:
     void renewCaches();
     void choose(std::optional<LoadedModel> model);
     void releaseUsers();
+    void publish();
 
     MemoryProbe freeMemory_;
     Users users_;
@@ -90,11 +101,13 @@ private:
     std::optional<LoadedModel> chosen_;
     std::unique_ptr<RunningModel> main_;
     std::unique_ptr<ChatCaches> caches_;
-    mutable std::mutex nameMutex_;
-    std::string name_;
+    mutable std::mutex rosterMutex_;
+    std::shared_ptr<const Roster> roster_ = std::make_shared<Roster>();
 
     GuestSetup guestSetup_;
     std::unique_ptr<GuestModel> guest_;
+    std::optional<LoadedModel> loadedGuest_;
+    Embedders embedders_;
 };
 
 } // namespace parlor::app

@@ -7,8 +7,8 @@
 
 namespace parlor::app {
 
-/// A reply for the window, the terminal or the API. Only this class steps the reply's session; a subclass says how the
-/// reply starts, and where each step goes.
+/// A reply for the window or the terminal. Only this class steps the reply's session; a subclass says how the reply
+/// starts, and where each step goes.
 class ReplyTask : public Task {
 public:
     State step() final;

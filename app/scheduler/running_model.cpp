@@ -76,21 +76,17 @@ bool RunningModel::resize(int context) {
     return differs;
 }
 
+std::uint64_t RunningModel::sessionBytes(int tokens) const {
+    return description_.memory ? description_.memory->session(tokens).total() : 0;
+}
+
 bool RunningModel::hasRoomForSession(const MemoryProbe& freeMemory) const {
     // No headroom is asked for, since a want of room ends the API's reply.
-    return !description_.hosts.empty() ||
-           (description_.memory && description_.memory->session(description_.capacity).total() <= freeMemory());
+    return !description_.hosts.empty() || sessionBytes(description_.capacity) <= freeMemory();
 }
 
 std::shared_ptr<Session> RunningModel::newSession() {
     return reserved_ ? std::exchange(reserved_, nullptr) : makeSession(description_.capacity);
-}
-
-std::shared_ptr<Session> RunningModel::apiSession(int kind) {
-    std::shared_ptr<Session>& session = apiSessions_[kind];
-    if (!session)
-        session = newSession();
-    return session;
 }
 
 std::shared_ptr<Session> RunningModel::makeSession(int context) const {

@@ -1,12 +1,10 @@
 #pragma once
 
+#include "app/scheduler/api_caches.h"
 #include "app/scheduler/file_identities.h"
 #include "app/scheduler/model_setup.h"
-#include "engine/session/session.h"
 
 namespace parlor::app {
-
-using MemoryProbe = std::function<std::uint64_t()>;
 
 /// A checked model, and the files that it was read from.
 struct ModelSource {
@@ -33,14 +31,15 @@ public:
     /// would not fit.
     bool resize(int context);
 
+    /// The most that a session takes while it has no more than `tokens`.
+    std::uint64_t sessionBytes(int tokens) const;
     bool hasRoomForSession(const MemoryProbe& freeMemory) const;
     std::shared_ptr<Session> newSession();
     /// One of another capacity. Throws an Error if it does not fit.
     std::shared_ptr<Session> makeSession(int context) const;
 
-    /// The API keeps a session for each kind of request, so that no request disturbs a chat.
-    std::shared_ptr<Session> apiSession(int kind);
-    void dropApiSessions() { apiSessions_.clear(); }
+    /// The API has sessions of its own, so that no request disturbs a chat.
+    ApiCaches& apiCaches() { return apiCaches_; }
 
 private:
     void loadEngine(LoadOptions options);
@@ -50,7 +49,7 @@ private:
     LoadedModel description_;
     std::unique_ptr<Engine> engine_;
     std::shared_ptr<Session> reserved_; ///< It proved that the context fits, and goes to whoever first needs one.
-    std::map<int, std::shared_ptr<Session>> apiSessions_;
+    ApiCaches apiCaches_{*this};
 };
 
 } // namespace parlor::app

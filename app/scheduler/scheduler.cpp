@@ -117,7 +117,7 @@ Scheduler::Clock::time_point Scheduler::rest() {
     if (!tasks_.empty())
         return never;
     models_.freeHiddenChats();
-    if (policy_.sleepAfter.count() == 0 || (models_.main() == nullptr && !models_.hasGuest()))
+    if (policy_.sleepAfter.count() == 0 || (models_.main() == nullptr && !models_.hasGuest() && !models_.hasEmbedder()))
         return never;
     if (const Clock::time_point bedtime = idleSince_ + policy_.sleepAfter; Clock::now() < bedtime)
         return bedtime;

@@ -6,5 +6,5 @@ add_library(parlor_server STATIC)
 parlor_add_sources(parlor_server .)
 target_link_libraries(parlor_server PUBLIC parlor_scheduler PRIVATE parlor_library parlor_pictures
     Boost::headers ZLIB::ZLIB)
-# It mostly waits for the network, so optimising its templates would only slow the build.
-parlor_optimise(-Og http/listener.cpp)
+# They mostly wait for the network, so optimising their templates would only slow the build.
+parlor_optimise(-Og http/listener.cpp dialects)

@@ -60,12 +60,15 @@ void checkOrigin(const Access& access, std::string_view origin) {
                        "origin_not_allowed");
 }
 
-void checkKey(const Access& access, std::string_view authorization) {
+void checkKey(const Access& access, std::string_view authorization, std::string_view apiKey) {
     constexpr std::string_view scheme = "bearer ";
-    if (!access.key.empty() && (lowered(authorization.substr(0, scheme.size())) != scheme ||
-                                !isSameSecret(authorization.substr(scheme.size()), access.key)))
-        throw ApiError(401, "The API key is wrong or missing. Send it as \"Authorization: Bearer KEY\".",
-                       "invalid_api_key");
+    if (access.key.empty() || isSameSecret(apiKey, access.key))
+        return;
+    if (lowered(authorization.substr(0, scheme.size())) != scheme ||
+        !isSameSecret(authorization.substr(scheme.size()), access.key))
+        throw ApiError(
+            401, R"(The API key is wrong or missing. Send it as "Authorization: Bearer KEY" or "x-api-key: KEY".)",
+            "invalid_api_key");
 }
 
 } // namespace parlor::server

@@ -27,6 +27,7 @@ void checkAccess(const Access& access);
 /// `reachedAt` is the address that the connection came in on.
 void checkHost(const Access& access, std::string_view host, std::string_view reachedAt);
 void checkOrigin(const Access& access, std::string_view origin);
-void checkKey(const Access& access, std::string_view authorization);
+/// Anthropic's clients send it bare, as `apiKey`. Either header will do.
+void checkKey(const Access& access, std::string_view authorization, std::string_view apiKey);
 
 } // namespace parlor::server

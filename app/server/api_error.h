@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 
+#include <exception>
 #include <string>
 
 namespace parlor::server {
@@ -26,5 +27,10 @@ public:
     std::string code;
     std::string param;
 };
+
+/// What a client is told of whatever the work on its request has thrown.
+ApiError apiErrorOf(const std::exception_ptr& thrown);
+
+ApiError noModel();
 
 } // namespace parlor::server

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "engine/text/message.h"
+#include <optional>
+#include <string>
+#include <vector>
 
 namespace parlor::server {
 
@@ -11,33 +13,68 @@ struct SpeltOdds {
 
 struct AnswerToken {
     SpeltOdds chosen;
-    std::vector<SpeltOdds> likeliest;
+    std::vector<SpeltOdds> likeliest = {};
 };
 
-/// Some of a reply. A whole one is its pieces joined, so it cannot differ from a streamed one.
+/// Some of a reply, of one kind.
 struct Piece {
-    std::string thinking;
-    std::string text;
-    std::vector<AnswerToken> tokens; ///< Those of `text`, if their odds were asked for.
-    std::vector<ToolCall> calls;
+    enum class Kind {
+        Echo, ///< The whole prompt, whose first token has no odds.
+        Thinking,
+        Text,
+        Call,      ///< With some or all of its arguments as the text.
+        Arguments, ///< More of the last call's.
+    };
 
-    bool isEmpty() const { return thinking.empty() && text.empty() && tokens.empty() && calls.empty(); }
+    Kind kind = Kind::Text;
+    std::string text = {};
+    std::vector<AnswerToken> tokens = {}; ///< Those of the text, if their odds were asked for.
+    std::string name = {};                ///< This and the id are a call's.
+    std::string id = {};
 
-    void append(const Piece& later) {
-        thinking += later.thinking;
-        text += later.text;
-        tokens.insert(tokens.end(), later.tokens.begin(), later.tokens.end());
-        calls.insert(calls.end(), later.calls.begin(), later.calls.end());
+    bool continues(Kind earlier) const {
+        return kind == Kind::Arguments ? earlier == Kind::Call || earlier == kind
+                                       : kind != Kind::Call && earlier == kind;
     }
 };
 
-struct Ending {
-    bool isCut = false; ///< By its limit of tokens, by the context's, or as a loop.
-    bool isLoop = false;
+struct Usage {
     int promptTokens = 0;
     int cachedTokens = 0;
     int replyTokens = 0;
     int thinkingTokens = 0;
+    int draftedTokens = 0;
+    int acceptedTokens = 0;
+    double readingSeconds = 0;
+    double writingSeconds = 0;
+
+    int readTokens() const { return promptTokens - cachedTokens; }
+    /// Adds what another reply wrote and, unless it is a copy, its prompt.
+    void add(const Usage& other, bool isCopy = false);
 };
+
+struct Ending {
+    enum class Reason { End, StopString, Limit, ContextFull, Loop };
+
+    Reason reason = Reason::End;
+    std::string stopString = {};
+    Usage usage = {};
+
+    bool isCut() const { return reason != Reason::End && reason != Reason::StopString; }
+};
+
+/// A reply, or the part of it that is new. A whole one is its pieces joined, so it cannot differ from a streamed one.
+struct Reply {
+    std::vector<Piece> pieces = {};
+    std::optional<Ending> ending = {};
+
+    bool isEmpty() const { return pieces.empty() && !ending; }
+    void append(Reply later);
+    /// The text and the tokens of all its pieces of a kind.
+    Piece joined(Piece::Kind kind) const;
+};
+
+/// For a call or a response. It is too long to be guessed.
+std::string newId(std::string_view prefix);
 
 } // namespace parlor::server

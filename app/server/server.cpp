@@ -1,140 +1,77 @@
 #include "app/server/server.h"
 
-#include "app/server/dispatcher.h"
+#include "app/server/dialects/dialects.h"
+#include "app/server/dialects/response_store.h"
 #include "app/server/http/listener.h"
-#include "app/server/model_names.h"
-#include "app/server/openai/requests.h"
-#include "app/server/openai/responses.h"
-#include "app/server/request_limits.h"
 
 #include <fmt/core.h>
-
-#include <set>
-#include <utility>
 
 namespace parlor::server {
 namespace {
 
-using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
+/// Each request that waits or runs holds one. The rest turn requests away, and list the models.
+constexpr std::size_t threads = limits::waitingRequests + limits::parallel + 8;
 
-/// Each waiting request holds one. The rest turn requests away, and list the models.
-constexpr std::size_t threads = limits::waitingRequests + 8;
-constexpr auto betweenLooksAtClient = 50ms;
-constexpr auto betweenKeepAlives = 1s;
-/// How long a stream that waits for its turn keeps its status back, in case its request is refused.
-constexpr auto longestSilence = 10s;
-constexpr auto libraryLifetime = 5s;
-
-constexpr std::string_view modelsPath = "/v1/models";
-constexpr const char* chatPath = "/v1/chat/completions";
-constexpr const char* completionsPath = "/v1/completions";
-
-void sendJson(Connection& client, std::string json, int status = 200) {
-    client.setHeader("Content-Type", "application/json");
-    client.respond(status, std::move(json));
+bool matches(std::string_view route, std::string_view path) {
+    return route.size() > 1 && route.ends_with('/') ? path.starts_with(route) : path == route;
 }
-
-void sendError(Connection& client, const ApiError& error) {
-    if (error.code == "queue_full")
-        client.setHeader("Retry-After", "1");
-    sendJson(client, errorBody(error), error.status);
-}
-
-/// A ticket as the thread of its client follows it. The work on its reply stops when this goes.
-class Follower {
-public:
-    /// `model` is the name for the reply, if not the model's own.
-    Follower(std::shared_ptr<Ticket> ticket, std::string model)
-        : ticket_(std::move(ticket)), model_(std::move(model)) {}
-    ~Follower() { ticket_->abandon(); }
-    Follower(const Follower&) = delete;
-    Follower& operator=(const Follower&) = delete;
-
-    /// Waits for what the response's status depends on: a whole reply's end, or a stream's start.
-    void awaitStatus(Connection& client) {
-        const Clock::time_point deadline = Clock::now() + longestSilence;
-        while (!news_.ending && !news_.error &&
-               !(ticket_->request.stream && (news_.model || Clock::now() > deadline))) {
-            client.checkClient();
-            takeNews();
-        }
-        if (news_.error)
-            throw ApiError(*news_.error);
-    }
-
-    std::string wholeReply() {
-        return ReplyWriter(ticket_->request, news_.model.value_or(""))
-            .whole(news_.piece, news_.ending.value_or(Ending()));
-    }
-
-    void stream(Connection& client) {
-        client.setHeader("Cache-Control", "no-cache");
-        client.setHeader("Content-Type", "text/event-stream");
-        client.beginStream();
-        std::optional<ReplyWriter> writer;
-        for (Clock::time_point keepAliveDue;; takeNews()) {
-            std::string events;
-            if (news_.model && !writer)
-                events += writer.emplace(ticket_->request, *news_.model).openingEvents();
-            if (writer)
-                events += writer->events(std::exchange(news_.piece, {}));
-            if (writer && news_.ending)
-                events += writer->closingEvents(*news_.ending);
-            if (news_.error)
-                events += errorEvent(*news_.error);
-            if (events.empty() && Clock::now() >= keepAliveDue)
-                events = keepAliveEvent;
-
-            client.checkClient();
-            client.stream(events);
-            if (news_.ending || news_.error) {
-                client.endStream();
-                return;
-            }
-            keepAliveDue = events.empty() ? keepAliveDue : Clock::now() + betweenKeepAlives;
-        }
-    }
-
-private:
-    void takeNews() {
-        Ticket::News later = ticket_->take(betweenLooksAtClient);
-        news_.piece.append(later.piece);
-        later.piece = std::move(news_.piece);
-        news_ = std::move(later);
-        if (news_.model && !model_.empty())
-            news_.model = model_;
-    }
-
-    std::shared_ptr<Ticket> ticket_;
-    std::string model_;
-    Ticket::News news_;
-};
 
 } // namespace
 
 class Server::Routes {
 public:
-    Routes(Access access, Dispatcher& dispatcher) : access_(std::move(access)), dispatcher_(dispatcher) {}
+    Routes(Access access, Dispatcher& dispatcher)
+        : access_(std::move(access)), catalogue_(dispatcher), services_{dispatcher, catalogue_, responses_} {}
 
     int port() const { return listener_.port(); }
 
 private:
+    /// What a request is for. The guards refuse it in the words of its dialect, whether or not there is such a route.
+    struct Target {
+        Json (*errorBody)(const ApiError&) = openAiError;
+        const Route* route = nullptr;
+        std::string allowedMethods = {};
+    };
+
     void answer(Connection& client) {
+        Target target;
+        const auto refuse = [&](const ApiError& error) {
+            if (error.code == "queue_full")
+                client.setHeader("Retry-After", "1");
+            sendJson(client, target.errorBody(error), error.status);
+        };
         try {
-            route(client);
+            const Connection::RequestLine line = client.readHead();
+            target = targetOf(line, client);
+            route(line, target, client);
         } catch (const ClientLeft&) {
             throw;
-        } catch (const ApiError& error) {
-            sendError(client, error);
-        } catch (const std::exception& error) {
-            sendError(client, ApiError(500, error.what()));
+        } catch (const std::exception&) {
+            refuse(apiErrorOf(std::current_exception()));
         }
     }
 
+    Target targetOf(const Connection::RequestLine& line, const Connection& client) const {
+        Target target;
+        for (const Dialect& dialect : dialects_) {
+            for (const Route& route : dialect.routes) {
+                if (target.route != nullptr || !matches(route.path, line.path))
+                    continue;
+                target.errorBody = dialect.errorBody;
+                target.allowedMethods += (target.allowedMethods.empty() ? "" : ", ") + std::string(route.method);
+                target.route = line.method == route.method ? &route : nullptr;
+            }
+        }
+        if (line.path.starts_with("/api/"))
+            target.errorBody = ollamaDialect().errorBody;
+        // It shares /v1/models with OpenAI.
+        else if (line.path.starts_with("/v1/messages") || client.header("anthropic-version"))
+            target.errorBody = anthropicDialect().errorBody;
+        return target;
+    }
+
     /// A body is read only once its request has been admitted.
-    void route(Connection& client) {
-        const auto [method, path] = client.readHead();
+    void route(const Connection::RequestLine& line, const Target& target, Connection& client) {
         if (const auto host = client.header("Host"))
             checkHost(access_, *host, client.localAddress());
         if (const auto origin = client.header("Origin")) {
@@ -143,94 +80,41 @@ private:
             client.setHeader("Vary", "Origin");
         }
         // A browser asks first, and without the key.
-        if (method == "OPTIONS") {
-            client.setHeader("Access-Control-Allow-Methods", "GET, POST");
+        if (line.method == "OPTIONS") {
+            client.setHeader("Access-Control-Allow-Methods", "GET, POST, DELETE");
             client.setHeader("Access-Control-Allow-Headers",
                              client.header("Access-Control-Request-Headers").value_or(""));
             client.respond(204, {});
             return;
         }
-        checkKey(access_, client.header("Authorization").value_or(""));
+        if (target.route == nullptr || target.route->needsKey)
+            checkKey(access_, client.header("Authorization").value_or(""), client.header("x-api-key").value_or(""));
 
-        const bool asksForModels = path == modelsPath || path.starts_with(std::string(modelsPath) + "/");
-        if (!asksForModels && path != chatPath && path != completionsPath)
-            throw ApiError(404,
-                           fmt::format("There is no {}. Parlor serves {}, {} and {}.", path, modelsPath, chatPath,
-                                       completionsPath),
-                           "unknown_url");
-        if (const char* allowed = asksForModels ? "GET" : "POST"; method != allowed) {
-            client.setHeader("Allow", allowed);
-            throw ApiError(405, fmt::format("{} takes {}.", path, allowed), "method_not_allowed");
+        if (target.allowedMethods.empty())
+            throw unknownPath(line.path);
+        if (target.route == nullptr) {
+            client.setHeader("Allow", target.allowedMethods);
+            throw ApiError(405, fmt::format("{} takes {}.", line.path, target.allowedMethods), "method_not_allowed");
         }
-        if (asksForModels) {
-            describeModels(path.substr(std::min(path.size(), modelsPath.size() + 1)), client);
-            return;
-        }
-        Request request = parseRequest(path == chatPath ? Endpoint::Chat : Endpoint::Completions, client.readBody());
-        complete(std::move(request), client);
+        Exchange exchange(client, services_, line.path.substr(std::string_view(target.route->path).size()));
+        target.route->answer(exchange);
     }
 
-    /// All of them, without a name.
-    void describeModels(const std::string& name, Connection& client) {
-        if (!name.empty()) {
-            const auto model = modelCalled(name);
-            if (!model || !model->mayRun)
-                throw modelNotFound(name, {});
-            sendJson(client, modelBody(model->name));
-            return;
-        }
-        const std::string loaded = dispatcher_.loadedModel();
-        std::vector<std::string> names;
-        if (!loaded.empty())
-            names.push_back(loaded);
-        for (const LibraryModel& model : library())
-            if (model.mayRun && std::ranges::count(names, model.name) == 0)
-                names.push_back(model.name);
-        sendJson(client, modelListBody(names));
-    }
-
-    void complete(Request request, Connection& client) {
-        const bool isStream = request.stream;
-        // The loaded model also answers to a name that is like none, as many clients can send only OpenAI's.
-        const LibraryModel model = modelCalled(request.model).value_or(LibraryModel());
-        const auto ticket = std::make_shared<Ticket>(std::move(request), model.path);
-        Follower follower(ticket, model.path.empty() ? "" : model.name);
-        dispatcher_.submit(ticket);
-        follower.awaitStatus(client);
-        if (isStream)
-            follower.stream(client);
-        else
-            sendJson(client, follower.wholeReply());
-    }
-
-    /// See findModel().
-    std::optional<LibraryModel> modelCalled(const std::string& name) {
-        const std::string loaded = dispatcher_.loadedModel();
-        if (name.empty() || name == loaded)
-            return LibraryModel{loaded, {}};
-        return findModel(name, loaded, library(name));
-    }
-
-    /// A name that is new to it has it look again, since that model may only just have come.
-    std::vector<LibraryModel> library(const std::string& sought = {}) {
-        const std::lock_guard lock(libraryMutex_);
-        const bool hasExpired = Clock::now() >= libraryExpiry_;
-        if (hasExpired) {
-            soughtNames_.clear();
-            libraryExpiry_ = Clock::now() + libraryLifetime;
-        }
-        const bool isUnlisted = !sought.empty() && std::ranges::count(library_, sought, &LibraryModel::name) == 0;
-        if ((isUnlisted && soughtNames_.insert(std::hash<std::string>()(sought)).second) || hasExpired)
-            library_ = libraryModels();
-        return library_;
+    static ApiError unknownPath(const std::string& path) {
+        return {404,
+                fmt::format("There is no {}. Parlor serves OpenAI's API under /v1, such as /v1/chat/completions, "
+                            "Anthropic's at /v1/messages, and Ollama's under /api. The base URL ends in /v1 for "
+                            "OpenAI's clients alone.",
+                            path),
+                "unknown_url"};
     }
 
     const Access access_;
-    Dispatcher& dispatcher_;
-    std::mutex libraryMutex_;
-    std::vector<LibraryModel> library_;
-    Clock::time_point libraryExpiry_;
-    std::set<std::size_t> soughtNames_; ///< The hashes of those that have had a search of their own.
+    const std::vector<Dialect> dialects_ = {openAiDialect(),    responsesDialect(), embeddingsDialect(),
+                                            anthropicDialect(), ollamaDialect(),    llamaCppDialect()};
+    Catalogue catalogue_;
+    ResponseStore responses_;
+    const Services services_;
     /// Last, so that its threads start last and end first.
     Listener listener_{access_.address, access_.port, threads, [this](Connection& client) { answer(client); }};
 };

@@ -8,7 +8,7 @@ namespace parlor::server {
 
 class Dispatcher;
 
-/// The OpenAI-compatible API over HTTP, on threads of its own.
+/// The API over HTTP, on threads of its own.
 class Server {
 public:
     /// Throws an Error if it may not or cannot listen. The dispatcher must outlive it.

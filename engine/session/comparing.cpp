@@ -36,8 +36,7 @@ std::vector<Overlap> Session::compare(std::span<const Session* const> sessions, 
         overlaps.push_back({.promptTokens = static_cast<int>(plan.tokens.size()),
                             .reusedTokens = static_cast<int>(reused),
                             .sharedTokens = sharedLength(comparable, state.transcript.tokens()),
-                            .isSequel = state.messageTokens > 0 && reused >= state.messageTokens &&
-                                        plan.tokens.size() > state.progress.prompt.size()});
+                            .isSequel = state.hasSequel(plan.tokens.size(), reused)});
     }
     return overlaps;
 }
@@ -54,7 +53,8 @@ std::vector<Overlap> Session::compare(std::span<const Session* const> sessions, 
             reused = state.cache.reachable(std::min(reused, state.scoredTokens(prompt, options)));
         overlaps.push_back({.promptTokens = static_cast<int>(prompt.size()),
                             .reusedTokens = static_cast<int>(reused),
-                            .sharedTokens = sharedLength(prompt, state.transcript.tokens())});
+                            .sharedTokens = sharedLength(prompt, state.transcript.tokens()),
+                            .isSequel = state.hasSequel(prompt.size(), reused)});
     }
     return overlaps;
 }

@@ -18,7 +18,12 @@ public:
     Sampler sampler;
     ReplyProgress progress;
     std::unique_ptr<Reply> reply;
-    std::size_t messageTokens = 0; ///< Of the last prompt, before its generation prompt. 0 unless it was a chat's.
+    /// Those of the last prompt that a sequel keeps: all but a chat's generation prompt, or a text's last token.
+    std::size_t lastingTokens = 0;
+
+    bool hasSequel(std::size_t promptTokens, std::size_t reusedTokens) const {
+        return lastingTokens > 0 && reusedTokens >= lastingTokens && promptTokens > progress.prompt.size();
+    }
 
     /// Reads all that is unread, and hands the logits of the last `wantedRows` tokens to the sink.
     void readAll(std::size_t wantedRows, const LogitsSink& sink);

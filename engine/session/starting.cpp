@@ -169,7 +169,7 @@ ReplyTerms Session::State::openChat(std::span<const Message> messages, const Rep
     terms.snapshotAt = length - std::clamp<std::size_t>(prompt.tokens.size() - prompt.generationStart, 1, length);
 
     resetProgress();
-    messageTokens = terms.snapshotAt;
+    lastingTokens = terms.snapshotAt;
     progress.replyStart = {"assistant", std::move(given.text), std::move(given.thinking), std::move(given.toolCalls)};
     progress.notices = prompt.notices;
     if (options.wrap && !sinks && prompt.systemTokens > cache.sinks())
@@ -182,7 +182,7 @@ ReplyTerms Session::State::openChat(std::span<const Message> messages, const Rep
 
 void Session::State::resetProgress() {
     progress = {};
-    messageTokens = 0;
+    lastingTokens = 0;
     progress.prompt = transcript.tokens();
     progress.reusedTokens = static_cast<int>(cache.length());
     progress.pictureEffort = static_cast<int>(std::ceil(sequence.pictures.effortFrom(cache.length())));
@@ -245,6 +245,7 @@ void Session::startCompletion(std::span<const Token> prompt, const ReplyOptions&
     }
     state_->resetProgress();
     state_->progress.promptOdds = std::move(knownOdds);
+    state_->lastingTokens = prompt.size() - 1;
     ReplyTerms terms{options};
     const auto& tokenizer = state_->engine.contents.tokenizer;
     if (tokenizer)

@@ -12,7 +12,7 @@ SettingsPage {
     ChoiceRow {
         objectName: "apiSwitch"
         label: qsTr("Serve to other programs")
-        explanation: qsTr("Editors and scripts made for OpenAI's API can use your models. Your own messages go first.")
+        explanation: qsTr("Editors and scripts made for OpenAI, Anthropic, Ollama or llama.cpp can use your models. Your own messages go first.")
         options: [qsTr("Off"), qsTr("On")]
         current: page.api.enabled ? 1 : 0
         onChosen: index => page.api.enabled = index === 1
@@ -36,10 +36,43 @@ SettingsPage {
                 visible: page.api.url !== ""
                 flat: true
                 iconName: "copy"
-                hint: qsTr("Copy the base URL")
-                Accessible.name: hint
+                hint: qsTr("Copy the base URL. Only OpenAI's clients need its /v1")
+                Accessible.name: qsTr("Copy the base URL")
                 onClicked: Clipboard.copy(page.api.url)
             }
+        }
+
+        PlainLabel {
+            id: requests
+
+            property string lines
+
+            objectName: "apiRequests"
+            Layout.fillWidth: true
+            visible: page.api.url !== ""
+            text: lines || qsTr("No request is under way.")
+            color: Theme.muted
+            wrapMode: Text.Wrap
+
+            Timer {
+                interval: 500
+                running: requests.visible
+                repeat: true
+                triggeredOnStart: true
+                onTriggered: {
+                    const all = page.api.describeRequests();
+                    const shown = all.slice(0, 6);
+                    if (all.length > shown.length)
+                        shown.push(qsTr("And %L1 more").arg(all.length - shown.length));
+                    requests.lines = shown.join("\n");
+                }
+            }
+        }
+
+        NumberRow {
+            setting: page.api.parallel
+            label: qsTr("Replies at once")
+            explanation: qsTr("Together they write more, and each more slowly. Fewer run where memory is short. 1 keeps them in order.")
         }
 
         NumberRow {

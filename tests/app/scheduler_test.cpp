@@ -85,6 +85,13 @@ class SchedulerTest : public QObject {
                 return model->describe();
     }
 
+    std::weak_ptr<Session> keptApiSession() {
+        const std::vector<Token> prompt{1, 2};
+        const auto compare = [&](std::span<const Session* const> all) { return Session::compare(all, prompt, {}); };
+        ApiCaches::Delay delay;
+        return models().main()->apiCaches().take({.compare = compare}, freeMemory, delay);
+    }
+
 private slots:
     void initTestCase() { spdlog::set_level(spdlog::level::err); }
 
@@ -178,7 +185,7 @@ private slots:
         QFETCH(QString, change);
         load({.context = 100});
         guest();
-        const std::weak_ptr<Session> apiSession = models().main()->apiSession(0);
+        const std::weak_ptr<Session> apiSession = keptApiSession();
         add('u', Priority::User);
         add('a', Priority::Api);
         add('b', Priority::Api).suitsAnyModel = true;
@@ -199,7 +206,7 @@ private slots:
     void aChatThatIsShortOfMemoryEndsTheApisWorkAlone() {
         load({.context = 100});
         guest();
-        const std::weak_ptr<Session> apiSession = models().main()->apiSession(0);
+        const std::weak_ptr<Session> apiSession = keptApiSession();
         add('u', Priority::User);
         add('a', Priority::Api);
         freeBytes_ = 0;

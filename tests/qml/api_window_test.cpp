@@ -1,5 +1,4 @@
-#include "app/server/dispatcher.h"
-#include "app/server/openai/requests.h"
+#include "app/server/work/dispatcher.h"
 #include "tests/app/stepped_window.h"
 #include "tests/qml/shown_window.h"
 
@@ -26,24 +25,38 @@ struct SteppedApi : SteppedWindow {
     }
 
     std::shared_ptr<server::Ticket> ask(const std::string& model = {}) {
-        const char* body = R"({"messages": [{"role": "user", "content": "From a script"}], "max_tokens": 100,
-                               "temperature": 0})";
-        auto ticket = std::make_shared<server::Ticket>(server::parseRequest(server::Endpoint::Chat, body), model);
+        server::Request request{.messages = {{"user", "From a script"}}, .givenReals = {&Sampling::temperature}};
+        request.reply.maxTokens = 100;
+        request.reply.sampling.temperature = 0;
+        auto ticket = std::make_shared<server::Ticket>(std::move(request), model);
         dispatcher.submit(ticket);
         return ticket;
     }
 
+    struct Made {
+        std::string text;
+        std::string model;
+        bool isDone = false;
+        std::optional<server::ApiError> error;
+    };
+
+    static Made take(server::Ticket& ticket) {
+        const server::Ticket::News news = ticket.take({});
+        return {news.replies.front().joined(server::Piece::Kind::Text).text, news.start ? news.start->model : "",
+                news.isDone, news.error};
+    }
+
     /// What the ticket has made since the last call, once that is `bytes` long or the ticket has ended.
-    static server::Ticket::News follow(server::Ticket& ticket, std::size_t bytes = SIZE_MAX) {
-        server::Ticket::News news;
+    static Made follow(server::Ticket& ticket, std::size_t bytes = SIZE_MAX) {
+        Made made;
         for (const QDeadlineTimer deadline(patienceMs);
-             news.piece.text.size() < bytes && !news.ending && !news.error && !deadline.hasExpired();) {
+             made.text.size() < bytes && !made.isDone && !made.error && !deadline.hasExpired();) {
             QCoreApplication::processEvents();
-            const std::string earlier = news.piece.text;
-            news = ticket.take({});
-            news.piece.text.insert(0, earlier);
+            const std::string earlier = made.text;
+            made = take(ticket);
+            made.text.insert(0, earlier);
         }
-        return news;
+        return made;
     }
 
     server::Dispatcher dispatcher{scheduler};
@@ -79,14 +92,19 @@ class ApiWindowTest : public QObject, public ShownWindow {
                 QJsonDocument::fromJson(reply->readAll()).object()};
     }
 
-    /// Starts a stream that would take minutes, and cuts it short with `interrupt` once it has some text.
-    void interruptStream(const std::function<void()>& interrupt) const {
-        const QByteArray body = R"({"prompt": "Hi", "temperature": 0, "stream": true})";
-        QTcpSocket socket;
+    /// It would take minutes.
+    void beginStream(QTcpSocket& socket) const {
+        const QByteArray body = R"({"prompt": "Hi", "temperature": 0, "stream": true, "ignore_eos": true})";
         socket.setProxy(QNetworkProxy::NoProxy);
         socket.connectToHost(QHostAddress::LocalHost, QUrl(api().url()).port());
         socket.write("POST /v1/completions HTTP/1.1\r\nContent-Length: " + QByteArray::number(body.size()) +
                      "\r\n\r\n" + body);
+    }
+
+    /// Cuts a stream short with `interrupt`, once it has some text.
+    void interruptStream(const std::function<void()>& interrupt) const {
+        QTcpSocket socket;
+        beginStream(socket);
         QByteArray received;
         WAIT_UNTIL((received += socket.readAll()).count("data: ") > 2);
         interrupt();
@@ -149,6 +167,57 @@ private slots:
         interruptStream([this] { desktop_.reset(); });
     }
 
+    void theSettingsShowTheRequestsWithoutTheirText() {
+        words_->patchConfig(R"({"max_position_embeddings": 100000})");
+        open(wordsModel());
+        settings().context()->set(100'000);
+        WAIT_UNTIL(desktop_->models().settled().isFinished());
+        api().port()->set(0);
+        api().setEnabled(true);
+        api().parallel()->set(1);
+        showSettings("API");
+        QCOMPARE(textOf("apiRequests"), "No request is under way.");
+
+        std::array<QTcpSocket, 2> clients;
+        for (QTcpSocket& client : clients)
+            beginStream(client);
+        const QRegularExpression one(
+            R"(\ACompletion · [^·]+ · written [\d,]+ tokens · \d+ s\nCompletion · waiting · \d+ s\z)");
+        WAIT_UNTIL(textOf("apiRequests").contains(one));
+        api().parallel()->set(2);
+        WAIT_UNTIL(textOf("apiRequests").count("written") == 2);
+        for (QTcpSocket& client : clients)
+            client.abort();
+        WAIT_UNTIL(textOf("apiRequests") == "No request is under way.");
+    }
+
+    void requestsWaitWhereMemoryIsShort() {
+        std::uint64_t room = UINT64_MAX;
+        SteppedApi stepped(wordsModel(), [&] { return room; });
+        for (const bool isShort : {false, true}) {
+            room = isShort ? 0 : UINT64_MAX;
+            const auto first = stepped.ask();
+            const auto second = stepped.ask();
+            std::string text = SteppedApi::follow(*first, 50).text;
+            const std::string meanwhile = SteppedApi::take(*second).text;
+            QCOMPARE(meanwhile.empty(), isShort);
+            text += SteppedApi::follow(*first).text;
+            QCOMPARE(meanwhile + SteppedApi::follow(*second).text, text);
+        }
+    }
+
+    void aGuestAndTheMainModelWriteTogether() {
+        ModelCopy guest("llama");
+        allowOnlyWords(guest);
+        SteppedApi stepped(wordsModel());
+        const auto guests = stepped.ask(guest.path());
+        SteppedApi::follow(*guests, 1);
+        const auto mains = stepped.ask();
+        SteppedApi::follow(*mains, 10);
+        const SteppedApi::Made meanwhile = SteppedApi::take(*guests);
+        QVERIFY(!meanwhile.text.empty() && !meanwhile.isDone);
+    }
+
     void theUsersKernelsHoldWithoutAModel() {
         settings().setBlasOnly(true);
         QCOMPARE(guestSetup().setup.compute, Compute::Blas);
@@ -166,22 +235,22 @@ private slots:
 
     void theWindowGoesFirstAndKeepsItsCache() {
         SteppedApi stepped(wordsModel());
-        const std::string undisturbed = SteppedApi::follow(*stepped.ask()).piece.text;
+        const std::string undisturbed = SteppedApi::follow(*stepped.ask()).text;
         QSignalSpy steps(&stepped.tasks, &WindowTasks::token);
         QSignalSpy replies(&stepped.tasks, &WindowTasks::replyFinished);
         const ReplyRequest fromWindow{.messages = {{"user", "From the window"}}, .options = {.maxTokens = 8}};
 
         const auto ticket = stepped.ask();
-        std::string text = SteppedApi::follow(*ticket, 10).piece.text;
+        std::string text = SteppedApi::follow(*ticket, 10).text;
         stepped.tasks.reply(2, fromWindow);
         QCoreApplication::processEvents();
         QCOMPARE(steps.size(), 1);
         while (replies.isEmpty()) {
-            QCOMPARE(ticket->take({}).piece.text, "");
+            QCOMPARE(SteppedApi::take(*ticket).text, "");
             QCoreApplication::processEvents();
         }
         QCOMPARE_LT(text.size(), undisturbed.size());
-        text += SteppedApi::follow(*ticket).piece.text;
+        text += SteppedApi::follow(*ticket).text;
         QCOMPARE(text, undisturbed);
 
         stepped.tasks.reply(3, fromWindow);
@@ -191,6 +260,7 @@ private slots:
 
     void aChangeOfModelEndsOnlyTheRunningRequest() {
         SteppedApi stepped(wordsModel());
+        stepped.dispatcher.setParallel(1);
         const auto running = stepped.ask();
         const auto waiting = stepped.ask();
         SteppedApi::follow(*running, 10);
@@ -199,7 +269,7 @@ private slots:
         QCOMPARE(SteppedApi::follow(*waiting).model, "model");
 
         stepped.tasks.unload(3);
-        QVERIFY(SteppedApi::follow(*stepped.ask(wordsModel().toStdString())).ending);
+        QVERIFY(SteppedApi::follow(*stepped.ask(wordsModel().toStdString())).isDone);
     }
 
     void aModelThatIsRewrittenFailsOneRequestAndIsLoadedAgain() {
@@ -214,16 +284,16 @@ private slots:
             const auto error = SteppedApi::follow(*running).error.value_or(server::ApiError(0, ""));
             QCOMPARE(error.status, 503);
             VERIFY_MENTIONS(error.what(), "model.safetensors was changed");
-            QVERIFY(SteppedApi::follow(*stepped.ask(model->path())).ending);
+            QVERIFY(SteppedApi::follow(*stepped.ask(model->path())).isDone);
         }
     }
 
     void aModelThatChangesBetweenRequestsFailsNone() {
         SteppedApi stepped(wordsModel());
-        const std::string before = SteppedApi::follow(*stepped.ask()).piece.text;
+        const std::string before = SteppedApi::follow(*stepped.ask()).text;
         const std::filesystem::path weights = words_->path() / "model.safetensors";
         std::filesystem::last_write_time(weights, std::filesystem::last_write_time(weights) - std::chrono::hours(1));
-        QCOMPARE(SteppedApi::follow(*stepped.ask()).piece.text, before);
+        QCOMPARE(SteppedApi::follow(*stepped.ask()).text, before);
 
         std::filesystem::resize_file(weights, 0);
         for (int request = 0; request < 2; ++request)
@@ -243,11 +313,12 @@ private slots:
     void chatsAreSavedAndFreedBetweenRequests() {
         SteppedApi stepped(wordsModel());
         stepped.models.folder().setPath(home_->filePath("caches").toStdString());
+        stepped.dispatcher.setParallel(1);
         const auto first = stepped.ask();
         const auto second = stepped.ask();
         SteppedApi::follow(*first, 10);
         stepped.tasks.reply(2, {.messages = {{"user", "Hi"}}, .options = {.maxTokens = 8}, .chatId = 1});
-        QVERIFY(!SteppedApi::follow(*second, 10).ending);
+        QVERIFY(!SteppedApi::follow(*second, 10).isDone);
         QVERIFY(stepped.models.caches()->hasFile(1));
         QVERIFY(stepped.models.caches()->find(1) == nullptr);
     }
@@ -256,7 +327,7 @@ private slots:
         std::uint64_t room = UINT64_MAX;
         SteppedApi stepped(wordsModel(), [&] { return room; });
         QSignalSpy replies(&stepped.tasks, &WindowTasks::replyFinished);
-        QVERIFY(SteppedApi::follow(*stepped.ask(tinyModelFile().toStdString())).ending);
+        QVERIFY(SteppedApi::follow(*stepped.ask(tinyModelFile().toStdString())).isDone);
         for (const int chat : {1, 2}) {
             QVERIFY(stepped.models.hasGuest());
             room = chat == 1 ? UINT64_MAX : 0;
@@ -270,11 +341,11 @@ private slots:
         SteppedApi stepped(wordsModel());
         stepped.tasks.setPreferences({.sleepAfter = std::chrono::milliseconds(1)});
         WAIT_UNTIL(stepped.models.isAsleep());
-        QVERIFY(SteppedApi::follow(*stepped.ask(tinyModelFile().toStdString())).ending);
+        QVERIFY(SteppedApi::follow(*stepped.ask(tinyModelFile().toStdString())).isDone);
         QVERIFY(stepped.models.isAsleep());
 
         stepped.tasks.unload(2);
-        QVERIFY(SteppedApi::follow(*stepped.ask(tinyModelFile().toStdString())).ending);
+        QVERIFY(SteppedApi::follow(*stepped.ask(tinyModelFile().toStdString())).isDone);
         WAIT_UNTIL(!stepped.models.hasGuest());
     }
 
@@ -283,7 +354,7 @@ private slots:
         stepped.tasks.setPreferences({.sleepAfter = std::chrono::milliseconds(1)});
         for (int round = 0; round < 2; ++round) {
             WAIT_UNTIL(stepped.models.isAsleep());
-            QVERIFY(SteppedApi::follow(*stepped.ask()).ending);
+            QVERIFY(SteppedApi::follow(*stepped.ask()).isDone);
         }
     }
 };

@@ -18,7 +18,7 @@ Json parseJson(std::string_view text, const std::string& field = {});
 /// than it has throws an ApiError.
 class Field {
 public:
-    explicit Field(const Json& body) : value_(&body) {}
+    explicit Field(const Json& value, std::string path = {}) : value_(&value), path_(std::move(path)) {}
 
     explicit operator bool() const;
     const std::string& path() const { return path_; }
@@ -28,7 +28,11 @@ public:
     Field operator[](const char* name) const;
     std::vector<Field> items(std::size_t most = SIZE_MAX) const;
 
+    /// A list's items, or any other value as the only one.
+    std::vector<Field> oneOrMore(std::size_t most) const;
+
     bool isString() const;
+    bool isList() const;
     const std::string& string() const;
     std::string stringOr(const std::string& usual) const { return *this ? string() : usual; }
     bool booleanOr(bool usual) const;
@@ -46,5 +50,15 @@ private:
     const Json* value_;
     std::string path_;
 };
+
+/// Of the names that several servers have for one thing. The last if none is given.
+Field firstGiven(const std::vector<Field>& names);
+
+/// Where servers differ on a field's type, one that is no object has no members.
+Field memberOf(const Field& field, const char* name);
+
+/// `neutrals` is a JSON object of the fields that would change the result, each with the value that changes nothing.
+/// One that is empty is let through too.
+void refuseUnsupported(const Field& body, const Json& neutrals);
 
 } // namespace parlor::server

@@ -1,4 +1,4 @@
-#include "app/server/openai/fields.h"
+#include "app/server/exchange/fields.h"
 
 #include "app/server/request_limits.h"
 #include "engine/base/input_checks.h"
@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace parlor::server {
@@ -46,6 +47,14 @@ std::vector<Field> Field::items(std::size_t most) const {
     for (const Json& item : json())
         items.push_back({&item, fmt::format("{}[{}]", path_, items.size())});
     return items;
+}
+
+std::vector<Field> Field::oneOrMore(std::size_t most) const {
+    return !*this || isList() ? items(most) : std::vector{*this};
+}
+
+bool Field::isList() const {
+    return json().is_array();
 }
 
 bool Field::isString() const {
@@ -91,6 +100,28 @@ void Field::require(bool isRight, const char* wanted) const {
     if (!*this)
         throw ApiError::invalid(path_, "is required.", "missing_required_parameter");
     throw ApiError::invalid(path_, fmt::format("must be {}.", wanted), "invalid_type");
+}
+
+Field firstGiven(const std::vector<Field>& names) {
+    const auto given = std::ranges::find_if(names, [](const Field& field) { return static_cast<bool>(field); });
+    return given != names.end() ? *given : names.back();
+}
+
+Field memberOf(const Field& field, const char* name) {
+    static const Json nothing;
+    return field.json().is_object() ? field[name] : Field(nothing);
+}
+
+void refuseUnsupported(const Field& body, const Json& neutrals) {
+    for (const auto& [name, neutral] : neutrals.items()) {
+        const Field field = body[name.c_str()];
+        const Json& given = field.json();
+        const bool isBlank = given.is_string() && given.get_ref<const std::string&>().empty();
+        // An empty object is how a web search is asked for.
+        if (!given.is_null() && given != neutral && !isBlank && (!given.empty() || name == "web_search_options"))
+            throw ApiError::unsupported(field.path(),
+                                        neutral.is_null() ? "" : "Leave it out, or make it " + neutral.dump() + ".");
+    }
 }
 
 } // namespace parlor::server

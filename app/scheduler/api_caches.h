@@ -1,0 +1,70 @@
+#pragma once
+
+#include "engine/session/session.h"
+
+#include <list>
+
+namespace parlor::app {
+
+class RunningModel;
+using MemoryProbe = std::function<std::uint64_t()>;
+
+/// One model's sessions for the API. A request names no conversation, so it gets the session that has read the most of
+/// its prompt: that very one if it carries on from there, and otherwise a copy, which leaves the other conversation its
+/// cache. A session is in use while its pointer is held.
+class ApiCaches {
+public:
+    static constexpr std::size_t mostIdle = 32;
+
+    struct Wish {
+        bool isChat = true;
+        std::optional<int> maxTokens = {};
+        std::function<std::vector<Overlap>(std::span<const Session* const>)> compare;
+    };
+
+    /// Why a wish cannot be met yet. It says when to try again, since comparing takes a while.
+    struct Delay {
+        std::weak_ptr<Session> reader = {}; ///< It is reading what the prompt shares with it. Unset if memory is short.
+        int sharedTokens = 0;
+        std::uint64_t releases = 0;
+
+        bool isForMemory() const { return sharedTokens == 0; }
+    };
+
+    explicit ApiCaches(RunningModel& model) : model_(model) {}
+
+    /// Null only while another is in use, and then `delay` is set. Throws what the comparison does.
+    std::shared_ptr<Session> take(const Wish& wish, const MemoryProbe& freeMemory, Delay& delay);
+    bool isOver(const Delay& delay) const;
+    /// Keeps it for a later request, unless that is not wanted, and frees others if there are too many.
+    void release(std::shared_ptr<Session> session, bool isWorthKeeping, const MemoryProbe& freeMemory);
+
+    /// Any of them, to measure a prompt with. Throws an Error if there is none, and no room for one.
+    const Session& any();
+    void clear() { entries_.clear(); }
+
+private:
+    struct Entry {
+        std::shared_ptr<Session> session;
+        bool isChat = true;
+        std::uint64_t claimedBytes = 0; ///< What its request may bring it to.
+
+        bool isIdle() const { return session.use_count() == 1; }
+    };
+    using Entries = std::list<Entry>;
+
+    std::uint64_t roomBy(const MemoryProbe& freeMemory) const;
+    bool canCopy() const;
+    /// The idle one that would be missed least, apart from `spared`; or the end.
+    Entries::iterator leastMissed(const Entry* spared = nullptr);
+    /// Frees idle ones for a request that will take `bytes` more. Returns false, having freed none, if that is in vain.
+    bool makeRoom(std::uint64_t bytes, std::uint64_t freeBytes, const Entry& spared);
+    /// A new one or, where none fits, an idle one; or the end.
+    Entries::iterator vacant();
+
+    RunningModel& model_;
+    Entries entries_; ///< The one that was used longest ago is first.
+    std::uint64_t releases_ = 0;
+};
+
+} // namespace parlor::app

@@ -1,0 +1,183 @@
+#include "app/server/catalogue.h"
+
+#include "app/library/core/library_settings.h"
+#include "app/library/core/model_names.h"
+#include "app/library/core/verdicts.h"
+#include "app/storage/paths.h"
+#include "engine/session/model_checks.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace parlor::server {
+namespace {
+
+using ModelKind = LibraryModel::Kind;
+
+constexpr std::chrono::seconds libraryLifetime(5);
+
+ModelKind kindOf(const EmbedderInfo& embedder) {
+    return embedder.ranks ? ModelKind::Ranking : ModelKind::Embedding;
+}
+
+bool isSameFile(const LibraryModel& one, const LibraryModel& other) {
+    return one.path == other.path && one.bytes == other.bytes && one.changed == other.changed;
+}
+
+/// For one that is not known to chat.
+void lookInto(LibraryModel& model) try {
+    if (!isEmbeddingModel(model.path))
+        return;
+    const EmbedderFile file(model.path);
+    model.kind = kindOf(file.info());
+    model.architecture = file.info().architecture;
+} catch (const Error&) {
+    model.kind = ModelKind::Unusable;
+}
+
+LibraryModel entryAt(const std::string& name, const std::filesystem::path& path) {
+    const QFileInfo file(path);
+    return {.name = name,
+            .path = path,
+            .changed = file.exists() ? file.lastModified().toMSecsSinceEpoch() : 0,
+            .isFolder = file.isDir()};
+}
+
+} // namespace
+
+LibraryModel Catalogue::entryOf(const ModelInfo& loaded) {
+    LibraryModel model = entryAt(loaded.name, loaded.path);
+    model.path.clear();
+    model.bytes = loaded.weightBytes;
+    model.architecture = loaded.architecture;
+    model.quantization = loaded.weightType;
+    model.parameters = loaded.parameters;
+    return model;
+}
+
+std::vector<LibraryModel> Catalogue::all() {
+    std::vector<LibraryModel> models;
+    if (const auto roster = dispatcher_.roster(); roster->main)
+        models.push_back(entryOf(roster->main->info));
+    for (const LibraryModel& model : library())
+        if (model.kind != ModelKind::Unusable && std::ranges::count(models, model.name, &LibraryModel::name) == 0)
+            models.push_back(model);
+    std::ranges::stable_sort(models, {}, &LibraryModel::kind);
+    return models;
+}
+
+LibraryModel Catalogue::called(const std::string& name) {
+    const std::optional<LibraryModel> model = find(name);
+    if (!model || model->kind == ModelKind::Unusable)
+        throw modelNotFound(name, {});
+    const auto roster = dispatcher_.roster();
+    return model->path.empty() && roster->main ? entryOf(roster->main->info) : *model;
+}
+
+LibraryModel Catalogue::chatModel(const std::string& name) {
+    LibraryModel model = find(name).value_or(LibraryModel());
+    if (model.kind == ModelKind::Embedding || model.kind == ModelKind::Ranking)
+        throw ApiError::invalid("model", fmt::format("names {}, which {} texts and cannot write any.", model.name,
+                                                     model.kind == ModelKind::Ranking ? "ranks" : "embeds"));
+    return model;
+}
+
+LibraryModel Catalogue::embedder(const std::string& name, ModelKind kind) {
+    std::vector<LibraryModel> models = library(name);
+    std::erase_if(models, [&](const LibraryModel& model) { return model.kind != kind; });
+    if (models.empty())
+        throw ApiError(404,
+                       fmt::format("There is no model that {} texts. Download one into Parlor's library, or give "
+                                   "one to `parlor-cli serve` with --embedding-model.",
+                                   kind == ModelKind::Ranking ? "ranks" : "embeds"),
+                       "model_not_found", "model");
+    const auto isOfKind = [&](const EmbedderInfo& given) { return kindOf(given) == kind; };
+    const bool hasDefault = models.size() == 1 || std::ranges::any_of(dispatcher_.options().embedders, isOfKind);
+    const std::optional<LibraryModel> named = findModel(name, hasDefault ? models.front().name : "", models);
+    if (named && !named->path.empty())
+        return *named;
+    // The vectors of two models cannot be compared, so none is picked from several.
+    if (!hasDefault)
+        throw modelNotFound(name, models);
+    return models.front();
+}
+
+ServedModel Catalogue::describe(const LibraryModel& chatModel) {
+    const auto roster = dispatcher_.roster();
+    if (chatModel.path.empty() && !roster->main)
+        throw noModel();
+    if (roster->main && (chatModel.path.empty() || chatModel.path == roster->main->info.path))
+        return {roster->main->info, roster->main->capacity};
+    if (roster->guest && chatModel.path == roster->guest->info.path)
+        return {roster->guest->info, roster->guest->capacity};
+
+    const std::lock_guard lock(describing_);
+    try {
+        if (!description_ || !isSameFile(described_, chatModel))
+            description_ = ModelFile(chatModel.path).info();
+    } catch (const Error& error) {
+        throw ApiError(503, error.what(), "model_unavailable", "model");
+    }
+    described_ = chatModel;
+    const ModelInfo& info = *description_;
+    const app::ModelSetup setup = roster->guests.setupFor(info);
+    return {info, setup.context > 0 ? setup.allowedContext(setup.context, info) : info.defaultContext};
+}
+
+std::optional<LibraryModel> Catalogue::find(const std::string& name) {
+    const auto roster = dispatcher_.roster();
+    const std::string loaded = roster->main ? roster->main->info.name : "";
+    if (name.empty() || name == loaded)
+        return LibraryModel{loaded};
+    return findModel(name, loaded, library(name));
+}
+
+/// A name that is new to it has it look again, since that model may only just have come.
+std::vector<LibraryModel> Catalogue::library(const std::string& sought) {
+    const std::lock_guard lock(mutex_);
+    const bool hasExpired = Clock::now() >= expiry_;
+    if (hasExpired) {
+        soughtNames_.clear();
+        expiry_ = Clock::now() + libraryLifetime;
+    }
+    const bool isUnlisted = !sought.empty() && std::ranges::count(library_, sought, &LibraryModel::name) == 0;
+    if ((isUnlisted && soughtNames_.insert(std::hash<std::string>()(sought)).second) || hasExpired)
+        search();
+    return library_;
+}
+
+void Catalogue::search() {
+    std::vector<LibraryModel> models;
+    for (const EmbedderInfo& given : dispatcher_.options().embedders) {
+        LibraryModel& model = models.emplace_back(entryAt(given.name, given.path));
+        model.kind = kindOf(given);
+        model.bytes = given.weightBytes;
+        model.architecture = given.architecture;
+    }
+    const app::Verdicts verdicts;
+    for (const app::FoundModel& found : app::discoverModels(app::placesToLook(app::LibrarySettings())).models) {
+        const std::optional<app::Verdict> recalled = verdicts.recall(found);
+        const app::Verdict verdict = recalled.value_or(app::Verdict());
+        LibraryModel model{.name = app::listedName(found).toStdString(),
+                           .path = app::pathOf(found.path),
+                           .kind = verdict.runs() ? ModelKind::Chat : ModelKind::Unusable,
+                           .bytes = static_cast<std::uint64_t>(found.bytes),
+                           .changed = found.changed,
+                           .architecture = verdict.architecture.toStdString(),
+                           .quantization = verdict.quantization.toStdString(),
+                           .parameters = static_cast<std::uint64_t>(verdict.parameters),
+                           .isFolder = QFileInfo(found.path).isDir()};
+        if (!recalled || !verdict.runs()) {
+            const auto known = std::ranges::find_if(library_, [&](const auto& old) { return isSameFile(old, model); });
+            if (known == library_.end() || (recalled && known->kind == ModelKind::Chat))
+                lookInto(model);
+            else
+                std::tie(model.kind, model.architecture) = std::tie(known->kind, known->architecture);
+        }
+        models.push_back(std::move(model));
+    }
+    library_ = std::move(models);
+}
+
+} // namespace parlor::server
