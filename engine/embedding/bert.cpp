@@ -4,12 +4,20 @@
 #include "engine/base/fail.h"
 #include "engine/formats/limits.h"
 #include "engine/model/encoder.h"
+#include "engine/model/families/families.h"
 #include "engine/model/loading/tensor_reader.h"
 
 #include <cmath>
 
 namespace parlor {
 namespace {
+
+/// logit = weights · tanh(pooler × the first token's row) + bias
+struct RankingHead {
+    Linear pooler;
+    std::vector<float> weights;
+    float bias = 0;
+};
 
 struct Bert {
     EncoderSpec spec;
@@ -21,6 +29,7 @@ struct Bert {
     std::optional<Matrix> kinds;
     Norm embeddingNorm;
     std::vector<EncoderLayer> layers;
+    std::optional<RankingHead> head;
     std::vector<std::unique_ptr<ForeignMatrix>> foreignMatrices;
 };
 
@@ -46,6 +55,8 @@ public:
                    fmt::format("encoder.layers.{}.", index)});
             bert.layers.push_back(readLayer());
         }
+        if (hasClassifier(config_.checkpoint()))
+            bert.head = readHead();
         // What served only in training.
         enter({"pooler.", "cls.", "lm_head.", "embeddings.position_ids", "embeddings.token_type_ids"});
         for (const std::string& prefix : prefixes_)
@@ -141,6 +152,24 @@ private:
         return layer;
     }
 
+    /// Names are GGUF's, then RoBERTa's, and then BERT's.
+    RankingHead readHead() {
+        enter({""});
+        const TensorReader::Names pooler{"cls", "classifier.dense", "pooler.dense"};
+        const TensorReader::Names output{"cls.output", "classifier.out_proj", "classifier"};
+        const std::filesystem::path& path = config_.checkpoint().path;
+        if (const auto& shape = tensors_.peek(output).shape; shape.size() == 2 && shape.front() != 1)
+            fail("{} is a classifier with {} labels. Parlor ranks only with a model that gives one score.", path,
+                 shape.front());
+        if (config_.isGguf() && !tensors_.has(pooler))
+            fail("{} is a reranker without its pooler (cls.weight), which llama.cpp's converter leaves out of BERT, so "
+                 "its scores would be wrong. Use the model's Hugging Face folder instead.",
+                 path);
+        const TensorReader::Names bias{"cls.output.bias", "classifier.out_proj.bias", "classifier.bias"};
+        return {tensors_.linear(pooler, width_, width_), tensors_.floats(output, {1, width_}),
+                tensors_.has(bias) ? tensors_.floats(bias, {1}).front() : 0};
+    }
+
     const Config& config_;
     bool isNomic_;
     std::size_t width_;
@@ -151,7 +180,7 @@ private:
     std::vector<std::string> prefixes_;
 };
 
-class BertNetwork final : public TextNetwork {
+class BertNetwork final : public TextNetwork, private PairScorer {
 public:
     BertNetwork(Bert bert, Device& device) : bert_(std::move(bert)), device_(device) {}
 
@@ -159,6 +188,54 @@ public:
 
     std::vector<float> run(std::span<const std::vector<Token>> texts, WeightType cacheType,
                            const std::stop_token& stop) override {
+        std::vector<Token> kinds;
+        for (const std::vector<Token>& text : texts)
+            kinds.resize(kinds.size() + text.size(), 0);
+        return runLayers(texts, kinds, cacheType, stop);
+    }
+
+    PairScorer* scorer() override { return bert_.head ? this : nullptr; }
+
+private:
+    static constexpr std::size_t pieceRows = 512;
+
+    std::vector<float> score(std::span<const TokenPair> pairs, WeightType cacheType,
+                             const std::stop_token& stop) override {
+        if (pairs.empty() || !bert_.head)
+            return {};
+        const RankingHead& head = *bert_.head;
+        const Token secondKind = bert_.kinds && bert_.kinds->rows > 1 ? 1 : 0;
+        std::vector<std::vector<Token>> texts;
+        std::vector<Token> kinds;
+        for (const TokenPair& pair : pairs) {
+            texts.push_back(pair.tokens);
+            kinds.insert(kinds.end(), pair.ofFirstType, 0);
+            kinds.insert(kinds.end(), pair.tokens.size() - pair.ofFirstType, secondKind);
+        }
+        const std::vector<float> rows = runLayers(texts, kinds, cacheType, stop);
+        std::vector<float> logits;
+        for (std::size_t first = 0; const TokenPair& pair : pairs) {
+            logits.push_back(logitOf(head, std::span(rows).subspan(first * bert_.spec.width, bert_.spec.width)));
+            first += pair.tokens.size();
+        }
+        return logits;
+    }
+
+    float logitOf(const RankingHead& head, std::span<const float> row) {
+        const Device::Scope scope(device_, "ranking head");
+        const Tensor input = device_.makeTensor(1, row.size());
+        device_.write(row, input);
+        std::vector<float> pooled(row.size());
+        device_.read(device_.product(head.pooler, {input}), pooled);
+        float logit = head.bias;
+        for (std::size_t i = 0; i < pooled.size(); ++i)
+            logit += head.weights[i] * std::tanh(pooled[i]);
+        return logit;
+    }
+
+    /// `kinds` has the token type of each token of the texts.
+    std::vector<float> runLayers(std::span<const std::vector<Token>> texts, std::span<const Token> kinds,
+                                 WeightType cacheType, const std::stop_token& stop) {
         std::vector<Token> tokens;
         std::vector<Token> places;
         std::vector<RotaryPosition> positions;
@@ -181,7 +258,7 @@ public:
             }
         };
         inPieces([&](Interval rows) {
-            embed(std::span(tokens).subspan(rows.begin, rows.size()),
+            embed(std::span(tokens).subspan(rows.begin, rows.size()), kinds.subspan(rows.begin, rows.size()),
                   std::span(places).subspan(rows.begin, rows.size()), encoder.numbersOf(rows));
         });
         for (const EncoderLayer& layer : bert_.layers) {
@@ -192,14 +269,12 @@ public:
         return {rows.begin(), rows.end()};
     }
 
-private:
-    static constexpr std::size_t pieceRows = 512;
-
-    void embed(std::span<const Token> tokens, std::span<const Token> places, std::span<float> numbers) {
+    void embed(std::span<const Token> tokens, std::span<const Token> kinds, std::span<const Token> places,
+               std::span<float> numbers) {
         const Device::Scope scope(device_, "embedding");
         const Tensor rows = device_.lookUp(bert_.words, tokens);
         if (bert_.kinds)
-            device_.scale({device_.lookUp(*bert_.kinds, std::vector<Token>(tokens.size(), 0))}, 1, addedTo(rows));
+            device_.scale({device_.lookUp(*bert_.kinds, kinds)}, 1, addedTo(rows));
         if (bert_.places)
             device_.scale({device_.lookUp(*bert_.places, places)}, 1, addedTo(rows));
         device_.scale({rows, &bert_.embeddingNorm}, 1, into(rows));

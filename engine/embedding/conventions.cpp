@@ -2,6 +2,7 @@
 
 #include "engine/base/fail.h"
 #include "engine/formats/limits.h"
+#include "engine/model/families/families.h"
 #include "engine/model/loading/config.h"
 
 #include <nlohmann/json.hpp>
@@ -42,8 +43,10 @@ void takeKnownPrefixes(const std::string& names, EmbeddingConventions& conventio
 void readGgufConventions(const Config& config, EmbeddingConventions& conventions) {
     constexpr std::array inOrder{Pooling::Mean, Pooling::Mean, Pooling::First, Pooling::Last};
     const std::size_t number = config.count("pooling_type");
+    if (constexpr std::size_t ranking = 4; number == ranking && hasClassifier(config.checkpoint()))
+        return;
     if (number >= inOrder.size())
-        config.refuse("pooling_type", "so it is a reranker, and gives no vectors");
+        config.refuse("pooling_type", "so it gives no vectors, and it has no head to rank with");
     conventions.pooling = inOrder[number];
     conventions.statesPooling = number > 0;
     conventions.normalizes = config.flag("normalize_embeddings", true);

@@ -5,8 +5,6 @@
 #include "engine/embedding/causal_network.h"
 #include "engine/model/families/families.h"
 
-#include <algorithm>
-
 namespace parlor {
 
 bool isEmbeddingArchitecture(std::string_view architecture) {
@@ -18,15 +16,13 @@ std::unique_ptr<TextNetwork> buildTextNetwork(const Checkpoint& checkpoint, Devi
     if (!makesEmbeddings(checkpoint))
         fail("{} is not an embedding model: nothing in its files says how to make one vector of a text.",
              checkpoint.path);
+    if (hasClassifier(checkpoint) && !isBertArchitecture(config.architecture()))
+        fail("{} is a reranker or a classifier of the architecture \"{}\". Parlor ranks with BERT, RoBERTa and "
+             "XLM-RoBERTa.",
+             checkpoint.path, config.architecture());
     if (!isEmbeddingArchitecture(config.architecture()))
         fail("{} has the architecture \"{}\". Parlor embeds with BERT, RoBERTa, XLM-RoBERTa, Nomic BERT and Qwen3.",
              checkpoint.path, config.architecture());
-    const auto classifies = [](const auto& tensor) {
-        return tensor.first.starts_with("classifier.") || tensor.first == "score.weight" ||
-               tensor.first == "cls.weight";
-    };
-    if (std::ranges::any_of(checkpoint.tensors, classifies))
-        fail("{} is a reranker or a classifier: it gives scores, and no vectors.", checkpoint.path);
     return isBertArchitecture(config.architecture()) ? buildBert(config, device, weights)
                                                      : buildCausalNetwork(checkpoint, device, weights);
 }

@@ -1,13 +1,25 @@
 #pragma once
 
 #include "engine/device/device.h"
+#include "engine/embedding/pairs.h"
 #include "engine/formats/checkpoint.h"
 
 #include <stop_token>
 
 namespace parlor {
 
-/// The layers of an embedding model, with their weights in a store.
+/// A reranker's layers with the head that ends them.
+class PairScorer {
+public:
+    /// The logit of each pair. Throws Cancelled on request.
+    virtual std::vector<float> score(std::span<const TokenPair> pairs, WeightType cacheType,
+                                     const std::stop_token& stop) = 0;
+
+protected:
+    ~PairScorer() = default;
+};
+
+/// The layers of an embedding model or a reranker, with their weights in a store.
 class TextNetwork {
 public:
     struct Shape {
@@ -27,12 +39,15 @@ public:
     /// allows. Throws Cancelled on request.
     virtual std::vector<float> run(std::span<const std::vector<Token>> texts, WeightType cacheType,
                                    const std::stop_token& stop) = 0;
+
+    /// Null unless it is a reranker.
+    virtual PairScorer* scorer() { return nullptr; }
 };
 
 /// By GGUF's name for it, or by transformers' model_type.
 bool isEmbeddingArchitecture(std::string_view architecture);
 
-/// All three must outlive it. Throws an Error that says why the checkpoint cannot make embeddings.
+/// All three must outlive it. Throws an Error that says why the checkpoint can neither embed nor rank.
 std::unique_ptr<TextNetwork> buildTextNetwork(const Checkpoint& checkpoint, Device& device, WeightStore& weights);
 
 } // namespace parlor

@@ -23,6 +23,7 @@ struct EmbedderFile::Contents {
     EmbedderInfo info;
     EmbeddingConventions conventions;
     std::unique_ptr<const Tokenizer> tokenizer;
+    std::optional<PairFrame> pairFrame; ///< Of a reranker.
 };
 
 namespace {
@@ -61,15 +62,17 @@ EmbedderFile::EmbedderFile(const std::filesystem::path& path) {
         info.weightBytes += storedBytes(matrix);
     });
     CpuDevice unused(blasKernels(), 1);
-    const TextNetwork::Shape shape = buildTextNetwork(checkpoint, unused, census)->shape();
+    const auto network = buildTextNetwork(checkpoint, unused, census);
+    const TextNetwork::Shape shape = network->shape();
+    info.ranks = network->scorer() != nullptr;
     info.path = checkpoint.path;
     info.name = nameOfModel(checkpoint);
     info.architecture = Config(checkpoint).architecture();
     info.identity = identityOf(checkpoint);
-    info.dimensions = static_cast<int>(shape.width);
+    info.dimensions = info.ranks ? 0 : static_cast<int>(shape.width);
 
     contents->conventions = readConventions(checkpoint, info.name);
-    info.statesPooling = contents->conventions.statesPooling;
+    info.statesPooling = !info.ranks && contents->conventions.statesPooling;
     info.longestText = static_cast<int>(std::min(shape.longestText, contents->conventions.longestText));
     contents->tokenizer = std::make_unique<const Tokenizer>(checkpoint);
     const Tokenizer& tokenizer = *contents->tokenizer;
@@ -78,6 +81,8 @@ EmbedderFile::EmbedderFile(const std::filesystem::path& path) {
              shape.vocabulary);
     if (std::cmp_less_equal(info.longestText, tokenizer.frame().before.size() + tokenizer.frame().after.size()))
         fail("{} reads only {} tokens, which leaves none for a text.", info.path, info.longestText);
+    if (info.ranks)
+        contents->pairFrame.emplace(tokenizer, static_cast<std::size_t>(info.longestText), info.path);
     contents_ = contents;
 }
 
@@ -107,6 +112,12 @@ struct Embedder::State {
     void checkFiles() const {
         for (const auto& mapped : file->checkpoint.files)
             mapped->checkUnchanged();
+    }
+
+    void checkFinite(double number) const {
+        if (!std::isfinite(number))
+            fail("{} gives numbers that are not finite, so its weights are damaged. Download it again.",
+                 file->info.path);
     }
 
     std::vector<Token> encode(const std::string& text) const {
@@ -175,6 +186,8 @@ void Embedder::setThreads(int threads) {
 
 std::vector<Embedding> Embedder::embed(std::span<const std::string> texts, Purpose purpose,
                                        const std::stop_token& stop) {
+    if (info().ranks)
+        fail("{} is a reranker: it scores documents for a query, and gives no vectors.", info().path);
     std::vector<Embedding> embeddings(texts.size(), {std::vector<float>(info().dimensions)});
     State::Batch batch;
     for (std::size_t index = 0; Embedding & embedding : embeddings) {
@@ -192,12 +205,41 @@ std::vector<Embedding> Embedder::embed(std::span<const std::string> texts, Purpo
     state_->checkFiles();
     for (Embedding& embedding : embeddings) {
         const double length = lengthOf(embedding.vector);
-        if (!std::isfinite(length))
-            fail("{} gives numbers that are not finite, so its weights are damaged. Download it again.", info().path);
+        state_->checkFinite(length);
         for (float& number : embedding.vector)
             number /= state_->file->conventions.normalizes && length > 0 ? static_cast<float>(length) : 1;
     }
     return embeddings;
+}
+
+std::vector<Relevance> Embedder::rank(const std::string& query, std::span<const std::string> documents,
+                                      const std::stop_token& stop) {
+    const std::optional<PairFrame>& frame = state_->file->pairFrame;
+    if (!frame)
+        fail("{} is not a reranker: it turns texts into vectors, and gives no scores.", info().path);
+    const std::vector<Token> asked = state_->encode(state_->file->conventions.plainPrefix + query);
+    std::vector<Relevance> relevances;
+    std::vector<TokenPair> batch;
+    std::size_t waitingTokens = 0;
+    const auto runBatch = [&] {
+        const std::vector<float> logits = state_->network->scorer()->score(batch, state_->cacheType, stop);
+        for (std::size_t index = 0; const TokenPair& pair : batch)
+            relevances.push_back({logits[index++], static_cast<int>(pair.tokens.size()), pair.isCut});
+        batch.clear();
+        waitingTokens = 0;
+    };
+    for (const std::string& document : documents) {
+        TokenPair pair = frame->join(asked, state_->encode(document));
+        if (waitingTokens + pair.tokens.size() > tokensTogether)
+            runBatch();
+        waitingTokens += pair.tokens.size();
+        batch.push_back(std::move(pair));
+    }
+    runBatch();
+    state_->checkFiles();
+    for (const Relevance& relevance : relevances)
+        state_->checkFinite(relevance.logit);
+    return relevances;
 }
 
 } // namespace parlor

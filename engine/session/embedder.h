@@ -16,10 +16,11 @@ struct EmbedderInfo {
     std::uint64_t layerWeights = 0; ///< That each token goes through.
     std::uint64_t weightBytes = 0;  ///< Of those.
     bool statesPooling = false;     ///< Otherwise it may never have been trained to embed.
+    bool ranks = false;             ///< It scores pairs, and gives no vectors.
 };
 
-/// A model that turns texts into vectors, checked through with no weight read. Throws an Error that names the cause if
-/// it would not run.
+/// A model that turns texts into vectors, or a reranker, checked through with no weight read. Throws an Error that
+/// names the cause if it would not run.
 class EmbedderFile {
 public:
     explicit EmbedderFile(const std::filesystem::path& path);
@@ -46,7 +47,14 @@ struct Embedding {
     bool isCut = false;
 };
 
-/// A loaded embedding model. Use it from one thread at a time.
+/// How well a document answers a query.
+struct Relevance {
+    float logit = 0; ///< Its sigmoid is a score from 0 to 1.
+    int tokens = 0;  ///< Of the pair, with those that frame it.
+    bool isCut = false;
+};
+
+/// A loaded embedding model or reranker. Use it from one thread at a time.
 class Embedder {
 public:
     /// A text gets the prefix that the model has for its purpose.
@@ -65,9 +73,14 @@ public:
     void setThreads(int threads);
 
     /// Pooled and scaled as the model's files say. Throws Cancelled on request, FileChanged, or an Error for a text
-    /// that is not UTF-8.
+    /// that is not UTF-8 or a model that ranks.
     std::vector<Embedding> embed(std::span<const std::string> texts, Purpose purpose = Purpose::Plain,
                                  const std::stop_token& stop = {});
+
+    /// One for each document, in their order. A pair that exceeds the model's length loses the end of its longer text,
+    /// as in sentence-transformers. Throws as embed() does, and for a model that does not rank.
+    std::vector<Relevance> rank(const std::string& query, std::span<const std::string> documents,
+                                const std::stop_token& stop = {});
 
 private:
     struct State;

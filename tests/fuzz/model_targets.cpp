@@ -56,7 +56,11 @@ void runModel(const fs::path& path) {
 
 void runEmbedder(const fs::path& path) {
     const std::vector<std::string> texts{"", "Hello ﬁne wörld… 東京", std::string(300, '.')};
-    Embedder(EmbedderFile(path), {.threads = 1}).embed(texts, Embedder::Purpose::Passage);
+    Embedder embedder(EmbedderFile(path), {.threads = 1});
+    if (embedder.info().ranks)
+        embedder.rank(texts[1], texts);
+    else
+        embedder.embed(texts, Embedder::Purpose::Passage);
 }
 
 /// A header. If it ends in a separator, the file ends there too.

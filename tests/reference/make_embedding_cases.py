@@ -12,7 +12,7 @@ from unittest import mock
 import sentencepiece
 import torch
 import transformers
-from sentence_transformers import SentenceTransformer
+from sentence_transformers import CrossEncoder, SentenceTransformer
 from sentencepiece import sentencepiece_model_pb2
 from tiny_models.converter import Converter
 from tiny_models.recipe import Json
@@ -29,6 +29,11 @@ TEXTS = [
     "zero\u200bwidth\x07bell e\u0301 🙂🙂 " + "x" * 120,
     LONG * 20,
 ]
+# Pairs that fit, and pairs in which the document, the query or both are too long.
+QUERIES = [TEXTS[0], TEXTS[3], "", LONG * 4, LONG * 25]
+DOCUMENTS = [*TEXTS, LONG, LONG * 4, LONG.upper() * 5]
+EMBEDDERS = ["bert", "bert_cased", "xlm_roberta", "nomic_bert", "qwen3"]
+RERANKERS = ["bert_reranker", "xlm_roberta_reranker"]
 TRAINING = [*TEXTS[:4], LONG, LONG.upper()]
 SIZES = {"hidden_size": 32, "num_attention_heads": 2, "intermediate_size": 64, "num_hidden_layers": 2}
 # What llama.cpp's converter asserts of Nomic's published settings.
@@ -100,17 +105,23 @@ def network_and_tokenizer(name: str, folder: Path) -> tuple[Any, Any]:
         tokenizer = byte_level()
         sizes = SIZES | {"num_key_value_heads": 1, "head_dim": 16, "max_position_embeddings": 300}
         return transformers.Qwen3Model(transformers.Qwen3Config(vocab_size=len(tokenizer), **sizes)), tokenizer
-    if name == "xlm_roberta":
+    if name.startswith("xlm_roberta"):
         tokenizer = unigram(folder)
         config = transformers.XLMRobertaConfig(
             vocab_size=len(tokenizer), max_position_embeddings=130, type_vocab_size=1, layer_norm_eps=1e-5, **SIZES
         )
+        if name in RERANKERS:
+            config.num_labels = 1
+            return transformers.XLMRobertaForSequenceClassification(config), tokenizer
         return transformers.XLMRobertaModel(config), tokenizer
     tokenizer = word_piece(lowers_case=name != "bert_cased")
     if name == "nomic_bert":
         config = transformers.NomicBertConfig(vocab_size=len(tokenizer), **SIZES, **NOMIC)
         return transformers.NomicBertModel(config), tokenizer
     config = transformers.BertConfig(vocab_size=len(tokenizer), max_position_embeddings=128, **SIZES)
+    if name in RERANKERS:
+        config.num_labels = 1
+        return transformers.BertForSequenceClassification(config), tokenizer
     return transformers.BertModel(config), tokenizer
 
 
@@ -148,6 +159,25 @@ def expectations(folder: Path) -> Json:
     }
 
 
+def ranking_expectations(folder: Path) -> Json:
+    model = CrossEncoder(str(folder), device="cpu", model_kwargs={"dtype": torch.float32})
+
+    def case(query: str) -> Json:
+        pairs = [(query, document) for document in DOCUMENTS]
+        logits = model.predict(pairs, batch_size=1, activation_fn=torch.nn.Identity())
+        whole, read = (
+            [len(ids) for ids in model.tokenizer(pairs, truncation=cuts)["input_ids"]] for cuts in (False, True)
+        )
+        return {
+            "query": query,
+            "logits": [round(logit, 6) for logit in logits.tolist()],
+            "tokens": read,
+            "is_cut": [some < every for some, every in zip(read, whole, strict=True)],
+        }
+
+    return {"documents": DOCUMENTS, "cases": [case(query) for query in QUERIES]}
+
+
 def make_model(name: str, converter: Converter) -> None:
     folder = DATA / name
     shutil.rmtree(folder, ignore_errors=True)
@@ -156,10 +186,14 @@ def make_model(name: str, converter: Converter) -> None:
     network, tokenizer = network_and_tokenizer(name, folder)
     randomise(network, exact_in_q8=False)
     network.to(torch.bfloat16).save_pretrained(folder)
+    if name in RERANKERS:
+        tokenizer.model_max_length = 128
     tokenizer.save_pretrained(folder)
     tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
-    write_conventions(name, folder)
-    (folder / "expected.json").write_text(json.dumps(expectations(folder), separators=(",", ":")) + "\n")
+    if name in EMBEDDERS:
+        write_conventions(name, folder)
+    expected = expectations(folder) if name in EMBEDDERS else ranking_expectations(folder)
+    (folder / "expected.json").write_text(json.dumps(expected, separators=(",", ":")) + "\n")
 
     architecture = "Qwen3ForCausalLM" if name == "qwen3" else type(network).__name__
     kind = converter.conversion.get_model_class(architecture)
@@ -173,10 +207,12 @@ def make_model(name: str, converter: Converter) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("converter", type=Path, help="llama.cpp's convert_hf_to_gguf.py")
-    converter = Converter(parser.parse_args().converter)
+    parser.add_argument("names", nargs="*", default=EMBEDDERS + RERANKERS, help="the models to make; all by default")
+    arguments = parser.parse_args()
+    converter = Converter(arguments.converter)
     torch.set_num_threads(1)
     torch.set_grad_enabled(False)
-    for name in ("bert", "bert_cased", "xlm_roberta", "nomic_bert", "qwen3"):
+    for name in arguments.names:
         make_model(name, converter)
 
 

@@ -77,6 +77,8 @@ ModelSpec readFamily(const Family& family, const Config& config) try {
 } // namespace
 
 ModelSpec readSpec(const Checkpoint& checkpoint) {
+    if (makesEmbeddings(checkpoint) && hasClassifier(checkpoint))
+        refuseAccessory(checkpoint.path, "is a reranker or a classifier: it gives texts scores, and cannot chat.");
     if (makesEmbeddings(checkpoint))
         refuseAccessory(checkpoint.path,
                         "is an embedding model: it turns text into vectors for search, and cannot chat.");
@@ -87,6 +89,14 @@ bool makesEmbeddings(const Checkpoint& checkpoint) {
     const Config config(checkpoint);
     return config.architecture().find("bert") != std::string::npos || config.count("pooling_type") > 0 ||
            (!config.isGguf() && std::filesystem::exists(checkpoint.path / "modules.json"));
+}
+
+bool hasClassifier(const Checkpoint& checkpoint) {
+    return std::ranges::any_of(checkpoint.tensors, [](const auto& tensor) {
+        const std::string& name = tensor.first;
+        return name.starts_with("classifier.") || name == "score.weight" || name == "cls.weight" ||
+               name == "cls.output.weight";
+    });
 }
 
 ModelSpec readSpecOfAnyUse(const Checkpoint& checkpoint) {

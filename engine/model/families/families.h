@@ -9,6 +9,8 @@ namespace parlor {
 ModelSpec readSpec(const Checkpoint& checkpoint);
 
 bool makesEmbeddings(const Checkpoint& checkpoint);
+/// Whether its layers end in a head that gives a text scores, as a reranker's do.
+bool hasClassifier(const Checkpoint& checkpoint);
 /// As readSpec(), but the model may be one that makes embeddings.
 ModelSpec readSpecOfAnyUse(const Checkpoint& checkpoint);
 

@@ -144,6 +144,62 @@ private slots:
         for (const char* each : {"bert", "qwen3"})
             QVERIFY_THROWS_EXCEPTION(
                 Cancelled, Embedder(EmbedderFile(embedderFolder(each))).embed(Texts{"a"}, {}, stop.get_token()));
+        QVERIFY_THROWS_EXCEPTION(
+            Cancelled, Embedder(EmbedderFile(embedderFolder("bert_reranker"))).rank("a", Texts{"b"}, stop.get_token()));
+    }
+
+    void scoresEqualCrossEncoder_data() {
+        QTest::addColumn<QString>("name");
+        QTest::addColumn<bool>("isGguf");
+        QTest::newRow("BERT folder") << "bert_reranker" << false;
+        QTest::newRow("XLM-RoBERTa folder") << "xlm_roberta_reranker" << false;
+        QTest::newRow("XLM-RoBERTa GGUF") << "xlm_roberta_reranker" << true;
+    }
+    void scoresEqualCrossEncoder() {
+        const nlohmann::json expected = expectedOf(name());
+        const EmbedderFile file(model());
+        QVERIFY(file.info().ranks && !file.info().statesPooling);
+        for (const auto& [options, tolerance] : {std::pair{exact, 1e-4}, {{.threads = 2}, 0.02}}) {
+            Embedder reranker(file, options);
+            for (const nlohmann::json& each : expected["cases"]) {
+                const auto ours = reranker.rank(each["query"].get<std::string>(), expected["documents"].get<Texts>());
+                QCOMPARE(ours.size(), each["logits"].size());
+                for (std::size_t index = 0; index < ours.size(); ++index) {
+                    QCOMPARE(ours[index].tokens, each["tokens"][index].get<int>());
+                    QCOMPARE(ours[index].isCut, each["is_cut"][index].get<bool>());
+                    QCOMPARE_LT(std::abs(ours[index].logit - each["logits"][index].get<double>()), tolerance);
+                }
+            }
+            QVERIFY(reranker.rank("rock", {}).empty());
+        }
+    }
+
+    void aRerankerOnlyRanks() {
+        const fs::path folder = embedderFolder("xlm_roberta_reranker");
+        for (const fs::path& path : {folder, folder / "model.gguf"}) {
+            VERIFY_CONTAINS(errorFrom([&] { embedOne(path, "rock"); }), "is a reranker");
+            VERIFY_CONTAINS(errorFrom([&] { ModelFile{path}; }), "is a reranker");
+        }
+        Embedder embedder{EmbedderFile(embedderFolder("bert"))};
+        QVERIFY(!embedder.info().ranks);
+        VERIFY_CONTAINS(errorFrom([&] { embedder.rank("rock", Texts{"ship"}); }), "is not a reranker");
+    }
+
+    void whatWouldGiveWrongScoresIsRefused() {
+        VERIFY_CONTAINS(errorFrom([] { EmbedderFile{embedderFolder("bert_reranker") / "model.gguf"}; }),
+                        "without its pooler");
+        const EmbedderCopy copy("bert_reranker");
+        copy.set("tokenizer_config.json", "model_max_length", 4);
+        VERIFY_CONTAINS(copy.error(), "none for a query and a document");
+        copy.set("tokenizer.json", "post_processor", nullptr);
+        VERIFY_CONTAINS(copy.error(), "neither [SEP] nor </s>");
+
+        // The head's numbers, as two rows.
+        std::string weights = readFile(copy.path / "model.safetensors");
+        writeFile(copy.path / "model.safetensors", weights.replace(weights.find("[1,32]"), 6, "[2,16]"));
+        VERIFY_CONTAINS(copy.error(), "a classifier with 2 labels");
+        copy.set("config.json", "model_type", "modernbert");
+        VERIFY_CONTAINS(copy.error(), "Parlor ranks with");
     }
 
     void whatWouldGiveWrongVectorsIsRefused() {
