@@ -82,6 +82,8 @@ QVariant LocalModels::data(const QModelIndex& index, int role) const {
             return tr("Checking…");
         if (verdict.embeds())
             return row.model.path == embedder() ? tr("Searches your documents") : tr("For search");
+        if (verdict.ranks)
+            return tr("For reranking");
         return verdict.runs() ? describeFit(fitOf(verdict.weightBytes + verdict.towerBytes, currentBytes_))
                               : tr("Does not run");
     case Fits:

@@ -74,6 +74,17 @@ private slots:
         QCOMPARE(hub_->requests, QStringList());
     }
 
+    void aRerankerIsPulledAndIsToldForWhatItIs() {
+        const QDir source(QString::fromStdString(referenceData("embedders/bert_reranker").string()));
+        hub_->files.clear();
+        for (const QString& name : source.entryList({"*.json", "*.safetensors"}))
+            hub_->files[name] = contentsOf(source.filePath(name));
+        hub_->description = {{"pipeline_tag", "text-ranking"}, {"config", QJsonObject{{"model_type", "bert"}}}};
+        QCOMPARE(cli({"pull", "a/Ranker"}), 0);
+        QCOMPARE(cli({"chat", "a/Ranker", "Hi"}), 1);
+        VERIFY_MENTIONS(err_, "is a reranker");
+    }
+
     void everyCommandTakesAListedName() {
         QCOMPARE(cli({"pull", "a/Tiny"}), 0);
         home_->putModel(".lmstudio/models/a/b/Theirs.gguf");

@@ -61,7 +61,7 @@ QString checkAndSync(const QString& path, const HubFile& expected, const std::st
 }
 
 bool isOfUse(const Verdict& verdict) {
-    return verdict.runs() || verdict.embeds();
+    return verdict.runs() || verdict.embeds() || verdict.ranks;
 }
 
 /// If the check itself cannot be made, the model passes.

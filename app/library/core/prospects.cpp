@@ -52,6 +52,9 @@ QString obstacleIn(const QJsonObject& description, bool isGguf) {
                    ? QString()
                    : Prospects::tr(
                          "It is an embedding model, which cannot chat, and of no kind that Parlor searches with.");
+    // The headers tell whether it has the head for that.
+    if (task == "text-ranking" && embedsWithArchitecture(architecture.toStdString()))
+        return {};
 
     // A multimodal wrapper may hold a text model of another name, which the description leaves out.
     const bool mayWrap = !isGguf && task == "image-text-to-text";

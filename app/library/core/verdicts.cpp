@@ -33,6 +33,7 @@ void askAboutEmbedding(const FoundModel& model, Verdict& verdict) try {
     const EmbedderFile file(pathOf(model.path));
     verdict.architecture = QString::fromStdString(file.info().architecture);
     verdict.embedderWeights = file.info().statesPooling ? static_cast<qint64>(file.info().layerWeights) : 0;
+    verdict.ranks = file.info().ranks;
 } catch (const Error& error) {
     verdict.problem += u' ' + QString::fromUtf8(error.what()).replace(model.path + u' ', "It ");
 }
@@ -86,10 +87,10 @@ std::optional<Verdict> Verdicts::recall(const FoundModel& model) const {
     if (!entry.isObject())
         return std::nullopt;
     return Verdict{
-        entry["architecture"].toString(),   entry["quantization"].toString(),    entry["parameters"].toInteger(),
-        entry["weightBytes"].toInteger(),   entry["problem"].toString(),         entry["activeBytes"].toInteger(),
-        entry["isAccessory"].toBool(),      entry["vocabulary"].toInt(),         entry["towerBytes"].toInteger(),
-        entry["folderChanged"].toInteger(), entry["embedderWeights"].toInteger()};
+        entry["architecture"].toString(),   entry["quantization"].toString(),     entry["parameters"].toInteger(),
+        entry["weightBytes"].toInteger(),   entry["problem"].toString(),          entry["activeBytes"].toInteger(),
+        entry["isAccessory"].toBool(),      entry["vocabulary"].toInt(),          entry["towerBytes"].toInteger(),
+        entry["folderChanged"].toInteger(), entry["embedderWeights"].toInteger(), entry["ranks"].toBool()};
 }
 
 Verdict Verdicts::judge(const FoundModel& model) {
@@ -108,7 +109,8 @@ Verdict Verdicts::judge(const FoundModel& model) {
                                         {"vocabulary", verdict.vocabulary},
                                         {"towerBytes", verdict.towerBytes},
                                         {"folderChanged", verdict.folderChanged},
-                                        {"embedderWeights", verdict.embedderWeights}};
+                                        {"embedderWeights", verdict.embedderWeights},
+                                        {"ranks", verdict.ranks}};
     return verdict;
 }
 

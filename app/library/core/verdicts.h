@@ -19,6 +19,7 @@ struct Verdict {
     qint64 towerBytes = 0;      ///< 0 if it does not see.
     qint64 folderChanged = 0;   ///< When a GGUF file's folder last had, since an mmproj file may come or go.
     qint64 embedderWeights = 0; ///< As EmbedderInfo::layerWeights, if it can search by meaning.
+    bool ranks = false;         ///< It is a reranker that runs.
 
     bool embeds() const { return embedderWeights > 0; }
     bool runs() const { return problem.isEmpty(); }
