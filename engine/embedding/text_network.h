@@ -1,12 +1,18 @@
 #pragma once
 
 #include "engine/device/device.h"
-#include "engine/embedding/pairs.h"
 #include "engine/formats/checkpoint.h"
 
 #include <stop_token>
 
 namespace parlor {
+
+/// A query and a document as one text, which is what a reranker reads.
+struct TokenPair {
+    std::vector<Token> tokens;
+    std::size_t ofFirstType = 0; ///< The tokens after these have the second token type.
+    bool isCut = false;
+};
 
 /// A reranker's layers with the head that ends them.
 class PairScorer {

@@ -10,6 +10,7 @@
 #include "engine/model/loading/build_model.h"
 #include "engine/model/loading/config.h"
 #include "engine/session/back_ends.h"
+#include "engine/session/pair_frame.h"
 #include "engine/text/tokenizer.h"
 #include "engine/text/tokenizers/unicode.h"
 

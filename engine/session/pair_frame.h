@@ -1,15 +1,9 @@
 #pragma once
 
+#include "engine/embedding/text_network.h"
 #include "engine/text/tokenizer.h"
 
 namespace parlor {
-
-/// A query and a document as one text, which is what a reranker reads.
-struct TokenPair {
-    std::vector<Token> tokens;
-    std::size_t ofFirstType = 0; ///< The tokens after these have the second token type.
-    bool isCut = false;
-};
 
 /// BERT's "[CLS] query [SEP] document [SEP]", or RoBERTa's "<s> query </s></s> document </s>", which has one token
 /// type. GGUF has no key for this, so both formats go by the tokenizer's separator.

@@ -1,4 +1,4 @@
-#include "engine/embedding/pairs.h"
+#include "engine/session/pair_frame.h"
 
 #include "engine/base/fail.h"
 
