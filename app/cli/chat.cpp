@@ -1,3 +1,4 @@
+#include "app/cli/chat_commands.h"
 #include "app/cli/chat_tools.h"
 #include "app/cli/documents.h"
 #include "app/cli/interruption.h"
@@ -222,21 +223,29 @@ private:
 void converse(TerminalChat& chat, Message attached) {
     const auto editor = inputIsTerminal() ? std::make_unique<LineEditor>() : nullptr;
     std::cerr << chat.model().info.name << " on " << chat.model().computeDescription
-              << (editor ? ". /new starts over, Ctrl+C stops a reply, and Ctrl+D quits.\n" : ".\n");
+              << (editor ? ". /help lists the commands and keys, and Ctrl+D quits.\n" : ".\n");
     bool wasCutShort = false;
     while (const auto text = editor ? editor->read() : readPipedLine()) {
-        if (*text == "/new")
+        const ChatCommand command = chatCommandIn(*text);
+        if (command == ChatCommand::New)
             chat.startOver();
-        if (text->empty() || *text == "/new")
+        else if (command == ChatCommand::Help)
+            std::cerr << chatHelp();
+        else if (command == ChatCommand::Unknown)
+            std::cerr << *text << " is not a command; /help lists them. "
+                      << (editor ? "To send it as a message, add a space.\n" : "It is sent as a message.\n");
+        // A script counts on a reply to each of its messages.
+        const bool isMessage = command == ChatCommand::Message || (command == ChatCommand::Unknown && !editor);
+        if (text->empty() || (!isMessage && command != ChatCommand::Continue))
             continue;
         try {
-            if (*text == "/continue")
-                chat.resume();
-            else
+            if (isMessage)
                 chat.send(withAttachments(attached, *text));
+            else
+                chat.resume();
         } catch (const Error& error) {
             // A script cannot know whether its last reply was cut short.
-            if (!editor && *text != "/continue")
+            if (!editor && isMessage)
                 throw;
             std::cerr << error.what() << '\n';
             continue;

@@ -404,6 +404,28 @@ private slots:
         QCOMPARE(terminal.exitStatus(), 0);
     }
 
+    void helpListsTheCommandsAndAPathIsAMessage() {
+        Terminal terminal(PARLOR_CLI, {"chat", "model", "--template", "quote.jinja"});
+        VERIFY_CONTAINS(terminal.readThrough("quits."), "/help");
+        for (const auto& [line, answer] : {std::pair{"/help\r", "Goes on with a reply"},
+                                           {"/hlep\r", "/hlep is not a command; /help"},
+                                           {"/hlep \r", R"(Sent "/hlep " alone)"},
+                                           {"/usr\r", R"(Sent "/usr" alone)"},
+                                           {"/no/such.txt\r", R"(Sent "/no/such.txt" alone)"},
+                                           {"/help me\r", R"(Sent "/help me" alone)"}}) {
+            QVERIFY(terminal.readThrough("\033[?2004h").find("Sent") == std::string::npos);
+            QVERIFY(!terminal.readThrough("> ").empty());
+            terminal.type(line);
+            QVERIFY2(!terminal.readThrough(answer).empty(), line);
+        }
+        QVERIFY(awaitPrompt(terminal));
+        terminal.type("\x04");
+        QCOMPARE(terminal.exitStatus(), 0);
+        const Result piped = cli("chat model --template quote.jinja", "/help\n/hlep");
+        VERIFY_CONTAINS(piped.err, "Ctrl+C");
+        VERIFY_CONTAINS(piped.err, R"(Sent "/hlep" alone)");
+    }
+
     void controlCEndsAReplyOrALineAndNotTheChat() {
         // The penalty keeps the reply on the prompt's tokens, so that it never reaches an end token.
         writeFile("endless.jinja", "{{ messages[-1].content }}");
