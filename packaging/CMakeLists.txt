@@ -7,6 +7,17 @@ if(TARGET parlor-worker)
     install(TARGETS parlor-worker COMPONENT worker)
     install(FILES man/parlor-worker.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT worker)
 endif()
+
+install(FILES completions/parlor-cli.bash DESTINATION ${data}/bash-completion/completions RENAME parlor-cli)
+install(FILES completions/parlor-cli.fish DESTINATION ${data}/fish/vendor_completions.d)
+# Under /usr, Debian's zsh looks only in a folder of its own. The prefix is not known until the installation.
+install(CODE [[
+    set(zsh_folder site-functions)
+    if(CMAKE_INSTALL_PREFIX STREQUAL "/usr" AND EXISTS /etc/debian_version)
+        set(zsh_folder vendor-completions)
+    endif()]])
+install(FILES completions/parlor-cli.zsh DESTINATION "${data}/zsh/\${zsh_folder}" RENAME _parlor-cli)
+
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${data}/doc/parlor)
 # With all that it links to.
 foreach(file README.md LICENSE packaging/packages.txt tests/reference/README.md)

@@ -2,6 +2,7 @@
 #include "app/cli/interruption.h"
 #include "app/cli/library.h"
 #include "app/cli/option_checks.h"
+#include "app/cli/parser_grammar.h"
 
 #include <CLI/CLI.hpp>
 #include <spdlog/sinks/stdout_sinks.h>
@@ -51,6 +52,11 @@ public:
     }
 
     int run(int argc, char** argv) {
+        if (argc > 1 && argv[1] == completionRequest) {
+            spdlog::set_level(spdlog::level::off);
+            printCompletions(grammarOf(app_), std::vector<std::string>(argv + 2, argv + argc));
+            return 0;
+        }
         try {
             app_.parse(argc, argv);
         } catch (const CLI::ParseError& error) {
@@ -79,9 +85,11 @@ private:
         CLI::App& command = addModelCommand("chat", "Chat in the terminal", chat);
         command.add_option("MESSAGE", given_.message, "Answer this and exit; piped text goes with it");
         command.add_option("--attach", given_.attachedFiles, "A picture, a text or a document; - is standard input")
+            ->type_name("FILE")
             ->allow_extra_args(false);
         command.add_option("--system", given_.system, "The system prompt");
-        command.add_option("--mcp", given_.mcpFile, "An mcp.json, whose servers' tools the model may ask for");
+        command.add_option("--mcp", given_.mcpFile, "An mcp.json, whose servers' tools the model may ask for")
+            ->type_name("FILE");
         command.add_option("--allow-tool", given_.allowedTools, "Run it unasked; or offer calculate or current_time")
             ->allow_extra_args(false);
         addReplyOptions(command);
@@ -91,7 +99,8 @@ private:
         CLI::App& command = addModelCommand("generate", "Write one reply or completion", generate);
         CLI::App* input = command.add_option_group("Input")->require_option(1);
         input->add_option("--prompt", given_.prompt, "Text to continue, with no chat template");
-        input->add_option("--prompt-file", given_.promptFile, "The same from a file; - is standard input");
+        input->add_option("--prompt-file", given_.promptFile, "The same from a file; - is standard input")
+            ->type_name("FILE");
         addMessages(*input);
         addTokens(*input);
         command.add_flag("--ignore-eos", given_.ignoreEos, "Go on past the model's end tokens");
@@ -121,7 +130,9 @@ private:
         addTokens(input);
         addMessages(input);
         input.require_option(1);
-        command.add_option("--out", given_.outFile, "The .npy file: float32 [tokens, vocabulary]")->required();
+        command.add_option("--out", given_.outFile, "The .npy file: float32 [tokens, vocabulary]")
+            ->type_name("FILE")
+            ->required();
         addEngineOptions(command);
         addJson(command);
     }
@@ -196,7 +207,7 @@ private:
 
     void addTools() {
         CLI::App& command = addCommand("tools", "List the tools of MCP servers, or call one", tools);
-        command.add_option("--mcp", given_.mcpFile, "An mcp.json (default: the window's)");
+        command.add_option("--mcp", given_.mcpFile, "An mcp.json (default: the window's)")->type_name("FILE");
         command.add_option("--call", given_.toolCall, "A tool's name, and its arguments as a JSON object")
             ->option_text("NAME JSON")
             ->expected(2)
@@ -206,7 +217,7 @@ private:
 
     void addLibraryCommands() {
         CLI::App& pulling = addCommand("pull", "Download a model from the hub, and print its path", nullptr);
-        pulling.add_option("MODEL", given_.model, "OWNER/REPO, OWNER/REPO:QUANT, or a link")->required();
+        pulling.add_option("REPOSITORY", given_.model, "OWNER/REPO, OWNER/REPO:QUANT, or a link")->required();
         const CLI::Option* force = pulling.add_flag("--force")->description("Even if it will not run or fit");
         pulling.callback([this, force] { chosen_ = *force ? pullAnyway : pull; });
         addJson(pulling);
@@ -235,17 +246,20 @@ private:
                              "A GGUF file, a Hugging Face folder or any file in it, or a name that list prints");
     }
     CLI::Option* addMessages(CLI::App& to) {
-        return to.add_option("--messages", given_.messagesFile,
-                             "A JSON array of role and content; - is standard input");
+        return to
+            .add_option("--messages", given_.messagesFile, "A JSON array of role and content; - is standard input")
+            ->type_name("FILE");
     }
     CLI::Option* addTokens(CLI::App& to) {
-        return to.add_option("--tokens", given_.tokensFile, "A JSON array of token ids; - is standard input");
+        return to.add_option("--tokens", given_.tokensFile, "A JSON array of token ids; - is standard input")
+            ->type_name("FILE");
     }
     void addTextFile(CLI::App& to) {
         to.add_option("FILE", given_.file, "UTF-8 text; - is standard input")->required();
     }
     void addTemplateFile(CLI::App& to) {
-        to.add_option("--template", given_.templateFile, "A Jinja file, in place of the model's chat template");
+        to.add_option("--template", given_.templateFile, "A Jinja file, in place of the model's chat template")
+            ->type_name("FILE");
     }
     void addJson(CLI::App& to) { to.add_flag("--json", given_.json, "Print one JSON value"); }
 
@@ -291,8 +305,10 @@ private:
         addCount(to, "--sinks", given_.session.sinks, 0, "Tokens pinned at the cache's start when it wraps");
         to.add_option("--batch", given_.session.batch, "Tokens a forward call")->check(CLI::Range(1, 1 << 16));
         to.add_flag("--mlock", given_.lockWeights, "Keep the weights in memory, so that they are never paged out");
-        to.add_option("--projector", given_.projector, "A GGUF model's mmproj file, if it is not found beside it");
-        to.add_option("--hosts", given_.hostsFile, "A file with a host on each line, to spread the layers over");
+        to.add_option("--projector", given_.projector, "A GGUF model's mmproj file, if it is not found beside it")
+            ->type_name("FILE");
+        to.add_option("--hosts", given_.hostsFile, "A file with a host on each line, to spread the layers over")
+            ->type_name("FILE");
     }
 
     void addTemplateOptions(CLI::App& to) {
@@ -313,7 +329,8 @@ private:
         addEngineOptions(to);
         addChoice(to, "--speculate", given_.speculate, {{"auto", true}, {"off", false}},
                   "Guess tokens ahead where that saves time (default auto)");
-        to.add_option("--draft", given_.draft, "A small model or a prediction head, to make the guesses");
+        to.add_option("--draft", given_.draft, "A small model or a prediction head, to make the guesses")
+            ->type_name("MODEL");
 
         CLI::App& group = *to.add_option_group("Sampling", "The defaults are the model's own, where it has them");
         SamplingArguments& sampling = given_.sampling;

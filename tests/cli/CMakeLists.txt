@@ -14,3 +14,8 @@ find_package(Qt6 6.4 REQUIRED COMPONENTS Network)
 parlor_add_test(cli_library SOURCES ../app/mock_hub.cpp LIBRARIES Qt6::Network)
 add_dependencies(cli_library_test parlor-cli)
 target_compile_definitions(cli_library_test PRIVATE PARLOR_CLI="$<TARGET_FILE:parlor-cli>")
+
+parlor_add_test(cli_completion SOURCES terminal.cpp)
+add_dependencies(cli_completion_test parlor-cli)
+target_compile_definitions(cli_completion_test PRIVATE PARLOR_CLI="$<TARGET_FILE:parlor-cli>"
+    PARLOR_COMPLETIONS="${PROJECT_SOURCE_DIR}/packaging/completions")

@@ -65,6 +65,8 @@ private slots:
         QCOMPARE(json()[0]["fits_in_memory"], true);
         QCOMPARE(json()[1]["runs"], false);
 
+        QCOMPARE(cli({"__complete", "rm", ""}), 0);
+        VERIFY_MENTIONS(out_, "\na/Tiny:Q4_K_M\t");
         QCOMPARE(cli({"rm", "a/Tiny"}), 1);
         VERIFY_MENTIONS(err_, "2 downloads are called a/Tiny");
         QCOMPARE(cli({"rm", "a/Tiny:Q4_K_M", "--json"}), 0);

@@ -23,6 +23,7 @@ expect_not_in "$depends" mpi
 dpkg-deb --extract "$package" "$scratch/root"
 expect_in "$(<"$scratch/root/usr/share/applications/parlor.desktop")" 'Exec="/usr/bin/parlor" %f'
 [[ $(cd "$scratch/root/usr/bin" && echo *) == "parlor parlor-cli" ]] || fail "other programs are in $package"
+[[ -f $scratch/root/usr/share/zsh/vendor-completions/_parlor-cli ]] || fail "Debian's zsh would find no completion"
 # These belong to the whole system.
 [[ -z $(find "$scratch/root" -name '*.cache') ]] || fail "a cache is in $package"
 

@@ -24,6 +24,11 @@ echo weights >"$scratch/model.gguf"
 expect_in "$(gio info --attributes standard::content-type "$scratch/model.gguf")" application/x-gguf
 expect_in "$(gio mime application/x-gguf)" parlor.desktop
 
+for script in bash-completion/completions/parlor-cli zsh/site-functions/_parlor-cli \
+    fish/vendor_completions.d/parlor-cli.fish; do
+    expect_in "$(<"$prefix/share/$script")" __complete
+done
+
 # Newer validators warn that the project names no home page, so only errors count.
 report=$(appstreamcli validate --no-net "$prefix"/share/metainfo/*.xml) || expect_in "$report" url-homepage-missing
 expect_not_in "$report" "E: "
