@@ -65,6 +65,8 @@ private slots:
         QCOMPARE(json()[0]["fits_in_memory"], true);
         QCOMPARE(json()[1]["runs"], false);
 
+        QCOMPARE(cli({"__complete", "rm", ""}), 0);
+        VERIFY_MENTIONS(out_, "\na/Tiny:Q4_K_M\t");
         QCOMPARE(cli({"rm", "a/Tiny"}), 1);
         VERIFY_MENTIONS(err_, "2 downloads are called a/Tiny");
         QCOMPARE(cli({"rm", "a/Tiny:Q4_K_M", "--json"}), 0);
@@ -72,6 +74,17 @@ private slots:
         QCOMPARE(cli({"rm", "a/Tiny"}), 0);
         QVERIFY(QDir(home_->filePath(".local/share/parlor/models")).isEmpty());
         QCOMPARE(hub_->requests, QStringList());
+    }
+
+    void aRerankerIsPulledAndIsToldForWhatItIs() {
+        const QDir source(QString::fromStdString(referenceData("embedders/bert_reranker").string()));
+        hub_->files.clear();
+        for (const QString& name : source.entryList({"*.json", "*.safetensors"}))
+            hub_->files[name] = contentsOf(source.filePath(name));
+        hub_->description = {{"pipeline_tag", "text-ranking"}, {"config", QJsonObject{{"model_type", "bert"}}}};
+        QCOMPARE(cli({"pull", "a/Ranker"}), 0);
+        QCOMPARE(cli({"chat", "a/Ranker", "Hi"}), 1);
+        VERIFY_MENTIONS(err_, "is a reranker");
     }
 
     void everyCommandTakesAListedName() {
