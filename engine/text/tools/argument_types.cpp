@@ -27,8 +27,11 @@ std::string_view typeCalled(const Json& type) {
     return "string";
 }
 
+/// A discarded value stands for every one that is no string.
 bool isOfType(const Json& value, const Json& type) {
     const std::string_view name = typeCalled(type);
+    if (value.is_discarded())
+        return name != "string";
     if (name == "integer")
         return value.is_number() && std::floor(value.get<double>()) == value.get<double>();
     return name == value.type_name();
@@ -60,11 +63,13 @@ public:
         };
         const auto inOther = [&](const Json& other) { return allows(other, value); };
         const auto isLike = [&](const Json& listed) {
+            if (value.is_discarded())
+                return !listed.is_string();
             return value.is_string() ? listed.is_string() : listed == value;
         };
         if (!schema.is_object() || --schemasLeft_ < 0)
             return true;
-        if (value.is_null() && schema.value("nullable", Json()) == true)
+        if ((value.is_null() || value.is_discarded()) && schema.value("nullable", Json()) == true)
             return true;
         if (schema.contains("type"))
             return any("type", [&](const Json& type) { return isOfType(value, type); });
@@ -101,6 +106,10 @@ bool allowsArgument(const Json& parameters, const std::string& name, const Json&
     if (schema == nullptr && parameters.contains("additionalProperties"))
         schema = &parameters["additionalProperties"];
     return schema == nullptr || Search(parameters).allows(*schema, value);
+}
+
+bool allowsNonString(const Json& parameters, const std::string& name) {
+    return allowsArgument(parameters, name, Json(Json::value_t::discarded));
 }
 
 } // namespace parlor

@@ -14,4 +14,7 @@ bool declaresArgument(const nlohmann::ordered_json& parameters, const std::strin
 bool allowsArgument(const nlohmann::ordered_json& parameters, const std::string& name,
                     const nlohmann::ordered_json& value);
 
+/// Whether they may allow it a value of any type but a string.
+bool allowsNonString(const nlohmann::ordered_json& parameters, const std::string& name);
+
 } // namespace parlor

@@ -56,13 +56,18 @@ std::string jsonEscape(std::uint32_t code) {
     return fmt::format("\\u{:04x}\\u{:04x}", 0xD800 + ((code - 0x10000) >> 10), 0xDC00 + (code & 0x3FF));
 }
 
+bool isHighSurrogate(std::string_view escape) {
+    return escape.size() == 6 && (escape.starts_with("\\ud") || escape.starts_with("\\uD")) &&
+           std::string_view("89abAB").find(escape[3]) != std::string_view::npos;
+}
+
 } // namespace
 
 bool LiteralReader::accept(std::string_view piece) {
     const std::string_view before = rest;
     for (const char byte : withoutWhiteSpace(withTokensMarked(piece, tokenizer_))) {
         skipSpace();
-        if (!rest.starts_with(byte)) {
+        if (!startsWith({&byte, 1})) {
             rest = before;
             return false;
         }
@@ -80,6 +85,33 @@ bool LiteralReader::isAtEnd() const {
     return rest.find_first_not_of(whiteSpace) == std::string_view::npos;
 }
 
+bool LiteralReader::isAtBlockEnd() const {
+    return (!syntax_.close.empty() && isAt(syntax_.close)) || (!syntax_.open.empty() && isAt(syntax_.open)) ||
+           (end_ == End::Whole && isAtEnd());
+}
+
+bool LiteralReader::startsWith(std::string_view bytes) const {
+    if (rest.size() < bytes.size() && bytes.starts_with(rest))
+        reachEnd();
+    return rest.starts_with(bytes);
+}
+
+std::string_view LiteralReader::take(std::size_t size) {
+    if (size > rest.size()) {
+        reachEnd();
+        throw Malformed();
+    }
+    return std::exchange(rest, rest.substr(size)).substr(0, size);
+}
+
+std::string_view LiteralReader::peekUntil(std::string_view ends, std::size_t longest) const {
+    const std::string_view start = rest.substr(0, longest);
+    const std::size_t size = start.find_first_of(ends);
+    if (size == std::string_view::npos && start.size() < longest)
+        reachEnd();
+    return start.substr(0, size);
+}
+
 std::string LiteralReader::until(std::string_view piece) {
     const std::string end = withTokensMarked(piece, tokenizer_);
     std::string text = withoutMarks(take(rest.find(end)));
@@ -89,10 +121,15 @@ std::string LiteralReader::until(std::string_view piece) {
 
 std::string LiteralReader::word() {
     skipSpace();
-    const std::size_t size = std::min(rest.find_first_of(" \t\r\n\"'<>()[]{},:=\xFF"), rest.size());
+    const std::size_t size = peekUntil(" \t\r\n\"'<>()[]{},:=\xFF").size();
     if (size == 0)
         throw Malformed();
     return std::string(take(size));
+}
+
+std::string LiteralReader::key() {
+    const auto quoted = string();
+    return quoted ? *quoted : syntax_.arguments == Arguments::Quoted ? bareText(":}") : word();
 }
 
 Json LiteralReader::value(int depth) {
@@ -117,24 +154,28 @@ Json LiteralReader::value(int depth) {
 Json LiteralReader::members(std::string_view assignment, std::string_view end, int depth) {
     Json object = Json::object();
     while (!accept(end)) {
-        const auto quoted = string();
-        const std::string key = quoted ? *quoted : syntax_.arguments == Arguments::Quoted ? bareText(":}") : word();
+        const std::string name = key();
         expect(assignment);
-        object[key] = value(depth + 1);
-        if (!accept(",") && !isAt(end))
-            throw Malformed();
+        addMember(object, name, value(depth + 1));
+        comma(end);
     }
     return object;
+}
+
+bool LiteralReader::comma(std::string_view end) {
+    const bool hasComma = accept(",");
+    if (!hasComma && !isAt(end))
+        throw Malformed();
+    return hasComma;
 }
 
 void LiteralReader::skipSpace() {
     rest.remove_prefix(std::min(rest.find_first_not_of(whiteSpace), rest.size()));
 }
 
-std::string_view LiteralReader::take(std::size_t size) {
-    if (size > rest.size())
-        throw Malformed();
-    return std::exchange(rest, rest.substr(size)).substr(0, size);
+void LiteralReader::reachEnd() const {
+    if (end_ == End::Growing)
+        throw Unfinished();
 }
 
 Json LiteralReader::items(std::string_view end, int depth) {
@@ -142,40 +183,86 @@ Json LiteralReader::items(std::string_view end, int depth) {
     bool hasComma = false;
     while (!accept(end)) {
         list.push_back(value(depth + 1));
-        hasComma = accept(",");
-        if (!hasComma && !isAt(end))
-            throw Malformed();
+        hasComma = comma(end);
     }
     // In Python, it takes a comma to make a tuple.
     return end == ")" && list.size() == 1 && !hasComma ? list.front() : list;
 }
 
 std::optional<std::string> LiteralReader::string() {
+    const auto quote = openString();
+    if (!quote)
+        return std::nullopt;
+    StringPart part = stringPart(*quote);
+    if (!part.isLast)
+        throw Unfinished();
+    return std::move(part.text);
+}
+
+std::optional<LiteralReader::Quote> LiteralReader::openString() {
     if (syntax_.arguments == Arguments::Quoted && accept(syntax_.quote))
-        return until(syntax_.quote);
+        return Quote{withTokensMarked(syntax_.quote, tokenizer_), Quote::Escapes::None};
     if (!isAt("\"") && !isAt("'"))
         return std::nullopt;
     skipSpace();
     const bool isPython = rest.starts_with('\'') || syntax_.arguments == Arguments::Keywords;
-    const std::string_view quote = take(isPython && rest.starts_with(std::string(3, rest.front())) ? 3 : 1);
+    return Quote{std::string(take(isPython && startsWith(std::string(3, rest.front())) ? 3 : 1)),
+                 isPython ? Quote::Escapes::Python : Quote::Escapes::Json};
+}
+
+LiteralReader::StringPart LiteralReader::stringPart(const Quote& quote) {
+    if (quote.escapes == Quote::Escapes::None)
+        return unescapedPart(quote.close);
+    const std::size_t sizeBefore = rest.size();
     // Spelt again as JSON, for its escapes.
     std::string json = "\"";
-    while (!rest.starts_with(quote)) {
-        const char byte = take(1)[0];
-        if (byte == '\\' && (isPython || rest.starts_with('\'')))
-            json += pythonEscape();
-        else if (byte == '\\')
-            json.append("\\").append(take(1));
-        else if (byte == '"' || static_cast<unsigned char>(byte) < ' ')
-            json += jsonEscape(static_cast<unsigned char>(byte));
-        else
-            json += byte;
+    std::pair certain{rest, json.size()};
+    bool isLast = true;
+    try {
+        while (!startsWith(quote.close)) {
+            const std::string spelling = jsonSpelling(quote.escapes == Quote::Escapes::Python);
+            json += spelling;
+            // Half of a pair means nothing until what follows it is known.
+            if (!spelling.empty() && !isHighSurrogate(spelling))
+                certain = {rest, json.size()};
+        }
+        take(quote.close.size());
+    } catch (const Unfinished&) {
+        if (certain.first.size() == sizeBefore)
+            throw;
+        rest = certain.first;
+        json.resize(certain.second);
+        isLast = false;
     }
-    take(quote.size());
     const Json text = Json::parse(withoutLoneSurrogates(withoutMarks(json)) + '"', nullptr, false);
     if (!text.is_string())
         throw Malformed();
-    return text.get<std::string>();
+    return {text.get<std::string>(), isLast};
+}
+
+LiteralReader::StringPart LiteralReader::unescapedPart(std::string_view close) {
+    std::size_t size = rest.find(close);
+    if (size == std::string_view::npos && end_ == End::Growing) {
+        for (size = rest.size() - std::min(rest.size(), close.size()); !close.starts_with(rest.substr(size));)
+            ++size;
+        if (size == 0)
+            throw Unfinished();
+        return {withoutMarks(take(size))};
+    }
+    StringPart part{withoutMarks(take(size)), true};
+    take(close.size());
+    return part;
+}
+
+std::string LiteralReader::jsonSpelling(bool isPython) {
+    const char byte = take(1)[0];
+    if (byte == '\\' && (isPython || startsWith("'")))
+        return pythonEscape();
+    if (byte == '\\')
+        return std::string("\\").append(take(startsWith("u") ? 5 : 1));
+    if (byte == '"' || static_cast<unsigned char>(byte) < ' ')
+        return jsonEscape(static_cast<unsigned char>(byte));
+    return {byte};
 }
 
 std::string LiteralReader::pythonEscape() {
@@ -221,6 +308,10 @@ std::string LiteralReader::bareText(std::string_view ends) {
     return std::string(text);
 }
 
+void addMember(Json& object, const std::string& key, Json value) {
+    object.get_ref<Json::object_t&>().emplace_back(key, std::move(value));
+}
+
 std::string toJsonText(const Json& value) {
     if (value.is_binary())
         return {value.get_binary().begin(), value.get_binary().end()};
@@ -233,6 +324,11 @@ std::string toJsonText(const Json& value) {
         text += toJsonText(item.value());
     }
     return value.is_object() ? "{" + text + "}" : "[" + text + "]";
+}
+
+std::string withJsonEscapes(std::string_view text) {
+    const std::string quoted = toJsonText(std::string(text));
+    return quoted.substr(1, quoted.size() - 2);
 }
 
 } // namespace parlor
