@@ -53,7 +53,7 @@ public:
     };
 
     ReplyOptions& options() { return terms_.options; }
-    std::vector<ToolCall> pendingCalls() const { return {}; }
+    std::vector<ToolCall> pendingCalls() { return terms_.text ? terms_.text->pendingCalls() : std::vector<ToolCall>(); }
     /// The tokens that have yet to be read: 1 while it is writing.
     std::size_t backlog() const { return sequence_.transcript.tokens().size() - sequence_.length(); }
 

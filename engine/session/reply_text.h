@@ -22,6 +22,7 @@ public:
     void takeWholeCalls(Step& step);
 
     OpenCall openCall() const;
+    std::vector<ToolCall> pendingCalls() { return calls_ ? calls_->pendingCalls() : std::vector<ToolCall>(); }
 
     int thinkingTokens() const { return thinkingTokens_; }
 

@@ -43,9 +43,12 @@ std::shared_ptr<const Toolbox> toolboxFor(std::string_view sign, std::string_vie
 bool readReply(const Tokenizer& vocabulary, const ChatPrompt& prompt, std::span<const Token> tokens) {
     ReplyText text(vocabulary, &prompt);
     Step step;
-    for (const Token token : tokens)
+    for (const Token token : tokens) {
         if (text.add(token, step))
             break;
+        for (const ToolCall& call : text.pendingCalls())
+            require(isUtf8(call.name) && isUtf8(call.arguments), "a pending call is UTF-8");
+    }
     text.endOfThinking(vocabulary);
     step.stop = StopReason::End;
     text.finish(step);

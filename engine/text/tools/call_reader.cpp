@@ -70,8 +70,7 @@ void CallReader::push(Token token, ReplyDelta& delta) {
     if (closesThinking && isInThinking_) {
         releaseTentative(delta);
         release(held_.find_last_not_of(whiteSpace) + 1, delta);
-        held_.clear();
-        searched_ = 0;
+        drop(held_.size());
         isInThinking_ = false;
     }
 }
@@ -81,7 +80,7 @@ void CallReader::finish(ReplyDelta& delta, bool isWhole) {
     scan(delta, isWhole ? End::Whole : End::Cut);
     const std::size_t text = held_.find_last_not_of(whiteSpace) + 1;
     release(isInThinking_ || (followsCall_ && text == 0) ? text : held_.size(), delta);
-    held_.clear();
+    drop(held_.size());
     if (isWhole)
         delta.calls.insert(delta.calls.end(), tentativeCalls_.begin(), tentativeCalls_.end());
     else
@@ -123,6 +122,18 @@ OpenCall CallReader::openCall() const {
                  std::ranges::any_of(callStarts_, [&](const std::string& next) { return rest.starts_with(next); });
     }
     return isCall ? OpenCall{std::string(block), isInThinking_} : OpenCall();
+}
+
+std::vector<ToolCall> CallReader::pendingCalls() {
+    const std::size_t start = held_.find_first_not_of(whiteSpace);
+    if (start == std::string::npos || toolbox_->isForbidden)
+        return {};
+    if (isInThinking_ ? !toolbox_->syntax.endsThinking : code_.isInCodeAfter(std::string_view(held_).substr(0, start)))
+        return {};
+    // In the thinking, a later block has yet to be told from talk of one.
+    if (!preview_)
+        preview_.emplace(*toolbox_, !isInThinking_);
+    return preview_->read(held_, tokenizer_);
 }
 
 bool CallReader::followsPause(std::size_t start) const {
@@ -197,8 +208,7 @@ void CallReader::take(ParsedBlock block, std::size_t start, ReplyDelta& delta) {
     if (isTentative)
         tentativeText_ += withoutMarks(std::string_view(held_).substr(0, start + block.size));
     std::ranges::move(block.calls, std::back_inserter(isTentative ? tentativeCalls_ : delta.calls));
-    held_.erase(0, start + block.size);
-    searched_ = 0;
+    drop(start + block.size);
     followsCall_ = true;
 }
 
@@ -218,9 +228,14 @@ void CallReader::release(std::size_t size, ReplyDelta& delta) {
         said_ += text;
         said_.erase(0, said_.size() - std::min(said_.size(), longestTag));
     }
+    drop(size);
+    followsCall_ = false;
+}
+
+void CallReader::drop(std::size_t size) {
     held_.erase(0, size);
     searched_ = 0;
-    followsCall_ = false;
+    preview_.reset();
 }
 
 void CallReader::scan(ReplyDelta& delta, End end) {

@@ -2,6 +2,7 @@
 
 #include "engine/text/reply_parser.h"
 #include "engine/text/tools/code_tracker.h"
+#include "engine/text/tools/preview/call_preview.h"
 
 namespace parlor {
 
@@ -33,6 +34,9 @@ public:
     /// The latest block that is held, once there is little doubt that it is meant as a call. It may be whole already.
     OpenCall openCall() const;
 
+    /// The calls that are held, as far as they are certain if they are finished. Each use goes on from the last.
+    std::vector<ToolCall> pendingCalls();
+
     /// Whether a call's opening token has come within the thinking, and the thinking has not been closed since.
     bool isInThinking() const { return isInThinking_; }
 
@@ -56,6 +60,8 @@ private:
     void releaseTentative(ReplyDelta& delta);
     /// Gives the start of what is held as text.
     void release(std::size_t size, ReplyDelta& delta);
+    /// Forgets the start of what is held.
+    void drop(std::size_t size);
 
     Tokenizer tokenizer_;
     std::shared_ptr<const Toolbox> toolbox_;
@@ -65,6 +71,7 @@ private:
     std::string tags_; ///< All of the syntax.
     std::vector<std::string> callStarts_;
     std::string held_;
+    std::optional<CallPreview> preview_; ///< Of what is held, once pendingCalls() has asked.
     /// Whole calls made within the thinking. They count only if the reply ends with them; otherwise their text is
     /// thinking.
     std::vector<ToolCall> tentativeCalls_;
