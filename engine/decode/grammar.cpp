@@ -86,6 +86,12 @@ Grammar::Rule Grammar::list(Rule item, Rule separator, int least, int most) {
     return least == 0 ? optional(some) : some;
 }
 
+Grammar::Rule Grammar::distinctList(std::vector<Rule> items, Rule separator, int least, int most) {
+    most = std::min(most, static_cast<int>(items.size()));
+    items.push_back(separator);
+    return least <= most ? add({Kind::Distinct, least, most, std::move(items)}) : choice({});
+}
+
 Grammar::Rule Grammar::textWithout(std::string_view marker) {
     if (marker.empty())
         return repeat(range(0, byteSymbols - 1));

@@ -20,13 +20,15 @@ public:
     static constexpr Symbol byteSymbols = 256;
     static constexpr Symbol symbolOf(Token token) { return byteSymbols + token; }
 
-    enum class Kind { Symbols, Sequence, Choice, Repeat };
+    enum class Kind { Symbols, Sequence, Choice, Repeat, Distinct };
+
+    static constexpr std::size_t mostDistinct = 256;
 
     struct Node {
         Kind kind;
         int least = 0; ///< The range of symbols, or of repeats.
         int most = 0;
-        std::vector<Rule> parts = {};
+        std::vector<Rule> parts = {}; ///< For Distinct, the items and then their separator.
     };
 
     Grammar();
@@ -42,6 +44,9 @@ public:
 
     /// From `least` to `most` items, with separators between them.
     Rule list(Rule item, Rule separator, int least = 0, int most = unbounded);
+
+    /// Likewise, with none of the items twice. There are at most `mostDistinct`, and some text must match each.
+    Rule distinctList(std::vector<Rule> items, Rule separator, int least, int most);
 
     /// Any bytes that do not hold `marker`, whose first byte must not come again in it. Empty forbids nothing.
     Rule textWithout(std::string_view marker);

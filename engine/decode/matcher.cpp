@@ -65,6 +65,38 @@ int Matcher::placeOf(const Place& place) {
     return entry->second;
 }
 
+int Matcher::indexOf(const Parts& parts) {
+    const auto [entry, isNew] = partSetIndex_.try_emplace(parts, static_cast<int>(partSets_.size()));
+    if (isNew)
+        partSets_.push_back(parts);
+    return entry->second;
+}
+
+void Matcher::enterDistinct(Place place, Places& open) {
+    const Grammar::Node& node = grammar_[place.rule];
+    const std::size_t separator = node.parts.size() - 1;
+    Parts done = partSets_[place.done];
+    const auto enter = [&](std::size_t part) {
+        const int then = placeOf({place.rule, indexOf(Parts(done).set(part)), place.then});
+        open.push_back(placeOf({node.parts[part], 0, then}));
+    };
+    if (!done[separator]) {
+        const auto count = static_cast<int>(done.count());
+        if (count >= node.least)
+            open.push_back(place.then);
+        if (count == node.most)
+            return;
+        if (count > 0) {
+            enter(separator);
+            return;
+        }
+    }
+    done.reset(separator);
+    for (std::size_t item = 0; item < separator; ++item)
+        if (!done[item])
+            enter(item);
+}
+
 Matcher::Places Matcher::expand(Places open) {
     Places waiting;
     std::vector<bool> seen;
@@ -94,6 +126,8 @@ Matcher::Places Matcher::expand(Places open) {
                 open.push_back(placeOf({node.parts.front(), 0, placeOf({rule, count, then})}));
             if (done >= node.least)
                 open.push_back(then);
+        } else if (node.kind == Grammar::Kind::Distinct) {
+            enterDistinct(places_[index], open);
         } else if (node.parts.empty()) {
             open.push_back(then);
         } else {

@@ -4,6 +4,7 @@
 #include "engine/decode/too_ambiguous.h"
 
 #include <array>
+#include <bitset>
 #include <map>
 #include <unordered_map>
 
@@ -42,6 +43,7 @@ private:
     static constexpr State unknown = -1;
 
     /// A place in the grammar: a rule, how many of its parts or repeats are done, and the place that follows it.
+    /// In a list of distinct items, `done` is the index of the set of parts that are.
     struct Place {
         Grammar::Rule rule;
         int done;
@@ -54,8 +56,13 @@ private:
     };
     using Places = std::vector<int>;
     static constexpr int end = -1;
+    /// The separator's bit tells that an item must come next.
+    using Parts = std::bitset<Grammar::mostDistinct + 1>;
 
     int placeOf(const Place& place);
+    int indexOf(const Parts& parts);
+    /// Adds the places that may come next in a list of distinct items.
+    void enterDistinct(Place place, Places& open);
     /// Enters rules until each place waits for a symbol, or is the end.
     Places expand(Places open);
     State stateOf(Places places);
@@ -66,6 +73,8 @@ private:
     Grammar::Rule root_;
     std::vector<Place> places_;
     std::unordered_map<Place, int, Hash> placeIndex_;
+    std::vector<Parts> partSets_{Parts()};
+    std::unordered_map<Parts, int> partSetIndex_;
     std::map<Places, State> stateIndex_;
     std::vector<const Places*> states_;
     std::vector<std::array<State, Grammar::byteSymbols>> steps_;

@@ -2,7 +2,8 @@
 
 #include "engine/base/fail.h"
 #include "engine/decode/matcher.h"
-#include "engine/decode/schema/patterns.h"
+#include "engine/decode/schema/few_values.h"
+#include "engine/decode/schema/lengths.h"
 #include "engine/formats/limits.h"
 
 #include <nlohmann/json.hpp>
@@ -53,6 +54,20 @@ bool invitesOthers(const Conjunction& schema) {
 bool isAnyString(const Conjunction& schema) {
     return std::ranges::none_of(std::array{"minLength", "maxLength", "pattern", "format"},
                                 [&](const char* keyword) { return schema.has(keyword); });
+}
+
+/// Empty if none of the pattern's strings has such a length. Throws an Error that says why it cannot be enforced.
+std::optional<Rule> withinLengths(Grammar& grammar, const Pattern& pattern, int shortest, int longest) {
+    if (pattern.strings.shortest >= shortest && (longest == Grammar::unbounded || pattern.strings.longest <= longest))
+        return pattern.strings.rule;
+    std::optional<Rule> rule;
+    const auto build = [&] {
+        rule = stringsOfLengths(grammar, pattern, shortest, longest);
+        return rule.value_or(pattern.strings.rule);
+    };
+    if (!grammar.attempt(build))
+        fail(R"(it is too large together with "minLength" and "maxLength")");
+    return rule;
 }
 
 /// Any string, as Python prints one.
@@ -131,13 +146,8 @@ Rule Compiler::ofTypes(const Conjunction& schema, const Quoting& strings, unsign
     for (const Json& word : {Json(), Json(true), Json(false)})
         if ((types & typeOf(word)) != 0)
             options.push_back(literal(word, strings));
-    if ((types & Integer) != 0) {
-        const bool isInteger = (types & Fraction) == 0 || schema.has("multipleOf");
-        options.push_back(numberRule(grammar_, schema.lowerBound(), schema.upperBound(), isInteger));
-        if (notation_.isForgiving && !schema.upperBound() && schema.lowerBound().value_or(Bound()).value < 1e18L)
-            options.push_back(grammar_.sequence(
-                {grammar_.range('1', '9'), grammar_.repeat(grammar_.range('0', '9'), 18, longestInteger)}));
-    }
+    if ((types & Integer) != 0)
+        options.push_back(number(schema, (types & Fraction) == 0));
     if ((types & String) != 0) {
         options.push_back(grammar_.sequence({strings.quote, string(schema, strings), strings.quote}));
         if (takesSingleQuotes(strings) && isAnyString(schema))
@@ -151,22 +161,33 @@ Rule Compiler::ofTypes(const Conjunction& schema, const Quoting& strings, unsign
 }
 
 Rule Compiler::listed(const Conjunction& schema, std::span<const Json* const> values, const Quoting& strings) {
-    static constexpr const char* narrowing[] = {
-        "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength", "pattern",
-        "format",  "items",   "prefixItems",      "minItems",         "maxItems",   "required",  "properties"};
-    // A listed value must fit the other keywords too, which their rule can tell.
-    std::optional<Matcher> others;
-    if (strings.escapes == Escapes::Json &&
-        std::ranges::any_of(narrowing, [&](const char* keyword) { return schema.has(keyword); }))
-        others.emplace(grammar_, ofTypes(schema, strings, schema.types()));
     std::vector<Rule> options;
+    for (const Json* value : fitting(schema, values))
+        options.push_back(literal(*value, strings));
+    return grammar_.choice(std::move(options));
+}
+
+std::vector<const Json*> Compiler::fitting(const Conjunction& schema, std::span<const Json* const> values) {
+    static constexpr const char* narrowing[] = {"minimum",    "maximum",     "exclusiveMinimum", "exclusiveMaximum",
+                                                "multipleOf", "minLength",   "maxLength",        "pattern",
+                                                "format",     "items",       "prefixItems",      "minItems",
+                                                "maxItems",   "uniqueItems", "required",         "properties"};
+    unsigned types = 0;
     for (const Json* value : values) {
         grammar_.spend(writtenWeightWork * weightOf(*value));
-        if (!others || others->isComplete(others->after(others->start(), value->dump())))
-            options.push_back(literal(*value, strings));
+        types |= value->is_number() ? Integer | Fraction : typeOf(*value);
     }
-    grammar_.spend(others ? matcherPlaceWork * others->work() : 0);
-    return grammar_.choice(std::move(options));
+    // The other keywords' rule can tell, from a value's JSON. Arrays and objects may have a rule for another notation.
+    const bool readsJson = notation_.strings.escapes == Escapes::Json || (types & (Array | Object)) == 0;
+    if (!readsJson || std::ranges::none_of(narrowing, [&](const char* keyword) { return schema.has(keyword); }))
+        return {values.begin(), values.end()};
+    Matcher others(grammar_, ofTypes(schema, {grammar_.text("\"")}, types & schema.types()));
+    std::vector<const Json*> kept;
+    for (const Json* value : values)
+        if (others.isComplete(others.after(others.start(), value->dump())))
+            kept.push_back(value);
+    grammar_.spend(matcherPlaceWork * others.work());
+    return kept;
 }
 
 Rule Compiler::literal(const Json& value, const Quoting& strings) {
@@ -200,6 +221,25 @@ Rule Compiler::key(const std::string& name) {
     return grammar_.sequence({notation_.hasBareKeys ? grammar_.text(name) : literal(name, notation_.strings), colon_});
 }
 
+Rule Compiler::number(const Conjunction& schema, bool isInteger) {
+    const auto low = schema.lowerBound();
+    const auto high = schema.upperBound();
+    const auto divisor = schema.divisor();
+    if (!divisor) {
+        cannotEnforce("multipleOf", "it must be a positive integer of up to 18 digits");
+    } else if (*divisor > 1) {
+        const auto build = [&, by = *divisor] { return multiplesRule(grammar_, low, high, by); };
+        if (const auto multiples = grammar_.attempt(build))
+            return *multiples;
+        cannotEnforce("multipleOf", R"(it is too large for this range, which "minimum" and "maximum" can narrow)");
+    }
+    const Rule usual = numberRule(grammar_, low, high, isInteger || (divisor && schema.has("multipleOf")));
+    if (!notation_.isForgiving || high || low.value_or(Bound()).value >= 1e18L)
+        return usual;
+    return grammar_.choice({usual, grammar_.sequence({grammar_.range('1', '9'),
+                                                      grammar_.repeat(grammar_.range('0', '9'), 18, longestInteger)})});
+}
+
 Rule Compiler::string(const Conjunction& schema, const Quoting& strings) {
     const int shortest = schema.least("minLength");
     const int longest = schema.most("maxLength");
@@ -214,10 +254,13 @@ Rule Compiler::string(const Conjunction& schema, const Quoting& strings) {
                     continue;
                 if (patterned)
                     fail("the string has another pattern or format");
-                const Strings matching = stringsMatching(grammar_, *pattern, strings.escapes);
-                if (matching.shortest < shortest || (longest != Grammar::unbounded && matching.longest > longest))
-                    fail(R"(it allows lengths that "minLength" or "maxLength" does not)");
-                patterned = matching.rule;
+                patterned =
+                    withinLengths(grammar_, stringsMatching(grammar_, *pattern, strings.escapes), shortest, longest);
+                // A format's pattern leaves out its rarer forms, one of which might fit.
+                if (!patterned && keyword == std::string_view("format"))
+                    fail(R"(its usual form has no length that "minLength" and "maxLength" allow)");
+                if (!patterned)
+                    patterned = grammar_.choice({});
             } catch (const Error& error) {
                 cannotEnforce(keyword, error.what());
             }
@@ -240,6 +283,8 @@ Rule Compiler::array(const Conjunction& schema) {
     const int most = schema.most("maxItems");
     const int prefix = std::min(static_cast<int>(schema.prefixLength()), most);
     const Rule other = value(schema.item(prefix), notation_.strings);
+    if (const auto distinct = distinctItems(schema, least, most))
+        return enclosed("[", *distinct, "]");
     if (prefix == 0)
         return enclosed("[", grammar_.list(other, comma_, least, most), "]");
 
@@ -253,6 +298,27 @@ Rule Compiler::array(const Conjunction& schema) {
     return enclosed("[", rest, "]");
 }
 
+std::optional<Rule> Compiler::distinctItems(const Conjunction& schema, int least, int most) {
+    if (most <= 1 ||
+        std::ranges::none_of(schema.all("uniqueItems"), [](const Json* unique) { return *unique == true; }))
+        return std::nullopt;
+    if (schema.prefixLength() > 0) {
+        cannotEnforce("uniqueItems", "the first items have schemas of their own");
+        return std::nullopt;
+    }
+    const auto values = fewValuesOf(schema.item(0), std::bind_front(&Compiler::fitting, this), grammar_);
+    if (!values) {
+        cannotEnforce("uniqueItems",
+                      fmt::format("the items are not among {} values that can be listed", Grammar::mostDistinct));
+        return std::nullopt;
+    }
+    std::vector<Rule> items;
+    items.reserve(values->size());
+    for (const Json& value : *values)
+        items.push_back(literal(value, notation_.strings));
+    return grammar_.distinctList(std::move(items), comma_, least, most);
+}
+
 Rule Compiler::object(const Conjunction& schema) {
     if (notation_.isForgiving && invitesOthers(schema))
         return value(anything_, notation_.strings, Object);
@@ -264,7 +330,7 @@ Rule Compiler::object(const Conjunction& schema) {
     const int least = schema.least("minProperties");
     if (least > 1)
         cannotEnforce("minProperties", "it is over 1");
-    const Rule name = notation_.hasBareKeys ? stringsMatching(grammar_, R"(^[\w-]+$)", Escapes::None).rule
+    const Rule name = notation_.hasBareKeys ? stringsMatching(grammar_, R"(^[\w-]+$)", Escapes::None).strings.rule
                                             : value(schema.under("propertyNames"), notation_.strings, String);
     const Rule member = grammar_.sequence({name, colon_, value(schema.property(std::nullopt), notation_.strings)});
     return enclosed("{", grammar_.list(member, comma_, least, schema.most("maxProperties")), "}");
@@ -340,12 +406,6 @@ void Compiler::checkKeywords(const Conjunction& schema) const {
     for (const auto& [keyword, affected] : unsupported)
         if ((types & affected) != 0 && schema.has(keyword))
             cannotEnforce(keyword, "it is not supported");
-    for (const Json* unique : schema.all("uniqueItems"))
-        if (*unique == true && (types & Array) != 0)
-            cannotEnforce("uniqueItems", "it is not supported");
-    for (const Json* divisor : schema.all("multipleOf"))
-        if (*divisor != 1 && (types & Integer) != 0)
-            cannotEnforce("multipleOf", "only 1 is supported");
 }
 
 void Compiler::cannotEnforce(std::string_view keyword, std::string_view reason) const {

@@ -57,10 +57,15 @@ private:
     Rule branches(const Conjunction& schema, const Json& list, const Quoting& strings, unsigned types);
     Rule ofTypes(const Conjunction& schema, const Quoting& strings, unsigned types);
     Rule listed(const Conjunction& schema, std::span<const Json* const> values, const Quoting& strings);
+    /// Those of the listed values that fit the schema's other keywords too.
+    std::vector<const Json*> fitting(const Conjunction& schema, std::span<const Json* const> values);
     Rule literal(const Json& value, const Quoting& strings);
     Rule key(const std::string& name);
+    Rule number(const Conjunction& schema, bool isInteger);
     Rule string(const Conjunction& schema, const Quoting& strings);
     Rule array(const Conjunction& schema);
+    /// Empty if an array's items need not differ, or cannot be made to.
+    std::optional<Rule> distinctItems(const Conjunction& schema, int least, int most);
     Rule object(const Conjunction& schema);
     Rule members(const Conjunction& schema, const MemberRule& member, Rule separator, const Quoting& strings);
     Rule inOrder(const std::vector<Member>& members, Rule separator);

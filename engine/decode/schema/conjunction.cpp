@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 
 namespace parlor::schema {
@@ -197,6 +198,21 @@ std::optional<Bound> Conjunction::bound(const char* inclusive, const char* exclu
                 !strictest || direction * value >= direction * strictest->value)
                 strictest = {value, keyword == exclusive};
     return strictest;
+}
+
+std::optional<std::uint64_t> Conjunction::divisor() const {
+    std::uint64_t common = 1;
+    for (const Json* given : all("multipleOf")) {
+        const long double value = typeOf(*given) == Integer ? given->get<long double>() : 0;
+        if (value < 1 || value > static_cast<long double>(largestDivisor))
+            return std::nullopt;
+        const auto whole = static_cast<std::uint64_t>(value);
+        const std::uint64_t factor = whole / std::gcd(common, whole);
+        if (factor > largestDivisor / common)
+            return std::nullopt;
+        common *= factor;
+    }
+    return common;
 }
 
 std::vector<std::string> Conjunction::propertyNames() const {

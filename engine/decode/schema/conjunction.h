@@ -62,6 +62,8 @@ public:
 
     std::optional<Bound> lowerBound() const { return bound("minimum", "exclusiveMinimum", 1); }
     std::optional<Bound> upperBound() const { return bound("maximum", "exclusiveMaximum", -1); }
+    /// What a number must be a multiple of. Empty if `multipleOf` gives what is no positive integer, or is too large.
+    std::optional<std::uint64_t> divisor() const;
 
     /// Those of `properties` in their order, then any others that are required.
     std::vector<std::string> propertyNames() const;

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <map>
 #include <string>
 
 namespace parlor::schema {
@@ -95,8 +96,6 @@ private:
 
 /// The numbers without a sign between two bounds.
 Rule magnitudes(Grammar& grammar, const Bound& lowBound, const Bound& highBound, bool isInteger) {
-    if (lowBound.value > highBound.value)
-        return grammar.choice({});
     const Decimal low = decimalOf(lowBound);
     const Decimal high = decimalOf(highBound);
     const std::size_t places =
@@ -116,6 +115,59 @@ Rule magnitudes(Grammar& grammar, const Bound& lowBound, const Bound& highBound,
                            SameLength(grammar, firstLongest, high, places).from(0, true, true)});
 }
 
+/// The multiples of a divisor, a digit at a time.
+class Multiples {
+public:
+    Multiples(Grammar& grammar, std::uint64_t divisor) : grammar_(grammar), divisor_(divisor), powers_{1 % divisor} {}
+
+    /// Both bounds are whole, and have no sign.
+    Rule between(const Decimal& low, const Decimal& high) {
+        while (powers_.size() < high.whole.size())
+            powers_.push_back(powers_.back() * 10 % divisor_);
+        std::vector<Rule> lengths;
+        for (std::size_t size = low.whole.size(); size <= high.whole.size(); ++size) {
+            const Decimal first{"1" + std::string(size - 1, '0'), ""};
+            lengths.push_back(
+                ending(size, 0, size == low.whole.size() ? &low : &first, size == high.whole.size() ? &high : nullptr));
+        }
+        return grammar_.choice(std::move(lengths));
+    }
+
+private:
+    static constexpr std::size_t endingWork = 400;
+
+    /// A number's last digits, which must leave `remainder`. A bound is null unless the digits so far are its own.
+    Rule ending(std::size_t digits, std::uint64_t remainder, const Decimal* low, const Decimal* high) {
+        if (digits == 0) {
+            const bool isExcluded = (low != nullptr && low->isExclusive) || (high != nullptr && high->isExclusive);
+            return isExcluded ? grammar_.choice({}) : grammar_.text("");
+        }
+        const bool isFree = low == nullptr && high == nullptr;
+        if (const auto known = free_.find({digits, remainder}); isFree && known != free_.end())
+            return known->second;
+        grammar_.spend(endingWork);
+        const int least = low != nullptr ? low->whole[low->whole.size() - digits] - '0' : 0;
+        const int most = high != nullptr ? high->whole[high->whole.size() - digits] - '0' : 9;
+        std::vector<Rule> options;
+        for (int digit = least; digit <= most; ++digit) {
+            const std::uint64_t left = (remainder + divisor_ - digit * powers_[digits - 1] % divisor_) % divisor_;
+            if (left > 0 && std::to_string(left).size() >= digits)
+                continue;
+            const Rule rest = ending(digits - 1, left, digit == least ? low : nullptr, digit == most ? high : nullptr);
+            options.push_back(grammar_.sequence({grammar_.text(std::to_string(digit)), rest}));
+        }
+        const Rule rule = grammar_.choice(std::move(options));
+        if (isFree)
+            free_[{digits, remainder}] = rule;
+        return rule;
+    }
+
+    Grammar& grammar_;
+    std::uint64_t divisor_;
+    std::vector<std::uint64_t> powers_; ///< What each power of ten leaves.
+    std::map<std::pair<std::size_t, std::uint64_t>, Rule> free_;
+};
+
 Rule anyNumber(Grammar& grammar) {
     const Rule digit = grammar.range('0', '9');
     const Rule whole =
@@ -127,11 +179,9 @@ Rule anyNumber(Grammar& grammar) {
                              grammar.optional(exponent)});
 }
 
-} // namespace
-
-Rule numberRule(Grammar& grammar, std::optional<Bound> low, std::optional<Bound> high, bool isInteger) {
-    if (!low && !high && !isInteger)
-        return anyNumber(grammar);
+/// Joins the numbers of each sign, which `between` gives for two bounds that have none.
+Rule withSigns(Grammar& grammar, std::optional<Bound> low, std::optional<Bound> high, bool isInteger,
+               const std::function<Rule(const Bound&, const Bound&)>& between) {
     Bound from = low.value_or(Bound{std::min(-usualLimit, 10 * high.value_or(Bound()).value), true});
     Bound to = high.value_or(Bound{std::max(usualLimit, 10 * from.value), true});
     if (isInteger && from.value != std::ceil(from.value))
@@ -139,10 +189,29 @@ Rule numberRule(Grammar& grammar, std::optional<Bound> low, std::optional<Bound>
     if (isInteger && to.value != std::floor(to.value))
         to = {std::floor(to.value)};
 
+    const auto any = [&](const Bound& least, const Bound& most) {
+        return least.value <= most.value ? between(least, most) : grammar.choice({});
+    };
     const Bound nearestNegative = to.value < 0 ? Bound{-to.value, to.isExclusive} : Bound{0, true};
-    const Rule negative = magnitudes(grammar, nearestNegative, {-from.value, from.isExclusive}, isInteger);
-    return grammar.choice({magnitudes(grammar, from.value < 0 ? Bound() : from, to, isInteger),
-                           grammar.sequence({grammar.text("-"), negative})});
+    const Rule negative = any(nearestNegative, {-from.value, from.isExclusive});
+    return grammar.choice({any(from.value < 0 ? Bound() : from, to), grammar.sequence({grammar.text("-"), negative})});
+}
+
+} // namespace
+
+Rule numberRule(Grammar& grammar, std::optional<Bound> low, std::optional<Bound> high, bool isInteger) {
+    if (!low && !high && !isInteger)
+        return anyNumber(grammar);
+    return withSigns(grammar, low, high, isInteger, [&](const Bound& least, const Bound& most) {
+        return magnitudes(grammar, least, most, isInteger);
+    });
+}
+
+Rule multiplesRule(Grammar& grammar, std::optional<Bound> low, std::optional<Bound> high, std::uint64_t divisor) {
+    Multiples multiples(grammar, divisor);
+    return withSigns(grammar, low, high, true, [&](const Bound& least, const Bound& most) {
+        return multiples.between(decimalOf(least), decimalOf(most));
+    });
 }
 
 } // namespace parlor::schema

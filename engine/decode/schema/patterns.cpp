@@ -16,11 +16,11 @@ public:
     PatternReader(Grammar& grammar, std::string_view pattern, Escapes escapes)
         : grammar_(grammar), rest_(pattern), escapes_(escapes) {}
 
-    Strings read() {
+    Pattern read() {
         const Strings strings = alternatives(0);
         if (!rest_.empty())
             fail("it has a \")\" too many");
-        return strings;
+        return {strings, std::move(characters_)};
     }
 
 private:
@@ -29,6 +29,8 @@ private:
         rest_.remove_prefix(isNext ? text.size() : 0);
         return isNext;
     }
+
+    Grammar::Rule noted(Grammar::Rule character) { return *characters_.insert(character).first; }
 
     bool endsAlternative() const { return rest_.empty() || rest_.front() == '|' || rest_.front() == ')'; }
 
@@ -47,7 +49,7 @@ private:
     Strings alternative(int depth) {
         std::vector<Strings> parts;
         const auto addAnything = [&] {
-            parts.push_back({grammar_.repeat(anyCharacterRule(grammar_, escapes_)), 0, Grammar::unbounded});
+            parts.push_back({grammar_.repeat(noted(anyCharacterRule(grammar_, escapes_))), 0, Grammar::unbounded});
         };
         if (depth == 0 && !accept("^"))
             addAnything();
@@ -102,7 +104,7 @@ private:
         const Characters characters = accept(".")   ? allBut({{'\n', '\n'}, {'\r', '\r'}, {0x2028, 0x2029}})
                                       : accept("[") ? bracketed()
                                                     : character();
-        return {characterRule(grammar_, characters, escapes_), 1, 1};
+        return {noted(characterRule(grammar_, characters, escapes_)), 1, 1};
     }
 
     Characters bracketed() {
@@ -164,11 +166,12 @@ private:
     Grammar& grammar_;
     std::string_view rest_;
     Escapes escapes_;
+    std::set<Grammar::Rule> characters_;
 };
 
 } // namespace
 
-Strings stringsMatching(Grammar& grammar, std::string_view pattern, Escapes escapes) {
+Pattern stringsMatching(Grammar& grammar, std::string_view pattern, Escapes escapes) {
     return PatternReader(grammar, pattern, escapes).read();
 }
 

@@ -144,6 +144,13 @@ void CallGuardTest::whatCannotBeEnforcedIsAnyObject_data() {
     }
     addRow("Qwen3", "one keyword", hermes(R"({"x": [1, 1, ‸"a"]})"),
            R"({"properties": {"x": {"uniqueItems": true, "items": {"type": "integer"}}}})");
+    for (const char* divisor : {"0.5", "9973"})
+        addRow("Qwen3", divisor, hermes(R"({"x": 7})") + hermes(R"({"x": ‸"a"})"),
+               std::string(R"({"properties": {"x": {"type": "number", "multipleOf": )") + divisor + "}}}");
+    addRow("Gemma", "but not what can", "«<|tool_call>»call:tide{x:[«<|\"|>»a«<|\"|>»,«<|\"|>»‸a",
+           R"({"properties": {"x": {"type": "array", "uniqueItems": true, "items": {"enum": ["a", "b"]}}}})");
+    addRow("Qwen3-Coder", "but not what can", tagged("<parameter=x>\n‸7\n</parameter>\n"),
+           R"({"properties": {"x": {"enum": [5, 7], "multipleOf": 5}}})");
 }
 
 void CallGuardTest::aHugeSchemaLeavesTheOtherToolsHeld() {
