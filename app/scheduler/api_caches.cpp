@@ -16,8 +16,11 @@ constexpr std::size_t fewestIdle = 2;
 /// Idle caches take no more than this part of the memory that would be free without them.
 constexpr std::uint64_t partOfFreeMemory = 3;
 
+/// The same prompt again loses only its earlier reply, which may well be quicker to read than the prompt is to copy.
 bool losesNothing(const Session& session, const Overlap& overlap) {
-    return overlap.isSequel || session.usedTokens() - overlap.reusedTokens <= overlap.reusedTokens / copiedForOneRead;
+    const bool isRepeat = overlap.sharedTokens == overlap.promptTokens;
+    return overlap.isSequel ||
+           session.usedTokens() - overlap.reusedTokens <= (isRepeat ? overlap.reusedTokens / copiedForOneRead : 0);
 }
 
 } // namespace

@@ -6,6 +6,9 @@
 #include "app/storage/paths.h"
 #include "engine/session/model_checks.h"
 
+#include <QDateTime>
+#include <QFileInfo>
+
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-# These drive parlor-cli serve with OpenAI's own client, which packaging/test installs in test-venv. Tests that may skip
+# These drive parlor-cli serve with real clients, which packaging/test installs in test-venv. Tests that may skip
 # have modules of their own, so that the others still count.
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.py)
 list(TRANSFORM modules REPLACE "_test\\.py$" "")

@@ -42,6 +42,46 @@ class Guards(ApiTest):
                 self.assertRaises(openai.AuthenticationError, served.client.with_options(api_key=wrong).models.list)
             self.assertEqual(self.outcome(served), (401, "invalid_api_key"))
 
+    def test_the_guards_cover_every_route_in_its_own_shape(self) -> None:
+        def is_openai(error: Any, status: int) -> bool:
+            return list(error["error"]) == ["message", "type", "param", "code"]
+
+        def is_anthropic(error: Any, status: int) -> bool:
+            types = {401: "authentication_error", 403: "permission_error", 413: "request_too_large"}
+            return bool(error["type"] == "error" and error["error"]["type"] == types[status])
+
+        def is_ollama(error: Any, status: int) -> bool:
+            return isinstance(error["error"], str)
+
+        def is_llama_cpp(error: Any, status: int) -> bool:
+            return bool(error["error"]["code"] == status)
+
+        routes = [
+            (is_openai, "POST", "/v1/chat/completions /v1/completions /v1/responses /v1/embeddings /v1/rerank /rerank"),
+            (is_openai, "GET", "/v1/models /v1/models/scripted /v1/responses/resp_1 /nowhere"),
+            (is_openai, "DELETE", "/v1/responses/resp_1"),
+            (is_anthropic, "POST", "/v1/messages /v1/messages/count_tokens"),
+            (is_ollama, "POST", "/api/chat /api/generate /api/embed /api/embeddings /api/show"),
+            (is_ollama, "GET", "/api/tags /api/ps /api/version / /api/nowhere"),
+            (is_llama_cpp, "POST", "/completion /infill /tokenize /detokenize"),
+            (is_llama_cpp, "GET", "/props /metrics"),
+        ]
+        key = {"x-api-key": "secret"}
+        refusals: list[tuple[int, dict[str, str], bytes]] = [(401, {}, b""), (401, {"x-api-key": "secre"}, b"")]
+        refusals += [(403, {**key, "Origin": "https://page.example"}, b""), (403, {**key, "Host": "page.example"}, b"")]
+        with self.scripted(["ok", END], key="secret") as served:
+            for has_shape, method, paths in routes:
+                too_large = [(413, key, b"{}".ljust(LIMIT + 1))] if method == "POST" else []
+                for path in paths.split():
+                    for status, headers, body in refusals + too_large:
+                        response, text = served.send(method, path, body, headers)
+                        self.assertEqual(response.status, status, path)
+                        self.assertTrue(has_shape(json.loads(text), status), (path, text))
+            self.assertEqual(served.send("GET", "/props", None, key)[0].status, 200)
+            self.assertEqual(served.json("/health"), {"status": "ok"})
+            for headers in ({"Origin": "https://page.example"}, {"Host": "page.example"}):
+                self.assertEqual(served.send("GET", "/health", None, headers)[0].status, 403)
+
     def test_a_key_is_not_url_decoded(self) -> None:
         with self.scripted(["ok", END], key="%41+%00%") as served:
             self.assertEqual(served.chat().choices[0].message.content, "ok")
@@ -116,7 +156,7 @@ class Guards(ApiTest):
 
     def test_wrong_routes_are_refused_and_idle_headers_ignored(self) -> None:
         with self.scripted(["ok", END]) as served:
-            self.assertEqual(self.outcome(served, path="/v1/embeddings"), (404, "unknown_url"))
+            self.assertEqual(self.outcome(served, path="/v1/audio/speech"), (404, "unknown_url"))
             self.assertEqual(self.outcome(served, path="/v1/models"), (405, "method_not_allowed"))
             self.assertEqual(self.outcome(served, {"prompt": [10**6]}, "/v1/completions"), (400, "invalid_prompt"))
             for kind in ("application/x-www-form-urlencoded", "multipart/form-data; boundary=a"):

@@ -5,11 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from select import select
 
-from serving import CHAT, HELLO, ApiTest, read_until
-
-# The scripted model that has no script writes for minutes within this context.
-ROOMY = ("--context", "500000")
-ENDLESS = {"messages": HELLO, "ignore_eos": True}
+from serving import CHAT, ENDLESS, ROOMY, ApiTest, read_until
 
 
 class Load(ApiTest):
@@ -38,7 +34,7 @@ class Load(ApiTest):
             self.assertLess(memory[-1] - memory[9], 4 << 20)
 
     def test_the_queue_is_bounded_and_those_who_leave_give_up_their_place(self) -> None:
-        with self.scripted([], *ROOMY) as served:
+        with self.scripted([], *ROOMY, "--parallel", "1") as served:
             with ExitStack() as connections:
                 running = connections.enter_context(served.begin({**ENDLESS, "stream": True}))
                 read_until(running, b"data: ")

@@ -1,4 +1,4 @@
-"""Pictures in chat completions."""
+"""Pictures, in each dialect."""
 
 import base64
 import json
@@ -6,14 +6,12 @@ import random
 import socket
 import struct
 import zlib
-from pathlib import Path
 from typing import Any
 
 import openai
 from scripted_model import END
-from serving import ApiTest, Served
+from serving import DATA, ApiTest, Served
 
-DATA = Path(__file__).parents[1] / "reference" / "data"
 MODEL = DATA / "sighted" / "qwen3_vl"
 
 
@@ -48,6 +46,32 @@ class Pictures(ApiTest):
             self.assertEqual(again.prompt_tokens_details.cached_tokens, expected - 1)
             other = served.chat(**about(sample("other_wide.png"))).usage
             self.assertLess(other.prompt_tokens_details.cached_tokens, 10)
+
+    def test_each_dialect_makes_the_same_prompt_of_a_picture(self) -> None:
+        expected = len(json.loads((MODEL / "chats.json").read_text())[0]["tokens"])
+        data = base64.b64encode(sample("wide.png")).decode()
+        text = "What is this?"
+        items = [
+            {"type": "input_image", "image_url": f"data:image/png;base64,{data}"},
+            {"type": "input_text", "text": text},
+        ]
+        source = {"type": "base64", "media_type": "image/png", "data": data}
+        blocks = [{"type": "image", "source": source}, {"type": "text", "text": text}]
+        with Served(MODEL) as served:
+            served.chat(**about(sample("wide.png")))
+            for path, body in (
+                ("/v1/responses", {"input": [{"role": "user", "content": items}]}),
+                ("/v1/messages", {"messages": [{"role": "user", "content": blocks}]}),
+                ("/api/chat", {"messages": [{"role": "user", "content": text, "images": [data]}]}),
+                ("/api/generate", {"prompt": text, "images": [data]}),
+            ):
+                before = served.metric("prompt_tokens_cached_total")
+                served.json(path, {**body, "max_tokens": 1, "stream": False})
+                self.assertEqual(served.metric("prompt_tokens_cached_total") - before, expected - 1, path)
+                # A large one counts against the limit on pictures, and not that on text.
+                large = json.dumps({**body, "max_tokens": 1, "stream": False})
+                large = large.replace(data, base64.b64encode(sample("wide.png") + bytes(4 << 20)).decode())
+                self.assertEqual(served.send("POST", path, large)[0].status, 200, path)
 
     def test_a_photo_of_twelve_megapixels_is_answered(self) -> None:
         with Served(MODEL) as served:

@@ -51,7 +51,10 @@ class RealModel(ApiTest):
         with Served(REAL_MODEL, "--quantize", "q8_0", "--batch", "1", "--threads", "1") as served:
             with served.begin({"prompt": " ".join(words), "stream": True}, "/v1/completions") as connection:
                 self.assertNotIn(b"data: ", read_until(connection, b": keep-alive\n\n", 3))
-            usage = served.complete(prompt=" ".join(words[:3]), max_tokens=1).usage
+            while not (read := int(served.metric("prompt_tokens_total"))):
+                pass
+            tokens = served.json("/tokenize", {"content": " ".join(words)})["tokens"]
+            usage = served.complete(prompt=tokens[:read], max_tokens=1).usage
             self.assertEqual(usage.prompt_tokens_details.cached_tokens, usage.prompt_tokens - 1)
 
     def test_replies_fit_their_schemas(self) -> None:

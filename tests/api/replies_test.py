@@ -2,11 +2,12 @@
 
 import json
 import math
+from array import array
 from typing import Any
 
 import openai
 from scripted_model import CHATML, END
-from serving import CHAT, HELLO, UNFILTERED, ApiTest, Served
+from serving import CHAT, DATA, HELLO, UNFILTERED, ApiTest, Served
 
 THINK = ["<think>", "</think>"]
 INFILL = ["<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>", "<|file_sep|>"]
@@ -200,10 +201,85 @@ class Replies(ApiTest):
             for value in (*odds.token_logprobs, *odds.top_logprobs[0].values(), chat.logprobs.content[0].logprob):
                 self.assertAlmostEqual(value, -math.log(258), places=4)
 
+    def test_a_request_may_ask_for_several_replies(self) -> None:
+        with self.scripted([]) as served:
+            fields = {"max_tokens": 6, "extra_body": {"top_k": 0, "min_p": 0, "ignore_eos": True}, "temperature": 1}
+            prompts = ["a" * 100, "bb"]
+            alone = [served.complete(prompt=p, seed=s, **fields).choices[0].text for p in prompts for s in (7, 8, 9)]
+            self.assertEqual(len(set(alone[:3])), 3)
+            reply = served.complete(prompt=prompts, n=3, seed=7, **fields)
+            self.assertEqual([(choice.index, choice.text) for choice in reply.choices], list(enumerate(alone)))
+            self.assertEqual((reply.usage.prompt_tokens, reply.usage.completion_tokens), (102, 36))
+            streamed = [""] * 6
+            for chunk in served.complete(prompt=prompts, n=3, seed=7, stream=True, **fields):
+                streamed[chunk.choices[0].index] += chunk.choices[0].text
+            self.assertEqual(streamed, alone)
+
+            whole, parts = (ask(n=2, seed=1, **fields).choices for ask in (served.chat, served.streamed_chat))
+            self.assertEqual([c.message.content for c in whole], [c.message.content for c in parts])
+            self.assertNotEqual(whole[0].message.content, whole[1].message.content)
+
+            # The copies do not each read the prompt.
+            before = served.metric("prompt_tokens_total")
+            served.complete(prompt="c" * 1000, n=4, max_tokens=1)
+            self.assertEqual(served.metric("prompt_tokens_total") - before, 1003)
+
+    def test_a_bias_steers_the_choice_and_not_the_odds(self) -> None:
+        with self.scripted([]) as served:
+            choice = served.complete(max_tokens=3, logit_bias={str(ord("z")): 5}, logprobs=0).choices[0]
+            self.assertEqual(choice.text, "zzz")
+            self.assertAlmostEqual(choice.logprobs.token_logprobs[0], -math.log(258), places=4)
+            banned = served.chat(max_tokens=2, extra_body={"logit_bias": [[0, False], [1, -100]]})
+            self.assertEqual(banned.choices[0].message.content, "\2\2")
+
+    def test_an_echo_gives_the_odds_that_transformers_does(self) -> None:
+        model = DATA / "models" / "llama"
+        run = json.loads((model / "runs.json").read_text())["plain"]
+        logits = array("f", (model / "plain.f32").read_bytes())
+        size = len(logits) // len(run["rows"])
+        tokens = run["tokens"]
+        with Served(model, "--exact", "--batch", "7") as served:
+            fields = {"echo": True, "logprobs": 1, "max_tokens": 1}
+            half = len(tokens) // 2
+            served.complete(prompt=[*tokens[:half], 5, 6, 7], **fields)
+            reply = served.complete(prompt=[tokens], **fields)
+            self.assertEqual(reply.usage.prompt_tokens_details.cached_tokens, half - 1)
+            odds = reply.choices[0].logprobs
+            self.assertEqual((len(odds.tokens), odds.token_logprobs[0]), (len(tokens) + 1, None))
+            for index, position in enumerate(run["rows"]):
+                row = logits[index * size : (index + 1) * size]
+                total = math.log(sum(map(math.exp, row)))
+                delta = 1e-3 * max(map(abs, row))
+                self.assertAlmostEqual(max(odds.top_logprobs[position + 1].values()), max(row) - total, delta=delta)
+                if position + 1 < len(tokens):
+                    self.assertAlmostEqual(
+                        odds.token_logprobs[position + 1], row[tokens[position + 1]] - total, delta=delta
+                    )
+
+    def test_an_echo_has_the_prompt_and_the_token_that_ended_the_reply(self) -> None:
+        with self.scripted(["ok", END]) as served:
+            choice = served.complete(prompt="é!", echo=True, logprobs=0).choices[0]
+            self.assertEqual(choice.text, "é!ok")
+            self.assertEqual(choice.logprobs.tokens, ["bytes:\\xc3", "bytes:\\xa9", "!", "ok", END])
+            self.assertEqual(choice.logprobs.text_offset, [0, 1, 1, 2, 4])
+            self.assertEqual(served.complete(prompt="é!", echo=True, max_tokens=0).choices[0].text, "é!")
+            self.assertEqual("".join(c.choices[0].text for c in served.complete(echo=True, stream=True)), "Hellook")
+
+    def test_a_last_assistant_message_is_continued(self) -> None:
+        with self.scripted(["a", "b", "c", END]) as served:
+            messages = [*HELLO, {"role": "assistant", "content": "a"}]
+            self.assertEqual(self.both_ways(served, messages=messages).message.content, "bc")
+            self.assertEqual(served.chat(messages=messages).usage.prompt_tokens, 25)
+            for body in ({"continue_final_message": False}, {"add_generation_prompt": True}):
+                self.assertEqual(served.chat(messages=messages, extra_body=body).choices[0].message.content, "abc")
+            error = self.refusal(served, messages=messages, response_format={"type": "json_object"})
+            self.assertEqual(error.param, "messages")
+
     def test_what_would_change_the_result_is_refused_by_name(self) -> None:
-        fields = {"n": 2, "logit_bias": {"5": 1}, "functions": [{"name": "f"}], "modalities": ["audio"], "mirostat": 2}
-        fields |= {"top_n_sigma": 1, "allowed_token_ids": [5], "n_cmpl": 2, "format": "json", "top_a": 0.5}
+        fields = {"echo": True, "functions": [{"name": "f"}], "modalities": ["audio"], "mirostat": 2}
+        fields |= {"top_n_sigma": 1, "allowed_token_ids": [5], "format": "json", "top_a": 0.5}
         wrong = {"temperature": 3, "max_tokens": 1.5, "stop": 7, "messages": [], "top_logprobs": 2, "stream": "yes"}
+        wrong |= {"n": 129, "logit_bias": {"100000": 1}, "continue_final_message": True}
         with self.scripted(["ok", END]) as served:
             for name, value in {**fields, **wrong}.items():
                 error = self.refusal(served, extra_body={name: value})
@@ -211,11 +287,12 @@ class Replies(ApiTest):
                 self.assertIn(name, error.body["message"])
             error = self.refusal(served, extra_body={"chat_template_kwargs": {"bos_token": END}})
             self.assertEqual(error.param, "chat_template_kwargs.bos_token")
-            for name, value in {"echo": True, "best_of": 2, "prompt": ["a", "b"], "suffix": "x"}.items():
+            for name, value in {"best_of": 2, "prompt": ["a"] * 129, "suffix": "x"}.items():
                 with self.assertRaises(openai.BadRequestError) as caught:
                     served.complete(**{name: value})
                 self.assertEqual(caught.exception.param, name)
             harmless = {"n": 1, "logit_bias": {}, "user": "me", "store": True, "tools": [], "stop": None, "new": 1}
+            harmless |= {"verbosity": "low", "echo": False}
             self.assertEqual(served.chat(extra_body=harmless).choices[0].message.content, "ok")
 
     def test_the_bodies_that_continue_sends_are_answered(self) -> None:

@@ -19,7 +19,12 @@ Json = dict[str, Any]
 
 CLI = os.environ["PARLOR_CLI"]
 CHAT = "/v1/chat/completions"
+DATA = Path(__file__).parents[1] / "reference" / "data"
 HELLO = [{"role": "user", "content": "Hello"}]
+
+# The scripted model that has no script writes for minutes within this context.
+ROOMY = ("--context", "500000")
+ENDLESS = {"messages": HELLO, "ignore_eos": True}
 
 # Sampling that leaves every token that is allowed its chance.
 UNFILTERED: Json = {"temperature": 1, "top_p": 1, "extra_body": {"top_k": 0, "min_p": 0}}
@@ -37,6 +42,7 @@ class Served:
         url = self.process.stdout.readline().decode().strip()
         assert url, self.process.communicate()[1]
         self.port = urlparse(url).port or 0
+        self.root = url.removesuffix("/v1")
         self.client = openai.OpenAI(
             base_url=url, api_key=key or "none", max_retries=0, http_client=openai.DefaultHttpxClient(trust_env=False)
         )
@@ -74,6 +80,15 @@ class Served:
         finally:
             connection.close()
 
+    def json(self, path: str, body: Json | None = None, status: int = 200) -> Any:
+        response, text = self.send("GET" if body is None else "POST", path, body)
+        assert response.status == status, (response.status, text)
+        return json.loads(text)
+
+    def metric(self, name: str) -> float:
+        lines = self.send("GET", "/metrics")[1].decode().splitlines()
+        return next(float(line.split()[1]) for line in lines if line.startswith(f"llamacpp:{name} "))
+
     def connect(self) -> socket.socket:
         return socket.create_connection(("127.0.0.1", self.port), timeout=120)
 
@@ -97,6 +112,10 @@ def read_until(connection: socket.socket, text: bytes, count: int = 1) -> bytes:
         assert more, received
         received += more
     return received
+
+
+def events_in(stream: bytes) -> list[Any]:
+    return [json.loads(line[6:]) for line in stream.decode().split("\n") if line.startswith("data: {")]
 
 
 def read_to_end(connection: socket.socket) -> bytes:

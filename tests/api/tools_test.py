@@ -429,6 +429,25 @@ class Tools(ApiTest):
         script = ["<tool_call>", '{"name": "note", "arguments": {"text": ', "oops}}", "</tool_call>"]
         with self.model_of(HERMES, [*script, END]) as served:
             unbroken = tools_of(note=record(text={"const": "a"}))
-            self.assertEqual(arguments_of(self.both_ways(served, tools=unbroken, max_tokens=60))[:1], [{"text": "a"}])
-            choice = self.both_ways(served, tools=TOOLS, max_tokens=2)
+            self.assertEqual(arguments_of(served.chat(tools=unbroken, max_tokens=60).choices[0])[:1], [{"text": "a"}])
+            choice = served.chat(tools=TOOLS, max_tokens=2).choices[0]
             self.assertEqual((choice.message.content, choice.finish_reason), ("".join(script[:2]), "length"))
+            # A stream has begun the call by then, and does not repeat it.
+            chunks = [chunk.choices[0] for chunk in served.chat(tools=TOOLS, max_tokens=2, stream=True)]
+            self.assertEqual(("".join(c.delta.content or "" for c in chunks), chunks[-1].finish_reason), ("", "length"))
+
+    def test_a_call_is_streamed_as_it_is_written(self) -> None:
+        for name, opening in (
+            ("Qwen3-0.6B", ["<tool_call>", '\n{"name": "note", "arguments": {"text": "']),
+            ("Qwen3.5", ["</think>", "<tool_call>", "\n<function=note>\n<parameter=text>\n"]),
+        ):
+            # The call never ends, so all that comes of it comes before it is whole.
+            script = [*opening, "tick ", "tock ", "tick ", "tock ", "tick "]
+            with self.subTest(name), self.model_of(family_of(name), script) as served:
+                arguments = ""
+                with served.chat(tools=TOOLS, max_tokens=8000, stream=True) as chunks:
+                    while len(arguments) < 30:
+                        choice = next(chunks).choices[0]
+                        self.assertIsNone(choice.finish_reason)
+                        arguments += "".join(call.function.arguments for call in choice.delta.tool_calls or [])
+                self.assertRegex(arguments, r'\A\{"text": ?"tick tock tick tock')

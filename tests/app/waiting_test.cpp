@@ -1,6 +1,6 @@
 #include "app/composer/forecast.h"
 #include "app/inference/power.h"
-#include "app/server/dispatcher.h"
+#include "app/server/work/dispatcher.h"
 #include "tests/app/chat_fixture.h"
 #include "tests/app/stepped_window.h"
 
@@ -302,7 +302,7 @@ private slots:
         parlor::server::Dispatcher dispatcher(window.scheduler);
         const auto ticket = std::make_shared<parlor::server::Ticket>(request, "");
         const auto noteApi = [&] {
-            if (!order.contains(2) && ticket->take({}).ending)
+            if (!order.contains(2) && ticket->take({}).isDone)
                 note(2);
         };
         int unread = INT_MAX;

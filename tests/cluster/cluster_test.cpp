@@ -40,7 +40,7 @@ ModelFile tinyFile(const std::string& model) {
     return ModelFile(tinyModel(model), ModelFile::Use::Tokens);
 }
 
-constexpr ReplyOptions greedy{.sampling = {.temperature = 0}, .maxTokens = 40, .ignoreEnd = true};
+const ReplyOptions greedy{.sampling = {.temperature = 0}, .maxTokens = 40, .ignoreEnd = true};
 
 std::vector<Row> rowsOf(Engine& engine, const ReferenceRun& run) {
     Session session(engine, {.context = run.context, .batch = 7, .cache = CacheType::F32, .sinks = run.sinks});

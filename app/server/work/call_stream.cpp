@@ -3,6 +3,13 @@
 #include <nlohmann/json.hpp>
 
 namespace parlor::server {
+namespace {
+
+bool growsInto(const ToolCall& start, const ToolCall& call) {
+    return call.name == start.name && call.arguments.starts_with(start.arguments);
+}
+
+} // namespace
 
 CallStream::CallStream(std::span<const Message> conversation) {
     for (const Message& message : conversation)
@@ -14,8 +21,7 @@ std::vector<Piece> CallStream::push(std::span<const ToolCall> whole, std::span<c
     std::vector<Piece> pieces;
     // Gives what the call at that place has beyond what is known of it.
     const auto follow = [&](const ToolCall& call, std::size_t place) {
-        if (place < begun_.size() &&
-            (call.name != begun_[place].name || !call.arguments.starts_with(begun_[place].arguments))) {
+        if (place < begun_.size() && !growsInto(begun_[place], call)) {
             hasBrokenCall_ = true;
             begun_.resize(place);
         }
@@ -28,6 +34,8 @@ std::vector<Piece> CallStream::push(std::span<const ToolCall> whole, std::span<c
         }
     };
     for (const ToolCall& call : whole) {
+        for (; begun_.size() > 1 && !growsInto(begun_.front(), call); begun_.pop_front())
+            hasBrokenCall_ = true;
         follow(call, 0);
         begun_.pop_front();
     }

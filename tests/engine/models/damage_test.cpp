@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr ReplyOptions greedy{.sampling = {.temperature = 0}, .maxTokens = 20, .ignoreEnd = true};
+const ReplyOptions greedy{.sampling = {.temperature = 0}, .maxTokens = 20, .ignoreEnd = true};
 const std::vector<Token> prompt{5, 17, 23, 42, 8};
 
 /// A file's time moves in ticks of some milliseconds, and a real model is older than that.
