@@ -3,6 +3,7 @@
 #include "app/scheduler/scheduler.h"
 #include "app/server/server.h"
 #include "app/server/work/dispatcher.h"
+#include "engine/session/model_checks.h"
 
 #include <atomic>
 #include <csignal>
@@ -22,11 +23,18 @@ void serve(const Arguments& arguments) {
     server::checkAccess(arguments.access);
     const LibraryApplication application;
     std::vector<EmbedderInfo> embedders;
+    const std::filesystem::path path = modelPath(arguments.model);
+    const bool chats = !isEmbeddingModel(path);
+    if (!chats)
+        embedders.push_back(EmbedderFile(path).info());
     for (const std::string& model : arguments.embeddingModels)
         embedders.push_back(EmbedderFile(modelPath(model)).info());
     app::Scheduler scheduler;
     app::Models& models = scheduler.models();
-    loadModel(models, arguments);
+    models.setThreads({arguments.threads, arguments.threads});
+    if (chats)
+        loadModel(models, arguments);
+    const std::string name = chats ? models.mainName() : embedders.front().name;
     models.setGuestSetup({modelSetup(arguments)});
     scheduler.setPolicy({.speculate = arguments.speculate});
     std::optional<HostLost> lostHost;
@@ -40,7 +48,7 @@ void serve(const Arguments& arguments) {
     const server::Server server(arguments.access, dispatcher);
     for (const int signal : {SIGINT, SIGTERM})
         std::signal(signal, [](int) { isAskedToEnd = true; });
-    std::cerr << "Serving " << models.mainName() << ". Ctrl+C ends it.\n";
+    std::cerr << "Serving " << name << ". Ctrl+C ends it.\n";
     std::cout << server.url() << '\n' << std::flush;
 
     // The model cannot come back from a lost host, but the requests that wait are told so first.

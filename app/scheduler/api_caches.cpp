@@ -23,9 +23,18 @@ bool losesNothing(const Session& session, const Overlap& overlap) {
            session.usedTokens() - overlap.reusedTokens <= (isRepeat ? overlap.reusedTokens / copiedForOneRead : 0);
 }
 
+/// Where it parts from a cache that could not go back that far; or else after its system prompt; or else at its end.
+int branchOf(std::span<const Overlap> overlaps, int reused) {
+    const int shared = std::ranges::max(overlaps, {}, &Overlap::sharedTokens).sharedTokens;
+    for (const int length : {shared, overlaps.front().systemTokens})
+        if (length >= reused + worthWaitingFor)
+            return length;
+    return overlaps.front().promptTokens;
+}
+
 } // namespace
 
-std::shared_ptr<Session> ApiCaches::take(const Wish& wish, const MemoryProbe& freeMemory, Delay& delay) {
+ApiCaches::Grant ApiCaches::take(const Wish& wish, const MemoryProbe& freeMemory) {
     std::vector<const Session*> sessions;
     for (const Entry& entry : entries_)
         sessions.push_back(entry.session.get());
@@ -35,7 +44,7 @@ std::shared_ptr<Session> ApiCaches::take(const Wish& wish, const MemoryProbe& fr
 
     auto source = entries_.begin();
     std::pair best{-1, false};
-    delay = {.releases = releases_};
+    Delay delay;
     auto overlap = overlaps.begin();
     for (auto entry = entries_.begin(); entry != entries_.end(); ++entry, ++overlap) {
         const bool isUsable = entry->isIdle() || canCopy();
@@ -51,8 +60,8 @@ std::shared_ptr<Session> ApiCaches::take(const Wish& wish, const MemoryProbe& fr
     }
     const auto [reused, isInPlace] = best;
     if (delay.sharedTokens >= reused + worthWaitingFor)
-        return nullptr;
-    delay = {.releases = releases_};
+        return {.delay = delay};
+    const Delay forMemory{.releases = releases_};
 
     const int capacity = model_.describe().capacity;
     const int prompt = overlaps.front().promptTokens;
@@ -62,18 +71,19 @@ std::shared_ptr<Session> ApiCaches::take(const Wish& wish, const MemoryProbe& fr
     const std::uint64_t claim = std::max(model_.sessionBytes(reach), isInPlace || isWorthCopying ? held : 0);
     const bool hasRoom = makeRoom(isInPlace ? claim - held : claim, roomBy(freeMemory), *source);
     if (!hasRoom && !std::ranges::all_of(entries_, &Entry::isIdle))
-        return nullptr;
+        return {.delay = forMemory};
 
     const bool takesSource =
         isInPlace || !hasRoom || (!canCopy() && source->isIdle() && 2 * reused >= source->session->usedTokens());
     const auto taken = takesSource ? source : vacant();
     if (taken == entries_.end())
-        return nullptr;
-    if (taken != source && isWorthCopying && canCopy())
+        return {.delay = forMemory};
+    taken->isCopy = taken != source && isWorthCopying && canCopy();
+    if (taken->isCopy)
         taken->session->copyFrom(*source->session);
     taken->isChat = wish.isChat;
     taken->claimedBytes = claim;
-    return taken->session;
+    return {taken->session, branchOf(overlaps, reused)};
 }
 
 bool ApiCaches::isOver(const Delay& delay) const {
@@ -82,23 +92,19 @@ bool ApiCaches::isOver(const Delay& delay) const {
            (reader && reader->usedTokens() >= delay.sharedTokens);
 }
 
-void ApiCaches::release(std::shared_ptr<Session> session, bool isWorthKeeping, const MemoryProbe& freeMemory) {
+void ApiCaches::release(std::shared_ptr<Session> session, bool keepsCopy, const MemoryProbe& freeMemory) {
     ++releases_;
     const auto entry = std::ranges::find(entries_, session, &Entry::session);
     session.reset();
     if (entry == entries_.end())
         return;
-    if (isWorthKeeping)
+    if (keepsCopy || !entry->isCopy)
         entries_.splice(entries_.end(), entries_, entry);
     else
         entries_.erase(entry);
 
-    std::size_t count = 0;
-    std::uint64_t bytes = 0;
-    for (const Entry& kept : entries_) {
-        count += kept.isIdle() ? 1 : 0;
-        bytes += kept.isIdle() ? kept.session->heldBytes() : 0;
-    }
+    std::size_t count = std::ranges::count_if(entries_, &Entry::isIdle);
+    std::uint64_t bytes = idleBytes();
     const std::uint64_t mostBytes = roomBy(freeMemory) / partOfFreeMemory + bytes / partOfFreeMemory;
     for (; count > fewestIdle && (count > mostIdle || bytes > mostBytes); --count) {
         const auto spare = leastMissed();
@@ -111,6 +117,21 @@ const Session& ApiCaches::any() {
     if (entries_.empty())
         entries_.push_back({model_.newSession()});
     return *entries_.front().session;
+}
+
+std::uint64_t ApiCaches::idleBytes() const {
+    std::uint64_t bytes = 0;
+    for (const Entry& entry : entries_)
+        bytes += entry.isIdle() ? entry.session->heldBytes() : 0;
+    return bytes;
+}
+
+std::uint64_t ApiCaches::unmetClaims() const {
+    std::uint64_t bytes = 0;
+    for (const Entry& entry : entries_)
+        if (!entry.isIdle())
+            bytes += entry.claimedBytes - std::min(entry.claimedBytes, entry.session->heldBytes());
+    return bytes;
 }
 
 std::uint64_t ApiCaches::roomBy(const MemoryProbe& freeMemory) const {
@@ -143,15 +164,8 @@ ApiCaches::Entries::iterator ApiCaches::leastMissed(const Entry* spared) {
 }
 
 bool ApiCaches::makeRoom(std::uint64_t bytes, std::uint64_t freeBytes, const Entry& spared) {
-    std::uint64_t spare = 0;
-    for (const Entry& entry : entries_) {
-        const std::uint64_t held = entry.session->heldBytes();
-        if (!entry.isIdle())
-            bytes += entry.claimedBytes - std::min(entry.claimedBytes, held);
-        else if (&entry != &spared)
-            spare += held;
-    }
-    const std::uint64_t needed = MemoryNeed{.cache = bytes}.withHeadroom();
+    const std::uint64_t spare = idleBytes() - (spared.isIdle() ? spared.session->heldBytes() : 0);
+    const std::uint64_t needed = MemoryNeed{.cache = bytes + unmetClaims()}.withHeadroom();
     std::uint64_t lacking = needed - std::min(needed, freeBytes);
     const bool isEnough = lacking <= spare;
     // A request that is alone runs all the same, with what can be had.

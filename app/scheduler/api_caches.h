@@ -31,22 +31,33 @@ public:
         bool isForMemory() const { return sharedTokens == 0; }
     };
 
+    struct Grant {
+        std::shared_ptr<Session> session = nullptr; ///< Null only while another is in use.
+        int branchAt = 0;                           ///< For its ReplyOptions.
+        Delay delay = {};                           ///< Without a session.
+    };
+
     explicit ApiCaches(RunningModel& model) : model_(model) {}
 
-    /// Null only while another is in use, and then `delay` is set. Throws what the comparison does.
-    std::shared_ptr<Session> take(const Wish& wish, const MemoryProbe& freeMemory, Delay& delay);
+    /// Throws what the comparison does.
+    Grant take(const Wish& wish, const MemoryProbe& freeMemory);
     bool isOver(const Delay& delay) const;
-    /// Keeps it for a later request, unless that is not wanted, and frees others if there are too many.
-    void release(std::shared_ptr<Session> session, bool isWorthKeeping, const MemoryProbe& freeMemory);
+    /// Keeps it for a later request, and frees others if there are too many. A copy goes at once unless it is wanted.
+    void release(std::shared_ptr<Session> session, bool keepsCopy, const MemoryProbe& freeMemory);
 
     /// Any of them, to measure a prompt with. Throws an Error if there is none, and no room for one.
     const Session& any();
+    std::uint64_t idleBytes() const;
+    /// What the sessions in use may yet come to take.
+    std::uint64_t unmetClaims() const;
+    void dropIdle() { entries_.remove_if(std::mem_fn(&Entry::isIdle)); }
     void clear() { entries_.clear(); }
 
 private:
     struct Entry {
         std::shared_ptr<Session> session;
         bool isChat = true;
+        bool isCopy = false;
         std::uint64_t claimedBytes = 0; ///< What its request may bring it to.
 
         bool isIdle() const { return session.use_count() == 1; }

@@ -25,7 +25,8 @@ NoRoomForGuest::NoRoomForGuest(const std::string& name, const MemoryNeed& need, 
     : Error(
           fmt::format("{} needs {} of memory, and only {} is free beside what is loaded. Load it in place of that, or "
                       "close other programs.",
-                      name, describeBytes(need.withHeadroom()), describeBytes(freeBytes))) {}
+                      name, describeBytes(need.withHeadroom()), describeBytes(freeBytes))),
+      lackingBytes(need.withHeadroom() - freeBytes) {}
 
 GuestModel::GuestModel(std::filesystem::path path, GuestSetup setup, Threads threads, std::uint64_t freeBytes,
                        std::function<void()> onLoaded)

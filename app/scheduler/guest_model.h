@@ -11,6 +11,8 @@ namespace parlor::app {
 class NoRoomForGuest : public Error {
 public:
     NoRoomForGuest(const std::string& name, const MemoryNeed& need, std::uint64_t freeBytes);
+
+    std::uint64_t lackingBytes;
 };
 
 /// A model beside the main one. It loads on a thread of its own, so that the user's replies go on meanwhile.

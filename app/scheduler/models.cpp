@@ -120,14 +120,19 @@ std::string Models::mainName() const {
 RunningModel* Models::guest(const std::filesystem::path& path) try {
     if (!guest_ || guest_->path() != path) {
         dropGuest();
-        guest_ = std::make_unique<GuestModel>(path, guestSetup_, threads_, freeMemory_(), users_.guestLoaded);
+        guest_ = std::make_unique<GuestModel>(path, guestSetup_, threads_, unclaimedMemory(), users_.guestLoaded);
     }
     RunningModel* model = guest_->get();
-    if (model != nullptr && !loadedGuest_) {
-        loadedGuest_ = model->describe();
+    if (model != loadedGuest_) {
+        loadedGuest_ = model;
         publish();
     }
     return model;
+} catch (const NoRoomForGuest& shortage) {
+    dropGuest();
+    if (!freeIdleCaches(shortage.lackingBytes))
+        throw;
+    return guest(path);
 } catch (const std::exception&) {
     dropGuest();
     throw;
@@ -135,7 +140,7 @@ RunningModel* Models::guest(const std::filesystem::path& path) try {
 
 void Models::dropGuest() {
     guest_.reset();
-    loadedGuest_.reset();
+    loadedGuest_ = nullptr;
     publish();
 }
 
@@ -144,10 +149,30 @@ void Models::setGuestSetup(GuestSetup setup) {
     publish();
 }
 
-Embedder& Models::embedder(const std::filesystem::path& path) {
+Embedder& Models::embedder(const std::filesystem::path& path) try {
     const ModelSetup& setup = guestSetup_.setup;
     return embedders_.get(path, {setup.compute, threads_.reading, setup.quantize, setup.cache == CacheType::F32},
-                          freeMemory_());
+                          unclaimedMemory());
+} catch (const NoRoomForGuest& shortage) {
+    if (!freeIdleCaches(shortage.lackingBytes))
+        throw;
+    return embedder(path);
+}
+
+std::uint64_t Models::unclaimedMemory(const RunningModel* except) const {
+    std::uint64_t bytes = freeMemory_();
+    for (RunningModel* model : {main_.get(), loadedGuest_})
+        if (model != nullptr && model != except)
+            bytes -= std::min(bytes, model->apiCaches().unmetClaims());
+    return bytes;
+}
+
+bool Models::freeIdleCaches(std::uint64_t bytes) {
+    if (!main_ || main_->apiCaches().idleBytes() < bytes)
+        return false;
+    main_->apiCaches().dropIdle();
+    trimHeap();
+    return true;
 }
 
 void Models::freeApiMemory() {
@@ -207,7 +232,8 @@ void Models::choose(std::optional<LoadedModel> model) {
 }
 
 void Models::publish() {
-    auto roster = std::make_shared<const Roster>(Roster{chosen_, main_ != nullptr, loadedGuest_, guestSetup_});
+    const auto guest = loadedGuest_ != nullptr ? std::optional(loadedGuest_->describe()) : std::nullopt;
+    auto roster = std::make_shared<const Roster>(Roster{chosen_, main_ != nullptr, guest, guestSetup_});
     const std::scoped_lock lock(rosterMutex_);
     roster_.swap(roster);
 }

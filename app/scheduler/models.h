@@ -67,7 +67,8 @@ public:
     /// Ends the API's replies under way, and frees its caches and its models.
     void freeApiMemory();
 
-    const MemoryProbe& freeMemory() const { return freeMemory_; }
+    /// What is free, less what the API's replies may yet take, apart from that model's.
+    std::uint64_t unclaimedMemory(const RunningModel* except = nullptr) const;
 
     CacheFolder& folder() { return folder_; }
     /// The cache of the chat in view stays in memory.
@@ -91,6 +92,8 @@ private:
     void choose(std::optional<LoadedModel> model);
     void releaseUsers();
     void publish();
+    /// Returns false, having freed nothing, unless the API's idle caches have that much.
+    bool freeIdleCaches(std::uint64_t bytes);
 
     MemoryProbe freeMemory_;
     Users users_;
@@ -106,7 +109,7 @@ private:
 
     GuestSetup guestSetup_;
     std::unique_ptr<GuestModel> guest_;
-    std::optional<LoadedModel> loadedGuest_;
+    RunningModel* loadedGuest_ = nullptr;
     Embedders embedders_;
 };
 

@@ -47,8 +47,12 @@ void checkHost(const Access& access, std::string_view host, std::string_view rea
     const std::string name = nameOf(host);
     const auto isIt = [&](std::string_view allowed) { return nameOf(allowed) == name; };
     if (!isLoopback(name) && !isIt(reachedAt) && !isIt(access.address) && std::ranges::none_of(access.hosts, isIt))
-        throw ApiError(403, fmt::format("The Host \"{}\" is not among Parlor's allowed hosts.", host),
-                       "host_not_allowed");
+        throw ApiError(
+            403,
+            fmt::format(
+                "The Host \"{}\" is not among Parlor's allowed hosts. Add it in the settings, or with --allow-host.",
+                host),
+            "host_not_allowed");
 }
 
 void checkOrigin(const Access& access, std::string_view origin) {
@@ -56,7 +60,10 @@ void checkOrigin(const Access& access, std::string_view origin) {
         return allowed == "*" || lowered(allowed.substr(0, allowed.find_last_not_of('/') + 1)) == lowered(origin);
     };
     if (std::ranges::none_of(access.origins, allowsIt))
-        throw ApiError(403, fmt::format("The Origin \"{}\" is not among Parlor's allowed origins.", origin),
+        throw ApiError(403,
+                       fmt::format("The Origin \"{}\" is not among Parlor's allowed origins. Add all of it in the "
+                                   "settings, or with --allow-origin.",
+                                   origin),
                        "origin_not_allowed");
 }
 

@@ -24,6 +24,20 @@ ModelKind kindOf(const EmbedderInfo& embedder) {
     return embedder.ranks ? ModelKind::Ranking : ModelKind::Embedding;
 }
 
+const char* verbOf(ModelKind kind) {
+    return kind == ModelKind::Chat ? "write" : kind == ModelKind::Ranking ? "rank" : "embed";
+}
+
+/// A chat model that is known not to run is tried all the same, since that gives the cause.
+void checkKind(const LibraryModel& model, ModelKind wanted) {
+    if (model.kind == wanted || (model.kind == ModelKind::Unusable && wanted == ModelKind::Chat))
+        return;
+    const std::string ability =
+        model.kind == ModelKind::Unusable ? "" : fmt::format("{}s texts and ", verbOf(model.kind));
+    throw ApiError::invalid("model", fmt::format("names {}, which {}cannot {} any{}.", model.name, ability,
+                                                 verbOf(wanted), ability.empty() ? " texts" : ""));
+}
+
 bool isSameFile(const LibraryModel& one, const LibraryModel& other) {
     return one.path == other.path && one.bytes == other.bytes && one.changed == other.changed;
 }
@@ -80,30 +94,46 @@ LibraryModel Catalogue::called(const std::string& name) {
 
 LibraryModel Catalogue::chatModel(const std::string& name) {
     LibraryModel model = find(name).value_or(LibraryModel());
-    if (model.kind == ModelKind::Embedding || model.kind == ModelKind::Ranking)
-        throw ApiError::invalid("model", fmt::format("names {}, which {} texts and cannot write any.", model.name,
-                                                     model.kind == ModelKind::Ranking ? "ranks" : "embeds"));
+    checkKind(model, ModelKind::Chat);
     return model;
 }
 
 LibraryModel Catalogue::embedder(const std::string& name, ModelKind kind) {
-    std::vector<LibraryModel> models = library(name);
-    std::erase_if(models, [&](const LibraryModel& model) { return model.kind != kind; });
+    if (const std::optional<LibraryModel> named = embedderCalled(name, kind))
+        return *named;
+    if (const std::optional<LibraryModel> other = name.empty() ? std::nullopt : find(name))
+        checkKind(*other, kind);
+    const std::vector<LibraryModel> models = allOf(kind, name);
     if (models.empty())
         throw ApiError(404,
-                       fmt::format("There is no model that {} texts. Download one into Parlor's library, or give "
-                                   "one to `parlor-cli serve` with --embedding-model.",
-                                   kind == ModelKind::Ranking ? "ranks" : "embeds"),
+                       fmt::format("There is no model to {} texts. Download one into Parlor's library, or give one to "
+                                   "`parlor-cli serve` with --embedding-model.",
+                                   verbOf(kind)),
                        "model_not_found", "model");
-    const auto isOfKind = [&](const EmbedderInfo& given) { return kindOf(given) == kind; };
-    const bool hasDefault = models.size() == 1 || std::ranges::any_of(dispatcher_.options().embedders, isOfKind);
-    const std::optional<LibraryModel> named = findModel(name, hasDefault ? models.front().name : "", models);
-    if (named && !named->path.empty())
-        return *named;
-    // The vectors of two models cannot be compared, so none is picked from several.
-    if (!hasDefault)
-        throw modelNotFound(name, models);
+    if (const std::optional<LibraryModel> usual = usualOf(models))
+        return *usual;
+    throw modelNotFound(name, models);
+}
+
+std::optional<LibraryModel> Catalogue::embedderCalled(const std::string& name, ModelKind kind) {
+    const std::vector<LibraryModel> models = allOf(kind, name);
+    const std::optional<LibraryModel> usual = usualOf(models);
+    const std::optional<LibraryModel> named = findModel(name, usual ? usual->name : "", models);
+    return named && named->path.empty() ? usual : named;
+}
+
+/// The vectors of two models cannot be compared, so none is picked from several.
+std::optional<LibraryModel> Catalogue::usualOf(const std::vector<LibraryModel>& models) const {
+    const auto isGiven = [&](const EmbedderInfo& given) { return given.path == models.front().path; };
+    if (models.empty() || (models.size() > 1 && std::ranges::none_of(dispatcher_.options().embedders, isGiven)))
+        return std::nullopt;
     return models.front();
+}
+
+std::vector<LibraryModel> Catalogue::allOf(ModelKind kind, const std::string& sought) {
+    std::vector<LibraryModel> models = library(sought);
+    std::erase_if(models, [&](const LibraryModel& model) { return model.kind != kind; });
+    return models;
 }
 
 ServedModel Catalogue::describe(const LibraryModel& chatModel) {

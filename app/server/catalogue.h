@@ -30,6 +30,8 @@ public:
     LibraryModel chatModel(const std::string& name);
     /// There, such a name means the one that the program was given, or else the library's only one.
     LibraryModel embedder(const std::string& name, LibraryModel::Kind kind);
+    /// As findModel() gives it among those of that kind.
+    std::optional<LibraryModel> embedderCalled(const std::string& name, LibraryModel::Kind kind);
 
     /// A library model has to be opened, which takes a few tenths of a second. Throws an ApiError if it does not run.
     ServedModel describe(const LibraryModel& chatModel);
@@ -39,6 +41,9 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
+    /// Of `models`, which are all of one kind.
+    std::optional<LibraryModel> usualOf(const std::vector<LibraryModel>& models) const;
+    std::vector<LibraryModel> allOf(LibraryModel::Kind kind, const std::string& sought);
     std::vector<LibraryModel> library(const std::string& sought = {});
     void search();
 

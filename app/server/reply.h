@@ -63,7 +63,7 @@ struct Ending {
     bool isCut() const { return reason != Reason::End && reason != Reason::StopString; }
 };
 
-/// A reply, or the part of it that is new. A whole one is its pieces joined, so it cannot differ from a streamed one.
+/// A reply, or the part of it that is new. A whole one is its pieces joined.
 struct Reply {
     std::vector<Piece> pieces = {};
     std::optional<Ending> ending = {};

@@ -5,6 +5,9 @@
 #include "app/server/http/listener.h"
 
 #include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
 
 namespace parlor::server {
 namespace {
@@ -36,12 +39,16 @@ private:
     void answer(Connection& client) {
         Target target;
         const auto refuse = [&](const ApiError& error) {
+            // The message may quote the request.
+            spdlog::info("An API request for {} got {} {}", target.route != nullptr ? target.route->path : "no route",
+                         error.status, error.code);
             if (error.code == "queue_full")
                 client.setHeader("Retry-After", "1");
             sendJson(client, target.errorBody(error), error.status);
         };
         try {
-            const Connection::RequestLine line = client.readHead();
+            Connection::RequestLine line = client.readHead();
+            line.path = usualPath(line.path);
             target = targetOf(line, client);
             route(line, target, client);
         } catch (const ClientLeft&) {
@@ -49,6 +56,18 @@ private:
         } catch (const std::exception&) {
             refuse(apiErrorOf(std::current_exception()));
         }
+    }
+
+    /// A base URL may end with a slash or lack its /v1, as llama.cpp's server allows.
+    std::string usualPath(std::string path) const {
+        path.erase(0, std::max<std::size_t>(std::min(path.find_first_not_of('/'), path.size()), 1) - 1);
+        if (path.size() > 1 && path.ends_with('/'))
+            path.pop_back();
+        for (const Dialect& dialect : dialects_)
+            for (const Route& route : dialect.routes)
+                if (matches(route.path, "/v1" + path))
+                    return "/v1" + path;
+        return path;
     }
 
     Target targetOf(const Connection::RequestLine& line, const Connection& client) const {
@@ -101,12 +120,15 @@ private:
     }
 
     static ApiError unknownPath(const std::string& path) {
-        return {404,
-                fmt::format("There is no {}. Parlor serves OpenAI's API under /v1, such as /v1/chat/completions, "
-                            "Anthropic's at /v1/messages, and Ollama's under /api. The base URL ends in /v1 for "
-                            "OpenAI's clients alone.",
-                            path),
-                "unknown_url"};
+        return {
+            404,
+            fmt::format("There is no {}. Parlor has the main routes of OpenAI, Anthropic, Ollama and llama.cpp, such "
+                        "as /v1/chat/completions, /v1/messages and /api/chat.{}",
+                        path,
+                        path.starts_with("/v1/v1/") || path.starts_with("/v1/api/")
+                            ? " Leave /v1 out of this client's base URL."
+                            : ""),
+            "unknown_url"};
     }
 
     const Access access_;

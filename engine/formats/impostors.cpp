@@ -69,6 +69,8 @@ void refuseFolderWithoutWeights(const fs::path& folder) {
 }
 
 std::string suggestNeighbour(const fs::path& path) {
+    if (std::error_code unreadable; fs::is_directory(path, unreadable))
+        return {};
     for (const fs::path& neighbour : ggufModelsIn(path.parent_path()))
         if (neighbour != path && !toUtf8(neighbour.filename()).starts_with("mtp-") && holdsTextModel(neighbour))
             return fmt::format(" Try {} in the same folder.", neighbour.filename());

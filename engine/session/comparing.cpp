@@ -34,6 +34,7 @@ std::vector<Overlap> Session::compare(std::span<const Session* const> sessions, 
         const std::size_t seenAlike = firstDifference(state.transcript.pictures(), plan.pictures);
         const auto comparable = std::span(plan.tokens).first(std::min(plan.tokens.size(), seenAlike));
         overlaps.push_back({.promptTokens = static_cast<int>(plan.tokens.size()),
+                            .systemTokens = static_cast<int>(prompt.systemTokens),
                             .reusedTokens = static_cast<int>(reused),
                             .sharedTokens = sharedLength(comparable, state.transcript.tokens()),
                             .isSequel = state.hasSequel(plan.tokens.size(), reused)});

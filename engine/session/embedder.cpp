@@ -128,9 +128,9 @@ struct Embedder::State {
     /// Each is framed, and within the model's length.
     std::vector<std::vector<Token>> partsOf(const std::string& text, Purpose purpose, bool& isCut) const {
         const EmbeddingConventions& conventions = file->conventions;
-        const std::string& prefix = purpose == Purpose::Query     ? conventions.queryPrefix
-                                    : purpose == Purpose::Passage ? conventions.passagePrefix
-                                                                  : conventions.plainPrefix;
+        const std::string& prefix = purpose == Purpose::Query   ? conventions.queryPrefix
+                                    : purpose == Purpose::Plain ? conventions.plainPrefix
+                                                                : conventions.passagePrefix;
         const auto& [before, after] = file->tokenizer->frame();
         const std::size_t room = static_cast<std::size_t>(file->info.longestText) - before.size() - after.size();
         std::vector<std::vector<Token>> parts{encode(prefix + text)};

@@ -59,9 +59,10 @@ class Embedder {
 public:
     /// A text gets the prefix that the model has for its purpose.
     enum class Purpose {
-        Plain,   ///< What exceeds the model's length is cut off, as sentence-transformers does.
-        Query,   ///< Likewise.
-        Passage, ///< A longer one is read in parts, whose vectors are averaged.
+        Plain,    ///< What exceeds the model's length is cut off, as sentence-transformers does.
+        Query,    ///< Likewise.
+        Document, ///< Likewise, with a passage's prefix.
+        Passage,  ///< A longer one is read in parts, whose vectors are averaged.
     };
 
     explicit Embedder(const EmbedderFile& file, const EmbedderOptions& options = {});

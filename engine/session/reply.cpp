@@ -69,6 +69,10 @@ void Reply::look(const std::stop_token& stop) {
     progress_.spentEffort = std::max(progress_.spentEffort, progress_.pictureEffort - static_cast<int>(left));
 }
 
+std::array<std::size_t, 2> Reply::snapshotLengths() const {
+    return {std::min(static_cast<std::size_t>(terms_.options.branchAt), terms_.snapshotAt), terms_.snapshotAt};
+}
+
 std::size_t Reply::nextBatch() const {
     const Cache& cache = sequence_.cache;
     const std::size_t before = cache.length();
@@ -76,8 +80,9 @@ std::size_t Reply::nextBatch() const {
     const std::size_t most = std::min({sequence_.batchFor(length - progress_.reusedTokens), plan_.allowance.rows,
                                        isScoring() ? engine_.mostLogitRows() : SIZE_MAX});
     std::size_t end = std::min(before + most, terms_.readUntil.value_or(length));
-    if (before < terms_.snapshotAt && !cache.rewindsWithinBatch())
-        end = std::min(end, terms_.snapshotAt);
+    for (const std::size_t snapshot : snapshotLengths())
+        if (before < snapshot && !cache.rewindsWithinBatch())
+            end = std::min(end, snapshot);
     return sequence_.wholeBatch(end - before);
 }
 
@@ -153,8 +158,10 @@ std::span<float> Reply::acceptSegment() {
         if (plan_.allowance.isAlone)
             engine_.draftMeter.noteCheck(count - 1, secondsSince(plan_.sent));
         progress_.draftedTokens += static_cast<int>(count - 1);
-    } else if (before < terms_.snapshotAt && terms_.snapshotAt <= before + count) {
-        sequence_.cache.takeSnapshot(terms_.snapshotAt);
+    } else {
+        for (const std::size_t snapshot : snapshotLengths())
+            if (before < snapshot && snapshot <= before + count)
+                sequence_.cache.takeSnapshot(snapshot);
     }
     return isScoring() ? scorePrompt(logits) : logits;
 }

@@ -8,6 +8,7 @@
 #include "engine/session/reply_text.h"
 #include "engine/session/sequence.h"
 
+#include <array>
 #include <deque>
 
 namespace parlor {
@@ -79,6 +80,8 @@ private:
     };
 
     Move chooseMove(const std::stop_token& stop);
+    /// Rising.
+    std::array<std::size_t, 2> snapshotLengths() const;
     std::size_t nextBatch() const;
     Segment planReading();
     void look(const std::stop_token& stop);

@@ -42,6 +42,9 @@ struct ReplyOptions {
     std::map<Token, float> biases = {};
     /// A completion reports ReplyProgress::promptOdds. It then reuses only the tokens whose odds it has kept.
     bool scoresPrompt = false;
+    /// A length of the prompt at which others are likely to branch off. A cache that cannot go back to just any length
+    /// keeps a snapshot there.
+    int branchAt = 0;
 };
 
 struct ChatOptions {
@@ -124,9 +127,10 @@ struct PromptSize {
 /// What a new prompt has in common with a session.
 struct Overlap {
     int promptTokens = 0;
+    int systemTokens = 0;  ///< Those of them before the first turn.
     int reusedTokens = 0;  ///< As ReplyProgress would give them.
     int sharedTokens = 0;  ///< The first tokens that are the same in both, whether the session has read them or not.
-    bool isSequel = false; ///< It has all the messages of the session's last chat, and more.
+    bool isSequel = false; ///< It carries on from the session's last prompt.
 };
 
 class Session;

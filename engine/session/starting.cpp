@@ -246,7 +246,8 @@ void Session::startCompletion(std::span<const Token> prompt, const ReplyOptions&
     state_->resetProgress();
     state_->progress.promptOdds = std::move(knownOdds);
     state_->lastingTokens = prompt.size() - 1;
-    ReplyTerms terms{options};
+    // A text has no generation prompt, so a snapshot is worth its memory only where the caller expects a branch.
+    ReplyTerms terms{.options = options, .snapshotAt = options.branchAt > 0 ? prompt.size() - 1 : 0};
     const auto& tokenizer = state_->engine.contents.tokenizer;
     if (tokenizer)
         terms.text.emplace(*tokenizer, nullptr);

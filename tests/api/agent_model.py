@@ -15,7 +15,7 @@ THOUGHT = "Let me see."
 
 # The script goes on from the prompt's last token. The answer comes only if the call and its result are both there.
 TEMPLATE = (
-    "{{ tools | tojson }}{% set seen = namespace(call=false, result=false) %}"
+    "{{ enable_thinking }}{{ tools | tojson }}{% set seen = namespace(call=false, result=false) %}"
     "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.reasoning_content }}{{ m.content }}"
     "{% for call in m.tool_calls or [] %}<tool_call>\n{{ call.function | tojson }}\n</tool_call>"
     "{% set seen.call = call.function.arguments.city == 'Zürich' %}{% endfor %}"

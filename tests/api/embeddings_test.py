@@ -7,7 +7,7 @@ import shutil
 import openai
 from agent_model import ANSWER, EMBEDDED, EMBEDDER, TEXTS, AgentTest
 from scripted_model import END
-from serving import DATA
+from serving import DATA, Served
 
 RANKER = DATA / "embedders" / "bert_reranker"
 
@@ -37,6 +37,8 @@ class Embeddings(AgentTest):
         for fields, words in (
             ({"input": ["a", "a " * 1000]}, "'input[1]' has more"),
             ({"input": [[1, 2, 3]]}, "check_embedding_ctx_length=False"),
+            ({"input": "a " * 1000, "input_type": "document"}, "'input[0]' has more"),
+            ({"input": "a", "model": "agent"}, "writes texts and cannot embed"),
             ({"input": []}, "at least one"),
             ({"input": ["a"] * 2049}, "more than 2048"),
             ({"input": "a", "dimensions": 9999}, "dimensions"),
@@ -44,6 +46,10 @@ class Embeddings(AgentTest):
             self.assertIn(words, self.served.json("/v1/embeddings", fields, 400)["error"]["message"])
         self.assertEqual(len(self.served.json("/v1/embeddings", {"input": "a " * 1000, "truncate": True})["data"]), 1)
         self.assertIn("cannot write", self.refusal(self.served, model="bert").message)
+
+    def test_one_may_be_served_alone(self) -> None:
+        with Served(EMBEDDER, "--exact") as served:
+            self.assert_vectors([item["embedding"] for item in served.json("/embeddings/", {"input": TEXTS})["data"]])
 
     def test_a_librarys_model_answers_and_none_is_picked_from_several(self) -> None:
         with self.scripted(["ok", END], "--exact") as served:

@@ -97,4 +97,10 @@ class Ollama(AgentTest):
             for change in (client.pull, client.delete, client.push, lambda name: client.copy(name, "other")):
                 self.assertRaisesRegex(ollama.ResponseError, "cannot download, change or delete", change, "second")
             self.assertTrue((served.library / "second/model.safetensors").exists())
-        self.assertEqual(self.client.show("bert").capabilities, ["embedding"])
+        for name in ("bert", "nomic-embed-text"):
+            self.assertEqual(self.client.show(name).capabilities, ["embedding"])
+        self.assertRaisesRegex(ollama.ResponseError, 'Did you mean "agent"', self.client.pull, "agent:7b")
+
+    def test_a_field_of_another_route_is_named(self) -> None:
+        for path, name in (("/api/chat", "prompt"), ("/api/generate", "messages"), ("/api/embed", "prompt")):
+            self.assertIn(f"'{name}' does not belong", self.served.json(path, {name: "Hi"}, 400)["error"])

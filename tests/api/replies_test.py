@@ -221,8 +221,11 @@ class Replies(ApiTest):
 
             # The copies do not each read the prompt.
             before = served.metric("prompt_tokens_total")
-            served.complete(prompt="c" * 1000, n=4, max_tokens=1)
-            self.assertEqual(served.metric("prompt_tokens_total") - before, 1003)
+            for _ in range(2):
+                served.complete(prompt="c" * 1000, n=16, max_tokens=1)
+            self.assertEqual(served.metric("prompt_tokens_total") - before, 1000 + 31)
+            with self.assertRaisesRegex(openai.BadRequestError, "'echo' would give about 2688000 odds"):
+                served.complete(prompt="c" * 1000, n=128, echo=True, logprobs=20)
 
     def test_a_bias_steers_the_choice_and_not_the_odds(self) -> None:
         with self.scripted([]) as served:

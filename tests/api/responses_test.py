@@ -70,6 +70,15 @@ class Responses(AgentTest):
                 items = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "a", "status": status}]
                 self.assertEqual(served.client.responses.create(model="any", input=items).output_text, expected)
 
+            # The start and the rest are one message from then on.
+            responses = served.client.responses
+            start = responses.create(model="any", input="Hi", max_output_tokens=1)
+            rest = responses.create(model="any", previous_response_id=start.id)
+            self.assertEqual((start.output_text, rest.output_text), ("a", "bc"))
+            turns = [items[0], {"role": "assistant", "content": "abc"}, {"role": "user", "content": "More"}]
+            chained = responses.input_tokens.count(previous_response_id=rest.id, input="More")
+            self.assertEqual(chained.input_tokens, responses.create(model="any", input=turns).usage.input_tokens)
+
     def test_a_format_is_enforced(self) -> None:
         class Verdict(pydantic.BaseModel):  # type: ignore[misc]
             fine: bool
@@ -102,5 +111,6 @@ class Responses(AgentTest):
             ({"input": file}, "input[0].content[0]"),
             ({"input": [{"type": "computer_call"}]}, "input[0]"),
             ({"input": []}, "input"),
+            ({"response_format": {"type": "json_object"}}, "response_format"),
         ):
             self.assertEqual(self.served.json("/v1/responses", {"input": "Hi", **fields}, 400)["error"]["param"], name)

@@ -15,6 +15,12 @@ STREAM = {**ENDLESS, "stream": True, "temperature": 0}
 
 
 class Together(ApiTest):
+    def tiny_model(self, family: str) -> Path:
+        model = Path(self.enterContext(TemporaryDirectory()), family)
+        shutil.copytree(DATA / "models" / family, model, ignore=shutil.ignore_patterns("*.gguf"))
+        shutil.copy(DATA / "models/llama/tokenizer.json", model)
+        return model
+
     def test_four_run_at_once_and_a_fifth_waits(self) -> None:
         with self.scripted([], *ROOMY) as served, ExitStack() as connections:
             running = [connections.enter_context(served.begin(STREAM)) for _ in range(4)]
@@ -26,6 +32,7 @@ class Together(ApiTest):
             read_until(running[0], b'"content"', 50)
             self.assertEqual((served.metric("requests_processing"), served.metric("requests_deferred")), (4, 1))
             self.assertGreater(served.metric("n_busy_slots_per_decode"), 1)
+            self.assertEqual(served.json("/v1/messages/count_tokens", ENDLESS), {"input_tokens": 24})
             running[0].close()
             read_until(fifth, b'"content"', 3)
 
@@ -58,6 +65,19 @@ class Together(ApiTest):
                     for keystroke in range(40):
                         served.complete(prompt=f"{keystroke} {turn}", max_tokens=1)
 
+    def test_a_shared_start_is_read_once_even_where_a_cache_cannot_go_back(self) -> None:
+        system = {"role": "system", "content": "0123456789" * 30}
+        for family in ("qwen35", "gemma3_text"):
+            with self.subTest(family), Served(self.tiny_model(family), "--exact", "--context", "1024") as served:
+                served.complete(prompt=list(range(10, 210)), n=4, max_tokens=2)
+                self.assertEqual(served.metric("prompt_tokens_total"), 203)
+                chats = [[system, {"role": "user", "content": digit * 100}] for digit in "12"]
+                _, second = (served.chat(messages=chat, max_tokens=3, logprobs=True) for chat in chats)
+                self.assertGreater(second.usage.prompt_tokens_details.cached_tokens, 300)
+            with Served(self.tiny_model(family), "--exact", "--context", "1024") as served:
+                cold = served.chat(messages=chats[1], max_tokens=3, logprobs=True)
+                self.assertEqual(second.choices[0].message.content, cold.choices[0].message.content)
+
     def test_a_seeded_reply_is_the_same_alone_and_among_seven_others(self) -> None:
         def ask(served: Served, number: int) -> Any:
             # They share starts of several lengths, so that caches are copied while they are in use.
@@ -68,12 +88,7 @@ class Together(ApiTest):
             return choice["text"], choice["logprobs"]["token_logprobs"]
 
         for family in ("qwen3", "gemma3_text", "qwen35"):
-            model = shutil.copytree(
-                DATA / "models" / family,
-                Path(self.enterContext(TemporaryDirectory()), family),
-                ignore=shutil.ignore_patterns("*.gguf"),
-            )
-            shutil.copy(DATA / "models/llama/tokenizer.json", model)
+            model = self.tiny_model(family)
             options = ["--exact", "--threads", "1", "--context", "256", "--batch", "16"]
             alone = []
             for number in range(8):

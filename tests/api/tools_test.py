@@ -430,11 +430,8 @@ class Tools(ApiTest):
         with self.model_of(HERMES, [*script, END]) as served:
             unbroken = tools_of(note=record(text={"const": "a"}))
             self.assertEqual(arguments_of(served.chat(tools=unbroken, max_tokens=60).choices[0])[:1], [{"text": "a"}])
-            choice = served.chat(tools=TOOLS, max_tokens=2).choices[0]
+            choice = self.both_ways(served, tools=TOOLS, max_tokens=2)
             self.assertEqual((choice.message.content, choice.finish_reason), ("".join(script[:2]), "length"))
-            # A stream has begun the call by then, and does not repeat it.
-            chunks = [chunk.choices[0] for chunk in served.chat(tools=TOOLS, max_tokens=2, stream=True)]
-            self.assertEqual(("".join(c.delta.content or "" for c in chunks), chunks[-1].finish_reason), ("", "length"))
 
     def test_a_call_is_streamed_as_it_is_written(self) -> None:
         for name, opening in (
@@ -451,3 +448,7 @@ class Tools(ApiTest):
                         self.assertIsNone(choice.finish_reason)
                         arguments += "".join(call.function.arguments for call in choice.delta.tool_calls or [])
                 self.assertRegex(arguments, r'\A\{"text": ?"tick tock tick tock')
+
+                # One that is cut short is not repeated as text.
+                cut = [chunk.choices[0] for chunk in served.chat(tools=TOOLS, max_tokens=9, stream=True)]
+                self.assertEqual(("".join(c.delta.content or "" for c in cut), cut[-1].finish_reason), ("", "length"))

@@ -88,8 +88,7 @@ class SchedulerTest : public QObject {
     std::weak_ptr<Session> keptApiSession() {
         const std::vector<Token> prompt{1, 2};
         const auto compare = [&](std::span<const Session* const> all) { return Session::compare(all, prompt, {}); };
-        ApiCaches::Delay delay;
-        return models().main()->apiCaches().take({.compare = compare}, freeMemory, delay);
+        return models().main()->apiCaches().take({.compare = compare}, freeMemory).session;
     }
 
 private slots:
@@ -214,6 +213,20 @@ private slots:
         QCOMPARE(run(), "-au");
         QVERIFY(apiSession.expired());
         QVERIFY(!models().hasGuest());
+    }
+
+    void idleCachesGiveWayToAGuestThatWouldFitWithoutThem() {
+        load({.context = 100});
+        const std::weak_ptr<Session> apiSession = keptApiSession();
+        const auto loadGuest = [&] { guest(); };
+        freeBytes_ = 0;
+        VERIFY_CONTAINS(errorFrom(loadGuest), "of memory");
+        QVERIFY(!apiSession.expired());
+
+        freeBytes_ = MemoryPlan(ModelFile(tinyFolder())).whole(0).withHeadroom() - 1;
+        // The probe does not see the memory come back.
+        VERIFY_CONTAINS(errorFrom(loadGuest), "of memory");
+        QVERIFY(apiSession.expired());
     }
 
     void theFirstChatAfterALoadAlsoTakesTheGuestsMemory() {

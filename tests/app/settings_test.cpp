@@ -100,6 +100,7 @@ private slots:
         const QByteArray old = "[General]\nversion=1\n[model]\nlast=/a.gguf\n[sampling]\ntopK=7\n";
         QCOMPARE(Settings(saved(file(), old), *notes_).defaultsFor("/a.gguf"), (QJsonObject{{"topK", 7}}));
         QCOMPARE(Settings(file(), *notes_).defaultsFor("/b.gguf"), QJsonObject());
+        QVERIFY(Settings(file(), *notes_).writesTitles());
 
         ChatStore carried(home_->filePath("carried.sqlite"));
         Settings afterCarrying(saved(file(), old + "[models]\n%252Fb.gguf\\values={\\\"topK\\\":7}\n"), carried);

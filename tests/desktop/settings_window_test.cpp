@@ -84,12 +84,13 @@ private slots:
         QCOMPARE(textOf("Chat template"), "{{ messages[0].content }}");
     }
 
-    void titlesAreTheModelsUntilThatIsSwitchedOff() {
-        QVERIFY(settings().writesTitles());
+    void theModelsTitlesCanBeSwitchedOff() {
+        // show() turns them off, so what is stored is read without it.
+        settings().setWritesTitles(true);
         showSettings("Appearance");
         click("The first line");
-        show();
-        QVERIFY(!settings().writesTitles());
+        desktop_.reset();
+        QVERIFY(!parlor::app::Desktop().settings().writesTitles());
     }
 };
 

@@ -84,7 +84,8 @@ Inputs ggufSeeds() {
         if (fs::exists(folder / "model.gguf"))
             files.push_back(folder / "model.gguf");
     for (const auto& entry : fs::directory_iterator(referenceData("embedders")))
-        files.push_back(entry.path() / "model.gguf");
+        if (entry.path().filename() != "bert_reranker") // Its GGUF file is one that must be refused.
+            files.push_back(entry.path() / "model.gguf");
     for (const fs::path& file : files) {
         const Checkpoint checkpoint = openCheckpoint(file);
         const MappedFile& whole = *checkpoint.files.front();

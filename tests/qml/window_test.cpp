@@ -374,7 +374,7 @@ private slots:
         const QQuickItem* mark = item("currentMatch");
         const QQuickItem* view = item("transcript");
         QVERIFY(view->contains(view->mapFromScene(middleOf(mark))));
-        QCOMPARE(mark->parentItem()->property("text"), "A needle");
+        QCOMPARE(mark->parentItem()->parentItem()->property("text"), "A needle");
     }
 
     void aLongPromptShowsItsProgress() {

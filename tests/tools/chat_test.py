@@ -103,10 +103,11 @@ class Chat(ToolsTest):
         self.assertEqual(self.names(), ["echo"] * 16)
 
     def test_a_servers_failure_reaches_the_user_and_the_model(self) -> None:
-        for tool, cause in (("crash", "Out of cheese"), ("rubbish", "not valid JSON"), ("huge", "more than 16 MB")):
+        for tool, cause in (("crash", "status 3"), ("rubbish", "not valid JSON"), ("huge", "more than 16 MB")):
             done = self.chat(self.model(tool, f"'{cause}' in last.content"), "--allow-tool", tool)
             self.assertRegex(done.stderr, f'Error: The server "one" failed.*{cause}')
             self.assertEqual(done.stdout, "Seen\n")
+            self.assertEqual("The log of one ends: Out of cheese" in done.stderr, tool == "crash")
         self.assertEqual(self.names(), ["crash", "rubbish", "huge"])
 
     def test_a_long_result_is_shortened(self) -> None:

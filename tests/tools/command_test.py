@@ -34,7 +34,9 @@ class OverStandardStreams(ToolsTest):
         self.configure(**{name: entry for name, (entry, _) in broken.items()}, good=self.scripted("--tools", "echo"))
         done = self.cli("tools", "--mcp", self.file, status=1)
         self.assertEqual(done.stdout, "echo (good)\n  Returns the text\n")
-        for line, (name, (_, cause)) in zip(done.stderr.splitlines()[:-1], broken.items(), strict=True):
+        self.assertIn("The log of crash ends: The token is missing", done.stderr)
+        failures = [line for line in done.stderr.splitlines()[:-1] if not line.startswith("The log of")]
+        for line, (name, (_, cause)) in zip(failures, broken.items(), strict=True):
             self.assertIn(f'"{name}" failed', line)
             self.assertIn(cause, line)
         self.assertEqual(self.call("echo", text="still here"), "still here")

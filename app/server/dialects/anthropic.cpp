@@ -108,6 +108,7 @@ ToolOptions readAnthropicTools(const Field& body) {
 
 Request readMessagesRequest(Job job, const Field& body) {
     refuseUnsupported(body, {{"container", nullptr}, {"mcp_servers", nullptr}, {"n", 1}});
+    refuseMisplaced(body, {"response_format"}, "Send 'output_config.format'.");
     Request request = readRequest(job, body);
     request.stream &= job == Job::Chat;
     request.streamsCalls = request.stream;

@@ -64,7 +64,9 @@ void answerRerank(Exchange& exchange) {
     // Each text is read with the query.
     if (request.query.size() > limits::queryBytes)
         body["query"].refuse(fmt::format("is longer than {} KiB.", limits::queryBytes >> 10));
-    const std::size_t most = body["top_n"] ? body["top_n"].integer(0) : 0;
+    refuseUnsupported(body, {{"max_tokens_per_doc", nullptr}, {"rank_fields", {"text"}}});
+    const Field top = firstGiven({body["top_n"], body["top_k"]});
+    const std::size_t most = top ? top.integer(0) : 0;
     const bool returnsTexts = firstGiven({body["return_documents"], body["return_text"]}).booleanOr(false);
     const bool isRaw = body["raw_scores"].booleanOr(false);
 
@@ -103,14 +105,14 @@ Vectors embed(Exchange& exchange, const Field& body, const Field& input, bool cu
     Request request{
         .job = Job::Embedding, .model = body["model"].stringOr(""), .mayCutTexts = body["truncate"].booleanOr(cuts)};
     if (input.isList() && !input.json().empty() && (input.json()[0].is_number() || input.json()[0].is_array()))
-        throw ApiError::unsupported(input.path(), "It holds tokens, which are as a rule those of another model. Send "
-                                                  "text: in LangChain, set check_embedding_ctx_length=False.");
+        input.refuse("must be text, since a client's tokens are seldom this model's. In LangChain, set "
+                     "check_embedding_ctx_length=False.");
     for (const Field& text : input.oneOrMore(limits::texts))
         request.texts.push_back(text.string());
     if (const std::string type = body["input_type"].stringOr(""); type.ends_with("query"))
         request.purpose = Embedder::Purpose::Query;
     else if (type.ends_with("document") || type == "passage")
-        request.purpose = Embedder::Purpose::Passage;
+        request.purpose = Embedder::Purpose::Document;
     else if (!type.empty())
         body["input_type"].refuse("must be query or document.");
     const std::size_t dimensions = body["dimensions"] ? body["dimensions"].integer(1) : 0;
@@ -132,8 +134,8 @@ Vectors embed(Exchange& exchange, const Field& body, const Field& input, bool cu
 Dialect embeddingsDialect() {
     return {{{"POST", "/v1/embeddings", answerEmbeddings},
              {"POST", "/v1/rerank", answerRerank},
-             {"POST", "/v2/rerank", answerRerank},
-             {"POST", "/rerank", answerRerank}},
+             {"POST", "/v1/reranking", answerRerank},
+             {"POST", "/v2/rerank", answerRerank}},
             openAiError};
 }
 

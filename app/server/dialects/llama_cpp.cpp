@@ -135,6 +135,9 @@ void answerTokenize(Exchange& exchange) {
         exchange.send({{"tokens", tokens}});
         return;
     }
+    if (tokens.size() > limits::jsonValues)
+        body["with_pieces"].refuse(
+            fmt::format("is for up to {} tokens, and the text has {}.", limits::jsonValues, tokens.size()));
     Json pieces = Json::array();
     for (const Token token : tokens) {
         const std::string bytes = tokenizer.spell({&token, 1});
@@ -219,8 +222,7 @@ void tellHealth(Exchange& exchange) {
 } // namespace
 
 Dialect llamaCppDialect() {
-    return {{{"GET", "/health", tellHealth, false},
-             {"GET", "/v1/health", tellHealth, false},
+    return {{{"GET", "/v1/health", tellHealth, false},
              {"POST", "/completion", answerNativeCompletion},
              {"POST", "/infill", answerInfill},
              {"POST", "/tokenize", answerTokenize},

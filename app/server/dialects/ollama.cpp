@@ -11,6 +11,8 @@ namespace {
 
 /// Clients turn features on by it, so it is that of the Ollama whose API this follows.
 constexpr const char* ollamaVersion = "0.12.11";
+constexpr const char* noChanges =
+    "Requests cannot download, change or delete models. Use Parlor's library, or parlor-cli.";
 
 Json ollamaError(const ApiError& error) {
     return {{"error", error.what()}};
@@ -152,6 +154,7 @@ void readOllamaMessage(const Field& given, std::vector<Message>& messages, std::
 
 Request readOllamaRequest(const Field& body) {
     refuseUnsupported(body, {{"template", nullptr}, {"n", 1}});
+    refuseMisplaced(body, {"response_format"}, "Send 'format'.");
     Request request = readRequest(Job::Chat, body);
     request.stream = body["stream"].booleanOr(true);
     readThinking(body, request);
@@ -185,6 +188,7 @@ void answerOllama(Exchange& exchange, Request request, bool isGenerate) {
 
 void answerOllamaChat(Exchange& exchange) {
     const Field body = exchange.readBody();
+    refuseMisplaced(body, {"prompt", "system", "images"}, "Send it in 'messages', or use /api/generate.");
     Request request = readOllamaRequest(body);
     std::vector<ToolCall> unanswered;
     for (const Field& message : body["messages"].items(limits::messages))
@@ -204,6 +208,7 @@ void answerOllamaChat(Exchange& exchange) {
 
 void answerGenerate(Exchange& exchange) {
     const Field body = exchange.readBody();
+    refuseMisplaced(body, {"messages", "tools"}, "It is for /api/chat.");
     Request request = readOllamaRequest(body);
     const std::string prompt = body["prompt"].stringOr("");
     const std::string suffix = body["suffix"].stringOr("");
@@ -233,6 +238,7 @@ void answerGenerate(Exchange& exchange) {
 void answerEmbed(Exchange& exchange) {
     const auto arrival = std::chrono::steady_clock::now();
     const Field body = exchange.readBody();
+    refuseMisplaced(body, {"prompt"}, "Send 'input'.");
     // As in Ollama, an empty one only loads the model.
     const bool isEmpty = body["input"].json().empty() || body["input"].json() == "";
     const Vectors made = embed(exchange, body, isEmpty ? Field(Json()) : body["input"], true);
@@ -251,7 +257,18 @@ void answerOneEmbedding(Exchange& exchange) {
 }
 
 void refuseChange(Exchange& /*exchange*/) {
-    throw ApiError(403, "Requests cannot download, change or delete models. Use Parlor's library, or parlor-cli.");
+    throw ApiError(403, noChanges);
+}
+
+/// Clients pull a model that they could not find, and show only this refusal.
+void refusePull(Exchange& exchange) try {
+    const Field body = exchange.readBody();
+    exchange.services.catalogue.called(firstGiven({body["name"], body["model"]}).stringOr(""));
+    refuseChange(exchange);
+} catch (const ApiError& error) {
+    if (error.status != 404)
+        throw;
+    throw ApiError(403, fmt::format("{} {}", error.what(), noChanges));
 }
 
 void tellVersion(Exchange& exchange) {
@@ -277,7 +294,7 @@ Dialect ollamaDialect() {
              {"GET", "/api/version", tellVersion},
              {"GET", "/", greet},
              {"HEAD", "/", greet},
-             {"POST", "/api/pull", refuseChange},
+             {"POST", "/api/pull", refusePull},
              {"POST", "/api/push", refuseChange},
              {"POST", "/api/create", refuseChange},
              {"POST", "/api/copy", refuseChange},

@@ -45,6 +45,22 @@ Json capabilitiesOf(const ModelInfo& info) {
     return capabilities;
 }
 
+/// Clients ask what a model can do before they choose a route for it.
+LibraryModel modelThatWouldAnswer(const std::string& name, Catalogue& catalogue) {
+    std::optional<LibraryModel> model;
+    try {
+        model = catalogue.find(name);
+    } catch (const ApiError&) {
+        const std::optional<LibraryModel> embedder = catalogue.embedderCalled(name, LibraryModel::Kind::Embedding);
+        if (!embedder)
+            throw;
+        model = embedder;
+    }
+    if (!model && name.find("embed") != std::string::npos)
+        return catalogue.embedder(name, LibraryModel::Kind::Embedding);
+    return model.value_or(LibraryModel());
+}
+
 } // namespace
 
 void listTags(Exchange& exchange) {
@@ -78,9 +94,7 @@ void listRunning(Exchange& exchange) {
 void showModel(Exchange& exchange) {
     const Field body = exchange.readBody();
     Catalogue& catalogue = exchange.services.catalogue;
-    // Clients ask this before they chat, so it describes whichever model would answer.
-    const std::string name = firstGiven({body["name"], body["model"]}).stringOr("");
-    LibraryModel model = catalogue.find(name).value_or(LibraryModel());
+    LibraryModel model = modelThatWouldAnswer(firstGiven({body["name"], body["model"]}).stringOr(""), catalogue);
     Json shown = {{"modelfile", ""}, {"parameters", ""}, {"template", ""}};
     if (model.kind == LibraryModel::Kind::Embedding || model.kind == LibraryModel::Kind::Ranking) {
         shown["model_info"] = {{"general.architecture", model.architecture}, {"general.basename", model.name}};

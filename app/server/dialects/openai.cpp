@@ -47,8 +47,8 @@ Message readChatMessage(const Field& given) {
         message.role = "system";
     else if (message.role != "system" && message.role != "user")
         given["role"].refuse("must be system, developer, user, assistant or tool.");
-    if (!given["content"])
-        given["content"].refuse("is required.");
+    if (const Field content = given["content"]; !content)
+        throw ApiError::invalid(content.path(), "is required.", "missing_required_parameter");
     // Templates have no place for a speaker's name. An assistant's is left out, or the model would write it too.
     if (const std::string name = given["name"].stringOr(""); !name.empty() && message.role != "tool") {
         message.content.insert(0, name + ": ");
@@ -92,12 +92,6 @@ std::string readResponseFormat(const Field& format) {
     return {};
 }
 
-void refuseFieldsOf(const char* route, const Field& body, std::initializer_list<const char*> names) {
-    for (const char* name : names)
-        if (const Json& given = body[name].json(); !given.empty() && given != false)
-            throw ApiError::unsupported(name, std::string("It is for ") + route + ".");
-}
-
 void answerOpenAi(Exchange& exchange, const Field& body, Request request) {
     refuseUnsupported(body, {{"format", "text"}});
     readCopies(body, request);
@@ -109,7 +103,8 @@ void answerOpenAi(Exchange& exchange, const Field& body, Request request) {
 
 void answerChat(Exchange& exchange) {
     const Field body = exchange.readBody();
-    refuseFieldsOf("/v1/completions", body, {"prompt", "suffix", "echo"});
+    refuseMisplaced(body, {"prompt", "suffix", "echo"}, "It is for /v1/completions.");
+    refuseMisplaced(body, {"system", "instructions"}, "Send a message with the role 'system'.");
     Request request = readRequest(Job::Chat, body);
     request.streamsCalls = request.stream;
     for (const Field& message : body["messages"].items(limits::messages))
@@ -133,7 +128,7 @@ void answerChat(Exchange& exchange) {
 
 void answerCompletion(Exchange& exchange) {
     const Field body = exchange.readBody();
-    refuseFieldsOf("/v1/chat/completions", body, {"messages", "tools", "response_format"});
+    refuseMisplaced(body, {"messages", "tools", "response_format"}, "It is for /v1/chat/completions.");
     Request request = readRequest(Job::Completion, body);
     readPrompts(body["prompt"], request);
     request.spellsControlTokens = !body["skip_special_tokens"].booleanOr(true);
@@ -190,10 +185,6 @@ void listModels(Exchange& exchange) {
 }
 
 void describeModel(Exchange& exchange) {
-    if (exchange.tail.empty()) {
-        listModels(exchange);
-        return;
-    }
     const LibraryModel model = exchange.services.catalogue.called(exchange.tail);
     Json entry = modelEntry(model);
     if (model.kind == LibraryModel::Kind::Chat)

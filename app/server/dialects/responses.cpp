@@ -32,9 +32,18 @@ Message& assistantTurn(std::vector<Message>& messages, bool startsWithThis) {
     return goesOn ? messages.back() : messages.emplace_back(Message{"assistant", {}});
 }
 
-void readItem(const Field& item, std::vector<Message>& messages) {
+bool isUnfinishedMessage(const Field& item) {
+    return item["role"].stringOr("") == "assistant" && item["status"].stringOr("completed") != "completed";
+}
+
+/// `continuesLast` if it follows an unfinished message.
+void readItem(const Field& item, bool continuesLast, std::vector<Message>& messages) {
     const std::string type = item["type"].stringOr("message");
-    if (type == "message") {
+    if (type == "message" && continuesLast && item["role"].string() == "assistant") {
+        Message rest{"assistant", {}};
+        readItemContent(item["content"], rest);
+        messages.back().content += rest.content;
+    } else if (type == "message") {
         const std::string role = item["role"].string();
         if (role != "user" && role != "assistant" && role != "system" && role != "developer")
             item["role"].refuse("must be system, developer, user or assistant.");
@@ -137,10 +146,14 @@ Json repeatedFields(const Field& body) {
     return fields;
 }
 
-void createResponse(Exchange& exchange) {
-    const Field body = exchange.readBody();
+/// `items` gets those of the whole conversation.
+Request readResponseRequest(Job job, const Field& body, ResponseStore& store, Json& items) {
     refuseUnsupported(body, {{"background", false}, {"conversation", nullptr}, {"prompt", nullptr}, {"n", 1}});
-    Request request = readRequest(Job::Chat, body);
+    refuseMisplaced(body, {"messages"}, "Send 'input'.");
+    refuseMisplaced(body, {"response_format"}, "Send 'text.format'.");
+    refuseMisplaced(body, {"system"}, "Send 'instructions'.");
+    Request request = readRequest(job, body);
+    request.stream &= job == Job::Chat;
     request.streamsCalls = request.stream;
     request.chat.tools = readFlatTools(body);
     request.chat.jsonSchema = readTextFormat(body["text"]["format"]);
@@ -148,21 +161,31 @@ void createResponse(Exchange& exchange) {
     const auto isOdds = [](const Field& part) { return part.string() == "message.output_text.logprobs"; };
     readOdds(body, body["top_logprobs"] || std::ranges::any_of(body["include"].items(), isOdds), request);
 
-    ResponseStore& store = exchange.services.responses;
-    Json items = earlierItems(body["previous_response_id"], store);
+    items = earlierItems(body["previous_response_id"], store);
     Json input = inputItems(body["input"], store);
     if (const std::string instructions = body["instructions"].stringOr(""); !instructions.empty())
         request.messages.push_back({"system", instructions});
-    for (const Json* list : {&items, &input})
-        for (const Field& item : Field(*list, list == &input ? "input" : "previous_response_id").items())
-            readItem(item, request.messages);
+    bool isUnfinished = false;
+    for (const Json* list : {&items, &input}) {
+        for (const Field& item : Field(*list, list == &input ? "input" : "previous_response_id").items()) {
+            readItem(item, isUnfinished, request.messages);
+            isUnfinished = isUnfinishedMessage(item);
+        }
+    }
     finishConversation(request, body["input"]);
     // Agents hand one another whole conversations, so only a message that says it is unfinished is continued.
-    if (!input.empty() && Field(input.back())["status"].stringOr("completed") != "completed")
+    if (isUnfinished)
         continueLastReply(request, body["input"]);
     std::ranges::move(input, std::back_inserter(items));
     checkPicturesIn(Field(items, "input"));
+    return request;
+}
 
+void createResponse(Exchange& exchange) {
+    const Field body = exchange.readBody();
+    ResponseStore& store = exchange.services.responses;
+    Json items;
+    Request request = readResponseRequest(Job::Chat, body, store, items);
     std::function<void(const Json&)> keep;
     if (body["store"].booleanOr(true))
         keep = [&store, text = textOf(items)](const Json& made) { store.keep({made["id"], text, textOf(made)}); };
@@ -171,7 +194,18 @@ void createResponse(Exchange& exchange) {
     exchange.submit(std::move(request)).send(writer);
 }
 
+void countInputTokens(Exchange& exchange) {
+    Json items;
+    Request request = readResponseRequest(Job::Counting, exchange.readBody(), exchange.services.responses, items);
+    exchange.send({{"object", "response.input_tokens"},
+                   {"input_tokens", exchange.submit(std::move(request)).await().start.usage.promptTokens}});
+}
+
 void retrieveResponse(Exchange& exchange) {
+    if (const std::size_t slash = exchange.tail.find('/'); slash != std::string::npos)
+        throw ApiError(404,
+                       "Parlor gives a stored response only whole, and has no " + exchange.tail.substr(slash) + ".",
+                       "unknown_url");
     exchange.send(Json::parse(exchange.services.responses.find(exchange.tail)->response));
 }
 
@@ -185,6 +219,7 @@ void deleteResponse(Exchange& exchange) {
 
 Dialect responsesDialect() {
     return {{{"POST", "/v1/responses", createResponse},
+             {"POST", "/v1/responses/input_tokens", countInputTokens},
              {"GET", "/v1/responses/", retrieveResponse},
              {"DELETE", "/v1/responses/", deleteResponse}},
             openAiError};

@@ -61,4 +61,7 @@ Field memberOf(const Field& field, const char* name);
 /// One that is empty is let through too.
 void refuseUnsupported(const Field& body, const Json& neutrals);
 
+/// Refuses fields that belong to another route, and would be dropped without a word. `advice` says what this one takes.
+void refuseMisplaced(const Field& body, std::initializer_list<const char*> names, const std::string& advice);
+
 } // namespace parlor::server

@@ -38,7 +38,9 @@ std::vector<Token> completionPrompt(const Request& request, const Prompt& prompt
     if (request.suffix && engine.info().canInfill)
         return engine.tokenizeInfill(prompt.text, *request.suffix, request.otherFiles);
     if (request.suffix && (!request.suffix->empty() || !request.otherFiles.empty()))
-        throw ApiError::unsupported("suffix", engine.info().name + " has no tokens for filling in the middle.");
+        throw ApiError(400,
+                       engine.info().name + " has no tokens for filling in the middle, so it cannot take a suffix.",
+                       "unsupported_parameter", "suffix");
     return prompt.tokens.empty() ? engine.tokenizeFormatted(prompt.text) : prompt.tokens;
 }
 
@@ -50,11 +52,10 @@ const Session& anySessionOf(app::RunningModel& model) try {
 
 } // namespace
 
-ApiReply::ApiReply(Serving& serving, const app::MemoryProbe& freeMemory, std::shared_ptr<Ticket> ticket,
-                   std::size_t choice)
-    : serving_(serving), freeMemory_(freeMemory), ticket_(std::move(ticket)), choice_(choice) {}
+ApiReply::ApiReply(Serving& serving, const app::Models& models, std::shared_ptr<Ticket> ticket, std::size_t choice)
+    : serving_(serving), models_(models), ticket_(std::move(ticket)), choice_(choice) {}
 
-bool ApiReply::start(app::RunningModel& model, bool isMain, bool speculate) {
+bool ApiReply::start(app::RunningModel& model, bool speculate) {
     if (delay_ && !model.apiCaches().isOver(*delay_))
         return !delay_->isForMemory();
     delay_.reset();
@@ -66,7 +67,7 @@ bool ApiReply::start(app::RunningModel& model, bool isMain, bool speculate) {
     options.sampling = sampling_;
     options.speculate = speculate;
     ChatOptions chat = request().chat;
-    if (isMain)
+    if (&model == models_.main())
         chat.templateSource = serving_.options.templateSource;
     for (const auto& [token, bias] : options.biases)
         if (token >= info.vocabulary)
@@ -85,7 +86,7 @@ bool ApiReply::start(app::RunningModel& model, bool isMain, bool speculate) {
     return true;
 }
 
-std::shared_ptr<Session> ApiReply::startSession(app::RunningModel& model, const ReplyOptions& options,
+std::shared_ptr<Session> ApiReply::startSession(app::RunningModel& model, ReplyOptions options,
                                                 const ChatOptions& chat) try {
     const Session* any = &anySessionOf(model);
     if (const std::size_t bytes = promptBytes(request(), choice_); bytes > mostBytesPerToken * any->capacity())
@@ -96,9 +97,7 @@ std::shared_ptr<Session> ApiReply::startSession(app::RunningModel& model, const 
     const auto compare = [&](std::span<const Session* const> sessions) {
         std::vector<Overlap> overlaps = isChat ? Session::compare(sessions, request().messages, options, chat)
                                                : Session::compare(sessions, tokens, options);
-        if (const int size = overlaps.front().promptTokens; std::cmp_greater(size, request().longestPrompt))
-            throw ApiError::unsupported("truncate_prompt_tokens",
-                                        fmt::format("The prompt has {} tokens, and Parlor does not cut it.", size));
+        checkSize(overlaps.front().promptTokens);
         return overlaps;
     };
     if (request().job == Job::Counting) {
@@ -106,8 +105,8 @@ std::shared_ptr<Session> ApiReply::startSession(app::RunningModel& model, const 
         return nullptr;
     }
 
-    app::ApiCaches::Delay delay;
-    std::shared_ptr<Session> session = model.apiCaches().take({isChat, options.maxTokens, compare}, freeMemory_, delay);
+    auto [session, branchAt, delay] = model.apiCaches().take({isChat, options.maxTokens, compare}, memoryFor(model));
+    options.branchAt = branchAt;
     if (!session) {
         delay_ = delay;
         return nullptr;
@@ -118,7 +117,7 @@ std::shared_ptr<Session> ApiReply::startSession(app::RunningModel& model, const 
         else
             session->startCompletion(tokens, options);
     } catch (const std::exception&) {
-        model.apiCaches().release(std::move(session), true, freeMemory_);
+        model.apiCaches().release(std::move(session), false, memoryFor(model));
         throw;
     }
     return session;
@@ -133,6 +132,22 @@ std::shared_ptr<Session> ApiReply::startSession(app::RunningModel& model, const 
     throw ApiError(400, error.what(), "unsupported_parameter", "messages");
 } catch (const Error& error) {
     throw ApiError(400, error.what(), "invalid_prompt");
+}
+
+void ApiReply::checkSize(int promptTokens) const {
+    if (std::cmp_greater(promptTokens, request().longestPrompt))
+        throw ApiError::unsupported("truncate_prompt_tokens",
+                                    fmt::format("The prompt has {} tokens, and Parlor does not cut it.", promptTokens));
+    const ReplyOptions& options = request().reply;
+    const std::size_t odds = request().choices() * promptTokens * (options.alternatives.value_or(0) + 1);
+    if (options.scoresPrompt && odds > limits::promptOdds)
+        throw ApiError::invalid("echo", fmt::format("would give about {} odds, and a request may have {}. Send fewer "
+                                                    "prompts at once, or lower 'logprobs'.",
+                                                    odds, limits::promptOdds));
+}
+
+app::MemoryProbe ApiReply::memoryFor(const app::RunningModel& model) const {
+    return [&] { return models_.unclaimedMemory(&model); };
 }
 
 void ApiReply::answerCount(const app::RunningModel& model, int tokens) {
@@ -193,9 +208,8 @@ void ApiReply::letGo() {
     }
     filter_.reset();
     // The copies of one reply would push other conversations out.
-    std::exchange(model_, nullptr)
-        ->apiCaches()
-        .release(std::move(session_), choice_ % request().copies == 0, freeMemory_);
+    model_->apiCaches().release(std::move(session_), choice_ % request().copies == 0, memoryFor(*model_));
+    model_ = nullptr;
 }
 
 } // namespace parlor::server

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/scheduler/running_model.h"
+#include "app/scheduler/models.h"
 #include "app/server/work/dispatcher.h"
 #include "app/server/work/reply_filter.h"
 
@@ -10,7 +10,7 @@ namespace parlor::server {
 class ApiReply {
 public:
     /// The first two must outlive it.
-    ApiReply(Serving& serving, const app::MemoryProbe& freeMemory, std::shared_ptr<Ticket> ticket, std::size_t choice);
+    ApiReply(Serving& serving, const app::Models& models, std::shared_ptr<Ticket> ticket, std::size_t choice);
 
     const Ticket& ticket() const { return *ticket_; }
     /// Set while it has a session.
@@ -20,7 +20,7 @@ public:
 
     /// It may have to be called again, until model() is set. Returns false if it waits for memory, which later requests
     /// must then not take.
-    bool start(app::RunningModel& model, bool isMain, bool speculate);
+    bool start(app::RunningModel& model, bool speculate);
     SharedStep nextStep() const { return {session_.get(), ticket_->stopToken()}; }
     void accept(const Step& made);
 
@@ -37,13 +37,14 @@ public:
 private:
     const Request& request() const { return ticket_->request; }
     /// Null if it has to wait, or needs none.
-    std::shared_ptr<Session> startSession(app::RunningModel& model, const ReplyOptions& options,
-                                          const ChatOptions& chat);
+    std::shared_ptr<Session> startSession(app::RunningModel& model, ReplyOptions options, const ChatOptions& chat);
+    void checkSize(int promptTokens) const;
+    app::MemoryProbe memoryFor(const app::RunningModel& model) const;
     void answerCount(const app::RunningModel& model, int tokens);
     void widenPenalties();
 
     Serving& serving_;
-    const app::MemoryProbe& freeMemory_;
+    const app::Models& models_;
     std::shared_ptr<Ticket> ticket_;
     std::size_t choice_;
     std::optional<app::ApiCaches::Delay> delay_;

@@ -16,7 +16,11 @@ void ApiWork::enqueue(app::Scheduler& scheduler, const std::shared_ptr<Serving>&
     };
     if (find() == nullptr)
         scheduler.add(std::make_unique<ApiWork>(scheduler, serving));
-    find()->waiting_.push_back({std::move(ticket)});
+    // Counting takes a moment and no cache, so it waits for no place.
+    if (ApiWork& work = *find(); ticket->request.job == Job::Counting)
+        work.replies_.emplace_front(*serving, work.models_, std::move(ticket), 0);
+    else
+        work.waiting_.push_back({std::move(ticket)});
 }
 
 ApiWork::ApiWork(app::Scheduler& scheduler, std::shared_ptr<Serving> serving)
@@ -38,8 +42,9 @@ ApiWork::State ApiWork::step() {
     if (!embeddings_.empty())
         embeddings_.front().step(models_, scheduler_.interruption());
 
-    hasWorked |= std::ranges::any_of(replies_, &ApiReply::isOver);
+    const std::size_t count = replies_.size();
     dropFinished();
+    hasWorked |= replies_.size() < count;
     if (waiting_.empty() && replies_.empty() && embeddings_.empty())
         return State::Done;
     return hasWorked ? State::Going : State::Waiting;
@@ -65,10 +70,13 @@ bool ApiWork::isReplying(const app::RunningModel* model) const {
 }
 
 void ApiWork::dropFinished() {
-    for (ApiReply& reply : replies_)
-        if (reply.isOver())
-            reply.letGo();
-    replies_.remove_if([](const ApiReply& reply) { return reply.isOver(); });
+    // A client may leave at any moment, so each is asked only once.
+    for (auto reply = replies_.begin(); reply != replies_.end();) {
+        const bool isOver = reply->isOver();
+        if (isOver)
+            reply->letGo();
+        reply = isOver ? replies_.erase(reply) : std::next(reply);
+    }
     embeddings_.remove_if([](const ApiEmbedding& embedding) { return embedding.isOver(); });
     std::erase_if(waiting_, [](const Waiting& waiting) { return waiting.ticket->stopToken().stop_requested(); });
 }
@@ -81,7 +89,7 @@ void ApiWork::admit() {
         if (next.ticket->request.isForEmbedder())
             embeddings_.emplace_back(next.ticket);
         else
-            replies_.emplace_back(*serving_, models_.freeMemory(), next.ticket, next.nextChoice);
+            replies_.emplace_back(*serving_, models_, next.ticket, next.nextChoice);
         // A request for many replies lets others in between, unless the order is to be kept.
         if (++next.nextChoice < next.ticket->request.choices())
             waiting_.insert(parallel > 1 ? waiting_.end() : waiting_.begin(), std::move(next));
@@ -114,7 +122,7 @@ bool ApiWork::start(ApiReply& reply) try {
         reload(*model, change);
         return reply.isOver() || start(reply);
     }
-    return reply.start(*model, model == models_.main(), scheduler_.policy().speculate);
+    return reply.start(*model, scheduler_.policy().speculate);
 } catch (const std::exception&) {
     reply.fail(std::current_exception());
     return true;

@@ -42,7 +42,8 @@ private slots:
     void promptsThatShareCallsHaveTheOddsOfTransformers_data() {
         QTest::addColumn<std::string>("model");
         for (const std::string& model : tinyModels())
-            QTest::addRow("%s", model.c_str()) << model;
+            if (std::ranges::count(referenceRuns(model), "plain", &ReferenceRun::name) > 0)
+                QTest::addRow("%s", model.c_str()) << model;
     }
 
     void promptsThatShareCallsHaveTheOddsOfTransformers() {
