@@ -32,7 +32,7 @@ class Responses(AgentTest):
         first = self.create(input="Weather?", instructions="Be brief.", tools=TOOLS, reasoning={"effort": "low"})
         thinking, call = first.output
         self.assertEqual(
-            (thinking.content[0].text, call.name, call.arguments), (THOUGHT, "weather", '{"city": "Zürich"}')
+            (thinking.content[0].text, call.name, call.arguments), (THOUGHT, "weather", '{"city":"Zürich"}')
         )
         output = {"type": "function_call_output", "call_id": call.call_id, "output": RESULT}
         question = {"role": "user", "content": [{"type": "input_text", "text": "Weather?"}]}

@@ -89,7 +89,9 @@ private slots:
     void aVersionGrowsInTheComparison() {
         showTree("Ab", "-A");
         open(wordsModel());
-        values().replyLimit()->set(100'000);
+        // Sampling could end the reply.
+        values().temperature()->set(0);
+        values().replyLimit()->set(10'000'000);
         click("regenerate");
         click("compare");
         const qsizetype shown = textsOf("comparedText", "source").value(1).size();
