@@ -145,14 +145,13 @@ void ChatGptReader::readReply(const QJsonObject& message, ForeignNode& node, con
 void ChatGptReader::readToolResult(const QJsonObject& message, ForeignNode& node) {
     const QString tool = message["author"]["name"].toString();
     const QString type = message["content"]["content_type"].toString();
-    if (tool == thinkingTool) {
+    // The pictures of those two tools are pages of a file or of the web.
+    const bool hasDrawn = type == "multimodal_text" && !tool.contains("browser") && !tool.contains("search");
+    if (tool == thinkingTool || hasDrawn) {
         node.thinking << readParts(message, node);
     } else if (type == "execution_output") {
         if (const QString output = readParts(message, node); !output.trimmed().isEmpty())
             node.text << fenced(output, "output");
-    } else if (type == "multimodal_text" && !tool.contains("browser") && !tool.contains("search")) {
-        // It has drawn a picture. Those of the other tools are pages of a file or of the web.
-        node.thinking << readParts(message, node);
     } else {
         reading_.leftOut.add(LeftOut::ToolResult, tool);
         return;

@@ -65,7 +65,7 @@ QStringList exportsIn(const Bundle& bundle) {
     static const QRegularExpression conversations(R"(^conversations([-_ ].*)?\.json$)");
     static const QRegularExpression ofLmStudio(QRegularExpression::escape(lmStudioEnding) + u'$');
     const QStringList top = bundle.filesIn({});
-    const QStringList named = (top + bundle.filesIn("projects")).filter(projects) + top.filter(conversations);
+    QStringList named = (top + bundle.filesIn("projects")).filter(projects) + top.filter(conversations);
     const auto isExport = [&](const QString& file) { return JsonStart(bundle, file).isForeignExport(); };
     if (std::ranges::any_of(named.crbegin(), named.crend(), isExport))
         return named;

@@ -9,8 +9,10 @@
 #include "app/history/json_splitter.h"
 #include "app/history/lm_studio.h"
 #include "engine/base/fail.h"
+#include "engine/base/input_checks.h"
 
 #include <QJsonArray>
+#include <QJsonDocument>
 #include <QRegularExpression>
 
 namespace parlor::app {

@@ -27,7 +27,7 @@ QString pathData(const QPainterPath& path) {
 
 QString tintOf(const maths::Mark& mark) {
     const QColor onLight = Outlines::colourOf(mark, Qt::black);
-    const QString opacity = onLight.alpha() < 255 ? QString(R"( opacity="%1")").arg(onLight.alphaF(), 0, 'f', 2) : "";
+    QString opacity = onLight.alpha() < 255 ? QString(R"( opacity="%1")").arg(onLight.alphaF(), 0, 'f', 2) : "";
     if (!mark.colour.isValid())
         return opacity;
     return opacity + QString(R"( class="tinted" style="--light:%1;--dark:%2")")

@@ -114,7 +114,8 @@ std::shared_ptr<const Roster> Models::roster() const {
 
 std::string Models::mainName() const {
     const std::shared_ptr<const Roster> models = roster();
-    return models->main ? models->main->info.name : "";
+    const std::optional<LoadedModel>& model = models->main;
+    return model ? model->info.name : "";
 }
 
 RunningModel* Models::guest(const std::filesystem::path& path) try {

@@ -75,8 +75,9 @@ LibraryModel Catalogue::entryOf(const ModelInfo& loaded) {
 
 std::vector<LibraryModel> Catalogue::all() {
     std::vector<LibraryModel> models;
-    if (const auto roster = dispatcher_.roster(); roster->main)
-        models.push_back(entryOf(roster->main->info));
+    const auto roster = dispatcher_.roster();
+    if (const auto& loaded = roster->main)
+        models.push_back(entryOf(loaded->info));
     for (const LibraryModel& model : library())
         if (model.kind != ModelKind::Unusable && std::ranges::count(models, model.name, &LibraryModel::name) == 0)
             models.push_back(model);
@@ -89,7 +90,8 @@ LibraryModel Catalogue::called(const std::string& name) {
     if (!model || model->kind == ModelKind::Unusable)
         throw modelNotFound(name, {});
     const auto roster = dispatcher_.roster();
-    return model->path.empty() && roster->main ? entryOf(roster->main->info) : *model;
+    const auto& loaded = roster->main;
+    return model->path.empty() && loaded ? entryOf(loaded->info) : *model;
 }
 
 LibraryModel Catalogue::chatModel(const std::string& name) {
@@ -140,10 +142,10 @@ ServedModel Catalogue::describe(const LibraryModel& chatModel) {
     const auto roster = dispatcher_.roster();
     if (chatModel.path.empty() && !roster->main)
         throw noModel();
-    if (roster->main && (chatModel.path.empty() || chatModel.path == roster->main->info.path))
-        return {roster->main->info, roster->main->capacity};
-    if (roster->guest && chatModel.path == roster->guest->info.path)
-        return {roster->guest->info, roster->guest->capacity};
+    if (const auto& loaded = roster->main; loaded && (chatModel.path.empty() || chatModel.path == loaded->info.path))
+        return {loaded->info, loaded->capacity};
+    if (const auto& guest = roster->guest; guest && chatModel.path == guest->info.path)
+        return {guest->info, guest->capacity};
 
     const std::lock_guard lock(describing_);
     try {
@@ -160,7 +162,8 @@ ServedModel Catalogue::describe(const LibraryModel& chatModel) {
 
 std::optional<LibraryModel> Catalogue::find(const std::string& name) {
     const auto roster = dispatcher_.roster();
-    const std::string loaded = roster->main ? roster->main->info.name : "";
+    const auto& model = roster->main;
+    const std::string loaded = model ? model->info.name : "";
     if (name.empty() || name == loaded)
         return LibraryModel{loaded};
     return findModel(name, loaded, library(name));

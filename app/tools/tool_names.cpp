@@ -8,7 +8,7 @@ namespace {
 
 constexpr qsizetype longestToolName = 64;
 
-QString fitName(QString name) {
+QString fitName(const QString& name) {
     static const QRegularExpression unfit("[^A-Za-z0-9_-]");
     return name.left(longestToolName).replace(unfit, "_");
 }

@@ -241,4 +241,4 @@ void ToolServers::setPatience(const ServerPatience& patience) {
 
 } // namespace parlor::app
 
-#include "moc_tool_servers.cpp"
+#include "moc_tool_servers.cpp" // NOLINT(bugprone-suspicious-include)

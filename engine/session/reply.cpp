@@ -187,6 +187,7 @@ void Reply::choose(std::span<float> logits, Step& step) {
     }
     engine_.contents.logitRules.apply(logits, sequence_.transcript.tokens(), position());
     std::vector<float> unbiased;
+    unbiased.reserve(options.biases.size());
     for (const auto& [biased, bias] : options.biases)
         unbiased.push_back(std::exchange(logits[biased], logits[biased] + bias));
     const std::optional<Token> token = sample(logits);

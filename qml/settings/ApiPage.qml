@@ -42,33 +42,6 @@ SettingsPage {
             }
         }
 
-        PlainLabel {
-            id: requests
-
-            property string lines
-
-            objectName: "apiRequests"
-            Layout.fillWidth: true
-            visible: page.api.url !== ""
-            text: lines || qsTr("No request is under way.")
-            color: Theme.muted
-            wrapMode: Text.Wrap
-
-            Timer {
-                interval: 500
-                running: requests.visible
-                repeat: true
-                triggeredOnStart: true
-                onTriggered: {
-                    const all = page.api.describeRequests();
-                    const shown = all.slice(0, 6);
-                    if (all.length > shown.length)
-                        shown.push(qsTr("And %L1 more").arg(all.length - shown.length));
-                    requests.lines = shown.join("\n");
-                }
-            }
-        }
-
         NumberRow {
             setting: page.api.parallel
             label: qsTr("Replies at once")
@@ -120,6 +93,34 @@ SettingsPage {
             placeholder: "localhost"
             value: page.api.hosts
             onEdited: text => page.api.hosts = text
+        }
+
+        // Last, since its height keeps changing.
+        PlainLabel {
+            id: requests
+
+            property string lines
+
+            objectName: "apiRequests"
+            Layout.fillWidth: true
+            visible: page.api.url !== ""
+            text: lines || qsTr("No request is under way.")
+            color: Theme.muted
+            wrapMode: Text.Wrap
+
+            Timer {
+                interval: 500
+                running: requests.visible
+                repeat: true
+                triggeredOnStart: true
+                onTriggered: {
+                    const all = page.api.describeRequests();
+                    const shown = all.slice(0, 6);
+                    if (all.length > shown.length)
+                        shown.push(qsTr("And %L1 more").arg(all.length - shown.length));
+                    requests.lines = shown.join("\n");
+                }
+            }
         }
     }
 }

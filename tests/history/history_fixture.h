@@ -5,6 +5,9 @@
 #include "tests/app/document_fixture.h"
 
 #include <QDirIterator>
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
 #include <QTimeZone>
 
 namespace parlor::test {

@@ -51,11 +51,11 @@ private slots:
         const QString work = "o3: {Adding\n\nUse code.} ```python\nprint(2 + 3)\n```\n\n```output\n5\n```\n\n";
         QCOMPARE(home_->describe("chatgpt/c-tools"),
                  Lines({"Tools | 08:00:00.250 to 09:00:00.500 | archived",
-                        "08:00:01 You: <red.png: 4 × 2 #ff0000> <sums.txt: 2 and 3> "
-                        "<gone.pdf: [This file was not in the export]> Sum this",
+                        ("08:00:01 You: <red.png: 4 × 2 #ff0000> <sums.txt: 2 and 3> "
+                         "<gone.pdf: [This file was not in the export]> Sum this"),
                         " 08:00:06 " + work + "It is 5.", "  08:00:10 You: Is it prime?",
-                        "   08:00:13 gpt-4o: {Called web:\n```\nsearch(\"5\")\n```} 🙂 Yes. "
-                        "([Primes](https://example.org/5)) So says Euclid ([example.com](<https://example.com/e>)).",
+                        ("   08:00:13 gpt-4o: {Called web:\n```\nsearch(\"5\")\n```} 🙂 Yes. "
+                         "([Primes](https://example.org/5)) So says Euclid ([example.com](<https://example.com/e>))."),
                         "    08:00:20 You: Draw it",
                         "     *08:00:23 gpt-4o: <file-Blue2: 2 × 6 #0000ff> **five**\n\n```python\nx = 5\n```",
                         " 08:00:07 " + work + "Five."}));
@@ -79,8 +79,8 @@ private slots:
                         " 08:00:02 Claude: {Clay drains badly.} Here:\n\n**Bed**\n\n```python\nrows = 2\n```",
                         "  08:00:20 You: One more row",
                         "   *08:00:21 Claude: **bed**\n\n```diff\n-2\n+3\n```\n\n**notes.md**\n\nWater daily.",
-                        " 08:00:10 Claude: {Called web_search:\n```\n{\"query\":\"clay\"}\n```} Raise it.\n\n"
-                        "- <https://example.org/clay>"}));
+                        (" 08:00:10 Claude: {Called web_search:\n```\n{\"query\":\"clay\"}\n```} Raise it.\n\n"
+                         "- <https://example.org/clay>")}));
         QCOMPARE(home_->describe("claude/k-old"),
                  Lines({"Draw a dot | 08:00:00 to 08:01:00", "08:00:01 You: Draw a dot",
                         " 08:00:01  (stopped):", "  08:00:02 You: Are you there?",
@@ -118,8 +118,8 @@ private slots:
                         " *08:00:02 mistral-7b: {The moon.} Gravity."}));
         QCOMPARE(home_->describe("jan/7c1e"),
                  Lines({"Paint | 08:00:01 to 09:00:00.500 | pinned | House",
-                        "08:00:01 You: <Picture 1: 5 × 1 #ffff00> <wall.txt: North wall> "
-                        "<plan.pdf: [This file was not in the export]> Match this",
+                        ("08:00:01 You: <Picture 1: 5 × 1 #ffff00> <wall.txt: North wall> "
+                         "<plan.pdf: [This file was not in the export]> Match this"),
                         " 08:00:02 jan-nano: {It is bright.\n\nCalled mix:\n```\n{\"n\":1}\n```} Lemon.",
                         "  08:00:05 You: Matt?", "   *08:00:06 jan-nano: Yes.", " 08:00:10 jan-nano: Ochre.",
                         "08:00:20 You: Any blue?", " 08:00:21 jan-nano (stopped): Nav"}));

@@ -4,6 +4,7 @@
 #include "tests/qml/off_screen.h"
 #include "tests/support/full_disk.h"
 
+#include <QProcess>
 #include <QQmlComponent>
 #include <QQmlExtensionPlugin>
 #include <QQuickItem>

@@ -36,6 +36,6 @@ std::string errorFrom(const std::function<void()>& action);
 /// Checks that a std::string holds another, and prints it if not.
 #define VERIFY_CONTAINS(text, part)                                                                                    \
     do {                                                                                                               \
-        const std::string wholeText = (text);                                                                          \
+        const std::string& wholeText = (text);                                                                         \
         QVERIFY2(wholeText.find(part) != std::string::npos, ("In: " + wholeText).c_str());                             \
     } while (false)

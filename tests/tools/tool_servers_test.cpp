@@ -2,11 +2,17 @@
 #include "app/tools/tool_servers.h"
 #include "tests/support/test_data.h"
 
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QProcess>
 #include <QSignalSpy>
+#include <QTemporaryDir>
 #include <QTest>
 #include <QTimer>
 
 #include <ctime>
+#include <thread>
 
 using namespace parlor::app;
 using namespace std::chrono_literals;

@@ -240,7 +240,7 @@ void answerEmbed(Exchange& exchange) {
     const Field body = exchange.readBody();
     refuseMisplaced(body, {"prompt"}, "Send 'input'.");
     // As in Ollama, an empty one only loads the model.
-    const bool isEmpty = body["input"].json().empty() || body["input"].json() == "";
+    const bool isEmpty = body["input"].json().empty() || body["input"].json() == Json("");
     const Vectors made = embed(exchange, body, isEmpty ? Field(Json()) : body["input"], true);
     exchange.send({{"model", made.model},
                    {"embeddings", made.vectors},

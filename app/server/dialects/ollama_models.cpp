@@ -82,8 +82,8 @@ void listRunning(Exchange& exchange) {
                      {"size_vram", 0},
                      {"context_length", loaded.capacity}});
     };
-    if (roster->main && roster->isAwake)
-        add(Catalogue::entryOf(roster->main->info), *roster->main);
+    if (const std::optional<app::LoadedModel>& loaded = roster->main; loaded && roster->isAwake)
+        add(Catalogue::entryOf(loaded->info), *loaded);
     if (const std::optional<app::LoadedModel>& guest = roster->guest)
         for (const LibraryModel& model : exchange.services.catalogue.all())
             if (model.path == guest->info.path)

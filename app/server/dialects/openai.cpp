@@ -178,7 +178,7 @@ void listModels(Exchange& exchange) {
     for (const LibraryModel& model : catalogue.all()) {
         list.push_back(modelEntry(model));
         // Opening every model of a library would take seconds.
-        if (model.path.empty() || (roster->guest && model.path == roster->guest->info.path))
+        if (const auto& guest = roster->guest; model.path.empty() || (guest && model.path == guest->info.path))
             addSizes(list.back(), catalogue.describe(model));
     }
     exchange.send({{"object", "list"}, {"data", list}, {"has_more", false}});

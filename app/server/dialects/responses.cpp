@@ -79,7 +79,8 @@ Json inputItems(const Field& input, ResponseStore& store) {
         }
         const Field id = item["id"];
         const auto stored = store.find(ResponsesWriter::responseOfItem(id.string()), id.path());
-        if ((referredBytes += stored->response.size()) > limits::storedBytes)
+        referredBytes += stored->response.size();
+        if (referredBytes > limits::storedBytes)
             input.refuse("refers to more than the stored responses can hold.");
         const Json output = Json::parse(stored->response)["output"];
         const auto found = std::ranges::find_if(output, [&](const Json& made) { return made["id"] == id.json(); });

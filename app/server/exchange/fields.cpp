@@ -126,7 +126,7 @@ void refuseUnsupported(const Field& body, const Json& neutrals) {
 
 void refuseMisplaced(const Field& body, std::initializer_list<const char*> names, const std::string& advice) {
     for (const char* name : names)
-        if (const Json& given = body[name].json(); !given.empty() && given != false && given != "")
+        if (const Json& given = body[name].json(); !given.empty() && given != false && given != Json(""))
             throw ApiError::invalid(name, "does not belong to this route. " + advice, "unsupported_parameter");
 }
 

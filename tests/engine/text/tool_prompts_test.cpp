@@ -129,11 +129,12 @@ void ToolPromptsTest::aResultsPictureGoesWhereTheTemplateCanShowIt() {
     messages[2].pictures.emplace_back().place = 2;
     const TemplateOptions options{.tools = tide, .pictures = {"[slot]", "[slot]", {"PICTURE"}}};
     const std::string own = "{# <tool_call> #}";
-    for (const auto& [source, expected] : std::map<std::string, std::string>{
-             {own + showing("['user', 'tool']"), "(tool:@3PICTURE)(tool:@4)"},
-             {own + showing("['user']"), "(tool:@3)(tool:@4)(user:The tool's pictures:\nPICTURE)"},
-             {own + "{{ tools }}" + turns, "tool:@4«</s>»«<|turn|>»user:The tool's pictures:\nPICTURE"},
-             {showing("['user']"), "(user:<tool_response>\n@3PICTURE\n</tool_response>"}})
+    const std::map<std::string, std::string> cases{
+        {own + showing("['user', 'tool']"), "(tool:@3PICTURE)(tool:@4)"},
+        {own + showing("['user']"), "(tool:@3)(tool:@4)(user:The tool's pictures:\nPICTURE)"},
+        {own + "{{ tools }}" + turns, "tool:@4«</s>»«<|turn|>»user:The tool's pictures:\nPICTURE"},
+        {showing("['user']"), "(user:<tool_response>\n@3PICTURE\n</tool_response>"}};
+    for (const auto& [source, expected] : cases)
         VERIFY_CONTAINS(shown(modelWith(source), messages, options).toStdString(), expected);
 }
 
