@@ -14,28 +14,40 @@ target_sources(parlor_engine PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_
     # Running a model.
     session/engine.h session/session.h session/memory_plan.h session/tuning.h base/error.h base/memory_need.h
     base/token.h base/picture.h session/eyesight.h decode/odds.h decode/sampling.h decode/too_ambiguous.h text/message.h
-    session/embedder.h
+    session/embedder.h device/gpus.h
     # What needs no loaded model.
     session/chat_template.h session/model_checks.h decode/json_schema.h formats/wrong_kind.h text/markers.h
     text/model_tokenizer.h
     # Several machines.
     cluster/host_names.h worker/worker.h
     # Utilities.
-    base/fail.h base/input_checks.h base/paths.h base/system/file_identity.h base/system/memory.h
+    base/fail.h base/input_checks.h base/paths.h base/system/file_identity.h base/system/drivers.h base/system/memory.h
     base/system/private_file.h base/system/process.h base/system/process_group.h base/system/replace_file.h
     base/system/terminal.h)
 target_compile_features(parlor_engine PUBLIC cxx_std_20)
 target_compile_definitions(parlor_engine PUBLIC $<BUILD_INTERFACE:PARLOR_VERSION="${PROJECT_VERSION}">)
 target_link_libraries(parlor_engine
     PUBLIC Threads::Threads spdlog::spdlog $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
-    PRIVATE PkgConfig::OPENBLAS PkgConfig::PCRE2 PkgConfig::UTF8PROC PkgConfig::xxhash)
+    PRIVATE PkgConfig::OPENBLAS PkgConfig::PCRE2 PkgConfig::UTF8PROC PkgConfig::xxhash ${CMAKE_DL_LIBS})
 # Most sources read these, which takes a third of their time.
 target_precompile_headers(parlor_engine PRIVATE <algorithm> <chrono> <filesystem> <functional> <map> <optional> <span>
     <stop_token> <fmt/core.h> <nlohmann/json.hpp>)
 
-parlor_add_sources(parlor_engine . EXCEPT kernels/avx2 kernels/avx512 kernels/neon)
+parlor_add_sources(parlor_engine . EXCEPT kernels/avx2 kernels/avx512 kernels/neon vulkan)
 # -O2 leaves their loops over a row, or over the vocabulary, scalar.
 parlor_optimise(-O3 quant cpu vision model/loading/foreign decode/sampler.cpp)
+
+# Vulkan's library is found at run time, so the build needs only its headers and a compiler for the shaders.
+find_path(PARLOR_VULKAN_HEADERS vulkan/vulkan_core.h)
+find_program(PARLOR_GLSLC glslc)
+if(PARLOR_VULKAN_HEADERS AND PARLOR_GLSLC)
+    parlor_add_sources(parlor_engine vulkan EXCEPT vulkan/absent.cpp)
+    include(vulkan/shaders.cmake)
+    target_include_directories(parlor_engine SYSTEM PRIVATE ${PARLOR_VULKAN_HEADERS} ${compiled_shaders})
+else()
+    message(STATUS "Building without GPUs, for want of Vulkan's headers or glslc")
+    target_sources(parlor_engine PRIVATE vulkan/absent.cpp)
+endif()
 
 # Only these files are built for more than the baseline CPU. Their tables are chosen at run time.
 function(parlor_add_instruction_set folder name)

@@ -50,6 +50,22 @@ Rectangle {
         }
 
         Caption {
+            objectName: "deviceGauge"
+            wrapMode: Text.NoWrap
+            text: bar.models.devices.inUse
+            Accessible.description: bar.models.compute
+
+            HoverHandler {
+                id: deviceHover
+            }
+
+            Hint {
+                visible: deviceHover.hovered
+                text: bar.models.compute
+            }
+        }
+
+        Caption {
             Layout.fillWidth: true
             text: bar.catalogue.downloading ? qsTr("Downloading · %1").arg(bar.catalogue.progressText) : ""
             horizontalAlignment: Text.AlignHCenter

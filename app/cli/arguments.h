@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/scheduler/device_choice.h"
 #include "app/server/access.h"
 #include "app/server/request_limits.h"
 #include "engine/session/embedder.h"
@@ -30,6 +31,7 @@ struct Arguments {
 
     int threads = 0;
     Compute compute = Compute::Auto;
+    app::DeviceWish device{.kind = app::DeviceWish::Kind::Auto};
     bool exact = false;
     bool lockWeights = false;
     Quantization quantize = Quantization::None;
@@ -77,6 +79,7 @@ struct Arguments {
 
 void bench(const Arguments& arguments);
 void chat(const Arguments& arguments);
+void devices(const Arguments& arguments);
 void generate(const Arguments& arguments);
 void embed(const Arguments& arguments);
 void inspect(const Arguments& arguments);

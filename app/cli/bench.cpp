@@ -81,14 +81,28 @@ void bench(const Arguments& arguments) {
     const double prefill = measure(*engine, prompt, arguments, "Prompt");
     const double decode = measure(*engine, decoding, arguments, "Decoding");
 
+    const std::optional<GpuShare>& gpu = engine->gpu();
+    Workload oneStep = decoding;
+    oneStep.steps = 1;
+    const GpuTraffic traffic = decode > 0 ? Stopwatch(*engine).traffic(oneStep) : GpuTraffic();
+
     if (arguments.json) {
-        printJson({{"prefill_tokens_per_second", prefill},
-                   {"decode_tokens_per_second", decode},
-                   {"kernels", kernelsName(engine->compute())},
-                   {"device", "cpu"},
-                   {"step", step},
-                   {"parallel", arguments.sequences},
-                   {"threads", engine->threads()}});
+        nlohmann::ordered_json json{{"prefill_tokens_per_second", prefill},
+                                    {"decode_tokens_per_second", decode},
+                                    {"kernels", kernelsName(engine->compute())},
+                                    {"device", gpu ? fmt::format("vulkan:{}", gpu->gpu.index) : "cpu"},
+                                    {"step", step},
+                                    {"parallel", arguments.sequences},
+                                    {"threads", engine->threads()}};
+        if (gpu)
+            json["gpu"] = {{"name", gpu->gpu.name},
+                           {"layers", gpu->layers},
+                           {"weight_bytes", gpu->weightBytes},
+                           {"step_submissions", traffic.submissions},
+                           {"step_dispatches", traffic.dispatches},
+                           {"step_sent_bytes", traffic.sentBytes},
+                           {"step_received_bytes", traffic.receivedBytes}};
+        printJson(json);
         return;
     }
     std::cout << fmt::format("{} on {}, {} threads, depth {}\n", engine->info().name, engine->computeDescription(),
@@ -100,6 +114,9 @@ void bench(const Arguments& arguments) {
                                  step > 1 ? fmt::format(", {} tokens a call", step) : "",
                                  arguments.sequences > 1 ? fmt::format(", over {} sequences", arguments.sequences)
                                                          : "");
+    if (traffic.submissions > 0)
+        std::cout << fmt::format("A call: {} submitted, {} dispatched, {} bytes sent, {} received\n",
+                                 traffic.submissions, traffic.dispatches, traffic.sentBytes, traffic.receivedBytes);
 }
 
 } // namespace parlor::cli

@@ -41,6 +41,7 @@ public:
         addPerplexity();
         addPasskey();
         addBench();
+        addDevices();
         addInspect();
         addRead();
         addEmbed();
@@ -189,6 +190,13 @@ private:
         addJson(command);
     }
 
+    void addDevices() {
+        CLI::App& command =
+            addCommand("devices", "List the CPU and the GPUs; with a model, measure them again", devices);
+        addModel(command);
+        addJson(command);
+    }
+
     void addInspect() {
         CLI::App& command = addModelCommand("inspect", "Say whether a model runs, and the memory it needs", inspect);
         addCacheSize(command);
@@ -308,6 +316,13 @@ private:
 
     void addEngineOptions(CLI::App& to) {
         addComputeOptions(to);
+        to.add_option_function<std::string>(
+              "--device", [this](const std::string& name) { readDevice(name, given_.device); },
+              "Where the layers run; vulkan:N is one that devices lists")
+            ->type_name("TEXT:{auto,cpu,vulkan}");
+        addCount(to, "--gpu-layers", given_.device.layers, 1,
+                 "The most layers that a GPU takes (default: all that fit)");
+        to.add_flag("--cpu-experts", given_.device.leavesExperts, "Keep the experts off the GPU, even where they fit");
         addCacheSize(to);
         addCount(to, "--sinks", given_.session.sinks, 0, "Tokens pinned at the cache's start when it wraps");
         to.add_option("--batch", given_.session.batch, "Tokens a forward call")->check(CLI::Range(1, 1 << 16));

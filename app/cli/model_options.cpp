@@ -5,9 +5,11 @@
 #include "app/library/core/drafts.h"
 #include "app/library/core/model_names.h"
 #include "app/scheduler/models.h"
+#include "app/storage/paths.h"
 #include "engine/base/fail.h"
 #include "engine/cluster/host_names.h"
 
+#include <QStandardPaths>
 #include <nlohmann/json.hpp>
 
 #include <iostream>
@@ -50,6 +52,9 @@ std::unique_ptr<Engine> loadAsGiven(const Arguments& arguments, ModelFile::Use u
                         .cache = sessionOptions(arguments).cache};
     if (arguments.hostsFile)
         options.hosts = readHosts(*arguments.hostsFile);
+    const app::DeviceDecision decision = app::DeviceChooser(deviceWish(arguments)).decide(file, options, true);
+    printNotices(decision.notices);
+    options.gpu = decision.gpu;
     auto engine = std::make_unique<Engine>(file, options);
     announceModel(arguments, engine->info());
     return engine;
@@ -60,6 +65,13 @@ std::unique_ptr<Engine> loadAsGiven(const Arguments& arguments, ModelFile::Use u
 std::filesystem::path modelPath(const std::string& given) {
     LibraryApplication::shareFolders();
     return app::locateModel(pathFromUtf8(given));
+}
+
+app::DeviceWish deviceWish(const Arguments& arguments) {
+    LibraryApplication::shareFolders();
+    app::DeviceWish wish = arguments.device;
+    wish.records = app::pathOf(QStandardPaths::writableLocation(QStandardPaths::CacheLocation));
+    return wish;
 }
 
 std::unique_ptr<Engine> loadEngine(const Arguments& arguments, ModelFile::Use use) {
@@ -94,7 +106,8 @@ app::ModelSetup modelSetup(const Arguments& arguments) {
             .quantize = arguments.quantize,
             .batch = session.batch,
             .sinks = session.sinks,
-            .guesses = arguments.speculate};
+            .guesses = arguments.speculate,
+            .device = deviceWish(arguments)};
 }
 
 SessionOptions sessionOptions(const Arguments& arguments, std::size_t defaultContext) {

@@ -13,6 +13,8 @@ namespace parlor::cli {
 /// Of a MODEL: a path, or a name that `list` prints.
 std::filesystem::path modelPath(const std::string& given);
 
+app::DeviceWish deviceWish(const Arguments& arguments);
+
 /// For a command that guesses nothing. Prints the model's notices.
 std::unique_ptr<Engine> loadEngine(const Arguments& arguments, ModelFile::Use use = ModelFile::Use::Text);
 /// Likewise, with whatever makes its guesses.

@@ -5,6 +5,8 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
+#include <charconv>
+
 /// Keeps the command line from being misread or passed over in silence. Only main.cpp includes it.
 namespace parlor::cli {
 
@@ -32,6 +34,18 @@ inline void checkValuesOf(CLI::App& command) {
         checkValuesOf(*inner);
 }
 
+inline void readDevice(const std::string& given, app::DeviceWish& wish) {
+    using enum app::DeviceWish::Kind;
+    const std::string name = CLI::detail::to_lower(given);
+    const std::string_view number = name.starts_with("vulkan:") ? std::string_view(name).substr(7) : "";
+    int index = -1;
+    if (std::from_chars(number.begin(), number.end(), index).ptr == number.end() && index >= 0)
+        wish.index = index;
+    else if (name != "auto" && name != "cpu" && name != "vulkan")
+        throw CLI::ValidationError("--device", given + " is none of auto, cpu, vulkan and vulkan:N.");
+    wish.kind = name == "auto" ? Auto : name == "cpu" ? Cpu : Gpu;
+}
+
 /// Says which options have no effect beside the others.
 inline void noteUnusedOptions(const CLI::App& command, const Arguments& given) {
     const auto note = [&command](bool applies, std::initializer_list<std::string> names, const char* reason) {
@@ -46,6 +60,7 @@ inline void noteUnusedOptions(const CLI::App& command, const Arguments& given) {
     note(given.exact && given.compute != Compute::Blas && given.compute != Compute::Auto, {"--kernels"},
          "--exact takes OpenBLAS");
     note(given.exact && given.session.cache != CacheType::F32, {"--kv"}, "--exact takes f32");
+    note(given.device.kind == app::DeviceWish::Kind::Cpu, {"--gpu-layers", "--cpu-experts"}, "--device is cpu");
     note(given.outFile == "-", {"--json"}, "the array takes standard output");
     if (const int most = given.session.context / 2; most > 0 && given.session.sinks > most)
         printNotices({fmt::format("--sinks is lowered to {}, which is half of the context.", most)});

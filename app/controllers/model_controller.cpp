@@ -50,6 +50,10 @@ ModelController::ModelController(EngineThread& engine, Settings& settings) : eng
         showHostProblem(problem, {path(), Change::Model});
         unload();
     });
+    connect(&engine, &EngineThread::modelMoved, this, [this](const LoadedModel& model) {
+        if (model_ && model_->computeDescription != model.computeDescription)
+            adopt(model);
+    });
     connect(&engine, &EngineThread::idle, this, &ModelController::applySetup);
     connect(&engine, &EngineThread::loadProgressed, this, [this](LoadProgress progress) {
         progress_ = progress;
@@ -98,6 +102,13 @@ void ModelController::measureAgain() {
     speeds()->forgetLoadedModel();
 }
 
+void ModelController::measureDevices() {
+    DeviceRecords(wantedDevice().records).forget();
+    devices_.look();
+    mustMeasureDevices_ = true;
+    applySetup();
+}
+
 void ModelController::retry(bool spread) {
     if (!failedLoad_)
         return;
@@ -144,6 +155,7 @@ void ModelController::load(const QString& path, Change change) {
     cancel();
     stop_ = {};
     hasNewDraft_ = false;
+    mustMeasureDevices_ = false;
     setProblem({});
     progress_ = {};
     emit progressChanged();
@@ -175,6 +187,11 @@ QCoro::Task<> ModelController::follow(QFuture<ModelResult> request, Change chang
         settings_.setBlasOnly(kept.compute == Compute::Blas);
         settings_.speed()->setSmallCache(kept.cache == CacheType::Q8_0);
         settings_.speed()->setLockWeights(kept.lockWeights);
+        const DeviceWish::Kind device = kept.device.kind;
+        settings_.speed()->setDevice(device == DeviceWish::Kind::Gpu   ? QString::fromStdString(kept.device.name)
+                                     : device == DeviceWish::Kind::Cpu ? "cpu"
+                                                                       : "auto");
+        settings_.speed()->gpuLayers()->choose(kept.device.layers);
         if (!kept.draft.empty() || changesDrafter(wantedSetup(path())))
             settings_.speed()->setSpeculate(kept.guesses);
         if (settings_.speed()->speculates())
@@ -205,15 +222,15 @@ void ModelController::adopt(std::optional<LoadedModel> model) {
         areTrialsRequested_ = false;
         settings_.setLastModel(toQString(model->info.path));
     }
-    // Notices about memory depend on the hosts, and on locking.
-    if (model && (isAnother || !model_ || model_->setup.hosts != model->setup.hosts ||
-                  model_->setup.lockWeights != model->setup.lockWeights)) {
+    // The notices depend on the hosts, the device and locking too.
+    if (model && (isAnother || !model_ || model_->info.notices != model->info.notices)) {
         QStringList notices;
         for (const std::string& notice : model->info.notices)
             notices << QString::fromStdString(notice);
         setNotice(notices.join(u'\n'));
     }
     model_ = std::move(model);
+    devices_.setModel(model_);
     emit modelChanged();
 }
 
@@ -225,7 +242,8 @@ void ModelController::applySetup() {
         return;
     if (wanted.compute != model_->setup.compute || wanted.draft != model_->setup.draft ||
         wanted.cache != model_->setup.cache || wanted.hosts != model_->setup.hosts ||
-        wanted.lockWeights != model_->setup.lockWeights || changesDrafter(wanted))
+        wanted.lockWeights != model_->setup.lockWeights || wanted.device != model_->setup.device ||
+        mustMeasureDevices_ || changesDrafter(wanted))
         load(toQString(model_->info.path), Change::Setup);
     else if (wanted.context != model_->setup.context)
         follow(engine_.resize(wanted.context), Change::Setup);
@@ -259,14 +277,31 @@ ModelSetup ModelController::wantedSetup(const QString& path) const {
             .hosts = settings_.hosts()->inUse(),
             .lockWeights = settings_.speed()->locksWeights(),
             .guesses = settings_.speed()->speculates(),
-            .findDraft = findDraft};
+            .findDraft = findDraft,
+            .device = wantedDevice()};
+}
+
+DeviceWish ModelController::wantedDevice() const {
+    const QString device = settings_.speed()->device();
+    const NumberSetting& layers = *settings_.speed()->gpuLayers();
+    DeviceWish wish{.kind = device == "auto"  ? DeviceWish::Kind::Auto
+                            : device == "cpu" ? DeviceWish::Kind::Cpu
+                                              : DeviceWish::Kind::Gpu,
+                    .layers = layers.isChosen() ? std::optional(layers.integer()) : std::nullopt,
+                    .records = pathOf(engine_.folder())};
+    if (wish.kind == DeviceWish::Kind::Gpu)
+        wish.name = device.toStdString();
+    return wish;
 }
 
 /// A model that the API loads gets the context that it would have in the window.
 GuestSetup ModelController::wantedGuestSetup() const {
     const ModelSetup usual = wantedSetup({});
-    GuestSetup guests{
-        {.compute = usual.compute, .context = usual.context, .cache = usual.cache, .guesses = usual.guesses}};
+    GuestSetup guests{{.compute = usual.compute,
+                       .context = usual.context,
+                       .cache = usual.cache,
+                       .guesses = usual.guesses,
+                       .device = usual.device}};
     for (const QString& model : settings_.modelsWithOwnContext())
         guests.contexts[pathOf(model)] = settings_.contextFor(model);
     return guests;

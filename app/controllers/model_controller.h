@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/controllers/device_list.h"
 #include "app/inference/requests.h"
 #include "app/speeds/speeds.h"
 
@@ -32,6 +33,7 @@ class ModelController : public QObject {
     Q_PROPERTY(QString drafter READ drafter NOTIFY modelChanged)
     Q_PROPERTY(bool asleep MEMBER asleep_ NOTIFY asleepChanged)
     Q_PROPERTY(parlor::app::Speeds* speeds READ speeds CONSTANT)
+    Q_PROPERTY(parlor::app::DeviceList* devices READ devices CONSTANT)
     Q_PROPERTY(QString lastPath READ lastPath NOTIFY modelChanged)
     Q_PROPERTY(QString lastName READ lastName NOTIFY modelChanged)
 
@@ -60,6 +62,8 @@ public:
     Q_INVOKABLE void unload();
     /// Runs the trials of threads anew, even on battery.
     Q_INVOKABLE void measureAgain();
+    /// Forgets what is known of the devices, and loads the model again, after any reply.
+    Q_INVOKABLE void measureDevices();
     /// Loads the model that a host has failed, over the listed hosts or on this computer alone.
     Q_INVOKABLE void retry(bool spread);
 
@@ -93,6 +97,7 @@ public:
     QString draftProblem() const { return model_ ? QString::fromStdString(model_->draftProblem) : QString(); }
     QString drafter() const { return model_ ? QString::fromStdString(model_->info.drafter) : QString(); }
     Speeds* speeds() const;
+    DeviceList* devices() { return &devices_; }
     QVariantList hosts() const;
     bool hasHostFailed() const { return failedLoad_.has_value(); }
     QString lastPath() const;
@@ -136,6 +141,7 @@ private:
     void applyPreferences();
     void followSpeeds();
     ModelSetup wantedSetup(const QString& path) const;
+    DeviceWish wantedDevice() const;
     GuestSetup wantedGuestSetup() const;
     void setLoadingName(const QString& name);
 
@@ -152,6 +158,8 @@ private:
     QString notice_;
     bool asleep_ = false;
     bool hasNewDraft_ = false;
+    bool mustMeasureDevices_ = false;
+    DeviceList devices_{[this] { return wantedDevice(); }};
     std::optional<Threads> threads_; ///< As the engine was last told.
     QTimer trialTimer_;
     bool areTrialsRequested_ = false;

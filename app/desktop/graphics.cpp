@@ -1,6 +1,7 @@
 #include "app/desktop/graphics.h"
 
-#include <QDir>
+#include "engine/base/system/drivers.h"
+
 #include <QFontDatabase>
 #include <QFontInfo>
 #include <QGuiApplication>
@@ -14,11 +15,8 @@ namespace parlor::app {
 namespace {
 
 bool hasRealGpu() {
-#ifdef Q_OS_LINUX
-    // Asking OpenGL would load Mesa's emulator, which is slow and large, only to learn its name.
-    if (QDir("/dev/dri").entryList({"renderD*"}, QDir::System).isEmpty() && !QFile::exists("/dev/nvidiactl"))
+    if (!hasGpuHardware())
         return false;
-#endif
     QOffscreenSurface surface;
     surface.create();
     QOpenGLContext context;

@@ -190,7 +190,7 @@ std::optional<Measurement> runTrial(Engine& engine, const Trial& trial, const st
                        .tokens = trial.tokens,
                        .depth = trial.depth,
                        .seconds = *seconds,
-                       .wasCrowded = cores < 0.8 * trial.threads};
+                       .wasCrowded = !engine.gpu() && cores < 0.8 * trial.threads};
 }
 
 } // namespace

@@ -50,6 +50,10 @@ EngineThread::EngineThread()
         speeds_.setModel(result.model);
         keepPromise(modelChanges_, id, result);
     });
+    connect(tasks, &WindowTasks::modelMoved, this, [this](const LoadedModel& model) {
+        speeds_.setModel(model);
+        emit modelMoved(model);
+    });
     connect(tasks, &WindowTasks::replyFinished, this, [this](RequestId id, const ReplyResult& result) {
         keepPromise(replies_, id, result);
         if (replies_.empty())
@@ -114,6 +118,7 @@ void EngineThread::setPreferences(const Preferences& preferences) {
 }
 
 void EngineThread::setFolder(const QString& folder) {
+    folder_ = folder;
     speeds_.keepIn(folder + "/speeds.json");
     scheduler_->post([this, folder] { scheduler_->models().folder().setPath(pathOf(folder) / "chats"); });
 }

@@ -46,6 +46,7 @@ public:
 
     /// Where the chats' caches and the measured speeds are kept. Without one, nothing is.
     void setFolder(const QString& folder);
+    QString folder() const { return folder_; }
 
     /// Restores the chat's cache in the background, now and after each change of model. cacheChanged() follows it.
     void showChat(qint64 chatId);
@@ -84,6 +85,8 @@ signals:
     void titleWritten(qint64 chatId, const QString& line);
     /// The model has been unloaded for being idle, or has been loaded again.
     void sleepChanged(bool asleep);
+    /// As Models::onMoved.
+    void modelMoved(const parlor::app::LoadedModel& model);
     /// The model is of no more use.
     void hostLost(const QString& problem);
     /// The last reply has ended.
@@ -102,6 +105,7 @@ private:
     RequestId lastId_ = 0;
     Promises<ModelResult> modelChanges_;
     Promises<ReplyResult> replies_;
+    QString folder_;
     Speeds speeds_;
     ReadAheadRequest readAhead_;
     QTimer readAheadTimer_;

@@ -25,6 +25,7 @@ WindowReply* findReply(const Scheduler& scheduler, RequestId id) {
 
 WindowTasks::WindowTasks(Scheduler& scheduler) : scheduler_(scheduler) {
     models().onSleepChanged = [this](bool isAsleep) { emit sleepChanged(isAsleep); };
+    models().onMoved = [this](const LoadedModel& model) { emit modelMoved(model); };
     models().onHostLost = [this](const HostLost& lost) {
         spdlog::warn("{}", lost.what());
         emit hostLost(QString::fromUtf8(lost.what()));

@@ -55,6 +55,7 @@ signals:
     void titleWritten(qint64 chatId, const QString& line);
     void measured(const parlor::app::Measurement& measurement);
     void sleepChanged(bool asleep);
+    void modelMoved(const parlor::app::LoadedModel& model);
     void hostLost(const QString& problem);
 
 private:

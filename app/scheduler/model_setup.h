@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/scheduler/device_choice.h"
 #include "engine/session/memory_plan.h"
 
 #include <map>
@@ -32,6 +33,7 @@ struct ModelSetup {
     bool guesses = true; ///< This and `findDraft` are as in LoadOptions.
     DraftFinder findDraft = nullptr;
     std::filesystem::path projector = {}; ///< As ModelFile takes it, for when the model is opened again.
+    DeviceWish device = {};
 
     int allowedContext(int wanted, const ModelInfo& model) const {
         return isStrict ? wanted : std::min(wanted, model.trainedContext);
@@ -66,6 +68,10 @@ struct LoadedModel {
     std::string draftProblem = {};         ///< Why it runs without the draft model that was asked for.
     std::optional<MemoryPlan> memory = {}; ///< Set as it loads.
     std::vector<HostShare> hosts = {};
+    std::optional<GpuShare> gpu = {};
+    DeviceFindings deviceFindings = {};
+
+    bool usesCpu() const { return !gpu || gpu->leavesExperts || gpu->layers < info.layers; }
 };
 
 /// What other threads may know of the models.

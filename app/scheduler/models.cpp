@@ -40,7 +40,8 @@ void Models::load(const ModelSource& source, const ModelSetup& setup, const std:
     if (stop.stop_requested())
         throw Cancelled();
     releaseUsers();
-    if (!main_ || fitsBesideAnother(source.file, setup, freeMemory_())) {
+    // A GPU takes as much of a model as it has room for.
+    if (!main_ || (!main_->describe().gpu && fitsBesideAnother(source.file, setup, freeMemory_()))) {
         startMain(source, setup, reportingTo(sink, false, stop));
         trimHeap();
         return;
@@ -101,6 +102,7 @@ RunningModel& Models::wake(const std::stop_token& stop) try {
     startMain(ModelSource::open(chosen_->info.path, chosen_->setup.projector), chosen_->setup, {.stop = stop},
               capacity);
     onSleepChanged(false);
+    onMoved(main_->describe());
     return *main_;
 } catch (const HostLost& lost) {
     onHostLost(lost);
@@ -205,6 +207,13 @@ void Models::checkHosts() try {
         main_->engine().hosts();
 } catch (const HostLost& lost) {
     onHostLost(lost);
+}
+
+void Models::checkGpu() {
+    if (!main_ || !main_->followEngine())
+        return;
+    choose(main_->describe());
+    onMoved(main_->describe());
 }
 
 void Models::startMain(const ModelSource& source, const ModelSetup& setup, const LoadOptions& options,

@@ -28,6 +28,8 @@ public:
     std::function<void(bool isAsleep)> onSleepChanged = [](bool /*isAsleep*/) {};
     /// The main model is of no more use.
     std::function<void(const HostLost&)> onHostLost = [](const HostLost& /*lost*/) {};
+    /// The main model may be on other devices than before: it has woken, or has lost its GPU.
+    std::function<void(const LoadedModel&)> onMoved = [](const LoadedModel& /*model*/) {};
 
     /// Replaces the main model. Where the two do not fit together the old one goes first, and is loaded again if the
     /// new one throws.
@@ -83,6 +85,8 @@ public:
     bool isSpread() const { return main_ && !main_->describe().hosts.empty(); }
     /// Calls onHostLost if a host of the main model is out of reach.
     void checkHosts();
+    /// Calls onMoved if the main model has lost its GPU.
+    void checkGpu();
 
 private:
     void startMain(const ModelSource& source, const ModelSetup& setup, const LoadOptions& options,

@@ -24,8 +24,7 @@ RunningModel::RunningModel(ModelSource source, const ModelSetup& setup, Threads 
     if (options.stop.stop_requested())
         throw Cancelled();
     engine_->setThreads(threads.reading, threads.writing);
-    description_.info = engine_->info();
-    description_.computeDescription = engine_->computeDescription();
+    describeEngine();
     description_.hosts = engine_->hosts();
     try {
         reserveSession(capacity.value_or(setup.context));
@@ -44,6 +43,10 @@ void RunningModel::loadEngine(LoadOptions options) {
     options.lockWeights = setup.lockWeights;
     options.guesses = setup.guesses;
     options.findDraft = setup.findDraft;
+    DeviceDecision decision = DeviceChooser(setup.device).decide(source_.file, options, setup.isStrict);
+    options.gpu = decision.gpu;
+    description_.deviceFindings = std::move(decision.findings);
+    deviceNotices_ = std::move(decision.notices);
     const auto loadWith = [&](const ModelFile* draft) {
         options.draft = draft;
         engine_ = std::make_unique<Engine>(source_.file, options);
@@ -64,6 +67,20 @@ void RunningModel::loadEngine(LoadOptions options) {
         }
     }
     loadWith(nullptr);
+}
+
+void RunningModel::describeEngine() {
+    description_.info = engine_->info();
+    description_.info.notices.insert(description_.info.notices.begin(), deviceNotices_.begin(), deviceNotices_.end());
+    description_.computeDescription = engine_->computeDescription();
+    description_.gpu = engine_->gpu();
+}
+
+bool RunningModel::followEngine() {
+    if (!description_.gpu || engine_->gpu())
+        return false;
+    describeEngine();
+    return true;
 }
 
 bool RunningModel::resize(int context) {

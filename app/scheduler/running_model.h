@@ -27,6 +27,9 @@ public:
     Engine& engine() const { return *engine_; }
     const LoadedModel& describe() const { return description_; }
 
+    /// Returns whether the engine has left its GPU since the last call. The description then follows it.
+    bool followEngine();
+
     /// Applies to new sessions, and returns whether their capacity differs. Throws, having changed nothing, if one
     /// would not fit.
     bool resize(int context);
@@ -43,10 +46,12 @@ public:
 
 private:
     void loadEngine(LoadOptions options);
+    void describeEngine();
     void reserveSession(int context);
 
     ModelSource source_;
     LoadedModel description_;
+    std::vector<std::string> deviceNotices_;
     std::unique_ptr<Engine> engine_;
     std::shared_ptr<Session> reserved_; ///< It proved that the context fits, and goes to whoever first needs one.
     ApiCaches apiCaches_{*this};

@@ -28,6 +28,7 @@ bool Scheduler::turn(std::chrono::milliseconds patience) {
     abandon([](const Task& task) { return !task.isWanted(); });
     isBusy_ = !tasks_.empty();
     const bool hasWorked = stepMostUrgent() || wasCalled;
+    models_.checkGpu();
     isBusy_ = hasWorked && !tasks_.empty();
     if (hasWorked || hadTasks)
         idleSince_ = Clock::now();

@@ -12,13 +12,14 @@ constexpr auto readAhead = "engine/readAhead";
 constexpr auto speculate = "engine/speculate";
 constexpr auto cacheType = "engine/cacheType";
 constexpr auto lockWeights = "engine/lockWeights";
+constexpr auto device = "engine/device";
 constexpr auto draftModel = "/draftModel";
 } // namespace key
 
 } // namespace
 
 SpeedSettings::SpeedSettings(SettingsFile& store) : store_(store) {
-    for (const NumberSetting* setting : {&cacheLimit_, &idleMinutes_})
+    for (const NumberSetting* setting : {&cacheLimit_, &gpuLayers_, &idleMinutes_})
         connect(setting, &NumberSetting::edited, this, &SpeedSettings::changed);
 }
 
@@ -61,6 +62,15 @@ bool SpeedSettings::locksWeights() const {
 
 void SpeedSettings::setLockWeights(bool lock) {
     store_.setValue(key::lockWeights, lock);
+    emit changed();
+}
+
+QString SpeedSettings::device() const {
+    return store_.value(key::device, "auto").toString();
+}
+
+void SpeedSettings::setDevice(const QString& device) {
+    store_.setValue(key::device, device);
     emit changed();
 }
 

@@ -14,6 +14,8 @@ class SpeedSettings : public QObject {
     Q_PROPERTY(bool speculate READ speculates WRITE setSpeculate NOTIFY changed)
     Q_PROPERTY(bool smallCache READ hasSmallCache WRITE setSmallCache NOTIFY changed)
     Q_PROPERTY(bool lockWeights READ locksWeights WRITE setLockWeights NOTIFY changed)
+    Q_PROPERTY(QString device READ device WRITE setDevice NOTIFY changed)
+    Q_PROPERTY(parlor::app::NumberSetting* gpuLayers READ gpuLayers CONSTANT)
     Q_PROPERTY(QString draftModel READ draftModel WRITE setDraftModel NOTIFY draftModelChanged)
     Q_PROPERTY(parlor::app::NumberSetting* cacheLimit READ cacheLimit CONSTANT)
     Q_PROPERTY(parlor::app::NumberSetting* idleMinutes READ idleMinutes CONSTANT)
@@ -37,6 +39,12 @@ public:
     bool locksWeights() const;
     void setLockWeights(bool lock);
 
+    /// "auto", "cpu" or a GPU's name.
+    QString device() const;
+    void setDevice(const QString& device);
+    /// Only a choice counts.
+    NumberSetting* gpuLayers() { return &gpuLayers_; }
+
     /// A path, for the loaded model; empty for none.
     QString draftModel() const { return draftModelIn(group_); }
     QString draftModelIn(const QString& group) const;
@@ -56,6 +64,7 @@ private:
     SettingsFile& store_;
     QString group_ = "models/none";
     NumberSetting cacheLimit_{store_, "engine/cacheLimit", {0, 1000, 1}, 8};
+    NumberSetting gpuLayers_{store_, "engine/gpuLayers", {1, 999}, 0};
     NumberSetting idleMinutes_{store_, "engine/idleMinutes", {1, 1440}, 0};
 };
 

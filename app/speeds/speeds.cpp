@@ -61,6 +61,7 @@ void Speeds::setModel(const std::optional<LoadedModel>& model) {
     loaded_.reset();
     isTriable_ = model && !model->info.runsFromDisk; // Its trials would take minutes.
     isSpread_ = model && !model->hosts.empty();
+    choices_ = !model || model->usesCpu() ? threadChoices() : std::vector{usualThreads_};
     if (model && !isSpread_) {
         capacity_ = model->capacity;
         SpeedRecord& known =

@@ -65,8 +65,8 @@ private:
     int capacity_ = 0;
     bool isTriable_ = false;
     bool isSpread_ = false; ///< Nothing is then measured, since a step ends before the hosts have read its batch.
-    const std::vector<int> choices_ = threadChoices();
     const int usualThreads_ = defaultThreads();
+    std::vector<int> choices_ = threadChoices();
     std::optional<int> chosenThreads_;
     int revision_ = 0;
     QString file_;

@@ -27,6 +27,13 @@ Cache::Cache(std::span<const CacheShape> layers, const CacheOptions& options,
     }
 }
 
+void Cache::moveTo(std::vector<std::unique_ptr<CacheStore>> stores) {
+    rewind(0);
+    deepest_ = 0;
+    stores_.replace(std::move(stores));
+    stores_.apply({CacheEdit::Kind::SetSinks, {0, sinks_}});
+}
+
 void Cache::setSinks(std::size_t sinks) {
     sinks = allowedSinks(sinks);
     if (sinks == sinks_)
@@ -137,18 +144,19 @@ void Cache::adopt(Outline& outline) {
         ring.adopt(outline);
 }
 
-std::vector<Block> Cache::blocks() {
+std::vector<Block> Cache::blocks(BlockUse use) {
     PagesInUse pages;
     for (RingHistory& ring : rings_) {
         ring.blankBeyond(length_);
         pages[ring.capacity()] = ring.pagesInUse(length_);
     }
     std::vector<Block> blocks;
-    stores_.listBlocks(pages, blocks);
+    stores_.listBlocks(pages, use, blocks);
     return blocks;
 }
 
 void Cache::dropSnapshot(std::size_t length) {
+    ++revision_;
     for (RingHistory& ring : rings_)
         ring.dropSnapshot(length);
     stores_.apply({.kind = CacheEdit::Kind::DropSnapshot, .snapshot = length});

@@ -21,6 +21,9 @@ public:
 
     const CacheOptions& options() const { return options_; }
     CacheStore& store(std::size_t index) const { return *stores_.part(index); }
+    CacheStore& lastStore() const { return store(stores_.size() - 1); }
+    /// Empties it, and has it keep its numbers in these from now on.
+    void moveTo(std::vector<std::unique_ptr<CacheStore>> stores);
 
     /// Tokens committed, including those that the ring has since forgotten.
     std::size_t length() const { return length_; }
@@ -57,7 +60,9 @@ public:
     void describe(Outline& outline) const;
     /// For an empty cache. Filling its blocks() then brings back the one that was described.
     void adopt(Outline& outline);
-    std::vector<Block> blocks();
+    std::vector<Block> blocks(BlockUse use);
+    /// For once they have been saved or filled.
+    void endLoan() { stores_.apply({CacheEdit::Kind::EndLoan}); }
     /// Changes whenever the outline or the blocks may have.
     std::uint64_t revision() const { return revision_; }
 

@@ -19,6 +19,7 @@ struct CacheEdit {
         RestorePages, ///< Bring back all the pages of `ring` that `snapshot` has.
         Blank,        ///< Overwrite the positions in `range` of `ring` with zeros.
         DropSnapshot,
+        EndLoan, ///< The blocks that were listed have been saved, or filled.
     };
 
     Kind kind = Kind::Commit;
@@ -30,6 +31,8 @@ struct CacheEdit {
 /// For each ring, by its capacity: how many of its pages hold something.
 using PagesInUse = std::map<std::size_t, std::size_t>;
 
+enum class BlockUse { Saving, Filling };
+
 /// Holds the numbers that one sequence has left in some layers. It makes no decisions.
 class CacheStore {
 public:
@@ -40,8 +43,8 @@ public:
 
     virtual void apply(const CacheEdit& edit) = 0;
 
-    /// Appends its memory, snapshots too, to be saved or to be filled from a file.
-    virtual void listBlocks(const PagesInUse& pages, std::vector<Block>& blocks) = 0;
+    /// Appends its memory, snapshots too, or a copy that stands for it. They last until its next edit or batch.
+    virtual void listBlocks(const PagesInUse& pages, BlockUse use, std::vector<Block>& blocks) = 0;
 };
 
 /// Several stores as one: those of a stage's layers, or of a model's stages.
@@ -51,6 +54,8 @@ public:
     explicit CacheStores(std::vector<std::unique_ptr<CacheStore>> parts) : parts_(std::move(parts)) {}
 
     CacheStore* part(std::size_t index) const { return parts_.at(index).get(); }
+    std::size_t size() const { return parts_.size(); }
+    void replace(std::vector<std::unique_ptr<CacheStore>> parts) { parts_ = std::move(parts); }
 
     void apply(const CacheEdit& edit) override {
         for (const auto& part : parts_)
@@ -58,10 +63,10 @@ public:
                 part->apply(edit);
     }
 
-    void listBlocks(const PagesInUse& pages, std::vector<Block>& blocks) override {
+    void listBlocks(const PagesInUse& pages, BlockUse use, std::vector<Block>& blocks) override {
         for (const auto& part : parts_)
             if (part)
-                part->listBlocks(pages, blocks);
+                part->listBlocks(pages, use, blocks);
     }
 
 private:

@@ -16,7 +16,7 @@ public:
     ~RemoteCaches() override { cluster_.closeSequence(id_); }
 
     void apply(const CacheEdit& edit) override { edits_.push_back(edit); }
-    void listBlocks(const PagesInUse& /*pages*/, std::vector<Block>& /*blocks*/) override {
+    void listBlocks(const PagesInUse& /*pages*/, BlockUse /*use*/, std::vector<Block>& /*blocks*/) override {
         throw Error("The cache of a model that is spread over hosts cannot be saved.");
     }
 

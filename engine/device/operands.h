@@ -48,6 +48,9 @@ struct RotaryPosition {
     std::size_t column = 0;
 };
 
+/// A row of Device::angles().
+void writeAngles(const Rope& rope, const RotaryPosition& at, std::span<float> numbers);
+
 struct Rotation {
     Tensor table = {}; ///< From Device::angles(). It has no columns in a layer without RoPE.
     Rope::Pairing pairing = Rope::Pairing::Halves;

@@ -1,6 +1,7 @@
 #include "engine/drafting/sources.h"
 
 #include "engine/base/fail.h"
+#include "engine/device/gpus.h"
 #include "engine/drafting/drafter.h"
 #include "engine/drafting/ngrams.h"
 
@@ -44,6 +45,8 @@ void DrafterSource::improve(const DraftRequest& request, Draft& draft) try {
     if (hasGuessed_)
         draft = std::move(asked);
 } catch (const FileChanged&) {
+    throw;
+} catch (const DeviceLost&) {
     throw;
 } catch (const Error& error) {
     if (!chosenName_.empty())

@@ -1,6 +1,17 @@
 #include "engine/layers/experts.h"
 
 namespace parlor {
+namespace {
+
+Tensor copyBetween(Device& from, Device& to, const Tensor& tensor) {
+    std::vector<float> numbers(tensor.rows * tensor.width);
+    from.read(tensor, numbers);
+    const Tensor copy = to.makeTensor(tensor.rows, tensor.width);
+    to.write(numbers, copy);
+    return copy;
+}
+
+} // namespace
 
 void Experts::run(Device& device, const Source& source, const Target& target) const {
     const Device::Scope scope(device, "experts");
@@ -16,12 +27,30 @@ void Experts::run(Device& device, const Source& source, const Target& target) co
     const Target routed = shared ? addedTo(sums) : into(sums);
     if (latent) {
         const Tensor mixed = device.makeTensor(sums.rows, latent->input.rows());
-        device.mixExperts(experts, choices, {device.product(latent->input, source)}, into(mixed));
+        mix(device, choices, {device.product(latent->input, source)}, into(mixed));
         device.multiply(latent->output, {mixed}, routed);
     } else {
-        device.mixExperts(experts, choices, source, routed);
+        mix(device, choices, source, routed);
     }
     device.scale({sums}, 1, target);
+}
+
+void Experts::mix(Device& device, const Tensor& choices, const Source& source, const Target& target) const {
+    if (home == nullptr) {
+        device.mixExperts(experts, choices, source, target);
+        return;
+    }
+    // Side by side, they need one wait for the device and not two.
+    const std::size_t width = source.tensor.width;
+    const Tensor both = device.makeTensor(choices.rows, width + choices.width);
+    device.scale(source, 1, into(both.columns(0, width)));
+    device.scale({choices}, 1, into(both.columnsFrom(width)));
+
+    const Device::Scope scope(*home, "experts");
+    const Tensor brought = copyBetween(device, *home, both);
+    const Tensor results = home->makeTensor(choices.rows, target.tensor.width);
+    home->mixExperts(experts, brought.columnsFrom(width), {brought.columns(0, width)}, into(results));
+    device.scale({copyBetween(*home, device, results)}, 1, target);
 }
 
 } // namespace parlor

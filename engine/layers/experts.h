@@ -31,8 +31,12 @@ struct Experts {
     std::optional<Latent> latent;
     std::optional<FeedForward> shared;
     std::optional<Linear> sharedGate; ///< One row: the logit of the shared expert's weight.
+    Device* home = nullptr;           ///< Of the routed experts, if that is not the layer's own device.
 
     void run(Device& device, const Source& source, const Target& target) const;
+
+private:
+    void mix(Device& device, const Tensor& choices, const Source& source, const Target& target) const;
 };
 
 } // namespace parlor

@@ -4,10 +4,8 @@
 #include "engine/base/system/cores.h"
 #include "engine/base/system/process.h"
 #include "engine/kernels/blas/openblas.h"
-#include "engine/model/loading/build_model.h"
 #include "engine/session/back_ends.h"
 #include "engine/session/internals.h"
-#include "engine/stages/device_stage.h"
 #include "engine/text/infill.h"
 
 #include <spdlog/spdlog.h>
@@ -17,17 +15,6 @@
 
 namespace parlor {
 namespace {
-
-/// The tables of embeddings, which no store holds, as far as they fit in `room`.
-std::vector<MemoryLock::Part> mappedTablesOf(const Model& model, std::uint64_t room) {
-    std::vector<MemoryLock::Part> parts;
-    for (const Matrix& table : {model.spec.tiedOutput ? Matrix() : model.embedding,
-                                model.layerEmbeddings ? model.layerEmbeddings->table : Matrix()}) {
-        if (table.foreign == nullptr && storedBytes(table) <= room)
-            room -= parts.emplace_back(table.data, storedBytes(table)).size();
-    }
-    return parts;
-}
 
 std::vector<Token> withStartToken(std::vector<Token> tokens, const Tokenizer& tokenizer) {
     if (const auto bos = tokenizer.bos(); bos && tokenizer.addsBos() && (tokens.empty() || tokens.front() != *bos))
@@ -84,16 +71,6 @@ CacheOptions Engine::State::affordableCache(const SessionOptions& options, std::
     return contents.caches.optionsFor(wanted, options.batch, options.cache);
 }
 
-void Engine::State::lockWeights() try {
-    if (cluster)
-        fail("That is not done on hosts.");
-    if (info.runsFromDisk)
-        fail("Too little is free.");
-    weightsLock.emplace(heldMemory);
-} catch (const Error& error) {
-    info.notices.push_back(fmt::format("The model is not locked in memory. {}", error.what()));
-}
-
 std::size_t Engine::State::mostLogitRows() const {
     constexpr std::size_t mostBytes = 64'000'000;
     return divideUp(mostBytes, contents.spec.vocabulary * sizeof(float));
@@ -101,7 +78,13 @@ std::size_t Engine::State::mostLogitRows() const {
 
 bool Engine::State::run(std::span<const Segment> segments, const std::stop_token& stop) {
     const auto isDecoding = [](const Segment& segment) { return segment.tokens.size() == 1 || segment.isDraft; };
-    return model.run(segments, std::ranges::all_of(segments, isDecoding) ? decodingThreads : readingThreads, stop);
+    const int threads = std::ranges::all_of(segments, isDecoding) ? decodingThreads : readingThreads;
+    if (failure)
+        std::rethrow_exception(failure);
+    // It may have experts, and no stage.
+    if (gpu)
+        cpu.setThreads(threads);
+    return model.run(segments, threads, stop);
 }
 
 Engine::Engine(const ModelFile& file, const LoadOptions& options)
@@ -112,60 +95,12 @@ Engine::Engine(const ModelFile& file, const LoadOptions& options)
         fail("{} is a prediction head, which can only be a draft.", state.info.path);
     state.chooseDraft(options);
     state.draftMeter = DraftMeter(typicalDraftCosts(state.info, state.draftPlan));
-    const MemoryPlan plan = state.memoryPlan();
-    state.info.defaultContext = plan.defaultContext();
-
-    const bool isSpread = !options.hosts.empty();
-    if (isSpread)
-        state.spread(options);
-
-    const MemoryNeed need = isSpread ? MemoryNeed{.draft = plan.engine().draft} : plan.engine();
-    const std::uint64_t available = freeMemory();
-    state.info.runsFromDisk = !need.fitsIn(available);
-    if (state.info.runsFromDisk)
-        state.info.notices.push_back(
-            fmt::format("The model needs {} and only {} of memory is free, so it is read from the disk as it runs and "
-                        "will be slow. A smaller model or quantisation would be much faster.",
-                        describeBytes(need.withHeadroom()), describeBytes(available)));
-    WeightStore::Options storing{.fileBytes = isSpread ? 0 : state.contents.bulk.bytes,
-                                 .quantize = options.quantize == Quantization::Q8_0,
-                                 .leaveMapped = state.info.runsFromDisk,
-                                 .onProgress = options.onProgress,
-                                 .stop = options.stop,
-                                 .onHeld = [&state](MemoryLock::Part part) { state.heldMemory.push_back(part); }};
-    const std::uint64_t spare = available - std::min(available, plan.whole(0).withHeadroom());
-    const auto loadHere = [&](const ModelFile::Contents& contents, WeightStore& weights) {
-        Model model = buildModel(contents.checkpoint, contents.spec, weights);
-        std::ranges::copy(mappedTablesOf(model, spare), std::back_inserter(state.heldMemory));
-        return model;
-    };
-    state.weights = state.cpu.makeWeightStore(storing);
-    Model model = isSpread ? Model() : loadHere(state.contents, *state.weights);
-    if (const auto& draft = state.draftPlan) {
-        storing.quantize = draft->quantize == Quantization::Q8_0;
-        storing.fileBytes = draft->fileBytes;
-        storing.onProgress = nullptr;
-        state.draftWeights = state.cpu.makeWeightStore(storing);
-        Model network = draft->spec.follows ? buildHead(draft->file->checkpoint, draft->spec, *state.draftWeights)
-                                            : loadHere(*draft->file, *state.draftWeights);
-        if (draft->spec.follows)
-            lendToHead(model, network);
-        state.draft.emplace(draft->spec)
-            .append(std::make_unique<DeviceStage>(state.cpu, draft->file->checkpoint, std::move(network)));
-        state.info.drafter = draft->file->info.name;
-    }
-    if (!isSpread)
-        state.model.append(std::make_unique<DeviceStage>(state.cpu, state.contents.checkpoint, std::move(model)));
-    if (const auto& tower = state.contents.tower; tower && !isSpread) {
-        state.sight.emplace(*tower, state.contents.checkpoint, state.contents.spec.width, state.cpu);
-    } else if (tower) {
-        state.info.eyesight.reset();
-        state.info.blindness = fmt::format("{} cannot see pictures while it is spread over hosts.", state.info.name);
-    }
+    state.info.defaultContext = state.memoryPlan().defaultContext();
+    state.load(options);
     if (options.lockWeights)
         state.lockWeights();
     spdlog::info("Loaded {} ({}, {}) on {}, {} threads; OpenBLAS core {}", info().name, info().architecture,
-                 info().weightType, state.cpu.kernels().name, threads(), openblas::coreName());
+                 info().weightType, computeDescription(), threads(), openblas::coreName());
 }
 
 Engine::~Engine() {
@@ -192,7 +127,18 @@ Compute Engine::compute() const {
 std::string Engine::computeDescription() const {
     const std::string here =
         compute() == Compute::Blas ? fmt::format("OpenBLAS ({})", openblas::coreName()) : state_->cpu.kernels().name;
-    return state_->cluster ? here + ", spread over hosts" : here;
+    const std::optional<GpuShare>& share = gpu();
+    if (!share)
+        return state_->cluster ? here + ", spread over hosts" : here;
+    if (share->layers == info().layers)
+        return share->leavesExperts ? fmt::format("{}, with the experts on {}", share->gpu.name, here)
+                                    : share->gpu.name;
+    return fmt::format("{} for {} of {} layers{}, and {}", share->gpu.name, share->layers, info().layers,
+                       share->leavesExperts ? " without their experts" : "", here);
+}
+
+const std::optional<GpuShare>& Engine::gpu() const {
+    return state_->gpuShare;
 }
 
 int Engine::threads() const {

@@ -4,6 +4,7 @@
 #include "engine/base/system/memory.h"
 #include "engine/base/token.h"
 #include "engine/decode/sampling.h"
+#include "engine/device/gpus.h"
 #include "engine/session/eyesight.h"
 #include "engine/text/message.h"
 #include "engine/text/model_tokenizer.h"
@@ -55,6 +56,8 @@ struct LoadOptions {
     /// Of the session that such a drafter must leave room for. 0 is the default.
     int context = 0;
     CacheType cache = CacheType::F16;
+    /// Unset keeps to the CPU. A GPU leaves room for the cache of that same session.
+    std::optional<GpuChoice> gpu = std::nullopt;
 };
 
 /// One machine's part of a model.
@@ -120,6 +123,7 @@ public:
     struct Contents;
 
 private:
+    friend class DeviceTrial;
     friend class Engine;
     friend class MemoryPlan;
     std::shared_ptr<const Contents> contents_;
@@ -141,10 +145,13 @@ public:
     /// With whatever makes its guesses.
     MemoryPlan memoryPlan(CacheType cache, int batch) const;
 
-    /// The back end in use: never Auto.
+    /// The CPU's back end: never Auto.
     Compute compute() const;
     /// For people, such as "AVX-512 VNNI" or "OpenBLAS (Haswell)".
     std::string computeDescription() const;
+
+    /// Unset on the CPU alone. After a GPU has been lost, the last of the model's notices says so.
+    const std::optional<GpuShare>& gpu() const;
 
     /// Empty unless LoadOptions::hosts were given. Throws HostLost without waiting, and so serves to watch them.
     std::vector<HostShare> hosts() const;

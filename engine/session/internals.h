@@ -11,6 +11,9 @@
 #include "engine/session/sight.h"
 #include "engine/stages/pipeline.h"
 #include "engine/text/chat_format.h"
+#include "engine/vulkan/vulkan.h"
+
+#include <list>
 
 /// What this folder's sources share. It is no part of the engine's interface.
 namespace parlor {
@@ -59,6 +62,21 @@ struct ModelFile::Contents {
     const ChatFormat& requireChatFormat() const;
 };
 
+struct Footprint;
+
+/// What keeps something on an engine's devices, and can make it again on others.
+class Tenant {
+public:
+    Tenant() = default;
+    virtual ~Tenant() = default;
+    Tenant(const Tenant&) = delete;
+    Tenant& operator=(const Tenant&) = delete;
+
+    virtual void moveOut() = 0;
+    /// The notice says why.
+    virtual void moveIn(const std::string& notice) = 0;
+};
+
 struct Engine::State {
     State(const ModelFile& modelFile, const ModelFile::Contents& fileContents, const LoadOptions& options);
 
@@ -74,9 +92,13 @@ struct Engine::State {
     int decodingThreads;
 
     CpuDevice cpu;
-    std::unique_ptr<WeightStore> weights;
-    std::unique_ptr<WeightStore> draftWeights;
+    std::unique_ptr<GpuDevice> gpu;
+    std::optional<GpuShare> gpuShare;
+    bool isGpuRequired = false;
+    std::uint64_t gpuCacheRoom = 0; ///< Besides the computer's own memory.
+    std::vector<std::unique_ptr<WeightStore>> weights;
     std::vector<MemoryLock::Part> heldMemory; ///< Where the weights lie, packed or mapped.
+    std::uint64_t spareMemory = 0;            ///< Before loading, beyond what the weights and a session take.
     std::optional<MemoryLock> weightsLock;
     std::shared_ptr<cluster::Cluster> cluster; ///< Set if the model's layers run in other processes.
     Pipeline model{contents.spec};
@@ -84,6 +106,8 @@ struct Engine::State {
     DraftMeter draftMeter;
     std::optional<Sight> sight;
     std::optional<SortedVocabulary> sortedVocabulary; ///< From the first reply that needs it.
+    std::list<Tenant*> tenants;
+    std::exception_ptr failure; ///< Set if the CPU could not take over from a GPU.
 
     MemoryPlan memoryPlan(CacheType type = CacheType::F16, int batch = 0) const;
     /// For each of `sequences`. Throws an Error if their caches cannot fit in memory.
@@ -91,13 +115,28 @@ struct Engine::State {
 
     /// The one that was given; or else, if it fits, the model's own head or one that is found.
     void chooseDraft(const LoadOptions& options);
-    /// Leaves a notice if it cannot.
-    void lockWeights();
 
     /// How many rows may get logits in one call, without their taking much memory.
     std::size_t mostLogitRows() const;
     /// Runs a batch through the model, on the threads that suit it.
     bool run(std::span<const Segment> segments, const std::stop_token& stop = {});
+
+    // loading.cpp
+    void load(const LoadOptions& options);
+    /// Loads the model on the CPU, where each session then reads its tokens again.
+    void leaveGpu(const DeviceLost& lost);
+    /// Leaves a notice if it cannot.
+    void lockWeights();
+    void loadOnCpu(const LoadOptions& options);
+    void loadOnGpu(const LoadOptions& options, const GpuChoice& choice);
+    Footprint footprintOnGpu(const LoadOptions& options) const;
+    /// Notes whether that much of the weights has to stay on the disk, and returns how to store them.
+    WeightStore::Options planStoring(const MemoryNeed& need, const LoadOptions& options);
+    WeightStore& addStore(Device& device, WeightStore::Options options, std::uint64_t fileBytes);
+    void addStage(Pipeline& pipeline, Device& device, const Checkpoint& checkpoint, Model part);
+    /// With the drafter, which lies beside it.
+    void addLastStage(Device& device, Model part, WeightStore::Options storing);
+    void unload();
 
     // spreading.cpp
     void spread(const LoadOptions& options);

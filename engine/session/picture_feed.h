@@ -21,6 +21,8 @@ public:
     bool isReadyFor(Interval positions);
     /// Works for a moment on the first of those that is not.
     void encodeSome(const std::stop_token& stop);
+    /// Forgets a tile that is half done.
+    void dropUnfinished() { encoding_.reset(); }
     /// For positions that are ready. They last until the next call.
     std::span<const EmbeddedRows> rowsAt(Interval positions);
 

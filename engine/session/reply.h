@@ -53,6 +53,7 @@ public:
         bool isAlone = true;         ///< In company, rows are not free, and a step's time says nothing of a draft's.
     };
 
+    void setDraftSources(std::vector<std::unique_ptr<DraftSource>> sources) { draftSources_ = std::move(sources); }
     ReplyOptions& options() { return terms_.options; }
     std::vector<ToolCall> pendingCalls() { return terms_.text ? terms_.text->pendingCalls() : std::vector<ToolCall>(); }
     /// The tokens that have yet to be read: 1 while it is writing.

@@ -6,8 +6,10 @@ namespace parlor {
 
 std::string Session::State::cacheKey() const {
     const CacheOptions& options = cache.options();
-    return fmt::format("Parlor {}, layout {}; {}; {} kernels, quantisation {}; {} tokens of {} in batches of {}",
+    const auto& share = engine.gpuShare;
+    return fmt::format("Parlor {}, layout {}; {}; {} kernels{}, quantisation {}; {} tokens of {} in batches of {}",
                        PARLOR_VERSION, cacheLayoutVersion, engine.contents.identity, engine.cpu.kernels().name,
+                       share ? fmt::format(" and {} layers on a GPU", share->layers) : "",
                        static_cast<int>(engine.quantize), options.capacity, traits(options.type).name,
                        options.longestBatch());
 }
@@ -24,10 +26,11 @@ bool Session::save(const std::filesystem::path& path, std::uint64_t mostBytes) {
         Outline outline;
         state.cache.describe(outline);
         state.transcript.describe(outline);
-        file.beginWriting(std::move(outline), state.cache.blocks(), mostBytes);
+        file.beginWriting(std::move(outline), state.cache.blocks(BlockUse::Saving), mostBytes);
     }
     if (file.writeSome()) {
         state.file.reset();
+        state.cache.endLoan();
         return true;
     }
     state.revisionBeingSaved = state.cache.revision();
@@ -47,8 +50,10 @@ bool Session::restore(const std::filesystem::path& path, const std::stop_token& 
             state.cache.adopt(*outline);
             state.transcript.adopt(*outline, state.engine.contents.spec.vocabulary);
             state.engine.cpu.setThreads(state.engine.readingThreads);
-            if (file.read(state.cache.blocks(), state.engine.cpu.pool(), stop))
+            if (file.read(state.cache.blocks(BlockUse::Filling), state.engine.cpu.pool(), stop)) {
+                state.cache.endLoan();
                 return true;
+            }
         }
     } catch (const Error& error) {
         spdlog::warn("{}", error.what());
@@ -57,7 +62,7 @@ bool Session::restore(const std::filesystem::path& path, const std::stop_token& 
     return false;
 }
 
-void Session::copyFrom(Session& other) {
+void Session::copyFrom(Session& other) try {
     State& state = *state_;
     State& source = *other.state_;
     state.engine.refuseIfSpread("given a copy of a cache");
@@ -65,6 +70,7 @@ void Session::copyFrom(Session& other) {
         throw Error("A cache can be copied only to another session of the same engine and options.");
     clear();
     source.sequence.settle();
+    source.revisionBeingSaved.reset();
     Outline outline;
     source.cache.describe(outline);
     source.transcript.describe(outline);
@@ -72,13 +78,19 @@ void Session::copyFrom(Session& other) {
     state.transcript.adopt(outline, state.engine.contents.spec.vocabulary);
     state.progress = source.progress;
 
-    const std::vector<Block> from = source.cache.blocks();
-    const std::vector<Block> to = state.cache.blocks();
+    const std::vector<Block> from = source.cache.blocks(BlockUse::Saving);
+    const std::vector<Block> to = state.cache.blocks(BlockUse::Filling);
     state.engine.cpu.setThreads(state.engine.readingThreads);
     state.engine.cpu.pool().forEach(from.size(), [&](std::size_t block, std::size_t /*worker*/) {
         for (std::size_t piece = 0; piece < from[block].size(); ++piece)
             std::ranges::copy(from[block][piece], to[block][piece].begin());
     });
+    source.cache.endLoan();
+    state.cache.endLoan();
+} catch (const DeviceLost& lost) {
+    // The other's cache is gone, so its copy is an empty one.
+    state_->engine.leaveGpu(lost);
+    clear();
 }
 
 } // namespace parlor

@@ -31,6 +31,32 @@ Session::State::State(Engine::State& owner, const SessionOptions& options)
     pin(0);
     if (engine.draft)
         sequence.drafter = makeDrafter(*engine.draft, cache);
+    engine.tenants.push_back(this);
+}
+
+void Session::State::moveOut() {
+    if (reply)
+        reply->setDraftSources({});
+    sequence.settle();
+    sequence.drafter.reset();
+    sequence.pictures.dropUnfinished();
+    file.reset();
+    transcript.loseCache();
+    cache.moveTo({});
+}
+
+void Session::State::moveIn(const std::string& notice) {
+    cache.moveTo(engine.model.makeStores(cache.options()));
+    if (engine.draft)
+        sequence.drafter = makeDrafter(*engine.draft, cache);
+    if (!reply)
+        return;
+    reply->setDraftSources(makeDraftSources());
+    progress.notices.push_back(notice);
+    if (progress.replyTokens == 0) {
+        progress.reusedTokens = progress.readTokens = 0;
+        progress.promptOdds.clear();
+    }
 }
 
 Session::Session(Engine& engine, const SessionOptions& options)
@@ -86,25 +112,37 @@ void Session::evaluateChat(std::span<const Message> messages, const ChatOptions&
 }
 
 void Session::State::readAll(std::size_t wantedRows, const LogitsSink& sink) {
-    const std::size_t vocabulary = engine.contents.spec.vocabulary;
     const std::size_t batch = wantedRows > 1 ? std::min(cache.options().batch, engine.mostLogitRows())
                                              : sequence.batchFor(transcript.unread().size());
     while (const std::size_t unread = transcript.unread().size()) {
-        const std::size_t count = sequence.wholeBatch(std::min(unread, batch));
-        while (!sequence.pictures.isReadyFor({cache.length(), cache.length() + count})) {
-            engine.cpu.setThreads(engine.readingThreads);
-            sequence.pictures.encodeSome({});
+        wantedRows = std::min(wantedRows, unread);
+        try {
+            readBatch(wantedRows, batch, sink);
+        } catch (const DeviceLost& lost) {
+            if (engine.isGpuRequired || !engine.gpu)
+                throw;
+            engine.leaveGpu(lost);
         }
-        const std::size_t rows = std::min(count, wantedRows - std::min(wantedRows, unread - count));
-        const Segment segment = sequence.planReading(count, rows);
-        engine.run({&segment, 1});
-        const std::span<float> logits = sequence.accept(segment);
-        if (sink)
-            checkLogits(logits);
-        for (std::size_t row = 0; row < rows && sink; ++row)
-            sink(logits.subspan(row * vocabulary, vocabulary));
     }
     engine.model.finish();
+}
+
+void Session::State::readBatch(std::size_t wantedRows, std::size_t batch, const LogitsSink& sink) {
+    const std::size_t vocabulary = engine.contents.spec.vocabulary;
+    const std::size_t unread = transcript.unread().size();
+    const std::size_t count = sequence.wholeBatch(std::min(unread, batch));
+    while (!sequence.pictures.isReadyFor({cache.length(), cache.length() + count})) {
+        engine.cpu.setThreads(engine.readingThreads);
+        sequence.pictures.encodeSome({});
+    }
+    const std::size_t rows = std::min(count, wantedRows - std::min(wantedRows, unread - count));
+    const Segment segment = sequence.planReading(count, rows);
+    engine.run({&segment, 1});
+    const std::span<float> logits = sequence.accept(segment);
+    if (sink)
+        checkLogits(logits);
+    for (std::size_t row = 0; row < rows && sink; ++row)
+        sink(logits.subspan(row * vocabulary, vocabulary));
 }
 
 void Session::clear() {

@@ -6,9 +6,15 @@
 namespace parlor {
 
 /// What a session keeps from one reply to the next.
-class Session::State {
+class Session::State final : public Tenant {
 public:
     State(Engine::State& owner, const SessionOptions& options);
+    ~State() override { engine.tenants.remove(this); }
+    State(const State&) = delete;
+    State& operator=(const State&) = delete;
+
+    void moveOut() override;
+    void moveIn(const std::string& notice) override;
 
     Engine::State& engine;
     Sequence sequence;
@@ -27,6 +33,7 @@ public:
 
     /// Reads all that is unread, and hands the logits of the last `wantedRows` tokens to the sink.
     void readAll(std::size_t wantedRows, const LogitsSink& sink);
+    void readBatch(std::size_t wantedRows, std::size_t batch, const LogitsSink& sink);
 
     // starting.cpp
     void checkVocabulary(std::span<const Token> tokens) const;
@@ -47,6 +54,7 @@ public:
     /// Makes the transcript a chat's prompt, and starts the progress anew.
     ReplyTerms openChat(std::span<const Message> messages, const ReplyOptions& options, const ChatOptions& chat);
     void resetProgress();
+    std::vector<std::unique_ptr<DraftSource>> makeDraftSources() const;
     void begin(ReplyTerms terms);
 
     // saving.cpp

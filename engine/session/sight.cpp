@@ -24,8 +24,14 @@ std::uint64_t hashOf(const std::string& text, std::uint64_t seed) {
 } // namespace
 
 Sight::Sight(const TowerFile& file, const Checkpoint& ownFiles, std::size_t textWidth, Device& device)
-    : file_(file), checkpoint_(file.projector ? *file.projector : ownFiles), textWidth_(textWidth), device_(device),
+    : file_(file), checkpoint_(file.projector ? *file.projector : ownFiles), textWidth_(textWidth), device_(&device),
       identity_(hashOf(file.identity, 0)) {}
+
+void Sight::moveTo(Device& device) {
+    tower_.reset();
+    weights_.reset();
+    device_ = &device;
+}
 
 Cut Sight::cut(const Picture& picture) const {
     if (picture.width == 0 || picture.height == 0 || picture.width > Picture::mostPixels / picture.height)
@@ -102,12 +108,13 @@ std::unique_ptr<TileEncoding> Sight::begin(const Pixels& picture, const PictureT
     if (!tower_) {
         checkFiles();
         const MemoryNeed need{.weights = file_.measures->bytes};
-        weights_ = device_.makeWeightStore(
+        weights_ = device_->makeWeightStore(
             {.fileBytes = need.weights, .leaveMapped = !need.fitsIn(freeMemory()), .stop = stop});
         tower_ = buildTower(checkpoint_, file_.spec(), textWidth_, *weights_);
         spdlog::info("Loaded the vision tower of {}", toUtf8(checkpoint_.path));
     }
-    return std::make_unique<TileEncoding>(device_, file_.spec(), *tower_, Patches(file_.spec(), *tower_, picture, tile),
+    return std::make_unique<TileEncoding>(*device_, file_.spec(), *tower_,
+                                          Patches(file_.spec(), *tower_, picture, tile),
                                           cacheType == WeightType::F32 ? cacheType : WeightType::F16);
 }
 

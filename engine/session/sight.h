@@ -26,6 +26,8 @@ public:
     Sight(const TowerFile& file, const Checkpoint& ownFiles, std::size_t textWidth, Device& device);
 
     const TowerFile& file() const { return file_; }
+    /// No tile may be under way.
+    void moveTo(Device& device);
 
     /// Cuts the pictures, and appends their tiles. Throws an Error for one with no pixels, or too many.
     PictureMarkup markUp(std::span<const Message> messages, const Tokenizer& tokenizer,
@@ -50,7 +52,7 @@ private:
     const TowerFile& file_;
     const Checkpoint& checkpoint_;
     std::size_t textWidth_;
-    Device& device_;
+    Device* device_;
     std::uint64_t identity_;
     std::unique_ptr<WeightStore> weights_;
     std::optional<Tower> tower_;

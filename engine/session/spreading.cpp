@@ -61,7 +61,7 @@ void Engine::State::refuseIfSpread(const char* action) const {
 }
 
 std::uint64_t Engine::State::roomForCaches() const {
-    return cluster ? cluster->roomForCache() : freeMemory();
+    return cluster ? cluster->roomForCache() : freeMemory() + gpuCacheRoom;
 }
 
 std::vector<HostShare> Engine::hosts() const {

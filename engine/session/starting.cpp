@@ -188,15 +188,19 @@ void Session::State::resetProgress() {
     progress.pictureEffort = static_cast<int>(std::ceil(sequence.pictures.effortFrom(cache.length())));
 }
 
-void Session::State::begin(ReplyTerms terms) {
-    cache.makeSnapshotsProvisional(terms.readUntil.has_value());
+std::vector<std::unique_ptr<DraftSource>> Session::State::makeDraftSources() const {
     std::vector<std::unique_ptr<DraftSource>> sources;
     sources.push_back(std::make_unique<RepetitionSource>());
     if (sequence.drafter)
         sources.push_back(std::make_unique<DrafterSource>(*sequence.drafter, engine.chosenDraftName));
+    return sources;
+}
+
+void Session::State::begin(ReplyTerms terms) {
+    cache.makeSnapshotsProvisional(terms.readUntil.has_value());
     sequence.isGuessing = terms.options.speculate;
     reply = std::make_unique<Reply>(Reply::Surroundings{engine, sequence, sampler, progress}, std::move(terms),
-                                    std::move(sources));
+                                    makeDraftSources());
 }
 
 void Session::startChat(std::span<const Message> messages, const ReplyOptions& options, const ChatOptions& chat) {

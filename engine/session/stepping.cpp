@@ -34,6 +34,8 @@ void attempt(SharedStep& step, const Action& action) {
     try {
         if (!step.error)
             action();
+    } catch (const DeviceLost&) {
+        throw;
     } catch (const std::exception&) {
         step.error = std::current_exception();
     }
@@ -49,7 +51,7 @@ Step Session::step(const std::stop_token& stop) {
     return std::move(own.made);
 }
 
-void Session::stepTogether(std::span<SharedStep> steps) {
+void Session::stepTogether(std::span<SharedStep> steps) try {
     if (steps.empty())
         return;
     const State& first = *steps.front().session->state_;
@@ -79,6 +81,8 @@ void Session::stepTogether(std::span<SharedStep> steps) {
     bool hasRun = true;
     try {
         hasRun = segments.empty() || first.engine.run(segments, isAlone ? steps.front().stop : std::stop_token());
+    } catch (const DeviceLost&) {
+        throw;
     } catch (const std::exception&) {
         for (SharedStep* step : running)
             step->error = std::current_exception();
@@ -89,6 +93,12 @@ void Session::stepTogether(std::span<SharedStep> steps) {
         if (step.error || step.made.stop)
             replyOf(step).reset();
     }
+} catch (const DeviceLost& lost) {
+    // No step has been accepted, so each is empty, and the next ones read their tokens again.
+    for (const SharedStep& step : steps)
+        if (step.error)
+            step.session->state_->reply.reset();
+    steps.front().session->state_->engine.leaveGpu(lost);
 }
 
 } // namespace parlor

@@ -49,7 +49,7 @@ std::vector<Token> respell(std::span<const Token> held, std::span<const Token> t
 } // namespace
 
 void Transcript::dropUnread() {
-    tokens_.resize(cache_.length());
+    tokens_.resize(std::max(cache_.length(), lostTokens_));
     std::erase_if(pictures_, [&](const PictureSpan& span) { return span.position >= tokens_.size(); });
     if (!pictures_.empty()) {
         PictureSpan& last = pictures_.back();
@@ -59,9 +59,15 @@ void Transcript::dropUnread() {
 
 void Transcript::clear() {
     cache_.rewind(0);
+    lostTokens_ = 0;
     tokens_.clear();
     pictures_.clear();
     omitted_.clear();
+}
+
+void Transcript::loseCache() {
+    lostTokens_ = cache_.length();
+    cache_.rewind(0);
 }
 
 std::size_t Transcript::roomBeforeRereading() const {
@@ -163,6 +169,7 @@ std::size_t Transcript::reusable(std::span<const Token> held, std::span<const To
 
 void Transcript::replace(std::vector<Token> tokens, std::vector<PictureSpan> pictures) {
     cache_.rewind(reusable(tokens_, tokens, pictures));
+    lostTokens_ = 0;
     pictures_ = std::move(pictures);
     tokens_ = std::move(tokens);
     rereadIfNeeded();

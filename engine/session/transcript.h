@@ -34,6 +34,8 @@ public:
     void append(std::span<const Token> tokens) { tokens_.insert(tokens_.end(), tokens.begin(), tokens.end()); }
     void dropUnread();
     void clear();
+    /// Empties the cache. Its tokens stay, to be read again, and dropUnread() keeps them.
+    void loseCache();
 
     /// Whether the cache's tokens were read as part of a long sequence.
     bool isLong() const { return isLong_; }
@@ -74,6 +76,7 @@ private:
     Cache& cache_;
     std::size_t longestShort_;
     bool isLong_ = false;
+    std::size_t lostTokens_ = 0;
     std::vector<Token> tokens_;
     std::vector<PictureSpan> pictures_;
     std::vector<Token> omitted_; ///< Left out of the chat, right after the sinks.

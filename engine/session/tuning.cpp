@@ -76,6 +76,8 @@ private:
 
 std::optional<double> Stopwatch::time(const Trial& trial, const std::stop_token& stop) {
     engine_.refuseIfSpread("put through a trial");
+    if (engine_.failure)
+        std::rethrow_exception(engine_.failure);
     const auto tokens = static_cast<std::size_t>(std::max(trial.tokens, 1));
     const auto depth = static_cast<std::size_t>(std::max(trial.depth, 0));
     const std::size_t runs = tokens == 1 ? 7 : 1;
@@ -118,6 +120,8 @@ std::vector<double> Stopwatch::time(const Workload& workload, int runs) {
 
 std::vector<OperationTime> Stopwatch::profile(const Workload& workload) {
     engine_.refuseIfSpread("profiled");
+    if (engine_.gpu)
+        throw Error("A model on a GPU cannot be profiled.");
     // The profile belongs to one pool, so all of the work must run on that one.
     const int decodingThreads = std::exchange(engine_.decodingThreads, engine_.readingThreads);
     const auto detach = [decodingThreads](Engine::State* profiled) {
@@ -140,6 +144,18 @@ std::vector<OperationTime> Stopwatch::profile(const Workload& workload) {
                               seconds(time.parallel - time.worked / threads)});
     std::ranges::sort(operations, std::greater(), &OperationTime::seconds);
     return operations;
+}
+
+GpuTraffic Stopwatch::traffic(const Workload& workload) {
+    if (!engine_.gpu)
+        return {};
+    Treadmill treadmill(engine_, workload);
+    treadmill.prepare();
+    const GpuTraffic before = engine_.gpu->traffic();
+    treadmill.run();
+    const GpuTraffic& after = engine_.gpu->traffic();
+    return {after.submissions - before.submissions, after.dispatches - before.dispatches,
+            after.sentBytes - before.sentBytes, after.receivedBytes - before.receivedBytes};
 }
 
 std::vector<int> threadChoices() {

@@ -44,8 +44,37 @@ public:
     /// Says where one run's time goes, longest first. The layers must run in this process.
     std::vector<OperationTime> profile(const Workload& workload);
 
+    /// What one run gives the GPU to do. It is all 0 without one.
+    GpuTraffic traffic(const Workload& workload);
+
 private:
     Engine::State& engine_;
+};
+
+/// Tokens a second.
+struct DeviceSpeeds {
+    double reading = 0;
+    double writing = 0;
+};
+
+/// Foretells a model's speed on a device from a few of its layers, in a second or two. Both throw Cancelled on request.
+class DeviceTrial {
+public:
+    /// Of the options, the back end, the threads, the quantisation and the stop token count.
+    DeviceTrial(ModelFile file, LoadOptions options);
+
+    DeviceSpeeds onCpu() const;
+    /// Throws DeviceLost if it fails, or if its results are not the CPU's.
+    DeviceSpeeds onGpu(const GpuInfo& gpu) const;
+
+private:
+    class Sample;
+
+    ModelFile file_;
+    LoadOptions options_;
+    std::size_t layers_ = 0;
+    std::uint64_t fileBytes_ = 0;
+    DeviceSpeeds shares_; ///< Of the whole model's time, that those layers take.
 };
 
 /// The numbers of threads that are worth a Trial on this machine, rising.

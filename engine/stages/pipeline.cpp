@@ -4,12 +4,12 @@
 
 namespace parlor {
 
-Cache Pipeline::makeCache(const CacheOptions& options) const {
+std::vector<std::unique_ptr<CacheStore>> Pipeline::makeStores(const CacheOptions& options) const {
     std::vector<std::unique_ptr<CacheStore>> stores;
     stores.reserve(stages_.size());
     for (const auto& stage : stages_)
         stores.push_back(stage->makeCaches(options));
-    return {spec_.cacheShapes(), options, std::move(stores)};
+    return stores;
 }
 
 bool Pipeline::run(std::span<const Segment> segments, int threads, const std::stop_token& stop) {
@@ -37,8 +37,10 @@ bool Pipeline::run(std::span<const Segment> segments, int threads, const std::st
     const std::span<float> logits = isShared ? allLogits_ : segments.front().logits;
 
     for (std::size_t stage = 0; stage < stages_.size(); ++stage) {
-        for (std::size_t index = 0; index < segments.size(); ++index)
-            staged_[index].store = &segments[index].cache->store(stage);
+        for (std::size_t index = 0; index < segments.size(); ++index) {
+            const Cache& cache = *segments[index].cache;
+            staged_[index].store = spec_.readsMainCaches() ? &cache.lastStore() : &cache.store(stage);
+        }
         const bool isLast = stage + 1 == stages_.size();
         const StagedBatch batch{staged_, isLast ? logits : std::span<float>(), threads, segments.front().shortlist};
         if (!stages_[stage]->run(batch, hidden_, stop))

@@ -28,9 +28,11 @@ public:
 
     const ModelSpec& spec() const { return spec_; }
     void append(std::unique_ptr<Stage> stage) { stages_.push_back(std::move(stage)); }
+    void clear() { stages_.clear(); }
 
     /// For a new sequence. It must end before the pipeline does.
-    Cache makeCache(const CacheOptions& options) const;
+    Cache makeCache(const CacheOptions& options) const { return {spec_.cacheShapes(), options, makeStores(options)}; }
+    std::vector<std::unique_ptr<CacheStore>> makeStores(const CacheOptions& options) const;
 
     /// Runs a batch, in which each cache appears once, and leaves it staged for the caller to commit. Returns false if
     /// it was stopped. An assistant only reads the cache. `threads` 0 leaves their number to each stage.

@@ -19,7 +19,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_COMPONENTS_ALL app)
 set(CPACK_DEBIAN_APP_PACKAGE_NAME parlor)
 set(CPACK_DEBIAN_APP_DESCRIPTION
-    "Parlor runs GGUF files and Hugging Face models on the processor, with no GPU.
+    "Parlor runs GGUF files and Hugging Face models on the processor or a GPU.
 It has a window with saved and searchable chats, a command line, and a local
 server with OpenAI's API.")
 
@@ -29,6 +29,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS packages.txt)
 file(STRINGS packages.txt loaded REGEX "^app(:${release})? ")
 list(TRANSFORM loaded REPLACE "^[^ ]+ +([^ ]+).*" "\\1")
 list(JOIN loaded ", " CPACK_DEBIAN_APP_PACKAGE_DEPENDS)
+set(CPACK_DEBIAN_APP_PACKAGE_RECOMMENDS "libvulkan1, mesa-vulkan-drivers | vulkan-icd")
 set(CPACK_DEBIAN_APP_PACKAGE_SUGGESTS parlor-worker)
 
 if(TARGET parlor-worker)

@@ -20,6 +20,7 @@ Sheet {
         {name: qsTr("This model"), icon: "model", file: "ModelSettingsPage.qml", needs: {settings, models, draftOffer}},
         {name: qsTr("Appearance"), icon: "eye", file: "AppearancePage.qml", needs: {settings}},
         {name: qsTr("Speed and memory"), icon: "bolt", file: "SpeedPage.qml", needs: {settings, models}},
+        {name: qsTr("CPU and GPU"), icon: "chip", file: "DevicesPage.qml", needs: {settings: settings.speed, models}},
         {name: qsTr("Tool servers"), icon: "tool", file: "ToolsPage.qml", needs: {tools}},
         {name: qsTr("API"), icon: "sliders", file: "ApiPage.qml", needs: {api}},
         {name: qsTr("Several computers"), icon: "computer", file: "HostsPage.qml", needs: {settings: settings.hosts, models}}

@@ -62,19 +62,8 @@ void takeRotated(const Kernels& kernels, const RotatedHeads& heads, std::size_t 
 Tensor CpuDevice::angles(const Rope& rope, std::span<const RotaryPosition> positions) {
     const std::size_t pairs = rope.frequencies.size();
     const Tensor table = makeTensor(positions.size(), 2 * pairs);
-    workspace_.forEachToken(positions.size(), [&](std::size_t row, std::size_t) {
-        const std::vector<double>& frequencies = rope.frequenciesFor(positions[row].isLong);
-        const std::span<float> numbers = rowsOf(table)[row];
-        for (std::size_t i = 0; i < pairs; ++i) {
-            const Rope::Axis axis = rope.axes.empty() ? Rope::Axis::None : rope.axes[i];
-            const RotaryPosition& at = positions[row];
-            const std::size_t offset = axis == Rope::Axis::Row ? at.row : axis == Rope::Axis::Column ? at.column : 0;
-            // In double precision, since positions keep growing as the ring turns.
-            const double angle = static_cast<double>(at.position + offset) * frequencies[i];
-            numbers[i] = static_cast<float>(rope.gain * std::cos(angle));
-            numbers[pairs + i] = static_cast<float>(rope.gain * std::sin(angle));
-        }
-    });
+    workspace_.forEachToken(
+        positions.size(), [&](std::size_t row, std::size_t) { writeAngles(rope, positions[row], rowsOf(table)[row]); });
     return table;
 }
 

@@ -45,7 +45,7 @@ void KeyValueCache::apply(const CacheEdit& edit) {
         snapshots_.erase(edit.snapshot);
 }
 
-void KeyValueCache::listBlocks(const PagesInUse& pages, std::vector<Block>& blocks) {
+void KeyValueCache::listBlocks(const PagesInUse& pages, BlockUse /*use*/, std::vector<Block>& blocks) {
     for (std::size_t page = 0; page < pages.at(layout_.ring.capacity); ++page)
         blocks.push_back(piecesOf(page));
     for (auto& [length, snapshot] : snapshots_)

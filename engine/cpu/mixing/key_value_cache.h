@@ -27,7 +27,7 @@ public:
     const std::byte* values(std::size_t head, std::size_t slot) const { return memory_.data() + valuesAt(head, slot); }
 
     void apply(const CacheEdit& edit) override;
-    void listBlocks(const PagesInUse& pages, std::vector<Block>& blocks) override;
+    void listBlocks(const PagesInUse& pages, BlockUse use, std::vector<Block>& blocks) override;
 
 private:
     using SavedPages = std::map<std::size_t, std::vector<std::byte>>;

@@ -40,7 +40,7 @@ void RecurrentCache::restore(std::size_t snapshot) {
         before_ = snapshots_.at(snapshot);
 }
 
-void RecurrentCache::listBlocks(const PagesInUse& /*pages*/, std::vector<Block>& blocks) {
+void RecurrentCache::listBlocks(const PagesInUse& /*pages*/, BlockUse /*use*/, std::vector<Block>& blocks) {
     blocks.push_back({std::as_writable_bytes(std::span(before_))});
     for (auto& [length, state] : snapshots_)
         blocks.push_back({std::as_writable_bytes(std::span(state))});

@@ -22,7 +22,7 @@ public:
     void stage(const Rows& inputs, bool isDraft, Replay replay);
 
     void apply(const CacheEdit& edit) override;
-    void listBlocks(const PagesInUse& pages, std::vector<Block>& blocks) override;
+    void listBlocks(const PagesInUse& pages, BlockUse use, std::vector<Block>& blocks) override;
 
 private:
     void commit(std::size_t tokens);

@@ -94,8 +94,8 @@ Model buildModel(const Checkpoint& checkpoint, const ModelSpec& spec, WeightStor
 }
 
 Model buildPart(const Checkpoint& checkpoint, const ModelSpec& spec, WeightStore& weights, Interval layers,
-                bool withOutput) {
-    TensorReader tensors(checkpoint, spec, weights);
+                bool withOutput, ExpertHome experts) {
+    TensorReader tensors(checkpoint, spec, weights, experts);
     Model model;
     model.spec = spec;
     model.held = layers;
@@ -157,11 +157,21 @@ void lendToHead(const Model& main, Model& head) {
 
 std::vector<std::uint64_t> bytesOfLayers(const Checkpoint& checkpoint, const ModelSpec& spec) {
     std::vector<std::uint64_t> bytes;
-    WeightCensus census([&](const Matrix& matrix) { bytes.back() += storedBytes(matrix); });
-    TensorReader tensors(checkpoint, spec, census);
+    bytes.reserve(spec.layers.size());
+    for (const LayerBytes layer :
+         measureLayers(checkpoint, spec, [](const Matrix& matrix) { return storedBytes(matrix); }))
+        bytes.push_back(layer.own + layer.experts);
+    return bytes;
+}
+
+std::vector<LayerBytes> measureLayers(const Checkpoint& checkpoint, const ModelSpec& spec, const MatrixSize& sizeOf) {
+    std::vector<LayerBytes> bytes;
+    WeightCensus own([&](const Matrix& matrix) { bytes.back().own += sizeOf(matrix); });
+    WeightCensus experts([&](const Matrix& matrix) { bytes.back().experts += sizeOf(matrix); });
+    TensorReader tensors(checkpoint, spec, own, {&experts});
     for (const LayerSpec& layer : spec.layers) {
         tensors.enterLayer(bytes.size());
-        bytes.push_back(0);
+        bytes.emplace_back();
         readLayer(tensors, spec, layer);
     }
     return bytes;

@@ -27,7 +27,7 @@ Model buildModel(const Checkpoint& checkpoint, const ModelSpec& spec, WeightStor
 
 /// Likewise for one stage's part of a model: some layers, and perhaps the matrix that gives the logits.
 Model buildPart(const Checkpoint& checkpoint, const ModelSpec& spec, WeightStore& weights, Interval layers,
-                bool withOutput);
+                bool withOutput, ExpertHome experts = {});
 
 /// A prediction head's own weights. It can run once it has borrowed the rest from its main model.
 Model buildHead(const Checkpoint& checkpoint, const ModelSpec& spec, WeightStore& weights);
@@ -35,5 +35,14 @@ void lendToHead(const Model& main, Model& head);
 
 /// What each layer's matrices take in the files.
 std::vector<std::uint64_t> bytesOfLayers(const Checkpoint& checkpoint, const ModelSpec& spec);
+
+using MatrixSize = std::function<std::uint64_t(const Matrix&)>;
+
+struct LayerBytes {
+    std::uint64_t own = 0;
+    std::uint64_t experts = 0; ///< The routed ones.
+};
+
+std::vector<LayerBytes> measureLayers(const Checkpoint& checkpoint, const ModelSpec& spec, const MatrixSize& sizeOf);
 
 } // namespace parlor

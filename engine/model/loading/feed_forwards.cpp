@@ -216,6 +216,7 @@ FeedForward readDense(TensorReader& tensors, const ModelSpec& model, const Layer
 
 Experts readExperts(TensorReader& tensors, const ModelSpec& model, const ExpertsSpec& spec, const LayerSpec& owner) {
     Experts layer;
+    layer.home = tensors.deviceOfExperts();
     if (spec.sharedUnits > 0)
         layer.shared = readShared(tensors, model.width, spec.sharedUnits, owner);
     if (spec.gatesShared)
@@ -229,8 +230,8 @@ Experts readExperts(TensorReader& tensors, const ModelSpec& model, const Experts
     ExpertFinder finder(tensors, spec.latentWidth > 0 ? spec.latentWidth : model.width, spec);
     for (std::size_t index = 0; index < spec.router.experts; ++index) {
         const StoredExpert stored = owner.isGated ? finder.read(index) : finder.readUngated(index);
-        layer.experts.push_back({tensors.linear({stored.gate}), owner.isGated ? tensors.linear({stored.up}) : Linear(),
-                                 tensors.linear({stored.down}), owner.activation});
+        layer.experts.push_back({tensors.expert(stored.gate), owner.isGated ? tensors.expert(stored.up) : Linear(),
+                                 tensors.expert(stored.down), owner.activation});
         const FeedForward& first = layer.experts.front();
         const FeedForward& last = layer.experts.back();
         if (!isStoredAlike(first.gate, last.gate) || !isStoredAlike(first.up, last.up) ||

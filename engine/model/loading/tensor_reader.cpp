@@ -60,9 +60,10 @@ TensorReader::Stored TensorReader::Stored::rows(std::size_t first, std::size_t c
     return part;
 }
 
-TensorReader::TensorReader(const Checkpoint& checkpoint, const ModelSpec& spec, WeightStore& weights)
-    : checkpoint_(checkpoint), spec_(spec), weights_(weights), quantization_(readQuantization(checkpoint)),
-      root_(rootOf(checkpoint)) {
+TensorReader::TensorReader(const Checkpoint& checkpoint, const ModelSpec& spec, WeightStore& weights,
+                           ExpertHome experts)
+    : checkpoint_(checkpoint), spec_(spec), weights_(weights), experts_(experts),
+      quantization_(readQuantization(checkpoint)), root_(rootOf(checkpoint)) {
     enterLayer(std::nullopt);
 }
 
@@ -165,7 +166,7 @@ TensorReader::Stored TensorReader::adopt(ForeignMatrix foreign, const Matrix& sh
     return {view, file, {}};
 }
 
-Linear TensorReader::linear(const std::vector<Stored>& parts) {
+Linear TensorReader::linearIn(WeightStore& weights, const std::vector<Stored>& parts) {
     if (++matrices_ > maxMatrices)
         limits::refuse(toUtf8(checkpoint_.path), maxMatrices, "matrices");
     Linear linear;
@@ -175,11 +176,11 @@ Linear TensorReader::linear(const std::vector<Stored>& parts) {
             bias.resize(linear.rows());
             bias.insert(bias.end(), part.bias.begin(), part.bias.end());
         }
-        linear.parts.emplace_back(weights_.place(part.matrix, *part.file)).mayBeRounded = allowsRounding_;
+        linear.parts.emplace_back(weights.place(part.matrix, *part.file)).mayBeRounded = allowsRounding_;
     }
     if (!bias.empty()) {
         bias.resize(linear.rows());
-        linear.bias = place(std::move(bias));
+        linear.bias = weights.place(std::move(bias));
     }
     return linear;
 }

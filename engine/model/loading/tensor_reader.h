@@ -11,6 +11,12 @@ namespace parlor {
 /// Whether a checkpoint has a text model's layers, under any of the names that a TensorReader looks for.
 bool hasTextLayers(const Checkpoint& checkpoint);
 
+/// Where routed experts go, apart from their layers. Without a store they stay with those.
+struct ExpertHome {
+    WeightStore* weights = nullptr;
+    Device* device = nullptr;
+};
+
 /// Hands out a checkpoint's tensors by their role, checks their shapes, and notices the ones that nobody asked for.
 class TensorReader {
 public:
@@ -27,7 +33,7 @@ public:
         Stored rows(std::size_t first, std::size_t count) const;
     };
 
-    TensorReader(const Checkpoint& checkpoint, const ModelSpec& spec, WeightStore& weights);
+    TensorReader(const Checkpoint& checkpoint, const ModelSpec& spec, WeightStore& weights, ExpertHome experts = {});
 
     bool isGguf() const { return checkpoint_.format == Checkpoint::Format::Gguf; }
 
@@ -65,8 +71,13 @@ public:
     /// How the checkpoint says that it is quantised.
     const Metadata& quantization() const { return quantization_; }
 
-    Linear linear(const std::vector<Stored>& parts);
+    Linear linear(const std::vector<Stored>& parts) { return linearIn(weights_, parts); }
     Linear linear(Names names, std::size_t rows, std::size_t columns) { return linear({stored(names, rows, columns)}); }
+
+    Linear expert(const Stored& matrix) {
+        return linearIn(experts_.weights != nullptr ? *experts_.weights : weights_, {matrix});
+    }
+    Device* deviceOfExperts() const { return experts_.device; }
 
     std::vector<float> floats(Names names, const Shape& shape);
     WeightVector place(std::vector<float> values) { return weights_.place(std::move(values)); }
@@ -84,6 +95,7 @@ public:
     void refuseUnused() const;
 
 private:
+    Linear linearIn(WeightStore& weights, const std::vector<Stored>& parts);
     std::optional<std::string> find(Names names) const;
     std::string require(Names names) const;
     void checkShape(const std::string& name, const Shape& shape) const;
@@ -93,6 +105,7 @@ private:
     const Checkpoint& checkpoint_;
     const ModelSpec& spec_;
     WeightStore& weights_;
+    ExpertHome experts_;
     Metadata quantization_;
     std::string root_; ///< Before the text model's names, such as "model." or "model.language_model.".
     std::vector<std::string> prefixes_;

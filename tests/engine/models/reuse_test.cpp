@@ -414,7 +414,7 @@ private slots:
         readUntil(4096);
         QCOMPARE(cache.reachable(2048 + 128), 0U);
         // The ring's own pages are all that is left.
-        QCOMPARE(cache.blocks().size(), (1024 + 64) / pageSlots);
+        QCOMPARE(cache.blocks(BlockUse::Saving).size(), (1024 + 64) / pageSlots);
     }
 };
 

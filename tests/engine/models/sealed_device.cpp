@@ -74,7 +74,7 @@ struct SealedCache final : CacheStore {
         if (edit.kind == CacheEdit::Kind::SetSinks)
             sinks = edit.range.end;
     }
-    void listBlocks(const PagesInUse& /*pages*/, std::vector<Block>& /*blocks*/) override {
+    void listBlocks(const PagesInUse& /*pages*/, BlockUse /*use*/, std::vector<Block>& /*blocks*/) override {
         throw Error("The sealed device saves nothing.");
     }
 

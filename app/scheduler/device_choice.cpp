@@ -1,0 +1,147 @@
+#include "app/scheduler/device_choice.h"
+
+#include "engine/base/fail.h"
+#include "engine/session/memory_plan.h"
+
+#include <spdlog/spdlog.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace parlor::app {
+namespace {
+
+constexpr auto crashedProblem =
+    "Parlor closed unexpectedly inside its driver, so it is off until the devices are measured again.";
+/// A GPU must win by this much, since it is the desktop's too.
+constexpr double clearlyFaster = 1.05;
+
+/// A turn of a chat, where some messages bring a document or a tool's result.
+double secondsForTurn(const DeviceFinding& found) {
+    constexpr double readTokens = 500;
+    constexpr double writtenTokens = 250;
+    return found.problem.empty() ? readTokens / found.speeds.reading + writtenTokens / found.speeds.writing : HUGE_VAL;
+}
+
+/// A path need not be UTF-8, and JSON must be.
+std::string keyOf(const ModelInfo& model, const LoadOptions& options) {
+    const std::string text = fmt::format("{} {} {} {}", model.path, model.weightBytes,
+                                         static_cast<int>(options.quantize), static_cast<int>(options.compute));
+    return fmt::format("{:016x}", XXH3_64bits(text.data(), text.size()));
+}
+
+} // namespace
+
+std::vector<GpuInfo> DeviceChooser::list() const {
+    if (hasListingCrashed())
+        return {};
+    records_.watchDrivers();
+    std::vector<GpuInfo> gpus = probes_.list();
+    const std::set<std::string> crashes = records_.crashes();
+    for (GpuInfo& gpu : gpus)
+        if (crashes.contains(gpu.identity()))
+            gpu.problem = crashedProblem;
+    return gpus;
+}
+
+DeviceDecision DeviceChooser::decide(const ModelFile& file, const LoadOptions& options, bool isStrict) const {
+    DeviceDecision decision;
+    if (wish_.kind == DeviceWish::Kind::Gpu && isStrict) {
+        records_.watchDrivers();
+        decision.gpu = choiceOf(findWished(probes_.list()), options);
+        decision.gpu->isRequired = true;
+        return decision;
+    }
+    // Whoever names the CPU's back end wants the CPU.
+    const bool isAuto = wish_.kind == DeviceWish::Kind::Auto;
+    if (wish_.kind == DeviceWish::Kind::Cpu || !options.hosts.empty() || wish_.layers == 0 ||
+        (isAuto && (options.compute != Compute::Auto || !probes_.hasHardware())))
+        return decision;
+    if (hasListingCrashed()) {
+        decision.notices.push_back(fmt::format("Vulkan is not used. {}", crashedProblem));
+    } else if (isAuto) {
+        chooseFastest(file, options, decision);
+    } else {
+        try {
+            const GpuInfo gpu = findWished(list());
+            std::vector<std::string> unsaid;
+            decision.findings = measure(file, options, {&gpu, 1}, unsaid);
+            if (const std::string& problem = decision.findings.at(gpu.identity()).problem; !problem.empty())
+                throw DeviceLost(problem);
+            decision.gpu = choiceOf(gpu, options);
+        } catch (const DeviceLost& lost) {
+            decision.notices.push_back(fmt::format("{} The model runs on the CPU instead.", lost.what()));
+        }
+    }
+    return decision;
+}
+
+DeviceFindings DeviceChooser::measure(const ModelFile& file, const LoadOptions& options, std::span<const GpuInfo> gpus,
+                                      std::vector<std::string>& notices) const {
+    const std::string key = keyOf(file.info(), options);
+    DeviceFindings findings = records_.findingsFor(key);
+    const auto tryOnce = [&](const std::string& identity, const GpuInfo* gpu) {
+        if (findings.contains(identity))
+            return;
+        spdlog::info("Trying {} on {}", file.info().name, identity);
+        DeviceFinding& found = findings[identity];
+        try {
+            found.speeds = probes_.measure(DeviceTrial(file, options), gpu);
+        } catch (const DeviceLost& lost) {
+            found.problem = lost.what();
+            notices.push_back(found.problem + " It is not used for this model.");
+        }
+        records_.keep(key, findings);
+    };
+    tryOnce(cpuIdentity, nullptr);
+    for (const GpuInfo& gpu : gpus)
+        tryOnce(gpu.identity(), &gpu);
+    return findings;
+}
+
+GpuInfo DeviceChooser::findWished(std::vector<GpuInfo> gpus) const {
+    const std::size_t count = gpus.size();
+    std::erase_if(gpus, [&](const GpuInfo& gpu) {
+        return gpu.index != wish_.index.value_or(gpu.index) || (!wish_.name.empty() && gpu.name != wish_.name);
+    });
+    if (gpus.empty())
+        throw DeviceLost(!wish_.name.empty() ? wish_.name + " is not there."
+                         : count == 0
+                             ? "There is no Vulkan device. It needs libvulkan1 and a driver for the GPU."
+                             : fmt::format("There is no vulkan:{}. parlor-cli devices lists those that there are.",
+                                           wish_.index.value_or(0)));
+    const GpuInfo& best = *std::ranges::min_element(gpus, {}, [](const GpuInfo& gpu) {
+        return std::tuple(!gpu.problem.empty(), gpu.kind != GpuInfo::Kind::Discrete,
+                          gpu.kind == GpuInfo::Kind::Software);
+    });
+    if (!best.problem.empty())
+        throw DeviceLost(fmt::format("{} cannot be used. {}", best.name, best.problem));
+    return best;
+}
+
+GpuChoice DeviceChooser::choiceOf(const GpuInfo& gpu, const LoadOptions& options) const {
+    return {gpu, wish_.layers, wish_.leavesExperts, options.cache == CacheType::F32};
+}
+
+void DeviceChooser::chooseFastest(const ModelFile& file, const LoadOptions& options, DeviceDecision& decision) const {
+    const bool fits = MemoryPlan(file, {.quantize = options.quantize, .guesses = false}).engine().fitsIn(freeMemory());
+    std::vector<GpuInfo> gpus;
+    for (const GpuInfo& gpu : list()) {
+        if (gpu.kind == GpuInfo::Kind::Software)
+            continue;
+        if (gpu.problem == crashedProblem)
+            decision.notices.push_back(fmt::format("{} is not used. {}", gpu.name, gpu.problem));
+        if (gpu.problem.empty() && (fits || gpu.kind == GpuInfo::Kind::Discrete))
+            gpus.push_back(gpu);
+    }
+    if (gpus.empty())
+        return;
+    decision.findings = measure(file, options, gpus, decision.notices);
+    const auto secondsOn = [&](const GpuInfo& gpu) { return secondsForTurn(decision.findings.at(gpu.identity())); };
+    const GpuInfo& fastest = *std::ranges::min_element(gpus, {}, secondsOn);
+    if (secondsOn(fastest) * clearlyFaster < secondsForTurn(decision.findings.at(cpuIdentity)))
+        decision.gpu = choiceOf(fastest, options);
+}
+
+} // namespace parlor::app

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "engine/session/tuning.h"
+
+#include <map>
+#include <set>
+
+namespace parlor::app {
+
+/// What a trial of one model on one device has shown.
+struct DeviceFinding {
+    DeviceSpeeds speeds = {};
+    std::string problem = {}; ///< Why it has no speeds.
+};
+
+/// By a GPU's identity, or by `cpuIdentity`.
+using DeviceFindings = std::map<std::string, DeviceFinding>;
+inline constexpr const char* cpuIdentity = "CPU";
+
+/// What is known of the devices, in a folder that the window and parlor-cli share. Without one, nothing is kept.
+class DeviceRecords {
+public:
+    explicit DeviceRecords(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+    DeviceFindings findingsFor(const std::string& model) const;
+    void keep(const std::string& model, const DeviceFindings& findings) const;
+
+    /// Has any crash inside a driver noted from now on.
+    void watchDrivers() const;
+    /// The identities of the GPUs whose drivers Parlor has died in, or `allGpus`.
+    std::set<std::string> crashes() const;
+
+    /// So that every device is tried again.
+    void forget() const;
+
+private:
+    std::filesystem::path folder_;
+};
+
+} // namespace parlor::app
