@@ -3,7 +3,9 @@
 #include "engine/base/arithmetic.h"
 #include "engine/vulkan/runtime/queue.h"
 
+#include <algorithm>
 #include <bit>
+#include <utility>
 
 /// On this device, a Buffer's pointer is an address in the GPU's memory.
 namespace parlor::vulkan {

@@ -22,7 +22,8 @@ TEMPLATE = (
     "{% if m.role == 'tool' %}{% set seen.result = seen.call and 'sunny' in m.content %}{% endif %}"
     "<|im_end|>\n{% endfor %}"
     "{% if add_generation_prompt %}<|im_start|>assistant\n"
-    "{% if tools and not seen.result %}{{ '<think>' if enable_thinking else '<|call|>' }}{% else %}<|answer|>{% endif %}"
+    "{% if tools and not seen.result %}"
+    "{{ '<think>' if enable_thinking else '<|call|>' }}{% else %}<|answer|>{% endif %}"
     "{% endif %}"
 )
 CALL = ["<tool_call>", '\n{"name": "weather", "arguments": {"ci', 'ty": "Zü', 'rich"}}\n', "</tool_call>"]

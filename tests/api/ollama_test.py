@@ -44,7 +44,7 @@ class Ollama(AgentTest):
         self.assertEqual(self.chat(tools=[weather], messages=[*HELLO, message, result]).message.content, ANSWER)
 
     def test_results_find_their_calls_by_name(self) -> None:
-        calls = [{"function": {"name": name, "arguments": {}}} for name in ("one", "two")]
+        calls: list[dict[str, object]] = [{"function": {"name": name, "arguments": {}}} for name in ("one", "two")]
         results = [{"role": "tool", "tool_name": name, "content": name * 3} for name in ("one", "two")]
         with self.scripted(["ok", END]) as served:
             for order in (results, results[::-1]):

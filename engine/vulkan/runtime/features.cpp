@@ -77,7 +77,7 @@ Features featuresOf(const Instance& vk, VkPhysicalDevice device) {
             askProperties<VkPhysicalDeviceShaderIntegerDotProductPropertiesKHR>(
                 vk, device, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_INTEGER_DOT_PRODUCT_PROPERTIES_KHR)
                     .integerDotProduct4x8BitPackedSignedAccelerated == VK_TRUE;
-    if (isAllowed("matrices") && newer.shaderFloat16 == VK_TRUE && newer.vulkanMemoryModel == VK_TRUE)
+    if (isAllowed("matrices") && newer.shaderFloat16 == VK_TRUE && newer.vulkanMemoryModelDeviceScope == VK_TRUE)
         features.matrixSide = matrixSideOf(vk, device, subgroups.subgroupSize);
     return features;
 }
@@ -107,7 +107,7 @@ VkResult createDevice(const Instance& vk, VkPhysicalDevice physical, const Featu
     if (features.matrixSide > 0) {
         extensions.insert(extensions.end(),
                           {VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME});
-        newer.vulkanMemoryModel = VK_TRUE;
+        newer.vulkanMemoryModel = newer.vulkanMemoryModelDeviceScope = VK_TRUE;
         chain(creation, matrices);
         chain(creation, sizes);
     }
