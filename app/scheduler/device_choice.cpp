@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace parlor::app {
 namespace {
@@ -67,9 +68,10 @@ DeviceDecision DeviceChooser::decide(const ModelFile& file, const LoadOptions& o
             const GpuInfo gpu = findWished(list());
             std::vector<std::string> unsaid;
             decision.findings = measure(file, options, {&gpu, 1}, unsaid);
-            if (const std::string& problem = decision.findings.at(gpu.identity()).problem; !problem.empty())
-                throw DeviceLost(problem);
-            decision.gpu = choiceOf(gpu, options);
+            const DeviceFinding& found = decision.findings.at(gpu.identity());
+            if (!found.problem.empty())
+                throw DeviceLost(found.problem);
+            decision.gpu = choiceOf(gpu, options, found.usualLayers);
         } catch (const DeviceLost& lost) {
             decision.notices.push_back(fmt::format("{} The model runs on the CPU instead.", lost.what()));
         }
@@ -80,24 +82,46 @@ DeviceDecision DeviceChooser::decide(const ModelFile& file, const LoadOptions& o
 DeviceFindings DeviceChooser::measure(const ModelFile& file, const LoadOptions& options, std::span<const GpuInfo> gpus,
                                       std::vector<std::string>& notices) const {
     const std::string key = keyOf(file.info(), options);
-    DeviceFindings findings = records_.findingsFor(key);
+    const DeviceTrial trial(file, options);
+    DeviceFindings kept = records_.findingsFor(key);
     const auto tryOnce = [&](const std::string& identity, const GpuInfo* gpu) {
-        if (findings.contains(identity))
-            return;
+        if (kept.contains(identity))
+            return kept[identity];
         spdlog::info("Trying {} on {}", file.info().name, identity);
-        DeviceFinding& found = findings[identity];
+        DeviceFinding found;
         try {
-            found.speeds = probes_.measure(DeviceTrial(file, options), gpu);
+            found.speeds = probes_.measure(trial, gpu);
+        } catch (const GpuFull&) {
+            throw;
         } catch (const DeviceLost& lost) {
             found.problem = lost.what();
             notices.push_back(found.problem + " It is not used for this model.");
         }
-        records_.keep(key, findings);
+        kept[identity] = found;
+        records_.keep(key, kept);
+        return found;
     };
-    tryOnce(cpuIdentity, nullptr);
-    for (const GpuInfo& gpu : gpus)
-        tryOnce(gpu.identity(), &gpu);
+    DeviceFindings findings{{cpuIdentity, tryOnce(cpuIdentity, nullptr)}};
+    for (const GpuInfo& gpu : gpus) {
+        DeviceFinding& found = findings[gpu.identity()];
+        try {
+            found = tryOnce(gpu.identity(), &gpu);
+            if (found.problem.empty())
+                found.speeds = trial.whenShared(choiceOf(gpu, options, found.usualLayers), findings[cpuIdentity].speeds,
+                                                found.speeds);
+        } catch (const DeviceLost& forNow) {
+            found = {.problem = forNow.what()};
+        }
+    }
     return findings;
+}
+
+void DeviceChooser::noteShare(const ModelFile& file, const LoadOptions& options, const GpuShare& share) const {
+    const std::string key = keyOf(file.info(), options);
+    DeviceFindings kept = records_.findingsFor(key);
+    if (const auto found = kept.find(share.gpu.identity());
+        found != kept.end() && std::exchange(found->second.usualLayers, share.layers) != share.layers)
+        records_.keep(key, kept);
 }
 
 GpuInfo DeviceChooser::findWished(std::vector<GpuInfo> gpus) const {
@@ -120,8 +144,8 @@ GpuInfo DeviceChooser::findWished(std::vector<GpuInfo> gpus) const {
     return best;
 }
 
-GpuChoice DeviceChooser::choiceOf(const GpuInfo& gpu, const LoadOptions& options) const {
-    return {gpu, wish_.layers, wish_.leavesExperts, options.cache == CacheType::F32};
+GpuChoice DeviceChooser::choiceOf(const GpuInfo& gpu, const LoadOptions& options, int usualLayers) const {
+    return {gpu, wish_.layers, wish_.leavesExperts, options.cache == CacheType::F32, false, usualLayers};
 }
 
 void DeviceChooser::chooseFastest(const ModelFile& file, const LoadOptions& options, DeviceDecision& decision) const {
@@ -141,7 +165,7 @@ void DeviceChooser::chooseFastest(const ModelFile& file, const LoadOptions& opti
     const auto secondsOn = [&](const GpuInfo& gpu) { return secondsForTurn(decision.findings.at(gpu.identity())); };
     const GpuInfo& fastest = *std::ranges::min_element(gpus, {}, secondsOn);
     if (secondsOn(fastest) * clearlyFaster < secondsForTurn(decision.findings.at(cpuIdentity)))
-        decision.gpu = choiceOf(fastest, options);
+        decision.gpu = choiceOf(fastest, options, decision.findings.at(fastest.identity()).usualLayers);
 }
 
 } // namespace parlor::app

@@ -48,13 +48,15 @@ public:
     /// It tries the model on the devices in question, unless that has been done. A strict wish for a GPU is obeyed
     /// untried, or refused with an Error.
     DeviceDecision decide(const ModelFile& file, const LoadOptions& options, bool isStrict) const;
-    /// For the CPU and those GPUs. A new failure adds a notice.
+    /// For the CPU and those GPUs, each with the part of the model that it would take. A new failure adds a notice.
     DeviceFindings measure(const ModelFile& file, const LoadOptions& options, std::span<const GpuInfo> gpus,
                            std::vector<std::string>& notices) const;
+    /// For the next decision.
+    void noteShare(const ModelFile& file, const LoadOptions& options, const GpuShare& share) const;
 
 private:
     GpuInfo findWished(std::vector<GpuInfo> gpus) const;
-    GpuChoice choiceOf(const GpuInfo& gpu, const LoadOptions& options) const;
+    GpuChoice choiceOf(const GpuInfo& gpu, const LoadOptions& options, int usualLayers = 0) const;
     void chooseFastest(const ModelFile& file, const LoadOptions& options, DeviceDecision& decision) const;
 
     DeviceWish wish_;

@@ -29,7 +29,7 @@ DeviceFindings DeviceRecords::findingsFor(const std::string& model) const try {
     DeviceFindings findings;
     nlohmann::json stored = readFindings(folder_);
     for (const auto& [device, found] : stored["models"][model].items())
-        findings[device] = {{found.at("reading"), found.at("writing")}, found.at("problem")};
+        findings[device] = {{found.at("reading"), found.at("writing")}, found.at("problem"), found.at("layers")};
     return findings;
 } catch (const nlohmann::json::exception&) {
     return {};
@@ -41,8 +41,10 @@ void DeviceRecords::keep(const std::string& model, const DeviceFindings& finding
     nlohmann::json stored = readFindings(folder_);
     nlohmann::json& own = stored["models"][model] = nlohmann::json::object();
     for (const auto& [device, found] : findings)
-        own[device] = {
-            {"reading", found.speeds.reading}, {"writing", found.speeds.writing}, {"problem", found.problem}};
+        own[device] = {{"reading", found.speeds.reading},
+                       {"writing", found.speeds.writing},
+                       {"problem", found.problem},
+                       {"layers", found.usualLayers}};
     makePrivateFolder(folder_);
     replaceFile(folder_ / findingsName, stored.dump(1, ' ', false, nlohmann::json::error_handler_t::replace));
 } catch (const Error& error) {

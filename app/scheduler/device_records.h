@@ -11,6 +11,7 @@ namespace parlor::app {
 struct DeviceFinding {
     DeviceSpeeds speeds = {};
     std::string problem = {}; ///< Why it has no speeds.
+    int usualLayers = 0;      ///< As in GpuChoice.
 };
 
 /// By a GPU's identity, or by `cpuIdentity`.

@@ -43,7 +43,8 @@ void RunningModel::loadEngine(LoadOptions options) {
     options.lockWeights = setup.lockWeights;
     options.guesses = setup.guesses;
     options.findDraft = setup.findDraft;
-    DeviceDecision decision = DeviceChooser(setup.device).decide(source_.file, options, setup.isStrict);
+    const DeviceChooser chooser(setup.device);
+    DeviceDecision decision = chooser.decide(source_.file, options, setup.isStrict);
     options.gpu = decision.gpu;
     description_.deviceFindings = std::move(decision.findings);
     deviceNotices_ = std::move(decision.notices);
@@ -51,6 +52,8 @@ void RunningModel::loadEngine(LoadOptions options) {
         options.draft = draft;
         engine_ = std::make_unique<Engine>(source_.file, options);
         description_.memory = engine_->memoryPlan(setup.cache, setup.batch);
+        if (const std::optional<GpuShare>& share = engine_->gpu())
+            chooser.noteShare(source_.file, options, *share);
     };
     if (!setup.draft.empty()) {
         try {

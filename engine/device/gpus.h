@@ -38,6 +38,8 @@ struct GpuChoice {
     bool isExact = false;                     ///< Neither weights nor activations are rounded below float32.
     /// Loading and Session::evaluate() throw DeviceLost, rather than go on from the CPU. A reply always goes on.
     bool isRequired = false;
+    /// Those that it had last time. A few more are not worth the saved caches, which serve only one number.
+    int usualLayers = 0;
 };
 
 /// The part of a model that a GPU has: its last layers, and the output.
@@ -60,6 +62,12 @@ struct GpuTraffic {
 class DeviceLost : public Error {
 public:
     using Error::Error;
+};
+
+/// It may have room another time.
+class GpuFull : public DeviceLost {
+public:
+    using DeviceLost::DeviceLost;
 };
 
 } // namespace parlor

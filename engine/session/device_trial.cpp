@@ -1,6 +1,7 @@
 #include "engine/model/loading/build_model.h"
 #include "engine/session/back_ends.h"
 #include "engine/session/internals.h"
+#include "engine/session/placement.h"
 #include "engine/session/tuning.h"
 #include "engine/stages/device_stage.h"
 
@@ -47,14 +48,18 @@ bool mostRowsAgree(std::span<const float> actual, std::span<const float> expecte
 /// The layers on one device, which read the same random tokens as any other sample's.
 class DeviceTrial::Sample {
 public:
-    Sample(const DeviceTrial& trial, Device& device, bool leavesMapped = false)
+    Sample(const DeviceTrial& trial, Device& device, bool leavesMapped = false, Device* ofExperts = nullptr)
         : trial_(trial), model_(*trial.file_.contents_),
           weights_(device.makeWeightStore({.fileBytes = trial.fileBytes_,
                                            .quantize = trial.options_.quantize == Quantization::Q8_0,
                                            .leaveMapped = leavesMapped,
                                            .stop = trial.options_.stop})),
+          experts_(ofExperts != nullptr
+                       ? ofExperts->makeWeightStore({.fileBytes = trial.fileBytes_, .stop = trial.options_.stop})
+                       : nullptr),
           stage_(device, model_.checkpoint,
-                 buildPart(model_.checkpoint, model_.spec, *weights_, {0, trial.layers_}, false)),
+                 buildPart(model_.checkpoint, model_.spec, *weights_, {0, trial.layers_}, false,
+                           {experts_.get(), ofExperts})),
           cache_(model_.caches.layers, cacheOptions, onlyStore(stage_.makeCaches(cacheOptions))) {}
 
     /// The rows of the prompt, of the draft, and of the single tokens.
@@ -71,7 +76,7 @@ public:
     }
 
 private:
-    static constexpr CacheOptions cacheOptions{4 * sampleBatch, sampleBatch, WeightType::F16};
+    static constexpr CacheOptions cacheOptions{5 * sampleBatch, sampleBatch, WeightType::F16};
 
     std::vector<float> run(std::size_t count) {
         std::vector<Token> tokens(count);
@@ -88,6 +93,7 @@ private:
     /// The first run compiles shaders and wakes the device, and whatever else the machine does can only slow one down.
     double leastSeconds(std::size_t tokens, int runs) {
         constexpr double mostSeconds = 2;
+        run(tokens);
         const auto first = std::chrono::steady_clock::now();
         double least = HUGE_VAL;
         for (int index = 0; index < runs && secondsSince(first) < mostSeconds; ++index) {
@@ -101,6 +107,7 @@ private:
     const DeviceTrial& trial_;
     const ModelFile::Contents& model_;
     std::unique_ptr<WeightStore> weights_;
+    std::unique_ptr<WeightStore> experts_;
     DeviceStage stage_;
     Cache cache_;
     std::minstd_rand random_;
@@ -133,11 +140,43 @@ DeviceSpeeds DeviceTrial::onGpu(const GpuInfo& gpu) const {
     // Neither rounds its activations, so the bound can be tight. A GPU checks its rounding shaders itself.
     CpuDevice reference(blasKernels(), options_.threads, defaultThreads());
     const auto expected = Sample(*this, reference, options_.quantize == Quantization::None).results();
-    const auto actual = Sample(*this, *openGpu(gpu, true)).results();
+    const bool isCramped = !MemoryNeed{.weights = fileBytes_}.fitsIn(gpu.freeBytes);
+    const auto actual = Sample(*this, *openGpu(gpu, true), false, isCramped ? &reference : nullptr).results();
     for (std::size_t index = 0; index < expected.size(); ++index)
         if (!mostRowsAgree(actual[index], expected[index], file_.contents_->spec.width))
             throw DeviceLost(gpu.name + " gives other results than the CPU.");
-    return Sample(*this, *openGpu(gpu, false)).speeds();
+    CpuDevice cpu(kernelsFor(options_.compute), options_.threads, defaultThreads());
+    return Sample(*this, *openGpu(gpu, false), false, isCramped ? &cpu : nullptr).speeds();
+}
+
+DeviceSpeeds DeviceTrial::whenShared(const GpuChoice& choice, DeviceSpeeds cpu, DeviceSpeeds gpu) const {
+    const ModelFile::Contents& model = *file_.contents_;
+    const double shrinkage =
+        static_cast<double>(model.bulk.after(options_.quantize).bytes) / static_cast<double>(model.bulk.bytes);
+    const int context = options_.context > 0 ? options_.context : model.info.defaultContext;
+    const Footprint footprint = footprintOf(
+        model.checkpoint, model.spec, model.caches.optionsFor(context, 0, options_.cache), [&](const Matrix& matrix) {
+            return static_cast<std::uint64_t>(shrinkage * static_cast<double>(storedBytes(matrix)));
+        });
+    const Placement placement = place(footprint, choice);
+
+    // Time goes with the bytes that a token reads.
+    double all = 0;
+    double onCpu = 0;
+    for (std::size_t index = 0; index < footprint.layers.size(); ++index) {
+        const RouterSpec router =
+            model.spec.layers[index].experts.value_or(ExpertsSpec{.router = {.experts = 1}}).router;
+        const auto own = static_cast<double>(footprint.layers[index].own);
+        const double experts =
+            static_cast<double>(footprint.layers[index].experts * router.chosen) / static_cast<double>(router.experts);
+        all += own + experts;
+        onCpu += index < placement.first ? own + experts : placement.leavesExperts ? experts : 0;
+    }
+    const auto blend = [](double share, double ofCpu, double ofGpu) {
+        return 1 / (share / ofCpu + (1 - share) / ofGpu);
+    };
+    return {blend(onCpu / all, cpu.reading, gpu.reading),
+            blend(onCpu / (all + static_cast<double>(footprint.output)), cpu.writing, gpu.writing)};
 }
 
 } // namespace parlor

@@ -158,20 +158,11 @@ void Engine::State::loadOnGpu(const LoadOptions& options, const GpuChoice& choic
 }
 
 Footprint Engine::State::footprintOnGpu(const LoadOptions& options) const {
-    const ModelSpec& spec = contents.spec;
     const auto sizeOf = [&](const Matrix& matrix) { return gpu->bytesFor(matrix, quantize == Quantization::Q8_0); };
     const CacheOptions cache =
         contents.caches.optionsFor(options.context > 0 ? options.context : info.defaultContext, 0, options.cache);
-    Footprint footprint{.layers = measureLayers(contents.checkpoint, spec, sizeOf),
-                        .caches = {},
-                        .cacheOwners = {},
-                        .tower = info.eyesight ? info.eyesight->bytes() : 0};
-    for (std::size_t layer = 0; layer < spec.layers.size(); ++layer) {
-        footprint.caches.push_back(cacheBytes({&contents.caches.layers[layer], 1}, cache));
-        footprint.cacheOwners.push_back(spec.layers[layer].cacheOwner.value_or(layer));
-    }
-    WeightCensus census([&](const Matrix& matrix) { footprint.output += sizeOf(matrix); });
-    buildPart(contents.checkpoint, spec, census, {}, true);
+    Footprint footprint = footprintOf(contents.checkpoint, contents.spec, cache, sizeOf);
+    footprint.tower = info.eyesight ? info.eyesight->bytes() : 0;
     if (draftPlan)
         footprint.output +=
             draftPlan->loadedBytes + cacheBytes(draftPlan->spec.cacheShapes(), Drafter::cacheBeside(cache));

@@ -15,6 +15,10 @@ struct Footprint {
     std::uint64_t tower = 0;
 };
 
+/// Without a drafter or a tower. The cache's options are those of one session.
+Footprint footprintOf(const Checkpoint& checkpoint, const ModelSpec& spec, const CacheOptions& cache,
+                      const MatrixSize& sizeOf);
+
 /// A GPU has the layers from `first` on, and the output. So the logits and the drafter need no second trip.
 struct Placement {
     std::size_t first = 0;

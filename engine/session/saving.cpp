@@ -14,7 +14,7 @@ std::string Session::State::cacheKey() const {
                        options.longestBatch());
 }
 
-bool Session::save(const std::filesystem::path& path, std::uint64_t mostBytes) {
+bool Session::save(const std::filesystem::path& path, std::uint64_t mostBytes) try {
     State& state = *state_;
     state.engine.refuseIfSpread("saved with its cache");
     state.sequence.settle();
@@ -23,6 +23,9 @@ bool Session::save(const std::filesystem::path& path, std::uint64_t mostBytes) {
     const bool isOpen = state.file && state.file->path() == path && std::filesystem::exists(path);
     CacheFile& file = isOpen ? *state.file : state.file.emplace(path, state.cacheKey());
     if (!isOpen || revision != state.cache.revision()) {
+        state.cache.endLoan();
+        if (!state.hasRoomToLend(heldBytes()))
+            throw Error("Too little memory is free to bring the cache from the GPU.");
         Outline outline;
         state.cache.describe(outline);
         state.transcript.describe(outline);
@@ -35,6 +38,9 @@ bool Session::save(const std::filesystem::path& path, std::uint64_t mostBytes) {
     }
     state.revisionBeingSaved = state.cache.revision();
     return false;
+} catch (const Error&) {
+    state_->cache.endLoan();
+    throw;
 }
 
 bool Session::restore(const std::filesystem::path& path, const std::stop_token& stop) {
@@ -42,7 +48,8 @@ bool Session::restore(const std::filesystem::path& path, const std::stop_token& 
     state.engine.refuseIfSpread("given a saved cache");
     clear();
     state.file.reset();
-    if (std::error_code unreadable; !std::filesystem::exists(path, unreadable))
+    if (std::error_code unreadable; !std::filesystem::exists(path, unreadable) ||
+                                    !state.hasRoomToLend(std::filesystem::file_size(path, unreadable)))
         return false;
     CacheFile file(path, state.cacheKey());
     try {
@@ -69,6 +76,8 @@ void Session::copyFrom(Session& other) try {
     if (&other == this || &state.engine != &source.engine || state.cacheKey() != source.cacheKey())
         throw Error("A cache can be copied only to another session of the same engine and options.");
     clear();
+    if (!state.hasRoomToLend(2 * other.heldBytes()))
+        return;
     source.sequence.settle();
     source.revisionBeingSaved.reset();
     Outline outline;

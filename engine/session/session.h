@@ -229,7 +229,7 @@ public:
     bool restore(const std::filesystem::path& path, const std::stop_token& stop = {});
 
     /// Replaces the cache with a copy of another's, which has the same engine and options and may be in mid-reply.
-    /// Throws an Error for a model that is spread over hosts.
+    /// It is left empty if a GPU's cache cannot be had. Throws an Error for a model that is spread over hosts.
     void copyFrom(Session& other);
 
     /// About the memory that it has come to hold, which MemoryPlan::session() bounds.

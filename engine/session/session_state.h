@@ -61,6 +61,10 @@ public:
     std::optional<CacheFile> file;
     std::optional<std::uint64_t> revisionBeingSaved;
     std::string cacheKey() const;
+    /// A GPU's cache goes through copies in the computer's own memory.
+    bool hasRoomToLend(std::uint64_t bytes) const {
+        return !engine.gpu || MemoryNeed{.cache = bytes}.fitsIn(freeMemory());
+    }
 };
 
 } // namespace parlor

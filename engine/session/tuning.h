@@ -57,15 +57,17 @@ struct DeviceSpeeds {
     double writing = 0;
 };
 
-/// Foretells a model's speed on a device from a few of its layers, in a second or two. Both throw Cancelled on request.
+/// Foretells a model's speed on a device from a few of its layers, in a second or two. It throws Cancelled on request.
 class DeviceTrial {
 public:
-    /// Of the options, the back end, the threads, the quantisation and the stop token count.
+    /// Of the options, the back end, the threads, the quantisation, the session and the stop token count.
     DeviceTrial(ModelFile file, LoadOptions options);
 
     DeviceSpeeds onCpu() const;
     /// Throws DeviceLost if it fails, or if its results are not the CPU's.
     DeviceSpeeds onGpu(const GpuInfo& gpu) const;
+    /// From those two, with the part of the model that the GPU has room for now. Throws DeviceLost if that is none.
+    DeviceSpeeds whenShared(const GpuChoice& choice, DeviceSpeeds cpu, DeviceSpeeds gpu) const;
 
 private:
     class Sample;

@@ -31,6 +31,9 @@ void GpuCache::grow(Memory& memory, std::size_t needed, std::size_t most) {
         queue_.copy(memory->address, larger->address, held);
     queue_.zero(larger->address + held, larger->size - held);
     memory = std::move(larger);
+    // Every layer's cache grows with the same token, and the old ones must not all wait to be freed.
+    if (constexpr std::size_t worthWaitingFor = 4 << 20; held > worthWaitingFor)
+        queue_.finish();
 }
 
 GpuKeysAndValues::GpuKeysAndValues(Queue& queue, const KeyValueLayout& layout) : GpuCache(queue), layout_(layout) {}

@@ -26,13 +26,11 @@ Tensor VulkanDevice::lookUp(const Matrix& table, std::span<const Token> tokens) 
     const PlacedMatrix& placed = placedOf(table);
     std::vector<RowPlace> places;
     for (const Token token : tokens) {
-        const PlacedMatrix::Piece& piece = placed.pieces[token / placed.pieces.front().rows.size()];
+        const PlacedMatrix::Piece& piece = placed.pieceOf(token);
         places.push_back({piece.address, (token - piece.rows.begin) * placed.rowBytes});
     }
     const Scope scope(*this);
-    const std::span bytes = std::as_bytes(std::span(places));
-    const Address room = addressOf(makeTensor(1, bytes.size() / sizeof(float)));
-    queue_.send(bytes, {room, bytes.size()});
+    const Address room = sendTable(std::as_bytes(std::span(places)));
     const std::size_t quads = result.stride / 4;
     queue_.dispatch(kernelFor(Shader::LookUp, table.type), {divideUp(quads, groupThreads), tokens.size()},
                     LookUpCall{room, placed.codebook, addressOf(result), quads});
@@ -129,23 +127,53 @@ void VulkanDevice::feedForward(const FeedForward& weights, const Source& source,
 void VulkanDevice::computeLogits(const Linear& linear, const Source& source, const LogitOptions& options,
                                  std::span<float> logits) {
     const Scope scope(*this);
-    const Tensor all = product(linear, source);
+    const std::span<const Token> groups = options.groups;
+    const Tensor made = groups.empty() ? product(linear, source) : multiplyGroups(linear, inputFor(source), groups);
     if (options.scale != 1 || options.softCap > 0)
-        change(static_cast<int>(NumberChange::Capped), all, {}, {options.scale, options.softCap});
-    read(all, logits);
-    for (std::size_t row = 0; row < all.rows && !options.groups.empty(); ++row) {
-        const std::span<float> own = logits.subspan(row * all.width, all.width);
-        std::size_t unwanted = 0;
-        const auto dropUntil = [&](std::size_t end) {
-            for (; unwanted < end; ++unwanted)
-                own[unwanted] = -std::numeric_limits<float>::infinity();
-        };
-        for (const Token group : options.groups) {
-            dropUntil(group);
-            unwanted = group + LogitOptions::groupTokens;
-        }
-        dropUntil(own.size());
+        change(static_cast<int>(NumberChange::Capped), made, {}, {options.scale, options.softCap});
+    if (groups.empty()) {
+        read(made, logits);
+        return;
     }
+    std::vector<float> some(made.rows * made.width);
+    read(made, some);
+    std::ranges::fill(logits, -std::numeric_limits<float>::infinity());
+    for (std::size_t job = 0; job < made.rows; ++job) {
+        const std::size_t first = groups[job % groups.size()];
+        std::copy_n(&some[job * made.width], std::min(made.width, linear.rows() - first),
+                    &logits[job / groups.size() * linear.rows() + first]);
+    }
+}
+
+/// To the shader, each group is an expert that every token has chosen.
+Tensor VulkanDevice::multiplyGroups(const Linear& linear, const Tensor& input, std::span<const Token> groups) {
+    const Matrix& matrix = linear.parts.front();
+    const PlacedMatrix& placed = placedOf(matrix);
+    std::vector<MatrixEntry> entries;
+    std::vector<float> indices;
+    for (const Token first : groups) {
+        const PlacedMatrix::Piece& piece = placed.pieceOf(first);
+        indices.push_back(static_cast<float>(entries.size()));
+        entries.push_back({piece.address + (first - piece.rows.begin) * placed.rowBytes,
+                           linear.bias.empty() ? 0 : addressOf(linear.bias) + first * sizeof(float)});
+    }
+    const Tensor result = makeTensor(input.rows * groups.size(), LogitOptions::groupTokens);
+    dispatchProduct(matrix, result.width, ProductKind::Experts, Shader::ThinProduct, result.rows, 1,
+                    {.matrices = sendTable(std::as_bytes(std::span(entries))),
+                     .inputs = addressOf(input),
+                     .outputs = addressOf(result),
+                     .choices = sendTable(std::as_bytes(std::span(indices))),
+                     .inputStride = input.stride / 4,
+                     .outputStride = result.stride,
+                     .chosen = groups.size(),
+                     .jobsForInput = groups.size()});
+    return result;
+}
+
+Address VulkanDevice::sendTable(std::span<const std::byte> bytes) {
+    const Address room = addressOf(makeTensor(1, bytes.size() / sizeof(float)));
+    queue_.send(bytes, {room, bytes.size()});
+    return room;
 }
 
 } // namespace parlor::vulkan

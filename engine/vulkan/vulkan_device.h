@@ -67,6 +67,10 @@ private:
     /// The source as a product reads it: normed, aligned, padded, and apart from the target.
     Tensor inputFor(const Source& source, const Tensor& target = {});
     void multiplyInput(const Linear& linear, const Tensor& input, const Target& target);
+    /// A row for each group of each token, as in LogitOptions.
+    Tensor multiplyGroups(const Linear& linear, const Tensor& input, std::span<const Token> groups);
+    /// It lasts as a tensor does.
+    Address sendTable(std::span<const std::byte> bytes);
     void mixSomeExperts(std::span<const FeedForward> experts, const Tensor& choices, const Tensor& input,
                         const Target& target);
 

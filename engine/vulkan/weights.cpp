@@ -8,6 +8,7 @@ namespace parlor::vulkan {
 namespace {
 
 constexpr std::size_t mostPieceBytes = 256 << 20;
+constexpr std::size_t groupRows = LogitOptions::groupTokens;
 constexpr std::size_t mostPieceRows = 1 << 18;
 /// Small matrices share allocations, of which a driver may allow only 4,096.
 constexpr std::size_t usualAllocation = 64 << 20;
@@ -41,11 +42,12 @@ Matrix GpuWeights::place(const Matrix& stored, const MappedFile& file) {
     const WeightType type = placedTypeOf(stored, options_.quantize, isExact_);
     const std::size_t stride = rowBytes(type, roundUp(stored.columns, runSize));
     PlacedMatrix& placed = matrices_.emplace_back(PlacedMatrix{this, stride, codebookFor(type)});
-    const std::size_t pieceRows = std::clamp<std::size_t>(mostPieceBytes / stride, 1, mostPieceRows);
+    const std::size_t pieceRows =
+        roundUp(std::clamp<std::size_t>(mostPieceBytes / stride, 1, mostPieceRows), groupRows);
     const std::size_t stepRows = divideUp(stepBytes, stride);
     for (std::size_t first = 0; first < stored.rows; first += pieceRows) {
         const Interval rows{first, std::min(first + pieceRows, stored.rows)};
-        const Address address = allocate(rows.size() * stride);
+        const Address address = allocate(roundUp(rows.size(), groupRows) * stride);
         placed.pieces.push_back({address, rows});
         for (std::size_t row = rows.begin; row < rows.end; row += stepRows)
             sendRows(sliceRows(stored, row, std::min(stepRows, rows.end - row)), type, stride,
@@ -67,15 +69,15 @@ Address GpuWeights::keep(std::span<const std::byte> bytes) {
 }
 
 Address GpuWeights::allocate(std::size_t bytes) {
-    // A shader reads whole words, and so up to one past the last block.
-    bytes = roundUp(bytes + 4, 64);
+    // A shader may read a word past the last block, and the rest of a group past the last bias.
+    bytes = roundUp(bytes + groupRows * sizeof(float), 64);
     std::size_t index = 0;
     while (index < memory_.size() && used_[index] + bytes > memory_[index]->size)
         ++index;
     if (index == memory_.size()) {
         const std::uint64_t remaining = options_.fileBytes - std::min(options_.fileBytes, doneBytes_);
         const std::size_t shared = std::clamp<std::uint64_t>(remaining, leastAllocation, usualAllocation);
-        memory_.push_back(queue_.gpu().allocate(bytes > shared / 8 ? bytes : shared, Gpu::Use::Weights));
+        memory_.push_back(queue_.gpu().allocate(bytes > shared / 8 ? bytes : shared));
         used_.push_back(0);
     }
     return memory_[index]->address + std::exchange(used_[index], used_[index] + bytes);

@@ -11,7 +11,7 @@ class GpuWeights;
 /// What the `data` of a placed Matrix points to. Its blocks are as in the file, and rows of floats are padded to whole
 /// runs.
 struct PlacedMatrix {
-    /// Drivers limit the size of an allocation and of a dispatch.
+    /// Drivers limit the size of an allocation and of a dispatch. Each has room for whole groups of logits.
     struct Piece {
         Address address;
         Interval rows;
@@ -23,6 +23,8 @@ struct PlacedMatrix {
     std::vector<Piece> pieces = {};
     /// For the first of a set of experts or heads, once it has been used: where each of them is.
     mutable Address siblings = 0;
+
+    const Piece& pieceOf(std::size_t row) const { return pieces[row / pieces.front().rows.size()]; }
 };
 
 inline const PlacedMatrix& placedOf(const Matrix& matrix) {

@@ -34,6 +34,8 @@ struct Machine {
         wish.records = folder.path().toStdString();
         const auto measure = [this](const DeviceTrial& /*trial*/, const GpuInfo* gpu) {
             const std::string name = tried.emplace_back(gpu != nullptr ? gpu->name : "CPU");
+            if (gpu != nullptr && gpu->freeBytes == 0)
+                throw GpuFull(name + " ran out of memory.");
             if (!speeds.contains(name))
                 throw DeviceLost(name + " gives other results than the CPU.");
             return speeds.at(name);
@@ -47,9 +49,9 @@ struct Machine {
     QTemporaryDir folder;
     ModelFile model{tinyModel("llama")};
     bool hasHardware = true;
-    std::vector<GpuInfo> gpus{{0, "Emulator", "1", GpuInfo::Kind::Software},
-                              {1, "Chip", "1", GpuInfo::Kind::Integrated},
-                              {2, "Card", "1", GpuInfo::Kind::Discrete}};
+    std::vector<GpuInfo> gpus{{0, "Emulator", "1", GpuInfo::Kind::Software, gigabyte},
+                              {1, "Chip", "1", GpuInfo::Kind::Integrated, gigabyte},
+                              {2, "Card", "1", GpuInfo::Kind::Discrete, gigabyte}};
     std::map<std::string, DeviceSpeeds> speeds{
         {"CPU", {60, 10}}, {"Emulator", {900, 90}}, {"Chip", {450, 9}}, {"Card", {800, 40}}};
     std::vector<std::string> tried;
@@ -70,6 +72,14 @@ private slots:
         QVERIFY(!place(tenLayers(), cardWith(3 * gigabyte)).hasTower);
         QVERIFY(place(tenLayers(), cardWith(4 * gigabyte)).hasTower);
         VERIFY_CONTAINS(errorFrom([] { place(tenLayers(), cardWith(gigabyte)); }), "too little");
+    }
+
+    void aLittleMoreRoomDoesNotMoveTheCut() {
+        GpuChoice card = cardWith(24 * gigabyte / 10);
+        for (const auto& [usual, first] : {std::pair{5, 5U}, {4, 3U}, {8, 3U}}) {
+            card.usualLayers = usual;
+            QCOMPARE(place(tenLayers(), card).first, first);
+        }
     }
 
     void theExpertsAreTheFirstToStayBehind() {
@@ -96,7 +106,7 @@ private slots:
     void autoTakesTheFastestButNeverAnEmulatorAndMeasuresOnce() {
         Machine machine;
         QCOMPARE(Machine::nameIn(machine.decide()), "Card");
-        QCOMPARE(machine.decide().findings.at("Chip, 1").speeds.reading, 450);
+        QCOMPARE(machine.decide().findings.at("Chip, 1").speeds.reading, 450.0);
         QCOMPARE(machine.tried, (std::vector<std::string>{"CPU", "Chip", "Card"}));
 
         machine.gpus[2].driver = "2";
@@ -112,6 +122,19 @@ private slots:
         machine.speeds["Chip"] = {450, 7};
         machine.speeds["Card"] = {61, 10.2};
         QCOMPARE(Machine::nameIn(machine.decide()), "CPU");
+    }
+
+    void aGpuCountsOnlyForWhatItHasRoomFor() {
+        Machine machine;
+        machine.gpus[2].freeBytes = 0;
+        QCOMPARE(Machine::nameIn(machine.decide()), "Chip");
+        machine.gpus[2].freeBytes = gigabyte;
+        QCOMPARE(Machine::nameIn(machine.decide()), "Card");
+        // One of two like layers: 1 / (0.5 / 60 + 0.5 / 800).
+        QCOMPARE(machine.model.info().layers, 2);
+        QCOMPARE(
+            qRound(machine.decide({.kind = DeviceWish::Kind::Auto, .layers = 1}).findings.at("Card, 1").speeds.reading),
+            112);
     }
 
     void autoStartsNoDriverWithoutNeed() {

@@ -78,6 +78,15 @@ public:
         return worst;
     }
 
+    Row logits(std::span<const Token> groups) const {
+        const Device::Scope scope(device_);
+        const Tensor input = device_.makeTensor(1, columns_);
+        device_.write(weights_, input);
+        Row all(rows);
+        device_.computeLogits(linear_, {input}, {.scale = 0.5, .groups = groups}, all);
+        return all;
+    }
+
     double errorOfLastRow() const {
         const Device::Scope scope(device_);
         const auto last = std::span(weights_).last(columns_);
@@ -157,6 +166,15 @@ private slots:
         QCOMPARE_LT(errors[errors.size() / 2], 2 * onCpu[onCpu.size() / 2]);
     }
 
+    void onlyTheWantedLogitsComeBack() {
+        const RandomMatrix matrix(*gpu_, WeightType::Q4_K);
+        Row expected = matrix.logits({});
+        std::fill(expected.data() + 32, expected.data() + 128, -INFINITY);
+        const std::uint64_t before = gpu_->traffic().receivedBytes;
+        QCOMPARE(matrix.logits(std::array<Token, 2>{0, 128}), expected);
+        QCOMPARE(gpu_->traffic().receivedBytes - before, 64 * sizeof(float));
+    }
+
     void aFeatureThatComputesWronglyIsLeftOff() {
         const auto gpu = openWith("integers");
         const RandomMatrix matrix(*gpu, WeightType::Q4_K);
@@ -182,7 +200,7 @@ private slots:
         }
         for (const auto& entry : fs::directory_iterator(referenceData("foreign")))
             if (const std::string name = entry.path().filename();
-                runsAll() || name == "gptq_act_order" || name == "mlx")
+                exists(entry.path() / "values.json") && (runsAll() || name == "gptq_act_order" || name == "mlx"))
                 QTest::newRow(name.c_str()) << entry.path().string() << entry.path();
     }
 

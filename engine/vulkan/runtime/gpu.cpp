@@ -40,7 +40,7 @@ void Gpu::check(VkResult result) {
     if (failure_ == VK_SUCCESS)
         failure_ = result;
     if (failure_ == VK_ERROR_OUT_OF_DEVICE_MEMORY || failure_ == VK_ERROR_OUT_OF_HOST_MEMORY)
-        throw DeviceLost(info_.name + " ran out of memory.");
+        throw GpuFull(info_.name + " ran out of memory.");
     if (failure_ == VK_ERROR_DEVICE_LOST)
         throw DeviceLost(info_.name + " stopped answering.");
     if (failure_ != VK_SUCCESS)
@@ -74,7 +74,7 @@ Memory Gpu::allocate(std::size_t bytes, Use use) {
         check(result);
         check(vk.vkBindBufferMemory(device_, made.buffer, made.memory, 0));
         void* mapped = nullptr;
-        if (use == Use::Sending || use == Use::Receiving)
+        if (use != Use::Own)
             check(vk.vkMapMemory(device_, made.memory, 0, VK_WHOLE_SIZE, 0, &mapped));
         made.mapped = static_cast<std::byte*>(mapped);
     } catch (const DeviceLost&) {
@@ -99,9 +99,8 @@ std::vector<std::uint32_t> Gpu::memoryTypesFor(Use use, std::uint32_t allowed) c
     constexpr VkMemoryPropertyFlags visible =
         VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
     constexpr VkMemoryPropertyFlags cached = VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
-    const bool isMapped = use == Use::Sending || use == Use::Receiving;
-    const bool mustBeOwn = use == Use::Weights && info_.kind == GpuInfo::Kind::Discrete;
-    const VkMemoryPropertyFlags needed = isMapped ? visible : mustBeOwn ? own : 0;
+    const bool isMapped = use != Use::Own;
+    const VkMemoryPropertyFlags needed = isMapped ? visible : 0;
     const VkMemoryPropertyFlags wanted = !isMapped ? own : use == Use::Receiving ? cached : 0;
     const auto flagsOf = [&](std::uint32_t type) { return memory_.memoryTypes[type].propertyFlags; };
     std::vector<std::uint32_t> types;

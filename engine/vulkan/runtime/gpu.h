@@ -14,8 +14,7 @@ using Address = VkDeviceAddress;
 class Gpu {
 public:
     enum class Use {
-        Weights,   ///< In a card's own memory, or not at all.
-        Own,       ///< There while it has room. More chats than were planned for then slow down, and do not fail.
+        Own, ///< A card's own memory while that has room. More than was planned for then slows down, and does not fail.
         Sending,   ///< The host writes it.
         Receiving, ///< The host reads it.
     };

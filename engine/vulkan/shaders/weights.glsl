@@ -51,6 +51,10 @@ bool hasScaleForEachHalf() {
     return own == Q6_K || own == Q2_K || own == Q3_K || own == NVFP4 || own == IQ1_M || own == IQ2_XS || own == IQ2_S;
 }
 
+vec4 numbersOf(Coded coded) {
+    return hasNegativeCodes() ? signedBytes(coded.codes) : vec4(bytesOf(coded.codes));
+}
+
 Coded lessZero(uint codes, float scale, float zero) {
     return Coded(codes, scale, -zero * scale);
 }
@@ -257,5 +261,5 @@ vec4 quadOf(uint row, uint runInRow, uint quad) {
     if (type <= BF16)
         return floatQuad(row + runInRow * blockBytes, quad);
     Coded coded = codedQuadOf(row, runInRow, quad);
-    return coded.scale * (hasNegativeCodes() ? signedBytes(coded.codes) : vec4(bytesOf(coded.codes))) + coded.offset;
+    return coded.scale * numbersOf(coded) + coded.offset;
 }
