@@ -29,20 +29,17 @@ void printDevice(const nlohmann::ordered_json& device) {
 } // namespace
 
 void devices(const Arguments& arguments) {
-    const app::DeviceWish wish = deviceWish(arguments);
-    const app::DeviceChooser chooser(wish);
+    app::DeviceWish wish = deviceWish(arguments);
     std::optional<ModelFile> model;
     if (!arguments.model.empty()) {
         model.emplace(modelPath(arguments.model), ModelFile::Use::Tokens);
-        app::DeviceRecords(wish.records).forget();
+        wish.measuresSince = app::DeviceRecords(wish.records).startAfresh();
     }
+    const app::DeviceChooser chooser(wish);
     if (chooser.hasListingCrashed())
         printNotices({"Parlor closed unexpectedly while it looked for GPUs. Give a model to try once more."});
     const std::vector<GpuInfo> gpus = chooser.list();
-    std::vector<GpuInfo> usable = gpus;
-    std::erase_if(usable, [](const GpuInfo& gpu) { return !gpu.problem.empty(); });
-    std::vector<std::string> unsaid;
-    app::DeviceFindings findings = model ? chooser.measure(*model, {}, usable, unsaid) : app::DeviceFindings();
+    app::DeviceFindings findings = model ? chooser.measureAll(*model, {}) : app::DeviceFindings();
 
     auto all = nlohmann::ordered_json::array();
     const auto add = [&](const app::DeviceFinding& found, nlohmann::ordered_json device) {

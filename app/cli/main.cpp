@@ -320,7 +320,7 @@ private:
               "--device", [this](const std::string& name) { readDevice(name, given_.device); },
               "Where the layers run; vulkan:N is one that devices lists")
             ->type_name("TEXT:{auto,cpu,vulkan}");
-        addCount(to, "--gpu-layers", given_.device.layers, 1,
+        addCount(to, "--gpu-layers", given_.device.layers, 0,
                  "The most layers that a GPU takes (default: all that fit)");
         to.add_flag("--cpu-experts", given_.device.leavesExperts, "Keep the experts off the GPU, even where they fit");
         addCacheSize(to);

@@ -30,8 +30,19 @@ Compute computeOf(const Arguments& arguments) {
     return arguments.exact ? Compute::Blas : arguments.compute;
 }
 
-void announceModel(const Arguments& arguments, const ModelInfo& model) {
+void announceModel(const Arguments& arguments, const ModelInfo& model, const Engine& engine) {
     printNotices(model.notices);
+    const app::DeviceWish& wish = arguments.device;
+    if (const std::optional<GpuShare>& gpu = engine.gpu()) {
+        if (gpu->layers < std::min(model.layers, wish.layers.value_or(model.layers)) ||
+            (gpu->leavesExperts && !wish.leavesExperts))
+            printNotices({fmt::format("The model runs on {}.", engine.computeDescription())});
+        if (wish.leavesExperts && !gpu->leavesExperts)
+            printNotices({"--cpu-experts is unused, since the model has none."});
+    } else if (wish.layers > 0 || wish.leavesExperts) {
+        printNotices({fmt::format("{} is unused, since the model runs on the CPU.",
+                                  wish.leavesExperts ? "--cpu-experts" : "--gpu-layers")});
+    }
     if (arguments.templateFile.empty())
         noteUnusedThinking(arguments, model.canToggleThinking);
 }
@@ -56,7 +67,7 @@ std::unique_ptr<Engine> loadAsGiven(const Arguments& arguments, ModelFile::Use u
     printNotices(decision.notices);
     options.gpu = decision.gpu;
     auto engine = std::make_unique<Engine>(file, options);
-    announceModel(arguments, engine->info());
+    announceModel(arguments, engine->info(), *engine);
     return engine;
 }
 
@@ -95,7 +106,7 @@ void loadModel(app::Models& models, const Arguments& arguments) {
         setup.hosts = readHosts(*arguments.hostsFile);
     models.setThreads({arguments.threads, arguments.threads});
     models.load(source, setup);
-    announceModel(arguments, models.wake().describe().info);
+    announceModel(arguments, models.wake().describe().info, models.wake().engine());
 }
 
 app::ModelSetup modelSetup(const Arguments& arguments) {

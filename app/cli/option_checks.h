@@ -60,7 +60,6 @@ inline void noteUnusedOptions(const CLI::App& command, const Arguments& given) {
     note(given.exact && given.compute != Compute::Blas && given.compute != Compute::Auto, {"--kernels"},
          "--exact takes OpenBLAS");
     note(given.exact && given.session.cache != CacheType::F32, {"--kv"}, "--exact takes f32");
-    note(given.device.kind == app::DeviceWish::Kind::Cpu, {"--gpu-layers", "--cpu-experts"}, "--device is cpu");
     note(given.outFile == "-", {"--json"}, "the array takes standard output");
     if (const int most = given.session.context / 2; most > 0 && given.session.sinks > most)
         printNotices({fmt::format("--sinks is lowered to {}, which is half of the context.", most)});

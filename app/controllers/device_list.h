@@ -23,6 +23,7 @@ class DeviceList : public QObject {
     Q_PROPERTY(QString absence READ absence NOTIFY changed)
     /// "CPU", "GPU" or "CPU + GPU"; empty without a model.
     Q_PROPERTY(QString inUse READ inUse NOTIFY changed)
+    Q_PROPERTY(bool shared READ isShared NOTIFY changed)
 
 public:
     explicit DeviceList(std::function<DeviceWish()> wish) : wish_(std::move(wish)) {}
@@ -34,6 +35,7 @@ public:
     QVariantList rows() const;
     QString absence() const;
     QString inUse() const;
+    bool isShared() const { return model_ && model_->gpu && model_->usesCpu(); }
 
 signals:
     void changed();

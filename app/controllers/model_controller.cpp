@@ -103,9 +103,8 @@ void ModelController::measureAgain() {
 }
 
 void ModelController::measureDevices() {
-    DeviceRecords(wantedDevice().records).forget();
+    measuresDevicesSince_ = DeviceRecords(wantedDevice().records).startAfresh();
     devices_.look();
-    mustMeasureDevices_ = true;
     applySetup();
 }
 
@@ -155,7 +154,8 @@ void ModelController::load(const QString& path, Change change) {
     cancel();
     stop_ = {};
     hasNewDraft_ = false;
-    mustMeasureDevices_ = false;
+    if (change != Change::Setup)
+        measuresDevicesSince_ = 0;
     setProblem({});
     progress_ = {};
     emit progressChanged();
@@ -191,6 +191,7 @@ QCoro::Task<> ModelController::follow(QFuture<ModelResult> request, Change chang
         settings_.speed()->setDevice(device == DeviceWish::Kind::Gpu   ? QString::fromStdString(kept.device.name)
                                      : device == DeviceWish::Kind::Cpu ? "cpu"
                                                                        : "auto");
+        measuresDevicesSince_ = kept.device.measuresSince;
         settings_.speed()->gpuLayers()->choose(kept.device.layers);
         if (!kept.draft.empty() || changesDrafter(wantedSetup(path())))
             settings_.speed()->setSpeculate(kept.guesses);
@@ -243,7 +244,7 @@ void ModelController::applySetup() {
     if (wanted.compute != model_->setup.compute || wanted.draft != model_->setup.draft ||
         wanted.cache != model_->setup.cache || wanted.hosts != model_->setup.hosts ||
         wanted.lockWeights != model_->setup.lockWeights || wanted.device != model_->setup.device ||
-        mustMeasureDevices_ || changesDrafter(wanted))
+        changesDrafter(wanted))
         load(toQString(model_->info.path), Change::Setup);
     else if (wanted.context != model_->setup.context)
         follow(engine_.resize(wanted.context), Change::Setup);
@@ -288,7 +289,8 @@ DeviceWish ModelController::wantedDevice() const {
                             : device == "cpu" ? DeviceWish::Kind::Cpu
                                               : DeviceWish::Kind::Gpu,
                     .layers = layers.isChosen() ? std::optional(layers.integer()) : std::nullopt,
-                    .records = pathOf(engine_.folder())};
+                    .records = pathOf(engine_.folder()),
+                    .measuresSince = measuresDevicesSince_};
     if (wish.kind == DeviceWish::Kind::Gpu)
         wish.name = device.toStdString();
     return wish;
@@ -302,6 +304,7 @@ GuestSetup ModelController::wantedGuestSetup() const {
                        .cache = usual.cache,
                        .guesses = usual.guesses,
                        .device = usual.device}};
+    guests.setup.device.measuresSince = 0;
     for (const QString& model : settings_.modelsWithOwnContext())
         guests.contexts[pathOf(model)] = settings_.contextFor(model);
     return guests;

@@ -62,7 +62,7 @@ public:
     Q_INVOKABLE void unload();
     /// Runs the trials of threads anew, even on battery.
     Q_INVOKABLE void measureAgain();
-    /// Forgets what is known of the devices, and loads the model again, after any reply.
+    /// Tries the model on every device, by loading it again after any reply.
     Q_INVOKABLE void measureDevices();
     /// Loads the model that a host has failed, over the listed hosts or on this computer alone.
     Q_INVOKABLE void retry(bool spread);
@@ -158,7 +158,7 @@ private:
     QString notice_;
     bool asleep_ = false;
     bool hasNewDraft_ = false;
-    bool mustMeasureDevices_ = false;
+    std::int64_t measuresDevicesSince_ = 0; ///< As in DeviceWish.
     DeviceList devices_{[this] { return wantedDevice(); }};
     std::optional<Threads> threads_; ///< As the engine was last told.
     QTimer trialTimer_;

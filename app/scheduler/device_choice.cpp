@@ -48,12 +48,15 @@ std::vector<GpuInfo> DeviceChooser::list() const {
 
 DeviceDecision DeviceChooser::decide(const ModelFile& file, const LoadOptions& options, bool isStrict) const {
     DeviceDecision decision;
-    if (wish_.kind == DeviceWish::Kind::Gpu && isStrict) {
+    if (wish_.kind == DeviceWish::Kind::Gpu && isStrict && wish_.layers != 0) {
         records_.watchDrivers();
         decision.gpu = choiceOf(findWished(probes_.list()), options);
         decision.gpu->isRequired = true;
         return decision;
     }
+    decision.findings = wish_.measuresSince > 0 && options.hosts.empty()
+                            ? measureAll(file, options)
+                            : records_.findingsFor(keyOf(file.info(), options));
     // Whoever names the CPU's back end wants the CPU.
     const bool isAuto = wish_.kind == DeviceWish::Kind::Auto;
     if (wish_.kind == DeviceWish::Kind::Cpu || !options.hosts.empty() || wish_.layers == 0 ||
@@ -79,13 +82,20 @@ DeviceDecision DeviceChooser::decide(const ModelFile& file, const LoadOptions& o
     return decision;
 }
 
+DeviceFindings DeviceChooser::measureAll(const ModelFile& file, const LoadOptions& options) const {
+    std::vector<GpuInfo> usable = list();
+    std::erase_if(usable, [](const GpuInfo& gpu) { return !gpu.problem.empty(); });
+    std::vector<std::string> unsaid;
+    return measure(file, options, usable, unsaid);
+}
+
 DeviceFindings DeviceChooser::measure(const ModelFile& file, const LoadOptions& options, std::span<const GpuInfo> gpus,
                                       std::vector<std::string>& notices) const {
     const std::string key = keyOf(file.info(), options);
     const DeviceTrial trial(file, options);
     DeviceFindings kept = records_.findingsFor(key);
     const auto tryOnce = [&](const std::string& identity, const GpuInfo* gpu) {
-        if (kept.contains(identity))
+        if (kept.contains(identity) && kept[identity].time > wish_.measuresSince)
             return kept[identity];
         spdlog::info("Trying {} on {}", file.info().name, identity);
         DeviceFinding found;
@@ -97,11 +107,13 @@ DeviceFindings DeviceChooser::measure(const ModelFile& file, const LoadOptions& 
             found.problem = lost.what();
             notices.push_back(found.problem + " It is not used for this model.");
         }
+        found.time = std::max(DeviceRecords::now(), wish_.measuresSince + 1);
         kept[identity] = found;
         records_.keep(key, kept);
         return found;
     };
-    DeviceFindings findings{{cpuIdentity, tryOnce(cpuIdentity, nullptr)}};
+    DeviceFindings findings = kept;
+    findings[cpuIdentity] = tryOnce(cpuIdentity, nullptr);
     for (const GpuInfo& gpu : gpus) {
         DeviceFinding& found = findings[gpu.identity()];
         try {

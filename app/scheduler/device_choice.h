@@ -16,6 +16,8 @@ struct DeviceWish {
     std::optional<int> layers = {}; ///< This and the next are as in GpuChoice.
     bool leavesExperts = false;
     std::filesystem::path records = {}; ///< The folder of the DeviceRecords.
+    /// If set, every device is to have a finding from after this time, whichever is chosen.
+    std::int64_t measuresSince = 0;
 
     bool operator==(const DeviceWish&) const = default;
 };
@@ -48,13 +50,15 @@ public:
     /// It tries the model on the devices in question, unless that has been done. A strict wish for a GPU is obeyed
     /// untried, or refused with an Error.
     DeviceDecision decide(const ModelFile& file, const LoadOptions& options, bool isStrict) const;
-    /// For the CPU and those GPUs, each with the part of the model that it would take. A new failure adds a notice.
-    DeviceFindings measure(const ModelFile& file, const LoadOptions& options, std::span<const GpuInfo> gpus,
-                           std::vector<std::string>& notices) const;
+    /// Of the CPU and every usable GPU.
+    DeviceFindings measureAll(const ModelFile& file, const LoadOptions& options) const;
     /// For the next decision.
     void noteShare(const ModelFile& file, const LoadOptions& options, const GpuShare& share) const;
 
 private:
+    /// For the CPU and those GPUs, each with the part of the model that it would take. A new failure adds a notice.
+    DeviceFindings measure(const ModelFile& file, const LoadOptions& options, std::span<const GpuInfo> gpus,
+                           std::vector<std::string>& notices) const;
     GpuInfo findWished(std::vector<GpuInfo> gpus) const;
     GpuChoice choiceOf(const GpuInfo& gpu, const LoadOptions& options, int usualLayers = 0) const;
     void chooseFastest(const ModelFile& file, const LoadOptions& options, DeviceDecision& decision) const;

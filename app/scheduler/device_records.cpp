@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <spdlog/spdlog.h>
 
+#include <chrono>
 #include <fstream>
 
 namespace parlor::app {
@@ -29,7 +30,8 @@ DeviceFindings DeviceRecords::findingsFor(const std::string& model) const try {
     DeviceFindings findings;
     nlohmann::json stored = readFindings(folder_);
     for (const auto& [device, found] : stored["models"][model].items())
-        findings[device] = {{found.at("reading"), found.at("writing")}, found.at("problem"), found.at("layers")};
+        findings[device] = {
+            {found.at("reading"), found.at("writing")}, found.at("problem"), found.at("layers"), found.at("time")};
     return findings;
 } catch (const nlohmann::json::exception&) {
     return {};
@@ -44,7 +46,8 @@ void DeviceRecords::keep(const std::string& model, const DeviceFindings& finding
         own[device] = {{"reading", found.speeds.reading},
                        {"writing", found.speeds.writing},
                        {"problem", found.problem},
-                       {"layers", found.usualLayers}};
+                       {"layers", found.usualLayers},
+                       {"time", found.time}};
     makePrivateFolder(folder_);
     replaceFile(folder_ / findingsName, stored.dump(1, ' ', false, nlohmann::json::error_handler_t::replace));
 } catch (const Error& error) {
@@ -68,11 +71,14 @@ std::set<std::string> DeviceRecords::crashes() const {
     return names;
 }
 
-void DeviceRecords::forget() const {
-    std::error_code missing;
-    for (const char* name : {findingsName, crashesName})
-        if (!folder_.empty())
-            std::filesystem::remove(folder_ / name, missing);
+std::int64_t DeviceRecords::startAfresh() const {
+    if (std::error_code missing; !folder_.empty())
+        std::filesystem::remove(folder_ / crashesName, missing);
+    return now();
+}
+
+std::int64_t DeviceRecords::now() {
+    return std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
 }
 
 } // namespace parlor::app

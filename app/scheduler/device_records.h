@@ -12,6 +12,7 @@ struct DeviceFinding {
     DeviceSpeeds speeds = {};
     std::string problem = {}; ///< Why it has no speeds.
     int usualLayers = 0;      ///< As in GpuChoice.
+    std::int64_t time = 0;    ///< Of the trial, in milliseconds of the system's clock.
 };
 
 /// By a GPU's identity, or by `cpuIdentity`.
@@ -31,8 +32,9 @@ public:
     /// The identities of the GPUs whose drivers Parlor has died in, or `allGpus`.
     std::set<std::string> crashes() const;
 
-    /// So that every device is tried again.
-    void forget() const;
+    /// Forgets the crashes, and returns the DeviceWish::measuresSince that has every device tried again.
+    std::int64_t startAfresh() const;
+    static std::int64_t now();
 
 private:
     std::filesystem::path folder_;

@@ -130,11 +130,10 @@ std::string Engine::computeDescription() const {
     const std::optional<GpuShare>& share = gpu();
     if (!share)
         return state_->cluster ? here + ", spread over hosts" : here;
-    if (share->layers == info().layers)
-        return share->leavesExperts ? fmt::format("{}, with the experts on {}", share->gpu.name, here)
-                                    : share->gpu.name;
-    return fmt::format("{} for {} of {} layers{}, and {}", share->gpu.name, share->layers, info().layers,
-                       share->leavesExperts ? " without their experts" : "", here);
+    if (share->layers == info().layers && !share->leavesExperts)
+        return share->gpu.name;
+    return fmt::format("{} for {} of {} layers{}, and the CPU ({}) for the rest", share->gpu.name, share->layers,
+                       info().layers, share->leavesExperts ? " without their experts" : "", here);
 }
 
 const std::optional<GpuShare>& Engine::gpu() const {

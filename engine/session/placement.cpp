@@ -14,6 +14,13 @@ namespace {
 constexpr std::uint64_t gpuHeadroom = 400'000'000;
 constexpr std::size_t fewLayers = 2;
 
+std::size_t latestCut(const Footprint& model) {
+    std::size_t cut = std::min(model.firstReadByDrafter, model.layers.size() - 1);
+    for (std::size_t layer = model.layers.size(); layer-- > cut;)
+        cut = std::min(cut, model.cacheOwners[layer]);
+    return cut;
+}
+
 } // namespace
 
 Footprint footprintOf(const Checkpoint& checkpoint, const ModelSpec& spec, const CacheOptions& cache,
@@ -67,8 +74,8 @@ Placement place(const Footprint& model, const GpuChoice& choice) {
     if (isCramped)
         throw GpuFull(fmt::format("{} has {} of memory free, which is too little for any part of the model.",
                                   choice.gpu.name, describeBytes(choice.gpu.freeBytes)));
-    throw DeviceLost(fmt::format("The model's last layers share their caches, so a GPU needs more than {} of them.",
-                                 count - earliest));
+    throw DeviceLost(fmt::format("The model's last layers share their caches, so a GPU needs at least {} of them.",
+                                 count - latestCut(model)));
 }
 
 } // namespace parlor

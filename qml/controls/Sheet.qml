@@ -24,12 +24,16 @@ Dialog {
     header: null
 
     background: Card {
+        id: card
+
         radius: 14
         color: Theme.background
 
         RowLayout {
-            anchors.left: parent.left
-            anchors.right: parent.right
+            // Beside the background, since what lies in that gets no clicks.
+            parent: card.parent
+            anchors.left: card.left
+            anchors.right: card.right
             anchors.leftMargin: 20
             anchors.rightMargin: 12
             height: 56
@@ -42,6 +46,7 @@ Dialog {
             }
 
             PushButton {
+                objectName: "closeSheet"
                 flat: true
                 iconName: "close"
                 hint: qsTr("Close")

@@ -16,7 +16,7 @@ SettingsPage {
         return speed.toLocaleString(Qt.locale(), "f", speed < 100 ? 1 : 0);
     }
 
-    scope: qsTr("Where models run. The speeds are the loaded model's, foretold from a few of its layers.")
+    scope: qsTr("Where models run, from the next reply on. Any speeds are the loaded model's, estimated from a few of its layers.")
 
     Component.onCompleted: devices.look()
 
@@ -58,8 +58,8 @@ SettingsPage {
             objectName: "deviceState"
             Layout.fillWidth: true
             text: page.devices.looking ? qsTr("Looking for GPUs…")
-                : page.models.loading ? qsTr("Loading %1…").arg(page.models.loadingName)
-                : page.devices.absence || (page.models.loaded ? qsTr("In use: %1").arg(page.models.compute) : "")
+                : page.models.loading ? qsTr("Loading %1, and trying it on any GPU that is new to it…").arg(page.models.loadingName)
+                : page.devices.absence || (page.devices.shared ? qsTr("In use: %1").arg(page.models.compute) : "")
         }
     }
 

@@ -98,7 +98,7 @@ private slots:
         model.firstReadByDrafter = 6;
         GpuChoice few = cardWith(9 * gigabyte);
         few.layers = 5;
-        VERIFY_CONTAINS(errorFrom([&] { place(model, few); }), "share their caches");
+        VERIFY_CONTAINS(errorFrom([&] { place(model, few); }), "at least 6 of them");
         few.layers = 6;
         QCOMPARE(place(model, few).first, 4U);
     }
@@ -159,8 +159,12 @@ private slots:
         machine.listings = 0;
         QCOMPARE(Machine::nameIn(machine.decide()), "CPU");
         QCOMPARE(machine.listings, 0);
-        DeviceRecords(machine.folder.path().toStdString()).forget();
+        const std::int64_t since = DeviceRecords(machine.folder.path().toStdString()).startAfresh();
         QCOMPARE(Machine::nameIn(machine.decide()), "Card");
+        machine.tried.clear();
+        for (int load = 0; load < 2; ++load)
+            QCOMPARE(machine.decide({.measuresSince = since + 1000}).findings.size(), 4U);
+        QCOMPARE(machine.tried.size(), 4U);
     }
 
     void aCommandLineIsObeyedOrRefusedAndASettingFallsBack() {

@@ -87,6 +87,8 @@ private slots:
         settings().speed()->gpuLayers()->set(1);
         WAIT_UNTIL(textOf("deviceGauge") == "CPU + GPU");
         QVERIFY(textOf("deviceState").contains("for 1 of"));
+        click("closeSheet");
+        WAIT_UNTIL(!item("deviceState"));
         QCOMPARE(answer("Hello"), expected);
     }
 
@@ -123,6 +125,9 @@ private slots:
         click("measureDevices");
         WAIT_UNTIL(textOf("deviceGauge") == "GPU");
         QCOMPARE(models().notice(), "");
+        click("CPU");
+        WAIT_UNTIL(textOf("deviceGauge") == "CPU");
+        QVERIFY(item(gpuName())->property("speeds").toString().startsWith("Reads "));
     }
 
     void theCommandLineListsMeasuresAndUsesADevice() {

@@ -156,8 +156,8 @@ private slots:
         desktop_->api().setEnabled(true);
         window_->resize(800, 480);
         press(Qt::Key_S, Qt::AltModifier);
-        for (const char* page : {"This chat", "This model", "Appearance", "Speed and memory", "Tool servers", "API",
-                                 "Several computers"}) {
+        for (const char* page : {"This chat", "This model", "Appearance", "Speed and memory", "CPU and GPU",
+                                 "Tool servers", "API", "Several computers"}) {
             QVERIFY2(item(page)->hasActiveFocus(), page);
             QCOMPARE(accessibleName(item(page)), page);
             VERIFY_ALL_NAMED();
