@@ -30,6 +30,8 @@ endif()
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${PARLOR_WERROR}>:-Werror>)
 # g++ 12 reports an impossible overlap inside std::string's operator+ (GCC bug 105651).
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# By default it spends a tenth of its time collecting garbage, to save memory that each job has to spare.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=400000>)
 
 if(PARLOR_SANITIZERS)
     add_compile_options(-fsanitize=${PARLOR_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)

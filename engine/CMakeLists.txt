@@ -34,6 +34,10 @@ target_precompile_headers(parlor_engine PRIVATE <algorithm> <chrono> <filesystem
     <stop_token> <fmt/core.h> <nlohmann/json.hpp>)
 
 parlor_add_sources(parlor_engine . EXCEPT kernels/avx2 kernels/avx512 kernels/neon vulkan)
+# Loading a model and planning its work take no time beside these.
+target_compile_options(parlor_engine PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+file(GLOB base_sources CONFIGURE_DEPENDS base/*.cpp)
+parlor_optimise(-O2 ${base_sources} kernels/blas kernels/kernels.cpp decode drafting text/tokenizers)
 # -O2 leaves their loops over a row, or over the vocabulary, scalar.
 parlor_optimise(-O3 quant cpu vision model/loading/foreign decode/sampler.cpp)
 

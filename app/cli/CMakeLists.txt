@@ -7,5 +7,5 @@ add_executable(parlor-cli main.cpp)
 parlor_add_sources(parlor-cli . EXCEPT main.cpp)
 target_link_libraries(parlor-cli PRIVATE parlor_documents parlor_library parlor_server parlor_tools
     CLI11::CLI11 PkgConfig::LIBEDIT)
-# It only declares the options, and CLI11 takes long to optimise.
-parlor_optimise(-Og main.cpp)
+# The commands only wait for the engine, and their templates take long to optimise.
+parlor_optimise(-Og .)

@@ -26,10 +26,10 @@ qt_add_library(parlor_app STATIC)
 parlor_add_sources(parlor_app ${folders} EXCEPT main.cpp ${app}/library/core)
 # It imports the QML plugin, which the users of its neighbours need not link.
 set_source_files_properties(desktop.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-# Markdown and formulas are laid out as a reply streams, and whole books are searched for excerpts.
-parlor_optimise(-O2 ${app}/content ${app}/documents/excerpts)
+# Whole books are searched for excerpts.
+parlor_optimise(-O2 ${app}/documents/excerpts)
 # A search goes through every passage's vector.
-parlor_optimise(-O3 ${app}/search)
+parlor_optimise(-O3 ${app}/search/vectors.cpp)
 
 # Without its bytecode in the program, Qt would keep that on the disk, and crash on a file that a full disk cut short.
 set_target_properties(parlor_app PROPERTIES QT_QMLCACHEGEN_ARGUMENTS --only-bytecode)
