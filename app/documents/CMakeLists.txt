@@ -5,9 +5,6 @@ pkg_check_modules(document_libraries REQUIRED IMPORTED_TARGET freetype2 icu-i18n
 find_file(PARLOR_GLYPH_LIST glyphlist.txt PATH_SUFFIXES share/aglfn REQUIRED DOC "The Adobe Glyph List")
 set(PARLOR_CMAPS /usr/share/poppler/cMap CACHE PATH "Where Adobe's CMap resources are at run time")
 
-# They work on every glyph of a book.
-parlor_optimise(-O2)
-
 # The readers of attached files, which the window and parlor-cli share. They need no display. excerpts/ is the window's.
 add_library(parlor_documents STATIC)
 parlor_add_sources(parlor_documents . EXCEPT excerpts)
