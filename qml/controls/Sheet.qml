@@ -11,6 +11,28 @@ Dialog {
     // The most that it may take. A low window has no margin to spare.
     readonly property real roomAcross: parent.width - 2 * Theme.margin
     readonly property real roomDown: parent.height - (parent.height < 480 ? 8 : 2 * Theme.margin)
+    readonly property Item titleRow: RowLayout {
+        // Beside the background, since what lies in that gets no clicks.
+        parent: sheet.background.parent
+        x: sheet.mirrored ? 12 : 20
+        width: sheet.width - 32
+        height: 56
+
+        PlainLabel {
+            Layout.fillWidth: true
+            text: sheet.title
+            font.pixelSize: Theme.headingSize
+            font.weight: Font.DemiBold
+        }
+
+        PushButton {
+            objectName: "closeSheet"
+            flat: true
+            iconName: "close"
+            hint: qsTr("Close")
+            onClicked: sheet.close()
+        }
+    }
 
     parent: T.Overlay.overlay
     x: Math.round((parent.width - width) / 2)
@@ -24,35 +46,8 @@ Dialog {
     header: null
 
     background: Card {
-        id: card
-
         radius: 14
         color: Theme.background
-
-        RowLayout {
-            // Beside the background, since what lies in that gets no clicks.
-            parent: card.parent
-            anchors.left: card.left
-            anchors.right: card.right
-            anchors.leftMargin: 20
-            anchors.rightMargin: 12
-            height: 56
-
-            PlainLabel {
-                Layout.fillWidth: true
-                text: sheet.title
-                font.pixelSize: Theme.headingSize
-                font.weight: Font.DemiBold
-            }
-
-            PushButton {
-                objectName: "closeSheet"
-                flat: true
-                iconName: "close"
-                hint: qsTr("Close")
-                onClicked: sheet.close()
-            }
-        }
     }
 
     T.Overlay.modal: Rectangle {

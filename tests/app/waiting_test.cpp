@@ -52,9 +52,9 @@ class WaitingTest : public QObject, ChatFixture {
 
     QFileInfoList cacheFiles() const { return QDir(home_->filePath("cache/chats")).entryInfoList(QDir::Files); }
 
-    void restart() {
+    void restart(const QString& folder = "cache") {
         start();
-        app_->engine.setFolder(home_->filePath("cache"));
+        app_->engine.setFolder(home_->filePath(folder));
         connect(&app_->engine, &EngineThread::token,
                 [this](RequestId /*id*/, const TokenEvent& event) { readTokens_ = event.stats.readTokens; });
         open(tinyModelFile());
@@ -192,7 +192,8 @@ private slots:
     }
 
     void aCacheThatCannotBeWrittenCostsNoChat() {
-        app_->engine.setFolder(saved(home_->filePath("not a folder"), "x"));
+        saved(home_->filePath("not a folder"), "x");
+        restart("not a folder");
         send(longText(100));
         send("More");
         QCOMPARE_LT(tokensRead(), 40);
