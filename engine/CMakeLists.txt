@@ -22,8 +22,8 @@ target_sources(parlor_engine PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_
     cluster/host_names.h worker/worker.h
     # Utilities.
     base/fail.h base/input_checks.h base/paths.h base/system/file_identity.h base/system/drivers.h base/system/memory.h
-    base/system/private_file.h base/system/process.h base/system/process_group.h base/system/replace_file.h
-    base/system/terminal.h)
+    base/system/private_file.h base/system/process.h base/system/replace_file.h base/system/terminal.h
+    base/system/linux/process_group.h base/system/linux/requests_to_end.h)
 target_compile_features(parlor_engine PUBLIC cxx_std_20)
 target_compile_definitions(parlor_engine PUBLIC $<BUILD_INTERFACE:PARLOR_VERSION="${PROJECT_VERSION}">)
 target_link_libraries(parlor_engine
@@ -33,7 +33,18 @@ target_link_libraries(parlor_engine
 target_precompile_headers(parlor_engine PRIVATE <algorithm> <chrono> <filesystem> <functional> <map> <optional> <span>
     <stop_token> <fmt/core.h> <nlohmann/json.hpp>)
 
-parlor_add_sources(parlor_engine . EXCEPT kernels/avx2 kernels/avx512 kernels/neon vulkan)
+# What differs between systems has a folder for each, behind the headers of base/system.
+set(for_linux base/system/linux cluster worker session/spreading.cpp)
+set(for_windows base/system/windows cluster/host_names.cpp session/no_spreading.cpp)
+parlor_add_sources(parlor_engine . EXCEPT kernels/avx2 kernels/avx512 kernels/neon vulkan ${for_linux} ${for_windows})
+if(LINUX)
+    parlor_add_sources(parlor_engine ${for_linux})
+elseif(WIN32)
+    parlor_add_sources(parlor_engine ${for_windows})
+    target_link_libraries(parlor_engine PRIVATE dxgi)
+else()
+    message(FATAL_ERROR "engine/base/system has no folder for ${CMAKE_SYSTEM_NAME}.")
+endif()
 # Loading a model and planning its work take no time beside these.
 target_compile_options(parlor_engine PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 file(GLOB base_sources CONFIGURE_DEPENDS base/*.cpp)

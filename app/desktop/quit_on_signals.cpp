@@ -1,6 +1,6 @@
 #include "app/desktop/quit_on_signals.h"
 
-#include "engine/base/system/process.h"
+#include "engine/base/system/linux/requests_to_end.h"
 
 #include <QCoreApplication>
 #include <QSocketNotifier>

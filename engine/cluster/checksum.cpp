@@ -1,6 +1,6 @@
 #include "engine/cluster/checksum.h"
 
-#include "engine/base/system/process.h"
+#include "engine/base/system/linux/surroundings.h"
 #include "engine/base/system/replace_file.h"
 
 #include <xxhash.h>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/base/error.h"
-#include "engine/base/system/local_socket.h"
+#include "engine/base/system/linux/local_socket.h"
 #include "engine/cluster/messages.h"
 
 #include <functional>

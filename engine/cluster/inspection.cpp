@@ -1,10 +1,11 @@
 #include "engine/cluster/inspection.h"
 
 #include "engine/base/fail.h"
-#include "engine/base/system/enclosure.h"
+#include "engine/base/system/linux/enclosure.h"
+#include "engine/base/system/linux/surroundings.h"
+#include "engine/base/system/linux/tunnel.h"
 #include "engine/base/system/memory.h"
 #include "engine/base/system/process.h"
-#include "engine/base/system/tunnel.h"
 #include "engine/cluster/checksum.h"
 #include "engine/cluster/launch.h"
 #include "engine/cluster/messages.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/base/system/process.h"
+#include "engine/base/system/linux/surroundings.h"
 #include "engine/cluster/shares.h"
 
 /// What Parlor says to SSH and the workers, and makes of what they and mpirun print.

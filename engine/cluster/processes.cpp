@@ -1,6 +1,6 @@
 #include "engine/cluster/processes.h"
 
-#include "engine/base/system/local_socket.h"
+#include "engine/base/system/linux/local_socket.h"
 #include "engine/cluster/launch.h"
 
 #include <spdlog/spdlog.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/base/system/child_process.h"
+#include "engine/base/system/linux/child_process.h"
 #include "engine/cluster/shares.h"
 
 #include <list>

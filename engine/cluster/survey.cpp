@@ -1,7 +1,7 @@
 #include "engine/cluster/survey.h"
 
 #include "engine/base/error.h"
-#include "engine/base/system/child_process.h"
+#include "engine/base/system/linux/child_process.h"
 #include "engine/cluster/inspection.h"
 #include "engine/cluster/launch.h"
 

@@ -35,6 +35,11 @@ Engine::State::State(const ModelFile& modelFile, const ModelFile::Contents& file
       readingThreads(options.threads), decodingThreads(options.threads),
       cpu(kernelsFor(options.compute), options.threads, defaultThreads()) {}
 
+void Engine::State::refuseIfSpread(const char* action) const {
+    if (cluster)
+        fail("A model that is spread over hosts cannot be {}.", action);
+}
+
 MemoryPlan Engine::State::memoryPlan(CacheType type, int batch) const {
     return MemoryPlan(file, {type, batch, quantize, draftFile ? &*draftFile : nullptr, draftPlan.has_value(),
                              draftPlan ? draftPlan->quantize : Quantization::None});

@@ -55,11 +55,6 @@ void Engine::State::spread(const LoadOptions& options) {
     }
 }
 
-void Engine::State::refuseIfSpread(const char* action) const {
-    if (cluster)
-        fail("A model that is spread over hosts cannot be {}.", action);
-}
-
 std::uint64_t Engine::State::roomForCaches() const {
     return cluster ? cluster->roomForCache() : freeMemory() + gpuCacheRoom;
 }

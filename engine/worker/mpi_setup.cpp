@@ -1,7 +1,8 @@
 #include "engine/worker/mpi_setup.h"
 
 #include "engine/base/paths.h"
-#include "engine/base/system/enclosure.h"
+#include "engine/base/system/linux/enclosure.h"
+#include "engine/base/system/linux/surroundings.h"
 #include "engine/base/system/process.h"
 #include "engine/cluster/launch.h"
 

@@ -1,9 +1,9 @@
 #include "engine/worker/private_network.h"
 
 #include "engine/base/fail.h"
-#include "engine/base/system/child_process.h"
-#include "engine/base/system/enclosure.h"
-#include "engine/base/system/process.h"
+#include "engine/base/system/linux/child_process.h"
+#include "engine/base/system/linux/enclosure.h"
+#include "engine/base/system/linux/surroundings.h"
 #include "engine/cluster/launch.h"
 #include "engine/worker/mpi_setup.h"
 #include "engine/worker/relay.h"

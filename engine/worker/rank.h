@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/base/system/local_socket.h"
+#include "engine/base/system/linux/local_socket.h"
 #include "engine/worker/stage_thread.h"
 #include "engine/worker/worker.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/base/system/local_socket.h"
-#include "engine/base/system/tunnel.h"
+#include "engine/base/system/linux/local_socket.h"
+#include "engine/base/system/linux/tunnel.h"
 
 #include <list>
 #include <utility>

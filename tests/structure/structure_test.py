@@ -20,7 +20,9 @@ ORDER = [f"engine/{name}/" for name in ENGINE.split()] + [f"app/{name}/" for nam
 WITHOUT_QT = ("engine/", "app/scheduler/", "app/worker/")
 WITHOUT_THREADS = ("engine/device/", "engine/layers/", "engine/model/")
 THREADS = re.compile(r"engine/base/(thread_pool|cpu)\.h|thread|future|omp\.h")
-SYSTEM = re.compile(r"(sys|linux|net|netinet|arpa)/.*|(unistd|fcntl|dirent|dlfcn|poll|pthread|sched|spawn|termios)\.h")
+SYSTEM = re.compile(
+    r"(sys|linux|net|netinet|arpa)/.*|(unistd|fcntl|dirent|dlfcn|poll|pthread|sched|spawn|termios|windows)\.h"
+)
 FILE_SET = (ROOT / "engine/CMakeLists.txt").read_text().split("FILE_SET HEADERS")[1].split(")")[0]
 PUBLIC = {f"engine/{header}" for header in re.findall(r"\S+\.h\b", FILE_SET)}
 REPEATER_IN_LAYOUT = re.compile(r"^( *)(?:.*: )?(?:Row|Column|Grid)Layout \{\n(?:\1 .*\n|\n)*?\1    Repeater \{", re.M)

@@ -22,7 +22,7 @@ skippable() {
     awk '
         /^[a-z}]/ { in_slots = $0 == "private slots:" }
         /^    void / { name = $2; sub(/\(.*/, "", name) }
-        in_slots && /QSKIP\(|SKIP_WITHOUT_/ && name !~ /^(init|initTestCase|.*_data)$/ && !seen[name]++ { print name }
+        in_slots && /QSKIP\(|SKIP_(WITHOUT|ON)_/ && name !~ /^(init|initTestCase|.*_data)$/ && !seen[name]++ { print name }
     ' "$1"
 }
 
@@ -31,7 +31,7 @@ rest() {
     apart=$(skippable "$1")
     shift
     if [[ -n $apart ]]; then
-        listed=$("$@" -functions | sed -n 's/()$//p' | grep -vxF "$apart") ||
+        listed=$("$@" -functions | sed -n 's/()\r\?$//p' | grep -vxF "$apart") ||
             { echo "No function is left to run. If they all may skip, do so in initTestCase." && exit 1; }
         mapfile -t functions <<<"$listed"
     fi

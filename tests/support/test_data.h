@@ -16,6 +16,11 @@ std::filesystem::path publicData(const std::filesystem::path& name);
 std::filesystem::path realModel();
 bool hasRealModel();
 
+bool isWindows();
+
+/// Has any use of those pages crash.
+void forbidAccess(std::byte* pages, std::size_t size);
+
 std::string readFile(const std::filesystem::path& file);
 void writeFile(const std::filesystem::path& file, std::string_view bytes);
 
@@ -28,14 +33,18 @@ std::string errorFrom(const std::function<void()>& action);
     if (!parlor::test::hasRealModel())                                                                                 \
     QSKIP("SmolLM2-135M-Instruct has not been downloaded")
 
+#define SKIP_ON_WINDOWS(reason)                                                                                        \
+    if (parlor::test::isWindows())                                                                                     \
+    QSKIP("On Windows, " reason)
+
 /// A folder that is there must be whole.
 #define SKIP_WITHOUT_PUBLIC_DATA(folder)                                                                               \
     if (!std::filesystem::exists(parlor::test::publicData(folder)))                                                    \
     QSKIP("PARLOR_PUBLIC_DATA has no " folder)
 
-/// Checks that a std::string holds another, and prints it if not.
+/// Checks that a std::string holds another, and prints it if not. It may be a part of a temporary.
 #define VERIFY_CONTAINS(text, part)                                                                                    \
     do {                                                                                                               \
-        const std::string& wholeText = (text);                                                                         \
+        const std::string wholeText = (text); /* NOLINT(performance-unnecessary-copy-initialization) */                \
         QVERIFY2(wholeText.find(part) != std::string::npos, ("In: " + wholeText).c_str());                             \
     } while (false)

@@ -1,7 +1,7 @@
 #include "app/tools/mcp/launch.h"
 #include "app/tools/mcp/support.h"
 #include "app/tools/mcp/transport.h"
-#include "engine/base/system/process_group.h"
+#include "engine/base/system/linux/process_group.h"
 
 #include <QDeadlineTimer>
 #include <QProcess>

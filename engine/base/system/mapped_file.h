@@ -11,7 +11,8 @@
 namespace parlor {
 
 /// A whole file, read-only, in the address space. Throws an Error that names the file. If the file is cut short or its
-/// disk goes, the bytes turn to zeros, where reading them would otherwise kill the process.
+/// disk goes, the bytes turn to zeros, where reading them would otherwise kill the process. On Windows, nobody can
+/// write to the file meanwhile.
 class MappedFile {
 public:
     explicit MappedFile(std::filesystem::path path);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -19,6 +20,8 @@ public:
     MemoryLock& operator=(const MemoryLock&) = delete;
 
 private:
+    std::uint64_t bytes() const;
+    void lock() const;
     void unlock() const;
 
     std::vector<Part> pages_;

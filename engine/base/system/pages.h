@@ -5,6 +5,8 @@
 
 namespace parlor {
 
+std::size_t pageBytes();
+
 /// Zeroed, page-aligned memory that costs nothing until it is touched.
 class Pages {
 public:

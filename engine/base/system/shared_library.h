@@ -3,7 +3,7 @@
 namespace parlor {
 
 /// A function of a library that the system may not have; null if it lacks either. The library stays loaded, since
-/// drivers leave threads and handlers behind.
-void* findInLibrary(const char* library, const char* function);
+/// drivers leave threads and handlers behind. Its name has no prefix or ending: "vulkan".
+void* findInLibrary(const char* library, int version, const char* function);
 
 } // namespace parlor

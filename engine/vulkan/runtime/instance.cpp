@@ -15,7 +15,7 @@ namespace {
 constexpr std::uint32_t neededSharedBytes = 32 << 10;
 
 PFN_vkGetInstanceProcAddr findLoader() {
-    void* function = findInLibrary("libvulkan.so.1", "vkGetInstanceProcAddr");
+    void* function = findInLibrary("vulkan", 1, "vkGetInstanceProcAddr");
     if (function == nullptr)
         throw DeviceLost("This system has no Vulkan library.");
     return reinterpret_cast<PFN_vkGetInstanceProcAddr>(function);

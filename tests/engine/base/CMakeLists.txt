@@ -1,1 +1,5 @@
 parlor_add_test(base)
+parlor_add_test(system)
+if(LINUX)
+    parlor_add_test(linux_limits)
+endif()

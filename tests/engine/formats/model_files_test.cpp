@@ -176,6 +176,7 @@ private slots:
     }
 
     void aHuggingFaceCacheOfLinksLoads() {
+        SKIP_ON_WINDOWS("making a link needs a privilege");
         const fs::path repository = folder_ / "models--owner--minute";
         const fs::path snapshot = repository / "snapshots" / "0123abcd";
         fs::create_directories(snapshot);

@@ -1,9 +1,7 @@
 #include "tests/engine/kernels/samples.h"
 
 #include "engine/base/arithmetic.h"
-
-#include <sys/mman.h>
-#include <unistd.h>
+#include "tests/support/test_data.h"
 
 #include <algorithm>
 #include <cmath>
@@ -12,11 +10,11 @@
 namespace parlor::test {
 
 Fenced::Fenced(std::size_t size, std::size_t slack) {
-    const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    const std::size_t page = pageBytes();
     const std::size_t usable = roundUp(size + slack, page);
     pages_ = Pages(usable + page);
     std::fill_n(pages_.data(), usable, std::byte{0xFF});
-    mprotect(pages_.data() + usable, page, PROT_NONE);
+    forbidAccess(pages_.data() + usable, page);
     start_ = pages_.data() + usable - slack - size;
 }
 

@@ -34,6 +34,11 @@ FinishedReply finishReply(Session& session, const std::stop_token& stop) {
     }
 }
 
+void saveWhole(Session& session, const std::filesystem::path& file, std::uint64_t mostBytes) {
+    while (!session.save(file, mostBytes)) {
+    }
+}
+
 Conversation::Conversation(const std::string& model, int context, int batch,
                            const std::function<void(const ModelCopy&)>& prepare)
     : copy(model), engine(prepared(copy, prepare), {.compute = Compute::Blas, .threads = 1}),

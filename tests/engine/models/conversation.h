@@ -14,6 +14,8 @@ struct FinishedReply {
 
 FinishedReply finishReply(Session& session, const std::stop_token& stop = {});
 
+void saveWhole(Session& session, const std::filesystem::path& file, std::uint64_t mostBytes = UINT64_MAX);
+
 /// A chat with a tiny checkpoint in exact mode, which can compare its cache with a cold read of the same tokens.
 class Conversation {
 public:

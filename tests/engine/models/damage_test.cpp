@@ -160,6 +160,7 @@ private slots:
     }
 
     void aFileThatChangesInMidReplyIsReported() {
+        SKIP_ON_WINDOWS("nobody can write to a file that is in use");
         QFETCH(std::string, model);
         QFETCH(std::string, file);
         QFETCH(std::string, change);
@@ -180,6 +181,7 @@ private slots:
     }
 
     void indicesThatChangeInUseAreNotFollowed() {
+        SKIP_ON_WINDOWS("nobody can write to a file that is in use");
         const QTemporaryDir copy;
         const fs::path folder = copy.path().toStdString();
         fs::copy(referenceData("foreign/gptq_act_order"), folder);
@@ -205,6 +207,7 @@ private slots:
     }
 
     void aFileThatIsCutWhileItLoadsIsReported() {
+        SKIP_ON_WINDOWS("nobody can write to a file that is in use");
         const ModelCopy copy("qwen3_moe_q8");
         const fs::path path = copy.path() / "model.gguf";
         const LoadOptions options{.threads = 1, .onProgress = [&](double) { fs::resize_file(path, 0); }};
@@ -212,6 +215,7 @@ private slots:
     }
 
     void aDraftModelsFileIsWatchedToo() {
+        SKIP_ON_WINDOWS("nobody can write to a file that is in use");
         const ModelCopy copy("llama");
         const ModelFile draft(copy.path() / "model.gguf");
         Engine engine = load(tinyModel("llama"), {.threads = 1, .draft = &draft});
@@ -221,6 +225,7 @@ private slots:
 
     /// As on a disk that has been unplugged, a page cannot be read although the file's size and time are the same.
     void aPageThatCannotBeReadIsReported() {
+        SKIP_ON_WINDOWS("nobody can write to a file that is in use");
         const ModelCopy copy("llama");
         const fs::path path = copy.path() / "model.gguf";
         const auto time = fs::last_write_time(path);

@@ -52,13 +52,14 @@ private slots:
     }
 
     void aNameThatIsNotUtf8KeepsItsBytes() {
+        SKIP_ON_WINDOWS("names are not bytes");
         const std::string name = "caf\xE9 \xFF";
         const fs::path model = copyOfLlama(name);
-        QCOMPARE(pathFromUtf8(name).native(), name);
+        QCOMPARE(pathFromUtf8(name).string(), name);
         QCOMPARE(ModelFile(model).info().name, name);
         fs::rename(model / "model.gguf", model / (name + ".gguf"));
         QCOMPARE(ModelFile(model / (name + ".gguf")).info().name, name);
-        QCOMPARE(errorFrom([&] { const ModelFile missing(model / "東京"); }), model.native() + "/東京 does not exist.");
+        QCOMPARE(errorFrom([&] { const ModelFile missing(model / "東京"); }), model.string() + "/東京 does not exist.");
     }
 
     void aDescriptionTellsWhatWouldRun() {

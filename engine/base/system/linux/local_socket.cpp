@@ -1,4 +1,4 @@
-#include "engine/base/system/local_socket.h"
+#include "engine/base/system/linux/local_socket.h"
 
 #include "engine/base/fail.h"
 

@@ -1,4 +1,4 @@
-#include "engine/base/system/child_process.h"
+#include "engine/base/system/linux/child_process.h"
 
 #include "engine/base/fail.h"
 

@@ -1,7 +1,7 @@
-#include "engine/base/system/enclosure.h"
+#include "engine/base/system/linux/enclosure.h"
 
 #include "engine/base/fail.h"
-#include "engine/base/system/tunnel.h"
+#include "engine/base/system/linux/tunnel.h"
 
 #include <fcntl.h>
 #include <sched.h>

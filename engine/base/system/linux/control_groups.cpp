@@ -1,4 +1,4 @@
-#include "engine/base/system/control_groups.h"
+#include "engine/base/system/linux/control_groups.h"
 
 #include <fstream>
 

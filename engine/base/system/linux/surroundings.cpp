@@ -1,12 +1,10 @@
+#include "engine/base/system/linux/surroundings.h"
+
 #include "engine/base/system/process.h"
 
-#include <fcntl.h>
-#include <sys/eventfd.h>
 #include <sys/prctl.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <cstdlib>
 #include <sstream>
 #include <vector>
@@ -32,16 +30,6 @@ std::optional<std::filesystem::path> findProgram(const std::string& name) {
     return std::nullopt;
 }
 
-std::filesystem::path thisProgram() {
-    return std::filesystem::read_symlink("/proc/self/exe");
-}
-
-std::string thisHostName() {
-    utsname names{};
-    uname(&names);
-    return names.nodename;
-}
-
 void nameThisProcess(const char* name) {
     prctl(PR_SET_NAME, name);
 }
@@ -57,30 +45,6 @@ void unsetVariables(std::string_view prefix) {
             names.emplace_back(variable.substr(0, variable.find('=')));
     for (const std::string& name : names)
         unsetenv(name.c_str());
-}
-
-void restartWithVariable(char** argv, const char* name, const char* value) {
-    // By its real path, or the process would be listed as "exe".
-    std::error_code error;
-    const auto program = std::filesystem::read_symlink("/proc/self/exe", error);
-    if (!error && setenv(name, value, 1) == 0)
-        execv(program.c_str(), argv);
-}
-
-void keepFromChildren(int descriptor) {
-    fcntl(descriptor, F_SETFD, FD_CLOEXEC);
-}
-
-int watchRequestsToEnd() {
-    static const int signalled = eventfd(0, EFD_CLOEXEC);
-    struct sigaction action{};
-    action.sa_handler = [](int /*signal*/) { eventfd_write(signalled, 1); };
-    action.sa_flags = SA_RESTART | SA_RESETHAND;
-    for (const int signal : {SIGTERM, SIGINT, SIGHUP})
-        // A signal that is ignored, as under nohup, stays ignored.
-        if (struct sigaction before{}; sigaction(signal, nullptr, &before) == 0 && before.sa_handler != SIG_IGN)
-            sigaction(signal, &action, nullptr);
-    return signalled;
 }
 
 } // namespace parlor

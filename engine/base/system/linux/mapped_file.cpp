@@ -1,6 +1,7 @@
 #include "engine/base/system/mapped_file.h"
 
 #include "engine/base/fail.h"
+#include "engine/base/system/read_fault_guard.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -8,10 +9,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <csignal>
-#include <list>
-#include <mutex>
 #include <optional>
 #include <system_error>
 
@@ -26,67 +24,14 @@ struct Descriptor {
     }
 };
 
-/// Answers the SIGBUS that comes of reading a page which a file no longer has, by mapping zeros over the whole file.
-class BusErrorGuard {
-public:
-    explicit BusErrorGuard(std::span<const std::byte> bytes) : bytes_(bytes) {
-        const std::scoped_lock lock(registry().mutex);
-        entry_ = registry().guards.insert(registry().guards.end(), this);
-    }
-    ~BusErrorGuard() {
-        const std::scoped_lock lock(registry().mutex);
-        registry().guards.erase(entry_);
-    }
-    BusErrorGuard(const BusErrorGuard&) = delete;
-    BusErrorGuard& operator=(const BusErrorGuard&) = delete;
+struct sigaction earlierBusAction;
 
-    bool hasFired() const { return hasFired_; }
-
-private:
-    struct Registry {
-        Registry() {
-            struct sigaction action{};
-            action.sa_sigaction = handle;
-            action.sa_flags = SA_SIGINFO;
-            sigaction(SIGBUS, &action, &previous);
-        }
-
-        /// The handler may take it, because no thread reads a file while it holds it.
-        std::mutex mutex;
-        std::list<BusErrorGuard*> guards;
-        struct sigaction previous{};
-    };
-
-    static Registry& registry() {
-        // Never destroyed, as a file may be closed while the program exits.
-        static auto* const only = new Registry;
-        return *only;
-    }
-
-    static bool zeroFileAt(const std::byte* address) {
-        const std::scoped_lock lock(registry().mutex);
-        for (BusErrorGuard* guard : registry().guards) {
-            const std::span bytes = guard->bytes_;
-            if (address >= bytes.data() && address < bytes.data() + bytes.size()) {
-                guard->hasFired_ = true;
-                return mmap(const_cast<std::byte*>(bytes.data()), bytes.size(), PROT_READ,
-                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
-            }
-        }
-        return false;
-    }
-
-    static void handle(int signal, siginfo_t* cause, void* /*context*/) {
-        if (cause->si_code == BUS_ADRERR && zeroFileAt(static_cast<const std::byte*>(cause->si_addr)))
-            return;
-        sigaction(signal, &registry().previous, nullptr);
-        raise(signal);
-    }
-
-    std::span<const std::byte> bytes_;
-    std::list<BusErrorGuard*>::iterator entry_;
-    std::atomic<bool> hasFired_ = false;
-};
+void answerBusError(int signal, siginfo_t* cause, void* /*context*/) {
+    if (cause->si_code == BUS_ADRERR && ReadFaultGuard::zeroFileAt(static_cast<const std::byte*>(cause->si_addr)))
+        return;
+    sigaction(signal, &earlierBusAction, nullptr);
+    raise(signal);
+}
 
 /// Advice is only a hint, so a kernel that refuses it changes nothing but speed.
 void advise(std::span<const std::byte> file, std::span<const std::byte> part, int advice) {
@@ -96,10 +41,22 @@ void advise(std::span<const std::byte> file, std::span<const std::byte> part, in
 
 } // namespace
 
+void ReadFaultGuard::installHandler() {
+    struct sigaction action{};
+    action.sa_sigaction = answerBusError;
+    action.sa_flags = SA_SIGINFO;
+    sigaction(SIGBUS, &action, &earlierBusAction);
+}
+
+bool ReadFaultGuard::mapZerosOver(std::span<const std::byte> bytes) {
+    return mmap(const_cast<std::byte*>(bytes.data()), bytes.size(), PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED,
+                -1, 0) != MAP_FAILED;
+}
+
 struct MappedFile::Watch {
     Descriptor file{-1};
     struct stat opened{};
-    std::optional<BusErrorGuard> guard;
+    std::optional<ReadFaultGuard> guard;
 };
 
 MappedFile::MappedFile(std::filesystem::path path) : path_(std::move(path)), watch_(std::make_unique<Watch>()) {

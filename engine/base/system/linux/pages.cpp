@@ -4,8 +4,13 @@
 #include "engine/base/system/memory.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 namespace parlor {
+
+std::size_t pageBytes() {
+    return static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+}
 
 Pages::Pages(std::size_t size, Use use) {
     if (size == 0)

@@ -1,4 +1,4 @@
-#include "engine/base/system/tunnel.h"
+#include "engine/base/system/linux/tunnel.h"
 
 #include "engine/base/fail.h"
 

@@ -1,4 +1,4 @@
-#include "engine/base/system/process_group.h"
+#include "engine/base/system/linux/process_group.h"
 
 #include "engine/base/fail.h"
 

@@ -1,0 +1,12 @@
+# fmt's headers serve MinGW too, but the rest of this system's must stay out of its sight.
+set(include ${CMAKE_CURRENT_BINARY_DIR}/include)
+file(MAKE_DIRECTORY ${include})
+find_path(PARLOR_FMT_HEADERS core.h PATH_SUFFIXES fmt REQUIRED)
+file(CREATE_LINK ${PARLOR_FMT_HEADERS} ${include}/fmt SYMBOLIC)
+
+# A build for Windows has this, which must not rot.
+add_library(parlor_no_spreading OBJECT ${PROJECT_SOURCE_DIR}/engine/session/no_spreading.cpp)
+target_link_libraries(parlor_no_spreading PRIVATE parlor_engine)
+
+add_test(NAME windows_base COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/base_test.sh ${include})
+set_tests_properties(windows_base PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77)
