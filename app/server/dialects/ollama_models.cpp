@@ -79,7 +79,7 @@ void listRunning(Exchange& exchange) {
     const auto add = [&](const LibraryModel& entry, const app::LoadedModel& loaded) {
         models.emplace_back(tagOf(entry))
             .update({{"expires_at", timeText(millisecondsNow() + century)},
-                     {"size_vram", 0},
+                     {"size_vram", loaded.gpu ? loaded.gpu->weightBytes : 0},
                      {"context_length", loaded.capacity}});
     };
     if (const std::optional<app::LoadedModel>& loaded = roster->main; loaded && roster->isAwake)
