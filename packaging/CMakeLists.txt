@@ -20,7 +20,7 @@ install(FILES completions/parlor-cli.zsh DESTINATION "${data}/zsh/\${zsh_folder}
 
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${data}/doc/parlor)
 # With all that it links to.
-foreach(file README.md LICENSE packaging/packages.txt tests/reference/README.md)
+foreach(file README.md LICENSE packaging/packages.txt packaging/system-libraries.txt tests/reference/README.md)
     cmake_path(GET file PARENT_PATH folder)
     install(FILES ${PROJECT_SOURCE_DIR}/${file} DESTINATION ${data}/doc/parlor/${folder})
 endforeach()

@@ -1,6 +1,7 @@
 #include "app/content/highlighter.h"
 
 #include "app/content/script_thread.h"
+#include "app/storage/shared_data.h"
 
 #include <QColor>
 #include <QFile>
@@ -8,7 +9,6 @@
 #include <QJSEngine>
 #include <QPromise>
 #include <QRegularExpression>
-#include <QStandardPaths>
 #include <memory>
 
 namespace parlor::app {
@@ -87,7 +87,7 @@ CodeTokens Highlighter::run(const QString& language, const QString& code) {
 void Highlighter::load() {
     excuseMinifiedScripts();
     engine_ = std::make_unique<QJSEngine>();
-    QFile file(QStandardPaths::locate(QStandardPaths::GenericDataLocation, "javascript/highlight.js/highlight.min.js"));
+    QFile file(findSharedData("javascript/highlight.js/highlight.min.js"));
     if (!file.exists() || !file.open(QIODevice::ReadOnly)) {
         qInfo("Code is not coloured, since highlight.js is not installed");
         return;

@@ -24,7 +24,7 @@ using CodeTokens = QList<QList<CodeToken>>;
 /// The colour of each kind of token.
 QVariantMap tokenColours(bool dark);
 
-/// Runs Debian's highlight.js, which is loaded by the first call.
+/// Runs highlight.js, which is loaded by the first call.
 class Highlighter {
 public:
     Highlighter();

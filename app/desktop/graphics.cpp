@@ -1,7 +1,9 @@
 #include "app/desktop/graphics.h"
 
+#include "app/storage/shared_data.h"
 #include "engine/base/system/drivers.h"
 
+#include <QDir>
 #include <QFontDatabase>
 #include <QFontInfo>
 #include <QGuiApplication>
@@ -37,6 +39,10 @@ void chooseRenderer() {
 }
 
 void chooseFont() {
+    // The package for any Linux carries the fonts that the others depend on.
+    if (const QString carried = findSharedData("parlor/fonts"); !carried.isEmpty())
+        for (const QFileInfo& file : QDir(carried).entryInfoList(QDir::Files))
+            QFontDatabase::addApplicationFont(file.filePath());
     QFont font = QGuiApplication::font();
     // Some emoji are monochrome unless their font is named.
     font.setFamilies({QFontDatabase::hasFamily("Inter") ? "Inter" : QFontInfo(font).family(), "Noto Color Emoji"});

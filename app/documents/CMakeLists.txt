@@ -3,7 +3,6 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET GLOBAL libzip)
 pkg_check_modules(document_libraries REQUIRED IMPORTED_TARGET freetype2 icu-i18n icu-uc libqpdf libxml-2.0 uchardet)
 find_file(PARLOR_GLYPH_LIST glyphlist.txt PATH_SUFFIXES share/aglfn REQUIRED DOC "The Adobe Glyph List")
-set(PARLOR_CMAPS /usr/share/poppler/cMap CACHE PATH "Where Adobe's CMap resources are at run time")
 
 # The readers of attached files, which the window and parlor-cli share. They need no display. excerpts/ is the window's.
 add_library(parlor_documents STATIC)
@@ -12,9 +11,9 @@ set_target_properties(parlor_documents PROPERTIES AUTOMOC ON)
 target_precompile_headers(parlor_documents PRIVATE <QCoreApplication> <QHash> <QMap> <QRectF> <QRegularExpression>
     <QXmlStreamReader> <span> <stop_token>)
 target_link_libraries(parlor_documents PUBLIC parlor_pictures
-    PRIVATE PkgConfig::document_libraries PkgConfig::libzip Qt6::Pdf)
-# The second opts out of a class that qpdf 11 warns about.
-target_compile_definitions(parlor_documents PRIVATE PARLOR_CMAPS="${PARLOR_CMAPS}" POINTERHOLDER_TRANSITION=4)
+    PRIVATE parlor_storage PkgConfig::document_libraries PkgConfig::libzip Qt6::Pdf)
+# This opts out of a class that qpdf 11 warns about.
+target_compile_definitions(parlor_documents PRIVATE POINTERHOLDER_TRANSITION=4)
 # Clang cannot read the headers of Debian 12's qpdf as C++20.
 set_property(SOURCE pdf/file.cpp APPEND PROPERTY COMPILE_OPTIONS -std=c++17)
 set_source_files_properties(pdf/file.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)

@@ -19,6 +19,7 @@ constexpr auto appearance = "window/appearance";
 constexpr auto windowSize = "window/size";
 constexpr auto windowMaximized = "window/maximized";
 constexpr auto writesTitles = "window/writesTitles";
+constexpr auto offersMenuEntry = "window/offersMenuEntry";
 constexpr auto modelBeingLoaded = "model/loading";
 } // namespace key
 
@@ -180,6 +181,15 @@ bool Settings::writesTitles() const {
 void Settings::setWritesTitles(bool writes) {
     if (store_.setValue(key::writesTitles, writes))
         emit writesTitlesChanged();
+}
+
+bool Settings::offersMenuEntry() const {
+    return store_.value(key::offersMenuEntry, true).toBool();
+}
+
+void Settings::setOffersMenuEntry(bool offers) {
+    if (store_.setValue(key::offersMenuEntry, offers))
+        emit offersMenuEntryChanged();
 }
 
 bool Settings::isSidebarOpen() const {

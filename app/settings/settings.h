@@ -37,6 +37,7 @@ class Settings : public QObject {
     Q_PROPERTY(QSize windowSize READ windowSize WRITE setWindowSize NOTIFY windowSizeChanged)
     Q_PROPERTY(bool windowMaximized READ isWindowMaximized WRITE setWindowMaximized NOTIFY windowMaximizedChanged)
     Q_PROPERTY(bool writesTitles READ writesTitles WRITE setWritesTitles NOTIFY writesTitlesChanged)
+    Q_PROPERTY(bool offersMenuEntry READ offersMenuEntry WRITE setOffersMenuEntry NOTIFY offersMenuEntryChanged)
 
 public:
     static constexpr int formatVersion = 2;
@@ -90,6 +91,8 @@ public:
     /// Whether the model names a new chat, which otherwise keeps its first line as its title.
     bool writesTitles() const;
     void setWritesTitles(bool writes);
+    bool offersMenuEntry() const;
+    void setOffersMenuEntry(bool offers);
 
     bool isSidebarOpen() const;
     void setSidebarOpen(bool open);
@@ -110,6 +113,7 @@ signals:
     void windowSizeChanged();
     void windowMaximizedChanged();
     void writesTitlesChanged();
+    void offersMenuEntryChanged();
 
 private:
     void showModel(const QString& path, int longestContext);

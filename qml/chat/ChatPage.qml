@@ -159,6 +159,11 @@ FocusScope {
             onDismissed: page.chats.notice = ""
         }
 
+        MenuOffer {
+            Layout.fillWidth: true
+            settings: page.settings
+        }
+
         TransferCard {
             Layout.fillWidth: true
             transfers: page.chats.transfers

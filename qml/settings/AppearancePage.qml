@@ -29,4 +29,17 @@ SettingsPage {
         current: page.settings.writesTitles ? 0 : 1
         onChosen: index => page.settings.writesTitles = index === 0
     }
+
+    ChoiceRow {
+        objectName: "menuEntry"
+        visible: MenuEntry.state !== MenuEntry.NotOurs
+        label: qsTr("Applications menu")
+        explanation: MenuEntry.problem || qsTr("With its entry there, Parlor also opens .gguf files.")
+        options: [qsTr("No entry"), qsTr("An entry")]
+        current: MenuEntry.state === MenuEntry.Added ? 1 : 0
+        onChosen: index => {
+            page.settings.offersMenuEntry = index === 1;
+            MenuEntry.setAdded(index === 1);
+        }
+    }
 }

@@ -12,6 +12,18 @@ class SettingsWindowTest : public QObject, public ShownWindow {
         type(text);
     }
 
+    /// As in the archive, Parlor finds the script that makes its menu entry.
+    void showAsUnpacked() {
+        QVERIFY(!item("menuOffer"));
+        const std::filesystem::path folder = home_->filePath("parlor/packaging").toStdString();
+        std::filesystem::create_directories(folder);
+        std::filesystem::create_symlink(referenceData("../../../packaging/desktop-entry"), folder / "desktop-entry");
+        show();
+        WAIT_UNTIL(item("menuOffer"));
+    }
+
+    QString menuEntry() const { return home_->filePath("applications/parlor.desktop"); }
+
 private slots:
     void init() { showAfresh(); }
     void cleanup() { close(); }
@@ -91,6 +103,36 @@ private slots:
         click("The first line");
         desktop_.reset();
         QVERIFY(!parlor::app::Desktop().settings().writesTitles());
+    }
+
+    void anUnpackedCopyOffersItsMenuEntry() {
+        showAsUnpacked();
+        QVERIFY(!QFile::exists(menuEntry()));
+        click("addToMenu");
+        WAIT_UNTIL(!item("menuOffer"));
+        VERIFY_CONTAINS(readFile(menuEntry().toStdString()), QCoreApplication::applicationFilePath().toStdString());
+
+        showSettings("Appearance");
+        click("No entry");
+        WAIT_UNTIL(!QFile::exists(menuEntry()));
+        QVERIFY(!settings().offersMenuEntry());
+    }
+
+    void aDeclinedMenuEntryIsNotOfferedAgain() {
+        showAsUnpacked();
+        click("declineMenu");
+        show();
+        showSettings("Appearance");
+        WAIT_UNTIL(item("No entry"));
+        QVERIFY(!item("menuOffer") && !QFile::exists(menuEntry()));
+    }
+
+    void aMenuThatCannotBeWrittenIsExplained() {
+        showAsUnpacked();
+        writeFile(home_->filePath("applications").toStdString(), "in the way");
+        click("addToMenu");
+        WAIT_UNTIL(textOf("menuOffer").contains("could not be changed"));
+        VERIFY_MENTIONS(textOf("menuOffer"), home_->filePath("applications"));
     }
 };
 

@@ -1,8 +1,9 @@
 #include "app/content/maths/font.h"
 
+#include "app/storage/shared_data.h"
+
 #include <QFile>
 #include <QFontMetricsF>
-#include <QStandardPaths>
 
 namespace parlor::app::maths {
 namespace {
@@ -33,8 +34,7 @@ Box inFallback(const QString& text) {
 Font::Font() : font_(openFont(), hb_font_destroy), unit_(1.0 / hb_face_get_upem(hb_font_get_face(font_.get()))) {}
 
 QString Font::path() {
-    return QStandardPaths::locate(QStandardPaths::GenericDataLocation,
-                                  "texmf/fonts/opentype/public/lm-math/latinmodern-math.otf");
+    return findSharedData("texmf/fonts/opentype/public/lm-math/latinmodern-math.otf");
 }
 
 QFont Font::fallback(double pixels) {

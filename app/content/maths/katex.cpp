@@ -1,19 +1,19 @@
 #include "app/content/maths/katex.h"
 
 #include "app/content/script_thread.h"
+#include "app/storage/shared_data.h"
 
 #include <QFile>
 #include <QJSEngine>
 #include <QJsonDocument>
 #include <QSemaphore>
-#include <QStandardPaths>
 #include <thread>
 
 namespace parlor::app::maths {
 namespace {
 
 QString installed(const QString& name) {
-    return QStandardPaths::locate(QStandardPaths::GenericDataLocation, "javascript/katex/" + name);
+    return findSharedData("javascript/katex/" + name);
 }
 
 } // namespace

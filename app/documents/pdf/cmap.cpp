@@ -1,6 +1,7 @@
 #include "app/documents/pdf/cmap.h"
 
 #include "app/documents/pdf/file.h"
+#include "app/storage/shared_data.h"
 
 #include <QDir>
 #include <QRegularExpression>
@@ -59,9 +60,10 @@ void CMap::read(File& file, const std::string& program, int depth) {
 void CMap::readNamed(File& file, const std::string& name, int depth) {
     static const QRegularExpression plain(R"(\A[A-Za-z0-9-]+\z)");
     const QString fileName = QString::fromStdString(name);
-    if (!plain.match(fileName).hasMatch())
+    static const QString installed = findSharedData("poppler/cMap");
+    if (installed.isEmpty() || !plain.match(fileName).hasMatch())
         return;
-    const QDir folder(PARLOR_CMAPS);
+    const QDir folder(installed);
     for (const QString& collection : folder.entryList({"Adobe-*"}, QDir::Dirs))
         if (QFile resource(folder.filePath(collection + u'/' + fileName)); resource.open(QIODevice::ReadOnly))
             return read(file, resource.readAll().toStdString(), depth);
