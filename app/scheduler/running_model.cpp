@@ -35,8 +35,9 @@ RunningModel::RunningModel(ModelSource source, const ModelSetup& setup, Threads 
     }
 }
 
-void RunningModel::loadEngine(LoadOptions options) {
+void RunningModel::loadEngine(const LoadOptions& given) {
     const ModelSetup& setup = description_.setup;
+    LoadOptions options = given;
     options.compute = setup.compute;
     options.quantize = setup.quantize;
     options.hosts = setup.hosts;

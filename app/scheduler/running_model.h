@@ -45,7 +45,7 @@ public:
     ApiCaches& apiCaches() { return apiCaches_; }
 
 private:
-    void loadEngine(LoadOptions options);
+    void loadEngine(const LoadOptions& given);
     void describeEngine();
     void reserveSession(int context);
 

@@ -4,6 +4,7 @@
 #include "engine/base/fail.h"
 #include "engine/base/profile.h"
 #include "engine/base/system/cores.h"
+#include "engine/base/system/sleeping.h"
 
 #include <algorithm>
 #include <chrono>
@@ -25,7 +26,7 @@ std::uint32_t awaitChange(const std::atomic<std::uint32_t>& value, std::uint32_t
         else if (std::chrono::steady_clock::now() < deadline)
             std::this_thread::yield();
         else
-            value.wait(old, std::memory_order_acquire);
+            sleepWhileEqual(value, old);
     }
 }
 
@@ -48,7 +49,7 @@ ThreadPool::~ThreadPool() {
 void ThreadPool::close() {
     closing_ = true;
     ++job_;
-    job_.notify_all();
+    wakeSleepers(job_);
 }
 
 void ThreadPool::run(std::size_t count, const void* task, Call call) {
@@ -65,7 +66,7 @@ void ThreadPool::run(std::size_t count, const void* task, Call call) {
     for (std::size_t worker = 0; worker < size(); ++worker)
         shares_[worker].tasks.store({boundary(worker), boundary(worker + 1)}, std::memory_order_release);
     ++job_;
-    job_.notify_all();
+    wakeSleepers(job_);
 
     work(0);
     for (std::uint32_t left = unfinished_.load(std::memory_order_acquire); left != 0;)
@@ -104,7 +105,7 @@ void ThreadPool::work(std::size_t worker) {
     if (done != 0 && profile != nullptr)
         profile->addWork(Profile::Clock::now() - start);
     if (done != 0 && unfinished_.fetch_sub(done) == done && worker != 0)
-        unfinished_.notify_one();
+        wakeSleepers(unfinished_);
 }
 
 } // namespace parlor

@@ -1,5 +1,6 @@
 #include "engine/cpu/product.h"
 
+#include "engine/base/per_thread.h"
 #include "engine/cpu/cpu_device.h"
 
 #include <algorithm>
@@ -9,6 +10,11 @@
 
 namespace parlor {
 namespace {
+
+struct SpareFloats {
+    std::vector<float> room;
+    std::vector<float> sums;
+};
 
 /// Each task of a matrix with reordered columns reorders the inputs, so it has few tasks.
 Product productFor(const Kernels& kernels, const Matrix& weights, std::size_t tokens) {
@@ -26,7 +32,7 @@ InputForm formFor(const Kernels& kernels, const Matrix& weights, std::size_t tok
 void multiplyReordered(const Kernels& kernels, const Product& product, const Matrix& weights, const Inputs& floats,
                        const Outputs& outputs, std::byte* scratch) {
     constexpr std::size_t mostTokens = 128;
-    thread_local std::vector<float> room;
+    std::vector<float>& room = perThread<SpareFloats>().room;
     const std::size_t stride = roundUp(bytesIn(product.form, weights.columns), sizeof(float));
     room.resize(std::max(room.size(), weights.columns + std::min(mostTokens, floats.tokens) * stride / sizeof(float)));
     auto* const reordered = reinterpret_cast<std::byte*>(room.data() + weights.columns);
@@ -46,7 +52,7 @@ void multiplyReordered(const Kernels& kernels, const Product& product, const Mat
 
 void multiplyWithFactor(const Product& product, const Matrix& weights, const Inputs& inputs, const Outputs& outputs,
                         std::byte* scratch) {
-    thread_local std::vector<float> sums;
+    std::vector<float>& sums = perThread<SpareFloats>().sums;
     sums.resize(std::max(sums.size(), inputs.tokens * weights.rows));
     product.multiply(weights, inputs, {sums.data(), weights.rows}, scratch);
     for (std::size_t token = 0; token < inputs.tokens; ++token) {

@@ -15,9 +15,10 @@ void Workspace::setThreads(int threads) {
 }
 
 void Workspace::enter(const char* operation) {
-    const Mark& mark = marks_.emplace_back(Mark{taken_, operation != nullptr ? pool_->profile : nullptr});
-    if (mark.profile != nullptr)
-        mark.profile->enter(operation);
+    auto* profile = operation != nullptr ? pool_->profile : nullptr;
+    marks_.push_back({taken_, profile});
+    if (profile != nullptr)
+        profile->enter(operation);
 }
 
 void Workspace::leave() {

@@ -1,6 +1,7 @@
 #include "engine/text/tokenizers/pattern.h"
 
 #include "engine/base/fail.h"
+#include "engine/base/per_thread.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
@@ -122,10 +123,13 @@ Pattern::Pattern(std::string_view source, unsigned options) {
 }
 
 std::optional<Pattern::Match> Pattern::find(std::string_view text, std::size_t from) const {
-    thread_local const std::unique_ptr<pcre2_match_data, void (*)(pcre2_match_data*)> data(
-        pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
-    thread_local const std::unique_ptr<pcre2_match_context, void (*)(pcre2_match_context*)> context(
-        pcre2_match_context_create(nullptr), pcre2_match_context_free);
+    struct Matching {
+        std::unique_ptr<pcre2_match_data, void (*)(pcre2_match_data*)> data{pcre2_match_data_create(1, nullptr),
+                                                                            pcre2_match_data_free};
+        std::unique_ptr<pcre2_match_context, void (*)(pcre2_match_context*)> context{
+            pcre2_match_context_create(nullptr), pcre2_match_context_free};
+    };
+    const auto& [data, context] = perThread<Matching>();
     // Published patterns go back over a text a few times at most.
     pcre2_set_match_limit(context.get(), std::min<std::size_t>(1000 + 16 * (text.size() - from), UINT32_MAX));
     pcre2_set_heap_limit(context.get(), maxHeapKibibytes);

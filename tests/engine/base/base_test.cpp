@@ -6,10 +6,19 @@
 #include <QTest>
 
 #include <algorithm>
-#include <latch>
 
 using namespace parlor;
 using namespace std::chrono_literals;
+
+namespace {
+
+/// MinGW's std::latch can miss its wake-up.
+void awaitZero(const std::atomic<int>& count) {
+    while (count > 0)
+        std::this_thread::yield();
+}
+
+} // namespace
 
 class BaseTest : public QObject {
     Q_OBJECT
@@ -43,12 +52,14 @@ private slots:
     void othersTakeOverFromABusyWorker() {
         ThreadPool pool(3);
         for (const std::size_t slow : {0, 10, 29}) {
-            std::latch others(29);
+            std::atomic<int> others = 29;
             std::atomic<bool> slowHasEnded = false;
             pool.forEach(30, [&](std::size_t index, std::size_t /*worker*/) {
-                if (index != slow)
-                    return others.count_down();
-                others.wait();
+                if (index != slow) {
+                    --others;
+                    return;
+                }
+                awaitZero(others);
                 std::this_thread::sleep_for(5ms); // Until the caller has stopped spinning.
                 slowHasEnded = true;
             });
@@ -60,11 +71,12 @@ private slots:
         ThreadPool pool(4);
         for (int job = 0; job < 20; ++job) {
             std::this_thread::sleep_for(job * 200us);
-            std::latch everyone(4);
+            std::atomic<int> absent = 4;
             std::vector<int> tasksOfWorker(4);
             pool.forEach(4, [&](std::size_t /*index*/, std::size_t worker) {
                 ++tasksOfWorker.at(worker);
-                everyone.arrive_and_wait();
+                --absent;
+                awaitZero(absent);
             });
             QCOMPARE(tasksOfWorker, std::vector(4, 1));
         }

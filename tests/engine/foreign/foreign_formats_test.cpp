@@ -32,7 +32,7 @@ void addCheckpoints() {
     QTest::addColumn<int>("unused");
     for (const auto& entry : fs::directory_iterator(referenceData("foreign")))
         if (fs::exists(entry.path() / "values.json"))
-            QTest::newRow(entry.path().filename().c_str()) << 0;
+            QTest::newRow(entry.path().filename().string().c_str()) << 0;
 }
 
 std::vector<float> decodePart(const Matrix& matrix, Interval rows, Interval columns) {

@@ -2,6 +2,7 @@
 #include "engine/session/session.h"
 #include "tests/support/test_data.h"
 
+#include <QScopeGuard>
 #include <QTemporaryDir>
 #include <QTest>
 
@@ -93,7 +94,7 @@ private slots:
     void aCutFileIsIncomplete() {
         QFETCH(QString, name);
         copy("whole");
-        const fs::path file = folder_ / name.toStdString();
+        const fs::path file = folder_ / fs::path(name.toStdString()).make_preferred();
         const std::string bytes = readFile(sampleFile(name.toStdString()));
         for (std::size_t size = 0; size < bytes.size(); size += size < 1200 || size + 8 > bytes.size() ? 1 : 7) {
             writeFile(file, bytes.substr(0, size));
@@ -107,10 +108,11 @@ private slots:
         for (const char* name : {"whole.gguf", "whole/model.safetensors", "whole/config.json"}) {
             copy("whole");
             writeFile(folder_ / name, "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 269060552\n");
-            VERIFY_CONTAINS(refusalOf(folder_ / name), name + " is a Git LFS pointer"s);
+            const std::string shown = fs::path(name).make_preferred().string();
+            VERIFY_CONTAINS(refusalOf(folder_ / name), shown + " is a Git LFS pointer");
             VERIFY_CONTAINS(refusalOf(folder_ / name), "git lfs pull");
             writeFile(folder_ / name, "\xEF\xBB\xBF\r\n<!doctype html>\r\n<html><title>A model</title></html>");
-            VERIFY_CONTAINS(refusalOf(folder_ / name), name + " is a saved web page"s);
+            VERIFY_CONTAINS(refusalOf(folder_ / name), shown + " is a saved web page");
         }
     }
 
@@ -167,10 +169,13 @@ private slots:
     }
 
     void anyPathLoads() {
-        const fs::path file = folder_ / "Модели" / "模型 #1 100% {}" / "é.GGUF";
+        const fs::path file = folder_ / u8"Модели" / u8"模型 #1 100% {}" / u8"é.GGUF";
         writeFile(file, readFile(sampleFile("whole.gguf")));
         QCOMPARE(flatLogitsOf(file), flatLogitsOf(sampleFile("whole.gguf")));
         QCOMPARE(openCheckpoint(file.parent_path()).path, file);
+        // No relative path leads to another of Windows' drives.
+        const QScopeGuard goBack([before = fs::current_path()] { fs::current_path(before); });
+        fs::current_path(folder_);
         QVERIFY(fs::equivalent(openCheckpoint(fs::relative(file)).path, file));
         QVERIFY(openCheckpoint(fs::relative(file)).path.is_absolute());
     }

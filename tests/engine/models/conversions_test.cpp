@@ -60,7 +60,8 @@ void writeHollowWeights(const fs::path& file, const Json& tensors) {
     const std::string header = entries.dump();
     const std::uint64_t size = header.size();
     writeFile(file, std::string(reinterpret_cast<const char*>(&size), sizeof size) + header);
-    fs::resize_file(file, sizeof size + size + end);
+    // MinGW's fs::resize_file stops at 2 GB.
+    QVERIFY(QFile(file).resize(static_cast<qint64>(sizeof size + size + end)));
 }
 
 std::string verdictOn(const fs::path& path) try {
@@ -78,7 +79,7 @@ private slots:
     void eachConvertersFileGivesTransformersLogits_data() {
         QTest::addColumn<fs::path>("path");
         for (const auto& entry : fs::directory_iterator(referenceData("conversions")))
-            QTest::newRow(entry.path().stem().c_str()) << entry.path();
+            QTest::newRow(entry.path().stem().string().c_str()) << entry.path();
     }
 
     void eachConvertersFileGivesTransformersLogits() {

@@ -195,6 +195,7 @@ private slots:
     }
 
     void aFileThatIsReplacedOrDeletedRunsOn() {
+        SKIP_ON_WINDOWS("nobody can replace a file that is in use");
         const ModelCopy copy("llama");
         const fs::path path = copy.path() / "model.gguf";
         Engine engine = load(path);

@@ -44,7 +44,7 @@ void leaveAlone(std::string_view /*name*/, std::span<float> /*values*/) {}
 
 } // namespace
 
-ModelCopy::ModelCopy(const std::string& model) {
+ModelCopy::ModelCopy(const std::filesystem::path& model) {
     fs::copy(tinyModel(model), path(), fs::copy_options::recursive);
 }
 
@@ -67,7 +67,9 @@ void ModelCopy::editTensors(std::string_view part, const std::function<void(std:
 }
 
 void ModelCopy::useResavedFiles() const {
-    fs::copy(path() / "resaved", path(), fs::copy_options::recursive | fs::copy_options::overwrite_existing);
+    // MinGW's fs::copy refuses to overwrite.
+    for (const fs::path& file : fs::directory_iterator(path() / "resaved"))
+        writeFile(path() / file.filename(), readFile(file));
 }
 
 void ModelCopy::storeAsFloat16() const {

@@ -11,7 +11,7 @@ namespace parlor::test {
 /// A temporary copy of a tiny checkpoint, to be edited.
 class ModelCopy {
 public:
-    explicit ModelCopy(const std::string& model);
+    explicit ModelCopy(const std::filesystem::path& model);
 
     std::filesystem::path path() const { return folder_.path().toStdString(); }
 

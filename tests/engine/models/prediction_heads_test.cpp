@@ -253,11 +253,14 @@ private slots:
         QVERIFY(!damaged.engine.info().drafter.empty());
         QCOMPARE(damaged.ask(digits(20)).tokens, sound.ask(digits(20)).tokens);
 
-        const fs::path weights = damaged.copy.path() / "model.safetensors";
+        const ModelCopy renamed("qwen35");
+        renamed.addTokenizer();
+        QVERIFY(ModelFile(renamed.path()).info().hasPredictionHead);
+        const fs::path weights = renamed.path() / "model.safetensors";
         std::string bytes = readFile(weights);
         bytes[bytes.find("mtp.norm.weight") + 4] = 'x';
         writeFile(weights, bytes);
-        QVERIFY(!ModelFile(damaged.copy.path()).info().hasPredictionHead);
+        QVERIFY(!ModelFile(renamed.path()).info().hasPredictionHead);
     }
 };
 

@@ -10,7 +10,7 @@
 
 namespace parlor::test {
 
-std::filesystem::path tinyModel(const std::string& model) {
+std::filesystem::path tinyModel(const std::filesystem::path& model) {
     return referenceData("models") / model;
 }
 
@@ -22,7 +22,7 @@ std::vector<std::string> tinyModels() {
     return names;
 }
 
-std::vector<ReferenceRun> referenceRuns(const std::string& model) {
+std::vector<ReferenceRun> referenceRuns(const std::filesystem::path& model) {
     const auto described = nlohmann::json::parse(readFile(tinyModel(model) / "runs.json"));
     std::vector<ReferenceRun> runs;
     for (const auto& [name, fields] : described.items()) {
@@ -36,7 +36,7 @@ std::vector<ReferenceRun> referenceRuns(const std::string& model) {
     return runs;
 }
 
-ReferenceRun referenceRun(const std::string& model, std::string_view name) {
+ReferenceRun referenceRun(const std::filesystem::path& model, std::string_view name) {
     for (const ReferenceRun& run : referenceRuns(model))
         if (run.name == name)
             return run;

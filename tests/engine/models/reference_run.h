@@ -22,11 +22,11 @@ struct ReferenceRun {
 };
 
 /// The folder of a tiny checkpoint, which also holds its model.gguf if it has one.
-std::filesystem::path tinyModel(const std::string& model);
+std::filesystem::path tinyModel(const std::filesystem::path& model);
 std::vector<std::string> tinyModels();
 
-std::vector<ReferenceRun> referenceRuns(const std::string& model);
-ReferenceRun referenceRun(const std::string& model, std::string_view name = "plain");
+std::vector<ReferenceRun> referenceRuns(const std::filesystem::path& model);
+ReferenceRun referenceRun(const std::filesystem::path& model, std::string_view name = "plain");
 
 /// Exact mode, unless a field says otherwise.
 struct Setup {

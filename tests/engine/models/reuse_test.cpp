@@ -193,6 +193,9 @@ private slots:
         QVERIFY(!isTakenBy(exact, {.context = 256, .batch = 16}));
         QVERIFY(!isTakenBy({.compute = Compute::Blas, .quantize = Quantization::Q8_0}, same));
 
+        // There, a file in use cannot be touched.
+        if (isWindows())
+            return;
         const auto touch = [&](const char* name, int seconds) {
             const fs::path file = talk.copy.path() / name;
             fs::last_write_time(file, fs::last_write_time(file) + std::chrono::seconds(seconds));

@@ -237,7 +237,7 @@ private slots:
             const TinyModel model = modelWith(readFile(file));
             const QString text = model.show(model.prompt({{"user", "Hi"}}, {.tools = {tools}}).tokens);
             for (const char* name : {"now", "tide", "berth", "port", "unit", "when"})
-                QVERIFY2(text.contains(name), file.c_str());
+                QVERIFY2(text.contains(name), file.string().c_str());
             if (file.stem() == "openai-gpt-oss-120b")
                 VERIFY_CONTAINS(text.toStdString(), "berth?: number, // default: 2,");
         }
@@ -267,7 +267,8 @@ private slots:
                                              Messages{{"user", "@1"}, call, {"user", "@2"}, {"user", "@3"}},
                                              Messages{{"user", "@1"}, result, {"user", "@3"}}}) {
                 const QString text = model.show(model.prompt(messages, options).tokens);
-                QVERIFY2(text.count("@1") == 1 && text.count("@2") == 1 && text.count("@3") == 1, file.c_str());
+                QVERIFY2(text.count("@1") == 1 && text.count("@2") == 1 && text.count("@3") == 1,
+                         file.string().c_str());
             }
         }
     }
@@ -293,7 +294,7 @@ private slots:
             const TinyModel model = modelWith(readFile(file));
             const QString text = model.show(model.prompt(messages).tokens);
             for (const Message& message : messages)
-                QVERIFY2(message.content.empty() || text.count(message.content.c_str()) == 1, file.c_str());
+                QVERIFY2(message.content.empty() || text.count(message.content.c_str()) == 1, file.string().c_str());
         }
     }
 
@@ -373,7 +374,7 @@ private slots:
         while (messages.size() < 2000)
             messages.push_back({messages.size() % 2 == 0 ? "user" : "assistant", "Some words."});
         for (const auto& file : publishedTemplates())
-            QVERIFY2(ChatFormat(readFile(file), "", "").render(messages, {}).size() > 1'020'000, file.c_str());
+            QVERIFY2(ChatFormat(readFile(file), "", "").render(messages, {}).size() > 1'020'000, file.string().c_str());
     }
 };
 

@@ -43,7 +43,8 @@ FileReplacement::FileReplacement(std::filesystem::path path) : path_(std::move(p
     if (!file && GetLastError() != ERROR_FILE_NOT_FOUND)
         refuseWriting(path_);
     if (!file || GetFileType(file.get()) == FILE_TYPE_DISK) {
-        target_ = file ? behindLinks(file.get()) : L"";
+        if (file)
+            target_ = behindLinks(file.get());
         if (target_.empty())
             target_ = win32::longPath(path_);
         const std::wstring& name = target_.native();
