@@ -3,7 +3,7 @@
 #include "engine/base/fail.h"
 #include "engine/session/embedder.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 #include <spdlog/spdlog.h>
 

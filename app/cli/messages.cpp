@@ -5,7 +5,7 @@
 #include "engine/base/fail.h"
 #include "engine/session/chat_template.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 #include "app/cli/model_options.h"
 #include "engine/text/model_tokenizer.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <iostream>

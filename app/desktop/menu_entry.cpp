@@ -21,7 +21,8 @@ MenuEntry::~MenuEntry() {
 }
 
 void MenuEntry::setAdded(bool added) {
-    if (state_ != NotOurs && script_.state() == QProcess::NotRunning)
+    // An entry that is missing for this copy may be another's, which must stay.
+    if (state_ == (added ? Missing : Added) && script_.state() == QProcess::NotRunning)
         run(added ? "add" : "remove");
 }
 

@@ -5,7 +5,7 @@
 #include "engine/cluster/inspection.h"
 #include "engine/cluster/launch.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <list>

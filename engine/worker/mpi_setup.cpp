@@ -6,7 +6,7 @@
 #include "engine/base/system/process.h"
 #include "engine/cluster/launch.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace parlor::worker {
 namespace {

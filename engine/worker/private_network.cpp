@@ -8,7 +8,7 @@
 #include "engine/worker/mpi_setup.h"
 #include "engine/worker/relay.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

@@ -127,6 +127,15 @@ private slots:
         QVERIFY(!item("menuOffer") && !QFile::exists(menuEntry()));
     }
 
+    void anotherCopysMenuEntryStays() {
+        writeFile(menuEntry().toStdString(), "another");
+        showAsUnpacked();
+        showSettings("Appearance");
+        click("No entry");
+        desktop_.reset();
+        QCOMPARE(readFile(menuEntry().toStdString()), "another");
+    }
+
     void aMenuThatCannotBeWrittenIsExplained() {
         showAsUnpacked();
         writeFile(home_->filePath("applications").toStdString(), "in the way");

@@ -27,7 +27,9 @@ trap 'kill $parlor; wait; rm -rf "$scratch"' EXIT
 timeout 60 xdotool search --sync --onlyvisible --name Parlor || fail "no window: $(<"$scratch/log")"
 expect_not_in "$(<"$scratch/log")" qrc:
 mapped=$(grep -o '/.*' "/proc/$parlor/maps" | sort -u)
-expect_in "$mapped" "$top/lib/qt/plugins/platforms/libqxcb.so"
+for own in lib/{qt/plugins/platforms/libqxcb.so,libopenblas,libicuuc} share/parlor/fonts/; do
+    expect_in "$mapped" "$top/$own"
+done
 expect_not_in "$(grep -v "^$top/" <<<"$mapped" | tr '[:upper:]' '[:lower:]')" qt6
 
 script=$top/share/parlor/packaging/desktop-entry

@@ -71,6 +71,15 @@ void listTags(Exchange& exchange) {
     exchange.send({{"models", models}});
 }
 
+/// Clients take it as a share of the size, though weights need not have their stored size on a GPU.
+std::uint64_t bytesOnGpu(const LibraryModel& entry, const app::LoadedModel& loaded) {
+    if (!loaded.gpu)
+        return 0;
+    const auto size = static_cast<std::uint64_t>(entry.bytes);
+    const bool isWhole = std::cmp_equal(loaded.gpu->layers, loaded.info.layers) && !loaded.gpu->leavesExperts;
+    return isWhole ? size : std::min(size, loaded.gpu->weightBytes);
+}
+
 void listRunning(Exchange& exchange) {
     // Ollama gives a model that stays loaded a time that is far off.
     constexpr std::int64_t century = 100LL * 365 * 24 * 3600 * 1000;
@@ -79,7 +88,7 @@ void listRunning(Exchange& exchange) {
     const auto add = [&](const LibraryModel& entry, const app::LoadedModel& loaded) {
         models.emplace_back(tagOf(entry))
             .update({{"expires_at", timeText(millisecondsNow() + century)},
-                     {"size_vram", loaded.gpu ? loaded.gpu->weightBytes : 0},
+                     {"size_vram", bytesOnGpu(entry, loaded)},
                      {"context_length", loaded.capacity}});
     };
     if (const std::optional<app::LoadedModel>& loaded = roster->main; loaded && roster->isAwake)

@@ -7,7 +7,7 @@ namespace parlor {
 
 std::size_t pageBytes();
 
-/// Zeroed, page-aligned memory that costs nothing until it is touched.
+/// Zeroed, page-aligned memory that costs nothing until it is touched. Windows counts all of it against its page file.
 class Pages {
 public:
     enum class Use {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ctime>
 #include <filesystem>
 #include <string>
 
@@ -9,6 +10,8 @@ namespace parlor {
 
 std::filesystem::path thisProgram();
 std::string thisHostName();
+/// In this process's time zone.
+std::tm localTime(std::time_t time);
 
 /// Starts this program again in place, with one more environment variable. Returns only if that fails.
 void restartWithVariable(char** argv, const char* name, const char* value);

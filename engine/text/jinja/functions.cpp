@@ -1,9 +1,8 @@
 #include "engine/base/fail.h"
+#include "engine/base/system/process.h"
 #include "engine/text/jinja/budget.h"
 #include "engine/text/jinja/builtins.h"
 #include "engine/text/jinja/operators.h"
-
-#include <fmt/chrono.h>
 
 #include <iomanip>
 #include <sstream>
@@ -65,7 +64,7 @@ Entries makeEntries(const Arguments& arguments) {
 }
 
 Text formatTime(std::chrono::system_clock::time_point time, const Text& format) {
-    const std::tm local = fmt::localtime(std::chrono::system_clock::to_time_t(time));
+    const std::tm local = localTime(std::chrono::system_clock::to_time_t(time));
     const std::string_view bytes = format.view();
     Text out;
     std::size_t done = 0;

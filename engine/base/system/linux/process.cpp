@@ -12,6 +12,12 @@ std::filesystem::path thisProgram() {
     return std::filesystem::read_symlink("/proc/self/exe");
 }
 
+std::tm localTime(std::time_t time) {
+    std::tm local{};
+    localtime_r(&time, &local);
+    return local;
+}
+
 std::string thisHostName() {
     utsname names{};
     uname(&names);

@@ -27,9 +27,9 @@ void noteCrash() {
 }
 
 LONG WINAPI noteException(EXCEPTION_POINTERS* exception) {
-    // A C++ exception that nothing catches passes here too, on its way to abort().
-    constexpr DWORD raisedByProgram = 1U << 29;
-    if ((exception->ExceptionRecord->ExceptionCode & raisedByProgram) == 0)
+    // One of our own C++ exceptions that nothing catches passes here too, on its way to abort().
+    constexpr DWORD thrownByGcc = 0x20474343;
+    if (exception->ExceptionRecord->ExceptionCode != thrownByGcc)
         noteCrash();
     return earlierFilter != nullptr ? earlierFilter(exception) : EXCEPTION_CONTINUE_SEARCH;
 }

@@ -13,6 +13,12 @@ std::filesystem::path thisProgram() {
     return name;
 }
 
+std::tm localTime(std::time_t time) {
+    std::tm local{};
+    localtime_s(&local, &time);
+    return local;
+}
+
 std::string thisHostName() {
     std::wstring name(256, L'\0');
     DWORD size = name.size();
