@@ -152,6 +152,13 @@ private slots:
         list();
         [[maybe_unused]] const qint64 memory = residentMegabytes();
         const StallWatch watch;
+        // What arrives must not pile up while the window is busy.
+        QTimer busy;
+        busy.callOnTimeout([] { std::this_thread::sleep_for(20ms); });
+        if (isHttp)
+            busy.start(0);
+        [[maybe_unused]] qint64 mostMemory = memory;
+        busy.callOnTimeout([&] { mostMemory = std::max(mostMemory, residentMegabytes()); });
         const ToolResult result = call(name);
         QVERIFY(result.isError);
         VERIFY_CONTAINS(result.text.toStdString(), cause.toStdString());
@@ -161,7 +168,8 @@ private slots:
         QCOMPARE(recorded(qPrintable(name)), 1);
 #ifndef PARLOR_SANITIZED
         QVERIFY2(watch.longestMs < 200, qPrintable(QString::number(watch.longestMs)));
-        QVERIFY2(residentMegabytes() - memory < 50, qPrintable(QString::number(residentMegabytes() - memory)));
+        const qint64 growth = std::max(mostMemory, residentMegabytes()) - memory;
+        QVERIFY2(growth < 50, qPrintable(QString::number(growth)));
 #endif
     }
 

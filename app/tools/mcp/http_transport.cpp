@@ -143,7 +143,9 @@ private:
         }
         exchange->events = {};
         exchange->body.clear();
-        exchange->reply->setReadBufferSize(megabyte / 4);
+        // Qt starts a POST from the event loop, and forgets a limit that was set before.
+        QNetworkReply* reply = exchange->reply;
+        QMetaObject::invokeMethod(reply, [reply] { reply->setReadBufferSize(megabyte / 4); }, Qt::QueuedConnection);
         connect(exchange->reply, &QNetworkReply::readyRead, this, [this, exchange] { advance(exchange, false); });
         connect(exchange->reply, &QNetworkReply::finished, this, [this, exchange] { advance(exchange, true); });
     }
