@@ -1,6 +1,7 @@
 # Most of this code waits for the engine, the disk or the user. The folders that compute ask for more.
 parlor_optimise(-O1)
 
+add_subdirectory(system)
 add_subdirectory(storage)
 add_subdirectory(pictures)
 add_subdirectory(documents)
@@ -10,4 +11,6 @@ add_subdirectory(scheduler)
 add_subdirectory(server)
 add_subdirectory(cli)
 add_subdirectory(desktop)
-add_subdirectory(worker)
+if(LINUX)
+    add_subdirectory(worker)
+endif()

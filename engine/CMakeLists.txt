@@ -2,7 +2,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
-pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET GLOBAL openblas)
+include(${PROJECT_SOURCE_DIR}/packaging/engine/openblas.cmake)
 pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET GLOBAL libpcre2-8>=10.40)
 pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET GLOBAL libutf8proc)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
@@ -23,28 +23,26 @@ target_sources(parlor_engine PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_
     # Utilities.
     base/fail.h base/input_checks.h base/paths.h base/system/file_identity.h base/system/drivers.h base/system/memory.h
     base/system/private_file.h base/system/process.h base/system/replace_file.h base/system/terminal.h
-    base/system/linux/process_group.h base/system/linux/requests_to_end.h)
+    base/per_thread.h base/system/linux/process_group.h base/system/linux/requests_to_end.h)
 target_compile_features(parlor_engine PUBLIC cxx_std_20)
 target_compile_definitions(parlor_engine PUBLIC $<BUILD_INTERFACE:PARLOR_VERSION="${PROJECT_VERSION}">)
 target_link_libraries(parlor_engine
     PUBLIC Threads::Threads spdlog::spdlog $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
-    PRIVATE PkgConfig::OPENBLAS PkgConfig::PCRE2 PkgConfig::UTF8PROC PkgConfig::xxhash ${CMAKE_DL_LIBS})
+    PRIVATE Parlor::OpenBLAS PkgConfig::PCRE2 PkgConfig::UTF8PROC PkgConfig::xxhash ${CMAKE_DL_LIBS})
 # Most sources read these, which takes a third of their time.
 target_precompile_headers(parlor_engine PRIVATE <algorithm> <chrono> <filesystem> <functional> <map> <optional> <span>
     <stop_token> <fmt/core.h> <nlohmann/json.hpp>)
 
-# What differs between systems has a folder for each, behind the headers of base/system.
-set(for_linux base/system/linux cluster worker session/spreading.cpp)
-set(for_windows base/system/windows cluster/host_names.cpp session/no_spreading.cpp)
-parlor_add_sources(parlor_engine . EXCEPT kernels/avx2 kernels/avx512 kernels/neon vulkan ${for_linux} ${for_windows})
+# Only Linux spreads a model over machines.
+set(spreading cluster worker session/spreading.cpp)
+set(no_spreading cluster/host_names.cpp session/no_spreading.cpp)
+parlor_add_sources(parlor_engine . EXCEPT kernels/avx2 kernels/avx512 kernels/neon vulkan ${spreading} ${no_spreading})
 if(LINUX)
-    parlor_add_sources(parlor_engine ${for_linux})
-elseif(WIN32)
-    parlor_add_sources(parlor_engine ${for_windows})
-    target_link_libraries(parlor_engine PRIVATE dxgi synchronization)
+    parlor_add_sources(parlor_engine ${spreading})
 else()
-    message(FATAL_ERROR "engine/base/system has no folder for ${CMAKE_SYSTEM_NAME}.")
+    parlor_add_sources(parlor_engine ${no_spreading})
 endif()
+target_link_libraries(parlor_engine PRIVATE "$<$<PLATFORM_ID:Windows>:dxgi;synchronization>")
 # Loading a model and planning its work take no time beside these.
 target_compile_options(parlor_engine PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 file(GLOB base_sources CONFIGURE_DEPENDS base/*.cpp)

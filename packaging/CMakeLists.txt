@@ -2,6 +2,18 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME app)
 set(data ${CMAKE_INSTALL_DATADIR})
 
 install(TARGETS parlor parlor-cli)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${data}/doc/parlor)
+# With all that it links to.
+foreach(file README.md LICENSE packaging/packages.txt packaging/package-names.txt packaging/system-libraries.txt
+    tests/reference/README.md)
+    cmake_path(GET file PARENT_PATH folder)
+    install(FILES ${PROJECT_SOURCE_DIR}/${file} DESTINATION ${data}/doc/parlor/${folder})
+endforeach()
+
+if(NOT LINUX)
+    return()
+endif()
+
 install(FILES man/parlor.1 man/parlor-cli.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 if(TARGET parlor-worker)
     install(TARGETS parlor-worker COMPONENT worker)
@@ -17,13 +29,6 @@ install(CODE [[
         set(zsh_folder vendor-completions)
     endif()]])
 install(FILES completions/parlor-cli.zsh DESTINATION "${data}/zsh/\${zsh_folder}" RENAME _parlor-cli)
-
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${data}/doc/parlor)
-# With all that it links to.
-foreach(file README.md LICENSE packaging/packages.txt packaging/system-libraries.txt tests/reference/README.md)
-    cmake_path(GET file PARENT_PATH folder)
-    install(FILES ${PROJECT_SOURCE_DIR}/${file} DESTINATION ${data}/doc/parlor/${folder})
-endforeach()
 
 install(FILES ${PROJECT_SOURCE_DIR}/resources/icons/parlor.svg DESTINATION ${data}/icons/hicolor/scalable/apps)
 # For desktops that draw no SVG. Each is from `rsvg-convert --width SIZE`.

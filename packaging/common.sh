@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installing and building, shared by run, deb, test and lint.
+# What the scripts of this folder share.
 
 root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd -P)
 build=$root/build
@@ -13,49 +13,8 @@ die() {
     exit 1
 }
 
-# Runs a shell command as root, in whichever way this user can.
-as_root() {
-    if [[ $(id -u) == 0 ]]; then
-        sh -c "$1"
-    elif sudo -n true 2>/dev/null; then
-        sudo -n sh -c "$1"
-    elif ! (: </dev/tty) 2>/dev/null; then
-        die "Installing needs root, and there is no terminal to ask for a password. Run this as root, then try again:
-  $1"
-    elif command -v sudo >/dev/null && sudo -v; then
-        sudo sh -c "$1"
-    else
-        # Debian's installer leaves sudo out when root has a password.
-        say "sudo is not available to you, so this asks for root's password."
-        su -l root -c "$1" </dev/tty
-    fi
-}
-
-# install_packages GROUP... installs what is missing from those groups of packages.txt.
-install_packages() {
-    local release group name reason installed='' missing=() reasons=''
-    release=$(sed -n 's/^VERSION_ID="\(.*\)"/\1/p' /etc/os-release)
-    if command -v dpkg-query >/dev/null; then
-        installed=$(dpkg-query --show --showformat '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p')
-    fi
-    while read -r group name reason; do
-        if [[ " $* " == *" ${group%":$release"} "* && $'\n'$installed$'\n' != *$'\n'"$name"$'\n'* ]]; then
-            missing+=("$name")
-            reasons+=$(printf '\n  %-32s%s' "$name" "$reason")
-        fi
-    done <"$root/packaging/packages.txt"
-
-    if ((${#missing[@]} == 0)); then
-        return
-    elif ! command -v apt-get >/dev/null; then
-        say "This system has no apt-get. If the build fails, install its equivalents of packaging/packages.txt."
-        return
-    fi
-    say "Installing these packages, which is the only step that needs root:$reasons"
-    # One unreachable source fails the update, although the packages may well come from the others.
-    as_root "apt-get update -qq; DEBIAN_FRONTEND=noninteractive apt-get install -y -q --no-install-recommends \
---no-remove -o DPkg::Lock::Timeout=300 ${missing[*]}" >&2 || die "The packages could not be installed."
-}
+# shellcheck source=packaging/installing.sh
+source "$root/packaging/installing.sh"
 
 # configure NAME=VALUE... sets those CMake variables, and does nothing if build/ already has them.
 configure() {

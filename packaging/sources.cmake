@@ -1,12 +1,24 @@
 # How sources are found and compiled. Paths are relative to the calling CMakeLists.txt, and a folder stands for all the
-# files in it and below it.
+# files in it and below it, but for those of other systems.
+
+# What differs between systems is in folders of these names, behind the headers beside them.
+set(PARLOR_OTHER_SYSTEMS linux windows macos)
+string(TOLOWER ${CMAKE_SYSTEM_NAME} PARLOR_SYSTEM)
+string(REPLACE darwin macos PARLOR_SYSTEM ${PARLOR_SYSTEM})
+if(NOT IS_DIRECTORY ${PROJECT_SOURCE_DIR}/engine/base/system/${PARLOR_SYSTEM})
+    message(FATAL_ERROR "engine/base/system has no folder for ${PARLOR_SYSTEM}.")
+endif()
+list(REMOVE_ITEM PARLOR_OTHER_SYSTEMS ${PARLOR_SYSTEM})
 
 function(parlor_find_sources result)
     set(found)
     foreach(path IN LISTS ARGN)
         get_filename_component(path ${path} ABSOLUTE)
         if(IS_DIRECTORY ${path})
-            file(GLOB_RECURSE path CONFIGURE_DEPENDS ${path}/*.cpp ${path}/*.h)
+            file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${path} ${path}/*.cpp ${path}/*.h)
+            list(JOIN PARLOR_OTHER_SYSTEMS "|" others)
+            list(FILTER names EXCLUDE REGEX "(^|/)(${others})/")
+            list(TRANSFORM names PREPEND ${path}/ OUTPUT_VARIABLE path)
         elseif(NOT EXISTS ${path})
             message(FATAL_ERROR "There is no file or folder ${path}.")
         endif()
@@ -54,6 +66,10 @@ function(parlor_batch_sources target)
         get_property(options SOURCE ${source} TARGET_DIRECTORY ${target} PROPERTY COMPILE_OPTIONS)
         file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${source})
         cmake_path(GET path PARENT_PATH folder)
+        # Windows' headers define common words as macros.
+        if(LINUX)
+            string(REGEX REPLACE "/linux$" "" folder ${folder})
+        endif()
         string(MAKE_C_IDENTIFIER "${folder}${options}" batch)
         list(APPEND batches ${batch})
         set(${batch}_options ${options})

@@ -26,7 +26,12 @@ CACHE_SECONDS = 30 * 24 * 3600
 TIDY = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
 BATCH_SIZE = 12
 FOR_ONE_KIND_OF_CPU = ("avx2", "avx512", "neon")
-FOR_WINDOWS = ("engine/base/system/windows", "tests/support/windows")
+# For each top folder, a source whose flags also suit those in it that only Windows builds.
+MODELS_FOR_WINDOWS = {
+    "engine": "engine/session/engine.cpp",
+    "app": "app/desktop/graphics.cpp",
+    "tests": "tests/cli/cli_library_test.cpp",
+}
 # Flags that differ between targets and make no difference to a check.
 INCIDENTAL_FLAGS = ("-O", "-fPI", "-DQT_TESTCASE_")
 
@@ -94,10 +99,13 @@ def our_sources(compiled: Path, build: Path) -> list[Path]:
     return [] if compiled.is_relative_to(build) else [compiled]
 
 
-def sources_for_windows(model: Source, build: Path) -> list[Source]:
+def sources_for_windows(folder: str, model: Source, build: Path) -> list[Source]:
     """They get the flags of `model`. With no record of their headers, they are checked every time."""
-    flags = (*model.flags, "--target=x86_64-w64-mingw32", f"-isystem{build / 'tests/windows/include'}")
-    paths = [path for folder in FOR_WINDOWS for path in (ROOT / folder).glob("*.cpp")]
+    qt = next((Path(flag).parent for flag in model.flags if flag.endswith("/QtCore")), None)
+    private = sorted(qt.glob("Qt[CG]*/6.*")) if qt else []
+    headers = [build / "tests/windows/include", *private, *(path / path.parent.name for path in private)]
+    flags = (*model.flags, "--target=x86_64-w64-mingw32", *(f"-isystem{path}" for path in headers))
+    paths = (ROOT / folder).glob("**/windows/*.cpp")
     return [replace(model, path=path, flags=flags, stamp=CACHE / str(time.time())) for path in paths]
 
 
@@ -124,8 +132,8 @@ def read_sources(build: Path) -> list[Source]:
             key = "\n".join([*setup, str(path), *flags, *contents]).replace(str(ROOT), "")
             stamp = CACHE / hashlib.sha256(key.encode()).hexdigest()
             sources[path] = Source(path, flags, include_flags, uses_qt, stamp)
-    for source in sources_for_windows(sources[ROOT / "engine/session/engine.cpp"], build):
-        sources[source.path] = source
+    for folder, model in MODELS_FOR_WINDOWS.items():
+        sources |= {source.path: source for source in sources_for_windows(folder, sources[ROOT / model], build)}
     # A source that the build hides from this list would otherwise pass unseen.
     written = {path for folder in ("app", "engine") for path in (ROOT / folder).rglob("*.cpp")}
     if missed := {path for path in written - sources.keys() if path.parent.name not in FOR_ONE_KIND_OF_CPU}:

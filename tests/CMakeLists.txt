@@ -5,7 +5,7 @@ list(FILTER definitions EXCLUDE REGEX QT_TESTCASE_)
 set_target_properties(Qt6::Test PROPERTIES INTERFACE_COMPILE_DEFINITIONS "${definitions}")
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-if(PARLOR_APP)
+if(PARLOR_APP AND LINUX)
     add_subdirectory(bench)
 endif()
 
@@ -22,10 +22,14 @@ endif()
 include(support/register.cmake)
 add_subdirectory(support)
 
-# parlor_add_test(name [REAL_MODEL] [OWN_DISPLAY] [SOURCES ...] [LIBRARIES ...]) builds name_test.cpp as a Qt Test program.
-# REAL_MODEL has the test model downloaded first. OWN_DISPLAY runs it on an X server that is never the user's.
+# parlor_add_test(name [REAL_MODEL] [OWN_DISPLAY] [LINUX_ONLY] [SOURCES ...] [LIBRARIES ...]) builds name_test.cpp as a
+# Qt Test program. REAL_MODEL has the test model downloaded first. OWN_DISPLAY runs it on an X server that is
+# never the user's.
 function(parlor_add_test name)
-    cmake_parse_arguments(ARG "REAL_MODEL;OWN_DISPLAY" "" "SOURCES;LIBRARIES" ${ARGN})
+    cmake_parse_arguments(ARG "REAL_MODEL;OWN_DISPLAY;LINUX_ONLY" "" "SOURCES;LIBRARIES" ${ARGN})
+    if(ARG_LINUX_ONLY AND NOT LINUX)
+        return()
+    endif()
     add_executable(${name}_test ${name}_test.cpp ${ARG_SOURCES})
     set_target_properties(${name}_test PROPERTIES AUTOMOC ON)
     target_link_libraries(${name}_test PRIVATE parlor_test_support ${ARG_LIBRARIES})
@@ -43,17 +47,21 @@ if(NOT PARLOR_APP)
     return()
 endif()
 
+add_subdirectory(app)
+add_subdirectory(history)
+add_subdirectory(releases)
+add_subdirectory(windows)
+if(NOT LINUX)
+    return()
+endif()
+
 add_subdirectory(fuzz)
 add_subdirectory(cli)
 add_subdirectory(cluster)
 add_subdirectory(api)
 add_subdirectory(tools)
-add_subdirectory(app)
 add_subdirectory(content)
-add_subdirectory(history)
-add_subdirectory(releases)
 add_subdirectory(qml)
 add_subdirectory(desktop)
 add_subdirectory(gpu)
 add_subdirectory(packaging)
-add_subdirectory(windows)

@@ -1,5 +1,7 @@
 #include "app/cli/chat_commands.h"
 
+#include "app/cli/console.h"
+
 #include <fmt/core.h>
 
 #include <filesystem>
@@ -19,14 +21,6 @@ constexpr KnownChatCommand knownChatCommands[] = {
     {"/help", ChatCommand::Help, "Shows this"},
 };
 
-constexpr auto chatKeys = R"(Keys:
-  Enter      Sends the message. Pasted lines stay one message
-  Up, Down   Bring back earlier messages
-  Ctrl+C     Stops a reply, or clears the line
-  Ctrl+Z     Returns to the shell, where fg resumes the chat
-  Ctrl+D     Quits, on an empty line
-)";
-
 } // namespace
 
 ChatCommand chatCommandIn(const std::string& line) {
@@ -43,7 +37,7 @@ std::string chatHelp() {
     std::string help = "Commands:\n";
     for (const KnownChatCommand& known : knownChatCommands)
         help += fmt::format("  {:11}{}\n", known.name, known.description);
-    return help + chatKeys;
+    return help + LineEditor::keys;
 }
 
 } // namespace parlor::cli

@@ -1,4 +1,5 @@
 #include "app/cli/arguments.h"
+#include "app/cli/console.h"
 #include "app/cli/interruption.h"
 #include "app/cli/library.h"
 #include "app/cli/option_checks.h"
@@ -8,7 +9,6 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
-#include <csignal>
 #include <iostream>
 
 namespace parlor::cli {
@@ -386,9 +386,8 @@ private:
 int main(int argc, char** argv) {
     try {
         parlor::cli::exitOnInterruption();
-        // A limit on a file's size then fails the write, as a full disk does.
-        std::signal(SIGXFSZ, SIG_IGN);
         parlor::prepareProcess(argv);
+        parlor::cli::prepareStreams();
         return parlor::cli::Parser().run(argc, argv);
     } catch (const std::exception& error) {
         std::cerr << "parlor-cli: " << error.what() << '\n';

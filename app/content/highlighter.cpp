@@ -87,7 +87,8 @@ CodeTokens Highlighter::run(const QString& language, const QString& code) {
 void Highlighter::load() {
     excuseMinifiedScripts();
     engine_ = std::make_unique<QJSEngine>();
-    QFile file(findSharedData("javascript/highlight.js/highlight.min.js"));
+    QFile file(findSharedData(
+        {"javascript/highlight.js/highlight.min.js", "../lib/node_modules/@highlightjs/cdn-assets/highlight.min.js"}));
     if (!file.exists() || !file.open(QIODevice::ReadOnly)) {
         qInfo("Code is not coloured, since highlight.js is not installed");
         return;

@@ -1,5 +1,7 @@
 #include "app/database/search_words.h"
 
+#include "engine/base/per_thread.h"
+
 #include <QHash>
 #include <QRegularExpression>
 
@@ -60,7 +62,7 @@ public:
 
 private:
     static const std::u32string& rememberedFormOf(char32_t character) {
-        thread_local QHash<char32_t, std::u32string> known;
+        auto& known = perThread<QHash<char32_t, std::u32string>>();
         const auto found = known.constFind(character);
         return found != known.constEnd() ? *found : *known.insert(character, plainFormOf(character));
     }

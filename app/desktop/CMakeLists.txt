@@ -1,4 +1,4 @@
-find_package(Qt6 6.4 REQUIRED COMPONENTS Concurrent DBus Network Quick Sql)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Concurrent Network Quick Sql)
 find_package(QCoro6 REQUIRED COMPONENTS Core)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(md4c REQUIRED IMPORTED_TARGET md4c)
@@ -57,9 +57,15 @@ list(TRANSFORM header_folders REPLACE "/[^/]+$" "")
 list(REMOVE_DUPLICATES header_folders)
 target_include_directories(parlor_app PRIVATE ${header_folders})
 target_link_libraries(parlor_app
-    PUBLIC parlor_engine Qt6::Concurrent Qt6::DBus Qt6::Network Qt6::Quick Qt6::Sql QCoro6::Core parlor_library
+    PUBLIC parlor_engine Qt6::Concurrent Qt6::Network Qt6::Quick Qt6::Sql QCoro6::Core parlor_library
         parlor_documents parlor_server parlor_tools
     PRIVATE PkgConfig::harfbuzz PkgConfig::libzip PkgConfig::md4c)
+if(LINUX)
+    find_package(Qt6 6.4 REQUIRED COMPONENTS DBus)
+    target_link_libraries(parlor_app PUBLIC Qt6::DBus)
+elseif(WIN32)
+    target_link_libraries(parlor_app PRIVATE Qt6::GuiPrivate)
+endif()
 
-add_executable(parlor main.cpp)
+add_executable(parlor WIN32 main.cpp)
 target_link_libraries(parlor PRIVATE parlor_app parlor_appplugin)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <QObject>
-#include <QVariantMap>
+#include <QStringList>
 #include <QtQmlIntegration/qqmlintegration.h>
 
 #include <memory>
@@ -42,13 +42,8 @@ signals:
     void finished(const QStringList& paths);
     void failed();
 
-private slots:
-    void takeResponse(uint code, const QVariantMap& results);
-
 private:
     class Request;
-
-    void fail(const QString& reason);
 
     QString title_;
     QString action_;

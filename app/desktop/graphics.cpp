@@ -1,45 +1,30 @@
 #include "app/desktop/graphics.h"
 
+#include "app/desktop/session.h"
 #include "app/storage/shared_data.h"
-#include "engine/base/system/drivers.h"
 
 #include <QDir>
 #include <QFontDatabase>
 #include <QFontInfo>
 #include <QGuiApplication>
 #include <QIcon>
-#include <QOffscreenSurface>
-#include <QOpenGLContext>
-#include <QOpenGLFunctions>
 #include <QQuickWindow>
 
 namespace parlor::app {
 namespace {
 
-bool hasRealGpu() {
-    if (!hasGpuHardware())
-        return false;
-    QOffscreenSurface surface;
-    surface.create();
-    QOpenGLContext context;
-    if (!context.create() || !context.makeCurrent(&surface))
-        return false;
-    const QByteArray renderer(reinterpret_cast<const char*>(context.functions()->glGetString(GL_RENDERER)));
-    return !renderer.contains("llvmpipe") && !renderer.contains("softpipe");
-}
-
-/// Emulated OpenGL costs several times what Qt's software renderer does, on the cores that the engine needs.
+/// An emulated GPU costs several times what Qt's software renderer does, on the cores that the engine needs.
 void chooseRenderer() {
     if (qEnvironmentVariableIsSet("QT_QUICK_BACKEND") || qEnvironmentVariableIsSet("QSG_RHI_BACKEND"))
         return;
-    const bool gpu = hasRealGpu();
+    const bool gpu = canDrawWithGpu();
     if (!gpu)
         QQuickWindow::setGraphicsApi(QSGRendererInterface::Software);
     qInfo("Drawing with the %s", gpu ? "GPU" : "software renderer");
 }
 
 void chooseFont() {
-    // The package for any Linux carries the fonts that the others depend on.
+    // The packages for any Linux and for Windows carry the fonts that the others depend on.
     if (const QString carried = findSharedData("parlor/fonts"); !carried.isEmpty())
         for (const QFileInfo& file : QDir(carried).entryInfoList(QDir::Files))
             QFontDatabase::addApplicationFont(file.filePath());

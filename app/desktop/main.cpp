@@ -1,7 +1,7 @@
 #include "app/desktop/desktop.h"
 #include "app/desktop/graphics.h"
 #include "app/desktop/logging.h"
-#include "app/desktop/quit_on_signals.h"
+#include "app/desktop/session.h"
 #include "app/desktop/single_instance.h"
 #include "app/files/file_kind.h"
 #include "app/library/core/model_names.h"
@@ -70,6 +70,7 @@ int main(int argc, char** argv) {
     if (!instance.isFirst()) {
         if (!problem.isEmpty())
             return EXIT_FAILURE;
+        yieldForeground();
         if (instance.handOver(location))
             return EXIT_SUCCESS;
         std::fputs("Parlor is already running, and does not answer. Close it, and try again.\n", stderr);
@@ -79,7 +80,7 @@ int main(int argc, char** argv) {
     startLogging(dataFolder() + "/logs");
     setUpGraphics();
     installTranslation();
-    quitOnSignals();
+    quitWhenAsked();
 
     Desktop desktop;
     if (location.isEmpty() || kindOfFile(location) != FileKind::Model)

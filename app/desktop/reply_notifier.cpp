@@ -1,26 +1,14 @@
 #include "app/desktop/reply_notifier.h"
 
+#include "app/desktop/session.h"
 #include "app/inference/engine_thread.h"
 
-#include <QDBusConnection>
-#include <QDBusMessage>
 #include <QWindow>
 
 namespace parlor::app {
 namespace {
 
 constexpr double longSeconds = 10;
-
-/// Says nothing of the chat, since a notification may show on a locked screen.
-void notify() {
-    constexpr auto service = "org.freedesktop.Notifications";
-    constexpr uint replacesNone = 0;
-    constexpr int usualTimeout = -1;
-    QDBusMessage call = QDBusMessage::createMethodCall(service, "/org/freedesktop/Notifications", service, "Notify");
-    call << QString("Parlor") << replacesNone << QString("parlor") << QObject::tr("The reply has ended") << QString()
-         << QStringList() << QVariantMap{{"desktop-entry", "parlor"}} << usualTimeout;
-    QDBusConnection::sessionBus().send(call);
-}
 
 } // namespace
 
@@ -33,7 +21,8 @@ void notifyOfLongReplies(const EngineThread& engine, QWindow& window) {
         if (std::exchange(*seconds, 0) < longSeconds || window.isActive())
             return;
         window.alert(0);
-        notify();
+        // It says nothing of the chat, since a notification may show on a locked screen.
+        showNotification(QObject::tr("The reply has ended"));
     });
 }
 

@@ -1,14 +1,16 @@
 #pragma once
 
-#include <QObject>
+#include "app/desktop/session.h"
+
+#include <QGuiApplication>
+#include <QPalette>
 #include <QtQmlIntegration/qqmlintegration.h>
 
-class QDBusVariant;
-Q_MOC_INCLUDE(<QDBusVariant>)
+#include <optional>
 
 namespace parlor::app {
 
-/// Whether the desktop is dark. Qt 6.4 cannot say, so this asks the desktop portal, and failing that the palette.
+/// Whether the desktop is dark, by its own word or else by the palette.
 class SystemTheme : public QObject {
     Q_OBJECT
     QML_ELEMENT
@@ -17,19 +19,23 @@ class SystemTheme : public QObject {
     Q_PROPERTY(bool dark READ isDark NOTIFY darkChanged)
 
 public:
-    SystemTheme();
+    SystemTheme() { followColorScheme(*this); }
 
-    bool isDark() const;
+    bool isDark() const {
+        const QPalette palette = QGuiApplication::palette();
+        return wishesDark_.value_or(palette.window().color().lightness() < palette.windowText().color().lightness());
+    }
+
+    void takeWish(std::optional<bool> dark) {
+        wishesDark_ = dark;
+        emit darkChanged();
+    }
 
 signals:
     void darkChanged();
 
-private slots:
-    void readScheme(const QDBusVariant& value);
-    void readSetting(const QString& group, const QString& key, const QDBusVariant& value);
-
 private:
-    uint scheme_ = 0;
+    std::optional<bool> wishesDark_;
 };
 
 } // namespace parlor::app

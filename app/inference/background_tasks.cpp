@@ -1,8 +1,8 @@
 #include "app/inference/background_tasks.h"
 
-#include "app/inference/power.h"
 #include "app/inference/window_tasks.h"
 #include "app/pictures/data_url.h"
+#include "app/system/power.h"
 
 #include <QElapsedTimer>
 

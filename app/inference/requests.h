@@ -22,7 +22,7 @@ struct Preferences {
     bool readAheadOnBattery = false;
     std::uint64_t cacheLimit = UINT64_MAX;
     std::chrono::milliseconds sleepAfter = {}; ///< The idle time after which the model is unloaded; 0 is never.
-    QString powerSupplies = "/sys/class/power_supply";
+    QString powerSupplies = {};                ///< For isOnBattery().
 };
 
 struct LoadRequest {

@@ -5,7 +5,7 @@ find_package(ZLIB REQUIRED)
 add_library(parlor_server STATIC)
 parlor_add_sources(parlor_server .)
 target_link_libraries(parlor_server PUBLIC parlor_scheduler PRIVATE parlor_library parlor_pictures
-    Boost::headers ZLIB::ZLIB)
+    Boost::headers ZLIB::ZLIB "$<$<PLATFORM_ID:Windows>:ws2_32;mswsock>")
 # They mostly wait for the network or the engine, so optimising their templates would only slow the build.
 file(GLOB own_sources CONFIGURE_DEPENDS *.cpp)
 parlor_optimise(-Og ${own_sources} http/listener.cpp dialects work)

@@ -1,6 +1,4 @@
-find_package(Qt6 6.4 REQUIRED COMPONENTS Core)
-
 # Writing small files safely, for the window and parlor-cli.
 add_library(parlor_storage STATIC)
 parlor_add_sources(parlor_storage .)
-target_link_libraries(parlor_storage PUBLIC parlor_engine Qt6::Core)
+target_link_libraries(parlor_storage PUBLIC parlor_system)

@@ -17,4 +17,11 @@ QString findSharedData(const QString& name) {
     return {};
 }
 
+QString findSharedData(std::initializer_list<QString> names) {
+    for (const QString& name : names)
+        if (QString path = findSharedData(name); !path.isEmpty())
+            return path;
+    return {};
+}
+
 } // namespace parlor::app

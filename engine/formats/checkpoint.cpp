@@ -121,8 +121,14 @@ Checkpoint openCheckpoint(const fs::path& path, Contents contents) try {
 std::string nameOfModel(const Checkpoint& checkpoint) {
     const fs::path& path = checkpoint.path;
     if (checkpoint.format == Checkpoint::Format::Gguf) {
-        // general.name is often a folder's name or a hash.
         const std::string stem = toUtf8(path.stem());
+        // general.name is often a folder's name or a hash, but Ollama's file names always are.
+        if (std::string own = checkpoint.config.get<std::string>("general.name", "");
+            stem.starts_with("sha256-") && !own.empty())
+            return own;
+        // Jan gives each model a folder.
+        if (std::error_code unreadable; stem == "model" && fs::exists(path.parent_path() / "model.yml", unreadable))
+            return toUtf8(path.parent_path().filename());
         return checkpoint.files.size() > 1 ? stem.substr(0, stem.rfind("-00001-of-")) : stem;
     }
     // A Hugging Face cache keeps a model in models--owner--name/snapshots/hash.

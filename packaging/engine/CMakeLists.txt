@@ -9,5 +9,5 @@ install(TARGETS parlor_engine EXPORT ParlorTargets
 install(EXPORT ParlorTargets NAMESPACE Parlor:: DESTINATION ${package_folder} COMPONENT engine)
 
 write_basic_package_version_file(ParlorConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES ParlorConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/ParlorConfigVersion.cmake
+install(FILES ParlorConfig.cmake openblas.cmake ${CMAKE_CURRENT_BINARY_DIR}/ParlorConfigVersion.cmake
     DESTINATION ${package_folder} COMPONENT engine)

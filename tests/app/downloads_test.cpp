@@ -301,6 +301,7 @@ private slots:
     }
 
     void aFailedWriteLosesNothingOfADownload() {
+        SKIP_ON_WINDOWS("no disk can be filled");
         QFETCH(int, arrived);
         for (int allowed = 0;; ++allowed) {
             QVERIFY(QDir(folder()).removeRecursively());
@@ -354,6 +355,7 @@ private slots:
     }
 
     void aFailedWriteLeavesTheOldFile() {
+        SKIP_ON_WINDOWS("no disk can be filled");
         QFETCH(std::function<void(const QString&)>, write);
         const QString file = configFile(QTest::currentDataTag());
         const QString next = QFileInfo(home_->put("new/a", "")).path();
@@ -371,6 +373,7 @@ private slots:
     }
 
     void aFailedWriteLeavesTheVerdicts() {
+        SKIP_ON_WINDOWS("no disk can be filled");
         const auto judge = [](const QString& path) {
             Verdicts verdicts;
             verdicts.judge({.name = {}, .path = path, .source = {}});

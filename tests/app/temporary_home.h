@@ -20,7 +20,7 @@ public:
                                      "http_proxy", "https_proxy", "no_proxy", "XDG_CURRENT_DESKTOP", "DESKTOP_SESSION"})
             qunsetenv(variable);
         qputenv("PARLOR_HUB_PATIENCE", "0.06");
-        qputenv("HOME", folder.toUtf8());
+        useAsHome(folder.toStdString());
         qputenv("OLLAMA_MODELS", folder.toUtf8() + "/.ollama/models");
     }
 

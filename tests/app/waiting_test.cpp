@@ -1,6 +1,6 @@
 #include "app/composer/forecast.h"
-#include "app/inference/power.h"
 #include "app/server/work/dispatcher.h"
+#include "app/system/power.h"
 #include "tests/app/chat_fixture.h"
 #include "tests/app/stepped_window.h"
 

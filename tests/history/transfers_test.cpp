@@ -118,6 +118,7 @@ private slots:
     }
 
     void aFullDiskOrAStopLeavesTheOlderArchive() {
+        SKIP_ON_WINDOWS("no disk can be filled");
         home_->import(historySample("claude"));
         const QTemporaryDir disk;
         const QString archive = saved(disk.filePath("a.zip"), "Older");
@@ -147,6 +148,7 @@ private slots:
     }
 
     void aFullDiskEndsAnImportWithWholeChats() {
+        SKIP_ON_WINDOWS("no disk can be filled");
         const QString path = home_->put("many.json", manyChatsOfChatGpt());
         {
             const FullDisk full(home_->folder.path(), 300);

@@ -17,11 +17,12 @@ case ${0##*/} in
 id) echo "${USER_ID:-1000}" ;;
 dpkg-query) awk '{ print "installed", $2 }' "$PACKAGES" | grep -vxE "installed (${ABSENT-})" ;;
 sudo) [[ -z ${NEEDS_PASSWORD-} ]] && shift && exec "$@" ;;
+rpm | pacman) echo cmake ;;
 apt-get) exit "${APT_STATUS:-0}" ;;
 esac
 END
 chmod +x "$scratch/bin/stand-in"
-for tool in id dpkg-query sudo su apt-get cmake; do
+for tool in id dpkg-query sudo su apt-get rpm dnf pacman cmake; do
     ln -s stand-in "$scratch/bin/$tool"
 done
 
@@ -65,6 +66,30 @@ expect_in "$said" "Run this as root"
 ABSENT=cmake APT_STATUS=100 run
 expect_in "$said" "could not be installed"
 [[ $status == 1 && ! -e $STARTED ]] || fail "it went on without its packages"
+
+# on OS-RELEASE-LINE... runs on such a system, and sets `asked` to the command that installs.
+on() {
+    printf '%s\n' "$@" >"$scratch/os-release"
+    PARLOR_OS_RELEASE=$scratch/os-release ABSENT='qt6-svg-plugins|libqt6svg6' USER_ID=0 run
+    asked="$(grep -E '^(apt-get install|dnf|pacman --sync)' "$CALLS" || true) "
+    [[ $status == 0 ]] || fail "on $*: $said"
+    # Each package has its row in package-names.txt.
+    expect_not_in "$said" "Install what this system has"
+}
+on ID=fedora VERSION_ID=43
+expect_in "$asked" "dnf install --assumeyes gcc-c++ ninja-build "
+expect_in "$asked" " qt6-qtdeclarative-devel "
+expect_not_in "$asked" " - "
+on ID=endeavouros ID_LIKE=arch
+expect_in "$asked" "--noconfirm gcc ninja "
+on ID=linuxmint 'ID_LIKE="ubuntu debian"' UBUNTU_CODENAME=noble
+expect_in "$asked" "=300 libqt6svg6 "
+expect_not_in "$asked" qt6-svg-plugins
+on ID=ubuntu ID_LIKE=debian VERSION_CODENAME=plucky
+expect_in "$asked" "=300 libqt6svg6 qt6-svg-plugins "
+on ID=nixos
+expect_in "$said" "unknown to Parlor"
+[[ $asked == ' ' ]] || fail "it asked an unknown system for $asked"
 
 DISPLAY='' run
 expect_in "$said" "no display"

@@ -12,7 +12,7 @@ ENGINE = (
     "cluster session worker"
 )
 APP = (
-    "storage pictures documents library/core tools scheduler server cli worker message speeds settings database store "
+    "system storage pictures documents library/core tools scheduler server cli worker message speeds settings database store "
     "search inference content printing history files library controllers replies chat projects composer desktop"
 )
 ORDER = [f"engine/{name}/" for name in ENGINE.split()] + [f"app/{name}/" for name in APP.split()]
@@ -21,8 +21,12 @@ WITHOUT_QT = ("engine/", "app/scheduler/", "app/worker/")
 WITHOUT_THREADS = ("engine/device/", "engine/layers/", "engine/model/")
 THREADS = re.compile(r"engine/base/(thread_pool|cpu)\.h|thread|future|omp\.h")
 SYSTEM = re.compile(
-    r"(sys|linux|net|netinet|arpa)/.*|(unistd|fcntl|dirent|dlfcn|poll|pthread|sched|spawn|termios|windows)\.h"
+    r"(sys|linux|net|netinet|arpa)/.*|(unistd|fcntl|dirent|dlfcn|poll|pthread|sched|spawn|termios|windows|histedit)\.h"
+    r"|QDBus.*"
 )
+FOR_ONE_SYSTEM = re.compile(r"/(linux|windows|macos)/")
+# Only Linux builds these.
+SPREADING = ("engine/cluster/", "engine/worker/", "engine/session/spreading.cpp", "app/worker/")
 FILE_SET = (ROOT / "engine/CMakeLists.txt").read_text().split("FILE_SET HEADERS")[1].split(")")[0]
 PUBLIC = {f"engine/{header}" for header in re.findall(r"\S+\.h\b", FILE_SET)}
 REPEATER_IN_LAYOUT = re.compile(r"^( *)(?:.*: )?(?:Row|Column|Grid)Layout \{\n(?:\1 .*\n|\n)*?\1    Repeater \{", re.M)
@@ -48,7 +52,9 @@ def fault(source: str, include: str) -> str | None:
         return "Qt"
     if THREADS.fullmatch(header) and source.startswith(WITHOUT_THREADS):
         return "threads"
-    if SYSTEM.fullmatch(header) and not source.startswith("engine/base/"):
+    if (system := FOR_ONE_SYSTEM.search(header)) and system[0] not in source and not source.startswith(SPREADING):
+        return "another system's"
+    if SYSTEM.fullmatch(header) and not source.startswith("engine/base/") and not FOR_ONE_SYSTEM.search(source):
         return "the operating system"
     return None
 
@@ -63,6 +69,11 @@ class Structure(unittest.TestCase):
         ]
         self.assertGreater(len(includes), 1000)
         self.assertEqual([(*each, fault(*each)) for each in includes if fault(*each)], [])
+
+    def test_no_file_asks_which_system_it_is_on(self) -> None:
+        asks = re.compile(r"^\s*#\s*(if|elif).*(WIN|LINUX|linux|APPLE|Q_OS_)", re.MULTILINE)
+        files = [file for folder in ("engine", "app") for file in (ROOT / folder).rglob("*.[hc]*") if file.is_file()]
+        self.assertEqual([file for file in files if asks.search(file.read_text())], [])
 
     def test_one_file_alone_has_a_repeater_in_a_layout(self) -> None:
         """That file says why."""
@@ -85,6 +96,9 @@ class Structure(unittest.TestCase):
             ("app/scheduler/a.cpp", "<QString>", "Qt"),
             ("engine/layers/a.cpp", '"engine/base/thread_pool.h"', "threads"),
             ("app/cli/a.cpp", "<unistd.h>", "the operating system"),
+            ("app/desktop/a.cpp", "<QDBusMessage>", "the operating system"),
+            ("app/cli/windows/a.cpp", "<windows.h>", None),
+            ("app/tools/a.cpp", '"engine/base/system/linux/process_group.h"', "another system's"),
         ]:
             with self.subTest(source=source, include=include):
                 self.assertEqual(fault(source, include), expected)

@@ -25,20 +25,17 @@ if(PARLOR_APP)
             <QTest> <QCoro/QCoroTask>)
 endif()
 
-string(TOLOWER ${CMAKE_SYSTEM_NAME} system)
-add_library(parlor_test_support STATIC test_data.cpp ${system}/system.cpp)
+add_library(parlor_test_support STATIC test_data.cpp ${PARLOR_SYSTEM}/system.cpp)
 target_link_libraries(parlor_test_support PUBLIC parlor_engine Qt6::Test)
 target_compile_definitions(parlor_test_support PRIVATE
     PARLOR_TESTS_DIR="${PROJECT_SOURCE_DIR}/tests"
     PARLOR_TEST_MODEL="${PARLOR_TEST_MODEL}"
     PARLOR_PUBLIC_DATA="${PARLOR_PUBLIC_DATA}")
 
-if(LINUX)
-    # Its functions replace the C library's, also for Qt's plugins.
-    add_library(parlor_full_disk OBJECT full_disk.cpp)
-    target_link_libraries(parlor_full_disk PUBLIC parlor_test_support)
-    target_link_options(parlor_full_disk INTERFACE LINKER:--export-dynamic)
-endif()
+add_library(parlor_full_disk OBJECT ${PARLOR_SYSTEM}/full_disk.cpp)
+target_link_libraries(parlor_full_disk PUBLIC parlor_test_support)
+# Its functions replace the C library's, also for Qt's plugins.
+target_link_options(parlor_full_disk INTERFACE $<$<PLATFORM_ID:Linux>:LINKER:--export-dynamic>)
 
 add_test(NAME fetch_real_model
     COMMAND ${CMAKE_COMMAND} -D FOLDER=${PARLOR_TEST_MODEL} -P ${CMAKE_CURRENT_SOURCE_DIR}/fetch_real_model.cmake)

@@ -18,6 +18,9 @@ bool hasRealModel();
 
 bool isWindows();
 
+/// Has that folder be the home, with none of Parlor's files in it.
+void useAsHome(const std::string& folder);
+
 /// Has any use of those pages crash.
 void forbidAccess(std::byte* pages, std::size_t size);
 

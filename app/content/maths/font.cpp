@@ -34,7 +34,9 @@ Box inFallback(const QString& text) {
 Font::Font() : font_(openFont(), hb_font_destroy), unit_(1.0 / hb_face_get_upem(hb_font_get_face(font_.get()))) {}
 
 QString Font::path() {
-    return findSharedData("texmf/fonts/opentype/public/lm-math/latinmodern-math.otf");
+    const QString inTex = "/fonts/opentype/public/lm-math/latinmodern-math.otf";
+    return findSharedData(
+        {"texmf" + inTex, "texmf-dist" + inTex, "texlive/texmf-dist" + inTex, "fonts/OTF/latinmodern-math.otf"});
 }
 
 QFont Font::fallback(double pixels) {

@@ -13,7 +13,7 @@ namespace parlor::app::maths {
 namespace {
 
 QString installed(const QString& name) {
-    return findSharedData("javascript/katex/" + name);
+    return findSharedData({"javascript/katex/" + name, "../lib/node_modules/katex/dist/" + name});
 }
 
 } // namespace

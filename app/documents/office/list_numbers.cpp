@@ -1,5 +1,7 @@
 #include "app/documents/office/list_numbers.h"
 
+#include "engine/base/per_thread.h"
+
 #include <unicode/unum.h>
 
 #include <array>
@@ -77,7 +79,7 @@ constexpr std::array numerals{
 };
 
 QString written(int number, const Numerals& format) {
-    thread_local std::map<const Numerals*, icu::LocalUNumberFormatPointer> writers;
+    auto& writers = perThread<std::map<const Numerals*, icu::LocalUNumberFormatPointer>>();
     icu::LocalUNumberFormatPointer& writer = writers[&format];
     UErrorCode status = U_ZERO_ERROR;
     if (writer.isNull()) {

@@ -3,6 +3,7 @@
 #include "app/library/core/library_settings.h"
 #include "app/library/core/support.h"
 #include "app/library/core/verdicts.h"
+#include "app/system/folders.h"
 
 #include <QCoreApplication>
 #include <QDir>
@@ -40,7 +41,7 @@ QString listedName(const FoundModel& model) {
 }
 
 QString tellingPath(const FoundModel& model) {
-    if (!model.hasMuteName)
+    if (!model.hasMuteName || !hasSymbolicLinks())
         return model.path;
     return QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + "/links/" + model.source + u'/' +
            QString(model.name).replace(u'/', u'-') + ".gguf";
@@ -48,7 +49,7 @@ QString tellingPath(const FoundModel& model) {
 
 QString makeTellingPath(const FoundModel& model) {
     const QFileInfo link(tellingPath(model));
-    if (!model.hasMuteName || link.symLinkTarget() == model.path)
+    if (link.filePath() == model.path || link.symLinkTarget() == model.path)
         return link.filePath();
     QDir().mkpath(link.path());
     if (link.isSymLink())

@@ -10,7 +10,7 @@ namespace parlor::app {
 /// As `parlor-cli list` prints it. A download goes by the name that `pull` and `rm` take.
 QString listedName(const FoundModel& model);
 
-/// The model's own path or, if its file has no telling name, that of a link which has one.
+/// The model's own path or, if its file has no telling name, that of a link which has one, where there are links.
 QString tellingPath(const FoundModel& model);
 /// Likewise, and makes the link.
 QString makeTellingPath(const FoundModel& model);

@@ -2,16 +2,12 @@
 
 #include "app/library/core/library_settings.h"
 #include "app/library/core/support.h"
+#include "app/system/folders.h"
 
 #include <QDir>
-#include <QStandardPaths>
 
 namespace parlor::app {
 namespace {
-
-QString location(QStandardPaths::StandardLocation kind) {
-    return QStandardPaths::writableLocation(kind);
-}
 
 QString variableOr(const char* name, const QString& fallback) {
     QString value = qEnvironmentVariable(name);
@@ -41,8 +37,8 @@ QStringList lmStudioFolders() {
 
 QStringList janFolders() {
     QStringList homes{QDir::homePath() + "/jan"};
-    for (const auto kind : {QStandardPaths::GenericDataLocation, QStandardPaths::GenericConfigLocation}) {
-        const QString app = location(kind) + "/Jan";
+    for (const QString& folder : appsFolders()) {
+        const QString app = folder + "/Jan";
         homes << jsonObjectIn(app + "/settings.json")["data_folder"].toString(app + "/data");
     }
     QStringList folders;
@@ -54,8 +50,7 @@ QStringList janFolders() {
 QStringList ollamaFolders() {
     if (const QString chosen = variableOr("OLLAMA_MODELS", {}); !chosen.isEmpty())
         return {chosen};
-    // The second is the system service's.
-    return {QDir::homePath() + "/.ollama/models", "/usr/share/ollama/.ollama/models"};
+    return QStringList(QDir::homePath() + "/.ollama/models") + sharedOllamaFolders();
 }
 
 } // namespace
@@ -81,7 +76,7 @@ QList<Place> placesToLook(const LibrarySettings& settings) {
     add("Jan", janFolders());
     add("Ollama", ollamaFolders());
     add("Hugging Face", {huggingFaceCache()});
-    add("llama.cpp", {variableOr("LLAMA_CACHE", location(QStandardPaths::GenericCacheLocation) + "/llama.cpp")});
+    add("llama.cpp", {variableOr("LLAMA_CACHE", llamaCppCacheFolder())});
     add("Parlor", {defaultDownloadFolder(), settings.downloadFolder()}, Place::Owner::Parlor);
     for (const QString& folder : settings.addedFolders())
         places << Place{QDir(folder).dirName(), folder, Place::Owner::User};

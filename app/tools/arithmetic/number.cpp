@@ -40,7 +40,7 @@ Integer floorOf(const Fraction& number) {
 std::optional<Integer> exactRoot(const Integer& number, unsigned degree) {
     if (number <= 1)
         return number;
-    if (degree >= bitsOf(number))
+    if (std::cmp_greater_equal(degree, bitsOf(number)))
         return std::nullopt;
     const long cut = std::max(0L, bitsOf(number) / static_cast<long>(degree) - 32);
     const long spare = std::max(0L, bitsOf(number) - 64);

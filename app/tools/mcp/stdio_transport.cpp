@@ -1,7 +1,7 @@
+#include "app/system/child_program.h"
 #include "app/tools/mcp/launch.h"
 #include "app/tools/mcp/support.h"
 #include "app/tools/mcp/transport.h"
-#include "engine/base/system/linux/process_group.h"
 
 #include <QDeadlineTimer>
 #include <QProcess>
@@ -34,7 +34,6 @@ public:
 
     void start(const Entry& entry) {
         prepareLaunch(process_, entry);
-        process_.setChildProcessModifier([this] { group_->lead(); });
         connect(&process_, &QProcess::readyReadStandardOutput, this, &StdioTransport::readOutput);
         connect(&process_, &QProcess::readyReadStandardError, this, &StdioTransport::readErrors);
         connect(&process_, &QProcess::finished, this, &StdioTransport::reportExit);
@@ -148,8 +147,8 @@ private:
         deleteLater();
     }
 
-    std::unique_ptr<ProcessGroup> group_ = std::make_unique<ProcessGroup>();
     QProcess process_;
+    std::unique_ptr<ChildGroup> group_ = std::make_unique<ChildGroup>(process_);
     QByteArray line_; ///< What has come of the next one.
     QByteArray strayLine_;
     int strayLines_ = 0;

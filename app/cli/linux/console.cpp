@@ -1,6 +1,8 @@
-#include "app/cli/line_editor.h"
+#include "app/cli/console.h"
 
 #include "engine/base/system/terminal.h"
+
+#include <histedit.h>
 
 #include <algorithm>
 #include <clocale>
@@ -51,13 +53,33 @@ unsigned char suspend(EditLine* /*editor*/, int /*key*/) {
 
 } // namespace
 
-LineEditor::LineEditor() {
+void prepareStreams() {
+    // A limit on a file's size then fails the write, as a full disk does.
+    std::signal(SIGXFSZ, SIG_IGN);
+}
+
+const char* const LineEditor::keys = R"(Keys:
+  Enter      Sends the message. Pasted lines stay one message
+  Up, Down   Bring back earlier messages
+  Ctrl+C     Stops a reply, or clears the line
+  Ctrl+Z     Returns to the shell, where fg resumes the chat
+  Ctrl+D     Quits, on an empty line
+)";
+
+struct LineEditor::State {
+    std::unique_ptr<History, void (*)(History*)> history{history_init(), history_end};
+    std::unique_ptr<EditLine, void (*)(EditLine*)> editor{nullptr, el_end};
+};
+
+LineEditor::~LineEditor() = default;
+
+LineEditor::LineEditor() : state_(std::make_unique<State>()) {
     std::setlocale(LC_CTYPE, "C.UTF-8"); // In the locale of a bare container, libedit drops all but ASCII.
-    editor_.reset(el_init("parlor-cli", stdin, stdout, stderr));
-    EditLine* editor = editor_.get();
+    state_->editor.reset(el_init("parlor-cli", stdin, stdout, stderr));
+    EditLine* editor = state_->editor.get();
     HistEvent event;
-    history(history_.get(), &event, H_SETSIZE, 1000);
-    el_set(editor, EL_HIST, history, history_.get());
+    history(state_->history.get(), &event, H_SETSIZE, 1000);
+    el_set(editor, EL_HIST, history, state_->history.get());
     el_set(editor, EL_PROMPT, prompt);
     el_set(editor, EL_EDITOR, "emacs");
     el_set(editor, EL_SIGNAL, 1);
@@ -78,10 +100,10 @@ LineEditor::LineEditor() {
 }
 
 std::optional<std::string> LineEditor::read() {
-    el_set(editor_.get(), EL_PREP_TERM, 1); // Or keys that came right after the prompt would bypass the editor.
+    el_set(state_->editor.get(), EL_PREP_TERM, 1); // Or keys that came right after the prompt would bypass the editor.
     std::cout << '\n' << markPastes << std::flush;
     int count = 0;
-    const char* line = el_gets(editor_.get(), &count);
+    const char* line = el_gets(state_->editor.get(), &count);
     std::cout << stopMarkingPastes << (line == nullptr ? "\n" : "") << std::flush;
     if (line == nullptr)
         return std::nullopt;
@@ -89,7 +111,7 @@ std::optional<std::string> LineEditor::read() {
     std::string text = line;
     text.resize(text.find_last_not_of('\n') + 1);
     if (HistEvent event; !text.empty())
-        history(history_.get(), &event, H_ENTER, text.c_str());
+        history(state_->history.get(), &event, H_ENTER, text.c_str());
     return text;
 }
 

@@ -2,6 +2,8 @@
 
 #include "app/desktop/desktop_file_dialog.h"
 
+#include "app/desktop/linux/portal_answers.h"
+
 #include <QDBusArgument>
 #include <QDBusConnection>
 #include <QDBusMetaType>
@@ -16,11 +18,8 @@
 #include <spdlog/spdlog.h>
 
 namespace parlor::app {
-namespace {
 
 namespace portal {
-constexpr auto service = "org.freedesktop.portal.Desktop";
-constexpr auto path = "/org/freedesktop/portal/desktop";
 constexpr auto chooser = "org.freedesktop.portal.FileChooser";
 constexpr auto request = "org.freedesktop.portal.Request";
 constexpr uint firstVersionWithFolders = 3;
@@ -34,6 +33,8 @@ constexpr int quickestPersonMs = 500;
 using Pattern = std::pair<uint, QString>;
 using Filter = std::pair<QString, QList<Pattern>>;
 } // namespace portal
+
+namespace {
 
 /// The portal's globs mind the case.
 QString globInAnyCase(const QString& pattern) {
@@ -61,12 +62,22 @@ QString portalParentWindow() {
                                                                          : QString();
 }
 
+void giveUpOn(DesktopFileDialog& dialog, const QString& reason) {
+    spdlog::info("The desktop's file dialog is not used: {}", reason.toStdString());
+    dialog.close();
+    emit dialog.failed();
+}
+
 } // namespace
 
 /// An exchange with the portal, of which nothing more is heard once this is gone.
 class DesktopFileDialog::Request {
 public:
-    explicit Request(DesktopFileDialog& dialog) : dialog_(dialog) { age_.start(); }
+    explicit Request(DesktopFileDialog& dialog) : dialog_(dialog) {
+        age_.start();
+        connect(answers_, &PortalAnswers::responded, &dialog_,
+                [this](uint code, const QVariantMap& results) { takeResponse(code, results); });
+    }
     Request(const Request&) = delete;
     Request& operator=(const Request&) = delete;
 
@@ -85,7 +96,7 @@ public:
         auto* pending = new QDBusPendingCallWatcher(bus_.asyncCall(message, portal::patienceMs), portalWatcher_);
         connect(pending, &QDBusPendingCallWatcher::finished, &dialog_, [this, pending, take = std::move(take)] {
             if (pending->isError())
-                dialog_.fail(pending->error().name());
+                giveUpOn(dialog_, pending->error().name());
             else
                 take(pending->reply().arguments().value(0));
         });
@@ -99,31 +110,49 @@ public:
         options["handle_token"] = token;
 
         connect(portalWatcher_, &QDBusServiceWatcher::serviceUnregistered, &dialog_,
-                [this] { dialog_.fail("the portal has ended"); });
+                [this] { giveUpOn(dialog_, "the portal has ended"); });
         QDBusMessage message = QDBusMessage::createMethodCall(portal::service, portal::path, portal::chooser, method);
         message << portalParentWindow() << dialog_.title_ << options;
         call(message, [this](const QVariant& handle) { listenAt(handle.value<QDBusObjectPath>().path()); });
     }
 
+private:
     void listenAt(const QString& handle) {
         if (handle == handle_)
             return;
-        const char* slot = SLOT(takeResponse(uint, QVariantMap));
+        const char* signal = SIGNAL(responded(uint, QVariantMap));
         if (!handle_.isEmpty())
-            bus_.disconnect(portal::service, handle_, portal::request, "Response", &dialog_, slot);
+            bus_.disconnect(portal::service, handle_, portal::request, "Response", answers_, signal);
         handle_ = handle;
         if (!handle_.isEmpty())
-            bus_.connect(portal::service, handle_, portal::request, "Response", &dialog_, slot);
+            bus_.connect(portal::service, handle_, portal::request, "Response", answers_, signal);
     }
 
-    qint64 ageMs() const { return age_.elapsed(); }
+    /// It ends this request.
+    void takeResponse(uint code, const QVariantMap& results) {
+        listenAt({});
+        QStringList paths;
+        for (const QString& uri : results["uris"].toStringList())
+            if (const QUrl location(uri); code == portal::chosen && location.isLocalFile())
+                paths << QDir::cleanPath(location.toLocalFile());
 
-private:
+        DesktopFileDialog& dialog = dialog_;
+        if (code == portal::chosen && paths.isEmpty()) {
+            giveUpOn(dialog, "it gave no file on this computer");
+        } else if (code > portal::cancelled && age_.elapsed() < portal::quickestPersonMs) {
+            giveUpOn(dialog, "the portal could not show it");
+        } else {
+            dialog.close();
+            emit dialog.finished(paths);
+        }
+    }
+
     DesktopFileDialog& dialog_;
     QDBusConnection bus_ = QDBusConnection::sessionBus();
-    /// It owns the calls under way.
+    /// It owns the calls under way, and the answers.
     QDBusServiceWatcher* portalWatcher_ =
         new QDBusServiceWatcher(portal::service, bus_, QDBusServiceWatcher::WatchForUnregistration, &dialog_);
+    PortalAnswers* answers_ = new PortalAnswers(portalWatcher_);
     QString handle_;
     QElapsedTimer age_;
 };
@@ -134,7 +163,7 @@ DesktopFileDialog::~DesktopFileDialog() = default;
 
 void DesktopFileDialog::lookFor() {
     if (!QDBusConnection::sessionBus().isConnected()) {
-        fail("there is no session bus");
+        giveUpOn(*this, "there is no session bus");
         return;
     }
     QDBusMessage message =
@@ -145,7 +174,7 @@ void DesktopFileDialog::lookFor() {
         if (version.value<QDBusVariant>().variant().toUInt() >= portal::firstVersionWithFolders)
             emit found();
         else
-            fail("the portal is too old");
+            giveUpOn(*this, "the portal is too old");
     });
 }
 
@@ -169,31 +198,6 @@ void DesktopFileDialog::open(Purpose purpose, const QString& folder, const QStri
 
 void DesktopFileDialog::close() {
     request_.reset();
-}
-
-void DesktopFileDialog::takeResponse(uint code, const QVariantMap& results) {
-    if (!request_)
-        return;
-    request_->listenAt({});
-    QStringList paths;
-    for (const QString& uri : results["uris"].toStringList())
-        if (const QUrl location(uri); code == portal::chosen && location.isLocalFile())
-            paths << QDir::cleanPath(location.toLocalFile());
-
-    if (code == portal::chosen && paths.isEmpty()) {
-        fail("it gave no file on this computer");
-    } else if (code > portal::cancelled && request_->ageMs() < portal::quickestPersonMs) {
-        fail("the portal could not show it");
-    } else {
-        close();
-        emit finished(paths);
-    }
-}
-
-void DesktopFileDialog::fail(const QString& reason) {
-    spdlog::info("The desktop's file dialog is not used: {}", reason.toStdString());
-    close();
-    emit failed();
 }
 
 } // namespace parlor::app

@@ -1,24 +1,31 @@
 #pragma once
 
-#include <histedit.h>
-
 #include <memory>
 #include <optional>
 #include <string>
 
+/// The terminal and the standard streams.
 namespace parlor::cli {
+
+/// Has the standard streams carry bytes as they are, and the terminal show them as UTF-8.
+void prepareStreams();
 
 /// Reads messages at a terminal, with editing and history. Enter sends; a line break that was pasted does not.
 class LineEditor {
 public:
+    /// The lines of the help that tell of its keys.
+    static const char* const keys;
+
     LineEditor();
+    ~LineEditor();
 
     /// Nothing after Ctrl+D.
     std::optional<std::string> read();
 
 private:
-    std::unique_ptr<History, void (*)(History*)> history_{history_init(), history_end};
-    std::unique_ptr<EditLine, void (*)(EditLine*)> editor_{nullptr, el_end};
+    struct State;
+
+    std::unique_ptr<State> state_;
 };
 
 } // namespace parlor::cli

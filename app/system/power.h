@@ -4,7 +4,7 @@
 
 namespace parlor::app {
 
-/// Whether the computer is running down its own battery. `supplies` has a folder for each power supply.
+/// Whether the computer is running down its own battery. On Linux, `supplies` may stand in for /sys/class/power_supply.
 bool isOnBattery(const QString& supplies);
 
 } // namespace parlor::app

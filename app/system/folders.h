@@ -1,0 +1,20 @@
+#pragma once
+
+#include <QStringList>
+
+/// Where other programs keep their files. The folders may be missing.
+namespace parlor::app {
+
+/// In one of these, an app makes a folder of its name for its settings and data.
+QStringList appsFolders();
+QString llamaCppCacheFolder();
+/// Those of an Ollama that runs as a service, for all users.
+QStringList sharedOllamaFolders();
+
+/// Where installers put programs, which may not be on the PATH that Parlor was started with.
+QStringList installersFolders();
+
+/// Whether any user may make a symbolic link to such a file.
+bool hasSymbolicLinks();
+
+} // namespace parlor::app

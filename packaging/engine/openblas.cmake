@@ -1,0 +1,15 @@
+# Makes the target Parlor::OpenBLAS, for the build and for the installed package.
+if(TARGET Parlor::OpenBLAS)
+    return()
+endif()
+add_library(Parlor::OpenBLAS INTERFACE IMPORTED GLOBAL)
+pkg_check_modules(OPENBLAS QUIET IMPORTED_TARGET GLOBAL openblas)
+if(OPENBLAS_FOUND)
+    target_link_libraries(Parlor::OpenBLAS INTERFACE PkgConfig::OPENBLAS)
+else()
+    # Fedora does not tell pkg-config of it, and its library without the "p" has one thread.
+    find_library(PARLOR_OPENBLAS NAMES openblasp openblas REQUIRED)
+    find_path(PARLOR_OPENBLAS_HEADERS openblas_config.h PATH_SUFFIXES openblas REQUIRED)
+    target_link_libraries(Parlor::OpenBLAS INTERFACE ${PARLOR_OPENBLAS})
+    target_include_directories(Parlor::OpenBLAS INTERFACE ${PARLOR_OPENBLAS_HEADERS})
+endif()
