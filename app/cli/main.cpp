@@ -30,6 +30,8 @@ using Command = void (*)(const Arguments&);
 class Parser {
 public:
     Parser() {
+        // Or a text that starts with a slash would be an option there.
+        app_.allow_windows_style_options(false);
         app_.set_version_flag("--version", "parlor-cli " PARLOR_VERSION);
         app_.require_subcommand(0, 1);
         addChat();

@@ -41,6 +41,8 @@ void ChatDatabase::open() {
     if (!wasDamaged)
         connection_ = file_.open();
     if (wasDamaged || faultOf(connection_->error()) == SqlFault::Damaged) {
+        // Windows moves no file that is open.
+        connection_.reset();
         const QString aside = file_.setAside();
         if (aside.isEmpty()) {
             standIn(QSqlError({}, tr("it is damaged, and could not be moved"), QSqlError::ConnectionError));
@@ -50,7 +52,6 @@ void ChatDatabase::open() {
         openingProblem_ =
             tr("The file of your chats was damaged, so Parlor has started a new one. The old one is kept as %1.")
                 .arg(aside);
-        connection_.reset();
         connection_ = file_.open();
     }
     if (connection_->hasFailed())

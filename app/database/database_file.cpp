@@ -2,6 +2,7 @@
 
 #include "app/database/chat_schema.h"
 #include "app/storage/saving.h"
+#include "app/system/files.h"
 #include "engine/base/system/replace_file.h"
 
 #include <QDateTime>
@@ -55,13 +56,14 @@ std::unique_ptr<SqlConnection> DatabaseFile::copyToMemory() const {
     if (QFileInfo(path_).size() == 0)
         return emptyInMemory();
     // Neither way takes a lock or writes the log's shared index. The first ignores the log, so it needs an empty one.
-    const QString way = QFileInfo(path_ + "-wal").size() == 0 ? "?mode=ro&immutable=1" : "?mode=ro&vfs=unix-none";
+    const QString withoutLocks = "&vfs=" + sqliteVfsWithoutLocks();
+    const QString way = "?mode=ro" + (QFileInfo(path_ + "-wal").size() == 0 ? "&immutable=1" : withoutLocks);
     auto stored = std::make_unique<SqlConnection>(QUrl::fromLocalFile(path_).toEncoded() + way);
     stored->run("PRAGMA locking_mode = EXCLUSIVE");
 
     // Two connections share a database in memory only if they also name the same VFS.
     const QString name =
-        "file:" + QUuid::createUuid().toString(QUuid::Id128) + "?mode=memory&cache=shared&vfs=unix-none";
+        "file:" + QUuid::createUuid().toString(QUuid::Id128) + "?mode=memory&cache=shared" + withoutLocks;
     auto copy = std::make_unique<SqlConnection>(name);
     stored->run("VACUUM INTO ?", {name});
     return stored->hasFailed() ? std::move(stored) : prepared(std::move(copy));

@@ -14,9 +14,11 @@ bool holdsDependencies(const QFileInfo& folder) {
            QDir(folder.filePath()).exists("pyvenv.cfg");
 }
 
-/// What Windows leaves in folders, and the lock that an office program keeps beside an open document.
+/// What Windows leaves in folders, and the lock that an office program keeps beside an open document. Windows does not
+/// hide a name for its dot, but .env holds secrets there too.
 bool isClutter(const QString& name) {
-    return name.startsWith("~$") || QStringList{"thumbs.db", "desktop.ini"}.contains(name, Qt::CaseInsensitive);
+    return name.startsWith(u'.') || name.startsWith("~$") ||
+           QStringList{"thumbs.db", "desktop.ini"}.contains(name, Qt::CaseInsensitive);
 }
 
 } // namespace
@@ -37,7 +39,8 @@ QList<FolderEntry> filesUnder(const QString& folder, qsizetype most, const std::
             QDir(next.file.filePath())
                 .entryInfoList(QDir::Files | QDir::Dirs | QDir::NoDotAndDotDot, QDir::Name | QDir::Reversed);
         for (const QFileInfo& entry : entries)
-            if (entry.isDir() ? !entry.isSymLink() && !holdsDependencies(entry) : !isClutter(entry.fileName()))
+            if (!isClutter(entry.fileName()) &&
+                !(entry.isDir() && (entry.isSymLink() || entry.isJunction() || holdsDependencies(entry))))
                 waiting << FolderEntry{entry, next.name + u'/' + entry.fileName()};
     }
     return files;

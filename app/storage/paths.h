@@ -2,10 +2,11 @@
 
 #include "engine/base/paths.h"
 
+#include <QDir>
 #include <QString>
 
 /// The only ways between a path and a QString. Neither throws. A QString cannot hold a name that is not UTF-8, so such
-/// a name can be shown but not opened from one.
+/// a name can be shown but not opened from one. As in all of Qt, its separators are slashes.
 namespace parlor::app {
 
 inline std::filesystem::path pathOf(const QString& path) {
@@ -13,7 +14,7 @@ inline std::filesystem::path pathOf(const QString& path) {
 }
 
 inline QString toQString(const std::filesystem::path& path) {
-    return QString::fromStdString(toUtf8(path));
+    return QDir::fromNativeSeparators(QString::fromStdString(toUtf8(path)));
 }
 
 } // namespace parlor::app

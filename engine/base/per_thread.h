@@ -2,6 +2,9 @@
 
 #include <cxxabi.h>
 
+/// The linker's name for this program.
+extern "C" void* __dso_handle; // NOLINT(bugprone-reserved-identifier, readability-identifier-naming)
+
 namespace parlor {
 
 /// This thread's own T, which ends with the thread. It stands in for a thread_local that has a destructor, which MinGW
@@ -10,9 +13,8 @@ template <typename T>
 T& perThread() {
     thread_local T* own = nullptr;
     if (own == nullptr) {
-        static char inThisProgram;
         own = new T;
-        abi::__cxa_thread_atexit([](void* object) { delete static_cast<T*>(object); }, own, &inThisProgram);
+        abi::__cxa_thread_atexit([](void* object) { delete static_cast<T*>(object); }, own, &__dso_handle);
     }
     return *own;
 }

@@ -13,6 +13,7 @@ ${symbol}: .incbin "${TABLES}"
 
 file(GLOB common source/common/*.cpp)
 file(GLOB i18n source/i18n/*.cpp)
+set_source_files_properties(${CMAKE_BINARY_DIR}/tables.s PROPERTIES OBJECT_DEPENDS ${TABLES})
 add_library(icu SHARED ${common} ${i18n} ${CMAKE_BINARY_DIR}/tables.s)
 target_include_directories(icu PRIVATE source/common source/i18n)
 target_compile_definitions(icu PRIVATE U_COMBINED_IMPLEMENTATION U_COMMON_IMPLEMENTATION U_I18N_IMPLEMENTATION

@@ -75,7 +75,7 @@ make_icu() {
     local tables
     tables=$(basename source/source/data/in/icudt*l.dat)
     # Parlor reads those for encodings, and for numbers.
-    icupkg --list "source/source/data/in/$tables" | grep -E '^(brkitr|coll|curr|lang|region|translit|unit|zone)/' >unread.txt
+    icupkg --list "source/source/data/in/$tables" | grep -E '^(brkitr|coll|lang|region|translit|unit|zone)/' >unread.txt
     icupkg --remove unread.txt "source/source/data/in/$tables" "$tables"
     cp "$here/icu.cmake" source/CMakeLists.txt
     with_cmake . -DTABLES="$PWD/$tables" "$quickly"

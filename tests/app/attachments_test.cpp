@@ -264,6 +264,7 @@ private slots:
     }
 
     void theBrowserEntersAnyFolder() {
+        SKIP_ON_WINDOWS("no name has a colon");
         FileBrowser browser;
         const QAbstractItemModelTester tester(&browser);
         const QString file = saved(home_->filePath("#1 100%/:é.txt"), "Tea");

@@ -223,6 +223,7 @@ private slots:
     }
 
     void templatesAndFilesKeepThePointInFrench() {
+        SKIP_ON_WINDOWS("no locale can be made");
         QCOMPARE(QProcess::execute("localedef", {"-i", "fr_FR", "-f", "UTF-8", home_->filePath("fr_FR.UTF-8")}), 0);
         open(tinyModelFolder());
         app_->settings.chatTemplate()->setSource("{{ 0.35 }} {{ '0.5' | float + 1 }} {{ [0.25] | tojson }}");

@@ -388,6 +388,7 @@ private slots:
     }
 
     void anEarlierReleasesFilesAreClosedToOthers() {
+        SKIP_ON_WINDOWS("files have no modes");
         const QStringList files{configFile("library.ini"), configFile("hub-token"),
                                 QStandardPaths::writableLocation(QStandardPaths::CacheLocation) + "/library.json"};
         for (const QString& file : files)

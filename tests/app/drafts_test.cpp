@@ -44,7 +44,8 @@ private slots:
         putWithTokenizer("llama", "Half");
         putInLibrary(tinyModel("gemma3_text"), "No tokenizer");
         home_->put(".lmstudio/models/owner/Broken/broken.gguf", "GGUF");
-        fs::create_symlink("modules.json", putWithTokenizer("gemma3_text", "Looping link") / "modules.json");
+        if (!isWindows())
+            fs::create_symlink("modules.json", putWithTokenizer("gemma3_text", "Looping link") / "modules.json");
         const fs::path foreign = putWithTokenizer("gemma3_text", "Other words") / "tokenizer.json";
         std::string words = readFile(foreign);
         for (const char* digit : {"\"1\"", "\"2\"", "\"3\"", "\"4\"", "\"5\""})

@@ -22,7 +22,8 @@ private slots:
         QTest::newRow("clean") << "a.py" << QByteArray("\tПривет\n\n東京 🎄\n");
         QTest::newRow("BOM and CRLF") << "a.txt" << QByteArray("\xEF\xBB\xBF\tПривет\r\n\r\n東京 🎄\r\n");
         QTest::newRow("CR, and blank ends") << "Makefile" << QByteArray("\r \r\tПривет\r\r東京 🎄");
-        QTest::newRow("an odd name") << "模型 #1 100%1 \"é\".TXT" << QByteArray("\tПривет\n\n東京 🎄\n");
+        QTest::newRow("an odd name") << (isWindows() ? "模型 #1 100%1 'é'.TXT" : "模型 #1 100%1 \"é\".TXT")
+                                     << QByteArray("\tПривет\n\n東京 🎄\n");
     }
 
     void textIsTheSameHoweverItWasSaved() {

@@ -84,7 +84,7 @@ private slots:
     void whatIsHiddenOrInstalledIsNotRead() {
         for (const char* name : {".env", ".git/config", "node_modules/a.js", "env/pyvenv.cfg", "~$open.docx"})
             put(name, "timber");
-        QVERIFY(QFile::link(home_->filePath("Notes"), home_->filePath("Notes/loop")));
+        QVERIFY(QFile::link(home_->filePath("Notes"), home_->filePath(isWindows() ? "Notes/loop.lnk" : "Notes/loop")));
         project_.sources << home_->filePath("Notes/harbour.txt");
         QCOMPARE(namesFor("timber"), QStringList{"Notes/harbour.txt"});
     }

@@ -109,7 +109,8 @@ private slots:
         app_->chat.open(first);
         send("More");
         QCOMPARE_LT(tokensRead(), 40);
-        QCOMPARE(QFileInfo(home_->filePath("cache/chats")).permissions() & 0x77, 0);
+        if (!isWindows())
+            QCOMPARE(QFileInfo(home_->filePath("cache/chats")).permissions() & 0x77, 0);
     }
 
     void aChatFromAnotherDayIsReadAgainWhenItIsOpened() {
@@ -180,7 +181,7 @@ private slots:
         const qint64 size = cacheFiles().value(0).size();
         app_->engine.setPreferences({.cacheLimit = static_cast<std::uint64_t>(size * 5 / 2)});
         for (const qint64 chat : {2, 1, 3}) {
-            QTest::qWait(20); // Files' times are coarse.
+            QTest::qWait(isWindows() ? 1100 : 20); // Files' times are coarse.
             statsOf(app_->engine, asking(longText(100), chat));
             open(tinyModelFile());
         }
@@ -215,6 +216,7 @@ private slots:
     }
 
     void readsAheadUnlessOnBattery() {
+        SKIP_ON_WINDOWS("no battery can be mocked");
         QFETCH(QByteArray, status);
         QFETCH(bool, always);
         QFETCH(bool, reads);
@@ -381,6 +383,7 @@ private slots:
     }
 
     void trialsRunOffBatteryOrOnRequestAndAreKept() {
+        SKIP_ON_WINDOWS("no battery can be mocked");
         app_->settings.threads()->set(1);
         app_->engine.setPreferences({.powerSupplies = supplies("Discharging")});
         app_->models.speeds()->forgetLoadedModel();

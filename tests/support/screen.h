@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QDir>
 #include <QFile>
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -18,7 +19,11 @@ inline void useScreenOf(QSize size) {
     if (!file.open(QIODevice::WriteOnly))
         qFatal("The screen's description could not be written");
     file.write(QJsonDocument(QJsonObject{{"screens", QJsonArray{screen}}}).toJson());
-    qputenv("QT_QPA_PLATFORM", "offscreen:configfile=" + QFile::encodeName(file.fileName()));
+    // A colon ends the option, so a drive cannot be named.
+    const QString path = file.fileName().section(u':', -1);
+    if (path != file.fileName())
+        QDir::setCurrent(QDir::tempPath());
+    qputenv("QT_QPA_PLATFORM", "offscreen:configfile=" + QFile::encodeName(path));
 }
 
 } // namespace parlor::test

@@ -10,7 +10,8 @@ namespace parlor::test {
 namespace fs = std::filesystem;
 
 fs::path referenceData(const fs::path& name) {
-    return fs::path(PARLOR_TESTS_DIR) / "reference" / "data" / name;
+    // Under Wine, this adds the drive.
+    return fs::absolute(fs::path(PARLOR_TESTS_DIR) / "reference" / "data" / name).generic_u8string();
 }
 
 fs::path publicData(const fs::path& name) {

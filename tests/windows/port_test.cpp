@@ -31,7 +31,7 @@ QByteArray outputOf(QProcess& process, const QByteArray& input = {}) {
     process.write(input);
     process.closeWriteChannel();
     process.waitForFinished(patienceMs);
-    return process.exitCode() == 0 ? process.readAllStandardOutput() : process.readAllStandardError();
+    return process.exitCode() == 0 ? process.readAllStandardOutput() : "Failed: " + process.readAllStandardError();
 }
 
 QByteArray cli(const QStringList& arguments, const QByteArray& input = {}) {
@@ -45,26 +45,26 @@ QByteArray cli(const QStringList& arguments, const QByteArray& input = {}) {
 class PortTest : public QObject {
     Q_OBJECT
 
+    /// Below, since moc stumbles over them.
+    static QStringList awkwardArguments();
+
 private slots:
     void aBatchFileGetsEachArgumentAsText() {
         const TemporaryHome home;
         // As npx.cmd hands them on.
         home.put("Program Files & more/npx.cmd", "@echo off\r\n\"" + ownProgram().toUtf8() + "\" --echo %*\r\n");
         home.put("Program Files & more/npx", "#!/bin/sh\n");
-        const QStringList arguments{
-            "-y",          "@scope/server@1.2",  "two words",        "",       "Модели é",
-            "a&echo b",    "a|b>c<d^e(f)",       "%PATH% 100%",      "!PATH!", R"(C:\My Files\)",
-            R"(say "hi")", R"(x" & echo y & ")", R"({"a": "b\"c"})", "a=b,c;d"};
         for (const QString& command : {QString("npx"), home.filePath("Program Files & more\\npx")}) {
             QProcess process;
             mcp::Entry entry;
             entry.command = command;
-            entry.arguments = arguments;
+            entry.arguments = awkwardArguments();
             entry.environment["PATH"] = home.filePath("Program Files & more");
             mcp::prepareLaunch(process, entry);
             const ChildGroup group(process);
             const QByteArray output = outputOf(process);
-            QVERIFY2(QJsonDocument::fromJson(output).toVariant().toStringList() == arguments, output.constData());
+            QVERIFY2(QJsonDocument::fromJson(output).toVariant().toStringList() == awkwardArguments(),
+                     output.constData());
             entry.arguments = {"a\necho b"};
             VERIFY_CONTAINS(errorFrom([&] { mcp::prepareLaunch(process, entry); }), "line break");
         }
@@ -144,6 +144,12 @@ private slots:
                  "é\n模型\r\n\x1a.");
     }
 };
+
+QStringList PortTest::awkwardArguments() {
+    return {"-y",          "@scope/server@1.2",  "two words",        "",       "Модели é",
+            "a&echo b",    "a|b>c<d^e(f)",       "%PATH% 100%",      "!PATH!", R"(C:\My Files\)",
+            R"(say "hi")", R"(x" & echo y & ")", R"({"a": "b\"c"})", "a=b,c;d"};
+}
 
 int main(int argc, char** argv) {
     const QCoreApplication application(argc, argv);

@@ -80,7 +80,8 @@ private:
         } else if (!name.startsWith("datasets--") && !name.startsWith("spaces--")) {
             addModelsIn(folder, name);
             for (const QString& child : folder.entryList(subfolders))
-                visit(QDir(folder.filePath(child)), child, depth + 1);
+                if (!child.startsWith(u'.')) // Windows does not hide those.
+                    visit(QDir(folder.filePath(child)), child, depth + 1);
         }
     }
 

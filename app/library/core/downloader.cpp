@@ -259,6 +259,8 @@ private:
         syncToDisk(pathOf(stage_.folder));
         if (const auto remains = readReceipt(folder_))
             deleteFilesOf(*remains);
+        // It is empty, if it is there, but Windows renames nothing over a folder.
+        QDir().rmdir(folder_);
         renameOrRefuse(stage_.folder, folder_);
         syncToDisk(pathOf(folder_).parent_path());
     }

@@ -3,7 +3,7 @@
 #include "app/library/core/library_settings.h"
 #include "app/library/core/support.h"
 #include "app/library/core/verdicts.h"
-#include "app/system/folders.h"
+#include "app/system/files.h"
 
 #include <QCoreApplication>
 #include <QDir>

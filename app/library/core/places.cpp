@@ -2,7 +2,7 @@
 
 #include "app/library/core/library_settings.h"
 #include "app/library/core/support.h"
-#include "app/system/folders.h"
+#include "app/system/files.h"
 
 #include <QDir>
 
@@ -12,12 +12,12 @@ namespace {
 QString variableOr(const char* name, const QString& fallback) {
     QString value = qEnvironmentVariable(name);
     if (value.startsWith("~/"))
-        value.replace(0, 1, QDir::homePath());
+        value.replace(0, 1, homeFolder());
     return value.isEmpty() ? fallback : value;
 }
 
 QString huggingFaceHome() {
-    return variableOr("HF_HOME", variableOr("XDG_CACHE_HOME", QDir::homePath() + "/.cache") + "/huggingface");
+    return variableOr("HF_HOME", variableOr("XDG_CACHE_HOME", homeFolder() + "/.cache") + "/huggingface");
 }
 
 QString huggingFaceCache() {
@@ -25,8 +25,8 @@ QString huggingFaceCache() {
 }
 
 QStringList lmStudioFolders() {
-    QStringList homes{QDir::homePath() + "/.lmstudio", QDir::homePath() + "/.cache/lm-studio"};
-    if (QFile pointer(QDir::homePath() + "/.lmstudio-home-pointer"); pointer.open(QIODevice::ReadOnly))
+    QStringList homes{homeFolder() + "/.lmstudio", homeFolder() + "/.cache/lm-studio"};
+    if (QFile pointer(homeFolder() + "/.lmstudio-home-pointer"); pointer.open(QIODevice::ReadOnly))
         homes.prepend(QString::fromUtf8(pointer.readLine()).trimmed().remove(u'"'));
     QStringList folders;
     for (const QString& home : homes)
@@ -36,7 +36,7 @@ QStringList lmStudioFolders() {
 }
 
 QStringList janFolders() {
-    QStringList homes{QDir::homePath() + "/jan"};
+    QStringList homes{homeFolder() + "/jan"};
     for (const QString& folder : appsFolders()) {
         const QString app = folder + "/Jan";
         homes << jsonObjectIn(app + "/settings.json")["data_folder"].toString(app + "/data");
@@ -50,7 +50,7 @@ QStringList janFolders() {
 QStringList ollamaFolders() {
     if (const QString chosen = variableOr("OLLAMA_MODELS", {}); !chosen.isEmpty())
         return {chosen};
-    return QStringList(QDir::homePath() + "/.ollama/models") + sharedOllamaFolders();
+    return QStringList(homeFolder() + "/.ollama/models") + sharedOllamaFolders();
 }
 
 } // namespace

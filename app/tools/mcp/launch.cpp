@@ -1,7 +1,7 @@
 #include "app/tools/mcp/launch.h"
 
 #include "app/system/child_program.h"
-#include "app/system/folders.h"
+#include "app/system/files.h"
 #include "app/tools/mcp/support.h"
 
 #include <QDir>

@@ -1,4 +1,4 @@
-#include "app/system/folders.h"
+#include "app/system/files.h"
 
 #include <QDir>
 
@@ -10,6 +10,11 @@ QString folderIn(const char* variable) {
 }
 
 } // namespace
+
+// Qt would not heed this variable.
+QString homeFolder() {
+    return folderIn("USERPROFILE");
+}
 
 QStringList appsFolders() {
     return {folderIn("APPDATA")};
@@ -25,13 +30,16 @@ QStringList sharedOllamaFolders() {
 
 // A program that was installed while Parlor ran is not on its PATH yet.
 QStringList installersFolders() {
-    return {QDir::home().filePath(".local/bin"), QDir::home().filePath(".bun/bin"),
-            folderIn("ProgramFiles") + "/nodejs", folderIn("APPDATA") + "/npm",
-            folderIn("LOCALAPPDATA") + "/Microsoft/WinGet/Links"};
+    return {homeFolder() + "/.local/bin", homeFolder() + "/.bun/bin", folderIn("ProgramFiles") + "/nodejs",
+            folderIn("APPDATA") + "/npm", folderIn("LOCALAPPDATA") + "/Microsoft/WinGet/Links"};
 }
 
 bool hasSymbolicLinks() {
     return false;
+}
+
+QString sqliteVfsWithoutLocks() {
+    return "win32-none";
 }
 
 } // namespace parlor::app

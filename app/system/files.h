@@ -2,8 +2,11 @@
 
 #include <QStringList>
 
-/// Where other programs keep their files. The folders may be missing.
+/// Where other programs keep their files, and what can be done with one. The folders may be missing.
 namespace parlor::app {
+
+/// The folder that they take for "~".
+QString homeFolder();
 
 /// In one of these, an app makes a folder of its name for its settings and data.
 QStringList appsFolders();
@@ -14,7 +17,9 @@ QStringList sharedOllamaFolders();
 /// Where installers put programs, which may not be on the PATH that Parlor was started with.
 QStringList installersFolders();
 
-/// Whether any user may make a symbolic link to such a file.
+/// Whether any user may make a symbolic link.
 bool hasSymbolicLinks();
+
+QString sqliteVfsWithoutLocks();
 
 } // namespace parlor::app

@@ -1,10 +1,14 @@
-#include "app/system/folders.h"
+#include "app/system/files.h"
 
 #include <QDir>
 #include <QStandardPaths>
 #include <QVersionNumber>
 
 namespace parlor::app {
+
+QString homeFolder() {
+    return QDir::homePath();
+}
 
 QStringList appsFolders() {
     return {QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation),
@@ -38,6 +42,10 @@ QStringList installersFolders() {
 
 bool hasSymbolicLinks() {
     return true;
+}
+
+QString sqliteVfsWithoutLocks() {
+    return "unix-none";
 }
 
 } // namespace parlor::app
