@@ -71,8 +71,9 @@ private slots:
         fillHome();
         const QString archive = exportAll("чаты #1.zip");
         QCOMPARE(transfers().report(), "Saved 12 chats and 4 projects as " + archive + '.');
-        QCOMPARE(QFile::permissions(archive) & ~(QFile::ReadUser | QFile::WriteUser),
-                 QFile::ReadOwner | QFile::WriteOwner);
+        if (!isWindows())
+            QCOMPARE(QFile::permissions(archive) & ~(QFile::ReadUser | QFile::WriteUser),
+                     QFile::ReadOwner | QFile::WriteOwner);
 
         HistoryHome empty;
         empty.import(archive);
@@ -86,6 +87,7 @@ private slots:
     }
 
     void anotherProgramCanUnpackAnArchive() {
+        SKIP_ON_WINDOWS("there is no Python");
         fillHome();
         const QString folder = home_->folder.filePath("unpacked");
         QCOMPARE(QProcess::execute("python3", {"-m", "zipfile", "-e", exportAll("a.zip"), folder}), 0);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <QDir>
 #include <QFile>
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -19,11 +18,9 @@ inline void useScreenOf(QSize size) {
     if (!file.open(QIODevice::WriteOnly))
         qFatal("The screen's description could not be written");
     file.write(QJsonDocument(QJsonObject{{"screens", QJsonArray{screen}}}).toJson());
-    // A colon ends the option, so a drive cannot be named.
-    const QString path = file.fileName().section(u':', -1);
-    if (path != file.fileName())
-        QDir::setCurrent(QDir::tempPath());
-    qputenv("QT_QPA_PLATFORM", "offscreen:configfile=" + QFile::encodeName(path));
+    // A colon ends the option, so under Wine the screen stays Qt's own.
+    const QByteArray path = QFile::encodeName(file.fileName());
+    qputenv("QT_QPA_PLATFORM", path.contains(':') ? QByteArray("offscreen") : "offscreen:configfile=" + path);
 }
 
 } // namespace parlor::test

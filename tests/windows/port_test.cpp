@@ -52,14 +52,14 @@ private slots:
     void aBatchFileGetsEachArgumentAsText() {
         const TemporaryHome home;
         // As npx.cmd hands them on.
-        home.put("Program Files & more/npx.cmd", "@echo off\r\n\"" + ownProgram().toUtf8() + "\" --echo %*\r\n");
+        home.put("Program Files & more/npx.cmd", "\"" + ownProgram().toUtf8() + "\" --echo %*\r\n");
         home.put("Program Files & more/npx", "#!/bin/sh\n");
         for (const QString& command : {QString("npx"), home.filePath("Program Files & more\\npx")}) {
             QProcess process;
             mcp::Entry entry;
             entry.command = command;
             entry.arguments = awkwardArguments();
-            entry.environment["PATH"] = home.filePath("Program Files & more");
+            entry.environment["PATH"] = home.filePath("Program Files & more;") + qEnvironmentVariable("PATH");
             mcp::prepareLaunch(process, entry);
             const ChildGroup group(process);
             const QByteArray output = outputOf(process);
@@ -153,7 +153,8 @@ QStringList PortTest::awkwardArguments() {
 
 int main(int argc, char** argv) {
     const QCoreApplication application(argc, argv);
-    const QStringList arguments = QCoreApplication::arguments();
+    // As the C library reads them, which is also how Node and Python do.
+    const QStringList arguments(argv, argv + argc);
     const QString part = arguments.value(1);
     if (part == "--echo")
         return std::fputs(QJsonDocument::fromVariant(arguments.mid(2)).toJson().constData(), stdout) < 0;

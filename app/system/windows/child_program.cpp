@@ -55,7 +55,7 @@ void setCommand(QProcess& process, const QString& program, const QStringList& ar
     environment.insert("PARLOR_PERCENT", "%");
     process.setProcessEnvironment(environment);
     process.setProgram(qEnvironmentVariable("SystemRoot") + "/System32/cmd.exe");
-    process.setNativeArguments("/d /v:off /s /c \"" + words.join(u' ') + u'"');
+    process.setNativeArguments("/d /q /v:off /s /c \"" + words.join(u' ') + u'"');
 }
 
 struct ChildGroup::Members {
