@@ -1,5 +1,6 @@
 #include "app/cli/chat_tools.h"
 
+#include "app/cli/console.h"
 #include "app/cli/files.h"
 #include "app/cli/model_options.h"
 #include "app/tools/built_in.h"
@@ -104,8 +105,7 @@ bool ChatTools::mayRun(const app::Tool& tool, const std::stop_token& stop) {
         return false;
     }
     // What was typed before the call was shown is no answer to it.
-    for (std::string early; moreInputFollows() && std::getline(std::cin, early);) {
-    }
+    discardTypedInput();
     std::cerr << "Run it? [o]nce, [a]lways in this chat, [D]eny: ";
     const QString answer = readAnswer(stop);
     const bool isAlways = answer == "a" || answer == "always";

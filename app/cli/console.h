@@ -9,6 +9,10 @@ namespace parlor::cli {
 
 /// Has the standard streams carry bytes as they are, and the terminal show them as UTF-8.
 void prepareStreams();
+/// Leaves the terminal as the shell had it. A signal's handler may call this.
+void restoreTerminal();
+
+void discardTypedInput();
 
 /// Reads messages at a terminal, with editing and history. Enter sends; a line break that was pasted does not.
 class LineEditor {

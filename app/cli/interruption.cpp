@@ -1,5 +1,7 @@
 #include "app/cli/interruption.h"
 
+#include "app/cli/console.h"
+
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
@@ -10,6 +12,7 @@ namespace {
 std::atomic<bool> interrupted = false;
 
 void exitNow(int /*signal*/) {
+    restoreTerminal();
     std::_Exit(interruptedStatus);
 }
 

@@ -80,21 +80,22 @@ int main(int argc, char** argv) {
     startLogging(dataFolder() + "/logs");
     setUpGraphics();
     installTranslation();
-    quitWhenAsked();
 
-    Desktop desktop;
+    std::unique_ptr<Desktop> desktop;
+    quitWhenAsked([&desktop] { desktop.reset(); });
+    desktop = std::make_unique<Desktop>();
     if (location.isEmpty() || kindOfFile(location) != FileKind::Model)
-        desktop.models().reopenLast();
+        desktop->models().reopenLast();
     if (!location.isEmpty())
-        desktop.open(location);
+        desktop->open(location);
     if (!problem.isEmpty())
-        desktop.models().setProblem(problem);
-    QQuickWindow* window = desktop.show();
+        desktop->models().setProblem(problem);
+    QQuickWindow* window = desktop->show();
     if (window == nullptr)
         return EXIT_FAILURE;
     QObject::connect(&instance, &SingleInstance::launchedAgain, window, [&](const QUrl& handed) {
         if (!handed.isEmpty())
-            desktop.open(handed);
+            desktop->open(handed);
         window->setWindowStates(window->windowStates() & ~Qt::WindowMinimized);
         window->raise();
         window->requestActivate();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 class QString;
 
 /// What the window asks of the desktop that it is on.
@@ -8,8 +10,8 @@ namespace parlor::app {
 class SystemTheme;
 
 /// Logging out, shutting down and Ctrl+C then end the event loop, so that Parlor saves and erases as it does when it
-/// quits. A second signal ends it at once.
-void quitWhenAsked();
+/// quits. A second signal ends it at once. Where the system would not wait for the loop, `finish` does that work.
+void quitWhenAsked(const std::function<void()>& finish);
 
 /// Whether there is a GPU that is not emulated, and that Qt Quick can use.
 bool canDrawWithGpu();

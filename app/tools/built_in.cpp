@@ -6,6 +6,7 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QLocale>
+#include <QRegularExpression>
 #include <QTimeZone>
 
 namespace parlor::app {
@@ -24,6 +25,11 @@ QTimeZone zoneNamed(const QString& given) {
     for (const QByteArray& id : ids)
         if (id.toLower().endsWith('/' + wanted) && !id.startsWith("Etc/"))
             return QTimeZone(id);
+    // On Windows, the list lacks old names such as Asia/Calcutta.
+    static const QRegularExpression areaAndCity(R"(\A[A-Za-z]+/[A-Za-z_]+\z)");
+    if (areaAndCity.match(given).hasMatch())
+        if (QTimeZone zone(given.toUtf8()); zone.isValid())
+            return zone;
     fail("\"{}\" is not a time zone. Give an IANA name, such as Europe/Paris.", given.left(100).toStdString());
 }
 

@@ -5,6 +5,7 @@ ManifestSupportedOS Win10
 RequestExecutionLevel user
 SetCompressor /SOLID lzma
 
+!include FileFunc.nsh
 !include LogicLib.nsh
 !include MUI2.nsh
 !include WinVer.nsh
@@ -25,6 +26,7 @@ InstallDirRegKey HKCU "${LISTING}" InstallLocation
 !define MUI_FINISHPAGE_RUN "${PROGRAM}"
 !define MUI_UNCONFIRMPAGE_TEXT_TOP \
     "This removes the program. Your chats, settings and downloaded models stay in $LOCALAPPDATA\parlor."
+!define MUI_PAGE_CUSTOMFUNCTION_LEAVE CheckFolder
 !insertmacro MUI_PAGE_DIRECTORY
 !insertmacro MUI_PAGE_INSTFILES
 !insertmacro MUI_PAGE_FINISH
@@ -64,8 +66,23 @@ Function .onInit
     ${EndIf}
 FunctionEnd
 
+Function CheckFolder
+    ClearErrors
+    CreateDirectory "$INSTDIR"
+    GetTempFileName $0 "$INSTDIR"
+    ${If} ${Errors}
+        MessageBox MB_ICONEXCLAMATION "You may not write in this folder. Choose another."
+        Abort
+    ${EndIf}
+    Delete $0
+FunctionEnd
+
 Section
     !insertmacro WaitUntilBothAreClosed
+    # Only the earlier version knows its own files. With _?=, it is waited for.
+    ${If} ${FileExists} "${PROGRAM}"
+        ExecWait '"$INSTDIR\uninstall.exe" /S /UPGRADE _?=$INSTDIR'
+    ${EndIf}
     SetOutPath "$INSTDIR"
     File /r "${FILES}/*"
     WriteUninstaller "$INSTDIR\uninstall.exe"
@@ -99,6 +116,12 @@ Section Uninstall
     !include "${REMOVALS}"
     Delete "$INSTDIR\uninstall.exe"
     RMDir "$INSTDIR"
+    # What the user has pinned or chosen stays through an upgrade.
+    ClearErrors
+    ${GetOptions} $CMDLINE /UPGRADE $0
+    ${IfNot} ${Errors}
+        Return
+    ${EndIf}
     Delete "$SMPROGRAMS\Parlor.lnk"
 
     ReadRegStr $0 HKCU "${CLASSES}\.gguf" ""

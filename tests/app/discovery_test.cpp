@@ -60,6 +60,13 @@ private slots:
 
         // A blob goes by its model's name everywhere in the window.
         QCOMPARE(parlor::ModelFile(local()->pathToOpen(6).toStdU16String()).info().name, "tiny:1b");
+        // Without a link, as on Windows, it has the name in its header, and Jan's file that of its folder.
+        const auto nameAt = [this](const char* path) {
+            return parlor::ModelFile(home_->filePath(path).toStdU16String()).info().name;
+        };
+        QCOMPARE(nameAt(".ollama/models/blobs/sha256-aa"), "Llama");
+        home_->put(".local/share/Jan/data/llamacpp/models/Jan-nano/model.yml", "");
+        QCOMPARE(nameAt(".local/share/Jan/data/llamacpp/models/Jan-nano/model.gguf"), "Jan-nano");
         local()->setCurrent(local()->pathToOpen(6));
         QCOMPARE(localRole(LocalModels::Current, "tiny:1b"), "true");
         local()->setFilter("OLLAMA tiny");

@@ -2,6 +2,8 @@
 #include "tests/app/sighted_models.h"
 
 #include <QBuffer>
+#include <QScopeGuard>
+#include <QTemporaryDir>
 #include <QTest>
 #include <QtEndian>
 
@@ -105,6 +107,21 @@ private slots:
         QCOMPARE(pages[1].name, "scan.pdf, page 2");
         QCOMPARE(pages[1].picture.size(), QSize(532, 1680));
         QVERIFY(!pages[0].picture.decode().allGray());
+    }
+
+    void aMissingOrFailingDrawerIsNamed() {
+        SKIP_ON_WINDOWS("a script cannot stand in for a program");
+        const QTemporaryDir folder;
+        const auto restore = qScopeGuard([path = qgetenv("PATH")] { qputenv("PATH", path); });
+        qputenv("PATH", folder.path().toUtf8());
+        const auto problem = [] { return errorFrom([] { readAttachments(samplePicture("scan.pdf"), Scans::All); }); };
+        VERIFY_CONTAINS(problem(), "Install Poppler");
+        for (const auto& [status, cause] : {std::pair("127", "failed on page 1, with status 127"), {"1", "damaged"}}) {
+            writeFile(folder.filePath("pdftoppm").toStdString(), std::string("#!/bin/sh\nexit ") + status);
+            QVERIFY(QFile::setPermissions(folder.filePath("pdftoppm"),
+                                          QFile::ReadOwner | QFile::WriteOwner | QFile::ExeOwner));
+            VERIFY_CONTAINS(problem(), cause);
+        }
     }
 
     void aScannedPageAmongTextGoesOnlyToAModelThatSees() {

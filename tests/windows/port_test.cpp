@@ -13,6 +13,7 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <QTest>
+#include <QUrl>
 #include <QtEndian>
 
 #include <windows.h>
@@ -133,6 +134,22 @@ private slots:
             error = std::max(std::abs(qFromUnaligned<float>(actual.constData() + at) - wanted), error);
         }
         QVERIFY(error <= 1e-4 * largest);
+    }
+
+    void aPortThatIsInUseIsRefused() {
+        QProcess first;
+        auto group = std::make_unique<ChildGroup>(first);
+        first.start(PARLOR_CLI, {"serve", tinyModelFolder(), "--port", "0"});
+        QVERIFY(first.waitForReadyRead(patienceMs));
+        const QString port = QString::number(QUrl(first.readLine().trimmed()).port());
+        VERIFY_CONTAINS(cli({"serve", tinyModelFolder(), "--port", port}).toStdString(), "another program is using");
+        group.reset();
+        QVERIFY(first.waitForFinished(patienceMs));
+    }
+
+    void anOldNameOfATimeZoneIsKnown() {
+        VERIFY_CONTAINS(cli({"tools", "--call", "current_time", "{\"timezone\": \"Asia/Calcutta\"}"}).toStdString(),
+                        "05:30");
     }
 
     void theStandardStreamsCarryBytesAsTheyAre() {

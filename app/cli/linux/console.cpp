@@ -58,6 +58,13 @@ void prepareStreams() {
     std::signal(SIGXFSZ, SIG_IGN);
 }
 
+void restoreTerminal() {}
+
+void discardTypedInput() {
+    for (std::string early; moreInputFollows() && std::getline(std::cin, early);) {
+    }
+}
+
 const char* const LineEditor::keys = R"(Keys:
   Enter      Sends the message. Pasted lines stay one message
   Up, Down   Bring back earlier messages

@@ -13,6 +13,11 @@
 #include <iostream>
 
 namespace parlor::cli {
+namespace {
+
+const UINT shellsCodePage = GetConsoleOutputCP();
+
+} // namespace
 
 void prepareStreams() {
     for (std::FILE* stream : {stdin, stdout, stderr})
@@ -20,13 +25,19 @@ void prepareStreams() {
     for (const DWORD stream : {STD_OUTPUT_HANDLE, STD_ERROR_HANDLE})
         if (DWORD mode = 0; GetConsoleMode(GetStdHandle(stream), &mode) != 0)
             SetConsoleMode(GetStdHandle(stream), mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
-    // The shell goes on in the same console.
-    static const UINT shellsCodePage = GetConsoleOutputCP();
     std::atexit([] {
         std::fflush(nullptr);
-        SetConsoleOutputCP(shellsCodePage);
+        restoreTerminal();
     });
     SetConsoleOutputCP(CP_UTF8);
+}
+
+void restoreTerminal() {
+    SetConsoleOutputCP(shellsCodePage);
+}
+
+void discardTypedInput() {
+    FlushConsoleInputBuffer(GetStdHandle(STD_INPUT_HANDLE));
 }
 
 const char* const LineEditor::keys = R"(Keys:

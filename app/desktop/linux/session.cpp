@@ -15,7 +15,7 @@
 
 namespace parlor::app {
 
-void quitWhenAsked() {
+void quitWhenAsked(const std::function<void()>& /*finish*/) {
     auto* notifier = new QSocketNotifier(watchRequestsToEnd(), QSocketNotifier::Read, QCoreApplication::instance());
     QObject::connect(notifier, &QSocketNotifier::activated, notifier, [notifier] {
         notifier->setEnabled(false);

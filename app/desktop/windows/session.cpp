@@ -3,6 +3,7 @@
 #include "app/desktop/system_theme.h"
 #include "engine/base/system/drivers.h"
 
+#include <QAbstractNativeEventFilter>
 #include <QGuiApplication>
 
 #include <windows.h>
@@ -25,11 +26,30 @@ private:
     SystemTheme& theme_;
 };
 
+/// Windows may kill the process as soon as it has answered that the session is ending.
+class SessionEndWatch : public QObject, public QAbstractNativeEventFilter {
+public:
+    explicit SessionEndWatch(std::function<void()> finish) : QObject(qGuiApp), finish_(std::move(finish)) {
+        qGuiApp->installNativeEventFilter(this);
+    }
+
+private:
+    bool nativeEventFilter(const QByteArray& /*type*/, void* event, qintptr* /*result*/) override {
+        const auto* message = static_cast<const MSG*>(event);
+        if (message->message == WM_ENDSESSION && message->wParam != FALSE && finish_) {
+            std::exchange(finish_, {})();
+            std::_Exit(EXIT_SUCCESS);
+        }
+        return false;
+    }
+
+    std::function<void()> finish_;
+};
+
 } // namespace
 
-void quitWhenAsked() {
-    // This comes while Windows asks whether it may end the session. After its last word, it would not wait.
-    QObject::connect(qGuiApp, &QGuiApplication::commitDataRequest, qGuiApp, [] { QCoreApplication::exit(); });
+void quitWhenAsked(const std::function<void()>& finish) {
+    new SessionEndWatch(finish);
 }
 
 bool canDrawWithGpu() {

@@ -46,6 +46,11 @@ QImage drawPdfPage(const QString& program, const QByteArray& bytes, int page, co
         throw Cancelled();
     if (isLate)
         throw Refusal(Refusal::tr("Page %1 takes more than a minute to draw.").arg(page));
+    // 1 and 99 stand for a file that it cannot read.
+    if (const int status = drawer.exitCode();
+        drawer.exitStatus() == QProcess::CrashExit || (status != 0 && status != 1 && status != 99))
+        throw Refusal(
+            Refusal::tr("%1 failed on page %2, with status %3.").arg(program, number, QString::number(status)));
     return QImage::fromData(drawer.readAllStandardOutput(), "ppm");
 }
 

@@ -6,6 +6,7 @@
 #include "app/library/core/prospects.h"
 #include "app/library/core/support.h"
 #include "app/storage/saving.h"
+#include "app/system/files.h"
 #include "engine/base/system/replace_file.h"
 
 #include <QCoreApplication>
@@ -73,8 +74,11 @@ Verdict judge(const QList<FileStart>& starts) try { return verdictOnHeaders(star
 /// QFile::rename() is no substitute, since it falls back on a copy that is never synced.
 void renameOrRefuse(const QString& from, const QString& to) {
     std::error_code error;
-    std::filesystem::rename(pathOf(from), pathOf(to), error);
-    if (error)
+    const auto rename = [&] {
+        std::filesystem::rename(pathOf(from), pathOf(to), error);
+        return !error;
+    };
+    if (!onceReleased(rename))
         refuse(Download::tr("The download could not be moved to %1: %2. What has arrived is kept.")
                    .arg(to, QString::fromStdString(error.message())));
 }

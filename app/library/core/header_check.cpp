@@ -1,6 +1,7 @@
 #include "app/library/core/header_check.h"
 
 #include "app/library/core/support.h"
+#include "app/system/files.h"
 #include "engine/session/model_checks.h"
 
 #include <QCoreApplication>
@@ -38,7 +39,7 @@ void writeStandIn(const FileStart& start, const QString& path) {
     const QByteArray header = arrived.read(neededBytes(start));
     QFile standIn(path);
     if (!standIn.open(QIODevice::WriteOnly | QIODevice::Unbuffered) || standIn.write(header) != header.size() ||
-        !standIn.resize(start.file.size))
+        !resizeWithHole(standIn, start.file.size))
         refuse(HeaderCheck::tr("%1 could not be written: %2.").arg(path, standIn.errorString()));
 }
 

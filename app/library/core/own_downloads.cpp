@@ -2,6 +2,7 @@
 
 #include "app/library/core/support.h"
 #include "app/storage/saving.h"
+#include "app/system/files.h"
 
 #include <QCoreApplication>
 #include <QDir>
@@ -78,7 +79,7 @@ void deleteFilesOf(const OwnDownload& download) {
         names += folder.entryList({"*.part"}, QDir::Files);
     // The receipt goes last, so that what could not be deleted stays Parlor's.
     for (const QString& name : names << receiptName)
-        if (QFile file(folder.filePath(name)); file.exists() && !file.remove())
+        if (QFile file(folder.filePath(name)); file.exists() && !onceReleased([&file] { return file.remove(); }))
             refuse(OwnDownloads::tr("%1 could not be deleted: %2.").arg(file.fileName(), file.errorString()));
 }
 

@@ -281,7 +281,7 @@ private:
         socket_.close();
         socket_.open(endpoint.protocol());
         keepFromChildren(socket_.native_handle());
-        socket_.set_option(Socket::reuse_address(true));
+        allowRecentPort(socket_.native_handle());
         if (endpoint.address().is_v6())
             socket_.set_option(asio::ip::v6_only(false));
         socket_.bind(endpoint);

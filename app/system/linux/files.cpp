@@ -44,6 +44,14 @@ bool hasSymbolicLinks() {
     return true;
 }
 
+bool resizeWithHole(QFile& file, qint64 size) {
+    return file.resize(size);
+}
+
+bool onceReleased(const std::function<bool()>& attempt) {
+    return attempt();
+}
+
 QString sqliteVfsWithoutLocks() {
     return "unix-none";
 }

@@ -2,6 +2,10 @@
 
 #include <QDir>
 
+#include <io.h>
+#include <windows.h>
+#include <winioctl.h>
+
 namespace parlor::app {
 namespace {
 
@@ -36,6 +40,23 @@ QStringList installersFolders() {
 
 bool hasSymbolicLinks() {
     return false;
+}
+
+bool resizeWithHole(QFile& file, qint64 size) {
+    auto* handle = reinterpret_cast<HANDLE>(_get_osfhandle(file.handle())); // NOLINT(performance-no-int-to-ptr)
+    DWORD returned = 0;
+    DeviceIoControl(handle, FSCTL_SET_SPARSE, nullptr, 0, nullptr, 0, &returned, nullptr);
+    return file.resize(size);
+}
+
+bool onceReleased(const std::function<bool()>& attempt) {
+    constexpr DWORD longestPauseMs = 2048;
+    for (DWORD pause = 8; !attempt(); pause *= 2) {
+        if (pause > longestPauseMs)
+            return false;
+        Sleep(pause);
+    }
+    return true;
 }
 
 QString sqliteVfsWithoutLocks() {

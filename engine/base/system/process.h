@@ -18,5 +18,7 @@ void restartWithVariable(char** argv, const char* name, const char* value);
 
 /// Has the programs that this one starts not inherit a socket.
 void keepFromChildren(std::uintptr_t socket);
+/// Lets a socket take a port that was closed a moment ago, but none that is in use.
+void allowRecentPort(std::uintptr_t socket);
 
 } // namespace parlor

@@ -1,6 +1,7 @@
 #include "engine/base/system/process.h"
 
 #include <fcntl.h>
+#include <sys/socket.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -34,6 +35,11 @@ void restartWithVariable(char** argv, const char* name, const char* value) {
 
 void keepFromChildren(std::uintptr_t socket) {
     fcntl(static_cast<int>(socket), F_SETFD, FD_CLOEXEC);
+}
+
+void allowRecentPort(std::uintptr_t socket) {
+    const int on = 1;
+    setsockopt(static_cast<int>(socket), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
 }
 
 } // namespace parlor

@@ -55,4 +55,7 @@ void keepFromChildren(std::uintptr_t socket) {
     SetHandleInformation(reinterpret_cast<HANDLE>(socket), HANDLE_FLAG_INHERIT, 0); // NOLINT(performance-no-int-to-ptr)
 }
 
+// That is the default here, and SO_REUSEADDR would also take a port that is in use.
+void allowRecentPort(std::uintptr_t /*socket*/) {}
+
 } // namespace parlor

@@ -7,6 +7,7 @@
 #include <io.h>
 
 #include <algorithm>
+#include <cstring>
 #include <random>
 #include <utility>
 
@@ -33,6 +34,18 @@ bool renameOver(const std::filesystem::path& from, const std::filesystem::path& 
             return false;
         Sleep(pause);
     }
+}
+
+bool hasRules(const std::wstring& name, const ACL& wanted) {
+    ACL* rules = nullptr;
+    PSECURITY_DESCRIPTOR descriptor = nullptr;
+    GetNamedSecurityInfoW(name.c_str(), SE_FILE_OBJECT, DACL_SECURITY_INFORMATION, nullptr, nullptr, &rules, nullptr,
+                          &descriptor);
+    // An inherited rule has a flag that ours lack.
+    const bool isSame = rules != nullptr && rules->AceCount == wanted.AceCount && rules->AclSize >= wanted.AclSize &&
+                        std::memcmp(rules + 1, &wanted + 1, wanted.AclSize - sizeof wanted) == 0;
+    LocalFree(descriptor);
+    return isSame;
 }
 
 } // namespace
@@ -96,9 +109,11 @@ void keepPrivate(const std::filesystem::path& path) noexcept {
     BOOL isPresent = FALSE;
     BOOL isDefault = FALSE;
     ACL* rules = nullptr;
+    std::wstring name = win32::longPath(path);
+    // Setting a folder's rules goes through all that it holds.
     if (win32::userAlone() != nullptr &&
-        GetSecurityDescriptorDacl(win32::userAlone(), &isPresent, &rules, &isDefault) != 0)
-        SetNamedSecurityInfoW(win32::longPath(path).data(), SE_FILE_OBJECT,
+        GetSecurityDescriptorDacl(win32::userAlone(), &isPresent, &rules, &isDefault) != 0 && !hasRules(name, *rules))
+        SetNamedSecurityInfoW(name.data(), SE_FILE_OBJECT,
                               DACL_SECURITY_INFORMATION | PROTECTED_DACL_SECURITY_INFORMATION, nullptr, nullptr, rules,
                               nullptr);
 }
