@@ -44,7 +44,7 @@ void checkRoomForUpgrade(SqlConnection& connection, const QFileInfo& file) {
 std::unique_ptr<SqlConnection> DatabaseFile::open() const {
     QDir().mkpath(QFileInfo(path_).path());
     // SQLite gives its own files the permissions of this one.
-    QFile(path_).open(QIODevice::WriteOnly | QIODevice::NewOnly, QFile::ReadOwner | QFile::WriteOwner);
+    std::ignore = QFile(path_).open(QIODevice::WriteOnly | QIODevice::NewOnly, QFile::ReadOwner | QFile::WriteOwner);
     for (const char* suffix : {"", "-wal", "-shm"})
         keepPrivate(pathOf(path_ + suffix));
     auto connection = std::make_unique<SqlConnection>(path_);
@@ -74,7 +74,7 @@ std::unique_ptr<SqlConnection> DatabaseFile::emptyInMemory() {
 }
 
 void DatabaseFile::noteDamage() const {
-    QFile(damageMarker()).open(QIODevice::WriteOnly);
+    std::ignore = QFile(damageMarker()).open(QIODevice::WriteOnly);
 }
 
 bool DatabaseFile::isKnownToBeDamaged() const {

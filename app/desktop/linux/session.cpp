@@ -48,8 +48,8 @@ void showNotification(const QString& text) {
 // Qt 6.4 cannot say, so this asks the desktop portal.
 void followColorScheme(SystemTheme& theme) {
     constexpr auto interface = "org.freedesktop.portal.Settings";
-    constexpr auto schemeGroup = "org.freedesktop.appearance";
-    constexpr auto schemeKey = "color-scheme";
+    static constexpr auto schemeGroup = "org.freedesktop.appearance";
+    static constexpr auto schemeKey = "color-scheme";
     constexpr uint prefersDark = 1;
     constexpr uint prefersLight = 2;
     QDBusConnection bus = QDBusConnection::sessionBus();
