@@ -25,8 +25,7 @@ add_data() {
         texmf/fonts/opentype/public/lm-math/latinmodern-math.otf; do
         carry "/usr/share/$file" "$top/share/${file%/*}"
     done
-    carry /usr/share/fonts/opentype/inter/Inter-{Regular,Italic,Medium,{SemiBold,Bold}{,Italic}}.otf \
-        /usr/share/fonts/truetype/dejavu/DejaVuSans{,Mono}{,-Bold}.ttf "$top/share/parlor/fonts"
+    carry /usr/share/fonts/opentype/inter/Inter-{Regular,Italic,Medium,{SemiBold,Bold}{,Italic}}.otf "$top/share/parlor/fonts"
 }
 
 add_licences() {

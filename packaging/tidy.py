@@ -104,7 +104,8 @@ def sources_for_windows(folder: str, model: Source, build: Path) -> list[Source]
     qt = next((Path(flag).parent for flag in model.flags if flag.endswith("/QtCore")), None)
     private = sorted(qt.glob("Qt[CG]*/6.*")) if qt else []
     headers = [build / "tests/windows/include", *private, *(path / path.parent.name for path in private)]
-    flags = (*model.flags, "--target=x86_64-w64-mingw32", *(f"-isystem{path}" for path in headers))
+    own = (flag.replace("mkspecs/linux-g++", "mkspecs/win32-g++") for flag in model.flags)
+    flags = (*own, "--target=x86_64-w64-mingw32", *(f"-isystem{path}" for path in headers))
     paths = (ROOT / folder).glob("**/windows/*.cpp")
     return [replace(model, path=path, flags=flags, stamp=CACHE / str(time.time())) for path in paths]
 

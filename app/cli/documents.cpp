@@ -20,7 +20,8 @@ namespace {
 /// `read` takes a path, or a name and what is open.
 app::Attachments readFile(const std::string& name, const auto& read) {
     QFile file(QString::fromStdString(name));
-    if (name == "-" && file.open(stdin, QIODevice::ReadOnly))
+    // Given stdin itself, Qt for Windows takes the end of a pipe for an error.
+    if (name == "-" && file.open(fileno(stdin), QIODevice::ReadOnly))
         return read("standard input", file);
     // A shell's <(command) names a pipe, which the window would not wait for.
     const QFileInfo info(file);

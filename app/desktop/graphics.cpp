@@ -28,6 +28,9 @@ void chooseFont() {
     if (const QString carried = findSharedData("parlor/fonts"); !carried.isEmpty())
         for (const QFileInfo& file : QDir(carried).entryInfoList(QDir::Files))
             QFontDatabase::addApplicationFont(file.filePath());
+    // For Windows, which lacks them.
+    QFont::insertSubstitutions("DejaVu Sans Mono", {"Consolas", "Courier New"});
+    QFont::insertSubstitution("DejaVu Serif", "Cambria");
     QFont font = QGuiApplication::font();
     // Some emoji are monochrome unless their font is named.
     font.setFamilies({QFontDatabase::hasFamily("Inter") ? "Inter" : QFontInfo(font).family(), "Noto Color Emoji"});

@@ -3,6 +3,7 @@
 #include "app/content/maths/font.h"
 #include "app/content/maths/typeset.h"
 #include "app/printing/palette.h"
+#include "app/system/fonts.h"
 
 #include <QFontMetricsF>
 #include <QGlyphRun>
@@ -11,6 +12,7 @@
 namespace parlor::app {
 
 Press::Press() : font_(QGuiApplication::font()), style_{.colours = printedColours(false), .wrapsCode = true} {
+    font_.setFamilies(familiesForPrint() + font_.families());
     font_.setHintingPreference(QFont::PreferNoHinting);
     font_.setPixelSize(style_.size);
 }

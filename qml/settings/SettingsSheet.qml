@@ -24,7 +24,7 @@ Sheet {
         {name: qsTr("Tool servers"), icon: "tool", file: "ToolsPage.qml", needs: {tools}},
         {name: qsTr("API"), icon: "sliders", file: "ApiPage.qml", needs: {api}},
         {name: qsTr("Several computers"), icon: "computer", file: "HostsPage.qml", needs: {settings: settings.hosts, models}}
-    ]
+    ].filter(page => page.file !== "HostsPage.qml" || Qt.platform.os === "linux")
 
     function showPage(index: int): void {
         // A field applies what was typed as it loses the focus.

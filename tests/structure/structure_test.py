@@ -12,8 +12,8 @@ ENGINE = (
     "cluster session worker"
 )
 APP = (
-    "system storage pictures documents library/core tools scheduler server cli worker message speeds settings database store "
-    "search inference content printing history files library controllers replies chat projects composer desktop"
+    "system storage pictures documents library/core tools scheduler server cli worker message speeds settings database "
+    "store search inference content printing history files library controllers replies chat projects composer desktop"
 )
 ORDER = [f"engine/{name}/" for name in ENGINE.split()] + [f"app/{name}/" for name in APP.split()]
 

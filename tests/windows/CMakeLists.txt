@@ -5,11 +5,13 @@ if(WIN32)
     return()
 endif()
 
-# fmt's headers serve MinGW too, but the rest of this system's must stay out of its sight.
+# These headers serve MinGW too, but the rest of this system's must stay out of its sight.
 set(include ${CMAKE_CURRENT_BINARY_DIR}/include)
 file(MAKE_DIRECTORY ${include})
 find_path(PARLOR_FMT_HEADERS core.h PATH_SUFFIXES fmt REQUIRED)
 file(CREATE_LINK ${PARLOR_FMT_HEADERS} ${include}/fmt SYMBOLIC)
+find_path(PARLOR_JSON_HEADERS json_fwd.hpp PATH_SUFFIXES nlohmann REQUIRED)
+file(CREATE_LINK ${PARLOR_JSON_HEADERS} ${include}/nlohmann SYMBOLIC)
 
 # So that clang-tidy can read that test here.
 qt_generate_moc(port_test.cpp ${include}/port_test.moc)

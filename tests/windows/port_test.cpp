@@ -152,6 +152,11 @@ private slots:
                         "05:30");
     }
 
+    void aDocumentIsReadFromAPipe() {
+        const QByteArray pdf = contentsOf(toQString(referenceData("attachments/filled-form.pdf")));
+        VERIFY_CONTAINS(cli({"read", "-"}, pdf).toStdString(), "Grey Heron");
+    }
+
     void theStandardStreamsCarryBytesAsTheyAre() {
         const TemporaryHome home;
         const QString layout = home.put("quote.jinja", "{{ messages[0].content }}");

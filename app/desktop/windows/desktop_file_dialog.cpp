@@ -50,7 +50,9 @@ void DesktopFileDialog::open(Purpose purpose, const QString& folder, const QStri
         options->setAcceptMode(QFileDialogOptions::AcceptSave);
         options->setInitiallySelectedFiles({QUrl::fromLocalFile(name)});
         // Explorer hides endings, so people do not type them.
-        options->setDefaultSuffix(QFileInfo(name).suffix());
+        const QString ending = QFileInfo(name).suffix();
+        options->setDefaultSuffix(ending);
+        options->setNameFilters({ending.toUpper() + " (*." + ending + u')'});
     } else if (purpose == OpenFolders) {
         options->setFileMode(QFileDialogOptions::Directory);
     } else {

@@ -83,9 +83,10 @@ struct ChildGroup::Members {
         start.StartupInfo = *call.startupInfo;
         start.StartupInfo.cb = sizeof start;
         streams = {start.StartupInfo.hStdInput, start.StartupInfo.hStdOutput, start.StartupInfo.hStdError};
-        UpdateProcThreadAttribute(start.lpAttributeList, 0, jobList, &job, sizeof job, nullptr, nullptr);
-        UpdateProcThreadAttribute(start.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, streams.data(),
-                                  sizeof streams, nullptr, nullptr);
+        UpdateProcThreadAttribute(start.lpAttributeList, 0, jobList, static_cast<void*>(&job), sizeof job, nullptr,
+                                  nullptr);
+        UpdateProcThreadAttribute(start.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST,
+                                  static_cast<void*>(streams.data()), sizeof streams, nullptr, nullptr);
         call.startupInfo = &start.StartupInfo;
         // A console of its own keeps Ctrl+C away.
         call.flags |= EXTENDED_STARTUPINFO_PRESENT | CREATE_NO_WINDOW;

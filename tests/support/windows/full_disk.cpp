@@ -7,7 +7,9 @@ FullDisk::FullDisk(const QString& /*folder*/, int /*allowed*/) {
     qFatal("No disk can be filled on Windows. Skip this test there.");
 }
 
-FullDisk::~FullDisk() = default;
+FullDisk::~FullDisk() {
+    qFatal("No disk was filled.");
+}
 
 bool FullDisk::hasRefused() const {
     return false;
