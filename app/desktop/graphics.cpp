@@ -31,6 +31,7 @@ void chooseFont() {
     // For Windows, which lacks them.
     QFont::insertSubstitutions("DejaVu Sans Mono", {"Consolas", "Courier New"});
     QFont::insertSubstitution("DejaVu Serif", "Cambria");
+    QFont::insertSubstitution("Noto Color Emoji", "Segoe UI Emoji");
     QFont font = QGuiApplication::font();
     // Some emoji are monochrome unless their font is named.
     font.setFamilies({QFontDatabase::hasFamily("Inter") ? "Inter" : QFontInfo(font).family(), "Noto Color Emoji"});

@@ -140,7 +140,8 @@ private slots:
         QProcess first;
         auto group = std::make_unique<ChildGroup>(first);
         first.start(PARLOR_CLI, {"serve", tinyModelFolder(), "--port", "0"});
-        QVERIFY(first.waitForReadyRead(patienceMs));
+        while (!first.canReadLine())
+            QVERIFY(first.waitForReadyRead(patienceMs));
         const QString port = QString::number(QUrl(first.readLine().trimmed()).port());
         VERIFY_CONTAINS(cli({"serve", tinyModelFolder(), "--port", port}).toStdString(), "another program is using");
         group.reset();
