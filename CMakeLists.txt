@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Parlor VERSION 0.1.0 DESCRIPTION "Chat with language models on your own computer" LANGUAGES CXX)
+project(Parlor VERSION 0.2.0 DESCRIPTION "Chat with language models on your own computer" LANGUAGES CXX)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
