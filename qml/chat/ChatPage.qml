@@ -183,7 +183,10 @@ FocusScope {
                 implicitHeight: Theme.scaled(28)
                 visible: page.models.loaded
                 label: qsTr("Use the loaded model")
-                onClicked: page.chat.useLoadedModel()
+                onClicked: {
+                    page.models.problem = "";
+                    page.chat.useLoadedModel();
+                }
             }
         }
 
