@@ -15,7 +15,7 @@ Sheet {
     required property DraftOffer draftOffer
 
     // Each file is a SettingsPage, and is given the properties that it `needs`. Only the one in view exists.
-    readonly property var pages: [
+    readonly property var allPages: [
         {name: qsTr("This chat"), icon: "chat", file: "ChatSettingsPage.qml", needs: {values}},
         {name: qsTr("This model"), icon: "model", file: "ModelSettingsPage.qml", needs: {settings, models, draftOffer}},
         {name: qsTr("Appearance"), icon: "eye", file: "AppearancePage.qml", needs: {settings}},
@@ -24,7 +24,8 @@ Sheet {
         {name: qsTr("Tool servers"), icon: "tool", file: "ToolsPage.qml", needs: {tools}},
         {name: qsTr("API"), icon: "sliders", file: "ApiPage.qml", needs: {api}},
         {name: qsTr("Several computers"), icon: "computer", file: "HostsPage.qml", needs: {settings: settings.hosts, models}}
-    ].filter(page => page.file !== "HostsPage.qml" || Qt.platform.os === "linux")
+    ]
+    readonly property var pages: allPages.filter(page => page.file !== "HostsPage.qml" || Qt.platform.os === "linux")
 
     function showPage(index: int): void {
         // A field applies what was typed as it loses the focus.
