@@ -3,6 +3,7 @@
 #include "engine/base/paths.h"
 #include "engine/base/system/replace_file.h"
 
+#include <QRegularExpression>
 #include <QString>
 
 #include <spdlog/sinks/rotating_file_sink.h>
@@ -16,12 +17,18 @@ constexpr std::size_t bytesPerFile = 1 << 20;
 constexpr std::size_t olderFiles = 3;
 
 void logQtMessage(QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
+    // Qt says this of each font that it tries, with the script of the text, which tells of the chat.
+    if (message.contains("OpenType support missing"))
+        return;
+    // Qt quotes a link that it could not open. Where the link ends is unclear, since it may hold spaces and quotes.
+    const QRegularExpression fromALinkOn(R"(\b(https?://|mailto:).*)", QRegularExpression::DotMatchesEverythingOption);
+
     auto level = spdlog::level::err;
     if (type == QtDebugMsg || type == QtInfoMsg)
         level = spdlog::level::info;
     else if (type == QtWarningMsg)
         level = spdlog::level::warn;
-    spdlog::log(level, "{}", message.toStdString());
+    spdlog::log(level, "{}", QString(message).replace(fromALinkOn, "…").toStdString());
 }
 
 } // namespace

@@ -6,6 +6,7 @@ parlor_add_test(disk_faults LINUX_ONLY LIBRARIES parlor_app parlor_full_disk)
 parlor_add_test(erasure LIBRARIES parlor_app)
 set_source_files_properties(disk_faults_test.cpp erasure_test.cpp PROPERTIES
     COMPILE_DEFINITIONS PARLOR_RELEASES="${PROJECT_SOURCE_DIR}/tests/releases")
+parlor_add_test(logging LIBRARIES parlor_app)
 parlor_add_test(parts LIBRARIES parlor_app)
 parlor_add_test(discovery LINUX_ONLY SOURCES mock_hub.cpp LIBRARIES parlor_app)
 parlor_add_test(downloads SOURCES mock_hub.cpp LIBRARIES parlor_library parlor_full_disk)

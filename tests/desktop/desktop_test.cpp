@@ -239,6 +239,18 @@ private slots:
             QVERIFY2((QFileInfo(path).permissions() & 0x77) == 0, qPrintable(path));
     }
 
+    /// The window's font has none of these: Syriac, Thaana, Devanagari, Khmer and N'Ko.
+    void theLogDoesNotTellInWhichScriptsAChatIs() {
+        saved(settingsFile(), "[General]\nversion=1\n[chat]\ndraft=ܫܠܡܐ ދިވެހި नमस्ते សួស្តី ߒߞߏ\n");
+        start(PARLOR_PROGRAM, {tinyModelFile()});
+        WAIT_UNTIL(logged("Running "));
+        press("Return");
+        WAIT_UNTIL(logged("Reply "));
+        quit();
+        VERIFY_MENTIONS(contentsOf(chatsFile()), "नमस्ते");
+        QVERIFY2(!logged(R"(script \d)"), qPrintable(log()));
+    }
+
     /// Qt crashes on a file of it that a full disk has cut short.
     void keepsNoCacheOfCompiledQml() {
         start(PARLOR_PROGRAM);
