@@ -139,17 +139,20 @@ private slots:
     void eachFeatureStaysNearAndIsUsed_data() {
         QTest::addColumn<QByteArray>("feature");
         QTest::addColumn<double>("bound");
-        // Rounding to 8 bits moves an input by up to 1/254, and a half has 11 bits.
-        QTest::newRow("integers") << QByteArray("integers") << 0.02;
-        QTest::newRow("halves") << QByteArray("halves") << 0.005;
+        QTest::addColumn<double>("boundOfLogits");
+        // Rounding to 8 bits moves an input by up to 1/254, and a half has 11 bits. The logits' bounds are those of the
+        // CPU's kernels that round alike.
+        QTest::newRow("integers") << QByteArray("integers") << 0.02 << 0.03;
+        QTest::newRow("halves") << QByteArray("halves") << 0.005 << 0.01;
         // Debian 12 has neither a compiler nor a driver for them.
         if (qEnvironmentVariableIsSet("PARLOR_TEST_MATRICES"))
-            QTest::newRow("matrices") << QByteArray("matrices") << 0.002;
+            QTest::newRow("matrices") << QByteArray("matrices") << 0.002 << 0.01;
     }
 
     void eachFeatureStaysNearAndIsUsed() {
         QFETCH(QByteArray, feature);
         QFETCH(double, bound);
+        QFETCH(double, boundOfLogits);
         const auto gpu = openWith(feature);
         for (std::size_t index = 0; index < weightTypeCount; ++index) {
             const auto type = static_cast<WeightType>(index);
@@ -162,8 +165,7 @@ private slots:
         const ReferenceRun run = referenceRun("qwen3_moe_q8");
         const std::filesystem::path path = tinyModel("qwen3_moe_q8") / "model.gguf";
         const std::vector<double> errors = rowErrors(Rig(path, *gpu).logitsOf(run), run.logits);
-        const std::vector<double> onCpu = rowErrors(logitsOf(path, run, {.compute = Compute::Auto}), run.logits);
-        QCOMPARE_LT(errors[errors.size() / 2], 2 * onCpu[onCpu.size() / 2]);
+        QCOMPARE_LT(errors[errors.size() / 2], boundOfLogits);
     }
 
     void onlyTheWantedLogitsComeBack() {
