@@ -306,6 +306,8 @@ private slots:
             saved(thinker.filePath(file.fileName()), contentsOf(file.filePath()));
         saved(thinker.filePath("chat_template.jinja"),
               "{{ messages[-1].content }}{{ '<think>' if add_generation_prompt and enable_thinking }}");
+        // Each model has values of its own, and a sampled reply could be empty.
+        saved(thinker.filePath("generation_config.json"), R"({"do_sample": false})");
         models().open(thinker.path());
         for (const bool thinks : {false, true}) {
             sendKeys("Hello");

@@ -1,8 +1,10 @@
 #include "tests/engine/models/conversation.h"
 
 #include "engine/formats/checkpoint.h"
+#include "tests/support/test_data.h"
 
 #include <QTest>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
@@ -100,13 +102,18 @@ void addEachKindOfCache() {
 void allowOnlyWords(const ModelCopy& copy) {
     const Tokenizer tokenizer(openCheckpoint(copy.path()));
     const auto isLetter = [](char byte) { return byte == ' ' || (byte >= 'a' && byte <= 'z'); };
+    std::vector<std::size_t> others;
+    for (std::size_t token = 0; token < tokenizer.size(); ++token)
+        if (const auto bytes = tokenizer.bytes(static_cast<Token>(token));
+            bytes.empty() || !std::ranges::all_of(bytes, isLetter))
+            others.push_back(token);
     copy.editTensors("lm_head", [&](std::span<float> weights) {
         const std::size_t width = weights.size() / tokenizer.size();
-        for (std::size_t token = 0; token < tokenizer.size(); ++token)
-            if (const auto bytes = tokenizer.bytes(static_cast<Token>(token));
-                bytes.empty() || !std::ranges::all_of(bytes, isLetter))
-                std::ranges::fill(weights.subspan(token * width, width), 0);
+        for (const std::size_t token : others)
+            std::ranges::fill(weights.subspan(token * width, width), 0);
     });
+    // A logit of 0 is never the best, but sampling can still draw it.
+    writeFile(copy.path() / "generation_config.json", nlohmann::json{{"suppress_tokens", others}}.dump());
 }
 
 std::string chatMl(const std::vector<Message>& messages) {
